@@ -1,0 +1,45 @@
+package diag
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/hbollon/go-edlib"
+)
+
+// Nearest returns the candidate that name is most likely a slip for, or "".
+func Nearest(name string, candidates []string) string {
+	const longest = 200 // the distance is quadratic
+	if len(name) > longest {
+		return ""
+	}
+	folded := strings.ToLower(name)
+	best, least := "", max(1, (len(name)+2)/3)+1
+	for _, candidate := range candidates {
+		if candidate == name || len(candidate) > len(name)+least || len(name) > len(candidate)+least {
+			continue
+		}
+		distance := edlib.OSADamerauLevenshteinDistance(folded, strings.ToLower(candidate))
+		if distance < len(name) && (distance < least || distance == least && best != "" && candidate < best) {
+			best, least = candidate, distance
+		}
+	}
+	return best
+}
+
+// Suggest adds the nearest candidate to name as help, and a fix that writes it
+// over the diagnostic's span through spell. A nil spell offers no fix.
+func (d Diagnostic) Suggest(name string, candidates []string, spell func(string) string) Diagnostic {
+	nearest := Nearest(name, candidates)
+	if nearest == "" {
+		return d
+	}
+	d = d.WithHelp("did you mean %q?", nearest)
+	if spell == nil {
+		return d
+	}
+	return d.WithFix(Fix{Title: "Change to " + strconv.Quote(nearest), Edits: []Edit{{d.Location, spell(nearest)}}})
+}
+
+// Verbatim spells a name as it is.
+func Verbatim(name string) string { return name }

@@ -1,0 +1,158 @@
+// Package facts holds what the checker knows about a table's columns without
+// running anything. "Unknown" is a value of its own, and never gives an error.
+package facts
+
+import (
+	"slices"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
+)
+
+// Nulls says whether a column can hold a null.
+type Nulls uint8
+
+const (
+	// NullsUnknown is left to the run.
+	NullsUnknown Nulls = iota
+	// NeverNull is proved.
+	NeverNull
+	// MaybeNull means that some input gives a null here. Column.Cause says how.
+	MaybeNull
+)
+
+// Cause explains a possible null.
+type Cause struct {
+	// Message is a clause: "this LEFT JOIN may find no match".
+	Message string
+	// At is the construct in the model's own code. It is zero for a null that
+	// comes in with an input.
+	At diag.Location
+	// Input is the input column that a null comes in with, if any.
+	Input contract.ColumnRef
+}
+
+// Literal is a value that a column can hold. At is where the model's own code
+// writes it, and zero for a value that comes from an input.
+type Literal struct {
+	Value contract.Value
+	At    diag.Location
+}
+
+// Values is what is known of a column's non-null values. The zero value knows nothing.
+type Values struct {
+	// Known values can each occur.
+	Known []Literal
+	// Closed means that no other value can.
+	Closed bool
+	// Min and Max are inclusive bounds. Either may be nil. A float column with a
+	// bound holds no NaN.
+	Min, Max *contract.Value
+	// Loose means that the column may hold fewer values than stated, because a
+	// condition on it was not understood. The upper limits (Closed, Min, Max)
+	// still hold, but nothing may be reported from them.
+	Loose bool
+}
+
+// Column is what is known of one column.
+type Column struct {
+	Name   string
+	Type   contract.Type
+	Nulls  Nulls
+	Cause  Cause
+	Values Values
+	// Sources are the columns of the model's direct inputs whose values flow into
+	// this one, sorted. Columns that only filter, join, group or order rows are not sources.
+	Sources []contract.ColumnRef
+	// Traced means that Sources is complete.
+	Traced bool
+	// Copy means that each non-null value is a value of the one source, unchanged.
+	Copy bool
+	// At is the expression that makes the column, with its alias: the text to
+	// change when the column is wrong.
+	At diag.Location
+	// Expr is At without the alias, where wrapping that text in a cast is enough
+	// to change the column's type. Otherwise it is zero.
+	Expr diag.Location
+}
+
+// Table is what is known of a table, a query's result or a data frame.
+type Table struct {
+	Columns []Column
+	// Open means that there may be other columns, and that the order is unknown.
+	Open bool
+}
+
+// Unknown is a table of which nothing is known.
+func Unknown() Table { return Table{Open: true} }
+
+// Column returns the column with exactly this name.
+func (t Table) Column(name string) (Column, bool) {
+	i := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name == name })
+	if i < 0 {
+		return Column{}, false
+	}
+	return t.Columns[i], true
+}
+
+// Names returns the column names in order.
+func (t Table) Names() []string {
+	names := make([]string, len(t.Columns))
+	for i, column := range t.Columns {
+		names[i] = column.Name
+	}
+	return names
+}
+
+// Use is a place where a model's code names a column. Editors hover, complete
+// and rename through these, and runs record them as what a reader needs.
+type Use struct {
+	// At is the name alone, without a qualifier. In SQL it includes the name's
+	// quotes; in Python it is the inside of the string, or the keyword.
+	At diag.Location
+	// Column is what the name means there.
+	Column Column
+	// Input is set when the name is that of an input's column, carried here under
+	// its own name, so that renaming that column must rename this too.
+	Input contract.ColumnRef
+	// Output is set when the name is, or carries through unchanged to, that of the
+	// model's output column.
+	Output string
+	// Defines means that the name is made here: an alias or a keyword.
+	Defines bool
+}
+
+// Scope is a stretch of code in which these columns can be named. Scopes nest;
+// the narrowest at an offset applies.
+type Scope struct {
+	At diag.Location
+	// Qualifier is the table's alias in SQL, or "". One stretch may have several scopes.
+	Qualifier string
+	Table     Table
+}
+
+// Variable is an assignment to, or a mention of, a variable that holds a frame.
+type Variable struct {
+	At       diag.Location
+	Assigned bool
+	Table    Table
+}
+
+// Inference is the outcome of following one model's code.
+type Inference struct {
+	Output Table
+	// Problems are certain faults in the code.
+	Problems []diag.Diagnostic
+	// Lost says where and why the code could not be followed, if Output is not
+	// wholly known for that reason.
+	Lost *Cause
+	// Reads are the input columns that the code uses in any way, sorted.
+	// ReadsAll lists the inputs of which it may use any column.
+	Reads    []contract.ColumnRef
+	ReadsAll []string
+
+	// The rest is filled in only when an editor asks.
+	Uses      []Use
+	Scopes    []Scope
+	Variables []Variable
+}
