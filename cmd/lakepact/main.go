@@ -1,0 +1,88 @@
+// Command lakepact checks data contracts, runs pipelines and manages their catalog.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lakepact/lakepact/internal/app"
+)
+
+// errFindings ends a command with status 1 when its output has already said why.
+var errFindings = errors.New("findings")
+
+func main() { os.Exit(execute()) }
+
+func execute() (status int) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			if os.Getenv("LAKEPACT_DEBUG") != "" {
+				panic(cause)
+			}
+			fmt.Fprintf(os.Stderr, "lakepact: internal error: %v\nThis is a bug. LAKEPACT_DEBUG=1 shows where.\n", cause)
+			status = 2
+		}
+	}()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second interrupt ends the process at once.
+	context.AfterFunc(ctx, stop)
+
+	err := rootCommand().ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFindings):
+		return 1
+	case errors.Is(err, context.Canceled):
+		fmt.Fprintln(os.Stderr, "lakepact: interrupted")
+		return 1
+	}
+	fmt.Fprintln(os.Stderr, "lakepact:", err)
+	if app.IsRefusal(err) {
+		return 1
+	}
+	return 2
+}
+
+// Groups of commands in the help.
+const (
+	contractGroup = "contracts"
+	tableGroup    = "tables"
+	branchGroup   = "branches"
+	serverGroup   = "servers"
+)
+
+var commands []func(*cli) *cobra.Command
+
+// register adds a command. Each file calls it from init.
+func register(command func(*cli) *cobra.Command) { commands = append(commands, command) }
+
+func rootCommand() *cobra.Command {
+	c := &cli{}
+	root := &cobra.Command{
+		Use:               "lakepact",
+		Short:             "Check data contracts, and publish a run's tables all at once or not at all",
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: c.start,
+	}
+	root.PersistentFlags().StringVarP(&c.dir, "directory", "C", ".", "work as if started in `DIR`")
+	root.PersistentFlags().StringVar(&c.env.Catalog, "catalog", "", "the catalog's folder or `URL` (LAKEPACT_CATALOG)")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.AddGroup(
+		&cobra.Group{ID: contractGroup, Title: "Contracts and runs:"}, &cobra.Group{ID: tableGroup, Title: "Tables:"},
+		&cobra.Group{ID: branchGroup, Title: "Branches:"}, &cobra.Group{ID: serverGroup, Title: "Servers:"})
+	for _, command := range commands {
+		root.AddCommand(command(c))
+	}
+	return root
+}
