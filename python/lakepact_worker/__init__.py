@@ -1,0 +1,67 @@
+"""Calls one model or expectation on behalf of the ``lakepact`` executable.
+
+The executable has read the contracts already, and names here only what to call and
+with what. It talks through inherited pipes, which leaves standard output to the model:
+
+====  =========================================================
+3     the request, as JSON
+4     the outcome, as JSON; written last, so its absence means death
+5     the output, as an Arrow IPC stream
+6...  one Arrow IPC stream for each input
+====  =========================================================
+"""
+
+import datetime
+import json
+import os
+from collections.abc import Callable
+from typing import Any
+
+from lakepact_worker import failures, project
+
+_REQUEST, _OUTCOME, _OUTPUT, _FIRST_INPUT = 3, 4, 5, 6
+
+_PARSERS: dict[str, Callable[[str], object]] = {
+    "none": lambda _: None,
+    "str": str,
+    "int": int,
+    "float": float,
+    "bool": lambda text: text == "true",
+    "date": datetime.date.fromisoformat,
+    "timestamp": datetime.datetime.fromisoformat,
+}
+
+
+def main() -> None:
+    """Serves one request."""
+    with open(_REQUEST, "rb") as pipe:
+        request = json.load(pipe)
+    for descriptor in range(_OUTCOME, _FIRST_INPUT + len(request.get("inputs", ()))):
+        os.set_inheritable(descriptor, False)
+    worker = os.getpid()
+    try:
+        outcome = _serve(request)
+    except BaseException as error:
+        if os.getpid() != worker:  # A child that the model forked must not answer for it.
+            raise
+        outcome = failures.describe(error, request["root"])
+    with open(_OUTCOME, "w", encoding="ascii") as answer:
+        json.dump(outcome, answer)
+    os.close(_OUTPUT)
+
+
+def _serve(request: dict[str, Any]) -> dict[str, Any]:
+    # Before the project joins the path, where its files could shadow what PyArrow imports.
+    from lakepact_worker import inputs, outputs
+
+    module = project.load(request["root"], request["file"], request["path"])
+    function = getattr(module, request["function"])
+    arguments = {each["name"]: _PARSERS[each["type"]](each["text"]) for each in request.get("values", ())}
+    for descriptor, each in enumerate(request.get("inputs", ()), start=_FIRST_INPUT):
+        arguments[each["name"]] = inputs.receive(descriptor, each["frame"])
+    result = project.call(function, arguments)
+    del arguments
+    if request["expectation"]:
+        return {"status": "ok" if outputs.verdict(result) else "false"}
+    outputs.send(result, request["shape"], _OUTPUT)
+    return {"status": "ok"}
