@@ -1,0 +1,7 @@
+//go:build !linux
+
+package pyworker
+
+import "os"
+
+func widen(*os.File) {}
