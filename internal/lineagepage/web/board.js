@@ -1,0 +1,172 @@
+
+// The drawing. Only cards in view are in the DOM; edges, and cards too small to
+// read, go on a canvas. So a frame costs what is visible, not what exists.
+
+const ZOOM = { least: 0.01, readable: 0.3, comfortable: 0.55, most: 2 };
+
+class Board {
+  view = { x: 0, y: 0, scale: 1 };
+  shown = new Map();
+
+  constructor(root, select) {
+    Object.assign(this, { root, select, canvas: root.querySelector("canvas"), layer: root.querySelector("#cards") });
+    this.followPointer();
+    new ResizeObserver(() => this.redraw()).observe(root);
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.redraw());
+  }
+
+  // show draws a layout. The selected card keeps its place on the screen.
+  show(layout, selected, traced) {
+    const [before, after] = [this.layout, layout].map((one) => one?.cards.get(selected?.table));
+    if (before && after) this.move((before.x - after.x) * this.view.scale, (before.y - after.y) * this.view.scale);
+    Object.assign(this, { layout, selected, traced });
+    this.shown.clear();
+    this.layer.replaceChildren();
+    this.redraw();
+  }
+
+  // fit shows these cards whole, or else centres on one if they would be too small to read.
+  fit(cards, fallback) {
+    if (cards.length === 0) return;
+    const least = (value) => cards.reduce((best, card) => Math.min(best, value(card)), Infinity);
+    const [left, top] = [least((card) => card.x), least((card) => card.y)];
+    const [right, bottom] = [-least((card) => -card.x) + CARD.width, -least((card) => -card.y - card.height)];
+    const { clientWidth: width, clientHeight: height } = this.root;
+    let scale = Math.max(ZOOM.least, Math.min(1, (width - 48) / (right - left), (height - 96) / (bottom - top)));
+    let [x, y] = [(left + right) / 2, (top + bottom) / 2];
+    if (fallback && scale < ZOOM.comfortable) [scale, x, y] = [0.8, fallback.x + CARD.width / 2, middle(fallback)];
+    this.view = { scale, x: width / 2 - x * scale, y: height / 2 - 12 - y * scale };
+    this.redraw();
+  }
+
+  move(x, y) {
+    this.view.x += x;
+    this.view.y += y;
+    this.redraw();
+  }
+
+  zoom(factor, x = this.root.clientWidth / 2, y = this.root.clientHeight / 2) {
+    const { view } = this;
+    const by = Math.min(ZOOM.most, Math.max(ZOOM.least, view.scale * factor)) / view.scale;
+    view.scale *= by;
+    this.move((x - view.x) * (1 - by), (y - view.y) * (1 - by));
+  }
+
+  followPointer() {
+    const { root } = this;
+    const local = (event) => [event.clientX - root.offsetLeft, event.clientY - root.offsetTop];
+    let drag;
+    root.addEventListener("pointerdown", (event) => {
+      drag = event.button === 0 && !event.target.closest("nav") ? { x: event.clientX, y: event.clientY } : undefined;
+    });
+    root.addEventListener("pointermove", (event) => {
+      if (!drag || !event.buttons) return;
+      const [x, y] = [event.clientX - drag.x, event.clientY - drag.y];
+      if (!drag.moved && Math.hypot(x, y) < 4) return;
+      root.setPointerCapture(event.pointerId);
+      drag = { x: event.clientX, y: event.clientY, moved: true };
+      this.move(x, y);
+    });
+    root.addEventListener("click", (event) => {
+      if (event.target === this.canvas && !drag?.moved) this.select(this.tableAt(...local(event)), this.view.scale < ZOOM.readable);
+    });
+    root.addEventListener("wheel", (event) => {
+      event.preventDefault();
+      this.zoom(Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : event.ctrlKey ? 0.01 : 0.0015)), ...local(event));
+    }, { passive: false });
+  }
+
+  tableAt(screenX, screenY) {
+    const [x, y] = [(screenX - this.view.x) / this.view.scale, (screenY - this.view.y) / this.view.scale];
+    return [...this.layout.cards.values()].find((card) => x >= card.x && x <= card.x + CARD.width && y >= card.y && y <= card.y + card.height)?.table;
+  }
+
+  redraw() {
+    this.frame ||= requestAnimationFrame(() => {
+      this.frame = 0;
+      this.draw();
+    });
+  }
+
+  draw() {
+    const { root, canvas, view } = this;
+    const [left, top] = [-view.x / view.scale, -view.y / view.scale];
+    const [right, bottom] = [left + root.clientWidth / view.scale, top + root.clientHeight / view.scale];
+    const visible = [...this.layout.cards.values()].filter((card) => card.x < right && card.x + CARD.width > left && card.y < bottom && card.y + card.height > top);
+    const style = getComputedStyle(root);
+    const colour = (name) => style.getPropertyValue(`--${name}`);
+
+    canvas.width = root.clientWidth * devicePixelRatio;
+    canvas.height = root.clientHeight * devicePixelRatio;
+    const pen = canvas.getContext("2d");
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.transform(view.scale, 0, 0, view.scale, view.x, view.y);
+    this.drawEdges(pen, colour, this.layout.edges.filter(({ from, to }) => Math.min(from.x, to.x) < right && Math.max(from.x, to.x) + CARD.width > left));
+
+    const readable = view.scale >= ZOOM.readable;
+    for (const { table, x, y, height } of readable ? [] : visible) {
+      pen.globalAlpha = this.isDim(table) ? 0.2 : 1;
+      pen.fillStyle = colour(table === this.selected?.table ? "accent" : levelOf(table) || table.kind);
+      pen.fillRect(x, y, CARD.width, height);
+    }
+    this.placeCards(new Set(readable ? visible : []));
+  }
+
+  isDim(table) {
+    return this.traced && !this.traced.tables.has(table);
+  }
+
+  drawEdges(pen, colour, edges) {
+    const stroke = (edge, fromY, toY) => {
+      let [x, y] = [edge.from.x + CARD.width, edge.from.y + fromY];
+      pen.beginPath();
+      pen.moveTo(x, y);
+      for (const stop of [...edge.bends, { x: edge.to.x, y: edge.to.y + toY, last: true }]) {
+        const slack = Math.max(GAP.across, stop.x - x) / 2;
+        pen.bezierCurveTo(x + slack, y, stop.x - slack, stop.y, stop.x, stop.y);
+        [x, y] = [stop.x + CARD.width, stop.y];
+        if (!stop.last) pen.lineTo(x, y);
+      }
+      pen.stroke();
+    };
+    const use = (name, width, alpha) => Object.assign(pen, { strokeStyle: colour(name), lineWidth: Math.max(width, 0.6 / this.view.scale), globalAlpha: alpha });
+    const title = CARD.title / 2;
+    const rowY = (card, column) => (card.rows.includes(column) ? CARD.title + (card.rows.indexOf(column) + 0.5) * CARD.row : title);
+    const lit = this.traced ? edges.filter(({ from, to }) => !this.isDim(from.table) && !this.isDim(to.table)) : [];
+
+    use("edge", 1.25, this.traced || this.view.scale < ZOOM.readable ? 0.45 : 1);
+    for (const edge of edges) stroke(edge, title, title);
+    use("accent", 1.75, 1);
+    for (const edge of lit) {
+      if (isTable(this.selected)) stroke(edge, title, title);
+      for (const column of edge.to.table.columns.values()) {
+        for (const source of this.traced.path.has(column) ? column.up : []) {
+          if (source.table === edge.from.table && this.traced.path.has(source)) stroke(edge, rowY(edge.from, source), rowY(edge.to, column));
+        }
+      }
+    }
+  }
+
+  placeCards(visible) {
+    this.layer.style.transform = `translate(${this.view.x}px, ${this.view.y}px) scale(${this.view.scale})`;
+    for (const [card, node] of this.shown) {
+      if (visible.has(card)) continue;
+      node.remove();
+      this.shown.delete(card);
+    }
+    for (const card of visible) if (!this.shown.has(card)) this.shown.set(card, this.layer.appendChild(this.cardElement(card)));
+  }
+
+  cardElement({ table, rows, more, x, y, height }) {
+    const choice = (item, className, ...children) => Object.assign(button(className, () => this.select(item), children), { title: item.name });
+    const row = (column) => choice(column,
+      [levelOf(column), this.traced?.path.has(column) && "lit", column === this.selected && "selected"].filter(Boolean).join(" "),
+      element("span", "name", column.name), typeLabel(column));
+    const node = element("section",
+      ["card", table.kind, levelOf(table), this.isDim(table) && "dim", table === this.selected && "selected"].filter(Boolean).join(" "),
+      choice(table, "title", tableLabel(table)), rows.map(row), more > 0 && choice(table, "faint", `${more} more`));
+    node.setAttribute("aria-label", table.name);
+    Object.assign(node.style, { left: `${x}px`, top: `${y}px`, width: `${CARD.width}px`, height: `${height}px` });
+    return node;
+  }
+}
