@@ -1,0 +1,202 @@
+package parsers
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/lakepact/lakepact/internal/diag"
+)
+
+// ProjectFiles are the names that make a folder a project, in order of preference.
+var ProjectFiles = []string{"lakepact.yml", "lakepact.yaml", "bauplan_project.yml", "bauplan_project.yaml"}
+
+// Project is a project file.
+type Project struct {
+	File    string
+	Bauplan bool
+	// Namespace is never empty.
+	Name, Namespace, Catalog, Warehouse string
+	// PythonVersion and IncludePaths come only from Bauplan's file.
+	PythonVersion string
+	IncludePaths  []string
+	Exclude       []string
+	Files         []DataFile
+	Parameters    []Parameter
+	Rules         map[diag.Rule]diag.Severity
+	Problems      []diag.Diagnostic
+	// Broken means that files or parameters may be missing, for a reason among Problems.
+	Broken bool
+}
+
+// DataFile is an entry of "files:".
+type DataFile struct {
+	Table Text
+	// Paths holds names or globs. If it is empty, that has been reported.
+	Paths  []Text
+	Schema Text
+	// Options are the other keys, unchecked. A list gives one for each item.
+	Options []Option
+}
+
+// Option is a key with one value.
+type Option struct {
+	Key, Value Text
+}
+
+var (
+	projectKeys = []string{"name", "namespace", "catalog", "warehouse", "exclude", "files", "parameters", "rules"}
+	levels      = []diag.Severity{diag.Error, diag.Warning, diag.Info, diag.Off}
+)
+
+// ParseProject reads a project file. Its name says whether it is Bauplan's.
+func ParseProject(file, text string) *Project {
+	p := &Project{File: file, Namespace: "public"}
+	if strings.HasPrefix(strings.ToLower(path.Base(file)), "bauplan_project.") {
+		p.Bauplan, p.Namespace = true, "bauplan"
+	}
+	if problem, ok := Unreadable(file, text); ok {
+		p.Problems, p.Broken = []diag.Diagnostic{problem}, true
+		return p
+	}
+	d := &document{path: file, source: text, lines: diag.NewLines(text)}
+	for _, e := range d.root() {
+		if p.Bauplan {
+			p.setBauplan(d, e)
+		} else {
+			p.set(d, e)
+		}
+	}
+	p.Problems, p.Broken = diag.Sort(d.problems), d.broken
+	return p
+}
+
+func (p *Project) set(d *document, e entry) {
+	switch e.key.Value {
+	case "name":
+		p.Name = d.word(e)
+	case "namespace":
+		if name, ok := d.scalar(e); ok && (name.Value == "" || strings.Contains(name.Value, ".")) {
+			d.report(d.fault(name.At, "a namespace is one name, without dots"))
+		} else if ok {
+			p.Namespace = name.Value
+		}
+	case "catalog":
+		p.Catalog = d.word(e)
+	case "warehouse":
+		p.Warehouse = d.word(e)
+	case "exclude":
+		p.Exclude = values(d.list(e))
+	case "files":
+		for _, file := range d.entries(e.value, "files") {
+			p.Files = append(p.Files, dataFile(d, file))
+		}
+	case "parameters":
+		p.setParameters(d, e)
+	case "rules":
+		p.setRules(d, e)
+	default:
+		d.unknown("key", e.key, projectKeys)
+		meant := diag.Nearest(e.key.Value, projectKeys)
+		d.broken = d.broken || meant == "files" || meant == "parameters"
+	}
+}
+
+// setBauplan passes over the keys that mean something only to Bauplan's service.
+func (p *Project) setBauplan(d *document, e entry) {
+	if name, ok := descend(d, e, "project", "name"); ok {
+		p.Name = d.word(name)
+	}
+	if version, ok := descend(d, e, "defaults", "python", "version"); ok {
+		p.PythonVersion = d.word(version)
+	}
+	if paths, ok := descend(d, e, "include_paths"); ok {
+		p.IncludePaths = append(p.IncludePaths, values(d.list(paths))...)
+	}
+	if paths, ok := descend(d, e, "project", "include_paths"); ok {
+		p.IncludePaths = append(p.IncludePaths, values(d.list(paths))...)
+	}
+	if e.key.Value == "parameters" {
+		p.setParameters(d, e)
+	}
+}
+
+// descend finds the entry at a path of keys, the first of which is e's own.
+func descend(d *document, e entry, keys ...string) (entry, bool) {
+	if e.key.Value != keys[0] || len(keys) == 1 {
+		return e, e.key.Value == keys[0]
+	}
+	if e.value.Kind == yaml.MappingNode {
+		for _, child := range d.entries(e.value, keys[0]) {
+			if found, ok := descend(d, child, keys[1:]...); ok {
+				return found, true
+			}
+		}
+	}
+	return entry{}, false
+}
+
+func dataFile(d *document, e entry) DataFile {
+	file, before := DataFile{Table: e.key}, len(d.problems)
+	if parts := strings.Split(e.key.Value, "."); len(parts) > 2 || slices.Contains(parts, "") {
+		d.report(d.fault(e.key.At, "%q is not a table's name: write name or namespace.name", e.key.Value))
+	}
+	fields := []entry{{Text{Value: "path"}, e.value}}
+	if e.value.Kind == yaml.MappingNode {
+		fields = d.entries(e.value, e.key.Value)
+	}
+	hasPath := slices.ContainsFunc(fields, func(field entry) bool { return field.key.Value == "path" })
+	for _, field := range fields {
+		switch key := field.key; {
+		case key.Value == "path":
+			file.Paths = slices.DeleteFunc(d.list(field), func(t Text) bool { return t.Value == "" })
+		case key.Value == "schema":
+			file.Schema, _ = d.scalar(field)
+		case !hasPath && diag.Nearest(key.Value, []string{"path"}) != "":
+			d.unknown("key", key, []string{"path"})
+		case diag.Nearest(key.Value, []string{"schema"}) != "":
+			d.unknown("key", key, []string{"schema"})
+		default:
+			for _, value := range d.list(field) {
+				file.Options = append(file.Options, Option{key, value})
+			}
+		}
+	}
+	if len(file.Paths) == 0 && len(d.problems) == before {
+		d.report(d.fault(e.key.At, "%q has no path", e.key.Value).WithHelp("write it like %s: data/%[1]s.csv", e.key.Value))
+	}
+	return file
+}
+
+func (p *Project) setRules(d *document, e entry) {
+	var rules, names []string
+	for _, rule := range diag.RuleNames {
+		rules = append(rules, string(rule))
+	}
+	for _, level := range levels {
+		names = append(names, level.String())
+	}
+	p.Rules = map[diag.Rule]diag.Severity{}
+	for _, rule := range d.entries(e.value, "rules") {
+		level, ok := d.scalar(rule)
+		switch {
+		case !slices.Contains(rules, rule.key.Value):
+			d.report(d.fault(rule.key.At, "unknown rule %q", rule.key.Value).
+				WithHelp("lakepact rules lists them").Suggest(rule.key.Value, rules, diag.Verbatim))
+		case slices.Contains(names, level.Value):
+			p.Rules[diag.Rule(rule.key.Value)] = levels[slices.Index(names, level.Value)]
+		case ok:
+			d.unknown("level", level, names)
+		}
+	}
+}
+
+func values(texts []Text) []string {
+	var list []string
+	for _, text := range texts {
+		list = append(list, text.Value)
+	}
+	return list
+}
