@@ -1,0 +1,176 @@
+package datafile
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/lakepact/lakepact/contract"
+)
+
+// A csvTable is CSV files with the same columns, in any order. They share types, but each has its own spelling.
+type csvTable struct {
+	textTable
+	files []*csvFile
+	index map[string]int
+	// spread holds each column of the table as each file has it.
+	spread [][]*textColumn
+
+	// What each column is read as, and how the files agree that it is spelled.
+	families []family
+	marks    []agreement[byte]
+	orders   []agreement[dateOrder]
+}
+
+func examineCSV(ctx context.Context, inputs []*input, declared []contract.Column, opts Options, said *notes) (table, error) {
+	t := &csvTable{index: map[string]int{}}
+	for _, in := range inputs {
+		f, err := surveyCSV(ctx, in, declared, opts)
+		if err == nil {
+			err = t.add(f)
+		}
+		if err != nil {
+			return nil, in.fault(err)
+		}
+	}
+	types := declaredTypes(declared)
+	for i, column := range t.columns {
+		t.columns[i].Type = types[column.Name]
+	}
+	t.gatherEvidence()
+	for i, f := range t.files {
+		facts, err := t.settleSpelling(i, opts)
+		if err != nil {
+			return nil, f.fault(err)
+		}
+		said.add(f.input, "%s", strings.Join(append(f.describe(), facts...), ", "))
+	}
+	for i := range t.columns {
+		t.settleType(i, said)
+	}
+	return t, t.finish()
+}
+
+func (t *csvTable) add(f *csvFile) error {
+	t.files = append(t.files, f)
+	t.rows += f.rows
+	first := t.files[0].name
+	for _, column := range f.columns {
+		if column == nil {
+			continue
+		}
+		i, ok := t.index[column.name]
+		if !ok && len(t.files) > 1 {
+			return fmt.Errorf("it has a column %q that %s lacks; files read together need the same columns", column.name, first)
+		}
+		if !ok {
+			i, t.index[column.name] = len(t.columns), len(t.columns)
+			t.columns, t.spread = append(t.columns, contract.Column{Name: column.name}), append(t.spread, nil)
+		}
+		t.spread[i] = append(t.spread[i], column)
+	}
+	if i := slices.IndexFunc(t.spread, func(each []*textColumn) bool { return len(each) < len(t.files) }); i >= 0 {
+		return fmt.Errorf("it lacks the column %q that %s has; files read together need the same columns", t.columns[i].Name, first)
+	}
+	return nil
+}
+
+// familyOf is what a column is to be read as.
+func (t *csvTable) familyOf(i int) family {
+	switch kind := t.columns[i].Type.Kind; {
+	case kind.IsNumber():
+		return numbers
+	case kind.IsTimestamp(), kind == contract.Date32:
+		return moments
+	case kind != contract.Unknown && kind != contract.Any:
+		return textual
+	}
+	kind := blank
+	for _, column := range t.spread[i] {
+		kind = kind.join(column.family())
+	}
+	return kind
+}
+
+func (t *csvTable) settleType(i int, said *notes) {
+	column := &t.columns[i]
+	if !column.Type.Known() {
+		column.Type = contract.Of(inferKind(t.families[i], t.spread[i]))
+		for j, each := range t.spread[i] {
+			if reason := each.whyText(); column.Type.Kind == contract.String && reason != "" {
+				said.add(t.files[j].input, "column %q %s", column.Name, reason)
+				break
+			}
+		}
+	}
+	var nulls int64
+	for _, each := range t.spread[i] {
+		if nulls += each.empty; takesMissingWords(column.Type.Kind) {
+			nulls += each.missing
+		}
+	}
+	t.nulls = append(t.nulls, nulls)
+}
+
+func (t *csvTable) read(ctx context.Context, yield func(batch) bool) error {
+	out := newBatcher(t.schema(), yield)
+	defer out.release()
+	for j, f := range t.files {
+		positions, decoders := make([]int, len(t.columns)), make([]decoder, len(t.columns))
+		for position, column := range f.columns {
+			if column != nil {
+				i := t.index[column.name]
+				positions[i], decoders[i] = position, newCellDecoder(t.columns[i].Type, out.builder.Field(i), t.spread[i][j].spelling)
+			}
+		}
+		err := f.scan(ctx, func(r row) (bool, error) {
+			if r.line > f.lastLine {
+				return false, nil
+			}
+			if !f.fits(r.record) {
+				return false, lineError(r.line, "the file changed while it was read")
+			}
+			size := 0
+			for i, decode := range decoders {
+				text := f.field(r, positions[i])
+				if size += len(text); !decode(text) {
+					out.misfit(i, text, f.name, r.line)
+				}
+			}
+			return out.endRow(size), nil
+		})
+		if err != nil || out.stopped {
+			return f.fault(err)
+		}
+	}
+	out.flush()
+	return nil
+}
+
+// A textTable is what surveying text files found.
+type textTable struct {
+	columns []contract.Column
+	rows    int64
+	nulls   []int64
+	arrow   *arrow.Schema
+}
+
+func (t *textTable) finish() (err error) {
+	t.arrow, err = looseSchema(t.columns)
+	return err
+}
+
+func (t *textTable) schema() *arrow.Schema { return t.arrow }
+
+func (t *textTable) count(context.Context) (int64, []int64, error) { return t.rows, t.nulls, nil }
+
+func declaredTypes(declared []contract.Column) map[string]contract.Type {
+	types := make(map[string]contract.Type, len(declared))
+	for _, column := range declared {
+		types[column.Name] = column.Type
+	}
+	return types
+}

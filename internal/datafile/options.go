@@ -1,0 +1,142 @@
+package datafile
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/text/encoding/htmlindex"
+)
+
+// Options settle what a file cannot say for itself. The zero value detects everything.
+type Options struct {
+	format     format
+	delimiter  byte
+	encoding   string
+	decimal    byte
+	dateOrder  dateOrder
+	header     string
+	skipRows   *int
+	skipFooter *int
+	missing    []string
+}
+
+// A Setting is one option, under the key it has in a project file and the flag it has in a command.
+type Setting struct {
+	Key, Flag, Usage string
+
+	set func(*Options, string) error
+}
+
+// Settings lists every option.
+var Settings = []Setting{
+	{"file_format", "file-format", "the files' `format`: csv, jsonl, parquet or arrow", func(o *Options, v string) error {
+		return choose(&o.format, v, map[string]format{
+			"csv": formatCSV, "jsonl": formatJSON, "parquet": formatParquet, "arrow": formatArrow})
+	}},
+	{"delimiter", "delimiter", "the `character` between CSV fields, or \"tab\"", setDelimiter},
+	{"encoding", "encoding", "the text `encoding`, such as utf-8, windows-1251 or shift_jis", setEncoding},
+	{"decimal", "decimal", "the decimal `mark`: point or comma", func(o *Options, v string) error {
+		return choose(&o.decimal, v, map[string]byte{"point": '.', ".": '.', "comma": ',', ",": ','})
+	}},
+	{"date_order", "date-order", "the `order` of dates such as 01/02/2026: dmy, mdy or ymd", func(o *Options, v string) error {
+		return choose(&o.dateOrder, v, map[string]dateOrder{"dmy": dayFirst, "mdy": monthFirst, "ymd": yearFirst})
+	}},
+	{"header", "header", "whether a CSV file's first row names the columns: `yes|no`", func(o *Options, v string) error {
+		return choose(&o.header, v, map[string]string{"yes": "yes", "true": "yes", "no": "no", "false": "no"})
+	}},
+	{"skip_rows", "skip-rows", "the `number` of lines above a CSV file's header", func(o *Options, v string) error {
+		return setCount(&o.skipRows, v)
+	}},
+	{"skip_footer", "skip-footer", "the `number` of rows below a CSV file's data, such as a total", func(o *Options, v string) error {
+		return setCount(&o.skipFooter, v)
+	}},
+	{"missing", "missing", "a `text` that means null in every CSV column (repeatable)", func(o *Options, v string) error {
+		o.missing = append(slices.Clip(o.missing), v)
+		return nil
+	}},
+}
+
+// Set gives the option with this key a value. Setting "missing" again adds to it.
+func (o *Options) Set(key, value string) error {
+	var keys []string
+	for _, s := range Settings {
+		if s.Key != key {
+			keys = append(keys, s.Key)
+			continue
+		}
+		if err := s.set(o, value); err != nil {
+			return fmt.Errorf("%s: %w", key, err)
+		}
+		return nil
+	}
+	return fmt.Errorf("unknown file option %q; the options are %s", key, strings.Join(keys, ", "))
+}
+
+// AddFlags declares a flag for every option.
+func (o *Options) AddFlags(flags *pflag.FlagSet) {
+	for _, s := range Settings {
+		flags.Func(s.Flag, s.Usage, func(v string) error { return s.set(o, v) })
+	}
+}
+
+// advice spells a setting both ways, since a message cannot know where its reader sets options.
+func advice(key, value string) string {
+	return fmt.Sprintf("--%s %s (%s: %s in a files: entry)", strings.ReplaceAll(key, "_", "-"), value, key, value)
+}
+
+func choose[T any](into *T, value string, choices map[string]T) error {
+	choice, ok := choices[strings.ToLower(value)]
+	if ok {
+		*into = choice
+		return nil
+	}
+	var names []string
+	for name := range choices {
+		names = append(names, strconv.Quote(name))
+	}
+	slices.Sort(names)
+	return fmt.Errorf("%q is not one of %s", value, strings.Join(names, ", "))
+}
+
+func setCount(into **int, value string) error {
+	n, err := strconv.Atoi(value)
+	if err != nil || n < 0 || n > maxSkipped {
+		return fmt.Errorf("%q is not a number from 0 to %d", value, maxSkipped)
+	}
+	*into = &n
+	return nil
+}
+
+func setDelimiter(o *Options, value string) error {
+	if value == "tab" || value == `\t` {
+		value = "\t"
+	}
+	if len(value) != 1 || value[0] >= 0x80 || strings.ContainsAny(value, "\"\r\n\x00") {
+		return fmt.Errorf(`%q is not "tab" or one ASCII character other than a quote`, value)
+	}
+	o.delimiter = value[0]
+	return nil
+}
+
+func setEncoding(o *Options, value string) error {
+	label := strings.ToLower(value)
+	if alias, ok := encodingAliases[label]; ok {
+		label = alias
+	}
+	enc, err := htmlindex.Get(label)
+	if err == nil {
+		o.encoding, err = htmlindex.Name(enc)
+	}
+	if err != nil {
+		return fmt.Errorf("%q is not a known encoding; try utf-8, utf-16le, windows-1252, shift_jis or gbk", value)
+	}
+	return nil
+}
+
+// encodingAliases are the names that Python users know and the WHATWG list lacks.
+var encodingAliases = map[string]string{
+	"latin-1": "latin1", "utf-8-sig": "utf-8", "cp932": "shift_jis", "cp936": "gbk", "cp949": "euc-kr", "cp950": "big5",
+}
