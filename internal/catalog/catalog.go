@@ -1,0 +1,137 @@
+// Package catalog keeps a lake's history: commits that map table names to
+// versions of Iceberg tables, the branches and tags that name commits, and the
+// runs that make them. A branch moves in one transaction, and only if the
+// consistency rules allow it. Table files are reached only through Files.
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/user"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/lakepact/lakepact/internal/catalog/store"
+)
+
+// Format is the version of the stored format that this program writes.
+const Format = 1
+
+// Main is the branch that every catalog has.
+const Main = "main"
+
+// Options says which catalog to open.
+type Options struct {
+	// Location is a folder or a postgres:// URL.
+	Location string
+	// Warehouse is the folder or s3:// URL for table files. It is recorded when
+	// the catalog is created; a catalog in a folder keeps them there by default.
+	Warehouse string
+	// Create makes the catalog if there is none.
+	Create bool
+}
+
+// Catalog is an open catalog. It is safe for concurrent use, by many processes.
+type Catalog struct {
+	// Files and Validate are needed to replay, undo, validate, collect and
+	// verify. Set them before sharing the catalog.
+	Files    Files
+	Validate func(context.Context, Validation) error
+
+	db *store.DB
+	// folder is empty on PostgreSQL.
+	folder    string
+	warehouse Warehouse
+	settings  map[string]string
+	nodes     *lru.Cache[string, []byte]
+}
+
+// Open opens a catalog. If there is none and none is to be created, it returns ErrNoCatalog.
+func Open(ctx context.Context, options Options) (*Catalog, error) {
+	c := &Catalog{settings: map[string]string{}}
+	c.nodes, _ = lru.New[string, []byte](1 << 14) // Only a size below 1 is an error.
+	var seed func(*store.Conn) error
+	if options.Create {
+		seed = func(conn *store.Conn) error { return c.seed(ctx, conn, options.Warehouse) }
+	}
+	var err error
+	if IsPostgres(options.Location) {
+		c.db, err = store.OpenPostgres(ctx, options.Location, seed)
+	} else if c.folder, err = localFolder(options.Location); err == nil {
+		c.db, err = store.OpenFolder(ctx, c.folder, seed)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := c.read(ctx, func(s *session) error { return s.loadSettings(options.Warehouse) }); err != nil {
+		_ = c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// Close releases the catalog's connections.
+func (c *Catalog) Close() error { return c.db.Close() }
+
+// Location says where the catalog is, without any password.
+func (c *Catalog) Location() string { return c.db.Name }
+
+func (c *Catalog) seed(ctx context.Context, conn *store.Conn, warehouse string) error {
+	id := store.NewID(6)
+	setting, err := c.warehouseSetting(warehouse, id)
+	if err != nil {
+		return err
+	}
+	for name, value := range map[string]string{"format": strconv.Itoa(Format), "id": id, "warehouse": setting, "home": c.folder} {
+		conn.Exec("INSERT INTO settings VALUES (?, ?)", name, value)
+	}
+	first := &Commit{ID: store.NewID(commitIDSize), Author: author(), Time: now(), Message: "Create the catalog", Depth: 1}
+	s := c.session(ctx, conn)
+	s.Exec("INSERT INTO commits (id, body) VALUES (?, ?)", first.ID, s.encode(first))
+	s.createRef(Main, Branch, first.ID)
+	if filepath.Base(c.folder) == folderName {
+		return ignoreInGit(c.folder)
+	}
+	return nil
+}
+
+func (s *session) loadSettings(warehouse string) error {
+	c := s.catalog
+	var name, value string
+	s.Query("SELECT name, value FROM settings").Each(func() { c.settings[name] = value }, &name, &value)
+	switch format, err := strconv.Atoi(c.settings["format"]); {
+	case err != nil:
+		return s.damaged("it records no format")
+	case format > Format:
+		return fmt.Errorf("the catalog %s has format %d, and this Lakepact reads up to format %d; upgrade Lakepact", c.Location(), format, Format)
+	}
+	return s.loadWarehouse(warehouse)
+}
+
+// Hold tells garbage collection that a write is under way, so that it spares the
+// files written and the commits read from now until release is called.
+func (c *Catalog) Hold(ctx context.Context) (release func(), err error) {
+	return c.db.Lease(ctx, store.NewID(8))
+}
+
+// now has the precision that the store keeps.
+func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
+
+var userName = sync.OnceValue(func() string {
+	if current, err := user.Current(); err == nil {
+		return current.Username
+	}
+	return ""
+})
+
+func author() string {
+	if name := os.Getenv("LAKEPACT_AUTHOR"); name != "" {
+		return name
+	}
+	return userName()
+}

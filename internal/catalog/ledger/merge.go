@@ -1,0 +1,126 @@
+package ledger
+
+import (
+	"errors"
+	"slices"
+)
+
+// Side is a side of a merge.
+type Side string
+
+// The sides of a merge.
+const (
+	Source Side = "source"
+	Target Side = "target"
+	both   Side = "both"
+)
+
+// Merge plans to bring source into the head. Conflicts are replayed where
+// replay is given and can do it, and otherwise go to the preferred side, if any.
+func (p *Plan) Merge(source *Commit, prefer Side, replay Rewriter) error {
+	bases := MergeBases(p, source, p.Head)
+	if len(bases) == 1 && bases[0].ID == source.ID {
+		return nil
+	}
+	p.source, p.origins = source, map[string]Side{}
+	if p.Squashed = source.Forked && !p.Head.Forked; !p.Squashed {
+		p.Merged = source
+		p.FastForward = !source.Forked && len(bases) == 1 && bases[0].ID == p.Head.ID
+	}
+	var conflicts []conflict
+	for _, table := range p.Changed(p.Head, source) {
+		s, t := p.Table(source, table), p.Before(table)
+		base, agreed := p.baseOf(table, bases)
+		// A squashed merge leaves no common ancestor behind, so the versions must show what it already brought.
+		within := func(u, w *Version) bool { return p.Squashed && Precedes(p, base, u) && Precedes(p, u, w) }
+		switch {
+		case agreed && (idOf(base) == idOf(t) || within(t, s)):
+			p.origins[table] = Source
+			p.move(table, s)
+		case agreed && (idOf(base) == idOf(s) || within(s, t)):
+			p.origins[table] = Target
+		case !s.Exists() && !t.Exists(), s.Exists() && t.Exists() && s.Metadata == t.Metadata:
+			p.choose(table, Target)
+			p.origins[table] = both
+		case replay == nil:
+			conflicts = append(conflicts, conflict{table, nil})
+		case !agreed:
+			conflicts = append(conflicts, conflict{table, errors.New("the sides have no one common version of it")})
+		default:
+			p.origins[table] = both
+			if err := p.replay(base, s, t, replay); err != nil {
+				conflicts = append(conflicts, conflict{table, err})
+			}
+		}
+	}
+	if prefer == "" {
+		return refuseConflicts("both sides changed %s", conflicts)
+	}
+	for _, c := range conflicts {
+		p.choose(c.table, prefer)
+		p.Preferred = append(p.Preferred, c.table)
+	}
+	p.carryPeers(prefer)
+	return nil
+}
+
+// baseOf returns a table's version in the merge bases, and whether they agree on it.
+func (p *Plan) baseOf(table string, bases []*Commit) (base *Version, agreed bool) {
+	for i, c := range bases {
+		v := p.Table(c, table)
+		if i > 0 && idOf(v) != idOf(base) {
+			return nil, false
+		}
+		base = v
+	}
+	return base, true
+}
+
+// sides returns a table's version on one side of the merge, and on the other.
+func (p *Plan) sides(table string, side Side) (this, other *Version) {
+	if side == Source {
+		return p.Table(p.source, table), p.Before(table)
+	}
+	return p.Before(table), p.Table(p.source, table)
+}
+
+// choose gives a table one side's rows, in a version that follows both sides.
+func (p *Plan) choose(table string, side Side) {
+	winner, loser := p.sides(table, side)
+	v := Version{Table: table, Kind: Drop}
+	if winner.Exists() {
+		v = *winner
+		v.Kind, v.Base, v.Keeps = Chosen, winner.ID, []string{winner.ID}
+	}
+	p.origins[table] = side
+	p.move(table, p.add(v, winner, loser))
+}
+
+// carryPeers keeps runs whole: where a conflict discards one output of a run,
+// the preferred side also decides the tables that still hold the others.
+func (p *Plan) carryPeers(side Side) {
+	seen := map[string]bool{}
+	for todo := slices.Clone(p.Preferred); len(todo) > 0; todo = todo[1:] {
+		winner, loser := p.sides(todo[0], side)
+		for _, lost := range since(p, winner, loser) {
+			if seen[lost.Peers] {
+				continue
+			}
+			seen[lost.Peers] = true
+			for _, pin := range p.Peers(lost.Peers) {
+				if origin := p.origins[pin.Table]; origin == "" || origin == side || origin == both {
+					continue
+				}
+				output := p.Version(pin.Version)
+				kept, discarded := p.sides(pin.Table, side)
+				replaced := slices.ContainsFunc(since(p, output, discarded), func(v *Version) bool { return v.Kind == Replace || v.Kind == Drop })
+				if !replaced && !Precedes(p, output, kept) {
+					p.choose(pin.Table, side)
+					p.Carried = append(p.Carried, pin.Table)
+					todo = append(todo, pin.Table)
+				}
+			}
+		}
+	}
+	slices.Sort(p.Carried)
+}

@@ -1,0 +1,143 @@
+// Package ledger decides what an operation does to a branch and whether the
+// consistency rules allow it. It works on immutable records and does no I/O:
+// the catalog supplies the records and stores the resulting Plan.
+package ledger
+
+import "time"
+
+// Kind says how a version came from the ones before it.
+type Kind string
+
+// The kinds of version. A writer states one of the first four.
+const (
+	Replace   Kind = "replace"   // new rows only
+	Append    Kind = "append"    // every earlier row, and perhaps more
+	Overwrite Kind = "overwrite" // some partitions replaced
+	Drop      Kind = "drop"      // a tombstone
+	Chosen    Kind = "chosen"    // one side of a conflict
+	Undone    Kind = "undone"    // an earlier append taken out
+)
+
+func (k Kind) incremental() bool { return k == Append || k == Overwrite }
+
+// Data describes the Iceberg table behind a version.
+type Data struct {
+	// Metadata is the location of the Iceberg metadata file.
+	Metadata string `json:"metadata,omitempty"`
+	// Schema is the address of the table's contract in the catalog.
+	Schema string `json:"schema,omitempty"`
+	Rows   int64  `json:"rows,omitempty"`
+	// Nulls counts each column's nulls. A column that is absent has an unknown count.
+	Nulls map[string]int64 `json:"nulls,omitempty"`
+}
+
+// Version is one state of one table. Its JSON form is the stored format.
+type Version struct {
+	ID    string `json:"id"`
+	Table string `json:"table"`
+	Kind  Kind   `json:"kind"`
+	Data
+	// Prev lists the versions of this name that it replaced.
+	Prev []string `json:"prev,omitempty"`
+	// Depth exceeds that of everything in Prev, which bounds searches through it.
+	Depth int64 `json:"depth"`
+	// Base is the version that its files were built on.
+	Base string `json:"base,omitempty"`
+	// Keeps lists earlier versions all of whose rows it holds.
+	Keeps []string `json:"keeps,omitempty"`
+	// Content names the rows. It outlasts adoption, publication and compaction.
+	Content string `json:"content,omitempty"`
+	Reads   []Read `json:"reads,omitempty"`
+	// ReadsItself is set when its rows were computed from Base.
+	ReadsItself bool `json:"reads_itself,omitempty"`
+	// Peers is the id of the set of versions published with it. One set serves a whole run.
+	Peers string `json:"peers,omitempty"`
+	Draft bool   `json:"draft,omitempty"`
+	// Fingerprint is the writer's digest of all that decided the rows.
+	Fingerprint string `json:"fingerprint,omitempty"`
+	Project     string `json:"project,omitempty"`
+	Model       string `json:"model,omitempty"`
+	Run         string `json:"run,omitempty"`
+
+	// Unvalidated is set until the rows have been checked against the contract.
+	Unvalidated bool `json:"-"`
+	// Expired is set once garbage collection may have taken the files.
+	Expired bool `json:"-"`
+}
+
+// Exists reports whether v is a table, as opposed to nil or a tombstone.
+func (v *Version) Exists() bool { return v != nil && v.Kind != Drop }
+
+func idOf(v *Version) string {
+	if v == nil {
+		return ""
+	}
+	return v.ID
+}
+
+// Read is a version that another was computed from.
+type Read struct {
+	Table   string `json:"table"`
+	Version string `json:"version"`
+	Needs   []Need `json:"needs,omitempty"`
+	// Ref is set for an input read from another ref, which the rules leave alone.
+	Ref string `json:"ref,omitempty"`
+	// Inherited is set when only rows kept from an earlier write came from it.
+	Inherited bool `json:"inherited,omitempty"`
+}
+
+// Pin names a version that a branch must have reached.
+type Pin struct {
+	Table   string `json:"table"`
+	Version string `json:"version"`
+}
+
+// Commit is one state of the whole lake. Its JSON form is the stored format.
+type Commit struct {
+	ID string `json:"id"`
+	// Parents starts with the head that the commit replaced.
+	Parents []string  `json:"parents,omitempty"`
+	Author  string    `json:"author,omitempty"`
+	Time    time.Time `json:"time"`
+	Message string    `json:"message"`
+	Run     string    `json:"run,omitempty"`
+	// Root is the address of the table map.
+	Root string `json:"root,omitempty"`
+	// Depth exceeds that of every parent.
+	Depth int64 `json:"depth"`
+	// Drafts counts the drafts in the table map.
+	Drafts int `json:"drafts,omitempty"`
+	// Forked is set when it or an ancestor holds a draft, as on run branches and their forks.
+	Forked bool `json:"forked,omitempty"`
+
+	// Expired is set once garbage collection may have taken its tables' files.
+	Expired bool `json:"-"`
+}
+
+// Records is the stored history. A source that can fail remembers its first
+// error, answers with empty records from then on, and discards the result.
+type Records interface {
+	// Version returns nil for "".
+	Version(id string) *Version
+	Commit(id string) *Commit
+	// Peers returns nil for "".
+	Peers(id string) []Pin
+	// Table returns a table's version or tombstone in a commit, or nil.
+	Table(c *Commit, name string) *Version
+	// Changed returns the sorted names on which two commits differ.
+	Changed(a, b *Commit) []string
+	// ReadersOf returns every table that has read this one, on any branch.
+	ReadersOf(table string) []string
+	// Unmet says how a version falls short of a reader's needs.
+	Unmet(needs []Need, v *Version) []string
+	// NewID returns an id that was never used.
+	NewID() string
+}
+
+// Rewriter makes table files. When the rows cannot be combined, its error says why.
+type Rewriter interface {
+	// Replay returns target with what source did since base, which may be nil.
+	Replay(base, source, target *Version) (Data, error)
+	// Undo returns head without the rows that after added to before, which may be nil.
+	Undo(before, after, head *Version) (Data, error)
+}

@@ -1,0 +1,111 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// refSyntax is a ref taken apart: NAME, then optionally @TIME, then any number of ~N.
+type refSyntax struct {
+	name string
+	time *time.Time
+	back int
+}
+
+var timeLayouts = []string{time.RFC3339Nano, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, time.DateOnly}
+
+func parseRef(text string) (refSyntax, error) {
+	var ref refSyntax
+	bad := func(why string) (refSyntax, error) { return ref, fmt.Errorf("%w %.80q: %s", ErrUnknownRef, text, why) }
+	parts := strings.Split(text, "~")
+	for _, count := range parts[1:] {
+		n, err := strconv.ParseUint(cmp.Or(count, "1"), 10, 31)
+		if err != nil {
+			return bad(`"~" is followed by a number of commits, as in main~2`)
+		}
+		ref.back += int(n)
+	}
+	name, when, timed := strings.Cut(parts[0], "@")
+	if ref.name = name; !isRefName(name) {
+		return bad("a ref is a branch, a tag, a commit id, REF~N or BRANCH@TIME")
+	}
+	if !timed {
+		return ref, nil
+	}
+	for _, layout := range timeLayouts {
+		if t, err := time.Parse(layout, when); err == nil {
+			ref.time = &t
+			return ref, nil
+		}
+	}
+	return bad(`"@" is followed by a time, as in main@2026-01-31T12:00:00Z`)
+}
+
+// Resolve returns the id of the commit that a ref names now. It is cheap enough to poll.
+func (c *Catalog) Resolve(ctx context.Context, ref string) (commit string, err error) {
+	return fetch(ctx, c, func(s *session) (string, error) {
+		found, err := s.resolve(cmp.Or(ref, Main))
+		return found.Commit, err
+	})
+}
+
+// resolve returns a branch or tag or, for any other form of ref, only its commit.
+func (s *session) resolve(text string) (Ref, error) {
+	syntax, err := parseRef(text)
+	if err != nil {
+		return Ref{}, err
+	}
+	var id string
+	if syntax.time != nil {
+		id, err = s.headAt(syntax.name, *syntax.time)
+	} else if ref, ok := s.ref(syntax.name); ok && text == syntax.name {
+		return ref, nil
+	} else if id = ref.Commit; !ok {
+		id, err = s.commitWithPrefix(syntax.name)
+	}
+	for steps := 0; steps < syntax.back && err == nil; steps++ {
+		if parents := s.Commit(id).Parents; len(parents) > 0 {
+			id = parents[0]
+		} else {
+			err = fmt.Errorf("its history goes back only to ~%d", steps)
+		}
+	}
+	if err != nil {
+		return Ref{}, fmt.Errorf("%w %q: %w", ErrUnknownRef, text, err)
+	}
+	return Ref{Commit: id}, nil
+}
+
+func (s *session) headAt(name string, t time.Time) (id string, err error) {
+	s.Query("SELECT new_head FROM moves WHERE ref = ? AND moved <= ? ORDER BY moved DESC LIMIT 1", name, t.UnixMicro()).One(&id)
+	if id == "" {
+		return "", fmt.Errorf("there was no branch %s at that time", name)
+	}
+	return id, nil
+}
+
+var idPrefix = regexp.MustCompile(`^[0-9a-f]{4,}$`)
+
+// withPrefix returns up to two ids in a table that start with prefix.
+func (s *session) withPrefix(table, prefix string) []string {
+	if prefix = strings.ToLower(prefix); !idPrefix.MatchString(prefix) {
+		return nil
+	}
+	return s.Query("SELECT id FROM "+table+" WHERE id >= ? AND id < ? LIMIT 2", prefix, prefix+"g").Texts()
+}
+
+func (s *session) commitWithPrefix(prefix string) (string, error) {
+	switch ids := s.withPrefix("commits", prefix); len(ids) {
+	case 0:
+		return "", fmt.Errorf("no branch, tag or commit has that name; see %s", command("branch", "list"))
+	case 1:
+		return ids[0], nil
+	default:
+		return "", fmt.Errorf("both %s and %s start that way; give more of the id", ids[0], ids[1])
+	}
+}

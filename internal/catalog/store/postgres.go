@@ -1,0 +1,172 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+)
+
+// OutageWait is how long an operation waits for a lost server to come back.
+var OutageWait = 30 * time.Second
+
+// IsPostgres reports whether a catalog's location is a PostgreSQL URL.
+func IsPostgres(location string) bool {
+	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://")
+}
+
+// These match more than a URL parser would, so that a password with an unescaped @, / or # stays hidden.
+var (
+	passwordBeforeHost = regexp.MustCompile(`(?s)^([^:/]*://[^:]*):.*@`)
+	passwordInQuery    = regexp.MustCompile(`(?i)([?&][a-z]*password=)[^&]*`)
+)
+
+// Redact returns a location without its passwords.
+func Redact(location string) string {
+	return passwordBeforeHost.ReplaceAllString(passwordInQuery.ReplaceAllString(location, "${1}xxxxx"), "${1}@")
+}
+
+type postgres struct {
+	db     *DB
+	config *pgx.ConnConfig
+}
+
+// OpenPostgres opens the catalog in a database's "lakepact" schema, or in the
+// one that the URL's search_path names. It treats seed as OpenFolder does.
+func OpenPostgres(ctx context.Context, location string, seed func(*Conn) error) (*DB, error) {
+	config, err := pgx.ParseConfig(location)
+	if err != nil || strings.Contains(config.Database, "@") {
+		// The parser's own message may quote the password.
+		return nil, fmt.Errorf("%s is not a valid PostgreSQL URL; check its options, and percent-encode special characters in a password", Redact(location))
+	}
+	home := pgx.Identifier{cmp.Or(config.RuntimeParams["search_path"], "lakepact")}.Sanitize()
+	config.RuntimeParams["search_path"] = home
+	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "lakepact")
+	config.RuntimeParams["default_transaction_isolation"] = "read committed"
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 5*time.Second)
+
+	db := &DB{Name: Redact(location), pool: stdlib.OpenDB(*config), writers: make(chan struct{}, 16)}
+	db.engine = &postgres{db, config}
+	db.pool.SetMaxIdleConns(8)
+	// Writers may read on a second connection while they hold their first.
+	db.pool.SetMaxOpenConns(cap(db.writers) + 8)
+	// A server that was never reached is more likely misnamed than restarting, so there is no retry here.
+	if err = db.fault(db.pool.PingContext(ctx)); err == nil {
+		err = db.Read(ctx, func(c *Conn) error { return install(c, home, seed) })
+	}
+	if err != nil {
+		_ = db.Close()
+		return nil, err
+	}
+	return db, nil
+}
+
+func install(c *Conn, home string, seed func(*Conn) error) error {
+	has := func(query string) bool { return len(c.Query(query).Texts()) > 0 }
+	const installed = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'settings'"
+	switch {
+	case has(installed):
+		return nil
+	case seed == nil:
+		return fmt.Errorf("%w at %s", ErrMissing, c.db.Name)
+	}
+	var err error
+	if c.tx, err = c.db.pool.BeginTx(c.ctx, nil); !c.ok(err) {
+		return nil
+	}
+	defer func() { _ = c.tx.Rollback() }()
+	c.Exec("SELECT pg_advisory_xact_lock(hashtextextended(?, 1))", home)
+	// Creating a schema takes a privilege that using a prepared one does not.
+	if !has("SELECT nspname FROM pg_namespace WHERE nspname = current_schema()") && c.err == nil {
+		_, err = c.tx.ExecContext(c.ctx, "CREATE SCHEMA IF NOT EXISTS "+home)
+	}
+	if !c.ok(err) || has(installed) {
+		return nil
+	}
+	dialect := strings.NewReplacer(" WITHOUT ROWID", "", " BLOB", " BYTEA", " TEXT", ` TEXT COLLATE "C"`)
+	if _, err = c.tx.ExecContext(c.ctx, dialect.Replace(schema)); c.ok(err) && c.run(seed) == nil {
+		c.ok(c.tx.Commit())
+	}
+	return nil
+}
+
+type querier interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// numbered is a query with PostgreSQL's placeholders. The driver prepares it once per connection.
+type numbered struct {
+	on    querier
+	query string
+}
+
+func (n numbered) ExecContext(ctx context.Context, args ...any) (sql.Result, error) {
+	return n.on.ExecContext(ctx, n.query, args...)
+}
+
+func (n numbered) QueryContext(ctx context.Context, args ...any) (*sql.Rows, error) {
+	return n.on.QueryContext(ctx, n.query, args...)
+}
+
+func (p *postgres) statement(_ context.Context, tx *sql.Tx, query string) (statement, error) {
+	for i := 1; strings.Contains(query, "?"); i++ {
+		query = strings.Replace(query, "?", "$"+strconv.Itoa(i), 1)
+	}
+	if tx != nil {
+		return numbered{tx, query}, nil
+	}
+	return numbered{p.db.pool, query}, nil
+}
+
+// begin files the receipt. If an attempt that lost its connection filed it
+// too, the insert waits for that attempt to end, and so learns its outcome.
+func (*postgres) begin(c *Conn, receipt string, alone bool) bool {
+	if c.Exec("INSERT INTO receipts VALUES (?, ?) ON CONFLICT DO NOTHING", receipt, time.Now().UnixMicro()) == 0 {
+		return c.err == nil
+	}
+	const writersLock = "hashtextextended(current_schema(), 0)"
+	if alone {
+		c.Exec("SELECT pg_advisory_xact_lock(" + writersLock + ")")
+		dayAgo := time.Now().Add(-24 * time.Hour).UnixMicro()
+		c.Exec("DELETE FROM receipts WHERE issued < ?", dayAgo)
+		c.Exec("DELETE FROM leases WHERE began < ? AND NOT "+leaseIsHeld, dayAgo)
+	} else {
+		c.Exec("SELECT pg_advisory_xact_lock_shared(" + writersLock + ")")
+	}
+	return false
+}
+
+func (*postgres) forUpdate() string { return " FOR UPDATE" }
+
+func (*postgres) patience(err error) time.Duration {
+	if server, ok := errors.AsType[*pgconn.PgError](err); ok {
+		// Connection trouble, a deadlock, a shutdown or start-up, and too many clients all pass.
+		for _, code := range []string{"08", "40", "57P", "53300"} {
+			if strings.HasPrefix(server.Code, code) {
+				return OutageWait
+			}
+		}
+		return 0
+	}
+	_, network := errors.AsType[net.Error](err)
+	for _, lost := range []error{driver.ErrBadConn, io.EOF, io.ErrUnexpectedEOF, pgconn.ErrConnClosed} {
+		network = network || errors.Is(err, lost)
+	}
+	if network || pgconn.SafeToRetry(err) {
+		return OutageWait
+	}
+	return 0
+}

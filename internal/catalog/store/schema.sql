@@ -1,0 +1,29 @@
+-- Format 1, as docs/formats.md describes it. Times are microseconds since 1970.
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE roots (root TEXT PRIMARY KEY) WITHOUT ROWID;
+
+CREATE TABLE nodes (id TEXT PRIMARY KEY, body BLOB NOT NULL);
+CREATE TABLE contracts (id TEXT PRIMARY KEY, body TEXT NOT NULL);
+CREATE TABLE peers (id TEXT PRIMARY KEY, body TEXT NOT NULL);
+CREATE TABLE commits (id TEXT PRIMARY KEY, body TEXT NOT NULL, expired BOOLEAN NOT NULL DEFAULT FALSE);
+CREATE TABLE versions (
+    id TEXT PRIMARY KEY, body TEXT NOT NULL, unvalidated BOOLEAN NOT NULL, expired BOOLEAN NOT NULL DEFAULT FALSE);
+CREATE TABLE readers (input TEXT NOT NULL, reader TEXT NOT NULL, PRIMARY KEY (input, reader)) WITHOUT ROWID;
+
+CREATE TABLE refs (
+    name TEXT PRIMARY KEY, kind TEXT NOT NULL, head TEXT NOT NULL, protected BOOLEAN NOT NULL DEFAULT FALSE) WITHOUT ROWID;
+CREATE TABLE moves (
+    ref TEXT NOT NULL, moved BIGINT NOT NULL, old_head TEXT NOT NULL, new_head TEXT NOT NULL,
+    PRIMARY KEY (ref, moved)) WITHOUT ROWID;
+CREATE TABLE namespaces (name TEXT PRIMARY KEY, body TEXT NOT NULL);
+
+CREATE TABLE runs (
+    id TEXT PRIMARY KEY, project TEXT NOT NULL, target TEXT NOT NULL, began BIGINT NOT NULL, status TEXT NOT NULL,
+    body TEXT NOT NULL);
+CREATE INDEX runs_by_time ON runs (began);
+CREATE TABLE steps (
+    run TEXT NOT NULL, name TEXT NOT NULL, recorded BIGINT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (run, name));
+
+-- Only PostgreSQL uses these two.
+CREATE TABLE leases (id TEXT PRIMARY KEY, began BIGINT NOT NULL);
+CREATE TABLE receipts (id TEXT PRIMARY KEY, issued BIGINT NOT NULL);

@@ -1,0 +1,180 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/mattn/go-sqlite3"
+)
+
+// File is the name of the database in a catalog's folder.
+const File = "catalog.db"
+
+// lockWait is how long a writer waits for others, one of which may be validating a large table.
+const lockWait = 30 * time.Minute
+
+type sqlite struct {
+	folder   string
+	pool     *sql.DB
+	prepared sync.Map
+}
+
+// OpenFolder opens the SQLite database in an absolute folder. If there is none,
+// it creates one and fills it with seed or, given no seed, returns ErrMissing.
+func OpenFolder(ctx context.Context, folder string, seed func(*Conn) error) (*DB, error) {
+	path := filepath.Join(folder, File)
+	switch _, err := os.Stat(path); {
+	case errors.Is(err, fs.ErrNotExist) && seed == nil:
+		return nil, fmt.Errorf("%w at %s", ErrMissing, folder)
+	case errors.Is(err, fs.ErrNotExist):
+		if err := create(ctx, path, seed); err != nil {
+			return nil, fmt.Errorf("cannot create a catalog at %s: %w", folder, err)
+		}
+	case err != nil:
+		return nil, fmt.Errorf("cannot open the catalog %s: %w", folder, err)
+	}
+	db := openFile(path, "mode=rw")
+	err := db.Read(ctx, func(c *Conn) error { c.Query("SELECT name FROM settings").Texts(); return nil })
+	if cause, _ := errors.AsType[sqlite3.Error](err); cause.Code == sqlite3.ErrReadonly || cause.Code == sqlite3.ErrCantOpen {
+		// A read-only folder has no room for the log's index. Without a log, the file is complete.
+		if _, logErr := os.Stat(path + "-wal"); logErr != nil {
+			_ = db.Close()
+			return openFile(path, "mode=ro&immutable=1"), nil
+		}
+	}
+	if err != nil {
+		_ = db.Close()
+		return nil, fmt.Errorf("%w; %s is damaged or is not a Lakepact catalog", err, File)
+	}
+	return db, nil
+}
+
+func openFile(path, options string) *DB {
+	// The busy timeout is short because SQLite's own wait cannot be interrupted.
+	source := url.URL{Scheme: "file", Path: path, RawQuery: options + "&_txlock=immediate&_sync=FULL&_busy_timeout=200"}
+	pool, _ := sql.Open("sqlite3", source.String()) // It fails only for an unknown driver.
+	pool.SetMaxIdleConns(8)
+	folder := filepath.Dir(path)
+	return &DB{Name: folder, engine: &sqlite{folder: folder, pool: pool}, pool: pool, writers: make(chan struct{}, 1)}
+}
+
+// create builds the database under another name, so that nobody sees half of one.
+func create(ctx context.Context, path string, seed func(*Conn) error) error {
+	folder, draft := filepath.Dir(path), path+".new"
+	if err := os.MkdirAll(filepath.Join(folder, leaseFolder), 0o777); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(folder, leaseFolder, ".create"))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer func() { _ = lock.Close() }()
+	if _, err := os.Stat(path); err == nil {
+		return nil
+	}
+	for _, suffix := range []string{"", "-wal", "-shm", "-journal"} {
+		_ = os.Remove(draft + suffix)
+	}
+	db := openFile(draft, "mode=rwc&_journal=WAL")
+	_, err := db.pool.ExecContext(ctx, "BEGIN;"+schema+"COMMIT;")
+	if err == nil {
+		err = db.Write(ctx, seed)
+	}
+	if err = errors.Join(err, db.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(draft, path); err != nil {
+		return err
+	}
+	return errors.Join(syncFolder(folder), syncFolder(filepath.Dir(folder)))
+}
+
+func syncFolder(path string) error {
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}
+
+func (s *sqlite) statement(ctx context.Context, tx *sql.Tx, query string) (statement, error) {
+	known, ok := s.prepared.Load(query)
+	if !ok {
+		fresh, err := s.pool.PrepareContext(ctx, query)
+		if err != nil {
+			return nil, err
+		}
+		known, _ = s.prepared.LoadOrStore(query, fresh)
+	}
+	if tx != nil {
+		return tx.StmtContext(ctx, known.(*sql.Stmt)), nil
+	}
+	return known.(*sql.Stmt), nil
+}
+
+// begin has nothing to do: every SQLite writer is alone, and learns how its commit ended.
+func (*sqlite) begin(*Conn, string, bool) bool { return false }
+
+func (*sqlite) forUpdate() string { return "" }
+
+func (*sqlite) patience(err error) time.Duration {
+	if cause, _ := errors.AsType[sqlite3.Error](err); cause.Code == sqlite3.ErrBusy {
+		return lockWait
+	}
+	return 0
+}
+
+// A lease is a locked file, since the system unlocks it the moment its holder dies.
+const leaseFolder = "leases"
+
+func (s *sqlite) lease(_ context.Context, id string) (func(), error) {
+	lock := flock.New(filepath.Join(s.folder, leaseFolder, id), flock.SetPermissions(0o666))
+	err := os.MkdirAll(filepath.Dir(lock.Path()), 0o777)
+	if err == nil {
+		err = lock.Lock()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot write to the catalog %s: %w", s.folder, err)
+	}
+	return func() {
+		_ = os.Remove(lock.Path())
+		_ = lock.Close()
+	}, nil
+}
+
+func (s *sqlite) leases(context.Context) (map[string]time.Time, error) {
+	entries, err := os.ReadDir(filepath.Join(s.folder, leaseFolder))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	live := map[string]time.Time{}
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err != nil || entry.Name()[0] == '.' {
+			continue
+		}
+		probe := flock.New(filepath.Join(s.folder, leaseFolder, entry.Name()), flock.SetFlag(os.O_RDONLY))
+		free, err := probe.TryRLock()
+		_ = probe.Close()
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return nil, err
+		case !free:
+			live[entry.Name()] = info.ModTime()
+		case time.Since(info.ModTime()) > time.Hour:
+			// A younger file may be one that its owner is about to lock.
+			_ = os.Remove(probe.Path())
+		}
+	}
+	return live, nil
+}
