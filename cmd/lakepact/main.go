@@ -12,12 +12,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lakepact/lakepact/internal/app"
+	"github.com/lakepact/lakepact/internal/duck"
 )
 
 // errFindings ends a command with status 1 when its output has already said why.
 var errFindings = errors.New("findings")
 
-func main() { os.Exit(execute()) }
+func main() {
+	duck.ServeBinder()
+	os.Exit(execute())
+}
 
 func execute() (status int) {
 	defer func() {

@@ -6,9 +6,12 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/lakepact/lakepact/internal/duck"
 )
 
 func TestMain(m *testing.M) {
+	duck.ServeBinder()
 	testscript.Main(m, map[string]func(){"lakepact": main})
 }
 
