@@ -110,7 +110,7 @@ func (c Column) implies(want Constraint) bool {
 		return true
 	}
 	if want.Kind == Enum || want.Kind == Range {
-		_, listed, bounds := c.allowed()
+		_, listed, bounds := c.Allowed()
 		stated := listed || want.Kind == Range && cmp.Or(bounds.Min, bounds.Max) != nil
 		return stated && c.exceeds(want) == ""
 	}

@@ -60,7 +60,7 @@ func (c Column) Satisfies(want Column) []Mismatch {
 		for _, constraint := range wanted.Constraints {
 			if excess := have.exceeds(constraint); excess != "" && !constraint.Warn {
 				out = append(out, Mismatch{WeakerConstraint, want.Name,
-					fmt.Sprintf("may hold %s%s, which %s excludes", excess, where, abridge(constraint))})
+					fmt.Sprintf("may hold %s%s, which %s excludes", excess, where, constraint.Abridged())})
 			}
 		}
 	})
@@ -85,8 +85,9 @@ func (c Column) walkWith(other Column, path string, visit func(a, b Column, wher
 	}
 }
 
-// allowed gathers the column's enforced Enum and Range constraints.
-func (c Column) allowed() (values []Value, listed bool, bounds Constraint) {
+// Allowed gathers the column's enforced Enum and Range constraints: the values
+// that it can hold, if they can be listed, and its tightest bounds.
+func (c Column) Allowed() (values []Value, listed bool, bounds Constraint) {
 	bounds.Kind = Range
 	for _, constraint := range c.Constraints {
 		switch {
@@ -153,15 +154,15 @@ func (c Column) exceeds(want Constraint) string {
 	if want.Kind != Enum && want.Kind != Range {
 		return ""
 	}
-	values, listed, bounds := c.allowed()
+	values, listed, bounds := c.Allowed()
 	switch {
 	case listed:
-		return listValues(want.Outside(c.Type, values))
+		return ListValues(want.Outside(c.Type, values))
 	case bounds.Min == nil && bounds.Max == nil:
 		return ""
 	case want.Kind == Enum:
 		if bounds.Min != nil && bounds.Max != nil && !before(c.Type, bounds.Min, bounds.Max) {
-			return listValues(want.Outside(c.Type, []Value{*bounds.Min}))
+			return ListValues(want.Outside(c.Type, []Value{*bounds.Min}))
 		}
 		if c.Type.Kind == Decimal || c.Type.Kind.IsTemporal() {
 			return "" // a short range of these can be listed in full
@@ -186,7 +187,8 @@ func (c Column) gap(a, b *Value, lower bool) bool {
 
 const valuesShown = 5
 
-func listValues(values []Value) string {
+// ListValues writes the first few values for a message.
+func ListValues(values []Value) string {
 	var parts []string
 	for _, value := range values[:min(len(values), valuesShown)] {
 		parts = append(parts, value.String())
@@ -197,9 +199,10 @@ func listValues(values []Value) string {
 	return strings.Join(parts, ", ")
 }
 
-func abridge(c Constraint) string {
+// Abridged is String with a long Enum cut short.
+func (c Constraint) Abridged() string {
 	if len(c.Values) > valuesShown {
-		return "Enum(" + listValues(c.Values) + ")"
+		return "Enum(" + ListValues(c.Values) + ")"
 	}
 	return c.String()
 }
