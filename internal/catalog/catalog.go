@@ -68,7 +68,11 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.read(ctx, func(s *session) error { return s.loadSettings(options.Warehouse) }); err != nil {
+	err = c.read(ctx, func(s *session) error { return s.loadSettings(options.Warehouse) })
+	if err == nil && options.Create {
+		err = c.claimWarehouse(ctx)
+	}
+	if err != nil {
 		_ = c.Close()
 		return nil, err
 	}

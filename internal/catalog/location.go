@@ -1,8 +1,6 @@
 package catalog
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,55 +9,14 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog/store"
 )
 
-const (
-	folderName   = ".lakepact"
-	checkoutFile = "checkout"
-)
+// folderName is the default catalog's, which lies among a project's sources.
+const folderName = ".lakepact"
 
 // IsPostgres reports whether a location is a PostgreSQL URL.
 func IsPostgres(location string) bool { return store.IsPostgres(location) }
 
 // Redact returns a location without its passwords.
 func Redact(location string) string { return store.Redact(location) }
-
-// Nearest returns the closest .lakepact folder at or above dir that holds a
-// catalog or was left empty for one. Failing that, it says where dir's own would be.
-func Nearest(dir string) (location string, found bool) {
-	if absolute, err := filepath.Abs(dir); err == nil {
-		dir = absolute
-	}
-	for at := dir; ; at = filepath.Dir(at) {
-		folder := filepath.Join(at, folderName)
-		if _, err := os.Stat(filepath.Join(folder, store.File)); err == nil {
-			return folder, true
-		}
-		if entries, err := os.ReadDir(folder); err == nil && len(entries) == 0 {
-			return folder, false
-		}
-		if at == filepath.Dir(at) {
-			return filepath.Join(dir, folderName), false
-		}
-	}
-}
-
-// CheckedOut returns the ref last checked out in a project's folder, or main.
-func CheckedOut(projectDir string) string {
-	text, _ := os.ReadFile(filepath.Join(projectDir, folderName, checkoutFile))
-	return cmp.Or(strings.TrimSpace(string(text)), Main)
-}
-
-// CheckOut makes ref the default in a project's folder.
-func CheckOut(projectDir, ref string) error {
-	folder := filepath.Join(projectDir, folderName)
-	draft := filepath.Join(folder, checkoutFile+"."+store.NewID(4))
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return err
-	}
-	if err := errors.Join(ignoreInGit(folder), os.WriteFile(draft, []byte(ref+"\n"), 0o666)); err != nil {
-		return err
-	}
-	return os.Rename(draft, filepath.Join(folder, checkoutFile))
-}
 
 func ignoreInGit(folder string) error {
 	path := filepath.Join(folder, ".gitignore")

@@ -48,9 +48,12 @@ func (s *session) refs() (refs []Ref) {
 
 // logMove records where a ref pointed and when. A ref's times rise even if the clock does not.
 func (s *session) logMove(name, from, to string) {
-	var last int64
-	s.Query("SELECT moved FROM moves WHERE ref = ? ORDER BY moved DESC LIMIT 1", name).One(&last)
-	s.Exec("INSERT INTO moves VALUES (?, ?, ?, ?)", name, max(now().UnixMicro(), last+1), from, to)
+	s.Exec("INSERT INTO moves VALUES (?, ?, ?, ?)", name, max(now().UnixMicro(), s.lastMove(name)+1), from, to)
+}
+
+func (s *session) lastMove(name string) (microseconds int64) {
+	s.Query("SELECT moved FROM moves WHERE ref = ? ORDER BY moved DESC LIMIT 1", name).One(&microseconds)
+	return microseconds
 }
 
 func (s *session) createRef(name string, kind RefKind, commit string) bool {

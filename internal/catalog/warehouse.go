@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -111,4 +112,21 @@ func (s *session) loadWarehouse(wanted string) error {
 	former := slices.DeleteFunc(s.Query("SELECT root FROM roots").Texts(), func(other string) bool { return other == root })
 	c.warehouse = Warehouse{Root: root, Former: former}
 	return nil
+}
+
+// claimWarehouse refuses a copy of a catalog whose files were not copied with
+// it: either one's garbage collection would take the other's files.
+func (c *Catalog) claimWarehouse(ctx context.Context) error {
+	home := c.settings["home"]
+	if home == c.folder || c.settings["warehouse"] != c.warehouse.Root {
+		return nil
+	}
+	if _, err := os.Stat(filepath.Join(home, store.File)); err == nil {
+		return refuse(ReadOnly, "use the original, or share one PostgreSQL catalog",
+			"the catalog %s is a copy of %s, which owns the warehouse %s", c.folder, home, c.warehouse.Root)
+	}
+	return c.write(ctx, func(s *session) error {
+		s.Exec("UPDATE settings SET value = ? WHERE name = 'home'", c.folder)
+		return nil
+	})
 }

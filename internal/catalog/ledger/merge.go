@@ -64,6 +64,18 @@ func (p *Plan) Merge(source *Commit, prefer Side, replay Rewriter) error {
 	return nil
 }
 
+// ReplayBases returns the earlier versions that merging two commits with replay would read.
+func ReplayBases(r Records, a, b *Commit) (needed []*Version) {
+	p, bases := NewPlan(r, a), MergeBases(r, a, b)
+	for _, table := range r.Changed(a, b) {
+		base, _ := p.baseOf(table, bases)
+		if base.Exists() && p.replayable(base, r.Table(a, table)) == nil && p.replayable(base, r.Table(b, table)) == nil {
+			needed = append(needed, base)
+		}
+	}
+	return needed
+}
+
 // baseOf returns a table's version in the merge bases, and whether they agree on it.
 func (p *Plan) baseOf(table string, bases []*Commit) (base *Version, agreed bool) {
 	for i, c := range bases {

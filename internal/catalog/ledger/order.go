@@ -11,8 +11,8 @@ func Precedes(r Records, u, w *Version) bool {
 	return u == nil || reaches(r, w, u, func(v *Version) []string { return v.Prev })
 }
 
-// onlyAppended reports whether w holds every row of u.
-func onlyAppended(r Records, u, w *Version) bool {
+// OnlyAppended reports whether w holds every row of u.
+func OnlyAppended(r Records, u, w *Version) bool {
 	if !u.Exists() || !w.Exists() {
 		return false
 	}

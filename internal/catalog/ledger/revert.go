@@ -49,7 +49,7 @@ func (p *Plan) Undo(c *Commit, files Rewriter) error {
 	var later []string
 	for _, table := range p.Changed(parent, c) {
 		before, after, head := p.Table(parent, table), p.Table(c, table), p.Before(table)
-		appended := onlyAppended(p, before, after) || !before.Exists() && after.Exists() && after.Kind == Append
+		appended := OnlyAppended(p, before, after) || !before.Exists() && after.Exists() && after.Kind == Append
 		switch {
 		case idOf(head) == idOf(after), idOf(head) == idOf(before):
 			p.move(table, before)

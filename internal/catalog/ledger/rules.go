@@ -161,7 +161,7 @@ func (p *Plan) noNewMismatch() *Refusal {
 					continue
 				}
 				beside, _ := p.sides(r.Table, side)
-				if input := p.After(r.Table); !onlyAppended(p, beside, input) && !onlyAppended(p, p.Version(r.Version), input) {
+				if input := p.After(r.Table); !OnlyAppended(p, beside, input) && !OnlyAppended(p, p.Version(r.Version), input) {
 					refusal.Tables = append(refusal.Tables, table)
 					refusal.Details = append(refusal.Details, fmt.Sprintf("%s was computed on the %s side, and the other side has since replaced rows of its input %s", table, side, r.Table))
 				}

@@ -43,6 +43,9 @@ func (c *Conn) ForUpdate() string {
 	return c.db.engine.forUpdate()
 }
 
+// Damage returns what the database finds wrong with its own storage.
+func (c *Conn) Damage() []string { return c.db.engine.damage(c) }
+
 func (c *Conn) statement(query string) (statement, bool) {
 	if c.err != nil {
 		return nil, false

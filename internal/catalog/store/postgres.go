@@ -151,6 +151,9 @@ func (*postgres) begin(c *Conn, receipt string, alone bool) bool {
 
 func (*postgres) forUpdate() string { return " FOR UPDATE" }
 
+// damage leaves the server's storage to the server.
+func (*postgres) damage(*Conn) []string { return nil }
+
 func (*postgres) patience(err error) time.Duration {
 	if server, ok := errors.AsType[*pgconn.PgError](err); ok {
 		// Connection trouble, a deadlock, a shutdown or start-up, and too many clients all pass.

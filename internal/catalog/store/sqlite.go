@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -125,6 +126,10 @@ func (s *sqlite) statement(ctx context.Context, tx *sql.Tx, query string) (state
 func (*sqlite) begin(*Conn, string, bool) bool { return false }
 
 func (*sqlite) forUpdate() string { return "" }
+
+func (*sqlite) damage(c *Conn) []string {
+	return slices.DeleteFunc(c.Query("PRAGMA integrity_check").Texts(), func(line string) bool { return line == "ok" })
+}
 
 func (*sqlite) patience(err error) time.Duration {
 	if cause, _ := errors.AsType[sqlite3.Error](err); cause.Code == sqlite3.ErrBusy {

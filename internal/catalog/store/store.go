@@ -37,6 +37,8 @@ type engine interface {
 	patience(err error) time.Duration
 	// forUpdate is the clause that locks a selected row.
 	forUpdate() string
+	// damage returns what the database itself finds wrong with its storage.
+	damage(c *Conn) []string
 	lease(ctx context.Context, id string) (release func(), err error)
 	leases(ctx context.Context) (map[string]time.Time, error)
 }

@@ -1,0 +1,209 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lakepact/lakepact/internal/catalog/ledger"
+	"github.com/lakepact/lakepact/internal/catalog/store"
+	"github.com/lakepact/lakepact/internal/catalog/tree"
+)
+
+// Collection says what garbage collection spares.
+type Collection struct {
+	// Keep is how long a commit stays usable after the last ref has left it.
+	Keep time.Duration
+	// Grace is the age below which no file is deleted.
+	Grace  time.Duration
+	DryRun bool
+}
+
+// Collected is what garbage collection removed or, in a dry run, would remove.
+type Collected struct {
+	// Horizon is the time since which every state of every ref is kept.
+	Horizon  time.Time `json:"horizon"`
+	Commits  int       `json:"expired_commits"`
+	Branches []string  `json:"expired_branches"`
+	Files    int       `json:"files"`
+	Bytes    int64     `json:"bytes"`
+}
+
+// clockSlack allows for file times that are coarser than a lease's.
+const clockSlack = 2 * time.Second
+
+// collector finds what is live. Each step adds only what the last did not see.
+type collector struct {
+	Collected
+	catalog *Catalog
+	leases  map[string]time.Time
+	// The live commits, tree nodes, versions and files.
+	commits, nodes, versions, files map[string]bool
+	// unread lists the metadata of live versions whose files are not yet counted.
+	unread []string
+}
+
+// Collect deletes the warehouse's files that no retained commit needs. If
+// anything that is retained cannot be read, it deletes nothing.
+//
+// The order of its steps makes it safe beside writers. Only files listed first
+// can go. The writer of one either still holds a lease, which spares it, or has
+// committed. Commits are then expired with all writers held off, and no later
+// commit can take a version from an expired one.
+func (c *Catalog) Collect(ctx context.Context, options Collection) (*Collected, error) {
+	if options.Keep < 0 || options.Grace < 0 {
+		return nil, errors.New("the periods to keep history and files for cannot be negative")
+	}
+	if c.Files == nil {
+		return nil, errNoFiles
+	}
+	if err := c.claimWarehouse(ctx); err != nil {
+		return nil, advise(err, "collect garbage", nil)
+	}
+	g := &collector{catalog: c, commits: map[string]bool{}, nodes: map[string]bool{}, versions: map[string]bool{}, files: map[string]bool{}}
+	garbage, err := g.findGarbage(ctx, options)
+	if err != nil {
+		return nil, fmt.Errorf("no file was deleted: %w", err)
+	}
+	locations := make([]string, len(garbage))
+	for i, file := range garbage {
+		locations[i] = file.Location
+		g.Files, g.Bytes = g.Files+1, g.Bytes+max(file.Size, 0)
+	}
+	if !options.DryRun {
+		err = c.Files.Remove(ctx, locations)
+	}
+	return &g.Collected, err
+}
+
+func (g *collector) findGarbage(ctx context.Context, options Collection) (stored []StoredFile, err error) {
+	c := g.catalog
+	if err := c.Files.List(ctx, func(file StoredFile) { stored = append(stored, file) }); err != nil {
+		return nil, err
+	}
+	start := now()
+	if g.leases, err = c.db.Leases(ctx); err != nil {
+		return nil, err
+	}
+	g.Horizon = earliest(start.Add(-options.Keep), g.leases)
+	oldEnough := earliest(start.Add(-options.Grace), g.leases)
+
+	// The first pass changes nothing, so that an unreadable file stops even the expiry.
+	if err = c.read(ctx, func(s *session) error { g.expire(s, false); return nil }); err == nil {
+		err = g.readFiles(ctx)
+	}
+	if err == nil && !options.DryRun {
+		err = c.db.WriteAlone(ctx, func(conn *store.Conn) error { g.expire(c.session(ctx, conn), true); return nil })
+	}
+	if err == nil {
+		err = g.readFiles(ctx)
+	}
+	return slices.DeleteFunc(stored, func(file StoredFile) bool {
+		location, inside := c.warehouse.Locate(file.Location)
+		return !inside || g.files[location] || file.Modified.After(oldEnough)
+	}), err
+}
+
+func earliest(t time.Time, leases map[string]time.Time) time.Time {
+	for _, began := range leases {
+		if began = began.Add(-clockSlack); began.Before(t) {
+			t = began.UTC()
+		}
+	}
+	return t
+}
+
+// expire finds what is retained and, if record is set, records that the rest is not.
+func (g *collector) expire(s *session, record bool) {
+	g.Branches, g.Commits = []string{}, 0
+	main, _ := s.ref(Main)
+	for _, ref := range s.refs() {
+		if id, ok := strings.CutPrefix(ref.Name, runPrefix); ok && g.abandoned(s, id) {
+			g.Branches = append(g.Branches, ref.Name)
+			continue
+		}
+		if g.retain(s, ref.Commit) && ref.Kind == Branch {
+			// However old its fork point is, a branch can still be replayed onto main.
+			for _, base := range ledger.ReplayBases(s, s.Commit(main.Commit), s.Commit(ref.Commit)) {
+				g.retainVersion(base)
+			}
+		}
+	}
+	for _, id := range s.Query("SELECT DISTINCT old_head FROM moves WHERE moved > ? AND old_head <> ''", g.Horizon.UnixMicro()).Texts() {
+		g.retain(s, id)
+	}
+	commits := slices.DeleteFunc(s.Query("SELECT id FROM commits WHERE NOT expired").Texts(), func(id string) bool { return g.commits[id] })
+	g.Commits = len(commits)
+	if s.Err() != nil {
+		// What was half visited must be visited again if the work is retried.
+		g.commits, g.nodes, g.versions = map[string]bool{}, map[string]bool{}, map[string]bool{}
+	}
+	if !record {
+		return
+	}
+	for _, branch := range g.Branches {
+		s.deleteRef(branch, "")
+	}
+	for _, id := range commits {
+		s.Exec("UPDATE commits SET expired = TRUE WHERE id = ?", id)
+	}
+	for _, id := range s.Query("SELECT id FROM versions WHERE NOT expired").Texts() {
+		if !g.versions[id] {
+			s.Exec("UPDATE versions SET expired = TRUE WHERE id = ?", id)
+		}
+	}
+}
+
+// abandoned reports whether a run was over before the horizon, and no live run may be resuming it.
+func (g *collector) abandoned(s *session, id string) bool {
+	_, live := g.leases[id]
+	record := s.runRecord(id)
+	if live || record.Ended.After(g.Horizon) || s.lastMove(record.Branch) > g.Horizon.UnixMicro() {
+		return false
+	}
+	return record.Status != Resumed || len(g.leases) == 0
+}
+
+// retain keeps a commit and its versions, and reports whether that is news.
+func (g *collector) retain(s *session, id string) bool {
+	if g.commits[id] || s.Commit(id).Expired {
+		return false
+	}
+	g.commits[id] = true
+	s.eachVersion(s.Commit(id), g.nodes, g.retainVersion)
+	return true
+}
+
+func (g *collector) retainVersion(v *ledger.Version) {
+	if !g.versions[v.ID] && !v.Expired {
+		g.versions[v.ID] = true
+		if v.Metadata != "" {
+			g.unread = append(g.unread, v.Metadata)
+		}
+	}
+}
+
+// eachVersion visits a commit's versions, apart from those in tree nodes already seen.
+func (s *session) eachVersion(c *Commit, seen map[string]bool, visit func(*ledger.Version)) {
+	s.failInTree(tree.Walk(s, c.Root, seen, func(e tree.Entry) { visit(s.Version(versionID(e.Value))) }))
+}
+
+func (g *collector) readFiles(ctx context.Context) error {
+	warehouse := g.catalog.warehouse
+	for _, path := range g.unread {
+		err := g.catalog.Files.Walk(ctx, warehouse.Root+"/"+path, func(location string, _ int64) bool {
+			location, _ = warehouse.Locate(location)
+			seen := g.files[location]
+			g.files[location] = true
+			return !seen
+		})
+		if err != nil {
+			return fmt.Errorf("%w; %s lists what is damaged", err, command("verify"))
+		}
+	}
+	g.unread = nil
+	return nil
+}

@@ -1,0 +1,69 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/lakepact/lakepact/internal/catalog/ledger"
+)
+
+// Merge asks for one ref's changes to be brought into a branch.
+type Merge struct {
+	Source, Into string
+	Message      string
+	// Prefer is "source" or "target" to settle conflicts for that side.
+	Prefer string
+	// Replay keeps both sides' rows where they can be combined.
+	Replay                    bool
+	AllowStale, AllowBreaking bool
+	DryRun                    bool
+}
+
+// Merge moves a branch by a three-way merge, or forward if it has not diverged.
+// It is the only way to move a protected branch.
+func (c *Catalog) Merge(ctx context.Context, m Merge) (*Outcome, error) {
+	prefer := ledger.Side(m.Prefer)
+	if prefer != "" && prefer != ledger.Source && prefer != ledger.Target {
+		return nil, fmt.Errorf("a merge can prefer source or target, not %q", m.Prefer)
+	}
+	source, err := c.At(ctx, m.Source)
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := c.advance(ctx, operation{
+		branch: m.Into, message: cmp.Or(m.Message, fmt.Sprintf("Merge %s into %s", m.Source, m.Into)),
+		waived: waive(m.AllowStale, m.AllowBreaking), uses: []string{source.Commit.ID}, validate: true, dryRun: m.DryRun,
+		admit: func(_ *session, at *Snapshot) error { return at.movable() },
+		plan: func(p *ledger.Plan, files *fileWork) error {
+			if m.Replay {
+				return p.Merge(&source.Commit, prefer, files)
+			}
+			return p.Merge(&source.Commit, prefer, nil)
+		},
+	})
+	return outcome, advise(err, fmt.Sprintf("merge %s into %s", m.Source, m.Into), m.advice())
+}
+
+func (m Merge) advice() map[ledger.Rule]string {
+	with := func(flags ...string) string {
+		return command(append([]string{"merge", m.Source, "--into", m.Into}, flags...)...)
+	}
+	rerun := command("run", "--ref", m.Source)
+	catchUp := fmt.Sprintf("bring %s up to date and rebuild it (%s, then %s)",
+		m.Source, command("merge", m.Into, "--into", m.Source, "--allow-stale", "--allow-breaking"), rerun)
+	conflict := fmt.Sprintf("take one side with %s (or target)", with("--prefer", "source"))
+	if !m.Replay {
+		conflict = fmt.Sprintf("keep both sides' rows with %s, or %s", with("--replay"), conflict)
+	}
+	return map[ledger.Rule]string{
+		Conflict: conflict,
+		PublishedOnly: fmt.Sprintf("finish the run with %s or, on a branch made from it, rebuild those tables or take them back with %s",
+			command("run", "--resume"), command("revert", "TABLE", "--to", m.Into, "--cascade", "--ref", "BRANCH")),
+		NeverAhead: fmt.Sprintf("one side reverted what those tables rest on; revert them too, on the side that has them, with %s, or rebuild them",
+			command("revert", "TABLE", "--to", "REF", "--cascade", "--ref", "BRANCH")),
+		NoNewMismatch:      fmt.Sprintf("%s, or merge anyway with %s", catchUp, with("--allow-stale")),
+		ReadersKeepWorking: fmt.Sprintf("%s, or merge anyway with %s", catchUp, with("--allow-breaking")),
+		Invalid:            "correct the rows on that branch; " + command("validate", "--table", "TABLE", "--ref", m.Source) + " lists them",
+	}
+}

@@ -1,0 +1,128 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	"github.com/lakepact/lakepact/internal/catalog/ledger"
+)
+
+// Verified is what Verify looked at, and what it found wrong.
+type Verified struct {
+	Refs     int      `json:"refs"`
+	Commits  int      `json:"commits"`
+	Versions int      `json:"versions"`
+	Files    int      `json:"files"`
+	Problems []string `json:"problems"`
+}
+
+// Verify checks the database, the rules at every ref, and that each file of
+// each unexpired commit is there with its recorded size. It changes nothing.
+func (c *Catalog) Verify(ctx context.Context) (*Verified, error) {
+	if c.Files == nil {
+		return nil, errNoFiles
+	}
+	var versions map[string]*ledger.Version
+	found, err := fetch(ctx, c, func(s *session) (*Verified, error) {
+		found := &Verified{Problems: append([]string{}, s.Damage()...)}
+		s.audit(found)
+		versions = map[string]*ledger.Version{}
+		seen := map[string]bool{}
+		for _, id := range s.Query("SELECT id FROM commits WHERE NOT expired").Texts() {
+			found.Commits++
+			s.eachVersion(s.Commit(id), seen, func(v *ledger.Version) {
+				if v.Exists() {
+					s.contract(v.Schema)
+					versions[v.ID] = v
+				}
+			})
+		}
+		return found, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	found.Versions = len(versions)
+	return found, c.verifyFiles(ctx, versions, found)
+}
+
+func (s *session) audit(found *Verified) {
+	audited := map[string]bool{}
+	for _, ref := range s.refs() {
+		found.Refs++
+		head := s.Commit(ref.Commit)
+		var faults []string
+		if !audited[head.ID] {
+			audited[head.ID] = true
+			faults = ledger.Audit(s, head, s.names(head, true))
+		}
+		if head.Forked && (ref.Kind == Tag || ref.Protected || ref.Name == Main) {
+			faults = append(faults, "its history holds drafts")
+		}
+		// The ref may have moved on and its old head expired since it was listed.
+		if current, _ := s.ref(ref.Name); head.Expired && current.Commit == head.ID {
+			faults = append(faults, "its commit has expired")
+		}
+		for _, fault := range faults {
+			found.Problems = append(found.Problems, fmt.Sprintf("%s %s: %s", ref.Kind, ref.Name, fault))
+		}
+	}
+}
+
+func (c *Catalog) verifyFiles(ctx context.Context, versions map[string]*ledger.Version, found *Verified) error {
+	sizes := map[string]int64{}
+	if err := c.Files.List(ctx, func(file StoredFile) {
+		location, _ := c.warehouse.Locate(file.Location)
+		sizes[location] = file.Size
+	}); err != nil {
+		return err
+	}
+	sound, problems := map[string]bool{}, map[string]bool{}
+	for _, v := range versions {
+		files, faults := c.checkFiles(ctx, v, sizes, sound)
+		if len(faults) == 0 {
+			maps.Copy(sound, files)
+			continue
+		}
+		// Garbage collection may have taken the version since it was listed.
+		expired, err := fetch(ctx, c, func(s *session) (bool, error) { return s.Version(v.ID).Expired, ctx.Err() })
+		if err != nil {
+			return err
+		}
+		for _, fault := range faults {
+			if !expired {
+				problems[v.Table+": "+fault] = true
+			}
+		}
+	}
+	found.Files = len(sound)
+	found.Problems = append(found.Problems, sortedKeys(problems)...)
+	return nil
+}
+
+// checkFiles returns those of a version's files that are not yet known to be sound, and their faults.
+func (c *Catalog) checkFiles(ctx context.Context, v *ledger.Version, sizes map[string]int64, sound map[string]bool) (files map[string]bool, faults []string) {
+	files = map[string]bool{}
+	err := c.Files.Walk(ctx, c.warehouse.Root+"/"+v.Metadata, func(location string, size int64) bool {
+		location, inside := c.warehouse.Locate(location)
+		actual, stored := sizes[location]
+		switch {
+		case sound[location]:
+			return false
+		case !inside:
+			faults = append(faults, location+" is outside the warehouse")
+		case !stored:
+			faults = append(faults, location+" is missing")
+		case size >= 0 && size != actual:
+			faults = append(faults, fmt.Sprintf("%s has %d bytes, not %d", location, actual, size))
+		default:
+			files[location] = true
+		}
+		return files[location]
+	})
+	if err != nil && len(faults) == 0 {
+		faults = append(faults, err.Error())
+	}
+	return files, faults
+}
