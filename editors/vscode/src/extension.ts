@@ -1,0 +1,83 @@
+import { commands, type ExtensionContext, type TextDocument, window, workspace } from "vscode";
+import { ExecuteCommandRequest, LanguageClient } from "vscode-languageclient/node";
+import { BranchStatus } from "./branch";
+import { openLineage } from "./lineage";
+import { findExecutable, isInProject, projectFiles } from "./locate";
+import { type Cursor, status } from "./protocol";
+
+let running: Promise<LanguageClient> | undefined;
+
+export async function activate(context: ExtensionContext): Promise<void> {
+  const branch = new BranchStatus();
+  const output = window.createOutputChannel("Lakepact", { log: true });
+
+  const start = async (): Promise<LanguageClient> => {
+    const catalog = workspace.getConfiguration("lakepact").get<string>("catalog");
+    const server = { command: findExecutable(), args: ["lsp"], options: { env: { ...process.env, ...(catalog ? { LAKEPACT_CATALOG: catalog } : {}) } } };
+    const client: LanguageClient = new LanguageClient("lakepact", "Lakepact", server, {
+      documentSelector: ["**/*.{py,sql}", `**/{${projectFiles.join(",")}}`].map((pattern) => ({ scheme: "file", pattern })),
+      outputChannel: output,
+      initializationOptions: { status: true },
+      middleware: {
+        // The server would open a browser, which a remote editor cannot reach.
+        executeCommand: (name, args, next): unknown => (name === "lakepact.showLineage" ? openLineage(client, args[0] as Cursor) : next(name, args)),
+      },
+    });
+    client.onNotification(status, ({ projects }) => {
+      branch.show(projects);
+    });
+    await client.start();
+    return client;
+  };
+  const withClient = (action: (client: LanguageClient) => unknown) => () => (running ??= start()).then(action).catch(report);
+  const ensure = withClient(() => undefined);
+  const restart = async (): Promise<void> => {
+    await deactivate();
+    branch.show([]);
+    await ensure();
+  };
+  // The server starts only once a project is in sight, so other work is undisturbed.
+  const notice = ({ uri }: TextDocument): void => {
+    if (!running && uri.scheme === "file" && isInProject(uri.fsPath)) {
+      void ensure();
+    }
+  };
+
+  context.subscriptions.push(
+    branch,
+    output,
+    commands.registerCommand("lakepact.pickBranch", withClient((client) => branch.pick(client))),
+    commands.registerCommand("lakepact.openLineage", withClient((client) => openLineage(client, cursor(client)))),
+    commands.registerCommand("lakepact.inferContract", withClient((client) =>
+      client.sendRequest(ExecuteCommandRequest.type, { command: "lakepact.writeContract", arguments: [cursor(client)] }))),
+    commands.registerCommand("lakepact.restart", restart),
+    workspace.onDidOpenTextDocument(notice),
+    workspace.onDidGrantWorkspaceTrust(() => running && restart()),
+    workspace.onDidChangeConfiguration((change) =>
+      running && ["lakepact.path", "lakepact.catalog"].some((key) => change.affectsConfiguration(key)) && restart()),
+  );
+
+  workspace.textDocuments.forEach(notice);
+  if (!running && (await workspace.findFiles(`**/{${projectFiles.join(",")}}`, "**/node_modules/**", 1)).length > 0) {
+    await ensure();
+  }
+}
+
+export async function deactivate(): Promise<void> {
+  const stopping = running;
+  running = undefined;
+  // A server that failed to start was reported then, and has nothing to stop.
+  await stopping?.then((client) => client.dispose()).catch(() => undefined);
+}
+
+function cursor(client: LanguageClient): Cursor {
+  const editor = window.activeTextEditor;
+  return editor ? client.code2ProtocolConverter.asTextDocumentPositionParams(editor.document, editor.selection.active) : {};
+}
+
+function report(error: unknown): void {
+  const message = error instanceof Error ? error.message : String(error);
+  const choices = message.includes("lakepact.path") ? ["Open Settings"] : [];
+  void window.showErrorMessage(`Lakepact: ${message}`, ...choices)
+    .then((choice) => choice && commands.executeCommand("workbench.action.openSettings", "lakepact.path"));
+}
