@@ -34,6 +34,9 @@ type Options struct {
 	Warehouse string
 	// Create makes the catalog if there is none.
 	Create bool
+	// Untrusted is set when only a project file names the location. A server then
+	// gets no password that the user has not tied to its host.
+	Untrusted bool
 }
 
 // Catalog is an open catalog. It is safe for concurrent use, by many processes.
@@ -61,7 +64,7 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 	}
 	var err error
 	if IsPostgres(options.Location) {
-		c.db, err = store.OpenPostgres(ctx, options.Location, seed)
+		c.db, err = store.OpenPostgres(ctx, options.Location, options.Untrusted, seed)
 	} else if c.folder, err = localFolder(options.Location); err == nil {
 		c.db, err = store.OpenFolder(ctx, c.folder, seed)
 	}

@@ -50,5 +50,5 @@ func Qualify(name, namespace string) (string, error) {
 	return namespace + "." + bare, nil
 }
 
-// short abbreviates a commit id for a message.
-func short(id string) string { return id[:min(len(id), 12)] }
+// Short abbreviates a commit id for a message.
+func Short(id string) string { return id[:min(len(id), 12)] }

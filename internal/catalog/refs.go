@@ -75,7 +75,7 @@ func (s *session) deleteRef(name, kept string) {
 func (s *session) usable(commit string) error {
 	var expired bool
 	if s.Query("SELECT expired FROM commits WHERE id = ?", commit).One(&expired); expired {
-		return refuse(Expired, "use a later commit; a tag keeps a commit's files for good", "gc has expired commit %s", short(commit))
+		return refuse(Expired, "use a later commit; a tag keeps a commit's files for good", "gc has expired commit %s", Short(commit))
 	}
 	return nil
 }

@@ -109,3 +109,6 @@ func (s *session) commitWithPrefix(prefix string) (string, error) {
 		return "", fmt.Errorf("both %s and %s start that way; give more of the id", ids[0], ids[1])
 	}
 }
+
+// IsRelative reports whether a ref counts back from another, and so moves with it.
+func IsRelative(ref string) bool { return strings.Contains(ref, "~") }

@@ -76,7 +76,7 @@ func (r Revert) ofCommit(s *session, op *operation) error {
 	if len(undone.Parents) == 0 {
 		return refuse(Invalid, "", "it is the first commit, and changed nothing")
 	}
-	op.message = fmt.Sprintf("Revert %s (%s)", short(undone.ID), undone.Message)
+	op.message = fmt.Sprintf("Revert %s (%s)", Short(undone.ID), undone.Message)
 	op.uses = []string{undone.ID, undone.Parents[0]}
 	op.plan = func(p *ledger.Plan, files *fileWork) error {
 		if bases := ledger.MergeBases(p, undone, p.Head); len(bases) != 1 || bases[0].ID != undone.ID {

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -22,22 +21,6 @@ import (
 // OutageWait is how long an operation waits for a lost server to come back.
 var OutageWait = 30 * time.Second
 
-// IsPostgres reports whether a catalog's location is a PostgreSQL URL.
-func IsPostgres(location string) bool {
-	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://")
-}
-
-// These match more than a URL parser would, so that a password with an unescaped @, / or # stays hidden.
-var (
-	passwordBeforeHost = regexp.MustCompile(`(?s)^([^:/]*://[^:]*):.*@`)
-	passwordInQuery    = regexp.MustCompile(`(?i)([?&][a-z]*password=)[^&]*`)
-)
-
-// Redact returns a location without its passwords.
-func Redact(location string) string {
-	return passwordBeforeHost.ReplaceAllString(passwordInQuery.ReplaceAllString(location, "${1}xxxxx"), "${1}@")
-}
-
 type postgres struct {
 	db     *DB
 	config *pgx.ConnConfig
@@ -45,12 +28,13 @@ type postgres struct {
 
 // OpenPostgres opens the catalog in a database's "lakepact" schema, or in the
 // one that the URL's search_path names. It treats seed as OpenFolder does.
-func OpenPostgres(ctx context.Context, location string, seed func(*Conn) error) (*DB, error) {
+func OpenPostgres(ctx context.Context, location string, untrusted bool, seed func(*Conn) error) (*DB, error) {
 	config, err := pgx.ParseConfig(location)
 	if err != nil || strings.Contains(config.Database, "@") {
 		// The parser's own message may quote the password.
 		return nil, fmt.Errorf("%s is not a valid PostgreSQL URL; check its options, and percent-encode special characters in a password", Redact(location))
 	}
+	withheld := untrusted && withholdPassword(config, location)
 	home := pgx.Identifier{cmp.Or(config.RuntimeParams["search_path"], "lakepact")}.Sanitize()
 	config.RuntimeParams["search_path"] = home
 	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "lakepact")
@@ -65,6 +49,9 @@ func OpenPostgres(ctx context.Context, location string, seed func(*Conn) error) 
 	// A server that was never reached is more likely misnamed than restarting, so there is no retry here.
 	if err = db.fault(db.pool.PingContext(ctx)); err == nil {
 		err = db.Read(ctx, func(c *Conn) error { return install(c, home, seed) })
+	} else if withheld {
+		err = fmt.Errorf("%w\nhelp: your password was not sent, since only the project names this host; "+
+			"name it yourself in LAKEPACT_CATALOG, PGHOST or ~/.pgpass", err)
 	}
 	if err != nil {
 		_ = db.Close()

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/app"
+	"github.com/lakepact/lakepact/internal/catalog"
+)
+
+func init() { register(diffCommand) }
+
+func diffCommand(c *cli) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "diff FROM [TO]", Short: "Compare the tables, row counts and contracts of two refs", GroupID: branchGroup, Args: cobra.RangeArgs(1, 2),
+		Long:    "Compare the tables, row counts and contracts of two refs. TO is the current ref unless it is given.",
+		Example: "  lakepact diff main backfill",
+	}
+	c.refFlag(cmd)
+	format := formatFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		result, err := c.env.Diff(cmd.Context(), args[0], append(args, "")[1])
+		if err != nil {
+			return err
+		}
+		return show(format, result, aligned(func(w io.Writer) {
+			if len(result.Tables) == 0 {
+				fmt.Fprintf(w, "%s and %s have the same tables\n", result.From.Ref, result.To.Ref)
+			}
+			for _, t := range result.Tables {
+				printTableDiff(w, result, t)
+			}
+		}))
+	}
+	return cmd
+}
+
+func printTableDiff(w io.Writer, result *app.DiffResult, t catalog.TableDiff) {
+	fmt.Fprintf(w, "%s: %s, ", t.Name, strings.ReplaceAll(t.Change, "-", " "))
+	if t.RowsFrom != nil && t.RowsTo != nil && *t.RowsFrom != *t.RowsTo {
+		fmt.Fprintf(w, "%d -> %s (%+d)", *t.RowsFrom, count(*t.RowsTo, "row"), *t.RowsTo-*t.RowsFrom)
+	} else {
+		fmt.Fprint(w, count(*cmp.Or(t.RowsTo, t.RowsFrom), "row"))
+	}
+	fmt.Fprintf(w, ", %s\n", verdictOf(t.Breaking))
+	switch t.Side {
+	case "from":
+		fmt.Fprintf(w, "  only %s changed it, so merging %s would leave it as it is\n", result.From.Ref, result.To.Ref)
+	case "both":
+		fmt.Fprintln(w, "  both sides changed it, so a merge needs --replay or --prefer")
+	}
+	if len(t.Breaks) > 0 {
+		fmt.Fprintln(w, "  it breaks", strings.Join(t.Breaks, ", "))
+	}
+	if t.Draft {
+		fmt.Fprintln(w, "  it is a draft, from a run that was never published")
+	}
+	if t.Unvalidated {
+		fmt.Fprintln(w, "  it is unvalidated: its rows were written from outside")
+	}
+	for _, change := range t.Contract {
+		fmt.Fprintf(w, "  %s\t%s\t%s\t%s\n", verdictOf(change.Breaking), oneLine(cmp.Or(change.Column, "(table)")), change.Kind, oneLine(fromTo(change)))
+	}
+}
+
+func verdictOf(breaking bool) string {
+	if breaking {
+		return "breaking"
+	}
+	return "compatible"
+}
+
+func fromTo(change contract.Change) string {
+	switch change.Kind {
+	case contract.ColumnAdded, contract.ColumnRemoved:
+		return change.From + change.To
+	case contract.DocChanged:
+		return fmt.Sprintf("%q -> %q", change.From, change.To)
+	default:
+		return cmp.Or(change.From, "none") + " -> " + cmp.Or(change.To, "none")
+	}
+}
+
+// oneLine quotes text that would break a line or steer the terminal.
+func oneLine(text string) string {
+	if strings.ContainsFunc(text, unicode.IsControl) {
+		return strconv.Quote(text)
+	}
+	return text
+}

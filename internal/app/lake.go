@@ -1,0 +1,123 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/workspace"
+)
+
+// lake is the open catalog of the place where a command works.
+type lake struct {
+	Place   workspace.Place
+	Catalog *catalog.Catalog
+	// At is the state at the place's ref. Only openLake sets it.
+	At *catalog.Snapshot
+
+	release func()
+}
+
+// openCatalog opens the catalog, for an operation that names its own refs.
+func (e Env) openCatalog(ctx context.Context, create bool) (*lake, error) {
+	place, err := e.place()
+	if err != nil {
+		return nil, err
+	}
+	l := &lake{Place: place, release: func() {}}
+	// A new catalog would have no other ref, so none is made for a command that is bound to fail.
+	l.Catalog, err = place.OpenCatalog(ctx, create && place.Ref == catalog.Main)
+	if errors.Is(err, catalog.ErrNoCatalog) && place.Ref != catalog.Main {
+		return nil, fmt.Errorf("%w %q: %s", catalog.ErrUnknownRef, place.Ref, err.Error())
+	}
+	if errors.Is(err, catalog.ErrNoCatalog) {
+		return nil, fmt.Errorf("%w; the first `lakepact import` or `lakepact run` makes one", err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+// openLake opens the catalog at the place's ref. For a write, it creates the
+// catalog if need be, holds off gc, and refuses a ref that cannot be written.
+func (e Env) openLake(ctx context.Context, write bool) (*lake, error) {
+	l, err := e.openCatalog(ctx, write)
+	if err != nil {
+		return nil, err
+	}
+	if write {
+		err = l.hold(ctx)
+	}
+	if err == nil {
+		l.At, err = l.Catalog.At(ctx, l.Place.Ref)
+	}
+	if err == nil && write {
+		err = l.At.Writable()
+	}
+	if err != nil {
+		l.Close()
+		return nil, err
+	}
+	return l, nil
+}
+
+func (l *lake) hold(ctx context.Context) error {
+	release, err := l.Catalog.Hold(ctx)
+	if err == nil {
+		l.release = release
+	}
+	return err
+}
+
+// Close lets go of the catalog. Whatever was committed is durable already.
+func (l *lake) Close() {
+	l.release()
+	_ = l.Catalog.Close()
+}
+
+// tableNames gives tables their full names, and checks them.
+func (l *lake) tableNames(names ...string) ([]string, error) {
+	full := make([]string, len(names))
+	for i, name := range names {
+		var err error
+		if full[i], err = catalog.Qualify(name, l.Place.Namespace); err != nil {
+			return nil, err
+		}
+	}
+	return full, nil
+}
+
+// unlessNoCatalog lets a listing of a catalog that does not exist yet be empty, with a note.
+func (e Env) unlessNoCatalog(err error) error {
+	if errors.Is(err, catalog.ErrNoCatalog) {
+		_, _ = fmt.Fprintln(e.Log, "note:", err)
+		return nil
+	}
+	return err
+}
+
+// MoveResult is what an operation did to a branch or, in a dry run, would do.
+type MoveResult struct {
+	Version int    `json:"version"`
+	Branch  string `json:"branch"`
+	DryRun  bool   `json:"dry_run"`
+	catalog.Outcome
+}
+
+// moved logs an outcome's warnings and makes it a result.
+func (e Env) moved(branch string, dryRun bool, outcome *catalog.Outcome, err error) (*MoveResult, error) {
+	if err != nil {
+		return nil, err
+	}
+	e.warn(outcome)
+	return &MoveResult{formatVersion, branch, dryRun, *outcome}, nil
+}
+
+// warn logs what a commit was let through with.
+func (e Env) warn(outcome *catalog.Outcome) {
+	for _, warning := range outcome.Warnings {
+		_, _ = fmt.Fprintln(e.Log, "warning:", warning)
+	}
+}
