@@ -1,0 +1,302 @@
+package declare
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/parsers/pytree"
+)
+
+func (e *evaluator) call(in place, n *pytree.Call) value {
+	c := e.arguments(in, n)
+	var callee value
+	if method, ok := n.Func.(*pytree.Attribute); ok {
+		receiver := e.eval(in, method.Value).value
+		if v := e.method(in, n, receiver, method.Attr.Name, c); v != nil {
+			return v
+		}
+		callee = e.attribute(in, receiver, method.Attr)
+	} else {
+		callee = e.eval(in, n.Func).value
+	}
+	switch callee := callee.(type) {
+	case *call:
+		if callee.partial {
+			return callee.with(c)
+		}
+	case named:
+		return undefined{name: callee.name, at: callee.at}
+	case undefined, broken:
+		return callee
+	case external:
+		c.callee = callee
+		if v := e.construct(in, n, c); v != nil {
+			return v
+		}
+		if frameLibraries[callee.library()] {
+			return unknown{"this call happens when the code runs", in.locate(n.At), callee}
+		}
+	}
+	return in.unknown(n, "this call happens when the code runs")
+}
+
+func (e *evaluator) arguments(in place, n *pytree.Call) *call {
+	c := &call{}
+	c.args, c.spread = e.spread(in, n.Args)
+	for _, given := range n.Keywords {
+		it := e.eval(in, given.Value)
+		if given.Name.Name != "" {
+			name := graph.Name{Text: given.Name.Name, At: in.locate(given.Name.At), Exact: in.pin.IsZero()}
+			c.keywords = append(c.keywords, keyword{name, it})
+			continue
+		}
+		d, ok := it.value.(*mapping)
+		for i := 0; ok && i < len(d.keys); i++ {
+			var name graph.Name
+			if name, ok = nameOf(d.keys[i]); ok {
+				c.keywords = append(c.keywords, keyword{name, d.values[i]})
+			}
+		}
+		if !ok {
+			c.spread = &item{in.computed(given.Value, it.value), it.at}
+		}
+	}
+	return c
+}
+
+// with completes a partial call.
+func (c *call) with(more *call) *call {
+	kept := slices.DeleteFunc(slices.Clone(c.keywords), func(k keyword) bool {
+		return slices.ContainsFunc(more.keywords, func(later keyword) bool { return later.name.Text == k.name.Text })
+	})
+	whole := &call{callee: c.callee, args: slices.Concat(c.args, more.args), keywords: append(kept, more.keywords...), spread: c.spread}
+	if more.spread != nil {
+		whole.spread = more.spread
+	}
+	return whole
+}
+
+// construct evaluates a call of a library's name, and returns nil where it cannot.
+func (e *evaluator) construct(in place, n *pytree.Call, c *call) value {
+	switch {
+	case c.callee.library() == "lakepact" && (c.callee != "lakepact.Decimal" || len(c.args) != 1):
+		return c
+	case c.spread != nil:
+		return in.computed(n, c.spread.value)
+	case c.callee.library() == "datetime":
+		return temporal(c)
+	case c.callee == "functools.partial" && len(c.args) > 0:
+		if callee, ok := c.args[0].value.(external); ok && callee.library() == "lakepact" {
+			return &call{callee: callee, args: c.args[1:], keywords: c.keywords, partial: true}
+		}
+	case c.callee == "builtins.dict" && len(c.args) == 0:
+		var d mapping
+		for _, k := range c.keywords {
+			d.keys, d.values = append(d.keys, item{&text{Name: k.name}, k.name.At}), append(d.values, k.item)
+		}
+		return &d
+	case len(c.keywords) > 0:
+	case c.callee == "builtins.range":
+		return countOf(c.args, item{at: in.locate(n.At)})
+	case (c.callee == "typing.NewType" || c.callee == "typing.TypeAliasType" || c.callee == "typing.cast") && len(c.args) == 2:
+		return c.args[1].value
+	case len(c.args) == 1:
+		return e.convert(in, n, c.callee, c.args[0].value)
+	}
+	return nil
+}
+
+// convert evaluates a function of one argument, and returns nil where it cannot.
+func (e *evaluator) convert(in place, n *pytree.Call, callee external, v value) value {
+	items, iterable := e.elements(v)
+	s, printable := str(v)
+	switch callee {
+	case "builtins.tuple", "builtins.frozenset", "builtins.list", "builtins.set":
+		if iterable {
+			return &sequence{items, callee == "builtins.list" || callee == "builtins.set"}
+		}
+	case "builtins.sorted":
+		if iterable {
+			return sorted(items)
+		}
+	case "builtins.str":
+		if printable {
+			return in.text(n, s)
+		}
+	case "uuid.UUID":
+		if _, err := contract.Text(s).Key(contract.Of(contract.UUID)); err == nil {
+			return in.text(n, s)
+		}
+	case "textwrap.dedent", "inspect.cleandoc":
+		if printable {
+			return in.text(n, cleanDoc(s))
+		}
+	case "typing.get_args":
+		if g, ok := v.(*generic); ok && g.origin == "typing.Literal" {
+			return &sequence{items: g.args}
+		}
+	case "builtins.float", "decimal.Decimal", "lakepact.Decimal", "builtins.int":
+		return parseNumber(callee, s)
+	}
+	return nil
+}
+
+func parseNumber(callee external, s string) value {
+	s = strings.ReplaceAll(strings.TrimSpace(s), "_", "")
+	kind := decimal
+	switch callee {
+	case "builtins.float":
+		kind = float
+	case "builtins.int":
+		kind = integer
+	}
+	if word := strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(s), "+"), "inity"); kind != integer && (word == "inf" || word == "-inf") {
+		return number{word, float}
+	}
+	if n, ok := contract.Number(s); ok && (kind != integer || !strings.ContainsAny(s, ".eE")) {
+		return number{n.Text, kind}
+	}
+	return nil
+}
+
+// sorted sorts strings, or whole numbers, and returns nil for anything else.
+func sorted(items []item) value {
+	known := true
+	items = slices.SortedStableFunc(slices.Values(items), func(a, b item) int {
+		x, okX := literal(a.value)
+		y, okY := literal(b.value)
+		kind := contract.Float64
+		if x.Kind == contract.TextValue {
+			kind = contract.String
+		}
+		order, ok := contract.Compare(contract.Of(kind), x, y)
+		known = known && okX && okY && ok
+		return order
+	})
+	if !known {
+		return nil
+	}
+	return &sequence{items, true}
+}
+
+// countOf evaluates range(…), and returns nil where it cannot.
+func countOf(args []item, each item) value {
+	bounds := []int{0, 0, 1}
+	if len(args) == 0 || len(args) > len(bounds) {
+		return nil
+	}
+	for i, arg := range args {
+		n, ok := wholeNumber(arg.value)
+		if !ok || n != int(int32(n)) {
+			return nil
+		}
+		if bounds[i] = n; len(args) == 1 {
+			bounds[0], bounds[1] = 0, n
+		}
+	}
+	start, stop, step := bounds[0], bounds[1], bounds[2]
+	if step == 0 || (stop-start)/step > maxItems {
+		return nil
+	}
+	var counted sequence
+	for n := start; step > 0 && n < stop || step < 0 && n > stop; n += step {
+		each.value = numberOf(n)
+		counted.items = append(counted.items, each)
+	}
+	return &counted
+}
+
+// method evaluates a method of a string or a dict, and returns nil where it cannot.
+func (e *evaluator) method(in place, n *pytree.Call, receiver value, name string, c *call) value {
+	if c.spread != nil || len(c.keywords) > 0 {
+		return nil
+	}
+	switch r := receiver.(type) {
+	case *mapping:
+		return r.view(name)
+	case moment:
+		if name == "isoformat" && len(c.args) == 0 {
+			return in.text(n, strings.Replace(string(r), " ", "T", 1))
+		}
+	case *text:
+		if r.bytes {
+			return nil
+		}
+		if change := stringMethods[name]; change != nil && len(c.args) == 0 {
+			return in.text(n, change(r.Text))
+		}
+		if name == "split" {
+			return split(in, n, r.Text, c.args)
+		}
+		if name == "join" && len(c.args) == 1 {
+			return e.join(in, n, r.Text, c.args[0].value)
+		}
+	}
+	return nil
+}
+
+var stringMethods = map[string]func(string) string{"lower": strings.ToLower, "upper": strings.ToUpper, "strip": strings.TrimSpace}
+
+func (d *mapping) view(name string) value {
+	switch name {
+	case "keys":
+		return &sequence{items: d.keys}
+	case "values":
+		return &sequence{items: d.values}
+	case "items":
+		var pairs sequence
+		for i, key := range d.keys {
+			pairs.items = append(pairs.items, item{&sequence{items: []item{key, d.values[i]}}, key.at})
+		}
+		return &pairs
+	}
+	return nil
+}
+
+func split(in place, n *pytree.Call, s string, args []item) value {
+	parts := strings.Fields(s)
+	if len(args) > 0 {
+		separator, ok := nameOf(args[0])
+		if !ok || len(args) > 1 || separator.Text == "" {
+			return nil
+		}
+		parts = strings.Split(s, separator.Text)
+	}
+	list := &sequence{mutable: true}
+	for _, part := range parts {
+		list.items = append(list.items, item{in.text(n, part), in.locate(n.At)})
+	}
+	return list
+}
+
+func (e *evaluator) join(in place, n *pytree.Call, separator string, v value) value {
+	items, ok := e.elements(v)
+	var parts []string
+	size := 0
+	for i := 0; ok && i < len(items); i++ {
+		var part graph.Name
+		part, ok = nameOf(items[i])
+		parts, size = append(parts, part.Text), size+len(part.Text)+len(separator)
+	}
+	if !ok || size > maxText {
+		return nil
+	}
+	return in.text(n, strings.Join(parts, separator))
+}
+
+// cleanDoc removes the indentation that a text has from its place in the code.
+func cleanDoc(doc string) string {
+	lines := strings.Split(doc, "\n")
+	margin := len(doc)
+	for _, line := range lines[1:] {
+		if rest := strings.TrimLeft(line, " \t"); rest != "" {
+			margin = min(margin, len(line)-len(rest))
+		}
+	}
+	for i := 1; i < len(lines); i++ {
+		lines[i] = lines[i][min(margin, len(lines[i])):]
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}

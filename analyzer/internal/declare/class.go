@@ -1,0 +1,164 @@
+package declare
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/parsers/pytree"
+)
+
+// class is a class of the project, which may or may not be a schema.
+type class struct {
+	def   *pytree.ClassDef
+	scope *scope
+	// guarded means that the definition may not run.
+	guarded bool
+
+	lineage *lineage
+
+	building bool
+	schema   *graph.Schema
+	// columns maps each attribute to its column's name.
+	columns  map[string]string
+	problems []diag.Diagnostic
+}
+
+// lineage is what a class's bases make it.
+type lineage struct {
+	bases []item
+	// doubtful means that some ancestor is not known.
+	schema, enum, doubtful bool
+}
+
+func newClass(def *pytree.ClassDef, outer *scope, guarded bool) *class {
+	c := &class{def: def, scope: &scope{module: outer.module, parent: outer}, guarded: guarded}
+	c.scope.bindAll(def.Body, diag.Span{})
+	outer.module.classes = append(outer.module.classes, c)
+	return c
+}
+
+func (c *class) at() diag.Location { return c.def.Name.At.In(c.scope.module.path) }
+
+func (e *evaluator) lineage(c *class) *lineage {
+	if c.lineage != nil {
+		return c.lineage
+	}
+	l := &lineage{}
+	c.lineage = l
+	for _, expr := range c.def.Bases {
+		base := e.eval(c.scope.parent.place(), expr)
+		l.bases = append(l.bases, base)
+		switch v := base.value.(type) {
+		case *class:
+			inherited := e.lineage(v)
+			l.schema, l.enum, l.doubtful = l.schema || inherited.schema, l.enum || inherited.enum, l.doubtful || inherited.doubtful
+		case external:
+			l.schema, l.enum = l.schema || v == "lakepact.TableSchema", l.enum || v.library() == "enum"
+			l.doubtful = l.doubtful || isForeignBase(v)
+		default:
+			l.doubtful = l.doubtful || isLost(v)
+		}
+	}
+	if l.doubtful && !l.schema || c.def.Broken && len(l.bases) == 0 {
+		l.schema = e.looksLikeSchema(c)
+	}
+	return l
+}
+
+func isForeignBase(base external) bool { return !libraries[base.library()] }
+
+// looksLikeSchema judges a class whose bases are not all known by how it is written.
+func (e *evaluator) looksLikeSchema(c *class) bool {
+	header := c.scope.module.text[c.def.Name.At.End:c.def.At.End]
+	if header, _, _ = strings.Cut(header, "\n"); strings.Contains(header, "TableSchema") &&
+		!slices.ContainsFunc(c.lineage.bases, func(base item) bool { _, ok := base.value.(external); return ok }) {
+		return true
+	}
+	return slices.ContainsFunc(c.def.Body, func(statement pytree.Stmt) bool {
+		field, ok := statement.(*pytree.AnnAssign)
+		return ok && slices.ContainsFunc(e.peel(e.eval(c.scope.place(), field.Annotation)).types, isOurType)
+	})
+}
+
+func isOurType(it item) bool {
+	name, ok := it.value.(external)
+	_, isType := scalars[name]
+	return ok && isType && name.library() == "lakepact"
+}
+
+func (e *evaluator) isSchema(c *class) bool { return e.lineage(c).schema }
+
+// isDoubtful reports whether a class may be a schema through a base that is not known.
+func (e *evaluator) isDoubtful(c *class) bool { return e.lineage(c).doubtful }
+
+// classAttribute evaluates a constant or an inner class, and returns nil where it cannot.
+func (e *evaluator) classAttribute(c *class, name string) value {
+	const mostAncestors = 100
+	for i, waiting := 0, []*class{c}; i < len(waiting) && i < mostAncestors; i++ {
+		l := e.lineage(waiting[i])
+		if v := e.find(waiting[i].scope, name, endOfFile, nil); v != nil {
+			if l.enum {
+				return member{name, v}
+			}
+			return v
+		}
+		if len(l.bases) == 1 {
+			if base, ok := l.bases[0].value.(*class); ok {
+				waiting = append(waiting, base)
+			}
+		}
+	}
+	return nil
+}
+
+// members lists those of an enum.Enum class.
+func (e *evaluator) members(c *class) ([]item, bool) {
+	if !e.lineage(c).enum {
+		return nil, false
+	}
+	var items []item
+	for name, b := range c.scope.names {
+		if v := e.force(b); !strings.HasPrefix(name, "_") && v != opaque("a function") {
+			items = append(items, item{member{name, v}, b.at.In(c.scope.module.path)})
+		}
+	}
+	slices.SortFunc(items, func(a, b item) int { return cmp.Compare(a.at.Start, b.at.Start) })
+	return items, true
+}
+
+// columnNamed gives the name of the column that a schema's attribute declares.
+func (c *class) columnNamed(attribute string) string {
+	if renamed, ok := c.columns[attribute]; !ok || renamed == attribute {
+		return attribute
+	}
+	for _, column := range c.columns {
+		if column == attribute {
+			return attribute
+		}
+	}
+	return c.columns[attribute]
+}
+
+// addSchemas lists a module's schemas. Of several definitions under a condition, the first stands for all.
+func (e *evaluator) addSchemas(f *File, m *module) {
+	guarded := map[string]int{}
+	for _, c := range m.classes {
+		if !e.isSchema(c) {
+			continue
+		}
+		schema := e.build(c)
+		f.Problems = append(f.Problems, c.problems...)
+		if i, again := guarded[schema.Name]; again && c.guarded {
+			f.Schemas[i] = &graph.Schema{Name: schema.Name, At: f.Schemas[i].At, Incomplete: true}
+			f.Problems = append(f.Problems, diag.New(diag.Unchecked, schema.At, "which %s is defined cannot be known without running code", schema.Name))
+			continue
+		}
+		if c.guarded {
+			guarded[schema.Name] = len(f.Schemas)
+		}
+		f.Schemas = append(f.Schemas, schema)
+	}
+}

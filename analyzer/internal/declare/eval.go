@@ -1,0 +1,249 @@
+package declare
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/parsers"
+	"github.com/lakepact/lakepact/parsers/pytree"
+)
+
+// Past these, a computed value counts as unknown.
+const (
+	maxDepth = 10_000
+	maxItems = 200_000
+	maxText  = 1 << 20
+)
+
+// evaluator gives expressions their values. It reports nothing: a failure is a
+// value, and matters only if a contract or a model uses it.
+type evaluator struct {
+	// program is nil for SQL directives.
+	program *Program
+	project *parsers.Project
+	depth   int
+	// loops counts the turns of the outermost comprehension under way, and of those in it.
+	loops int
+}
+
+// place is where an expression is evaluated.
+type place struct {
+	// scope is nil in a SQL directive.
+	scope *scope
+	file  string
+	// pin stands in for every span, where the expression is not the file's own text.
+	pin diag.Span
+}
+
+func (s *scope) place() place { return place{scope: s, file: s.module.path} }
+
+func (in place) locate(at diag.Span) diag.Location {
+	if !in.pin.IsZero() {
+		at = in.pin
+	}
+	return at.In(in.file)
+}
+
+func (in place) unknown(node pytree.Node, why string) value {
+	return unknown{why: why, at: in.locate(node.Span())}
+}
+
+// computed says why node has no value: one of its parts has none, or it is beyond this evaluator.
+func (in place) computed(node pytree.Node, parts ...value) value {
+	if i := slices.IndexFunc(parts, isLost); i >= 0 {
+		if u, ok := parts[i].(unknown); ok {
+			u.foreign = ""
+			return u
+		}
+		return parts[i]
+	}
+	return in.unknown(node, "this is computed as the code runs")
+}
+
+func (in place) text(node pytree.Node, s string) value {
+	if len(s) > maxText {
+		return in.computed(node)
+	}
+	return &text{Name: graph.Name{Text: s, At: in.locate(node.Span())}, scope: in.scope}
+}
+
+func (e *evaluator) eval(in place, expr pytree.Expr) item {
+	it := item{at: in.locate(expr.Span())}
+	if e.depth++; e.depth > maxDepth {
+		it.value = in.computed(expr)
+	} else {
+		it.value = e.valueOf(in, expr)
+	}
+	e.depth--
+	return it
+}
+
+func (e *evaluator) valueOf(in place, expr pytree.Expr) value {
+	switch n := expr.(type) {
+	case *pytree.Name:
+		return e.lookup(in, n)
+	case *pytree.Attribute:
+		return e.attribute(in, e.eval(in, n.Value).value, n.Attr)
+	case *pytree.Subscript:
+		return e.subscript(in, n)
+	case *pytree.Call:
+		return e.call(in, n)
+	case *pytree.Binary:
+		return in.binary(n, e.eval(in, n.Left), e.eval(in, n.Right))
+	case *pytree.Unary:
+		return in.unary(n, e.eval(in, n.Value).value)
+	case *pytree.Compare:
+		return e.compare(in, n)
+	case *pytree.IfExp:
+		return e.choose(in, n)
+	case *pytree.FString:
+		return e.format(in, n)
+	case *pytree.Tuple:
+		return e.sequence(in, n, n.Items, false)
+	case *pytree.List:
+		return e.sequence(in, n, n.Items, true)
+	case *pytree.Set:
+		return e.sequence(in, n, n.Items, true)
+	case *pytree.Dict:
+		return e.dict(in, n)
+	case *pytree.Comprehension:
+		return e.comprehension(in, n)
+	}
+	return in.constant(expr)
+}
+
+func (in place) constant(expr pytree.Expr) value {
+	switch n := expr.(type) {
+	case *pytree.None:
+		return none{}
+	case *pytree.Bool:
+		return n.Value
+	case *pytree.Ellipsis:
+		return opaque("...")
+	case *pytree.Lambda:
+		return opaque("a function")
+	case *pytree.Number:
+		if n.Kind == pytree.Int {
+			return number{n.Text, integer}
+		} else if n.Kind == pytree.Float {
+			return number{n.Text, float}
+		}
+	case *pytree.String:
+		if !n.Inexact {
+			return in.literalText(n)
+		}
+	case *pytree.BadExpr:
+		if in.scope != nil {
+			return in.scope.module.brokenAt(n.At)
+		}
+	}
+	return in.computed(expr)
+}
+
+func (in place) literalText(n *pytree.String) *text {
+	t := &text{Name: graph.Name{Text: n.Value, At: in.locate(n.At)}, bytes: n.Bytes, verbatim: true, scope: in.scope}
+	// Escapes and joins only ever shorten the value.
+	if in.pin.IsZero() && n.Inner.End-n.Inner.Start == len(n.Value) {
+		t.At.Span, t.Exact = n.Inner, true
+	}
+	return t
+}
+
+func (e *evaluator) attribute(in place, of value, attr pytree.Ident) value {
+	at := in.locate(attr.At)
+	switch of := of.(type) {
+	case external:
+		if of == "lakepact" && !vocabulary[attr.Name] && !strings.HasPrefix(attr.Name, "_") {
+			return undefined{name: attr.Name, at: at, owner: "lakepact"}
+		}
+		name := external(canonical(string(of) + "." + attr.Name))
+		if name == "math.inf" || name == "numpy.inf" {
+			return number{"inf", float}
+		}
+		return name
+	case imported:
+		return e.member(in.scope.module, of, attr.Name, at)
+	case *class:
+		if v := e.classAttribute(of, attr.Name); v != nil {
+			return v
+		}
+	case member:
+		if attr.Name == "value" {
+			return of.value
+		} else if attr.Name == "name" {
+			return &text{Name: graph.Name{Text: of.name, At: at}}
+		}
+	case named:
+		return named{of.name + "." + attr.Name, diag.Span{Start: of.at.Start, End: at.End}.In(at.File)}
+	case undefined:
+		of.path += "." + attr.Name
+		return of
+	case unknown, broken:
+		return of
+	}
+	return unknown{why: "this is computed as the code runs", at: at}
+}
+
+func (e *evaluator) subscript(in place, n *pytree.Subscript) value {
+	of, index := e.eval(in, n.Value), e.eval(in, n.Index)
+	switch v := of.value.(type) {
+	case external:
+		if !libraries[v.library()] {
+			break
+		}
+		if several, ok := index.value.(*sequence); ok && !several.mutable {
+			return &generic{v, several.items}
+		}
+		if _, spread := n.Index.(*pytree.Tuple); !spread {
+			return &generic{v, []item{index}}
+		}
+	case *class, named:
+		if c, ok := v.(*class); ok && !e.isSchema(c) {
+			break
+		}
+		if column, ok := nameOf(index); ok {
+			return &columnOf{of, column}
+		}
+	case *sequence:
+		if i, ok := wholeNumber(index.value); ok && -len(v.items) <= i && i < len(v.items) {
+			return v.items[(i+len(v.items))%len(v.items)].value
+		}
+	case *mapping:
+		for i, key := range slices.Backward(v.keys) {
+			if isLost(key.value) {
+				break
+			} else if same(key.value, index.value) {
+				return v.values[i].value
+			}
+		}
+	}
+	return in.computed(n, of.value, index.value)
+}
+
+// nameOf gives a string with the best place to change it: its literal if that is
+// in the same file, and otherwise the expression that gave it.
+func nameOf(it item) (graph.Name, bool) {
+	t, ok := plain(it.value).(*text)
+	if !ok {
+		return graph.Name{}, false
+	}
+	if t.verbatim && t.At.File == it.at.File {
+		return t.Name, true
+	}
+	return graph.Name{Text: t.Text, At: it.at}, true
+}
+
+// unquote evaluates a string as the annotation that it holds.
+func (e *evaluator) unquote(t *text) item {
+	in := place{scope: t.scope, file: t.At.File}
+	if !t.Exact {
+		in.pin = t.At.Span
+	}
+	expr, errors := pytree.ParseExpr(t.Text, t.At.Start)
+	if len(errors) > 0 {
+		return item{broken{in.locate(errors[0].At), errors[0].Message}, t.At}
+	}
+	return e.eval(in, expr)
+}

@@ -1,0 +1,36 @@
+// Package declare reads the models and contracts that a project's files declare.
+// It evaluates Python symbolically and runs none of it: what only running code
+// could tell is reported as unchecked.
+package declare
+
+import (
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/parsers"
+)
+
+// File is what one file declares. It is plain data, and is never changed.
+type File struct {
+	Models []*graph.Model
+	// Schemas are the classes defined in this file.
+	Schemas []*graph.Schema
+	// Problems may lie in another file of Needs, such as in a type alias. Each
+	// file that meets such a problem repeats it word for word.
+	Problems []diag.Diagnostic
+	Ignores  []parsers.Ignore
+	// Needs lists the project's Python files that this one imports at any
+	// distance, itself included, sorted. It is empty for SQL.
+	Needs    []string
+	Mentions []Mention
+	// Unreadable means that the file is not source text, which has been reported.
+	Unreadable bool
+}
+
+// Mention is a place where a schema's name is written, its definition included.
+type Mention struct {
+	At diag.Span
+	// Schema is the schema's At.
+	Schema diag.Location
+	// Alias means that the text is not the schema's own name.
+	Alias bool
+}

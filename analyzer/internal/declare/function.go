@@ -1,0 +1,286 @@
+package declare
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/parsers/pytree"
+)
+
+var decorators = map[external]signature{
+	"lakepact.model":       takes(0, 1, "name materialization_strategy partitioned_by overwrite_filter cache_strategy engine columns internet_access"),
+	"lakepact.expectation": takes(0, 1, "name severity"),
+	"lakepact.python":      takes(0, 2, "version pip"),
+}
+
+func (e *evaluator) addModels(f *File, m *module) {
+	in, guarded := m.scope.place(), map[string]bool{}
+	for _, def := range m.functions {
+		applied := e.decorators(in, def.FunctionDef)
+		if !slices.ContainsFunc(applied, makesModel) {
+			f.Problems = append(f.Problems, e.undecorated(in, def.FunctionDef, applied)...)
+			continue
+		}
+		reader := e.function(in, def, applied)
+		// Alternatives under one condition are not twins.
+		if name := reader.model.Name.Text; !def.guarded || !guarded[name] {
+			guarded[name] = def.guarded
+			reader.finish(f)
+		}
+	}
+	for _, def := range m.nested {
+		if slices.ContainsFunc(e.decorators(in, def), isModelDecorator) {
+			f.Problems = append(f.Problems, diag.New(diag.Unchecked, in.locate(def.Name.At), "%q is not part of the pipeline, as it is not at the top level of its file", def.Name.Name))
+		}
+	}
+}
+
+var dottedStart = regexp.MustCompile(`^@?[\w.]*\w`)
+
+// decorators evaluates a function's. Of one that does not parse, it takes the name.
+func (e *evaluator) decorators(in place, def *pytree.FunctionDef) []item {
+	applied := make([]item, len(def.Decorators))
+	for i, expr := range def.Decorators {
+		if bad, ok := expr.(*pytree.BadExpr); ok {
+			name := dottedStart.FindString(in.scope.module.text[bad.At.Start:bad.At.End])
+			expr, _ = pytree.ParseExpr(strings.TrimPrefix(name, "@"), bad.At.Start)
+		}
+		applied[i] = e.eval(in, expr)
+	}
+	return applied
+}
+
+func isModelDecorator(it item) bool {
+	c, ok := asCall(it.value)
+	return ok && (c.callee == "lakepact.model" || c.callee == "lakepact.expectation")
+}
+
+// makesModel also takes a decorator that is meant to be ours, but is misspelt or not imported.
+func makesModel(it item) bool {
+	if u, ok := it.value.(undefined); ok {
+		return u.owner == "lakepact" && diag.Nearest(u.name, []string{"model", "expectation"}) != "" ||
+			u.owner == "" && ourModules[u.name] && (u.path == ".model" || u.path == ".expectation")
+	}
+	return isModelDecorator(it)
+}
+
+// undecorated notes a function that takes an input as a model does, and is not known to be one.
+func (e *evaluator) undecorated(in place, def *pytree.FunctionDef, applied []item) []diag.Diagnostic {
+	if len(applied) == 0 || !slices.ContainsFunc(def.Params, func(p pytree.Param) bool {
+		source, _ := asCall(e.parameter(in, p).source.value)
+		return source != nil && source.callee == "lakepact.Model"
+	}) {
+		return nil
+	}
+	return []diag.Diagnostic{
+		diag.New(diag.Unchecked, in.locate(def.Name.At), "%q reads a Model, but is not part of the pipeline", def.Name.Name).
+			WithHelp("decorate it with Lakepact's own model or expectation"),
+	}
+}
+
+func (e *evaluator) function(in place, def definition, applied []item) *modelReader {
+	name := graph.Name{Text: def.Name.Name, At: in.locate(def.Name.At), Exact: true}
+	m := e.modelReader(in.file, name)
+	m.model.Function, m.model.Whole, m.model.Doc = name, in.locate(def.At), docOf(def.Body)
+	m.decorate(applied)
+	m.checkOptions()
+	m.parameters(in, def.FunctionDef)
+	if def.Returns != nil && !m.model.Expectation {
+		m.returns(e.eval(in, def.Returns))
+	}
+	m.localize()
+	switch {
+	case def.Broken:
+		cause := in.scope.module.brokenAt(def.At)
+		if len(def.Body) == 0 || cause.at.Start < def.Body[0].Span().Start {
+			// Whatever else seems wrong with the header may follow from this.
+			m.problems = nil
+		}
+		m.lost(item{value: cause}, "")
+	case def.Async:
+		m.fail(name.At, "a model cannot be async")
+	case def.guarded:
+		m.unchecked(item{at: name.At}, "whether this model exists", unknown{why: "it is defined under a condition"})
+	}
+	return m
+}
+
+func (m *modelReader) decorate(applied []item) {
+	declared := false
+	for _, it := range applied {
+		c, ok := asCall(it.value)
+		if u, isUndefined := it.value.(undefined); isUndefined && (u.owner == "lakepact" || ourModules[u.name]) && !m.failed {
+			m.unread = m.lost(it, "")
+		}
+		if !ok {
+			continue
+		}
+		switch c.callee {
+		case "lakepact.model", "lakepact.expectation":
+			if declared {
+				m.fail(it.at, "a function is one model or one expectation")
+				continue
+			}
+			declared, m.model.Expectation = true, c.callee == "lakepact.expectation"
+			args, whole := m.arguments(c, it.at, decorators[c.callee])
+			m.unread = m.unread || !whole
+			for _, name := range decorators[c.callee].names {
+				if arg, given := args[name]; given {
+					m.option(name, arg)
+				}
+			}
+		case "lakepact.python":
+			m.environment(c, it)
+		case "lakepact.resources":
+			m.resources(c)
+		case "lakepact.extras":
+		default:
+			m.fail(it.at, "%s is not a decorator", c.callee.short())
+		}
+	}
+}
+
+var pythonVersion = regexp.MustCompile(`^3(\.\d+){0,2}$`)
+
+func (m *modelReader) environment(c *call, it item) {
+	args, _ := m.arguments(c, it.at, decorators[c.callee])
+	environment := &graph.Environment{}
+	m.model.Environment = environment
+	if given, ok := args["version"]; ok {
+		version, ok := m.name(given, "a Python version")
+		if ok && !pythonVersion.MatchString(version.Text) {
+			m.report(m.fault(version.At, "%q is not a Python version", version.Text).WithHelp(`write it like "3.12"`))
+		}
+		environment.Version = version.Text
+	}
+	given, ok := args["pip"]
+	packages, isDict := given.value.(*mapping)
+	if ok && !isDict {
+		m.reject(given, "pip", `a dict such as {"polars": "1.44.2"}`)
+	}
+	for i := 0; isDict && i < len(packages.keys); i++ {
+		name, okName := m.name(packages.keys[i], "a package's name")
+		version, okVersion := m.name(packages.values[i], "a package's version")
+		if okName && !packageName.MatchString(name.Text) {
+			m.fail(name.At, "%q is not a package's name", name.Text)
+		} else if okName && okVersion {
+			environment.Pip = append(environment.Pip, requirement(name.Text, version.Text))
+		}
+	}
+	slices.Sort(environment.Pip)
+}
+
+var packageName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*(\[[\w., -]*\])?$`)
+
+func requirement(name, version string) string {
+	switch version = strings.TrimSpace(version); {
+	case version == "" || version == "*" || version == "latest":
+		return name
+	case strings.ContainsRune("<>=!~@", rune(version[0])):
+		return name + version
+	}
+	return name + "==" + version
+}
+
+func (m *modelReader) resources(c *call) {
+	const longest = 1e9
+	for _, k := range c.keywords {
+		if k.name.Text != "timeout" || k.value == (none{}) {
+			continue
+		}
+		n, _ := k.value.(number)
+		if seconds, err := strconv.ParseFloat(n.digits, 64); err == nil && seconds > 0 {
+			m.model.Timeout = time.Duration(min(seconds, longest) * float64(time.Second))
+		} else {
+			m.reject(k.item, "timeout", "a number of seconds above 0")
+		}
+	}
+	if c.spread != nil {
+		m.lost(*c.spread, "what is passed to resources")
+	}
+}
+
+// returns finds the contract in a return annotation.
+func (m *modelReader) returns(annotation item) {
+	l := m.peel(annotation)
+	for _, it := range l.markers {
+		if t, ok := it.value.(*text); ok && !strings.ContainsAny(t.Text, " \n") {
+			it = m.unquote(t)
+		} else if ok || isMarker(it.value) {
+			continue
+		}
+		if m.model.Output != nil {
+			m.fail(it.at, "a model has one contract")
+			return
+		}
+		m.output(it)
+	}
+	if len(l.markers) > 0 || len(l.types) != 1 {
+		return
+	}
+	// Without Annotated, the type is mostly a frame's. It may be a schema, or an alias that hides one.
+	switch v := l.types[0].value.(type) {
+	case *class:
+		if m.isSchema(v) {
+			m.output(l.types[0])
+		}
+	case undefined:
+		if _, quoted := annotation.value.(*text); v.path == "" && (!quoted || v.owner != "") {
+			m.output(l.types[0])
+		}
+	case unknown, broken:
+		m.output(l.types[0])
+	}
+}
+
+func (m *modelReader) output(it item) {
+	m.model.Output = m.schemaOf(it, "this contract")
+	m.model.OutputName = graph.Name{Text: m.model.Output.Name, At: it.at}
+	m.model.OutputName.Exact = m.program.module(it.at.File).text[it.at.Start:it.at.End] == m.model.Output.Name
+}
+
+// schemaOf reads a schema's name. What names none gives an incomplete schema, so that nothing else is blamed.
+func (m *modelReader) schemaOf(it item, what string) *graph.Schema {
+	c, isClass := it.value.(*class)
+	u, isUndefined := it.value.(undefined)
+	switch {
+	case isClass && m.isSchema(c):
+		return m.build(c)
+	case isClass && m.isDoubtful(c):
+		m.unchecked(it, what, unknown{why: "its base class comes from outside the project"})
+	case isUndefined && (u.name == "Annotated" || ourModules[u.name]):
+		m.lost(it, what)
+	case isUndefined:
+		m.report(u.diagnostic(diag.UnknownSchema))
+	case !m.lost(it, what):
+		m.report(diag.New(diag.UnknownSchema, it.at, "%s is not a schema", describe(it.value)).
+			WithHelp("name a class that derives from TableSchema"))
+	}
+	return &graph.Schema{At: it.at, Incomplete: true}
+}
+
+// localize moves what an alias or a shared decorator writes in another file to the function's name.
+func (m *modelReader) localize() {
+	model := &m.model
+	names := []*graph.Name{&model.Name, &model.OverwriteFilter, &model.OutputName}
+	for i := range model.Partitions {
+		names = append(names, &model.Partitions[i].Column)
+	}
+	for i := range model.Listed {
+		names = append(names, &model.Listed[i])
+	}
+	for _, name := range names {
+		moveInto(name, model.Function.At)
+	}
+}
+
+func moveInto(name *graph.Name, local diag.Location) {
+	if name.At.File != "" && name.At.File != local.File {
+		name.At, name.Exact = local, false
+	}
+}

@@ -1,0 +1,228 @@
+package declare
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/parsers/pytree"
+)
+
+// layout says which modules and packages a project holds.
+type layout struct {
+	// files maps a path without its extension to the path.
+	files   map[string]string
+	folders map[string]bool
+}
+
+// imported is a module or a package of the project. A plain module has no
+// folder, and a package without __init__.py has no file.
+type imported struct {
+	file, folder string
+}
+
+func newLayout(paths []string) *layout {
+	l := &layout{make(map[string]string, len(paths)), map[string]bool{".": true}}
+	for _, file := range paths {
+		l.files[strings.TrimSuffix(file, path.Ext(file))] = file
+		for folder := path.Dir(file); !l.folders[folder]; folder = path.Dir(folder) {
+			l.folders[folder] = true
+		}
+	}
+	return l
+}
+
+// child finds a module or a package in a folder.
+func (l *layout) child(folder, name string) (imported, bool) {
+	if folder == "" {
+		return imported{}, false
+	}
+	place := path.Join(folder, name)
+	if file, ok := l.files[place+"/__init__"]; ok {
+		return imported{file, place}, true
+	}
+	if file, ok := l.files[place]; ok {
+		return imported{file: file}, true
+	}
+	return imported{folder: place}, l.folders[place]
+}
+
+// top finds the first part of an absolute import. As in Python, a folder without
+// __init__.py is the last resort.
+func (l *layout) top(from string, parts []string) (found imported, ok bool) {
+	if libraries[canonical(parts[0])] {
+		return imported{}, false
+	}
+	holdsNext := false
+	for _, root := range []string{".", path.Dir(from), "src"} {
+		candidate, exists := l.child(root, parts[0])
+		if !exists || candidate == (imported{file: from}) {
+			continue
+		}
+		if candidate.file != "" {
+			return candidate, true
+		}
+		if !holdsNext {
+			found, ok = candidate, true
+			_, holdsNext = l.child(candidate.folder, parts[min(1, len(parts)-1)])
+		}
+	}
+	return found, ok
+}
+
+// find returns the packages that an import goes through and the module that it
+// names, as far as they are the project's, and whether that is all of them.
+func (l *layout) find(from string, level int, dotted string) (chain []imported, whole bool) {
+	parts := strings.FieldsFunc(dotted, func(r rune) bool { return r == '.' })
+	switch {
+	case level > 0:
+		folder := path.Join(path.Dir(from), strings.Repeat("../", level-1))
+		if !l.folders[folder] {
+			return nil, false
+		}
+		chain = []imported{{l.files[path.Join(folder, "__init__")], folder}}
+	case len(parts) > 0:
+		first, ok := l.top(from, parts)
+		if !ok {
+			return nil, false
+		}
+		chain, parts = []imported{first}, parts[1:]
+	}
+	for _, part := range parts {
+		next, ok := l.child(chain[len(chain)-1].folder, part)
+		if !ok {
+			return chain, false
+		}
+		chain = append(chain, next)
+	}
+	return chain, len(chain) > 0
+}
+
+var mutators = setOf("append extend insert remove pop popitem clear sort reverse update add discard setdefault")
+
+// scan notes what anything in the file imports or may change, inside functions too.
+func (m *module) scan(l *layout) {
+	m.mutated = map[string]bool{}
+	add := func(chain ...imported) {
+		for _, part := range chain {
+			if part.file != "" {
+				m.imports = append(m.imports, part.file)
+			}
+		}
+	}
+	pytree.Walk(m.tree, func(node pytree.Node) bool {
+		switch n := node.(type) {
+		case *pytree.Import:
+			for _, alias := range n.Names {
+				chain, _ := l.find(m.path, 0, alias.Name.Name)
+				add(chain...)
+			}
+		case *pytree.ImportFrom:
+			chain, whole := l.find(m.path, n.Level, n.Module.Name)
+			add(chain...)
+			for i := 0; whole && i < len(n.Names); i++ {
+				sub, _ := l.child(chain[len(chain)-1].folder, n.Names[i].Name.Name)
+				add(sub)
+			}
+		case *pytree.FunctionDef:
+			if len(n.Decorators) > 0 && !m.isTopLevel(n) {
+				m.nested = append(m.nested, n)
+			}
+		default:
+			m.noteChange(node)
+		}
+		return true
+	})
+	slices.Sort(m.imports)
+	m.imports = slices.Compact(m.imports)
+}
+
+func (m *module) isTopLevel(def *pytree.FunctionDef) bool {
+	_, found := slices.BinarySearchFunc(m.functions, def.At.Start, func(f definition, start int) int { return f.At.Start - start })
+	return found
+}
+
+func (m *module) noteChange(node pytree.Node) {
+	var targets []pytree.Expr
+	switch n := node.(type) {
+	case *pytree.Call:
+		if method, ok := n.Func.(*pytree.Attribute); ok && mutators[method.Attr.Name] {
+			m.mutated[lastName(method.Value)] = true
+		}
+	case *pytree.Global:
+		for _, name := range n.Names {
+			for b := m.scope.names[name.Name]; b != nil && !n.Nonlocal; b = b.previous {
+				b.rebound = true
+			}
+		}
+	case *pytree.Assign:
+		targets = n.Targets
+	case *pytree.AugAssign:
+		targets = []pytree.Expr{n.Target}
+	case *pytree.Delete:
+		targets = n.Targets
+	}
+	for _, target := range targets {
+		if element, ok := target.(*pytree.Subscript); ok {
+			m.mutated[lastName(element.Value)] = true
+			if call, ok := element.Value.(*pytree.Call); ok && pytree.Dotted(call.Func) == "globals" {
+				m.scope.open = true
+			}
+		}
+	}
+}
+
+// lastName is the variable or attribute that holds what an expression is part of.
+func lastName(e pytree.Expr) string {
+	switch e := e.(type) {
+	case *pytree.Name:
+		return e.ID
+	case *pytree.Attribute:
+		return e.Attr.Name
+	case *pytree.Subscript:
+		return lastName(e.Value)
+	}
+	return ""
+}
+
+// importModule evaluates a module's name. With first, it gives what "import a.b" binds: a.
+func (e *evaluator) importModule(from *module, level int, name pytree.Ident, first bool) value {
+	chain, whole := e.program.layout.find(from.path, level, name.Name)
+	switch {
+	case first && len(chain) > 0:
+		return chain[0]
+	case whole:
+		return chain[len(chain)-1]
+	case level > 0 || len(chain) > 0:
+		return unknown{why: "this module is not among the project's files", at: name.At.In(from.path)}
+	case first:
+		top, _, _ := strings.Cut(name.Name, ".")
+		return external(canonical(top))
+	}
+	return external(canonical(name.Name))
+}
+
+// member evaluates a module's attribute, as the file from sees it.
+func (e *evaluator) member(from *module, of imported, name string, at diag.Location) value {
+	var found value
+	var inside *scope
+	if of.file != "" {
+		inside = e.program.module(of.file).scope
+		found = e.find(inside, name, endOfFile, nil)
+	}
+	if found != nil && found != value(circular) {
+		return found
+	}
+	// A submodule is an attribute only once something has imported it.
+	if sub, ok := e.program.layout.child(of.folder, name); ok {
+		if _, needed := slices.BinarySearch(e.program.needs(from), sub.file); needed || sub.file == "" {
+			return sub
+		}
+		return unknown{why: "this file does not import that module", at: at}
+	}
+	if found != nil || inside == nil || inside.names["__getattr__"] != nil || e.isOpen(inside, nil) {
+		return unknown{why: "this name may be defined when the code runs", at: at}
+	}
+	return undefined{name: name, at: at, owner: of.file, scope: inside}
+}

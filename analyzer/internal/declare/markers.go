@@ -1,0 +1,241 @@
+package declare
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
+)
+
+// columnReader applies markers to a column, or to an element of one.
+type columnReader struct {
+	*fieldReader
+	contract.Column
+	depth            int
+	declaredNullable bool
+}
+
+var markers = map[external]signature{
+	"lakepact.Required":   takes(0, 0, ""),
+	"lakepact.PrimaryKey": takes(0, 0, ""),
+	"lakepact.Unique":     takes(0, 0, "severity"),
+	"lakepact.Finite":     takes(0, 0, "severity"),
+	"lakepact.Enum":       takes(0, 0, "severity"),
+	"lakepact.Range":      takes(0, 2, "min max severity"),
+	"lakepact.Length":     takes(0, 2, "min max severity"),
+	"lakepact.Pattern":    takes(1, 1, "pattern severity"),
+	"lakepact.References": takes(2, 2, "table column severity"),
+	"lakepact.Precision":  takes(1, 2, "precision scale"),
+	"lakepact.Doc":        takes(1, 1, "text"),
+	"lakepact.Name":       takes(1, 1, "name"),
+	"lakepact.TableField": takes(0, 3, "name doc lineage"),
+}
+
+// mark applies markers. Precision comes first, since the others are judged against the whole type.
+func (c *columnReader) mark(annotation item, items []item) {
+	before := len(c.problems)
+	for _, it := range items {
+		if isPrecision(it) {
+			c.marker(it)
+		}
+	}
+	sizeless := c.Type.Kind == contract.Decimal && c.Type.Precision == 0
+	if sizeless {
+		c.Type = contract.Type{}
+	}
+	for _, it := range items {
+		if !isPrecision(it) {
+			c.marker(it)
+		}
+	}
+	if sizeless && len(c.problems) == before {
+		c.report(c.fault(annotation.at, "a Decimal needs its precision and scale").
+			WithHelp("write it like Annotated[Decimal, Precision(12, 2)]"))
+	}
+}
+
+func isPrecision(it item) bool {
+	m, ok := asCall(it.value)
+	return ok && m.callee == "lakepact.Precision"
+}
+
+func (c *columnReader) marker(it item) {
+	if _, ok := it.value.(*columnOf); ok {
+		c.claim(it)
+		return
+	}
+	m, ok := asCall(it.value)
+	if ok {
+		_, ok = markers[m.callee]
+	}
+	if !ok {
+		c.notAMarker(it)
+		return
+	}
+	var values []item
+	if m.callee == "lakepact.Enum" {
+		values, m = m.args, &call{callee: m.callee, keywords: m.keywords, spread: m.spread}
+	}
+	args, ok := c.arguments(m, it.at, markers[m.callee])
+	if !ok {
+		return
+	}
+	switch name := m.callee.short(); name {
+	case "Required":
+		c.require(it, name)
+	case "Precision":
+		c.precision(it, args)
+	case "Doc", "Name", "TableField":
+		c.describe(args)
+	default:
+		c.constrain(it, contract.ConstraintKind(strings.ToLower(name)), args, values)
+	}
+}
+
+func (c *columnReader) notAMarker(it item) {
+	problem := c.fault(it.at, "%s is not a marker", describe(it.value))
+	switch v := it.value.(type) {
+	case named:
+		problem = undefined{name: v.name, at: v.at}.diagnostic(c.rule)
+	case *text:
+		problem = problem.WithHelp("to describe the column, write Doc(…)")
+	default:
+		if c.lost(it, "this marker") {
+			return
+		}
+	}
+	c.report(problem)
+}
+
+func (c *columnReader) require(it item, marker string) bool {
+	if c.declaredNullable {
+		c.report(c.fault(it.at, "%s contradicts | None", marker).WithHelp("remove one of the two"))
+		return false
+	}
+	c.Nullable = false
+	return true
+}
+
+func (c *columnReader) precision(it item, args map[string]item) {
+	digits, ok := c.count(args["precision"], "a precision")
+	scale := 0
+	if given, has := args["scale"]; has && ok {
+		scale, ok = c.count(given, "a scale")
+	}
+	switch {
+	case !ok || c.Type.Kind == contract.Unknown:
+	case c.Type.Kind != contract.Decimal:
+		c.fail(it.at, "Precision needs a Decimal, not %s", c.Type)
+	case digits < 1 || digits > contract.MaxPrecision:
+		c.fail(it.at, "a precision is from 1 to %d, not %d", contract.MaxPrecision, digits)
+	case scale > digits:
+		c.fail(it.at, "a scale of %d does not fit in a precision of %d", scale, digits)
+	case c.Type.Precision != 0 && !c.Type.Equal(contract.DecimalOf(digits, scale)):
+		c.fail(it.at, "this Precision contradicts an earlier one, which gives %s", c.Type)
+	default:
+		c.Type = contract.DecimalOf(digits, scale)
+	}
+}
+
+// describe applies Doc, Name and TableField.
+func (c *columnReader) describe(args map[string]item) {
+	if it := cmp.Or(args["text"], args["doc"]); it.value != nil {
+		if doc, ok := nameOf(it); ok {
+			c.Doc = cleanDoc(doc.Text)
+		} else {
+			c.note(func() { c.reject(it, "a doc", "a string") })
+		}
+	}
+	if it, given := args["name"]; given {
+		c.rename(it)
+	}
+	if it, given := args["lineage"]; given {
+		sources := []item{it}
+		if list, ok := it.value.(*sequence); ok {
+			sources = list.items
+		}
+		for _, source := range sources {
+			c.note(func() { c.claim(source) })
+		}
+	}
+}
+
+// note reads a marker that only describes. If it cannot be known, the column is still wholly checked.
+func (c *columnReader) note(read func()) {
+	before := len(c.problems)
+	read()
+	c.notes += len(c.problems) - before
+}
+
+func (c *columnReader) rename(it item) {
+	name, ok := c.name(it, "a column's name")
+	switch {
+	case !ok:
+		c.nameless = true
+	case name.Text == "":
+		c.fail(it.at, "a column's name cannot be empty")
+	case c.depth > 0:
+		c.fail(it.at, "only a column or a struct's field has a name")
+	default:
+		c.field.Name, c.field.At = name.Text, name.At
+	}
+}
+
+// claim reads Other["column"], or the same in quotes.
+func (c *columnReader) claim(it item) {
+	source, ok := it.value.(*columnOf)
+	if name, quoted := nameOf(it); quoted {
+		// A quoted owner is looked up by name, as in a directive.
+		source, ok = c.quotedSource(name)
+	}
+	if !ok {
+		c.reject(it, "lineage", `a column such as Trip["fare"] or "trips['fare']"`)
+		return
+	}
+	claim := graph.Claim{Column: source.column, Owner: graph.Name{Text: describe(source.owner.value), At: source.owner.at}}
+	if owner, ok := source.owner.value.(*class); ok {
+		claim.Schema = owner.at()
+		if renamed := owner.columnNamed(claim.Column.Text); renamed != claim.Column.Text {
+			claim.Column.Text, claim.Column.Exact = renamed, false
+		}
+	}
+	claim.Owner.Exact = c.holds(claim.Owner)
+	c.field.Claims = append(c.field.Claims, claim)
+}
+
+// quotedSource reads `owner['column']`, where the owner may be any table's name.
+func (c *columnReader) quotedSource(written graph.Name) (*columnOf, bool) {
+	owner, rest, _ := strings.Cut(written.Text, "[")
+	column := strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(rest), "]"))
+	if len(column) < 3 || column[0] != column[len(column)-1] || !strings.ContainsRune(`'"`, rune(column[0])) ||
+		strings.TrimSpace(owner) == "" || !strings.HasSuffix(strings.TrimSpace(rest), "]") {
+		return nil, false
+	}
+	table := trimmed(part(written, 0, len(owner)))
+	start := len(owner) + len("[") + strings.Index(rest, column) + 1
+	return &columnOf{item{named{table.Text, table.At}, table.At}, part(written, start, start+len(column)-2)}, true
+}
+
+// holds reports whether a name is written in full where it is placed.
+func (c *columnReader) holds(name graph.Name) bool {
+	if c.program == nil {
+		return name.At.End-name.At.Start == len(name.Text)
+	}
+	return c.program.module(name.At.File).text[name.At.Start:name.At.End] == name.Text
+}
+
+// part cuts a piece from a name, and from its place if that is exact.
+func part(name graph.Name, start, end int) graph.Name {
+	if name.Text = name.Text[start:end]; name.Exact {
+		name.At.Span = diag.Span{Start: start, End: end}.Shift(name.At.Start)
+	}
+	return name
+}
+
+func trimmed(name graph.Name) graph.Name {
+	inner := strings.TrimSpace(name.Text)
+	start := strings.Index(name.Text, inner)
+	return part(name, start, start+len(inner))
+}

@@ -1,0 +1,133 @@
+package declare
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/parsers/pytree"
+)
+
+// mentioner finds where a file names schemas.
+type mentioner struct {
+	*evaluator
+	classes map[*pytree.ClassDef]*class
+	found   []Mention
+}
+
+func (e *evaluator) mentions(m *module) []Mention {
+	if len(m.classes) == 0 && len(m.imports) == 0 {
+		return nil
+	}
+	w := mentioner{evaluator: e, classes: map[*pytree.ClassDef]*class{}}
+	for _, c := range m.classes {
+		w.classes[c.def] = c
+		w.add(c, c.def.Name)
+	}
+	w.walk(m.scope, m.tree)
+	if all := m.scope.names["__all__"]; all != nil {
+		listed, _ := e.elements(e.force(all))
+		for _, it := range listed {
+			if name, ok := nameOf(it); ok && name.Exact && name.At.File == m.path {
+				w.add(e.find(m.scope, name.Text, endOfFile, nil), pytree.Ident{Name: name.Text, At: name.At.Span})
+			}
+		}
+	}
+	slices.SortFunc(w.found, func(a, b Mention) int { return cmp.Compare(a.At.Start, b.At.Start) })
+	return slices.Compact(w.found)
+}
+
+func (w *mentioner) add(v value, written pytree.Ident) {
+	if c, ok := v.(*class); ok && written.Name != "" && w.isSchema(c) {
+		w.found = append(w.found, Mention{written.At, c.at(), written.Name != c.def.Name.Name})
+	}
+}
+
+func (w *mentioner) walk(s *scope, root pytree.Node) {
+	pytree.Walk(root, func(node pytree.Node) bool {
+		switch n := node.(type) {
+		case *pytree.Name:
+			w.add(w.lookup(s.place(), n), pytree.Ident{Name: n.ID, At: n.At})
+		case *pytree.Attribute:
+			if pytree.Dotted(n) != "" {
+				w.add(w.eval(s.place(), n).value, n.Attr)
+			}
+		case *pytree.ImportFrom:
+			source := w.importModule(s.module, n.Level, n.Module, false)
+			for _, alias := range n.Names {
+				v := w.attribute(s.place(), source, alias.Name)
+				w.add(v, alias.Name)
+				w.add(v, alias.As)
+			}
+		case *pytree.AnnAssign:
+			w.quoted(s, n.Annotation)
+		case *pytree.Subscript:
+			w.quotedArguments(s, n)
+		case *pytree.ClassDef:
+			if c := w.classes[n]; c != nil && s != c.scope {
+				w.walk(c.scope, n)
+				return false
+			}
+		case *pytree.FunctionDef:
+			w.function(s, n)
+			return false
+		}
+		return true
+	})
+}
+
+// function walks a body in a scope of its own, where imports count and other local names hide the file's.
+func (w *mentioner) function(s *scope, def *pytree.FunctionDef) {
+	local := &scope{module: s.module, parent: s}
+	hide := func(name pytree.Ident) { local.bindValue(name, 0, diag.Span{}, opaque("a variable")) }
+	header := append(slices.Clone(def.Decorators), def.Returns)
+	w.quoted(s, def.Returns)
+	for _, param := range def.Params {
+		header = append(header, param.Annotation, param.Default)
+		w.quoted(s, param.Annotation)
+		hide(param.Name)
+	}
+	for _, expr := range header {
+		if expr != nil {
+			w.walk(s, expr)
+		}
+	}
+	for _, statement := range def.Body {
+		pytree.Bindings(statement, hide)
+	}
+	for _, statement := range def.Body {
+		pytree.Walk(statement, func(node pytree.Node) bool {
+			inner, isStatement := node.(pytree.Stmt)
+			if isStatement {
+				local.bindImport(inner, diag.Span{})
+			}
+			return isStatement
+		})
+		w.walk(local, statement)
+	}
+}
+
+// quotedArguments looks into the strings of list["A"] and its like.
+func (w *mentioner) quotedArguments(s *scope, n *pytree.Subscript) {
+	if pytree.Dotted(n.Value) == "" {
+		return
+	}
+	origin, _ := w.eval(s.place(), n.Value).value.(external)
+	if origin == "typing.Literal" || origin.library() != "typing" && origin.library() != "builtins" {
+		return
+	}
+	w.quoted(s, n.Index)
+	if several, ok := n.Index.(*pytree.Tuple); ok {
+		for _, each := range several.Items {
+			w.quoted(s, each)
+		}
+	}
+}
+
+func (w *mentioner) quoted(s *scope, expr pytree.Expr) {
+	if n, ok := expr.(*pytree.String); ok && s.place().literalText(n).Exact {
+		if inner, errors := pytree.ParseExpr(n.Value, n.Inner.Start); len(errors) == 0 {
+			w.walk(s, inner)
+		}
+	}
+}

@@ -1,0 +1,207 @@
+package declare
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/parsers"
+	"github.com/lakepact/lakepact/parsers/pytree"
+)
+
+// Program is a project's Python files. It parses and evaluates each when first
+// asked, and is safe for parallel use.
+type Program struct {
+	project *parsers.Project
+	text    func(path string) string
+	layout  *layout
+	modules map[string]*module
+	// evaluating guards all that evaluation memoises. Programs that share modules
+	// share it. Parsing, which costs far more, happens outside it.
+	evaluating *sync.Mutex
+}
+
+// module is one Python file. All that it memoises depends only on the files in needs.
+type module struct {
+	path string
+
+	parsed  sync.Once
+	text    string
+	tree    *pytree.Module
+	scope   *scope
+	classes []*class
+	// functions are those at the top level, and nested those with decorators elsewhere.
+	functions []definition
+	nested    []*pytree.FunctionDef
+	imports   []string
+	// mutated holds the names whose lists, sets or dicts some code may change.
+	mutated map[string]bool
+	// unreadable says why the file has no tree of its own.
+	unreadable *diag.Diagnostic
+
+	closed sync.Once
+	needs  []string
+
+	settled bool
+	file    *File
+}
+
+// NewProgram returns the program made of these files.
+func NewProgram(project *parsers.Project, paths []string, text func(path string) string) *Program {
+	p := &Program{project, text, newLayout(paths), make(map[string]*module, len(paths)), new(sync.Mutex)}
+	for _, path := range paths {
+		p.modules[path] = &module{path: path}
+	}
+	return p
+}
+
+// Without returns a program over the same paths that shares all work but that on
+// the stale files, which must include each file whose Needs holds a changed one.
+func (p *Program) Without(stale []string, text func(path string) string) *Program {
+	next := *p
+	next.text, next.modules = text, maps.Clone(p.modules)
+	for _, path := range stale {
+		if next.modules[path] != nil {
+			next.modules[path] = &module{path: path}
+		}
+	}
+	return &next
+}
+
+// File returns what a file declares.
+func (p *Program) File(path string) *File {
+	m := p.module(path)
+	if m == nil {
+		return &File{}
+	}
+	p.evaluate(m, func(e *evaluator) {
+		if m.file == nil {
+			m.file = e.file(m)
+		}
+	})
+	return m.file
+}
+
+// Function returns the top-level function whose definition holds a span, or nil.
+func (p *Program) Function(path string, at diag.Span) *pytree.FunctionDef {
+	m := p.module(path)
+	if m == nil {
+		return nil
+	}
+	i, found := slices.BinarySearchFunc(m.functions, at.Start, func(f definition, offset int) int {
+		return cmp.Compare(f.At.Start, offset)
+	})
+	if !found {
+		i--
+	}
+	if i < 0 || !m.functions[i].At.Contains(at.Start) {
+		return nil
+	}
+	return m.functions[i].FunctionDef
+}
+
+// module returns a file, parsed, or nil if it is not the project's.
+func (p *Program) module(path string) *module {
+	m := p.modules[path]
+	if m != nil {
+		m.parsed.Do(func() { m.parse(p.text(path), p.layout) })
+	}
+	return m
+}
+
+func (m *module) parse(text string, l *layout) {
+	m.text, m.scope = text, &scope{module: m}
+	if problem, ok := parsers.Unreadable(m.path, text); ok {
+		m.unreadable, m.tree, m.scope.open = &problem, &pytree.Module{}, true
+		return
+	}
+	m.tree = pytree.Parse(text)
+	m.scope.bindAll(m.tree.Body, diag.Span{})
+	slices.SortFunc(m.functions, func(a, b definition) int { return cmp.Compare(a.At.Start, b.At.Start) })
+	m.scan(l)
+}
+
+// needs returns the files that m imports at any distance, and m itself, sorted.
+func (p *Program) needs(m *module) []string {
+	m.closed.Do(func() {
+		seen := map[string]bool{m.path: true}
+		m.needs = []string{m.path}
+		for i := 0; i < len(m.needs); i++ {
+			for _, path := range p.module(m.needs[i]).imports {
+				if !seen[path] {
+					seen[path] = true
+					m.needs = append(m.needs, path)
+				}
+			}
+		}
+		slices.Sort(m.needs)
+	})
+	return m.needs
+}
+
+// evaluate calls use once the schemas that m can reach are built. They are built
+// with imported files first and otherwise by path, so that where schemas contain
+// each other the outcome does not depend on which file was asked for first.
+func (p *Program) evaluate(m *module, use func(*evaluator)) {
+	needs := p.needs(m)
+	p.evaluating.Lock()
+	defer p.evaluating.Unlock()
+	e := &evaluator{program: p, project: p.project}
+	if !m.settled {
+		var waiting []*module
+		for _, path := range needs {
+			if needed := p.modules[path]; !needed.settled {
+				waiting = append(waiting, needed)
+			}
+		}
+		slices.SortStableFunc(waiting, func(a, b *module) int { return cmp.Compare(len(p.needs(a)), len(p.needs(b))) })
+		for _, needed := range waiting {
+			for _, c := range needed.classes {
+				if e.isSchema(c) {
+					e.build(c)
+				}
+			}
+			needed.settled = true
+		}
+	}
+	use(e)
+}
+
+func (e *evaluator) file(m *module) *File {
+	f := &File{Needs: m.needs}
+	if m.unreadable != nil {
+		// Python reads other encodings too, so a file that is not ours is no fault.
+		ascii := strings.ReplaceAll(m.text, "\x00", "")
+		if f.Unreadable = strings.Contains(ascii, "lakepact") || strings.Contains(ascii, "bauplan"); f.Unreadable {
+			f.Problems = []diag.Diagnostic{*m.unreadable}
+		}
+		return f
+	}
+	f.Ignores, f.Problems = parsers.Ignores(m.path, m.text, m.tree.Comments)
+	e.addSchemas(f, m)
+	e.addModels(f, m)
+	f.Mentions = e.mentions(m)
+	f.Problems = diag.Sort(f.Problems)
+	return f
+}
+
+// syntaxError returns the first syntax error that starts in a span.
+func (m *module) syntaxError(in diag.Span) (pytree.Error, bool) {
+	errors := m.tree.Errors
+	i, _ := slices.BinarySearchFunc(errors, in.Start, func(e pytree.Error, start int) int { return cmp.Compare(e.At.Start, start) })
+	if i < len(errors) && in.Contains(errors[i].At.Start) {
+		return errors[i], true
+	}
+	return pytree.Error{}, false
+}
+
+// brokenAt describes text that does not parse.
+func (m *module) brokenAt(in diag.Span) broken {
+	if e, ok := m.syntaxError(in); ok {
+		return broken{e.At.In(m.path), e.Message}
+	}
+	return broken{in.In(m.path), "invalid syntax"}
+}

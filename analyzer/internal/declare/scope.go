@@ -1,0 +1,224 @@
+package declare
+
+import (
+	"math"
+	"regexp"
+	"strings"
+
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/parsers/pytree"
+)
+
+const endOfFile = math.MaxInt
+
+// scope is the names of a module, a class body or a comprehension.
+type scope struct {
+	module *module
+	parent *scope
+	// names holds the last binding of each name.
+	names map[string]*binding
+	stars []*pytree.ImportFrom
+	// open means that there may be other names.
+	open bool
+}
+
+// binding is one statement's giving a value to a name.
+type binding struct {
+	at diag.Span
+	// from is the offset at which it takes effect.
+	from     int
+	previous *binding
+	// guard is the innermost block around it that may not run, or zero.
+	guard diag.Span
+	// rebound means that a function may assign to it.
+	rebound bool
+
+	evaluate func(*evaluator) value
+	running  bool
+	value    value
+}
+
+// definition is a function at the top level of its file.
+type definition struct {
+	*pytree.FunctionDef
+	// guarded means that the definition may not run.
+	guarded bool
+}
+
+func (s *scope) bind(name pytree.Ident, from int, guard diag.Span, evaluate func(*evaluator) value) {
+	if s.names == nil {
+		s.names = map[string]*binding{}
+	}
+	s.names[name.Name] = &binding{at: name.At, from: from, previous: s.names[name.Name], guard: guard, evaluate: evaluate}
+}
+
+func (s *scope) bindValue(name pytree.Ident, from int, guard diag.Span, v value) {
+	s.bind(name, from, guard, nil)
+	s.names[name.Name].value = v
+}
+
+func (s *scope) bindAll(body []pytree.Stmt, guard diag.Span) {
+	for _, statement := range body {
+		s.bindStatement(statement, guard)
+	}
+}
+
+func (s *scope) bindStatement(statement pytree.Stmt, guard diag.Span) {
+	end := statement.Span().End
+	switch n := statement.(type) {
+	case *pytree.Import, *pytree.ImportFrom:
+		s.bindImport(n, guard)
+	case *pytree.ClassDef:
+		s.bindValue(n.Name, end, guard, newClass(n, s, !guard.IsZero()))
+	case *pytree.FunctionDef:
+		s.bindValue(n.Name, end, guard, opaque("a function"))
+		if s.parent == nil {
+			s.module.functions = append(s.module.functions, definition{n, !guard.IsZero()})
+		}
+	case *pytree.Assign:
+		for _, target := range n.Targets {
+			s.bindTarget(target, end, guard, s.deferred(n.Value))
+		}
+	case *pytree.AnnAssign:
+		// In a class, a column named date must not hide the type of that name.
+		if n.Value != nil && (s.parent == nil || !mentionsName(n.Annotation, lastName(n.Target))) {
+			s.bindTarget(n.Target, end, guard, s.deferred(n.Value))
+		}
+	case *pytree.AugAssign:
+		s.bindTarget(n.Target, end, guard, s.deferred(&pytree.Binary{Expression: pytree.Expression{Pos: n.Pos}, Left: n.Target, Op: n.Op, Right: n.Value}))
+	case *pytree.TypeAlias:
+		s.bind(n.Name, end, guard, s.deferred(n.Value))
+	case *pytree.Delete, *pytree.Global:
+	case *pytree.BadStmt:
+		s.bindBroken(n, guard)
+	default:
+		s.bindBlocks(statement, guard)
+	}
+}
+
+func mentionsName(e pytree.Expr, name string) (found bool) {
+	pytree.Walk(e, func(node pytree.Node) bool {
+		if n, ok := node.(*pytree.Name); ok && n.ID == name {
+			found = true
+		}
+		return !found
+	})
+	return found
+}
+
+func (s *scope) deferred(expr pytree.Expr) func(*evaluator) value {
+	return func(e *evaluator) value { return e.eval(s.place(), expr).value }
+}
+
+func (s *scope) bindImport(statement pytree.Stmt, guard diag.Span) {
+	end, m := statement.Span().End, s.module
+	switch n := statement.(type) {
+	case *pytree.Import:
+		for _, alias := range n.Names {
+			name := alias.As
+			if name.Name == "" {
+				name = alias.Name
+				name.Name, _, _ = strings.Cut(name.Name, ".")
+			}
+			s.bind(name, end, guard, func(e *evaluator) value { return e.importModule(m, 0, alias.Name, alias.As.Name == "") })
+		}
+	case *pytree.ImportFrom:
+		for _, alias := range n.Names {
+			name := alias.As
+			if name.Name == "" {
+				name = alias.Name
+			}
+			if name.Name == "*" {
+				s.stars = append(s.stars, n)
+				continue
+			}
+			s.bind(name, end, guard, func(e *evaluator) value {
+				return e.attribute(s.place(), e.importModule(m, n.Level, n.Module, false), alias.Name)
+			})
+		}
+	}
+}
+
+// bindTarget binds a name, or each of the names that a sequence is unpacked into.
+func (s *scope) bindTarget(target pytree.Expr, from int, guard diag.Span, evaluate func(*evaluator) value) {
+	var parts []pytree.Expr
+	switch t := target.(type) {
+	case *pytree.Name:
+		s.bind(pytree.Ident{Name: t.ID, At: t.At}, from, guard, evaluate)
+	case *pytree.Starred:
+		s.bindTarget(t.Value, from, guard, func(*evaluator) value { return s.place().unknown(t, "this is unpacked") })
+	case *pytree.Tuple:
+		parts = t.Items
+	case *pytree.List:
+		parts = t.Items
+	}
+	for i, part := range parts {
+		s.bindTarget(part, from, guard, func(e *evaluator) value {
+			if whole, ok := evaluate(e).(*sequence); ok && len(whole.items) == len(parts) {
+				return whole.items[i].value
+			}
+			return s.place().unknown(part, "this is unpacked")
+		})
+	}
+}
+
+var assignedName = regexp.MustCompile(`^(?:type\s+)?([\pL_][\pL\pN_]*)\s*[:=]`)
+
+func (s *scope) bindBroken(n *pytree.BadStmt, guard diag.Span) {
+	if s.parent != nil {
+		return
+	}
+	m := assignedName.FindStringSubmatch(s.module.text[n.At.Start:n.At.End])
+	if m == nil {
+		s.open = true
+		return
+	}
+	s.bindValue(pytree.Ident{Name: m[1], At: n.At}, n.At.End, guard, s.module.brokenAt(n.At))
+}
+
+// bindBlocks reads a file as a type checker does: TYPE_CHECKING holds, the file
+// is imported rather than run, and a try's body succeeds.
+func (s *scope) bindBlocks(statement pytree.Stmt, guard diag.Span) {
+	switch n := statement.(type) {
+	case *pytree.If:
+		switch {
+		case lastName(n.Test) == "TYPE_CHECKING":
+			s.bindAll(n.Else, guard)
+			s.bindAll(n.Body, guard)
+		case isMainTest(n.Test):
+			s.bindAll(n.Else, guard)
+		default:
+			s.bindAll(n.Body, spanOf(n.Body))
+			s.bindAll(n.Else, spanOf(n.Else))
+		}
+	case *pytree.Try:
+		for _, handler := range n.Handlers {
+			s.bindAll(handler.Body, spanOf(handler.Body))
+		}
+		s.bindAll(n.Body, guard)
+		s.bindAll(n.Else, guard)
+		s.bindAll(n.Finally, guard)
+	default:
+		// Loops and the like: whatever they bind is for the run to decide.
+		at := statement.Span()
+		pytree.Bindings(statement, func(name pytree.Ident) {
+			s.bindValue(name, at.Start, diag.Span{}, unknown{why: "this is assigned as the code runs", at: name.At.In(s.module.path)})
+		})
+	}
+}
+
+func isMainTest(test pytree.Expr) bool {
+	compare, ok := test.(*pytree.Compare)
+	if !ok || len(compare.Ops) != 1 || compare.Ops[0] != "==" || pytree.Dotted(compare.Operands[0]) != "__name__" {
+		return false
+	}
+	name, ok := compare.Operands[1].(*pytree.String)
+	return ok && name.Value == "__main__"
+}
+
+func spanOf(body []pytree.Stmt) diag.Span {
+	if len(body) == 0 {
+		return diag.Span{}
+	}
+	return diag.Span{Start: body[0].Span().Start, End: body[len(body)-1].Span().End}
+}

@@ -1,0 +1,236 @@
+package declare
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
+)
+
+// value is what an expression evaluates to: a bool, an imported, a *class, or
+// one of the types below. All of them can be compared with ==.
+type value any
+
+// item is a value and the expression that gave it.
+type item struct {
+	value value
+	at    diag.Location
+}
+
+type (
+	// external is an object from outside the project, by its canonical dotted name.
+	external string
+	none     struct{}
+	// moment is a date, a time or a timestamp, written as a contract.Value writes it.
+	moment string
+	// offset is a timedelta or a fixed time zone, in seconds.
+	offset int
+	// opaque is an object that is certainly none of Lakepact's. It reads "a function".
+	opaque string
+)
+
+// text is a string or bytes. Its At is where it is written or computed.
+type text struct {
+	graph.Name
+	bytes bool
+	// verbatim means that it is written out, not computed.
+	verbatim bool
+	// scope is where its names are looked up if it proves to be a quoted annotation.
+	scope *scope
+}
+
+// number keeps all its digits. Infinities are "inf" and "-inf".
+type number struct {
+	digits string
+	kind   numberKind
+}
+
+type numberKind uint8
+
+const (
+	integer numberKind = iota
+	float
+	decimal
+)
+
+// sequence is a tuple, a list or a set.
+type sequence struct {
+	items   []item
+	mutable bool
+}
+
+// mapping is a dict.
+type mapping struct {
+	keys, values []item
+}
+
+// generic is a subscripted type such as list[T]. A|B is typing.Union[A, B].
+type generic struct {
+	origin external
+	args   []item
+}
+
+// call is a call of one of Lakepact's names, for its reader to judge.
+type call struct {
+	callee   external
+	args     []item
+	keywords []keyword
+	// spread is a *x or **x among the arguments that is not known.
+	spread *item
+	// partial means that more arguments are to come, as after functools.partial.
+	partial bool
+}
+
+type keyword struct {
+	name graph.Name
+	item
+}
+
+// columnOf is Owner["column"]. The owner is a *class or a named.
+type columnOf struct {
+	owner  item
+	column graph.Name
+}
+
+// named is a schema's or a table's name in a SQL directive.
+type named struct {
+	name string
+	at   diag.Location
+}
+
+// member is a member of an enum.Enum class.
+type member struct {
+	name  string
+	value value
+}
+
+// unknown is a value that only running code could tell. Why is a clause about at.
+type unknown struct {
+	why string
+	at  diag.Location
+	// foreign names the frame library's function that made it, if one did.
+	foreign external
+}
+
+var circular = unknown{why: "it is defined by itself"}
+
+// undefined is a name that certainly means nothing.
+type undefined struct {
+	name string
+	at   diag.Location
+	// owner is the module that lacks it, or "" for a bare name.
+	owner string
+	// scope holds the names that do exist. It is nil for the lakepact package.
+	scope *scope
+	// path is the attributes that follow it, each after a dot.
+	path string
+}
+
+// broken is text that does not parse.
+type broken struct {
+	at      diag.Location
+	message string
+}
+
+func (x external) library() string {
+	top, _, _ := strings.Cut(string(x), ".")
+	return top
+}
+
+// short is the name as people write it.
+func (x external) short() string {
+	if top := x.library(); top == "lakepact" || top == "builtins" || top == "typing" {
+		return strings.TrimPrefix(string(x), top+".")
+	}
+	return string(x)
+}
+
+// isLost reports whether v stands for a failure to find a value, which then spreads.
+func isLost(v value) bool {
+	switch v.(type) {
+	case unknown, undefined, broken:
+		return true
+	}
+	return false
+}
+
+func isMutable(v value) bool {
+	list, isSequence := v.(*sequence)
+	_, isMapping := v.(*mapping)
+	return isMapping || isSequence && list.mutable
+}
+
+func same(a, b value) bool {
+	x, isText := a.(*text)
+	y, bothText := b.(*text)
+	return a == b || isText && bothText && x.Text == y.Text && x.bytes == y.bytes
+}
+
+// plain gives an enum's member as its value.
+func plain(v value) value {
+	if m, ok := v.(member); ok {
+		return m.value
+	}
+	return v
+}
+
+// literal gives a value as a constraint holds it.
+func literal(v value) (contract.Value, bool) {
+	switch v := plain(v).(type) {
+	case *text:
+		return contract.Text(v.Text), true
+	case moment:
+		return contract.Text(string(v)), true
+	case bool:
+		return contract.Boolean(v), true
+	case number:
+		return contract.Number(v.digits)
+	}
+	return contract.Value{}, false
+}
+
+func wholeNumber(v value) (int, bool) {
+	n, ok := plain(v).(number)
+	i, err := strconv.Atoi(n.digits)
+	return i, ok && n.kind == integer && err == nil
+}
+
+func numberOf(i int) number { return number{strconv.Itoa(i), integer} }
+
+// describe names a value in a message.
+func describe(v value) string {
+	if written, ok := literal(v); ok {
+		return written.String()
+	}
+	switch v := v.(type) {
+	case none:
+		return "None"
+	case number:
+		return v.digits
+	case external:
+		return v.short()
+	case opaque:
+		return string(v)
+	case *class:
+		return v.def.Name.Name
+	case named:
+		return v.name
+	case *generic:
+		return v.origin.short() + "[…]"
+	case *call:
+		return v.callee.short() + "(…)"
+	case unknown:
+		return v.foreign.short() + "(…)"
+	case *sequence:
+		return "a list"
+	case *mapping:
+		return "a dict"
+	case imported:
+		return "a module"
+	case *columnOf:
+		return "a column"
+	}
+	return "this"
+}
