@@ -2,7 +2,6 @@ package datafile
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -64,7 +63,7 @@ func (t *csvTable) add(f *csvFile) error {
 		}
 		i, ok := t.index[column.name]
 		if !ok && len(t.files) > 1 {
-			return fmt.Errorf("it has a column %q that %s lacks; files read together need the same columns", column.name, first)
+			return extraColumn(column.name, first)
 		}
 		if !ok {
 			i, t.index[column.name] = len(t.columns), len(t.columns)
@@ -73,7 +72,7 @@ func (t *csvTable) add(f *csvFile) error {
 		t.spread[i] = append(t.spread[i], column)
 	}
 	if i := slices.IndexFunc(t.spread, func(each []*textColumn) bool { return len(each) < len(t.files) }); i >= 0 {
-		return fmt.Errorf("it lacks the column %q that %s has; files read together need the same columns", t.columns[i].Name, first)
+		return missingColumn(t.columns[i].Name, first)
 	}
 	return nil
 }

@@ -1,11 +1,13 @@
 package datafile
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"slices"
+	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/runtimecheck"
@@ -17,24 +19,78 @@ type part struct {
 	in *input
 }
 
-// joined is several tables read one after another.
+// A joined is several tables with the same columns, each widened to the type that holds them all.
 type joined struct {
-	parts []part
+	parts   []part
+	columns []contract.Column
+	index   map[string]int
+	arrow   *arrow.Schema
 }
 
 func join(parts []part) (table, error) {
-	for _, p := range parts[1:] {
-		if !slices.EqualFunc(p.schema().Fields(), parts[0].schema().Fields(), arrow.Field.Equal) {
-			return nil, p.in.fault(errors.New("its columns differ from those of " + parts[0].in.name))
+	if len(parts) == 1 {
+		return parts[0].table, nil
+	}
+	j := &joined{parts: parts, columns: runtimecheck.ColumnsOf(parts[0].schema()), index: map[string]int{}}
+	for i, column := range j.columns {
+		j.index[column.Name] = i
+	}
+	for _, p := range parts {
+		if err := j.widen(runtimecheck.ColumnsOf(p.schema())); err != nil {
+			return nil, p.in.fault(err)
 		}
 	}
-	return joined{parts}, nil
+	j.columns = loosen(j.columns)
+	var err error
+	if j.arrow, err = runtimecheck.ArrowSchema(j.columns); err != nil {
+		return nil, parts[0].in.fault(err)
+	}
+	j.columns = runtimecheck.ColumnsOf(j.arrow)
+	return j, nil
 }
 
-func (j joined) schema() *arrow.Schema { return j.parts[0].schema() }
+func (j *joined) widen(columns []contract.Column) error {
+	first, have := j.parts[0].in.name, declaredTypes(columns)
+	for _, column := range columns {
+		if _, ok := j.index[column.Name]; !ok {
+			return extraColumn(column.Name, first)
+		}
+	}
+	if len(have) < len(columns) {
+		return errors.New("two of its columns have the same name")
+	}
+	for i, column := range j.columns {
+		t, ok := have[column.Name]
+		switch {
+		case !ok:
+			return missingColumn(column.Name, first)
+		case fitsIn(t, column.Type):
+		case fitsIn(column.Type, t):
+			j.columns[i].Type = t
+		default:
+			return fmt.Errorf("its column %q is %s, but is %s in the files before it; read them separately", column.Name, t, column.Type)
+		}
+	}
+	return nil
+}
 
-func (j joined) count(ctx context.Context) (rows int64, nulls []int64, err error) {
-	nulls = make([]int64, j.schema().NumFields())
+func fitsIn(from, to contract.Type) bool {
+	stored, _ := to.Stored()
+	return from.Equal(to) || to.Kind != contract.Null && contract.Cast(from, stored) <= contract.Widened
+}
+
+func extraColumn(name, firstFile string) error {
+	return fmt.Errorf("it has a column %q that %s lacks; files read together need the same columns", name, firstFile)
+}
+
+func missingColumn(name, firstFile string) error {
+	return fmt.Errorf("it lacks the column %q that %s has; files read together need the same columns", name, firstFile)
+}
+
+func (j *joined) schema() *arrow.Schema { return j.arrow }
+
+func (j *joined) count(ctx context.Context) (rows int64, nulls []int64, err error) {
+	nulls = make([]int64, len(j.columns))
 	for _, p := range j.parts {
 		n, counts, err := p.count(ctx)
 		if err != nil {
@@ -42,20 +98,48 @@ func (j joined) count(ctx context.Context) (rows int64, nulls []int64, err error
 		}
 		rows += n
 		for i, count := range counts {
-			nulls[i] += count
+			nulls[j.index[p.schema().Field(i).Name]] += count
 		}
 	}
 	return rows, nulls, nil
 }
 
-func (j joined) read(ctx context.Context, yield func(batch) bool) error {
-	more := true
+func (j *joined) read(ctx context.Context, yield func(batch) bool) error {
 	for _, p := range j.parts {
-		if err := p.read(ctx, func(b batch) bool { more = yield(b); return more }); err != nil || !more {
-			return err
+		var castErr error
+		more := true
+		err := p.read(ctx, func(b batch) bool {
+			for i, m := range b.misfits {
+				b.misfits[i].column = j.index[b.ColumnName(m.column)]
+			}
+			more, castErr = j.cast(ctx, b, yield)
+			return more
+		})
+		if err = cmp.Or(err, castErr); err != nil || !more {
+			return p.in.fault(err)
 		}
 	}
 	return nil
+}
+
+// cast may cut a batch up, but not a text batch, which alone has misfits.
+func (j *joined) cast(ctx context.Context, b batch, yield func(batch) bool) (bool, error) {
+	source, err := array.NewRecordReader(b.Schema(), []arrow.RecordBatch{b.RecordBatch})
+	if err != nil {
+		return false, err
+	}
+	defer source.Release()
+	rows, err := runtimecheck.NewReader(ctx, contract.Contract{Columns: j.columns}, source, runtimecheck.Options{})
+	if err != nil {
+		return false, err
+	}
+	defer rows.Release()
+	for rows.Next() {
+		if !yield(batch{rows.RecordBatch(), b.misfits}) {
+			return false, nil
+		}
+	}
+	return rows.Err() == nil, rows.Err()
 }
 
 func storedColumns(schema *arrow.Schema) []contract.Column {

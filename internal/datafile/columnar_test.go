@@ -1,0 +1,94 @@
+package datafile
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/runtimecheck"
+)
+
+type batchWriter interface {
+	Write(arrow.RecordBatch) error
+	Close() error
+}
+
+var writers = map[string]func(io.Writer, *arrow.Schema) (batchWriter, error){
+	"parquet": func(w io.Writer, s *arrow.Schema) (batchWriter, error) {
+		return pqarrow.NewFileWriter(s, w, nil, pqarrow.DefaultWriterProps())
+	},
+	"arrow file": func(w io.Writer, s *arrow.Schema) (batchWriter, error) {
+		return ipc.NewFileWriter(w, ipc.WithSchema(s))
+	},
+	"arrow stream": func(w io.Writer, s *arrow.Schema) (batchWriter, error) {
+		return ipc.NewWriter(w, ipc.WithSchema(s)), nil
+	},
+}
+
+func saved(t *testing.T, format string) string {
+	t.Helper()
+	schema := arrow.NewSchema([]arrow.Field{
+		{Name: "n", Type: arrow.PrimitiveTypes.Int16, Nullable: true},
+		{Name: "s", Type: arrow.BinaryTypes.String},
+		{Name: pandasIndex, Type: arrow.PrimitiveTypes.Int64},
+	}, nil)
+	rows := `[{"n": 1, "s": "a", "__index_level_0__": 4}, {"s": "b", "__index_level_0__": 9}]`
+	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(rows))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out bytes.Buffer
+	w, err := writers[format](&out, schema)
+	if err != nil || errors.Join(w.Write(batch), w.Close()) != nil {
+		t.Fatal("cannot write", format, err)
+	}
+	return out.String()
+}
+
+func TestColumnarFormats(t *testing.T) {
+	for format := range writers {
+		content := saved(t, format)
+		runCases(t, "data", nil, []readCase{
+			{"", content, "n Int32, s String | 1, a | (null), b"},
+			{"", gzipped(content), "n Int32, s String | 1, a | (null), b"},
+			{"", content[:len(content)-20], "it is damaged"},
+		})
+	}
+}
+
+func TestFormatsAreWidenedTogether(t *testing.T) {
+	parquet := saved(t, "parquet")
+	got, _ := load(t, nil, "", "a.parquet", parquet, "b.csv", "s,n\nc,3000000000\n")
+	if want := "n Int64, s String | 1, a | (null), b | 3000000000, c"; got != want {
+		t.Errorf("got %s", got)
+	}
+	got, _ = load(t, nil, "", "a.parquet", parquet, "b.csv", "s,n\nc,x\n")
+	if !strings.Contains(got, `b.csv: its column "n" is String, but is Int16`) {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestUndecodedTextIsATypeViolation(t *testing.T) {
+	c := contract.Contract{Columns: []contract.Column{column("n", contract.Of(contract.Int64)), column("s", contract.Of(contract.String))}}
+	load(t, c.Columns, "", "a.csv", "s,n\na,1\nb,many\nc,\n")
+	r, err := Open(t.Context(), []string{"a.csv"}, c.Columns, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Release()
+	report, err := runtimecheck.Validate(t.Context(), c, r, runtimecheck.Options{})
+	want := "error[type]: \"n\" has 1 value that Int64 cannot hold\n  row 2: \"many\"\n\n" +
+		"error[required]: \"n\" has 1 null value, but is required\n  row 3: null"
+	if err != nil || report.String() != want {
+		t.Errorf("got %v\n%s", err, report)
+	}
+}

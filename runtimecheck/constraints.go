@@ -1,0 +1,256 @@
+package runtimecheck
+
+import (
+	"encoding/binary"
+	"math"
+	"math/big"
+	"math/bits"
+	"unicode/utf8"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
+	"github.com/google/uuid"
+
+	"github.com/lakepact/lakepact/contract"
+)
+
+// A test returns the positions at which an array of the declared type, not empty, fails a constraint.
+// For speed it does not look at validity: its caller drops the nulls from what it returns.
+type test func(values arrow.Array) []int
+
+// newTest is given only constraints that fit the type, so their values can be read.
+func newTest(c contract.Constraint, t contract.Type) test {
+	switch c.Kind {
+	case contract.Enum:
+		return enumTest(c.Values, t)
+	case contract.Range:
+		return rangeTest(c, t)
+	case contract.Length:
+		return lengthTest(c, t.Kind)
+	case contract.Pattern:
+		pattern, _ := c.Regexp()
+		return func(values arrow.Array) []int {
+			offsets, text := bytesOf(values)
+			return failing(values.Len(), func(i int) bool { return pattern.Match(text[offsets[i]:offsets[i+1]]) })
+		}
+	}
+	return floatRangeTest(t.Kind, -math.MaxFloat64, math.MaxFloat64)
+}
+
+func failing(n int, holds func(i int) bool) (bad []int) {
+	for i := range n {
+		if !holds(i) {
+			bad = append(bad, i)
+		}
+	}
+	return bad
+}
+
+// digitsOf is a value in the units that the type stores.
+func digitsOf(v contract.Value, t contract.Type) *big.Rat {
+	r, _ := v.Ordinal(t)
+	return r.Mul(r, new(big.Rat).SetInt(powerOfTen(t.Scale)))
+}
+
+func floatOf(v contract.Value, t contract.Type) float64 {
+	f, _ := digitsOf(v, t).Float64()
+	return f
+}
+
+// wholeBounds returns the least and greatest signed integers of this size that the bounds allow.
+func wholeBounds(c contract.Constraint, t contract.Type, size int) (low, high *big.Int) {
+	high = new(big.Int).Lsh(big.NewInt(1), uint(8*size-1))
+	high.Sub(high, big.NewInt(1))
+	low = new(big.Int).Not(high)
+	floor := func(r *big.Rat) *big.Int { return new(big.Int).Div(r.Num(), r.Denom()) }
+	if c.Min != nil {
+		r := digitsOf(*c.Min, t)
+		if bound := new(big.Int).Neg(floor(r.Neg(r))); bound.Cmp(low) > 0 {
+			low = bound
+		}
+	}
+	if c.Max != nil {
+		if bound := floor(digitsOf(*c.Max, t)); bound.Cmp(high) < 0 {
+			high = bound
+		}
+	}
+	return low, high
+}
+
+func rangeTest(c contract.Constraint, t contract.Type) test {
+	if t.Kind.IsFloat() {
+		low, high := math.Inf(-1), math.Inf(1)
+		if c.Min != nil {
+			low = floatOf(*c.Min, t)
+		}
+		if c.Max != nil {
+			high = floatOf(*c.Max, t)
+		}
+		return floatRangeTest(t.Kind, low, high)
+	}
+	size := widthOf(arrowType(t))
+	low, high := wholeBounds(c, t, size)
+	switch {
+	case low.Cmp(high) > 0:
+		return func(values arrow.Array) []int { return failing(values.Len(), func(int) bool { return false }) }
+	case size == 4:
+		return func(values arrow.Array) []int { return outsideInts(valuesOf[int32](values), low.Int64(), high.Int64()) }
+	case size == 8:
+		return func(values arrow.Array) []int { return outsideInts(valuesOf[int64](values), low.Int64(), high.Int64()) }
+	}
+	least, greatest := decimalOf(low), decimalOf(high)
+	return func(values arrow.Array) []int {
+		return outsideDecimals(valuesOf[decimal128.Num](values), least, greatest)
+	}
+}
+
+// decimalOf also takes the least 128-bit integer, which decimal128.FromBigInt does not.
+func decimalOf(n *big.Int) decimal128.Num {
+	low := new(big.Int).And(n, new(big.Int).SetUint64(math.MaxUint64))
+	return decimal128.New(new(big.Int).Rsh(n, 64).Int64(), low.Uint64())
+}
+
+func outsideInts[T int32 | int64](values []T, low, high int64) (bad []int) {
+	for i, v := range values {
+		if uint64(int64(v)-low) > uint64(high-low) {
+			bad = append(bad, i)
+		}
+	}
+	return bad
+}
+
+func outsideDecimals(values []decimal128.Num, low, high decimal128.Num) (bad []int) {
+	width := high.Sub(low)
+	for i, v := range values {
+		lo, borrow := bits.Sub64(v.LowBits(), low.LowBits(), 0)
+		hi, _ := bits.Sub64(uint64(v.HighBits()), uint64(low.HighBits()), borrow)
+		_, borrow = bits.Sub64(width.LowBits(), lo, 0)
+		if _, borrow = bits.Sub64(uint64(width.HighBits()), hi, borrow); borrow != 0 {
+			bad = append(bad, i)
+		}
+	}
+	return bad
+}
+
+func floatRangeTest(kind contract.Kind, low, high float64) test {
+	if kind == contract.Float32 {
+		return func(values arrow.Array) []int { return outsideFloats(valuesOf[float32](values), low, high) }
+	}
+	return func(values arrow.Array) []int { return outsideFloats(valuesOf[float64](values), low, high) }
+}
+
+func outsideFloats[T float32 | float64](values []T, low, high float64) (bad []int) {
+	for i, v := range values {
+		if inside := float64(v) >= low && float64(v) <= high; !inside { // NaN is on neither side
+			bad = append(bad, i)
+		}
+	}
+	return bad
+}
+
+func lengthTest(c contract.Constraint, kind contract.Kind) test {
+	least, greatest := wholeBounds(c, contract.Of(contract.Int64), 8)
+	low, high := int(least.Int64()), int(greatest.Int64())
+	return func(values arrow.Array) []int {
+		if lists, ok := values.(array.ListLike); ok {
+			return failing(values.Len(), func(i int) bool { start, end := span(lists, i); return end-start >= low && end-start <= high })
+		}
+		offsets, text := bytesOf(values)
+		return failing(values.Len(), func(i int) bool {
+			n := int(offsets[i+1] - offsets[i])
+			if kind == contract.String && (n > high || n/utf8.UTFMax < low) {
+				n = utf8.RuneCount(text[offsets[i]:offsets[i+1]])
+			}
+			return n >= low && n <= high
+		})
+	}
+}
+
+func enumTest(allowed []contract.Value, t contract.Type) test {
+	switch t.Kind {
+	case contract.String, contract.Binary:
+		return newTextSet(allowed).outside
+	case contract.Bool:
+		set := setOf(allowed, func(v contract.Value) bool { return v.Text == "true" })
+		return func(values arrow.Array) []int {
+			return failing(values.Len(), func(i int) bool { return set[values.(*array.Boolean).Value(i)] })
+		}
+	case contract.Float32:
+		return memberTest(allowed, func(v contract.Value) float32 { return float32(floatOf(v, t)) })
+	case contract.Float64:
+		return memberTest(allowed, func(v contract.Value) float64 { return floatOf(v, t) })
+	case contract.Decimal:
+		return memberTest(allowed, func(v contract.Value) decimal128.Num { return decimalOf(digitsOf(v, t).Num()) })
+	case contract.UUID:
+		return memberTest(allowed, func(v contract.Value) decimal128.Num {
+			id := uuid.MustParse(v.Text)
+			return arrow.GetData[decimal128.Num](id[:])[0]
+		})
+	case contract.Int32, contract.Date32:
+		return memberTest(allowed, func(v contract.Value) int32 { return int32(digitsOf(v, t).Num().Int64()) })
+	}
+	return memberTest(allowed, func(v contract.Value) int64 { return digitsOf(v, t).Num().Int64() })
+}
+
+func setOf[T comparable](allowed []contract.Value, read func(contract.Value) T) map[T]bool {
+	set := make(map[T]bool, len(allowed))
+	for _, v := range allowed {
+		set[read(v)] = true
+	}
+	return set
+}
+
+func memberTest[T int32 | int64 | float32 | float64 | decimal128.Num](allowed []contract.Value, read func(contract.Value) T) test {
+	set := setOf(allowed, read)
+	return func(values arrow.Array) (bad []int) {
+		for i, v := range valuesOf[T](values) {
+			if !set[v] {
+				bad = append(bad, i)
+			}
+		}
+		return bad
+	}
+}
+
+// A textSet answers for most short strings with one load and no unpredictable branch, and asks a map about the rest.
+type textSet struct {
+	all map[string]bool
+	// short holds strings of up to 7 bytes, each with its length in the eighth.
+	short [1024]uint64
+}
+
+func shortSlot(word uint64) uint64 { return word * 0x9e3779b97f4a7c15 >> 54 }
+
+func newTextSet(allowed []contract.Value) *textSet {
+	s := &textSet{all: setOf(allowed, func(v contract.Value) string { return v.Text })}
+	s.short[0] = math.MaxUint64 // the empty string's slot must not start out holding it
+	for text := range s.all {
+		if len(text) < 8 {
+			packed := [8]byte{7: byte(len(text))}
+			copy(packed[:], text)
+			word := binary.LittleEndian.Uint64(packed[:])
+			s.short[shortSlot(word)] = word
+		}
+	}
+	return s
+}
+
+func (s *textSet) outside(values arrow.Array) (bad []int) {
+	offsets, text := bytesOf(values)
+	start := int(offsets[0])
+	for i, offset := range offsets[1:] {
+		from, end := start, int(offset)
+		start = end
+		if n := uint64(end - from); n < 8 && from+8 <= len(text) {
+			word := binary.LittleEndian.Uint64(text[from:from+8])&(1<<(8*n)-1) | n<<56
+			if s.short[shortSlot(word)] == word {
+				continue
+			}
+		}
+		if !s.all[string(text[from:end])] {
+			bad = append(bad, i)
+		}
+	}
+	return bad
+}

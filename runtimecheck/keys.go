@@ -1,0 +1,218 @@
+package runtimecheck
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sort"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/runtimecheck/internal/keys"
+	"github.com/lakepact/lakepact/runtimecheck/internal/rules"
+)
+
+// A keyCheck gathers one key from every batch, and is judged after the last.
+type keyCheck struct {
+	rules.Key
+	index  *keys.Index
+	writer keyWriter
+	// own is the column that a reference to the table itself names, and toKey casts it to the key's type.
+	own   *rules.Field
+	toKey *checker
+}
+
+// cast holds a batch's columns as their declared types.
+type cast map[*rules.Field]arrow.Array
+
+func newKeyCheck(key rules.Key, plan *rules.Plan, opts Options, memory int64) (*keyCheck, error) {
+	k := &keyCheck{Key: key}
+	if key.Constraint.Kind != contract.References {
+		k.index = keys.NewUnique(memory, opts.TempDir)
+		return k, nil
+	}
+	k.index = keys.NewReferenced(memory, opts.TempDir)
+	if key.Constraint.Table != opts.Table {
+		return k, nil
+	}
+	i := slices.IndexFunc(plan.Columns, func(f *rules.Field) bool { return f.To.Name == key.Constraint.Column })
+	if i < 0 {
+		return k, k.cannot(errors.New("there is no such column"))
+	}
+	var err error
+	k.own = plan.Columns[i]
+	k.toKey, err = comparison(k.own.To.Type, key.Fields[0].To.Type)
+	return k, k.cannot(err)
+}
+
+func (k *keyCheck) cannot(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot check %s on %q: %w", k.Constraint, k.Column, err)
+}
+
+// comparison casts values to a key's type. Those that it cannot hold become null, as they equal no key.
+func comparison(from, to contract.Type) (*checker, error) {
+	plan, err := rules.New(contract.Contract{Columns: []contract.Column{{Type: to, Nullable: true}}}, []contract.Column{{Type: from}}, rules.Options{})
+	if err != nil || plan.Faulty() {
+		return nil, fmt.Errorf("%s values cannot be compared with %s ones; give both columns one type", from, to)
+	}
+	return newChecker(plan.Columns[0], true, false), nil
+}
+
+// columns returns the table's columns that the key is made from.
+func (k *keyCheck) columns() []*rules.Field {
+	columns := k.Fields
+	if len(k.Within) > 0 {
+		columns = k.Within[:1]
+	}
+	if k.own != nil {
+		return append(slices.Clip(columns), k.own)
+	}
+	return columns
+}
+
+// locate returns the key's arrays, and the row of each slot in them.
+// Casting left only nulls under a null struct, and nothing under a null list.
+func (k *keyCheck) locate(a *arena, columns cast) ([]arrow.Array, func(slot int) int) {
+	rowOf := func(slot int) int { return slot }
+	part := func(f *rules.Field) arrow.Array { return columns[f] }
+	for _, parent := range k.Within {
+		values := part(parent)
+		if lists, ok := values.(array.ListLike); ok {
+			outer := rowOf
+			rowOf = func(slot int) int {
+				return outer(sort.Search(lists.Len(), func(i int) bool { _, end := lists.ValueOffsets(i); return int(end) > slot }))
+			}
+			used := int64(0)
+			if lists.Len() > 0 {
+				_, used = lists.ValueOffsets(lists.Len() - 1)
+			}
+			values = a.slice(lists.ListValues(), 0, int(used))
+		}
+		part = func(f *rules.Field) arrow.Array {
+			if parent.To.Type.Kind == contract.List {
+				return values
+			}
+			return values.(*array.Struct).Field(slices.Index(parent.Fields, f))
+		}
+	}
+	arrays := make([]arrow.Array, len(k.Fields))
+	for i, f := range k.Fields {
+		arrays[i] = part(f)
+	}
+	return arrays, rowOf
+}
+
+// add takes a batch that starts at this row, or at row 0 one that is in the table already.
+func (k *keyCheck) add(columns cast, firstRow int64) error {
+	if k.own != nil {
+		if err := k.allow(k.toKey, columns[k.own]); err != nil {
+			return err
+		}
+	}
+	record := k.index.Add
+	if k.Constraint.Kind == contract.References {
+		record = k.index.Want
+	}
+	var a arena
+	defer a.release()
+	arrays, rowOf := k.locate(&a, columns)
+	switch {
+	case firstRow == 0:
+		return k.writer.each(arrays, func(key []byte, _ int) error { return record(key, 0) })
+	case len(k.Within) == 0:
+		return k.writer.each(arrays, func(key []byte, slot int) error { return record(key, firstRow+int64(slot)) })
+	}
+	return k.writer.each(arrays, func(key []byte, slot int) error { return record(key, firstRow+int64(rowOf(slot))) })
+}
+
+func (k *keyCheck) allow(toKey *checker, values arrow.Array) error {
+	var a arena
+	defer a.release()
+	values, _, err := toKey.check(&a, values)
+	if err != nil {
+		return err
+	}
+	return k.writer.each([]arrow.Array{values}, func(key []byte, _ int) error { return k.index.Add(key, 0) })
+}
+
+func (k *keyCheck) loadReferenced(ctx context.Context, opts Options) error {
+	if opts.Referenced == nil {
+		return errors.New("that table is not available")
+	}
+	source, err := opts.Referenced(ctx, k.Constraint.Table, k.Constraint.Column)
+	if err != nil {
+		return err
+	}
+	defer source.Release()
+	if source.Schema().NumFields() != 1 {
+		return errors.New("the referenced values must come as one column")
+	}
+	toKey, err := comparison(TypeOf(source.Schema().Field(0).Type), k.Fields[0].To.Type)
+	if err != nil {
+		return err
+	}
+	defer toKey.release()
+	for err == nil && ctx.Err() == nil && source.Next() {
+		err = k.allow(toKey, source.RecordBatch().Column(0))
+	}
+	return cmp.Or(err, sourceErr(source), ctx.Err())
+}
+
+// loadExisting gives the keys the rows that are in the table already. It asks once, for the columns they need.
+func loadExisting(ctx context.Context, checks []*keyCheck, opts Options) error {
+	var fields []*rules.Field
+	var needed contract.Contract
+	for _, k := range checks {
+		for _, f := range k.columns() {
+			if !slices.Contains(fields, f) {
+				fields, needed.Columns = append(fields, f), append(needed.Columns, unconstrained(f.To))
+			}
+		}
+	}
+	if len(fields) == 0 || opts.Existing == nil {
+		return nil
+	}
+	source, err := opts.Existing(ctx, needed.Names())
+	if err != nil {
+		return err
+	}
+	defer source.Release()
+	rows, err := NewReader(ctx, needed, source, Options{})
+	if err != nil {
+		return err
+	}
+	defer rows.Release()
+	for err == nil && rows.Next() {
+		columns := cast{}
+		for i, f := range fields {
+			columns[f] = rows.RecordBatch().Column(i)
+		}
+		err = inParallel(len(checks), true, func(i int) error { return checks[i].add(columns, 0) })
+	}
+	return cmp.Or(err, rows.Err())
+}
+
+func unconstrained(column contract.Column) contract.Column {
+	fields := make([]contract.Column, len(column.Type.Fields))
+	for i, field := range column.Type.Fields {
+		fields[i] = unconstrained(field)
+	}
+	column.Type.Fields, column.Constraints, column.Nullable = fields, nil, true
+	return column
+}
+
+func (k *keyCheck) judge(ctx context.Context) (faults tally, err error) {
+	types := make([]arrow.DataType, len(k.Fields))
+	for i, f := range k.Fields {
+		types[i] = arrowType(f.To.Type)
+	}
+	err = k.index.Faults(ctx, func(key []byte, row int64) { faults.add(row, func() any { return keySample(key, types) }) })
+	return faults, err
+}

@@ -1,0 +1,229 @@
+package runtimecheck
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/runtimecheck/internal/rules"
+)
+
+// A validation is the state of judging one stream of batches.
+type validation struct {
+	plan     *rules.Plan
+	opts     Options
+	checkers []*checker
+	keys     []*keyCheck
+
+	rows    int64
+	tallies tallies
+	failed  bool
+}
+
+type tallies map[*rules.Rule]*tally
+
+func (t tallies) of(rule *rules.Rule) *tally {
+	if t[rule] == nil {
+		t[rule] = &tally{}
+	}
+	return t[rule]
+}
+
+// newValidation makes cast values of every column only if they are to be delivered.
+func newValidation(c contract.Contract, schema *arrow.Schema, opts Options, deliver bool) (*validation, error) {
+	produced := opts.Produced
+	if produced == nil {
+		produced = ColumnsOf(schema)
+	} else if len(produced) != schema.NumFields() {
+		return nil, fmt.Errorf("%d columns are described as produced, but the batches have %d", len(produced), schema.NumFields())
+	}
+	plan, err := rules.New(c, produced, rules.Options{Projection: opts.Projection, Pandas: schema.Metadata().FindKey("pandas") >= 0})
+	if err != nil {
+		return nil, err
+	}
+	v := &validation{plan: plan, opts: opts, tallies: tallies{}, failed: plan.Faulty()}
+	keyed := map[*rules.Field]bool{}
+	for _, key := range plan.Keys {
+		k, err := newKeyCheck(key, plan, opts, cmp.Or(opts.MemoryLimit, defaultMemoryLimit)/int64(len(plan.Keys)))
+		if err != nil && v.failed {
+			continue // the column it needs has been reported
+		} else if err != nil {
+			return nil, err
+		}
+		v.keys = append(v.keys, k)
+		for _, f := range k.columns() {
+			keyed[f] = true
+		}
+	}
+	for _, f := range plan.Columns {
+		v.checkers = append(v.checkers, newChecker(f, deliver && !v.failed || keyed[f], opts.Produced != nil))
+	}
+	return v, nil
+}
+
+// load reads what the keys are checked against.
+func (v *validation) load(ctx context.Context) error {
+	var local []*keyCheck
+	for _, k := range v.keys {
+		if k.Constraint.Kind != contract.References || k.own != nil {
+			local = append(local, k)
+		} else if err := k.loadReferenced(ctx, v.opts); err != nil {
+			return k.cannot(err)
+		}
+	}
+	if err := loadExisting(ctx, local, v.opts); err != nil {
+		return fmt.Errorf("cannot check keys against the rows in the table: %w", err)
+	}
+	return nil
+}
+
+// A piece is some rows of a batch.
+type piece struct {
+	batch      arrow.RecordBatch
+	start, end int
+	// undecoded holds the text of the batch's cells that its source could not decode, by column and row.
+	undecoded map[int]map[int]string
+}
+
+// A judged is one column of a piece.
+type judged struct {
+	arena
+	values  arrow.Array
+	tallies tallies
+}
+
+// check judges a piece, and hands its cast columns to deliver. After errTooLong nothing has been counted.
+func (v *validation) check(p piece, deliver func([]arrow.Array)) error {
+	const worthSharing = 16 << 10 // rows; for fewer, waking another processor costs more than it saves
+	results := make([]judged, len(v.checkers))
+	defer func() {
+		for i := range results {
+			results[i].release()
+		}
+	}()
+	shared := p.end-p.start >= worthSharing
+	if err := inParallel(len(results), shared, func(i int) error { return v.checkColumn(v.checkers[i], p, &results[i]) }); err != nil {
+		return err
+	}
+	columns, byField := make([]arrow.Array, len(results)), cast{}
+	for i, result := range results {
+		if columns[i] = result.values; len(v.keys) > 0 {
+			byField[v.checkers[i].Field] = result.values
+		}
+		for rule, found := range result.tallies {
+			v.record(rule, *found)
+		}
+	}
+	if err := inParallel(len(v.keys), shared, func(i int) error { return v.keys[i].add(byField, v.rows+1) }); err != nil {
+		return err
+	}
+	if v.rows += int64(p.end - p.start); !v.failed && deliver != nil {
+		deliver(columns)
+	}
+	return nil
+}
+
+func (v *validation) checkColumn(c *checker, p piece, result *judged) error {
+	values, hits, err := c.check(&result.arena, result.slice(p.batch.Column(c.Source), p.start, p.end))
+	if err != nil {
+		return fmt.Errorf("in column %q: %w", c.Path, err)
+	}
+	undecoded := p.undecoded[c.Source]
+	if result.values = values; len(hits) == 0 && len(undecoded) == 0 {
+		return nil
+	}
+	result.tallies = tallies{}
+	for _, h := range hits {
+		if _, ok := undecoded[p.start+h.slot]; !ok {
+			result.tallies.of(h.rule).add(v.rows+1+int64(h.slot), func() any { return sampleAt(h.values, h.index) })
+		}
+	}
+	for row, text := range undecoded {
+		if row >= p.start && row < p.end {
+			result.tallies.of(c.Misfit).add(v.rows+1+int64(row-p.start), func() any { return shorten(text) })
+		}
+	}
+	return nil
+}
+
+func (v *validation) record(rule *rules.Rule, found tally) {
+	if found.count > 0 {
+		v.tallies.of(rule).merge(found)
+		v.failed = v.failed || !rule.Constraint.Warn
+	}
+}
+
+// finish judges what holds for the table as a whole.
+func (v *validation) finish(ctx context.Context) error {
+	for _, k := range v.keys {
+		faults, err := k.judge(ctx)
+		if err != nil {
+			return err
+		}
+		v.record(k.Rule, faults)
+	}
+	v.plan.CountRows(v.rows + v.opts.ExistingRows)
+	v.failed = v.failed || v.plan.Faulty()
+	return nil
+}
+
+func (v *validation) report() Report {
+	report := Report{Rows: v.rows, Violations: []Violation{}}
+	for _, rule := range v.plan.Rules {
+		found := v.tallies[rule]
+		if rule.Fault != "" {
+			found = &tally{count: 1}
+		}
+		if found != nil {
+			report.Violations = append(report.Violations, Violation{
+				Column: rule.Column, Constraint: rule.Name, Count: found.count, Samples: append([]Sample{}, found.samples...),
+				Warn: rule.Constraint.Warn, Message: rule.Message(found.count), Place: rule.Place,
+			})
+		}
+	}
+	return report
+}
+
+func (v *validation) release() {
+	for _, c := range v.checkers {
+		c.release()
+	}
+	for _, k := range v.keys {
+		k.index.Close()
+	}
+}
+
+// inParallel runs n tasks, on every processor if shared is set. Batches come from other
+// programs, so a panic over one that contradicts its own layout is returned as an error.
+func inParallel(n int, shared bool, task func(i int) error) error {
+	workers := 1
+	if shared {
+		workers = max(min(n, runtime.GOMAXPROCS(0)), 1)
+	}
+	var next atomic.Int64
+	errs := make([]error, workers)
+	work := func(worker int) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				errs[worker] = fmt.Errorf("an Arrow batch is malformed: %v", cause)
+			}
+		}()
+		for i := next.Add(1) - 1; i < int64(n) && errs[worker] == nil; i = next.Add(1) - 1 {
+			errs[worker] = task(int(i))
+		}
+	}
+	var others sync.WaitGroup
+	for worker := 1; worker < workers; worker++ {
+		others.Go(func() { work(worker) })
+	}
+	work(0)
+	others.Wait()
+	return errors.Join(errs...)
+}
