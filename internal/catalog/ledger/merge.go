@@ -15,6 +15,8 @@ const (
 	both   Side = "both"
 )
 
+var errNoBase = errors.New("the sides have no one common version of it")
+
 // Merge plans to bring source into the head. Conflicts are replayed where
 // replay is given and can do it, and otherwise go to the preferred side, if any.
 func (p *Plan) Merge(source *Commit, prefer Side, replay Rewriter) error {
@@ -45,10 +47,14 @@ func (p *Plan) Merge(source *Commit, prefer Side, replay Rewriter) error {
 		case replay == nil:
 			conflicts = append(conflicts, conflict{table, nil})
 		case !agreed:
-			conflicts = append(conflicts, conflict{table, errors.New("the sides have no one common version of it")})
+			conflicts = append(conflicts, conflict{table, errNoBase})
 		default:
 			p.origins[table] = both
-			if err := p.replay(base, s, t, replay); err != nil {
+			base, err := p.replayBase(base, s, t)
+			if err == nil {
+				err = p.replay(base, s, t, replay)
+			}
+			if err != nil {
 				conflicts = append(conflicts, conflict{table, err})
 			}
 		}
@@ -61,6 +67,14 @@ func (p *Plan) Merge(source *Commit, prefer Side, replay Rewriter) error {
 		p.Preferred = append(p.Preferred, c.table)
 	}
 	p.carryPeers(prefer)
+	// Outputs that were chosen together can be taken back only together.
+	var outputs []*Version
+	for _, table := range slices.Concat(p.Preferred, p.Carried) {
+		if s, t := p.sides(table, Source); s != nil && s.Peers != "" || t != nil && t.Peers != "" {
+			outputs = append(outputs, p.Moves[table])
+		}
+	}
+	p.makePeers(outputs)
 	return nil
 }
 
@@ -68,12 +82,31 @@ func (p *Plan) Merge(source *Commit, prefer Side, replay Rewriter) error {
 func ReplayBases(r Records, a, b *Commit) (needed []*Version) {
 	p, bases := NewPlan(r, a), MergeBases(r, a, b)
 	for _, table := range r.Changed(a, b) {
+		s, t := r.Table(a, table), r.Table(b, table)
 		base, _ := p.baseOf(table, bases)
-		if base.Exists() && p.replayable(base, r.Table(a, table)) == nil && p.replayable(base, r.Table(b, table)) == nil {
+		if idOf(base) == idOf(s) || idOf(base) == idOf(t) {
+			continue
+		}
+		if base, _ = p.replayBase(base, s, t); base.Exists() && p.replayable(base, s) == nil && p.replayable(base, t) == nil {
 			needed = append(needed, base)
 		}
 	}
 	return needed
+}
+
+// replayBase returns the version to replay from. It is later than the merge
+// base's if a squash or a revert has already carried rows from side to side.
+func (p *Plan) replayBase(base, source, target *Version) (*Version, error) {
+	if !Precedes(p, base, source) || !Precedes(p, base, target) {
+		return nil, errReverted
+	}
+	switch common := versionWalk(p).common(idOf(source), idOf(target)); len(common) {
+	case 0:
+		return nil, nil
+	case 1:
+		return p.Version(common[0]), nil
+	}
+	return nil, errNoBase
 }
 
 // baseOf returns a table's version in the merge bases, and whether they agree on it.

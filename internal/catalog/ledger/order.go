@@ -43,7 +43,7 @@ func reaches(r Records, from, goal *Version, edges func(*Version) []string) bool
 
 // since returns the versions that precede w but not u, newest first.
 func since(r Records, u, w *Version) []*Version {
-	walk := newWalk(func(id string) (int64, []string) { v := r.Version(id); return v.Depth, v.Prev })
+	walk := versionWalk(r)
 	walk.paint(idOf(w), left)
 	walk.paint(idOf(u), settled)
 	var found []*Version
@@ -55,17 +55,15 @@ func since(r Records, u, w *Version) []*Version {
 	return found
 }
 
+func versionWalk(r Records) *walk {
+	return newWalk(func(id string) (int64, []string) { v := r.Version(id); return v.Depth, v.Prev })
+}
+
 // MergeBases returns the common ancestors of two commits that no other one descends from.
-func MergeBases(r Records, a, b *Commit) []*Commit {
+func MergeBases(r Records, a, b *Commit) (bases []*Commit) {
 	walk := newWalk(func(id string) (int64, []string) { c := r.Commit(id); return c.Depth, c.Parents })
-	walk.paint(a.ID, left)
-	walk.paint(b.ID, right)
-	var bases []*Commit
-	for id, marks := range walk.steps {
-		if marks == left|right {
-			bases = append(bases, r.Commit(id))
-			walk.marks[id] |= settled
-		}
+	for _, id := range walk.common(a.ID, b.ID) {
+		bases = append(bases, r.Commit(id))
 	}
 	return bases
 }
@@ -108,6 +106,19 @@ func (w *walk) paint(id string, marks int) {
 		heap.Push(&w.waiting, waiter{id, depth, parents})
 	}
 	w.marks[id] |= marks
+}
+
+// common returns the best common ancestors of two nodes.
+func (w *walk) common(a, b string) (best []string) {
+	w.paint(a, left)
+	w.paint(b, right)
+	for id, marks := range w.steps {
+		if marks == left|right {
+			best = append(best, id)
+			w.marks[id] |= settled
+		}
+	}
+	return best
 }
 
 func (w *walk) steps(yield func(id string, marks int) bool) {

@@ -126,6 +126,21 @@ func (p *Plan) addPeers(pins []Pin) string {
 	return id
 }
 
+// makePeers makes new versions each other's peers, beside those they inherited.
+func (p *Plan) makePeers(versions []*Version) {
+	if len(versions) < 2 {
+		return
+	}
+	pins := make([]Pin, len(versions))
+	for i, v := range versions {
+		pins[i] = Pin{v.Table, v.ID}
+	}
+	together := p.addPeers(pins)
+	for _, v := range versions {
+		v.Peers = p.joinPeers(together, v.Peers)
+	}
+}
+
 // joinPeers returns a set with the newest version of each table in two sets.
 // Where neither version precedes the other, both stay.
 func (p *Plan) joinPeers(a, b string) string {

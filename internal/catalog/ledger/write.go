@@ -121,16 +121,7 @@ func (p *Plan) Publish(start, tip *Commit, files Rewriter) error {
 
 // land makes new versions each other's peers and moves their tables to them.
 func (p *Plan) land(versions []*Version, files Rewriter) error {
-	if len(versions) > 1 {
-		pins := make([]Pin, len(versions))
-		for i, v := range versions {
-			pins[i] = Pin{v.Table, v.ID}
-		}
-		together := p.addPeers(pins)
-		for _, v := range versions {
-			v.Peers = p.joinPeers(together, v.Peers)
-		}
-	}
+	p.makePeers(versions)
 	var conflicts []conflict
 	for _, v := range versions {
 		var prev *Version
@@ -190,10 +181,12 @@ func (p *Plan) replay(base, source, target *Version, files Rewriter) error {
 	return nil
 }
 
+var errReverted = errors.New("one side reverted it")
+
 func (p *Plan) replayable(base, side *Version) error {
 	switch {
 	case side == nil || !Precedes(p, base, side):
-		return errors.New("one side reverted it")
+		return errReverted
 	case !side.Exists():
 		return errors.New("one side dropped it")
 	case isDraft(base):

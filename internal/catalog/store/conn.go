@@ -56,7 +56,6 @@ func (c *Conn) statement(query string) (statement, bool) {
 
 // Exec runs a statement and returns how many rows it changed.
 func (c *Conn) Exec(query string, args ...any) int64 {
-	Step()
 	s, ok := c.statement(query)
 	if !ok {
 		return 0

@@ -20,8 +20,7 @@ var (
 	ErrUnknownOutcome = errors.New("the connection was lost while committing, so the change may or may not have been made")
 )
 
-// Step is called before each statement that writes, and on both sides of each
-// commit. Crash tests replace it to stop the process there.
+// Step is called on both sides of each commit. Crash tests replace it to stop the process there.
 var Step = func() {}
 
 //go:embed schema.sql
