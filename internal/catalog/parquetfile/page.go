@@ -1,0 +1,82 @@
+package parquetfile
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/parquet"
+)
+
+// appendHybrid writes numbers up to most in Parquet's hybrid of run lengths and bit packing.
+func appendHybrid[T uint8 | uint16](out []byte, numbers []T, most T) []byte {
+	const longestBlock = 63 * 8
+	width := bitWidth(most)
+	for block := range slices.Chunk(numbers, longestBlock) {
+		if first := block[0]; !slices.ContainsFunc(block, func(n T) bool { return n != first }) {
+			out = append(binary.AppendUvarint(out, uint64(len(block))<<1), byte(first))
+			if width > 8 {
+				out = append(out, byte(uint16(first)>>8))
+			}
+			continue
+		}
+		groups := (len(block) + 7) / 8
+		out = append(out, byte(groups<<1|1))
+		end := len(out) + groups*int(width)
+		var pending uint64
+		var filled uint
+		for _, n := range block {
+			pending |= uint64(n) << (filled & 63)
+			if filled += width; filled >= 32 {
+				out = binary.LittleEndian.AppendUint32(out, uint32(pending))
+				pending, filled = pending>>32, filled-32
+			}
+		}
+		for ; len(out) < end; pending >>= 8 {
+			out = append(out, byte(pending))
+		}
+	}
+	return out
+}
+
+func bitWidth[T uint8 | uint16](most T) uint { return uint(max(1, bits.Len16(uint16(most)))) }
+
+// appendLevels writes levels after their length, or nothing if the column has none.
+func appendLevels(out []byte, levels []uint8, most uint8) []byte {
+	if most == 0 {
+		return out
+	}
+	start := len(out)
+	out = appendHybrid(append(out, 0, 0, 0, 0), levels, most)
+	binary.LittleEndian.PutUint32(out[start:], uint32(len(out)-start-4))
+	return out
+}
+
+// Page types, and the bytes that open a field in Thrift's compact protocol.
+const (
+	dataPage       = 0
+	dictionaryPage = 2
+
+	nextInt32            = 0x15
+	dataPageHeader       = 0x2c
+	dictionaryPageHeader = 0x4c
+	endOfStruct          = 0
+)
+
+func appendPageHeader(out []byte, kind int, encoding parquet.Encoding, count, size, compressed int) []byte {
+	out = appendInt32s(out, kind, size, compressed)
+	if kind == dictionaryPage {
+		out = appendInt32s(append(out, dictionaryPageHeader), count, int(encoding))
+	} else {
+		levels := int(parquet.Encodings.RLE)
+		out = appendInt32s(append(out, dataPageHeader), count, int(encoding), levels, levels)
+	}
+	return append(out, endOfStruct, endOfStruct)
+}
+
+func appendInt32s(out []byte, fields ...int) []byte {
+	for _, n := range fields {
+		out = binary.AppendVarint(append(out, nextInt32), int64(n))
+	}
+	return out
+}

@@ -1,0 +1,135 @@
+package scan
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/iceberg-go"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/catalog/icetable"
+	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/duck/stream"
+	"github.com/lakepact/lakepact/runtimecheck"
+)
+
+// Filter is a SQL condition on a table's columns. The zero value takes every row.
+type Filter struct {
+	SQL    string           `json:"sql"`
+	Params []duck.Parameter `json:"parameters,omitempty"`
+}
+
+// condition ends in a new line, in case the filter ends in a comment.
+func (f Filter) condition() string {
+	if strings.TrimSpace(f.SQL) == "" {
+		return "true"
+	}
+	return "(" + f.SQL + "\n)"
+}
+
+// Not takes the rows that f does not, among them those for which f is null.
+func (f Filter) Not() Filter { return Filter{SQL: f.condition() + " IS NOT TRUE", Params: f.Params} }
+
+// Read returns a version's rows that pass a filter. Nil columns means all.
+func Read(ctx context.Context, t *icetable.Table, columns []string, filter Filter) (array.RecordReader, error) {
+	whole, err := Whole(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	return whole.Read(ctx, columns, filter)
+}
+
+// Read returns the rows in the plain Arrow types of runtimecheck.ArrowSchema.
+// Every field is nullable, since rows from outside may break the contract.
+func (p Part) Read(ctx context.Context, columns []string, filter Filter) (array.RecordReader, error) {
+	all := columnsOf(p.table)
+	positions := make(map[string]int, len(all))
+	for i, column := range all {
+		positions[column.Name] = i
+	}
+	if columns == nil {
+		columns = contract.Contract{Columns: all}.Names()
+	}
+	selected, wanted := make([]string, len(columns)), make([]contract.Column, len(columns))
+	for i, name := range columns {
+		at, ok := positions[name]
+		if !ok {
+			return nil, fmt.Errorf("the table has no column %q", name)
+		}
+		selected[i], wanted[i] = fmt.Sprint("#", at+1), all[at]
+	}
+	rows, err := p.run(ctx, "", "SELECT "+strings.Join(selected, ", ")+" FROM rows WHERE "+filter.condition(), filter)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Release()
+	produced := slices.Clone(rows.Columns())
+	for i := range produced {
+		produced[i].Name = columns[i]
+	}
+	reader, err := runtimecheck.NewReader(ctx, contract.Contract{Columns: nullable(wanted)}, rows, runtimecheck.Options{Produced: produced})
+	if err != nil {
+		return nil, err
+	}
+	return reader, nil
+}
+
+func nullable(columns []contract.Column) []contract.Column {
+	for i, column := range columns {
+		columns[i].Nullable = true
+		if nullable(column.Type.Fields); column.Type.Kind == contract.Map {
+			column.Type.Fields[0].Nullable = false
+		}
+	}
+	return columns
+}
+
+func (p Part) run(ctx context.Context, fileColumn, sql string, filter Filter) (*stream.Rows, error) {
+	source, err := p.source(ctx, fileColumn)
+	if err != nil {
+		return nil, err
+	}
+	return stream.Run(ctx, stream.Query{SQL: sql, Params: filter.Params, Views: []stream.View{{Name: "rows", Source: source}}})
+}
+
+// Count returns how many rows pass a filter.
+func (p Part) Count(ctx context.Context, filter Filter) (int64, error) {
+	rows, err := p.run(ctx, "", "SELECT count(*) FROM rows WHERE "+filter.condition(), filter)
+	if err != nil {
+		return 0, err
+	}
+	defer rows.Release()
+	if !rows.Next() {
+		return 0, rows.Err()
+	}
+	return rows.RecordBatch().Column(0).(*array.Int64).Value(0), nil
+}
+
+// Split sorts the data files by whether they hold rows that pass a filter:
+// touched has all that do, and mixed those of them that may hold others too.
+func (p Part) Split(ctx context.Context, filter Filter) (touched []iceberg.DataFile, mixed Part, err error) {
+	mixed = Part{table: p.table, deletes: p.deletes}
+	if len(p.data) == 0 {
+		return nil, mixed, nil
+	}
+	fileColumn := "file_" + rand.Text()
+	rows, err := p.run(ctx, fileColumn, "SELECT "+fileColumn+"::BIGINT, count(*) FROM rows WHERE "+filter.condition()+" GROUP BY 1 ORDER BY 1", filter)
+	if err != nil {
+		return nil, mixed, err
+	}
+	defer rows.Release()
+	for rows.Next() {
+		files, counts := rows.RecordBatch().Column(0).(*array.Int64), rows.RecordBatch().Column(1).(*array.Int64)
+		for i, position := range files.Int64Values() {
+			entry := p.data[position]
+			if touched = append(touched, entry.DataFile()); counts.Value(i) < entry.DataFile().Count() {
+				mixed.data = append(mixed.data, entry)
+			}
+		}
+	}
+	return touched, mixed, rows.Err()
+}

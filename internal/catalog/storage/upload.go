@@ -1,0 +1,30 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"os"
+)
+
+// Upload is a file being written. It holds no descriptor between writes, so a
+// table with thousands of partitions can have one open for each.
+type Upload struct {
+	path   string
+	finish func(context.Context) error
+}
+
+// Write appends to the file.
+func (u *Upload) Write(p []byte) (int, error) {
+	file, err := os.OpenFile(u.path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return 0, err
+	}
+	n, err := file.Write(p)
+	return n, errors.Join(err, file.Close())
+}
+
+// Finish returns once the file would survive a crash.
+func (u *Upload) Finish(ctx context.Context) error { return u.finish(ctx) }
+
+// Abort drops an unfinished file.
+func (u *Upload) Abort() { _ = os.Remove(u.path) }

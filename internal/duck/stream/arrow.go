@@ -1,0 +1,108 @@
+package stream
+
+/*
+#include <stdint.h>
+#include <stdlib.h>
+
+// The driver has these only behind a build tag, which `go install` would not
+// pass. The library that it links has them all the same.
+extern int duckdb_pending_prepared_streaming(void *statement, void **pending);
+extern void *duckdb_result_get_arrow_options(void *result);
+extern void duckdb_destroy_arrow_options(void **options);
+extern void *duckdb_to_arrow_schema(void *options, void **types, const char **names, uint64_t count, void *schema);
+extern void *duckdb_data_chunk_to_arrow(void *options, void *chunk, void *array);
+*/
+import "C"
+
+import (
+	"unsafe"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/cdata"
+	"github.com/duckdb/duckdb-go/v2/mapping"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/duck"
+)
+
+// result is a query's streamed output, read as Arrow.
+type result struct {
+	handle  *mapping.Result
+	options unsafe.Pointer
+	schema  *arrow.Schema
+	columns []contract.Column
+}
+
+// start runs a statement as far as its first rows.
+func (r *result) start(statement mapping.PreparedStatement) error {
+	var handle unsafe.Pointer
+	state := C.duckdb_pending_prepared_streaming(statement.Ptr, &handle)
+	pending := mapping.PendingResult{Ptr: handle}
+	defer mapping.DestroyPending(&pending)
+	if mapping.State(state) == mapping.StateError {
+		return duck.ErrorOf(mapping.PendingError(pending))
+	}
+	r.handle = new(mapping.Result)
+	if mapping.ExecutePending(pending, r.handle) == mapping.StateError {
+		return duck.ErrorOf(mapping.ResultError(r.handle))
+	}
+	r.options = C.duckdb_result_get_arrow_options(unsafe.Pointer(r.handle))
+	return r.describe()
+}
+
+func (r *result) describe() error {
+	count := mapping.ColumnCount(r.handle)
+	types, names := make([]unsafe.Pointer, count), make([]*C.char, count)
+	for i := range count {
+		name, logical := mapping.ColumnName(r.handle, i), mapping.ColumnLogicalType(r.handle, i)
+		defer mapping.DestroyLogicalType(&logical)
+		types[i], names[i] = logical.Ptr, C.CString(name)
+		defer C.free(unsafe.Pointer(names[i]))
+		r.columns = append(r.columns, contract.Column{Name: name, Type: duck.TypeOf(logical), Nullable: true})
+	}
+	var exported cdata.CArrowSchema
+	err := takeError(C.duckdb_to_arrow_schema(r.options, unsafe.SliceData(types), unsafe.SliceData(names), C.uint64_t(count), unsafe.Pointer(&exported)))
+	if err == nil {
+		r.schema, err = cdata.ImportCArrowSchema(&exported)
+	}
+	return err
+}
+
+// next returns nil at the end. A stream that fails also just ends, so it asks why.
+func (r *result) next() (arrow.RecordBatch, error) {
+	chunk := mapping.FetchChunk(*r.handle)
+	if chunk.Ptr == nil {
+		if message := mapping.ResultError(r.handle); message != "" {
+			return nil, duck.ErrorOf(message)
+		}
+		return nil, nil
+	}
+	defer mapping.DestroyDataChunk(&chunk)
+	var exported cdata.CArrowArray
+	if err := takeError(C.duckdb_data_chunk_to_arrow(r.options, chunk.Ptr, unsafe.Pointer(&exported))); err != nil {
+		return nil, err
+	}
+	return cdata.ImportCRecordBatchWithSchema(&exported, r.schema)
+}
+
+func (r *result) close() {
+	if options := r.options; options != nil {
+		C.duckdb_destroy_arrow_options(&options)
+	}
+	if r.handle != nil {
+		mapping.DestroyResult(r.handle)
+	}
+	r.handle, r.options = nil, nil
+}
+
+func takeError(handle unsafe.Pointer) error {
+	if handle == nil {
+		return nil
+	}
+	data := mapping.ErrorData{Ptr: handle}
+	defer mapping.DestroyErrorData(&data)
+	if !mapping.ErrorDataHasError(data) {
+		return nil
+	}
+	return duck.ErrorOf(mapping.ErrorDataMessage(data))
+}

@@ -1,0 +1,213 @@
+// Package stream runs one query on a DuckDB of its own and streams the result
+// as Arrow. The query can read the files of the views it was given, and no others.
+package stream
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/duckdb/duckdb-go/v2/mapping"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/duck"
+)
+
+// Query is one SELECT and everything that it may see.
+type Query struct {
+	SQL    string
+	Params []duck.Parameter
+	// Namespace is where the query's bare table names are looked up.
+	Namespace string
+	Views     []View
+	// TempDir is where DuckDB spills. It defaults to the system's.
+	TempDir string
+}
+
+// Rows is a query's result, as an array.RecordReader. A UUID arrives as text
+// and a HUGEINT as a decimal, so judge the types by Columns.
+type Rows struct {
+	result
+	ctx       context.Context
+	db        *duck.DB
+	conn      *duck.Conn
+	statement mapping.PreparedStatement
+	spill     string
+	unwatch   func()
+
+	refs  atomic.Int64
+	batch arrow.RecordBatch
+	ended bool
+	err   error
+}
+
+// Run starts a query, which ctx interrupts. What DuckDB refuses is a *duck.Error.
+func Run(ctx context.Context, q Query) (*Rows, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	r := &Rows{ctx: ctx, spill: filepath.Join(cmp.Or(q.TempDir, os.TempDir()), "lakepact-spill-"+rand.Text())}
+	r.refs.Store(1)
+	err := r.open(q)
+	if err == nil {
+		err = r.prepare(q)
+	}
+	if err == nil {
+		err = r.start(r.statement)
+	}
+	if err != nil {
+		r.Release()
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	return r, nil
+}
+
+func (r *Rows) open(q Query) (err error) {
+	// The file cache would keep every byte read, and each is read once.
+	r.db, err = duck.Open(map[string]string{"temp_directory": r.spill, "enable_external_file_cache": "false"})
+	if err != nil {
+		return err
+	}
+	if r.conn, err = r.db.Connect(); err != nil {
+		return err
+	}
+	r.unwatch = interruptWhenDone(r.ctx, r.conn)
+	if err := r.conn.Exec(confinement(q.Views)); err != nil {
+		return err
+	}
+	for _, view := range q.Views {
+		if err := r.conn.Exec(view.create()); err != nil {
+			return fmt.Errorf("reading %s: %w", strings.TrimPrefix(view.Namespace+"."+view.Name, "."), err)
+		}
+	}
+	schema := schemaName(q.Namespace)
+	return r.conn.Exec("CREATE SCHEMA IF NOT EXISTS " + schema + "; USE " + schema + "; SET lock_configuration = true")
+}
+
+// prepare readies the query. DuckDB turns a PIVOT into several statements, the
+// first of which find its columns.
+func (r *Rows) prepare(q Query) error {
+	var statements mapping.ExtractedStatements
+	count := mapping.ExtractStatements(r.conn.Handle, q.SQL, &statements)
+	defer mapping.DestroyExtracted(&statements)
+	if count == 0 {
+		return duck.ErrorOf(cmp.Or(mapping.ExtractStatementsError(statements), "there is no query"))
+	}
+	for i := range count {
+		mapping.DestroyPrepare(&r.statement)
+		if mapping.PrepareExtractedStatement(r.conn.Handle, statements, i, &r.statement) == mapping.StateError {
+			return duck.ErrorOf(mapping.PrepareError(r.statement))
+		}
+		last, kind := i == count-1, mapping.PreparedStatementType(r.statement)
+		if last && kind != mapping.StatementTypeSelect || !last && kind != mapping.StatementTypeCreate {
+			return errors.New("only a single SELECT can be run")
+		}
+		if err := duck.BindParameters(r.statement, q.Params); err != nil || last {
+			return err
+		}
+		if err := execute(r.statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func execute(statement mapping.PreparedStatement) error {
+	var result mapping.Result
+	defer mapping.DestroyResult(&result)
+	if mapping.ExecutePrepared(statement, &result) == mapping.StateError {
+		return duck.ErrorOf(mapping.ResultError(&result))
+	}
+	return nil
+}
+
+// interruptWhenDone keeps interrupting, since DuckDB forgets an interrupt that
+// comes between two statements. The connection is safe to close once stop returns.
+func interruptWhenDone(ctx context.Context, conn *duck.Conn) (stop func()) {
+	stopping, stopped := make(chan struct{}), make(chan struct{})
+	cancel := context.AfterFunc(ctx, func() {
+		defer close(stopped)
+		for {
+			mapping.Interrupt(conn.Handle)
+			select {
+			case <-stopping:
+				return
+			case <-time.After(20 * time.Millisecond):
+			}
+		}
+	})
+	return func() {
+		if close(stopping); !cancel() {
+			<-stopped
+		}
+	}
+}
+
+// Columns returns the result's names and DuckDB's logical types.
+func (r *Rows) Columns() []contract.Column { return r.columns }
+
+// Schema returns the batches' schema.
+func (r *Rows) Schema() *arrow.Schema { return r.schema }
+
+// Next moves to the next batch. When it returns false, ask Err.
+func (r *Rows) Next() bool {
+	r.dropBatch()
+	if r.ended {
+		return false
+	}
+	if r.err = r.ctx.Err(); r.err == nil {
+		r.batch, r.err = r.next()
+	}
+	if r.err != nil {
+		r.err = cmp.Or(r.ctx.Err(), r.err)
+	}
+	r.ended = r.batch == nil
+	return !r.ended
+}
+
+func (r *Rows) dropBatch() {
+	if r.batch != nil {
+		r.batch.Release()
+		r.batch = nil
+	}
+}
+
+// RecordBatch returns the batch, which lasts until Next unless it is retained.
+func (r *Rows) RecordBatch() arrow.RecordBatch { return r.batch }
+
+// Record is RecordBatch under its older name.
+func (r *Rows) Record() arrow.RecordBatch { return r.batch }
+
+// Err returns why the rows ended early, if they did.
+func (r *Rows) Err() error { return r.err }
+
+// Retain adds a reference.
+func (r *Rows) Retain() { r.refs.Add(1) }
+
+// Release drops a reference. The last one stops the query and closes its database.
+func (r *Rows) Release() {
+	if r.refs.Add(-1) != 0 {
+		return
+	}
+	r.dropBatch()
+	r.ended = true
+	if r.conn != nil {
+		r.unwatch()
+		mapping.Interrupt(r.conn.Handle)
+		r.close()
+		mapping.DestroyPrepare(&r.statement)
+		r.conn.Close()
+	}
+	if r.db != nil {
+		r.db.Close()
+	}
+	_ = os.RemoveAll(r.spill) // DuckDB removes it too, unless it failed midway
+}

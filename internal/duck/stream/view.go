@@ -1,0 +1,79 @@
+package stream
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/duck"
+)
+
+// Source is a SELECT and the files that it reads.
+type Source struct {
+	SQL   string
+	Files []string
+}
+
+// View gives a source a table's name.
+type View struct {
+	Namespace, Name string
+	Source
+}
+
+// Empty returns a source with these columns and no rows.
+func Empty(columns []contract.Column) Source {
+	selected := make([]string, len(columns))
+	for i, column := range columns {
+		selected[i] = Cast("NULL", column.Type) + " AS " + duck.Quote(column.Name)
+	}
+	return Source{SQL: "SELECT " + strings.Join(selected, ", ") + " WHERE false"}
+}
+
+// Cast converts an expression to t, unless DuckDB has no such type.
+func Cast(expression string, t contract.Type) string {
+	if name, ok := duck.TypeName(t); ok {
+		return "CAST(" + expression + " AS " + name + ")"
+	}
+	return expression
+}
+
+// DuckDB takes every path for a glob.
+var escapeGlob = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace
+
+// ReadParquet returns the table function that reads exactly these files. Left
+// to itself, DuckDB takes columns from folder names and skips NaNs by the bounds.
+func ReadParquet(files []string) string {
+	patterns := make([]string, len(files))
+	for i, file := range files {
+		patterns[i] = escapeGlob(file)
+	}
+	return "read_parquet(" + List(patterns) + ", hive_partitioning = false, can_have_nan = true)"
+}
+
+// List writes texts as a SQL list.
+func List(texts []string) string {
+	literals := make([]string, len(texts))
+	for i, text := range texts {
+		literals[i] = duck.Literal(text)
+	}
+	return "[" + strings.Join(literals, ", ") + "]"
+}
+
+func confinement(views []View) string {
+	var allowed []string
+	for _, view := range views {
+		for _, file := range view.Files {
+			if allowed = append(allowed, file); escapeGlob(file) != file {
+				allowed = append(allowed, escapeGlob(file))
+			}
+		}
+	}
+	return "SET allowed_paths = " + List(allowed) + "; SET enable_external_access = false"
+}
+
+func schemaName(namespace string) string { return "memory." + duck.Quote(cmp.Or(namespace, "main")) }
+
+func (v View) create() string {
+	schema := schemaName(v.Namespace)
+	return "CREATE SCHEMA IF NOT EXISTS " + schema + "; CREATE VIEW IF NOT EXISTS " + schema + "." + duck.Quote(v.Name) + " AS " + v.SQL
+}
