@@ -206,12 +206,16 @@ func describe(spec iceberg.PartitionSpec, location string, partition map[int]any
 		LowerBoundValues(m.Lower).UpperBoundValues(m.Upper).SplitOffsets(m.RowGroupOffsets).Build(), nil
 }
 
-// Seal finishes the data files of the rows written so far, and returns all that
-// are finished, with a version of the table to read them as.
-func (w *Writer) Seal() (*Table, []iceberg.DataFile, error) {
+// Preview returns a table with the next version's schema, to read files as.
+func (w *Writer) Preview() *Table {
+	return &Table{warehouse: w.draft.warehouse, metadata: w.draft.metadata}
+}
+
+// Seal finishes the data files of the rows written so far, and returns them all.
+func (w *Writer) Seal() ([]iceberg.DataFile, error) {
 	err := w.flush()
 	if err = cmp.Or(err, w.encoding.Wait()); err != nil {
-		return nil, nil, fmt.Errorf("writing %s: %w", w.name, err)
+		return nil, fmt.Errorf("writing %s: %w", w.name, err)
 	}
 	var open []*partition
 	for _, p := range w.splitter.all {
@@ -225,16 +229,16 @@ func (w *Writer) Seal() (*Table, []iceberg.DataFile, error) {
 		return err
 	})
 	if err != nil {
-		return nil, nil, fmt.Errorf("writing %s: %w", w.name, err)
+		return nil, fmt.Errorf("writing %s: %w", w.name, err)
 	}
 	w.edit.add = append(w.edit.add, files...)
-	return &Table{warehouse: w.draft.warehouse, metadata: w.draft.metadata}, w.edit.add, nil
+	return w.edit.add, nil
 }
 
 // Commit finishes the version. If it fails, no file is left.
 func (w *Writer) Commit() (*Table, error) {
 	defer w.Abort()
-	if _, _, err := w.Seal(); err != nil {
+	if _, err := w.Seal(); err != nil {
 		return nil, err
 	}
 	t, err := w.draft.commit(w.ctx, w.edit)

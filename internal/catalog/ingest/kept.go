@@ -1,0 +1,150 @@
+package ingest
+
+import (
+	"context"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/catalog/icetable"
+	"github.com/lakepact/lakepact/internal/catalog/scan"
+	"github.com/lakepact/lakepact/runtimecheck"
+)
+
+// kept is the rows of the base that stay in the table: those of old that pass filter.
+type kept struct {
+	old    scan.Part
+	filter scan.Filter
+}
+
+func (r Request) keepsRows() bool { return r.Base != nil && r.Mode != icetable.Replace }
+
+// undeclared returns the columns that the kept rows have and a partial contract leaves open.
+func (r Request) undeclared() []contract.Column {
+	if !r.keepsRows() || !r.Contract.AllowExtra {
+		return nil
+	}
+	declared := byName(r.Contract.Columns)
+	var columns []contract.Column
+	for _, column := range r.Base.Contract().Columns {
+		if _, ok := declared[column.Name]; !ok {
+			columns = append(columns, open(column))
+		}
+	}
+	return columns
+}
+
+// open keeps only a column's name, type and doc.
+func open(column contract.Column) contract.Column {
+	t := column.Type
+	t.Fields = slices.Clone(t.Fields)
+	for i, field := range t.Fields {
+		t.Fields[i] = open(field)
+		t.Fields[i].Nullable = t.Kind != contract.Map || i == 1
+	}
+	return contract.Column{Name: column.Name, Type: t, Nullable: true, Doc: column.Doc}
+}
+
+func byName(columns []contract.Column) map[string]contract.Column {
+	index := make(map[string]contract.Column, len(columns))
+	for _, column := range columns {
+		index[column.Name] = column
+	}
+	return index
+}
+
+// keptRows completes a request with what the base already holds.
+func keptRows(ctx context.Context, r *Request, rows array.RecordReader) (*kept, error) {
+	k := &kept{}
+	if r.Check.Table = r.Name; !r.keepsRows() {
+		return k, nil
+	}
+	produced := r.Check.Produced
+	if produced == nil {
+		produced = runtimecheck.ColumnsOf(rows.Schema())
+	}
+	r.Contract.Columns = append(slices.Clip(r.Contract.Columns), fitted(r.undeclared(), produced)...)
+	if r.Mode == icetable.Overwrite {
+		k.filter = r.Filter.Not()
+	}
+	var err error
+	if k.old, err = scan.Whole(ctx, r.Base); err != nil {
+		return nil, err
+	}
+	r.Check.Existing = func(ctx context.Context, columns []string) (array.RecordReader, error) {
+		return k.old.Read(ctx, columns, k.filter)
+	}
+	if r.Contract.MinRows > 0 {
+		r.Check.ExistingRows, err = k.old.Count(ctx, k.filter)
+	}
+	return k, err
+}
+
+// fitted returns the stored columns that the new rows have, in the wider of the
+// two types. One that fits neither way is left for the table's schema to refuse.
+func fitted(stored, produced []contract.Column) (columns []contract.Column) {
+	have := byName(produced)
+	for _, column := range stored {
+		got, ok := have[column.Name]
+		if !ok {
+			continue
+		}
+		got.Type, _ = got.Type.Stored()
+		if wider := open(got).Type; have[column.Name].Type.Kind != contract.Null && contract.Evolves(column.Type, wider) {
+			column.Type = wider
+		}
+		if contract.Cast(have[column.Name].Type, column.Type) != contract.Refused {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+// check refuses a contract that promises more than the kept rows hold. From here
+// on they are read with the next version's schema.
+func (k *kept) check(ctx context.Context, change icetable.Change, next *icetable.Table) error {
+	if k.old = k.old.As(next); change.Base == nil || change.Mode == icetable.Replace {
+		return nil
+	}
+	before := byName(change.Base.Contract().Columns)
+	var stricter contract.Contract
+	for _, column := range change.Contract.Columns {
+		old, ok := before[column.Name]
+		if !ok {
+			continue
+		}
+		if change.Base.Declared() && old.Nullable && !column.Nullable {
+			return &icetable.EvolutionError{Table: change.Name, Column: column.Name, Reason: "is nullable there, and cannot become required"}
+		}
+		if promisesMore(old, column) {
+			stricter.Columns = append(stricter.Columns, rowwise(column))
+		}
+	}
+	if len(stricter.Columns) == 0 {
+		return nil
+	}
+	rows, err := k.old.Read(ctx, stricter.Names(), k.filter)
+	if err != nil {
+		return err
+	}
+	defer rows.Release()
+	report, err := runtimecheck.Validate(ctx, stricter, rows, runtimecheck.Options{Referenced: k.referenced, TempDir: k.tempDir})
+	if i := slices.IndexFunc(report.Violations, func(v runtimecheck.Violation) bool { return !v.Warn }); err == nil && i >= 0 {
+		broken := report.Violations[i]
+		return &icetable.EvolutionError{Table: change.Name, Column: broken.Column, Reason: "has rows there that break its new contract (" + broken.Message + ")"}
+	}
+	return err
+}
+
+func promisesMore(old, column contract.Column) bool {
+	isNew := func(c contract.Constraint) bool {
+		return !slices.ContainsFunc(old.Constraints, func(o contract.Constraint) bool { return o.String() == c.String() })
+	}
+	fields := byName(old.Type.Fields)
+	return old.Nullable && !column.Nullable || slices.ContainsFunc(column.Constraints, isNew) ||
+		slices.ContainsFunc(column.Type.Fields, func(field contract.Column) bool {
+			was, ok := fields[field.Name]
+			return ok && promisesMore(was, field)
+		})
+}
