@@ -56,7 +56,7 @@ func Files(ctx context.Context, w *icetable.Warehouse, request Request, patterns
 // Write validates and writes rows. Violations are a *runtimecheck.Failure. After
 // any error, no file is left.
 func Write(ctx context.Context, w *icetable.Warehouse, request Request, rows array.RecordReader) (Result, error) {
-	kept, err := keptRows(ctx, w, &request, rows)
+	kept, err := keptRows(ctx, &request, rows)
 	if err != nil {
 		return Result{}, err
 	}
@@ -76,7 +76,7 @@ func Write(ctx context.Context, w *icetable.Warehouse, request Request, rows arr
 		return Result{}, err
 	}
 	defer writer.Abort()
-	if err := kept.check(ctx, change, writer.Preview()); err != nil {
+	if err := kept.check(ctx, change, writer.Preview(), request.Check); err != nil {
 		return Result{}, err
 	}
 	if err := copyRows(writer, checked); err != nil {
@@ -124,7 +124,7 @@ func overwrite(ctx context.Context, writer *icetable.Writer, kept *kept, filter 
 		})
 		return &runtimecheck.Failure{Report: report}
 	}
-	touched, mixed, err := kept.old.As(writer.Preview()).Split(ctx, filter)
+	touched, mixed, err := kept.old.Split(ctx, filter)
 	if err != nil {
 		return err
 	}

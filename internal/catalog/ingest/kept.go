@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/catalog/icemeta"
 	"github.com/lakepact/lakepact/internal/catalog/icetable"
 	"github.com/lakepact/lakepact/internal/catalog/scan"
 	"github.com/lakepact/lakepact/runtimecheck"
@@ -72,6 +73,16 @@ func keptRows(ctx context.Context, r *Request, rows array.RecordReader) (*kept, 
 	if k.old, err = scan.Whole(ctx, r.Base); err != nil {
 		return nil, err
 	}
+	stored, declared := byName(r.Base.Contract().Columns), byName(r.Contract.Columns)
+	for _, column := range produced {
+		t, _ := column.Type.Stored()
+		if declared[column.Name].Type.Known() {
+			t = declared[column.Name].Type
+		}
+		if _, ok := stored[column.Name]; !ok && icemeta.Primitive(t) != nil {
+			k.old = k.old.With(column.Name, icemeta.Primitive(t)) // it may be a key, or in the filter
+		}
+	}
 	r.Check.Existing = func(ctx context.Context, columns []string) (array.RecordReader, error) {
 		return k.old.Read(ctx, columns, k.filter)
 	}
@@ -103,7 +114,7 @@ func fitted(stored, produced []contract.Column) (columns []contract.Column) {
 
 // check refuses a contract that promises more than the kept rows hold. From here
 // on they are read with the next version's schema.
-func (k *kept) check(ctx context.Context, change icetable.Change, next *icetable.Table) error {
+func (k *kept) check(ctx context.Context, change icetable.Change, next *icetable.Table, options runtimecheck.Options) error {
 	if k.old = k.old.As(next); change.Base == nil || change.Mode == icetable.Replace {
 		return nil
 	}
@@ -129,12 +140,21 @@ func (k *kept) check(ctx context.Context, change icetable.Change, next *icetable
 		return err
 	}
 	defer rows.Release()
-	report, err := runtimecheck.Validate(ctx, stricter, rows, runtimecheck.Options{Referenced: k.referenced, TempDir: k.tempDir})
+	options.Produced, options.Existing = nil, nil
+	report, err := runtimecheck.Validate(ctx, stricter, rows, options)
 	if i := slices.IndexFunc(report.Violations, func(v runtimecheck.Violation) bool { return !v.Warn }); err == nil && i >= 0 {
 		broken := report.Violations[i]
 		return &icetable.EvolutionError{Table: change.Name, Column: broken.Column, Reason: "has rows there that break its new contract (" + broken.Message + ")"}
 	}
 	return err
+}
+
+// rowwise leaves out the keys, which are checked over the old and new rows together.
+func rowwise(column contract.Column) contract.Column {
+	column.Constraints = slices.DeleteFunc(slices.Clone(column.Constraints), func(c contract.Constraint) bool {
+		return c.Kind == contract.Unique || c.Kind == contract.PrimaryKey
+	})
+	return column
 }
 
 func promisesMore(old, column contract.Column) bool {

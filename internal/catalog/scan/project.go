@@ -12,15 +12,10 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/catalog/icemeta"
-	"github.com/lakepact/lakepact/internal/catalog/icetable"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/duck/stream"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
-
-func columnsOf(t *icetable.Table) []contract.Column {
-	return icemeta.Columns(t.Metadata().Schema().Fields())
-}
 
 // projection writes the SQL that reads a file's columns as a schema's fields,
 // which may since have been added, renamed, moved or widened at any depth.

@@ -11,6 +11,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/catalog/icemeta"
 	"github.com/lakepact/lakepact/internal/catalog/icetable"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/duck/stream"
@@ -46,7 +47,7 @@ func Read(ctx context.Context, t *icetable.Table, columns []string, filter Filte
 // Read returns the rows in the plain Arrow types of runtimecheck.ArrowSchema.
 // Every field is nullable, since rows from outside may break the contract.
 func (p Part) Read(ctx context.Context, columns []string, filter Filter) (array.RecordReader, error) {
-	all := columnsOf(p.table)
+	all := icemeta.Columns(p.fields)
 	positions := make(map[string]int, len(all))
 	for i, column := range all {
 		positions[column.Name] = i
@@ -112,7 +113,7 @@ func (p Part) Count(ctx context.Context, filter Filter) (int64, error) {
 // Split sorts the data files by whether they hold rows that pass a filter:
 // touched has all that do, and mixed those of them that may hold others too.
 func (p Part) Split(ctx context.Context, filter Filter) (touched []iceberg.DataFile, mixed Part, err error) {
-	mixed = Part{table: p.table, deletes: p.deletes}
+	mixed = Part{table: p.table, fields: p.fields, deletes: p.deletes}
 	if len(p.data) == 0 {
 		return nil, mixed, nil
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/apache/iceberg-go"
 
+	"github.com/lakepact/lakepact/internal/catalog/icemeta"
 	"github.com/lakepact/lakepact/internal/catalog/icetable"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/duck/stream"
@@ -18,18 +19,19 @@ import (
 // Part is some of a version's data files, with the delete files that bear on them.
 type Part struct {
 	table         *icetable.Table
+	fields        []iceberg.NestedField
 	data, deletes []iceberg.ManifestEntry
 }
 
 // Whole returns all of a version's rows.
 func Whole(ctx context.Context, t *icetable.Table) (Part, error) {
 	data, deletes, err := t.Entries(ctx)
-	return Part{t, data, deletes}, err
+	return Part{data: data, deletes: deletes}.As(t), err
 }
 
 // Loose returns the rows of data files that no snapshot need name yet, read with t's schema.
 func Loose(t *icetable.Table, files []iceberg.DataFile) Part {
-	p := Part{table: t}
+	p := Part{}.As(t)
 	for _, file := range files {
 		p.data = append(p.data, iceberg.NewManifestEntry(iceberg.EntryStatusADDED, nil, nil, nil, file))
 	}
@@ -37,7 +39,16 @@ func Loose(t *icetable.Table, files []iceberg.DataFile) Part {
 }
 
 // As reads the same files with the schema of a later version.
-func (p Part) As(t *icetable.Table) Part { return Part{t, p.data, p.deletes} }
+func (p Part) As(t *icetable.Table) Part {
+	p.table, p.fields = t, t.Metadata().Schema().Fields()
+	return p
+}
+
+// With adds a column that no file has yet, and so is all null.
+func (p Part) With(name string, t iceberg.Type) Part {
+	p.fields = append(slices.Clip(p.fields), iceberg.NestedField{ID: -1, Name: name, Type: t})
+	return p
+}
 
 // Files returns the part's data files.
 func (p Part) Files() []iceberg.DataFile { return icetable.DataFiles(p.data) }
@@ -55,7 +66,7 @@ func Source(ctx context.Context, t *icetable.Table) (stream.Source, error) {
 // the position in p.data of each row's file.
 func (p Part) source(ctx context.Context, fileColumn string) (stream.Source, error) {
 	if len(p.data) == 0 {
-		return stream.Empty(columnsOf(p.table)), nil
+		return stream.Empty(icemeta.Columns(p.fields)), nil
 	}
 	files, err := openFiles(ctx, p.table, slices.Concat(p.data, p.deletes))
 	if err != nil {
@@ -113,9 +124,8 @@ func groupBy(files []file, key func(file) string) (groups [][]file) {
 }
 
 func (p Part) selectGroup(group []file, deletes deleteFiles, fileColumn string) (string, error) {
-	fields := p.table.Metadata().Schema().Fields()
-	selected := group[0].project("d", fields, p.table.Metadata())
-	for i, field := range fields {
+	selected := group[0].project("d", p.fields, p.table.Metadata())
+	for i, field := range p.fields {
 		selected[i] += " AS " + duck.Quote(field.Name)
 	}
 	if fileColumn != "" {

@@ -30,6 +30,9 @@ type Query struct {
 	Views     []View
 	// TempDir is where DuckDB spills. It defaults to the system's.
 	TempDir string
+	// Reshape, if set, gets the query's columns and returns the expressions to
+	// select instead, in which #1 is the first. SQL then has no parameters and no semicolon.
+	Reshape func([]contract.Column) []string
 }
 
 // Rows is a query's result, as an array.RecordReader. A UUID arrives as text
@@ -58,6 +61,10 @@ func Run(ctx context.Context, q Query) (*Rows, error) {
 	r.refs.Store(1)
 	err := r.open(q)
 	if err == nil {
+		err = r.prepare(q)
+	}
+	if err == nil && q.Reshape != nil {
+		q.SQL = "SELECT " + strings.Join(q.Reshape(duck.ResultColumns(r.statement)), ", ") + " FROM (" + q.SQL + "\n)"
 		err = r.prepare(q)
 	}
 	if err == nil {

@@ -1,0 +1,39 @@
+package rowformat
+
+import (
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+)
+
+// limited ends a stream after so many rows, unless limit is 0, and notes whether it had more.
+type limited struct {
+	array.RecordReader
+	limit, seen int64
+	truncated   bool
+	cut         arrow.RecordBatch
+}
+
+func (l *limited) Next() bool {
+	if l.cut != nil {
+		l.cut.Release()
+		l.cut = nil
+	}
+	if l.truncated || !l.RecordReader.Next() {
+		return false
+	}
+	batch, room := l.RecordReader.RecordBatch(), l.limit-l.seen
+	if l.seen += batch.NumRows(); l.limit > 0 && batch.NumRows() > room {
+		if l.truncated = true; room == 0 {
+			return false
+		}
+		l.cut = batch.NewSlice(0, room)
+	}
+	return true
+}
+
+func (l *limited) RecordBatch() arrow.RecordBatch {
+	if l.cut != nil {
+		return l.cut
+	}
+	return l.RecordReader.RecordBatch()
+}
