@@ -1,0 +1,79 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lakepact/lakepact/internal/app"
+)
+
+func init() { register(importCommand) }
+
+func importCommand(c *cli) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "import TABLE FILE...", Short: "Load CSV, Parquet or JSON Lines files into a table", GroupID: tableGroup, Args: cobra.MinimumNArgs(2),
+		Long: "Load CSV, Parquet, JSON Lines or Arrow files into a table, in one commit or not at all.\n" +
+			"A FILE may be a glob, or - for standard input. A table that has a contract is held to it.",
+		Example: "  lakepact import trips 'data/trips-*.csv' --schema Trip --partitioned-by 'day(pickup)'\n" +
+			`  lakepact import trips fixed.csv --mode overwrite --where "pickup::DATE = '2019-03-04'"`,
+	}
+	var request app.ImportRequest
+	c.refFlag(cmd)
+	format := formatFlag(cmd)
+	mode := choiceFlag(cmd, "mode", "create", "what becomes of the rows that the table has", "create", "append", "replace", "overwrite")
+	cmd.Flags().StringVar(&request.Where, "where", "", "the SQL `CONDITION` on the rows that --mode overwrite replaces")
+	cmd.Flags().StringVar(&request.Schema, "schema", "", "the `NAME` of the contract to validate against and store")
+	partitions := cmd.Flags().StringArray("partitioned-by", nil, "`COLUMNS` and transforms, such as 'region, day(at)'; '' for none")
+	request.Options.AddFlags(cmd.Flags())
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		request.Table, request.Files, request.Mode = args[0], args[1:], mode.value
+		if cmd.Flags().Changed("partitioned-by") {
+			request.PartitionedBy = splitTerms(strings.Join(*partitions, ","))
+		}
+		result, err := c.env.Import(cmd.Context(), request)
+		if err != nil {
+			return err
+		}
+		return show(format, result, func(w io.Writer) { printImport(w, result) })
+	}
+	return cmd
+}
+
+func printImport(w io.Writer, result *app.ImportResult) {
+	_, _ = fmt.Fprintf(w, "Imported %s into %s on %s (commit %s)\n", count(result.Rows, "row"), result.Table, result.Branch, short(result.Commit))
+	if result.Mode != "create" && result.Mode != "replace" {
+		return
+	}
+	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, column := range result.Columns {
+		_, _ = fmt.Fprintf(columns, "  %s\t%s\n", column.Name, column.Type)
+	}
+	_ = columns.Flush()
+}
+
+// splitTerms splits at the commas outside brackets and double quotes.
+func splitTerms(text string) []string {
+	terms, depth, quoted := []string{}, 0, false
+	start := 0
+	for i, r := range text + "," {
+		switch {
+		case r == '"':
+			quoted = !quoted
+		case quoted && i < len(text):
+		case r == '(':
+			depth++
+		case r == ')':
+			depth--
+		case r == ',' && (depth == 0 || i == len(text)):
+			if term := strings.TrimSpace(text[start:i]); term != "" {
+				terms = append(terms, term)
+			}
+			start = i + 1
+		}
+	}
+	return terms
+}

@@ -1,0 +1,182 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/catalog/icetable"
+	"github.com/lakepact/lakepact/internal/catalog/ingest"
+	"github.com/lakepact/lakepact/internal/catalog/scan"
+	"github.com/lakepact/lakepact/internal/datafile"
+	"github.com/lakepact/lakepact/runtimecheck"
+)
+
+// ImportRequest loads files into a table.
+type ImportRequest struct {
+	Table string
+	// Files are paths or globs; "-" is standard input.
+	Files []string
+	// Mode is create, which is the default, append, replace or overwrite.
+	Mode string
+	// Where is the SQL condition on the rows that overwrite replaces.
+	Where string
+	// Schema names a contract in the project. Without it, a table keeps the contract it has.
+	Schema string
+	// PartitionedBy is nil to keep the table's partitioning.
+	PartitionedBy []string
+	Options       datafile.Options
+}
+
+// ImportResult is the commit that an import made.
+type ImportResult struct {
+	Version int    `json:"version"`
+	Table   string `json:"table"`
+	Mode    string `json:"mode"`
+	Branch  string `json:"branch"`
+	Commit  string `json:"commit"`
+	// Rows counts those read from the files.
+	Rows     int64        `json:"rows"`
+	Columns  []ColumnType `json:"columns"`
+	Detected []string     `json:"detected"`
+	// Violations are those of severity "warn".
+	Violations []runtimecheck.Violation `json:"violations"`
+}
+
+// ColumnType is a column's name and its type as commands print it.
+type ColumnType struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+}
+
+func columnTypes(columns []contract.Column) []ColumnType {
+	types := make([]ColumnType, len(columns))
+	for i, column := range columns {
+		types[i] = ColumnType{column.Name, column.Type.String()}
+	}
+	return types
+}
+
+var importModes = map[string]struct {
+	mode icetable.Mode
+	kind catalog.Kind
+}{
+	"create": {icetable.Replace, catalog.Replace}, "replace": {icetable.Replace, catalog.Replace},
+	"append": {icetable.Append, catalog.Append}, "overwrite": {icetable.Overwrite, catalog.Overwrite},
+}
+
+// Import writes the files' rows to a table in one commit, or changes nothing.
+func (e Env) Import(ctx context.Context, request ImportRequest) (*ImportResult, error) {
+	request.Mode = cmp.Or(request.Mode, "create")
+	write, files, err := e.prepareImport(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	l, err := e.openLake(ctx, true)
+	if err != nil {
+		return nil, err
+	}
+	defer l.Close()
+	base, err := l.At.Table(ctx, write.Name)
+	if err != nil {
+		return nil, err
+	}
+	if base != nil && request.Mode == "create" {
+		return nil, refuse("%s exists already on %s; pass --mode append, replace or overwrite", write.Name, l.At.Ref)
+	}
+	if write.Base, err = scan.Load(ctx, l.Warehouse, base); err != nil {
+		return nil, err
+	}
+	if write.Base != nil && write.Base.Declared() && !write.Declared {
+		write.Contract, write.Declared = write.Base.Contract(), true
+	}
+	write.Check.Referenced = l.referenced(func(name string) (*catalog.Table, error) { return l.At.Table(ctx, name) })
+	written, err := ingest.Files(ctx, l.Warehouse, write, files, request.Options)
+	for _, note := range written.Notes {
+		_, _ = fmt.Fprintln(e.Log, note)
+	}
+	if _, broken := errors.AsType[*runtimecheck.Failure](err); broken {
+		return nil, fmt.Errorf("nothing was imported into %s:\n%w", write.Name, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := l.Catalog.Commit(ctx, catalog.Change{
+		Branch: l.At.Ref, Message: fmt.Sprintf("Import %s (%s) from %s", write.Name, request.Mode, nameFiles(files)),
+		Writes: []catalog.Write{{Table: write.Name, Kind: importModes[request.Mode].kind, State: written.State, Base: base}},
+	})
+	if err != nil {
+		if !errors.Is(err, catalog.ErrUnknownOutcome) {
+			written.Table.Discard(ctx)
+		}
+		return nil, err
+	}
+	if e.warn(outcome); len(written.Report.Violations) > 0 {
+		_, _ = fmt.Fprintln(e.Log, written.Report)
+	}
+	return &ImportResult{
+		Version: formatVersion, Table: write.Name, Mode: request.Mode, Branch: l.At.Ref, Commit: outcome.Commit, Rows: written.Report.Rows,
+		Columns: columnTypes(written.State.Contract.Columns), Detected: append([]string{}, written.Notes...), Violations: written.Report.Violations,
+	}, nil
+}
+
+// prepareImport refuses what it can before a catalog is created for it.
+func (e Env) prepareImport(ctx context.Context, request ImportRequest) (write ingest.Request, files []string, err error) {
+	mode, ok := importModes[request.Mode]
+	switch {
+	case !ok:
+		return write, nil, fmt.Errorf("unknown mode %q; choose create, append, replace or overwrite", request.Mode)
+	case (request.Mode == "overwrite") != (request.Where != ""):
+		return write, nil, errors.New(`--mode overwrite and --where go together, as in --mode overwrite --where "day = '2026-01-31'"`)
+	}
+	place, err := e.place()
+	if err != nil {
+		return write, nil, err
+	}
+	write.Change = icetable.Change{Mode: mode.mode, Contract: contract.Contract{AllowExtra: true}, PartitionedBy: request.PartitionedBy}
+	if write.Name, err = catalog.Qualify(request.Table, place.Namespace); err != nil {
+		return write, nil, err
+	}
+	if write.Filter.SQL = request.Where; request.Where != "" {
+		outline, _, err := outlineQuery(ctx, "SELECT 1 WHERE ("+request.Where+"\n)")
+		if err == nil && len(outline.Tables) > 0 {
+			err = errors.New("it cannot read a table")
+		}
+		if err != nil {
+			return write, nil, fmt.Errorf("--where takes one SQL condition: %w", err)
+		}
+	}
+	if write.Declared = request.Schema != ""; write.Declared {
+		if write.Contract, err = e.contractNamed(ctx, request.Schema); err != nil {
+			return write, nil, err
+		}
+	}
+	files, err = e.expand(request.Files)
+	return write, files, err
+}
+
+func (e Env) expand(patterns []string) ([]string, error) {
+	patterns = slices.Clone(patterns)
+	for i, pattern := range patterns {
+		if pattern != "-" && !filepath.IsAbs(pattern) {
+			patterns[i] = filepath.Join(e.Dir, pattern)
+		}
+	}
+	return datafile.Expand(patterns)
+}
+
+// nameFiles leaves folders out of the log, which others read.
+func nameFiles(files []string) string {
+	switch {
+	case len(files) > 1:
+		return fmt.Sprintf("%s and %d more", filepath.Base(files[0]), len(files)-1)
+	case files[0] == "-":
+		return "standard input"
+	}
+	return filepath.Base(files[0])
+}
