@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lakepact/lakepact/internal/app"
+	"github.com/lakepact/lakepact/internal/catalog"
 )
 
 func init() { register(importCommand) }
@@ -38,21 +38,19 @@ func importCommand(c *cli) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return show(format, result, func(w io.Writer) { printImport(w, result) })
+		return show(format, result, aligned(func(w io.Writer) { printImport(w, result) }))
 	}
 	return cmd
 }
 
 func printImport(w io.Writer, result *app.ImportResult) {
-	_, _ = fmt.Fprintf(w, "Imported %s into %s on %s (commit %s)\n", count(result.Rows, "row"), result.Table, result.Branch, short(result.Commit))
+	_, _ = fmt.Fprintf(w, "Imported %s into %s on %s (commit %s)\n", count(result.Rows, "row"), result.Table, result.Branch, catalog.Short(result.Commit))
 	if result.Mode != "create" && result.Mode != "replace" {
 		return
 	}
-	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, column := range result.Columns {
-		_, _ = fmt.Fprintf(columns, "  %s\t%s\n", column.Name, column.Type)
+		_, _ = fmt.Fprintf(w, "  %s\t%s\n", oneLine(column.Name), column.Type)
 	}
-	_ = columns.Flush()
 }
 
 // splitTerms splits at the commas outside brackets and double quotes.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -95,7 +96,7 @@ func (e Env) Import(ctx context.Context, request ImportRequest) (*ImportResult, 
 	if write.Base != nil && write.Base.Declared() && !write.Declared {
 		write.Contract, write.Declared = write.Base.Contract(), true
 	}
-	write.Check.Referenced = l.referenced(func(name string) (*catalog.Table, error) { return l.At.Table(ctx, name) })
+	write.Check.Referenced = scan.Referenced(l.Warehouse, func(name string) (*catalog.Table, error) { return l.At.Table(ctx, name) })
 	written, err := ingest.Files(ctx, l.Warehouse, write, files, request.Options)
 	for _, note := range written.Notes {
 		_, _ = fmt.Fprintln(e.Log, note)
@@ -161,6 +162,9 @@ func (e Env) prepareImport(ctx context.Context, request ImportRequest) (write in
 }
 
 func (e Env) expand(patterns []string) ([]string, error) {
+	if working, err := os.Getwd(); err == nil && working == e.Dir {
+		return datafile.Expand(patterns) // messages then name the files as they were typed
+	}
 	patterns = slices.Clone(patterns)
 	for i, pattern := range patterns {
 		if pattern != "-" && !filepath.IsAbs(pattern) {

@@ -6,13 +6,16 @@ import (
 	"fmt"
 
 	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/catalog/icetable"
+	"github.com/lakepact/lakepact/internal/catalog/scan"
 	"github.com/lakepact/lakepact/internal/workspace"
 )
 
 // lake is the open catalog of the place where a command works.
 type lake struct {
-	Place   workspace.Place
-	Catalog *catalog.Catalog
+	Place     workspace.Place
+	Catalog   *catalog.Catalog
+	Warehouse *icetable.Warehouse
 	// At is the state at the place's ref. Only openLake sets it.
 	At *catalog.Snapshot
 
@@ -37,6 +40,11 @@ func (e Env) openCatalog(ctx context.Context, create bool) (*lake, error) {
 	if err != nil {
 		return nil, err
 	}
+	if l.Warehouse, err = icetable.Open(l.Catalog.Warehouse().Root); err != nil {
+		l.Close()
+		return nil, err
+	}
+	l.Catalog.Files = scan.Files{Warehouse: l.Warehouse}
 	return l, nil
 }
 

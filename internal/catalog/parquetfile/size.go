@@ -22,7 +22,7 @@ func sizeOf(values arrow.Array, from, to int) (size int64) {
 	n := int64(to - from)
 	switch values := values.(type) {
 	case array.BinaryLike:
-		return n*offset + values.ValueOffset64(to) - values.ValueOffset64(from)
+		return n*offset + values.ValueOffset64(to-1) + int64(values.ValueLen(to-1)) - values.ValueOffset64(from)
 	case array.ListLike:
 		first, _ := values.ValueOffsets(from)
 		_, last := values.ValueOffsets(to - 1)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/iceberg-go"
 
 	"github.com/lakepact/lakepact/internal/catalog"
@@ -36,6 +37,24 @@ func Load(ctx context.Context, w *icetable.Warehouse, t *catalog.Table) (*icetab
 		return nil, nil
 	}
 	return w.Load(ctx, t.Metadata)
+}
+
+// Referenced reads the columns that References markers name, from the tables that lookup finds.
+func Referenced(w *icetable.Warehouse, lookup func(name string) (*catalog.Table, error)) func(ctx context.Context, table, column string) (array.RecordReader, error) {
+	return func(ctx context.Context, table, column string) (array.RecordReader, error) {
+		found, err := lookup(table)
+		if err != nil {
+			return nil, err
+		}
+		if found == nil {
+			return nil, fmt.Errorf("%w %s, which the contract references", catalog.ErrUnknownTable, table)
+		}
+		t, err := w.Load(ctx, found.Metadata)
+		if err != nil {
+			return nil, err
+		}
+		return Read(ctx, t, []string{column}, Filter{})
+	}
 }
 
 // Files does the catalog's work on the tables in a warehouse.

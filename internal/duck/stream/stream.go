@@ -99,41 +99,16 @@ func (r *Rows) open(q Query) (err error) {
 	return r.conn.Exec("CREATE SCHEMA IF NOT EXISTS " + schema + "; USE " + schema + "; SET lock_configuration = true")
 }
 
-// prepare readies the query. DuckDB turns a PIVOT into several statements, the
-// first of which find its columns.
-func (r *Rows) prepare(q Query) error {
-	var statements mapping.ExtractedStatements
-	count := mapping.ExtractStatements(r.conn.Handle, q.SQL, &statements)
-	defer mapping.DestroyExtracted(&statements)
-	if count == 0 {
-		return duck.ErrorOf(cmp.Or(mapping.ExtractStatementsError(statements), "there is no query"))
+func (r *Rows) prepare(q Query) (err error) {
+	mapping.DestroyPrepare(&r.statement)
+	if r.statement, err = r.conn.Prepare(q.SQL); err != nil {
+		return err
 	}
-	for i := range count {
-		mapping.DestroyPrepare(&r.statement)
-		if mapping.PrepareExtractedStatement(r.conn.Handle, statements, i, &r.statement) == mapping.StateError {
-			return duck.ErrorOf(mapping.PrepareError(r.statement))
-		}
-		last, kind := i == count-1, mapping.PreparedStatementType(r.statement)
-		if last && kind != mapping.StatementTypeSelect || !last && kind != mapping.StatementTypeCreate {
-			return errors.New("only a single SELECT can be run")
-		}
-		if err := duck.BindParameters(r.statement, q.Params); err != nil || last {
-			return err
-		}
-		if err := execute(r.statement); err != nil {
-			return err
-		}
+	// A PIVOT that must first find its columns counts as several statements.
+	if kind := mapping.PreparedStatementType(r.statement); kind != mapping.StatementTypeSelect && kind != mapping.StatementTypeMulti {
+		return errors.New("only a SELECT can be run")
 	}
-	return nil
-}
-
-func execute(statement mapping.PreparedStatement) error {
-	var result mapping.Result
-	defer mapping.DestroyResult(&result)
-	if mapping.ExecutePrepared(statement, &result) == mapping.StateError {
-		return duck.ErrorOf(mapping.ResultError(&result))
-	}
-	return nil
+	return duck.BindParameters(r.statement, q.Params)
 }
 
 // interruptWhenDone keeps interrupting, since DuckDB forgets an interrupt that
