@@ -15,6 +15,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/runtimecheck/internal/rules"
 )
 
 // A conversion casts one flat array that is not empty. Which casts are allowed was settled by contract.Cast.
@@ -222,14 +223,12 @@ func convertExact[S arrow.FixedWidthType](c *conversion, read func(S) exact) arr
 	return convert(c, func(v S) (float64, bool) { return read(v).float(c.from.Scale) })
 }
 
-func powerOfTen(n int) *big.Int { return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n)), nil) }
-
 // rescaling appends zeros to digits that then still fit the precision.
 func rescaling(zeros, precision int) func(exact) (decimal128.Num, bool) {
-	factor, limit := powerOfTen(zeros), powerOfTen(precision)
+	factor, limit := rules.PowerOfTen(zeros), rules.PowerOfTen(precision)
 	var smallFactor, smallLimit int64
 	if digits := min(precision, 18) - zeros; digits >= 0 {
-		smallFactor, smallLimit = factor.Int64(), powerOfTen(digits).Int64()
+		smallFactor, smallLimit = factor.Int64(), rules.PowerOfTen(digits).Int64()
 	}
 	return func(e exact) (decimal128.Num, bool) {
 		if e.wide == nil && e.small < smallLimit && e.small > -smallLimit {

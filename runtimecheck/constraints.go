@@ -3,7 +3,6 @@ package runtimecheck
 import (
 	"encoding/binary"
 	"math"
-	"math/big"
 	"math/bits"
 	"unicode/utf8"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/runtimecheck/internal/rules"
 )
 
 // A test returns the positions at which an array of the declared type, not empty, fails a constraint.
@@ -35,7 +35,7 @@ func newTest(c contract.Constraint, t contract.Type) test {
 			return failing(values.Len(), func(i int) bool { return pattern.Match(text[offsets[i]:offsets[i+1]]) })
 		}
 	}
-	return floatRangeTest(t.Kind, -math.MaxFloat64, math.MaxFloat64)
+	return floatRangeTest(c, t)
 }
 
 func failing(n int, holds func(i int) bool) (bad []int) {
@@ -47,50 +47,12 @@ func failing(n int, holds func(i int) bool) (bad []int) {
 	return bad
 }
 
-// digitsOf is a value in the units that the type stores.
-func digitsOf(v contract.Value, t contract.Type) *big.Rat {
-	r, _ := v.Ordinal(t)
-	return r.Mul(r, new(big.Rat).SetInt(powerOfTen(t.Scale)))
-}
-
-func floatOf(v contract.Value, t contract.Type) float64 {
-	f, _ := digitsOf(v, t).Float64()
-	return f
-}
-
-// wholeBounds returns the least and greatest signed integers of this size that the bounds allow.
-func wholeBounds(c contract.Constraint, t contract.Type, size int) (low, high *big.Int) {
-	high = new(big.Int).Lsh(big.NewInt(1), uint(8*size-1))
-	high.Sub(high, big.NewInt(1))
-	low = new(big.Int).Not(high)
-	floor := func(r *big.Rat) *big.Int { return new(big.Int).Div(r.Num(), r.Denom()) }
-	if c.Min != nil {
-		r := digitsOf(*c.Min, t)
-		if bound := new(big.Int).Neg(floor(r.Neg(r))); bound.Cmp(low) > 0 {
-			low = bound
-		}
-	}
-	if c.Max != nil {
-		if bound := floor(digitsOf(*c.Max, t)); bound.Cmp(high) < 0 {
-			high = bound
-		}
-	}
-	return low, high
-}
-
 func rangeTest(c contract.Constraint, t contract.Type) test {
 	if t.Kind.IsFloat() {
-		low, high := math.Inf(-1), math.Inf(1)
-		if c.Min != nil {
-			low = floatOf(*c.Min, t)
-		}
-		if c.Max != nil {
-			high = floatOf(*c.Max, t)
-		}
-		return floatRangeTest(t.Kind, low, high)
+		return floatRangeTest(c, t)
 	}
 	size := widthOf(arrowType(t))
-	low, high := wholeBounds(c, t, size)
+	low, high := rules.WholeBounds(c, t)
 	switch {
 	case low.Cmp(high) > 0:
 		return func(values arrow.Array) []int { return failing(values.Len(), func(int) bool { return false }) }
@@ -99,16 +61,10 @@ func rangeTest(c contract.Constraint, t contract.Type) test {
 	case size == 8:
 		return func(values arrow.Array) []int { return outsideInts(valuesOf[int64](values), low.Int64(), high.Int64()) }
 	}
-	least, greatest := decimalOf(low), decimalOf(high)
+	least, greatest := decimal128.FromBigInt(low), decimal128.FromBigInt(high)
 	return func(values arrow.Array) []int {
 		return outsideDecimals(valuesOf[decimal128.Num](values), least, greatest)
 	}
-}
-
-// decimalOf also takes the least 128-bit integer, which decimal128.FromBigInt does not.
-func decimalOf(n *big.Int) decimal128.Num {
-	low := new(big.Int).And(n, new(big.Int).SetUint64(math.MaxUint64))
-	return decimal128.New(new(big.Int).Rsh(n, 64).Int64(), low.Uint64())
 }
 
 func outsideInts[T int32 | int64](values []T, low, high int64) (bad []int) {
@@ -133,8 +89,9 @@ func outsideDecimals(values []decimal128.Num, low, high decimal128.Num) (bad []i
 	return bad
 }
 
-func floatRangeTest(kind contract.Kind, low, high float64) test {
-	if kind == contract.Float32 {
+func floatRangeTest(c contract.Constraint, t contract.Type) test {
+	low, high := rules.FloatBounds(c, t)
+	if t.Kind == contract.Float32 {
 		return func(values arrow.Array) []int { return outsideFloats(valuesOf[float32](values), low, high) }
 	}
 	return func(values arrow.Array) []int { return outsideFloats(valuesOf[float64](values), low, high) }
@@ -150,7 +107,7 @@ func outsideFloats[T float32 | float64](values []T, low, high float64) (bad []in
 }
 
 func lengthTest(c contract.Constraint, kind contract.Kind) test {
-	least, greatest := wholeBounds(c, contract.Of(contract.Int64), 8)
+	least, greatest := rules.WholeBounds(c, contract.Of(kind))
 	low, high := int(least.Int64()), int(greatest.Int64())
 	return func(values arrow.Array) []int {
 		if lists, ok := values.(array.ListLike); ok {
@@ -177,20 +134,20 @@ func enumTest(allowed []contract.Value, t contract.Type) test {
 			return failing(values.Len(), func(i int) bool { return set[values.(*array.Boolean).Value(i)] })
 		}
 	case contract.Float32:
-		return memberTest(allowed, func(v contract.Value) float32 { return float32(floatOf(v, t)) })
+		return memberTest(allowed, func(v contract.Value) float32 { return float32(rules.Float(v, t)) })
 	case contract.Float64:
-		return memberTest(allowed, func(v contract.Value) float64 { return floatOf(v, t) })
+		return memberTest(allowed, func(v contract.Value) float64 { return rules.Float(v, t) })
 	case contract.Decimal:
-		return memberTest(allowed, func(v contract.Value) decimal128.Num { return decimalOf(digitsOf(v, t).Num()) })
+		return memberTest(allowed, func(v contract.Value) decimal128.Num { return decimal128.FromBigInt(rules.Whole(v, t)) })
 	case contract.UUID:
 		return memberTest(allowed, func(v contract.Value) decimal128.Num {
 			id := uuid.MustParse(v.Text)
 			return arrow.GetData[decimal128.Num](id[:])[0]
 		})
 	case contract.Int32, contract.Date32:
-		return memberTest(allowed, func(v contract.Value) int32 { return int32(digitsOf(v, t).Num().Int64()) })
+		return memberTest(allowed, func(v contract.Value) int32 { return int32(rules.Whole(v, t).Int64()) })
 	}
-	return memberTest(allowed, func(v contract.Value) int64 { return digitsOf(v, t).Num().Int64() })
+	return memberTest(allowed, func(v contract.Value) int64 { return rules.Whole(v, t).Int64() })
 }
 
 func setOf[T comparable](allowed []contract.Value, read func(contract.Value) T) map[T]bool {

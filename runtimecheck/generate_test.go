@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/runtimecheck/internal/sample"
 )
 
 // A model value is nil, an int64, a float64, a string or a bool, or a []any of a list's items,
@@ -235,5 +236,5 @@ func decode(values arrow.Array, i int) any {
 	case *array.Float64:
 		return values.Value(i)
 	}
-	return sampleAt(values, i)
+	return sample.At(values, i)
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
+
+	"github.com/lakepact/lakepact/runtimecheck/internal/sample"
 )
 
 // A keyWriter spells each row of some plain arrays in bytes that are equal exactly when the values are.
@@ -150,10 +152,16 @@ func keySample(key []byte, types []arrow.DataType) any {
 		case 16:
 			stored = append(stored, word()...)
 		}
-		values[i] = sampleAt(fromBytes(t, stored), 0)
+		values[i] = sample.At(fromBytes(t, stored), 0)
 	}
-	if len(values) == 1 {
-		return values[0]
+	return sample.Key(values)
+}
+
+// fromBytes makes an array of one value from its stored form.
+func fromBytes(t arrow.DataType, stored []byte) arrow.Array {
+	buffers := buffersOf(stored)
+	if widthOf(t) == 0 {
+		buffers = append(buffersOf([]int32{0, int32(len(stored))}), buffers...)
 	}
-	return values
+	return new(arena).build(t, 1, nil, buffers)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sort"
 
@@ -39,30 +38,21 @@ func newKeyCheck(key rules.Key, plan *rules.Plan, opts Options, memory int64) (*
 	if key.Constraint.Table != opts.Table {
 		return k, nil
 	}
-	i := slices.IndexFunc(plan.Columns, func(f *rules.Field) bool { return f.To.Name == key.Constraint.Column })
-	if i < 0 {
-		return k, k.cannot(errors.New("there is no such column"))
+	if k.own = plan.Column(key.Constraint.Column); k.own == nil {
+		return k, k.Cannot(errors.New("there is no such column"))
 	}
 	var err error
-	k.own = plan.Columns[i]
 	k.toKey, err = comparison(k.own.To.Type, key.Fields[0].To.Type)
-	return k, k.cannot(err)
-}
-
-func (k *keyCheck) cannot(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("cannot check %s on %q: %w", k.Constraint, k.Column, err)
+	return k, k.Cannot(err)
 }
 
 // comparison casts values to a key's type. Those that it cannot hold become null, as they equal no key.
 func comparison(from, to contract.Type) (*checker, error) {
-	plan, err := rules.New(contract.Contract{Columns: []contract.Column{{Type: to, Nullable: true}}}, []contract.Column{{Type: from}}, rules.Options{})
-	if err != nil || plan.Faulty() {
-		return nil, fmt.Errorf("%s values cannot be compared with %s ones; give both columns one type", from, to)
+	field, err := rules.Comparison(from, to)
+	if err != nil {
+		return nil, err
 	}
-	return newChecker(plan.Columns[0], true, false), nil
+	return newChecker(field, true, false), nil
 }
 
 // columns returns the table's columns that the key is made from.

@@ -123,7 +123,7 @@ func holds(kind contract.ConstraintKind, value any) bool {
 func (o *oracle) verdicts() map[string]string {
 	verdicts := map[string]string{}
 	for name, rows := range o.rows {
-		verdicts[name] = fmt.Sprint(len(rows), rows[:min(len(rows), maxSamples)])
+		verdicts[name] = fmt.Sprint(len(rows), rows[:min(len(rows), 5)])
 	}
 	return verdicts
 }

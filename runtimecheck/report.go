@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/lakepact/lakepact/runtimecheck/internal/sample"
 )
 
 // A Report lists everything that some rows broke.
@@ -35,7 +37,7 @@ type Violation struct {
 
 // A Sample is one offending value.
 type Sample struct {
-	// Row counts from 1. It is 0 for a row that was in the table already.
+	// Row counts from 1. It is 0 for a row that was in the table already, or that a cluster judged.
 	Row int64 `json:"row"`
 	// Value is nil, a bool, a finite number or a string, or a slice of those for a key of several columns.
 	Value any `json:"value"`
@@ -66,11 +68,11 @@ func (v Violation) String() string {
 	if v.Place != "" {
 		fmt.Fprintf(&text, "\n  --> %s", v.Place)
 	}
-	for _, sample := range v.Samples {
-		if sample.Row == 0 {
-			fmt.Fprintf(&text, "\n  stored row: %s", spell(sample.Value))
+	for _, s := range v.Samples {
+		if s.Row == 0 {
+			fmt.Fprintf(&text, "\n  value: %s", spell(s.Value))
 		} else {
-			fmt.Fprintf(&text, "\n  row %d: %s", sample.Row, spell(sample.Value))
+			fmt.Fprintf(&text, "\n  row %d: %s", s.Row, spell(s.Value))
 		}
 	}
 	return text.String()
@@ -100,8 +102,6 @@ func (f *Failure) Error() string { return "the rows break their contract\n\n" + 
 // Refusal tells a Failure, where the data was read and judged, from an error that prevented that.
 func (*Failure) Refusal() {}
 
-const maxSamples = 5
-
 // A tally counts offending values and keeps the earliest.
 type tally struct {
 	count   int64
@@ -111,7 +111,7 @@ type tally struct {
 // add asks for the value only if it keeps it.
 func (t *tally) add(row int64, value func() any) {
 	t.count++
-	if len(t.samples) < maxSamples || row <= t.samples[maxSamples-1].Row {
+	if len(t.samples) < sample.Limit || row <= t.samples[sample.Limit-1].Row {
 		t.merge(tally{samples: []Sample{{row, value()}}})
 	}
 }
@@ -125,5 +125,5 @@ func (t *tally) merge(other tally) {
 		}
 		return cmp.Compare(a.Row, b.Row)
 	})
-	t.samples = t.samples[:min(len(t.samples), maxSamples)]
+	t.samples = t.samples[:min(len(t.samples), sample.Limit)]
 }

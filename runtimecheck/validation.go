@@ -13,6 +13,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/runtimecheck/internal/rules"
+	"github.com/lakepact/lakepact/runtimecheck/internal/sample"
 )
 
 // A validation is the state of judging one stream of batches.
@@ -44,7 +45,9 @@ func newValidation(c contract.Contract, schema *arrow.Schema, opts Options, deli
 	} else if len(produced) != schema.NumFields() {
 		return nil, fmt.Errorf("%d columns are described as produced, but the batches have %d", len(produced), schema.NumFields())
 	}
-	plan, err := rules.New(c, produced, rules.Options{Projection: opts.Projection, Pandas: schema.Metadata().FindKey("pandas") >= 0})
+	producer, _ := schema.Metadata().GetValue("producer")
+	pandas := producer == "pandas" || schema.Metadata().FindKey("pandas") >= 0
+	plan, err := rules.New(c, produced, rules.Options{Projection: opts.Projection, Pandas: pandas})
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +78,7 @@ func (v *validation) load(ctx context.Context) error {
 		if k.Constraint.Kind != contract.References || k.own != nil {
 			local = append(local, k)
 		} else if err := k.loadReferenced(ctx, v.opts); err != nil {
-			return k.cannot(err)
+			return k.Cannot(err)
 		}
 	}
 	if err := loadExisting(ctx, local, v.opts); err != nil {
@@ -142,12 +145,12 @@ func (v *validation) checkColumn(c *checker, p piece, result *judged) error {
 	result.tallies = tallies{}
 	for _, h := range hits {
 		if _, ok := undecoded[p.start+h.slot]; !ok {
-			result.tallies.of(h.rule).add(v.rows+1+int64(h.slot), func() any { return sampleAt(h.values, h.index) })
+			result.tallies.of(h.rule).add(v.rows+1+int64(h.slot), func() any { return sample.At(h.values, h.index) })
 		}
 	}
 	for row, text := range undecoded {
 		if row >= p.start && row < p.end {
-			result.tallies.of(c.Misfit).add(v.rows+1+int64(row-p.start), func() any { return shorten(text) })
+			result.tallies.of(c.Misfit).add(v.rows+1+int64(row-p.start), func() any { return sample.Text(text) })
 		}
 	}
 	return nil

@@ -67,6 +67,14 @@ type Key struct {
 	Fields []*Field
 }
 
+// Cannot says why the key could not be checked, and is nil for nil.
+func (k Key) Cannot(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot check %s on %q: %w", k.Constraint, k.Column, err)
+}
+
 // A Plan is a contract applied to a produced schema.
 type Plan struct {
 	// Contract has Any resolved, and a partial contract's other columns added.
@@ -125,6 +133,28 @@ func (p *Plan) CountRows(rows int64) {
 	if rows < p.Contract.MinRows {
 		p.fault("", MinRows, p.Contract.Place, "the contract needs min_rows=%d, but the table has %d", p.Contract.MinRows, rows)
 	}
+}
+
+// Refuse adds a broken rule for a field that an engine cannot handle.
+func (p *Plan) Refuse(f *Field, why string) {
+	p.fault(f.Path, Type, f.To.Place, "%q is %s, %s", f.Path, f.To.Type, why)
+}
+
+// Comparison returns the cast of referenced values to a key's type.
+func Comparison(from, to contract.Type) (*Field, error) {
+	p, err := New(contract.Contract{Columns: []contract.Column{{Type: to, Nullable: true}}}, []contract.Column{{Type: from}}, Options{})
+	if err != nil || p.Faulty() {
+		return nil, fmt.Errorf("%s values cannot be compared with %s ones; give both columns one type", from, to)
+	}
+	return p.Columns[0], nil
+}
+
+// Column returns the column with this name, or nil.
+func (p *Plan) Column(name string) *Field {
+	if i := slices.IndexFunc(p.Columns, func(f *Field) bool { return f.To.Name == name }); i >= 0 {
+		return p.Columns[i]
+	}
+	return nil
 }
 
 func usable(columns []contract.Column) error {

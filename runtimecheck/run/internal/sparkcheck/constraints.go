@@ -1,0 +1,77 @@
+package sparkcheck
+
+import (
+	"fmt"
+	"math/big"
+	"strconv"
+	"strings"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/spark"
+	"github.com/lakepact/lakepact/runtimecheck/internal/rules"
+)
+
+// holds is the condition that a constraint puts on a value of type t. It is null or true for a null.
+func holds(c contract.Constraint, t contract.Type, value string) string {
+	switch {
+	case c.Kind == contract.Pattern:
+		return fmt.Sprintf("%s RLIKE %s", value, spark.Literal(javaPattern(c.Pattern)))
+	case c.Kind == contract.Enum:
+		allowed := make([]string, len(c.Values))
+		for i, v := range c.Values {
+			allowed[i] = literal(v, t)
+		}
+		return fmt.Sprintf("%s IN (%s)", ordinal(t, value), strings.Join(allowed, ", "))
+	case t.Kind.IsFloat(): // Spark sorts NaN above infinity, so it is never between two numbers
+		low, high := rules.FloatBounds(c, t)
+		return fmt.Sprintf("%s BETWEEN %s AND %s", ordinal(t, value), double(low), double(high))
+	}
+	low, high := rules.WholeBounds(c, t)
+	switch {
+	case low.Cmp(high) > 0:
+		return value + " IS NULL"
+	case c.Kind == contract.Length && t.Kind.IsNested():
+		value = "cardinality(" + value + ")"
+	case c.Kind == contract.Length:
+		value = "length(" + value + ")"
+	}
+	return fmt.Sprintf("%s BETWEEN %s AND %s", ordinal(t, value), exact(low, t), exact(high, t))
+}
+
+// ordinal compares dates and timestamps as numbers, which no calendar or time zone can shift.
+func ordinal(t contract.Type, value string) string {
+	switch {
+	case t.Kind == contract.Date32:
+		return "unix_date(" + value + ")"
+	case t.Kind.IsTimestamp():
+		return "unix_micros(CAST(" + value + " AS TIMESTAMP_LTZ))"
+	case t.Kind.IsFloat(): // adding zero turns -0.0 into 0.0, which a long IN list would tell apart
+		return "(CAST(" + value + " AS DOUBLE) + 0D)"
+	}
+	return value
+}
+
+func literal(v contract.Value, t contract.Type) string {
+	switch t.Kind {
+	case contract.String:
+		return spark.Literal(v.Text)
+	case contract.UUID:
+		return spark.Literal(strings.ToLower(v.Text))
+	case contract.Binary:
+		return fmt.Sprintf("X'%x'", v.Text)
+	case contract.Bool:
+		return v.Text
+	case contract.Float32, contract.Float64:
+		return double(rules.Float(v, t))
+	}
+	return exact(rules.Whole(v, t), t)
+}
+
+func double(f float64) string { return "double('" + strconv.FormatFloat(f, 'g', -1, 64) + "')" }
+
+func exact(digits *big.Int, t contract.Type) string {
+	if t.Kind != contract.Decimal {
+		return digits.String() + "L"
+	}
+	return fmt.Sprintf("CAST('%s' AS %s)", new(big.Rat).SetFrac(digits, rules.PowerOfTen(t.Scale)).FloatString(t.Scale), typeName(t))
+}
