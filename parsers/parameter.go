@@ -1,6 +1,7 @@
 package parsers
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -134,4 +135,13 @@ func canonical(typeName, text string) (string, bool) {
 		return text, err == nil
 	}
 	return text, true
+}
+
+// Parse reads a value given for a run, and returns it in the form that a default has.
+func (p Parameter) Parse(text string) (string, error) {
+	value, ok := canonical(p.Type, text)
+	if !ok {
+		return "", fmt.Errorf("%q is not a value of type %s; write it like %s", text, p.Type, examples[p.Type])
+	}
+	return value, nil
 }

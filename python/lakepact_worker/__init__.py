@@ -22,7 +22,7 @@ from lakepact_worker import failures, project
 _REQUEST, _OUTCOME, _OUTPUT, _FIRST_INPUT = 3, 4, 5, 6
 
 _PARSERS: dict[str, Callable[[str], object]] = {
-    "none": lambda _: None,
+    "secret": str,
     "str": str,
     "int": int,
     "float": float,
@@ -52,16 +52,23 @@ def main() -> None:
 
 def _serve(request: dict[str, Any]) -> dict[str, Any]:
     # Before the project joins the path, where its files could shadow what PyArrow imports.
-    from lakepact_worker import inputs, outputs
+    from lakepact_worker import cluster, inputs, outputs
 
+    spark = request.get("spark")
+    session = cluster.join(spark["connection"]) if spark else None
     module = project.load(request["root"], request["file"], request["path"])
     function = getattr(module, request["function"])
     arguments = {each["name"]: _PARSERS[each["type"]](each["text"]) for each in request.get("values", ())}
     for descriptor, each in enumerate(request.get("inputs", ()), start=_FIRST_INPUT):
         arguments[each["name"]] = inputs.receive(descriptor, each["frame"])
+    if session:
+        arguments |= {name: session.table(view) for name, view in spark["inputs"].items()}
     result = project.call(function, arguments)
     del arguments
     if request["expectation"]:
         return {"status": "ok" if outputs.verdict(result) else "false"}
-    outputs.send(result, request["shape"], _OUTPUT)
+    if session:
+        cluster.send(session, result, request["shape"], spark["output"])
+    else:
+        outputs.send(result, request["shape"], _OUTPUT)
     return {"status": "ok"}

@@ -23,8 +23,10 @@ _BATCH_ROWS = 128 * 1024
 def send(result: object, shape: Shape, descriptor: int) -> None:
     """Writes a model's result to a pipe as an Arrow stream."""
     reader = to_arrow(result, shape)
-    # The executable words its advice on casts by the library that made the data.
-    schema = reader.schema.with_metadata({"producer": type(result).__module__.partition(".")[0]})
+    # The executable has advice of its own for casts from pandas.
+    schema = (
+        reader.schema.with_metadata({"pandas": "{}"}) if _is(result, "pandas", "DataFrame") else reader.schema
+    )
     # Each slice of a view column would carry all of the column's text.
     step = sys.maxsize if "_view" in schema.to_string(truncate_metadata=True) else _BATCH_ROWS
     with open(descriptor, "wb", closefd=False) as pipe:
@@ -47,6 +49,8 @@ def verdict(result: object) -> bool:
 def to_arrow(result: Any, shape: Shape) -> pa.RecordBatchReader:
     """A model's result as a stream of batches."""
     columns = (shape or {}).get("struct", {})
+    if _is(result, "pyspark.sql", "DataFrame"):
+        raise ResultError('the model returned a Spark frame; give it engine="spark"')
     if _is(result, "polars", "LazyFrame"):
         result = result.collect()
     if _is(result, "polars", "DataFrame"):

@@ -26,8 +26,17 @@ type Call struct {
 	Values      []Value  `json:"values,omitempty"`
 	Inputs      []Input  `json:"inputs,omitempty"`
 	Shape       Shape    `json:"shape"`
+	Spark       *Spark   `json:"spark,omitempty"`
 	// Log receives what the function prints.
 	Log io.Writer `json:"-"`
+}
+
+// Spark names the session and the views of a function that works on Spark frames.
+type Spark struct {
+	Connection string `json:"connection"`
+	// Inputs maps a parameter to its view. The result becomes the view Output, and no stream.
+	Inputs map[string]string `json:"inputs"`
+	Output string            `json:"output"`
 }
 
 // Value is a parameter's value, as text that Python parses by its type.
@@ -40,7 +49,7 @@ type Value struct {
 // Input is a table for one of the function's parameters.
 type Input struct {
 	Name string `json:"name"`
-	// Frame is "arrow", "reader", "pandas", "polars" or "polars-lazy".
+	// Frame is the parameter's type, such as "polars.DataFrame".
 	Frame string             `json:"frame"`
 	Rows  array.RecordReader `json:"-"`
 }

@@ -108,7 +108,7 @@ func TestCalls(t *testing.T) {
 		log, err        string
 	}{
 		{function: "same", rows: 5 * batchRows, log: "got 250000\n"},
-		{function: "first", frame: "reader", rows: batchRows},
+		{function: "first", frame: "pyarrow.RecordBatchReader", rows: batchRows},
 		{function: "linger", rows: 5 * batchRows},
 		{function: "same", inputErr: broken, err: broken.Error()},
 		{function: "divide", err: "Traceback (most recent call last):\n  File \"models.py\", line 12, in divide\n"},

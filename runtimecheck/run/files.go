@@ -1,0 +1,94 @@
+package run
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/catalog/icetable"
+	"github.com/lakepact/lakepact/internal/catalog/ingest"
+	"github.com/lakepact/lakepact/internal/datafile"
+	"github.com/lakepact/lakepact/runtimecheck"
+)
+
+// load replaces a files: entry's table, if its files or settings have changed.
+func (s *session) load(ctx context.Context, t *task) (*relation, error) {
+	entry := s.Plan.Project.Files[t.file.Index]
+	request := ingest.Request{
+		Change: icetable.Change{Name: t.table, Mode: icetable.Replace, Contract: contract.Contract{AllowExtra: true}},
+		Check:  runtimecheck.Options{TempDir: s.scratch.folder},
+	}
+	if t.file.Contract != nil {
+		request.Contract, request.Declared = *t.file.Contract, true
+	}
+	declared, err := json.Marshal(request.Contract)
+	if err != nil {
+		return nil, err
+	}
+	parts := []string{string(declared)}
+	var options datafile.Options
+	for _, option := range entry.Options {
+		if err := options.Set(option.Key.Value, option.Value.Value); err != nil {
+			return nil, err
+		}
+		parts = append(parts, option.Key.Value, option.Value.Value)
+	}
+	var patterns []string
+	for _, path := range entry.Paths {
+		patterns = append(patterns, path.Value)
+		if !filepath.IsAbs(path.Value) {
+			patterns[len(patterns)-1] = filepath.Join(s.Root, path.Value)
+		}
+	}
+	content, err := digestFiles(ctx, patterns)
+	if err != nil {
+		return nil, err
+	}
+	in, err := s.gather(ctx, t, nil)
+	if err != nil {
+		return nil, err
+	}
+	write := catalog.Write{Table: t.table, Kind: catalog.Replace, Fingerprint: in.fingerprint(append(parts, content)...), Reads: in.reads(t.file.Contract)}
+	if write.Base, err = s.branch.Base(ctx, t.table); err != nil {
+		return nil, err
+	}
+	return s.produceVersion(ctx, t, in, write, true, func(ctx context.Context, base *icetable.Table) (*icetable.Table, error) {
+		request.Base, request.Check.Referenced = base, in.values
+		written, err := ingest.Files(ctx, s.Warehouse, request, patterns, options)
+		for _, note := range written.Notes {
+			_, _ = fmt.Fprintln(t.log, note)
+		}
+		t.rows.Store(written.Report.Rows)
+		return written.Table, t.validated(written.Report, err)
+	})
+}
+
+// digestFiles goes by content alone, so a fresh checkout of the project reloads nothing.
+func digestFiles(ctx context.Context, patterns []string) (string, error) {
+	paths, err := datafile.Expand(patterns)
+	if err != nil {
+		return "", err
+	}
+	hash := sha256.New()
+	for _, path := range paths {
+		file, err := os.Open(path)
+		if err != nil {
+			return "", err
+		}
+		stop := context.AfterFunc(ctx, func() { _ = file.Close() })
+		size, err := io.Copy(hash, file)
+		stop()
+		_ = file.Close()
+		if err != nil {
+			return "", err
+		}
+		_, _ = fmt.Fprintln(hash, size, filepath.Ext(path))
+	}
+	return string(hash.Sum(nil)), nil
+}

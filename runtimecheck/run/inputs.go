@@ -1,0 +1,246 @@
+package run
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/catalog/icetable"
+	"github.com/lakepact/lakepact/internal/catalog/scan"
+)
+
+// A relation is a table that a step can read.
+type relation struct {
+	name string
+	// identity is the same only for the same rows.
+	identity string
+	// open returns the table. For an unmaterialized model, the first call runs it.
+	open func() (*icetable.Table, error)
+	// version is the table in the catalog, and ref is where it was found, if not on the run's branch.
+	version *catalog.Table
+	ref     string
+
+	// The rest belongs to unmaterialized models. Eager ones run even if no reader asks.
+	eager    bool
+	from     *inputs
+	standIns standIns
+}
+
+// inputs is all that one step reads.
+type inputs struct {
+	step *graph.Step
+	// read has an entry for each of the step's Reads, and referenced one for each target of a References.
+	read, referenced []*relation
+}
+
+func (s *session) stored(ctx context.Context, version *catalog.Table) *relation {
+	return &relation{
+		name: version.Name, identity: version.Content, version: version,
+		open: sync.OnceValues(func() (*icetable.Table, error) { return s.Warehouse.Load(ctx, version.Metadata) }),
+	}
+}
+
+// gather finds a task's inputs. Past is what it sees if it reads itself.
+func (s *session) gather(ctx context.Context, t *task, past *relation) (*inputs, error) {
+	in := &inputs{step: t.step}
+	var contracts []*contract.Contract
+	if t.file != nil {
+		contracts = append(contracts, t.file.Contract)
+	} else {
+		contracts = append(contracts, &t.step.Contract)
+		for _, read := range t.step.Reads {
+			found, err := s.input(ctx, t, read, past)
+			if err != nil {
+				return nil, err
+			}
+			in.read, contracts = append(in.read, found), append(contracts, read.Projection)
+		}
+	}
+	for _, table := range referencedTables(contracts...) {
+		if table == t.table {
+			continue
+		}
+		found, err := s.table(ctx, table)
+		if err != nil {
+			return nil, err
+		}
+		in.referenced = append(in.referenced, found)
+	}
+	return in, nil
+}
+
+func (s *session) input(ctx context.Context, t *task, read graph.Read, past *relation) (*relation, error) {
+	switch {
+	case read.Input != nil && read.Input.Connector:
+		return nil, fmt.Errorf("its input %s comes through a connector, which Lakepact cannot read; import the rows as a table", read.Input.Argument)
+	case read.Input != nil && read.Input.Ref.Text != "":
+		return s.tableAt(ctx, read.Table, read.Input.Ref.Text)
+	case read.Table == t.table && past != nil:
+		return past, nil
+	default:
+		return s.table(ctx, read.Table)
+	}
+}
+
+// table finds a table as this run sees it.
+func (s *session) table(ctx context.Context, name string) (*relation, error) {
+	if maker := s.byTable[name]; maker != nil {
+		if <-maker.settled; maker.output == nil {
+			return nil, errBlocked
+		}
+		return maker.output, nil
+	}
+	version, err := s.branch.Table(ctx, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case version != nil:
+		return s.stored(ctx, version), nil
+	case slices.ContainsFunc(s.Plan.Steps, func(step *graph.Step) bool { return step.Table == name }):
+		return nil, fmt.Errorf("it reads %s, which is not on %s yet; add that model to --select", name, s.Target.Ref)
+	default:
+		return nil, fmt.Errorf("it reads %s, which is not on %s; import that table, or list it under files:", name, s.Target.Ref)
+	}
+}
+
+func (s *session) tableAt(ctx context.Context, name, ref string) (*relation, error) {
+	resolve, _ := s.refs.LoadOrStore(ref, sync.OnceValues(func() (*catalog.Snapshot, error) { return s.Catalog.At(ctx, ref) }))
+	snapshot, err := resolve.(func() (*catalog.Snapshot, error))()
+	if err != nil {
+		return nil, err
+	}
+	version, err := snapshot.Table(ctx, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case version == nil:
+		return nil, fmt.Errorf("it reads %s at %s, where there is no such table", name, ref)
+	case version.Draft:
+		return nil, fmt.Errorf("it reads %s at %s, where that table is a draft of an unpublished run; name a ref that has it published", name, ref)
+	}
+	found := s.stored(ctx, version)
+	found.ref = ref
+	return found, nil
+}
+
+func referencedTables(contracts ...*contract.Contract) []string {
+	var tables []string
+	eachReference(contracts, func(reference contract.Constraint) { tables = append(tables, reference.Table) })
+	slices.Sort(tables)
+	return slices.Compact(tables)
+}
+
+func eachReference(contracts []*contract.Contract, visit func(contract.Constraint)) {
+	var walk func([]contract.Column)
+	walk = func(columns []contract.Column) {
+		for _, column := range columns {
+			for _, constraint := range column.Constraints {
+				if constraint.Kind == contract.References {
+					visit(constraint)
+				}
+			}
+			walk(column.Type.Fields)
+		}
+	}
+	for _, c := range contracts {
+		if c != nil {
+			walk(c.Columns)
+		}
+	}
+}
+
+// open makes every input readable, running the unmaterialized ones side by side.
+func (in *inputs) open() error {
+	var opening errgroup.Group
+	for _, each := range slices.Concat(in.read, in.referenced) {
+		opening.Go(func() error {
+			return contained(func() error {
+				_, err := each.open()
+				return err
+			})
+		})
+	}
+	return opening.Wait()
+}
+
+// values gives the validator the column that a References names.
+func (in *inputs) values(ctx context.Context, table, column string) (array.RecordReader, error) {
+	for _, each := range slices.Concat(in.referenced, in.read) {
+		if each.name == table {
+			return each.scan(ctx, []string{column}, scan.Filter{}, "")
+		}
+	}
+	return nil, fmt.Errorf("cannot check the reference to %s, which is not an input", table)
+}
+
+// fingerprint digests the parts and the identity of each input.
+func (in *inputs) fingerprint(parts ...string) string {
+	for _, each := range slices.Concat(in.read, in.referenced) {
+		parts = append(parts, each.name, each.identity)
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
+	return hex.EncodeToString(sum[:16])
+}
+
+// reads lists the stored versions behind the inputs, through any
+// unmaterialized models, and what is needed of each.
+func (in *inputs) reads(own *contract.Contract) []catalog.Read {
+	var reads []catalog.Read
+	seen := map[*inputs]bool{}
+	var visit func(*inputs, *contract.Contract)
+	visit = func(in *inputs, own *contract.Contract) {
+		seen[in] = true
+		for i, each := range in.read {
+			reads = append(reads, each.needs(in.step.Reads[i])...)
+		}
+		for _, each := range in.referenced {
+			eachReference([]*contract.Contract{own}, func(reference contract.Constraint) {
+				if reference.Table == each.name {
+					reads = append(reads, each.needs(graph.Read{Used: []string{reference.Column}})...)
+				}
+			})
+		}
+		for _, each := range slices.Concat(in.read, in.referenced) {
+			if each.from != nil && !seen[each.from] {
+				visit(each.from, &each.from.step.Contract)
+			}
+		}
+	}
+	visit(in, own)
+	return reads
+}
+
+func (r *relation) needs(read graph.Read) []catalog.Read {
+	switch {
+	case r.from != nil:
+		return nil
+	case r.version == nil: // The model's own past, before its first version.
+		return []catalog.Read{{Table: r.name}}
+	}
+	used := read.Used
+	if read.UsesAll && read.Projection == nil {
+		used = r.version.Contract.Names()
+	}
+	var needs []catalog.Read
+	if read.Projection != nil {
+		needs = append(needs, r.version.Projected(*read.Projection))
+		used = slices.DeleteFunc(slices.Clone(used), func(name string) bool {
+			_, projected := read.Projection.Column(name)
+			return projected
+		})
+	}
+	needs = append(needs, r.version.Used(used...))
+	for i := range needs {
+		needs[i].Ref = r.ref
+	}
+	return needs
+}

@@ -1,0 +1,185 @@
+// Package run executes a checked plan on a branch of its own, and publishes all
+// of its tables in one commit or none.
+//
+// It is part of Lakepact's implementation, and has no stable API.
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/catalog/icetable"
+	"github.com/lakepact/lakepact/internal/duck/stream"
+)
+
+// Options are the user's choices for a run.
+type Options struct {
+	// Select holds "m", "+m" (with what it reads) and "m+" (with what reads it). Empty means all.
+	Select []string
+	// Parameters take precedence over LAKEPACT_PARAM_NAME and over the defaults.
+	Parameters map[string]string
+	// Preview names a model whose first rows are wanted. It implies DryRun.
+	Preview                                               string
+	DryRun, FullRefresh, NoCache, AllowBreaking, FailFast bool
+	// Resume is the id of a run whose finished steps are adopted.
+	Resume string
+	// Python is an interpreter that overrides every environment.
+	Python string
+	// Timeout limits each step that declares no limit of its own.
+	Timeout time.Duration
+	// Jobs is how many steps run at once. Zero chooses by the processors.
+	Jobs int
+}
+
+// Request is a run to make.
+type Request struct {
+	Options
+	Plan *graph.Plan
+	// Root is the project's folder, and Project its name in the catalog.
+	Root, Project string
+	Catalog       *catalog.Catalog
+	Warehouse     *icetable.Warehouse
+	// Target is the branch to publish on, at the commit that Plan was checked against.
+	Target   *catalog.Snapshot
+	Observer Observer
+	// ShowPreview is given a query for the first rows of the model that Options.Preview names.
+	ShowPreview func(stream.Query) error
+}
+
+// A session is a run in progress.
+type session struct {
+	Request
+	tasks      []*task
+	byTable    map[string]*task
+	previewed  *task
+	parameters parameters
+	secrets    *strings.Replacer
+	// library is the folder of the Python package, and projectLibraries what the project imports.
+	library          string
+	projectLibraries []string
+	branch           *catalog.Run
+	scratch          scratch
+	slots            chan struct{}
+	abandon          context.CancelCauseFunc
+	// refs keeps every input from one other ref at one commit.
+	refs sync.Map
+}
+
+// Run makes a run. An error means that it could not begin, and that nothing
+// was written. Once it has begun, a failure is in the result.
+func Run(ctx context.Context, request Request) (*Result, error) {
+	s := &session{Request: request, slots: make(chan struct{}, cmp.Or(request.Jobs, min(max(runtime.NumCPU(), 2), 8)))}
+	s.DryRun = s.DryRun || s.Preview != ""
+	if err := s.prepare(ctx); err != nil {
+		return nil, err
+	}
+	var err error
+	s.branch, err = s.Catalog.BeginRun(ctx, catalog.RunSpec{
+		Target: s.Target, Project: s.Project, Parameters: s.parameters.public(), Resume: s.Resume, DryRun: s.DryRun,
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer s.branch.Close()
+	s.Observer.Began(s.branch.ID, len(s.tasks))
+
+	result := &Result{Run: s.branch.ID, Branch: s.branch.Branch, Target: s.Target.Ref}
+	err = s.execute(ctx)
+	if err == nil {
+		err = s.conclude(ctx, result)
+	}
+	if err != nil {
+		s.fail(ctx, result, err)
+	}
+	result.Steps, result.Files = s.reports()
+	return result, nil
+}
+
+// prepare settles all that can be wrong with the request or the machine.
+func (s *session) prepare(ctx context.Context) (err error) {
+	if !s.DryRun {
+		if err := s.Target.Writable(); err != nil {
+			return err
+		}
+	}
+	if err := s.chooseTasks(); err != nil {
+		return err
+	}
+	if s.parameters, err = resolveParameters(s.Plan.Project, s.Options.Parameters, s.tasks); err != nil {
+		return err
+	}
+	s.secrets = concealer(s.parameters.secrets())
+	s.noteChangedParameters(ctx)
+	return s.preparePython(ctx)
+}
+
+func (s *session) noteChangedParameters(ctx context.Context) {
+	if s.Resume == "" {
+		return
+	}
+	earlier, err := s.Catalog.Run(ctx, s.Resume)
+	if err != nil {
+		return // Beginning the run reports it.
+	}
+	for name, now := range s.parameters.public() {
+		if then, ok := earlier.Parameters[name]; ok && then != now {
+			s.Observer.Noted(fmt.Sprintf("parameter %s was %q and is now %q, so the steps that use it run again", name, then, now))
+		}
+	}
+}
+
+func (s *session) execute(ctx context.Context) (err error) {
+	if s.scratch, err = newScratch(ctx, s.Catalog, s.branch.ID); err != nil {
+		return err
+	}
+	defer s.scratch.remove()
+	s.schedule(ctx)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	var failed []string
+	for _, t := range s.tasks {
+		if t.report.Status == Failed {
+			failed = append(failed, t.report.Model)
+		}
+	}
+	if len(failed) > 0 {
+		return fmt.Errorf("%s failed", strings.Join(failed, ", "))
+	}
+	return s.preview(ctx)
+}
+
+func (s *session) conclude(ctx context.Context, result *Result) error {
+	if s.DryRun {
+		result.Status = "dry-run"
+		return s.branch.Discard(ctx)
+	}
+	outcome, err := s.branch.Publish(ctx, s.AllowBreaking)
+	if err != nil {
+		return err
+	}
+	result.Status, result.Commit, result.Tables, result.Warnings = "published", outcome.Commit, outcome.Changed, outcome.Warnings
+	return nil
+}
+
+func (s *session) fail(ctx context.Context, result *Result, cause error) {
+	result.Status, result.Error = "failed", s.secrets.Replace(cause.Error())
+	recorded := errors.New(result.Error)
+	switch {
+	case errors.Is(cause, catalog.ErrUnknownOutcome):
+		result.Status = "unknown"
+	case ctx.Err() != nil:
+		result.Status, result.Error, recorded = "interrupted", "interrupted", context.Canceled
+	}
+	if err := s.branch.Fail(ctx, recorded); err != nil {
+		result.Warnings = append(result.Warnings, "the failure could not be recorded: "+err.Error())
+	}
+}

@@ -1,0 +1,45 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/catalog/icetable"
+)
+
+const scratchPrefix = "lakepact-run-"
+
+// scratch holds a run's unmaterialized outputs, and whatever its steps spill.
+type scratch struct {
+	folder    string
+	warehouse *icetable.Warehouse
+}
+
+func newScratch(ctx context.Context, lake *catalog.Catalog, run string) (scratch, error) {
+	sweepScratch(ctx, lake)
+	folder, err := os.MkdirTemp("", scratchPrefix+run+".")
+	if err == nil {
+		folder, err = filepath.Abs(folder)
+	}
+	if err != nil {
+		return scratch{}, fmt.Errorf("cannot make a temporary folder: %w; set TMPDIR to another place", err)
+	}
+	return scratch{folder, icetable.Scratch(filepath.Join(folder, "tables"))}, nil
+}
+
+func (s scratch) remove() { _ = os.RemoveAll(s.folder) }
+
+// sweepScratch removes what this catalog's killed runs left behind.
+func sweepScratch(ctx context.Context, lake *catalog.Catalog) {
+	folders, _ := filepath.Glob(filepath.Join(os.TempDir(), scratchPrefix+"*"))
+	for _, folder := range folders {
+		run, _, _ := strings.Cut(strings.TrimPrefix(filepath.Base(folder), scratchPrefix), ".")
+		if record, err := lake.Run(ctx, run); err == nil && record.Status != "running" {
+			_ = os.RemoveAll(folder)
+		}
+	}
+}
