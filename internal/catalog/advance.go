@@ -147,9 +147,6 @@ func (s *session) apply(op operation, p *ledger.Plan, validated []string) string
 }
 
 func (s *session) saveRecords(p *ledger.Plan) {
-	if len(p.Versions) > 0 {
-		s.Exec("INSERT INTO roots VALUES (?) ON CONFLICT DO NOTHING", s.catalog.warehouse.Root)
-	}
 	for _, id := range sortedKeys(s.unsaved) {
 		s.Exec("INSERT INTO contracts VALUES (?, ?) ON CONFLICT DO NOTHING", id, s.unsaved[id])
 	}

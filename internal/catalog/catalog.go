@@ -117,7 +117,7 @@ func (s *session) loadSettings(warehouse string) error {
 	case format > Format:
 		return fmt.Errorf("the catalog %s has format %d, and this Lakepact reads up to format %d; upgrade Lakepact", c.Location(), format, Format)
 	}
-	return s.loadWarehouse(warehouse)
+	return c.findWarehouse(warehouse)
 }
 
 // Hold tells garbage collection that a write is under way, so that it spares the

@@ -20,6 +20,7 @@ type Files interface {
 	Undo(ctx context.Context, before, after, head *Table) (State, error)
 	// Walk visits every file that a version needs, with its recorded size or -1.
 	// When visit returns false, the files listed in that one may be skipped.
+	// It spells each location as List does: under the present root, whatever was recorded.
 	Walk(ctx context.Context, metadata string, visit func(location string, size int64) bool) error
 	// List visits every file in the warehouse.
 	List(ctx context.Context, visit func(StoredFile)) error

@@ -102,8 +102,8 @@ func (g *collector) findGarbage(ctx context.Context, options Collection) (stored
 		err = g.readFiles(ctx)
 	}
 	return slices.DeleteFunc(stored, func(file StoredFile) bool {
-		location, inside := c.warehouse.Locate(file.Location)
-		return !inside || g.files[location] || file.Modified.After(oldEnough)
+		path, inside := c.warehouse.relative(file.Location)
+		return !inside || g.files[path] || file.Modified.After(oldEnough)
 	}), err
 }
 
@@ -173,12 +173,16 @@ func (g *collector) retain(s *session, id string) bool {
 		return false
 	}
 	g.commits[id] = true
-	s.eachVersion(s.Commit(id), g.nodes, g.retainVersion)
+	s.eachVersion(s.Commit(id), g.nodes, func(v *ledger.Version) {
+		g.retainVersion(v)
+		// A run on a fork builds on the version behind a draft.
+		g.retainVersion(ledger.LastPublished(s, v))
+	})
 	return true
 }
 
 func (g *collector) retainVersion(v *ledger.Version) {
-	if !g.versions[v.ID] && !v.Expired {
+	if v != nil && !g.versions[v.ID] && !v.Expired {
 		g.versions[v.ID] = true
 		if v.Metadata != "" {
 			g.unread = append(g.unread, v.Metadata)
@@ -193,11 +197,11 @@ func (s *session) eachVersion(c *Commit, seen map[string]bool, visit func(*ledge
 
 func (g *collector) readFiles(ctx context.Context) error {
 	warehouse := g.catalog.warehouse
-	for _, path := range g.unread {
-		err := g.catalog.Files.Walk(ctx, warehouse.Root+"/"+path, func(location string, _ int64) bool {
-			location, _ = warehouse.Locate(location)
-			seen := g.files[location]
-			g.files[location] = true
+	for _, metadata := range g.unread {
+		err := g.catalog.Files.Walk(ctx, warehouse.Root+"/"+metadata, func(location string, _ int64) bool {
+			path, _ := warehouse.relative(location)
+			seen := g.files[path]
+			g.files[path] = true
 			return !seen
 		})
 		if err != nil {

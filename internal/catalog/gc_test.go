@@ -47,6 +47,21 @@ func TestCollectSparesWritesUnderWay(t *testing.T) {
 	l.holds(Main, "a", "0", "quick", "slow")
 }
 
+func TestCollectKeepsWhatAForkBuildsOn(t *testing.T) {
+	l := newLake(t)
+	l.load(Main, "a", Append, "0")
+	failed := l.begin(Main, "")
+	l.step(failed, "a", Append, "half")
+	failed.Close()
+	l.branch("fork", failed.Branch)
+	l.load(Main, "a", Replace, "new")
+	must(l.Collect(ctx, Collection{}))
+	again := l.begin("fork", "")
+	l.step(again, "a", Append, "whole")
+	must(again.Publish(ctx, false))
+	l.holds("fork", "a", "0", "whole")
+}
+
 func TestCollectRacesARevert(t *testing.T) {
 	l := newLake(t)
 	old := l.load(Main, "a", Replace, "old")

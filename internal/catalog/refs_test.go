@@ -69,7 +69,6 @@ func FuzzRefsAndNames(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
-	warehouse := Warehouse{Root: "file:///lake", Former: []string{"file:///old"}}
 	f.Fuzz(func(t *testing.T, text string) {
 		ref, err := parseRef(text)
 		if err == nil && (ref.back < 0 || !strings.HasPrefix(text, ref.name)) || err != nil && !errors.Is(err, ErrUnknownRef) {
@@ -79,14 +78,8 @@ func FuzzRefsAndNames(f *testing.F) {
 			t.Errorf("a branch may be named %q, which reads as %+v", text, ref)
 		}
 		if name, err := Qualify(text, "public"); err == nil {
-			if again, _ := Qualify(name, "other"); again != name || strings.Count(name, ".") != 1 {
+			if again, _ := Qualify(name, "other"); again != name || strings.Count(name, ".") != 1 || strings.ContainsAny(name, "/\\\x00\n") {
 				t.Errorf("%q is the table %q, and that is %q", text, name, again)
-			}
-		}
-		for _, location := range []string{warehouse.NewTableLocation("n." + text), text, "/old/" + text} {
-			present, inside := warehouse.Locate(location)
-			if path := filepath.Clean(strings.TrimPrefix(present, fileScheme)); inside && !strings.HasPrefix(path+"/", "/lake/") {
-				t.Errorf("%q leads to %q", text, path)
 			}
 		}
 	})
@@ -133,8 +126,7 @@ func TestACopyNeverSharesFilesWithItsOriginal(t *testing.T) {
 				l.ok(os.RemoveAll("one"))
 			}
 			copied := openLake(t, options)
-			present, inside := copied.Warehouse().Locate(recorded)
-			if !inside || present != copied.table(Main, "a").Metadata || strings.Contains(present, "/one/") {
+			if present := copied.table(Main, "a").Metadata; present != strings.Replace(recorded, "/one/", "/two/", 1) {
 				t.Errorf("the copy looks for %s at %s", recorded, present)
 			}
 		})

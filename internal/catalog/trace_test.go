@@ -174,7 +174,6 @@ func TestRandomTraces(t *testing.T) {
 			for range 120 {
 				op, branch := pick(tr, ops...), pick(tr, traceBranches...)
 				before := tr.at(branch).Commit.ID
-				history = append(history, op+" on "+branch)
 				err := tr.operate(op, branch)
 				head := tr.at(branch).Commit.ID
 				if _, refused := errors.AsType[*Refusal](err); err != nil && (head != before || !refused && !errors.Is(err, ErrUnknownTable)) {
@@ -182,6 +181,8 @@ func TestRandomTraces(t *testing.T) {
 				}
 				if head != before {
 					tr.done[op]++
+					history = append(history, fmt.Sprintf("%s: %s: %s; left %v, right %v, total %v", branch, Short(head), tr.at(branch).Commit.Message,
+						tr.rows(branch, "left"), tr.rows(branch, "right"), tr.rows(branch, "total")))
 					tr.commits = append(tr.commits, head)
 				}
 				for _, branch := range traceBranches[1:] {

@@ -72,10 +72,7 @@ func (s *session) audit(found *Verified) {
 
 func (c *Catalog) verifyFiles(ctx context.Context, versions map[string]*ledger.Version, found *Verified) error {
 	sizes := map[string]int64{}
-	if err := c.Files.List(ctx, func(file StoredFile) {
-		location, _ := c.warehouse.Locate(file.Location)
-		sizes[location] = file.Size
-	}); err != nil {
+	if err := c.Files.List(ctx, func(file StoredFile) { sizes[file.Location] = file.Size }); err != nil {
 		return err
 	}
 	sound, problems := map[string]bool{}, map[string]bool{}
@@ -105,13 +102,10 @@ func (c *Catalog) verifyFiles(ctx context.Context, versions map[string]*ledger.V
 func (c *Catalog) checkFiles(ctx context.Context, v *ledger.Version, sizes map[string]int64, sound map[string]bool) (files map[string]bool, faults []string) {
 	files = map[string]bool{}
 	err := c.Files.Walk(ctx, c.warehouse.Root+"/"+v.Metadata, func(location string, size int64) bool {
-		location, inside := c.warehouse.Locate(location)
 		actual, stored := sizes[location]
 		switch {
 		case sound[location]:
 			return false
-		case !inside:
-			faults = append(faults, location+" is outside the warehouse")
 		case !stored:
 			faults = append(faults, location+" is missing")
 		case size >= 0 && size != actual:

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/catalog/store"
@@ -19,46 +17,15 @@ const fileScheme = "file://"
 type Warehouse struct {
 	// Root is "file:///path", not escaped, or "s3://bucket/path".
 	Root string
-	// Former lists the roots it had before it was moved or copied. Iceberg files still name them.
-	Former []string
 }
 
 // Warehouse returns the catalog's warehouse.
 func (c *Catalog) Warehouse() Warehouse { return c.warehouse }
 
-// Locate returns where a recorded file is now, and whether that is in the warehouse.
-func (w Warehouse) Locate(location string) (present string, inside bool) {
-	if path, ok := w.relative(location); ok {
-		return w.Root + "/" + path, true
-	}
-	return location, false
-}
-
-// relative returns a location's path below the longest root that holds it.
+// relative returns a location's path below the root, which is all that the
+// catalog records, so that the warehouse can move.
 func (w Warehouse) relative(location string) (path string, inside bool) {
-	if local := strings.TrimPrefix(location, "file:"); strings.HasPrefix(local, "/") {
-		location = fileScheme + "/" + strings.TrimLeft(local, "/")
-	} else if object, ok := strings.CutPrefix(location, "s3a://"); ok {
-		location = "s3://" + object
-	}
-	for _, root := range append([]string{w.Root}, w.Former...) {
-		if rest, ok := strings.CutPrefix(location, root+"/"); ok && (!inside || len(rest) < len(path)) {
-			path, inside = rest, true
-		}
-	}
-	return path, inside && !slices.Contains(strings.Split(path, "/"), "..")
-}
-
-var unsafeInPath = regexp.MustCompile(`[^A-Za-z0-9_]+`)
-
-// NewTableLocation returns a folder that no table has used.
-func (w Warehouse) NewTableLocation(name string) string {
-	namespace, table, _ := strings.Cut(name, ".")
-	safe := func(part string) string {
-		part = unsafeInPath.ReplaceAllString(part, "_")
-		return part[:min(len(part), 64)]
-	}
-	return fmt.Sprintf("%s/%s/%s-%s", w.Root, safe(namespace), safe(table), store.NewID(6))
+	return strings.CutPrefix(strings.TrimPrefix(location, fileScheme), strings.TrimPrefix(w.Root, fileScheme)+"/")
 }
 
 // warehouseSetting returns how a warehouse is recorded: relative to the catalog's
@@ -94,8 +61,8 @@ func (c *Catalog) rootOf(setting string) string {
 	return fileScheme + filepath.Join(c.folder, setting)
 }
 
-func (s *session) loadWarehouse(wanted string) error {
-	c := s.catalog
+// findWarehouse settles the root. A folder other than the recorded one is accepted if the files were moved there.
+func (c *Catalog) findWarehouse(wanted string) error {
 	root := c.rootOf(c.settings["warehouse"])
 	if wanted != "" {
 		setting, err := c.warehouseSetting(wanted, c.settings["id"])
@@ -109,8 +76,7 @@ func (s *session) loadWarehouse(wanted string) error {
 			root = moved
 		}
 	}
-	former := slices.DeleteFunc(s.Query("SELECT root FROM roots").Texts(), func(other string) bool { return other == root })
-	c.warehouse = Warehouse{Root: root, Former: former}
+	c.warehouse = Warehouse{Root: root}
 	return nil
 }
 

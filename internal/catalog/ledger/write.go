@@ -156,7 +156,7 @@ func (p *Plan) replay(base, source, target *Version, files Rewriter) error {
 	}
 	v := Version{
 		Table: source.Table, Kind: Append, Base: target.ID, Project: source.Project, Model: source.Model, Run: source.Run,
-		Draft: source.Draft || target.Draft, Unvalidated: source.Unvalidated || target.Unvalidated,
+		Unvalidated: source.Unvalidated || target.Unvalidated,
 	}
 	for _, sides := range [][2]*Version{{source, target}, {target, source}} {
 		if slices.ContainsFunc(since(p, base, sides[0]), func(u *Version) bool { return u.Kind != Append }) {
@@ -189,8 +189,9 @@ func (p *Plan) replayable(base, side *Version) error {
 		return errReverted
 	case !side.Exists():
 		return errors.New("one side dropped it")
-	case isDraft(base):
-		return errors.New("both sides started from a draft")
+	case isDraft(base) || side.Draft:
+		// Its rows may be on the other side too, published under another id.
+		return errors.New("one side rests on a draft")
 	}
 	for _, v := range since(p, base, side) {
 		switch v.Kind {

@@ -1,6 +1,5 @@
 -- Format 1, as docs/formats.md describes it. Times are microseconds since 1970.
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-CREATE TABLE roots (root TEXT PRIMARY KEY) WITHOUT ROWID;
 
 CREATE TABLE nodes (id TEXT PRIMARY KEY, body BLOB NOT NULL);
 CREATE TABLE contracts (id TEXT PRIMARY KEY, body TEXT NOT NULL);
