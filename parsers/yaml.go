@@ -30,6 +30,8 @@ var (
 	indentation = regexp.MustCompile(`(?m)^[ \t]+`)
 	topLevelKey = regexp.MustCompile(`(?m)^\w+:`)
 	yamlMessage = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
+	// The library numbers lines from 1 in its scanner's errors, and from 0 in its parser's.
+	countsFromZero = regexp.MustCompile(`^did not find expected (',' or|key|node|'-'|<)`)
 )
 
 // root returns the top-level entries. After a syntax error, it returns those that parse alone.
@@ -64,10 +66,18 @@ func (d *document) salvage(source string, cause error) *yaml.Node {
 			whole.Content = append(whole.Content, block.Content[0].Content...)
 		}
 	}
+	d.reportSyntax(cause)
+	return whole
+}
+
+func (d *document) reportSyntax(cause error) {
 	line, message := 1, cause.Error()
 	if m := yamlMessage.FindStringSubmatch(message); m != nil {
 		line, _ = strconv.Atoi(m[1])
 		message = m[2]
+	}
+	if countsFromZero.MatchString(message) {
+		line++
 	}
 	last, _ := d.lines.Position(len(strings.TrimRight(d.source, " \t\r\n")), diag.Bytes)
 	span := d.lines.Line(min(max(line-1, 0), last))
@@ -78,7 +88,6 @@ func (d *document) salvage(source string, cause error) *yaml.Node {
 		problem = problem.WithHelp("put a pattern that starts with * in quotes")
 	}
 	d.report(problem)
-	return whole
 }
 
 func (d *document) fault(at diag.Span, format string, args ...any) diag.Diagnostic {

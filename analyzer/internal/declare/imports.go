@@ -214,15 +214,20 @@ func (e *evaluator) member(from *module, of imported, name string, at diag.Locat
 	if found != nil && found != value(circular) {
 		return found
 	}
-	// A submodule is an attribute only once something has imported it.
-	if sub, ok := e.program.layout.child(of.folder, name); ok {
-		if _, needed := slices.BinarySearch(e.program.needs(from), sub.file); needed || sub.file == "" {
-			return sub
-		}
-		return unknown{why: "this file does not import that module", at: at}
+	if sub, ok := e.submodule(from, of, name); ok {
+		return sub
 	}
 	if found != nil || inside == nil || inside.names["__getattr__"] != nil || e.isOpen(inside, nil) {
 		return unknown{why: "this name may be defined when the code runs", at: at}
 	}
 	return undefined{name: name, at: at, owner: of.file, scope: inside}
+}
+
+// submodule finds a package's module, which is an attribute only once something has imported it.
+func (e *evaluator) submodule(from *module, of imported, name string) (value, bool) {
+	sub, ok := e.program.layout.child(of.folder, name)
+	if _, needed := slices.BinarySearch(e.program.needs(from), sub.file); !ok || !needed && sub.file != "" {
+		return unknown{why: "this file does not import that module"}, ok
+	}
+	return sub, true
 }

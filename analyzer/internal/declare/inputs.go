@@ -156,7 +156,7 @@ func (m *modelReader) frame(types []item) graph.Frame {
 		it.value = external(canonical(customary[u.name] + u.path))
 	}
 	name, _ := it.value.(external)
-	if frame, ok := frames[name]; ok {
+	if frame, ok := frameTypes[name]; ok {
 		return frame
 	}
 	if libraries[name.library()] || !m.lost(it, "this input's type") {

@@ -120,7 +120,7 @@ var otherSpellings = map[string]string{
 	"datetime": "TimestampMicro or TimestampMicroUTC", "timestamp": "TimestampMicro", "timestamptz": "TimestampMicroUTC",
 }
 
-var frames = map[external]graph.Frame{
+var frameTypes = map[external]graph.Frame{
 	"pyarrow.Table": graph.ArrowTable, "pyarrow.RecordBatchReader": graph.ArrowReader,
 	"polars.DataFrame": graph.Polars, "polars.LazyFrame": graph.PolarsLazy,
 	"pandas.DataFrame": graph.Pandas, "pyspark.sql.DataFrame": graph.SparkFrame,

@@ -32,10 +32,18 @@ type binding struct {
 	guard diag.Span
 	// rebound means that a function may assign to it.
 	rebound bool
+	// origin is the *pytree.FunctionDef, *pytree.Import, importedName or assigned pytree.Expr, if any.
+	origin any
 
 	evaluate func(*evaluator) value
 	running  bool
 	value    value
+}
+
+// importedName is one name of a "from … import".
+type importedName struct {
+	from *pytree.ImportFrom
+	name string
 }
 
 // definition is a function at the top level of its file.
@@ -72,17 +80,18 @@ func (s *scope) bindStatement(statement pytree.Stmt, guard diag.Span) {
 		s.bindValue(n.Name, end, guard, newClass(n, s, !guard.IsZero()))
 	case *pytree.FunctionDef:
 		s.bindValue(n.Name, end, guard, opaque("a function"))
+		s.names[n.Name.Name].origin = n
 		if s.parent == nil {
 			s.module.functions = append(s.module.functions, definition{n, !guard.IsZero()})
 		}
 	case *pytree.Assign:
 		for _, target := range n.Targets {
-			s.bindTarget(target, end, guard, s.deferred(n.Value))
+			s.assign(target, n.Value, end, guard)
 		}
 	case *pytree.AnnAssign:
 		// In a class, a column named date must not hide the type of that name.
 		if n.Value != nil && (s.parent == nil || !mentionsName(n.Annotation, lastName(n.Target))) {
-			s.bindTarget(n.Target, end, guard, s.deferred(n.Value))
+			s.assign(n.Target, n.Value, end, guard)
 		}
 	case *pytree.AugAssign:
 		s.bindTarget(n.Target, end, guard, s.deferred(&pytree.Binary{Expression: pytree.Expression{Pos: n.Pos}, Left: n.Target, Op: n.Op, Right: n.Value}))
@@ -106,6 +115,13 @@ func mentionsName(e pytree.Expr, name string) (found bool) {
 	return found
 }
 
+func (s *scope) assign(target, expr pytree.Expr, from int, guard diag.Span) {
+	s.bindTarget(target, from, guard, s.deferred(expr))
+	if name, ok := target.(*pytree.Name); ok {
+		s.names[name.ID].origin = expr
+	}
+}
+
 func (s *scope) deferred(expr pytree.Expr) func(*evaluator) value {
 	return func(e *evaluator) value { return e.eval(s.place(), expr).value }
 }
@@ -121,6 +137,7 @@ func (s *scope) bindImport(statement pytree.Stmt, guard diag.Span) {
 				name.Name, _, _ = strings.Cut(name.Name, ".")
 			}
 			s.bind(name, end, guard, func(e *evaluator) value { return e.importModule(m, 0, alias.Name, alias.As.Name == "") })
+			s.names[name.Name].origin = n
 		}
 	case *pytree.ImportFrom:
 		for _, alias := range n.Names {
@@ -135,6 +152,7 @@ func (s *scope) bindImport(statement pytree.Stmt, guard diag.Span) {
 			s.bind(name, end, guard, func(e *evaluator) value {
 				return e.attribute(s.place(), e.importModule(m, n.Level, n.Module, false), alias.Name)
 			})
+			s.names[name.Name].origin = importedName{n, alias.Name.Name}
 		}
 	}
 }
