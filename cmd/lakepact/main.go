@@ -73,10 +73,12 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:               "lakepact",
 		Short:             "Check data contracts, and publish a run's tables all at once or not at all",
+		Version:           app.Build(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: c.start,
 	}
+	root.SetVersionTemplate("lakepact {{.Version}}\n")
 	root.PersistentFlags().StringVarP(&c.dir, "directory", "C", ".", "work as if started in `DIR`")
 	root.PersistentFlags().StringVar(&c.env.Catalog, "catalog", "", "the catalog's folder or `URL` (LAKEPACT_CATALOG)")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

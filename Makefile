@@ -1,0 +1,60 @@
+# Needs Go, a C and C++ compiler, and Python 3.11 or later. Everything else is installed under .tools.
+
+TOOLS := $(CURDIR)/.tools
+VENV := $(TOOLS)/python
+GOLANGCI := 2.12.2
+
+export LAKEPACT_TEST_PYTHON := $(VENV)/bin/python
+export PATH := $(VENV)/bin:$(TOOLS)/lint/bin:$(PATH)
+
+.PHONY: build test lint test-services test-spark test-clients test-install wheel downloads python linters clean
+
+build: ## Builds bin/lakepact
+	go build -o bin/lakepact ./cmd/lakepact
+
+test: python ## Runs the Go and Python tests that need no server
+	go test -timeout 20m ./...
+	cd python && $(VENV)/bin/pytest -q
+
+lint: python linters ## Runs the linters, the import rules and the type checker
+	$(TOOLS)/lint/bin/golangci-lint run
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	cd python && $(VENV)/bin/mypy
+	$(VENV)/bin/mypy examples/bikeshare internal/app/starter scripts
+
+test-services: python ## Runs the catalog's tests on PostgreSQL and S3
+	scripts/with-services go test -timeout 20m ./internal/catalog/...
+	scripts/with-services go test -timeout 20m ./cmd/lakepact -run 'TestScripts/services'
+
+test-spark: python ## Runs models on a local Spark cluster; needs Java 17 and Maven
+	scripts/with-spark go test -timeout 20m ./cmd/lakepact -run 'TestScripts/spark'
+
+test-clients: build ## Drives Neovim, VS Code and the lineage page; needs Node.js
+	LAKEPACT=$(CURDIR)/bin/lakepact scripts/test-clients
+
+test-install: python ## Tries each way of installing, and the pre-commit hook, on the last commit
+	scripts/test-install
+
+wheel: python ## Builds a wheel for this machine in dist
+	$(VENV)/bin/uv build --wheel
+
+downloads: python linters
+
+python: $(VENV)/.ready
+$(VENV)/.ready: testdata/requirements.txt
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install -q --disable-pip-version-check uv
+	$(VENV)/bin/uv pip install -q --python $(VENV)/bin/python -r $<
+	touch $@
+
+linters: $(TOOLS)/lint/.$(GOLANGCI)
+$(TOOLS)/lint/.$(GOLANGCI):
+	rm -rf $(@D)
+	if command -v micromamba >/dev/null; \
+	then micromamba create -q -y -p $(@D) -c conda-forge golangci-lint=$(GOLANGCI); \
+	else GOBIN=$(@D)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI); fi
+	touch $@
+
+clean:
+	rm -rf bin dist .tools
