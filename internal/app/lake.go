@@ -45,6 +45,7 @@ func (e Env) openCatalog(ctx context.Context, create bool) (*lake, error) {
 		return nil, err
 	}
 	l.Catalog.Files = scan.Files{Warehouse: l.Warehouse}
+	l.Catalog.Validate = l.validateVersion
 	return l, nil
 }
 

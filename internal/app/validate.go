@@ -1,0 +1,200 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/catalog/scan"
+	"github.com/lakepact/lakepact/internal/datafile"
+	"github.com/lakepact/lakepact/runtimecheck"
+)
+
+// ValidateRequest names rows and a contract. The rows are the Files, or else
+// the Table's. The contract is the Schema, or else the Table's.
+type ValidateRequest struct {
+	// Files are paths or globs, read as one table; "-" is standard input.
+	Files   []string
+	Schema  string
+	Table   string
+	Options datafile.Options
+}
+
+// ValidateResult lists what the rows break.
+type ValidateResult struct {
+	Version int `json:"version"`
+	runtimecheck.Report
+}
+
+// Validate judges rows against a contract. A stored table that keeps its own is marked as validated.
+func (e Env) Validate(ctx context.Context, request ValidateRequest) (*ValidateResult, error) {
+	validate := e.validateFiles
+	switch {
+	case request.Table == "" && (len(request.Files) == 0 || request.Schema == ""):
+		return nil, errors.New("name files and their contract, as in `validate FILE --schema NAME`, or a stored table with --table")
+	case request.Table != "" && len(request.Files) > 0 && request.Schema != "":
+		return nil, errors.New("files are validated against one contract; pass --schema or --table, not both")
+	case request.Table != "":
+		validate = e.validateWithTable
+	}
+	report, err := validate(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return &ValidateResult{formatVersion, report}, nil
+}
+
+// validateFiles needs a catalog only if the contract has a References.
+func (e Env) validateFiles(ctx context.Context, request ValidateRequest) (report runtimecheck.Report, err error) {
+	c, err := e.contractNamed(ctx, request.Schema)
+	if err != nil {
+		return report, err
+	}
+	place, err := e.place()
+	if err != nil {
+		return report, err
+	}
+	var l *lake
+	defer func() {
+		if l != nil {
+			l.Close()
+		}
+	}()
+	opts := runtimecheck.Options{Referenced: func(ctx context.Context, table, column string) (_ array.RecordReader, err error) {
+		if l == nil {
+			if l, err = e.openLake(ctx, false); err != nil {
+				return nil, err
+			}
+		}
+		return scan.Referenced(l.Warehouse, l.lookup(ctx))(ctx, table, column)
+	}}
+	opts.Table, _ = catalog.Qualify(request.Schema, place.Namespace) // a model may reference itself
+	return e.judgeFiles(ctx, request, c, opts)
+}
+
+func (e Env) judgeFiles(ctx context.Context, request ValidateRequest, c contract.Contract, opts runtimecheck.Options) (runtimecheck.Report, error) {
+	files, err := e.expand(request.Files)
+	if err != nil {
+		return runtimecheck.Report{}, err
+	}
+	rows, err := datafile.Open(ctx, files, c.Columns, request.Options)
+	if err != nil {
+		return runtimecheck.Report{}, err
+	}
+	defer rows.Release()
+	for _, note := range rows.Notes() {
+		_, _ = fmt.Fprintln(e.Log, note)
+	}
+	return runtimecheck.Validate(ctx, c, rows, opts)
+}
+
+func (e Env) validateWithTable(ctx context.Context, request ValidateRequest) (report runtimecheck.Report, err error) {
+	l, err := e.openLake(ctx, false)
+	if err != nil {
+		return report, err
+	}
+	defer l.Close()
+	table, err := l.tableNamed(ctx, request.Table)
+	if err != nil {
+		return report, err
+	}
+	c := table.Contract
+	if len(request.Files) > 0 {
+		return e.judgeFiles(ctx, request, c, runtimecheck.Options{Table: table.Name, Referenced: scan.Referenced(l.Warehouse, l.lookup(ctx))})
+	}
+	if request.Schema != "" {
+		if c, err = e.contractNamed(ctx, request.Schema); err != nil {
+			return report, err
+		}
+	}
+	report, err = l.judge(ctx, catalog.Validation{Table: table, Lookup: l.lookup(ctx)}, c)
+	if err == nil && !report.Failed() && request.Schema == "" && table.Unvalidated {
+		err = l.Catalog.MarkValidated(ctx, table)
+	}
+	return report, err
+}
+
+func (l *lake) lookup(ctx context.Context) func(name string) (*catalog.Table, error) {
+	return func(name string) (*catalog.Table, error) { return l.At.Table(ctx, name) }
+}
+
+func (l *lake) tableNamed(ctx context.Context, name string) (*catalog.Table, error) {
+	name, err := catalog.Qualify(name, l.Place.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	table, err := l.At.Table(ctx, name)
+	if err == nil && table == nil {
+		err = fmt.Errorf("%w %s at %s; `lakepact tables` lists them", catalog.ErrUnknownTable, name, l.At.Ref)
+	}
+	return table, err
+}
+
+// validateVersion is how the catalog has a version checked before a merge or a replay takes it.
+func (l *lake) validateVersion(ctx context.Context, version catalog.Validation) error {
+	c := version.Table.Contract
+	if version.KeysOnly {
+		if c = keysOf(c); len(c.Columns) == 0 {
+			c.Columns = keysOnly(version.Table.Contract.Columns[:1]) // min_rows needs rows to count
+		}
+	}
+	report, err := l.judge(ctx, version, c)
+	if err == nil && report.Failed() {
+		return catalog.Incompatible(summarize(report))
+	}
+	return err
+}
+
+func (l *lake) judge(ctx context.Context, version catalog.Validation, c contract.Contract) (runtimecheck.Report, error) {
+	stored, err := scan.Load(ctx, l.Warehouse, version.Table)
+	if err != nil {
+		return runtimecheck.Report{}, err
+	}
+	var columns []string
+	if version.KeysOnly {
+		columns = c.Names()
+	}
+	rows, err := scan.Read(ctx, stored, columns, scan.Filter{})
+	if err != nil {
+		return runtimecheck.Report{}, err
+	}
+	defer rows.Release()
+	return runtimecheck.Validate(ctx, c, rows, runtimecheck.Options{Table: version.Table.Name, Referenced: scan.Referenced(l.Warehouse, version.Lookup)})
+}
+
+// keysOf keeps of a contract what valid rows can still break together.
+func keysOf(c contract.Contract) contract.Contract {
+	c.Columns = slices.DeleteFunc(keysOnly(c.Columns), func(column contract.Column) bool { return !constrained(column) })
+	return c
+}
+
+func keysOnly(columns []contract.Column) []contract.Column {
+	columns = slices.Clone(columns)
+	for i, column := range columns {
+		columns[i].Type.Fields = keysOnly(column.Type.Fields)
+		columns[i].Constraints = slices.DeleteFunc(slices.Clone(column.Constraints), func(c contract.Constraint) bool {
+			return c.Kind != contract.Unique && c.Kind != contract.PrimaryKey
+		})
+	}
+	return columns
+}
+
+func constrained(column contract.Column) bool {
+	return len(column.Constraints) > 0 || slices.ContainsFunc(column.Type.Fields, constrained)
+}
+
+func summarize(report runtimecheck.Report) string {
+	var messages []string
+	for _, violation := range report.Violations {
+		if !violation.Warn {
+			messages = append(messages, violation.Message)
+		}
+	}
+	return strings.Join(messages, "; ")
+}
