@@ -81,6 +81,21 @@ func TestPreferTakesARunWhole(t *testing.T) {
 	l.sound()
 }
 
+func TestPreferDoesNotReplayHalfARun(t *testing.T) {
+	l := newLake(t)
+	l.branch("side", Main)
+	l.load(Main, "left", Replace, "main")
+	l.load(Main, "right", Append, "main")
+	r := l.begin("side", "")
+	l.step(r, "left", Append, "side")
+	l.step(r, "right", Append, "side")
+	must(r.Publish(ctx, false))
+	if outcome := must(l.Merge(ctx, Merge{Source: "side", Into: Main, Replay: true, Prefer: "target"})); len(outcome.Replayed) > 0 {
+		t.Errorf("the merge was %+v", outcome)
+	}
+	l.holds(Main, "right", "main")
+}
+
 func TestSeveralMergeBasesCountOnlyWhereTheyAgree(t *testing.T) {
 	l := diverged(t)
 	l.load(Main, "other", Replace, "1")

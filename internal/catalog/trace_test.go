@@ -181,7 +181,7 @@ func TestRandomTraces(t *testing.T) {
 				}
 				if head != before {
 					tr.done[op]++
-					history = append(history, fmt.Sprintf("%s: %s: %s; left %v, right %v, total %v", branch, Short(head), tr.at(branch).Commit.Message,
+					history = append(history, fmt.Sprintf("%s on %s: %s: %s; left %v, right %v, total %v", op, branch, Short(head), tr.at(branch).Commit.Message,
 						tr.rows(branch, "left"), tr.rows(branch, "right"), tr.rows(branch, "total")))
 					tr.commits = append(tr.commits, head)
 				}

@@ -100,7 +100,7 @@ func (p *Plan) replayBase(base, source, target *Version) (*Version, error) {
 	if !Precedes(p, base, source) || !Precedes(p, base, target) {
 		return nil, errReverted
 	}
-	switch common := versionWalk(p).common(idOf(source), idOf(target)); len(common) {
+	switch common := versionWalk(p, replaced).common(idOf(source), idOf(target)); len(common) {
 	case 0:
 		return nil, nil
 	case 1:
@@ -132,7 +132,7 @@ func (p *Plan) sides(table string, side Side) (this, other *Version) {
 // choose gives a table one side's rows, in a version that follows both sides.
 func (p *Plan) choose(table string, side Side) {
 	winner, loser := p.sides(table, side)
-	v := Version{Table: table, Kind: Drop}
+	v := Version{Table: table, Kind: Drop, Base: idOf(winner)}
 	if winner.Exists() {
 		v = *winner
 		v.Kind, v.Base, v.Keeps = Chosen, winner.ID, []string{winner.ID}
@@ -144,23 +144,13 @@ func (p *Plan) choose(table string, side Side) {
 // carryPeers keeps runs whole: where a conflict discards one output of a run,
 // the preferred side also decides the tables that still hold the others.
 func (p *Plan) carryPeers(side Side) {
-	seen := map[string]bool{}
 	for todo := slices.Clone(p.Preferred); len(todo) > 0; todo = todo[1:] {
 		winner, loser := p.sides(todo[0], side)
-		for _, lost := range since(p, winner, loser) {
-			if seen[lost.Peers] {
-				continue
-			}
-			seen[lost.Peers] = true
+		for _, lost := range sinceBy(accepted, p, winner, loser) {
 			for _, pin := range p.Peers(lost.Peers) {
-				if origin := p.origins[pin.Table]; origin == "" || origin == side || origin == both {
-					continue
-				}
-				output := p.Version(pin.Version)
-				kept, discarded := p.sides(pin.Table, side)
-				replaced := slices.ContainsFunc(since(p, output, discarded), func(v *Version) bool { return v.Kind == Replace || v.Kind == Drop })
-				if !replaced && !Precedes(p, output, kept) {
+				if p.mustFollow(pin, lost, side) {
 					p.choose(pin.Table, side)
+					p.Replayed = slices.DeleteFunc(p.Replayed, func(table string) bool { return table == pin.Table })
 					p.Carried = append(p.Carried, pin.Table)
 					todo = append(todo, pin.Table)
 				}
@@ -168,4 +158,18 @@ func (p *Plan) carryPeers(side Side) {
 		}
 	}
 	slices.Sort(p.Carried)
+}
+
+// mustFollow reports whether the merge would keep an output whose peer it has discarded.
+func (p *Plan) mustFollow(peer Pin, lost *Version, side Side) bool {
+	switch origin := p.origins[peer.Table]; {
+	case origin == "" || origin == side:
+		return false
+	case origin == both && !(lost.Kind.incremental() && slices.Contains(p.Replayed, peer.Table)):
+		// Beside replayed rows, a table that each run replaces is only stale. Discarded appends would never come back.
+		return false
+	}
+	output := p.Version(peer.Version)
+	kept, other := p.sides(peer.Table, side)
+	return reaches(p, other, output, builtOn) && !reaches(p, kept, output, accepted)
 }

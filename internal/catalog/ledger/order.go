@@ -8,7 +8,32 @@ import (
 // Precedes reports whether u is w or one that w replaced, at any distance.
 // Absence precedes everything.
 func Precedes(r Records, u, w *Version) bool {
-	return u == nil || reaches(r, w, u, func(v *Version) []string { return v.Prev })
+	return u == nil || reaches(r, w, u, replaced)
+}
+
+// There are three ways back from a version. replaced leads to all that went before it.
+func replaced(v *Version) []string { return v.Prev }
+
+// accepted leaves out the sides that lost a conflict.
+func accepted(v *Version) []string {
+	if v.Kind != Chosen && v.Kind != Drop {
+		return v.Prev
+	}
+	if v.Base == "" {
+		return nil
+	}
+	return []string{v.Base}
+}
+
+// builtOn leads only to versions whose rows it may still hold.
+func builtOn(v *Version) []string {
+	switch {
+	case v.Kind == Replace || v.Kind == Drop:
+		return nil
+	case len(v.Prev) == 1 && v.Base != "":
+		return []string{v.Base}
+	}
+	return accepted(v)
 }
 
 // OnlyAppended reports whether w holds every row of u.
@@ -42,8 +67,10 @@ func reaches(r Records, from, goal *Version, edges func(*Version) []string) bool
 }
 
 // since returns the versions that precede w but not u, newest first.
-func since(r Records, u, w *Version) []*Version {
-	walk := versionWalk(r)
+func since(r Records, u, w *Version) []*Version { return sinceBy(replaced, r, u, w) }
+
+func sinceBy(edges func(*Version) []string, r Records, u, w *Version) []*Version {
+	walk := versionWalk(r, edges)
 	walk.paint(idOf(w), left)
 	walk.paint(idOf(u), settled)
 	var found []*Version
@@ -55,8 +82,8 @@ func since(r Records, u, w *Version) []*Version {
 	return found
 }
 
-func versionWalk(r Records) *walk {
-	return newWalk(func(id string) (int64, []string) { v := r.Version(id); return v.Depth, v.Prev })
+func versionWalk(r Records, edges func(*Version) []string) *walk {
+	return newWalk(func(id string) (int64, []string) { v := r.Version(id); return v.Depth, edges(v) })
 }
 
 // MergeBases returns the common ancestors of two commits that no other one descends from.

@@ -200,6 +200,8 @@ func (p *Plan) replayable(base, side *Version) error {
 			return errors.New("one side dropped it")
 		case Undone:
 			return errors.New("one side undid an append")
+		case Chosen:
+			return errors.New("one side took it from another branch with --prefer")
 		default:
 			return errors.New("one side replaced all its rows")
 		}

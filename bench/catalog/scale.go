@@ -1,0 +1,102 @@
+package main
+
+import (
+	"database/sql"
+	"fmt"
+	"log"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/lakepact/lakepact/internal/catalog"
+)
+
+const small = 10
+
+type shape struct {
+	name                      string
+	tables, branches, commits int
+}
+
+type samples []time.Duration
+
+func (s *samples) time(work func()) {
+	start := time.Now()
+	work()
+	*s = append(*s, time.Since(start))
+}
+
+// percentile is in milliseconds.
+func (s samples) percentile(p int) float64 {
+	return slices.Sorted(slices.Values(s))[len(s)*p/100].Seconds() * 1000
+}
+
+var operations = []string{"create a branch", "commit one table", "merge it"}
+
+func scale(dir string, size, rounds int) {
+	dir = must(os.MkdirTemp(dir, "lakepact-bench"))
+	defer func() { check(os.RemoveAll(dir)) }()
+	shapes := []shape{
+		{fmt.Sprint(small, " of each"), small, small, small}, {fmt.Sprint(size, " tables"), size, small, small},
+		{fmt.Sprint(size, " branches"), small, size, small}, {fmt.Sprint(size, " commits"), small, small, size},
+	}
+	catalogs := make([]*catalog.Catalog, len(shapes))
+	for i, s := range shapes {
+		log.Print("building ", s.name)
+		catalogs[i] = s.build(filepath.Join(dir, fmt.Sprint(i)))
+	}
+	db := must(sql.Open("sqlite3", filepath.Join(dir, "bare.db")+"?_journal=WAL&_sync=FULL&_txlock=immediate"))
+	must(db.ExecContext(ctx, "CREATE TABLE counter (n); INSERT INTO counter VALUES (0)"))
+
+	// The catalogs take turns, so that a slow spell of the disk hits all alike.
+	times, bare := make([][3]samples, len(shapes)), samples{}
+	for round := range rounds {
+		bare.time(func() { must(db.ExecContext(ctx, "UPDATE counter SET n = n + 1")) })
+		for i, c := range catalogs {
+			branch, table := fmt.Sprint("timed/", round), rand.N(shapes[i].tables)
+			times[i][0].time(func() { must(c.CreateRef(ctx, catalog.Branch, branch, catalog.Main)) })
+			times[i][1].time(func() { commit(c, branch, tableName(table)) })
+			commit(c, catalog.Main, tableName((table+1)%shapes[i].tables)) // so that the merge is no fast-forward
+			times[i][2].time(func() { must(c.Merge(ctx, catalog.Merge{Source: branch, Into: catalog.Main})) })
+			must(c.DeleteRef(ctx, catalog.Branch, branch))
+		}
+	}
+	fmt.Println("| Operation | Catalog | Median ms | p95 ms | Median ÷ small catalog's | p95 ÷ bare transaction's |\n|---|---|--:|--:|--:|--:|")
+	fmt.Printf("| bare durable SQLite transaction | | %.2f | %.2f | | 1.0 |\n", bare.percentile(50), bare.percentile(95))
+	for op, name := range operations {
+		for i, s := range shapes {
+			median, p95 := times[i][op].percentile(50), times[i][op].percentile(95)
+			fmt.Printf("| %s | %s | %.2f | %.2f | %.2f | %.1f |\n", name, s.name, median, p95, median/times[0][op].percentile(50), p95/bare.percentile(95))
+		}
+	}
+}
+
+// build fills a catalog through its ordinary operations, in memory if it can, and opens a copy in folder.
+func (s shape) build(folder string) *catalog.Catalog {
+	quick, err := os.MkdirTemp("/dev/shm", "lakepact-bench")
+	if err != nil {
+		quick = must(os.MkdirTemp("", "lakepact-bench"))
+	}
+	defer func() { check(os.RemoveAll(quick)) }()
+	c := must(catalog.Open(ctx, catalog.Options{Location: quick, Create: true}))
+	all := catalog.Change{Message: "Create the tables"}
+	for i := range s.tables {
+		all.Writes = append(all.Writes, newWrite(c, tableName(i), nil))
+		// Tables come in groups, as from a run.
+		if len(all.Writes) == small || i == s.tables-1 {
+			must(c.Commit(ctx, all))
+			all.Writes = nil
+		}
+	}
+	for i := range s.commits {
+		commit(c, catalog.Main, tableName(i%s.tables))
+	}
+	for i := range s.branches {
+		must(c.CreateRef(ctx, catalog.Branch, fmt.Sprint("branch/", i), catalog.Main))
+	}
+	check(c.Close())
+	check(os.CopyFS(folder, os.DirFS(quick)))
+	return must(catalog.Open(ctx, catalog.Options{Location: folder}))
+}
