@@ -94,7 +94,7 @@ func (e *evaluator) construct(in place, n *pytree.Call, c *call) value {
 	case c.callee == "builtins.dict" && len(c.args) == 0:
 		var d mapping
 		for _, k := range c.keywords {
-			d.keys, d.values = append(d.keys, item{&text{Name: k.name}, k.name.At}), append(d.values, k.item)
+			d.keys, d.values = append(d.keys, item{&text{Name: k.name, scope: in.scope}, k.name.At}), append(d.values, k.item)
 		}
 		return &d
 	case len(c.keywords) > 0:

@@ -173,7 +173,7 @@ func (e *evaluator) attribute(in place, of value, attr pytree.Ident) value {
 		if attr.Name == "value" {
 			return of.value
 		} else if attr.Name == "name" {
-			return &text{Name: graph.Name{Text: of.name, At: at}}
+			return &text{Name: graph.Name{Text: of.name, At: at}, scope: in.scope}
 		}
 	case named:
 		return named{of.name + "." + attr.Name, diag.Span{Start: of.at.Start, End: at.End}.In(at.File)}
