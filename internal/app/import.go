@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/catalog"
@@ -162,16 +161,19 @@ func (e Env) prepareImport(ctx context.Context, request ImportRequest) (write in
 }
 
 func (e Env) expand(patterns []string) ([]string, error) {
-	if working, err := os.Getwd(); err == nil && working == e.Dir {
-		return datafile.Expand(patterns) // messages then name the files as they were typed
-	}
-	patterns = slices.Clone(patterns)
+	paths := make([]string, len(patterns))
 	for i, pattern := range patterns {
-		if pattern != "-" && !filepath.IsAbs(pattern) {
-			patterns[i] = filepath.Join(e.Dir, pattern)
-		}
+		paths[i] = e.path(pattern)
 	}
-	return datafile.Expand(patterns)
+	return datafile.Expand(paths)
+}
+
+// path finds a file that the user named. It stays as typed where that works, for messages.
+func (e Env) path(name string) string {
+	if working, _ := os.Getwd(); working == e.Dir || name == "-" || filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(e.Dir, name)
 }
 
 // nameFiles leaves folders out of the log, which others read.

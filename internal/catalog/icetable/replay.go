@@ -64,6 +64,12 @@ func sideOf(ctx context.Context, base, t *Table) (side, error) {
 	return s, nil
 }
 
+// KeepsRowsOf reports whether t has all of base's data files, and no other delete files.
+func (t *Table) KeepsRowsOf(ctx context.Context, base *Table) (bool, error) {
+	s, err := sideOf(ctx, base, t)
+	return len(s.remove) == 0 && !s.deletesChanged, err
+}
+
 // without returns the files of a that b lacks.
 func without(a, b []iceberg.ManifestEntry) []iceberg.DataFile {
 	return except(DataFiles(a), DataFiles(b))

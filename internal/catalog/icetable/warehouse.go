@@ -111,6 +111,9 @@ func (w *Warehouse) Local(ctx context.Context, location string) (string, error) 
 	return w.store.Local(ctx, key)
 }
 
+// ClientSettings returns what another engine needs to find the files, apart from credentials.
+func (w *Warehouse) ClientSettings() map[string]string { return w.store.ClientSettings() }
+
 // List visits the files of all tables. Anything else below the root is left out.
 func (w *Warehouse) List(ctx context.Context, visit func(location string, file storage.Entry)) error {
 	return w.store.Walk(ctx, func(file storage.Entry) {

@@ -20,6 +20,8 @@ type folder struct {
 
 func (f folder) path(key string) string { return filepath.Join(f.dir, filepath.FromSlash(key)) }
 
+func (folder) ClientSettings() map[string]string { return nil }
+
 func (f folder) within(key string, do func(*os.Root) error) error {
 	if err := checkKey(key); err != nil {
 		return err

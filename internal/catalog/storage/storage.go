@@ -5,6 +5,7 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"strings"
@@ -27,7 +28,12 @@ type Store interface {
 	Remove(ctx context.Context, key string) error
 	// Walk visits every file.
 	Walk(ctx context.Context, visit func(Entry)) error
+	// ClientSettings returns what another engine needs to find the files, apart from credentials.
+	ClientSettings() map[string]string
 }
+
+// ErrUnavailable marks a failure of the service that holds the files, which may pass.
+var ErrUnavailable = errors.New("the warehouse is unavailable")
 
 // Entry is a stored file.
 type Entry struct {
@@ -40,6 +46,9 @@ type Entry struct {
 func Open(root string) (Store, error) {
 	if dir, ok := strings.CutPrefix(root, "file://"); ok {
 		return folder{dir: dir, durable: true}, nil
+	}
+	if path, ok := strings.CutPrefix(root, "s3://"); ok {
+		return newBucket(path), nil
 	}
 	return nil, fmt.Errorf("the warehouse %q is neither a folder nor an s3:// URL", root)
 }

@@ -64,8 +64,7 @@ func Run(ctx context.Context, q Query) (*Rows, error) {
 		err = r.prepare(q)
 	}
 	if err == nil && q.Reshape != nil {
-		q.SQL = "SELECT " + strings.Join(q.Reshape(duck.ResultColumns(r.statement)), ", ") + " FROM (" + q.SQL + "\n)"
-		err = r.prepare(q)
+		err = r.reshape(q)
 	}
 	if err == nil {
 		err = r.start(r.statement)
@@ -109,6 +108,20 @@ func (r *Rows) prepare(q Query) (err error) {
 		return errors.New("only a SELECT can be run")
 	}
 	return duck.BindParameters(r.statement, q.Params)
+}
+
+func (r *Rows) reshape(q Query) error {
+	columns := duck.ResultColumns(r.statement)
+	if mapping.PreparedStatementType(r.statement) == mapping.StatementTypeMulti {
+		// Only running it tells its columns.
+		if err := r.start(r.statement); err != nil {
+			return err
+		}
+		r.close()
+		columns, r.columns = r.columns, nil
+	}
+	q.SQL = "SELECT " + strings.Join(q.Reshape(columns), ", ") + " FROM (" + q.SQL + "\n)"
+	return r.prepare(q)
 }
 
 // interruptWhenDone keeps interrupting, since DuckDB forgets an interrupt that
