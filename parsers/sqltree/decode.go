@@ -160,11 +160,14 @@ func (d *decoder) clause(q *Query, key string) {
 
 func (d *decoder) modifier(q *Query) {
 	d.object(func(key string) {
-		if key == "orders" || key == "distinct_on_targets" {
+		switch key {
+		case "type":
+			q.Distinct = d.string() == "DISTINCT_MODIFIER" || q.Distinct
+		case "orders", "distinct_on_targets":
 			d.other(&q.Orders)
-			return
+		default:
+			d.other(&q.Others)
 		}
-		d.other(&q.Others)
 	})
 }
 

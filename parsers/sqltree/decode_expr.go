@@ -80,26 +80,43 @@ func (d *decoder) literal(e *Expr) {
 }
 
 func (d *decoder) callOption(e *Expr, key string) {
-	if e.Class == Window && e.Frame == nil {
+	switch key {
+	case "arguments":
+		d.list(func() { d.argument(e) })
+	case "filter", "filter_expr":
+		e.Filter = d.expr()
+	case "export_state":
+		e.Exported = d.bool()
+	case "catalog", "schema":
+		e.Path = append(e.Path, d.string())
+	case "qualified_name":
+		d.skip()
+	default:
+		if e.Class == Window {
+			d.frameOption(e, key)
+			return
+		}
+		d.other(&e.Others)
+	}
+}
+
+func (d *decoder) frameOption(e *Expr, key string) {
+	if e.Frame == nil {
 		e.Frame = &Frame{}
 	}
-	switch {
-	case key == "arguments":
-		d.list(func() { d.argument(e) })
-	case key == "filter" || key == "filter_expr":
-		e.Filter = d.expr()
-	case key == "export_state":
-		e.Exported = d.bool()
-	case key == "catalog" || key == "schema":
-		e.Path = append(e.Path, d.string())
-	case e.Frame != nil && key == "start":
+	switch key {
+	case "start":
 		e.Frame.Start = d.string()
-	case e.Frame != nil && key == "end":
+	case "end":
 		e.Frame.End = d.string()
-	case e.Frame != nil && key == "exclude_clause":
+	case "exclude_clause":
 		e.Frame.Exclude = d.string()
-	case e.Frame != nil && key == "ignore_nulls":
+	case "ignore_nulls":
 		e.Frame.IgnoreNulls = d.bool()
+	case "partitions":
+		d.other(&e.Frame.Partitions)
+	case "start_expr", "end_expr":
+		d.other(&e.Frame.Offsets)
 	default:
 		d.other(&e.Others)
 	}
@@ -172,6 +189,10 @@ func (d *decoder) settle(e *Expr) {
 	case Star:
 		if e.Star == nil {
 			e.Star = &StarOptions{}
+		}
+	case Window:
+		if e.Frame == nil {
+			e.Frame = &Frame{}
 		}
 	case Placeholder:
 		d.outline.Parameters = append(d.outline.Parameters, Parameter{strings.Clone(e.Name), e.Span})

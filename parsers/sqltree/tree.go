@@ -52,7 +52,7 @@ type Expr struct {
 	Span diag.Span
 	Path []string
 	Args []*Expr
-	// Others do not flow into the value: orderings, partitions, frame bounds.
+	// Others do not flow into the value, as the keys of an ordering do not.
 	Others []*Expr
 	Filter *Expr
 	Type   *Expr
@@ -67,6 +67,8 @@ type Expr struct {
 type Frame struct {
 	Start, End, Exclude string
 	IgnoreNulls         bool
+	// Offsets are the n of n PRECEDING and n FOLLOWING.
+	Partitions, Offsets []*Expr
 }
 
 // StarOptions is what follows a star.
@@ -103,6 +105,7 @@ type Query struct {
 	// GroupSets index Groups. A plain GROUP BY has one set.
 	GroupSets [][]int
 	GroupAll  bool
+	Distinct  bool
 
 	// Op is UNION, UNION_BY_NAME, EXCEPT or INTERSECT.
 	Op       string

@@ -1,0 +1,153 @@
+package sqlflow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+// folded is what an aggregate or a window function reads from the rows that pass its FILTER.
+type folded struct {
+	args []*facts.Column
+	// filter is nil without FILTER. It counts as a source, as a CASE's condition does.
+	filter *facts.Column
+	orders []*facts.Column
+}
+
+// fold follows a call's parts over the rows as they were at mark, before later conditions narrowed them.
+func (f *flow) fold(e *sqltree.Expr, args []*sqltree.Expr, mark int, s *scope) (in folded) {
+	mark = min(mark, len(f.trail))
+	lifted, folding := f.lift(mark), s.folding
+	s.folding = true
+	if e.Frame != nil {
+		f.evalAll(e.Frame.Partitions, s)
+		f.evalAll(e.Frame.Offsets, s)
+	}
+	for _, key := range e.Others {
+		f.each(key, s, func() { in.orders = append(in.orders, f.eval(key, s)) })
+	}
+	if e.Filter != nil {
+		in.filter = f.eval(e.Filter, s)
+		f.assume(e.Filter, true, s)
+	}
+	in.args = f.evalAll(args, s)
+	s.folding = folding
+	f.undo(mark)
+	f.redo(lifted)
+	return in
+}
+
+func (f *flow) aggregate(e *sqltree.Expr, rule aggregation, args []*sqltree.Expr, s *scope) *facts.Column {
+	found, foundOutside := s.found, s.foundOutside()
+	in := f.fold(e, args, s.ungrouped, s)
+	if s.found == found && s.foundOutside() > foundOutside {
+		// An aggregate of an outer query's columns belongs to that query.
+		return f.unsure(derived(in.args...), e, "an aggregate of an outer query's columns is not followed")
+	}
+	s.aggregated = true
+	empty := ""
+	if !s.hasGroups() {
+		empty = "there are no rows"
+	}
+	return f.summary(e, rule, in, empty)
+}
+
+func (s *scope) foundOutside() (found int) {
+	for at := s.outer; at != nil; at = at.outer {
+		found += at.found
+	}
+	return found
+}
+
+// summary applies an aggregate's rule. empty says when it may see no row at all.
+func (f *flow) summary(e *sqltree.Expr, rule aggregation, in folded, empty string) *facts.Column {
+	// percentile_cont(0.5) WITHIN GROUP (ORDER BY x) reads x.
+	if e.Class == sqltree.Function && len(in.orders) == 1 && (e.Name == "mode" && len(in.args) == 0 || strings.HasPrefix(e.Name, "quantile_") && len(in.args) == 1) {
+		in.args = append(in.orders, in.args...)
+	}
+	v := derived(in.args...)
+	if in.filter != nil {
+		all := facts.Derived(v, in.filter)
+		v.Sources, v.Traced, empty = all.Sources, all.Traced, "no row passes its FILTER"
+	}
+	if rule.picks && len(in.args) == rule.arguments {
+		v.Type, v.Values = in.args[0].Type, in.args[0].Values
+	}
+	switch {
+	case e.Exported || rule.nulls == unlisted:
+		return f.unsure(derived(v), e, "it is not known when "+e.Name+"() is null")
+	case rule.nulls == never:
+		v.Nulls, v.Cause, v.Type = facts.NeverNull, facts.Cause{}, contract.Of(contract.Int64)
+		if v.Values = atLeast(0); empty == "" && strings.HasPrefix(e.Name, "count") && derived(in.args...).Nulls == facts.NeverNull {
+			v.Values = atLeast(1)
+		}
+	case rule.nulls == sometimes:
+		return f.maybe(v, e, e.Name+"() "+rule.why)
+	case rule.nulls == collects && len(in.args) == 1:
+		v.Nulls, v.Cause, v.Type = facts.NeverNull, facts.Cause{}, listOf(in.args).Type
+	}
+	if empty != "" && rule.nulls != never {
+		return f.maybe(v, e, e.Name+"() is null when "+empty)
+	}
+	return v
+}
+
+func (f *flow) window(e *sqltree.Expr, args []*sqltree.Expr, s *scope) *facts.Column {
+	in := f.fold(e, args, s.unwindowed, s)
+	empty := ""
+	if !holdsCurrentRow(e.Frame) {
+		empty = "its frame is empty"
+	}
+	switch e.Name {
+	case "row_number", "rank", "dense_rank", "rank_dense", "ntile", "percent_rank", "cume_dist":
+		// A rank is made of nothing but its ordering.
+		v, nulls := derived(slices.Concat(in.args, in.orders)...), derived(in.args...)
+		v.Nulls, v.Cause = nulls.Nulls, nulls.Cause
+		if e.Name != "percent_rank" && e.Name != "cume_dist" {
+			v.Type, v.Values = contract.Of(contract.Int64), atLeast(1)
+		}
+		return v
+	case "lag", "lead":
+		return f.shifted(e, in.args)
+	case "first_value", "last_value":
+		return f.summary(e, aggregates["first"], in, empty)
+	case "nth_value":
+		return f.maybe(derived(in.args...), e, "nth_value() is null where its frame is too short")
+	}
+	return f.summary(e, aggregates[e.Name], in, empty)
+}
+
+// shifted follows lag and lead, whose arguments are a value, a distance and a default.
+func (f *flow) shifted(e *sqltree.Expr, args []*facts.Column) *facts.Column {
+	if len(args) == 0 || slices.ContainsFunc(e.Args, func(arg *sqltree.Expr) bool { return arg.Alias != "" }) {
+		return f.unsure(derived(args...), e, "named arguments of "+e.Name+"() are not followed")
+	}
+	v := derived(args...)
+	if len(args) < 3 {
+		v.Type, v.Values = args[0].Type, args[0].Values
+		return f.maybe(v, e, e.Name+"() is null at the edge of its window")
+	}
+	// The default is cast to the value's type, which may round it.
+	if either := facts.Either(args[0], args[2]); either.Type.Known() {
+		v.Type, v.Values = either.Type, either.Values
+	}
+	return v
+}
+
+// holdsCurrentRow reports whether a frame always has the row that it is for.
+func holdsCurrentRow(frame *sqltree.Frame) bool {
+	for _, offset := range frame.Offsets {
+		plain := walk(offset, func(e *sqltree.Expr) bool {
+			return e.Class == sqltree.Cast || e.Class == sqltree.Constant && e.Name != "" && !strings.Contains(e.Name, "-") ||
+				e.Class == sqltree.Function && (e.Name == "trunc" || strings.HasPrefix(e.Name, "to_"))
+		})
+		if !plain {
+			return false
+		}
+	}
+	return !strings.Contains(frame.Start, "FOLLOWING") && !strings.Contains(frame.End, "PRECEDING") &&
+		(frame.Exclude == "" || frame.Exclude == "NO_OTHER" || frame.Exclude == "TIES")
+}

@@ -1,0 +1,262 @@
+package sqlflow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+// assume narrows the columns to the rows where a condition is true, or where it is false. It is not null in either.
+func (f *flow) assume(e *sqltree.Expr, truth bool, s *scope) {
+	if f.spend(1) || f.throughAlias(e, s, func(item *sqltree.Expr) { f.assume(item, truth, s) }) {
+		return
+	}
+	switch {
+	case s.isRolled(e):
+		f.nonNull(e, s)
+	case e.Class == sqltree.Conjunction && (e.Op == "CONJUNCTION_AND") == truth:
+		f.assumeAll(e.Args, truth, s)
+	case e.Class == sqltree.Conjunction:
+		f.anyOf(len(e.Args), func(i int) { f.assume(e.Args[i], truth, s) })
+	case e.Op == "OPERATOR_NOT":
+		f.assume(e.Args[0], !truth, s)
+	case e.Op == "OPERATOR_IS_NULL" || e.Op == "OPERATOR_IS_NOT_NULL":
+		f.assumeNull(e.Args[0], (e.Op == "OPERATOR_IS_NULL") == truth, s)
+	case e.Class == sqltree.Comparison && len(e.Args) == 2:
+		f.assumeComparison(e, truth, s)
+	case e.Class == sqltree.Between && len(e.Args) == 3:
+		f.assumeBetween(e.Args[0], e.Args[1], e.Args[2], truth, s)
+	case e.Op == "COMPARE_IN":
+		f.assumeIn(e.Args[0], e.Args[1:], truth, s)
+	case e.Class == sqltree.Subquery:
+		f.assumeSubquery(e, truth, s)
+	case e.Op == "OPERATOR_COALESCE" && len(e.Args) == 2 && e.Args[1].Op == "BOOLEAN" && (e.Args[1].Name == "true") != truth:
+		f.assume(e.Args[0], truth, s)
+	default:
+		f.nonNull(e, s)
+		if c := s.columnOf(e); c != nil && c.facts.Type.Kind == contract.Bool {
+			f.restrict(c, c.facts.Values.Among(c.facts.Type, facts.Literal{Value: contract.Boolean(truth), At: f.at(e.Span)}))
+		} else {
+			f.doubt(e, s)
+		}
+	}
+}
+
+// assumeAll takes lower bounds last, as a float gains one only once an upper bound has ruled out NaN.
+func (f *flow) assumeAll(parts []*sqltree.Expr, truth bool, s *scope) {
+	for _, lower := range [...]bool{false, true} {
+		for _, part := range parts {
+			op := comparisons[part.Op].when(truth)
+			if len(part.Args) == 2 && part.Args[0].Class == sqltree.Constant {
+				op = mirrored[op]
+			}
+			if strings.HasPrefix(op, ">") == lower {
+				f.assume(part, truth, s)
+			}
+		}
+	}
+}
+
+// assumeNotTrue narrows to the rows that go on to a CASE's next arm.
+func (f *flow) assumeNotTrue(e *sqltree.Expr, value *facts.Column, s *scope) {
+	switch {
+	case isNeverNull(value) || e.Op == "OPERATOR_IS_NULL" || e.Op == "OPERATOR_IS_NOT_NULL":
+		f.assume(e, false, s)
+	case e.Op == "CONJUNCTION_OR" && !s.isRolled(e):
+		for _, part := range e.Args {
+			f.assumeNotTrue(part, unknown, s)
+		}
+	case comparesWithConstants(e) && s.columnOf(e.Args[0]) != nil && !s.isRolled(e):
+		// Such a test is null only for a null, so the other values are those that fail it.
+		c, mark := s.columnOf(e.Args[0]), len(f.trail)
+		f.assume(e, false, s)
+		values := c.facts.Values
+		f.undo(mark)
+		f.restrict(c, values)
+	default:
+		f.doubt(e, s)
+	}
+}
+
+func comparesWithConstants(e *sqltree.Expr) bool {
+	_, compares := comparisons[e.Op]
+	return (compares || e.Class == sqltree.Between || e.Op == "COMPARE_IN") &&
+		!slices.ContainsFunc(e.Args[1:], func(arg *sqltree.Expr) bool { return !isLiteral(arg) })
+}
+
+func isLiteral(e *sqltree.Expr) bool {
+	return e.Class == sqltree.Constant && e.Op != "NULL_LITERAL" || e.Class == sqltree.Cast && !e.Try && len(e.Args) == 1 && isText(e.Args[0])
+}
+
+func (f *flow) assumeNull(e *sqltree.Expr, null bool, s *scope) {
+	if !null {
+		f.nonNull(e, s)
+		return
+	}
+	if c := s.columnOf(e); c != nil {
+		f.restrict(c, facts.Only())
+	}
+}
+
+// comparison is an operator, and the one that holds where it is false.
+type comparison struct{ op, opposite string }
+
+func (c comparison) when(truth bool) string {
+	if truth {
+		return c.op
+	}
+	return c.opposite
+}
+
+var comparisons = map[string]comparison{
+	"COMPARE_EQUAL": {"=", "<>"}, "COMPARE_NOTEQUAL": {"<>", "="},
+	"COMPARE_LESSTHAN": {"<", ">="}, "COMPARE_GREATERTHANOREQUALTO": {">=", "<"},
+	"COMPARE_GREATERTHAN": {">", "<="}, "COMPARE_LESSTHANOREQUALTO": {"<=", ">"},
+}
+
+var mirrored = map[string]string{"=": "=", "<>": "<>", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
+
+func (f *flow) assumeComparison(e *sqltree.Expr, truth bool, s *scope) {
+	left, right := e.Args[0], e.Args[1]
+	op := comparisons[e.Op].when(truth)
+	if isLiteral(left) {
+		left, right, op = right, left, mirrored[op]
+	}
+	switch same := (e.Op == "COMPARE_NOT_DISTINCT_FROM") == truth; {
+	case op != "":
+		f.compare(left, op, right, s)
+	case !strings.HasSuffix(e.Op, "DISTINCT_FROM"):
+	case same && right.Op == "BOOLEAN" && left.Class == sqltree.Cast && left.Span == left.Args[0].Span:
+		// This is how the parser writes IS TRUE and IS FALSE.
+		f.assume(left.Args[0], right.Name == "true", s)
+	case same && isLiteral(right):
+		f.compare(left, "=", right, s)
+	case right.Op == "NULL_LITERAL":
+		f.assumeNull(left, same, s)
+	case isLiteral(right):
+		f.narrow(left, "<>", []*sqltree.Expr{right}, s)
+	default:
+		f.doubt(e, s)
+	}
+}
+
+// compare narrows to the rows where "left op right" is true.
+func (f *flow) compare(left *sqltree.Expr, op string, right *sqltree.Expr, s *scope) {
+	if left.Op == "OPERATOR_COALESCE" && len(left.Args) == 2 && !s.isRolled(left) && f.fails(left.Args[1], op, right) {
+		f.nonNull(left.Args[0], s)
+	}
+	if left.Op == "GROUPING_FUNCTION" && right.Op == "INTEGER" {
+		f.assumeGrouping(left.Args, op, right.Name, s)
+		return
+	}
+	f.nonNull(left, s)
+	f.nonNull(right, s)
+	f.narrow(left, op, []*sqltree.Expr{right}, s)
+}
+
+// fails reports whether a comparison of two constants is certainly not true.
+func (f *flow) fails(left *sqltree.Expr, op string, right *sqltree.Expr) bool {
+	if left.Class != sqltree.Constant {
+		return false
+	}
+	v := f.constant(left)
+	list, t, ok := f.comparable(v, []*sqltree.Expr{right})
+	return ok && v.Values.Closed && len(remaining(v.Values, t, op, list).Known) == 0
+}
+
+// assumeGrouping follows grouping(key) = 0, which holds in the rows that have the key.
+func (f *flow) assumeGrouping(keys []*sqltree.Expr, op, number string, s *scope) {
+	kept := op == "=" && number == "0" || len(keys) == 1 && (op == "<>" && number == "1" || op == "<" && number == "1" || op == "<=" && number == "0")
+	for _, key := range keys {
+		pad := s.rolledPad(key)
+		if c := s.columnOf(key); c != nil {
+			pad = c.rollup
+		}
+		if kept && pad != nil {
+			f.set(pad, neverNull)
+		}
+	}
+}
+
+func (f *flow) assumeBetween(subject, low, high *sqltree.Expr, truth bool, s *scope) {
+	if truth {
+		f.compare(subject, "<=", high, s)
+		f.compare(subject, ">=", low, s)
+		return
+	}
+	f.anyOf(2, func(i int) { f.compare(subject, [...]string{"<", ">"}[i], [...]*sqltree.Expr{low, high}[i], s) })
+	f.doubt(subject, s)
+}
+
+func (f *flow) assumeIn(subject *sqltree.Expr, list []*sqltree.Expr, truth bool, s *scope) {
+	f.nonNull(subject, s)
+	f.narrow(subject, comparison{"=", "<>"}.when(truth), list, s)
+}
+
+// assumeSubquery follows x IN (…). NOT IN proves nothing: it holds for a null if the subquery is empty.
+func (f *flow) assumeSubquery(e *sqltree.Expr, truth bool, s *scope) {
+	f.doubt(e, s)
+	if truth && e.Op == "ANY" && len(e.Args) == 1 {
+		f.nonNull(e.Args[0], s)
+	}
+	if e.Op != "EXISTS" || !truth || e.Query == nil || e.Query.Where == nil {
+		return
+	}
+	// EXISTS mostly compares outer columns, and then passes none of their nulls.
+	walk(e.Query.Where, func(part *sqltree.Expr) bool {
+		if c := s.columnOf(part); c != nil && len(part.Path) > 1 && c.facts.Nulls == facts.MaybeNull {
+			f.set(c, f.unsure(c.facts, e, "it is not known whether this EXISTS passes a null"))
+		}
+		return true
+	})
+}
+
+// narrow cuts subject's values down to those for which "subject op one of list" can hold.
+func (f *flow) narrow(subject *sqltree.Expr, op string, list []*sqltree.Expr, s *scope) {
+	if f.throughAlias(subject, s, func(item *sqltree.Expr) { f.narrow(item, op, list, s) }) {
+		return
+	}
+	if c := s.columnOf(subject); c != nil {
+		if literals, t, ok := f.comparable(c.facts, list); ok {
+			f.restrict(c, remaining(c.facts.Values, t, op, literals))
+			return
+		}
+	}
+	f.doubt(subject, s)
+	for _, other := range list {
+		f.doubt(other, s)
+	}
+}
+
+func remaining(values facts.Values, t contract.Type, op string, list []facts.Literal) facts.Values {
+	switch op {
+	case "=":
+		return values.Among(t, list...)
+	case "<>":
+		return values.Except(t, list...)
+	}
+	return values.Bounded(t, op, list[0].Value)
+}
+
+// comparable reads constants that DuckDB compares with v without casting v, and gives the type to compare in.
+func (f *flow) comparable(v *facts.Column, list []*sqltree.Expr) ([]facts.Literal, contract.Type, bool) {
+	literals, t := make([]facts.Literal, len(list)), v.Type
+	for i, e := range list {
+		var kind contract.Kind
+		literals[i], kind = f.literal(e)
+		switch {
+		case kind == contract.Unknown:
+			return nil, t, false
+		case kind == t.Kind:
+		case kind == contract.String && (t.Kind == contract.Date32 || t.Kind == contract.TimestampMicro || t.Kind == contract.TimestampMicroUTC):
+		case kind == contract.Date32 && (t.Kind == contract.TimestampMicro || t.Kind == contract.TimestampMicroUTC):
+		case (kind == contract.Int64 || kind == contract.Decimal) && t.Kind.IsNumber():
+		default:
+			return nil, t, false
+		}
+	}
+	return literals, t, true
+}

@@ -1,0 +1,149 @@
+package sqlflow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+func (f *flow) call(e *sqltree.Expr, s *scope) *facts.Column {
+	args := arguments(e, s)
+	if e.Class == sqltree.Window {
+		return f.window(e, args, s)
+	}
+	if rule, ok := aggregates[e.Name]; ok {
+		return f.aggregate(e, rule, args, s)
+	}
+	switch {
+	case e.Name == "if" && len(args) == 3:
+		return f.conditional(args, e, s)
+	case e.Name == "nullif" && len(args) == 2:
+		return f.nullIf(e, args, s)
+	case e.Name == "error":
+		f.evalAll(args, s)
+		return &facts.Column{Type: contract.Of(contract.Null), Nulls: facts.NeverNull, Values: facts.Only(), Traced: true}
+	}
+	values := f.evalArguments(e, args, s)
+	switch {
+	case e.Name == "list_value":
+		return listOf(values)
+	case e.Name == "struct_pack":
+		return structOf(args, values)
+	case e.Name == "struct_extract" && len(e.Args) == 2:
+		return f.extract(e, values)
+	case isUnnest(e.Name) && len(values) == 1:
+		s.unnests = true
+		return f.element(values[0], e)
+	}
+	return f.scalar(e, values, s)
+}
+
+// arguments returns a call's arguments. In x.lower(), the first is x.
+func arguments(e *sqltree.Expr, s *scope) []*sqltree.Expr {
+	if len(e.Path) == 0 {
+		return e.Args
+	}
+	switch sqltree.Fold(e.Path[len(e.Path)-1]) {
+	case "main", "system", "pg_catalog":
+		if s.resolve(e.Path).column == nil {
+			return e.Args
+		}
+	}
+	receiver := &sqltree.Expr{Class: sqltree.Column, Path: e.Path, Span: e.Span}
+	return append([]*sqltree.Expr{receiver}, e.Args...)
+}
+
+// evalArguments tells a lambda from JSON's arrow by the function that it is passed to.
+func (f *flow) evalArguments(call *sqltree.Expr, args []*sqltree.Expr, s *scope) []*facts.Column {
+	values := make([]*facts.Column, len(args))
+	for i, arg := range args {
+		if arg.Class != sqltree.Lambda || len(arg.Args) != 2 || !takesLambda(call.Name) {
+			values[i] = f.eval(arg, s)
+			continue
+		}
+		outer := s.parameters
+		walk(arg.Args[0], func(e *sqltree.Expr) bool {
+			s.parameters = append(slices.Clip(s.parameters), e.Path...)
+			return true
+		})
+		values[i] = certain(f.eval(arg.Args[1], s))
+		s.parameters = outer
+	}
+	return values
+}
+
+func takesLambda(function string) bool {
+	function = strings.TrimPrefix(strings.TrimPrefix(function, "list_"), "array_")
+	return slices.Contains([]string{"apply", "transform", "filter", "reduce", "invoke"}, function)
+}
+
+func (f *flow) scalar(e *sqltree.Expr, args []*facts.Column, s *scope) *facts.Column {
+	rule, v := scalars[e.Name], derived(args...)
+	switch rule.nulls {
+	case withFirst:
+		if len(args) > 0 {
+			v.Nulls, v.Cause = args[0].Nulls, args[0].Cause
+		}
+	case withAll:
+		v.Nulls, v.Cause = allNull(args)
+	case never:
+		v.Nulls, v.Cause = facts.NeverNull, facts.Cause{}
+	case sometimes:
+		v = f.maybe(v, e, e.Name+"() "+rule.why)
+	case withAny:
+		if rule.finite && v.Nulls == facts.NeverNull && f.mentionsInfinity() {
+			v = f.unsure(v, e, e.Name+"() is null for an infinite date")
+		}
+	default:
+		// It may be a macro that unnests.
+		s.unnests = true
+		return f.unsure(v, e, "it is not known when "+e.Name+"() is null")
+	}
+	v.Type, v.Values = rule.result, rule.values
+	return v
+}
+
+// mentionsInfinity reports whether the query may write an infinite date. No stored table holds one.
+func (f *flow) mentionsInfinity() bool {
+	if f.infinite == nil {
+		text := sqltree.Fold(f.Tree.Text)
+		f.infinite = new(strings.Contains(text, "infinity") || strings.Contains(text, "inf'"))
+	}
+	return *f.infinite
+}
+
+func (f *flow) nullIf(e *sqltree.Expr, args []*sqltree.Expr, s *scope) *facts.Column {
+	values := f.evalAll(args, s)
+	v := derived(values...)
+	v.Type, v.Values = values[0].Type, values[0].Values.Loosened()
+	if list, t, ok := f.comparable(values[0], args[1:]); ok {
+		v.Values = values[0].Values.Except(t, list...)
+	}
+	return f.maybe(v, e, "nullif() gives null where its arguments are equal")
+}
+
+func listOf(items []*facts.Column) *facts.Column {
+	v := certain(items...)
+	v.Type = contract.ListOf(contract.Column{Nullable: derived(items...).Nulls != facts.NeverNull})
+	return v
+}
+
+// structOf gives the struct a type only if it is known which of its fields can be null.
+func structOf(args []*sqltree.Expr, values []*facts.Column) *facts.Column {
+	v := certain(values...)
+	fields := make([]contract.Column, len(args))
+	for i, arg := range args {
+		if arg.Alias == "" || values[i].Nulls == facts.NullsUnknown {
+			return v
+		}
+		fields[i] = contract.Column{Name: arg.Alias, Nullable: values[i].Nulls == facts.MaybeNull}
+		if values[i].Copy || values[i].Type.Kind.IsNested() {
+			fields[i].Type = values[i].Type
+		}
+	}
+	v.Type = contract.StructOf(fields...)
+	return v
+}

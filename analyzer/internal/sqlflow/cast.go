@@ -1,0 +1,77 @@
+package sqlflow
+
+import (
+	"slices"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+// castKinds are the types whose values are followed through a cast.
+var castKinds = map[string]contract.Kind{
+	"varchar": contract.String, "text": contract.String, "string": contract.String,
+	"boolean": contract.Bool, "bool": contract.Bool,
+	"tinyint": contract.Int8, "smallint": contract.Int16, "integer": contract.Int32, "int4": contract.Int32, "int32": contract.Int32,
+	"bigint": contract.Int64, "int8": contract.Int64, "int64": contract.Int64, "long": contract.Int64, "hugeint": contract.Int128,
+	"double": contract.Float64, "float8": contract.Float64,
+	"date": contract.Date32, "timestamp": contract.TimestampMicro, "datetime": contract.TimestampMicro,
+	"timestamptz": contract.TimestampMicroUTC, "timestamp with time zone": contract.TimestampMicroUTC,
+}
+
+func castType(t *sqltree.Expr) contract.Type {
+	if t == nil {
+		return contract.Type{}
+	}
+	name := sqltree.Fold(t.Name)
+	if name == "list" || name == "array" {
+		return contract.ListOf(contract.Column{Nullable: true})
+	}
+	if len(t.Args) > 0 && castKinds[name] != contract.String {
+		return contract.Type{}
+	}
+	return contract.Of(castKinds[name])
+}
+
+func (f *flow) cast(e *sqltree.Expr, s *scope) *facts.Column {
+	if len(e.Args) != 1 || e.Type == nil {
+		return f.notFollowed(e, s)
+	}
+	from := f.eval(e.Args[0], s)
+	v := derived(from)
+	v.Type = castType(e.Type)
+	switch name := sqltree.Fold(e.Type.Name); {
+	case name == "json" || name == "variant" || name == "union":
+		// These have a null of their own, which the next cast turns into SQL's.
+		return f.unsure(v, e, "nulls inside "+e.Type.Name+" are not followed")
+	case from.Type.Kind == contract.Null:
+		v.Values = from.Values
+	case v.Type.Known() && from.Type.Equal(v.Type):
+		v.Values, v.Copy = from.Values, from.Copy
+		return v
+	case keepsValues(from, v.Type):
+		v.Values = from.Values.Fit(v.Type)
+	}
+	if e.Try && v.Type.Kind != contract.String && v.Nulls != facts.MaybeNull {
+		return f.maybe(v, e, "TRY_CAST gives null for a value that it cannot convert")
+	}
+	return v
+}
+
+// keepsValues reports whether a cast leaves the values written as they were.
+func keepsValues(from *facts.Column, to contract.Type) bool {
+	kind := from.Type.Kind
+	if kind == contract.Unknown && from.Values.Closed {
+		// The arms of a CASE may differ in type and still all be numbers.
+		if !slices.ContainsFunc(from.Values.Known, func(l facts.Literal) bool { return l.Value.Kind != contract.NumberValue }) {
+			kind = contract.Decimal
+		}
+	}
+	switch {
+	case to.Kind.IsInteger():
+		return kind.IsInteger()
+	case to.Kind == contract.Float64:
+		return kind.IsInteger() || kind == contract.Decimal
+	}
+	return to.Kind.IsTemporal() && kind == contract.String && from.Values.Closed
+}

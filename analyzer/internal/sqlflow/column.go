@@ -1,0 +1,192 @@
+package sqlflow
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+// Facts are shared between columns and never changed, only replaced.
+var (
+	unknown   = &facts.Column{}
+	neverNull = &facts.Column{Nulls: facts.NeverNull, Traced: true}
+)
+
+// column is a column of a relation, or of a table in a FROM clause. A condition
+// narrows it by replacing its facts through the trail.
+type column struct {
+	// name is "" where DuckDB names the column after its expression.
+	name string
+	// facts hold for the rows that no pad fills in.
+	facts *facts.Column
+	// pads are the outer joins and grouping sets that can put a null here. A pad
+	// is itself a column, shared by all that it fills, whose facts say whether it still can.
+	pads   []*column
+	rollup *column
+	born   int
+	table  *table
+
+	// input and index are set for an input's column that only stars have carried here.
+	input *input
+	index int
+	// item made the column, and is castable if a cast around it would change the column's type.
+	item     *sqltree.Expr
+	castable bool
+	naming   *naming
+}
+
+// value is what is known of the column now, pads included.
+func (c *column) value() *facts.Column {
+	for _, pad := range slices.Backward(c.pads) {
+		if pad.facts.Nulls == facts.MaybeNull {
+			return withNulls(c.facts, facts.MaybeNull, pad.facts.Cause)
+		}
+	}
+	return c.facts
+}
+
+func (c *column) markRead() {
+	if c.input != nil {
+		c.input.read[c.index] = true
+	}
+}
+
+func withNulls(v *facts.Column, nulls facts.Nulls, cause facts.Cause) *facts.Column {
+	changed := *v
+	changed.Nulls, changed.Cause = nulls, cause
+	return &changed
+}
+
+func withValues(v *facts.Column, values facts.Values) *facts.Column {
+	changed := *v
+	changed.Values = values
+	return &changed
+}
+
+func (f *flow) newColumn(name string, v *facts.Column) *column {
+	f.born++
+	return &column{name: name, facts: v, born: f.born}
+}
+
+// carry returns c as a column of the next relation.
+func (f *flow) carry(c *column) *column {
+	next := f.newColumn(c.name, c.value())
+	next.input, next.index, next.item, next.castable, next.naming = c.input, c.index, c.item, c.castable, c.naming
+	return next
+}
+
+// relation is the result of a query.
+type relation struct {
+	columns []*column
+	// open means that there are other columns, somewhere after the first placed ones.
+	open   bool
+	placed int
+	// nonEmpty means that there is always a row.
+	nonEmpty bool
+	// starred are the inputs whose new columns a star would pick up.
+	starred []*input
+}
+
+func (r *relation) add(c *column) { r.columns = append(r.columns, c) }
+
+// reopen notes that unknown columns come next.
+func (r *relation) reopen() {
+	if !r.open {
+		r.open, r.placed = true, len(r.columns)
+	}
+}
+
+// positioned returns the columns whose position is known.
+func (r *relation) positioned() []*column {
+	if r.open {
+		return r.columns[:r.placed]
+	}
+	return r.columns
+}
+
+// readAll notes that every column of r matters, even those that nothing names.
+func (f *flow) readAll(r relation) {
+	for _, c := range r.columns {
+		c.markRead()
+	}
+	for _, in := range r.starred {
+		in.readAll = true
+	}
+}
+
+// instance copies r for use as a table, under its aliases, with names made unique as DuckDB does.
+func (f *flow) instance(r relation, aliases []string) relation {
+	if f.spend(len(r.columns)) {
+		return relation{open: true}
+	}
+	source, known := r.columns, len(r.positioned())
+	r.columns = make([]*column, 0, len(source))
+	for i, c := range source {
+		c = f.carry(c)
+		switch {
+		case i < known && i < len(aliases):
+			c.markRead()
+			c.name, c.naming = aliases[i], f.newNaming(nil, 0)
+		case i >= known && len(aliases) > known:
+			continue
+		case i >= known:
+			// One of the unknown columns before it may have its name.
+			c.markRead()
+			c.facts = unknown
+		}
+		r.add(c)
+	}
+	if r.open && len(aliases) > known {
+		for _, alias := range aliases[known:] {
+			r.add(f.newColumn(alias, unknown))
+		}
+		r.placed = len(aliases)
+	}
+	renameRepeats(r.columns)
+	return r
+}
+
+func renameRepeats(columns []*column) {
+	repeats := make(map[string]int, len(columns))
+	for _, c := range columns {
+		name := c.name
+		for key := sqltree.Fold(name); name != "" && repeats[key] > 0; key = sqltree.Fold(c.name) {
+			c.name, c.naming = name+"_"+strconv.Itoa(repeats[key]), nil
+			repeats[key]++
+			name = c.name
+		}
+		repeats[sqltree.Fold(c.name)] = 1
+	}
+}
+
+// columnSet finds columns by name, through an index once there are many.
+type columnSet struct {
+	columns []*column
+	index   map[string]*column
+	indexed int
+}
+
+// find returns the first column of this name, or nil.
+func (s *columnSet) find(name string) *column {
+	const few = 48
+	if len(s.columns) <= few {
+		for _, c := range s.columns {
+			if sqltree.SameName(c.name, name) {
+				return c
+			}
+		}
+		return nil
+	}
+	if s.index == nil {
+		s.index = make(map[string]*column, len(s.columns))
+	}
+	for _, c := range s.columns[s.indexed:] {
+		if key := sqltree.Fold(c.name); s.index[key] == nil {
+			s.index[key] = c
+		}
+	}
+	s.indexed = len(s.columns)
+	return s.index[sqltree.Fold(name)]
+}

@@ -1,0 +1,127 @@
+package sqlflow
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+// naming is shared by all the columns that carry one name unchanged, so that a
+// rename finds them together. It exists only when an editor asks.
+type naming struct {
+	input  contract.ColumnRef
+	output string
+}
+
+type use struct {
+	at      diag.Span
+	column  facts.Column
+	naming  *naming
+	defines bool
+	// awaits is the item whose alias this names before the select list is followed.
+	awaits *sqltree.Expr
+}
+
+func (f *flow) newNaming(in *input, index int) *naming {
+	switch {
+	case !f.Detail:
+		return nil
+	case in == nil || in.name == "":
+		return &naming{}
+	}
+	return &naming{input: contract.ColumnRef{Table: in.name, Column: in.table.Columns[index].Name}}
+}
+
+// describe returns a column as an editor shows it. Only a copy's type is certain.
+func (f *flow) describe(c *column) facts.Column {
+	out := *c.value()
+	if out.Name = c.name; !out.Copy && c.input == nil {
+		out.Type = contract.Type{}
+	}
+	if span := itemSpan(c); !span.IsZero() && c.input == nil {
+		out.At, out.Expr = f.at(f.locate(c.item).whole), diag.Location{}
+	}
+	return out
+}
+
+func (f *flow) noteUse(at diag.Span, c *column, defines bool) {
+	if f.Detail && !at.IsZero() {
+		f.uses = append(f.uses, use{at: at, column: f.describe(c), naming: c.naming, defines: defines})
+	}
+}
+
+func (f *flow) noteEarlyUse(e *sqltree.Expr, m meaning) {
+	if f.Detail && !e.Span.IsZero() {
+		f.uses = append(f.uses, use{at: f.partOf(e, m.part), awaits: m.item})
+	}
+}
+
+// defineAlias gives an aliased item its own naming.
+func (f *flow) defineAlias(c *column, item *sqltree.Expr) {
+	if !f.Detail || item.Span.IsZero() {
+		return
+	}
+	c.naming = &naming{}
+	f.noteUse(f.locate(item).alias, c, true)
+	if f.aliased == nil {
+		f.aliased = map[*sqltree.Expr]*column{}
+	}
+	f.aliased[item] = c
+}
+
+func (f *flow) finishUses() []facts.Use {
+	var uses []facts.Use
+	for _, u := range f.uses {
+		if u.awaits != nil {
+			c := f.aliased[u.awaits]
+			if c == nil {
+				continue
+			}
+			u.column, u.naming = f.describe(c), c.naming
+		}
+		name := cmp.Or(u.naming, &naming{})
+		uses = append(uses, facts.Use{At: f.at(u.at), Column: u.column, Input: name.input, Output: name.output, Defines: u.defines})
+	}
+	slices.SortStableFunc(uses, func(a, b facts.Use) int { return a.At.Start - b.At.Start })
+	return slices.CompactFunc(uses, func(a, b facts.Use) bool { return a.At == b.At && a.Input == b.Input })
+}
+
+// noteScope lists the tables that a SELECT can name: its own, then those of the queries around it.
+func (f *flow) noteScope(s *scope) {
+	if !f.Detail {
+		return
+	}
+	from := s.query.From
+	for from != nil && from.Left != nil {
+		from = from.Left
+	}
+	var anchor diag.Span
+	if len(s.query.Select) > 0 {
+		anchor = s.query.Select[0].Span
+	}
+	if anchor.IsZero() && from != nil {
+		anchor = from.Span
+	}
+	if anchor.IsZero() {
+		return
+	}
+	stretch := f.at(f.stretch(anchor.Start))
+	for at := s; at != nil; at = at.outer {
+		for _, t := range at.tables {
+			listed := facts.Scope{At: stretch, Qualifier: t.name, Table: facts.Table{Open: t.open}}
+			if t.name == "unnamed_subquery" {
+				listed.Qualifier = ""
+			}
+			for _, c := range t.columns {
+				if c.name != "" && !f.spend(1) {
+					listed.Table.Columns = append(listed.Table.Columns, f.describe(c))
+				}
+			}
+			f.scopes = append(f.scopes, listed)
+		}
+	}
+}

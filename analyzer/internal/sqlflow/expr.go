@@ -1,0 +1,278 @@
+package sqlflow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+// eval returns what is known of an expression's value. The type in it is only
+// what narrowing needs: the binder decides the types of outputs.
+func (f *flow) eval(e *sqltree.Expr, s *scope) *facts.Column {
+	if f.spend(1) {
+		return unknown
+	}
+	return f.recall(e, f.compute(e, s), s)
+}
+
+func (f *flow) evalAll(list []*sqltree.Expr, s *scope) []*facts.Column {
+	values := make([]*facts.Column, len(list))
+	for i, e := range list {
+		values[i] = f.eval(e, s)
+	}
+	return values
+}
+
+func (f *flow) compute(e *sqltree.Expr, s *scope) *facts.Column {
+	switch e.Class {
+	case sqltree.Column:
+		return f.reference(e, s)
+	case sqltree.Star, sqltree.Positional:
+		if c := s.columnOf(e); c != nil {
+			c.markRead()
+			s.found++
+			return c.value()
+		}
+		return unknown
+	case sqltree.Constant:
+		return f.constant(e)
+	case sqltree.Placeholder:
+		if f.NonNullParameter != nil && f.NonNullParameter(e.Name) {
+			return neverNull
+		}
+		return f.unsure(neverNull, e, "it is not known whether $"+e.Name+" is null")
+	case sqltree.Function, sqltree.Window:
+		return f.call(e, s)
+	case sqltree.Case:
+		return f.conditional(e.Args, e, s)
+	case sqltree.Cast:
+		return f.cast(e, s)
+	case sqltree.Subquery:
+		return f.subquery(e, s)
+	case sqltree.Operator:
+		return f.operator(e, s)
+	case sqltree.Comparison:
+		if strings.HasSuffix(e.Op, "DISTINCT_FROM") {
+			return certain(f.evalAll(e.Args, s)...)
+		}
+		return derived(f.evalAll(e.Args, s)...)
+	case sqltree.Conjunction:
+		return f.conjunction(e, s)
+	case sqltree.Between, sqltree.Collate:
+		return derived(f.evalAll(e.Args, s)...)
+	case sqltree.Lambda:
+		return f.maybe(derived(f.evalAll(e.Args, s)...), e, "this JSON path may find nothing")
+	}
+	return f.notFollowed(e, s)
+}
+
+func (f *flow) notFollowed(e *sqltree.Expr, s *scope) *facts.Column {
+	v := f.unsure(derived(f.evalAll(e.Args, s)...), e, "this expression is not followed")
+	v.Traced = false
+	return v
+}
+
+func derived(from ...*facts.Column) *facts.Column {
+	v := facts.Derived(from...)
+	return &v
+}
+
+// certain is a value that is computed from these and is never null.
+func certain(from ...*facts.Column) *facts.Column {
+	v := derived(from...)
+	v.Nulls, v.Cause = facts.NeverNull, facts.Cause{}
+	return v
+}
+
+func (f *flow) maybe(v *facts.Column, e *sqltree.Expr, why string) *facts.Column {
+	return withNulls(v, facts.MaybeNull, f.cause(e.Span, why))
+}
+
+func (f *flow) unsure(v *facts.Column, e *sqltree.Expr, why string) *facts.Column {
+	return withNulls(v, facts.NullsUnknown, f.cause(e.Span, why))
+}
+
+func (f *flow) null(at diag.Span, why string) *facts.Column {
+	return &facts.Column{Type: contract.Of(contract.Null), Nulls: facts.MaybeNull, Cause: f.cause(at, why), Values: facts.Only(), Traced: true}
+}
+
+func (f *flow) constant(e *sqltree.Expr) *facts.Column {
+	if e.Op == "NULL_LITERAL" {
+		return f.null(e.Span, "this is NULL")
+	}
+	literal, kind := f.literal(e)
+	if kind == contract.Unknown {
+		return neverNull
+	}
+	v := withValues(neverNull, facts.Only(literal))
+	v.Type = contract.Of(kind)
+	return v
+}
+
+// literal reads a constant, or a date or timestamp written as one. Its kind is Unknown if e is neither.
+func (f *flow) literal(e *sqltree.Expr) (facts.Literal, contract.Kind) {
+	out, kind := facts.Literal{At: f.at(e.Span)}, contract.Unknown
+	switch {
+	case e.Class == sqltree.Cast && len(e.Args) == 1 && isText(e.Args[0]):
+		if t := castType(e.Type); t.Kind.IsTemporal() {
+			out.Value, kind = contract.Text(e.Args[0].Name), t.Kind
+			if _, err := out.Value.Key(t); err != nil {
+				kind = contract.Unknown
+			}
+		}
+	case e.Class != sqltree.Constant:
+	case e.Op == "STRING":
+		out.Value, kind = contract.Text(e.Name), contract.String
+	case e.Op == "BOOLEAN":
+		out.Value, kind = contract.Boolean(e.Name == "true"), contract.Bool
+	case e.Op == "INTEGER" || e.Op == "NUMERIC":
+		var ok bool
+		switch out.Value, ok = contract.Number(strings.ReplaceAll(e.Name, "_", "")); {
+		case !ok || len(e.Name) > contract.MaxPrecision:
+		case strings.ContainsAny(e.Name, "eE"):
+			kind = contract.Float64
+		case e.Op == "INTEGER":
+			kind = contract.Int64
+		default:
+			kind = contract.Decimal
+		}
+	}
+	return out, kind
+}
+
+func (f *flow) operator(e *sqltree.Expr, s *scope) *facts.Column {
+	switch e.Op {
+	case "OPERATOR_NOT", "COMPARE_IN", "COMPARE_NOT_IN":
+		return derived(f.evalAll(e.Args, s)...)
+	case "OPERATOR_IS_NULL", "OPERATOR_IS_NOT_NULL", "GROUPING_FUNCTION":
+		return certain(f.evalAll(e.Args, s)...)
+	case "ARRAY_CONSTRUCTOR":
+		return listOf(f.evalAll(e.Args, s))
+	case "OPERATOR_COALESCE":
+		return f.coalesce(e.Args, s)
+	case "OPERATOR_TRY":
+		return f.maybe(derived(f.evalAll(e.Args, s)...), e, "TRY gives null where its expression fails")
+	case "STRUCT_EXTRACT", "ARRAY_EXTRACT":
+		return f.extract(e, f.evalAll(e.Args, s))
+	case "ARRAY_SLICE":
+		return derived(f.evalAll(e.Args, s)...)
+	case "OPERATOR_UNPACK":
+		for _, arg := range e.Args {
+			f.each(arg, s, func() { f.eval(arg, s) })
+		}
+		return f.unsure(unknown, e, "unpacked columns are not followed")
+	}
+	return f.notFollowed(e, s)
+}
+
+// conjunction knows that a IS NOT NULL AND a > 0 is never null: where a is, the first part decides.
+func (f *flow) conjunction(e *sqltree.Expr, s *scope) *facts.Column {
+	defer f.undo(len(f.trail))
+	parts := make([]*facts.Column, len(e.Args))
+	for i, part := range e.Args {
+		parts[i] = f.eval(part, s)
+		if part.Op == "OPERATOR_IS_NULL" || part.Op == "OPERATOR_IS_NOT_NULL" {
+			f.assume(part, e.Op == "CONJUNCTION_AND", s)
+		}
+	}
+	return derived(parts...)
+}
+
+// coalesce is null only if all its arguments are. Those after one that never is are not reached.
+func (f *flow) coalesce(args []*sqltree.Expr, s *scope) *facts.Column {
+	values := f.evalAll(args, s)
+	out := facts.Either(values...)
+	if reached := slices.IndexFunc(values, isNeverNull); reached >= 0 && reached+1 < len(values) && out.Type.Known() {
+		out.Values = facts.Either(values[:reached+1]...).Values
+	}
+	out.Nulls, out.Cause = allNull(values)
+	return &out
+}
+
+func isNeverNull(v *facts.Column) bool { return v.Nulls == facts.NeverNull }
+
+// allNull says whether all these values can be null at once.
+func allNull(values []*facts.Column) (facts.Nulls, facts.Cause) {
+	if len(values) == 0 || slices.ContainsFunc(values, isNeverNull) {
+		return facts.NeverNull, facts.Cause{}
+	}
+	last := values[len(values)-1]
+	for _, v := range values {
+		if v.Nulls == facts.NullsUnknown {
+			return v.Nulls, v.Cause
+		}
+		// A row of a FULL JOIN lacks one side or the other, never both.
+		if v != last && strings.Contains(v.Cause.Message, "FULL JOIN") && v.Cause.At == last.Cause.At && !slices.Equal(v.Sources, last.Sources) {
+			return facts.NullsUnknown, facts.Cause{At: v.Cause.At, Message: "it is not known whether both sides of this FULL JOIN can be null"}
+		}
+	}
+	return last.Nulls, last.Cause
+}
+
+// conditional follows when, then, …, else. Each result sees the columns as its own condition leaves them.
+func (f *flow) conditional(parts []*sqltree.Expr, e *sqltree.Expr, s *scope) *facts.Column {
+	const narrowedArms = 64
+	defer f.undo(len(f.trail))
+	var conditions, results []*facts.Column
+	for ; len(parts) > 1; parts = parts[2:] {
+		conditions = append(conditions, f.eval(parts[0], s))
+		mark := len(f.trail)
+		if len(results) < narrowedArms {
+			f.assume(parts[0], true, s)
+		}
+		results = append(results, f.eval(parts[1], s))
+		if f.undo(mark); len(results) <= narrowedArms {
+			f.assumeNotTrue(parts[0], conditions[len(conditions)-1], s)
+		}
+	}
+	for _, otherwise := range parts {
+		if otherwise.Op == "NULL_LITERAL" && otherwise.Span.IsZero() {
+			results = append(results, f.missingElse(e, s))
+		} else {
+			results = append(results, f.eval(otherwise, s))
+		}
+	}
+	out := facts.Either(results...)
+	all := facts.Derived(append(conditions, &out)...)
+	out.Sources, out.Traced, out.Copy = all.Sources, all.Traced, false
+	return &out
+}
+
+// missingElse is null unless the conditions have used up every value of a column that is never null.
+func (f *flow) missingElse(e *sqltree.Expr, s *scope) *facts.Column {
+	v := f.null(e.Span, "this CASE has no ELSE")
+	walk(e.Args[0], func(part *sqltree.Expr) bool {
+		if c := s.columnOf(part); c != nil && isNeverNull(c.value()) && c.facts.Values.Closed && len(c.facts.Values.Known) == 0 {
+			v.Nulls, v.Cause = facts.NeverNull, facts.Cause{}
+		}
+		return true
+	})
+	return v
+}
+
+func (f *flow) subquery(e *sqltree.Expr, s *scope) *facts.Column {
+	if e.Query == nil {
+		return unknown
+	}
+	left := f.evalAll(e.Args, s)
+	r := f.query(e.Query, s)
+	if e.Op == "EXISTS" {
+		return &facts.Column{Nulls: facts.NeverNull}
+	}
+	f.readAll(r)
+	if r.open || len(r.columns) != 1 {
+		return f.unsure(derived(append(left, unknown)...), e, "this subquery is not followed")
+	}
+	v := r.columns[0].facts
+	switch {
+	case e.Op != "SCALAR":
+		return derived(append(left, v)...)
+	case !r.nonEmpty:
+		return f.maybe(v, e, "this subquery may find no row")
+	}
+	return v
+}

@@ -1,0 +1,177 @@
+package sqlflow
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+func (f *flow) from(item *sqltree.From, outer *scope) rows {
+	switch {
+	case item == nil || item.Kind == sqltree.FromNothing:
+		return rows{nonEmpty: true}
+	case item.Kind == sqltree.FromJoin:
+		return f.join(item, outer)
+	case item.Kind == sqltree.FromTable && item.CTE == nil:
+		return f.stored(item)
+	}
+	r, name := relation{open: true}, ""
+	switch {
+	case item.CTE != nil:
+		if defined, ok := f.ctes[item.CTE]; ok {
+			r = defined
+		}
+		name = item.CTE.Name
+	case item.Kind == sqltree.FromQuery:
+		r, name = f.query(item.Query, outer), "unnamed_subquery"
+	case item.Kind == sqltree.FromValues:
+		r = f.values(item, outer)
+	case item.Kind == sqltree.FromFunction:
+		r, name = f.tableFunction(item, outer), item.Function.Name
+	case item.Kind == sqltree.FromPivot && item.Pivot != nil:
+		r, name = f.pivot(item, outer), "unnamed_subquery"
+	case item.Query != nil:
+		f.readAll(f.query(item.Query, outer))
+		f.lose(item.Span, "DESCRIBE and SUMMARIZE")
+	}
+	t := &table{name: cmp.Or(item.Alias, name), label: item.Alias}
+	if item.CTE != nil {
+		t.label = name
+	}
+	return asRows(t, f.instance(r, item.Columns))
+}
+
+func asRows(t *table, r relation) rows {
+	t.columns, t.open, t.starred = r.columns, r.open, r.starred
+	for _, c := range t.columns {
+		c.table = t
+	}
+	return rows{columnSet: columnSet{columns: slices.Clip(r.columns)}, tables: []*table{t}, open: r.open, placed: r.placed, nonEmpty: r.nonEmpty}
+}
+
+// stored reads one of the query's inputs.
+func (f *flow) stored(item *sqltree.From) rows {
+	last := len(item.Path) - 1
+	in := f.input(strings.Join(item.Path[:last], "."), item.Path[last])
+	r := relation{open: in.table.Open || f.spend(len(in.table.Columns)), starred: []*input{in}}
+	if f.steps <= maxSteps {
+		block := make([]column, len(in.table.Columns))
+		r.columns = make([]*column, len(block))
+		for i := range block {
+			f.born++
+			source := &in.table.Columns[i]
+			block[i] = column{name: source.Name, facts: source, born: f.born, input: in, index: i, naming: f.newNaming(in, i)}
+			r.columns[i] = &block[i]
+		}
+	}
+	if len(item.Columns) > 0 {
+		r = f.instance(r, item.Columns)
+	}
+	return asRows(&table{name: cmp.Or(item.Alias, item.Path[last]), label: item.Path[last], stored: true}, r)
+}
+
+func (f *flow) values(item *sqltree.From, outer *scope) relation {
+	if len(item.Rows) == 0 {
+		return relation{open: true}
+	}
+	out, s := relation{nonEmpty: true}, &scope{outer: outer}
+	for i, first := range item.Rows[0] {
+		cells := make([]*facts.Column, 0, len(item.Rows))
+		for _, row := range item.Rows {
+			if i < len(row) {
+				cells = append(cells, f.eval(row[i], s))
+			}
+		}
+		c := f.newColumn("col"+strconv.Itoa(i), setValue("UNION", cells))
+		c.item = first
+		out.add(c)
+	}
+	return out
+}
+
+func (f *flow) tableFunction(item *sqltree.From, outer *scope) relation {
+	call := item.Function
+	// A bare word among the arguments may be read as a string, or name an option.
+	s := &scope{outer: outer}
+	if call.Name != "unnest" {
+		s = &scope{outer: &scope{rows: rows{open: true}}}
+		if outer != nil {
+			s.rows = outer.rows
+		}
+	}
+	args := f.evalAll(call.Args, s)
+	var v *facts.Column
+	switch {
+	case call.Name == "range" || call.Name == "generate_series":
+		v = withNulls(derived(args...), facts.NeverNull, facts.Cause{})
+	case call.Name == "unnest" && len(args) == 1:
+		v = f.element(args[0], call)
+	default:
+		f.lose(item.Span, call.Name+"()")
+		return relation{open: true}
+	}
+	var out relation
+	out.add(f.newColumn(call.Name, v))
+	// An alias without a column list also names the one column.
+	if item.Alias != "" && len(item.Columns) == 0 {
+		out.columns[0].name = item.Alias
+	}
+	if item.Ordinality {
+		out.add(f.newColumn("ordinality", neverNull))
+	}
+	return out
+}
+
+// element is what is known of the items that call takes out of a list.
+func (f *flow) element(list *facts.Column, call *sqltree.Expr) *facts.Column {
+	out := withNulls(derived(list), facts.NullsUnknown, f.cause(call.Span, "it is not known whether this list holds nulls"))
+	if list.Type.Kind != contract.List || len(list.Type.Fields) != 1 {
+		return out
+	}
+	element := list.Type.Fields[0]
+	out.Type = element.Type
+	if !element.Nullable {
+		out.Nulls, out.Cause = facts.NeverNull, facts.Cause{}
+	} else if list.Copy {
+		out.Nulls, out.Cause = facts.MaybeNull, f.cause(call.Span, "this list may hold nulls")
+	}
+	return out
+}
+
+// unnestItem adds what unnest gives in a select list: one column for a list, and one for each field of a struct.
+func (f *flow) unnestItem(e *sqltree.Expr, s *scope, out *relation) {
+	s.unnests = true
+	args := f.evalAll(e.Args, s)
+	kind, plain := args[0].Type.Kind, len(args) == 1 && len(e.Path) == 0
+	add := func(name string, v *facts.Column) *column {
+		c := f.newColumn(name, v)
+		c.item = e
+		out.add(c)
+		return c
+	}
+	switch {
+	case plain && kind == contract.List:
+		c := add(e.Alias, f.element(args[0], e))
+		if c.castable = true; e.Alias != "" {
+			f.defineAlias(c, e)
+			s.addAlias(c)
+		}
+	case plain && kind == contract.Struct:
+		for _, field := range args[0].Type.Fields {
+			add(field.Name, f.field(args[0], field.Name, e))
+		}
+	default:
+		f.lose(e.Span, "this unnest")
+		out.reopen()
+		if e.Alias != "" {
+			s.addAlias(f.newColumn(e.Alias, unknown))
+		}
+	}
+}
+
+func isUnnest(function string) bool { return function == "unnest" || function == "unlist" }

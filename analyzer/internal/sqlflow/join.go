@@ -1,0 +1,202 @@
+package sqlflow
+
+import (
+	"slices"
+
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+// joining is a join whose two sides have been followed.
+type joining struct {
+	*sqltree.From
+	left, right rows
+	// keys are the pairs of columns that USING or NATURAL compares.
+	keys [][2]*column
+}
+
+func (f *flow) join(item *sqltree.From, outer *scope) rows {
+	j := joining{From: item}
+	first := f.born
+	j.left = f.from(item.Left, outer)
+	middle := f.born
+	j.right = f.from(item.Right, &scope{outer: outer, rows: j.left})
+	if f.spend(len(j.left.columns)/8 + len(j.right.columns)) {
+		return rows{open: true}
+	}
+	kind := item.Join
+	switch {
+	case item.Match == "POSITIONAL":
+		kind = "FULL"
+	case kind == "LEFT" && j.right.nonEmpty && item.On != nil && item.On.Op == "BOOLEAN" && item.On.Name == "true":
+		kind = "INNER"
+	case item.Match == "NATURAL" && (j.left.isPartial() || j.right.isPartial()):
+		kind = "unknown"
+	}
+	f.pairKeys(&j)
+	last, mark := f.born, len(f.trail)
+	f.match(&j, outer)
+
+	// What the condition proves holds only on the sides whose rows must pass it.
+	switch kind {
+	case "INNER", "SEMI", "RIGHT_SEMI":
+		f.keepBorn(mark, first, last)
+	case "LEFT":
+		f.keepBorn(mark, middle, last)
+	case "RIGHT":
+		f.keepBorn(mark, first, middle)
+	default:
+		f.undo(mark)
+	}
+	return f.joined(&j, kind)
+}
+
+func (r *rows) isPartial() bool { return r.open || r.find("") != nil }
+
+func (f *flow) pairKeys(j *joining) {
+	names := j.Using
+	if j.Match == "NATURAL" {
+		for _, c := range j.left.columns {
+			if c.name != "" && j.right.find(c.name) != nil {
+				names = append(names, c.name)
+			}
+		}
+	}
+	for _, name := range names {
+		var at diag.Span
+		if j.Match != "NATURAL" {
+			at = f.lastName(j.Span, name)
+		}
+		j.keys = append(j.keys, [2]*column{f.key(&j.left, name, at), f.key(&j.right, name, at)})
+	}
+}
+
+// key finds the column that USING names on one side.
+func (f *flow) key(side *rows, name string, at diag.Span) *column {
+	s := &scope{rows: *side}
+	if c := s.visible(name); c != nil {
+		c.markRead()
+		if !at.IsZero() {
+			f.noteUse(at, c, false)
+		}
+		return c
+	}
+	if !side.isPartial() && !at.IsZero() {
+		f.missing(name, at, side.tables, nil)
+	}
+	c := f.newColumn(name, unknown)
+	if side.open {
+		side.columns = append(side.columns, c)
+	}
+	return c
+}
+
+// match narrows both sides to the rows that find a partner.
+func (f *flow) match(j *joining, outer *scope) {
+	for _, pair := range j.keys {
+		for _, c := range pair {
+			f.notNull(c)
+			f.loosen(c)
+		}
+	}
+	if j.On == nil && len(j.Others) == 0 {
+		return
+	}
+	s := &scope{outer: outer, rows: beside(j.left, j.right)}
+	f.filter(j.On, s)
+	f.evalAll(j.Others, s)
+}
+
+// beside puts two sides' columns next to each other.
+func beside(left, right rows) rows {
+	out := rows{tables: slices.Concat(left.tables, right.tables), open: left.open || right.open, placed: left.placed}
+	out.columns = slices.Concat(left.columns, right.columns)
+	out.shared.columns = slices.Concat(left.shared.columns, right.shared.columns)
+	if !left.open {
+		out.placed = len(left.columns) + right.placed
+	}
+	return out
+}
+
+func (f *flow) joined(j *joining, kind string) rows {
+	switch kind {
+	case "SEMI", "ANTI":
+		j.left.nonEmpty = false
+		return j.left
+	case "RIGHT_SEMI", "RIGHT_ANTI":
+		j.right.nonEmpty = false
+		return j.right
+	case "INNER", "LEFT", "RIGHT", "FULL":
+	default:
+		return f.unknownJoin(j)
+	}
+	out := beside(j.left, j.right)
+	out.nonEmpty = kind == "LEFT" && j.left.nonEmpty || j.Match == "CROSS" && j.left.nonEmpty && j.right.nonEmpty
+	for _, pair := range j.keys {
+		f.share(&out, pair[0], pair[1], kind)
+	}
+	cause := "this " + kind + " JOIN may find no match"
+	if j.Match == "POSITIONAL" {
+		cause = "this POSITIONAL JOIN fills the shorter side with nulls"
+	}
+	if kind == "LEFT" || kind == "FULL" {
+		f.pad(j.right, f.cause(j.Span, cause))
+	}
+	if kind == "RIGHT" || kind == "FULL" {
+		f.pad(j.left, f.cause(j.Span, cause))
+	}
+	return out
+}
+
+func (f *flow) unknownJoin(j *joining) rows {
+	f.lose(j.Span, "this join")
+	out := beside(j.left, j.right)
+	for _, t := range out.tables {
+		f.readAll(relation{columns: t.columns, starred: t.starred})
+		t.columnSet, t.open = columnSet{}, true
+	}
+	return rows{tables: out.tables, open: true}
+}
+
+// share replaces a pair of keys with the one column that stands for both, in the left one's place.
+func (f *flow) share(out *rows, left, right *column, kind string) {
+	shared := left
+	switch kind {
+	case "RIGHT":
+		shared = right
+	case "FULL":
+		either := facts.Either(left.value(), right.value())
+		shared = f.newColumn(left.name, &either)
+		shared.naming = left.naming
+	}
+	if i := slices.Index(out.columns, left); i >= 0 {
+		at := slices.Index(out.columns, right)
+		out.columns[i] = shared
+		if at >= 0 {
+			out.columns = slices.Delete(out.columns, at, at+1)
+		}
+		if at >= 0 && at < out.placed {
+			out.placed--
+		}
+	}
+	out.shared.columns = slices.DeleteFunc(out.shared.columns, func(c *column) bool { return c == left || c == right })
+	out.shared.columns = append(out.shared.columns, shared)
+}
+
+// pad lets one side of an outer join be all nulls.
+func (f *flow) pad(side rows, cause facts.Cause) {
+	pad := f.newColumn("", withNulls(neverNull, facts.MaybeNull, cause))
+	add := func(columns []*column) {
+		f.spend(len(columns))
+		for _, c := range columns {
+			if len(c.pads) == 0 || c.pads[len(c.pads)-1] != pad {
+				c.pads = append(c.pads, pad)
+			}
+		}
+	}
+	add(side.columns)
+	for _, t := range side.tables {
+		add(t.columns)
+	}
+}

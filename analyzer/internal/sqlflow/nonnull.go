@@ -1,0 +1,237 @@
+package sqlflow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+// nonNull narrows to the rows where e is not null, and so is none of the arguments that would make it null.
+func (f *flow) nonNull(e *sqltree.Expr, s *scope) {
+	if f.spend(1) || e.Class == sqltree.Constant || f.throughAlias(e, s, func(item *sqltree.Expr) { f.nonNull(item, s) }) {
+		return
+	}
+	if c := s.columnOf(e); c != nil {
+		f.notNull(c)
+		return
+	}
+	if known := f.remember(e, s); known != nil {
+		f.set(known, withNulls(known.facts, facts.NeverNull, facts.Cause{}))
+	}
+	if s.isRolled(e) {
+		return
+	}
+	if e.Class == sqltree.Column {
+		if parent := s.resolve(e.Path).column; parent != nil {
+			f.notNull(parent)
+		}
+	}
+	for _, arg := range passesNulls(e, s) {
+		f.nonNull(arg, s)
+	}
+	if e.Class == sqltree.Function && scalars[e.Name].nulls == unlisted && e.Name != "nullif" && e.Name != "if" {
+		f.doubtNulls(e, s)
+	}
+}
+
+// passesNulls returns the arguments whose null makes e null.
+func passesNulls(e *sqltree.Expr, s *scope) []*sqltree.Expr {
+	_, compares := comparisons[e.Op]
+	switch {
+	case compares, e.Class == sqltree.Cast && !strings.EqualFold(e.Type.Name, "union"), e.Class == sqltree.Collate, e.Op == "OPERATOR_NOT", e.Op == "OPERATOR_TRY":
+		return e.Args
+	case e.Class == sqltree.Between, e.Class == sqltree.Lambda, e.Op == "COMPARE_IN", e.Op == "STRUCT_EXTRACT", e.Op == "ARRAY_EXTRACT":
+		return e.Args[:1]
+	case e.Class != sqltree.Function:
+		return nil
+	}
+	args := arguments(e, s)
+	switch rule := scalars[e.Name].nulls; {
+	case rule == withAny || rule == sometimes:
+		return args
+	case rule == withFirst || e.Name == "nullif":
+		return args[:min(1, len(args))]
+	}
+	return nil
+}
+
+// doubtNulls makes it unknown whether the arguments of an unlisted function that gave a value can be null.
+func (f *flow) doubtNulls(call *sqltree.Expr, s *scope) {
+	if _, aggregates := aggregates[call.Name]; aggregates {
+		return
+	}
+	for _, arg := range arguments(call, s) {
+		if c := s.columnOf(arg); c != nil && c.facts.Nulls == facts.MaybeNull {
+			f.set(c, f.unsure(c.facts, call, "it is not known whether "+call.Name+"() passes a null"))
+		}
+	}
+}
+
+// notNull narrows to the rows where c has a value. No outer join has filled those in.
+func (f *flow) notNull(c *column) {
+	for _, pad := range c.pads {
+		if !isNeverNull(pad.facts) {
+			f.set(pad, neverNull)
+		}
+	}
+	before := c.facts
+	if isNeverNull(before) {
+		return
+	}
+	f.set(c, withNulls(before, facts.NeverNull, facts.Cause{}))
+	if before.Nulls != facts.MaybeNull || c.table == nil || c.table.stored || f.spend(len(c.table.columns)/8) {
+		return
+	}
+	// A subquery's other columns that were null for the same reason may be so no longer.
+	for _, other := range c.table.columns {
+		if other.facts.Nulls == facts.MaybeNull && other.facts.Cause == before.Cause {
+			cause := facts.Cause{At: before.Cause.At, Message: "a later condition may or may not rule out the null that comes from here"}
+			f.set(other, withNulls(other.facts, facts.NullsUnknown, cause))
+		}
+	}
+}
+
+func (f *flow) restrict(c *column, values facts.Values) { f.set(c, withValues(c.facts, values)) }
+
+func (f *flow) loosen(c *column) {
+	if !c.facts.Values.Loose {
+		f.restrict(c, c.facts.Values.Loosened())
+	}
+}
+
+// doubt marks the values of all that a condition reads as loose, because it is not understood.
+func (f *flow) doubt(e *sqltree.Expr, s *scope) {
+	if f.spend(1) || isLiteral(e) || f.throughAlias(e, s, func(item *sqltree.Expr) { f.doubt(item, s) }) {
+		return
+	}
+	if c := s.columnOf(e); c != nil {
+		f.loosen(c)
+		return
+	}
+	args := e.Args
+	if e.Class == sqltree.Function {
+		args = arguments(e, s)
+	}
+	if e.Query != nil && e.Query.Where != nil {
+		args = append(slices.Clip(args), e.Query.Where)
+	}
+	if _, aggregates := aggregates[e.Name]; aggregates || e.Class == sqltree.Case || e.Op == "OPERATOR_COALESCE" || e.Name == "if" {
+		if known := f.remember(e, s); known != nil {
+			f.loosen(known)
+		}
+	}
+	for _, arg := range args {
+		f.doubt(arg, s)
+	}
+}
+
+// throughAlias applies a condition on an alias of the select list to the alias's expression.
+func (f *flow) throughAlias(e *sqltree.Expr, s *scope, apply func(item *sqltree.Expr)) bool {
+	if e.Class != sqltree.Column {
+		return false
+	}
+	m := s.resolve(e.Path)
+	if m.item == nil {
+		return false
+	}
+	if m.scope == s && findStar(m.item) == nil {
+		s.substituting = true
+		apply(m.item)
+		s.substituting = false
+	}
+	return true
+}
+
+// maxTested bounds the expressions that a scope remembers, as each one costs a comparison with every other.
+const maxTested = 64
+
+// remember returns the column that holds what conditions have said of e, or nil if it cannot be kept.
+func (f *flow) remember(e *sqltree.Expr, s *scope) *column {
+	if s.query == nil || len(s.parameters) > 0 {
+		return nil
+	}
+	for _, t := range s.tested {
+		if s.same(t.expr, e) {
+			return t.known
+		}
+	}
+	if len(s.tested) == maxTested || !s.same(e, e) {
+		return nil
+	}
+	s.tested = append(s.tested, remembered{e, f.newColumn("", unknown)})
+	return s.tested[len(s.tested)-1].known
+}
+
+// recall adds what grouping sets and earlier conditions say of e to its value.
+func (f *flow) recall(e *sqltree.Expr, v *facts.Column, s *scope) *facts.Column {
+	if pad := s.rolledPad(e); pad != nil && !isNeverNull(pad.facts) {
+		v = withNulls(v, facts.MaybeNull, pad.facts.Cause)
+	}
+	if s.blurred && isNeverNull(v) {
+		return f.unsure(v, e, "the keys of these grouping sets are not followed")
+	}
+	if len(s.parameters) > 0 {
+		return v
+	}
+	for _, t := range s.tested {
+		known := t.known.facts
+		proves := isNeverNull(known) && !isNeverNull(v)
+		if (proves || known.Values.Loose && len(v.Values.Known) > 0) && s.same(t.expr, e) {
+			v = withValues(v, v.Values)
+			if v.Values.Loose = v.Values.Loose || known.Values.Loose; proves {
+				v.Nulls, v.Cause = facts.NeverNull, facts.Cause{}
+			}
+			break
+		}
+	}
+	return v
+}
+
+func (s *scope) isRolled(e *sqltree.Expr) bool { return s.blurred || s.rolledPad(e) != nil }
+
+// rolledPad returns the pad of the grouping key that e may be, or nil.
+func (s *scope) rolledPad(e *sqltree.Expr) *column {
+	for _, key := range s.rolled {
+		if key.expr == e || e.Class != sqltree.Constant && s.alike(key.expr, e, false) {
+			return key.known
+		}
+	}
+	return nil
+}
+
+// same reports whether two expressions surely have the same value in every row.
+func (s *scope) same(a, b *sqltree.Expr) bool { return s.alike(a, b, true) }
+
+// alike compares two expressions. Where it cannot tell, they differ if sure is set.
+func (s *scope) alike(a, b *sqltree.Expr, sure bool) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	if a.Class != b.Class || a.Op != b.Op || a.Name != b.Name || a.Try != b.Try {
+		return false
+	}
+	switch {
+	case a.Class == sqltree.Column:
+		return s.sameName(a.Path, b.Path, sure)
+	case a.Class == sqltree.Subquery, a.Class == sqltree.Window:
+		return a == b || !sure
+	case a.Class == sqltree.Star, a.Class == sqltree.Function && (a.Name == "random" || strings.Contains(a.Name, "uuid") || isUnnest(a.Name)):
+		return !sure
+	}
+	each := func(x, y *sqltree.Expr) bool { return s.alike(x, y, sure) }
+	return slices.EqualFunc(a.Args, b.Args, each) && slices.EqualFunc(a.Others, b.Others, each) &&
+		each(a.Filter, b.Filter) && (!sure || each(a.Type, b.Type) && slices.EqualFunc(a.Path, b.Path, sqltree.SameName))
+}
+
+func (s *scope) sameName(a, b []string, sure bool) bool {
+	x, y := s.resolve(a), s.resolve(b)
+	if x.column == nil || y.column == nil {
+		if sure {
+			return slices.EqualFunc(a, b, sqltree.SameName)
+		}
+		return sqltree.SameName(a[len(a)-1], b[len(b)-1])
+	}
+	return x.column == y.column && slices.EqualFunc(a[x.part+1:], b[y.part+1:], sqltree.SameName)
+}

@@ -1,0 +1,170 @@
+package sqlflow
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+// sessionValues are functions that are written without brackets.
+var sessionValues = []string{
+	"current_catalog", "current_date", "current_role", "current_schema", "current_time", "current_timestamp", "current_user",
+	"localtime", "localtimestamp", "session_user", "user",
+}
+
+// reference follows a column's name, and the struct fields after it.
+func (f *flow) reference(e *sqltree.Expr, s *scope) *facts.Column {
+	m := s.resolve(e.Path)
+	if m.scope != nil {
+		m.scope.found++
+	}
+	switch {
+	case m.column != nil:
+		m.column.markRead()
+		if f.Detail {
+			f.noteUse(f.partOf(e, m.part), m.column, false)
+		}
+		v := m.column.value()
+		if m.alias && m.scope.folding && !m.scope.readsAllRows() {
+			return &facts.Column{Sources: v.Sources, Traced: v.Traced}
+		}
+		for part := m.part + 1; part < len(e.Path); part++ {
+			f.checkField(v, e.Path[part], func() diag.Span { return f.partOf(e, part) })
+			v = f.field(v, e.Path[part], e)
+		}
+		return v
+	case m.item != nil:
+		f.noteEarlyUse(e, m)
+	case m.row != nil:
+		return f.wholeRow(m.row)
+	case len(e.Path) == 1 && slices.Contains(sessionValues, sqltree.Fold(e.Path[0])) && !m.unsure:
+		return neverNull
+	case m.unsure && slices.ContainsFunc(m.scope.parameters, func(p string) bool { return sqltree.SameName(p, e.Path[0]) }):
+		return &facts.Column{Traced: true}
+	case !m.unsure:
+		f.unresolved(e, m, s)
+	}
+	return unknown
+}
+
+// readsAllRows reports whether the select list sees the same rows as aggregates and windows do.
+func (s *scope) readsAllRows() bool {
+	return s.query != nil && s.query.Having == nil && s.query.Qualify == nil
+}
+
+func (f *flow) wholeRow(t *table) *facts.Column {
+	f.readAll(relation{columns: t.columns, starred: t.starred})
+	values := make([]*facts.Column, len(t.columns))
+	for i, c := range t.columns {
+		values[i] = c.facts
+	}
+	all := facts.Derived(values...)
+	return &facts.Column{Sources: all.Sources, Traced: all.Traced && !t.open}
+}
+
+// unresolved reports a name that means nothing. The binder words an unknown
+// qualifier, and an alias that is used too early, better than this could.
+func (f *flow) unresolved(e *sqltree.Expr, m meaning, s *scope) {
+	name := e.Path[m.part]
+	if m.lacking != nil {
+		f.missing(name, f.partOf(e, m.part), []*table{m.lacking}, nil)
+		return
+	}
+	if len(e.Path) > 1 || e.Span.IsZero() {
+		return
+	}
+	var tables []*table
+	var aliases []string
+	for at := s; at != nil; at = at.outer {
+		item := at.aliased(name)
+		if item != nil && (e.Span.Start < item.Span.Start || e.Span.End > item.Span.End) {
+			return
+		}
+		if len(tables) == 0 {
+			tables = at.tables
+		}
+		for _, c := range at.aliases {
+			aliases = append(aliases, c.name)
+		}
+	}
+	f.missing(name, e.Span, tables, aliases)
+}
+
+// maxSuggestions bounds the problems that look for the nearest name, which costs a pass over all names.
+const maxSuggestions = 100
+
+func (f *flow) missing(name string, at diag.Span, tables []*table, candidates []string) {
+	var labels []string
+	for _, t := range tables {
+		if label := fmt.Sprintf("%q", t.label); t.label != "" && !slices.Contains(labels, label) {
+			labels = append(labels, label)
+		}
+		for _, c := range t.columns {
+			if len(f.problems) < maxSuggestions && c.name != "" {
+				candidates = append(candidates, c.name)
+			}
+		}
+	}
+	problem := diag.New(diag.UnknownColumn, f.at(at), "there is no column %q here", name)
+	switch last := len(labels) - 1; {
+	case last < 0 || slices.ContainsFunc(tables, func(t *table) bool { return t.label == "" }):
+	case last == 0:
+		problem.Message = fmt.Sprintf("%s has no column %q", labels[0], name)
+	default:
+		problem.Message = fmt.Sprintf("%s and %s have no column %q", strings.Join(labels[:last], ", "), labels[last], name)
+	}
+	problem.Column = name
+	if problem = problem.Suggest(name, candidates, sqltree.Spell); problem.Help == "" && f.Tree.Text[at.Start] == '"' {
+		problem.Help = "double quotes name a column; a string takes single quotes"
+	}
+	f.problems = append(f.problems, problem)
+}
+
+// extract follows a.b and a[b].
+func (f *flow) extract(e *sqltree.Expr, args []*facts.Column) *facts.Column {
+	switch kind := args[0].Type.Kind; {
+	case len(args) == 2 && kind == contract.Struct && isText(e.Args[1]):
+		return f.field(args[0], e.Args[1].Name, e)
+	case kind == contract.List || kind == contract.Map:
+		return f.maybe(derived(args...), e, "this index or key may find nothing")
+	case kind == contract.String && e.Op == "ARRAY_EXTRACT" && args[0].Copy:
+		return derived(args...)
+	}
+	return f.unsure(derived(args...), e, "it is not known whether this part can be null")
+}
+
+func findField(t contract.Type, name string) int {
+	if t.Kind != contract.Struct {
+		return -1
+	}
+	return slices.IndexFunc(t.Fields, func(field contract.Column) bool { return sqltree.SameName(field.Name, name) })
+}
+
+func (f *flow) field(parent *facts.Column, name string, e *sqltree.Expr) *facts.Column {
+	v := derived(parent)
+	i := findField(parent.Type, name)
+	if i < 0 {
+		return f.unsure(v, e, fmt.Sprintf("it is not known whether the field %q can be null", name))
+	}
+	field := parent.Type.Fields[i]
+	if v.Type = field.Type; field.Nullable && v.Nulls != facts.MaybeNull {
+		return f.maybe(v, e, fmt.Sprintf("the field %q may be null", field.Name))
+	}
+	return v
+}
+
+func (f *flow) checkField(parent *facts.Column, name string, at func() diag.Span) {
+	if parent.Type.Kind != contract.Struct || findField(parent.Type, name) >= 0 {
+		return
+	}
+	var names []string
+	for _, field := range parent.Type.Fields {
+		names = append(names, field.Name)
+	}
+	f.problems = append(f.problems, diag.New(diag.UnknownColumn, f.at(at()), "this struct has no field %q", name).Suggest(name, names, sqltree.Spell))
+}

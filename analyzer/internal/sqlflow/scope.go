@@ -1,0 +1,255 @@
+package sqlflow
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+// table is an item of a FROM clause, under the name that qualifies its columns.
+type table struct {
+	columnSet
+	name string
+	// label names the table in messages.
+	label string
+	open  bool
+	// stored marks an input, which also has a rowid.
+	stored  bool
+	starred []*input
+}
+
+// rows is what a FROM clause gives. Its columns are those that a star lists.
+type rows struct {
+	columnSet
+	tables   []*table
+	open     bool
+	placed   int
+	nonEmpty bool
+	// shared are the columns that USING and NATURAL merged, which win over others of their name.
+	shared columnSet
+}
+
+// scope is where the names in an expression are looked up.
+type scope struct {
+	rows
+	outer *scope
+	// query is nil outside a SELECT's own clauses.
+	query *sqltree.Query
+	// aliases are the aliased items so far while listing, and all of them when ordering.
+	aliases                   map[string]*column
+	items                     map[string]*sqltree.Expr
+	having, listing, ordering bool
+	// parameters belong to the lambdas that are being followed.
+	parameters []string
+	// current is the column that COLUMNS(…) stands for at the moment.
+	current *column
+
+	// ungrouped and unwindowed mark the trail where aggregates and windows read their rows.
+	ungrouped, unwindowed int
+	// folding is set inside an aggregate's or a window's arguments.
+	folding bool
+	// tested are expressions that conditions have spoken of. rolled are the keys
+	// that some grouping set lacks, and blurred means that one was not found.
+	tested, rolled []remembered
+	blurred        bool
+	// substituting is set while a condition looks through an alias.
+	substituting bool
+
+	aggregated, unnests bool
+	// found counts the names that resolved here.
+	found int
+}
+
+// remembered ties an expression to a column that holds what is known of it.
+type remembered struct {
+	expr  *sqltree.Expr
+	known *column
+}
+
+// meaning is what a dotted name stands for. The zero value is nothing at all.
+type meaning struct {
+	scope  *scope
+	column *column
+	// part is the index of the column's name in the path. Struct fields follow it.
+	part int
+	// alias marks an alias of the select list, and item is its expression if that has not been followed yet.
+	alias bool
+	item  *sqltree.Expr
+	// row is a table that is named as a whole.
+	row *table
+	// unsure means that the name may well be valid, but is not known.
+	unsure bool
+	// lacking is the table that qualifies the name but has no such column.
+	lacking *table
+}
+
+func (s *scope) resolve(path []string) meaning {
+	var missing meaning
+	for at := s; at != nil; at = at.outer {
+		m := at.resolveHere(path)
+		if m.column != nil || m.alias || m.row != nil || m.unsure {
+			m.scope = at
+			return m
+		}
+		if missing.lacking == nil {
+			missing = m
+		}
+	}
+	return missing
+}
+
+func (s *scope) resolveHere(path []string) meaning {
+	name := path[0]
+	if slices.ContainsFunc(s.parameters, func(p string) bool { return sqltree.SameName(p, name) }) {
+		return meaning{unsure: true}
+	}
+	qualified := s.resolveQualified(path)
+	if qualified.column != nil || qualified.unsure {
+		return qualified
+	}
+	if c := s.aliases[sqltree.Fold(name)]; s.ordering && c != nil && len(path) == 1 {
+		return meaning{column: c, alias: true}
+	}
+	if c := s.visible(name); c != nil {
+		if s.having && !s.folding && !s.substituting && len(path) == 1 && s.aliased(name) != nil && !s.mayGroupBy(c) {
+			return meaning{item: s.aliased(name), alias: true}
+		}
+		return meaning{column: c}
+	}
+	if s.open && qualified.lacking == nil || slices.ContainsFunc(s.tables, func(t *table) bool { return t.mayHave(name) }) {
+		return meaning{unsure: true}
+	}
+	if m := s.resolveAlias(path); m.alias || m.unsure {
+		return m
+	}
+	if t := s.table(name); t != nil && len(path) == 1 {
+		return meaning{row: t}
+	}
+	return qualified
+}
+
+// resolveQualified tries catalog.namespace.table.column and its shorter forms.
+func (s *scope) resolveQualified(path []string) (m meaning) {
+	for part := min(len(path)-1, 3); part > 0; part-- {
+		t := s.table(path[part-1])
+		if t == nil || part > 1 && (!t.stored || s.table(path[0]) != nil || s.visible(path[0]) != nil) {
+			continue
+		}
+		// Tables of one name may come from two namespaces.
+		twin := slices.ContainsFunc(s.tables, func(u *table) bool { return u != t && sqltree.SameName(u.name, t.name) })
+		c := t.find(path[part])
+		switch {
+		case twin || c == nil && t.mayHave(path[part]):
+			for _, u := range s.tables {
+				if c := u.find(path[part]); c != nil {
+					c.markRead()
+				}
+			}
+			return meaning{unsure: true}
+		case c != nil:
+			return meaning{column: c, part: part}
+		}
+		m = meaning{lacking: t, part: part}
+	}
+	return m
+}
+
+func (s *scope) resolveAlias(path []string) meaning {
+	part := 0
+	if len(path) > 1 && sqltree.SameName(path[0], "alias") {
+		part = 1
+	}
+	if s.listing || s.ordering {
+		if c := s.aliases[sqltree.Fold(path[part])]; c != nil {
+			return meaning{column: c, part: part, alias: true}
+		}
+		return meaning{}
+	}
+	item := s.aliased(path[part])
+	switch {
+	case item == nil:
+		return meaning{}
+	case s.substituting || part+1 < len(path):
+		return meaning{unsure: true}
+	}
+	return meaning{item: item, part: part, alias: true}
+}
+
+func (s *scope) visible(name string) *column {
+	if c := s.shared.find(name); c != nil {
+		return c
+	}
+	return s.find(name)
+}
+
+func (r *rows) table(name string) *table {
+	for _, t := range r.tables {
+		if sqltree.SameName(t.name, name) {
+			return t
+		}
+	}
+	return nil
+}
+
+// mayHave reports whether a column that is not listed could have this name.
+func (t *table) mayHave(name string) bool {
+	return t.open || t.stored && sqltree.SameName(name, "rowid") || t.find("") != nil && sqltree.Spell(name) != name
+}
+
+// aliased returns the last item of the select list with this alias.
+func (s *scope) aliased(name string) *sqltree.Expr {
+	if s.items == nil && s.query != nil {
+		s.items = map[string]*sqltree.Expr{}
+		for _, item := range s.query.Select {
+			if item.Alias != "" {
+				s.items[sqltree.Fold(item.Alias)] = item
+			}
+		}
+	}
+	return s.items[sqltree.Fold(name)]
+}
+
+func (s *scope) addAlias(c *column) {
+	if s.aliases == nil {
+		s.aliases = map[string]*column{}
+	}
+	key := sqltree.Fold(c.name)
+	if s.aliases[key] != nil {
+		c = &column{name: c.name, facts: unknown}
+	}
+	s.aliases[key] = c
+}
+
+// mayGroupBy reports whether c may be a key. In HAVING, only a key wins over an alias of its name.
+func (s *scope) mayGroupBy(c *column) bool {
+	names := func(e *sqltree.Expr) bool {
+		return e.Class == sqltree.Star || e.Class == sqltree.Positional ||
+			e.Class == sqltree.Column && sqltree.SameName(e.Path[len(e.Path)-1], c.name)
+	}
+	return slices.ContainsFunc(s.query.Groups, names) || slices.ContainsFunc(s.query.Select, names)
+}
+
+// columnOf returns the column that e names, if it is just that.
+func (s *scope) columnOf(e *sqltree.Expr) *column {
+	switch e.Class {
+	case sqltree.Column:
+		if m := s.resolve(e.Path); m.part == len(e.Path)-1 {
+			return m.column
+		}
+	case sqltree.Star:
+		return s.current
+	case sqltree.Positional:
+		n, _ := strconv.Atoi(e.Name)
+		for _, t := range s.tables {
+			if t.open || n < 1 || len(s.shared.columns) > 0 {
+				return nil
+			}
+			if n <= len(t.columns) {
+				return t.columns[n-1]
+			}
+			n -= len(t.columns)
+		}
+	}
+	return nil
+}

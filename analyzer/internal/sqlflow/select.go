@@ -1,0 +1,212 @@
+package sqlflow
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+// selectQuery follows the clauses in the order that they apply to rows, so each
+// sees the columns as the conditions before it have narrowed them.
+func (f *flow) selectQuery(q *sqltree.Query, outer *scope) relation {
+	defer f.undo(len(f.trail))
+	s := &scope{outer: outer, query: q, rows: f.from(q.From, outer)}
+	f.noteScope(s)
+	s.ungrouped, s.unwindowed = len(f.trail), len(f.trail)
+	f.filter(q.Where, s)
+	s.ungrouped = len(f.trail)
+	f.group(s)
+	s.having = true
+	f.filter(q.Having, s)
+	s.having, s.unwindowed = false, len(f.trail)
+	f.filter(q.Qualify, s)
+
+	var out relation
+	s.listing = true
+	for _, item := range q.Select {
+		f.item(item, s, &out)
+	}
+	s.listing, s.ordering = false, true
+	for _, e := range q.Orders {
+		// ORDER BY ALL is a star without a place, and means the outputs.
+		if e.Class != sqltree.Star || !e.Span.IsZero() {
+			f.each(e, s, func() { f.eval(e, s) })
+		}
+	}
+	if q.GroupAll {
+		f.readAll(out)
+	}
+	oneRow := s.aggregated && len(q.Groups) == 0 && !q.GroupAll
+	out.nonEmpty = (oneRow || s.nonEmpty && q.Where == nil) && q.Having == nil && q.Qualify == nil && !s.unnests
+	return out
+}
+
+// filter checks a condition's names, and narrows the columns to the rows that pass it.
+func (f *flow) filter(condition *sqltree.Expr, s *scope) {
+	if condition == nil {
+		return
+	}
+	if findStar(condition) == nil {
+		f.eval(condition, s)
+		f.assume(condition, true, s)
+		return
+	}
+	if condition.Op == "CONJUNCTION_AND" {
+		for _, part := range condition.Args {
+			f.filter(part, s)
+		}
+		return
+	}
+	f.each(condition, s, func() {
+		f.eval(condition, s)
+		f.assume(condition, true, s)
+	})
+}
+
+// item adds the columns of one entry of the select list.
+func (f *flow) item(e *sqltree.Expr, s *scope, out *relation) {
+	if star := findStar(e); star != nil {
+		f.starItem(e, star, s, out)
+		return
+	}
+	if e.Class == sqltree.Function && isUnnest(e.Name) && len(e.Args) > 0 {
+		f.unnestItem(e, s, out)
+		return
+	}
+	c := f.newColumn(e.Alias, f.eval(e, s))
+	c.item, c.castable = e, true
+	switch {
+	case e.Alias != "":
+		f.defineAlias(c, e)
+		s.addAlias(c)
+	case e.Class == sqltree.Column:
+		c.name = e.Path[len(e.Path)-1]
+		if source := s.columnOf(e); source != nil {
+			c.name, c.naming = source.name, source.naming
+		}
+	case e.Class == sqltree.Positional:
+		if source := s.columnOf(e); source != nil {
+			c.name = source.name
+		} else {
+			out.reopen()
+		}
+	}
+	out.add(c)
+}
+
+// group reads GROUP BY. A key that some grouping set lacks is null in that set's rows.
+func (f *flow) group(s *scope) {
+	q := s.query
+	uses := make([]int, len(q.Groups))
+	for _, set := range q.GroupSets {
+		for _, i := range set {
+			if i >= 0 && i < len(uses) {
+				uses[i]++
+			}
+		}
+	}
+	for _, key := range q.Groups {
+		f.each(key, s, func() { f.eval(key, s) })
+	}
+	if !slices.ContainsFunc(uses, func(n int) bool { return n < len(q.GroupSets) }) {
+		return
+	}
+	for _, t := range s.tested {
+		f.set(t.known, unknown)
+	}
+	for i, key := range q.Groups {
+		if uses[i] < len(q.GroupSets) {
+			f.rollUp(key, s)
+		}
+	}
+}
+
+func (f *flow) rollUp(key *sqltree.Expr, s *scope) {
+	cause := f.cause(key.Span, "this key is null in the total rows of ROLLUP, CUBE and GROUPING SETS")
+	if key = s.groupKey(key); key == nil {
+		s.blurred = true
+		return
+	}
+	pad := f.newColumn("", neverNull)
+	f.set(pad, withNulls(neverNull, facts.MaybeNull, cause))
+	if c := s.columnOf(key); c != nil {
+		c.pads, c.rollup = append(c.pads, pad), pad
+		return
+	}
+	s.rolled = append(s.rolled, remembered{key, pad})
+}
+
+// groupKey returns the expression that a position or an alias stands for, or nil if that is unclear.
+func (s *scope) groupKey(key *sqltree.Expr) *sqltree.Expr {
+	items := s.query.Select
+	if key.Class == sqltree.Constant && key.Op == "INTEGER" {
+		n, err := strconv.Atoi(key.Name)
+		several := func(e *sqltree.Expr) bool { return findStar(e) != nil || isUnnest(e.Name) }
+		if err != nil || n < 1 || n > len(items) || slices.ContainsFunc(items[:n], several) {
+			return nil
+		}
+		key = items[n-1]
+	}
+	if key.Class == sqltree.Column {
+		if m := s.resolve(key.Path); m.item != nil {
+			key = m.item
+		} else if m.unsure && s.aliased(key.Path[0]) != nil {
+			return nil
+		}
+	}
+	if findStar(key) != nil {
+		return nil
+	}
+	return key
+}
+
+// hasGroups reports whether every aggregate sees at least one row.
+func (s *scope) hasGroups() bool {
+	q := s.query
+	switch {
+	case q == nil:
+		return false
+	case s.nonEmpty && q.Where == nil && !q.GroupAll:
+		return true
+	case q.GroupAll:
+		return slices.ContainsFunc(q.Select, s.isGroupKey)
+	}
+	return len(q.GroupSets) > 0 && !slices.ContainsFunc(q.GroupSets, func(set []int) bool { return len(set) == 0 })
+}
+
+// isGroupKey reports whether GROUP BY ALL is sure to group by this item.
+func (s *scope) isGroupKey(item *sqltree.Expr) bool {
+	reads := false
+	plain := walk(item, func(e *sqltree.Expr) bool {
+		switch e.Class {
+		case sqltree.Star:
+			reads = true
+		case sqltree.Column:
+			m := s.resolve(e.Path)
+			reads = reads || m.scope == s && !m.alias
+			return !m.alias
+		case sqltree.Function:
+			_, aggregates := aggregates[e.Name]
+			return !aggregates && !isUnnest(e.Name)
+		case sqltree.Window, sqltree.Subquery:
+			return false
+		}
+		return true
+	})
+	return plain && reads
+}
+
+// walk visits e and its arguments for as long as visit returns true, and reports whether it always did.
+func walk(e *sqltree.Expr, visit func(*sqltree.Expr) bool) bool {
+	if !visit(e) {
+		return false
+	}
+	for _, arg := range e.Args {
+		if !walk(arg, visit) {
+			return false
+		}
+	}
+	return true
+}

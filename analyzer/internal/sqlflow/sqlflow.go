@@ -1,0 +1,230 @@
+// Package sqlflow follows a query's syntax tree to find what DuckDB's binder does
+// not say: which outputs can be null and why, which values they can take, and
+// which input columns they come from. What it does not understand is unknown.
+package sqlflow
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+// Request is a query with what is known of its inputs.
+type Request struct {
+	File string
+	Tree *sqltree.Tree
+	// Table resolves a name as the query spells it. It returns the table's full
+	// name, or "" and an open table if there is none. The columns carry their own
+	// sources, nulls and values, and are not changed.
+	Table func(namespace, name string) (string, facts.Table)
+	// Bound is the binder's output, which decides names and types. It is nil if there is none.
+	Bound []contract.Column
+	// NonNullParameter may be nil.
+	NonNullParameter func(name string) bool
+	// Detail asks for Uses and Scopes.
+	Detail bool
+}
+
+// maxSteps bounds the expressions and columns that one query may visit. Stars
+// over self-joins and nested recursion can grow exponentially.
+const maxSteps = 2_000_000
+
+// flow is the state of one inference.
+type flow struct {
+	Request
+	inputs   []*input
+	ctes     map[*sqltree.CTE]relation
+	trail    []change
+	problems []diag.Diagnostic
+	uses     []use
+	scopes   []facts.Scope
+	aliased  map[*sqltree.Expr]*column
+	tokens   []sqltree.Token
+	// lost is the first construct whose columns could not be named.
+	lost *facts.Cause
+	// infinite is worked out at its first use.
+	infinite *bool
+	// born counts the columns made so far.
+	born, steps int
+}
+
+// input is a table that the query reads.
+type input struct {
+	name    string
+	table   facts.Table
+	read    []bool
+	readAll bool
+}
+
+// Infer follows one query. Its locations are offsets into the tree's text.
+func Infer(request Request) facts.Inference {
+	f := &flow{Request: request}
+	result := relation{open: true}
+	if f.Tree.Root != nil {
+		result = f.query(f.Tree.Root, nil)
+		f.readAll(result)
+	}
+	switch statement := f.Tree.Outline.Statement; {
+	case f.steps > maxSteps:
+		f = &flow{Request: request}
+		result = f.giveUp(f.cause(statement, "the query is too large to follow"))
+	case f.Tree.Root == nil && len(f.Tree.Outline.Faults) == 0:
+		result = f.giveUp(f.cause(statement, "the columns of a PIVOT without an IN list depend on the data"))
+	case f.Tree.Root == nil:
+		result = f.giveUp(f.cause(statement, "the query does not parse"))
+	}
+	out := facts.Inference{Output: f.output(result), Problems: diag.Sort(f.problems), Scopes: f.scopes}
+	out.Uses, out.Lost = f.finishUses(), f.whyLost(out.Output)
+	out.Reads, out.ReadsAll = f.reads()
+	return out
+}
+
+func (f *flow) giveUp(why facts.Cause) relation {
+	f.lost = &why
+	for _, table := range f.Tree.Outline.Tables {
+		f.input(table.Namespace, table.Name).readAll = true
+	}
+	return relation{open: true}
+}
+
+func (f *flow) input(namespace, name string) *input {
+	full, table := f.Table(namespace, name)
+	for _, known := range f.inputs {
+		if known.name == full && full != "" {
+			return known
+		}
+	}
+	in := &input{name: full, table: table, read: make([]bool, len(table.Columns)), readAll: table.Open}
+	f.inputs = append(f.inputs, in)
+	return in
+}
+
+func (f *flow) reads() (columns []contract.ColumnRef, tables []string) {
+	for _, in := range f.inputs {
+		if in.name == "" {
+			continue
+		}
+		for i, read := range in.read {
+			if read {
+				columns = append(columns, contract.ColumnRef{Table: in.name, Column: in.table.Columns[i].Name})
+			}
+		}
+		if in.readAll {
+			tables = append(tables, in.name)
+		}
+	}
+	slices.Sort(tables)
+	return facts.SortRefs(columns), tables
+}
+
+// output joins what was inferred with what the binder says.
+func (f *flow) output(result relation) facts.Table {
+	if f.Bound == nil {
+		return f.unboundOutput(result)
+	}
+	matched := matchBound(result, f.Bound)
+	out := facts.Table{Columns: make([]facts.Column, len(f.Bound))}
+	for i, bound := range f.Bound {
+		c := &out.Columns[i]
+		c.At = f.at(f.Tree.Outline.Statement)
+		if matched[i] != nil {
+			*c = f.finish(matched[i], bound.Name)
+		}
+		// A copy keeps its input's type, which also says which nested values are required.
+		if !bound.Type.Kind.IsNested() || !c.Type.Equal(bound.Type) {
+			c.Type = bound.Type
+		}
+		c.Name, c.Values = bound.Name, c.Values.Fit(c.Type)
+	}
+	return out
+}
+
+func (f *flow) unboundOutput(result relation) facts.Table {
+	out := facts.Table{Open: result.open}
+	for _, c := range result.columns {
+		if c.name == "" {
+			out.Open = true
+			continue
+		}
+		known := f.finish(c, c.name)
+		if !known.Copy {
+			known.Type = contract.Type{}
+		}
+		out.Columns = append(out.Columns, known)
+	}
+	return out
+}
+
+// matchBound pairs each of the binder's columns with the inferred one, or with nil.
+func matchBound(result relation, bound []contract.Column) []*column {
+	agree := func(c *column, b contract.Column) bool { return c.name == "" || sqltree.SameName(c.name, b.Name) }
+	if !result.open && slices.EqualFunc(result.columns, bound, agree) {
+		return result.columns
+	}
+	matched := make([]*column, len(bound))
+	inferred, counts := columnSet{columns: result.columns}, map[string]int{}
+	for _, b := range bound {
+		counts[sqltree.Fold(b.Name)]++
+	}
+	for i, b := range bound {
+		if result.open && counts[sqltree.Fold(b.Name)] == 1 {
+			matched[i] = inferred.find(b.Name)
+		}
+	}
+	return matched
+}
+
+func (f *flow) finish(c *column, name string) facts.Column {
+	out := *c.facts
+	out.Name, out.At, out.Expr = name, f.at(f.Tree.Outline.Statement), diag.Location{}
+	if c.item != nil && !c.item.Span.IsZero() {
+		item := f.locate(c.item)
+		out.At = f.at(item.whole)
+		if c.castable {
+			out.Expr = f.at(item.value)
+		}
+	}
+	if c.naming != nil {
+		c.naming.output = cmp.Or(c.naming.output, name)
+	}
+	return out
+}
+
+func (f *flow) whyLost(out facts.Table) *facts.Cause {
+	unknown := out.Open
+	for _, c := range out.Columns {
+		if c.Nulls == facts.NullsUnknown && c.Cause.At.File == f.File && c.Cause.Message != "" && f.lost == nil {
+			return &c.Cause
+		}
+		unknown = unknown || c.Nulls == facts.NullsUnknown
+	}
+	if !unknown {
+		return nil
+	}
+	return f.lost
+}
+
+func (f *flow) at(span diag.Span) diag.Location { return span.In(f.File) }
+
+// cause places a reason, on the whole query if the construct has no span.
+func (f *flow) cause(at diag.Span, message string) facts.Cause {
+	return facts.Cause{Message: message, At: f.at(cmp.Or(at, f.Tree.Outline.Statement))}
+}
+
+// lose notes that some columns cannot be named from here on.
+func (f *flow) lose(at diag.Span, what string) {
+	if f.lost == nil {
+		cause := f.cause(at, "the columns of "+what+" are not followed")
+		f.lost = &cause
+	}
+}
+
+// spend counts work, and reports whether the budget is used up.
+func (f *flow) spend(steps int) bool {
+	f.steps += steps
+	return f.steps > maxSteps
+}
