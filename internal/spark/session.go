@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"net"
 	"net/url"
 	"strings"
 	"time"
@@ -24,6 +25,7 @@ import (
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
 
 	"github.com/lakepact/lakepact/contract"
@@ -44,6 +46,7 @@ type Session struct {
 	address address
 	id      string
 	conn    *grpc.ClientConn
+	peer    peer.Peer
 }
 
 // Open starts a session at a connection string, in UTC and ANSI mode, with more settings.
@@ -70,7 +73,7 @@ func Open(ctx context.Context, connection string, settings map[string]string) (*
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, openTimeout, fmt.Errorf("no answer from Spark at %s", at.host))
 	defer cancel()
-	if _, err := s.call(ctx, "Config", s.request().with(3, only(1, pairs))); err != nil {
+	if _, err := s.call(ctx, "Config", s.request().with(3, only(1, pairs)), grpc.Peer(&s.peer)); err != nil {
 		_ = s.conn.Close()
 		return nil, err
 	}
@@ -80,6 +83,12 @@ func Open(ctx context.Context, connection string, settings map[string]string) (*
 // Connection is the string with which PySpark joins this session.
 func (s *Session) Connection() string {
 	return fmt.Sprintf("sc://%s/%s;user_id=%s;session_id=%s", s.address.host, s.address.options, url.PathEscape(s.address.user), s.id)
+}
+
+// LocalHost is this machine's address on the connection to Spark.
+func (s *Session) LocalHost() string {
+	host, _, _ := net.SplitHostPort(s.peer.LocalAddr.String())
+	return host
 }
 
 // Close stops the session's jobs and ends it. The server expires one that it does not hear the end of.
@@ -173,8 +182,8 @@ func (s *Session) request() message {
 	return message{}.text(1, s.id).with(2, message{}.text(1, s.address.user))
 }
 
-func (s *Session) call(ctx context.Context, method string, request message) (answer message, err error) {
-	err = s.conn.Invoke(metadata.NewOutgoingContext(ctx, s.address.headers), service+method, request, &answer)
+func (s *Session) call(ctx context.Context, method string, request message, options ...grpc.CallOption) (answer message, err error) {
+	err = s.conn.Invoke(metadata.NewOutgoingContext(ctx, s.address.headers), service+method, request, &answer, options...)
 	return answer, s.worded(ctx, err)
 }
 

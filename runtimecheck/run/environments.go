@@ -53,6 +53,9 @@ func (s *session) pythonNeeds(step *graph.Step) pyenv.Needs {
 	if s.Python != "" {
 		return needs
 	}
+	if step.Spark {
+		needs.Libraries = append(needs.Libraries, pyenv.Library("pyspark"))
+	}
 	for _, input := range step.Inputs {
 		if library := pyenv.Library(string(input.Frame)); library != "" {
 			needs.Libraries = append(needs.Libraries, library)

@@ -22,8 +22,11 @@ func (s *session) expect(ctx context.Context, t *task) error {
 		return err
 	}
 	err = s.perform(ctx, t, in, func(ctx context.Context) error {
+		if t.onSpark() {
+			return s.expectOnSpark(ctx, t, in)
+		}
 		if !t.step.IsSQL() {
-			return s.callExpectation(ctx, t, in)
+			return t.verdict(s.callAndWait(ctx, t, in, nil))
 		}
 		made, err := s.runQuery(ctx, t, in)
 		if err != nil {
@@ -50,7 +53,7 @@ func (t *task) expectNoRows(rows array.RecordReader) error {
 			samples = append(samples, runtimecheck.Sample{Row: int64(len(samples) + 1), Value: strings.Join(cells, ", ")})
 		}
 	}
-	if err := rows.Err(); err != nil || len(samples) == 0 {
+	if err := rows.Err(); err != nil || t.rows.Load() == 0 {
 		return err
 	}
 	message := fmt.Sprintf("the query must return no rows, and returned %d", t.rows.Load())

@@ -172,14 +172,23 @@ func (in *inputs) open() error {
 	return opening.Wait()
 }
 
-// values gives the validator the column that a References names.
-func (in *inputs) values(ctx context.Context, table, column string) (array.RecordReader, error) {
-	for _, each := range slices.Concat(in.referenced, in.read) {
+// named finds the target of a References.
+func (in *inputs) named(table string) (*relation, error) {
+	for _, each := range in.referenced {
 		if each.name == table {
-			return each.scan(ctx, []string{column}, scan.Filter{}, "")
+			return each, nil
 		}
 	}
-	return nil, fmt.Errorf("cannot check the reference to %s, which is not an input", table)
+	return nil, fmt.Errorf("a projection cannot reference %s, the model's own table", table)
+}
+
+// values gives the validator the column that a References names.
+func (in *inputs) values(ctx context.Context, table, column string) (array.RecordReader, error) {
+	target, err := in.named(table)
+	if err != nil {
+		return nil, err
+	}
+	return target.scan(ctx, []string{column}, scan.Filter{}, "")
 }
 
 // fingerprint digests the parts and the identity of each input.

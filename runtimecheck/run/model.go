@@ -47,7 +47,7 @@ func (s *session) materialize(ctx context.Context, t *task) (*relation, error) {
 			request.Filter = scan.Filter{SQL: t.step.OverwriteFilter.Text, Params: s.parameters.of(t.step)}
 		}
 	}
-	past, forget := s.past(ctx, base, request.Change)
+	past, forget := s.past(ctx, t, base, request.Change)
 	defer forget()
 	in, err := s.gather(ctx, t, past)
 	if err != nil {
@@ -121,7 +121,8 @@ func (s *session) postpone(ctx context.Context, t *task) (*relation, error) {
 		request.PartitionedBy = nil
 		err := contained(func() error {
 			return s.perform(ctx, t, in, func(ctx context.Context) (err error) {
-				table, output.standIns, err = s.compute(ctx, t, in, s.scratch.warehouse, request)
+				table, output.standIns, err = s.compute(ctx, t, in, s.temporaryWarehouse(t), request)
+				t.temporary = table
 				return err
 			})
 		})
@@ -131,6 +132,14 @@ func (s *session) postpone(ctx context.Context, t *task) (*relation, error) {
 		return table, nil
 	})
 	return output, nil
+}
+
+// temporaryWarehouse is where a task's unpublished rows go. A cluster reaches only the lake's own.
+func (s *session) temporaryWarehouse(t *task) *icetable.Warehouse {
+	if t.onSpark() || slices.ContainsFunc(t.readers, (*task).onSpark) {
+		return s.Warehouse
+	}
+	return s.scratch.warehouse
 }
 
 func alwaysRuns(step *graph.Step) bool { return len(step.Reads) == 0 || step.Volatile || step.NoCache }
@@ -145,8 +154,8 @@ func (s *session) fingerprint(t *task, in *inputs) string {
 
 // past is what an incremental model sees of itself: its previous rows under its
 // present contract. The function removes what was written to show them so.
-func (s *session) past(ctx context.Context, base *catalog.Table, change icetable.Change) (*relation, func()) {
-	past, warehouse := &relation{name: change.Name}, s.scratch.warehouse
+func (s *session) past(ctx context.Context, t *task, base *catalog.Table, change icetable.Change) (*relation, func()) {
+	past, warehouse := &relation{name: change.Name}, s.temporaryWarehouse(t)
 	keeps := base != nil && change.Mode != icetable.Replace
 	if keeps {
 		past.identity, past.version, warehouse = base.Content, base, s.Warehouse
@@ -241,6 +250,10 @@ func annotated(c contract.Contract, step *graph.Step) contract.Contract {
 
 // compute runs a model, and validates and writes its rows. On an error no file is left.
 func (s *session) compute(ctx context.Context, t *task, in *inputs, into *icetable.Warehouse, request ingest.Request) (*icetable.Table, standIns, error) {
+	if t.onSpark() {
+		table, err := s.computeOnSpark(ctx, t, in, request)
+		return table, nil, err
+	}
 	engine := s.callFunction
 	if t.step.IsSQL() {
 		engine = s.runQuery

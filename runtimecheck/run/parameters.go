@@ -9,6 +9,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/spark"
 	"github.com/lakepact/lakepact/parsers"
 )
 
@@ -105,6 +107,21 @@ func (p parameter) isSecret() bool { return p.declared == "secret" }
 func (p parameter) ordinal() int64 {
 	position, _ := contract.Text(p.Text).Ordinal(contract.Of(p.Kind)) // Parameter.Parse has accepted it.
 	return new(big.Int).Div(position.Num(), position.Denom()).Int64()
+}
+
+func (p parameter) forSpark() spark.Argument {
+	argument := spark.Argument{Name: p.Name, Kind: p.Kind, Value: p.Text}
+	switch { // Parameter.Parse has accepted the text.
+	case p.Kind == contract.Int64:
+		argument.Value, _ = strconv.ParseInt(p.Text, 10, 64)
+	case p.Kind == contract.Float64:
+		argument.Value, _ = strconv.ParseFloat(p.Text, 64)
+	case p.Kind == contract.Bool:
+		argument.Value = p.Text == "true"
+	case p.Kind.IsTemporal():
+		argument.Value = p.ordinal()
+	}
+	return argument
 }
 
 // of gives a step's values for DuckDB, which never sees them as text in a query.

@@ -31,7 +31,7 @@ type feed struct {
 }
 
 func (s *session) callFunction(ctx context.Context, t *task, in *inputs) (*product, error) {
-	c, err := s.startCall(ctx, t, in)
+	c, err := s.startCall(ctx, t, in, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -45,12 +45,13 @@ func (s *session) callFunction(ctx context.Context, t *task, in *inputs) (*produ
 	return made, nil
 }
 
-func (s *session) callExpectation(ctx context.Context, t *task, in *inputs) error {
-	c, err := s.startCall(ctx, t, in)
+// callAndWait calls a function that sends no rows back.
+func (s *session) callAndWait(ctx context.Context, t *task, in *inputs, views *pyworker.Spark) error {
+	c, err := s.startCall(ctx, t, in, views)
 	if err != nil {
 		return err
 	}
-	return t.verdict(c.close(c.worker.Wait()))
+	return c.close(c.worker.Wait())
 }
 
 // verdict tells an expectation that does not hold from one that broke.
@@ -80,12 +81,16 @@ func (s *session) request(t *task) pyworker.Call {
 	return request
 }
 
-func (s *session) startCall(ctx context.Context, t *task, in *inputs) (_ *call, err error) {
+func (s *session) startCall(ctx context.Context, t *task, in *inputs, views *pyworker.Spark) (_ *call, err error) {
 	c, request := &call{task: t}, s.request(t)
+	request.Spark = views
 	for i, read := range t.step.Reads {
+		if read.Input.Frame == graph.SparkFrame {
+			continue
+		}
 		opened, err := s.openFeed(ctx, in, in.read[i], read)
 		if err != nil {
-			return nil, c.close(c.blame(read.Table, err))
+			return nil, c.close(t.blame(read.Table, err))
 		}
 		c.feeds = append(c.feeds, opened)
 		request.Inputs = append(request.Inputs, pyworker.Input{Name: read.Input.Argument, Frame: string(read.Input.Frame), Rows: opened})
@@ -141,7 +146,7 @@ type inputError struct {
 }
 
 func (e *inputError) Error() string {
-	return fmt.Sprintf("cannot read its input %s: %v", e.table, e.cause)
+	return e.cause.Error()
 }
 
 func (f feed) Err() error {
@@ -152,12 +157,12 @@ func (f feed) Err() error {
 }
 
 // blame records the violations of an input, and words its error.
-func (c *call) blame(table string, err error) error {
+func (t *task) blame(table string, err error) error {
 	var failure *runtimecheck.Failure
 	if !errors.As(err, &failure) {
-		return &inputError{table, err}
+		return fmt.Errorf("cannot read its input %s: %w", table, err)
 	}
-	c.task.judged(failure.Report, table)
+	t.judged(failure.Report, table)
 	return fmt.Errorf("its input %s does not keep the projection\n\n%s", table, failure.Report)
 }
 
@@ -167,7 +172,7 @@ func (c *call) close(err error) error {
 		c.worker.Close()
 	}
 	if broken := (*inputError)(nil); errors.As(err, &broken) {
-		err = c.blame(broken.table, broken.cause)
+		err = c.task.blame(broken.table, broken.cause)
 	}
 	for _, each := range c.feeds {
 		if err == nil && each.checked != nil {
@@ -175,7 +180,7 @@ func (c *call) close(err error) error {
 				continue
 			}
 			if err = each.checked.Err(); err != nil {
-				err = c.blame(each.table, err)
+				err = c.task.blame(each.table, err)
 			} else {
 				c.task.judged(each.checked.Report(), each.table)
 			}

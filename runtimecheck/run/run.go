@@ -18,6 +18,7 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/catalog/icetable"
 	"github.com/lakepact/lakepact/internal/duck/stream"
+	"github.com/lakepact/lakepact/internal/spark"
 )
 
 // Options are the user's choices for a run.
@@ -33,6 +34,9 @@ type Options struct {
 	Resume string
 	// Python is an interpreter that overrides every environment.
 	Python string
+	// Spark is a Spark Connect address. SparkCallback is the name by which the
+	// cluster reaches this machine, if not the address that leads to Spark.
+	Spark, SparkCallback string
 	// Timeout limits each step that declares no limit of its own.
 	Timeout time.Duration
 	// Jobs is how many steps run at once. Zero chooses by the processors.
@@ -116,8 +120,11 @@ func (s *session) prepare(ctx context.Context) (err error) {
 	if s.parameters, err = resolveParameters(s.Plan.Project, s.Options.Parameters, s.tasks); err != nil {
 		return err
 	}
-	s.secrets = concealer(s.parameters.secrets())
+	s.secrets = concealer(append(s.parameters.secrets(), spark.Secrets(s.Spark)...))
 	s.noteChangedParameters(ctx)
+	if err := s.prepareSpark(ctx); err != nil {
+		return err
+	}
 	return s.preparePython(ctx)
 }
 
@@ -140,7 +147,7 @@ func (s *session) execute(ctx context.Context) (err error) {
 	if s.scratch, err = newScratch(ctx, s.Catalog, s.branch.ID); err != nil {
 		return err
 	}
-	defer s.scratch.remove()
+	defer s.cleanUp(ctx)
 	s.schedule(ctx)
 	if err := ctx.Err(); err != nil {
 		return err
@@ -155,6 +162,15 @@ func (s *session) execute(ctx context.Context) (err error) {
 		return fmt.Errorf("%s failed", strings.Join(failed, ", "))
 	}
 	return s.preview(ctx)
+}
+
+func (s *session) cleanUp(ctx context.Context) {
+	for _, t := range s.tasks {
+		if t.temporary != nil {
+			t.temporary.Discard(ctx)
+		}
+	}
+	s.scratch.remove()
 }
 
 func (s *session) conclude(ctx context.Context, result *Result) error {

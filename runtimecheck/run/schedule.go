@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/catalog/icetable"
 	"github.com/lakepact/lakepact/runtimecheck"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/pyenv"
 )
@@ -26,9 +27,11 @@ type task struct {
 	// settled is closed once output is set, or is known to stay nil.
 	settled chan struct{}
 	output  *relation
-	rows    atomic.Int64
-	log     *stepLog
-	report  Step
+	// temporary is an unmaterialized output, which ends with the run.
+	temporary *icetable.Table
+	rows      atomic.Int64
+	log       *stepLog
+	report    Step
 }
 
 func (t *task) isExpectation() bool { return t.step != nil && t.step.Expectation }

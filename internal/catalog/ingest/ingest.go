@@ -65,8 +65,19 @@ func Write(ctx context.Context, w *icetable.Warehouse, request Request, rows arr
 		return Result{}, err
 	}
 	defer checked.Release()
+	return writeVersion(ctx, w, request, checked.Contract(), kept, func(writer *icetable.Writer) (runtimecheck.Report, error) {
+		err := copyRows(writer, checked)
+		return checked.Report(), err
+	})
+}
+
+// writeVersion makes a version with the resolved contract, of the kept rows and those that fill adds.
+func writeVersion(
+	ctx context.Context, w *icetable.Warehouse, request Request, resolved contract.Contract, kept *kept,
+	fill func(*icetable.Writer) (runtimecheck.Report, error),
+) (Result, error) {
 	change := request.Change
-	change.Contract = checked.Contract()
+	change.Contract = resolved
 	change.Contract.AllowExtra = change.Contract.AllowExtra && change.Declared
 	if request.Annotate != nil {
 		change.Contract = request.Annotate(change.Contract)
@@ -79,10 +90,10 @@ func Write(ctx context.Context, w *icetable.Warehouse, request Request, rows arr
 	if err := kept.check(ctx, change, writer.Preview(), request.Check); err != nil {
 		return Result{}, err
 	}
-	if err := copyRows(writer, checked); err != nil {
+	var result Result
+	if result.Report, err = fill(writer); err != nil {
 		return Result{}, err
 	}
-	result := Result{Report: checked.Report()}
 	if request.Mode == icetable.Overwrite {
 		if err := overwrite(ctx, writer, kept, request.Filter, result.Report); err != nil {
 			return Result{}, err

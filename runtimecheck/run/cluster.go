@@ -1,0 +1,221 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/catalog/icetable"
+	"github.com/lakepact/lakepact/internal/spark"
+	"github.com/lakepact/lakepact/runtimecheck"
+	"github.com/lakepact/lakepact/runtimecheck/run/internal/pyworker"
+	"github.com/lakepact/lakepact/runtimecheck/run/internal/sparkcheck"
+	"github.com/lakepact/lakepact/runtimecheck/run/internal/stepcatalog"
+)
+
+// Names in a step's Spark session: its catalog, the namespace of the tables that
+// the model does not name itself, and the view of the model's result.
+const (
+	sparkCatalog  = "lakepact"
+	stepNamespace = "lakepact_step"
+	resultView    = "lakepact_result"
+)
+
+// A cluster is one step's session on Spark, with the catalog that serves it.
+type cluster struct {
+	*spark.Session
+	catalog   *stepcatalog.Server
+	task      *task
+	inputs    *inputs
+	arguments []spark.Argument
+	names     int
+}
+
+// prepareSpark makes sure that the cluster answers, if a step needs it.
+func (s *session) prepareSpark(ctx context.Context) error {
+	for _, t := range s.tasks {
+		if !t.onSpark() {
+			continue
+		}
+		if s.Spark == "" {
+			return fmt.Errorf("%s runs on Spark; name a Spark Connect server with --spark sc://HOST:PORT or LAKEPACT_SPARK", t.report.Model)
+		}
+		trial, err := spark.Open(ctx, s.Spark, nil)
+		if err != nil {
+			return fmt.Errorf("%s: %w", t.report.Model, err)
+		}
+		defer trial.Close()
+		if s.SparkCallback == "" {
+			s.SparkCallback = trial.LocalHost()
+		}
+		return nil
+	}
+	return nil
+}
+
+func (t *task) onSpark() bool { return t.step != nil && t.step.Spark }
+
+func (s *session) openCluster(ctx context.Context, t *task, in *inputs) (*cluster, error) {
+	server, err := stepcatalog.Start(s.SparkCallback, s.Warehouse)
+	if err != nil {
+		return nil, fmt.Errorf("cannot serve tables to Spark: %w; give --spark-callback an address of this machine", err)
+	}
+	c := &cluster{catalog: server, task: t, inputs: in}
+	for _, name := range t.step.Parameters {
+		c.arguments = append(c.arguments, s.parameters[name].forSpark())
+	}
+	if c.Session, err = spark.Open(ctx, s.Spark, catalogSettings(server, s.Plan.Project.Namespace)); err != nil {
+		server.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func catalogSettings(server *stepcatalog.Server, namespace string) map[string]string {
+	options := map[string]string{
+		"type": "rest", "uri": server.URI, "default-namespace": namespace, "cache-enabled": "false",
+		"rest.auth.type": "oauth2", "token": server.Token, "token-refresh-enabled": "false", "rest-metrics-reporting-enabled": "false",
+	}
+	if endpoint := cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL")); endpoint != "" {
+		options["s3.endpoint"], options["s3.path-style-access"] = endpoint, "true"
+	}
+	const key = "spark.sql.catalog." + sparkCatalog
+	settings := map[string]string{key: "org.apache.iceberg.spark.SparkCatalog", "spark.sql.defaultCatalog": sparkCatalog}
+	for name, value := range options {
+		settings[key+"."+name] = value
+	}
+	return settings
+}
+
+func (c *cluster) close() {
+	c.Close()
+	c.catalog.Close()
+}
+
+func (c *cluster) newName() string {
+	c.names++
+	return fmt.Sprint("lakepact_", c.names)
+}
+
+// serve gives a table a new name in the step's catalog.
+func (c *cluster) serve(table *icetable.Table) string {
+	name := stepNamespace + "." + c.newName()
+	c.catalog.Show(name, table)
+	return sparkCatalog + "." + name
+}
+
+// define makes a view of text that holds the user's SQL, with the step's parameters bound.
+func (c *cluster) define(ctx context.Context, view, sql string) error {
+	return c.View(ctx, view, spark.Embeddable(sql, func(written string) string {
+		for _, argument := range c.arguments {
+			if strings.EqualFold(argument.Name, written) {
+				return argument.Name
+			}
+		}
+		return written
+	}), c.arguments)
+}
+
+func (r *relation) forSpark() (*icetable.Table, error) {
+	table, err := r.open()
+	for column := range r.standIns {
+		return nil, fmt.Errorf("column %q of %s has a type that cannot be passed to Spark; cast it there", column, r.name)
+	}
+	return table, err
+}
+
+// referenced is sparkcheck's way to the target of a References.
+func (c *cluster) referenced(_ context.Context, name, column string) (string, contract.Type, error) {
+	target, err := c.inputs.named(name)
+	if err != nil {
+		return "", contract.Type{}, err
+	}
+	table, err := target.open()
+	if err != nil {
+		return "", contract.Type{}, err
+	}
+	found, ok := table.Contract().Column(column)
+	if !ok {
+		return "", contract.Type{}, fmt.Errorf("%s has no column %q", name, column)
+	}
+	return c.serve(table), found.Type, nil
+}
+
+// evaluate defines resultView, which runs no job unless a function asks for one.
+// For a function that is an expectation, it returns the verdict instead.
+func (s *session) evaluate(ctx context.Context, c *cluster) error {
+	t := c.task
+	if t.step.IsSQL() {
+		for _, input := range c.inputs.read {
+			table, err := input.forSpark()
+			if err != nil {
+				return err
+			}
+			c.catalog.Show(input.name, table)
+		}
+		// Inside a SELECT, the text can only be a query.
+		if err := c.define(ctx, resultView, "SELECT * FROM ("+t.step.SQL+"\n)"); err != nil {
+			return fmt.Errorf("%s: %w", t.step.File, err)
+		}
+		return nil
+	}
+	views := &pyworker.Spark{Connection: c.Connection(), Inputs: map[string]string{}, Output: resultView}
+	for i, read := range t.step.Reads {
+		if read.Input.Frame == graph.SparkFrame {
+			view, err := c.defineInput(ctx, c.inputs.read[i], read)
+			if err != nil {
+				return t.blame(read.Table, err)
+			}
+			views.Inputs[read.Input.Argument] = view
+		}
+	}
+	return s.callAndWait(ctx, t, c.inputs, views)
+}
+
+// defineInput makes a view of a function's input, and validates its projection on the cluster.
+func (c *cluster) defineInput(ctx context.Context, from *relation, read graph.Read) (string, error) {
+	table, err := from.forSpark()
+	if err != nil {
+		return "", err
+	}
+	stored, names := table.Contract(), wantedColumns(read, table.Contract())
+	if names == nil {
+		names = stored.Names()
+	}
+	columns, quoted := make([]contract.Column, len(names)), make([]string, len(names))
+	for i, name := range names {
+		columns[i], _ = stored.Column(name)
+		quoted[i] = spark.Quote(name)
+	}
+	filtered := c.newName()
+	sql := fmt.Sprintf("SELECT %s FROM %s WHERE (%s\n)", strings.Join(quoted, ", "), c.serve(table), cmp.Or(read.Input.Filter.Text, "true"))
+	if err := c.define(ctx, filtered, sql); err != nil || read.Projection == nil {
+		return filtered, err
+	}
+
+	options := sparkcheck.Options{Projection: !read.Projection.AllowExtra, Referenced: c.referenced}
+	cast, err := sparkcheck.Compile(*read.Projection, columns, options)
+	if err != nil {
+		return "", err
+	}
+	report, err := c.validate(ctx, *read.Projection, filtered, columns, options)
+	if err != nil {
+		return "", err
+	}
+	c.task.judged(report, read.Table)
+	projected := c.newName()
+	return projected, c.View(ctx, projected, cast.Query(filtered), nil)
+}
+
+// validate makes an error of a report that fails.
+func (c *cluster) validate(ctx context.Context, against contract.Contract, relation string, columns []contract.Column, options sparkcheck.Options) (runtimecheck.Report, error) {
+	report, err := sparkcheck.Validate(ctx, c.Session, against, relation, columns, options)
+	if err == nil && report.Failed() {
+		err = &runtimecheck.Failure{Report: report}
+	}
+	return report, err
+}
