@@ -22,14 +22,7 @@ type Verdict struct {
 func JudgeInput(in *Input, table *Table, filtered facts.Table) (v Verdict) {
 	have := indexOf(filtered.Columns)
 	unknown := func(name Name) {
-		d := diag.New(diag.UnknownColumn, name.At, "%q has no column %q", Bare(table.Name), name.Text)
-		d.Column = name.Text
-		spell := diag.Verbatim
-		if !name.Exact {
-			spell = nil
-		}
-		d = table.Explain(d.Suggest(name.Text, filtered.Names(), spell))
-		v.Problems = append(v.Problems, d.WithRelated(in.ProjectionAt, "the projection is applied here"))
+		v.Problems = append(v.Problems, table.NoColumn(name).WithRelated(in.ProjectionAt, "the projection is applied here"))
 	}
 	for _, name := range in.Columns {
 		if have[name.Text] == nil && !filtered.Open {

@@ -44,6 +44,8 @@ type Table struct {
 	Rows int64
 	// Metadata is a catalog table's Iceberg metadata location.
 	Metadata string
+	// Inputs lists the tables that a published one was computed from.
+	Inputs []string
 	// Excused means that whatever is unknown about it has been reported already.
 	Excused bool
 }
@@ -231,6 +233,17 @@ func (t *Table) Explain(d diag.Diagnostic) diag.Diagnostic {
 		return d.WithRelated(t.Schema.At, "its columns are declared by %s", t.Schema.Name)
 	}
 	return d.WithRelated(t.At, "%q is defined here", Bare(t.Name))
+}
+
+// NoColumn reports a name that is none of the table's columns.
+func (t *Table) NoColumn(name Name) diag.Diagnostic {
+	d := diag.New(diag.UnknownColumn, name.At, "%q has no column %q", Bare(t.Name), name.Text)
+	d.Column = name.Text
+	spell := diag.Verbatim
+	if !name.Exact {
+		spell = nil
+	}
+	return t.Explain(d.Suggest(name.Text, t.Facts.Names(), spell))
 }
 
 // Title names a schema in a message.

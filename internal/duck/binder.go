@@ -23,7 +23,7 @@ type Engine interface {
 
 const (
 	// bindDeadline is far above any real query's need: TPC-DS takes milliseconds.
-	bindDeadline = 10 * time.Second
+	bindDeadline = 5 * time.Second
 	// mostTables bounds memory, at about 19 KB a table.
 	mostTables = 4000
 	// batchSize spreads the fixed cost of a call over many texts or tables.
@@ -161,6 +161,7 @@ func (b *Binder) Bind(ctx context.Context, queries []Query) ([]Bound, error) {
 	for i := range todo {
 		todo[i] = i
 	}
+	failed := map[Table]error{}
 	for len(todo) > 0 && ctx.Err() == nil {
 		if len(b.tables) > mostTables {
 			b.close()
@@ -169,7 +170,9 @@ func (b *Binder) Bind(ctx context.Context, queries []Query) ([]Bound, error) {
 			return nil, err
 		}
 		round, tables := nextRound(queries, todo)
-		failed := b.create(ctx, tables)
+		if late := b.create(ctx, tables, failed); late {
+			continue
+		}
 		late := b.each(ctx, len(round), func(s *session, i int) func() {
 			answer := s.bindOver(queries[round[i]], failed)
 			return func() { answers[round[i]] = answer }
@@ -184,9 +187,9 @@ func (b *Binder) Bind(ctx context.Context, queries []Query) ([]Bound, error) {
 	return answers, ctx.Err()
 }
 
-func (s *session) bindOver(q Query, failed map[string]error) Bound {
+func (s *session) bindOver(q Query, failed map[Table]error) Bound {
 	for _, table := range q.Tables {
-		if err := failed[table.Name]; err != nil {
+		if err := failed[table]; err != nil {
 			return Bound{Unchecked: fmt.Sprintf("DuckDB cannot hold %q: %v", table.Name, err)}
 		}
 	}
@@ -217,36 +220,41 @@ func nextRound(queries []Query, todo []int) (round []int, tables []Table) {
 	return round, tables
 }
 
-// create makes the tables that are missing or differ, and says which it could not make.
-func (b *Binder) create(ctx context.Context, tables []Table) map[string]error {
-	failed := map[string]error{}
+// create makes the tables that are missing or differ, and adds to failed those
+// that it cannot make. It reports whether it ran out of time and lost the database.
+func (b *Binder) create(ctx context.Context, tables []Table, failed map[Table]error) bool {
 	var missing []Table
 	for _, table := range tables {
 		namespace, name, _ := strings.Cut(table.Name, ".")
 		if _, ok := b.tables[strings.ToLower(namespace)]; !ok {
-			if failed[table.Name] = b.sessions[0].Exec("CREATE SCHEMA IF NOT EXISTS " + Quote(namespace)); failed[table.Name] == nil {
+			if failed[table] = b.sessions[0].Exec("CREATE SCHEMA IF NOT EXISTS " + Quote(namespace)); failed[table] == nil {
 				b.tables[strings.ToLower(namespace)] = ""
 			}
 		}
-		if columns, ok := b.tables[strings.ToLower(table.Name)]; name != "" && (!ok || columns != table.Columns) {
+		if columns, ok := b.tables[strings.ToLower(table.Name)]; name != "" && failed[table] == nil && (!ok || columns != table.Columns) {
 			missing = append(missing, table)
 		}
 	}
 	var mu sync.Mutex
 	batches := slices.Collect(slices.Chunk(missing, batchSize))
-	b.each(ctx, len(batches), func(s *session, i int) func() {
+	late := b.each(ctx, len(batches), func(s *session, i int) func() {
 		errs := s.create(batches[i])
 		return func() {
 			mu.Lock()
 			defer mu.Unlock()
 			for j, table := range batches[i] {
-				if failed[table.Name] = errs[j]; errs[j] == nil {
+				if failed[table] = errs[j]; errs[j] == nil {
 					b.tables[strings.ToLower(table.Name)] = table.Columns
 				}
 			}
 		}
 	})
-	return failed
+	for _, i := range late {
+		for _, table := range batches[i] {
+			failed[table] = context.DeadlineExceeded
+		}
+	}
+	return len(late) > 0
 }
 
 func (s *session) create(tables []Table) []error {

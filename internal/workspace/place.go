@@ -4,12 +4,13 @@ package workspace
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/parsers"
 )
 
 // Names of files and folders in a project.
@@ -17,8 +18,6 @@ const (
 	CatalogFolder = ".lakepact"
 	checkoutFile  = ".lakepact-ref"
 )
-
-var projectFiles = []string{"lakepact.yml", "lakepact.yaml", "bauplan_project.yml", "bauplan_project.yaml"}
 
 // Place is where a command works: its project, if any, its catalog and its ref.
 type Place struct {
@@ -41,42 +40,47 @@ type Place struct {
 // Locate finds the project at or above dir, and settles its catalog and ref.
 // Either may be given to override the project's. It creates nothing.
 func Locate(dir, catalog, ref string) (Place, error) {
-	dir, err := filepath.Abs(dir)
+	dir, err := existing(dir)
 	if err != nil {
 		return Place{}, err
 	}
-	if _, err := os.Stat(dir); err != nil {
-		return Place{}, fmt.Errorf("cannot work in %s: %w", dir, errors.Unwrap(err))
+	root, file := projectAbove(dir)
+	if file == "" {
+		return newPlace(dir, &parsers.Project{Namespace: "public"}, resolve(dir, catalog), ref), nil
 	}
-	place := Place{Root: dir, Namespace: "public"}
-	if root, file := projectAbove(dir); file != "" {
-		place.Root, place.File = root, file
-		if err := place.readSettings(); err != nil {
-			return Place{}, err
-		}
+	text, err := readText(filepath.Join(root, file))
+	if err != nil {
+		return Place{}, err
 	}
-	if catalog != "" {
-		place.Catalog, place.Chosen = resolve(dir, catalog), true
+	project := parsers.ParseProject(file, text)
+	if project.Broken {
+		// It might name another catalog, or another namespace.
+		return Place{}, fmt.Errorf("%s cannot be read: %s; `lakepact check` shows where", filepath.Join(root, file), project.Problems[0].Message)
 	}
-	place.Catalog = cmp.Or(place.Catalog, nearestCatalog(place.Root))
-	place.Ref = cmp.Or(ref, place.checkedOut(), "main")
-	return place, nil
+	return newPlace(root, project, resolve(dir, catalog), ref), nil
 }
 
-func (p *Place) readSettings() error {
-	if strings.HasPrefix(p.File, "bauplan") {
-		p.Namespace = "bauplan"
+func newPlace(root string, project *parsers.Project, catalog, ref string) Place {
+	p := Place{Root: root, File: project.File, Namespace: project.Namespace, Chosen: catalog != "", Warehouse: resolve(root, project.Warehouse)}
+	p.Catalog = cmp.Or(catalog, resolve(root, project.Catalog), nearestCatalog(root))
+	p.Ref = cmp.Or(ref, p.checkedOut(), "main")
+	return p
+}
+
+// existing makes a path absolute, and fails if nothing is there.
+func existing(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
 	}
-	return nil
+	if _, err := os.Stat(path); err != nil {
+		return "", unreadable(path, err)
+	}
+	return path, nil
 }
 
 // Table gives "namespace.name" for a table written with or without its namespace.
-func (p Place) Table(name string) string {
-	if strings.Contains(name, ".") {
-		return name
-	}
-	return p.Namespace + "." + name
-}
+func (p Place) Table(name string) string { return graph.Qualify(p.Namespace, name) }
 
 // Checkout makes ref the default in this folder.
 func (p Place) Checkout(ref string) error {
@@ -96,7 +100,7 @@ func resolve(dir, location string) string {
 }
 
 func projectFile(dir string) string {
-	for _, name := range projectFiles {
+	for _, name := range parsers.ProjectFiles {
 		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && !info.IsDir() {
 			return name
 		}
@@ -121,27 +125,4 @@ func nearestCatalog(root string) string {
 			return filepath.Join(root, CatalogFolder)
 		}
 	}
-}
-
-// WriteFile replaces a file in one step, keeping its mode and any link to it.
-func WriteFile(path string, data []byte) error {
-	mode := fs.FileMode(0o644)
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".lakepact-*.tmp")
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
-	}
-	_, err = temp.Write(data)
-	if err = errors.Join(err, temp.Chmod(mode), temp.Close()); err == nil {
-		err = os.Rename(temp.Name(), path)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, errors.Join(err, os.Remove(temp.Name())))
-	}
-	return nil
 }

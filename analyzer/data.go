@@ -1,0 +1,78 @@
+package analyzer
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/parallel"
+	"github.com/lakepact/lakepact/parsers"
+)
+
+// dataFile is a files: entry.
+type dataFile struct {
+	view *view
+	// read is the file as the lake describes it.
+	read     *graph.Table
+	problems []diag.Diagnostic
+}
+
+func (s *Snapshot) dataFile(table string, anyCase bool) *dataFile {
+	if i, ok := s.links.dataByName[strings.ToLower(table)]; ok && (anyCase || s.data[i].view.Name == table) {
+		return s.data[i]
+	}
+	return nil
+}
+
+// loadData describes the files: entries, and reports whether any looks different to its readers.
+func (u *update) loadData(ctx context.Context) (changed bool) {
+	entries := u.setup.Project.Files
+	pythonChanged := u.layout != u.old.layout || slices.ContainsFunc(u.redeclared, func(i int) bool { return isPython(u.layout.paths[i]) })
+	if u.data != nil && u.setup.Lake == u.old.setup.Lake && !pythonChanged {
+		return false
+	}
+	u.data = make([]*dataFile, len(entries))
+	parallel.Each(context.WithoutCancel(ctx), len(entries), func(i int) { u.data[i] = u.describeData(ctx, entries[i]) })
+	for i, data := range u.data {
+		if i < len(u.old.data) && u.old.data[i].read == data.read && u.old.data[i].view.Schema == data.view.Schema {
+			data.view = u.old.data[i].view
+		} else {
+			changed = true
+		}
+	}
+	return changed
+}
+
+func (s *Snapshot) describeData(ctx context.Context, entry parsers.DataFile) *dataFile {
+	name, at := s.qualify(entry.Table.Value), entry.Table.At.In(s.setup.Project.File)
+	data := &dataFile{}
+	var schema *graph.Schema
+	var declared []contract.Column
+	schemaName := graph.Name{Text: entry.Schema.Value, At: entry.Schema.At.In(at.File), Exact: true}
+	if schemaName.Text != "" {
+		schema, data.problems = s.namedSchema(schemaName, s.Schemas)
+		declared = slices.DeleteFunc(schema.Contract().Columns, func(c contract.Column) bool { return !c.Type.Known() })
+	}
+	read, problems := s.setup.Lake.File(ctx, name, entry, declared)
+	data.read, data.problems = read, append(data.problems, problems...)
+	table := *read
+	if schema != nil {
+		// The file is loaded as if it were a model's output, and must keep the schema likewise.
+		loader := &graph.Model{Name: graph.Name{Text: entry.Table.Value, At: at}, OutputName: schemaName, Function: schemaName}
+		data.problems = append(data.problems, graph.JudgeOutput(loader, schema, read.Facts).Problems...)
+		table = *graph.ModelTable(name, loader, schema, read.Facts)
+		table.Origin, table.Model, table.Rows, table.Excused = graph.FromFile, nil, read.Rows, table.Excused || read.Excused
+		for i, column := range table.Facts.Columns {
+			if counted, ok := read.Facts.Column(column.Name); ok && column.Nulls == facts.MaybeNull {
+				table.Facts.Columns[i].Nulls, table.Facts.Columns[i].Cause = counted.Nulls, counted.Cause
+			}
+		}
+	}
+	table.At = at
+	data.view = newView(&table, Key{})
+	return data
+}

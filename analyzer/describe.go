@@ -1,0 +1,118 @@
+package analyzer
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/facts"
+)
+
+// Description is a table's contract, with what is inferred filled in.
+type Description struct {
+	Table   *graph.Table
+	Doc     string
+	Columns []Described
+	// Open means that there may be other columns.
+	Open bool
+}
+
+// Described is a column with its doc, constraints and lineage.
+type Described struct {
+	contract.Column
+	NullsUnknown bool
+}
+
+// Describe gives what readers of a model or a table can rely on.
+func (s *Snapshot) Describe(name string) (*Description, bool) {
+	table := s.Table(name, true)
+	if table == nil {
+		return nil, false
+	}
+	d := &Description{Table: table, Doc: table.Contract.Doc, Open: table.Facts.Open}
+	c := s.Model(table.Name)
+	if table.Model != nil {
+		d.Doc = cmp.Or(d.Doc, table.Model.Doc)
+	}
+	stated := make(map[string]contract.Column, len(table.Contract.Columns))
+	for _, column := range table.Contract.Columns {
+		stated[column.Name] = column
+	}
+	for _, known := range table.Facts.Columns {
+		column := describe(known)
+		if declared, ok := stated[known.Name]; ok {
+			column = Described{Column: declared}
+			if !declared.Type.Known() && known.Type.Known() {
+				column.Type = known.Type
+			}
+		}
+		if table.Model != nil {
+			made, _ := c.made(known.Name)
+			column.Lineage = s.withClaims(c, known.Name, made.Sources)
+			column.Doc = s.docOf(contract.ColumnRef{Table: table.Name, Column: known.Name})
+		}
+		d.Columns = append(d.Columns, column)
+	}
+	return d, true
+}
+
+func describe(known facts.Column) Described {
+	return Described{
+		Column:       contract.Column{Name: known.Name, Type: known.Type, Nullable: known.Nulls != facts.NeverNull},
+		NullsUnknown: known.Nulls == facts.NullsUnknown,
+	}
+}
+
+// docOf gives a column's own doc, or that of the column that it is a plain copy of.
+func (s *Snapshot) docOf(ref contract.ColumnRef) string {
+	// Chains of copies are cut off, so that describing every table stays linear.
+	const longest = 100
+	for range longest {
+		table := s.Table(ref.Table, false)
+		if table == nil {
+			break
+		}
+		if column, _ := table.Contract.Column(ref.Column); column.Doc != "" || table.Model == nil {
+			return column.Doc
+		}
+		c := s.Model(ref.Table)
+		made, _ := c.made(ref.Column)
+		if !made.Copy || len(made.Sources) != 1 {
+			break
+		}
+		ref = made.Sources[0]
+		for i, in := range c.Model.Inputs {
+			if in.Projection != nil && c.model.wants[i].table == ref.Table && in.Projection.Field(ref.Column) != nil && in.Projection.Field(ref.Column).Doc != "" {
+				return in.Projection.Field(ref.Column).Doc
+			}
+		}
+	}
+	return ""
+}
+
+// Infer gives the contract that a model's code, or a table's data, is seen to keep.
+func (s *Snapshot) Infer(name string) (*Description, bool) {
+	d, ok := s.Describe(name)
+	if !ok {
+		return nil, false
+	}
+	known := d.Table.Facts
+	if c := s.Model(d.Table.Name); d.Table.Model != nil {
+		known = facts.Table{Columns: graph.Spelled(c.Model, c.Schema, c.Inference.Output), Open: c.Inference.Output.Open}
+		if len(c.Inference.Problems) > 0 || c.Broken {
+			known = facts.Unknown()
+		}
+	}
+	inferred := &Description{Table: d.Table, Doc: d.Doc, Open: known.Open}
+	for _, seen := range known.Columns {
+		column := describe(seen)
+		if i := slices.IndexFunc(d.Columns, func(c Described) bool { return c.Name == seen.Name }); i >= 0 {
+			if column.Doc, column.Lineage = d.Columns[i].Doc, d.Columns[i].Lineage; d.Table.Model == nil {
+				column.Constraints = d.Columns[i].Constraints
+			}
+		}
+		inferred.Columns = append(inferred.Columns, column)
+	}
+	return inferred, true
+}

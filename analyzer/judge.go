@@ -1,0 +1,261 @@
+package analyzer
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/catalog/ledger"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+// judge applies the rules to a model whose code has been followed. It is cheap,
+// and unlike the inference it may point into other files, so it is not cached.
+func (s *Snapshot) judge(t *task) *Checked {
+	c := &Checked{Model: t.Model, Table: t.table, Schema: t.schema, Inference: t.Body}
+	c.model, c.inputs, c.filters, c.volatileFilter = t.model, t.inputs, t.Filters, t.VolatileFilter
+	if t.inferred() {
+		c.view = newView(t.output(), Key{})
+	} else {
+		c.view = s.views[t.node]
+	}
+	c.View = c.view.Table
+	c.problems = slices.Concat(s.judgeWants(t), s.judgeParameters(t), s.judgeInputs(t), s.explained(t, t.Body.Problems))
+	sound := len(t.Body.Problems) == 0 && !t.Broken && !t.file.declared.Unreadable
+	c.partly = !sound || t.excused() || t.Body.Lost != nil
+	if sound && !t.Expectation {
+		verdict := graph.JudgeOutput(t.Model, t.schema, t.Body.Output)
+		c.proved = verdict.Proved
+		c.problems = slices.Concat(c.problems, verdict.Problems, t.unchecked(verdict.Unseen), t.Overwrite.Problems,
+			graph.JudgePartitions(t.Model, c.View.Facts, t.Overwrite.Reads), s.breakingChanges(c))
+	} else if sound {
+		c.problems = append(c.problems, t.unchecked(nil)...)
+	}
+	for i := range c.problems {
+		c.problems[i].Model = t.Name.Text
+		c.problems[i] = s.withFixes(c, c.problems[i])
+	}
+	return c
+}
+
+// explained adds to each unknown column the place where its table's columns are declared.
+func (s *Snapshot) explained(t *task, problems []diag.Diagnostic) []diag.Diagnostic {
+	if t.file.declared.Unreadable {
+		return nil
+	}
+	problems = slices.Clone(problems)
+	for i, d := range problems {
+		for _, input := range t.inputs[:t.reads] {
+			if input != nil && d.Rule == diag.UnknownColumn && len(d.Related) == 0 && strings.HasPrefix(d.Message, fmt.Sprintf("%q ", graph.Bare(input.Name))) {
+				problems[i] = input.Explain(d)
+			}
+		}
+	}
+	return problems
+}
+
+func (s *Snapshot) judgeWants(t *task) (out []diag.Diagnostic) {
+	references := t.references()
+	for i, w := range t.wants {
+		switch input := t.inputs[i]; {
+		case w.table == "" || w.unsure:
+		case input == nil:
+			out = append(out, s.unknownTable(w)...)
+		case i >= t.reads:
+			out = append(out, t.judgeReference(references[i-t.reads], input)...)
+		case s.links.nodes[t.node].targets[i] == t.node && !t.mayReadItself():
+			out = append(out, diag.New(diag.Cycle, w.at, "%q reads itself", t.Name.Text).
+				WithHelp("only an APPEND or OVERWRITE_PARTITIONS model with a contract may; to read a source of the same name, rename the model"))
+		}
+	}
+	return out
+}
+
+func (s *Snapshot) unknownTable(w want) []diag.Diagnostic {
+	project := s.setup.Project
+	switch {
+	case project.Broken:
+		return nil
+	case !s.setup.Lake.Known() && (len(project.Files) == 0 || w.ref != ""):
+		return []diag.Diagnostic{diag.New(diag.NoCatalog, w.at, "there is no catalog, so source tables such as %q are not checked", s.Short(w.table)).
+			WithHelp("import the tables, list them under `files:`, name a catalog with --catalog, or commit a lakepact.lock")}
+	case w.ref != "":
+		return []diag.Diagnostic{diag.New(diag.UnknownTable, w.at, "there is no table %q at the ref %q", s.Short(w.table), w.ref)}
+	}
+	var names []string
+	for _, name := range s.links.names() {
+		names = append(names, s.Short(name))
+	}
+	spell := diag.Verbatim
+	if written, _ := s.Text(w.at.File); w.anyCase {
+		spell = spellTable
+	} else if s.qualify(written[w.at.Start:w.at.End]) != w.table {
+		spell = nil
+	}
+	d := diag.New(diag.UnknownTable, w.at, "there is no model or table named %q", s.Short(w.table)).
+		WithHelp("define it as a model, list it under `files:`, or import it")
+	if i := slices.IndexFunc(names, func(name string) bool { return graph.Bare(name) == graph.Bare(w.table) }); i >= 0 {
+		return []diag.Diagnostic{d.WithHelp("did you mean %q?", names[i])}
+	}
+	return []diag.Diagnostic{d.Suggest(s.Short(w.table), names, spell)}
+}
+
+func spellTable(table string) string {
+	parts := strings.SplitN(table, ".", 2)
+	for i, part := range parts {
+		parts[i] = sqltree.Spell(part)
+	}
+	return strings.Join(parts, ".")
+}
+
+func (t *task) judgeReference(reference graph.Reference, target *view) []diag.Diagnostic {
+	column, ok := target.Facts.Column(reference.Column.Text)
+	if !ok && !target.Facts.Open {
+		return []diag.Diagnostic{target.NoColumn(reference.Column)}
+	}
+	for _, field := range t.schema.Fields {
+		if ok && slices.Contains(field.References, reference) && !field.Type.Kind.IsNested() &&
+			contract.Cast(field.Type, column.Type) == contract.Refused && contract.Cast(column.Type, field.Type) == contract.Refused {
+			return []diag.Diagnostic{diag.New(diag.TypeMismatch, reference.Column.At, "column %q is %s, but references %q of %q, which is %s",
+				field.Name, field.Type, column.Name, graph.Bare(target.Name), column.Type).WithRelated(target.Declaration(column.Name), "it comes from here")}
+		}
+	}
+	return nil
+}
+
+func (s *Snapshot) judgeParameters(t *task) (out []diag.Diagnostic) {
+	for _, argument := range t.Arguments {
+		if name := argument.Parameter; name.Text != "" && s.setup.Project.Parameter(name.Text) == nil {
+			out = append(out, s.unknownParameter(name, "")...)
+		}
+	}
+	if len(t.file.outline.Faults) == 0 {
+		out = append(out, s.unknownParameters(t.File, t.file.outline)...)
+	}
+	return out
+}
+
+func (s *Snapshot) unknownParameters(file string, outline sqltree.Outline) (out []diag.Diagnostic) {
+	seen := map[string]bool{}
+	for _, used := range outline.Parameters {
+		if !seen[used.Name] && s.sqlParameter(used.Name) == nil {
+			seen[used.Name] = true
+			out = append(out, s.unknownParameter(graph.Name{Text: used.Name, At: used.Span.In(file), Exact: true}, "$")...)
+		}
+	}
+	return out
+}
+
+func (s *Snapshot) unknownParameter(name graph.Name, prefix string) []diag.Diagnostic {
+	if s.setup.Project.Broken {
+		return nil
+	}
+	var names []string
+	for _, parameter := range s.setup.Project.Parameters {
+		names = append(names, parameter.Name.Value)
+	}
+	spell := func(nearest string) string { return prefix + nearest }
+	if !name.Exact {
+		spell = nil
+	}
+	return []diag.Diagnostic{diag.New(diag.UnknownParameter, name.At, "there is no parameter named %q", name.Text).
+		WithHelp("declare it under `parameters:` in %s", s.setup.Project.File).Suggest(name.Text, names, spell)}
+}
+
+func (s *Snapshot) judgeInputs(t *task) (out []diag.Diagnostic) {
+	for i := range t.Inputs {
+		in, table := &t.Inputs[i], t.inputs[i]
+		var verdict graph.Verdict
+		if table != nil {
+			verdict = graph.JudgeInput(in, table.Table, t.filtered(i, table))
+			out = append(out, verdict.Problems...)
+		}
+		if len(verdict.Unseen) > 0 && !table.Excused {
+			out = append(out, diag.New(diag.Unchecked, in.ProjectionAt, "the projection's %s left to the run: %q is not wholly known before it",
+				columnsAre(verdict.Unseen), graph.Bare(table.Name)).WithHelp("give %q a contract", graph.Bare(table.Name)))
+		}
+		if i >= len(t.Filters) {
+			continue
+		}
+		for _, d := range s.explained(t, t.Filters[i].Problems) {
+			if !slices.ContainsFunc(verdict.Problems, func(said diag.Diagnostic) bool { return said.Rule == d.Rule && said.Column == d.Column }) {
+				out = append(out, d)
+			}
+		}
+	}
+	return out
+}
+
+func columnsAre(names []string) string {
+	values := make([]contract.Value, len(names))
+	for i, name := range names {
+		values[i] = contract.Text(name)
+	}
+	if len(names) == 1 {
+		return "column " + contract.ListValues(values) + " is"
+	}
+	return "columns " + contract.ListValues(values) + " are"
+}
+
+// unchecked says which declared columns could not be seen, or that a query could not be bound.
+func (t *task) unchecked(unseen []string) []diag.Diagnostic {
+	lost := cmp.Or(t.Body.Lost, &facts.Cause{Message: "the type is not known before the run"})
+	if t.excused() || len(unseen) == 0 && (!t.IsSQL() || t.Body.Lost == nil) {
+		return nil
+	}
+	what := "the query is"
+	if len(unseen) > 0 {
+		what = columnsAre(unseen)
+	}
+	at := cmp.Or(lost.At, t.OutputName.At, t.Name.At)
+	if at.File != t.File {
+		at = cmp.Or(t.OutputName.At, t.Name.At)
+	}
+	d := diag.New(diag.Unchecked, at, "%s left to the run: %s", what, lost.Message)
+	if lost.At != at {
+		d = d.WithRelated(lost.At, "the checker stops here")
+	}
+	return []diag.Diagnostic{d}
+}
+
+// breakingChanges holds an output against what the published tables of other projects read of it.
+func (s *Snapshot) breakingChanges(c *Checked) (out []diag.Diagnostic) {
+	readers := s.links.published[c.Table]
+	if len(readers) == 0 || !c.Materialized() {
+		return nil
+	}
+	output := contract.Contract{AllowExtra: c.View.Facts.Open}
+	for _, column := range c.View.Facts.Columns {
+		stored, declared := c.View.Contract.Column(column.Name)
+		stored.Name, stored.Type, stored.Nullable = column.Name, column.Type, stored.Nullable && declared
+		output.Columns = append(output.Columns, stored)
+	}
+	for _, reader := range readers {
+		if s.Owns(reader) {
+			continue
+		}
+		for _, mismatch := range ledger.Unmet(reader.Needs, output) {
+			made, _ := c.Inference.Output.Column(mismatch.Column)
+			at := cmp.Or(made.At, c.OutputName.At, c.Name.At)
+			if c.Schema != nil && c.Schema.Field(mismatch.Column) != nil {
+				at = c.Schema.Field(mismatch.Column).Annotation
+			}
+			d := diag.New(diag.BreakingChange, at, "this breaks the published table %q of project %q: %s", s.Short(reader.Table), reader.Project, mismatch).
+				WithHelp("keep the column until %q no longer reads it, or run with --allow-breaking", s.Short(reader.Table))
+			d.Column = mismatch.Column
+			out = append(out, d)
+		}
+	}
+	return out
+}
+
+// Owns reports whether a published table is this project's own, so that its next run answers for it.
+func (s *Snapshot) Owns(reader Reader) bool {
+	maker := s.maker(reader.Table, false)
+	return maker != outside && s.modelAt(maker).Materialized() || reader.Project != "" && reader.Project == s.setup.Project.Name
+}

@@ -1,0 +1,216 @@
+package analyzer
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
+)
+
+// made gives the inference of one of a model's output columns.
+func (c *Checked) made(column string) (facts.Column, bool) {
+	if len(c.Inference.Problems) > 0 || c.Broken {
+		return facts.Column{}, false
+	}
+	if made, ok := c.Inference.Output.Column(column); ok {
+		return made, true
+	}
+	return facts.Table{Columns: graph.Spelled(c.Model, c.Schema, c.Inference.Output)}.Column(column)
+}
+
+// traced gives the columns that one is seen to derive from directly, and whether that is all.
+func (s *Snapshot) traced(ref contract.ColumnRef) ([]contract.ColumnRef, bool) {
+	if i := s.maker(ref.Table, false); i != outside {
+		made, ok := s.checked[i].made(ref.Column)
+		return made.Sources, ok && made.Traced
+	}
+	table := s.Table(ref.Table, false)
+	if table == nil {
+		return nil, false
+	}
+	column, _ := table.Contract.Column(ref.Column)
+	return column.Lineage, table.Origin == graph.FromFile || table.Origin == graph.FromImport
+}
+
+// Sources gives the columns that one derives from directly. Where the code could
+// not be followed, its declared lineage stands in.
+func (s *Snapshot) Sources(ref contract.ColumnRef) ([]contract.ColumnRef, bool) {
+	sources, complete := s.traced(ref)
+	if i := s.maker(ref.Table, false); !complete && i != outside {
+		sources = s.withClaims(s.checked[i], ref.Column, sources)
+	}
+	return sources, complete
+}
+
+func (s *Snapshot) withClaims(c *Checked, column string, sources []contract.ColumnRef) []contract.ColumnRef {
+	if c.Schema == nil || c.Schema.Field(column) == nil || len(c.Schema.Field(column).Claims) == 0 {
+		return sources
+	}
+	sources = slices.Clone(sources)
+	for _, claim := range c.Schema.Field(column).Claims {
+		target, _ := s.resolveClaim(claim)
+		if ref, ok := s.claimed(c, target); ok && !slices.Contains(sources, ref) {
+			sources = append(sources, ref)
+		}
+	}
+	return sources
+}
+
+// target is what a claim names: a table's column, or a schema's field, which
+// stands for that column of each table that the schema describes.
+type target struct {
+	table, column string
+	field         diag.Location
+}
+
+// resolveClaim returns the zero target if the claim names nothing, or nothing known.
+func (s *Snapshot) resolveClaim(claim graph.Claim) (target, []diag.Diagnostic) {
+	var schema *graph.Schema
+	candidates := s.schemas[claim.Owner.Text]
+	if f := s.file(claim.Schema.File); f != nil {
+		candidates = slices.DeleteFunc(slices.Clone(f.declared.Schemas), func(c *graph.Schema) bool { return c.At != claim.Schema })
+	}
+	if i := slices.IndexFunc(candidates, func(c *graph.Schema) bool { return c.At.File == claim.Owner.At.File }); i >= 0 {
+		schema = candidates[i]
+	} else if len(candidates) == 1 {
+		schema = candidates[0]
+	} else if len(candidates) > 1 {
+		return target{}, nil
+	}
+	table := s.Table(claim.Owner.Text, false)
+	if schema != nil {
+		if field := schema.Field(claim.Column.Text); field != nil {
+			return target{column: field.Name, field: field.At}, nil
+		}
+		table = graph.ModelTable(schema.Name, &graph.Model{}, schema, facts.Unknown())
+	}
+	if table == nil {
+		return target{}, s.unknownOwner(claim.Owner)
+	}
+	if _, ok := table.Facts.Column(claim.Column.Text); !ok && !table.Facts.Open {
+		return target{}, []diag.Diagnostic{table.NoColumn(claim.Column)}
+	}
+	if schema != nil {
+		return target{}, nil
+	}
+	return target{table: table.Name, column: claim.Column.Text}, nil
+}
+
+func (s *Snapshot) unknownOwner(owner graph.Name) []diag.Diagnostic {
+	problems := s.unknownTable(want{source: source{table: s.qualify(owner.Text)}, at: owner.At})
+	nearest := diag.Nearest(owner.Text, slices.Collect(maps.Keys(s.schemas)))
+	if len(problems) == 0 || problems[0].Rule != diag.UnknownTable || nearest == "" && (owner.Text == "" || owner.Text[0] < 'A' || owner.Text[0] > 'Z') {
+		return problems
+	}
+	return []diag.Diagnostic{diag.New(diag.UnknownSchema, owner.At, "there is no schema or table named %q", owner.Text).Suggest(owner.Text, []string{nearest}, nil)}
+}
+
+func (t target) describedBy(schema *graph.Schema) bool {
+	return schema != nil && schema.Field(t.column) != nil && schema.Field(t.column).At == t.field
+}
+
+// matches reports whether a table is one that the target means, as read by the model that makes reader.
+func (s *Snapshot) matches(t target, table, reader string) bool {
+	if t.table != "" {
+		return table == t.table
+	}
+	if found := s.Table(table, false); found != nil && t.describedBy(found.Schema) {
+		return true
+	}
+	if c := s.Model(reader); c != nil {
+		for i := range c.Model.Inputs {
+			if c.model.wants[i].table == table && t.describedBy(c.Model.Inputs[i].Projection) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// claimed gives the column that a target means to a model: that of the nearest table upstream that fits.
+func (s *Snapshot) claimed(c *Checked, t target) (contract.ColumnRef, bool) {
+	if t.table != "" || t.column == "" {
+		return contract.ColumnRef{Table: t.table, Column: t.column}, t.table != ""
+	}
+	var found contract.ColumnRef
+	graph.Walk([]contract.ColumnRef{{Table: c.Table}}, s.tablesRead, func(edge graph.Edge) bool {
+		if s.matches(t, edge.From.Table, edge.To.Table) {
+			found = contract.ColumnRef{Table: edge.From.Table, Column: t.column}
+		}
+		return found.Table == ""
+	})
+	return found, found.Table != ""
+}
+
+// tablesRead is a hop between whole tables.
+func (s *Snapshot) tablesRead(ref contract.ColumnRef) (tables []contract.ColumnRef, complete bool) {
+	if c := s.Model(ref.Table); c != nil {
+		for _, read := range c.Reads() {
+			tables = append(tables, contract.ColumnRef{Table: read})
+		}
+	}
+	return tables, true
+}
+
+// Reads lists the tables that a model reads, sorted, whether or not they were found.
+func (c *Checked) Reads() (tables []string) {
+	for i, w := range c.model.wants[:c.model.reads] {
+		if c.inputs[i] != nil {
+			tables = append(tables, c.inputs[i].Name)
+		} else if w.table != "" && !w.unsure {
+			tables = append(tables, w.table)
+		}
+	}
+	return sortedSet(tables)
+}
+
+func (s *Snapshot) judgeClaims(ctx context.Context, c *Checked) (out []diag.Diagnostic) {
+	for _, field := range c.Schema.Fields {
+		for _, claim := range field.Claims {
+			t, problems := s.resolveClaim(claim)
+			if t.column != "" && ctx.Err() == nil && s.disproved(contract.ColumnRef{Table: c.Table, Column: field.Name}, t) {
+				problems = append(problems, s.lineageMismatch(c, field, claim))
+			}
+			for _, d := range problems {
+				d.Model, d.Column = c.Name.Text, cmp.Or(d.Column, field.Name)
+				out = append(out, d)
+			}
+		}
+	}
+	return out
+}
+
+func (s *Snapshot) disproved(column contract.ColumnRef, t target) bool {
+	found := column.Column == t.column && s.matches(t, column.Table, "")
+	complete := graph.Walk([]contract.ColumnRef{column}, s.traced, func(edge graph.Edge) bool {
+		found = found || edge.From.Column == t.column && s.matches(t, edge.From.Table, edge.To.Table)
+		return !found
+	})
+	if found || !complete || t.table != "" {
+		return complete && !found
+	}
+	// A schema that describes no table may stand for any, such as a source.
+	return slices.ContainsFunc(s.data, func(data *dataFile) bool { return t.describedBy(data.view.Schema) }) ||
+		slices.ContainsFunc(s.checked, func(c *Checked) bool {
+			return t.describedBy(c.Schema) || slices.ContainsFunc(c.Model.Inputs, func(in graph.Input) bool { return t.describedBy(in.Projection) })
+		})
+}
+
+func (s *Snapshot) lineageMismatch(c *Checked, field graph.Field, claim graph.Claim) diag.Diagnostic {
+	made, _ := c.made(field.Name)
+	help := "it derives from no column; remove the claim"
+	if len(made.Sources) > 0 {
+		help = "it derives from " + s.Short(made.Sources[0].Table) + "[" + contract.Text(made.Sources[0].Column).String() + "]; correct the claim or the model"
+	}
+	at := claim.Owner.At
+	if claim.Column.At.File == at.File && claim.Column.At.End > at.End {
+		at.End = claim.Column.At.End
+	}
+	return diag.New(diag.LineageMismatch, at, "column %q of %q does not derive from %s[%q]", field.Name, c.Name.Text, claim.Owner.Text, claim.Column.Text).
+		WithRelated(made.At, "it is made here").WithHelp("%s", help)
+}

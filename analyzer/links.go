@@ -1,0 +1,245 @@
+package analyzer
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
+)
+
+// links is the project's graph. It holds no position in a text, so snapshots
+// share it until a model is renamed or reads something else.
+type links struct {
+	nodes []node
+	// first has each file's first node, and then the number of nodes.
+	first []int
+	// byName and dataByName map lower-case table names to nodes and to files: entries.
+	byName, dataByName map[string]int
+	order              []int
+	cycles             [][]int
+	// twins pairs a node with the earlier one that has its name.
+	twins [][2]int
+	// sources holds the lake's tables that the project names. Readers maps lower-case
+	// names to the nodes that want them, and published to the tables that read an output.
+	sources   map[source]*view
+	readers   map[string][]int
+	published map[string][]Reader
+	// names lists every table that can be read, sorted.
+	names func() []string
+}
+
+type node struct {
+	file, nth int
+	// targets has, for each want, the node that makes it, or outside.
+	targets []int
+	// group is the number of the cycle that it lies on, or 0.
+	group int
+	// level is above that of each input whose columns must be inferred first.
+	level int
+}
+
+const outside = -1
+
+func (s *Snapshot) modelAt(i int) *model {
+	n := &s.links.nodes[i]
+	return s.files[n.file].models[n.nth]
+}
+
+func (u *update) link(ctx context.Context) error {
+	dataChanged := u.loadData(ctx)
+	if u.links != nil && !dataChanged && u.layout == u.old.layout && u.setup.Lake == u.old.setup.Lake &&
+		!slices.ContainsFunc(u.redeclared, func(i int) bool {
+			return !slices.EqualFunc(u.files[i].models, u.old.files[i].models, (*model).linksLike)
+		}) {
+		return nil
+	}
+	u.links = &links{byName: map[string]int{}, dataByName: map[string]int{}, sources: map[source]*view{}, readers: map[string][]int{}}
+	u.nameNodes()
+	u.connect()
+	return u.fetch(ctx)
+}
+
+func (u *update) nameNodes() {
+	l := u.links
+	for i, data := range u.data {
+		l.dataByName[strings.ToLower(data.view.Name)] = i
+	}
+	var tables []string
+	for i, f := range u.files {
+		l.first = append(l.first, len(l.nodes))
+		for nth, m := range f.models {
+			name := strings.ToLower(m.table)
+			if earlier, taken := l.byName[name]; taken {
+				l.twins = append(l.twins, [2]int{len(l.nodes), earlier})
+			} else if l.byName[name] = len(l.nodes); !m.Expectation {
+				tables = append(tables, m.table)
+			}
+			l.nodes = append(l.nodes, node{file: i, nth: nth})
+		}
+	}
+	l.first = append(l.first, len(l.nodes))
+	for _, data := range u.data {
+		tables = append(tables, data.view.Name)
+	}
+	lake := u.setup.Lake
+	l.names = sync.OnceValue(func() []string {
+		// The list only feeds suggestions, so a lake that cannot give its part is no fault.
+		stored, _ := lake.Names(context.Background())
+		return sortedSet(append(tables, stored...))
+	})
+}
+
+// maker finds the node that makes a table.
+func (s *Snapshot) maker(table string, anyCase bool) int {
+	if i, ok := s.links.byName[strings.ToLower(table)]; ok {
+		if m := s.modelAt(i); !m.Expectation && (anyCase || m.table == table) {
+			return i
+		}
+	}
+	return outside
+}
+
+func (u *update) connect() {
+	l := u.links
+	needs := make([][]int, len(l.nodes))
+	for i := range l.nodes {
+		for _, w := range u.modelAt(i).wants {
+			target := outside
+			if w.ref == "" {
+				target = u.maker(w.table, w.anyCase)
+			}
+			if l.nodes[i].targets = append(l.nodes[i].targets, target); target != outside {
+				needs[i] = append(needs[i], target)
+			}
+			name := strings.ToLower(w.table)
+			if readers := l.readers[name]; len(readers) == 0 || readers[len(readers)-1] != i {
+				l.readers[name] = append(readers, i)
+			}
+		}
+	}
+	var groups []int
+	l.order, l.cycles, groups = graph.Order(needs)
+	for _, i := range l.order {
+		l.nodes[i].group = groups[i]
+		for _, need := range needs[i] {
+			if need != i && (groups[i] == 0 || groups[i] != groups[need]) && u.modelAt(need).inferred() {
+				l.nodes[i].level = max(l.nodes[i].level, l.nodes[need].level+1)
+			}
+		}
+	}
+}
+
+// fetch asks the lake for the tables that no model or file makes, and for the outputs' readers.
+func (u *update) fetch(ctx context.Context) (err error) {
+	l := u.links
+	byRef := map[string][]string{}
+	var outputs []string
+	for i, n := range l.nodes {
+		m := u.modelAt(i)
+		if m.Materialized() {
+			outputs = append(outputs, m.table)
+		}
+		for j, w := range m.wants {
+			if n.targets[j] == outside && w.table != "" && (w.ref != "" || u.dataFile(w.table, w.anyCase) == nil) {
+				byRef[w.ref] = append(byRef[w.ref], w.table)
+			}
+		}
+	}
+	for ref, names := range byRef {
+		names = sortedSet(names)
+		tables, err := u.setup.Lake.Tables(ctx, ref, names)
+		if err != nil {
+			return err
+		}
+		for i, table := range tables {
+			name := source{names[i], ref}
+			if table == nil {
+				continue
+			}
+			if l.sources[name] = newView(table, Key{}); u.old.links != nil {
+				if old := u.old.links.sources[name]; old != nil && old.Table == table {
+					l.sources[name] = old
+				}
+			}
+		}
+	}
+	l.published, err = u.setup.Lake.Readers(ctx, outputs)
+	return err
+}
+
+// inputsOf gives a node's wants as it sees them, with nil for each that is not there.
+func (s *Snapshot) inputsOf(i int) []*view {
+	n, m := &s.links.nodes[i], s.modelAt(i)
+	inputs := make([]*view, len(m.wants))
+	for j, w := range m.wants {
+		switch target := n.targets[j]; {
+		case target == outside:
+			inputs[j] = s.sourceView(w)
+		case !s.modelAt(target).inferred() || target != i && (n.group == 0 || n.group != s.links.nodes[target].group):
+			inputs[j] = s.views[target]
+		default:
+			// On a cycle, only what is declared can be known.
+			maker := s.modelAt(target)
+			table := graph.ModelTable(maker.table, maker.Model, maker.schema, graph.UnknownTable("", false).Facts)
+			table.Excused = table.Excused || target != i || !m.mayReadItself()
+			inputs[j] = newView(table, Key{})
+		}
+	}
+	return inputs
+}
+
+func (s *Snapshot) sourceView(w want) *view {
+	if data := s.dataFile(w.table, w.anyCase); data != nil && w.ref == "" {
+		return data.view
+	}
+	if found := s.links.sources[w.source]; found != nil && (w.anyCase || found.Name == w.table) {
+		return found
+	}
+	return nil
+}
+
+// graphProblems reports the names that are defined twice, and the cycles.
+func (s *Snapshot) graphProblems() (out []diag.Diagnostic) {
+	twice := func(m *model, other diag.Location) {
+		d := diag.New(diag.DuplicateName, m.Name.At, "%q is defined twice", m.Name.Text).
+			WithRelated(other, "it is also defined here").WithHelp("rename one, or give it a `name` option")
+		d.Model = m.Name.Text
+		out = append(out, d)
+	}
+	for _, pair := range s.links.twins {
+		twice(s.modelAt(pair[0]), s.modelAt(pair[1]).Name.At)
+	}
+	for _, data := range s.data {
+		if i, ok := s.links.byName[strings.ToLower(data.view.Name)]; ok {
+			twice(s.modelAt(i), data.view.At)
+		}
+	}
+	for _, cycle := range s.links.cycles {
+		out = append(out, s.cycleProblem(cycle))
+	}
+	return out
+}
+
+func (s *Snapshot) cycleProblem(cycle []int) diag.Diagnostic {
+	const shown = 8
+	step := func(k int) (*model, diag.Location, string) {
+		m, next := s.modelAt(cycle[k]), cycle[(k+1)%len(cycle)]
+		return m, m.wants[slices.Index(s.links.nodes[cycle[k]].targets, next)].at, s.modelAt(next).Name.Text
+	}
+	first, at, _ := step(0)
+	d := diag.New(diag.Cycle, at, "models need each other: %s", first.Name.Text).WithHelp("remove one of these inputs or references")
+	for k := range min(len(cycle), shown) {
+		m, at, next := step(k)
+		if d.Message += " → " + next; k > 0 {
+			d = d.WithRelated(at, "%q needs %q here", m.Name.Text, next)
+		}
+	}
+	if len(cycle) > shown {
+		d.Message += " → …"
+	}
+	d.Model = first.Name.Text
+	return d
+}

@@ -1,0 +1,193 @@
+package analyzer
+
+import (
+	"encoding/hex"
+	"fmt"
+	"slices"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+// Plan gives the steps of a run. The caller has seen to it that there are no errors;
+// those that a run cannot get past are refused here even if they were suppressed.
+func (s *Snapshot) Plan() (*graph.Plan, error) {
+	p := &planner{Snapshot: s, lines: map[string]*diag.Lines{}}
+	if problems := s.graphProblems(); len(problems) > 0 {
+		return nil, fmt.Errorf("%s: %s", p.place(problems[0].Location), problems[0].Message)
+	}
+	plan := &graph.Plan{Project: s.setup.Project}
+	for i, data := range s.data {
+		step := graph.FileStep{Table: data.view.Name, Index: i}
+		if data.view.Schema != nil {
+			step.Contract = p.contract(data.view.Schema)
+		}
+		plan.Files = append(plan.Files, step)
+	}
+	for _, i := range s.links.order {
+		plan.Steps = append(plan.Steps, p.step(s.checked[i]))
+	}
+	return plan, p.err
+}
+
+// Contract gives the contract of a schema, a model or a files: entry, with places.
+func (s *Snapshot) Contract(name string) (contract.Contract, error) {
+	schema, problems := s.namedSchema(graph.Name{Text: name}, s.Schemas)
+	if table := s.Table(name, false); len(problems) > 0 && table != nil && table.Schema != nil {
+		schema = table.Schema
+	} else if len(problems) > 0 {
+		return contract.Contract{}, fmt.Errorf("%s; %s", problems[0].Message, problems[0].Help)
+	}
+	p := &planner{Snapshot: s, lines: map[string]*diag.Lines{}}
+	return *p.contract(schema), p.err
+}
+
+type planner struct {
+	*Snapshot
+	lines map[string]*diag.Lines
+	// err is the first thing found that cannot be run.
+	err error
+}
+
+func (p *planner) position(at diag.Location) (line, column int) {
+	if p.lines[at.File] == nil {
+		text, _ := p.Text(at.File)
+		p.lines[at.File] = diag.NewLines(text)
+	}
+	line, column = p.lines[at.File].Position(at.Start, diag.Characters)
+	return line + 1, column + 1
+}
+
+func (p *planner) place(at diag.Location) string {
+	line, column := p.position(at)
+	return fmt.Sprintf("%s:%d:%d", at.File, line, column)
+}
+
+func (p *planner) refuse(at diag.Location, format string, args ...any) {
+	if p.err == nil {
+		p.err = fmt.Errorf("%s: %s; `lakepact check` says why", p.place(at), fmt.Sprintf(format, args...))
+	}
+}
+
+func (p *planner) contract(schema *graph.Schema) *contract.Contract {
+	c := schema.Contract()
+	if c.Place = p.place(schema.At); schema.Incomplete {
+		p.refuse(schema.At, "%s cannot be read in full from its text, so it cannot be enforced", schema.Title())
+	}
+	for i, field := range schema.Fields {
+		if c.Columns[i].Place = p.place(field.At); field.Doubtful || field.Type.Kind == contract.Unknown {
+			p.refuse(field.At, "column %q cannot be read in full from its text, so it cannot be enforced", field.Name)
+		}
+	}
+	return &c
+}
+
+func (p *planner) step(c *Checked) *graph.Step {
+	step := &graph.Step{Model: c.Model, Table: c.Table, Contract: contract.Contract{AllowExtra: true}, Volatile: c.model.file.outline.Volatile}
+	if step.Line, _ = p.position(c.Name.At); c.Dynamic != "" || c.Broken {
+		p.refuse(c.Name.At, "%q cannot be read in full from its text, so it cannot be run", c.Name.Text)
+	}
+	if faults := c.model.file.outline.Faults; len(faults) > 0 && !c.Spark {
+		p.refuse(faults[0].Span.In(c.File), "%s", faults[0].Message)
+	}
+	if c.IsSQL() {
+		step.SQL, _ = sqltree.Clean(c.model.file.text)
+	}
+	if c.Schema != nil {
+		step.Contract = *p.contract(c.Schema)
+	}
+	p.describeOutput(step)
+	for i, w := range c.model.wants {
+		if input := c.inputs[i]; input != nil && input.Name != c.Table && w.ref == "" && (input.Model != nil || input.Origin == graph.FromFile) {
+			step.After = append(step.After, input.Name)
+		}
+		if i < c.model.reads && (c.inputs[i] != nil || !w.unsure) {
+			step.Reads = append(step.Reads, p.read(c, i))
+		}
+	}
+	step.After, step.Parameters, step.Fingerprint = sortedSet(step.After), p.parameters(c), fingerprint(c, step)
+	step.Volatile = step.Volatile || c.volatileFilter
+	return step
+}
+
+func (p *planner) describeOutput(step *graph.Step) {
+	d, ok := p.Describe(step.Table)
+	if !ok || step.Expectation {
+		return
+	}
+	step.Contract.Doc = d.Doc
+	for i, column := range d.Columns {
+		if i < len(step.Contract.Columns) {
+			step.Contract.Columns[i].Doc, step.Contract.Columns[i].Lineage = column.Doc, column.Lineage
+		} else {
+			step.Inferred = append(step.Inferred, column.Column)
+		}
+	}
+}
+
+func (p *planner) read(c *Checked, i int) graph.Read {
+	read := graph.Read{Table: c.model.wants[i].table}
+	if c.inputs[i] != nil {
+		read.Table = c.inputs[i].Name
+	}
+	used := c.Inference.Reads
+	read.UsesAll = slices.Contains(c.Inference.ReadsAll, read.Table) || len(c.Inference.Problems) > 0
+	if i < len(c.filters) {
+		used = slices.Concat(used, c.filters[i].Reads)
+	}
+	for _, ref := range used {
+		if ref.Table == read.Table {
+			read.Used = append(read.Used, ref.Column)
+		}
+	}
+	if !c.IsSQL() {
+		if read.Input = &c.Model.Inputs[i]; read.Input.Projection != nil {
+			read.Projection, read.UsesAll = p.contract(read.Input.Projection), false
+			read.Used = append(read.Used, read.Projection.Names()...)
+		}
+		for _, name := range read.Input.Columns {
+			read.Used, read.UsesAll = append(read.Used, name.Text), false
+		}
+	}
+	read.Used = sortedSet(read.Used)
+	return read
+}
+
+func (p *planner) parameters(c *Checked) (names []string) {
+	for _, argument := range c.Arguments {
+		names = append(names, argument.Parameter.Text)
+	}
+	texts := []string{c.OverwriteFilter.Text}
+	for _, in := range c.Model.Inputs {
+		texts = append(texts, in.Filter.Text)
+	}
+	if c.IsSQL() {
+		texts = append(texts, c.model.file.text)
+	}
+	for _, text := range texts {
+		for token := range sqltree.Tokens(text) {
+			if token.Kind != sqltree.Param {
+				continue
+			}
+			if declared := p.sqlParameter(token.Text(text)[1:]); declared != nil {
+				names = append(names, declared.Name.Value)
+			}
+		}
+	}
+	return sortedSet(names)
+}
+
+func fingerprint(c *Checked, step *graph.Step) string {
+	stored := step.Contract
+	stored.Place, stored.Columns = "", slices.Concat(stored.Columns, step.Inferred)
+	for i := range stored.Columns {
+		if stored.Columns[i].Place = ""; i >= len(step.Contract.Columns) {
+			stored.Columns[i].Nullable = true
+		}
+	}
+	code, promise := c.model.file.needsKey, keyOfValue(stored)
+	key := keyOf(string(code[:]), string(promise[:]), c.Table)
+	return hex.EncodeToString(key[:])
+}

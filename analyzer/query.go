@@ -1,0 +1,264 @@
+package analyzer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/analyzer/internal/sqlflow"
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers"
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+// query is SQL with its tables and parameters: a model, a filter, or a string in a function.
+type query struct {
+	file, namespace string
+	// tree is nil if DuckDB gave none.
+	tree *sqltree.Tree
+	// tables maps lower-case "namespace.name"s.
+	tables     map[string]*view
+	parameters []duck.Parameter
+	// madeUpValue and madeUpType mean that a parameter's value or type is a stand-in.
+	madeUpValue, madeUpType bool
+	// foreign means that another engine runs it.
+	foreign bool
+}
+
+var standIns = map[string]string{"int": "1", "float": "1", "bool": "true", "date": "2000-01-01", "timestamp": "2000-01-01"}
+
+func (s *Snapshot) newQuery(file string, tree *sqltree.Tree) *query {
+	q := &query{file: file, namespace: s.setup.Project.Namespace, tree: tree, tables: map[string]*view{}}
+	if tree == nil {
+		return q
+	}
+	for _, used := range tree.Outline.Parameters {
+		declared := s.sqlParameter(used.Name)
+		if declared == nil {
+			declared, q.madeUpType = &parsers.Parameter{}, true
+		}
+		value := declared.Default
+		if !declared.HasDefault || declared.Type == "secret" {
+			value, q.madeUpValue = standIns[declared.Type], true
+		}
+		q.parameters = append(q.parameters, duck.ParameterOf(used.Name, declared.Type, value))
+	}
+	return q
+}
+
+// sqlParameter finds what $name means. Like any SQL identifier, it matches in any case.
+func (s *Snapshot) sqlParameter(name string) *parsers.Parameter {
+	if exact := s.setup.Project.Parameter(name); exact != nil {
+		return exact
+	}
+	all := s.setup.Project.Parameters
+	if i := slices.IndexFunc(all, func(p parsers.Parameter) bool { return strings.EqualFold(p.Name.Value, name) }); i >= 0 {
+		return &all[i]
+	}
+	return nil
+}
+
+func (s *Snapshot) modelQuery(t *task, tree *sqltree.Tree) *query {
+	q := s.newQuery(t.File, tree)
+	q.foreign = t.Spark
+	for i, w := range t.wants[:t.reads] {
+		if t.inputs[i] != nil {
+			q.tables[strings.ToLower(w.table)] = t.inputs[i]
+		}
+	}
+	return q
+}
+
+func (q *query) table(namespace, name string) *view {
+	return q.tables[strings.ToLower(cmp.Or(namespace, q.namespace)+"."+name)]
+}
+
+// request gives what to ask the binder, unless the query must not or cannot be bound.
+func (q *query) request() (duck.Query, bool) {
+	if q.tree == nil || q.tree.Root == nil || len(q.tree.Outline.Faults) > 0 || q.foreign {
+		return duck.Query{}, false
+	}
+	request := duck.Query{SQL: q.tree.Text, Namespace: q.namespace, Parameters: q.parameters}
+	for _, named := range q.tree.Outline.Tables {
+		table := q.table(named.Namespace, named.Name)
+		if table == nil || table.Facts.Open || len(table.Facts.Columns) == 0 {
+			return duck.Query{}, false
+		}
+		columns, _ := table.columns()
+		request.Tables = append(request.Tables, duck.Table{Name: graph.Qualify(q.namespace, table.Name), Columns: columns})
+	}
+	return request, true
+}
+
+// solve binds and infers a single query.
+func (s *Snapshot) solve(ctx context.Context, t *task, q *query) (facts.Inference, error) {
+	request, ok := q.request()
+	if !ok {
+		return q.infer(t, nil), nil
+	}
+	answers, err := s.setup.Engine.Bind(ctx, []duck.Query{request})
+	if err != nil {
+		return facts.Inference{}, err
+	}
+	return q.infer(t, &answers[0]), nil
+}
+
+func (q *query) lost(format string, args ...any) *facts.Cause {
+	cause := &facts.Cause{Message: fmt.Sprintf(format, args...), At: diag.Location{File: q.file}}
+	if q.tree != nil {
+		cause.At.Span = q.tokenAt(q.tree.Outline.Statement.Start)
+	}
+	return cause
+}
+
+// infer joins the binder's answer, if there is one, with what the tree shows.
+func (q *query) infer(t *task, bound *duck.Bound) facts.Inference {
+	opaque := facts.Inference{Output: facts.Unknown()}
+	for _, table := range q.tables {
+		opaque.ReadsAll = append(opaque.ReadsAll, table.Name)
+	}
+	slices.Sort(opaque.ReadsAll)
+	switch {
+	case q.foreign:
+		opaque.Lost = q.lost("it runs on Spark, which alone knows its dialect")
+	case q.tree == nil:
+		opaque.Lost, t.passing = q.lost("DuckDB's parser gave no answer"), true
+	case len(q.tree.Outline.Faults) > 0:
+		opaque.Problems = []diag.Diagnostic{q.tree.Outline.Faults[0].In(q.file)}
+	case q.tree.Root == nil:
+		opaque.Lost = q.lost("a PIVOT without an IN list takes its columns from the data")
+	default:
+		return q.follow(t, bound)
+	}
+	return opaque
+}
+
+func (q *query) flow(t *task, bound []contract.Column) facts.Inference {
+	return sqlflow.Infer(sqlflow.Request{
+		File: q.file, Tree: q.tree, Bound: bound, Detail: t.detail,
+		NonNullParameter: func(string) bool { return !q.madeUpType },
+		Table: func(namespace, name string) (string, facts.Table) {
+			if table := q.table(namespace, name); table != nil {
+				return table.Name, table.Facts
+			}
+			return "", facts.Unknown()
+		},
+	})
+}
+
+func (q *query) follow(t *task, bound *duck.Bound) facts.Inference {
+	if bound != nil && bound.Columns != nil && !q.madeUpType && !q.hasUntyped() {
+		inference := q.flow(t, bound.Columns)
+		inference.Problems, inference.Lost = nil, nil
+		return inference
+	}
+	inference := q.flow(t, nil)
+	found := inference.Problems
+	inference.Problems = nil
+	doubt := q.doubt(inference)
+	switch {
+	case bound == nil:
+		inference.Lost = q.lost("%s", cmp.Or(doubt, "a table that it reads is not known"))
+	case bound.Unchecked != "":
+		inference.Lost, t.passing = q.lost("%s", bound.Unchecked), true
+	case bound.Error == nil && doubt == "":
+		inference = q.flow(t, bound.Columns)
+		inference.Problems, inference.Lost = nil, nil
+	case bound.Error == nil:
+		inference.Lost = q.lost("%s", doubt)
+	default:
+		if q.madeUpValue {
+			doubt = cmp.Or(doubt, "a parameter has no default, and DuckDB needs its value")
+		}
+		d := q.explain(bound.Error)
+		if inference.Problems = found; len(found) == 0 && d.Rule == diag.UnknownColumn || d.Rule != diag.UnknownColumn && doubt == "" {
+			inference.Problems = append(inference.Problems, d)
+		}
+		if len(inference.Problems) == 0 {
+			inference.Lost = q.lost("%s", doubt)
+		}
+	}
+	return inference
+}
+
+func (q *query) hasUntyped() bool {
+	for _, table := range q.tables {
+		if _, untyped := table.columns(); len(untyped) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// doubt says why the binder's types cannot be trusted, or returns "".
+func (q *query) doubt(inference facts.Inference) string {
+	for _, named := range q.tree.Outline.Tables {
+		table := q.table(named.Namespace, named.Name)
+		if table == nil {
+			continue
+		}
+		if table.Facts.Open {
+			return fmt.Sprintf("the columns of %q are not all known before the run", graph.Bare(table.Name))
+		}
+		_, untyped := table.columns()
+		for _, column := range untyped {
+			if slices.Contains(inference.ReadsAll, table.Name) || slices.Contains(inference.Reads, contract.ColumnRef{Table: table.Name, Column: column}) {
+				return fmt.Sprintf("the type of %q in %q is not known before the run", column, graph.Bare(table.Name))
+			}
+		}
+	}
+	if q.madeUpType {
+		return "the type of a parameter is not known"
+	}
+	return ""
+}
+
+// DuckDB gives most of its errors about a column no subtype.
+var missingColumn = regexp.MustCompile(`(?:does not have a column named|Could not find key) "(.+?)"|` +
+	`Column "(.+?)" (?:in \w+ list not found|does not exist on \w+ side)`)
+
+// explain turns the binder's error into a diagnostic.
+func (q *query) explain(failure *duck.Error) diag.Diagnostic {
+	message, _, _ := strings.Cut(failure.Message, "\n")
+	span := failure.Span
+	if !failure.Located || span.Start < 0 || span.End > len(q.tree.Text) {
+		span = q.tokenAt(q.tree.Outline.Statement.Start)
+	} else if span.Start == span.End {
+		span = q.tokenAt(span.Start)
+	}
+	column := failure.Name
+	if match := missingColumn.FindStringSubmatch(message); match != nil {
+		column = match[1] + match[2]
+	} else if failure.Subtype != "COLUMN_NOT_FOUND" || column == "" {
+		d := diag.New(diag.InvalidQuery, span.In(q.file), "%s", strings.TrimRight(message, "!. "))
+		if failure.Subtype == "MISSING_ENTRY" {
+			d = d.Suggest(failure.Name, failure.Candidates, nil)
+		}
+		return d
+	}
+	if !failure.Located {
+		for token := range sqltree.Tokens(q.tree.Text) {
+			if (token.Kind == sqltree.Word || token.Kind == sqltree.QuotedName) && strings.EqualFold(token.Name(q.tree.Text), column) {
+				span = token.Span
+				break
+			}
+		}
+	}
+	d := diag.New(diag.UnknownColumn, span.In(q.file), "there is no column %q here", column).Suggest(column, failure.Candidates, nil)
+	d.Column = column
+	return d
+}
+
+func (q *query) tokenAt(offset int) diag.Span {
+	for token := range sqltree.Tokens(q.tree.Text[offset:]) {
+		return token.Shift(offset)
+	}
+	return diag.Span{Start: offset, End: offset}
+}

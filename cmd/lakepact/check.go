@@ -1,0 +1,93 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lakepact/lakepact/internal/app"
+)
+
+func init() { register(checkCommand) }
+
+func checkCommand(c *cli) *cobra.Command {
+	var request app.CheckRequest
+	var strict, watch bool
+	cmd := &cobra.Command{
+		Use: "check [PATH...]", GroupID: contractGroup,
+		Short: "Check every project at, above or below the paths, without running any of it",
+	}
+	format := formatFlag(cmd, "text", "concise", "json", "sarif", "github")
+	c.refFlag(cmd)
+	cmd.Flags().BoolVar(&strict, "strict", false, "fail on warnings too")
+	cmd.Flags().BoolVar(&request.Fix, "fix", false, "apply the safe fixes")
+	cmd.Flags().BoolVar(&request.Unsafe, "unsafe-fixes", false, "with --fix, also apply fixes that change a model or a contract")
+	cmd.Flags().BoolVar(&watch, "watch", false, "check again whenever a file changes or the ref moves")
+	cmd.Flags().BoolVar(&request.NoCache, "no-cache", false, "neither read nor write the cache")
+	cmd.Flags().BoolVar(&request.Offline, "offline", false, "use lakepact.lock instead of the catalog")
+	cmd.MarkFlagsMutuallyExclusive("fix", "watch")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if request.Paths = paths; watch {
+			return c.env.Watch(cmd.Context(), request, func(result *app.CheckResult) error {
+				if isTerminal(os.Stdout) {
+					fmt.Print("\x1b[H\x1b[2J")
+				}
+				return showCheck(format, result)
+			})
+		}
+		result, err := c.env.Check(cmd.Context(), request)
+		if result == nil {
+			return err
+		}
+		if printErr := showCheck(format, result); err != nil || printErr != nil {
+			return cmp.Or(err, printErr)
+		}
+		if result.Summary.Errors > 0 || strict && result.Summary.Warnings > 0 {
+			return errFindings
+		}
+		return nil
+	}
+	return cmd
+}
+
+func showCheck(format *choice, result *app.CheckResult) error {
+	if format.value == "sarif" {
+		return show(&choice{value: "json"}, sarifOf(result), nil)
+	}
+	return show(format, result, func(w io.Writer) {
+		switch format.value {
+		case "concise":
+			printConcise(w, result)
+		case "github":
+			printAnnotations(w, result)
+		default:
+			writeDiagnostics(w, result, wantsColor(os.Stdout))
+			fmt.Fprintln(w, summaryOf(result))
+		}
+	})
+}
+
+func summaryOf(result *app.CheckResult) string {
+	sum := result.Summary
+	text := "Checked " + count(sum.Models, "model")
+	if len(result.Projects) > 1 {
+		text += " in " + count(len(result.Projects), "project")
+	} else if project := result.Projects[0]; project.Commit != "" {
+		text += " against " + project.Ref
+	}
+	if sum.Errors+sum.Warnings == 0 {
+		text += ": no errors."
+	} else {
+		text += ": " + count(sum.Errors, "error") + ", " + count(sum.Warnings, "warning") + "."
+	}
+	if sum.Columns > 0 {
+		text += fmt.Sprintf(" %d of %s proved, %d left to the run.", sum.Columns-sum.ColumnsUnchecked, count(sum.Columns, "contract column"), sum.ColumnsUnchecked)
+	}
+	if sum.Fixed > 0 {
+		text += fmt.Sprintf(" Fixed %d.", sum.Fixed)
+	}
+	return text
+}

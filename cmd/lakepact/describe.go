@@ -1,0 +1,80 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lakepact/lakepact/internal/app"
+)
+
+func init() { register(describeCommand) }
+
+func describeCommand(c *cli) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "describe NAME", GroupID: contractGroup, Args: cobra.ExactArgs(1),
+		Short: "Show a model's or a table's contract, docs, constraints and lineage",
+	}
+	format := formatFlag(cmd)
+	c.refFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		result, err := c.env.Describe(cmd.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		return show(format, result, aligned(func(w io.Writer) { printDescription(w, result) }))
+	}
+	return cmd
+}
+
+func printDescription(w io.Writer, result *app.DescribeResult) {
+	title := result.Name
+	if result.Rows != nil {
+		title += " (" + count(*result.Rows, "row") + ")"
+	}
+	fmt.Fprintln(w, printable(title))
+	for line := range strings.Lines(result.Doc) {
+		fmt.Fprintln(w, strings.TrimRight(printable(line), " "))
+	}
+	fmt.Fprintln(w)
+	for _, column := range result.Columns {
+		fmt.Fprintf(w, "%s\t%s\t%s\n", printable(column.Name), printable(typeOf(column)), printable(notesOn(column)))
+	}
+	if result.MinRows > 0 {
+		fmt.Fprintf(w, "\nIt has at least %s.\n", count(result.MinRows, "row"))
+	}
+	if result.Open {
+		fmt.Fprintln(w, "Not all of its columns are known before it runs.")
+	}
+}
+
+func typeOf(column app.DescribedColumn) string {
+	switch {
+	case column.Type == nil:
+		return "unknown"
+	case column.Nullable == nil:
+		return *column.Type + " (nulls unknown)"
+	case *column.Nullable:
+		return *column.Type + " | None"
+	}
+	return *column.Type
+}
+
+func notesOn(column app.DescribedColumn) string {
+	var notes, sources []string
+	for _, constraint := range column.Constraints {
+		notes = append(notes, constraint.Abridged())
+	}
+	if column.Doc != "" {
+		notes = append(notes, column.Doc)
+	}
+	for _, source := range column.Lineage {
+		sources = append(sources, source.Table+"."+source.Column)
+	}
+	if len(sources) > 0 {
+		notes = append(notes, "← "+strings.Join(sources, ", "))
+	}
+	return strings.Join(notes, "  ")
+}

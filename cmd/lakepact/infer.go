@@ -1,0 +1,38 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+func init() { register(inferCommand) }
+
+func inferCommand(c *cli) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "infer NAME", GroupID: contractGroup, Args: cobra.ExactArgs(1),
+		Short: "Print the contract of a model's body or of a table",
+	}
+	format := formatFlag(cmd)
+	c.refFlag(cmd)
+	write := cmd.Flags().Bool("write", false, "put the contract in the source; a table's goes to schemas.py")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		result, err := c.env.Infer(cmd.Context(), args[0], *write)
+		if err != nil {
+			return err
+		}
+		if result.Open {
+			fmt.Fprintf(c.env.Log, "Not all columns of %s could be inferred, so the contract is partial.\n", printable(result.Name))
+		}
+		return show(format, result, func(w io.Writer) {
+			if *write {
+				fmt.Fprintln(w, printable("Wrote the contract of "+result.Name+" to "+strings.Join(result.Written, " and ")+"."))
+			} else {
+				fmt.Fprint(w, result.Python)
+			}
+		})
+	}
+	return cmd
+}

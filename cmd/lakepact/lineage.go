@@ -1,0 +1,151 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/app"
+	"github.com/lakepact/lakepact/internal/lineagepage"
+)
+
+func init() { register(lineageCommand) }
+
+func lineageCommand(c *cli) *cobra.Command {
+	var request app.LineageRequest
+	cmd := &cobra.Command{
+		Use: "lineage [NAME]", GroupID: contractGroup, Args: cobra.MaximumNArgs(1),
+		Short: "Show where a table or a column comes from, or where it goes",
+	}
+	format := formatFlag(cmd, "text", "json", "mermaid", "dot", "html")
+	c.refFlag(cmd)
+	cmd.Flags().StringVar(&request.Column, "column", "", "follow only this column")
+	cmd.Flags().BoolVar(&request.Downstream, "downstream", false, "show what is made from it")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if request.Name = strings.Join(args, ""); format.value == "html" {
+			page, err := c.env.LineagePage(cmd.Context(), request)
+			if err != nil {
+				return err
+			}
+			return lineagepage.Write(os.Stdout, page)
+		}
+		result, err := c.env.Lineage(cmd.Context(), request)
+		if err != nil {
+			return err
+		}
+		return show(format, result, func(w io.Writer) {
+			switch format.value {
+			case "mermaid":
+				drawingOf(result, request).mermaid(w)
+			case "dot":
+				drawingOf(result, request).dot(w)
+			default:
+				printLineage(w, result, request)
+			}
+		})
+	}
+	return cmd
+}
+
+// printLineage gives each table or column on the way a line, with its neighbours.
+func printLineage(w io.Writer, result *app.LineageResult, request app.LineageRequest) {
+	arrow, neighbours := " ← ", map[string][]string{}
+	var order []string
+	add := func(from, to string) {
+		if request.Downstream {
+			arrow, from, to = " → ", to, from
+		}
+		if neighbours[to] == nil {
+			order = append(order, to)
+		}
+		neighbours[to] = append(neighbours[to], from)
+	}
+	if request.Column == "" {
+		for _, edge := range result.Tables {
+			add(edge.From, edge.To)
+		}
+	}
+	tables := len(order)
+	for _, edge := range result.Edges {
+		add(dotted(edge.From), dotted(edge.To))
+	}
+	for i, name := range order {
+		if i == tables && i > 0 {
+			fmt.Fprintln(w)
+		}
+		fmt.Fprintln(w, printable(name+arrow+strings.Join(neighbours[name], ", ")))
+	}
+	if len(order) == 0 && len(result.Untraced) == 0 {
+		fmt.Fprintln(w, map[bool]string{false: "Nothing lies upstream.", true: "Nothing lies downstream."}[request.Downstream])
+	}
+	for _, ref := range result.Untraced {
+		fmt.Fprintln(w, printable(dotted(ref)+" may have other sources: its code could not be followed"))
+	}
+}
+
+func dotted(ref contract.ColumnRef) string { return strings.TrimSuffix(ref.Table+"."+ref.Column, ".") }
+
+// drawing is a graph of tables, or of columns if one column was asked about.
+type drawing struct {
+	labels []string
+	edges  [][2]int
+}
+
+func drawingOf(result *app.LineageResult, request app.LineageRequest) (d drawing) {
+	numbers := map[string]int{}
+	node := func(label string) int {
+		if _, ok := numbers[label]; !ok {
+			numbers[label], d.labels = len(d.labels), append(d.labels, printable(label))
+		}
+		return numbers[label]
+	}
+	if request.Column != "" {
+		node(dotted(result.Start[0]))
+		for _, edge := range result.Edges {
+			d.edges = append(d.edges, [2]int{node(dotted(edge.From)), node(dotted(edge.To))})
+		}
+		return d
+	}
+	for _, start := range result.Start {
+		node(start.Table)
+	}
+	for _, edge := range result.Tables {
+		d.edges = append(d.edges, [2]int{node(edge.From), node(edge.To)})
+	}
+	return d
+}
+
+func (d drawing) mermaid(w io.Writer) {
+	fmt.Fprintln(w, "flowchart LR")
+	for i, label := range d.labels {
+		var text strings.Builder
+		for _, r := range label {
+			if slices.Contains([]rune("\"#&<>`%;\\*$:"), r) {
+				fmt.Fprintf(&text, "#%d;", r)
+			} else {
+				text.WriteRune(r)
+			}
+		}
+		fmt.Fprintf(w, "  n%d[\"%s\"]\n", i, text.String())
+	}
+	for _, edge := range d.edges {
+		fmt.Fprintf(w, "  n%d --> n%d\n", edge[0], edge[1])
+	}
+}
+
+func (d drawing) dot(w io.Writer) {
+	fmt.Fprintln(w, "digraph lineage {\n  rankdir=LR;\n  node [shape=box];")
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
+	for i, label := range d.labels {
+		fmt.Fprintf(w, "  n%d [label=\"%s\"];\n", i, escape.Replace(label))
+	}
+	for _, edge := range d.edges {
+		fmt.Fprintf(w, "  n%d -> n%d;\n", edge[0], edge[1])
+	}
+	fmt.Fprintln(w, "}")
+}

@@ -1,0 +1,124 @@
+package app
+
+import (
+	"context"
+
+	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/workspace"
+)
+
+// DescribeResult is a table's contract.
+type DescribeResult struct {
+	Version int    `json:"version"`
+	Name    string `json:"name"`
+	Doc     string `json:"doc"`
+	// MetadataLocation is that of the published table, if there is one.
+	MetadataLocation *string `json:"metadata_location"`
+	// Columns is nil if not even their names are known. Open means that there may be others.
+	Columns []DescribedColumn `json:"columns"`
+	Open    bool              `json:"open,omitempty"`
+	Rows    *int64            `json:"rows,omitempty"`
+	MinRows int64             `json:"min_rows,omitempty"`
+	// Python is an inferred contract as a TableSchema, and Written the files that it went to.
+	Python  string   `json:"python,omitempty"`
+	Written []string `json:"written,omitempty"`
+}
+
+// DescribedColumn is a column. Type and Nullable are nil where they are unknown.
+type DescribedColumn struct {
+	Name        string                `json:"name"`
+	Type        *string               `json:"type"`
+	Nullable    *bool                 `json:"nullable"`
+	Doc         string                `json:"doc"`
+	Constraints []contract.Constraint `json:"constraints"`
+	Lineage     []contract.ColumnRef  `json:"lineage"`
+}
+
+// Describe gives the contract of a model or a table.
+func (e Env) Describe(ctx context.Context, name string) (*DescribeResult, error) {
+	w, err := e.openHere(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer w.Close()
+	return DescribeIn(ctx, w, name)
+}
+
+// DescribeIn is Describe in a workspace that is open.
+func DescribeIn(ctx context.Context, w *workspace.Workspace, name string) (*DescribeResult, error) {
+	p, table, err := owner(w, name)
+	if err != nil {
+		return nil, err
+	}
+	d, _ := p.Snapshot.Describe(table.Name)
+	return described(ctx, p, d)
+}
+
+// Infer gives the contract that a model's code or a table's data keeps, and can write it into the source.
+func (e Env) Infer(ctx context.Context, name string, writeIt bool) (*DescribeResult, error) {
+	w, err := e.openHere(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer w.Close()
+	result, err := InferIn(ctx, w, name)
+	if err != nil || !writeIt {
+		return result, err
+	}
+	p, _, _ := owner(w, name)
+	if p.File == "" {
+		return nil, noProject(e.Dir)
+	}
+	fix, err := p.Snapshot.WriteContract(result.Name)
+	if err != nil {
+		return nil, refusal{err}
+	}
+	paths, err := write(p, fix)
+	for _, path := range paths {
+		result.Written = append(result.Written, relativeTo(e.Dir, path))
+	}
+	return result, err
+}
+
+// InferIn is Infer in a workspace that is open. It writes nothing.
+func InferIn(ctx context.Context, w *workspace.Workspace, name string) (*DescribeResult, error) {
+	p, table, err := owner(w, name)
+	if err != nil {
+		return nil, err
+	}
+	d, _ := p.Snapshot.Infer(table.Name)
+	result, err := described(ctx, p, d)
+	if err == nil {
+		result.Python = p.Snapshot.Python(d)
+	}
+	return result, err
+}
+
+func described(ctx context.Context, p *workspace.Project, d *analyzer.Description) (*DescribeResult, error) {
+	result := &DescribeResult{Version: formatVersion, Name: d.Table.Name, Doc: d.Doc, Open: d.Open, MinRows: d.Table.Contract.MinRows}
+	if !d.Open {
+		result.Columns = []DescribedColumn{}
+	}
+	for _, c := range d.Columns {
+		column := DescribedColumn{
+			Name: c.Name, Doc: c.Doc,
+			Constraints: append([]contract.Constraint{}, c.Constraints...), Lineage: append([]contract.ColumnRef{}, c.Lineage...),
+		}
+		if c.Type.Kind != contract.Unknown {
+			column.Type = new(c.Type.String())
+		}
+		if !c.NullsUnknown {
+			column.Nullable = new(c.Nullable)
+		}
+		result.Columns = append(result.Columns, column)
+	}
+	if d.Table.Rows >= 0 {
+		result.Rows = &d.Table.Rows
+	}
+	published, err := p.Lake().Tables(ctx, "", []string{d.Table.Name})
+	if err == nil && published[0] != nil && published[0].Metadata != "" {
+		result.MetadataLocation, result.Rows = &published[0].Metadata, &published[0].Rows
+	}
+	return result, err
+}

@@ -1,0 +1,215 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/workspace"
+)
+
+// LineageRequest asks where a table or one of its columns comes from, or goes to.
+// With no name it asks about every model.
+type LineageRequest struct {
+	Name, Column string
+	Downstream   bool
+}
+
+// LineageResult has the edges between columns, and those between whole tables.
+type LineageResult struct {
+	Version int          `json:"version"`
+	Edges   []graph.Edge `json:"edges"`
+	Tables  []TableEdge  `json:"tables"`
+	// Untraced lists the columns on the way whose code could not be followed in full.
+	Untraced []contract.ColumnRef `json:"untraced"`
+	// Start lists the columns that were asked about.
+	Start []contract.ColumnRef `json:"-"`
+}
+
+// TableEdge says that To reads From.
+type TableEdge struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// Lineage follows columns across languages, and across projects through the catalog.
+func (e Env) Lineage(ctx context.Context, request LineageRequest) (*LineageResult, error) {
+	w, err := e.openHere(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer w.Close()
+	return LineageIn(ctx, w, request)
+}
+
+// flow is the graph of a workspace's models, and of the published tables around them.
+type flow struct {
+	tables map[string]*flowTable
+}
+
+type flowTable struct {
+	*graph.Table
+	project *workspace.Project
+	inputs  []string
+}
+
+// flowOf gathers every model, all that lies upstream, and all published tables downstream.
+func flowOf(ctx context.Context, w *workspace.Workspace, also string) (flow, error) {
+	f := flow{map[string]*flowTable{}}
+	var queue []*flowTable
+	add := func(p *workspace.Project, table *graph.Table) {
+		if table != nil && f.tables[table.Name] == nil {
+			f.tables[table.Name] = &flowTable{Table: table, project: p}
+			queue = append(queue, f.tables[table.Name])
+		}
+	}
+	if p, table, err := owner(w, also); also != "" && err == nil {
+		add(p, table)
+	}
+	for _, p := range w.Projects {
+		for c := range p.Snapshot.AllModels() {
+			add(p, c.View)
+		}
+	}
+	for _, p := range w.Projects {
+		for _, entry := range p.Snapshot.Project().Files {
+			add(p, p.Snapshot.Table(entry.Table.Value, false))
+		}
+		if p.File == "" && also == "" {
+			for _, name := range p.Snapshot.TableNames() {
+				add(p, p.Snapshot.Table(name, false))
+			}
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		t := queue[0]
+		t.inputs = t.reads()
+		for _, input := range t.inputs {
+			add(t.project, cmp.Or(t.project.Snapshot.Table(input, false), graph.UnknownTable(input, true)))
+		}
+		readers, err := t.project.Lake().Readers(ctx, []string{t.Name})
+		if err != nil {
+			return f, err
+		}
+		for _, reader := range readers[t.Name] {
+			add(t.project, t.project.Snapshot.Table(reader.Table, false))
+		}
+	}
+	return f, nil
+}
+
+func (t *flowTable) reads() (tables []string) {
+	if t.Model != nil {
+		return t.project.Snapshot.Model(t.Name).Reads()
+	}
+	return t.Inputs
+}
+
+func (f flow) columns(table string) (refs []contract.ColumnRef) {
+	for _, column := range f.tables[table].Facts.Columns {
+		refs = append(refs, contract.ColumnRef{Table: table, Column: column.Name})
+	}
+	return refs
+}
+
+func (f flow) sources(ref contract.ColumnRef) ([]contract.ColumnRef, bool) {
+	t := f.tables[ref.Table]
+	if t == nil {
+		return nil, true
+	}
+	if ref.Column == "" {
+		var tables []contract.ColumnRef
+		for _, input := range t.inputs {
+			tables = append(tables, contract.ColumnRef{Table: input})
+		}
+		return tables, true
+	}
+	sources, complete := t.project.Snapshot.Sources(ref)
+	return sources, complete || t.Model == nil
+}
+
+// everything lists each table, as a column with no name, and then its columns.
+func (f flow) everything() (refs []contract.ColumnRef) {
+	for _, table := range slices.Sorted(maps.Keys(f.tables)) {
+		refs = append(append(refs, contract.ColumnRef{Table: table}), f.columns(table)...)
+	}
+	return refs
+}
+
+// reversed is the hop from a column to those made from it.
+func (f flow) reversed() graph.Hop {
+	users := map[contract.ColumnRef][]contract.ColumnRef{}
+	for _, ref := range f.everything() {
+		sources, _ := f.sources(ref)
+		for _, source := range sources {
+			users[source] = append(users[source], ref)
+		}
+	}
+	return func(ref contract.ColumnRef) ([]contract.ColumnRef, bool) { return users[ref], true }
+}
+
+func (f flow) start(w *workspace.Workspace, request LineageRequest) ([]contract.ColumnRef, error) {
+	if request.Name == "" && request.Column != "" {
+		return nil, errors.New("a column needs its table: lakepact lineage NAME --column " + request.Column)
+	}
+	if request.Name == "" {
+		return f.everything(), nil
+	}
+	_, table, err := owner(w, request.Name)
+	if err != nil {
+		return nil, err
+	}
+	if request.Column == "" {
+		return append([]contract.ColumnRef{{Table: table.Name}}, f.columns(table.Name)...), nil
+	}
+	if _, ok := table.Facts.Column(request.Column); !ok && !table.Facts.Open {
+		problem := fmt.Sprintf("%q has no column %q", request.Name, request.Column)
+		if nearest := diag.Nearest(request.Column, table.Facts.Names()); nearest != "" {
+			problem += fmt.Sprintf("; did you mean %q?", nearest)
+		}
+		return nil, errors.New(problem)
+	}
+	return []contract.ColumnRef{{Table: table.Name, Column: request.Column}}, nil
+}
+
+// LineageIn is Lineage in a workspace that is open.
+func LineageIn(ctx context.Context, w *workspace.Workspace, request LineageRequest) (*LineageResult, error) {
+	f, err := flowOf(ctx, w, request.Name)
+	if err != nil {
+		return nil, err
+	}
+	result := &LineageResult{Version: formatVersion, Edges: []graph.Edge{}, Tables: []TableEdge{}, Untraced: []contract.ColumnRef{}}
+	if result.Start, err = f.start(w, request); err != nil {
+		return nil, err
+	}
+	hop := func(ref contract.ColumnRef) ([]contract.ColumnRef, bool) {
+		sources, complete := f.sources(ref)
+		if !complete {
+			result.Untraced = append(result.Untraced, ref)
+		}
+		return sources, complete
+	}
+	if request.Downstream {
+		hop = f.reversed()
+	}
+	linked := map[TableEdge]bool{}
+	graph.Walk(result.Start, hop, func(edge graph.Edge) bool {
+		if request.Downstream {
+			edge.From, edge.To = edge.To, edge.From
+		}
+		if edge.To.Column != "" {
+			result.Edges = append(result.Edges, edge)
+		}
+		if tables := (TableEdge{edge.From.Table, edge.To.Table}); !linked[tables] {
+			linked[tables], result.Tables = true, append(result.Tables, tables)
+		}
+		return true
+	})
+	return result, nil
+}

@@ -1,0 +1,157 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/workspace"
+)
+
+func (e Env) abs(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(e.Dir, path)
+}
+
+// relativeTo gives a path as seen from a folder, with slashes.
+func relativeTo(dir, path string) string {
+	if relative, err := filepath.Rel(dir, path); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}
+
+func noProject(where string) error {
+	return fmt.Errorf("there is no lakepact.yml at, above or below %s; `lakepact init` starts a project", where)
+}
+
+// find lists the projects at, above and below the paths, or the working folder.
+func (e Env) find(paths []string) ([]string, error) {
+	if len(paths) == 0 {
+		paths = []string{e.Dir}
+	}
+	absolute := make([]string, len(paths))
+	for i, path := range paths {
+		absolute[i] = e.abs(path)
+	}
+	roots, err := workspace.Find(absolute...)
+	if err == nil && len(roots) == 0 {
+		err = noProject(absolute[0])
+	}
+	return roots, err
+}
+
+func (e Env) open(ctx context.Context, roots []string, options workspace.Options) (*workspace.Workspace, error) {
+	options.Dir, options.Catalog, options.Ref = e.Dir, e.Catalog, e.Ref
+	w, err := workspace.Open(ctx, roots, options)
+	if err == nil {
+		w.SaveCache()
+	}
+	return w, err
+}
+
+// openHere opens the projects around the working folder, or with none, its catalog alone.
+func (e Env) openHere(ctx context.Context) (*workspace.Workspace, error) {
+	roots, err := workspace.Find(e.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if len(roots) == 0 {
+		roots = []string{e.Dir}
+	}
+	return e.open(ctx, roots, workspace.Options{})
+}
+
+// owner finds the project that defines a table, or else the first that can read it.
+func owner(w *workspace.Workspace, name string) (*workspace.Project, *graph.Table, error) {
+	var reader *workspace.Project
+	var read *graph.Table
+	var names []string
+	for _, p := range w.Projects {
+		table := p.Snapshot.Table(name, true)
+		if table != nil && (table.Model != nil || table.Origin == graph.FromFile) {
+			return p, table, nil
+		}
+		if table != nil && reader == nil {
+			reader, read = p, table
+		}
+	}
+	if reader != nil {
+		return reader, read, nil
+	}
+	for _, p := range w.Projects {
+		for _, table := range p.Snapshot.TableNames() {
+			if names = append(names, p.Snapshot.Short(table)); graph.Bare(table) == name {
+				return nil, nil, fmt.Errorf("there is no model or table named %q; did you mean %q?", name, table)
+			}
+		}
+	}
+	if nearest := diag.Nearest(name, names); nearest != "" {
+		return nil, nil, fmt.Errorf("there is no model or table named %q; did you mean %q?", name, nearest)
+	}
+	return nil, nil, fmt.Errorf("there is no model or table named %q; `lakepact tables` lists the published ones", name)
+}
+
+// planned is a project that has been checked for a run.
+type planned struct {
+	workspace.Place
+	Commit string
+	// Plan is nil if the check found errors.
+	Plan  *graph.Plan
+	Check *CheckResult
+}
+
+// plan checks the project at or above a path against its real sources.
+func (e Env) plan(ctx context.Context, path, namespace string, allowBreaking bool) (*planned, error) {
+	roots, err := e.find([]string{path})
+	if err != nil {
+		return nil, err
+	}
+	if root := workspace.RootOf(e.abs(path)); root != "" {
+		roots = []string{root}
+	} else if len(roots) > 1 {
+		return nil, fmt.Errorf("there are %d projects below %s; name one, such as %s", len(roots), e.abs(path), relativeTo(e.Dir, roots[0]))
+	}
+	w, err := e.open(ctx, roots, workspace.Options{Namespace: namespace, Running: true})
+	if err != nil {
+		return nil, err
+	}
+	defer w.Close()
+	if err := w.Unreadable(); err != nil {
+		return nil, err
+	}
+	p := &planned{Place: w.Projects[0].Place, Commit: w.Projects[0].Commit, Check: CheckResultOf(w, e.Dir)}
+	for i, d := range p.Check.Diagnostics {
+		if allowBreaking && d.Rule == diag.BreakingChange && d.Severity == diag.Error.String() {
+			p.Check.Diagnostics[i].Severity = diag.Warning.String()
+			p.Check.Summary.Errors, p.Check.Summary.Warnings = p.Check.Summary.Errors-1, p.Check.Summary.Warnings+1
+		}
+	}
+	if p.Check.Summary.Errors == 0 {
+		if p.Plan, err = w.Projects[0].Snapshot.Plan(); err != nil {
+			return nil, refusal{err}
+		}
+	}
+	return p, nil
+}
+
+// contractNamed gives the contract of a schema or a model of the project.
+func (e Env) contractNamed(ctx context.Context, name string) (contract.Contract, error) {
+	root := workspace.RootOf(e.Dir)
+	if root == "" {
+		return contract.Contract{}, fmt.Errorf("the schema %q must come from a project, and there is no lakepact.yml at or above %s", name, e.Dir)
+	}
+	// A schema depends on no table, so the catalog and the ref need not exist yet.
+	w, err := workspace.Open(ctx, []string{root}, workspace.Options{Offline: true, Locking: true})
+	if err != nil {
+		return contract.Contract{}, err
+	}
+	defer w.Close()
+	w.SaveCache()
+	return w.Projects[0].Snapshot.Contract(name)
+}

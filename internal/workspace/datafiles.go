@@ -1,0 +1,183 @@
+package workspace
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/datafile"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/parsers"
+)
+
+// dataFiles describes a project's files: entries.
+type dataFiles struct {
+	place Place
+	// lock stands in for files that are not there. It and cache may be nil.
+	lock  *lockFile
+	cache analyzer.Cache
+
+	mu sync.Mutex
+	// profiles maps each entry's table to its latest description.
+	profiles map[string]*profile
+}
+
+type profile struct {
+	key      analyzer.Key
+	stored   *stored
+	table    *graph.Table
+	problems []diag.Diagnostic
+	// err is why the files could not be read.
+	err error
+}
+
+// DataSource gives the path patterns and reading options of a files: entry.
+func (p Place) DataSource(entry parsers.DataFile) (patterns []string, options datafile.Options, problems []diag.Diagnostic) {
+	for _, path := range entry.Paths {
+		patterns = append(patterns, resolve(p.Root, path.Value))
+	}
+	keys := []string{"path", "schema"}
+	for _, setting := range datafile.Settings {
+		keys = append(keys, setting.Key)
+	}
+	for _, option := range entry.Options {
+		if key := option.Key; !slices.Contains(keys, key.Value) {
+			problems = append(problems, diag.New(diag.Syntax, key.At.In(p.File), "a files: entry has no key %q", key.Value).
+				WithHelp("its keys are %s", strings.Join(keys, ", ")).Suggest(key.Value, keys, diag.Verbatim))
+		} else if err := options.Set(key.Value, option.Value.Value); err != nil {
+			problems = append(problems, diag.New(diag.Syntax, option.Value.At.In(p.File), "%v", err))
+		}
+	}
+	return patterns, options, problems
+}
+
+// stampOf changes when any of the files does. A file written a moment ago is not
+// settled: it could change again within the same tick of the clock.
+func stampOf(patterns []string) (stamp string, settled bool, err error) {
+	paths, err := datafile.Expand(patterns)
+	if err != nil {
+		return "", false, errors.Join(err, os.ErrNotExist)
+	}
+	settled = true
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+			err = errors.New("it is not a regular file")
+		}
+		if err != nil {
+			return "", false, unreadable(path, err)
+		}
+		stamp += fmt.Sprintln(path, info.Size(), info.ModTime().UnixNano())
+		settled = settled && time.Since(info.ModTime()) > 2*time.Second
+	}
+	return stamp, settled, nil
+}
+
+// stamp changes when any entry's files do.
+func (p Place) stamp(entries []parsers.DataFile) string {
+	var all strings.Builder
+	for _, entry := range entries {
+		patterns, _, _ := p.DataSource(entry)
+		stamp, _, _ := stampOf(patterns)
+		all.WriteString(stamp + "\n")
+	}
+	return all.String()
+}
+
+func (d *dataFiles) File(ctx context.Context, table string, entry parsers.DataFile, declared []contract.Column) (*graph.Table, []diag.Diagnostic) {
+	patterns, options, problems := d.place.DataSource(entry)
+	stamp, settled, err := stampOf(patterns)
+	asked, _ := json.Marshal([]any{"profile", table, stamp, entry.Options, declared})
+	p := &profile{key: xxh3.Hash128(asked).Bytes(), problems: problems}
+	d.mu.Lock()
+	last := d.profiles[table]
+	d.mu.Unlock()
+	switch {
+	case last != nil && last.key == p.key:
+		return last.table, last.problems
+	case len(patterns) == 0 || len(problems) > 0:
+	case errors.Is(err, os.ErrNotExist) && d.lock != nil && named(d.lock.Files, table)[0] != nil:
+		p.stored = named(d.lock.Files, table)[0]
+	case err != nil:
+		p.err = err
+	default:
+		p.stored, p.err = d.read(p.key, settled, func() (datafile.Summary, error) { return datafile.Profile(ctx, patterns, declared, options) })
+	}
+	if p.err != nil {
+		message, _, _ := strings.Cut(strings.ReplaceAll(p.err.Error(), d.place.Root+string(os.PathSeparator), ""), "\n")
+		p.problems = []diag.Diagnostic{diag.New(diag.UnknownTable, entry.Paths[0].At.In(d.place.File), "%s", message)}
+	}
+	if p.table = graph.UnknownTable(table, true); p.stored != nil {
+		p.stored.Name = table
+		p.table = p.stored.table(graph.FromFile)
+	}
+	if ctx.Err() == nil {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.profiles[table] = p
+	}
+	return p.table, p.problems
+}
+
+func (d *dataFiles) read(key analyzer.Key, settled bool, profile func() (datafile.Summary, error)) (*stored, error) {
+	var summary datafile.Summary
+	if d.cache == nil || json.Unmarshal(d.cache.Get(key), &summary) != nil {
+		var err error
+		if summary, err = profile(); err != nil {
+			return nil, err
+		}
+		if data, err := json.Marshal(summary); err == nil && settled && d.cache != nil {
+			d.cache.Put(key, data)
+		}
+	}
+	table := &stored{Contract: contract.Contract{Columns: summary.Columns}, Nulls: map[string]int64{}, Rows: summary.Rows}
+	for i, column := range summary.Columns {
+		if column.Nullable && i < len(summary.Nulls) && summary.Nulls[i] >= 0 {
+			table.Nulls[column.Name] = summary.Nulls[i]
+		}
+	}
+	return table, nil
+}
+
+func (d *dataFiles) sorted() (profiles []*profile) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, table := range slices.Sorted(maps.Keys(d.profiles)) {
+		profiles = append(profiles, d.profiles[table])
+	}
+	return profiles
+}
+
+func (d *dataFiles) described() (tables []*stored) {
+	for _, p := range d.sorted() {
+		if p.stored != nil {
+			tables = append(tables, p.stored)
+		}
+	}
+	return tables
+}
+
+// Unreadable gives the first reason why a files: entry could not be read, or nil.
+// The diagnostics have it too, for editors.
+func (w *Workspace) Unreadable() error {
+	for _, project := range w.Projects {
+		for _, p := range project.sources.sorted() {
+			if p.err != nil {
+				return fmt.Errorf("%s: %s", project.File, p.problems[0].Message)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,177 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/internal/parallel"
+	"github.com/lakepact/lakepact/parsers"
+)
+
+// Project is a checked project. It is never changed.
+type Project struct {
+	Place
+	// Commit is where its ref points, or "" with no catalog.
+	Commit   string
+	Snapshot *analyzer.Snapshot
+	// Folders lists those that were searched for its files, as absolute paths.
+	Folders []string
+
+	// chosenRef is "" while the project follows its checkout.
+	chosenRef string
+	// stamp stands for the state of the lock file and the files: entries.
+	stamp   string
+	cache   *cache
+	sources *sources
+	lake    *shared
+}
+
+// Lake gives what the project can read but does not compute.
+func (p *Project) Lake() analyzer.Lake { return p.lake }
+
+// Holds reports whether an absolute path is, or would be, one of the project's source files.
+func (p *Project) Holds(path string) bool {
+	relative, ok := inside(p.Root, path)
+	if _, known := p.Snapshot.Text(relative); ok && known {
+		return true
+	}
+	return ok && scope{p.Root, p.Snapshot.Project()}.holds(relative)
+}
+
+// load reads and checks a project, or a folder with none, which then has only its catalog.
+func (w *Workspace) load(ctx context.Context, root, ref string, kept *cache) (*Project, error) {
+	setup := analyzer.Setup{Project: &parsers.Project{Namespace: "public"}, Engine: w.engine}
+	p := &Project{chosenRef: ref, cache: kept}
+	var texts map[string]string
+	if file := projectFile(root); file != "" {
+		var err error
+		if setup.ProjectText, err = w.read(filepath.Join(root, file)); err != nil {
+			return nil, err
+		}
+		setup.Project = parsers.ParseProject(file, setup.ProjectText)
+		if texts, p.Folders, err = w.readSources(ctx, scope{root, setup.Project}); err != nil {
+			return nil, err
+		}
+		if p.cache == nil && !w.options.NoCache {
+			p.cache = openCache(root)
+		}
+	}
+	if p.cache != nil {
+		setup.Cache = p.cache
+	}
+	setup.Project.Namespace = cmp.Or(w.options.Namespace, setup.Project.Namespace)
+	setup.Project.Name = cmp.Or(setup.Project.Name, filepath.Base(root))
+	if err := w.connect(ctx, p, root, setup.Project); err != nil {
+		return nil, err
+	}
+	var err error
+	p.lake = newShared(p.sources, nil)
+	setup.Lake = p.lake
+	p.Snapshot, err = analyzer.New(ctx, setup, texts)
+	return p, err
+}
+
+// connect settles a project's place, and opens its sources there.
+func (w *Workspace) connect(ctx context.Context, p *Project, root string, project *parsers.Project) error {
+	p.Place = newPlace(root, project, w.options.Catalog, p.chosenRef)
+	p.stamp = p.stampOfSources(project)
+	lock, lockErr := readLock(root)
+	shelf, commit, err := w.shelfOf(ctx, p.Place, lock, p.chosenRef != "")
+	if lockErr != nil && commit == "" && !w.options.Running && !w.options.Locking {
+		return lockErr
+	}
+	if err != nil {
+		return err
+	}
+	files := &dataFiles{place: p.Place, profiles: map[string]*profile{}}
+	if !w.options.Running && !w.options.Locking {
+		files.lock = lock
+	}
+	if p.cache != nil {
+		files.cache = p.cache
+	}
+	p.Commit, p.sources = commit, newSources(shelf, files)
+	return nil
+}
+
+func (p *Project) stampOfSources(project *parsers.Project) string {
+	lock, _, _ := stampOf([]string{filepath.Join(p.Root, LockName)})
+	return lock + p.Place.stamp(project.Files)
+}
+
+func (p *Project) withLake(ctx context.Context, lake *shared) (_ *Project, err error) {
+	next := *p
+	next.lake = lake
+	next.Snapshot, err = p.Snapshot.WithLake(ctx, lake)
+	return &next, err
+}
+
+// read prefers an overlay to the disk.
+func (w *Workspace) read(path string) (string, error) {
+	if text, ok := w.overlays[path]; ok {
+		return text, nil
+	}
+	return readText(path)
+}
+
+func (w *Workspace) readSources(ctx context.Context, s scope) (texts map[string]string, folders []string, err error) {
+	files, folders, err := s.walk()
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(files) > mostFiles {
+		return nil, nil, fmt.Errorf("%s has %d Python and SQL files, and the limit is %d; leave some out with `exclude:`", s.root, len(files), mostFiles)
+	}
+	for path := range w.overlays {
+		if relative, ok := inside(s.root, path); ok && !slices.Contains(files, relative) && s.holds(relative) {
+			files = append(files, relative)
+		}
+	}
+	read, errs := make([]string, len(files)), make([]error, len(files))
+	parallel.Each(ctx, len(files), func(i int) { read[i], errs[i] = w.read(filepath.Join(s.root, files[i])) })
+	texts = make(map[string]string, len(files))
+	for i, file := range files {
+		if errs[i] == nil {
+			texts[file] = read[i]
+		} else if !w.options.Isolated {
+			return nil, nil, errs[i]
+		}
+	}
+	for i, folder := range folders {
+		folders[i] = filepath.Join(s.root, folder)
+	}
+	return texts, folders, ctx.Err()
+}
+
+const mostFiles = 200_000
+
+// edit applies the changes that concern a project.
+func (w *Workspace) edit(ctx context.Context, p *Project, paths []string) (_ *Project, err error) {
+	changes := map[string]*string{}
+	for _, path := range paths {
+		relative, ok := inside(p.Root, path)
+		switch {
+		case ok && slices.Contains(parsers.ProjectFiles, relative):
+			return w.load(ctx, p.Root, p.chosenRef, p.cache)
+		case !ok || p.File == "" || !p.Holds(path):
+			continue
+		}
+		text, err := w.read(path)
+		if changes[relative] = nil; err == nil {
+			changes[relative] = &text
+		} else if !errors.Is(err, fs.ErrNotExist) && !w.options.Isolated {
+			return nil, err
+		}
+	}
+	next := *p
+	if next.Snapshot, err = p.Snapshot.Edit(ctx, changes); next.Snapshot == p.Snapshot {
+		return p, nil
+	}
+	return &next, err
+}

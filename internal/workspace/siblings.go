@@ -1,0 +1,122 @@
+package workspace
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/lakepact/lakepact/graph"
+)
+
+// shared is a project's lake with the materialized outputs of the projects that are checked with it.
+type shared struct {
+	*sources
+	// exports maps lower-case names.
+	exports map[string]export
+
+	mu sync.Mutex
+	// given has each name that the project asked for, with the table made for it, if any.
+	given map[string]*graph.Table
+}
+
+// export is another project's output.
+type export struct {
+	view *graph.Table
+	// folder leads from the reading project to the other one.
+	folder string
+	// sameCatalog means that it will replace the catalog's table of its name.
+	sameCatalog bool
+}
+
+func exportOf(reader, maker *Project, view *graph.Table) export {
+	folder, _ := filepath.Rel(reader.Root, maker.Root) // both are absolute
+	return export{view, filepath.ToSlash(folder), reader.Catalog == maker.Catalog}
+}
+
+func (s *shared) Tables(ctx context.Context, ref string, names []string) ([]*graph.Table, error) {
+	tables, err := s.sources.Tables(ctx, ref, names)
+	if err != nil || ref != "" {
+		return tables, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i, name := range names {
+		name = strings.ToLower(name)
+		e, exported := s.exports[name]
+		if _, asked := s.given[name]; !asked {
+			if s.given[name] = nil; exported && (e.sameCatalog || tables[i] == nil) {
+				table := *e.view
+				table.Schema, table.Model, table.At.File = nil, nil, e.folder+"/"+table.At.File
+				s.given[name] = &table
+			}
+		}
+		if s.given[name] != nil {
+			tables[i] = s.given[name]
+		}
+	}
+	return tables, nil
+}
+
+func (s *shared) Names(ctx context.Context) ([]string, error) {
+	names, err := s.sources.Names(ctx)
+	for _, e := range s.exports {
+		names = append(names, e.view.Name)
+	}
+	return names, err
+}
+
+// outOfDate reports whether a table that the project asked for is now another.
+func (w *Workspace) outOfDate(p *Project) bool {
+	p.lake.mu.Lock()
+	names := slices.Collect(maps.Keys(p.lake.given))
+	p.lake.mu.Unlock()
+	return slices.ContainsFunc(names, func(name string) bool {
+		for _, other := range w.Projects {
+			if c := other.Snapshot.Model(name); other != p && c != nil && c.Materialized() {
+				return c.View != p.lake.exports[name].view
+			}
+		}
+		return p.lake.exports[name].view != nil
+	})
+}
+
+func (w *Workspace) exportsTo(p *Project) map[string]export {
+	exports := map[string]export{}
+	for _, other := range slices.Backward(w.Projects) {
+		if other == p {
+			continue
+		}
+		for c := range other.Snapshot.AllModels() {
+			if c.Materialized() && other.Snapshot.Model(c.Table) == c {
+				exports[strings.ToLower(c.Table)] = exportOf(p, other, c.View)
+			}
+		}
+	}
+	return exports
+}
+
+func newShared(sources *sources, exports map[string]export) *shared {
+	return &shared{sources: sources, exports: exports, given: map[string]*graph.Table{}}
+}
+
+// settle checks each project again until it has seen the others' present outputs.
+// Projects that read each other in a ring never settle, so the rounds are counted.
+func (w *Workspace) settle(ctx context.Context) (*Workspace, error) {
+	for round, changed := 0, len(w.Projects) > 1; changed && round <= len(w.Projects); round++ {
+		changed = false
+		for i, p := range w.Projects {
+			if !w.outOfDate(p) {
+				continue
+			}
+			next, err := p.withLake(ctx, newShared(p.sources, w.exportsTo(p)))
+			if err != nil {
+				return nil, err
+			}
+			w.Projects[i], changed = next, true
+		}
+	}
+	return w, nil
+}

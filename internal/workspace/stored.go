@@ -1,0 +1,175 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/catalog"
+)
+
+// stored is what the checker needs of a table that holds rows. The lock file keeps these.
+type stored struct {
+	Name string `json:"name"`
+	// Inputs lists the tables that it was computed from.
+	Inputs   []string          `json:"inputs,omitempty"`
+	Contract contract.Contract `json:"contract"`
+	// Nulls counts each column's nulls, where that is known.
+	Nulls    map[string]int64 `json:"nulls,omitempty"`
+	Rows     int64            `json:"-"`
+	Metadata string           `json:"-"`
+	// Unknown means that the table may exist, but could not be looked at.
+	Unknown bool `json:"-"`
+}
+
+func (s *stored) table(origin graph.Origin) *graph.Table {
+	switch {
+	case s == nil:
+		return nil
+	case s.Unknown:
+		return graph.UnknownTable(s.Name, false)
+	case len(s.Inputs) > 0:
+		origin = graph.FromRun
+	}
+	table := graph.SourceTable(s.Name, origin, s.Contract, s.Nulls, s.Rows)
+	table.Metadata, table.Inputs = s.Metadata, s.Inputs
+	return table
+}
+
+// shelf is where a project's source tables are looked up: a catalog at one commit, or a lock file.
+type shelf interface {
+	// tables finds names in any case, with nil for each that is not there. An empty ref is the shelf's own.
+	tables(ctx context.Context, ref string, names []string) ([]*stored, error)
+	names(ctx context.Context) ([]string, error)
+	readers(ctx context.Context, table string) ([]analyzer.Reader, error)
+}
+
+// catalogShelf is Lakepact's own catalog.
+type catalogShelf struct {
+	catalog *catalog.Catalog
+	head    *catalog.Snapshot
+	// folded maps each snapshot's lower-case names to the real ones, once a name is not found as written.
+	folded sync.Map
+}
+
+func (c *catalogShelf) tables(ctx context.Context, ref string, names []string) (found []*stored, err error) {
+	at, found := c.head, make([]*stored, len(names))
+	if ref != "" {
+		if at, err = c.catalog.At(ctx, ref); errors.Is(err, catalog.ErrUnknownRef) || errors.Is(err, catalog.ErrBadName) {
+			return found, nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	for i, name := range names {
+		table, err := c.find(ctx, at, name)
+		if err != nil {
+			return nil, err
+		}
+		if table != nil {
+			found[i] = &stored{Name: table.Name, Contract: table.Contract, Nulls: table.Nulls, Rows: table.Rows, Metadata: table.Metadata}
+			for _, read := range table.Reads {
+				found[i].Inputs = append(found[i].Inputs, read.Table)
+			}
+		}
+	}
+	return found, nil
+}
+
+func (c *catalogShelf) find(ctx context.Context, at *catalog.Snapshot, name string) (*catalog.Table, error) {
+	if table, err := at.Table(ctx, name); table != nil || err != nil {
+		return table, err
+	}
+	index, ok := c.folded.Load(at.Commit.ID)
+	if !ok {
+		all, err := at.Tables(ctx)
+		if err != nil {
+			return nil, err
+		}
+		byLower := make(map[string]string, len(all))
+		for _, real := range all {
+			byLower[strings.ToLower(real)] = real
+		}
+		index, _ = c.folded.LoadOrStore(at.Commit.ID, byLower)
+	}
+	if spelled, ok := index.(map[string]string)[strings.ToLower(name)]; ok {
+		return at.Table(ctx, spelled)
+	}
+	return nil, nil
+}
+
+func (c *catalogShelf) names(ctx context.Context) ([]string, error) { return c.head.Tables(ctx) }
+
+func (c *catalogShelf) readers(ctx context.Context, table string) (readers []analyzer.Reader, err error) {
+	found, err := c.head.Readers(ctx, table)
+	for _, reader := range found {
+		readers = append(readers, analyzer.Reader{Table: reader.Table, Project: reader.Project, Needs: reader.Needs})
+	}
+	slices.SortFunc(readers, func(a, b analyzer.Reader) int { return strings.Compare(a.Table, b.Table) })
+	return readers, err
+}
+
+// catalogs keeps each catalog open for as long as its workspace.
+type catalogs struct {
+	mu   sync.Mutex
+	open map[string]*catalog.Catalog
+}
+
+func (c *catalogs) get(ctx context.Context, place Place) (*catalog.Catalog, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if found := c.open[place.Catalog]; found != nil {
+		return found, nil
+	}
+	opened, err := place.OpenCatalog(ctx, false)
+	if err == nil {
+		c.open[place.Catalog] = opened
+	}
+	return opened, err
+}
+
+func (c *catalogs) close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, opened := range c.open {
+		_ = opened.Close() // it was only read
+	}
+	clear(c.open)
+}
+
+// shelfOf opens a project's catalog at its ref, or else its lock file. The shelf is
+// nil if there is neither.
+func (w *Workspace) shelfOf(ctx context.Context, place Place, lock *lockFile, refGiven bool) (_ shelf, commit string, err error) {
+	if !w.options.Offline {
+		opened, err := w.catalogs.get(ctx, place)
+		if err == nil {
+			head, err := opened.At(ctx, place.Ref)
+			if err != nil {
+				return nil, "", err
+			}
+			return &catalogShelf{catalog: opened, head: head}, head.Commit.ID, nil
+		}
+		if !errors.Is(err, catalog.ErrNoCatalog) {
+			return nil, "", err
+		}
+	}
+	switch {
+	case w.options.Running:
+		if place.Ref == "main" {
+			return &lockFile{}, "", nil
+		}
+	case lock != nil && (!refGiven || lock.Ref == place.Ref):
+		return lock, "", nil
+	case lock != nil:
+		return nil, "", fmt.Errorf("%w %q: with no catalog there is only %s, which was written at %q", catalog.ErrUnknownRef, place.Ref, LockName, lock.Ref)
+	case !refGiven || place.Ref == "main":
+		return nil, "", nil
+	}
+	return nil, "", fmt.Errorf("%w %q: there is no catalog at %s", catalog.ErrUnknownRef, place.Ref, catalog.Redact(place.Catalog))
+}
