@@ -98,16 +98,29 @@ func (r *Rows) open(q Query) (err error) {
 	return r.conn.Exec("CREATE SCHEMA IF NOT EXISTS " + schema + "; USE " + schema + "; SET lock_configuration = true")
 }
 
-func (r *Rows) prepare(q Query) (err error) {
-	mapping.DestroyPrepare(&r.statement)
-	if r.statement, err = r.conn.Prepare(q.SQL); err != nil {
+func (r *Rows) prepare(q Query) error {
+	statement, err := r.conn.Prepare(q.SQL)
+	if err != nil {
 		return err
 	}
-	// A PIVOT that must first find its columns counts as several statements.
-	if kind := mapping.PreparedStatementType(r.statement); kind != mapping.StatementTypeSelect && kind != mapping.StatementTypeMulti {
+	mapping.DestroyPrepare(&r.statement)
+	if r.statement = statement; !r.isQuery(q.SQL) {
 		return errors.New("only a SELECT can be run")
 	}
 	return duck.BindParameters(r.statement, q.Params)
+}
+
+// isQuery looks twice at a statement that holds a PIVOT, whose type is the same
+// whatever surrounds it. Only a query can be described.
+func (r *Rows) isQuery(sql string) bool {
+	if kind := mapping.PreparedStatementType(r.statement); kind != mapping.StatementTypeMulti {
+		return kind == mapping.StatementTypeSelect
+	}
+	described, err := r.conn.Prepare("DESCRIBE " + sql)
+	if err == nil {
+		mapping.DestroyPrepare(&described)
+	}
+	return err == nil
 }
 
 func (r *Rows) reshape(q Query) error {
