@@ -1,0 +1,92 @@
+"""What every suite shares: peers' environments, timing, and the rows of the table."""
+
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+REPOSITORY = Path(__file__).resolve().parent.parent
+WORK = Path(os.environ.get("LAKEPACT_BENCH_DIR", REPOSITORY / ".cache" / "bench"))
+LAKEPACT = WORK / "bin" / "lakepact"
+RUNS = int(os.environ.get("LAKEPACT_BENCH_RUNS", "5"))
+
+Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One measurement, or the medians of several."""
+
+    seconds: float
+    megabytes: float
+    output: str = ""
+
+    def __str__(self) -> str:
+        took = f"{self.seconds * 1000:.1f} ms" if self.seconds < 0.1 else f"{self.seconds:.2f} s"
+        return f"{took}, {self.megabytes:.0f} MB" if self.megabytes else took
+
+
+def timed(command: Command, *, proof: str, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> Sample:
+    """Runs a command, whose output must hold proof that it did the work."""
+    with tempfile.TemporaryFile("w+") as log:
+        start = time.perf_counter()
+        child = subprocess.Popen(command, cwd=cwd, env={**os.environ, **(env or {})}, stdout=log, stderr=log)
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - start
+        child.returncode = os.waitstatus_to_exitcode(status)
+        log.seek(0)
+        output = log.read()
+    if proof not in output:
+        raise SystemExit(f"{command[0]} did not print {proof!r}:\n{output[-2000:]}")
+    return Sample(seconds, usage.ru_maxrss / 1024, output)
+
+
+def self_timed(sample: Sample) -> Sample:
+    """Takes the time from a last line "seconds 1.23", for a program that leaves its set-up out."""
+    return Sample(float(sample.output.rsplit("seconds ", 1)[1]), sample.megabytes, sample.output)
+
+
+def medians(contenders: Mapping[str, Callable[[], Sample]], runs: int = RUNS) -> dict[str, Sample]:
+    """Measures the contenders in turn, so that a drift in the machine's speed falls on all alike."""
+    samples: dict[str, list[Sample]] = {name: [] for name in contenders}
+    for _ in range(runs):
+        for name, measure in contenders.items():
+            samples[name].append(measure())
+    return {
+        name: Sample(statistics.median(s.seconds for s in taken), statistics.median(s.megabytes for s in taken))
+        for name, taken in samples.items()
+    }
+
+
+def row(work: str, ours: Sample, beside: str, theirs: Sample) -> None:
+    """Prints a row of the table."""
+    ratio = ours.seconds / theirs.seconds
+    verdict = f"{1 / ratio:.1f} times faster" if ratio < 1 else f"{ratio:.2f} times the time"
+    print(f"| {work} | {ours} | {beside} | {theirs} | {verdict} |", flush=True)
+
+
+VERSIONS: dict[str, str] = {}
+
+
+def environment(name: str, *packages: str) -> Path:
+    """Installs packages in an environment of their own, and returns its bin folder."""
+    uv, home = WORK / "tools" / "bin" / "uv", WORK / "peers" / name
+    python = home / "bin" / "python"
+    if not python.exists():
+        subprocess.run([uv, "venv", "-q", home], check=True)
+    subprocess.run([uv, "pip", "install", "-q", "--python", python, *packages], check=True)
+    frozen = subprocess.run([uv, "pip", "freeze", "-q", "--python", python], check=True, capture_output=True, text=True)
+    wanted = {package.split("[")[0].split("==")[0] for package in packages}
+    VERSIONS[name] = ", ".join(line.replace("==", " ") for line in frozen.stdout.split() if line.split("==")[0] in wanted)
+    return home / "bin"
+
+
+def built(package: str) -> Path:
+    """Builds one of the Go programs under bench/."""
+    program = WORK / "bin" / package
+    subprocess.run(["go", "build", "-o", program, f"./bench/{package}"], cwd=REPOSITORY, check=True)
+    return program
