@@ -49,15 +49,17 @@ func (e Env) openCatalog(ctx context.Context, create bool) (*lake, error) {
 	return l, nil
 }
 
-// openLake opens the catalog at the place's ref. For a write, it creates the
-// catalog if need be, holds off gc, and refuses a ref that cannot be written.
+// openLake opens the catalog at the place's ref, and keeps gc from the files there. For
+// a write, it creates the catalog if need be, and refuses a ref that cannot be written.
 func (e Env) openLake(ctx context.Context, write bool) (*lake, error) {
 	l, err := e.openCatalog(ctx, write)
 	if err != nil {
 		return nil, err
 	}
-	if write {
-		err = l.hold(ctx)
+	if release, holdErr := l.Catalog.Hold(ctx); holdErr == nil {
+		l.release = release
+	} else if write { // A reader may have no right to take a lease.
+		err = holdErr
 	}
 	if err == nil {
 		l.At, err = l.Catalog.At(ctx, l.Place.Ref)
@@ -70,14 +72,6 @@ func (e Env) openLake(ctx context.Context, write bool) (*lake, error) {
 		return nil, err
 	}
 	return l, nil
-}
-
-func (l *lake) hold(ctx context.Context) error {
-	release, err := l.Catalog.Hold(ctx)
-	if err == nil {
-		l.release = release
-	}
-	return err
 }
 
 // Close lets go of the catalog. Whatever was committed is durable already.

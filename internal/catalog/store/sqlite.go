@@ -116,10 +116,23 @@ func (s *sqlite) statement(ctx context.Context, tx *sql.Tx, query string) (state
 		}
 		known, _ = s.prepared.LoadOrStore(query, fresh)
 	}
+	stmt := known.(*sql.Stmt)
 	if tx != nil {
-		return tx.StmtContext(ctx, known.(*sql.Stmt)), nil
+		stmt = tx.StmtContext(ctx, stmt)
 	}
-	return known.(*sql.Stmt), nil
+	return uninterrupted{stmt}, ctx.Err()
+}
+
+// uninterrupted spares the driver a goroutine for each row. Every statement is
+// short, so it is enough to notice an interrupt between them.
+type uninterrupted struct{ *sql.Stmt }
+
+func (u uninterrupted) ExecContext(ctx context.Context, args ...any) (sql.Result, error) {
+	return u.Stmt.ExecContext(context.WithoutCancel(ctx), args...)
+}
+
+func (u uninterrupted) QueryContext(ctx context.Context, args ...any) (*sql.Rows, error) {
+	return u.Stmt.QueryContext(context.WithoutCancel(ctx), args...)
 }
 
 // begin has nothing to do: every SQLite writer is alone, and learns how its commit ended.

@@ -12,6 +12,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/lakepact/lakepact/internal/catalog/crash"
 )
 
 // Errors that callers tell apart.
@@ -19,9 +21,6 @@ var (
 	ErrMissing        = errors.New("there is no catalog")
 	ErrUnknownOutcome = errors.New("the connection was lost while committing, so the change may or may not have been made")
 )
-
-// Step is called on both sides of each commit. Crash tests replace it to stop the process there.
-var Step = func() {}
 
 //go:embed schema.sql
 var schema string
@@ -117,9 +116,9 @@ func (db *DB) write(ctx context.Context, alone bool, work func(*Conn) error) err
 		if err := c.run(work); err != nil {
 			return err
 		}
-		Step()
+		crash.Point()
 		err = tx.Commit()
-		Step()
+		crash.Point()
 		inDoubt = err != nil
 		return db.fault(err)
 	})
