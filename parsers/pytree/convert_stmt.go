@@ -303,7 +303,7 @@ func (p *parser) match(n *node, at Statement) Stmt {
 				c.Binds = p.captures(part, c.Binds)
 			}
 		}
-		c.Body = p.body(clause)
+		c.Body, c.Always = p.body(clause), len(clause.parts()) == 2 && p.source(clause.part(0).at) == "_"
 		match.Cases = append(match.Cases, c)
 	}
 	return match

@@ -215,6 +215,8 @@ type Case struct {
 	Binds []Ident
 	Guard Expr
 	Body  []Stmt
+	// Always means "case _:".
+	Always bool
 }
 
 // Raise is a raise statement. Both parts may be nil.

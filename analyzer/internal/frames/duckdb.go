@@ -1,0 +1,387 @@
+package frames
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+// connection is a DuckDB connection. Its cell holds a *catalog.
+type connection struct{ cell }
+
+// catalog holds the frames that were registered with a connection, by name in lower case.
+type catalog struct{ tables map[string]*frame }
+
+func (c *catalog) frames() []value {
+	var all []value
+	for _, name := range slices.Sorted(maps.Keys(c.tables)) {
+		all = append(all, c.tables[name])
+	}
+	return all
+}
+
+func (in *interpreter) newConnection() *connection {
+	conn := &connection{}
+	in.set(&conn.cell, &catalog{map[string]*frame{}})
+	return conn
+}
+
+func init() {
+	for _, owner := range []string{"duckdb", "duckdb.Connection"} {
+		define(owner, map[string]operation{
+			"sql query":          {"query * params alias", execute},
+			"execute":            {"query params", execute},
+			"register":           {"view_name python_object", register},
+			"from_arrow from_df": {"data", relationOf},
+		})
+	}
+	define("duckdb", map[string]operation{"connect": {"database", connect}})
+	define("duckdb.Connection", map[string]operation{"close": {"", func(*call) value { return none }}})
+	define("duckdb.Relation", map[string]operation{
+		"to_arrow_table fetch_arrow_table":         {"batch_size", exported(arrow)},
+		"arrow to_arrow_reader fetch_record_batch": {"batch_size", exported(arrowReader)},
+		"pl":               {"", func(c *call) value { return c.newFrame(polars, c.shape().each(outOfDuckDB).each(intoPolars)) }},
+		"df to_df fetchdf": {"", duckToPandas},
+		"filter":           {"sql", clause("SELECT * FROM relation WHERE ", "")},
+		"project":          {"sql", clause("SELECT ", " FROM relation")},
+		"order":            {"sql", clause("SELECT * FROM relation ORDER BY ", "")},
+		"limit distinct":   {"n offset", func(c *call) value { c.readShape(c.shape()); return someRows(c) }},
+	})
+}
+
+func connect(c *call) value {
+	if database, _ := c.option("database", ":memory:"); database != ":memory:" {
+		return nil
+	}
+	return c.newConnection()
+}
+
+// connection is the receiver, or the default connection for a function of the module.
+func (c *call) connection() *connection {
+	if conn, ok := c.self.(*connection); ok {
+		return conn
+	}
+	return c.duck
+}
+
+func register(c *call) value {
+	name, ok := asText(c.arg("view_name"))
+	f, isFrame := c.arg("python_object").(*frame)
+	if !isFrame {
+		c.expose(c.arg("python_object"))
+		f = c.newFrame(arrow, unknownShape(c.why()))
+	}
+	if !ok {
+		return nil
+	}
+	c.store(name.text, f)
+	return unknown{}
+}
+
+func (c *call) store(name string, f *frame) {
+	if known, ok := c.connection().value.(*catalog); ok {
+		tables := maps.Clone(known.tables)
+		tables[strings.ToLower(name)] = f
+		c.mutate(&c.connection().cell, &catalog{tables}, c.at)
+	} else {
+		c.expose(f)
+	}
+}
+
+func relationOf(c *call) value {
+	if f, ok := c.arg("data").(*frame); ok {
+		return c.newFrame(duckdb, intoDuckDB(f))
+	}
+	return nil
+}
+
+// duckHolds are the types that do not come out of DuckDB as they went in, or for which that is not known.
+var duckHolds = map[contract.Kind]contract.Kind{
+	contract.Null: contract.Unknown, contract.Float16: contract.Unknown, contract.FixedBinary: contract.Binary, contract.Date64: contract.Date32,
+	contract.TimeSecond: contract.Unknown, contract.TimeMilli: contract.Unknown, contract.TimeNano: contract.Unknown,
+	contract.TimestampSecondUTC: contract.Unknown, contract.TimestampMilliUTC: contract.Unknown, contract.TimestampNanoUTC: contract.Unknown,
+	contract.Unsupported: contract.Unknown,
+}
+
+func intoDuckDB(f *frame) *shape {
+	s := f.shape()
+	if f.library == pandas {
+		s = outOfPandas(s)
+	}
+	if f.library == duckdb {
+		return s
+	}
+	return s.each(func(c *column) *column {
+		if f.library == pandas && c.backing != arrowBacked && (c.is(contract.Date32) || c.is(contract.Binary)) {
+			return c.withType(contract.Type{}, nil)
+		}
+		return c.withType(retyped(c.Type, duckHolds), nil)
+	})
+}
+
+func outOfDuckDB(c *column) *column {
+	kinds := map[contract.Kind]contract.Kind{contract.UUID: contract.Unknown, contract.UInt128: contract.Unknown, contract.Unsupported: contract.Unknown}
+	return c.withType(retyped(c.Type, kinds), nil)
+}
+
+func exported(l library) func(*call) value {
+	return func(c *call) value { return c.newFrame(l, c.shape().each(outOfDuckDB)) }
+}
+
+func duckToPandas(c *call) value {
+	why := cause(c.at, "the type that %s gives some columns is not known", c.title())
+	s := c.shape().each(func(col *column) *column {
+		switch kind := col.Type.Kind; {
+		case kind == contract.Decimal || kind == contract.Int128:
+			col = col.withType(contract.Of(contract.Float64), nil)
+			col.Copy = false
+		case !isPlainNumber(kind) && kind != contract.Bool && kind != contract.String && kind != contract.TimestampMicro || kind == contract.UInt128:
+			col = col.withType(contract.Type{}, why)
+		}
+		return col
+	})
+	s.labels, s.fromPandas = counted, false
+	return c.intoPandas(s, false, false)
+}
+
+var (
+	creation = regexp.MustCompile(`(?is)^\s*CREATE\s+(?:OR\s+REPLACE\s+)?(?:TEMP\s+|TEMPORARY\s+)?TABLE\s+(\w+)\s+AS\s`)
+	tuning   = regexp.MustCompile(`(?i)^\s*(?:SET|PRAGMA)\s+(?:threads|memory_limit|temp_directory|preserve_insertion_order)\b[^;]*;?\s*$`)
+)
+
+// execute follows a query, or the creation of a table from one. Any other
+// statement may change what later ones mean.
+func execute(c *call) value {
+	sql, isText := asText(c.arg("query"))
+	known, isKnown := c.connection().value.(*catalog)
+	tables := c.visibleFrames()
+	if isText && tuning.MatchString(sql.text) {
+		return unknown{}
+	}
+	created := creation.FindStringSubmatch(sql.text)
+	if created != nil {
+		sql.text = strings.Repeat(" ", len(created[0])) + sql.text[len(created[0]):]
+	}
+	if !isText || !isKnown || !isQuery(sql.text) {
+		why := reason(c.connection().value, c.at, "SQL other than a single query is not followed")
+		if !isText {
+			why = reason(c.arg("query"), c.bound["query"].at, "the text of this query is only known at run time")
+		}
+		c.expose((&catalog{tables}).frames()...)
+		c.expose(c.connection())
+		c.mutate(&c.connection().cell, unknown{why}, c.at)
+		return c.newFrame(duckdb, unknownShape(why))
+	}
+	maps.Copy(tables, known.tables)
+	result := c.newFrame(duckdb, c.query(sql, tables))
+	if created != nil {
+		c.store(created[1], result)
+		return unknown{}
+	}
+	return result
+}
+
+func isQuery(sql string) bool {
+	starts, first, ended := []string{"select", "with", "from", "values", "("}, true, false
+	for token := range sqltree.Tokens(sql) {
+		word := strings.ToLower(token.Text(sql))
+		switch {
+		case token.Kind == sqltree.LineComment || token.Kind == sqltree.BlockComment:
+			continue
+		case first && !slices.Contains(starts, word) || ended && word != ";" || word == "insert" || word == "update" || word == "delete":
+			return false
+		}
+		first, ended = false, word == ";"
+	}
+	return !first
+}
+
+// visibleFrames are the variables that DuckDB would take for tables.
+func (c *call) visibleFrames() map[string]*frame {
+	tables := map[string]*frame{}
+	for _, name := range slices.Sorted(maps.Keys(c.scope.variables)) {
+		f, ok := c.scope.variables[name].value.(*frame)
+		key := strings.ToLower(name)
+		if tables[key] != nil && ok {
+			f = c.newFrame(arrow, unknownShape(cause(c.at, "two variables here differ only in case")))
+		}
+		if ok {
+			tables[key] = f
+		}
+	}
+	return tables
+}
+
+func clause(before, after string) func(*call) value {
+	return func(c *call) value {
+		part, ok := asText(c.arg("sql"))
+		sql, known := asText(concatenate(part.at, text(before), part, text(after)))
+		if !ok || !known {
+			return nil
+		}
+		var s *shape
+		// The relation may have an alias that the clause uses.
+		c.quietly(func() { s = c.query(sql, map[string]*frame{"relation": c.frame()}) })
+		return c.like(s)
+	}
+}
+
+// sqlFile stands for the file of a query's text, until its spans are placed in Python's.
+const sqlFile = "\x00sql"
+
+// query infers SQL over frames.
+func (c *call) query(sql constant, tables map[string]*frame) *shape {
+	q := Query{File: sqlFile, Text: sql.text, Tables: map[string]facts.Table{}, Parameters: c.parameterTypes(), Detail: c.Detail}
+	shapes, words := map[string]*shape{}, strings.ToLower(sql.text)
+	for name, f := range tables {
+		if strings.Contains(words, name) {
+			shapes[name] = intoDuckDB(f)
+			q.Tables[name] = shapes[name].table()
+		}
+	}
+	var answer facts.Inference
+	if c.step(maxSteps / 200); c.SQL != nil {
+		answer = c.SQL(q)
+	} else {
+		answer = facts.Inference{Output: facts.Unknown(), ReadsAll: slices.Collect(maps.Keys(shapes))}
+	}
+	p := placement{c.interpreter, sql, shapes}
+	p.noteReads(answer)
+	s := p.shape(answer)
+	for _, d := range answer.Problems {
+		p.report(d)
+		s = unknownShape(cause(p.place(d.Location), "DuckDB may refuse this query: %s", d.Message))
+	}
+	return s
+}
+
+func (c *call) parameterTypes() map[string]contract.Type {
+	types := map[string]contract.Type{}
+	add := func(name string, v value) {
+		// DuckDB picks the width of an integer by its value.
+		if s := asScalar(v); s != nil && s.Nulls == facts.NeverNull {
+			types[name] = s.Type
+			if _, isConstant := v.(constant); isConstant && s.is(contract.Int64) && fits(s, contract.Int32) {
+				types[name] = contract.Of(contract.Int32)
+			}
+		}
+	}
+	if named, ok := entriesOf(c.arg("params")); ok {
+		for i, key := range named.keys {
+			add(key.(constant).text, named.values[i])
+		}
+	} else if all, ok := items(c.arg("params")); ok {
+		for i, v := range all {
+			add(strconv.Itoa(i+1), v)
+		}
+	}
+	return types
+}
+
+// placement carries what was inferred of a query over to the Python around it.
+type placement struct {
+	*interpreter
+	sql    constant
+	tables map[string]*shape
+}
+
+func (p placement) place(at diag.Location) diag.Location {
+	if at.File == sqlFile {
+		at, _ = p.sql.locate(at.Span)
+	}
+	return at
+}
+
+// spelt places a span, if one literal spells it.
+func (p placement) spelt(at diag.Location) (diag.Location, bool) { return p.sql.locate(at.Span) }
+
+func (p placement) column(c facts.Column) facts.Column {
+	c.At, c.Expr, c.Cause.At, c.Values.Known = p.place(c.At), diag.Location{}, p.place(c.Cause.At), slices.Clone(c.Values.Known)
+	for i, known := range c.Values.Known {
+		c.Values.Known[i].At = p.place(known.At)
+	}
+	return c
+}
+
+// input finds the column of a frame that the query knows by ref.
+func (p placement) input(ref contract.ColumnRef) *column {
+	if s := p.tables[ref.Table]; s != nil && s.has(ref.Column) {
+		return s.columns[s.position(ref.Column)]
+	}
+	return nil
+}
+
+func (p placement) noteReads(answer facts.Inference) {
+	for _, ref := range answer.Reads {
+		if c := p.input(ref); c != nil {
+			p.read(c)
+		}
+	}
+	for name, s := range p.tables {
+		if slices.Contains(answer.ReadsAll, name) || answer.Output.Open {
+			p.readShape(s)
+		}
+	}
+}
+
+func (p placement) shape(answer facts.Inference) *shape {
+	s, labels := newShape(), map[string]*label{}
+	if s.open = answer.Output.Open; answer.Lost != nil {
+		s.why = cause(cmp.Or(p.place(answer.Lost.At), p.sql.at), "%s", answer.Lost.Message)
+	} else if s.open {
+		s.why = cause(p.sql.at, "the columns of this query are not known")
+	}
+	for _, u := range answer.Uses {
+		origin := &label{}
+		if c := p.input(u.Input); c != nil && c.label != nil {
+			origin = c.label
+		}
+		if u.Output != "" {
+			labels[u.Output] = cmp.Or(labels[u.Output], origin)
+			origin = labels[u.Output]
+		}
+		if at, ok := p.spelt(u.At); ok {
+			p.uses = append(p.uses, use{facts.Use{At: at, Column: p.column(u.Column), Input: origin.input, Defines: u.Defines}, origin})
+		}
+	}
+	for _, scope := range answer.Scopes {
+		if at, ok := p.spelt(scope.At); ok {
+			p.scopes = append(p.scopes, facts.Scope{At: at, Qualifier: scope.Qualifier, Table: scope.Table})
+		}
+	}
+	for _, c := range answer.Output.Columns {
+		col := &column{Column: p.column(c), label: labels[c.Name], why: s.why}
+		s.columns = append(s.columns, p.stored(col, cmp.Or(col.At, p.sql.at)))
+	}
+	return s.distinct(p.sql.at)
+}
+
+// report passes on the faults that no set-up of the connection could mend.
+func (p placement) report(d diag.Diagnostic) {
+	if d.Rule != diag.UnknownColumn && d.Rule != diag.Syntax && (d.Rule != diag.InvalidQuery || strings.Contains(d.Message, "does not exist")) {
+		return
+	}
+	d.Location, d.Related = p.place(d.Location), slices.Clone(d.Related)
+	for i, related := range d.Related {
+		d.Related[i].Location = p.place(related.Location)
+	}
+	fixes := d.Fixes
+	d.Fixes = nil
+	for _, fix := range fixes {
+		if len(fix.Edits) != 1 || strings.ContainsAny(fix.Edits[0].Text, "\\\"'{}\r\n") {
+			continue
+		}
+		if at, ok := p.spelt(fix.Edits[0].Location); ok {
+			d = d.WithFix(diag.Fix{Title: fix.Title, Edits: []diag.Edit{{Location: at, Text: fix.Edits[0].Text}}})
+		}
+	}
+	p.interpreter.report(d)
+}

@@ -1,0 +1,243 @@
+package frames
+
+import (
+	"slices"
+
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/parsers/pytree"
+)
+
+// scope holds the variables of a function call or a comprehension. The scope of a
+// module has none: the Resolver knows its names.
+type scope struct {
+	file      string
+	variables map[string]*cell
+	parent    *scope
+}
+
+func (s *scope) find(name string) *cell {
+	for ; s != nil; s = s.parent {
+		if c := s.variables[name]; c != nil {
+			return c
+		}
+	}
+	return nil
+}
+
+func (s *scope) holds(c *cell) bool {
+	for ; s != nil; s = s.parent {
+		for _, variable := range s.variables {
+			if variable == c {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (s *scope) inner(names []string) *scope {
+	inner := &scope{s.file, make(map[string]*cell, len(names)), s}
+	for _, name := range names {
+		inner.variables[name] = &cell{}
+	}
+	return inner
+}
+
+// function is a function of the project, or a lambda.
+type function struct {
+	params    []pytree.Param
+	defaults  map[string]value
+	body      []pytree.Stmt
+	locals    []string
+	scope     *scope
+	at        diag.Location
+	generator bool
+	running   bool
+}
+
+func (in *interpreter) define(def *pytree.FunctionDef) *function {
+	f := in.newFunction(def.Params, def.Body, def.Name.At.In(in.scope.file))
+	f.generator = f.generator || def.Async
+	return f
+}
+
+func (in *interpreter) newFunction(params []pytree.Param, body []pytree.Stmt, at diag.Location) *function {
+	f := &function{params: params, body: body, scope: in.scope, at: at}
+	for _, param := range params {
+		f.locals = append(f.locals, param.Name.Name)
+	}
+	outer := map[string]bool{}
+	for _, s := range body {
+		pytree.Bindings(s, func(name pytree.Ident) { f.locals = append(f.locals, name.Name) })
+		pytree.Walk(s, func(n pytree.Node) bool {
+			in.step(1)
+			switch n := n.(type) {
+			case *pytree.Yield:
+				f.generator = true
+			case *pytree.Global:
+				for _, name := range n.Names {
+					outer[name.Name] = n.Nonlocal
+				}
+			case *pytree.FunctionDef:
+				return false
+			}
+			return true
+		})
+	}
+	f.locals = slices.DeleteFunc(f.locals, func(name string) bool { return outer[name] })
+	return f
+}
+
+// withDefaults evaluates the defaults of f's parameters, as its definition does.
+func (in *interpreter) withDefaults(f *function) *function {
+	f.defaults = map[string]value{}
+	for _, param := range f.params {
+		if param.Default != nil {
+			f.defaults[param.Name.Name] = in.eval(param.Default)
+		}
+	}
+	return f
+}
+
+// nested is the value of a def statement. A decorator could turn it into anything.
+func (in *interpreter) nested(def *pytree.FunctionDef) value {
+	if len(def.Decorators) > 0 || def.Broken && !in.Detail {
+		return in.skip(def, def.Name.Name+"()")
+	}
+	f := in.define(def)
+	if f.generator {
+		return in.skip(def, "the generator "+def.Name.Name+"()")
+	}
+	return in.withDefaults(f)
+}
+
+func (in *interpreter) lambda(e *pytree.Lambda) value {
+	body := &pytree.Return{Value: e.Body}
+	body.At = e.Body.Span()
+	return in.withDefaults(in.newFunction(e.Params, []pytree.Stmt{body}, in.at(e)))
+}
+
+// run follows a call of f. A parameter without an argument is unknown.
+func (in *interpreter) run(f *function, arguments map[string]value) value {
+	if in.dead {
+		return unknown{}
+	}
+	scope, returns, result, loop, jumps := in.scope, in.returns, in.result, in.loop, in.jumps
+	in.scope, in.returns, in.result, in.loop = f.scope.inner(f.locals), in.fork(f.at), &cell{}, nil
+	in.calls, f.running = in.calls+1, true
+	for _, param := range f.params {
+		v := arguments[param.Name.Name]
+		if v == nil {
+			v = lost(param.Name.At.In(f.at.File), "what %s holds is not known", param.Name.Name)
+		}
+		in.bind(param.Name.Name, v)
+	}
+	if in.block(f.body); !in.dead {
+		in.leave(none, f.at)
+	}
+	in.meet(in.returns)
+	v := in.result.value
+	in.scope, in.returns, in.result, in.loop, in.jumps = scope, returns, result, loop, jumps
+	in.calls, f.running = in.calls-1, false
+	if v == nil {
+		return unknown{}
+	}
+	return v
+}
+
+// invoke calls a function of the project.
+func (c *call) invoke(f *function) value {
+	arguments, ok := c.match(f)
+	if !ok || f.running || c.calls >= maxCalls {
+		return c.unfollowed(nil)
+	}
+	return c.run(f, arguments)
+}
+
+// match pairs a call's arguments with f's parameters.
+func (c *call) match(f *function) (map[string]value, bool) {
+	matched, rest := map[string]value{}, c.positional()
+	keywords := slices.DeleteFunc(slices.Clone(c.args), func(a argument) bool { return a.name == "" })
+	for _, param := range f.params {
+		name := param.Name.Name
+		i := slices.IndexFunc(keywords, func(a argument) bool { return a.name == name })
+		switch {
+		case param.Kind == pytree.VarArgs:
+			matched[name], rest = valuesOf(rest), nil
+		case param.Kind == pytree.VarKeywords:
+			e := &entries{values: valuesOf(keywords)}
+			for _, keyword := range keywords {
+				e.keys = append(e.keys, keyword.key)
+			}
+			matched[name], keywords = c.newDict(e), nil
+		case param.Kind != pytree.KeywordOnly && len(rest) > 0:
+			matched[name], rest = rest[0].value, rest[1:]
+		case i >= 0:
+			matched[name] = keywords[i].value
+			keywords = slices.Delete(keywords, i, i+1)
+		default:
+			matched[name] = f.defaults[name]
+		}
+	}
+	return matched, !c.opaque && len(rest)+len(keywords) == 0
+}
+
+// callBack stands for code that is not followed calling f, which may change what f can see.
+func (in *interpreter) callBack(f *function) {
+	if f.scope.parent == nil || f.running || in.calls >= maxCalls {
+		return
+	}
+	why := cause(f.at, "what this function changes is not followed")
+	in.quietly(func() {
+		in.repeat(why, func() {
+			result := in.run(f, nil)
+			f.running = true
+			in.expose(result)
+			f.running = false
+		})
+	})
+}
+
+func (in *interpreter) name(e *pytree.Name) value {
+	c := in.scope.find(e.ID)
+	if c == nil {
+		key := [2]string{in.scope.file, e.ID}
+		if c = in.globals[key]; c == nil {
+			c = &cell{}
+			in.globals[key] = c
+		}
+		if c.value == nil {
+			in.set(c, unknown{}) // for a constant that refers to itself
+			in.set(c, in.symbol(in.Names.Global(in.scope.file, e.ID)))
+		}
+	}
+	if u, ok := c.value.(unknown); c.value == nil || ok && u.why == nil {
+		return lost(in.at(e), "what %s holds is not known", e.ID)
+	}
+	in.noteVariable(e.At, c.value, false)
+	return c.value
+}
+
+// symbol is the value of a module-level name.
+func (in *interpreter) symbol(s Symbol) value {
+	switch {
+	case s.External != "":
+		return in.external(s.External)
+	case s.Module != "":
+		return module(s.Module)
+	case s.Function == nil && s.Value == nil || in.calls >= maxCalls:
+		return unknown{}
+	}
+	outer := in.scope
+	in.scope, in.calls = &scope{file: s.File}, in.calls+1
+	defer func() { in.scope, in.calls = outer, in.calls-1 }()
+	if s.Function != nil {
+		return in.nested(s.Function)
+	}
+	v := in.eval(s.Value)
+	if _, shared := v.(*connection); shared {
+		// Other code may have set it up.
+		in.escape(cause(in.at(s.Value), "what other code does with this connection is not followed"), v)
+	}
+	return v
+}

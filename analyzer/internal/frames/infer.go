@@ -1,0 +1,162 @@
+// Package frames works out what a Python model returns by following its body
+// with facts in place of data. It knows Polars, PyArrow, pandas and DuckDB, each
+// as rows of a table of operations. Whatever it cannot follow is unknown, which
+// is never an error.
+package frames
+
+import (
+	"fmt"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/pytree"
+)
+
+const (
+	// maxSteps bounds the work on one body. A step is an expression or a column of a new frame.
+	maxSteps = 2_000_000
+	// maxCalls bounds how deeply functions and constants may refer to each other.
+	maxCalls = 24
+	// maxItems bounds a list or a string that the body builds.
+	maxItems = 1 << 20
+)
+
+// interpreter follows one model's function.
+type interpreter struct {
+	Request
+	history
+	findings
+	scope   *scope
+	globals map[[2]string]*cell
+	// duck is DuckDB's default connection.
+	duck *connection
+	// returns and loop are where return, break and continue lead.
+	returns      *junction
+	result       *cell
+	loop         *loop
+	steps, calls int
+	ids          int
+	// used, if set, hears of each row of the operation tables that is applied.
+	used func(row string)
+}
+
+// exhausted is the panic that ends a body with more than maxSteps of work.
+type exhausted struct{}
+
+// Infer follows a model's function.
+func Infer(request Request) facts.Inference { return newInterpreter(request).infer() }
+
+func newInterpreter(request Request) *interpreter {
+	return &interpreter{
+		Request: request, scope: &scope{file: request.File}, globals: map[[2]string]*cell{},
+		findings: findings{reads: map[contract.ColumnRef]bool{}, readsAll: map[string]bool{}, vetted: map[*label]bool{}},
+	}
+}
+
+func (in *interpreter) infer() (inference facts.Inference) {
+	at := in.Function.Name.At.In(in.File)
+	defer func() {
+		if r := recover(); r == (exhausted{}) {
+			inference = in.abandon(cause(at, "this function is too long to follow"))
+		} else if r != nil {
+			panic(r)
+		}
+	}()
+	in.duck = in.newConnection()
+	model := in.define(in.Function)
+	if model.generator {
+		return in.abandon(cause(at, "a generator is not followed"))
+	}
+	arguments := map[string]value{}
+	for _, param := range in.Function.Params {
+		if given, ok := in.Params[param.Name.Name]; ok {
+			arguments[param.Name.Name] = in.parameter(given)
+			in.noteVariable(param.Name.At, arguments[param.Name.Name], false)
+		}
+	}
+	result := in.run(model, arguments)
+	if in.dead {
+		result, in.dead = lost(at, "this function always raises"), false
+	}
+	return in.conclude(in.output(result, at))
+}
+
+func (in *interpreter) abandon(why *facts.Cause) facts.Inference {
+	for _, param := range in.Params {
+		if param.Kind != Scalar {
+			in.readsAll[param.Input] = true
+		}
+	}
+	return in.conclude(unknownShape(why))
+}
+
+func (in *interpreter) step(n int) {
+	if in.steps += n; in.steps > maxSteps {
+		panic(exhausted{})
+	}
+}
+
+var libraryOf = map[Kind]library{
+	ArrowTable: arrow, ArrowReader: arrowReader, PolarsFrame: polars, PolarsLazy: polarsLazy, PandasFrame: pandas,
+}
+
+func (in *interpreter) parameter(param Param) value {
+	if param.Kind == Scalar {
+		return typed(param.Type)
+	}
+	s := &shape{open: param.Table.Open, rows: &rows{}, inputs: []string{param.Input}, labels: counted}
+	for _, given := range param.Table.Columns {
+		c := &column{Column: given, id: in.newID(), label: &label{contract.ColumnRef{Table: param.Input, Column: given.Name}}}
+		if c.Type.Kind == contract.Any {
+			c.Type = contract.Type{}
+		}
+		if param.Kind == PandasFrame {
+			c.backing = arrowBacked
+		}
+		s.columns = append(s.columns, c)
+	}
+	if param.Kind == PolarsFrame || param.Kind == PolarsLazy {
+		s = s.each(intoPolars)
+	}
+	return in.newFrame(libraryOf[param.Kind], s)
+}
+
+// output is the table that the run makes of a returned value.
+func (in *interpreter) output(result value, at diag.Location) *shape {
+	f, ok := result.(*frame)
+	if !ok {
+		in.expose(result)
+		return unknownShape(reason(result, at, "what this function returns is not a frame that can be followed"))
+	}
+	s := f.shape()
+	in.flush(s)
+	in.readShape(s)
+	if f.library == pandas {
+		return pandasOutput(s)
+	}
+	return s
+}
+
+func (in *interpreter) newID() int {
+	in.ids++
+	return in.ids
+}
+
+func (in *interpreter) at(n pytree.Node) diag.Location { return n.Span().In(in.scope.file) }
+
+func cause(at diag.Location, format string, args ...any) *facts.Cause {
+	return &facts.Cause{Message: fmt.Sprintf(format, args...), At: at}
+}
+
+func lost(at diag.Location, format string, args ...any) unknown {
+	return unknown{cause(at, format, args...)}
+}
+
+// reason says why v is of no use: its own reason if it has one, as that came first.
+func reason(v value, at diag.Location, format string, args ...any) *facts.Cause {
+	if u, ok := v.(unknown); ok && u.why != nil {
+		return u.why
+	}
+	return cause(at, format, args...)
+}

@@ -1,0 +1,82 @@
+package frames
+
+import (
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/pytree"
+)
+
+// Request asks what one model's function returns.
+type Request struct {
+	File     string
+	Function *pytree.FunctionDef
+	// Params holds what the run passes, by parameter name. Any other parameter is unknown.
+	Params map[string]Param
+	Names  Resolver
+	// SQL infers a query that the body hands to DuckDB. It may be nil.
+	SQL func(Query) facts.Inference
+	// Detail asks for Uses, Scopes and Variables too.
+	Detail bool
+}
+
+// Kind is the Python type of a parameter.
+type Kind uint8
+
+// The kinds. A PandasFrame has ArrowDtype columns.
+const (
+	Scalar Kind = iota
+	ArrowTable
+	ArrowReader
+	PolarsFrame
+	PolarsLazy
+	PandasFrame
+)
+
+// Param is a frame, or a scalar that is never None.
+type Param struct {
+	Kind Kind
+	// Input is the full name of a frame's table, as in its columns' Sources.
+	Input string
+	Table facts.Table
+	// Type is a Scalar's type.
+	Type contract.Type
+}
+
+// Symbol is what a name means. At most one of External, Module, Function and
+// Value is set, and the zero Symbol is unknown.
+type Symbol struct {
+	// External is a dotted name outside the project: "polars", "pyarrow.compute.sum".
+	External string
+	// Module names a module or package of the project, in any form that Member understands.
+	Module string
+	// File holds Function or Value.
+	File     string
+	Function *pytree.FunctionDef
+	// Value is the expression of a name's only assignment.
+	Value pytree.Expr
+}
+
+// Resolver looks up names in the project.
+type Resolver interface {
+	// Global resolves a module-level name of a file. A name that the file does not bind
+	// is External "builtins.NAME". An assigned name that is in pytree.Mutated is unknown.
+	Global(file, name string) Symbol
+	// Import resolves a dotted module name, with level leading dots, as written in a file.
+	Import(file string, level int, module string) Symbol
+	// Member resolves a name or submodule in a Symbol's Module.
+	Member(module, name string) Symbol
+}
+
+// Query is SQL over a function's frames. In the answer, spans are offsets into
+// Text in the file File, an input is known by its key in Tables, and Lost is set
+// if the query could not be followed.
+type Query struct {
+	File, Text string
+	// Tables are matched in any case. Their types may be unknown and they may be Open:
+	// then do not bind. A query that names any other table is lost, and is no error.
+	Tables map[string]facts.Table
+	// Parameters holds the types of the values passed, by name or by "1", "2".
+	// A query with any other parameter, or one of unknown type, must not be bound.
+	Parameters map[string]contract.Type
+	Detail     bool
+}

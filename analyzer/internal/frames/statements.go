@@ -1,0 +1,180 @@
+package frames
+
+import (
+	"strings"
+
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/parsers/pytree"
+)
+
+func (in *interpreter) block(body []pytree.Stmt) {
+	for _, s := range body {
+		if in.dead {
+			return
+		}
+		in.statement(s)
+	}
+}
+
+func (in *interpreter) statement(s pytree.Stmt) {
+	switch s := s.(type) {
+	case *pytree.ExprStmt:
+		in.eval(s.Value)
+	case *pytree.Assign:
+		v := in.eval(s.Value)
+		for _, target := range s.Targets {
+			in.assign(target, v, in.at(s))
+		}
+	case *pytree.AnnAssign:
+		if s.Value != nil {
+			in.assign(s.Target, in.eval(s.Value), in.at(s))
+		}
+	case *pytree.AugAssign:
+		in.augment(s)
+	case *pytree.Delete:
+		in.delete(s.Targets)
+	case *pytree.Import:
+		in.importModules(s)
+	case *pytree.ImportFrom:
+		from := in.symbol(in.Names.Import(in.scope.file, s.Level, s.Module.Name))
+		for _, alias := range s.Names {
+			in.bind(boundName(alias), in.attribute(from, alias.Name, alias.Name.At.In(in.scope.file)))
+		}
+	case *pytree.FunctionDef:
+		in.bind(s.Name.Name, in.nested(s))
+	case *pytree.Assert:
+		in.test(s.Test)
+	case *pytree.Pass, *pytree.Global:
+	default:
+		in.control(s)
+	}
+}
+
+func boundName(alias pytree.Alias) string {
+	if alias.As.Name != "" {
+		return alias.As.Name
+	}
+	return alias.Name.Name
+}
+
+func (in *interpreter) importModules(s *pytree.Import) {
+	for _, alias := range s.Names {
+		if alias.As.Name == "" {
+			alias.Name.Name, _, _ = strings.Cut(alias.Name.Name, ".")
+		}
+		in.bind(boundName(alias), in.symbol(in.Names.Import(in.scope.file, 0, alias.Name.Name)))
+	}
+}
+
+// skip passes over code that is not followed, forgetting all that it names.
+func (in *interpreter) skip(n pytree.Node, what string) unknown {
+	u := lost(in.at(n), "%s is not followed", what)
+	pytree.Walk(n, func(n pytree.Node) bool {
+		if name, ok := n.(*pytree.Name); ok {
+			if c := in.scope.find(name.ID); c != nil {
+				in.escape(u.why, c.value)
+			}
+		}
+		return true
+	})
+	if s, ok := n.(pytree.Stmt); ok {
+		pytree.Bindings(s, func(name pytree.Ident) { in.bind(name.Name, u) })
+	}
+	return u
+}
+
+// halfTyped looks into text that does not parse, for the editor's sake.
+func (in *interpreter) halfTyped(parts []pytree.Node, at diag.Location) unknown {
+	in.silent = true
+	j := in.fork(at)
+	for _, part := range parts {
+		switch part := part.(type) {
+		case pytree.Expr:
+			in.eval(part)
+		case pytree.Stmt:
+			in.statement(part)
+		}
+		in.rewind(j)
+	}
+	return lost(at, "this does not parse")
+}
+
+func (in *interpreter) bind(name string, v value) {
+	if c := in.scope.find(name); c != nil {
+		in.set(c, v)
+	}
+}
+
+// assign stores v in target. at is the whole statement.
+func (in *interpreter) assign(target pytree.Expr, v value, at diag.Location) {
+	switch target := target.(type) {
+	case *pytree.Name:
+		in.bind(target.ID, v)
+		in.noteVariable(target.At, v, true)
+	case *pytree.Tuple:
+		in.unpack(target.Items, v, at)
+	case *pytree.List:
+		in.unpack(target.Items, v, at)
+	case *pytree.Starred:
+		in.assign(target.Value, v, at)
+	case *pytree.Subscript:
+		in.change(in.eval(target.Value), "__setitem__", at, in.argument(target.Index), argument{value: v, at: at})
+	case *pytree.Attribute:
+		name := argument{value: text(target.Attr.Name), at: in.at(target)}
+		in.change(in.eval(target.Value), "__setattr__", at, name, argument{value: v, at: at})
+	}
+}
+
+// change applies an operation that alters self. Without a row for it, self is forgotten.
+func (in *interpreter) change(self value, name string, at diag.Location, args ...argument) {
+	c := &call{interpreter: in, self: self, name: name, at: at, args: args}
+	if _, ok := c.try(); !ok {
+		why := cause(at, "this change in place is not followed")
+		in.escape(why, self)
+		in.escape(why, c.values()...)
+	}
+}
+
+func (in *interpreter) unpack(targets []pytree.Expr, v value, at diag.Location) {
+	parts, ok := items(v)
+	for _, target := range targets {
+		_, starred := target.(*pytree.Starred)
+		ok = ok && !starred && len(parts) == len(targets)
+	}
+	why := reason(v, at, "this unpacking is not followed")
+	if !ok {
+		in.escape(why, v)
+	}
+	for i, target := range targets {
+		if ok {
+			in.assign(target, parts[i], at)
+		} else {
+			in.assign(target, unknown{why}, at)
+		}
+	}
+}
+
+func (in *interpreter) augment(s *pytree.AugAssign) {
+	at, old, operand := in.at(s), in.eval(s.Target), in.argument(s.Value)
+	if _, ok := old.(*list); ok && s.Op == "+" {
+		in.change(old, "extend", at, operand)
+		return
+	}
+	result := in.binary(s.Op, old, operand.value, at)
+	// The operator may work in place, which other names for the object would see.
+	in.escape(cause(at, "this change in place is not followed"), old)
+	in.assign(s.Target, result, at)
+}
+
+func (in *interpreter) delete(targets []pytree.Expr) {
+	for _, target := range targets {
+		switch target := target.(type) {
+		case *pytree.Name:
+			in.bind(target.ID, nil)
+		case *pytree.Subscript:
+			in.change(in.eval(target.Value), "__delitem__", in.at(target), in.argument(target.Index))
+		default:
+			in.skip(target, "this deletion")
+		}
+	}
+}
