@@ -90,5 +90,6 @@ func rootCommand() *cobra.Command {
 	for _, command := range commands {
 		root.AddCommand(command(c))
 	}
+	c.addCompletions(root)
 	return root
 }
