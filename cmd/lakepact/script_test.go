@@ -1,8 +1,10 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -31,10 +33,20 @@ func TestScripts(t *testing.T) {
 			testscript.Run(t, testscript.Params{
 				Dir:                 filepath.Join("testdata/script", area.Name()),
 				RequireExplicitExec: true,
+				// [env:NAME] holds where the tests were given that variable.
+				Condition: func(condition string) (bool, error) {
+					if name, ok := strings.CutPrefix(condition, "env:"); ok {
+						return os.Getenv(name) != "", nil
+					}
+					return false, fmt.Errorf("unknown condition %q", condition)
+				},
 				Setup: func(env *testscript.Env) error {
 					env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
 					env.Setenv("REPOSITORY", repository)
 					env.Setenv("LAKEPACT_PYTHON", os.Getenv("LAKEPACT_TEST_PYTHON"))
+					for _, name := range []string{"LAKEPACT_TEST_SPARK", "LAKEPACT_TEST_SPARK_PYTHON"} {
+						env.Setenv(name, os.Getenv(name))
+					}
 					return nil
 				},
 			})

@@ -23,9 +23,9 @@ func (s *session) preparePython(ctx context.Context) (err error) {
 		}
 		if finder == nil {
 			cache := s.pythonCache()
-			finder = &pyenv.Finder{Override: s.Python, Project: s.Root, Cache: cache, Notify: s.Observer.Noted}
+			finder = &pyenv.Finder{Override: s.Python, Project: s.Place.Root, Cache: cache, Notify: s.Observer.Noted}
 			if s.library, err = pyworker.Unpack(cache); err != nil {
-				return fmt.Errorf("cannot unpack the Python package: %w; set XDG_CACHE_HOME to a writable folder", err)
+				return fmt.Errorf("cannot unpack the Python package: %w; set LAKEPACT_CACHE_DIR to a writable folder", err)
 			}
 		}
 		if t.environment, err = finder.Find(ctx, s.pythonNeeds(t.step)); err != nil {
@@ -37,12 +37,14 @@ func (s *session) preparePython(ctx context.Context) (err error) {
 
 // pythonCache falls back on the project for a user with no writable home.
 func (s *session) pythonCache() string {
-	if cache, err := os.UserCacheDir(); err == nil {
-		if folder := filepath.Join(cache, "lakepact", "python"); os.MkdirAll(folder, 0o700) == nil {
-			return folder
-		}
+	cache := os.Getenv("LAKEPACT_CACHE_DIR")
+	if home, err := os.UserCacheDir(); cache == "" && err == nil {
+		cache = filepath.Join(home, "lakepact")
 	}
-	return filepath.Join(s.Root, ".lakepact-python")
+	if folder, err := filepath.Abs(filepath.Join(cache, "python")); cache != "" && err == nil && os.MkdirAll(folder, 0o700) == nil {
+		return folder
+	}
+	return filepath.Join(s.Place.Root, ".lakepact-python")
 }
 
 func (s *session) pythonNeeds(step *graph.Step) pyenv.Needs {
@@ -63,12 +65,12 @@ func (s *session) pythonNeeds(step *graph.Step) pyenv.Needs {
 	}
 	// A declared environment gets only what loading its file takes. The others share one.
 	if needs.Declared {
-		source, _ := os.ReadFile(filepath.Join(s.Root, step.File)) // The worker reports a missing file.
+		source, _ := os.ReadFile(filepath.Join(s.Place.Root, step.File)) // The worker reports a missing file.
 		needs.Libraries = append(needs.Libraries, pyenv.Libraries(string(source), false)...)
 		return needs
 	}
 	if s.projectLibraries == nil {
-		s.projectLibraries = librariesBelow(s.Root)
+		s.projectLibraries = librariesBelow(s.Place.Root)
 	}
 	needs.Libraries = append(needs.Libraries, s.projectLibraries...)
 	return needs

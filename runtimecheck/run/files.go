@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -32,19 +33,12 @@ func (s *session) load(ctx context.Context, t *task) (*relation, error) {
 		return nil, err
 	}
 	parts := []string{string(declared)}
-	var options datafile.Options
 	for _, option := range entry.Options {
-		if err := options.Set(option.Key.Value, option.Value.Value); err != nil {
-			return nil, err
-		}
 		parts = append(parts, option.Key.Value, option.Value.Value)
 	}
-	var patterns []string
-	for _, path := range entry.Paths {
-		patterns = append(patterns, path.Value)
-		if !filepath.IsAbs(path.Value) {
-			patterns[len(patterns)-1] = filepath.Join(s.Root, path.Value)
-		}
+	patterns, options, problems := s.Place.DataSource(entry)
+	if len(problems) > 0 {
+		return nil, errors.New(problems[0].Message)
 	}
 	content, err := digestFiles(ctx, patterns)
 	if err != nil {

@@ -67,10 +67,10 @@ func (t *task) verdict(err error) error {
 
 // request is the call of a step's function, without its inputs.
 func (s *session) request(t *task) pyworker.Call {
-	file := filepath.Join(s.Root, t.step.File)
+	file := filepath.Join(s.Place.Root, t.step.File)
 	request := pyworker.Call{
 		Python: t.environment.Python, Library: s.library, Log: t.log,
-		Root: s.Root, File: file, Path: slices.Compact([]string{filepath.Dir(file), s.Root}),
+		Root: s.Place.Root, File: file, Path: slices.Compact([]string{filepath.Dir(file), s.Place.Root}),
 		Function: t.step.Function.Text, Expectation: t.step.Expectation,
 		Shape: pyworker.ShapeOf(contract.StructOf(t.step.Contract.Columns...)),
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog/icetable"
 	"github.com/lakepact/lakepact/internal/duck/stream"
 	"github.com/lakepact/lakepact/internal/spark"
+	"github.com/lakepact/lakepact/internal/workspace"
 )
 
 // Options are the user's choices for a run.
@@ -46,11 +47,12 @@ type Options struct {
 // Request is a run to make.
 type Request struct {
 	Options
-	Plan *graph.Plan
-	// Root is the project's folder, and Project its name in the catalog.
-	Root, Project string
-	Catalog       *catalog.Catalog
-	Warehouse     *icetable.Warehouse
+	Plan  *graph.Plan
+	Place workspace.Place
+	// Project is the project's name in the catalog.
+	Project   string
+	Catalog   *catalog.Catalog
+	Warehouse *icetable.Warehouse
 	// Target is the branch to publish on, at the commit that Plan was checked against.
 	Target   *catalog.Snapshot
 	Observer Observer

@@ -74,7 +74,7 @@ func (f *Finder) build(ctx context.Context, wanted recipe, folder string) error 
 	packages := strings.Join(wanted.requirements, ", ")
 	f.Notify(fmt.Sprintf("preparing Python %s with %s", cmp.Or(wanted.version, "3"), packages))
 	if err := os.MkdirAll(f.Cache, 0o700); err != nil {
-		return fmt.Errorf("cannot keep Python environments: %w; set XDG_CACHE_HOME, or name an interpreter with --python", err)
+		return fmt.Errorf("cannot keep Python environments: %w; set LAKEPACT_CACHE_DIR, or name an interpreter with --python", err)
 	}
 	draft, err := os.MkdirTemp(f.Cache, "draft-")
 	if err != nil {

@@ -1,0 +1,200 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lakepact/lakepact/internal/app"
+	"github.com/lakepact/lakepact/runtimecheck/run"
+)
+
+func init() { register(runCommand) }
+
+// latestRun is the value of a bare --resume.
+const latestRun = "latest"
+
+func runCommand(c *cli) *cobra.Command {
+	var request app.RunRequest
+	var parameters []string
+	cmd := &cobra.Command{
+		Use:     "run [PATH]",
+		Short:   "Check a project, run its models and publish all of their tables, or none",
+		GroupID: contractGroup,
+		Example: `  lakepact run --param since=2026-01-01
+  lakepact run --ref dev --select +revenue
+  lakepact run --preview revenue
+  lakepact run --resume`,
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&request.Select, "select", "s", nil, "run only `MODEL`; +MODEL adds what it reads, MODEL+ what reads it")
+	flags.StringArrayVarP(&parameters, "param", "p", nil, "set a parameter, as `NAME=VALUE` (LAKEPACT_PARAM_NAME)")
+	flags.StringVar(&request.Namespace, "namespace", "", "where bare table names live, if not the project's namespace")
+	flags.BoolVar(&request.DryRun, "dry-run", false, "run and validate, but publish nothing")
+	flags.StringVar(&request.Preview, "preview", "", "print the first rows of `MODEL`, and publish nothing")
+	flags.BoolVar(&request.FullRefresh, "full-refresh", false, "rebuild incremental models from nothing")
+	flags.BoolVar(&request.NoCache, "no-cache", false, "run unchanged models too")
+	flags.BoolVar(&request.AllowBreaking, "allow-breaking", false, "publish even if that breaks a table that reads an output")
+	flags.StringVar(&request.Resume, "resume", "", "keep the finished steps of a failed `RUN`")
+	flags.Lookup("resume").NoOptDefVal = latestRun
+	flags.StringVar(&request.Python, "python", "", "run every Python model with the interpreter at `PATH` (LAKEPACT_PYTHON)")
+	flags.StringVar(&request.Spark, "spark", "", "the Spark Connect server's `URL`, for models with engine = spark (LAKEPACT_SPARK)")
+	flags.StringVar(&request.SparkCallback, "spark-callback", "", "the `HOST` name by which Spark reaches this machine (LAKEPACT_SPARK_CALLBACK)")
+	flags.DurationVar(&request.Timeout, "timeout", 0, "fail a step that takes longer than this, such as 10m")
+	flags.BoolVar(&request.FailFast, "fail-fast", false, "stop the other steps at the first failure")
+	flags.IntVarP(&request.Jobs, "jobs", "j", 0, "how many steps run at once (default: one a processor, from 2 to 8)")
+	c.refFlag(cmd)
+	format := formatFlag(cmd)
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := completeRunRequest(&request, c.env.Dir, args, parameters); err != nil {
+			return err
+		}
+		began := time.Now()
+		progress := newProgress(os.Stderr)
+		request.Observer = progress
+		request.Checked = func(check *app.CheckResult) { printFindings(check, format) }
+		result, err := c.env.Run(cmd.Context(), request)
+		progress.stop()
+		if err != nil {
+			return err
+		}
+		explainRun(os.Stderr, result)
+		if err := show(format, result, func(w io.Writer) { printRun(w, result, time.Since(began)) }); err != nil || result.Succeeded() {
+			return err
+		}
+		return errFindings
+	}
+	return cmd
+}
+
+func completeRunRequest(request *app.RunRequest, dir string, args, parameters []string) error {
+	// A flag with an optional value leaves "--resume RUN" among the arguments.
+	for i := len(args) - 1; i >= 0 && request.Resume == latestRun; i-- {
+		if _, err := os.Stat(absolute(dir, args[i])); err != nil {
+			request.Resume, args = args[i], append(args[:i], args[i+1:]...)
+		}
+	}
+	if request.Resume == latestRun {
+		request.Resume, request.ResumeLatest = "", true
+	}
+	switch {
+	case len(args) > 1:
+		return errors.New("run takes one project; to choose models, use --select a,b")
+	case request.Jobs < 0 || request.Timeout < 0:
+		return errors.New("--jobs and --timeout cannot be negative")
+	case len(args) == 1:
+		request.Path = args[0]
+	}
+	if request.Python = cmp.Or(request.Python, os.Getenv("LAKEPACT_PYTHON")); strings.ContainsRune(request.Python, filepath.Separator) {
+		request.Python = absolute(dir, request.Python)
+	}
+	request.Spark = cmp.Or(request.Spark, os.Getenv("LAKEPACT_SPARK"), os.Getenv("SPARK_REMOTE"))
+	request.SparkCallback = cmp.Or(request.SparkCallback, os.Getenv("LAKEPACT_SPARK_CALLBACK"))
+	request.Parameters = map[string]string{}
+	for _, parameter := range parameters {
+		name, value, ok := strings.Cut(parameter, "=")
+		if !ok {
+			return errors.New("--param takes NAME=VALUE") // What was given instead may be a secret.
+		}
+		request.Parameters[name] = value
+	}
+	return nil
+}
+
+func absolute(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+// printFindings shows the errors that stop a run. Warnings are only counted, since the run is about to settle them.
+func printFindings(check *app.CheckResult, format *choice) {
+	switch {
+	case check.Summary.Errors > 0 && format.value == "json":
+	case check.Summary.Errors > 0:
+		printDiagnostics(os.Stdout, check)
+	case check.Summary.Warnings > 0:
+		fmt.Fprintf(os.Stderr, "The check has %s; `lakepact check` shows more.\n", count(check.Summary.Warnings, "warning"))
+	}
+}
+
+// explainRun says what went wrong, and what to do next.
+func explainRun(w io.Writer, result *app.RunResult) {
+	var out strings.Builder
+	explained := false
+	for _, step := range append(result.Files, result.Steps...) {
+		for _, warning := range step.Warnings {
+			fmt.Fprintf(&out, "\nwarning: %s: %s\n", step.Model, indented(warning))
+		}
+		if step.Error != "" {
+			fmt.Fprintf(&out, "\nerror: %s %s failed: %s\n", step.Kind, step.Model, indented(step.Error))
+			explained = true
+		}
+	}
+	for _, warning := range result.Warnings {
+		fmt.Fprintf(&out, "\nwarning: %s\n", indented(warning))
+	}
+	switch {
+	case result.Succeeded():
+	case result.Run == "":
+		fmt.Fprintln(&out, "lakepact: the project has errors, so nothing was run")
+	case result.Status == "unknown":
+		fmt.Fprintf(&out, "\nerror: %s\n`lakepact runs %s` tells whether it was published, once the catalog is back.\n", result.Error, result.Run)
+	default:
+		if !explained {
+			fmt.Fprintf(&out, "\nerror: %s\n", indented(result.Error))
+		}
+		fmt.Fprintf(&out, "\nNothing was published, and %s is as it was.\n", result.Target)
+		fmt.Fprintf(&out, "  steps and logs:   lakepact runs %s\n", result.Run)
+		fmt.Fprintf(&out, "  finished tables:  lakepact tables --ref %s\n", result.Branch)
+		fmt.Fprintf(&out, "  to go on:         lakepact run --resume %s, with the same options\n", result.Run)
+	}
+	_, _ = io.WriteString(w, printableLines(out.String()))
+}
+
+func indented(text string) string {
+	if strings.HasPrefix(text, "Traceback") {
+		text = "\n" + text
+	}
+	return strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n  ")
+}
+
+func printRun(w io.Writer, result *app.RunResult, took time.Duration) {
+	if result.Run == "" {
+		return
+	}
+	_, _ = io.WriteString(w, result.PreviewText)
+	counts := map[run.Status]int{}
+	for _, step := range result.Steps {
+		counts[step.Status]++
+	}
+	var tally []string
+	for _, status := range []run.Status{run.OK, run.Unchanged, run.Adopted, run.Warned, run.Failed, run.Interrupted, run.Skipped} {
+		if counts[status] > 0 {
+			tally = append(tally, fmt.Sprintf("%d %s", counts[status], status))
+		}
+	}
+	var outcome string
+	switch {
+	case result.Status == "published" && len(result.Tables) > 0:
+		outcome = fmt.Sprintf("published %s to %s at %.12s", count(len(result.Tables), "table"), result.Target, result.Commit)
+	case result.Status == "published":
+		outcome = "had nothing new to publish to " + result.Target
+	case result.Status == "dry-run":
+		outcome = "was a dry run, and published nothing"
+	case result.Status == "failed":
+		outcome = "failed"
+	default:
+		outcome = "was interrupted"
+	}
+	_, _ = fmt.Fprintf(w, "Run %s %s (%s in %.1fs)\n", result.Run, outcome, cmp.Or(strings.Join(tally, ", "), "no steps"), took.Seconds())
+}

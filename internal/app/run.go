@@ -1,0 +1,121 @@
+package app
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"path/filepath"
+
+	"github.com/lakepact/lakepact/internal/app/rowformat"
+	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/duck/stream"
+	"github.com/lakepact/lakepact/runtimecheck/run"
+)
+
+// RunRequest asks for a project to be checked, run and published.
+type RunRequest struct {
+	run.Options
+	// Path is in the project. Namespace overrides the project's.
+	Path, Namespace string
+	// ResumeLatest resumes the project's latest run on the branch.
+	ResumeLatest bool
+	// Observer may be nil. Checked, if not nil, sees the diagnostics before any code runs.
+	Observer run.Observer
+	Checked  func(*CheckResult)
+}
+
+// RunResult is how a run ended. If the check stopped it, it has no id and no steps.
+type RunResult struct {
+	Version int `json:"version"`
+	run.Result
+	// Preview is an array of objects, and PreviewText the same rows as a table.
+	Preview     json.RawMessage `json:"preview,omitempty"`
+	PreviewText string          `json:"-"`
+	Diagnostics []Diagnostic    `json:"diagnostics,omitempty"`
+}
+
+// Succeeded reports whether the run did all that was asked.
+func (r *RunResult) Succeeded() bool {
+	return r.Status == catalog.Published || r.Status == catalog.DryRun
+}
+
+// Run checks a project, runs it and publishes its tables. A failed check or run is a result, not an error.
+func (e Env) Run(ctx context.Context, request RunRequest) (*RunResult, error) {
+	checked, err := e.plan(ctx, request.Path, request.Namespace, request.AllowBreaking)
+	if err != nil {
+		return nil, err
+	}
+	if request.Checked != nil {
+		request.Checked(checked.Check)
+	}
+	result := &RunResult{Version: formatVersion}
+	if checked.Plan == nil {
+		result.Result = run.Result{Status: catalog.Failed, Steps: []run.Step{}, Target: checked.Place.Ref, Error: "the project does not check"}
+		result.Diagnostics = checked.Check.Diagnostics
+		return result, nil
+	}
+
+	if e.Dir = checked.Place.Root; e.Catalog != "" {
+		e.Catalog = checked.Place.Catalog // It was relative to the working folder.
+	}
+	lake, err := e.openCatalog(ctx, true)
+	if err != nil {
+		return nil, err
+	}
+	defer lake.Close()
+	full := run.Request{
+		Options: request.Options, Plan: checked.Plan, Place: checked.Place,
+		Project: cmp.Or(checked.Plan.Project.Name, filepath.Base(checked.Place.Root)),
+		Catalog: lake.Catalog, Warehouse: lake.Warehouse, Observer: cmp.Or[run.Observer](request.Observer, unobserved{}),
+		ShowPreview: func(query stream.Query) (err error) {
+			result.Preview, result.PreviewText, err = preview(ctx, query)
+			return err
+		},
+	}
+	if full.Target, err = targetAsChecked(ctx, lake.Catalog, checked.Place.Ref, checked.Commit); err != nil {
+		return nil, err
+	}
+	if request.ResumeLatest {
+		if full.Resume, err = lake.Catalog.Resumable(ctx, full.Project, full.Target.Ref); err != nil {
+			return nil, err
+		}
+	}
+	ended, err := run.Run(ctx, full)
+	if err != nil {
+		return nil, err
+	}
+	result.Result = *ended
+	return result, nil
+}
+
+// targetAsChecked is the branch at the commit that the check saw, even if it has moved since.
+func targetAsChecked(ctx context.Context, lake *catalog.Catalog, ref, commit string) (*catalog.Snapshot, error) {
+	head, err := lake.At(ctx, ref)
+	if err != nil || commit == "" || commit == head.Commit.ID {
+		return head, err
+	}
+	checked, err := lake.At(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	head.Commit = checked.Commit
+	return head, nil
+}
+
+func preview(ctx context.Context, query stream.Query) (json.RawMessage, string, error) {
+	var objects, table bytes.Buffer
+	_, err := rowformat.Write(ctx, &objects, query, rowformat.JSON, 0)
+	if err == nil {
+		_, err = rowformat.Write(ctx, &table, query, rowformat.Table, 0)
+	}
+	return objects.Bytes(), table.String(), err
+}
+
+type unobserved struct{}
+
+func (unobserved) Began(string, int)            {}
+func (unobserved) Started(string, func() int64) {}
+func (unobserved) Printed(string, string)       {}
+func (unobserved) Finished(run.Step)            {}
+func (unobserved) Noted(string)                 {}
