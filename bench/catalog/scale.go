@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/lakepact/lakepact/internal/catalog"
@@ -43,10 +44,12 @@ func scale(dir string, size, rounds int) {
 		{fmt.Sprint(size, " branches"), small, size, small}, {fmt.Sprint(size, " commits"), small, small, size},
 	}
 	catalogs := make([]*catalog.Catalog, len(shapes))
+	log.Print("building the catalogs, which takes a minute or two")
+	var builders sync.WaitGroup
 	for i, s := range shapes {
-		log.Print("building ", s.name)
-		catalogs[i] = s.build(filepath.Join(dir, fmt.Sprint(i)))
+		builders.Go(func() { catalogs[i] = s.build(filepath.Join(dir, fmt.Sprint(i))) })
 	}
+	builders.Wait()
 	db := must(sql.Open("sqlite3", filepath.Join(dir, "bare.db")+"?_journal=WAL&_sync=FULL&_txlock=immediate"))
 	must(db.ExecContext(ctx, "CREATE TABLE counter (n); INSERT INTO counter VALUES (0)"))
 

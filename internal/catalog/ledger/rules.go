@@ -116,8 +116,11 @@ func (p *Plan) leadOf(v, sound *Version, unreached map[string][]string) lead {
 	}
 	var known bool
 	if l.peers, known = unreached[v.Peers]; !known {
+		for _, pin := range p.Peers(sound.Peers) {
+			held[pin.Version] = true
+		}
 		for _, pin := range p.Peers(v.Peers) {
-			if !Precedes(p, p.Version(pin.Version), p.After(pin.Table)) {
+			if !held[pin.Version] && !Precedes(p, p.Version(pin.Version), p.After(pin.Table)) {
 				l.peers = append(l.peers, pin.Table)
 			}
 		}
