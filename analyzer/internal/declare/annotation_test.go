@@ -197,6 +197,7 @@ class S(TableSchema):
 		{name: "slips", code: "class S(TableSchema, extras='allow'):\n  a = Int64\n  b: int = Unique\n  b: str\n  c: pa.int64()\n  d: Annotated[int, Name('b')]\n",
 			want:     "b: Int64; c: ?; incomplete",
 			problems: "invalid-contract<extras> invalid-contract<a = Int64> invalid-contract<Unique> duplicate-name<b> invalid-contract<pa.int64()> duplicate-name<b>"},
+		{name: "lineage from nothing", code: "class S(TableSchema):\n  a: Annotated[int, Nothing['a']]\n", want: "a: Int64", problems: "unknown-schema<Nothing>"},
 		{name: "broken text", code: "def helper():\n  x = 1 +\nclass S(TableSchema):\n  a: Annotated[int, Range(\n  b: int\n", want: "b: Int64; incomplete", problems: "syntax<(>"},
 		{name: "an alias of itself", code: "Loop = list['Loop']\nclass S(TableSchema):\n  a: Loop\n", want: "a: ?", problems: "invalid-contract<Loop>"},
 		{name: "a type that doubles", code: doubling + "class S(TableSchema):\n  a: D39\n", want: "a: ?", problems: "*"},

@@ -190,9 +190,6 @@ func (e *evaluator) subscript(in place, n *pytree.Subscript) value {
 	of, index := e.eval(in, n.Value), e.eval(in, n.Index)
 	switch v := of.value.(type) {
 	case external:
-		if !libraries[v.library()] {
-			break
-		}
 		if several, ok := index.value.(*sequence); ok && !several.mutable {
 			return &generic{v, several.items}
 		}
@@ -206,6 +203,9 @@ func (e *evaluator) subscript(in place, n *pytree.Subscript) value {
 		if column, ok := nameOf(index); ok {
 			return &columnOf{of, column}
 		}
+	case undefined:
+		_, v.indexed = index.value.(*text)
+		return v
 	case *sequence:
 		if i, ok := wholeNumber(index.value); ok && -len(v.items) <= i && i < len(v.items) {
 			return v.items[(i+len(v.items))%len(v.items)].value

@@ -230,7 +230,8 @@ func (m *modelReader) returns(annotation item) {
 			m.output(l.types[0])
 		}
 	case undefined:
-		if _, quoted := annotation.value.(*text); v.path == "" && (!quoted || v.owner != "") {
+		// It may be a frame's type that only the body imports.
+		if v.path == "" && (v.owner != "" || diag.Nearest(v.name, v.candidates()) != "") {
 			m.output(l.types[0])
 		}
 	case unknown, broken:

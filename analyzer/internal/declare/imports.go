@@ -227,7 +227,7 @@ func (e *evaluator) member(from *module, of imported, name string, at diag.Locat
 func (e *evaluator) submodule(from *module, of imported, name string) (value, bool) {
 	sub, ok := e.program.layout.child(of.folder, name)
 	if _, needed := slices.BinarySearch(e.program.needs(from), sub.file); !ok || !needed && sub.file != "" {
-		return unknown{why: "this file does not import that module"}, ok
+		return unknown{why: "its module is not imported here"}, ok
 	}
 	return sub, true
 }

@@ -13,6 +13,8 @@ type parameter struct {
 	layers
 	// source is its Model(…) or Parameter(…). Doubt is the part that may hide one.
 	source, doubt item
+	// older means that the source is not in Annotated, so the type may be anything.
+	older bool
 }
 
 func (e *evaluator) parameter(in place, param pytree.Param) parameter {
@@ -33,7 +35,7 @@ func (e *evaluator) parameter(in place, param pytree.Param) parameter {
 	for _, it := range candidates {
 		name, isExternal := it.value.(external)
 		if isSource(it) {
-			p.source = it
+			p.source, p.older = it, len(p.markers) == 0
 		} else if isLost(it.value) || isExternal && !libraries[name.library()] && len(p.markers) > 0 {
 			p.doubt = it
 		}
@@ -75,7 +77,7 @@ func (m *modelReader) parameters(in place, def *pytree.FunctionDef) {
 var inputSignature = takes(1, 3, "name projection_schema filter columns ref connector connector_config_key connector_config_uri")
 
 func (m *modelReader) input(argument string, at diag.Location, p parameter, source *call) {
-	input := graph.Input{Argument: argument, Frame: m.frame(p.types), Table: graph.Name{At: p.source.at}}
+	input := graph.Input{Argument: argument, Frame: m.frame(p), Table: graph.Name{At: p.source.at}}
 	if len(source.args) > 1 {
 		// The older style has its columns second.
 		if _, isList := source.args[1].value.(*sequence); isList {
@@ -147,11 +149,11 @@ func (m *modelReader) inputOption(input *graph.Input, name string, it item) {
 }
 
 // frame reads the type in which a table is received. Of a union, that is its first.
-func (m *modelReader) frame(types []item) graph.Frame {
-	if len(types) == 0 {
+func (m *modelReader) frame(p parameter) graph.Frame {
+	if len(p.types) == 0 {
 		return graph.ArrowTable
 	}
-	it := types[0]
+	it := p.types[0]
 	if u, ok := it.value.(undefined); ok && u.owner == "" && customary[u.name] != "" {
 		it.value = external(canonical(customary[u.name] + u.path))
 	}
@@ -159,7 +161,7 @@ func (m *modelReader) frame(types []item) graph.Frame {
 	if frame, ok := frameTypes[name]; ok {
 		return frame
 	}
-	if libraries[name.library()] || !m.lost(it, "this input's type") {
+	if !p.older && (libraries[name.library()] || !m.lost(it, "this input's type")) {
 		m.report(m.fault(it.at, "a table cannot be received as %s", describe(it.value)).
 			WithHelp("use pa.Table, pa.RecordBatchReader, pl.DataFrame, pl.LazyFrame, pd.DataFrame or PySpark's DataFrame"))
 	}

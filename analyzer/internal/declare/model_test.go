@@ -80,6 +80,7 @@ Trips = Annotated[DataFrame, Model(f"trips_{2000 + 26}")]
 def f(a: Trips) -> "S": pass
 @model
 def h() -> pa.Table: pass`, "g APPEND spark a=trips_2026:pyspark.sql.DataFrame ->S {id: Int64} | h", ""},
+	{"import pandera\n@model()\ndef f(a: object | list = Model('t')) -> pandera.DataFrame[S]: pass\n@model()\ndef g() -> 'Relation': pass", "f a=t:pyarrow.Table | g", ""},
 	{"@model(materialization='REPLACE', overwrite_filter='x')\ndef f(): pass", "f broken", "invalid-model<materialization>"},
 	{"@model(materialization_strategy='OVERWRITE_PARTITIONS', partitioned_by='x')\ndef f(): pass", "f OVERWRITE_PARTITIONS identity/0/x broken", "invalid-model<'OVERWRITE_PARTITIONS'>"},
 	{"@model(partitioned_by=['week(x)', 'bucket(x)'])\ndef f(): pass", "f broken", "invalid-model<week> invalid-model<bucket(x)>"},

@@ -45,6 +45,8 @@ func (r *reader) lost(it item, what string) bool {
 		r.report(r.fault(v.at, "%q is not defined", v.name).WithHelp("write text in quotes"))
 	case unknown:
 		r.unchecked(it, what, v)
+	case *generic:
+		return !libraries[v.origin.library()] && r.lost(item{v.origin, it.at}, what)
 	case external:
 		if libraries[v.library()] && strings.Count(string(v), ".") < 2 && v.library() != "math" && v.library() != "numpy" {
 			return false
@@ -60,9 +62,9 @@ func (r *reader) unchecked(it item, what string, cause unknown) {
 	r.dynamic = cmp.Or(r.dynamic, what)
 	problem := diag.New(diag.Unchecked, it.at, "%s cannot be known without running code", what).
 		WithHelp("write it out, or as a constant in one of the project's files")
-	if cause.at.File == "" || cause.at == it.at {
-		problem.Message += ": " + strings.Replace(cause.why, "this ", "the ", 1)
-	} else {
+	if cause.at.File == "" {
+		problem.Message += ": " + cause.why
+	} else if cause.at != it.at {
 		problem = problem.WithRelated(cause.at, "%s", cause.why)
 	}
 	r.report(problem)
@@ -76,6 +78,9 @@ func (r *reader) reject(it item, what, want string) {
 }
 
 func (u undefined) diagnostic(rule diag.Rule) diag.Diagnostic {
+	if u.indexed && !exports["typing"][u.name] {
+		rule = diag.UnknownSchema
+	}
 	problem := diag.New(rule, u.at, "%q is not defined", u.name)
 	switch {
 	case u.owner != "":

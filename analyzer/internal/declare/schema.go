@@ -162,7 +162,7 @@ func (s *schemaReader) body(statements []pytree.Stmt) {
 			s.assigned(in, n)
 		case *pytree.If, *pytree.For, *pytree.While, *pytree.Try, *pytree.With, *pytree.Match:
 			s.schema.Incomplete = true
-			s.unchecked(item{at: in.locate(firstLine(in.scope.module.text, n.Span()))}, "which columns there are", unknown{why: "this block may declare some"})
+			s.unchecked(item{at: in.locate(firstLine(in.scope.module.text, n.Span()))}, "which columns there are", unknown{why: "a block in the class may declare some"})
 		}
 	}
 }

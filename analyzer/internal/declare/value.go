@@ -126,6 +126,8 @@ type undefined struct {
 	scope *scope
 	// path is the attributes that follow it, each after a dot.
 	path string
+	// indexed means that it is used as a schema is in Schema["column"].
+	indexed bool
 }
 
 // broken is text that does not parse.
