@@ -100,6 +100,9 @@ func (e *evaluator) classAttribute(c *class, name string) value {
 	for i, waiting := 0, []*class{c}; i < len(waiting) && i < mostAncestors; i++ {
 		l := e.lineage(waiting[i])
 		if v := e.find(waiting[i].scope, name, endOfFile, nil); v != nil {
+			if isMutable(v) && c.scope.module.mutated[c.def.Name.Name] {
+				return nil
+			}
 			if l.enum {
 				return member{name, v}
 			}

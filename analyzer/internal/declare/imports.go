@@ -99,11 +99,9 @@ func (l *layout) find(from string, level int, dotted string) (chain []imported, 
 	return chain, len(chain) > 0
 }
 
-var mutators = setOf("append extend insert remove pop popitem clear sort reverse update add discard setdefault")
-
 // scan notes what anything in the file imports or may change, inside functions too.
 func (m *module) scan(l *layout) {
-	m.mutated = map[string]bool{}
+	m.mutated = pytree.Mutated(m.tree)
 	add := func(chain ...imported) {
 		for _, part := range chain {
 			if part.file != "" {
@@ -130,7 +128,7 @@ func (m *module) scan(l *layout) {
 				m.nested = append(m.nested, n)
 			}
 		default:
-			m.noteChange(node)
+			m.noteRebinding(node)
 		}
 		return true
 	})
@@ -143,45 +141,30 @@ func (m *module) isTopLevel(def *pytree.FunctionDef) bool {
 	return found
 }
 
-func (m *module) noteChange(node pytree.Node) {
-	var targets []pytree.Expr
+// noteRebinding notes the ways in which a function can assign to the module's names.
+func (m *module) noteRebinding(node pytree.Node) {
 	switch n := node.(type) {
 	case *pytree.Call:
-		if method, ok := n.Func.(*pytree.Attribute); ok && mutators[method.Attr.Name] {
-			m.mutated[lastName(method.Value)] = true
-		}
+		m.scope.open = m.scope.open || pytree.Dotted(n.Func) == "globals"
 	case *pytree.Global:
 		for _, name := range n.Names {
+			if m.scope.names[name.Name] == nil && !n.Nonlocal {
+				m.scope.bindValue(name, 0, diag.Span{}, unknown{why: "a function assigns this", at: name.At.In(m.path)})
+			}
 			for b := m.scope.names[name.Name]; b != nil && !n.Nonlocal; b = b.previous {
 				b.rebound = true
-			}
-		}
-	case *pytree.Assign:
-		targets = n.Targets
-	case *pytree.AugAssign:
-		targets = []pytree.Expr{n.Target}
-	case *pytree.Delete:
-		targets = n.Targets
-	}
-	for _, target := range targets {
-		if element, ok := target.(*pytree.Subscript); ok {
-			m.mutated[lastName(element.Value)] = true
-			if call, ok := element.Value.(*pytree.Call); ok && pytree.Dotted(call.Func) == "globals" {
-				m.scope.open = true
 			}
 		}
 	}
 }
 
-// lastName is the variable or attribute that holds what an expression is part of.
+// lastName is the last part of a dotted name.
 func lastName(e pytree.Expr) string {
 	switch e := e.(type) {
 	case *pytree.Name:
 		return e.ID
 	case *pytree.Attribute:
 		return e.Attr.Name
-	case *pytree.Subscript:
-		return lastName(e.Value)
 	}
 	return ""
 }
