@@ -38,7 +38,7 @@ func (d *decoder) guardFrom(f *From) {
 		d.tables = append(d.tables, tableMention{f, d.visible})
 	case f.Kind == FromFunction && f.Function != nil:
 		if !slices.Contains(tableFunctions, f.Function.Name) {
-			at := locateTable(d.source, []string{f.Function.Name}, f.Span, f.Span).Span
+			at := locateTable(d.source, append(slices.Clip(f.Function.Path), f.Function.Name), f.Span, f.Span).NameSpan
 			d.outline.Faults = append(d.outline.Faults, tableFunctionFault(f.Function.Name, at))
 		}
 	case f.Kind == FromShow && f.Query == nil:

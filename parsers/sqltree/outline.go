@@ -110,7 +110,7 @@ func locateTable(text string, path []string, item, statement diag.Span) TableNam
 	for token := range tokensFrom(text[:within.End], within.Start) {
 		switch {
 		case token.Kind.isComment() || matched > 0 && token.Text(text) == ".":
-		case token.Kind == Symbol || token.Name(text) != path[matched] || strings.HasPrefix(text[token.End:], ":"):
+		case token.Kind == Symbol || !SameName(token.Name(text), path[matched]) || strings.HasPrefix(text[token.End:], ":"):
 			matched = 0
 		default:
 			if matched == 0 {

@@ -18,6 +18,8 @@ type sketch struct {
 	levels  []level
 	outline Outline
 	marks   int // question marks so far
+	// foreign is set at a statement that is no query, whose grammar is not followed.
+	foreign bool
 }
 
 // level is the state inside one pair of brackets.
@@ -61,7 +63,9 @@ func outlineOfTokens(text string) Outline {
 			break
 		}
 		s.note()
-		s.step(&s.levels[len(s.levels)-1])
+		if s.step(&s.levels[len(s.levels)-1]); s.foreign {
+			break
+		}
 	}
 	return s.outline
 }
@@ -134,7 +138,7 @@ func (s *sketch) step(l *level) {
 		l.expect = expectCTEName
 	case s.clause(l, word):
 	case l.expect == expectStatement || l.expect == expectNextCTE:
-		l.expect = expectAnything
+		s.foreign = true
 		s.refuse(notQueryFault(strings.ToUpper(s.written(0)), s.tokens[s.at].Span))
 	case l.expect == expectTable:
 		s.table(l)
@@ -183,11 +187,14 @@ func (s *sketch) clause(l *level, word string) bool {
 		if !compares && (l.query || l.expect != expectAnything || before == "(" && s.written(-2) != "trim") {
 			l.expect, l.query, l.inFrom = expectTable, true, true
 		}
-	case "pivot", "pivot_wider", "unpivot", "pivot_longer", "table", "describe", "summarize", "show":
+	case "pivot", "pivot_wider", "unpivot", "pivot_longer", "table", "describe", "summarize":
 		// After a table, PIVOT is a suffix and names no other.
 		if first {
 			l.expect, l.query, l.inFrom = expectTable, true, false
 		}
+	case "show":
+		s.refuse(showFault(s.tokens[s.at].Span))
+		l.expect = expectAnything
 	case "desc":
 		if before != "(" && l.expect != expectStatement {
 			return false

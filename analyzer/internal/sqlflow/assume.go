@@ -206,12 +206,7 @@ func (f *flow) assumeSubquery(e *sqltree.Expr, truth bool, s *scope) {
 		return
 	}
 	// EXISTS mostly compares outer columns, and then passes none of their nulls.
-	walk(e.Query.Where, func(part *sqltree.Expr) bool {
-		if c := s.columnOf(part); c != nil && len(part.Path) > 1 && c.facts.Nulls == facts.MaybeNull {
-			f.set(c, f.unsure(c.facts, e, "it is not known whether this EXISTS passes a null"))
-		}
-		return true
-	})
+	f.blurNulls(e.Query.Where, f.cause(e.Span, "it is not known whether this EXISTS passes a null"), s)
 }
 
 // narrow cuts subject's values down to those for which "subject op one of list" can hold.

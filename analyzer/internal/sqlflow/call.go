@@ -35,8 +35,7 @@ func (f *flow) call(e *sqltree.Expr, s *scope) *facts.Column {
 	case e.Name == "struct_extract" && len(e.Args) == 2:
 		return f.extract(e, values)
 	case isUnnest(e.Name) && len(values) == 1:
-		s.unnests = true
-		return f.element(values[0], e)
+		return f.unnested(values[0], e, s)
 	}
 	return f.scalar(e, values, s)
 }

@@ -39,12 +39,16 @@ type column struct {
 
 // value is what is known of the column now, pads included.
 func (c *column) value() *facts.Column {
+	v := c.facts
 	for _, pad := range slices.Backward(c.pads) {
 		if pad.facts.Nulls == facts.MaybeNull {
-			return withNulls(c.facts, facts.MaybeNull, pad.facts.Cause)
+			return withNulls(v, facts.MaybeNull, pad.facts.Cause)
+		}
+		if pad.facts.Nulls == facts.NullsUnknown && isNeverNull(v) {
+			v = withNulls(v, facts.NullsUnknown, pad.facts.Cause)
 		}
 	}
-	return c.facts
+	return v
 }
 
 func (c *column) markRead() {

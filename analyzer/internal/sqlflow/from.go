@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/parsers/sqltree"
 )
@@ -126,52 +125,3 @@ func (f *flow) tableFunction(item *sqltree.From, outer *scope) relation {
 	}
 	return out
 }
-
-// element is what is known of the items that call takes out of a list.
-func (f *flow) element(list *facts.Column, call *sqltree.Expr) *facts.Column {
-	out := withNulls(derived(list), facts.NullsUnknown, f.cause(call.Span, "it is not known whether this list holds nulls"))
-	if list.Type.Kind != contract.List || len(list.Type.Fields) != 1 {
-		return out
-	}
-	element := list.Type.Fields[0]
-	out.Type = element.Type
-	if !element.Nullable {
-		out.Nulls, out.Cause = facts.NeverNull, facts.Cause{}
-	} else if list.Copy {
-		out.Nulls, out.Cause = facts.MaybeNull, f.cause(call.Span, "this list may hold nulls")
-	}
-	return out
-}
-
-// unnestItem adds what unnest gives in a select list: one column for a list, and one for each field of a struct.
-func (f *flow) unnestItem(e *sqltree.Expr, s *scope, out *relation) {
-	s.unnests = true
-	args := f.evalAll(e.Args, s)
-	kind, plain := args[0].Type.Kind, len(args) == 1 && len(e.Path) == 0
-	add := func(name string, v *facts.Column) *column {
-		c := f.newColumn(name, v)
-		c.item = e
-		out.add(c)
-		return c
-	}
-	switch {
-	case plain && kind == contract.List:
-		c := add(e.Alias, f.element(args[0], e))
-		if c.castable = true; e.Alias != "" {
-			f.defineAlias(c, e)
-			s.addAlias(c)
-		}
-	case plain && kind == contract.Struct:
-		for _, field := range args[0].Type.Fields {
-			add(field.Name, f.field(args[0], field.Name, e))
-		}
-	default:
-		f.lose(e.Span, "this unnest")
-		out.reopen()
-		if e.Alias != "" {
-			s.addAlias(f.newColumn(e.Alias, unknown))
-		}
-	}
-}
-
-func isUnnest(function string) bool { return function == "unnest" || function == "unlist" }

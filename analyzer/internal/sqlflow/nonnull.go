@@ -63,10 +63,22 @@ func (f *flow) doubtNulls(call *sqltree.Expr, s *scope) {
 		return
 	}
 	for _, arg := range arguments(call, s) {
-		if c := s.columnOf(arg); c != nil && c.facts.Nulls == facts.MaybeNull {
-			f.set(c, f.unsure(c.facts, call, "it is not known whether "+call.Name+"() passes a null"))
-		}
+		f.blurNulls(arg, f.cause(call.Span, "it is not known whether "+call.Name+"() passes a null"), s)
 	}
+}
+
+// blurNulls makes it unknown whether the columns in e can be null, where they could.
+func (f *flow) blurNulls(e *sqltree.Expr, why facts.Cause, s *scope) {
+	walk(e, func(part *sqltree.Expr) bool {
+		if c := s.columnOf(part); c != nil {
+			for _, nullable := range append([]*column{c}, c.pads...) {
+				if nullable.facts.Nulls == facts.MaybeNull {
+					f.set(nullable, withNulls(nullable.facts, facts.NullsUnknown, why))
+				}
+			}
+		}
+		return !f.spend(1)
+	})
 }
 
 // notNull narrows to the rows where c has a value. No outer join has filled those in.
@@ -194,7 +206,7 @@ func (s *scope) isRolled(e *sqltree.Expr) bool { return s.blurred || s.rolledPad
 // rolledPad returns the pad of the grouping key that e may be, or nil.
 func (s *scope) rolledPad(e *sqltree.Expr) *column {
 	for _, key := range s.rolled {
-		if key.expr == e || e.Class != sqltree.Constant && s.alike(key.expr, e, false) {
+		if s.alike(key.expr, e, false) {
 			return key.known
 		}
 	}

@@ -92,7 +92,7 @@ func (f *flow) unresolved(e *sqltree.Expr, m meaning, s *scope) {
 			aliases = append(aliases, c.name)
 		}
 	}
-	f.missing(name, e.Span, tables, aliases)
+	f.missing(name, f.partOf(e, 0), tables, aliases)
 }
 
 // maxSuggestions bounds the problems that look for the nearest name, which costs a pass over all names.

@@ -117,7 +117,7 @@ func (s *scope) resolveHere(path []string) meaning {
 		}
 		return meaning{column: c}
 	}
-	if s.open && qualified.lacking == nil || slices.ContainsFunc(s.tables, func(t *table) bool { return t.mayHave(name) }) {
+	if qualified.lacking == nil && (s.open || slices.ContainsFunc(s.tables, func(t *table) bool { return t.mayHave(name) })) {
 		return meaning{unsure: true}
 	}
 	if m := s.resolveAlias(path); m.alias || m.unsure {

@@ -125,7 +125,8 @@ func (f *flow) group(s *scope) {
 
 func (f *flow) rollUp(key *sqltree.Expr, s *scope) {
 	cause := f.cause(key.Span, "this key is null in the total rows of ROLLUP, CUBE and GROUPING SETS")
-	if key = s.groupKey(key); key == nil {
+	// A constant key makes every equal constant in the select list null too.
+	if key = s.groupKey(key); key == nil || isLiteral(key) {
 		s.blurred = true
 		return
 	}
