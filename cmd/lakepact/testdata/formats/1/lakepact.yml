@@ -1,0 +1,4 @@
+name: shop
+catalog: catalog
+parameters:
+  limit: {type: int, default: 10}
