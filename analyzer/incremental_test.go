@@ -1,0 +1,188 @@
+package analyzer
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/lakepact/lakepact/internal/duck"
+)
+
+type memoryCache struct{ sync.Map }
+
+func (c *memoryCache) Put(key Key, value []byte) { c.Store(key, value) }
+
+func (c *memoryCache) Get(key Key) []byte {
+	value, _ := c.Load(key)
+	data, _ := value.([]byte)
+	return data
+}
+
+// dice writes random files over a few names, so that edits often touch each other.
+type dice struct{ *rand.Rand }
+
+func (d dice) one(choices ...string) string { return choices[d.IntN(len(choices))] }
+func (d dice) table() string                { return d.one("orders", "orders", "a", "b", "c", "p", "q", "ordrs") }
+
+func (d dice) annotation() string {
+	return d.one("Int64", "Int64", "Int64 | None", "String", "Any", "Annotated[Int64, Range(min=0)]",
+		`Annotated[Int64, TableField(lineage="orders['id']")]`, `Annotated[Int64, References("a", "id")]`)
+}
+
+func (d dice) query() string {
+	head := d.one("", "", "-- lakepact: output_schema = S\n", "-- lakepact: output_schema = T\n", "-- lakepact: column id: "+d.annotation()+"\n",
+		"-- lakepact: extra = allow\n-- lakepact: column id: "+d.annotation()+"\n", "-- lakepact: column id: S\n") +
+		d.one("", "", "", "\n", "-- lakepact: materialization_strategy = APPEND\n", "-- lakepact: name = "+d.table()+"\n")
+	return head + d.one("SELECT id FROM "+d.table(), "SELECT * FROM "+d.table(), "SELECT id::VARCHAR AS id FROM "+d.table(),
+		"SELECT y.id FROM "+d.table()+" x LEFT JOIN "+d.table()+" y ON false", "SELECT -1 AS id, 2 AS more", "SELECT di FROM "+d.table(),
+		"SELECT id FROM", "SELECT id FROM "+d.table()+" WHERE id > $floor") + d.one("", "", "  -- lakepact: ignore[type-mismatch]") + "\n"
+}
+
+func (d dice) python(path string) string {
+	head := "from typing import Annotated\nimport pyarrow as pa\nfrom lakepact import *\n" + d.one("", "\n")
+	switch path {
+	case "base.py":
+		return head + "Key = " + d.annotation() + "\nKEPT = " + d.one(`["id"]`, `["di"]`) + "\n"
+	case "schemas.py":
+		return head + "from base import Key\nclass " + d.one("S", "S", "T") + "(TableSchema):\n    id: " + d.one("Key", d.annotation(), "(") + "\n"
+	}
+	return head + "from schemas import S\nfrom base import KEPT\n@model()\ndef " + d.one("p", "q") + `(t: Annotated[pa.Table, Model("` + d.table() + `"` +
+		d.one("", ", projection_schema=S", `, filter="id > 0"`) + ")])" + d.one("", " -> Annotated[pa.Table, S]") +
+		":\n    return " + d.one("t", "t.select(KEPT)", "unknown(t)") + "\n"
+}
+
+func (d dice) edit() map[string]*string {
+	changes := map[string]*string{}
+	for range 1 + d.IntN(2) {
+		switch path := d.one("a.sql", "b.sql", "c.sql", "sub/a.sql", "a.sql", "b.sql", "base.py", "schemas.py", "models.py", "models.py"); {
+		case d.IntN(12) == 0:
+			changes[path] = nil
+		case isPython(path):
+			changes[path] = new(d.python(path))
+		default:
+			changes[path] = new(d.query())
+		}
+	}
+	return changes
+}
+
+// everything is all that a snapshot says, with nil and empty lists alike.
+func everything(s *Snapshot) string {
+	plan, err := s.Plan()
+	said := []any{s.Diagnostics(), s.Summary(), plan, fmt.Sprint(err)}
+	for c := range s.AllModels() {
+		if d, ok := s.Infer(c.Table); ok {
+			said = append(said, c.View.Facts, c.View.Excused, d.Columns)
+		}
+	}
+	data, _ := json.MarshalIndent(said, "", " ")
+	return strings.ReplaceAll(string(data), "[]", "null")
+}
+
+func TestEditsGiveWhatAFreshCheckGives(t *testing.T) {
+	seeds, err := strconv.Atoi(os.Getenv("LAKEPACT_TEST_SEEDS"))
+	if err != nil {
+		seeds = 6
+	}
+	rules := map[string]bool{}
+	for seed := range uint64(seeds) {
+		d, texts := dice{rand.New(rand.NewPCG(seed, 1))}, map[string]string{}
+		plain := testSetup("parameters:\n  floor: {type: int, default: 1}\n")
+		cached := plain
+		cached.Cache = &memoryCache{}
+		edited := mustCheck(t, []Setup{plain, cached}[seed%2], nil)
+		for step := range 60 {
+			changes := d.edit()
+			for path, text := range changes {
+				if delete(texts, path); text != nil {
+					texts[path] = *text
+				}
+			}
+			if edited, err = edited.Edit(t.Context(), changes); err != nil {
+				t.Fatal(err)
+			}
+			fresh := mustCheck(t, plain, texts)
+			for name, got := range map[string]*Snapshot{"edited": edited, "cached": mustCheck(t, cached, texts)} {
+				if got, want := everything(got), everything(fresh); got != want {
+					t.Fatalf("seed %d, step %d: the %s check differs from a fresh one\n%s\nfiles: %q", seed, step, name, firstDifference(got, want), texts)
+				}
+			}
+			for _, found := range fresh.Diagnostics() {
+				rules[string(found.Rule)] = true
+			}
+		}
+	}
+	if len(rules) < 12 {
+		t.Errorf("the edits met only these rules: %v", rules)
+	}
+}
+
+func firstDifference(got, want string) string {
+	i := 0
+	for i < min(len(got), len(want)) && got[i] == want[i] {
+		i++
+	}
+	around := func(text string) string { return text[max(0, i-300):min(len(text), i+300)] }
+	return "got:\n" + around(got) + "\nwant:\n" + around(want)
+}
+
+// countingEngine counts the texts that reach DuckDB.
+type countingEngine struct {
+	duck.Engine
+	parsed, bound int
+}
+
+func (e *countingEngine) Parse(ctx context.Context, texts []string) ([]string, error) {
+	e.parsed += len(texts)
+	return e.Engine.Parse(ctx, texts)
+}
+
+func (e *countingEngine) Bind(ctx context.Context, queries []duck.Query) ([]duck.Bound, error) {
+	e.bound += len(queries)
+	return e.Engine.Bind(ctx, queries)
+}
+
+func TestAnEditRechecksOnlyWhatItTouches(t *testing.T) {
+	const declared = "-- lakepact: column id: Int64\n"
+	texts := map[string]string{"a.sql": declared + "SELECT id FROM orders", "b.sql": "SELECT id FROM a", "c.sql": "SELECT id FROM b", "d.sql": "SELECT 1"}
+	engine := &countingEngine{Engine: testEngine}
+	setup := testSetup("")
+	setup.Engine, setup.Cache = engine, &memoryCache{}
+	s := mustCheck(t, setup, texts)
+	for _, c := range []struct {
+		path, text string
+		bound      int
+	}{
+		{"a.sql", declared + "SELECT id + 1 AS id FROM orders", 1},
+		{"b.sql", "\n\nSELECT id FROM a", 1},
+		{"b.sql", "SELECT id::VARCHAR AS id FROM a", 2},
+		{"e.sql", "SELECT 2", 1},
+	} {
+		engine.bound = 0
+		next, err := s.Edit(t.Context(), map[string]*string{c.path: &c.text})
+		if err != nil || engine.bound != c.bound || next.Model("d") != s.Model("d") {
+			t.Errorf("%s = %q bound %d queries, want %d; d kept: %v; %v", c.path, c.text, engine.bound, c.bound, next.Model("d") == s.Model("d"), err)
+		}
+	}
+	engine.parsed, engine.bound = 0, 0
+	if mustCheck(t, setup, maps.Clone(texts)); engine.parsed+engine.bound != 0 {
+		t.Errorf("a cached check asked DuckDB about %d texts", engine.parsed+engine.bound)
+	}
+}
+
+func TestCancelledEditLeavesTheSnapshot(t *testing.T) {
+	s := mustCheck(t, testSetup(""), map[string]string{"a.sql": "SELECT id FROM orders"})
+	before := everything(s)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := s.Edit(ctx, map[string]*string{"a.sql": new("SELECT di FROM orders"), "b.py": new("")}); err == nil || everything(s) != before {
+		t.Errorf("a cancelled edit gave %v, or changed its snapshot", err)
+	}
+}
