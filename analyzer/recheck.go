@@ -42,6 +42,8 @@ type outcome struct {
 	Filters        []facts.Inference
 	Overwrite      facts.Inference
 	VolatileFilter bool
+	// UnknownParameter means that the query uses a parameter which is not declared.
+	UnknownParameter bool
 }
 
 // task is a model on its way through a check.
@@ -238,7 +240,7 @@ func (u *update) bindQueries(ctx context.Context, tasks []*task) (map[*task]*que
 func (s *Snapshot) infer(ctx context.Context, t *task, q *query, bound *duck.Bound) (err error) {
 	t.outcome = outcome{}
 	if t.IsSQL() {
-		t.Body = q.infer(t, bound)
+		t.Body, t.UnknownParameter = q.infer(t, bound), q.madeUpType
 	} else if err = s.inferFunction(ctx, t); err != nil {
 		return err
 	}
@@ -268,5 +270,5 @@ func (t *task) excused() bool {
 			return true
 		}
 	}
-	return t.Dynamic != "" || slices.ContainsFunc(t.Filters, func(f facts.Inference) bool { return len(f.Problems) > 0 })
+	return t.Dynamic != "" || t.UnknownParameter || slices.ContainsFunc(t.Filters, func(f facts.Inference) bool { return len(f.Problems) > 0 })
 }
