@@ -21,6 +21,8 @@ type Env struct {
 	Catalog, Ref string
 	// Log takes progress, warnings and notes. It is never nil.
 	Log io.Writer
+	// Isolated keeps a query that crashes or hangs the binder from ending a server.
+	Isolated bool
 }
 
 func (e Env) place() (workspace.Place, error) { return workspace.Locate(e.Dir, e.Catalog, e.Ref) }

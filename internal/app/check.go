@@ -18,6 +18,8 @@ type CheckRequest struct {
 	Offline, NoCache bool
 	// Fix applies the safe fixes, and Unsafe the others too.
 	Fix, Unsafe bool
+	// Overlays has unsaved texts by path. Nothing is kept of them.
+	Overlays map[string]string
 }
 
 // CheckResult is what a check found.
@@ -104,6 +106,9 @@ func (e Env) Check(ctx context.Context, request CheckRequest) (*CheckResult, err
 		return nil, err
 	}
 	defer w.Close()
+	if w, err = e.overlaid(ctx, w, request.Overlays); err != nil {
+		return nil, err
+	}
 	fixed := 0
 	if request.Fix {
 		if w, fixed, err = fixAll(ctx, w, request.Unsafe); err != nil {
@@ -113,6 +118,19 @@ func (e Env) Check(ctx context.Context, request CheckRequest) (*CheckResult, err
 	result := CheckResultOf(w, e.Dir)
 	result.Summary.Fixed = fixed
 	return result, w.Unreadable()
+}
+
+// overlaid gives a workspace as if these texts were saved. It refuses a path that
+// no project would read, since the answer would seem to approve of it.
+func (e Env) overlaid(ctx context.Context, w *workspace.Workspace, overlays map[string]string) (*workspace.Workspace, error) {
+	changes := make(map[string]*string, len(overlays))
+	for path, text := range overlays {
+		if !slices.ContainsFunc(w.Projects, func(p *workspace.Project) bool { return p.Holds(e.abs(path)) }) {
+			return nil, fmt.Errorf("the overlay %s is not a Python, SQL or project file of any project here", path)
+		}
+		changes[filepath.Clean(e.abs(path))] = &text
+	}
+	return w.Edit(ctx, changes)
 }
 
 // fixAll applies fixes in memory until none is left, and only then writes the files.

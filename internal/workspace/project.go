@@ -139,7 +139,7 @@ func (w *Workspace) readSources(ctx context.Context, s scope) (texts map[string]
 	for i, file := range files {
 		if errs[i] == nil {
 			texts[file] = read[i]
-		} else if !w.options.Isolated {
+		} else if !w.options.Isolated || w.options.Running {
 			return nil, nil, errs[i]
 		}
 	}

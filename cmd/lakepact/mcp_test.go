@@ -1,0 +1,86 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/lakepact/lakepact/internal/app"
+)
+
+func TestAgentGoesFromAnErrorToARunOnItsBranch(t *testing.T) {
+	const query = "-- lakepact: materialization_strategy = REPLACE\n" +
+		"-- lakepact: column takings: Annotated[Float64, Doc(\"Money collected at the till.\")]\nSELECT totl AS takings FROM orders\n"
+	dir := t.TempDir()
+	save := func(name, text string) {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	save("lakepact.yml", "files:\n  orders: orders.csv\n")
+	save("orders.csv", "id,total\n1,2.5\n2,4.0\n")
+	save("report.sql", query)
+	lakepact := func(args ...string) *exec.Cmd {
+		cmd := exec.Command("lakepact", append([]string{"-C", dir}, args...)...)
+		cmd.Env = append(os.Environ(), "LAKEPACT_CACHE_DIR="+filepath.Join(dir, ".cache"))
+		return cmd
+	}
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.CommandTransport{Command: lakepact("mcp")}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = session.Close() }()
+	call := func(tool string, arguments object, fails bool, want string) string {
+		t.Helper()
+		reply, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: tool, Arguments: arguments})
+		if err != nil {
+			t.Fatalf("%s: %v", tool, err)
+		}
+		text := reply.Content[0].(*sdk.TextContent).Text
+		if reply.IsError != fails || !strings.Contains(text, want) {
+			t.Fatalf("%s %v: failed = %v, want %v with %q in\n%s", tool, arguments, reply.IsError, fails, want, text)
+		}
+		return text
+	}
+
+	call("search", object{"query": "money at the tills"}, false, `"tables":[{"name":"public.report"`)
+	var checked app.CheckResult
+	if err := json.Unmarshal([]byte(call("check", object{}, false, `"errors":1`)), &checked); err != nil {
+		t.Fatal(err)
+	}
+	edit, lines := checked.Diagnostics[0].Fixes[0].Edits[0], strings.SplitAfter(query, "\n")
+	line := lines[edit.Start.Line-1]
+	lines[edit.Start.Line-1] = line[:edit.Start.Column-1] + edit.Text + line[edit.End.Column-1:]
+	fixed := strings.Join(lines, "")
+	call("check", object{"overlays": object{edit.File: fixed}}, false, `"errors":0`)
+	call("check", object{}, false, `"errors":1`)
+	call("check", object{"overlays": object{"../elsewhere.sql": fixed}}, true, "elsewhere.sql")
+
+	call("create_branch", object{"name": "agent"}, false, `"agent"`)
+	call("run", object{"ref": "agent"}, true, "unknown-column")
+	save(edit.File, fixed)
+	call("run", object{"ref": "agent"}, false, `"status":"published"`)
+	call("diff", object{"to": "agent"}, false, "public.report")
+	call("query", object{"sql": "FROM report"}, true, "report")
+	call("set_ref", object{"ref": "agent"}, false, "public.report")
+	call("query", object{"sql": "FROM report ORDER BY 1", "limit": 1}, false, `"rows":[{"takings":2.5}],"truncated":true`)
+	call("describe", object{"name": "report"}, false, "metadata.json")
+	call("infer", object{"name": "report"}, false, "class Report")
+	call("lineage", object{"name": "orders", "downstream": true}, false, `"column":"takings"`)
+
+	call("query", object{"sql": "FROM read_csv('" + filepath.Join(dir, "orders.csv") + "')"}, true, "read_csv")
+	call("run", object{"ref": "main"}, true, "cannot write to main")
+	call("run", object{"ref": ""}, true, "must name its ref")
+	if out, err := lakepact("branch", "protect", "agent").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	call("run", object{"ref": "agent"}, true, "protected")
+	if out, err := lakepact("tables").Output(); err != nil || strings.Contains(string(out), "report") {
+		t.Errorf("main has %q, %v", out, err)
+	}
+}
