@@ -27,7 +27,7 @@ type server struct {
 func Serve(ctx context.Context, env app.Env) error {
 	env.Isolated = true
 	s := &server{env: env}
-	s.Server = sdk.NewServer(&sdk.Implementation{Name: "lakepact", Version: app.Version()}, &sdk.ServerOptions{Instructions: instructions})
+	s.Server = sdk.NewServer(&sdk.Implementation{Name: "lakepact", Version: app.Version}, &sdk.ServerOptions{Instructions: instructions})
 	s.addReads()
 	s.addWrites()
 	if err := s.Run(ctx, &sdk.StdioTransport{}); ctx.Err() == nil {
