@@ -3,13 +3,25 @@ package analyzer
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
+var frameKinds = map[graph.Frame]frames.Kind{
+	graph.ArrowTable: frames.ArrowTable, graph.ArrowReader: frames.ArrowReader, graph.Polars: frames.PolarsFrame,
+	graph.PolarsLazy: frames.PolarsLazy, graph.Pandas: frames.PandasFrame,
+}
+
 // inferFunction follows a Python model's filters, and then its body.
 func (s *Snapshot) inferFunction(ctx context.Context, t *task) (err error) {
+	request := frames.Request{File: t.File, Params: map[string]frames.Param{}, Names: s.program, Detail: t.detail}
 	for i := range t.Inputs {
 		in := &t.Inputs[i]
 		table := cmp.Or(t.inputs[i], newView(graph.UnknownTable(cmp.Or(t.wants[i].table, s.qualify("input")), true), Key{}))
@@ -19,8 +31,26 @@ func (s *Snapshot) inferFunction(ctx context.Context, t *task) (err error) {
 				return err
 			}
 		}
+		if kind, ok := frameKinds[in.Frame]; ok {
+			request.Params[in.Argument] = frames.Param{Kind: kind, Input: table.Name, Table: graph.Received(in, table.Name, t.filtered(i, table))}
+		}
 	}
-	t.Body = facts.Inference{Output: facts.Unknown(), Lost: &facts.Cause{Message: "the function is not followed"}}
+	for _, argument := range t.Arguments {
+		if declared := s.setup.Project.Parameter(argument.Parameter.Text); declared != nil {
+			request.Params[argument.Argument] = frames.Param{Type: contract.Of(duck.ParameterOf("", declared.Type, cmp.Or(declared.Default, standIns[declared.Type])).Kind)}
+		}
+	}
+	request.SQL = func(embedded frames.Query) facts.Inference {
+		inference, failure := s.inferEmbedded(ctx, t, embedded)
+		err = cmp.Or(err, failure)
+		return inference
+	}
+	request.Function = s.program.Function(t.File, t.Whole.Span)
+	if request.Function != nil && !t.Spark && (t.detail || !t.Broken) {
+		t.Body = frames.Infer(request)
+		return err
+	}
+	t.Body = facts.Inference{Output: facts.Unknown(), Lost: &facts.Cause{Message: "PySpark code is not followed"}}
 	for _, w := range t.wants[:t.reads] {
 		t.Body.ReadsAll = append(t.Body.ReadsAll, w.table)
 	}
@@ -35,3 +65,42 @@ func (t *task) filtered(input int, table *view) facts.Table {
 	return table.Facts
 }
 
+// inferEmbedded follows SQL that a function hands to its own DuckDB. That one may
+// read files and have extensions, so only bad syntax and unknown columns are faults.
+func (s *Snapshot) inferEmbedded(ctx context.Context, t *task, embedded frames.Query) (facts.Inference, error) {
+	parsed, err := s.parse(ctx, []string{embedded.Text})
+	if err != nil {
+		return facts.Inference{Output: facts.Unknown()}, err
+	}
+	q := &query{file: embedded.File, namespace: "frames", tree: parsed[0], tables: map[string]*view{}}
+	for name, table := range embedded.Tables {
+		q.tables[strings.ToLower(q.namespace+"."+name)] = newView(&graph.Table{Name: name, Facts: table}, Key{})
+	}
+	if q.tree != nil {
+		for _, used := range q.tree.Outline.Parameters {
+			parameter := standIn(used.Name, embedded.Parameters[used.Name].Kind)
+			q.parameters, q.madeUpValue = append(q.parameters, parameter), true
+			q.madeUpType = q.madeUpType || parameter.Kind == contract.Unknown
+		}
+	}
+	inference, err := s.solve(ctx, t, q)
+	if faults := inference.Problems; len(faults) > 0 {
+		inference.Output = facts.Unknown()
+		inference.Problems = slices.DeleteFunc(slices.Clone(faults), func(d diag.Diagnostic) bool { return d.Rule != diag.UnknownColumn && d.Rule != diag.Syntax })
+		if len(inference.Problems) == 0 {
+			inference.Lost = &facts.Cause{Message: "this query needs more than the checker's DuckDB has: " + faults[0].Message, At: faults[0].Location}
+		}
+	}
+	return inference, err
+}
+
+// standIn makes up a value for a Python scalar. An int gets no type, since DuckDB
+// picks its width by its value.
+func standIn(name string, kind contract.Kind) duck.Parameter {
+	for _, declared := range []string{"str", "float", "bool", "date"} {
+		if parameter := duck.ParameterOf(name, declared, standIns[declared]); parameter.Kind == kind {
+			return parameter
+		}
+	}
+	return duck.Parameter{Name: name, Text: "1"}
+}
