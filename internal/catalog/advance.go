@@ -46,8 +46,7 @@ type operation struct {
 // mean work on files, and swaps the head if it is still the same. If it is not,
 // it plans once more under the lock, so that no writer can lose for ever.
 func (c *Catalog) advance(ctx context.Context, op operation) (*Outcome, error) {
-	work := &fileWork{session: c.session(ctx, nil), rewritten: map[[3]string]ledger.Data{}, valid: map[string]bool{}}
-	defer work.close()
+	work := c.fileWork(ctx)
 	var outcome Outcome
 	var plan *ledger.Plan
 	decide := func(conn *store.Conn) error {
@@ -78,7 +77,7 @@ func (c *Catalog) advance(ctx context.Context, op operation) (*Outcome, error) {
 			return op.finish(work.session, &outcome)
 		})
 	}
-	if err != nil {
+	if work.close(err == nil && !op.dryRun || errors.Is(err, ErrUnknownOutcome)); err != nil {
 		return nil, err
 	}
 	return &outcome, nil

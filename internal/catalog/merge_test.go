@@ -27,7 +27,10 @@ func TestReplayKeepsBothSidesAgainAndAgain(t *testing.T) {
 	merge := Merge{Source: "side", Into: Main}
 	l.refused(errorOf(l.Merge(ctx, merge)), Conflict, "t.log", "--replay", "--prefer")
 	merge.Replay, merge.DryRun = true, true
-	must(l.Merge(ctx, merge))
+	files := len(l.files.files)
+	if must(l.Merge(ctx, merge)); len(l.files.files) != files {
+		t.Error("a dry run left files behind")
+	}
 	l.holds(Main, "log", "0", "main")
 
 	must(l.Collect(ctx, Collection{})) // The fork point is long gone, but for what a replay needs.

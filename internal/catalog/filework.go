@@ -1,0 +1,166 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/catalog/ledger"
+)
+
+// fileWork is the ledger's Rewriter. It remembers its results, so that planning
+// again after losing a race repeats only the work on tables that moved.
+type fileWork struct {
+	*session
+	plan      *ledger.Plan
+	rewritten map[[3]string]ledger.Data
+	valid     map[string]bool
+	// made maps each new metadata file to the two whose files it shares.
+	made    map[string][2]string
+	release func()
+}
+
+func (c *Catalog) fileWork(ctx context.Context) *fileWork {
+	return &fileWork{session: c.session(ctx, nil), rewritten: map[[3]string]ledger.Data{}, valid: map[string]bool{}, made: map[string][2]string{}}
+}
+
+// close removes the files that were made in vain: all of them, unless the plan may have been stored.
+func (f *fileWork) close(stored bool) {
+	if f.release == nil {
+		return
+	}
+	defer f.release()
+	if stored && f.plan != nil {
+		for _, v := range f.plan.Versions {
+			delete(f.made, v.Metadata)
+		}
+	}
+	for metadata, shared := range f.made {
+		f.discard(metadata, shared)
+	}
+}
+
+// discard may fail in silence, since gc takes what it leaves.
+func (f *fileWork) discard(metadata string, shared [2]string) {
+	seen := map[string]bool{}
+	var fresh []string
+	for _, path := range []string{shared[0], shared[1], metadata} {
+		fresh = nil
+		err := f.catalog.Files.Walk(f.ctx, f.catalog.warehouse.Root+"/"+path, func(location string, _ int64) bool {
+			if seen[location] {
+				return false
+			}
+			seen[location], fresh = true, append(fresh, location)
+			return true
+		})
+		if err != nil {
+			return
+		}
+	}
+	_ = f.catalog.Files.Remove(f.ctx, fresh)
+}
+
+func (f *fileWork) Replay(base, source, target *ledger.Version) (ledger.Data, error) {
+	return f.rewrite(Files.Replay, base, source, target)
+}
+
+func (f *fileWork) Undo(before, after, head *ledger.Version) (ledger.Data, error) {
+	return f.rewrite(Files.Undo, before, after, head)
+}
+
+type rewriting func(Files, context.Context, *Table, *Table, *Table) (State, error)
+
+func (f *fileWork) rewrite(how rewriting, old, change, head *ledger.Version) (ledger.Data, error) {
+	key := [3]string{"", change.Metadata, head.Metadata}
+	if old != nil {
+		key[0] = old.Metadata
+	}
+	if data, ok := f.rewritten[key]; ok {
+		return data, nil
+	}
+	a, b, c := f.table(old), f.table(change), f.table(head)
+	if err := f.begin(); err != nil {
+		return ledger.Data{}, err
+	}
+	state, err := how(f.catalog.Files, f.ctx, a, b, c)
+	if err != nil {
+		return ledger.Data{}, f.verdict(err)
+	}
+	data := f.data(state)
+	f.made[data.Metadata] = [2]string{change.Metadata, head.Metadata}
+	if hasTableConstraint(state.Contract) {
+		if err := f.validate(&Table{State: state, Name: head.Table}, true); err != nil {
+			return ledger.Data{}, f.verdict(err)
+		}
+	}
+	f.rewritten[key] = data
+	return data, nil
+}
+
+// begin holds off garbage collection, from the first file that is written.
+func (f *fileWork) begin() (err error) {
+	if f.catalog.Files == nil {
+		f.Fail(errNoFiles)
+	}
+	if f.Err() == nil && f.release == nil {
+		f.release, err = f.catalog.Hold(f.ctx)
+		f.Fail(err)
+	}
+	return f.Err()
+}
+
+// verdict makes a fault end the operation, so that it is not taken for a conflict and settled.
+func (f *fileWork) verdict(err error) error {
+	if _, refused := errors.AsType[*Refusal](err); !refused {
+		f.Fail(err)
+	}
+	return err
+}
+
+func hasTableConstraint(c contract.Contract) bool {
+	return c.MinRows > 0 || slices.ContainsFunc(c.Columns, func(column contract.Column) bool {
+		return column.Has(contract.Unique) || column.Has(contract.PrimaryKey)
+	})
+}
+
+func (f *fileWork) validate(t *Table, keysOnly bool) error {
+	if f.catalog.Validate == nil {
+		f.Fail(errNoFiles)
+	}
+	if f.Err() != nil {
+		return f.Err()
+	}
+	return f.catalog.Validate(f.ctx, Validation{Table: t, KeysOnly: keysOnly, Lookup: func(name string) (*Table, error) {
+		if name == t.Name {
+			return t, nil
+		}
+		return f.table(f.plan.After(name)), f.Err()
+	}})
+}
+
+// validateMoves checks the unvalidated versions that the plan brings in, and returns their tables.
+func (f *fileWork) validateMoves() ([]string, error) {
+	var validated []string
+	refusal := &Refusal{Rule: Invalid}
+	for _, name := range f.plan.Moved() {
+		v := f.plan.Moves[name]
+		if !v.Exists() || !v.Unvalidated {
+			continue
+		}
+		if !f.valid[v.Metadata] {
+			if err := f.verdict(f.validate(f.table(v), false)); err != nil {
+				refusal.Tables = append(refusal.Tables, name)
+				refusal.Details = append(refusal.Details, name+": "+err.Error())
+				continue
+			}
+		}
+		f.valid[v.Metadata] = true
+		validated = append(validated, name)
+	}
+	if len(refusal.Tables) > 0 {
+		refusal.Problem = "rows written from outside break the contract of " + ledger.List(refusal.Tables)
+		return nil, refusal
+	}
+	return validated, nil
+}
