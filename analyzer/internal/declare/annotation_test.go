@@ -172,7 +172,7 @@ class S(Base):
     c: shop.types.Money
 `, others: sources{
 			"src/shop/__init__.py": "", "src/shop/types.py": "from ._real import Money as Money", "src/shop/_real.py": "from bauplan import Float64 as Money",
-			"models/sibling.py": "import typing_extensions as te\nCode = te.Literal['x']", "top.py": "import lakepact\nclass Base(lakepact.TableSchema):\n  id: int",
+			"sibling.py": "Code = int", "models/sibling.py": "import typing_extensions as te\nCode = te.Literal['x']", "top.py": "import lakepact\nclass Base(lakepact.TableSchema):\n  id: int",
 		}, want: `id: Int64; a: Float64; b: Annotated[String, Enum("x")]; c: Float64`},
 		{name: "only running code could tell", code: `
 import company

@@ -48,14 +48,14 @@ func (l *layout) child(folder, name string) (imported, bool) {
 	return imported{folder: place}, l.folders[place]
 }
 
-// top finds the first part of an absolute import. As in Python, a folder without
-// __init__.py is the last resort.
+// top finds the first part of an absolute import, in the order of a run's sys.path.
+// As in Python, a folder without __init__.py is the last resort.
 func (l *layout) top(from string, parts []string) (found imported, ok bool) {
 	if libraries[canonical(parts[0])] {
 		return imported{}, false
 	}
 	holdsNext := false
-	for _, root := range []string{".", path.Dir(from), "src"} {
+	for _, root := range []string{path.Dir(from), ".", "src"} {
 		candidate, exists := l.child(root, parts[0])
 		if !exists || candidate == (imported{file: from}) {
 			continue

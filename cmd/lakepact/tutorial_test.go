@@ -1,0 +1,89 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+var fencedBlock = regexp.MustCompile("(?ms)^```(\\w+)(?: title=\"([^\"]+)\")?\n(.*?)^```$")
+
+// TestTutorial does what docs/tutorial.md tells its reader to, and expects what it shows.
+func TestTutorial(t *testing.T) {
+	t.Parallel()
+	page, err := os.ReadFile("../../docs/tutorial.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	reader := &tutorialReader{T: t, dir: t.TempDir(), home: t.TempDir()}
+	for _, block := range fencedBlock.FindAllStringSubmatch(string(page), -1) {
+		switch language, file, body := block[1], filepath.Join(reader.dir, block[2]), block[3]; {
+		case language == "console":
+			for _, step := range strings.Split("\n"+body, "\n$ ")[1:] {
+				command, shown, _ := strings.Cut(step, "\n")
+				reader.run(command, strings.TrimSuffix(shown, "\n"))
+			}
+		case block[2] == "":
+			t.Fatalf("this block is neither a console nor a file:\n%s", body)
+		case language == "diff":
+			reader.patch(file, body)
+		default:
+			reader.save(file, body)
+		}
+	}
+	if reader.commands == 0 {
+		t.Fatal("the tutorial has no commands")
+	}
+}
+
+type tutorialReader struct {
+	*testing.T
+	dir, home string
+	commands  int
+}
+
+func (r *tutorialReader) run(command, shown string) {
+	r.commands++
+	if folder, ok := strings.CutPrefix(command, "cd "); ok {
+		r.dir = filepath.Join(r.dir, folder)
+		return
+	}
+	// TestMain has put this executable on PATH as lakepact.
+	shell := exec.CommandContext(r.Context(), "sh", "-c", command)
+	shell.Dir = r.dir
+	shell.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.home, "LAKEPACT_PYTHON=" + os.Getenv("LAKEPACT_TEST_PYTHON")}
+	output, err := shell.CombinedOutput()
+	if fails := strings.HasSuffix(command, "# fails"); fails && shell.ProcessState.ExitCode() != 1 || !fails && err != nil {
+		r.Fatalf("$ %s\n%s%v", command, output, err)
+	}
+	pattern := strings.ReplaceAll(regexp.QuoteMeta(shown), "…", "(?s:.*)")
+	if shown != "" && !regexp.MustCompile("(?m)^"+pattern+"$").Match(output) {
+		r.Fatalf("$ %s\n%s\nbut the tutorial shows\n%s", command, output, shown)
+	}
+}
+
+func (r *tutorialReader) patch(file, diff string) {
+	var before, after string
+	for line := range strings.Lines(diff) {
+		if line[0] != '+' {
+			before += line[1:]
+		}
+		if line[0] != '-' {
+			after += line[1:]
+		}
+	}
+	text, err := os.ReadFile(file)
+	if err != nil || !strings.Contains(string(text), before) {
+		r.Fatalf("%s does not hold\n%s%v", file, before, err)
+	}
+	r.save(file, strings.Replace(string(text), before, after, 1))
+}
+
+func (r *tutorialReader) save(file, text string) {
+	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+		r.Fatal(err)
+	}
+}
