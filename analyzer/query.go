@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -155,9 +154,7 @@ func (q *query) flow(t *task, bound []contract.Column) facts.Inference {
 
 func (q *query) follow(t *task, bound *duck.Bound) facts.Inference {
 	if bound != nil && bound.Columns != nil && !q.madeUpType && !q.hasUntyped() {
-		inference := q.flow(t, bound.Columns)
-		inference.Problems, inference.Lost = nil, nil
-		return inference
+		return q.accepted(t, bound.Columns)
 	}
 	inference := q.flow(t, nil)
 	found := inference.Problems
@@ -169,8 +166,7 @@ func (q *query) follow(t *task, bound *duck.Bound) facts.Inference {
 	case bound.Unchecked != "":
 		inference.Lost, t.passing = q.lost("%s", bound.Unchecked), true
 	case bound.Error == nil && doubt == "":
-		inference = q.flow(t, bound.Columns)
-		inference.Problems, inference.Lost = nil, nil
+		inference = q.accepted(t, bound.Columns)
 	case bound.Error == nil:
 		inference.Lost = q.lost("%s", doubt)
 	default:
@@ -184,6 +180,17 @@ func (q *query) follow(t *task, bound *duck.Bound) facts.Inference {
 		if len(inference.Problems) == 0 {
 			inference.Lost = q.lost("%s", doubt)
 		}
+	}
+	return inference
+}
+
+// accepted follows a query that binds. The binder's word stands, except on rowid,
+// which its empty tables have and a run's files lack.
+func (q *query) accepted(t *task, bound []contract.Column) facts.Inference {
+	inference := q.flow(t, bound)
+	inference.Problems = slices.DeleteFunc(inference.Problems, func(d diag.Diagnostic) bool { return !sqltree.SameName(d.Column, "rowid") })
+	if inference.Lost = nil; len(inference.Problems) == 0 {
+		inference.Problems = nil
 	}
 	return inference
 }
@@ -218,47 +225,4 @@ func (q *query) doubt(inference facts.Inference) string {
 		return "the type of a parameter is not known"
 	}
 	return ""
-}
-
-// DuckDB gives most of its errors about a column no subtype.
-var missingColumn = regexp.MustCompile(`(?:does not have a column named|Could not find key) "(.+?)"|` +
-	`Column "(.+?)" (?:in \w+ list not found|does not exist on \w+ side)`)
-
-// explain turns the binder's error into a diagnostic.
-func (q *query) explain(failure *duck.Error) diag.Diagnostic {
-	message, _, _ := strings.Cut(failure.Message, "\n")
-	span := failure.Span
-	if !failure.Located || span.Start < 0 || span.End > len(q.tree.Text) {
-		span = q.tokenAt(q.tree.Outline.Statement.Start)
-	} else if span.Start == span.End {
-		span = q.tokenAt(span.Start)
-	}
-	column := failure.Name
-	if match := missingColumn.FindStringSubmatch(message); match != nil {
-		column = match[1] + match[2]
-	} else if failure.Subtype != "COLUMN_NOT_FOUND" || column == "" {
-		d := diag.New(diag.InvalidQuery, span.In(q.file), "%s", strings.TrimRight(message, "!. "))
-		if failure.Subtype == "MISSING_ENTRY" {
-			d = d.Suggest(failure.Name, failure.Candidates, nil)
-		}
-		return d
-	}
-	if !failure.Located {
-		for token := range sqltree.Tokens(q.tree.Text) {
-			if (token.Kind == sqltree.Word || token.Kind == sqltree.QuotedName) && strings.EqualFold(token.Name(q.tree.Text), column) {
-				span = token.Span
-				break
-			}
-		}
-	}
-	d := diag.New(diag.UnknownColumn, span.In(q.file), "there is no column %q here", column).Suggest(column, failure.Candidates, nil)
-	d.Column = column
-	return d
-}
-
-func (q *query) tokenAt(offset int) diag.Span {
-	for token := range sqltree.Tokens(q.tree.Text[offset:]) {
-		return token.Shift(offset)
-	}
-	return diag.Span{Start: offset, End: offset}
 }

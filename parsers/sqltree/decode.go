@@ -1,7 +1,6 @@
 package sqltree
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
@@ -44,17 +43,6 @@ func Decode(serialized, text string) *Tree {
 		tree.Root, tree.Outline = statements[0], d.finish()
 	}
 	return tree
-}
-
-// parserError is DuckDB's answer when it has no tree to give.
-type parserError struct{ kind, message, location string }
-
-// span reads a location, which is written "[start,length]".
-func (e parserError) span() (diag.Span, bool) {
-	first, second, _ := strings.Cut(strings.Trim(e.location, "[]"), ",")
-	start, err := strconv.Atoi(first)
-	length, _ := strconv.Atoi(second)
-	return diag.Span{Start: start, End: start + length}, err == nil && start >= 0 && length >= 0
 }
 
 type decoder struct {

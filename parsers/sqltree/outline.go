@@ -152,29 +152,3 @@ func outlineWithoutTree(text string, refused parserError, statements int) Outlin
 	}
 	return o
 }
-
-func syntaxFault(text string, refused parserError, statement diag.Span) Fault {
-	fault := Fault{Rule: diag.Syntax, Message: refused.message, Span: statement}
-	if refused.kind != "parser" && refused.kind != "syntax" {
-		fault.Rule = diag.InvalidQuery
-	}
-	span, ok := refused.span()
-	if !ok {
-		return fault
-	}
-	span = diag.Span{Start: min(span.Start, len(text)), End: min(span.End, len(text))}
-	if span.Start == span.End {
-		for token := range Tokens(text) {
-			if token.End > span.Start {
-				span = token.Span
-				break
-			}
-		}
-	}
-	if line := strings.IndexAny(text[span.Start:span.End], "\r\n"); line > 0 {
-		span.End = span.Start + line
-	}
-	fault.Span = span
-	fault.Message, _, _ = strings.Cut(fault.Message, "\n")
-	return fault
-}

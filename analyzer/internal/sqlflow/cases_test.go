@@ -173,6 +173,9 @@ func describeOutline(sql string, o sqltree.Outline) (described []string) {
 	}
 	for _, fault := range o.Faults {
 		described = append(described, string(fault.Rule)+" at "+cut(sql, fault.Span))
+		if fault.Rule == diag.Syntax && fault.Help != "" {
+			described = append(described, fault.Help)
+		}
 	}
 	return described
 }

@@ -119,10 +119,24 @@ func (f *flow) missing(name string, at diag.Span, tables []*table, candidates []
 		problem.Message = fmt.Sprintf("%s and %s have no column %q", strings.Join(labels[:last], ", "), labels[last], name)
 	}
 	problem.Column = name
-	if problem = problem.Suggest(name, candidates, sqltree.Spell); problem.Help == "" && f.Tree.Text[at.Start] == '"' {
-		problem.Help = "double quotes name a column; a string takes single quotes"
+	problem = problem.Suggest(name, candidates, sqltree.Spell)
+	if len(f.problems) < maxSuggestions && f.looksLikeString(at) {
+		fix := diag.Fix{Title: "Change to a string", Edits: []diag.Edit{{Location: problem.Location, Text: "'" + strings.ReplaceAll(name, "'", "''") + "'"}}}
+		problem.Help, problem.Fixes = "double quotes name a column; a string takes single quotes", append([]diag.Fix{fix}, problem.Fixes...)
 	}
 	f.problems = append(f.problems, problem)
+}
+
+// looksLikeString reports whether a name is in double quotes where a value usually stands.
+func (f *flow) looksLikeString(at diag.Span) bool {
+	i := f.tokenAt(at.Start)
+	if i == len(f.tokens) || f.tokens[i].Kind != sqltree.QuotedName {
+		return false
+	}
+	for f.is(i-1, ",") && i > 1 && f.tokens[i-2].Kind == sqltree.QuotedName {
+		i -= 2
+	}
+	return f.is(i-1, "=", ">", "like", "ilike", "then", "else") || f.is(i-1, "(") && f.is(i-2, "in")
 }
 
 // extract follows a.b and a[b].

@@ -14,7 +14,7 @@ type table struct {
 	// label names the table in messages.
 	label string
 	open  bool
-	// stored marks an input, which also has a rowid.
+	// stored marks an input.
 	stored  bool
 	starred []*input
 }
@@ -194,7 +194,7 @@ func (r *rows) table(name string) *table {
 
 // mayHave reports whether a column that is not listed could have this name.
 func (t *table) mayHave(name string) bool {
-	return t.open || t.stored && sqltree.SameName(name, "rowid") || t.find("") != nil && sqltree.Spell(name) != name
+	return t.open || t.find("") != nil && sqltree.Spell(name) != name
 }
 
 // aliased returns the last item of the select list with this alias.

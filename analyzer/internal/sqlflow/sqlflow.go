@@ -77,7 +77,9 @@ func Infer(request Request) facts.Inference {
 	case f.Tree.Root == nil:
 		result = f.giveUp(f.cause(statement, "the query does not parse"))
 	}
-	out := facts.Inference{Output: f.output(result), Problems: diag.Sort(f.problems), Scopes: f.scopes}
+	out := facts.Inference{Output: f.output(result), Scopes: f.scopes}
+	// A key of USING that both sides lack is one slip.
+	out.Problems = slices.CompactFunc(diag.Sort(f.problems), func(a, b diag.Diagnostic) bool { return a.Span == b.Span })
 	out.Uses, out.Lost = f.finishUses(), f.whyLost(out.Output)
 	out.Reads, out.ReadsAll = f.reads()
 	return out

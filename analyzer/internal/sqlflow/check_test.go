@@ -1,0 +1,113 @@
+package sqlflow_test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/facts"
+)
+
+// These tests go through the analyzer's entry point, as a project does.
+
+func (e *engine) check(t *testing.T, files map[string]string) []analyzer.Finding {
+	t.Helper()
+	tables := map[string]contract.Contract{}
+	for name, table := range e.tables {
+		var columns []contract.Column
+		for _, c := range table.Columns {
+			columns = append(columns, contract.Column{Name: c.Name, Type: c.Type, Nullable: c.Nulls != facts.NeverNull})
+		}
+		tables[name] = contract.Contract{Columns: columns}
+	}
+	findings, err := analyzer.Check(t.Context(), files, tables)
+	must(t, err)
+	return findings
+}
+
+// model writes a query under a contract of these columns.
+func model(t *testing.T, sql string, columns []contract.Column) string {
+	var text strings.Builder
+	for i, c := range columns {
+		stored, ok := c.Type.Stored()
+		if !ok {
+			t.Fatalf("%s cannot be stored", c.Type)
+		}
+		annotation := contract.Column{Type: stored, Nullable: true}.Annotation("", nil, fmt.Sprintf("Name(%q)", c.Name))
+		fmt.Fprintf(&text, "-- lakepact: column c%d: %s\n", i, annotation)
+	}
+	return text.String() + sql
+}
+
+// uniquelyNamed wraps the few queries that repeat an output's name, which no table can.
+func uniquelyNamed(t *testing.T, e *engine, sql string) (string, []contract.Column) {
+	bound, err := e.bind(sql)
+	must(t, err)
+	names := map[string]bool{}
+	for _, c := range bound {
+		names[strings.ToLower(c.Name)] = true
+	}
+	if len(names) == len(bound) {
+		return sql, bound
+	}
+	return uniquelyNamed(t, e, "FROM ("+strings.TrimRight(sql, "; \n")+"\n)")
+}
+
+func TestTPCContracts(t *testing.T) {
+	for _, suite := range suites {
+		t.Run(suite.name, func(t *testing.T) {
+			e, queries := suite.open(t, 0)
+			must(t, e.Exec("PRAGMA disable_optimizer"))
+			files, planted := map[string]string{}, map[string]string{}
+			for i, query := range queries {
+				sql, columns := uniquelyNamed(t, e, query[1])
+				files["right"+query[0]+".sql"] = model(t, sql, columns)
+				wrong := &columns[i%len(columns)]
+				if wrong.Type.Kind == contract.String {
+					wrong.Type = contract.Of(contract.Int64)
+				} else {
+					wrong.Type = contract.Of(contract.String)
+				}
+				files["wrong"+query[0]+".sql"], planted["wrong"+query[0]+".sql"] = model(t, sql, columns), wrong.Name
+			}
+			for _, finding := range e.check(t, files) {
+				column, expected := planted[finding.File]
+				if !expected || finding.Rule != "type-mismatch" || !strings.Contains(finding.Message, fmt.Sprintf("%q", column)) {
+					t.Errorf("unexpected: %+v", finding)
+				}
+				delete(planted, finding.File)
+			}
+			if len(planted) > 0 {
+				t.Errorf("the wrong types in %v were not found", slices.Sorted(maps.Keys(planted)))
+			}
+		})
+	}
+}
+
+func TestEngineErrors(t *testing.T) {
+	e, files := shop(t), map[string]string{}
+	want := map[string]string{
+		"SELECT id FROM orders UNION SELECT 1, 2": "23 invalid-query",
+		"SELECT b + 1 AS a, id AS b FROM orders":  "8 invalid-query",
+		"SELECT 1 AS n, z.* FROM orders o":        `16 invalid-query this FROM clause has "o"`,
+		"SELECT orders.id FROM orders o":          `8 invalid-query this FROM clause has "o"`,
+		"SELECT summ(total) AS s FROM orders":     `8 invalid-query did you mean "sum"?`,
+		"SELECT id, rowid FROM orders":            "12 unknown-column",
+	}
+	for sql := range want {
+		files[fmt.Sprintf("m%d.sql", len(files))] = sql
+	}
+	got := map[string]string{}
+	for _, finding := range e.check(t, files) {
+		got[files[finding.File]] += strings.TrimSpace(fmt.Sprint(finding.Column, " ", finding.Rule, " ", finding.Help))
+	}
+	for sql := range want {
+		if got[sql] != want[sql] {
+			t.Errorf("%s\n got: %s\nwant: %s", sql, got[sql], want[sql])
+		}
+	}
+}
