@@ -12,12 +12,13 @@ from types import CodeType, ModuleType
 from typing import Any
 
 _PACKAGE = "__project__"
+_LIBRARY = Path(__file__).parent.parent
 
 
 def owns(root: str, path: str) -> bool:
     """Whether a path is the project's own, and not in an environment kept inside it."""
     place = Path(path)
-    if not place.is_relative_to(root):
+    if not place.is_relative_to(root) or place.is_relative_to(_LIBRARY):
         return False
     return "site-packages" not in place.relative_to(root).parts and not _is_standard_library(place)
 

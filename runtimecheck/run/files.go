@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/catalog"
@@ -56,7 +57,7 @@ func (s *session) load(ctx context.Context, t *task) (*relation, error) {
 		request.Base, request.Check.Referenced = base, in.values
 		written, err := ingest.Files(ctx, s.Warehouse, request, patterns, options)
 		for _, note := range written.Notes {
-			_, _ = fmt.Fprintln(t.log, note)
+			_, _ = fmt.Fprintln(t.log, strings.TrimPrefix(note, s.Place.Root+string(filepath.Separator)))
 		}
 		t.rows.Store(written.Report.Rows)
 		return written.Table, t.validated(written.Report, err)

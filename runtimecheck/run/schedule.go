@@ -144,7 +144,7 @@ func (s *session) perform(ctx context.Context, t *task, in *inputs, work func(co
 	defer cancel()
 	err := work(ctx)
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return fmt.Errorf("it timed out: it was still running when its timeout of %s ran out", limit)
+		return fmt.Errorf("it timed out (its timeout is %s)", limit)
 	}
 	return err
 }
