@@ -7,7 +7,7 @@ GOLANGCI := 2.12.2
 export LAKEPACT_TEST_PYTHON := $(VENV)/bin/python
 export PATH := $(VENV)/bin:$(TOOLS)/lint/bin:$(PATH)
 
-.PHONY: build test lint test-services test-spark test-clients test-install wheel downloads python linters clean
+.PHONY: build test lint test-services test-spark test-clients test-install wheel downloads python linters spark clean
 
 build: ## Builds bin/lakepact
 	go build -o bin/lakepact ./cmd/lakepact
@@ -28,7 +28,7 @@ test-services: python ## Runs the catalog's tests on PostgreSQL and S3
 	scripts/with-services go test -timeout 20m ./cmd/lakepact -run 'TestScripts/services'
 
 test-spark: python ## Runs models on a local Spark cluster; needs Java 17 and Maven
-	scripts/with-spark go test -timeout 20m ./cmd/lakepact -run 'TestScripts/spark'
+	scripts/with-spark go test -timeout 20m ./internal/spark ./cmd/lakepact -run 'TestSpark|TestScripts/spark'
 
 test-clients: build ## Drives Neovim, VS Code and the lineage page; needs Node.js
 	LAKEPACT=$(CURDIR)/bin/lakepact scripts/test-clients
@@ -39,7 +39,10 @@ test-install: python ## Tries each way of installing, and the pre-commit hook, o
 wheel: python ## Builds a wheel for this machine in dist
 	$(VENV)/bin/uv build --wheel
 
-downloads: python linters
+downloads: python linters spark
+
+spark: python
+	scripts/with-spark --install
 
 python: $(VENV)/.ready
 $(VENV)/.ready: testdata/requirements.txt

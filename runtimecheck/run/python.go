@@ -70,7 +70,7 @@ func (s *session) request(t *task) pyworker.Call {
 	file := filepath.Join(s.Place.Root, t.step.File)
 	request := pyworker.Call{
 		Python: t.environment.Python, Library: s.library, Log: t.log,
-		Root: s.Place.Root, File: file, Path: slices.Compact([]string{filepath.Dir(file), s.Place.Root}),
+		Root: s.Place.Root, File: file, Path: slices.Compact([]string{filepath.Dir(file), s.Place.Root, filepath.Join(s.Place.Root, "src")}),
 		Function: t.step.Function.Text, Expectation: t.step.Expectation,
 		Shape: pyworker.ShapeOf(contract.StructOf(t.step.Contract.Columns...)),
 	}
