@@ -28,11 +28,18 @@ const property = "."
 // operations holds every row, by "owner.name".
 var operations = map[string]operation{}
 
+// modules are the owners whose rows are functions. The others' rows are methods.
+var modules = setOf(strings.Fields(`builtins datetime logging textwrap typing duckdb numpy pandas polars polars.selectors
+	pyarrow pyarrow.compute`))
+
+// functions holds the keys of the rows that need no receiver.
+var functions = map[string]bool{}
+
 // define adds rows. A key may hold several names, with spaces between.
 func define(owner string, rows map[string]operation) {
 	for names, row := range rows {
 		for name := range strings.FieldsSeq(names) {
-			operations[owner+"."+name] = row
+			operations[owner+"."+name], functions[owner+"."+name] = row, modules[owner]
 		}
 	}
 }
@@ -192,7 +199,7 @@ func ownerOf(v value) string {
 func (c *call) try() (value, bool) {
 	row := c.row()
 	op, ok := operations[row]
-	if !ok || c.opaque || !c.bindTo(op.params) {
+	if !ok || c.self == nil && !functions[row] || c.opaque || !c.bindTo(op.params) {
 		return nil, false
 	}
 	if f, ok := c.self.(*frame); ok {
@@ -289,11 +296,8 @@ func (c *call) title() string {
 // why explains that the call is not followed, unless something before it already was not.
 func (c *call) why() *facts.Cause {
 	for _, v := range append(c.values(), c.self) {
-		if u, ok := v.(unknown); ok && u.why != nil {
-			return u.why
-		}
-		if l, ok := v.(*list); ok && !isContent(l.value) {
-			return reason(l.value, c.at, "the items of a list are not known")
+		if why := reason(v, c.at, ""); why.Message != "" {
+			return why
 		}
 	}
 	if _, listed := operations[c.row()]; listed {
@@ -312,12 +316,13 @@ func (c *call) unfollowed(callee value) value {
 	return unknown{why}
 }
 
-// careful are the modules whose functions leave their arguments as they are.
-var careful = strings.Fields("builtins polars pyarrow pandas numpy math datetime decimal re json logging warnings os")
+// careful are the modules and built-in functions that leave their arguments as they are.
+var careful = setOf(strings.Fields(`polars pyarrow pandas numpy math datetime decimal re json logging warnings os
+	abs all any bool dict enumerate float format frozenset hasattr id int isinstance len list max min print range repr
+	reversed round set sorted str sum tuple type zip`))
 
 // reckless are the exceptions, and the methods that change their frame or series.
-var reckless = strings.Fields(`builtins.setattr builtins.delattr builtins.getattr builtins.next builtins.iter builtins.map
-	builtins.filter builtins.vars pandas.eval numpy.put numpy.putmask numpy.place numpy.copyto numpy.random.shuffle
+var reckless = strings.Fields(`pandas.eval numpy.put numpy.putmask numpy.place numpy.copyto numpy.random.shuffle
 	insert insert_column replace_column drop_in_place extend append pop update isetitem scatter pipe []`)
 
 // unlisted is a call into a library that no row covers.
@@ -352,8 +357,9 @@ func (c *call) changesInPlace() bool {
 	}
 	switch self := c.self.(type) {
 	case nil:
-		library, _, _ := strings.Cut(c.name, ".")
-		return !slices.Contains(careful, library) || slices.Contains(reckless, c.name)
+		library, _, _ := strings.Cut(strings.TrimPrefix(c.name, "builtins."), ".")
+		unbound := strings.Contains(c.name, ".DataFrame.") && len(framesIn(c.values())) > 0
+		return !careful[library] || unbound || slices.Contains(reckless, c.name)
 	case *frame, *series:
 		return c.opaque || slices.Contains(reckless, c.name) || strings.HasPrefix(c.name, "__")
 	case view:

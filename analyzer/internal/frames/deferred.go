@@ -266,7 +266,7 @@ func (c *call) retitle(s *shape, names value) *shape {
 // columnNames is the row of a property that lists a frame's columns.
 func columnNames(c *call) value {
 	s := c.shape()
-	if s.open {
+	if c.probed = true; s.open {
 		return nil
 	}
 	names := make(tuple, len(s.columns))

@@ -266,12 +266,8 @@ func (c *call) query(sql constant, tables map[string]*frame) *shape {
 func (c *call) parameterTypes() map[string]contract.Type {
 	types := map[string]contract.Type{}
 	add := func(name string, v value) {
-		// DuckDB picks the width of an integer by its value.
 		if s := asScalar(v); s != nil && s.Nulls == facts.NeverNull {
 			types[name] = s.Type
-			if _, isConstant := v.(constant); isConstant && s.is(contract.Int64) && fits(s, contract.Int32) {
-				types[name] = contract.Of(contract.Int32)
-			}
 		}
 	}
 	if named, ok := entriesOf(c.arg("params")); ok {

@@ -280,7 +280,7 @@ func (in *interpreter) external(name string) value {
 	if short, ok := strings.CutPrefix(name, "pyarrow.lib."); ok {
 		name = "pyarrow." + short
 	}
-	if op, ok := operations[name]; ok && op.params == property {
+	if op, ok := operations[name]; ok && op.params == property && functions[name] {
 		result, _ := (&call{interpreter: in, name: name}).try()
 		return result
 	}

@@ -22,7 +22,7 @@ type findings struct {
 	// been, the rest of the body may depend on that, and silent is set.
 	quiet  int
 	silent bool
-	// probed means that the code has looked at a frame's columns in a way that is not followed.
+	// probed means that the code has looked at which columns a frame has, or may have.
 	probed bool
 	// jumps counts the returns, raises, breaks and continues met.
 	jumps int

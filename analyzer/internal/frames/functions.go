@@ -101,14 +101,19 @@ func (in *interpreter) withDefaults(f *function) *function {
 
 // nested is the value of a def statement. A decorator could turn it into anything.
 func (in *interpreter) nested(def *pytree.FunctionDef) value {
-	if len(def.Decorators) > 0 || def.Broken && !in.Detail {
-		return in.skip(def, def.Name.Name+"()")
+	if len(def.Decorators) > 0 {
+		return in.skipFunction(def, "the decorated function")
 	}
 	f := in.define(def)
 	if f.generator {
-		return in.skip(def, "the generator "+def.Name.Name+"()")
+		return in.skipFunction(def, "the generator")
 	}
 	return in.withDefaults(f)
+}
+
+func (in *interpreter) skipFunction(def *pytree.FunctionDef, what string) value {
+	in.skip(def, what)
+	return lost(def.Name.At.In(in.scope.file), "%s %s() is not followed", what, def.Name.Name)
 }
 
 func (in *interpreter) lambda(e *pytree.Lambda) value {

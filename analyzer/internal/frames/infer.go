@@ -37,6 +37,8 @@ type interpreter struct {
 	loop         *loop
 	steps, calls int
 	ids          int
+	// broken is set once the code is found not to parse, and nothing follows from it.
+	broken *facts.Cause
 	// used, if set, hears of each row of the operation tables that is applied.
 	used func(row string)
 }
@@ -44,8 +46,16 @@ type interpreter struct {
 // exhausted is the panic that ends a body with more than maxSteps of work.
 type exhausted struct{}
 
-// Infer follows a model's function.
-func Infer(request Request) facts.Inference { return newInterpreter(request).infer() }
+// Infer follows a model's function. A bug here leaves that one model unchecked, and says so.
+func Infer(request Request) (inference facts.Inference) {
+	defer func() {
+		if r := recover(); r != nil {
+			why := cause(request.Function.Name.At.In(request.File), "the checker failed on this function (%v); please report it", r)
+			inference = newInterpreter(request).abandon(why)
+		}
+	}()
+	return newInterpreter(request).infer()
+}
 
 func newInterpreter(request Request) *interpreter {
 	return &interpreter{
@@ -78,6 +88,9 @@ func (in *interpreter) infer() (inference facts.Inference) {
 	result := in.run(model, arguments)
 	if in.dead {
 		result, in.dead = lost(at, "this function always raises"), false
+	}
+	if in.broken != nil {
+		return in.abandon(in.broken)
 	}
 	return in.conclude(in.output(result, at))
 }
@@ -155,6 +168,12 @@ func lost(at diag.Location, format string, args ...any) unknown {
 
 // reason says why v is of no use: its own reason if it has one, as that came first.
 func reason(v value, at diag.Location, format string, args ...any) *facts.Cause {
+	switch object := v.(type) {
+	case *list:
+		v = object.value
+	case *dict:
+		v = object.value
+	}
 	if u, ok := v.(unknown); ok && u.why != nil {
 		return u.why
 	}

@@ -202,6 +202,7 @@ func (in *interpreter) contains(container, item value) (holds, known bool) {
 		return strings.Contains(whole.text, name.text), isText
 	}
 	if s, ok := frameArg(container, polars, polarsLazy, pandas); ok {
+		in.probed = true
 		return s.has(name.text), isText && (!s.open || s.has(name.text))
 	}
 	all, ok := members(container)

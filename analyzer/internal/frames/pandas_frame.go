@@ -193,7 +193,11 @@ func (c *call) masked(s *shape, key argument) *shape {
 		return s.subset()
 	}
 	mask, ok := key.value.(*series)
-	if !ok || mask.library != pandas || !mask.column().is(contract.Bool) && mask.column().test == nil {
+	if !ok || mask.library != pandas {
+		return nil
+	}
+	// Other series hold labels, but not one that is computed from the frame's own rows.
+	if col := mask.column(); !col.is(contract.Bool) && (col.Type.Known() || !mask.rows.covers(s.rows)) {
 		return nil
 	}
 	return s.where(c.aligned(mask, s.rows), key.at)

@@ -43,7 +43,7 @@ var pandasRules = map[string]rule{
 	"dt.year dt.quarter dt.month dt.day dt.hour dt.minute dt.second dt.dayofweek dt.weekday dt.dayofyear": {
 		gives: byBacking(contract.Int32, contract.Int64), nulls: strict, params: property,
 	},
-	"dt.date":                       {gives: givesDate, nulls: strict, params: property},
+	"dt.date":                       {gives: pandasDate, nulls: strict, params: property},
 	"dt.days":                       {gives: byBacking(contract.Int64, contract.Unknown), nulls: strict, params: property},
 	"dt.total_seconds":              {gives: givesFloat64, nulls: strict},
 	"dt.floor dt.ceil dt.normalize": {gives: same, nulls: strict, params: "freq"},
@@ -58,6 +58,14 @@ var pandasAggregates = map[string]rule{
 	"std var":            {gives: forNumbers(contract.Float64), nulls: needsTwo},
 	"min max first last": {gives: same, nulls: needsValue, picks: true},
 	"count size nunique": {gives: givesInt64, nulls: never},
+}
+
+// pandasDate is not known for NumPy timestamps that may all be null, which stay timestamps.
+func pandasDate(c *column) contract.Type {
+	if c.backing != arrowBacked && c.Nulls != facts.NeverNull {
+		return contract.Type{}
+	}
+	return givesDate(c)
 }
 
 func pandasSum(c *column) contract.Type {
@@ -101,9 +109,10 @@ func init() {
 		"astype": {"dtype", func(c *call) value {
 			return c.mapSeries(func(at site, col *column) *column { return astype(col, pandasType(c.arg("dtype")), at) })
 		}},
-		"fillna":     {"value", func(c *call) value { return c.combineSeries(tuple{c.self, c.arg("value")}, pandasFill) }},
-		"where mask": {"cond other", pandasWhere},
-		"clip":       {"lower upper", pandasClip},
+		"fillna":            {"value", func(c *call) value { return c.combineSeries(tuple{c.self, c.arg("value")}, pandasFill) }},
+		"where mask":        {"cond other", pandasWhere},
+		"map apply replace": {"*rest **", pandasMapped},
+		"clip":              {"lower upper", pandasClip},
 		"sum mean median std min max count nunique": {"", seriesAggregate},
 		"rename":      {"name", renameSeries},
 		"to_frame":    {"name", func(c *call) value { return c.seriesFrame(false) }},
@@ -201,6 +210,19 @@ func (c *call) pandasRule(r rule) value {
 			r.nulls = unsureNulls
 		}
 		return r.apply(at, col)
+	})
+}
+
+// pandasMapped is a function of each value that is not followed.
+func pandasMapped(c *call) value {
+	if c.changesInPlace() {
+		return nil
+	}
+	c.expose(c.values()...)
+	return c.mapSeries(func(at site, col *column) *column {
+		result := rule{}.apply(at, col)
+		result.Traced, result.backing = false, unsureBacking
+		return result
 	})
 }
 

@@ -12,17 +12,14 @@ import (
 
 func init() {
 	define("polars", map[string]operation{
-		"col":             {"*rest", func(c *call) value { return c.col(c.rest) }},
-		"col.__getattr__": {"name", func(c *call) value { return c.col(c.args) }},
-		"all":             {"", func(*call) value { return everything() }},
-		"exclude":         {"*rest", func(c *call) value { return c.excluding(everything(), c.rest) }},
-		"lit":             {"value dtype", polarsLiteral},
-		"len":             {"", polarsLen},
+		"col":     {"*rest", func(c *call) value { return c.col(c.rest) }},
+		"all":     {"", func(*call) value { return everything() }},
+		"exclude": {"*rest", func(c *call) value { return c.excluding(everything(), c.rest) }},
+		"lit":     {"value dtype", polarsLiteral},
+		"len":     {"", polarsLen},
 		"sum mean median min max count first last n_unique": {"*rest", shorthand},
 
-		"when Expr.when":                {"*rest", when},
-		"When.then":                     {"value", then},
-		"Expr.otherwise":                {"value", otherwise},
+		"when":                          {"*rest", when},
 		"coalesce":                      {"*rest", across(func(_ *call, all []*column) *column { return coalesced(supertype(all...), all...) })},
 		"min_horizontal max_horizontal": {"*rest", across(extreme)},
 		"sum_horizontal":                {"*rest", across(sumAcross)},
@@ -36,6 +33,9 @@ func init() {
 		"duration":  {"* weeks days hours minutes seconds", polarsDuration},
 		"int_range": {"*rest", across(intRange)},
 	})
+	define("polars.col", map[string]operation{"__getattr__": {"name", func(c *call) value { return c.col(c.args) }}})
+	define("polars.When", map[string]operation{"then": {"value", then}})
+	define("polars.Expr", map[string]operation{"when": {"*rest", when}, "otherwise": {"value", otherwise}})
 	define("polars.selectors", map[string]operation{
 		"all":         {"", selectTypes(func(contract.Kind) bool { return true })},
 		"numeric":     {"", selectTypes(contract.Kind.IsNumber)},

@@ -114,6 +114,8 @@ func pairType(a, b *column) contract.Type {
 		return contract.Of(contract.Float64)
 	case x == contract.Decimal && y.IsInteger() && (b.weak || a.Type.Precision == contract.MaxPrecision):
 		return contract.DecimalOf(contract.MaxPrecision, a.Type.Scale)
+	case x == contract.Float32 && integerBits[y] >= 32 || y == contract.Float32 && integerBits[x] >= 32:
+		return contract.Of(contract.Float64)
 	case b.weak && fits(b, x):
 		return a.Type
 	case !b.weak:

@@ -96,7 +96,8 @@ func (in *interpreter) halfTyped(parts []pytree.Node, at diag.Location) unknown 
 		}
 		in.rewind(j)
 	}
-	return lost(at, "this does not parse")
+	in.broken = cause(at, "this does not parse")
+	return unknown{in.broken}
 }
 
 func (in *interpreter) bind(name string, v value) {

@@ -1,0 +1,55 @@
+package frames
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/lakepact/lakepact/analyzer/internal/sqlflow"
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+var binder = duck.NewBinder()
+
+// bindOnDuckDB answers queries as the analyzer does.
+func bindOnDuckDB(t *testing.T) func(Query) facts.Inference {
+	return func(q Query) facts.Inference {
+		serialized, err := binder.Parse(t.Context(), []string{q.Text})
+		if err != nil {
+			t.Fatal(err)
+		}
+		request := sqlflow.Request{File: q.File, Tree: sqltree.Decode(serialized[0], q.Text), Detail: q.Detail}
+		request.Table = func(_, name string) (string, facts.Table) {
+			if table, ok := q.Tables[strings.ToLower(name)]; ok {
+				return strings.ToLower(name), table
+			}
+			return "", facts.Unknown()
+		}
+		query := duck.Query{SQL: q.Text, Namespace: "public"}
+		for name, table := range q.Tables {
+			if len(table.Columns) == 0 {
+				return sqlflow.Infer(request)
+			}
+			var columns []contract.Column
+			for _, c := range table.Columns {
+				if !c.Type.Known() || table.Open {
+					return sqlflow.Infer(request)
+				}
+				columns = append(columns, contract.Column{Name: c.Name, Type: c.Type})
+			}
+			list, _ := duck.ColumnList(columns)
+			query.Tables = append(query.Tables, duck.Table{Name: "public." + name, Columns: list})
+		}
+		for name, kind := range q.Parameters {
+			query.Parameters = append(query.Parameters, duck.ParameterOf(name, map[contract.Kind]string{contract.Float64: "float"}[kind.Kind], "1"))
+		}
+		answers, err := binder.Bind(t.Context(), []duck.Query{query})
+		if err != nil {
+			t.Fatal(err)
+		}
+		request.Bound = answers[0].Columns
+		return sqlflow.Infer(request)
+	}
+}

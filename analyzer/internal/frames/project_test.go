@@ -1,0 +1,143 @@
+package frames
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/pytree"
+)
+
+// project resolves names in a few files, as the analyzer does.
+type project map[string]*pytree.Module
+
+func (p project) Global(file, name string) Symbol {
+	found, bindings := Symbol{External: "builtins." + name}, 0
+	for _, s := range p[file].Body {
+		pytree.Bindings(s, func(bound pytree.Ident) {
+			if bound.Name == name {
+				found, bindings = p.bound(file, s, name), bindings+1
+			}
+		})
+	}
+	if bindings > 1 || found.Value != nil && pytree.Mutated(p[file])[name] {
+		return Symbol{}
+	}
+	return found
+}
+
+func (p project) bound(file string, s pytree.Stmt, name string) Symbol {
+	switch s := s.(type) {
+	case *pytree.FunctionDef:
+		return Symbol{File: file, Function: s}
+	case *pytree.Assign:
+		return Symbol{File: file, Value: s.Value}
+	case *pytree.Import:
+		for _, alias := range s.Names {
+			if boundName(alias) == name {
+				return p.Import(file, 0, alias.Name.Name)
+			}
+		}
+	case *pytree.ImportFrom:
+		for _, alias := range s.Names {
+			if from := p.Import(file, 0, s.Module.Name); boundName(alias) == name && from.Module != "" {
+				return p.Member(from.Module, alias.Name.Name)
+			} else if boundName(alias) == name {
+				return Symbol{External: from.External + "." + alias.Name.Name}
+			}
+		}
+	}
+	return Symbol{}
+}
+
+func (p project) Import(_ string, _ int, module string) Symbol {
+	if p[module+".py"] != nil {
+		return Symbol{Module: module + ".py"}
+	}
+	return Symbol{External: module}
+}
+
+func (p project) Member(module, name string) Symbol { return p.Global(module, name) }
+
+const imports = `import datetime, decimal, logging, textwrap, typing
+import duckdb, numpy as np, pandas as pd, polars as pl, polars.selectors as cs, pyarrow as pa, pyarrow.compute as pc
+`
+
+// input is a parameter of a model under test.
+type input struct {
+	name    string
+	columns []contract.Column
+}
+
+var testKinds = map[string]contract.Type{
+	"Decimal":  contract.DecimalOf(15, 2),
+	"Decimal4": contract.DecimalOf(10, 4),
+	"List":     contract.ListOf(contract.Column{Type: contract.Of(contract.Int64), Nullable: true}),
+	"Struct": contract.StructOf(contract.Column{Name: "x", Type: contract.Of(contract.Int64)},
+		contract.Column{Name: "y", Type: contract.Of(contract.String), Nullable: true}),
+}
+
+// inputOf reads columns written as "id:Int64 name:String?".
+func inputOf(name, columns string) input {
+	in := input{name: name}
+	for word := range strings.FieldsSeq(columns) {
+		column, kind, _ := strings.Cut(strings.TrimSuffix(word, "?"), ":")
+		t, ok := testKinds[kind]
+		if !ok && t.Kind.UnmarshalText([]byte(kind)) != nil {
+			panic("unknown type " + kind)
+		}
+		in.columns = append(in.columns, contract.Column{Name: column, Type: t, Nullable: strings.HasSuffix(word, "?")})
+	}
+	return in
+}
+
+func (in input) table() facts.Table {
+	var table facts.Table
+	for _, column := range in.columns {
+		ref := contract.ColumnRef{Table: "public." + in.name, Column: column.Name}
+		c := facts.Column{Name: column.Name, Type: column.Type, Nulls: facts.NeverNull, Sources: []contract.ColumnRef{ref}, Traced: true, Copy: true}
+		if column.Nullable {
+			c.Nulls, c.Cause = facts.MaybeNull, facts.Cause{Message: "it is nullable", Input: ref}
+		}
+		table.Columns = append(table.Columns, c)
+	}
+	return table
+}
+
+// requestFor asks about the last function of model.py.
+func requestFor(t testing.TB, files map[string]string, kind Kind, inputs ...input) Request {
+	t.Helper()
+	names := project{}
+	for path, text := range files {
+		names[path] = pytree.Parse(text)
+	}
+	request := Request{File: "model.py", Names: names, Params: map[string]Param{
+		"n": {Type: contract.Of(contract.Int64)}, "word": {Type: contract.Of(contract.String)},
+	}}
+	for _, s := range names["model.py"].Body {
+		if def, ok := s.(*pytree.FunctionDef); ok {
+			request.Function = def
+		}
+	}
+	if request.Function == nil {
+		t.Fatalf("no function in %s", files["model.py"])
+	}
+	for _, in := range inputs {
+		request.Params[in.name] = Param{Kind: kind, Input: "public." + in.name, Table: in.table()}
+	}
+	return request
+}
+
+// summary writes a table as inputOf reads it, with "~" for unknown nulls and "..." if it is open.
+func summary(table facts.Table) string {
+	var words []string
+	for _, c := range table.Columns {
+		words = append(words, fmt.Sprintf("%s:%s%s", c.Name, c.Type, [...]string{"~", "", "?"}[c.Nulls]))
+	}
+	if table.Open {
+		words = append(words, "...")
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,202 @@
+package frames
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/facts"
+)
+
+var randomInputs = []input{
+	inputOf("t", "k:Int64 kn:Int64? i:Int32 d:Float64 dn:Float64? b:Bool s:String sn:String?"),
+	inputOf("u", "k:Int64 j:Int64? s:String v:Float64"),
+}
+
+// A grammar's <name> expands to one of its lines, and <num>, <str>, <int>, <any> and <new> to column names.
+type grammar map[string]string
+
+var grammars = map[string]grammar{
+	"polars": {
+		"value": `pl.col(<num>)
+			pl.col(<num>)
+			(<value> <op> <value>)
+			(<value> <op> <literal>)
+			<value>.fill_null(<literal>)
+			<value>.${abs() shift() cum_sum() diff() cast(pl.Float64) forward_fill() rank() clip(0,2) fill_nan(None) reverse()}
+			<reduced>${.over(<any>) .over(<str>) .alias("r")}
+			pl.when(<test>).then(<value>).otherwise(${<value> <literal>})
+			pl.when(<test>).then(${<value> <literal>})
+			pl.${coalesce max_horizontal sum_horizontal}(<value>, <value>)
+			pl.col(<str>).str.len_chars()`,
+		"reduced": `<value>.${sum mean min max first last count std median}()
+			<value>.filter(<test>).${sum max}()
+			pl.len()`,
+		"test": `(pl.col(<num>) <compare> <literal>)
+			(<value> <compare> <value>)
+			pl.col(<any>).${is_null is_not_null}()
+			pl.col(<str>).is_in(["1", "2"])
+			(<test> ${& |} <test>)
+			(~<test>)`,
+		"step": `t = t.with_columns(<value>.alias(${<new> <any>}))
+			t = t.with_columns(<value>)
+			t = t.with_columns(<test>.alias(<new>), pl.col(<any>).alias("c"))
+			t = t.filter(<test>)
+			t = t.filter(<test>, <test>)
+			t = t.select(${<any> <reduced>}, ${<value> <reduced>}.alias(<new>))
+			t = t.group_by(<any>).agg(<reduced>.alias(<new>), c=${<reduced> <value>})
+			t = t.join(u, left_on=<int>, right_on="${k j}", how="${inner left right full semi anti}")
+			t = t.join(t, on=<any>, how="${inner left full}", coalesce=${True False})
+			t = t.${drop(<any>) drop_nulls(<any>) rename(dict([(<any>,<new>)])) sort(<any>) unique(<any>) head(0) fill_null(0)}
+			t = pl.concat([t, ${u t.filter(<test>)}], how="diagonal_relaxed")`,
+	},
+	"arrow": {
+		"value": `t[<num>]
+			t[<num>]
+			pc.${add subtract multiply}(<value>, ${<value> <literal> pc.max(<value>) pc.sum(<value>)})
+			pc.${fill_null coalesce}(<value>, ${<value> <literal>})
+			pc.if_else(<test>, <value>, ${<value> <literal>})
+			pc.${abs cumulative_sum fill_null_forward}(<value>)
+			<value>.cast("float64")
+			t.sort_by(<any>)[<num>]`,
+		"test": `pc.${equal not_equal less greater_equal}(<value>, ${<value> <literal>})
+			pc.${is_null is_valid}(t[<any>])
+			pc.is_in(t[<str>], pa.array(["1", "2"]))
+			pc.${and_ or_ and_kleene or_kleene}(<test>, <test>)
+			pc.invert(<test>)`,
+		"step": `t = t.append_column(<new>, ${<value> <test>})
+			t = t.set_column(0, <new>, <value>)
+			t = t.filter(<test>)
+			t = t.filter((pc.field(<num>) <compare> <literal>) ${& |} pc.field(<any>).is_valid())
+			t = pa.table({<new>: <value>, "c": t[<any>]})
+			t = t.group_by(${<any> []}).aggregate([(<num>, "${sum mean max count}")])
+			t = t.join(u, <int>, "${k j}", join_type="${inner left_outer right_outer full_outer left_anti}".replace("_", " "), right_suffix="_u")
+			t = t.${drop_columns(<any>) select([<num>,<str>]) drop_null() slice(1) sort_by(<any>)}
+			t = ${pl.from_arrow(t).to_arrow() pa.concat_tables([t,t]) pa.Table.from_pandas(t.to_pandas())}
+			t = duckdb.sql('SELECT *, coalesce(<num>, 0) AS <new> FROM t WHERE <num> > 1').to_arrow_table()`,
+	},
+	"pandas": {
+		"value": `t[<num>]
+			t[<num>]
+			(<value> <op> ${<value> <literal> <value>.max() <value>.mean()})
+			<value>.${fillna(<literal>) abs() shift() cumsum() round() astype(float) ffill() clip(0,2) diff()}
+			<value>.where(<test>, ${<value> <literal>})
+			t.groupby(<any>)[<num>].transform("${sum max mean count}")`,
+		"test": `(t[<num>] <compare> <literal>)
+			(<value> <compare> <value>)
+			t[<any>].${isna notna}()
+			t[<str>].isin(["1", "2"])
+			(<test> ${& |} <test>)
+			(~<test>)`,
+		"step": `t[${<new> <any>}] = ${<value> <value> <test>}
+			t[<new>] = np.where(<test>, <value>, <literal>)
+			t.loc[<test>, <num>] = <literal>
+			t = t[<test>]
+			t = t.assign(c=t[<any>])
+			alias = t; alias[<new>] = <literal>
+			old = t; t = t[<test>].copy(); t[<new>] = old[<num>]
+			t = t.groupby(<any>, as_index=False, dropna=${True False}).agg(c=(<num>, "${sum mean max first count}"))
+			t = t.groupby(<any>)[<num>].${sum max size}().reset_index(name=<new>)
+			t = t.merge(u, ${on="k" on="s" left_on=<int>,right_on="j"}, how="${inner left right outer}")
+			t = t.${drop(columns=<any>) dropna(subset=<any>) sort_values(<any>) reset_index(drop=True) set_index(<any>) reset_index() head(0) fillna(dict([(<num>,0)]))}
+			t.dropna(inplace=True)
+			t = pd.concat([t, u], ignore_index=True)`,
+	},
+}
+
+var (
+	everywhere = grammar{
+		"op": "${+ - * / //}", "compare": "${== != < <= > >=}", "literal": "${0 1 2 -1 1.5}",
+		"statement": strings.Repeat("<step>\n", 12) + `if ${n>1 n>2 len(u)}:\n    <step>
+			if n > 2:\n    <step>\nelse:\n    <step>
+			try:\n    <step>\n    <step>\nexcept Exception:\n    pass
+			for _ in range(${2 n}):\n    <step>
+			def change(t):\n    <step>\n    return t\nt = change(t)`,
+	}
+	nonterminal = regexp.MustCompile(`<[a-z]+>`)
+)
+
+// writer makes up pipelines, mostly over the columns that inference says there are.
+type writer struct {
+	*rand.Rand
+	grammar grammar
+	table   facts.Table
+	names   int
+}
+
+func (w *writer) expand(text string, depth int) string {
+	text = alternatives.ReplaceAllStringFunc(text, func(list string) string {
+		words := strings.Fields(list[2 : len(list)-1])
+		return words[w.IntN(len(words))]
+	})
+	return nonterminal.ReplaceAllStringFunc(text, func(symbol string) string {
+		name := symbol[1 : len(symbol)-1]
+		lines := strings.Split(w.grammar[name]+everywhere[name], "\n")
+		if lines[0] == "" {
+			return strconv.Quote(w.column(name))
+		}
+		if depth > 3 {
+			lines = lines[:1]
+		}
+		return w.expand(strings.TrimSpace(lines[w.IntN(len(lines))]), depth+1)
+	})
+}
+
+func (w *writer) column(kind string) string {
+	if kind == "new" {
+		w.names++
+		return fmt.Sprint("x", w.names)
+	}
+	var names []string
+	for _, c := range w.table.Columns {
+		k := c.Type.Kind
+		if map[string]bool{"any": k != contract.List, "num": k.IsNumber() || k == contract.Unknown, "int": k == contract.Int64, "str": k == contract.String}[kind] {
+			names = append(names, c.Name)
+		}
+	}
+	if len(names) == 0 || w.IntN(40) == 0 {
+		names = randomInputs[0].table().Names()
+	}
+	return names[w.IntN(len(names))]
+}
+
+func TestRandomPipelines(t *testing.T) {
+	t.Parallel()
+	count, seed := 300, uint64(1)
+	if thorough {
+		count = 3000
+		seed, _ = strconv.ParseUint(os.Getenv("LAKEPACT_TEST_THOROUGH"), 10, 64)
+	}
+	starts := [][3]string{
+		{"polars", "polars"}, {"lazy", "polars"}, {"arrow", "arrow"}, {"pandas", "pandas"}, {"arrow", "pandas", "t, u = t.to_pandas(), u.to_pandas()\n"},
+	}
+	trials := make([]*trial, count)
+	for i := range trials {
+		start := starts[i%len(starts)]
+		w := &writer{Rand: rand.New(rand.NewPCG(seed, uint64(i))), grammar: grammars[start[1]], table: randomInputs[0].table()}
+		body := start[2]
+		for range 1 + w.IntN(4) {
+			body += strings.ReplaceAll(w.expand("<statement>", 0), `\n`, "\n") + "\n"
+			trials[i] = newTrial(t, start[0], body+"return t", randomInputs)
+			w.table = trials[i].inference.Output
+		}
+	}
+	runAll(t, trials, randomInputs)
+	ran, closed, faults := 0, 0, 0
+	for _, tr := range trials {
+		if faults += len(tr.inference.Problems); tr.ran() {
+			if ran++; !tr.inference.Output.Open {
+				closed++
+			}
+		}
+	}
+	t.Logf("%d of %d ran, %d of them with every name known; %d faults were found", ran, count, closed, faults)
+	if ran < count/2 || closed < ran/2 || faults == 0 {
+		t.Error("too few pipelines put inference to the test")
+	}
+}
