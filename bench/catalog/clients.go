@@ -35,26 +35,23 @@ func throughput(server string, clients int, period time.Duration) {
 	must(db.ExecContext(ctx, "CREATE TABLE bare (client int, n int, PRIMARY KEY (client, n))"))
 	defer func() { must(db.ExecContext(ctx, "DROP SCHEMA "+home+" CASCADE")) }()
 
-	fmt.Printf("| Operation, by %d clients | A second | ÷ bare transactions |\n|---|--:|--:|\n", clients)
-	var bare float64
+	fmt.Println("operation\tper_second")
 	for _, operation := range []struct {
 		name string
 		do   func(client, n int)
 	}{
-		{"bare durable PostgreSQL transaction", func(client, n int) {
+		{"bare", func(client, n int) {
 			tx := must(db.BeginTx(ctx, nil))
 			must(tx.ExecContext(ctx, "INSERT INTO bare VALUES ($1, $2)", client, n))
 			check(tx.Commit())
 		}},
-		{"create a branch", func(client, n int) {
+		{"Creating branches", func(client, n int) {
 			must(catalogs[client].CreateRef(ctx, catalog.Branch, fmt.Sprint(own(client), "/", n), catalog.Main))
 		}},
-		{"commit, each to its own branch", func(client, _ int) { commit(catalogs[client], own(client), tableName(client)) }},
-		{"commit, all to main", func(client, _ int) { commit(catalogs[client], catalog.Main, tableName(client)) }},
+		{"Committing, each to its own branch", func(client, _ int) { commit(catalogs[client], own(client), tableName(client)) }},
+		{"Committing, all to main", func(client, _ int) { commit(catalogs[client], catalog.Main, tableName(client)) }},
 	} {
-		rate := perSecond(clients, period, operation.do)
-		bare = cmp.Or(bare, rate)
-		fmt.Printf("| %s | %.0f | %.2f |\n", operation.name, rate, rate/bare)
+		fmt.Printf("%s\t%g\n", operation.name, perSecond(clients, period, operation.do))
 	}
 }
 

@@ -5,7 +5,8 @@
 //
 // scale times creating a branch, committing one table and merging it, in a small
 // catalog and in ones with many tables, branches or commits. clients counts what
-// concurrent clients get done on PostgreSQL. Each also times the bare database.
+// concurrent clients get done on PostgreSQL. Each also times the bare database,
+// and prints tab-separated values, with times in seconds.
 package main
 
 import (

@@ -3,7 +3,6 @@ package main
 import (
 	"database/sql"
 	"fmt"
-	"log"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -29,22 +28,20 @@ func (s *samples) time(work func()) {
 	*s = append(*s, time.Since(start))
 }
 
-// percentile is in milliseconds.
+// percentile is in seconds.
 func (s samples) percentile(p int) float64 {
-	return slices.Sorted(slices.Values(s))[len(s)*p/100].Seconds() * 1000
+	return slices.Sorted(slices.Values(s))[len(s)*p/100].Seconds()
 }
 
-var operations = []string{"create a branch", "commit one table", "merge it"}
+var operations = []string{"Creating a branch", "Committing one table", "Merging one table"}
 
 func scale(dir string, size, rounds int) {
 	dir = must(os.MkdirTemp(dir, "lakepact-bench"))
 	defer func() { check(os.RemoveAll(dir)) }()
 	shapes := []shape{
-		{fmt.Sprint(small, " of each"), small, small, small}, {fmt.Sprint(size, " tables"), size, small, small},
-		{fmt.Sprint(size, " branches"), small, size, small}, {fmt.Sprint(size, " commits"), small, small, size},
+		{"small", small, small, small}, {"tables", size, small, small}, {"branches", small, size, small}, {"commits", small, small, size},
 	}
 	catalogs := make([]*catalog.Catalog, len(shapes))
-	log.Print("building the catalogs, which takes a minute or two")
 	var builders sync.WaitGroup
 	for i, s := range shapes {
 		builders.Go(func() { catalogs[i] = s.build(filepath.Join(dir, fmt.Sprint(i))) })
@@ -66,12 +63,16 @@ func scale(dir string, size, rounds int) {
 			must(c.DeleteRef(ctx, catalog.Branch, branch))
 		}
 	}
-	fmt.Println("| Operation | Catalog | Median ms | p95 ms | Median ÷ small catalog's | p95 ÷ bare transaction's |\n|---|---|--:|--:|--:|--:|")
-	fmt.Printf("| bare durable SQLite transaction | | %.2f | %.2f | | 1.0 |\n", bare.percentile(50), bare.percentile(95))
+	for _, c := range catalogs {
+		if head := must(c.At(ctx, catalog.Main)).Commit; len(head.Parents) != 2 {
+			check(fmt.Errorf("the last commit is no merge: %s", head.Message))
+		}
+	}
+	fmt.Println("operation\tcatalog\tmedian\tp95")
+	fmt.Printf("bare\t\t%g\t%g\n", bare.percentile(50), bare.percentile(95))
 	for op, name := range operations {
 		for i, s := range shapes {
-			median, p95 := times[i][op].percentile(50), times[i][op].percentile(95)
-			fmt.Printf("| %s | %s | %.2f | %.2f | %.2f | %.1f |\n", name, s.name, median, p95, median/times[0][op].percentile(50), p95/bare.percentile(95))
+			fmt.Printf("%s\t%s\t%g\t%g\n", name, s.name, times[i][op].percentile(50), times[i][op].percentile(95))
 		}
 	}
 }
