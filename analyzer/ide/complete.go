@@ -1,0 +1,230 @@
+package ide
+
+import (
+	"context"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
+)
+
+// maxItems bounds a list of completions, whatever the size of the project.
+const maxItems = 120
+
+// Completions are what could replace a span.
+type Completions struct {
+	Replace diag.Span
+	Items   []Item
+	// Partial means that typing more may bring other items.
+	Partial bool
+}
+
+// Item is one completion. Text is what it inserts.
+type Item struct {
+	Label, Text, Detail, Doc string
+	Kind                     Kind
+}
+
+// Complete says what could be typed at an offset. The text need not parse.
+func (w Workspace) Complete(ctx context.Context, file string, offset int) Completions {
+	s, ok := w.source(file)
+	if !ok || offset > len(s.text) {
+		return Completions{}
+	}
+	c := &completer{source: s, ctx: ctx, offset: offset, offered: map[string]bool{}}
+	c.Replace = wordAround(s.text, offset, "")
+	switch {
+	case s.isSQL():
+		c.inQueryFile()
+	case s.isPython():
+		c.inPythonFile()
+	}
+	return c.Completions
+}
+
+type completer struct {
+	source
+	Completions
+	ctx    context.Context
+	offset int
+	// spell writes a name as the place needs it. Nil leaves it as it is.
+	spell   func(string) string
+	offered map[string]bool
+}
+
+// wordAround gives the name that an offset is in. It may also hold the characters in more.
+func wordAround(text string, offset int, more string) diag.Span {
+	inWord := func(r rune) bool {
+		return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(more, r)
+	}
+	return diag.Span{Start: len(strings.TrimRightFunc(text[:offset], inWord)), End: len(text) - len(strings.TrimLeftFunc(text[offset:], inWord))}
+}
+
+// offer adds names. If there are too many, it keeps those that best match what is
+// typed. describe, which may be nil, is asked only about the ones kept.
+func (c *completer) offer(kind Kind, names iter.Seq[string], describe func(name string) (detail, doc string)) {
+	kept := slices.Collect(names)
+	if len(kept) > maxItems {
+		c.Partial, kept = true, best(kept, strings.TrimLeft(c.text[c.Replace.Start:c.offset], `"`))
+	}
+	for _, name := range kept {
+		if name == "" || c.offered[name] {
+			continue
+		}
+		c.offered[name] = true
+		item := Item{Label: name, Text: name, Kind: kind}
+		if c.spell != nil {
+			item.Text = c.spell(name)
+		}
+		if describe != nil {
+			item.Detail, item.Doc = describe(name)
+		}
+		c.Items = append(c.Items, item)
+	}
+}
+
+func best(names []string, typed string) []string {
+	var ranked [matchRanks][]string
+	for _, name := range names {
+		if rank := match(name, typed); rank >= 0 {
+			if ranked[rank] = append(ranked[rank], name); len(ranked[1]) == maxItems {
+				break
+			}
+		}
+	}
+	all := slices.Concat(ranked[:]...)
+	return all[:min(len(all), maxItems)]
+}
+
+func (c *completer) offerWords(words string) { c.offer(Keyword, strings.FieldsSeq(words), nil) }
+
+// offerTables offers one namespace's tables, or with none given all of them.
+func (c *completer) offerTables(namespace string) {
+	p, prefix := c.project, namespace+"."
+	if namespace == "" {
+		prefix = p.Project().Namespace + "."
+	}
+	own := c.modelAt(c.offset)
+	names := func(yield func(string) bool) {
+		for _, name := range p.TableNames() {
+			bare, within := strings.CutPrefix(name, prefix)
+			unreadable := own != nil && name == own.Table && !own.Strategy.Incremental()
+			if (within || namespace == "") && !unreadable && !yield(bare) {
+				return
+			}
+		}
+	}
+	c.offer(Table, names, func(name string) (detail, doc string) {
+		table := p.Table(graph.Qualify(strings.TrimSuffix(prefix, "."), name), false)
+		switch {
+		case table == nil:
+			return "", ""
+		case table.Model != nil:
+			return modelTitle(table.Model), docOf(table)
+		}
+		return "table", docOf(table)
+	})
+}
+
+func (c *completer) offerSchemas() {
+	names := func(yield func(string) bool) {
+		for schema := range c.project.AllSchemas() {
+			if !yield(schema.Name) {
+				return
+			}
+		}
+	}
+	c.offer(Schema, names, func(name string) (detail, doc string) { return "contract", c.project.schemaNamed(name).Doc })
+}
+
+func (c *completer) offerParameters() {
+	project := c.project.Project()
+	names := make([]string, len(project.Parameters))
+	for i, parameter := range project.Parameters {
+		names[i] = parameter.Name.Value
+	}
+	c.spell = nil
+	c.offer(Parameter, slices.Values(names), func(name string) (detail, doc string) {
+		return project.Parameter(name).Type, project.Parameter(name).Description
+	})
+}
+
+func (c *completer) offerColumns(table facts.Table) {
+	c.offer(Column, slices.Values(table.Names()), func(name string) (detail, doc string) {
+		column, _ := table.Column(name)
+		if column.Copy && len(column.Sources) == 1 {
+			if from := c.project.Table(column.Sources[0].Table, false); from != nil {
+				declared, _ := from.Contract.Column(column.Sources[0].Column)
+				doc = declared.Doc
+			}
+		}
+		return typeText(column), doc
+	})
+}
+
+func (c *completer) offerColumnsOf(table string) {
+	if t := c.project.Table(c.project.qualify(table), true); t != nil && table != "" {
+		c.offerColumns(t.Facts)
+	}
+}
+
+func (c *completer) offerFields(schema *graph.Schema) {
+	c.offer(Column, slices.Values(schema.Contract().Names()), func(name string) (detail, doc string) {
+		return typeText(factsOf(*schema.Field(name))), schema.Field(name).Doc
+	})
+}
+
+func (c *completer) offerOwnColumns() {
+	if model := c.modelAt(c.offset); model != nil {
+		c.offerColumns(model.View.Facts)
+		c.offerColumns(model.Inference.Output)
+	}
+}
+
+// narrowest returns the scopes of the smallest stretch around an offset that has
+// any with this qualifier. The qualifier "" takes them all.
+func narrowest(scopes []facts.Scope, file string, offset int, qualifier string) (found []facts.Scope) {
+	for _, scope := range scopes {
+		if scope.At.File != file || !scope.At.Contains(offset) || qualifier != "" && !strings.EqualFold(scope.Qualifier, qualifier) {
+			continue
+		}
+		switch {
+		case len(found) == 0 || scope.At.End-scope.At.Start < found[0].At.End-found[0].At.Start:
+			found = []facts.Scope{scope}
+		case scope.At == found[0].At:
+			found = append(found, scope)
+		}
+	}
+	return found
+}
+
+// choices are the values of the options that take one of a few words.
+var choices = map[string]string{
+	"materialization_strategy": "REPLACE APPEND OVERWRITE_PARTITIONS NONE",
+	"cache_strategy":           "DEFAULT NONE",
+	"engine":                   "duckdb spark",
+	"kind":                     "expectation model",
+	"severity":                 "warn error",
+	"extra":                    "allow forbid",
+}
+
+var openIgnore = regexp.MustCompile(`(lakepact|bauplan):\s*ignore\[[^\]]*$`)
+
+// inIgnore completes a rule's name, given a comment's text up to the cursor.
+func (c *completer) inIgnore(comment string) bool {
+	if !openIgnore.MatchString(comment) {
+		return false
+	}
+	c.Replace = wordAround(c.text, c.offset, "-")
+	var names []string
+	for _, rule := range diag.RuleNames {
+		names = append(names, string(rule))
+	}
+	c.offer(Keyword, slices.Values(names), nil)
+	return true
+}

@@ -1,0 +1,166 @@
+package ide
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+// inPythonFile completes only what a Python language server cannot: the insides
+// of strings, and the schemas of other files.
+func (c *completer) inPythonFile() {
+	if !strings.Contains(c.text, "lakepact") && !strings.Contains(c.text, "bauplan") && len(c.schemas())+len(c.project.Models(c.path)) == 0 {
+		return
+	}
+	place := scanPython(c.text, diag.Span{End: c.offset})
+	switch {
+	case place.comment:
+		c.inIgnore(c.text[place.start:c.offset])
+	case place.quote == "":
+		if place.bracket(0).keyword == "projection_schema" {
+			c.offerSchemas()
+		}
+	case len(place.brackets) > 0 && !c.inDeclaredString(place):
+		c.inBodyString(place)
+	}
+}
+
+var lineageStart = regexp.MustCompile(`^\s*([^\[]+?)\s*\[\s*\\?['"]`)
+
+// inDeclaredString completes a string of the contract language, and reports whether it is one.
+func (c *completer) inDeclaredString(place pythonPlace) bool {
+	call := place.bracket(0)
+	if call.callee == "" {
+		// A list or a tuple is its call's argument.
+		call = place.bracket(1)
+	}
+	callee, typed := c.imported(call.callee), c.text[place.start:c.offset]
+	first := call.keyword == "" && call.argument == 0
+	switch owner := lineageStart.FindStringSubmatch(typed); {
+	case call.keyword == "lineage" && owner != nil:
+		c.offerLineage(owner[1])
+	case call.keyword == "lineage":
+		c.Replace = wordAround(c.text, c.offset, ".")
+		c.offerSchemas()
+		c.offerTables("")
+	case callee == "Model" && call.keyword == "filter":
+		c.inFilter(place, func() { c.offerColumnsOf(call.subject) })
+	case callee == "model" && call.keyword == "overwrite_filter":
+		c.inFilter(place, c.offerOwnColumns)
+	case callee == "model" && call.keyword == "partitioned_by":
+		c.offerOwnColumns()
+	case callee == "model" && choices[call.keyword] != "":
+		c.offerWords(choices[call.keyword])
+	default:
+		return c.inNameString(place, call, callee, first)
+	}
+	return true
+}
+
+// inNameString completes a string that holds one whole name.
+func (c *completer) inNameString(place pythonPlace, call bracket, callee string, first bool) bool {
+	word := c.Replace
+	c.takeWholeString(place)
+	switch {
+	case (callee == "Model" || callee == "References") && (first || call.keyword == "name" || call.keyword == "table"):
+		c.offerTables("")
+	case callee == "Model" && call.keyword == "columns", callee == "References" && call.argument == 1:
+		c.offerColumnsOf(call.subject)
+	case callee == "model" && call.keyword == "columns":
+		c.offerOwnColumns()
+	case callee == "Parameter":
+		c.offerParameters()
+	case call.open == '[' && c.project.schemaNamed(callee) != nil:
+		c.offerLineage(callee)
+	default:
+		c.Replace, c.spell = word, nil
+		return false
+	}
+	return true
+}
+
+// takeWholeString makes a completion replace all of the cursor's string.
+func (c *completer) takeWholeString(place pythonPlace) {
+	if strings.ContainsAny(c.text[place.start:c.offset], "\r\n") {
+		return
+	}
+	c.Replace.Start = place.start
+	if closing := place.closing(c.text); closing >= c.offset && closing <= lineEnd(c.text, c.offset) {
+		c.Replace.End = closing
+	}
+	c.spell = place.escape
+}
+
+func (p pythonPlace) escape(name string) string {
+	return strings.NewReplacer(`\`, `\\`, p.quote, `\`+p.quote, "\n", `\n`).Replace(name)
+}
+
+// imported undoes "import … as name".
+func (c *completer) imported(name string) string {
+	for rest := c.text; name != ""; {
+		before, after, found := strings.Cut(rest, " as "+name)
+		if !found {
+			break
+		}
+		if rest = after; wordAround(after, 0, "").End == 0 && nameBefore(before, len(before)) != "" {
+			return nameBefore(before, len(before))
+		}
+	}
+	return name
+}
+
+func (c *completer) offerLineage(owner string) {
+	if schema := c.project.schemaNamed(owner); schema != nil {
+		c.offerFields(schema)
+	} else {
+		c.offerColumnsOf(owner)
+	}
+}
+
+// inFilter completes a SQL condition in a Python string.
+func (c *completer) inFilter(place pythonPlace, offerColumns func()) {
+	for token := range sqltree.Tokens(c.text[place.start:c.offset]) {
+		if token.Kind == sqltree.String && token.Unclosed {
+			return
+		}
+	}
+	if c.inParameter() {
+		return
+	}
+	if !strings.HasSuffix(c.text[place.start:c.Replace.Start], `"`) {
+		c.spell = func(name string) string { return place.escape(sqltree.Spell(name)) }
+	}
+	offerColumns()
+}
+
+// inBodyString offers the columns of the frame that a string in a model's body is used on.
+func (c *completer) inBodyString(place pythonPlace) {
+	if place.closing(c.text) >= 0 && c.offerFrame(c.source, place) {
+		return
+	}
+	mended := place.mend(c.text, diag.Span{Start: c.offset, End: c.Replace.End}, placeholder)
+	if snapshot, err := c.project.Edit(c.ctx, map[string]*string{c.path: &mended}); err == nil {
+		c.offerFrame(source{&Project{Snapshot: snapshot}, c.path, mended}, place)
+	}
+}
+
+func (c *completer) offerFrame(s source, place pythonPlace) bool {
+	model := s.modelAt(c.offset)
+	if model == nil {
+		return false
+	}
+	qualifier := ""
+	if before, ok := strings.CutSuffix(c.text[place.start:c.Replace.Start], "."); ok {
+		qualifier = nameBefore(before, len(before))
+	}
+	scopes := narrowest(s.project.Detail(c.ctx, model).Scopes, c.path, c.offset, qualifier)
+	if len(scopes) > 0 && !strings.ContainsAny(c.text[place.start:c.offset], " .(<>=") {
+		c.takeWholeString(place)
+	}
+	for _, scope := range scopes {
+		c.offerColumns(scope.Table)
+	}
+	return len(scopes) > 0
+}

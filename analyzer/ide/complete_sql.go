@@ -1,0 +1,303 @@
+package ide
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+func (c *completer) inQueryFile() {
+	for token := range sqltree.Tokens(c.text) {
+		if token.Start >= c.offset {
+			break
+		}
+		if c.offset > token.End {
+			continue
+		}
+		switch inside := c.offset < token.End || token.Unclosed; token.Kind {
+		case sqltree.LineComment:
+			c.inComment(token.Start)
+			return
+		case sqltree.String, sqltree.BlockComment, sqltree.Number:
+			if inside || token.Kind != sqltree.BlockComment {
+				return
+			}
+		case sqltree.Param:
+			c.offerParameters()
+			return
+		case sqltree.QuotedName:
+			c.Replace.Start = token.Start
+			if !token.Unclosed && !strings.ContainsAny(token.Text(c.text), "\r\n") {
+				c.Replace.End = token.End
+			}
+			if strings.ContainsAny(c.text[token.Start:c.offset], "\r\n") {
+				return
+			}
+			c.spell = func(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+		default:
+		}
+	}
+	c.inQuery()
+}
+
+// placeholder stands for the name being typed, so that the query can parse.
+const placeholder = "x"
+
+func (c *completer) inQuery() {
+	text := c.text[:c.Replace.Start] + placeholder + c.text[c.Replace.End:]
+	q := words{text, codeTokens(text)}
+	at := slices.IndexFunc(q.tokens, func(t sqltree.Token) bool { return t.End > c.Replace.Start })
+	if at < 0 {
+		return
+	}
+	first, qualifier := at, ""
+	for q.is(first-1, ".") && q.named(first-2) {
+		first, qualifier = first-2, q.tokens[at-2].Name(text)
+	}
+	quoted := c.spell != nil
+	if !quoted {
+		c.spell = sqltree.Spell
+	}
+	switch {
+	case q.wantsTable(first):
+		if qualifier == "" {
+			c.offer(Table, slices.Values(q.commonTables()), func(string) (string, string) { return "WITH query", "" })
+		}
+		spell := c.spell
+		c.spell = func(name string) string {
+			if namespace, table, ok := strings.Cut(name, "."); ok {
+				return spell(namespace) + "." + spell(table)
+			}
+			return spell(name)
+		}
+		c.offerTables(qualifier)
+	case q.is(first-1, "AS"):
+		c.offerUnmade()
+	case q.is(first-1, "::", ":") || q.wantsTable(first-1):
+	default:
+		c.offerScopes(c.scopesIn(q, at, qualifier), qualifier)
+	}
+}
+
+func (c *completer) offerScopes(scopes []facts.Scope, qualifier string) {
+	for _, scope := range scopes {
+		c.offerColumns(scope.Table)
+	}
+	for _, scope := range scopes {
+		if qualifier == "" {
+			c.offer(Table, slices.Values([]string{scope.Qualifier}), nil)
+		}
+	}
+}
+
+// offerUnmade offers as an alias the columns that the contract declares.
+func (c *completer) offerUnmade() {
+	if model := c.modelAt(c.offset); model != nil && model.Schema != nil {
+		c.offerFields(model.Schema)
+	}
+}
+
+// scopesIn asks the engine's parser about the query, mended in the likeliest
+// ways. If none parses, it falls back on the tables that the text names.
+func (c *completer) scopesIn(q words, at int, qualifier string) []facts.Scope {
+	end := q.tokens[at].End
+	head, tail := q.text[:end], q.text[end:]
+	closers := strings.Repeat(")", max(0, q.depth()))
+	for _, mended := range slices.Compact([]string{head + closers + tail, head + tail + "\n" + closers, head + closers + "," + tail, head + " THEN 0 END" + tail, head + " END" + tail}) {
+		if scopes := narrowest(c.project.DetailOfQuery(c.ctx, c.path, mended).Scopes, c.path, end, qualifier); len(scopes) > 0 {
+			return scopes
+		}
+	}
+	var scopes []facts.Scope
+	for i := range q.tokens {
+		if name, alias := q.tableAt(i); name != "" && (qualifier == "" || strings.EqualFold(alias, qualifier)) {
+			if table := c.project.Table(c.project.qualify(name), true); table != nil {
+				scopes = append(scopes, facts.Scope{Qualifier: alias, Table: table.Facts})
+			}
+		}
+	}
+	return scopes
+}
+
+// words is a query's tokens, for the questions that need no tree.
+type words struct {
+	text   string
+	tokens []sqltree.Token
+}
+
+func (w words) is(i int, options ...string) bool {
+	return i >= 0 && i < len(w.tokens) && slices.ContainsFunc(options, func(option string) bool { return strings.EqualFold(w.tokens[i].Text(w.text), option) })
+}
+
+func (w words) named(i int) bool { return i >= 0 && i < len(w.tokens) && isName(w.tokens[i]) }
+
+// depth counts the brackets that are never closed.
+func (w words) depth() (open int) {
+	for i := range w.tokens {
+		if w.is(i, "(") {
+			open++
+		} else if w.is(i, ")") {
+			open--
+		}
+	}
+	return open
+}
+
+// wantsTable reports whether a table's name belongs at token i.
+func (w words) wantsTable(i int) bool {
+	if w.is(i-1, "JOIN") || w.is(i-1, "FROM") && !w.is(i-2, "DISTINCT") {
+		return !w.is(i-3, "(") || !w.is(i-4, "extract", "substring", "trim", "overlay")
+	}
+	if !w.is(i-1, ",") {
+		return false
+	}
+	for depth := 0; i >= 0 && depth >= 0; i-- {
+		switch {
+		case w.is(i-1, ")"):
+			depth++
+		case w.is(i-1, "("):
+			depth--
+		case depth == 0 && w.is(i-1, "FROM", "SELECT", "WHERE", "BY", "HAVING", "QUALIFY", "WITH", "WINDOW", "VALUES"):
+			return w.is(i-1, "FROM") && !w.is(i-2, "DISTINCT")
+		}
+	}
+	return false
+}
+
+// tableAt returns the table named at token i, and what the query calls it.
+func (w words) tableAt(i int) (name, alias string) {
+	if !w.named(i) || !w.wantsTable(i) {
+		return "", ""
+	}
+	alias = w.tokens[i].Name(w.text)
+	if name = alias; w.is(i+1, ".") && w.named(i+2) {
+		i += 2
+		alias = w.tokens[i].Name(w.text)
+		name += "." + alias
+	}
+	if w.is(i+1, "AS") {
+		i++
+	}
+	if w.named(i + 1) {
+		// A reserved word here starts the next clause, and would need quotes as a name.
+		if next := w.tokens[i+1]; next.Kind == sqltree.QuotedName || sqltree.Spell(next.Text(w.text)) == next.Text(w.text) {
+			alias = next.Name(w.text)
+		}
+	}
+	return name, alias
+}
+
+func (w words) startsCommonTable(i int) bool {
+	return w.named(i) && w.is(i-1, "WITH", "RECURSIVE", ",") && w.is(i+1, "AS") && w.is(i+2, "(", "MATERIALIZED", "NOT")
+}
+
+func (w words) commonTables() (names []string) {
+	for i := range w.tokens {
+		if w.startsCommonTable(i) {
+			names = append(names, w.tokens[i].Name(w.text))
+		}
+	}
+	return names
+}
+
+const (
+	directiveKeys = "column output_schema materialization_strategy partitioned_by overwrite_filter name doc kind severity extra min_rows engine cache_strategy ignore"
+	typeWords     = `Annotated String Int64 Int32 Float64 Float32 Bool Decimal Date32 Time TimestampMicro TimestampMicroUTC TimestampNano
+		TimestampNanoUTC Binary UUID Any Literal list dict None`
+	markerWords = "Doc Enum Range Length Pattern Finite Unique PrimaryKey References Required Precision TableField"
+)
+
+var (
+	directiveStart  = regexp.MustCompile(`^--\s*(?:lakepact|bauplan):\s*`)
+	optionStart     = regexp.MustCompile(`^(\w+)\s*=`)
+	columnStart     = regexp.MustCompile(`^column\s+`)
+	annotationStart = regexp.MustCompile(`^column\s+(?:"[^"]*"|[^:"]+)\s*:`)
+)
+
+func (c *completer) inComment(start int) {
+	comment := c.text[start:c.offset]
+	if c.inIgnore(comment) {
+		return
+	}
+	prefix := directiveStart.FindString(comment)
+	body := comment[len(prefix):]
+	switch option := optionStart.FindStringSubmatch(body); {
+	case prefix == "":
+		word, typed := c.project.directiveWord(), strings.TrimSpace(strings.TrimPrefix(comment, "--"))
+		if strings.HasPrefix(word, typed) {
+			c.offerWords(word + ":")
+		}
+	case c.Replace.Start == start+len(prefix):
+		if strings.HasSuffix(prefix, ":") {
+			c.spell = func(key string) string { return " " + key }
+		}
+		c.offerWords(directiveKeys)
+	case annotationStart.MatchString(body):
+		c.inAnnotation(start + len(prefix) + len(annotationStart.FindString(body)))
+	case columnStart.MatchString(body):
+		c.offerUndeclared()
+	case option != nil:
+		c.inOption(option[1])
+	}
+}
+
+func (c *completer) inOption(key string) {
+	switch key {
+	case "output_schema":
+		c.offerSchemas()
+	case "partitioned_by":
+		c.offerOwnColumns()
+		c.offerWords("year month day hour bucket truncate")
+	case "overwrite_filter":
+		if !c.inParameter() {
+			c.spell = sqltree.Spell
+			c.offerOwnColumns()
+		}
+	default:
+		c.offerWords(choices[key])
+	}
+}
+
+func (c *completer) inParameter() bool {
+	found := strings.HasSuffix(c.text[:c.Replace.Start], "$")
+	if found {
+		c.offerParameters()
+	}
+	return found
+}
+
+// offerUndeclared offers the query's columns that have no directive yet.
+func (c *completer) offerUndeclared() {
+	model := c.modelAt(c.offset)
+	if model == nil {
+		return
+	}
+	left := slices.DeleteFunc(slices.Clone(model.Inference.Output.Columns), func(made facts.Column) bool {
+		return model.Schema != nil && model.Schema.Field(made.Name) != nil && !model.Schema.Field(made.Name).At.Contains(c.offset)
+	})
+	c.spell = func(name string) string {
+		if identifier.MatchString(name) {
+			return name
+		}
+		return sqltree.Spell(name)
+	}
+	c.offerColumns(facts.Table{Columns: left})
+}
+
+func (c *completer) inAnnotation(start int) {
+	place := scanPython(c.text, diag.Span{Start: start, End: c.offset})
+	switch inner := place.bracket(0); {
+	case place.quote != "":
+		c.inDeclaredString(place)
+	case inner.open == '(':
+	case inner.callee == "Annotated" && inner.argument > 0:
+		c.offerWords(markerWords)
+		c.offerSchemas()
+	default:
+		c.offerWords(typeWords)
+	}
+}

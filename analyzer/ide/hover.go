@@ -1,0 +1,348 @@
+package ide
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
+)
+
+// A hover lists at most this many columns, and this much of one constraint.
+const (
+	hoverColumns    = 40
+	hoverConstraint = 300
+)
+
+// Hover describes what is at an offset, in Markdown. The text is "" if nothing is there.
+func (w Workspace) Hover(ctx context.Context, file string, offset int) (string, diag.Span) {
+	c := w.at(ctx, file, offset)
+	var text paragraphs
+	switch c.kind {
+	case tableEntity:
+		text = hoverTable(c)
+	case schemaEntity:
+		text = hoverSchema(c.source.project, c.entity)
+	case parameterEntity:
+		text = hoverParameter(c)
+	case fieldEntity:
+		text = w.hoverField(c.entity)
+	case columnEntity, localEntity:
+		text = hoverColumn(ctx, c)
+	case nothing:
+		for _, variable := range c.detail.Variables {
+			if variable.At.File == c.path && variable.At.Contains(offset) {
+				text.add("A frame with these inferred columns:")
+				text.add(columnList(variable.Table))
+				return text.String(), variable.At.Span
+			}
+		}
+	}
+	return text.String(), c.place.Span
+}
+
+type paragraphs []string
+
+func (p *paragraphs) add(text string) {
+	if text != "" {
+		*p = append(*p, text)
+	}
+}
+
+func (p paragraphs) String() string { return strings.Join(p, "\n\n") }
+
+func hoverTable(c cursor) (text paragraphs) {
+	p := cmp.Or(c.maker, c.source.project)
+	table := p.tableNamed(c.table)
+	var about string
+	switch model := table.Model; {
+	case model != nil:
+		about = modelTitle(model)
+		if table.Schema != nil && table.Schema.Name != "" {
+			about += " with the contract " + code(table.Schema.Name)
+		}
+		about += ", checked at " + code(p.Ref)
+	case table.Origin == graph.FromFile:
+		about = "loaded from " + code(p.pathsOf(table.Name))
+	default:
+		about = "table at " + code(p.Ref)
+	}
+	if table.Rows == 1 {
+		about += ", 1 row"
+	} else if table.Rows >= 0 {
+		about += ", " + grouped(table.Rows) + " rows"
+	}
+	text.add(code(table.Name) + " · " + about)
+	text.add(prose(docOf(table)))
+	if table.Model == nil || !table.Model.Expectation {
+		text.add(columnList(table.Facts))
+	}
+	return text
+}
+
+func docOf(table *graph.Table) string {
+	if table.Model != nil && table.Model.Doc != "" {
+		return table.Model.Doc
+	}
+	return table.Contract.Doc
+}
+
+func (p *Project) pathsOf(table string) string {
+	var paths []string
+	for _, file := range p.Project().Files {
+		for _, path := range file.Paths {
+			if p.qualify(file.Table.Value) == table {
+				paths = append(paths, path.Value)
+			}
+		}
+	}
+	return strings.Join(paths, ", ")
+}
+
+func modelTitle(model *graph.Model) string {
+	language := "Python"
+	if model.IsSQL() {
+		language = "SQL"
+	}
+	switch {
+	case model.Expectation:
+		return language + " expectation"
+	case model.Materialized():
+		return language + " model (" + string(model.Strategy) + ")"
+	}
+	return language + " model"
+}
+
+func hoverSchema(p *Project, e entity) (text paragraphs) {
+	schema := p.schemaAt(e.at.Span.In(p.Relative(e.at.File)))
+	if schema == nil {
+		return nil
+	}
+	text.add(code(schema.Name) + " · contract")
+	text.add(prose(schema.Doc))
+	text.add(columnList(graph.SourceTable(schema.Name, graph.FromImport, schema.Contract(), nil, -1).Facts))
+	return text
+}
+
+func hoverParameter(c cursor) (text paragraphs) {
+	parameter := c.source.project.Project().Parameter(c.name)
+	text.add(block(c.name + ": " + parameter.Type))
+	if parameter.HasDefault && parameter.Type != "secret" {
+		text.add("A parameter, " + code(parameter.Default) + " by default.")
+	} else {
+		text.add("A parameter.")
+	}
+	text.add(prose(parameter.Description))
+	return text
+}
+
+func (w Workspace) hoverField(e entity) (text paragraphs) {
+	s, ok := w.source(e.at.File)
+	if !ok {
+		return nil
+	}
+	for _, schema := range s.schemas() {
+		field := schema.Field(e.name)
+		if field == nil || field.At != e.at.Span.In(s.path) {
+			continue
+		}
+		declared := field.Column
+		for _, claim := range field.Claims {
+			declared.Lineage = append(declared.Lineage, contract.ColumnRef{Table: claim.Owner.Text, Column: claim.Column.Text})
+		}
+		// What a model does with the schema gives the lineage and doc that it leaves out.
+		if model := s.project.soleUser(schema); model != nil {
+			described := s.project.described(model.Table, e.name)
+			declared.Doc = cmp.Or(declared.Doc, described.Doc)
+			if len(declared.Lineage) == 0 {
+				declared.Lineage = described.Lineage
+			}
+		}
+		return s.project.columnText(factsOf(*field), declared, cmp.Or(schema.Name, strings.TrimSuffix(s.path, ".sql")))
+	}
+	return nil
+}
+
+func factsOf(field graph.Field) facts.Column {
+	known := facts.Column{Name: field.Name, Type: field.Type, Nulls: facts.NeverNull}
+	if field.Nullable {
+		known.Nulls = facts.MaybeNull
+	}
+	return known
+}
+
+// soleUser returns the one model whose contract this is, or nil.
+func (p *Project) soleUser(schema *graph.Schema) (user *analyzer.Checked) {
+	for model := range p.AllModels() {
+		if model.Schema != nil && model.Schema.At == schema.At {
+			if user != nil {
+				return nil
+			}
+			user = model
+		}
+	}
+	return user
+}
+
+func hoverColumn(ctx context.Context, c cursor) paragraphs {
+	p := cmp.Or(c.maker, c.source.project)
+	if c.kind == localEntity {
+		known := c.use.Column
+		if c.isSQL() && known.Type.Kind == contract.Unknown {
+			known.Type = c.typeInCommonTable(ctx, known)
+		}
+		return p.columnText(known, contract.Column{Lineage: known.Sources}, "")
+	}
+	var known facts.Column
+	if c.use != nil {
+		known = c.use.Column
+	} else if table := p.tableNamed(c.table); table != nil {
+		known, _ = table.Facts.Column(c.name)
+	}
+	if known.Name == "" {
+		return nil
+	}
+	return p.columnText(known, p.described(c.table, c.name), p.Short(c.table))
+}
+
+// typeInCommonTable binds the WITH query that makes a column, since the engine
+// gives the types of a statement's result alone.
+func (s source) typeInCommonTable(ctx context.Context, column facts.Column) contract.Type {
+	q, name, depth := words{s.text, codeTokens(s.text)}, "", 0
+	for i, token := range q.tokens {
+		switch {
+		case depth == 0 && q.startsCommonTable(i):
+			name = token.Text(s.text)
+		case q.is(i, "("):
+			depth++
+		case q.is(i, ")"):
+			if depth--; depth == 0 && name != "" && token.Start >= column.At.End {
+				made, _ := s.project.DetailOfQuery(ctx, s.path, s.text[:token.End]+" SELECT * FROM "+name).Output.Column(column.Name)
+				if made.At != column.At {
+					return contract.Type{}
+				}
+				return made.Type
+			}
+		}
+	}
+	return contract.Type{}
+}
+
+// described gives a column's doc, constraints and lineage.
+func (p *Project) described(table, name string) contract.Column {
+	if description, ok := p.Describe(table); ok {
+		for _, column := range description.Columns {
+			if column.Name == name {
+				return column.Column
+			}
+		}
+	}
+	return contract.Column{}
+}
+
+func (p *Project) columnText(known facts.Column, declared contract.Column, owner string) (text paragraphs) {
+	text.add(block(known.Name + ": " + typeText(known)))
+	about := "A column"
+	if owner != "" {
+		about += " of " + code(owner)
+	}
+	switch {
+	case known.Nulls == facts.NeverNull:
+		about += ", never null."
+	case known.Nulls == facts.NullsUnknown:
+		about += ". Only a run can tell whether it holds nulls."
+	case known.Cause.Message != "":
+		about += ", nullable: " + prose(known.Cause.Message) + "."
+	default:
+		about += ", nullable."
+	}
+	text.add(about)
+	text.add(prose(declared.Doc))
+	var constraints, sources []string
+	for _, constraint := range declared.Constraints {
+		constraints = append(constraints, code(shortened(constraint.String(), hoverConstraint)))
+	}
+	for _, from := range declared.Lineage[:min(len(declared.Lineage), hoverColumns)] {
+		sources = append(sources, code(p.Short(from.Table)+"."+from.Column))
+	}
+	if len(constraints) > 0 {
+		text.add("Constraints: " + strings.Join(constraints, ", "))
+	}
+	if len(sources) > 0 {
+		text.add("Comes from " + strings.Join(sources, ", "))
+	}
+	return text
+}
+
+func typeText(column facts.Column) string {
+	switch {
+	case column.Type.Kind == contract.Unknown:
+		return "unknown"
+	case column.Nulls == facts.MaybeNull:
+		return column.Type.String() + " | None"
+	}
+	return column.Type.String()
+}
+
+func columnList(table facts.Table) string {
+	var lines []string
+	for _, column := range table.Columns[:min(len(table.Columns), hoverColumns)] {
+		lines = append(lines, column.Name+": "+typeText(column))
+	}
+	switch more := len(table.Columns) - hoverColumns; {
+	case more > 0:
+		lines = append(lines, fmt.Sprintf("# and %d more", more))
+	case table.Open && len(lines) > 0:
+		lines = append(lines, "# and perhaps others")
+	case table.Open:
+		return "Only a run can tell its columns."
+	}
+	return block(strings.Join(lines, "\n"))
+}
+
+func grouped(n int64) string {
+	if n < 1000 {
+		return fmt.Sprint(n)
+	}
+	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
+}
+
+func shortened(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
+// An underscore between letters is no markup, and is common in docs.
+var markup = regexp.MustCompile("[\\\\`*\\[\\]<>&#|~]|\\b_|_\\b")
+
+// prose keeps a user's text from being read as Markdown, where it could load an image.
+func prose(text string) string { return markup.ReplaceAllString(text, `\$0`) }
+
+func fence(text, least string) string {
+	for strings.Contains(text, least) {
+		least += "`"
+	}
+	return least
+}
+
+func code(text string) string {
+	text = strings.NewReplacer("\n", " ", "\r", " ").Replace(text)
+	ticks := fence(text, "`")
+	if len(ticks) > 1 {
+		text = " " + text + " "
+	}
+	return ticks + text + ticks
+}
+
+func block(text string) string {
+	ticks := fence(text, "```")
+	return ticks + "python\n" + text + "\n" + ticks
+}

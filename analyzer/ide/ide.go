@@ -1,0 +1,141 @@
+// Package ide answers an editor's questions from snapshots: what is at this
+// offset, where it is defined, who uses it and what could be typed there.
+// Files are absolute paths, and positions are byte offsets.
+//
+// It is part of Lakepact's implementation, and has no stable API.
+package ide
+
+import (
+	"context"
+	"iter"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
+)
+
+// Project is one project's snapshot, and where it is.
+type Project struct {
+	Root, Ref string
+	*analyzer.Snapshot
+}
+
+// Workspace is the projects that were checked together.
+type Workspace struct {
+	Projects []*Project
+}
+
+// Kind says what a symbol or a completion is.
+type Kind uint8
+
+// The kinds.
+const (
+	Table Kind = iota
+	Model
+	Schema
+	Column
+	Parameter
+	Keyword
+)
+
+// Absolute gives a location in the project with its absolute path.
+func (p *Project) Absolute(at diag.Location) diag.Location {
+	if at.File != "" {
+		at.File = filepath.Join(p.Root, filepath.FromSlash(at.File))
+	}
+	return at
+}
+
+// Relative gives the project's name for an absolute path.
+func (p *Project) Relative(file string) string {
+	relative, _ := filepath.Rel(p.Root, file)
+	return filepath.ToSlash(relative)
+}
+
+func (p *Project) qualify(table string) string { return graph.Qualify(p.Project().Namespace, table) }
+
+// source is a file of a project.
+type source struct {
+	project    *Project
+	path, text string
+}
+
+func (s source) isSQL() bool    { return strings.EqualFold(filepath.Ext(s.path), ".sql") }
+func (s source) isPython() bool { return strings.EqualFold(filepath.Ext(s.path), ".py") }
+
+// modelAt returns the model whose definition holds offset, or nil.
+func (s source) modelAt(offset int) *analyzer.Checked {
+	for _, model := range s.project.Models(s.path) {
+		if model.IsSQL() || model.Whole.Contains(offset) {
+			return model
+		}
+	}
+	return nil
+}
+
+// sources gives every file of every project, until ctx ends.
+func (w Workspace) sources(ctx context.Context) iter.Seq[source] {
+	return func(yield func(source) bool) {
+		for _, p := range w.Projects {
+			for _, path := range slices.Concat([]string{p.Project().File}, p.Paths()) {
+				if text, _ := p.Text(path); ctx.Err() != nil || !yield(source{p, path, text}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// source prefers a project that holds the file to one that only includes it.
+func (w Workspace) source(file string) (found source, ok bool) {
+	for _, p := range w.Projects {
+		path := p.Relative(file)
+		if text, has := p.Text(path); has && (!ok || len(path) < len(found.path)) {
+			found, ok = source{p, path, text}, true
+		}
+	}
+	return found, ok
+}
+
+// ProjectOf returns the project that checks a file, or nil.
+func (w Workspace) ProjectOf(file string) *Project {
+	s, _ := w.source(file)
+	return s.project
+}
+
+// ModelAt names the model defined around an offset, if any, and says whether it
+// needs no contract to be written.
+func (w Workspace) ModelAt(file string, offset int) (name string, contracted bool) {
+	if s, ok := w.source(file); ok {
+		if model := s.modelAt(offset); model != nil {
+			return model.Name.Text, model.Schema != nil || model.Expectation
+		}
+	}
+	return "", false
+}
+
+// maker returns the model that makes a table which p can read, and its project.
+func (w Workspace) maker(p *Project, table string) (*Project, *analyzer.Checked) {
+	if model := p.Model(table); model != nil {
+		return p, model
+	}
+	if t := p.Table(table, false); t != nil && t.Origin == graph.FromModel {
+		for _, other := range w.Projects {
+			if model := other.Model(table); model != nil && model.Materialized() {
+				return other, model
+			}
+		}
+	}
+	return nil, nil
+}
+
+// place writes a location for a message.
+func (w Workspace) place(at diag.Location) string {
+	s, _ := w.source(at.File)
+	line, _ := diag.NewLines(s.text).Position(at.Start, diag.Characters)
+	return s.path + ":" + strconv.Itoa(line+1)
+}

@@ -1,0 +1,278 @@
+package ide
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+// Definition returns where the name at an offset is declared. A table that only
+// the catalog knows has no such place.
+func (w Workspace) Definition(ctx context.Context, file string, offset int) []diag.Location {
+	c := w.at(ctx, file, offset)
+	p, at := cmp.Or(c.maker, c.source.project), c.at
+	switch c.kind {
+	case tableEntity:
+		at = p.Absolute(p.tableNamed(c.table).At)
+	case columnEntity:
+		at = p.Absolute(p.declarationOf(c.table, c.name))
+	case localEntity:
+		at = p.Absolute(c.use.Column.At)
+	}
+	if at.File == "" {
+		return nil
+	}
+	return []diag.Location{at}
+}
+
+// declarationOf prefers the contract's field, then the code that makes the column.
+func (p *Project) declarationOf(table, column string) diag.Location {
+	t := p.tableNamed(table)
+	if t == nil {
+		return diag.Location{}
+	}
+	if model := p.Model(table); model != nil && (t.Schema == nil || t.Schema.Field(column) == nil) {
+		if made, ok := model.Inference.Output.Column(column); ok && made.At.File != "" {
+			return made.At
+		}
+	}
+	return t.Declaration(column)
+}
+
+// Subject returns the table, and perhaps the column, that an offset is about: the
+// one named there, or else the model around it.
+func (w Workspace) Subject(ctx context.Context, file string, offset int) contract.ColumnRef {
+	switch c := w.at(ctx, file, offset); {
+	case c.output.kind != nothing:
+		return contract.ColumnRef{Table: c.output.table, Column: c.output.name}
+	case c.kind == columnEntity:
+		return contract.ColumnRef{Table: c.table, Column: c.name}
+	case c.kind == tableEntity:
+		return contract.ColumnRef{Table: c.table}
+	case c.kind == fieldEntity:
+		for _, column := range w.columnsByField(c.name)[c.entity] {
+			return contract.ColumnRef{Table: column.table, Column: column.name}
+		}
+	case c.model != nil:
+		return contract.ColumnRef{Table: c.model.Table}
+	}
+	return contract.ColumnRef{}
+}
+
+// References returns the places that name what is at an offset. For a column these
+// include the models and contracts that carry it on under the same name.
+func (w Workspace) References(ctx context.Context, file string, offset int, withDefinitions bool) (places []diag.Location) {
+	c := w.at(ctx, file, offset)
+	if c.kind == nothing {
+		return nil
+	}
+	for _, m := range w.familyOf(ctx, c.entity).mentions {
+		if withDefinitions || !m.defines {
+			places = append(places, m.place)
+		}
+	}
+	return slices.Compact(places)
+}
+
+// A family is the entities that must share a name, and all that mentions them.
+type family struct {
+	Workspace
+	name    string
+	members map[entity]bool
+	// joined has the members nearest first.
+	joined []entity
+	// models are those that make or read a member.
+	models   map[*analyzer.Checked]*involved
+	mentions []mention
+}
+
+type involved struct {
+	project *Project
+	detail  facts.Inference
+	uses    []mention
+	// links lead from a member to the entities that must follow its name.
+	links map[entity][]entity
+}
+
+func (w Workspace) familyOf(ctx context.Context, first entity) *family {
+	f := &family{Workspace: w, name: first.name, members: map[entity]bool{}, models: map[*analyzer.Checked]*involved{}}
+	f.join(first)
+	if first.kind >= columnEntity {
+		f.grow(ctx)
+	}
+	found := f.finder()
+	for s := range w.sources(ctx) {
+		before := len(found.found)
+		found.declarations(s)
+		if first.kind == tableEntity && s.isSQL() {
+			found.found = append(found.found, s.qualifiers(first, found.found[before:])...)
+		}
+	}
+	for _, model := range f.models {
+		found.found = append(found.found, model.uses...)
+	}
+	f.mentions = slices.DeleteFunc(found.found, func(m mention) bool { return !f.members[m.entity] && !f.members[m.output] })
+	slices.SortStableFunc(f.mentions, func(a, b mention) int {
+		return cmp.Or(cmp.Compare(a.place.File, b.place.File), cmp.Compare(a.place.Start, b.place.Start))
+	})
+	return f
+}
+
+func (f *family) finder() *finder {
+	return &finder{Workspace: f.Workspace, keep: func(name string, _ diag.Location) bool { return strings.EqualFold(name, f.name) }}
+}
+
+func (f *family) join(entities ...entity) {
+	for _, e := range entities {
+		if e.kind != nothing && !f.members[e] {
+			f.members[e], f.joined = true, append(f.joined, e)
+		}
+	}
+}
+
+func (f *family) grow(ctx context.Context) {
+	columns := f.columnsByField(f.name)
+	fields := map[entity][]entity{}
+	for field, list := range columns {
+		for _, column := range list {
+			fields[column] = append(fields[column], field)
+		}
+	}
+	for i := 0; i < len(f.joined) && ctx.Err() == nil; i++ {
+		e := f.joined[i]
+		f.join(columns[e]...)
+		f.join(fields[e]...)
+		if e.maker != nil {
+			f.join(f.involve(ctx, e.maker, e.maker.Model(e.table)).links[e]...)
+		}
+		for _, p := range f.Projects {
+			if maker, _ := f.maker(p, e.table); e.kind != columnEntity || maker != e.maker {
+				continue
+			}
+			for _, reader := range p.Readers(e.table) {
+				f.join(f.involve(ctx, p, reader).links[e]...)
+			}
+		}
+	}
+}
+
+// columnsByField maps each field of this name to the columns that it declares or
+// projects, those that it declares first.
+func (w Workspace) columnsByField(name string) map[entity][]entity {
+	columns := map[entity][]entity{}
+	link := func(p *Project, schema *graph.Schema, table string, declares bool) {
+		if schema == nil || table == "" || schema.Field(name) == nil {
+			return
+		}
+		field, at := p.fieldEntity(schema.Field(name)), 0
+		if !declares {
+			at = len(columns[field])
+		}
+		columns[field] = slices.Insert(columns[field], at, w.columnEntity(p, contract.ColumnRef{Table: p.qualify(table), Column: name}))
+	}
+	for _, p := range w.Projects {
+		for _, file := range p.Project().Files {
+			link(p, p.schemaNamed(file.Schema.Value), file.Table.Value, true)
+		}
+		for model := range p.AllModels() {
+			link(p, model.Schema, model.Table, true)
+			for _, input := range model.Model.Inputs {
+				link(p, input.Projection, input.Table.Text, false)
+			}
+		}
+	}
+	return columns
+}
+
+// involve works out how a model carries the name from its inputs to its output.
+func (f *family) involve(ctx context.Context, p *Project, model *analyzer.Checked) *involved {
+	if known := f.models[model]; known != nil {
+		return known
+	}
+	m := &involved{project: p, detail: p.Detail(ctx, model), links: map[entity][]entity{}}
+	f.models[model] = m
+	found := f.finder()
+	found.code(p, model, m.detail)
+	m.uses = found.found
+
+	aliasable := slices.ContainsFunc(m.uses, func(use mention) bool { return takesAlias(model, m.detail, use) })
+	link := func(input, output entity) {
+		m.links[input] = append(m.links[input], output)
+		if !aliasable {
+			m.links[output] = append(m.links[output], input)
+		}
+	}
+	named := false
+	for _, use := range m.uses {
+		named = named || use.output.kind != nothing
+		if use.output.kind != nothing && use.output != use.entity {
+			link(use.entity, use.output)
+		}
+	}
+	// A column that the code never names, as under a star, keeps its input's name.
+	for _, made := range m.detail.Output.Columns {
+		for _, from := range made.Sources {
+			if !named && strings.EqualFold(made.Name, f.name) && strings.EqualFold(from.Column, f.name) {
+				link(f.columnEntity(p, from), f.outputEntity(p, model, made.Name))
+			}
+		}
+	}
+	return m
+}
+
+// takesAlias reports whether a use is a whole item of a query's last SELECT, so
+// that "AS name" can rename the output and leave the input alone.
+func takesAlias(model *analyzer.Checked, detail facts.Inference, m mention) bool {
+	if !model.IsSQL() || m.output.kind == nothing || m.output == m.entity {
+		return false
+	}
+	made, _ := detail.Output.Column(m.use.Output)
+	return made.At.End == m.use.At.End && made.At == made.Expr
+}
+
+// qualifiers finds a table's name before a column's, as in trips.fare, in a query
+// that reads the table without giving it another name.
+func (s source) qualifiers(table entity, inFile []mention) (found []mention) {
+	if !slices.ContainsFunc(inFile, func(m mention) bool { return m.entity == table && !m.defines }) {
+		return nil
+	}
+	tokens := codeTokens(s.text)
+	named := func(i int) bool {
+		return i < len(tokens) && isName(tokens[i]) && strings.EqualFold(tokens[i].Name(s.text), table.name)
+	}
+	for _, read := range s.project.Outline(s.path).Tables {
+		next := slices.IndexFunc(tokens, func(t sqltree.Token) bool { return t.Start >= read.Span.End })
+		if next >= 0 && (named(next) || strings.EqualFold(tokens[next].Text(s.text), "as") && named(next+1)) {
+			return nil
+		}
+		// A namespace may have the table's name too.
+		tokens = slices.DeleteFunc(tokens, func(t sqltree.Token) bool { return read.Span.Start <= t.Start && t.End <= read.Span.End })
+	}
+	for i, token := range tokens {
+		if named(i) && i+1 < len(tokens) && tokens[i+1].Text(s.text) == "." {
+			found = append(found, mention{entity: table, project: s.project, place: s.project.Absolute(token.In(s.path))})
+		}
+	}
+	return found
+}
+
+func codeTokens(text string) (tokens []sqltree.Token) {
+	for token := range sqltree.Tokens(text) {
+		if token.Kind != sqltree.LineComment && token.Kind != sqltree.BlockComment {
+			tokens = append(tokens, token)
+		}
+	}
+	return tokens
+}
+
+func isName(token sqltree.Token) bool {
+	return token.Kind == sqltree.Word || token.Kind == sqltree.QuotedName
+}

@@ -1,0 +1,161 @@
+package ide
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/parsers/sqltree"
+)
+
+// Change is a set of edits, and then of files to move.
+type Change struct {
+	Edits []diag.Edit
+	Moves []Move
+}
+
+// Move renames a file.
+type Move struct{ From, To string }
+
+// RenameRequest asks to rename what is at an offset.
+type RenameRequest struct {
+	File   string
+	Offset int
+	To     string
+	// MoveFiles lets a SQL model's file be renamed. Without it the file gets a name directive.
+	MoveFiles bool
+}
+
+// NameAt returns the name at an offset and its span, or "" if it is none of Lakepact's.
+func (w Workspace) NameAt(ctx context.Context, file string, offset int) (string, diag.Span) {
+	c := w.at(ctx, file, offset)
+	if c.indirect {
+		return "", diag.Span{}
+	}
+	return c.name, c.place.Span
+}
+
+var (
+	identifier     = regexp.MustCompile(`^[\pL_][\pL\p{Nd}_]*$`)
+	pythonKeywords = strings.Fields(`False None True and as assert async await break class continue def del elif else except
+		finally for from global if import in is lambda nonlocal not or pass raise return try while with yield`)
+)
+
+// Rename returns every edit that a rename needs, or an error that says which use
+// it cannot see or change. It returns neither if the offset is on no name.
+func (w Workspace) Rename(ctx context.Context, request RenameRequest) (*Change, error) {
+	c := w.at(ctx, request.File, request.Offset)
+	if c.kind == nothing {
+		return nil, nil
+	}
+	if !identifier.MatchString(request.To) || slices.Contains(pythonKeywords, request.To) {
+		return nil, fmt.Errorf("%q cannot be a name in both Python and SQL: use letters, digits and underscores, and no Python keyword", request.To)
+	}
+	target := c.entity
+	if c.maker == nil && c.use != nil && takesAlias(c.model, c.detail, c.mention) {
+		// The input is a stored table, so it is the model's own column that is meant.
+		target = c.output
+	}
+	f := w.familyOf(ctx, target)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if request.To == target.name {
+		return &Change{}, nil
+	}
+	change, err := f.edits(request)
+	if err = cmp.Or(f.obstacle(request.To), f.unseen(target), err); err != nil {
+		return nil, fmt.Errorf("cannot rename %q: %w", target.name, err)
+	}
+	return change, nil
+}
+
+// obstacle finds a member that is not the project's to rename, or a name that is taken.
+func (f *family) obstacle(to string) error {
+	for _, e := range f.joined {
+		switch {
+		case e.kind == columnEntity && e.maker == nil:
+			return fmt.Errorf("it is a column of %q, which no model here makes; give it an alias in the model that reads it", e.table)
+		case e.kind == tableEntity && e.maker == nil:
+			return errors.New("it is a stored table, which no model here makes")
+		case e.kind == tableEntity:
+			renamed := strings.TrimSuffix(e.table, e.name) + to
+			if taken := e.maker.Table(renamed, true); taken != nil && taken.Name != e.table && taken.Origin != graph.FromRun {
+				return fmt.Errorf("%q exists already", taken.Name)
+			}
+		case e.kind == columnEntity:
+			for _, column := range e.maker.Model(e.table).View.Facts.Columns {
+				if column.Name != e.name && strings.EqualFold(column.Name, to) {
+					return fmt.Errorf("%q has a column %q already", e.maker.Short(e.table), column.Name)
+				}
+			}
+		case e.kind == schemaEntity:
+			if p := f.ProjectOf(e.at.File); p != nil && p.schemaNamed(to) != nil {
+				return fmt.Errorf("there is a schema %s already", to)
+			}
+		}
+	}
+	return nil
+}
+
+func (f *family) edits(request RenameRequest) (*Change, error) {
+	change := &Change{}
+	for _, m := range f.mentions {
+		s, _ := f.source(m.place.File)
+		written := s.text[min(m.place.Start, len(s.text)):min(m.place.End, len(s.text))]
+		switch {
+		case m.kind == schemaEntity && m.indirect && identifier.MatchString(written):
+			// An import's alias stays as it is.
+		case m.kind == tableEntity && m.defines && written == "":
+			change.renameQuery(s, m.place.File, request)
+		case !f.members[m.entity]:
+			if model := s.modelAt(m.place.Start); model != nil && takesAlias(model, f.models[model].detail, m) {
+				change.add(m.place, written+" AS "+sqltree.Spell(request.To))
+			}
+		case m.indirect || !strings.EqualFold(unquoted(written), f.name):
+			return nil, fmt.Errorf("%s names it through %s, which must be changed by hand", f.place(m.place), shortened(written, 60))
+		case s.isSQL() && strings.HasPrefix(written, `"`):
+			change.add(m.place, `"`+request.To+`"`)
+		case s.isSQL() && m.kind != parameterEntity && (m.use != nil || m.place.Start >= s.project.Outline(s.path).Statement.Start):
+			change.add(m.place, sqltree.Spell(request.To))
+		default:
+			change.add(m.place, strings.Replace(written, unquoted(written), request.To, 1))
+		}
+	}
+	change.Edits = slices.Compact(change.Edits)
+	return change, nil
+}
+
+func (c *Change) add(at diag.Location, text string) {
+	c.Edits = append(c.Edits, diag.Edit{Location: at, Text: text})
+}
+
+// renameQuery renames a model that takes its name from its file.
+func (c *Change) renameQuery(s source, file string, request RenameRequest) {
+	if request.MoveFiles {
+		c.Moves = append(c.Moves, Move{file, filepath.Join(filepath.Dir(file), request.To+filepath.Ext(file))})
+		return
+	}
+	start, ending := len(s.text)-len(strings.TrimPrefix(s.text, diag.BOM)), "\n"
+	if strings.Contains(s.text, "\r\n") {
+		ending = "\r\n"
+	}
+	c.add(diag.Span{Start: start, End: start}.In(file), "-- "+s.project.directiveWord()+": name = "+request.To+ending)
+}
+
+func (p *Project) directiveWord() string {
+	if p.Project().Bauplan {
+		return "bauplan"
+	}
+	return "lakepact"
+}
+
+// unquoted strips a SQL name's quotes, which inside a Python string may be escaped.
+func unquoted(written string) string { return strings.Trim(written, `\"`) }

@@ -1,0 +1,248 @@
+package app
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/lakepact/lakepact/analyzer/ide"
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/lineagepage"
+	"github.com/lakepact/lakepact/internal/workspace"
+)
+
+// Trial asks what would hold at another ref, or with other texts. Nothing of it is kept.
+type Trial struct {
+	Ref string
+	// Overlays maps absolute paths to texts.
+	Overlays map[string]string
+}
+
+// try runs an operation on the view's projects as a trial changes them. With no
+// project it has the catalog alone, as a command would.
+func try[R any](ctx context.Context, v *View, trial Trial, operation func(*workspace.Workspace) (R, error)) (none R, err error) {
+	var w *workspace.Workspace
+	switch {
+	case len(v.failures) > 0 && trial.Ref == "":
+		return none, v.failures[0].err
+	case len(v.failures) == 0 && len(v.Projects) > 0:
+		w = v.workspaces[0]
+	default:
+		roots := []string{v.folder}
+		if len(v.status) > 0 {
+			roots = roots[:0]
+			for _, p := range v.status {
+				roots = append(roots, p.Path)
+			}
+		}
+		options := workspace.Options{Dir: v.env.Dir, Catalog: v.env.Catalog, Ref: cmp.Or(trial.Ref, v.env.Ref), Isolated: true}
+		if w, err = workspace.Open(ctx, roots, options); err != nil {
+			return none, err
+		}
+		defer w.Close()
+		if w, err = w.Edit(ctx, textsOf(v.overlays, slices.Collect(maps.Keys(v.overlays)))); err != nil {
+			return none, err
+		}
+	}
+	if w, err = trial.applyTo(ctx, w); err != nil {
+		return none, err
+	}
+	return operation(w)
+}
+
+func (t Trial) applyTo(ctx context.Context, w *workspace.Workspace) (_ *workspace.Workspace, err error) {
+	changes := map[string]*string{}
+	for path, text := range t.Overlays {
+		if !slices.ContainsFunc(w.Projects, func(p *workspace.Project) bool { return p.File != "" && p.Holds(path) }) {
+			return nil, fmt.Errorf("%s would not be checked: it is not a source file of an open project", path)
+		}
+		changes[path] = &text
+	}
+	if t.Ref != "" {
+		if w, err = w.WithRef(ctx, t.Ref); err != nil {
+			return nil, err
+		}
+	}
+	return w.Edit(ctx, changes)
+}
+
+// Check is the check command, with paths relative to a folder.
+func (v *View) Check(ctx context.Context, trial Trial, dir string) (*CheckResult, error) {
+	if len(v.status) == 0 {
+		return nil, noProject(v.folder)
+	}
+	return try(ctx, v, trial, func(w *workspace.Workspace) (*CheckResult, error) { return CheckResultOf(w, dir), nil })
+}
+
+// Describe is the describe command.
+func (v *View) Describe(ctx context.Context, trial Trial, name string) (*DescribeResult, error) {
+	return try(ctx, v, trial, func(w *workspace.Workspace) (*DescribeResult, error) { return DescribeIn(ctx, w, name) })
+}
+
+// Infer is the infer command.
+func (v *View) Infer(ctx context.Context, trial Trial, name string) (*DescribeResult, error) {
+	return try(ctx, v, trial, func(w *workspace.Workspace) (*DescribeResult, error) { return InferIn(ctx, w, name) })
+}
+
+// Lineage is the lineage command.
+func (v *View) Lineage(ctx context.Context, trial Trial, request LineageRequest) (*LineageResult, error) {
+	return try(ctx, v, trial, func(w *workspace.Workspace) (*LineageResult, error) { return LineageIn(ctx, w, request) })
+}
+
+// workspaceOf gives the workspace that checks a file, or else the first that has projects.
+func (v *View) workspaceOf(path string) (*workspace.Workspace, error) {
+	root := workspace.RootOf(path)
+	for _, anyProject := range []bool{false, true} {
+		for _, w := range v.workspaces {
+			if slices.ContainsFunc(w.Projects, func(p *workspace.Project) bool { return anyProject || path != "" && p.Root == root }) {
+				return w, nil
+			}
+		}
+	}
+	return nil, noProject(v.folder)
+}
+
+// LineagePage gives the page for the projects that are checked with a file.
+func (v *View) LineagePage(ctx context.Context, path string, focus contract.ColumnRef) ([]byte, error) {
+	w, err := v.workspaceOf(path)
+	if err != nil {
+		return nil, err
+	}
+	page, err := LineagePageIn(ctx, w, LineageRequest{})
+	if err != nil {
+		return nil, err
+	}
+	if page.Focus = focus; focus.Table != "" {
+		page.Focus.Table = w.Projects[0].Table(focus.Table)
+	}
+	var out bytes.Buffer
+	err = lineagepage.Write(&out, page)
+	return out.Bytes(), err
+}
+
+// SaveLineagePage writes the page in the user's cache, over the last one for these folders.
+func (v *View) SaveLineagePage(ctx context.Context, path string, focus contract.ColumnRef) (file string, err error) {
+	page, err := v.LineagePage(ctx, path, focus)
+	if err != nil {
+		return "", err
+	}
+	cache := os.Getenv("LAKEPACT_CACHE_DIR")
+	if home, err := os.UserCacheDir(); cache == "" && err == nil {
+		cache = filepath.Join(home, "lakepact")
+	}
+	if cache == "" {
+		return "", errors.New("there is no cache folder to put the lineage page in; set LAKEPACT_CACHE_DIR")
+	}
+	file = filepath.Join(cache, "lineage", fmt.Sprintf("%016x.html", xxh3.HashString(v.folder)))
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		return "", fmt.Errorf("cannot save the lineage page: %w", err)
+	}
+	return file, workspace.WriteFile(file, page)
+}
+
+// Refs lists the branches and tags of the project at a path, or else of the first.
+func (v *View) Refs(ctx context.Context, path string) ([]catalog.Ref, error) {
+	env := v.env
+	if env.Catalog != "" && !strings.Contains(env.Catalog, "://") {
+		env.Catalog = env.abs(env.Catalog)
+	}
+	if env.Dir, env.Ref = v.folder, ""; path != "" && workspace.RootOf(path) != "" {
+		env.Dir = workspace.RootOf(path)
+	} else if len(v.status) > 0 {
+		env.Dir = v.status[0].Path
+	}
+	branches, err := env.Refs(ctx, catalog.Branch)
+	if err != nil {
+		return nil, err
+	}
+	tags, err := env.Refs(ctx, catalog.Tag)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(branches.Refs, tags.Refs), nil
+}
+
+// WriteContract gives the edits of infer --write for a named table, or else for the model at an offset.
+func (v *View) WriteContract(path string, offset int, name string) (diag.Fix, error) {
+	p := v.ProjectOf(path)
+	if name == "" {
+		if name, _ = v.ModelAt(path, offset); name == "" {
+			return diag.Fix{}, errors.New("put the cursor in the model whose contract is to be written")
+		}
+	} else if p == nil {
+		w, err := v.workspaceOf(path)
+		if err != nil {
+			return diag.Fix{}, err
+		}
+		found, _, err := owner(w, name)
+		if err != nil {
+			return diag.Fix{}, err
+		}
+		p, _ = v.project(found.Root)
+	}
+	fix, err := p.WriteContract(name)
+	return absoluteFix(p, fix), err
+}
+
+// CheckedRename is Rename, refused if the renamed text would have a finding that
+// this has not. That catches whatever use the rename itself did not think of.
+func (v *View) CheckedRename(ctx context.Context, request ide.RenameRequest) (*ide.Change, error) {
+	change, err := v.Rename(ctx, request)
+	tried := change
+	if err == nil && change != nil && len(change.Moves) > 0 {
+		// An overlay cannot move a file, but a name directive means the same.
+		request.MoveFiles = false
+		tried, err = v.Rename(ctx, request)
+	}
+	if err != nil || tried == nil {
+		return nil, err
+	}
+	before, err := v.workspaceOf(request.File)
+	if err != nil {
+		return nil, err
+	}
+	edits, texts := map[string][]diag.Edit{}, map[string]*string{}
+	for _, edit := range tried.Edits {
+		edits[edit.File] = append(edits[edit.File], edit)
+	}
+	for path, list := range edits {
+		texts[path] = new(diag.Apply(v.Text(path), list))
+	}
+	after, err := before.Edit(ctx, texts)
+	if err != nil {
+		return nil, err
+	}
+	if d := newFinding(CheckResultOf(before, v.folder), CheckResultOf(after, v.folder)); d != nil {
+		return nil, fmt.Errorf("renaming it to %q would break %s:%d: %s", request.To, d.File, d.Start.Line, d.Message)
+	}
+	return change, nil
+}
+
+// newFinding returns an error or a warning of a rule that its file has more of than before.
+func newFinding(before, after *CheckResult) *Diagnostic {
+	type kind struct {
+		file string
+		rule diag.Rule
+	}
+	allowed := map[kind]int{}
+	for _, d := range before.Diagnostics {
+		allowed[kind{d.File, d.Rule}]++
+	}
+	for _, d := range after.Diagnostics {
+		if allowed[kind{d.File, d.Rule}]--; allowed[kind{d.File, d.Rule}] < 0 && d.Severity != diag.Info.String() {
+			return &d
+		}
+	}
+	return nil
+}
