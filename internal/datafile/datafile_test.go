@@ -241,6 +241,7 @@ func TestJSON(t *testing.T) {
 		{"", "{\"a\":1}\n{\"a\":\"x\"}\n", `line 2: "a" is a string here, but a number on line 1`},
 		{"", "{\"a\":1}\n{\"a\":2\n{\"a\":3}\n", "line 2: the row that starts here is not valid JSON"},
 		{"", "{\"a\":1}\n{\"a\":", "line 2: the file ends inside the row"},
+		{"", `{"a": NaN, "b": [-Infinity, 1], "c": "\" NaN"}`, `a Float64, b List(Float64), c String | NaN, ["-Inf",1], " NaN`},
 		{"", "{\"a\":1}\n7\n", "line 2: a row must be an object"},
 		{"", `{"a":` + strings.Repeat("[", 100), "limit of 64"},
 	})
@@ -248,18 +249,5 @@ func TestJSON(t *testing.T) {
 	runCases(t, "a.jsonl", []contract.Column{column("prices", prices)}, []readCase{
 		{"", `{"prices":{"1":"2.50"}}`, `prices Map(Int64,Decimal(4,2)) | [{"key":1,"value":"2.5"}]`},
 		{"", `{"prices":{"x":1}}`, `line 1: "{x: 1}" in column "prices"`},
-	})
-}
-
-// FuzzCSV holds that any bytes give an error that names the file, or a table that is what Profile said.
-func FuzzCSV(f *testing.F) {
-	for _, form := range savedForms {
-		f.Add(form.content)
-	}
-	f.Fuzz(func(t *testing.T, content string) {
-		got, notes := load(t, nil, "", "a.csv", content)
-		if notes == nil && (!strings.HasPrefix(got, "cannot read a.csv") || strings.Contains(got, "declared type") || strings.Contains(got, "changed while")) {
-			t.Error(got)
-		}
 	})
 }

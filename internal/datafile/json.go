@@ -1,11 +1,13 @@
 package datafile
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -32,6 +34,8 @@ func readJSON(d *jsontext.Decoder) (jsonValue, error) {
 	if v.kind != '{' && v.kind != '[' {
 		if v.text = token.String(); v.kind == 'f' {
 			v.kind = 't'
+		} else if word, ok := disguisedWords[v.text]; ok && v.kind == '0' {
+			v.text = word
 		}
 		return v, nil
 	}
@@ -67,6 +71,21 @@ func (v jsonValue) String() string {
 	return string(rune(v.kind)) + strings.Join(parts, ", ") + string(rune(v.kind+2)) // '}' and ']' are two on
 }
 
+// Python's json module writes NaN and Infinity bare, which JSON forbids.
+// They pass through the decoder as numerals that no program writes.
+var (
+	disguises      = map[string]string{"NaN": "0e-09001", "Infinity": "0e-09002"}
+	disguisedWords = map[string]string{"0e-09001": "NaN", "0e-09002": "Infinity", "-0e-09002": "-Infinity"}
+	stringOrWord   = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\b(?:NaN|Infinity)\b`)
+)
+
+func disguiseWords(line []byte) []byte {
+	if !bytes.Contains(line, []byte("NaN")) && !bytes.Contains(line, []byte("Infinity")) {
+		return line
+	}
+	return stringOrWord.ReplaceAllFunc(line, func(text []byte) []byte { return []byte(cmp.Or(disguises[string(text)], string(text))) })
+}
+
 // A lineFeeder gives a decoder no more than a line at a time, so that the decoder's place is known.
 type lineFeeder struct {
 	lines   *lineReader
@@ -86,7 +105,7 @@ func (f *lineFeeder) Read(p []byte) (int, error) {
 		if !f.lines.scan() {
 			return 0, cmp.Or(f.lines.err(), io.EOF)
 		}
-		f.pending = f.lines.bytes()
+		f.pending = disguiseWords(f.lines.bytes())
 	}
 	n := copy(p, f.pending)
 	f.pending, f.fed = f.pending[n:], f.fed+n
