@@ -196,6 +196,9 @@ func (a *arena) gatherLists(t arrow.DataType, n int, valid []byte, items arrow.A
 	if size > math.MaxInt32 {
 		return nil, errTooLong
 	}
+	if t.ID() == arrow.MAP { // Arrow allows no null entry or key, even in an unused slot
+		inOrder = inOrder && items.NullN() == 0 && items.(*array.Struct).Field(0).NullN() == 0
+	}
 	if inOrder {
 		return a.build(t, n, valid, buffersOf(offsets), a.slice(items, 0, size)), nil
 	}

@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,7 @@ type sample struct {
 	afterGap  []bool // the row follows an empty one
 	width     int    // the table's number of fields
 	regular   int    // how many rows have that width
+	tidy      int    // how many of those have no quote in the middle of a field
 	err       error
 }
 
@@ -105,6 +107,11 @@ func takeSample(ctx context.Context, in *input, delimiter byte, skip int) sample
 			s.width, s.regular = width, widths[width]
 		}
 	}
+	for _, row := range s.rows {
+		if len(row.fields) == s.width && !row.strayQuote {
+			s.tidy++
+		}
+	}
 	s.width = max(s.width, 1)
 	return s
 }
@@ -112,8 +119,8 @@ func takeSample(ctx context.Context, in *input, delimiter byte, skip int) sample
 // beats prefers the delimiter that splits more rows alike. On a tie the earlier candidate stays, since commas
 // occur inside text and numbers far more often than tabs and semicolons do.
 func (s sample) beats(other sample) bool {
-	if s.regular != other.regular {
-		return s.regular > other.regular
+	if order := cmp.Or(cmp.Compare(s.tidy, other.tidy), cmp.Compare(s.regular, other.regular)); order != 0 {
+		return order > 0
 	}
 	return s.regular > 0 && s.width > 2*other.width
 }

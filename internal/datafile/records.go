@@ -90,9 +90,10 @@ func (l *lineReader) err() error {
 
 // A record is one CSV row. Space around a field is dropped unless it is inside quotes.
 type record struct {
-	line   int
-	fields []string
-	quoted bool // some field was in quotes
+	line       int
+	fields     []string
+	quoted     bool // some field was in quotes
+	strayQuote bool // some other field holds one
 }
 
 func (r record) filled() int {
@@ -125,6 +126,7 @@ func (r *recordReader) next(fields []string) (record, error) {
 	}
 	rec := record{line: r.lines.number, fields: fields[:0]}
 	rest := string(r.lines.bytes())
+	hasQuote := strings.Contains(rest, `"`)
 	for {
 		if len(rec.fields) == maxColumns {
 			return rec, &Error{Line: rec.line, Err: errTooWide}
@@ -144,6 +146,7 @@ func (r *recordReader) next(fields []string) (record, error) {
 				end = len(rest)
 			}
 			field, rest = trimRight(rest[:end]), rest[end:]
+			rec.strayQuote = rec.strayQuote || hasQuote && strings.Contains(field, `"`)
 		}
 		rec.fields = append(rec.fields, field)
 		if rest == "" {
