@@ -1,0 +1,208 @@
+package conformance
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/duck/stream"
+	"github.com/lakepact/lakepact/runtimecheck"
+)
+
+const cannotProduce = "the engine cannot produce this input"
+
+func TestConformance(t *testing.T) {
+	python := os.Getenv("LAKEPACT_TEST_PYTHON")
+	if python == "" {
+		t.Skip("LAKEPACT_TEST_PYTHON is not set")
+	}
+	cases := readCases(t)
+	streams := produce(t, python, cases)
+	check(t, cases)
+	for _, c := range cases {
+		if _, err := os.Stat(streamPath(streams, "pyarrow", c)); err != nil && c.queries["duckdb"] == "" {
+			t.Errorf("no engine can produce %q", c.Name)
+		}
+	}
+
+	t.Run("checker", func(t *testing.T) { runAll(t, cases, 0.8, onChecker) })
+	t.Run("duckdb", func(t *testing.T) { runAll(t, cases, 0.8, onDuckDB) })
+	for library, share := range map[string]float64{"pyarrow": 0.9, "polars": 0.8, "pandas": 0.9, "numpy": 0.6} {
+		t.Run(library, func(t *testing.T) {
+			runAll(t, cases, share, func(t *testing.T, c *testCase) { onLibrary(t, c, streams, library) })
+		})
+	}
+	t.Run("spark", func(t *testing.T) { runAll(t, cases, 0.65, onSpark(t)) })
+}
+
+// runAll demands a share of the cases, so that no engine passes by sitting out.
+func runAll(t *testing.T, cases []*testCase, share float64, judge func(*testing.T, *testCase)) {
+	var ran atomic.Int64
+	var group errgroup.Group
+	group.SetLimit(4) // a Spark case mostly waits for its jobs to be scheduled
+	for _, c := range cases {
+		group.Go(func() error {
+			t.Run(c.Name, func(t *testing.T) {
+				judge(t, c)
+				ran.Add(1)
+			})
+			return nil
+		})
+	}
+	_ = group.Wait()
+	if t.Logf("ran %d of %d cases", ran.Load(), len(cases)); float64(ran.Load()) < share*float64(len(cases)) {
+		t.Error("too few")
+	}
+}
+
+func onChecker(t *testing.T, c *testCase) {
+	if c.queries["duckdb"] == "" {
+		t.Skip(cannotProduce)
+	}
+	onTypes := []diag.Rule{diag.TypeMismatch, diag.UnsupportedType, diag.MissingColumn, diag.ExtraColumn}
+	if c.Cast == "refused" != (len(c.errors) > 0) || slices.ContainsFunc(c.errors, func(d diag.Diagnostic) bool { return !slices.Contains(onTypes, d.Rule) }) {
+		t.Errorf("the cast is %s, but the checker says %v", c.Cast, c.errors)
+	}
+}
+
+func onDuckDB(t *testing.T, c *testCase) {
+	if c.queries["duckdb"] == "" {
+		t.Skip(cannotProduce)
+	}
+	rows := must(stream.Run(t.Context(), stream.Query{SQL: c.queries["duckdb"], Namespace: "public", TempDir: t.TempDir()}))
+	defer rows.Release()
+	c.expectCast(t, rows.Columns())
+	c.expectDelivery(t, rows, c.options(rows.Columns()))
+}
+
+func streamPath(folder, library string, c *testCase) string {
+	return filepath.Join(folder, fmt.Sprint(library, "-", c.number))
+}
+
+// onLibrary skips an input that the library turned into another type, as Polars does with seconds.
+func onLibrary(t *testing.T, c *testCase, streams, library string) {
+	open := func(library string) (array.RecordReader, contract.Type) {
+		data, err := os.ReadFile(streamPath(streams, library, c))
+		if err != nil {
+			t.Skip(cannotProduce)
+		}
+		rows := must(ipc.NewReader(bytes.NewReader(data)))
+		return rows, contract.StructOf(runtimecheck.ColumnsOf(rows.Schema())...)
+	}
+	_, wanted := open("pyarrow")
+	rows, produced := open(library)
+	if !produced.Equal(wanted) {
+		t.Skip(cannotProduce)
+	}
+	c.expectCast(t, produced.Fields)
+	c.expectDelivery(t, rows, c.options(nil))
+}
+
+func (c *testCase) options(produced []contract.Column) runtimecheck.Options {
+	opts := runtimecheck.Options{Produced: produced, Table: "public.own"}
+	opts.Referenced = func(context.Context, string, string) (array.RecordReader, error) {
+		return rowsOf([]contract.Column{{Name: "id", Type: contract.Of(contract.Int64), Nullable: true}}, map[string][]any{"id": c.Referenced}), nil
+	}
+	if len(c.Existing.names) > 0 {
+		opts.ExistingRows = int64(len(c.Existing.values[c.Existing.names[0]]))
+		opts.Existing = func(_ context.Context, names []string) (array.RecordReader, error) {
+			unwanted := func(column contract.Column) bool { return !slices.Contains(names, column.Name) }
+			return rowsOf(slices.DeleteFunc(slices.Clone(c.declared.Columns), unwanted), c.Existing.values), nil
+		}
+	}
+	return opts
+}
+
+func rowsOf(columns []contract.Column, values map[string][]any) array.RecordReader {
+	schema := must(runtimecheck.ArrowSchema(columns))
+	var arrays []arrow.Array
+	for _, field := range schema.Fields() {
+		arrays = append(arrays, arrayOf(field.Type, values[field.Name]))
+	}
+	return must(array.NewRecordReader(schema, []arrow.RecordBatch{array.NewRecordBatch(schema, arrays, -1)}))
+}
+
+func arrayOf(t arrow.DataType, values []any) arrow.Array {
+	parsed, _, err := array.FromJSON(memory.DefaultAllocator, t, bytes.NewReader(must(json.Marshal(values))), array.WithUseNumber())
+	return must(parsed, err)
+}
+
+func (c *testCase) expectCast(t *testing.T, produced []contract.Column) {
+	if c.declared.AllowExtra {
+		produced = slices.DeleteFunc(slices.Clone(produced), func(column contract.Column) bool { return c.Contract.values[column.Name] == "" })
+	}
+	if got := contract.Cast(contract.StructOf(produced...), contract.StructOf(c.declared.Columns...)); got.String() != c.Cast {
+		t.Errorf("the cast from %s is %s, want %s", contract.StructOf(produced...), got, c.Cast)
+	}
+}
+
+func (c *testCase) expectReport(t *testing.T, report runtimecheck.Report) {
+	got := map[string]int64{}
+	for _, v := range report.Violations {
+		got[strings.TrimPrefix(v.Column+" "+v.Constraint, "v ")] = v.Count
+		if len(v.Samples) == 0 && c.Cast != "refused" && v.Constraint != "min_rows" || v.Place == "" {
+			t.Errorf("no sample or no place in %v", v)
+		}
+	}
+	if !maps.Equal(got, c.Violations) {
+		t.Errorf("got %v, want %v\n%s", got, c.Violations, report)
+	}
+}
+
+func (c *testCase) expectDelivery(t *testing.T, source array.RecordReader, opts runtimecheck.Options) {
+	rows, err := runtimecheck.NewReader(t.Context(), c.declared, source, opts)
+	if err == nil {
+		defer rows.Release()
+		if err = c.expectValues(t, rows); err == nil {
+			c.expectReport(t, rows.Report())
+		}
+	}
+	if failure, ok := errors.AsType[*runtimecheck.Failure](err); ok {
+		c.expectReport(t, failure.Report)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// expectValues compares rows that keep their contract with those that the case says are stored.
+func (c *testCase) expectValues(t *testing.T, rows array.RecordReader) error {
+	pieces := make([][]arrow.Array, rows.Schema().NumFields())
+	for rows.Next() {
+		for i, column := range rows.RecordBatch().Columns() {
+			column.Retain()
+			pieces[i] = append(pieces[i], column)
+		}
+	}
+	if rows.Err() != nil {
+		return rows.Err()
+	}
+	stored := maps.Clone(c.Values.values)
+	maps.Copy(stored, c.Stored.values)
+	for i, field := range rows.Schema().Fields() {
+		got, want := arrow.NewChunked(field.Type, pieces[i]), arrow.NewChunked(field.Type, []arrow.Array{arrayOf(field.Type, stored[field.Name])})
+		if !array.ChunkedApproxEqual(got, want, array.WithNaNsEqual(true), array.WithAbsTolerance(0)) {
+			t.Errorf("%s is stored as %v, want %v", field.Name, pieces[i], want.Chunks())
+		}
+	}
+	if rows.Schema().NumFields() != len(stored) {
+		t.Errorf("the stored columns are %s", rows.Schema())
+	}
+	return nil
+}
