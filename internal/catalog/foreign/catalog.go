@@ -1,0 +1,182 @@
+package foreign
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/lakepact/lakepact/internal/catalog/icemeta"
+)
+
+// refreshEvery is how old the answers may get while someone asks for Version.
+const refreshEvery = 30 * time.Second
+
+// Catalog remembers what a REST catalog answered. It is safe for concurrent use.
+type Catalog struct {
+	location string
+	client   *client
+	// life outlasts any one caller, so that a slow answer is there for the next.
+	life context.Context
+	end  context.CancelFunc
+	// slots bounds the requests under way, and broken ends the queue for them once one has failed.
+	slots  chan struct{}
+	broken atomic.Pointer[error]
+
+	branches memo[string, *branch]
+	lists    memo[key, []string]
+	tables   memo[key, *Table]
+
+	changes    atomic.Int64
+	refreshed  atomic.Int64
+	refreshing atomic.Bool
+}
+
+type key struct{ ref, name string }
+
+// Is reports whether a catalog's location is a REST catalog's.
+func Is(location string) bool {
+	return strings.HasPrefix(location, "http://") || strings.HasPrefix(location, "https://")
+}
+
+// Open makes no request. chosen means that the user named the catalog, and not only a project.
+func Open(location string, chosen bool) (*Catalog, error) {
+	origin, err := url.Parse(strings.ReplaceAll(location, refPlaceholder, icemeta.MainBranch))
+	if err != nil || origin.Host == "" || origin.User != nil || strings.Contains(strings.SplitN(location, "/", 4)[2], refPlaceholder) {
+		return nil, errors.New("a REST catalog is https://HOST/PATH, with ?warehouse=NAME if it needs one, and no password; tokens go in " + hostTokensVariable)
+	}
+	c := &Catalog{location: location, slots: make(chan struct{}, parallelism)}
+	if c.client, err = newClient(origin, chosen); err != nil {
+		return nil, err
+	}
+	c.life, c.end = context.WithCancel(context.Background())
+	c.branches.changes, c.lists.changes, c.tables.changes = &c.changes, &c.changes, &c.changes
+	c.branches.fetch, c.lists.fetch, c.tables.fetch = c.fetchBranch, c.fetchList, c.fetchTable
+	c.refreshed.Store(time.Now().UnixNano())
+	return c, nil
+}
+
+// Close ends the requests under way.
+func (c *Catalog) Close() {
+	c.end()
+	c.client.http.CloseIdleConnections()
+}
+
+func (c *Catalog) fetchBranch(ref string, last *branch) (*branch, error) {
+	if last != nil {
+		return last, nil
+	}
+	b, err := c.client.connect(c.life, c.location, ref)
+	if err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+// request runs one call on a ref's branch, when a slot is free.
+func request[V any](c *Catalog, ref string, call func(*branch) (V, error)) (value V, _ error) {
+	b, err := c.branches.get(c.life, ref)
+	if err != nil {
+		return value, err
+	}
+	c.slots <- struct{}{}
+	defer func() { <-c.slots }()
+	if err := c.broken.Load(); err != nil {
+		return value, *err
+	}
+	if value, err = call(b); errors.Is(err, errSilent) {
+		c.broken.Store(&err)
+	}
+	return value, err
+}
+
+func (c *Catalog) fetchList(k key, _ []string) ([]string, error) {
+	return request(c, k.ref, func(b *branch) ([]string, error) { return b.list(c.life, k.name) })
+}
+
+// fetchTable matches a name in any case, as SQL does.
+func (c *Catalog) fetchTable(k key, last *Table) (*Table, error) {
+	load := func(name string) (*Table, error) {
+		return request(c, k.ref, func(b *branch) (*Table, error) { return b.table(c.life, name, last) })
+	}
+	if last != nil {
+		return load(last.Name)
+	}
+	if t, err := load(k.name); t != nil || err != nil {
+		return t, err
+	}
+	namespace, _, _ := strings.Cut(k.name, ".")
+	if name := c.spelling(key{k.ref, c.spelling(key{k.ref, ""}, namespace)}, k.name); name != k.name {
+		return load(name)
+	}
+	return nil, nil
+}
+
+// spelling returns the name as a listing has it. Listing may be forbidden where loading is not.
+func (c *Catalog) spelling(listing key, name string) string {
+	listed, _ := c.lists.get(c.life, listing)
+	if i := slices.IndexFunc(listed, func(known string) bool { return strings.EqualFold(known, name) }); i >= 0 && !slices.Contains(listed, name) {
+		return listed[i]
+	}
+	return name
+}
+
+// Tables returns each named table, or nil and why if it could not be loaded, or
+// nil and no error if there is none. Once ctx ends, the rest are ErrPending.
+func (c *Catalog) Tables(ctx context.Context, ref string, names []string) ([]*Table, []error) {
+	for _, name := range names {
+		c.tables.start(key{ref, name})
+	}
+	tables, failures := make([]*Table, len(names)), make([]error, len(names))
+	for i, name := range names {
+		if tables[i], failures[i] = c.tables.get(ctx, key{ref, name}); failures[i] != nil {
+			tables[i], failures[i] = nil, fmt.Errorf("cannot load %s at %s from the catalog %s: %w", name, ref, root(c.client.origin), failures[i])
+		}
+	}
+	return tables, failures
+}
+
+// LacksRef reports whether the catalog has no branches of its own and none of
+// these tables, of which there is at least one, has one by the name asked for.
+func LacksRef(tables []*Table) bool {
+	found := slices.DeleteFunc(slices.Clone(tables), func(t *Table) bool { return t == nil })
+	return len(found) > 0 && !slices.ContainsFunc(found, func(t *Table) bool { return !t.lacksRef })
+}
+
+// Names lists the tables for suggestions, as far as the catalog does so before ctx ends.
+func (c *Catalog) Names(ctx context.Context, ref string) (names []string) {
+	namespaces, _ := c.lists.get(ctx, key{ref, ""})
+	for _, namespace := range namespaces {
+		c.lists.start(key{ref, namespace})
+	}
+	for _, namespace := range namespaces {
+		listed, _ := c.lists.get(ctx, key{ref, namespace})
+		names = append(names, listed...)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Version changes whenever asking again would give another answer. It never
+// waits: answers that have grown old are fetched again in the background.
+func (c *Catalog) Version() int64 {
+	if time.Since(time.Unix(0, c.refreshed.Load())) > refreshEvery && c.refreshing.CompareAndSwap(false, true) {
+		go func() {
+			defer c.refreshing.Store(false)
+			c.refresh()
+		}()
+	}
+	return c.changes.Load()
+}
+
+func (c *Catalog) refresh() {
+	c.broken.Store(nil)
+	c.branches.refresh()
+	c.lists.refresh()
+	c.tables.refresh()
+	c.refreshed.Store(time.Now().UnixNano())
+}
