@@ -170,10 +170,10 @@ func (e Env) expand(patterns []string) ([]string, error) {
 
 // path finds a file that the user named. It stays as typed where that works, for messages.
 func (e Env) path(name string) string {
-	if working, _ := os.Getwd(); working == e.Dir || name == "-" || filepath.IsAbs(name) {
+	if working, _ := os.Getwd(); working == e.Dir || name == "-" {
 		return name
 	}
-	return filepath.Join(e.Dir, name)
+	return e.abs(name)
 }
 
 // nameFiles leaves folders out of the log, which others read.

@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"strings"
 
 	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/catalog/foreign"
 )
 
 // OpenCatalog opens the place's catalog. Unless create is set, a catalog that
 // does not exist is catalog.ErrNoCatalog, and nothing is made.
 func (p Place) OpenCatalog(ctx context.Context, create bool) (*catalog.Catalog, error) {
-	if strings.HasPrefix(p.Catalog, "http://") || strings.HasPrefix(p.Catalog, "https://") {
+	if foreign.Is(p.Catalog) {
 		return nil, &catalog.Refusal{
 			Rule:    catalog.ReadOnly,
 			Problem: "the catalog " + catalog.Redact(p.Catalog) + " is an Iceberg REST catalog, which serves only check, describe, infer, lock and the editor",

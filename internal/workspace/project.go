@@ -80,7 +80,7 @@ func (w *Workspace) load(ctx context.Context, root, ref string, kept *cache) (*P
 // connect settles a project's place, and opens its sources there.
 func (w *Workspace) connect(ctx context.Context, p *Project, root string, project *parsers.Project) error {
 	p.Place = newPlace(root, project, w.options.Catalog, p.chosenRef)
-	p.stamp = p.stampOfSources(project)
+	p.stamp = p.stampOfSources(project) + w.foreignStamp(p.Place)
 	lock, lockErr := readLock(root)
 	shelf, commit, err := w.shelfOf(ctx, p.Place, lock, p.chosenRef != "")
 	if lockErr != nil && commit == "" && !w.options.Running && !w.options.Locking {

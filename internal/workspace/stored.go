@@ -12,6 +12,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/catalog/foreign"
 )
 
 // stored is what the checker needs of a table that holds rows. The lock file keeps these.
@@ -117,8 +118,9 @@ func (c *catalogShelf) readers(ctx context.Context, table string) (readers []ana
 
 // catalogs keeps each catalog open for as long as its workspace.
 type catalogs struct {
-	mu   sync.Mutex
-	open map[string]*catalog.Catalog
+	mu      sync.Mutex
+	open    map[string]*catalog.Catalog
+	foreign map[string]*foreign.Catalog
 }
 
 func (c *catalogs) get(ctx context.Context, place Place) (*catalog.Catalog, error) {
@@ -140,12 +142,21 @@ func (c *catalogs) close() {
 	for _, opened := range c.open {
 		_ = opened.Close() // it was only read
 	}
+	for _, opened := range c.foreign {
+		opened.Close()
+	}
 	clear(c.open)
+	clear(c.foreign)
 }
 
 // shelfOf opens a project's catalog at its ref, or else its lock file. The shelf is
 // nil if there is neither.
 func (w *Workspace) shelfOf(ctx context.Context, place Place, lock *lockFile, refGiven bool) (_ shelf, commit string, err error) {
+	if opened, err := w.foreign(place); err != nil {
+		return nil, "", err
+	} else if opened != nil {
+		return &foreignShelf{catalog: opened, ref: place.Ref, serving: w.options.Isolated, lock: lock}, "", nil
+	}
 	if !w.options.Offline {
 		opened, err := w.catalogs.get(ctx, place)
 		if err == nil {

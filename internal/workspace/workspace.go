@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/catalog/foreign"
 	"github.com/lakepact/lakepact/internal/duck"
 )
 
@@ -41,7 +42,7 @@ type Workspace struct {
 // Open loads and checks the projects in these absolute folders.
 func Open(ctx context.Context, roots []string, options Options) (*Workspace, error) {
 	options.Catalog = resolve(options.Dir, options.Catalog)
-	w := &Workspace{options: options, engine: duck.NewBinder(), catalogs: &catalogs{open: map[string]*catalog.Catalog{}}}
+	w := &Workspace{options: options, engine: duck.NewBinder(), catalogs: &catalogs{open: map[string]*catalog.Catalog{}, foreign: map[string]*foreign.Catalog{}}}
 	if options.Isolated {
 		w.engine = duck.NewIsolated()
 	}
@@ -117,7 +118,7 @@ func (w *Workspace) Refresh(ctx context.Context) (*Workspace, error) {
 	return w.change(ctx, func(p *Project) (*Project, error) {
 		place := newPlace(p.Root, p.Snapshot.Project(), w.options.Catalog, p.chosenRef)
 		commit, err := w.commitAt(ctx, place)
-		if err != nil || place == p.Place && commit == p.Commit && p.stamp == p.stampOfSources(p.Snapshot.Project()) {
+		if err != nil || place == p.Place && commit == p.Commit && p.stamp == p.stampOfSources(p.Snapshot.Project())+w.foreignStamp(place) {
 			return p, err
 		}
 		return w.reconnect(ctx, p, p.chosenRef)
@@ -125,7 +126,7 @@ func (w *Workspace) Refresh(ctx context.Context) (*Workspace, error) {
 }
 
 func (w *Workspace) commitAt(ctx context.Context, place Place) (string, error) {
-	if w.options.Offline {
+	if w.options.Offline || foreign.Is(place.Catalog) {
 		return "", nil
 	}
 	opened, err := w.catalogs.get(ctx, place)

@@ -140,11 +140,19 @@ func (c *Catalog) Tables(ctx context.Context, ref string, names []string) ([]*Ta
 	return tables, failures
 }
 
-// LacksRef reports whether the catalog has no branches of its own and none of
-// these tables, of which there is at least one, has one by the name asked for.
-func LacksRef(tables []*Table) bool {
-	found := slices.DeleteFunc(slices.Clone(tables), func(t *Table) bool { return t == nil })
-	return len(found) > 0 && !slices.ContainsFunc(found, func(t *Table) bool { return !t.lacksRef })
+// LacksRef reports whether a ref looks mistyped: the catalog has no branches of
+// its own, tables were loaded at it, and none has a branch or tag of that name.
+func (c *Catalog) LacksRef(ref string) (lacks bool) {
+	c.tables.mu.Lock()
+	defer c.tables.mu.Unlock()
+	for k, a := range c.tables.answers {
+		if k.ref == ref && a.value != nil {
+			if lacks = a.value.lacksRef; !lacks {
+				break
+			}
+		}
+	}
+	return lacks
 }
 
 // Names lists the tables for suggestions, as far as the catalog does so before ctx ends.

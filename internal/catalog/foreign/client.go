@@ -28,6 +28,7 @@ const (
 var (
 	errNotFound    = errors.New("not found")
 	errNotModified = errors.New("not modified")
+	errSilent      = fmt.Errorf("it gave no answer in %s", requestTime)
 )
 
 // client calls one host. Its credentials go nowhere else.
@@ -94,7 +95,7 @@ func (c *client) once(ctx context.Context, address, etag string) ([]byte, string
 	reply, err := c.http.Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		if failed.Timeout() {
-			return nil, "", fmt.Errorf("it gave no answer in %s", requestTime)
+			return nil, "", errSilent
 		}
 		return nil, "", passing{failed.Err}
 	}

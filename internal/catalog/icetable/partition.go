@@ -24,6 +24,7 @@ func partitionFields(schema *iceberg.Schema, terms []string) ([]icemeta.Partitio
 		columns[field.Name], taken[field.Name] = field, true
 	}
 	var fields []icemeta.PartitionField
+	var decimal iceberg.Type
 	for _, term := range terms {
 		source, transform, err := partitionTerm(columns, strings.TrimSpace(term))
 		if err != nil {
@@ -32,6 +33,13 @@ func partitionFields(schema *iceberg.Schema, terms []string) ([]icemeta.Partitio
 		field := icemeta.PartitionField{SourceID: source.ID, Name: source.Name, Transform: transform.String()}
 		if slices.ContainsFunc(fields, func(f icemeta.PartitionField) bool { return f.SourceID == source.ID && f.Transform == field.Transform }) {
 			return nil, fmt.Errorf("cannot partition by %q twice", term)
+		}
+		// iceberg-go gives every decimal in a manifest the same Avro name.
+		if t, ok := transform.ResultType(source.Type).(iceberg.DecimalType); ok {
+			if decimal != nil && !decimal.Equals(t) {
+				return nil, fmt.Errorf("cannot partition by %q: a table's decimal partition columns must all have one precision and scale", term)
+			}
+			decimal = t
 		}
 		// Manifests use the name in Avro, and only an identity may share its column's.
 		name := notInAvroName.ReplaceAllString(source.Name, "_")

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/lakepact/lakepact/internal/catalog/crash"
 	"github.com/lakepact/lakepact/internal/catalog/storage"
 )
 
@@ -130,6 +131,7 @@ func (w *Warehouse) Remove(ctx context.Context, locations []string) error {
 		if err != nil {
 			return err
 		}
+		crash.Point()
 		return w.store.Remove(ctx, key)
 	})
 }

@@ -36,7 +36,9 @@ func BenchmarkWriteLineitem(b *testing.B) {
 	var ours, theirs cost
 	var table *icetable.Table
 	for b.Loop() {
-		theirs.add(func() { exec("COPY (" + source.SQL + ") TO " + duck.Literal(input+".copy") + " (FORMAT parquet, COMPRESSION zstd)") })
+		theirs.add(func() {
+			exec("COPY (" + source.SQL + ") TO " + duck.Literal(input+".copy") + " (FORMAT parquet, COMPRESSION zstd)")
+		})
 		ours.add(func() {
 			rows := must(stream.Run(b.Context(), stream.Query{SQL: "FROM lineitem", Views: []stream.View{{Name: "lineitem", Source: source}}}))
 			defer rows.Release()

@@ -100,5 +100,5 @@ func TestManyAppendsKeepFewManifests(t *testing.T) {
 	if err != nil || manifests > 10 {
 		t.Errorf("got %d manifests, %v", manifests, err)
 	}
-	l.expect(change.Base, "SELECT list(epoch_ns(t.at)) = range(70) FROM t", "true")
+	l.expect(change.Base, "SELECT count(*), bool_and(epoch_ns(t.at) = n - 1) FROM (SELECT *, row_number() OVER () AS n FROM t) t", "70,true")
 }

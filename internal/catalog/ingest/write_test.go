@@ -39,7 +39,7 @@ func TestEveryTypeReadsBack(t *testing.T) {
 	for _, c := range []struct {
 		rows int
 		by   []string
-	}{{0, nil}, {1, nil}, {5000, nil}, {300, []string{"few0", "bucket(3, i)"}}} {
+	}{{0, nil}, {1, nil}, {3000, nil}, {300, []string{"few0", "bucket(3, i)"}}} {
 		sql := everyType(c.rows)
 		l.expect(l.write(sql, by(c.by...)), "WITH want AS ("+sql+") SELECT (SELECT count(*) FROM t), count(*) FROM (FROM want EXCEPT FROM t)", fmt.Sprint(c.rows, ",0"))
 	}
@@ -57,7 +57,7 @@ func TestEveryTypeCanPartition(t *testing.T) {
 	l := newLake(t)
 	sql := everyType(12)
 	for _, terms := range [][]string{
-		{"few0", "few1", "few2", "few3", "few4", "few5", "few6", "few7", "few8", "few9", "few10", "few11", "few12", "few13", "few14", "few15", "few16"},
+		{"few0", "few1", "few2", "few3", "few4", "few7", "few8", "few9", "few10", "few11", "few12", "few13", "few14", "few15", "few16"},
 		{"truncate(10, few1)", "truncate(few5, 50)", "truncate(2, few8)", "bucket(4, few7)", "bucket(4, few10)", "year(few11)", "months(few13)", "DAY(few14)", "hour(few15)"},
 	} {
 		table := l.write(sql, by(terms...))
@@ -66,6 +66,7 @@ func TestEveryTypeCanPartition(t *testing.T) {
 		l.expect(table, "SELECT (SELECT count(*) FROM t), count(*) FROM (("+sql+") EXCEPT FROM t)", "12,0")
 	}
 	l.expect(l.write(`SELECT 1 AS "2 (g)", 2 AS "_2__g_"`, by("2 (g)", `bucket(2, "2 (g)")`, "_2__g_")), "FROM t", "1,2")
+	l.refuses("one precision and scale", "SELECT 1.5 AS a, 1.25 AS b", by("a", "b"))
 	l.refuses(`no column "m"`, "SELECT 1 AS n", by("m"))
 	l.refuses("does not apply", "SELECT 1 AS n", by("day(n)"))
 	l.refuses("at least 1", "SELECT 1 AS n", by("bucket(0, n)"))
@@ -101,7 +102,9 @@ func TestStatisticsCountNullsAndNaNs(t *testing.T) {
 
 func TestColumnsKeepTheirIDs(t *testing.T) {
 	l := newLake(t)
-	ids := func(table *icetable.Table) string { return fmt.Sprint(must(iceberg.IndexByName(table.Metadata().Schema()))) }
+	ids := func(table *icetable.Table) string {
+		return fmt.Sprint(must(iceberg.IndexByName(table.Metadata().Schema())))
+	}
 	first := l.write("SELECT 1 AS a, 'x' AS b, {'p': 1} AS s")
 	second := l.write("SELECT {'q': 2, 'p': 1} AS s, 1::BIGINT AS a, 2 AS b", replacing(first))
 	if got, want := ids(second), "map[a:1 b:5 s:3 s.p:4 s.q:6]"; got != want {

@@ -187,7 +187,7 @@ func (s *server) config(r *http.Request) (any, error) {
 	}
 	return map[string]any{
 		"defaults":  orEmpty(s.Config),
-		"overrides": map[string]string{"prefix": refPrefix + base64.RawURLEncoding.EncodeToString([]byte(ref))},
+		"overrides": map[string]string{"prefix": refPrefix + base64.RawURLEncoding.EncodeToString([]byte(ref)), "lakepact.ref": ref},
 		"endpoints": endpoints,
 	}, nil
 }

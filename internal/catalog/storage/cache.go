@@ -33,11 +33,14 @@ type cache struct {
 
 func (c *cache) open() {
 	home, err := os.UserCacheDir()
-	if err != nil {
-		c.err = fmt.Errorf("files from S3 need a cache folder: %w", err)
+	chosen := os.Getenv("LAKEPACT_CACHE_DIR")
+	if err != nil && chosen == "" {
+		c.err = fmt.Errorf("files from S3 need a cache: %w; set LAKEPACT_CACHE_DIR", err)
 		return
 	}
-	c.dir = filepath.Join(home, "lakepact", "s3")
+	if c.dir, c.err = filepath.Abs(filepath.Join(cmp.Or(chosen, filepath.Join(home, "lakepact")), "s3")); c.err != nil {
+		return
+	}
 	if c.err = os.MkdirAll(c.dir, 0o700); c.err == nil {
 		c.trim()
 	}

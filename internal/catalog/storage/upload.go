@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"os"
+
+	"github.com/lakepact/lakepact/internal/catalog/crash"
 )
 
 // Upload is a file being written. It holds no descriptor between writes, so a
@@ -24,7 +26,10 @@ func (u *Upload) Write(p []byte) (int, error) {
 }
 
 // Finish returns once the file would survive a crash.
-func (u *Upload) Finish(ctx context.Context) error { return u.finish(ctx) }
+func (u *Upload) Finish(ctx context.Context) error {
+	crash.Point()
+	return u.finish(ctx)
+}
 
 // Abort drops an unfinished file.
 func (u *Upload) Abort() { _ = os.Remove(u.path) }

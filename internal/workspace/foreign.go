@@ -1,0 +1,116 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/catalog/foreign"
+)
+
+const (
+	// A server waits this long for another catalog, once. Later answers arrive through Refresh.
+	serverPatience = 500 * time.Millisecond
+	// Names only feed suggestions, so a command does not wait long for them either.
+	listingPatience = 5 * time.Second
+)
+
+// foreignShelf is someone else's Iceberg REST catalog. It knows of no readers, and of no null counts.
+type foreignShelf struct {
+	catalog *foreign.Catalog
+	ref     string
+	// serving means that a table which cannot be had is taken from lock, or else is unknown.
+	serving bool
+	lock    *lockFile
+	slow    atomic.Bool
+}
+
+func (f *foreignShelf) patience(ctx context.Context, command time.Duration) (context.Context, context.CancelFunc) {
+	switch {
+	case f.slow.Load():
+		return context.WithTimeout(ctx, 0)
+	case f.serving:
+		return context.WithTimeout(ctx, serverPatience)
+	case command > 0:
+		return context.WithTimeout(ctx, command)
+	}
+	return context.WithCancel(ctx)
+}
+
+func (f *foreignShelf) tables(ctx context.Context, ref string, names []string) ([]*stored, error) {
+	waiting, cancel := f.patience(ctx, 0)
+	defer cancel()
+	tables, failures := f.catalog.Tables(waiting, cmp.Or(ref, f.ref), names)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if !f.serving && f.catalog.LacksRef(cmp.Or(ref, f.ref)) {
+		return nil, fmt.Errorf("%w %q: the catalog has no branches of its own, and none of the tables read has an Iceberg branch or tag of that name",
+			catalog.ErrUnknownRef, cmp.Or(ref, f.ref))
+	}
+	found := make([]*stored, len(names))
+	for i, t := range tables {
+		switch {
+		case t != nil:
+			found[i] = &stored{Name: t.Name, Contract: t.Contract, Rows: t.Rows, Metadata: t.Metadata}
+		case failures[i] != nil && !f.serving:
+			return nil, fmt.Errorf("%w\n`lakepact check --offline` reads %s instead", failures[i], LockName)
+		case failures[i] != nil:
+			if found[i] = f.standIn(ctx, ref, names[i]); errors.Is(failures[i], foreign.ErrPending) {
+				f.slow.Store(true)
+			}
+		}
+	}
+	return found, nil
+}
+
+func (f *foreignShelf) standIn(ctx context.Context, ref, name string) *stored {
+	if f.lock != nil && f.lock.Ref == f.ref {
+		if locked, err := f.lock.tables(ctx, ref, []string{name}); err == nil && locked[0] != nil {
+			return locked[0]
+		}
+	}
+	return &stored{Name: name, Unknown: true}
+}
+
+func (f *foreignShelf) names(ctx context.Context) ([]string, error) {
+	waiting, cancel := f.patience(ctx, listingPatience)
+	defer cancel()
+	names := f.catalog.Names(waiting, f.ref)
+	if f.serving && waiting.Err() != nil {
+		f.slow.Store(true)
+	}
+	return names, ctx.Err()
+}
+
+func (*foreignShelf) readers(context.Context, string) ([]analyzer.Reader, error) { return nil, nil }
+
+// foreign returns the place's REST catalog, or nil if it has none or the workspace does not use it.
+func (w *Workspace) foreign(place Place) (*foreign.Catalog, error) {
+	if !foreign.Is(place.Catalog) || w.options.Offline || w.options.Running {
+		return nil, nil
+	}
+	w.catalogs.mu.Lock()
+	defer w.catalogs.mu.Unlock()
+	if found := w.catalogs.foreign[place.Catalog]; found != nil {
+		return found, nil
+	}
+	opened, err := foreign.Open(place.Catalog, place.Chosen)
+	if err == nil {
+		w.catalogs.foreign[place.Catalog] = opened
+	}
+	return opened, err
+}
+
+// foreignStamp changes when the place's REST catalog has something new to say.
+func (w *Workspace) foreignStamp(place Place) string {
+	if opened, _ := w.foreign(place); opened != nil {
+		return fmt.Sprint(opened.Version())
+	}
+	return ""
+}
