@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strconv"
 
 	"github.com/apache/iceberg-go"
 
@@ -44,13 +45,18 @@ func sideOf(ctx context.Context, base, t *Table) (side, error) {
 	if base != nil {
 		ancestor = base.metadata.CurrentSnapshotID
 	}
-	snapshots, reached := t.metadata.Since(ancestor)
-	if !reached || len(s.remove) > 0 {
+	// After an earlier replay, base is not among t's snapshots, but a copy of its changes is.
+	snapshots, _ := t.metadata.Since(ancestor)
+	inBase := func(id int64) bool { return base != nil && base.metadata.Snapshot(&id) != nil }
+	if len(s.remove) > 0 {
 		s.mode = Overwrite
 	}
 	for _, snapshot := range snapshots {
-		if !reached && base != nil && base.metadata.Snapshot(&snapshot.ID) != nil {
-			break // the two histories meet here
+		if inBase(snapshot.ID) {
+			break
+		}
+		if original, err := strconv.ParseInt(snapshot.Summary[replayedKey], 10, 64); err == nil && inBase(original) {
+			continue
 		}
 		if snapshot.Summary[replacedKey] != "" {
 			s.mode = Replace
@@ -123,6 +129,7 @@ func Replay(ctx context.Context, base, source, target *Table, matches Matcher) (
 			return nil, err
 		}
 	}
+	ours.replayed = a.CurrentSnapshotID
 	return d.commit(ctx, ours.edit)
 }
 

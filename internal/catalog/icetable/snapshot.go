@@ -26,6 +26,7 @@ const (
 
 	// Keys of a snapshot's summary.
 	replacedKey = icemeta.PropertyPrefix + "replaced"
+	replayedKey = icemeta.PropertyPrefix + "replayed-snapshot"
 	filtersKey  = icemeta.PropertyPrefix + "overwrite-filters"
 )
 
@@ -45,6 +46,8 @@ type edit struct {
 	mode        Mode
 	add, remove []iceberg.DataFile
 	filters     []string
+	// replayed is the snapshot, on another branch, up to which this repeats the changes.
+	replayed *int64
 }
 
 // Next returns a copy of the metadata to make the next version from. Its
@@ -264,6 +267,9 @@ func (e edit) summary(parent *icemeta.Snapshot) map[string]string {
 	}
 	if e.mode == Replace {
 		summary[replacedKey], parent = "true", nil
+	}
+	if e.replayed != nil {
+		summary[replayedKey] = strconv.FormatInt(*e.replayed, 10)
 	}
 	if len(e.filters) > 0 {
 		encoded, _ := json.Marshal(e.filters) // strings always encode

@@ -64,9 +64,12 @@ func TestReplay(t *testing.T) {
 		}
 	}
 
-	// Replaying again from the same base adds nothing twice.
-	once := must(l.replay(base, added, alsoAdded))
-	l.expect(must(l.replay(base, l.write(row(4, 40), appending(added)), once)), "SELECT n FROM t ORDER BY n", "10 20 30 31 40")
+	// A branch that goes on after a replay replays again, and nothing is added twice.
+	once, more := must(l.replay(base, added, alsoAdded)), l.write(row(3, 32), appending(added))
+	l.expect(must(l.replay(base, more, once)), "SELECT n FROM t ORDER BY n", "10 20 30 31 32")
+	l.expect(must(l.replay(added, more, once)), "SELECT n FROM t ORDER BY n", "10 20 30 31 32")
+	again := l.write(row(1, 12), overwriting(first, "day = 1"))
+	l.expect(must(l.replay(first, again, must(l.replay(base, first, second)))), "SELECT n FROM t ORDER BY n", "12 21")
 }
 
 func TestUndoOneAppend(t *testing.T) {
