@@ -154,6 +154,26 @@ func TestOverwriteKeepsEveryOtherRow(t *testing.T) {
 	l.expect(l.write("SELECT 2 AS x", overwriting(nil, "x = 2")), "FROM t", "2")
 }
 
+func TestFilterOnPartitionsOpensNoOtherFile(t *testing.T) {
+	l := newLake(t)
+	table := l.write("SELECT i, DATE '1969-12-25' + nullif(i, 0)::INT AS day, 'it''s ' || i % 2 AS kind, i % 2 = 0 AS even FROM range(12) r(i)", by("day", "kind", "even", "i"))
+	table = l.write("SELECT *, 1 AS n FROM (SELECT 12 AS i, DATE '2026-01-31' AS day, 'x' AS kind, true AS even)", appending(table))
+	whole := must(scan.Whole(l.ctx, table))
+	count := func(sql string, want int64) {
+		t.Helper()
+		if got, err := whole.Count(l.ctx, scan.Filter{SQL: sql}); got != want || err != nil {
+			t.Errorf("%s: got %d, %v; want %d", sql, got, err, want)
+		}
+	}
+	count("day IS NULL OR n = 1", 2)
+	count("try(n > 0)", 1)
+	count("n IS NULL AND even", 6)
+	l.check(os.Remove(strings.TrimPrefix(whole.Files()[4].FilePath(), "file://")))
+	count("day IS NULL OR day < '1969-12-27' OR i = 12", 3)
+	count("kind = 'it''s 1' AND NOT even", 6)
+	count("day = '2000-01-01'", 0)
+}
+
 func TestWriterRefusesANullInARequiredColumn(t *testing.T) {
 	l := newLake(t)
 	rows := must(scan.Read(l.ctx, l.write("SELECT NULL::INT AS n"), nil, scan.Filter{}))

@@ -63,7 +63,7 @@ func (p Part) Read(ctx context.Context, columns []string, filter Filter) (array.
 		}
 		selected[i], wanted[i] = fmt.Sprint("#", at+1), all[at]
 	}
-	rows, err := p.run(ctx, "", "SELECT "+strings.Join(selected, ", ")+" FROM rows WHERE "+filter.condition(), filter)
+	rows, err := p.prune(ctx, filter).run(ctx, "", strings.Join(selected, ", "), filter, "")
 	if err != nil {
 		return nil, err
 	}
@@ -89,17 +89,27 @@ func nullable(columns []contract.Column) []contract.Column {
 	return columns
 }
 
-func (p Part) run(ctx context.Context, fileColumn, sql string, filter Filter) (*stream.Rows, error) {
+func (p Part) run(ctx context.Context, fileColumn, selected string, filter Filter, clauses string) (*stream.Rows, error) {
 	source, err := p.source(ctx, fileColumn)
 	if err != nil {
 		return nil, err
 	}
-	return stream.Run(ctx, stream.Query{SQL: sql, Params: filter.Params, Views: []stream.View{{Name: "rows", Source: source}}})
+	return selectFrom(ctx, source, selected, filter, clauses)
 }
+
+func selectFrom(ctx context.Context, source stream.Source, selected string, filter Filter, clauses string) (*stream.Rows, error) {
+	return stream.Run(ctx, stream.Query{
+		SQL:    "SELECT " + selected + " FROM rows WHERE " + filter.condition() + " " + clauses,
+		Params: filter.Params, Views: []stream.View{{Name: "rows", Source: source}},
+	})
+}
+
+// uniqueName returns a name that no table has for a column.
+func uniqueName() string { return "file_" + rand.Text() }
 
 // Count returns how many rows pass a filter.
 func (p Part) Count(ctx context.Context, filter Filter) (int64, error) {
-	rows, err := p.run(ctx, "", "SELECT count(*) FROM rows WHERE "+filter.condition(), filter)
+	rows, err := p.prune(ctx, filter).run(ctx, "", "count(*)", filter, "")
 	if err != nil {
 		return 0, err
 	}
@@ -114,11 +124,11 @@ func (p Part) Count(ctx context.Context, filter Filter) (int64, error) {
 // touched has all that do, and mixed those of them that may hold others too.
 func (p Part) Split(ctx context.Context, filter Filter) (touched []iceberg.DataFile, mixed Part, err error) {
 	mixed = Part{table: p.table, fields: p.fields, deletes: p.deletes}
-	if len(p.data) == 0 {
+	if p = p.prune(ctx, filter); len(p.data) == 0 {
 		return nil, mixed, nil
 	}
-	fileColumn := "file_" + rand.Text()
-	rows, err := p.run(ctx, fileColumn, "SELECT "+fileColumn+"::BIGINT, count(*) FROM rows WHERE "+filter.condition()+" GROUP BY 1 ORDER BY 1", filter)
+	fileColumn := uniqueName()
+	rows, err := p.run(ctx, fileColumn, fileColumn+"::BIGINT, count(*)", filter, "GROUP BY 1 ORDER BY 1")
 	if err != nil {
 		return nil, mixed, err
 	}

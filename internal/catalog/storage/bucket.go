@@ -30,6 +30,9 @@ type bucket struct {
 }
 
 const (
+	// listing is the one operation that names no file.
+	listing = "list"
+
 	attempts = 4
 	// A connection that is silent for this long is given up, and tried again.
 	silence = 30 * time.Second
@@ -73,7 +76,7 @@ func (b *bucket) ClientSettings() map[string]string {
 
 // on runs one operation on a file, and says in plain words what went wrong.
 func (b *bucket) on(ctx context.Context, verb, key string, do func(client *s3.Client, object *string) error) error {
-	if err := checkKey(key); err != nil && key != "" {
+	if err := checkKey(key); err != nil && verb != listing {
 		return err
 	}
 	client, err := b.client()
@@ -214,7 +217,7 @@ func (b *bucket) Remove(ctx context.Context, key string) error {
 }
 
 func (b *bucket) Walk(ctx context.Context, visit func(Entry)) error {
-	return b.on(ctx, "list", "", func(client *s3.Client, prefix *string) error {
+	return b.on(ctx, listing, "", func(client *s3.Client, prefix *string) error {
 		for pages := s3.NewListObjectsV2Paginator(client, &s3.ListObjectsV2Input{Bucket: &b.name, Prefix: prefix}); pages.HasMorePages(); {
 			page, err := pages.NextPage(ctx)
 			if err != nil {
