@@ -35,7 +35,7 @@ linters:
           deny:
             - {pkg: github.com/lakepact/lakepact/, desc: contract imports nothing of ours}
         basics:
-          files: ["${base-path}/internal/{diag,facts,duck,spark}/**", "!$test"]
+          files: ["${base-path}/internal/{diag,facts,parallel,duck,spark}/**", "!$test"]
           deny:
             - &parsers {pkg: github.com/lakepact/lakepact/parsers, desc: a later layer}
             - &runtimecheck {pkg: github.com/lakepact/lakepact/runtimecheck, desc: a later layer}
@@ -69,6 +69,8 @@ linters:
           deny: [*catalog, *analyzer, *workspace, *run, *app, *lsp, *mcp]
         analyzer:
           files: ["${base-path}/analyzer/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/lakepact/lakepact/internal/catalog/ledger] # pure rules, with no I/O
           deny: [*catalog, *workspace, *run, *app, *lsp, *mcp]
         workspace:
           files: ["${base-path}/internal/workspace/**", "!$test"]

@@ -37,8 +37,9 @@ func (s *Snapshot) judge(t *task) *Checked {
 		c.problems = append(c.problems, t.unchecked(nil)...)
 	}
 	for i := range c.problems {
-		c.problems[i].Model = t.Name.Text
-		c.problems[i] = s.withFixes(c, c.problems[i])
+		if c.problems[i].Model = t.Name.Text; i < graph.MostAdvised {
+			c.problems[i] = s.withFixes(c, c.problems[i])
+		}
 	}
 	return c
 }

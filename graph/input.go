@@ -17,11 +17,19 @@ type Verdict struct {
 	Proved int
 }
 
+// MostAdvised is how many of a model's problems get a nearest name or a fix.
+// Each costs a pass over its columns, and a wide table can have thousands.
+const MostAdvised = 100
+
 // JudgeInput holds an input's projection and columns= against its table.
 // Filtered is the table's facts after the input's filter.
 func JudgeInput(in *Input, table *Table, filtered facts.Table) (v Verdict) {
 	have := indexOf(filtered.Columns)
 	unknown := func(name Name) {
+		if len(v.Problems) == MostAdvised {
+			nameless := *table
+			nameless.Facts.Columns, table = nil, &nameless
+		}
 		v.Problems = append(v.Problems, table.NoColumn(name).WithRelated(in.ProjectionAt, "the projection is applied here"))
 	}
 	for _, name := range in.Columns {

@@ -34,7 +34,7 @@ func JudgeOutput(m *Model, schema *Schema, inferred facts.Table) Verdict {
 			j.report(column, diag.New(diag.DuplicateName, j.at(column), "the output has two columns named %q", column.Name).
 				WithRelated(made[column.Name].At, "the first is here").WithHelp("rename one, or leave it out"))
 		case !declared[column.Name]:
-			j.undeclared(column, made)
+			j.undeclared(column)
 		}
 	}
 	j.listed(columns, inferred.Open)
@@ -45,6 +45,9 @@ type outputJudge struct {
 	Verdict
 	model  *Model
 	schema *Schema
+	// absent lists the missing columns, which an extra one may be a slip for.
+	absent []string
+	extras int
 }
 
 func (j *outputJudge) at(c *facts.Column) diag.Location {
@@ -57,6 +60,7 @@ func (j *outputJudge) report(c *facts.Column, d diag.Diagnostic) {
 }
 
 func (j *outputJudge) missing(field *Field) {
+	j.absent = append(j.absent, field.Name)
 	d := diag.New(diag.MissingColumn, cmp.Or(j.model.OutputName.At, field.At), "the output has no column %q, which %s declares", field.Name, j.schema.Title())
 	if d.Location != field.At {
 		d = d.WithRelated(field.At, "it is declared here")
@@ -65,18 +69,16 @@ func (j *outputJudge) missing(field *Field) {
 	j.Problems = append(j.Problems, d.WithHelp("produce it, or remove it from the contract"))
 }
 
-func (j *outputJudge) undeclared(c *facts.Column, made map[string]*facts.Column) {
+func (j *outputJudge) undeclared(c *facts.Column) {
 	if j.schema.AllowExtra || j.schema.Incomplete {
 		if _, ok := c.Type.Stored(); !ok && j.model.Materialized() {
 			j.unsupported(c)
 		}
 		return
 	}
-	var absent []string
-	for _, field := range j.schema.Fields {
-		if made[field.Name] == nil {
-			absent = append(absent, field.Name)
-		}
+	absent := j.absent
+	if j.extras++; j.extras > MostAdvised {
+		absent = nil
 	}
 	j.report(c, diag.New(diag.ExtraColumn, j.at(c), "the output has a column %q, which %s does not declare", c.Name, j.schema.Title()).
 		WithRelated(j.schema.At, "the columns are declared here").

@@ -1,6 +1,7 @@
 package diag
 
 import (
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -14,17 +15,32 @@ func Nearest(name string, candidates []string) string {
 		return ""
 	}
 	folded := strings.ToLower(name)
+	letters := lettersOf(folded)
 	best, least := "", max(1, (len(name)+2)/3)+1
 	for _, candidate := range candidates {
 		if candidate == name || len(candidate) > len(name)+least || len(name) > len(candidate)+least {
 			continue
 		}
-		distance := edlib.OSADamerauLevenshteinDistance(folded, strings.ToLower(candidate))
+		// Each letter that only one of them has takes an edit, which rules out most candidates cheaply.
+		other := strings.ToLower(candidate)
+		others := lettersOf(other)
+		floor := max(bits.OnesCount64(letters&^others), bits.OnesCount64(others&^letters))
+		if floor > least || floor == least && (best == "" || candidate > best) || least == 1 && other != folded && candidate > best {
+			continue
+		}
+		distance := edlib.OSADamerauLevenshteinDistance(folded, other)
 		if distance < len(name) && (distance < least || distance == least && best != "" && candidate < best) {
 			best, least = candidate, distance
 		}
 	}
 	return best
+}
+
+func lettersOf(text string) (set uint64) {
+	for _, r := range text {
+		set |= 1 << (r % 64)
+	}
+	return set
 }
 
 // Suggest adds the nearest candidate to name as help, and a fix that writes it
