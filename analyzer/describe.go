@@ -2,7 +2,6 @@ package analyzer
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
@@ -48,7 +47,7 @@ func (s *Snapshot) Describe(name string) (*Description, bool) {
 			}
 		}
 		if table.Model != nil {
-			made, _ := c.made(known.Name)
+			made, _ := c.made.Column(known.Name)
 			column.Lineage = s.withClaims(c, known.Name, made.Sources)
 			column.Doc = s.docOf(contract.ColumnRef{Table: table.Name, Column: known.Name})
 		}
@@ -77,7 +76,7 @@ func (s *Snapshot) docOf(ref contract.ColumnRef) string {
 			return column.Doc
 		}
 		c := s.Model(ref.Table)
-		made, _ := c.made(ref.Column)
+		made, _ := c.made.Column(ref.Column)
 		if !made.Copy || len(made.Sources) != 1 {
 			break
 		}
@@ -99,17 +98,18 @@ func (s *Snapshot) Infer(name string) (*Description, bool) {
 	}
 	known := d.Table.Facts
 	if c := s.Model(d.Table.Name); d.Table.Model != nil {
-		known = facts.Table{Columns: graph.Spelled(c.Model, c.Schema, c.Inference.Output), Open: c.Inference.Output.Open}
-		if len(c.Inference.Problems) > 0 || c.Broken {
-			known = facts.Unknown()
-		}
+		known = c.made
+	}
+	described := make(map[string]*Described, len(d.Columns))
+	for i := range d.Columns {
+		described[d.Columns[i].Name] = &d.Columns[i]
 	}
 	inferred := &Description{Table: d.Table, Doc: d.Doc, Open: known.Open}
 	for _, seen := range known.Columns {
 		column := describe(seen)
-		if i := slices.IndexFunc(d.Columns, func(c Described) bool { return c.Name == seen.Name }); i >= 0 {
-			if column.Doc, column.Lineage = d.Columns[i].Doc, d.Columns[i].Lineage; d.Table.Model == nil {
-				column.Constraints = d.Columns[i].Constraints
+		if stated := described[seen.Name]; stated != nil {
+			if column.Doc, column.Lineage = stated.Doc, stated.Lineage; d.Table.Model == nil {
+				column.Constraints = stated.Constraints
 			}
 		}
 		inferred.Columns = append(inferred.Columns, column)

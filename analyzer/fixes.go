@@ -62,7 +62,7 @@ func fix(title string, edits ...diag.Edit) []diag.Fix {
 }
 
 func addCast(c *Checked, field *graph.Field) []diag.Fix {
-	made, _ := c.made(field.Name)
+	made, _ := c.made.Column(field.Name)
 	name, ok := duck.TypeName(field.Type)
 	if !ok || !c.IsSQL() || made.Expr.File == "" {
 		return nil
@@ -78,7 +78,7 @@ var plainType = regexp.MustCompile(`^(\w+\.)?([A-Z]\w+)`)
 
 // retype swaps one plain type for another. In Python that takes a module's prefix, or the name may not be imported.
 func (s *Snapshot) retype(c *Checked, field *graph.Field) []diag.Fix {
-	made, _ := c.made(field.Name)
+	made, _ := c.made.Column(field.Name)
 	stored, _ := made.Type.Stored()
 	if field.TypeAt.File == "" || stored.Kind.IsNested() || stored.Kind == contract.Decimal || field.Type.Kind == contract.Decimal || len(field.Constraints) > 0 {
 		return nil
@@ -130,7 +130,7 @@ func (s *Snapshot) removeColumn(schema *graph.Schema, field *graph.Field) []diag
 }
 
 func (s *Snapshot) declareColumn(c *Checked, name string) []diag.Fix {
-	made, _ := c.made(name)
+	made, _ := c.made.Column(name)
 	made.Type = nullableInside(made.Type)
 	if edits := s.declareColumns(c.Schema, []contract.Column{describe(made).Column}); edits != nil {
 		return fix(fmt.Sprintf("Declare %q in %s", name, c.Schema.Title()), edits...)

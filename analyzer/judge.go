@@ -27,6 +27,9 @@ func (s *Snapshot) judge(t *task) *Checked {
 	c.View = c.view.Table
 	c.problems = slices.Concat(s.judgeWants(t), s.judgeParameters(t), s.judgeInputs(t), s.explained(t, t.Body.Problems))
 	sound := len(t.Body.Problems) == 0 && !t.Broken && !t.file.declared.Unreadable
+	if c.made = facts.Unknown(); sound {
+		c.made = facts.Table{Columns: graph.Spelled(t.Model, t.schema, t.Body.Output), Open: t.Body.Output.Open}
+	}
 	c.partly = !sound || t.excused() || t.Body.Lost != nil
 	if sound && !t.Expectation {
 		verdict := graph.JudgeOutput(t.Model, t.schema, t.Body.Output)
@@ -241,7 +244,7 @@ func (s *Snapshot) breakingChanges(c *Checked) (out []diag.Diagnostic) {
 			continue
 		}
 		for _, mismatch := range ledger.Unmet(reader.Needs, output) {
-			made, _ := c.Inference.Output.Column(mismatch.Column)
+			made, _ := c.made.Column(mismatch.Column)
 			at := cmp.Or(made.At, c.OutputName.At, c.Name.At)
 			if c.Schema != nil && c.Schema.Field(mismatch.Column) != nil {
 				at = c.Schema.Field(mismatch.Column).Annotation

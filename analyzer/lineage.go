@@ -12,21 +12,10 @@ import (
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
-// made gives the inference of one of a model's output columns.
-func (c *Checked) made(column string) (facts.Column, bool) {
-	if len(c.Inference.Problems) > 0 || c.Broken {
-		return facts.Column{}, false
-	}
-	if made, ok := c.Inference.Output.Column(column); ok {
-		return made, true
-	}
-	return facts.Table{Columns: graph.Spelled(c.Model, c.Schema, c.Inference.Output)}.Column(column)
-}
-
 // traced gives the columns that one is seen to derive from directly, and whether that is all.
 func (s *Snapshot) traced(ref contract.ColumnRef) ([]contract.ColumnRef, bool) {
 	if i := s.maker(ref.Table, false); i != outside {
-		made, ok := s.checked[i].made(ref.Column)
+		made, ok := s.checked[i].made.Column(ref.Column)
 		return made.Sources, ok && made.Traced
 	}
 	table := s.Table(ref.Table, false)
@@ -202,7 +191,7 @@ func (s *Snapshot) disproved(column contract.ColumnRef, t target) bool {
 }
 
 func (s *Snapshot) lineageMismatch(c *Checked, field graph.Field, claim graph.Claim) diag.Diagnostic {
-	made, _ := c.made(field.Name)
+	made, _ := c.made.Column(field.Name)
 	help := "it derives from no column; remove the claim"
 	if len(made.Sources) > 0 {
 		help = "it derives from " + s.Short(made.Sources[0].Table) + "[" + contract.Text(made.Sources[0].Column).String() + "]; correct the claim or the model"

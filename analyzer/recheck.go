@@ -26,6 +26,8 @@ type Checked struct {
 	model  *model
 	view   *view
 	inputs []*view
+	// made is the inferred output under its declared names. It is unknown if the code has a fault.
+	made facts.Table
 	// filters has the inference of each input's filter.
 	filters        []facts.Inference
 	volatileFilter bool

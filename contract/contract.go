@@ -114,9 +114,9 @@ func respellType(produced, declared Type) Type {
 }
 
 func find(columns []Column, name string) (Column, bool) {
-	for _, column := range columns {
-		if column.Name == name {
-			return column, true
+	for i := range columns {
+		if columns[i].Name == name {
+			return columns[i], true
 		}
 	}
 	return Column{}, false

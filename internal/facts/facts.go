@@ -3,8 +3,6 @@
 package facts
 
 import (
-	"slices"
-
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 )
@@ -88,11 +86,12 @@ func Unknown() Table { return Table{Open: true} }
 
 // Column returns the column with exactly this name.
 func (t Table) Column(name string) (Column, bool) {
-	i := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name == name })
-	if i < 0 {
-		return Column{}, false
+	for i := range t.Columns {
+		if t.Columns[i].Name == name {
+			return t.Columns[i], true
+		}
 	}
-	return t.Columns[i], true
+	return Column{}, false
 }
 
 // Names returns the column names in order.
