@@ -171,6 +171,7 @@ func (d *decoder) cte(q *Query, outer *visibleCTEs) {
 	d.object(func(key string) {
 		if key == "key" {
 			cte.Name = d.string()
+			d.outline.CTEs = append(d.outline.CTEs, strings.Clone(cte.Name))
 			return
 		}
 		d.object(func(key string) {

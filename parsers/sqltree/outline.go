@@ -13,6 +13,8 @@ type Outline struct {
 	// Tables and Parameters hold every mention, in the order of the text. CTEs are left out.
 	Tables     []TableName
 	Parameters []Parameter
+	// CTEs are the names that WITH clauses define, for suggestions. An inexact outline has none.
+	CTEs []string
 	// Volatile means that the same inputs may give another result, as with now() or a sample.
 	Volatile bool
 	// Inexact means that DuckDB gave no tree, so this was read from the tokens.

@@ -131,7 +131,7 @@ func (f *flow) shifted(e *sqltree.Expr, args []*facts.Column) *facts.Column {
 		return f.maybe(v, e, e.Name+"() is null at the edge of its window")
 	}
 	// The default is cast to the value's type, which may round it.
-	if either := facts.Either(args[0], args[2]); either.Type.Known() {
+	if either := facts.Either(args[0], args[2]); either.Type.Known() && either.Type.Kind != contract.Decimal {
 		v.Type, v.Values = either.Type, either.Values
 	}
 	return v

@@ -243,7 +243,8 @@ func (f *flow) comparable(v *facts.Column, list []*sqltree.Expr) ([]facts.Litera
 		var kind contract.Kind
 		literals[i], kind = f.literal(e)
 		switch {
-		case kind == contract.Unknown:
+		// A collation follows a string through functions and casts, and makes other strings equal to it.
+		case kind == contract.Unknown, t.Kind == contract.String && f.mentions("collate"):
 			return nil, t, false
 		case kind == t.Kind:
 		case kind == contract.String && (t.Kind == contract.Date32 || t.Kind == contract.TimestampMicro || t.Kind == contract.TimestampMicroUTC):

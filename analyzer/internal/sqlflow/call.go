@@ -93,7 +93,8 @@ func (f *flow) scalar(e *sqltree.Expr, args []*facts.Column, s *scope) *facts.Co
 	case sometimes:
 		v = f.maybe(v, e, e.Name+"() "+rule.why)
 	case withAny:
-		if rule.finite && v.Nulls == facts.NeverNull && f.mentionsInfinity() {
+		// No stored table holds an infinite date, but a query can write one.
+		if rule.finite && v.Nulls == facts.NeverNull && (f.mentions("infinity") || f.mentions("inf'")) {
 			v = f.unsure(v, e, e.Name+"() is null for an infinite date")
 		}
 	default:
@@ -103,15 +104,6 @@ func (f *flow) scalar(e *sqltree.Expr, args []*facts.Column, s *scope) *facts.Co
 	}
 	v.Type, v.Values = rule.result, rule.values
 	return v
-}
-
-// mentionsInfinity reports whether the query may write an infinite date. No stored table holds one.
-func (f *flow) mentionsInfinity() bool {
-	if f.infinite == nil {
-		text := sqltree.Fold(f.Tree.Text)
-		f.infinite = new(strings.Contains(text, "infinity") || strings.Contains(text, "inf'"))
-	}
-	return *f.infinite
 }
 
 func (f *flow) nullIf(e *sqltree.Expr, args []*sqltree.Expr, s *scope) *facts.Column {

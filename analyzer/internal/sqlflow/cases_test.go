@@ -43,7 +43,9 @@ func eachColumn(t *testing.T, file string, describe func(c facts.Column, sql str
 			return []string{err.Error()}
 		}
 		for _, c := range e.verify(t, tree, bound, rows).Output.Columns {
-			described = append(described, describe(c, sql))
+			if describe != nil {
+				described = append(described, describe(c, sql))
+			}
 		}
 		return described
 	})
@@ -53,6 +55,11 @@ func cut(sql string, span diag.Span) string { return sql[span.Start:span.End] }
 
 func TestNulls(t *testing.T) {
 	eachColumn(t, "nulls.txt", func(c facts.Column, _ string) string { return nullsOf(c) })
+}
+
+// TestTraps only asks that nothing wrong is claimed.
+func TestTraps(t *testing.T) {
+	eachColumn(t, "traps.txt", nil)
 }
 
 func TestCauses(t *testing.T) {
@@ -159,6 +166,13 @@ func TestOutline(t *testing.T) {
 		}
 		return describeOutline(sql, outline)
 	})
+}
+
+func TestOutlineListsCTEs(t *testing.T) {
+	got := shop(t).parse(t, "WITH a AS (WITH b AS (SELECT 1) FROM b) FROM aa").Outline.CTEs
+	if strings.Join(got, " ") != "a b" {
+		t.Errorf("got %q", got)
+	}
 }
 
 func describeOutline(sql string, o sqltree.Outline) (described []string) {

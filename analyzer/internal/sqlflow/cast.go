@@ -14,7 +14,7 @@ var castKinds = map[string]contract.Kind{
 	"boolean": contract.Bool, "bool": contract.Bool,
 	"tinyint": contract.Int8, "smallint": contract.Int16, "integer": contract.Int32, "int4": contract.Int32, "int32": contract.Int32,
 	"bigint": contract.Int64, "int8": contract.Int64, "int64": contract.Int64, "long": contract.Int64, "hugeint": contract.Int128,
-	"double": contract.Float64, "float8": contract.Float64,
+	"float": contract.Float32, "real": contract.Float32, "float4": contract.Float32, "double": contract.Float64, "float8": contract.Float64,
 	"date": contract.Date32, "timestamp": contract.TimestampMicro, "datetime": contract.TimestampMicro,
 	"timestamptz": contract.TimestampMicroUTC, "timestamp with time zone": contract.TimestampMicroUTC,
 }

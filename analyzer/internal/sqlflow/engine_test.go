@@ -25,7 +25,7 @@ type engine struct {
 
 func openEngine(t testing.TB, setup string) *engine {
 	t.Helper()
-	db, err := duck.Open(map[string]string{"threads": "1", "memory_limit": "500MB"})
+	db, err := duck.Open(map[string]string{"threads": "1", "memory_limit": "500MB", "temp_directory": ""})
 	must(t, err)
 	conn, err := db.Connect()
 	must(t, err)

@@ -121,12 +121,12 @@ var aggregates = byName([]tableRow[aggregation]{
 	{aggregation{nulls: withAny, picks: true, arguments: 1}, `min max first last arbitrary any_value mode`},
 	{aggregation{nulls: withAny, picks: true, arguments: 2}, `arg_min arg_max argmin argmax min_by max_by`},
 	{aggregation{nulls: withAny}, `sum fsum kahan_sum sumkahan avg favg mean product median mad quantile quantile_cont quantile_disc
-		approx_quantile bool_and bool_or bit_and bit_or bit_xor count_if countif string_agg group_concat listagg
+		bool_and bool_or bit_and bit_or bit_xor count_if countif string_agg group_concat listagg
 		stddev_pop var_pop covar_pop histogram`},
 	{aggregation{nulls: collects}, `list array_agg`},
 	{aggregation{nulls: sometimes, why: "is null for fewer than two rows"}, `stddev stddev_samp variance var_samp covar_samp`},
 	{aggregation{nulls: sometimes, why: "is null for too few rows"}, `skewness kurtosis`},
-	{aggregation{}, `approx_top_k arg_max_null arg_max_nulls_last arg_min_null arg_min_nulls_last bitstring_agg combine_aggr corr
+	{aggregation{}, `approx_quantile approx_top_k arg_max_null arg_max_nulls_last arg_min_null arg_min_nulls_last bitstring_agg combine_aggr corr
 		decimal_average entropy geomean geometric_mean histogram_exact json_group_array json_group_object json_group_structure
 		kurtosis_pop lttb regr_avgx regr_avgy regr_intercept regr_r2 regr_slope regr_sxx regr_sxy regr_syy reservoir_quantile sem
 		sum_no_overflow variant_group_array variant_group_object wavg weighted_avg`},

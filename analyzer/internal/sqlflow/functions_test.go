@@ -42,7 +42,7 @@ var calls = map[string][]string{
 	"->>": {"@i::JSON, '$'", "@i::JSON, '$.a'"}, "json_extract": {"@i::JSON, '$'"}, "json_extract_string": {"@i::JSON, '$'"},
 	"json_extract_path": {"@i::JSON, '$'"}, "json_extract_path_text": {"@i::JSON, '$'"},
 	"range": {"@i", "@i, @i, @i"}, "generate_series": {"@i", "@i, @i, @i"},
-	"quantile": {"@d, 0.5"}, "quantile_cont": {"@d, 0.5"}, "quantile_disc": {"@i, 0.5"}, "approx_quantile": {"@i, 0.5", "@m, 0.5"},
+	"quantile": {"@d, 0.5"}, "quantile_cont": {"@d, 0.5"}, "quantile_disc": {"@i, 0.5"}, "||": {"@s, @s", "@l, @l", "@x, @x"},
 	"string_agg": {"@s", "@s, ','"}, "group_concat": {"@s"}, "listagg": {"@s"}, "histogram": {"@i"},
 }
 

@@ -105,7 +105,13 @@ func (f *flow) notNull(c *column) {
 	}
 }
 
-func (f *flow) restrict(c *column, values facts.Values) { f.set(c, withValues(c.facts, values)) }
+func (f *flow) restrict(c *column, values facts.Values) {
+	// A total row's null says nothing of the values under it, which other keys may be made from.
+	if c.rollup != nil && !isNeverNull(c.rollup.facts) {
+		values = c.facts.Values.Loosened()
+	}
+	f.set(c, withValues(c.facts, values))
+}
 
 func (f *flow) loosen(c *column) {
 	if !c.facts.Values.Loose {
@@ -174,6 +180,12 @@ func (f *flow) remember(e *sqltree.Expr, s *scope) *column {
 	}
 	s.tested = append(s.tested, remembered{e, f.newColumn("", unknown)})
 	return s.tested[len(s.tested)-1].known
+}
+
+func (f *flow) forgetTested(s *scope) {
+	for _, t := range s.tested {
+		f.set(t.known, unknown)
+	}
 }
 
 // recall adds what grouping sets and earlier conditions say of e to its value.

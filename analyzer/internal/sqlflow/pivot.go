@@ -3,6 +3,7 @@ package sqlflow
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
@@ -88,7 +89,9 @@ func pivotHeadings(p *sqltree.Pivot) (headings []string) {
 		return nil
 	}
 	for _, entry := range p.On[0].Entries {
-		if entry.Alias == "" && (entry.Class != sqltree.Constant || entry.Name == "" || entry.Op != "STRING" && entry.Op != "INTEGER") {
+		number, _ := strconv.Atoi(entry.Name)
+		verbatim := isText(entry) && entry.Name != "" || entry.Op == "INTEGER" && strconv.Itoa(number) == entry.Name
+		if entry.Alias == "" && !verbatim {
 			return nil
 		}
 		headings = append(headings, cmp.Or(entry.Alias, entry.Name))

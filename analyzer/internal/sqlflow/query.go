@@ -128,6 +128,10 @@ func (f *flow) merged(first *column, v *facts.Column) *column {
 
 func setValue(op string, branches []*facts.Column) *facts.Column {
 	all := facts.Either(branches...)
+	if !all.Type.Known() && slices.ContainsFunc(branches, func(v *facts.Column) bool { return v.Type.Kind == contract.String }) {
+		// The other branches become text, in DuckDB's own format.
+		all.Values = facts.Values{}
+	}
 	if op == "UNION" {
 		return &all
 	}

@@ -192,6 +192,7 @@ func (g *generator) selection(depth int, outer, outputs []name) string {
 	if g.IntN(3) == 0 {
 		var grouping string
 		grouping, names = g.grouping(names)
+		names = append(names, outer...)
 		clauses += grouping + g.fill('b', 2, names, "", "", " HAVING #b")
 	}
 	if g.IntN(4) == 0 {

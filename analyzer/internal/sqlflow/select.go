@@ -11,12 +11,20 @@ import (
 // selectQuery follows the clauses in the order that they apply to rows, so each
 // sees the columns as the conditions before it have narrowed them.
 func (f *flow) selectQuery(q *sqltree.Query, outer *scope) relation {
-	defer f.undo(len(f.trail))
+	first, mark := f.born, len(f.trail)
+	defer f.undo(mark)
 	s := &scope{outer: outer, query: q, rows: f.from(q.From, outer)}
 	f.noteScope(s)
 	s.ungrouped, s.unwindowed = len(f.trail), len(f.trail)
 	f.filter(q.Where, s)
-	s.ungrouped = len(f.trail)
+	totals := (len(q.GroupSets) > 0 || mayAggregate(q)) && !s.hasGroups()
+	if totals {
+		// There is a row of totals even if none passes WHERE, which then proves nothing about outer columns.
+		f.keepBorn(mark, first, f.born)
+	}
+	if s.ungrouped = len(f.trail); totals {
+		f.forgetTested(s)
+	}
 	f.group(s)
 	s.having = true
 	f.filter(q.Having, s)
@@ -41,6 +49,15 @@ func (f *flow) selectQuery(q *sqltree.Query, outer *scope) relation {
 	oneRow := s.aggregated && len(q.Groups) == 0 && !q.GroupAll
 	out.nonEmpty = (oneRow || s.nonEmpty && q.Where == nil) && q.Having == nil && q.Qualify == nil && !s.unnests
 	return out
+}
+
+func mayAggregate(q *sqltree.Query) bool {
+	plain := func(e *sqltree.Expr) bool {
+		_, aggregates := aggregates[e.Name]
+		return !aggregates || e.Class != sqltree.Function
+	}
+	folds := func(e *sqltree.Expr) bool { return !walk(e, plain) }
+	return q.Having != nil || slices.ContainsFunc(q.Select, folds) || slices.ContainsFunc(q.Orders, folds)
 }
 
 // filter checks a condition's names, and narrows the columns to the rows that pass it.
@@ -113,9 +130,7 @@ func (f *flow) group(s *scope) {
 	if !slices.ContainsFunc(uses, func(n int) bool { return n < len(q.GroupSets) }) {
 		return
 	}
-	for _, t := range s.tested {
-		f.set(t.known, unknown)
-	}
+	f.forgetTested(s)
 	for i, key := range q.Groups {
 		if uses[i] < len(q.GroupSets) {
 			f.rollUp(key, s)

@@ -6,6 +6,7 @@ package sqlflow
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
@@ -46,8 +47,8 @@ type flow struct {
 	tokens   []sqltree.Token
 	// lost is the first construct whose columns could not be named.
 	lost *facts.Cause
-	// infinite is worked out at its first use.
-	infinite *bool
+	// mentioned keeps the answers of mentions.
+	mentioned map[string]bool
 	// born counts the columns made so far.
 	born, steps int
 }
@@ -223,6 +224,19 @@ func (f *flow) lose(at diag.Span, what string) {
 		cause := f.cause(at, "the columns of "+what+" are not followed")
 		f.lost = &cause
 	}
+}
+
+// mentions reports whether the text has this lower-case word anywhere, in any case.
+func (f *flow) mentions(word string) bool {
+	found, asked := f.mentioned[word]
+	if !asked {
+		if f.mentioned == nil {
+			f.mentioned = map[string]bool{}
+		}
+		found = strings.Contains(sqltree.Fold(f.Tree.Text), word)
+		f.mentioned[word] = found
+	}
+	return found
 }
 
 // spend counts work, and reports whether the budget is used up.
