@@ -44,7 +44,10 @@ func TestScripts(t *testing.T) {
 					env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
 					env.Setenv("REPOSITORY", repository)
 					env.Setenv("LAKEPACT_PYTHON", os.Getenv("LAKEPACT_TEST_PYTHON"))
-					for _, name := range []string{"LAKEPACT_TEST_SPARK", "LAKEPACT_TEST_SPARK_PYTHON"} {
+					for _, name := range []string{
+						"LAKEPACT_TEST_SPARK", "LAKEPACT_TEST_SPARK_PYTHON", "LAKEPACT_TEST_POSTGRES", "LAKEPACT_TEST_S3",
+						"AWS_ENDPOINT_URL", "AWS_REGION", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_EC2_METADATA_DISABLED",
+					} {
 						env.Setenv(name, os.Getenv(name))
 					}
 					return nil

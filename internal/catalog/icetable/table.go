@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/apache/iceberg-go"
 	"golang.org/x/sync/errgroup"
@@ -59,7 +60,9 @@ func (t *Table) Discard(ctx context.Context) { t.warehouse.discard(ctx, t.writte
 
 // What cannot be removed now is garbage, and is collected later.
 func (w *Warehouse) discard(ctx context.Context, locations []string) {
-	_ = w.Remove(context.WithoutCancel(ctx), locations)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
+	defer cancel()
+	_ = w.Remove(ctx, locations)
 }
 
 // Counts returns the rows in the data files and, for each column whose
