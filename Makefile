@@ -7,7 +7,7 @@ GOLANGCI := 2.12.2
 export LAKEPACT_TEST_PYTHON := $(VENV)/bin/python
 export PATH := $(VENV)/bin:$(TOOLS)/lint/bin:$(PATH)
 
-.PHONY: build test lint test-services test-spark test-clients test-install wheel downloads python linters spark clean
+.PHONY: services build test lint test-services test-spark test-clients test-install wheel downloads python linters spark clean
 
 build: ## Builds bin/lakepact
 	go build -o bin/lakepact ./cmd/lakepact
@@ -25,7 +25,7 @@ lint: python linters ## Runs the linters, the import rules and the type checker
 
 test-services: python ## Runs the catalog's tests on PostgreSQL and S3
 	scripts/with-services go test -timeout 20m ./internal/catalog/...
-	scripts/with-services go test -timeout 20m ./cmd/lakepact -run 'TestScripts/services'
+	scripts/with-services go test -timeout 20m ./cmd/lakepact -run 'TestScripts/services|TestCrash|TestCrowd'
 
 test-spark: python ## Runs models on a local Spark cluster; needs Java 17 and Maven
 	scripts/with-spark go test -timeout 20m ./internal/spark ./cmd/lakepact -run 'TestSpark|TestScripts/spark'
@@ -39,7 +39,10 @@ test-install: python ## Tries each way of installing, and the pre-commit hook, o
 wheel: python ## Builds a wheel for this machine in dist
 	$(VENV)/bin/uv build --wheel
 
-downloads: python linters spark
+downloads: python linters spark services
+
+services:
+	scripts/with-services true
 
 spark: python
 	scripts/with-spark --install
