@@ -21,7 +21,7 @@ lint: python linters ## Runs the linters, the import rules and the type checker
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	cd python && $(VENV)/bin/mypy
-	$(VENV)/bin/mypy examples/bikeshare internal/app/starter scripts
+	$(VENV)/bin/mypy examples/bikeshare internal/app/starter scripts bench
 
 test-services: python ## Runs the catalog's tests on PostgreSQL and S3
 	scripts/with-services go test -timeout 20m ./internal/catalog/...
@@ -34,7 +34,7 @@ test-clients: build ## Drives Neovim, VS Code and the lineage page; needs Node.j
 	LAKEPACT=$(CURDIR)/bin/lakepact scripts/test-clients
 
 test-install: python ## Tries each way of installing, and the pre-commit hook, on the last commit
-	scripts/test-install
+	scripts/test-install git hook & scripts/test-install clone wheel go; status=$$?; wait $$! && exit $$status
 
 wheel: python ## Builds a wheel for this machine in dist
 	$(VENV)/bin/uv build --wheel
