@@ -201,7 +201,7 @@ func (r *Run) Publish(ctx context.Context, allowBreaking bool) (*Outcome, error)
 		finish: func(s *session, outcome *Outcome) error {
 			r.end(s, Published, outcome.Commit, "")
 			for _, id := range append([]string{r.ID}, r.resumed...) {
-				s.deleteRef(runPrefix+id, "")
+				s.closeRunBranch(id)
 			}
 			return nil
 		},
@@ -211,6 +211,12 @@ func (r *Run) Publish(ctx context.Context, allowBreaking bool) (*Outcome, error)
 		Conflict: again, NeverAhead: again, PublishedOnly: again,
 		ReadersKeepWorking: "rebuild or drop those tables too, or publish anyway: " + command("run", "--resume", r.ID, "--allow-breaking"),
 	})
+}
+
+func (s *session) closeRunBranch(id string) {
+	if ref, ok := s.ref(runPrefix + id); ok {
+		s.deleteRef(ref.Name, ref.Commit)
+	}
 }
 
 func (r *Run) end(s *session, status, commit, problem string) {
@@ -235,7 +241,7 @@ func (r *Run) Fail(ctx context.Context, cause error) error {
 func (r *Run) Discard(ctx context.Context) error {
 	return r.catalog.write(context.WithoutCancel(ctx), func(s *session) error {
 		r.end(s, DryRun, "", "")
-		s.deleteRef(r.Branch, "")
+		s.closeRunBranch(r.ID)
 		return nil
 	})
 }

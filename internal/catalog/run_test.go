@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/lakepact/lakepact/contract"
 )
@@ -32,6 +33,9 @@ func TestARunPublishesAllAtOnce(t *testing.T) {
 	}
 	if branches := must(l.Refs(ctx, Branch)); len(branches) != 1 {
 		t.Errorf("the branches are %v", branches)
+	}
+	if r.Close(); must(l.Collect(ctx, Collection{Keep: time.Hour})).Commits != 0 {
+		t.Error("gc expired a commit of a run that has just ended")
 	}
 	if empty := must(l.begin(Main, "").Publish(ctx, false)); empty.Commit != head.ID {
 		t.Error("a run that wrote nothing made a commit")

@@ -45,18 +45,20 @@ func OpenFolder(ctx context.Context, folder string, seed func(*Conn) error) (*DB
 	}
 	db := openFile(path, "mode=rw")
 	err := db.Read(ctx, func(c *Conn) error { c.Query("SELECT name FROM settings").Texts(); return nil })
-	if cause, _ := errors.AsType[sqlite3.Error](err); cause.Code == sqlite3.ErrReadonly || cause.Code == sqlite3.ErrCantOpen {
+	if err == nil {
+		return db, nil
+	}
+	_ = db.Close()
+	switch cause, _ := errors.AsType[sqlite3.Error](err); cause.Code {
+	case sqlite3.ErrReadonly, sqlite3.ErrCantOpen:
 		// A read-only folder has no room for the log's index. Without a log, the file is complete.
 		if _, logErr := os.Stat(path + "-wal"); logErr != nil {
-			_ = db.Close()
 			return openFile(path, "mode=ro&immutable=1"), nil
 		}
+	case sqlite3.ErrCorrupt, sqlite3.ErrNotADB, sqlite3.ErrError:
+		err = fmt.Errorf("%w; %s is damaged or is not a Lakepact catalog", err, File)
 	}
-	if err != nil {
-		_ = db.Close()
-		return nil, fmt.Errorf("%w; %s is damaged or is not a Lakepact catalog", err, File)
-	}
-	return db, nil
+	return nil, err
 }
 
 func openFile(path, options string) *DB {
