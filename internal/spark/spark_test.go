@@ -16,6 +16,17 @@ func TestEmbeddable(t *testing.T) {
 	}
 }
 
+func TestVolatile(t *testing.T) {
+	for sql, want := range map[string]bool{
+		"SELECT RAND () FROM t": true, "SELECT current_date": true, "SELECT unix_timestamp()": true,
+		"SELECT unix_timestamp(at), uuid, 'now()' FROM t -- rand()": false,
+	} {
+		if Volatile(sql) != want {
+			t.Errorf("%s: not %v", sql, want)
+		}
+	}
+}
+
 func TestAddresses(t *testing.T) {
 	a, err := parseAddress("sc://spark.test/;token=a%2Bb;user_id=ana;x-cluster=7")
 	if err != nil || a.host != "spark.test:15002" || !a.secure || a.user != "ana" || a.headers.Get("x-cluster")[0] != "7" {

@@ -22,3 +22,10 @@ func Embeddable(sql string, rename func(parameter string) string) string {
 		return text
 	})
 }
+
+var volatile = regexp.MustCompile(`(?i)\b(current_(date|time|timestamp|user)|localtimestamp|tablesample)\b|` +
+	`\b(curdate|java_method|monotonically_increasing_id|now|rand|randn|random|randstr|reflect|shuffle|uniform|uuid)\s*\(|` +
+	`\bunix_timestamp\s*\(\s*\)`)
+
+// Volatile reports whether a query may answer differently on the same tables.
+func Volatile(sql string) bool { return volatile.MatchString(token.ReplaceAllString(sql, " ")) }

@@ -17,6 +17,7 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog/icetable"
 	"github.com/lakepact/lakepact/internal/catalog/ingest"
 	"github.com/lakepact/lakepact/internal/catalog/scan"
+	"github.com/lakepact/lakepact/internal/spark"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
 
@@ -142,7 +143,9 @@ func (s *session) temporaryWarehouse(t *task) *icetable.Warehouse {
 	return s.scratch.warehouse
 }
 
-func alwaysRuns(step *graph.Step) bool { return len(step.Reads) == 0 || step.Volatile || step.NoCache }
+func alwaysRuns(step *graph.Step) bool {
+	return len(step.Reads) == 0 || step.Volatile || step.NoCache || step.Spark && spark.Volatile(step.SQL)
+}
 
 func (s *session) fingerprint(t *task, in *inputs) string {
 	parts := []string{t.table, t.step.Fingerprint, t.environment.Fingerprint}

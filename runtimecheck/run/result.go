@@ -1,6 +1,11 @@
 package run
 
-import "github.com/lakepact/lakepact/runtimecheck"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/lakepact/lakepact/runtimecheck"
+)
 
 // Result is how a run ended.
 type Result struct {
@@ -69,4 +74,22 @@ type Observer interface {
 	Printed(step, line string)
 	Finished(step Step)
 	Noted(message string)
+}
+
+// conceal removes the secrets from all of a step's record but its log, which never had them.
+func conceal(secrets *strings.Replacer, step *Step) {
+	step.Error = secrets.Replace(step.Error)
+	for i, warning := range step.Warnings {
+		step.Warnings[i] = secrets.Replace(warning)
+	}
+	for i := range step.Violations {
+		violation := &step.Violations[i]
+		violation.Message = secrets.Replace(violation.Message)
+		for j, sample := range violation.Samples {
+			text := fmt.Sprint(sample.Value)
+			if hidden := secrets.Replace(text); hidden != text {
+				violation.Samples[j] = runtimecheck.Sample{Row: sample.Row, Value: hidden}
+			}
+		}
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -20,6 +21,7 @@ import (
 	"github.com/lakepact/lakepact/internal/duck/stream"
 	"github.com/lakepact/lakepact/internal/spark"
 	"github.com/lakepact/lakepact/internal/workspace"
+	"github.com/lakepact/lakepact/runtimecheck/run/internal/steplog"
 )
 
 // Options are the user's choices for a run.
@@ -122,7 +124,7 @@ func (s *session) prepare(ctx context.Context) (err error) {
 	if s.parameters, err = resolveParameters(s.Plan.Project, s.Options.Parameters, s.tasks); err != nil {
 		return err
 	}
-	s.secrets = concealer(append(s.parameters.secrets(), spark.Secrets(s.Spark)...))
+	s.secrets = steplog.Concealer(append(s.parameters.secrets(), spark.Secrets(s.Spark)...))
 	s.noteChangedParameters(ctx)
 	if err := s.prepareSpark(ctx); err != nil {
 		return err
@@ -154,16 +156,24 @@ func (s *session) execute(ctx context.Context) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	var failed []string
-	for _, t := range s.tasks {
-		if t.report.Status == Failed {
-			failed = append(failed, t.report.Model)
-		}
+	if failed := s.ended(Failed); failed != "" {
+		return fmt.Errorf("%s failed", failed)
 	}
-	if len(failed) > 0 {
-		return fmt.Errorf("%s failed", strings.Join(failed, ", "))
+	if unfinished := s.ended(Skipped, Interrupted); unfinished != "" {
+		return fmt.Errorf("%s did not finish", unfinished)
 	}
 	return s.preview(ctx)
+}
+
+// ended names the steps that have one of these statuses.
+func (s *session) ended(statuses ...Status) string {
+	var names []string
+	for _, t := range s.tasks {
+		if slices.Contains(statuses, t.report.Status) {
+			names = append(names, t.report.Model)
+		}
+	}
+	return strings.Join(names, ", ")
 }
 
 func (s *session) cleanUp(ctx context.Context) {

@@ -13,6 +13,7 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog/icetable"
 	"github.com/lakepact/lakepact/runtimecheck"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/pyenv"
+	"github.com/lakepact/lakepact/runtimecheck/run/internal/steplog"
 )
 
 // A task is a model, an expectation or a file to load, within one run.
@@ -30,7 +31,7 @@ type task struct {
 	// temporary is an unmaterialized output, which ends with the run.
 	temporary *icetable.Table
 	rows      atomic.Int64
-	log       *stepLog
+	log       *steplog.Log
 	report    Step
 }
 
@@ -127,9 +128,9 @@ func (s *session) perform(ctx context.Context, t *task, in *inputs, work func(co
 		return err
 	}
 	s.Observer.Started(t.report.Model, t.rows.Load)
-	t.log = &stepLog{secrets: s.secrets, print: func(line string) { s.Observer.Printed(t.report.Model, line) }}
+	t.log = &steplog.Log{Secrets: s.secrets, Print: func(line string) { s.Observer.Printed(t.report.Model, line) }}
 	defer func() {
-		t.report.Log, t.report.Rows = t.log.close(), t.rows.Load()
+		t.report.Log, t.report.Rows = t.log.Close(), t.rows.Load()
 		t.report.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
 	}()
 

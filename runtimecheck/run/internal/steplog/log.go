@@ -1,4 +1,5 @@
-package run
+// Package steplog keeps what a step prints, and keeps secrets out of it.
+package steplog
 
 import (
 	"bytes"
@@ -12,18 +13,19 @@ const (
 	longestLog  = 256 << 10
 )
 
-// A stepLog takes what a step prints. It passes on whole lines, without
+// A Log takes what a step prints. It passes on whole lines, without
 // secrets, and keeps the latest for the run's record.
-type stepLog struct {
-	secrets *strings.Replacer
-	print   func(line string)
+type Log struct {
+	Secrets *strings.Replacer
+	Print   func(line string)
 
 	partial       []byte
 	lines         []string
 	size, dropped int
 }
 
-func (l *stepLog) Write(text []byte) (int, error) {
+// Write takes text in pieces of any size.
+func (l *Log) Write(text []byte) (int, error) {
 	for piece := range bytes.Lines(text) {
 		l.partial = append(l.partial, piece...)
 		// A progress bar redraws its line after a carriage return.
@@ -36,18 +38,18 @@ func (l *stepLog) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-func (l *stepLog) endLine() {
-	line := strings.ToValidUTF8(l.secrets.Replace(string(bytes.TrimRight(l.partial, "\r\n"))), "\ufffd")
+func (l *Log) endLine() {
+	line := strings.ToValidUTF8(l.Secrets.Replace(string(bytes.TrimRight(l.partial, "\r\n"))), "\ufffd")
 	l.partial = l.partial[:0]
-	l.print(line)
+	l.Print(line)
 	l.lines, l.size = append(l.lines, line), l.size+len(line)+1
 	for l.size > longestLog {
 		l.lines, l.size, l.dropped = l.lines[1:], l.size-len(l.lines[0])-1, l.dropped+1
 	}
 }
 
-// close returns what was kept.
-func (l *stepLog) close() string {
+// Close returns what was kept.
+func (l *Log) Close() string {
 	if len(l.partial) > 0 {
 		l.endLine()
 	}

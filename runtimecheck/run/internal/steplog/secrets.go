@@ -1,13 +1,10 @@
-package run
+package steplog
 
 import (
-	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/lakepact/lakepact/runtimecheck"
 )
 
 const concealed = "***"
@@ -15,8 +12,8 @@ const concealed = "***"
 // Messages cut long values short, so a secret's beginnings of these lengths are hidden too.
 const shortestBeginning, longestBeginning = 12, 256
 
-// concealer hides each secret, also line by line and as quoting or a URL would spell it.
-func concealer(secrets []string) *strings.Replacer {
+// Concealer hides each secret, also line by line and as quoting or a URL would spell it.
+func Concealer(secrets []string) *strings.Replacer {
 	var forms []string
 	for _, secret := range secrets {
 		quoted := strconv.Quote(secret)
@@ -39,22 +36,4 @@ func concealer(secrets []string) *strings.Replacer {
 		}
 	}
 	return strings.NewReplacer(pairs...)
-}
-
-// conceal removes the secrets from all of a step's record but its log, which never had them.
-func conceal(secrets *strings.Replacer, step *Step) {
-	step.Error = secrets.Replace(step.Error)
-	for i, warning := range step.Warnings {
-		step.Warnings[i] = secrets.Replace(warning)
-	}
-	for i := range step.Violations {
-		violation := &step.Violations[i]
-		violation.Message = secrets.Replace(violation.Message)
-		for j, sample := range violation.Samples {
-			text := fmt.Sprint(sample.Value)
-			if hidden := secrets.Replace(text); hidden != text {
-				violation.Samples[j] = runtimecheck.Sample{Row: sample.Row, Value: hidden}
-			}
-		}
-	}
 }
