@@ -1,4 +1,4 @@
-import { commands, type ExtensionContext, type TextDocument, window, workspace } from "vscode";
+import { commands, type ExtensionContext, type Uri, window, workspace } from "vscode";
 import { ExecuteCommandRequest, LanguageClient } from "vscode-languageclient/node";
 import { BranchStatus } from "./branch";
 import { openLineage } from "./lineage";
@@ -37,7 +37,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
     await ensure();
   };
   // The server starts only once a project is in sight, so other work is undisturbed.
-  const notice = ({ uri }: TextDocument): void => {
+  const notice = ({ uri }: { uri: Uri }): void => {
     if (!running && uri.scheme === "file" && isInProject(uri.fsPath)) {
       void ensure();
     }
@@ -57,7 +57,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
       running && ["lakepact.path", "lakepact.catalog"].some((key) => change.affectsConfiguration(key)) && restart()),
   );
 
-  workspace.textDocuments.forEach(notice);
+  [...(workspace.workspaceFolders ?? []), ...workspace.textDocuments].forEach(notice);
   if (!running && (await workspace.findFiles(`**/{${projectFiles.join(",")}}`, "**/node_modules/**", 1)).length > 0) {
     await ensure();
   }

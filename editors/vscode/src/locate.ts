@@ -8,10 +8,10 @@ const executable = windows ? "lakepact.exe" : "lakepact";
 
 export const projectFiles = ["lakepact.yml", "lakepact.yaml", "bauplan_project.yml", "bauplan_project.yaml"];
 
-/** Reports whether a project file stands in some folder above this file. */
-export function isInProject(file: string): boolean {
-  const folder = path.dirname(file);
-  return folder !== file && (projectFiles.some((name) => existsSync(path.join(folder, name))) || isInProject(folder));
+/** Reports whether a project file stands at or above this file or folder. */
+export function isInProject(place: string): boolean {
+  const above = path.dirname(place);
+  return projectFiles.some((name) => existsSync(path.join(place, name))) || (above !== place && isInProject(above));
 }
 
 /** Returns the executable's path, or throws an error that says where it was sought. */

@@ -77,9 +77,10 @@ function order(layers) {
   }
 }
 
+// align straightens edges. A pull to the middle, which fades, keeps unconnected parts close.
 function align(layers) {
-  for (let pass = 0; pass < 8; pass++) {
-    for (const boxes of layers) settle(boxes, boxes.map((box) => pull(box, [...box.left, ...box.right])));
+  for (const keep of [0, 0.5, 0.7, 0.8, 0.9, 0.95, 1, 1]) {
+    for (const boxes of layers) settle(boxes, boxes.map((box) => keep * pull(box, [...box.left, ...box.right])));
   }
 }
 

@@ -73,7 +73,7 @@ byId("zoom-in").onclick = () => board.zoom(1.4);
 byId("zoom-out").onclick = () => board.zoom(1 / 1.4);
 byId("fit").onclick = () => board.fit([...board.layout.cards.values()]);
 byId("search").oninput = describe;
-byId("search").onkeydown = (event) => event.key === "Enter" && byId("panel").querySelector(".entry")?.click();
+byId("search").addEventListener("keydown", (event) => event.key === "Enter" && byId("panel").querySelector(".entry")?.click());
 addEventListener("hashchange", () => select(addressed(), true));
 addEventListener("keydown", (event) => {
   if (event.key === "Escape") select();

@@ -1,0 +1,114 @@
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { globSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { after, test } from "node:test";
+import { browse, env, example, home, repository, screenshot, write } from "./setup.js";
+
+const project = example();
+const data = join(home, "code-server");
+write(join(data, "User/settings.json"), JSON.stringify({
+  "telemetry.telemetryLevel": "off",
+  "extensions.autoCheckUpdates": false,
+  "extensions.ignoreRecommendations": true,
+  "chat.disableAIFeatures": true,
+  "git.enabled": false,
+  "files.autoSave": "off",
+  "files.exclude": { ".lakepact": true },
+  "workbench.startupEditor": "none",
+  "workbench.colorTheme": "Dark Modern",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "editor.minimap.enabled": false,
+  "editor.stickyScroll.enabled": false,
+  "editor.fontSize": 13,
+}));
+
+// A login shell gives the editor its PATH, so the executable goes where `go install` puts it.
+mkdirSync(join(home, "go/bin"), { recursive: true });
+symlinkSync(execFileSync("which", ["lakepact"], { encoding: "utf8" }).trim(), join(home, "go/bin/lakepact"));
+
+// The empty gallery keeps it from looking for extensions on the network.
+const options = { env: { ...env, EXTENSIONS_GALLERY: "{}" } };
+const flags = ["--user-data-dir", data, "--disable-telemetry", "--disable-update-check"];
+execFileSync("code-server", [...flags, "--install-extension", join(repository, "editors/vscode/lakepact.vsix")], options);
+const server = spawn("code-server", [...flags, "--auth", "none", "--bind-addr", "127.0.0.1:0", "--disable-workspace-trust", "--disable-proxy"],
+  { ...options, detached: true, stdio: ["ignore", "pipe", "ignore"] });
+after(async () => {
+  process.kill(-server.pid);
+  await once(server, "exit");
+});
+
+async function address() {
+  for await (const line of createInterface(server.stdout)) {
+    const url = /listening on (http:\S+)/.exec(line)?.[1];
+    if (url) return url;
+  }
+  throw new Error("code-server did not start");
+}
+
+const url = await address();
+const page = await browse({ colorScheme: "dark" });
+const editor = page.locator(".editor-instance .monaco-editor");
+const problems = page.locator(".markers-panel");
+const branch = page.locator('.statusbar-item[id$="lakepact.branch"]');
+
+async function choose(typed, shown) {
+  await page.keyboard.press("F1");
+  await page.locator(".quick-input-box input").fill(typed);
+  await page.locator(".quick-input-list .monaco-list-row", { hasText: shown }).first().click();
+}
+
+async function openFile(name) {
+  await page.getByRole("treeitem", { name }).first().dblclick();
+  await page.locator(`.editor-instance .monaco-editor[data-uri$="/${name}"] .view-line`).first().waitFor();
+}
+
+async function selectText(text) {
+  await editor.click();
+  await page.keyboard.press("Control+f");
+  await editor.getByRole("textbox", { name: "Find" }).fill(text);
+  await editor.locator(".matchesCount", { hasText: "1 of 1" }).waitFor();
+  await page.keyboard.press("Escape");
+}
+
+test("the packaged extension in code-server", async (t) => {
+  t.after(async () => {
+    if (t.passed) return;
+    await screenshot(page, "editor-failure");
+    for (const log of globSync(join(data, "logs/**/{remoteexthost,Lakepact}.log"))) t.diagnostic(readFileSync(log, "utf8"));
+  });
+  await page.goto(`${url}?folder=${project}`);
+  await branch.getByText("main").waitFor({ timeout: 120_000 });
+  await choose(">View: Focus Problems", "Focus Problems");
+  await problems.getByText('no column "broken"').waitFor();
+
+  await branch.click();
+  await page.locator(".quick-input-list").getByText("repairs").click();
+  await branch.getByText("repairs").waitFor();
+  await problems.getByText('no column "broken"').waitFor({ state: "hidden" });
+
+  await openFile("takings.py");
+  await selectText('district")');
+  await page.keyboard.press("ArrowLeft");
+  await page.keyboard.press("Control+Delete");
+  await page.keyboard.press("Control+Space");
+  await page.locator(".suggest-widget").getByText("start_station").waitFor();
+  await page.keyboard.type("distrit");
+  await page.keyboard.press("Escape");
+  await problems.getByText('no column "distrit"').waitFor();
+  assert.equal(await problems.getByText('no column "distrit"').count(), 1);
+
+  await selectText('minutes").sum');
+  await page.keyboard.press("ArrowLeft");
+  await page.keyboard.press("ArrowRight");
+  await choose(">Show or Focus Hover", "Show or Focus Hover");
+  await page.locator(".monaco-hover").getByText("From undocking to docking.").waitFor();
+  await screenshot(page, "editor");
+
+  await choose(">Lakepact: Show Lineage", "Show Lineage");
+  const lineage = page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  await lineage.locator(".card .selected").getByText("minutes").waitFor();
+  await screenshot(page, "editor-lineage");
+});
