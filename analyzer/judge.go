@@ -1,14 +1,12 @@
 package analyzer
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
-	"github.com/lakepact/lakepact/internal/catalog/ledger"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/parsers/sqltree"
@@ -34,7 +32,7 @@ func (s *Snapshot) judge(t *task) *Checked {
 	if sound && !t.Expectation {
 		verdict := graph.JudgeOutput(t.Model, t.schema, t.Body.Output)
 		c.proved = verdict.Proved
-		c.problems = slices.Concat(c.problems, verdict.Problems, t.unchecked(verdict.Unseen), t.Overwrite.Problems,
+		c.problems = slices.Concat(c.problems, verdict.Problems, t.unchecked(verdict.Unseen), t.unproved(verdict), t.Overwrite.Problems,
 			graph.JudgePartitions(t.Model, c.View.Facts, t.Overwrite.Reads), s.breakingChanges(c))
 	} else if sound {
 		c.problems = append(c.problems, t.unchecked(nil)...)
@@ -69,7 +67,7 @@ func (s *Snapshot) judgeWants(t *task) (out []diag.Diagnostic) {
 		switch input := t.inputs[i]; {
 		case w.table == "" || w.unsure:
 		case input == nil:
-			out = append(out, s.unknownTable(w)...)
+			out = append(out, s.unknownTable(w, t.file.outline.CTEs...)...)
 		case i >= t.reads:
 			out = append(out, t.judgeReference(references[i-t.reads], input)...)
 		case s.links.nodes[t.node].targets[i] == t.node && !t.mayReadItself():
@@ -80,7 +78,8 @@ func (s *Snapshot) judgeWants(t *task) (out []diag.Diagnostic) {
 	return out
 }
 
-func (s *Snapshot) unknownTable(w want) []diag.Diagnostic {
+// unknownTable suggests the nearest of the tables and the query's own names.
+func (s *Snapshot) unknownTable(w want, local ...string) []diag.Diagnostic {
 	project := s.setup.Project
 	switch {
 	case project.Broken:
@@ -91,7 +90,7 @@ func (s *Snapshot) unknownTable(w want) []diag.Diagnostic {
 	case w.ref != "":
 		return []diag.Diagnostic{diag.New(diag.UnknownTable, w.at, "there is no table %q at the ref %q", s.Short(w.table), w.ref)}
 	}
-	var names []string
+	names := slices.Clone(local)
 	for _, name := range s.links.names() {
 		names = append(names, s.Short(name))
 	}
@@ -159,6 +158,10 @@ func (s *Snapshot) unknownParameter(name graph.Name, prefix string) []diag.Diagn
 	if s.setup.Project.Broken {
 		return nil
 	}
+	if prefix != "" && strings.Trim(name.Text, "0123456789") == "" {
+		return []diag.Diagnostic{diag.New(diag.UnknownParameter, name.At, "a parameter needs a name").
+			WithHelp("write it like $since, and declare it under `parameters:` in %s", s.setup.Project.File)}
+	}
 	var names []string
 	for _, parameter := range s.setup.Project.Parameters {
 		names = append(names, parameter.Name.Value)
@@ -193,73 +196,4 @@ func (s *Snapshot) judgeInputs(t *task) (out []diag.Diagnostic) {
 		}
 	}
 	return out
-}
-
-func columnsAre(names []string) string {
-	values := make([]contract.Value, len(names))
-	for i, name := range names {
-		values[i] = contract.Text(name)
-	}
-	if len(names) == 1 {
-		return "column " + contract.ListValues(values) + " is"
-	}
-	return "columns " + contract.ListValues(values) + " are"
-}
-
-// unchecked says which declared columns could not be seen, or that a query could not be bound.
-func (t *task) unchecked(unseen []string) []diag.Diagnostic {
-	lost := cmp.Or(t.Body.Lost, &facts.Cause{Message: "the type is not known before the run"})
-	if t.excused() || len(unseen) == 0 && (!t.IsSQL() || t.Body.Lost == nil) {
-		return nil
-	}
-	what := "the query is"
-	if len(unseen) > 0 {
-		what = columnsAre(unseen)
-	}
-	at := cmp.Or(lost.At, t.OutputName.At, t.Name.At)
-	if at.File != t.File {
-		at = cmp.Or(t.OutputName.At, t.Name.At)
-	}
-	d := diag.New(diag.Unchecked, at, "%s left to the run: %s", what, lost.Message)
-	if lost.At != at {
-		d = d.WithRelated(lost.At, "the checker stops here")
-	}
-	return []diag.Diagnostic{d}
-}
-
-// breakingChanges holds an output against what the published tables of other projects read of it.
-func (s *Snapshot) breakingChanges(c *Checked) (out []diag.Diagnostic) {
-	readers := s.links.published[c.Table]
-	if len(readers) == 0 || !c.Materialized() {
-		return nil
-	}
-	output := contract.Contract{AllowExtra: c.View.Facts.Open}
-	for _, column := range c.View.Facts.Columns {
-		stored, declared := c.View.Contract.Column(column.Name)
-		stored.Name, stored.Type, stored.Nullable = column.Name, column.Type, stored.Nullable && declared
-		output.Columns = append(output.Columns, stored)
-	}
-	for _, reader := range readers {
-		if s.Owns(reader) {
-			continue
-		}
-		for _, mismatch := range ledger.Unmet(reader.Needs, output) {
-			made, _ := c.made.Column(mismatch.Column)
-			at := cmp.Or(made.At, c.OutputName.At, c.Name.At)
-			if c.Schema != nil && c.Schema.Field(mismatch.Column) != nil {
-				at = c.Schema.Field(mismatch.Column).Annotation
-			}
-			d := diag.New(diag.BreakingChange, at, "this breaks the published table %q of project %q: %s", s.Short(reader.Table), reader.Project, mismatch).
-				WithHelp("keep the column until %q no longer reads it, or run with --allow-breaking", s.Short(reader.Table))
-			d.Column = mismatch.Column
-			out = append(out, d)
-		}
-	}
-	return out
-}
-
-// Owns reports whether a published table is this project's own, so that its next run answers for it.
-func (s *Snapshot) Owns(reader Reader) bool {
-	maker := s.maker(reader.Table, false)
-	return maker != outside && s.modelAt(maker).Materialized() || reader.Project != "" && reader.Project == s.setup.Project.Name
 }

@@ -13,6 +13,8 @@ type Verdict struct {
 	Problems []diag.Diagnostic
 	// Unseen lists the declared columns whose presence or type is not known.
 	Unseen []string
+	// Unproved has the required columns of which it is not known whether they hold a null.
+	Unproved []*facts.Column
 	// Proved counts the declared columns whose type and nullability are certain to hold.
 	Proved int
 }

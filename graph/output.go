@@ -114,6 +114,8 @@ func (j *outputJudge) column(field *Field, c *facts.Column) {
 	}
 	if verdict == contract.Undecided && field.Type.Kind != contract.Unknown {
 		j.Unseen = append(j.Unseen, field.Name)
+	} else if !field.Nullable && c.Nulls == facts.NullsUnknown && field.Type.Kind != contract.Unknown {
+		j.Unproved = append(j.Unproved, c)
 	}
 	if !field.Nullable && c.Nulls == facts.MaybeNull && field.Type.Kind != contract.Unknown {
 		d := diag.New(diag.PossibleNull, j.at(c), "column %q is required, but may be null: %s", c.Name, c.Cause.Message)

@@ -21,7 +21,9 @@ func unreadable(path string, err error) error {
 }
 
 // readText reads a source file, but no further than it takes to see that it is too large.
-func readText(path string) (string, error) {
+func readText(path string) (string, error) { return readUpTo(path, parsers.MaxSourceBytes+1) }
+
+func readUpTo(path string, limit int64) (string, error) {
 	// Without O_NONBLOCK, opening a named pipe would wait for a writer.
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -35,7 +37,7 @@ func readText(path string) (string, error) {
 	if err != nil {
 		return "", unreadable(path, err)
 	}
-	data := make([]byte, min(info.Size(), parsers.MaxSourceBytes+1))
+	data := make([]byte, min(info.Size(), limit))
 	n, err := io.ReadFull(file, data)
 	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, io.EOF) {
 		return "", unreadable(path, err)

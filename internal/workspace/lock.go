@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,7 +20,10 @@ import (
 // LockName is the lock file's name in a project's folder.
 const LockName = "lakepact.lock"
 
-const lockVersion = 1
+const (
+	lockVersion  = 1
+	maxLockBytes = 128 << 20
+)
 
 // lockFile is all that a check asked of the catalog and of the files: entries.
 type lockFile struct {
@@ -35,7 +39,10 @@ type lockFile struct {
 // readLock returns nil if the project has no lock file.
 func readLock(root string) (*lockFile, error) {
 	path := filepath.Join(root, LockName)
-	text, err := readText(path)
+	if info, err := os.Stat(path); err == nil && info.Size() > maxLockBytes {
+		return nil, fmt.Errorf("%s is over the limit of %d MiB; split the project, or check against the catalog", path, maxLockBytes>>20)
+	}
+	text, err := readUpTo(path, maxLockBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
