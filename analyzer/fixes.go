@@ -138,10 +138,6 @@ func (s *Snapshot) declareColumn(c *Checked, name string) []diag.Fix {
 	return nil
 }
 
-func holdsStruct(t contract.Type) bool {
-	return t.Kind == contract.Struct || slices.ContainsFunc(t.Fields, func(c contract.Column) bool { return holdsStruct(c.Type) })
-}
-
 // ignoreRemoval gives the text to delete so that a comment no longer names a rule.
 func ignoreRemoval(text string, ignore parsers.Ignore, rule parsers.Text) diag.Span {
 	if i := slices.Index(ignore.Rules, rule); i > 0 {

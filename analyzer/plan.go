@@ -77,7 +77,7 @@ func (p *planner) contract(schema *graph.Schema) *contract.Contract {
 		p.refuse(schema.At, "%s cannot be read in full from its text, so it cannot be enforced", schema.Title())
 	}
 	for i, field := range schema.Fields {
-		if c.Columns[i].Place = p.place(field.At); field.Doubtful || field.Type.Kind == contract.Unknown {
+		if c.Columns[i].Place = p.place(field.At); field.Doubtful || graph.Holds(field.Type, contract.Unknown) {
 			p.refuse(field.At, "column %q cannot be read in full from its text, so it cannot be enforced", field.Name)
 		}
 	}

@@ -102,7 +102,7 @@ func (s *Snapshot) completeContract(c *Checked, d *Description) []diag.Edit {
 // declareColumns adds lines after a schema's last column.
 func (s *Snapshot) declareColumns(schema *graph.Schema, columns []contract.Column) []diag.Edit {
 	own := ownFields(schema)
-	if len(own) == 0 || slices.ContainsFunc(columns, func(c contract.Column) bool { return holdsStruct(c.Type) }) {
+	if len(own) == 0 || slices.ContainsFunc(columns, func(c contract.Column) bool { return graph.Holds(c.Type, contract.Struct) }) {
 		return nil
 	}
 	last := own[len(own)-1].Whole

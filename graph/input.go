@@ -52,7 +52,7 @@ func JudgeInput(in *Input, table *Table, filtered facts.Table) (v Verdict) {
 		switch {
 		case column == nil && !filtered.Open:
 			unknown(Name{Text: field.Name, At: field.At, Exact: field.At.End-field.At.Start == len(field.Name)})
-		case field.Type.Kind == contract.Unknown:
+		case unread(field.Column):
 		case column == nil || !column.Type.Known() && field.Type.Kind != contract.Any:
 			v.Unseen = append(v.Unseen, field.Name)
 		default:
@@ -154,7 +154,7 @@ func Received(in *Input, table string, filtered facts.Table) facts.Table {
 }
 
 func projected(c facts.Column, declared contract.Column) facts.Column {
-	if declared.Type.Kind == contract.Unknown {
+	if unread(declared) {
 		c.Type, c.Nulls, c.Values = contract.Type{}, facts.NullsUnknown, facts.Values{}
 		return c
 	}

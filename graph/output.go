@@ -102,6 +102,9 @@ func (j *outputJudge) unsupported(c *facts.Column) {
 }
 
 func (j *outputJudge) column(field *Field, c *facts.Column) {
+	if unread(field.Column) {
+		return
+	}
 	verdict := contract.Cast(c.Type, field.Type)
 	if _, ok := c.Type.Stored(); !ok && verdict == contract.Refused {
 		j.unsupported(c)
@@ -112,12 +115,12 @@ func (j *outputJudge) column(field *Field, c *facts.Column) {
 			WithRelated(field.Annotation, "it is declared here").WithHelp("cast it to %s, or declare it as %s", field.Type, storedName(c.Type)))
 		return
 	}
-	if verdict == contract.Undecided && field.Type.Kind != contract.Unknown {
+	if verdict == contract.Undecided {
 		j.Unseen = append(j.Unseen, field.Name)
-	} else if !field.Nullable && c.Nulls == facts.NullsUnknown && field.Type.Kind != contract.Unknown {
+	} else if !field.Nullable && c.Nulls == facts.NullsUnknown {
 		j.Unproved = append(j.Unproved, c)
 	}
-	if !field.Nullable && c.Nulls == facts.MaybeNull && field.Type.Kind != contract.Unknown {
+	if !field.Nullable && c.Nulls == facts.MaybeNull {
 		d := diag.New(diag.PossibleNull, j.at(c), "column %q is required, but may be null: %s", c.Name, c.Cause.Message)
 		if c.Cause.At != d.Location {
 			d = d.WithRelated(c.Cause.At, "%s", c.Cause.Message)

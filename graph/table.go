@@ -124,12 +124,16 @@ func declaredValues(c contract.Column) (values facts.Values) {
 // Complete reports whether the schema alone tells readers all they need. Otherwise
 // its model passes inferred facts downstream.
 func (s *Schema) Complete() bool {
-	return s != nil && !s.AllowExtra && !slices.ContainsFunc(s.Fields, func(f Field) bool { return holdsAny(f.Type) })
+	return s != nil && !s.AllowExtra && !slices.ContainsFunc(s.Fields, func(f Field) bool { return Holds(f.Type, contract.Any) })
 }
 
-func holdsAny(t contract.Type) bool {
-	return t.Kind == contract.Any || slices.ContainsFunc(t.Fields, func(c contract.Column) bool { return holdsAny(c.Type) })
+// Holds reports whether a type is of a kind, or has a part that is.
+func Holds(t contract.Type, kind contract.Kind) bool {
+	return t.Kind == kind || slices.ContainsFunc(t.Fields, func(c contract.Column) bool { return Holds(c.Type, kind) })
 }
+
+// unread reports whether part of a declared type could not be read, which has been reported.
+func unread(declared contract.Column) bool { return Holds(declared.Type, contract.Unknown) }
 
 // ModelTable is a model's output: what its schema declares, and for the rest what is inferred.
 func ModelTable(name string, m *Model, schema *Schema, inferred facts.Table) *Table {
@@ -144,8 +148,8 @@ func ModelTable(name string, m *Model, schema *Schema, inferred facts.Table) *Ta
 	t.Facts.Columns = make([]facts.Column, len(t.Contract.Columns))
 	for i, column := range t.Contract.Columns {
 		t.Facts.Columns[i] = declaredFacts(name, column)
-		t.Excused = t.Excused || column.Type.Kind == contract.Unknown
-		if made, ok := produced[column.Name]; ok && holdsAny(column.Type) {
+		t.Excused = t.Excused || unread(column)
+		if made, ok := produced[column.Name]; ok && Holds(column.Type, contract.Any) {
 			t.Facts.Columns[i].Type = passedOn(name, *made).Type
 		}
 		delete(produced, column.Name)
