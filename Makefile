@@ -28,7 +28,7 @@ test-services: python ## Runs the catalog's tests on PostgreSQL and S3
 	scripts/with-services go test -timeout 20m ./cmd/lakepact -run 'TestScripts/services|TestCrash|TestCrowd'
 
 test-spark: python ## Runs models on a local Spark cluster; needs Java 17 and Maven
-	scripts/with-spark go test -timeout 20m ./internal/spark ./cmd/lakepact -run 'TestSpark|TestScripts/spark'
+	scripts/with-spark go test -timeout 20m ./internal/spark ./runtimecheck/run/internal/conformance ./cmd/lakepact -run 'TestSpark|TestScripts/spark'
 
 test-clients: build ## Drives Neovim, VS Code and the lineage page; needs Node.js
 	LAKEPACT=$(CURDIR)/bin/lakepact scripts/test-clients

@@ -16,7 +16,7 @@ import (
 // A keyWriter spells each row of some plain arrays in bytes that are equal exactly when the values are.
 //
 // A string is its length and its bytes. Any other value is one or two words, each written as its
-// number of significant bytes and then those, so that ordinary keys take little room.
+// number of significant bytes and then those, so that ordinary keys take little room and ascend with their values.
 type keyWriter struct {
 	text         []byte
 	starts, ends []int
@@ -79,7 +79,7 @@ func putWord(text []byte, at int, word uint64) int {
 	size := (bits.Len64(word) + 7) >> 3
 	room := text[at : at+9]
 	room[0] = byte(size)
-	binary.LittleEndian.PutUint64(room[1:], word)
+	binary.BigEndian.PutUint64(room[1:], word<<((64-8*size)&63))
 	return at + 1 + size
 }
 
@@ -112,7 +112,7 @@ func (w *keyWriter) write(column arrow.Array, first int) {
 		}
 	case width == 16:
 		for i, v := range valuesOf[decimal128.Num](column)[first:][:len(ends)] {
-			ends[i] = putWord(text, putWord(text, ends[i], v.LowBits()), uint64(v.HighBits()))
+			ends[i] = putWord(text, putWord(text, ends[i], uint64(v.HighBits())), v.LowBits())
 		}
 	default:
 		offsets, data := bytesOf(column)
@@ -139,7 +139,9 @@ func canonical[T float32 | float64](v T) T {
 func keySample(key []byte, types []arrow.DataType) any {
 	word := func() []byte {
 		stored := make([]byte, 8)
-		key = key[1+copy(stored, key[1:][:key[0]]):]
+		size := copy(stored, key[1:][:key[0]])
+		key = key[1+size:]
+		slices.Reverse(stored[:size])
 		return stored
 	}
 	values := make([]any, len(types))
@@ -150,7 +152,7 @@ func keySample(key []byte, types []arrow.DataType) any {
 			size := binary.LittleEndian.Uint64(stored)
 			stored, key = key[:size], key[size:]
 		case 16:
-			stored = append(stored, word()...)
+			stored = append(word(), stored...)
 		}
 		values[i] = sample.At(fromBytes(t, stored), 0)
 	}

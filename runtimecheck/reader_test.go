@@ -57,6 +57,20 @@ func TestKeysHoldWithExistingRows(t *testing.T) {
 	expect(t, c, rowsOf(int64s, "a b c", `{"a":2,"b":1} {"a":2,"b":2} {"a":2,"b":3}`), opts)
 }
 
+func TestKeySamplesReadBack(t *testing.T) {
+	for _, c := range []struct {
+		stored      arrow.DataType
+		value, want string
+	}{
+		{int32s, "-2", "-2"}, {int64s, "66051", "66051"}, {arrow.PrimitiveTypes.Float32, "0.1", "0.1"},
+		{arrow.FixedWidthTypes.Boolean, "true", "true"}, {arrow.BinaryTypes.String, `"é"`, "é"}, {arrow.BinaryTypes.Binary, `"AAE="`, "0x0001"},
+		{arrow.FixedWidthTypes.Date32, `"1969-12-31"`, "1969-12-31"}, {&arrow.Decimal128Type{Precision: 30, Scale: 2}, `"-1.50"`, "-1.50"},
+	} {
+		column := contract.Column{Name: "a", Type: TypeOf(c.stored), Constraints: []contract.Constraint{unique}}
+		expect(t, table(column), rowsOf(c.stored, "a", strings.Repeat(`{"a":`+c.value+"}", 2)), Options{}, "a unique 1 [{2 "+c.want+"}]")
+	}
+}
+
 func TestReferences(t *testing.T) {
 	c := table(ints("id"), ints("boss", contract.Constraint{Kind: contract.References, Table: "public.staff", Column: "id"}))
 	rows := func() array.RecordReader {

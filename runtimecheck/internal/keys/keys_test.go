@@ -48,7 +48,7 @@ func TestAgreesWithMap(t *testing.T) {
 		if got := faultsOf(t, referenced); !maps.Equal(got, misses) {
 			t.Errorf("in %d bytes: %d misses, want %d", memory, len(got), len(misses))
 		}
-		if spilled := unique.added.file != nil; spilled != (memory < 1<<20) {
+		if spilled := unique.added.disk.file != nil; spilled != (memory < 1<<20) {
 			t.Errorf("in %d bytes: spilled is %v", memory, spilled)
 		}
 		unique.Close()
@@ -56,6 +56,47 @@ func TestAgreesWithMap(t *testing.T) {
 		if left, _ := os.ReadDir(dir); len(left) > 0 {
 			t.Errorf("left %v behind", left)
 		}
+	}
+}
+
+func TestAscendingKeysAreRemembered(t *testing.T) {
+	const n = 20_000
+	for _, memory := range memories {
+		x := NewUnique(memory, t.TempDir())
+		add := func(key, row int64) {
+			if err := x.Add(fmt.Appendf(nil, "%06d", key), row); err != nil {
+				t.Fatal(err)
+			}
+		}
+		for key := range int64(n) {
+			add(key, key)
+		}
+		if got := faultsOf(t, x); len(got) > 0 || x.ascent == nil {
+			t.Errorf("in %d bytes: got %v", memory, got)
+		}
+		add(n-1, n)
+		add(7, 1<<40)
+		if got := faultsOf(t, x); !maps.Equal(got, map[int64]string{n: "019999", 1 << 40: "000007"}) {
+			t.Errorf("in %d bytes: got %v", memory, got)
+		}
+		x.Close()
+	}
+}
+
+func TestFailedWriteIsNoVerdict(t *testing.T) {
+	x := NewUnique(1<<10, t.TempDir())
+	defer x.Close()
+	var err error
+	for row := int64(0); row < 1000 && err == nil; row++ {
+		if err = x.Add([]byte("key"), row); row == 500 {
+			_ = x.added.disk.file.Close()
+		}
+	}
+	if err == nil {
+		err = x.Faults(t.Context(), func([]byte, int64) {})
+	}
+	if err == nil || !strings.Contains(err.Error(), "cannot set keys aside") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -1,31 +1,31 @@
 // Package keys finds repeated and unmatched keys exactly, in linear time and bounded memory.
 //
 // Keys are dealt by hash into partitions, which go to a temporary file once memory is used up. Each
-// partition is then small enough for a hash table that stays in the processor's cache. A partition that is
-// still too large is dealt again.
+// partition is then small enough for a hash table of its own. A partition that is
+// still too large is dealt again. Keys that only ascend, as ids often do, cannot repeat and are never dealt.
 package keys
 
 import (
 	"encoding/binary"
-	"fmt"
-	"os"
-	"slices"
+	"math"
 )
 
-const partitions = 256
+const (
+	partitions = 256
+	escape     = 0xff
+)
 
 // A log holds keys with their rows, each partition in the order of arrival.
 type log struct {
 	parts     [partitions]partition
 	chunkSize int
 	room      int64 // how many more bytes may stay in memory
-	dir       string
-	file      *os.File
-	size      int64
+	disk      spill
 }
 
 // A partition's records are those in kept, then those in spilled, then those in open.
-// A record is the distance from the previous record's row, the key's length, and the key.
+// A record is the distance from the previous record's row in two bytes, the key's length in one, and
+// the key. Where either does not fit, the length is escape and both follow as varints.
 type partition struct {
 	open    []byte
 	lastRow int64
@@ -34,14 +34,9 @@ type partition struct {
 	spilled []extent
 }
 
-type extent struct {
-	offset int64
-	size   int
-}
-
 func newLog(memory int64, dir string) *log {
 	chunkSize := min(max(memory/(8*partitions), 64), 32<<10)
-	return &log{chunkSize: int(chunkSize), room: memory - chunkSize*partitions, dir: dir}
+	return &log{chunkSize: int(chunkSize), room: memory - chunkSize*partitions, disk: spill{dir: dir}}
 }
 
 // add needs rows that never decrease.
@@ -52,59 +47,64 @@ func (l *log) add(hash uint64, key []byte, row int64) error {
 			return err
 		}
 	}
-	open := binary.AppendUvarint(p.open, uint64(row-p.lastRow))
-	p.open = append(binary.AppendUvarint(open, uint64(len(key))), key...)
+	open, distance := p.open, uint64(row-p.lastRow)
+	if distance <= math.MaxUint16 && len(key) < escape {
+		open = append(open, byte(distance), byte(distance>>8), byte(len(key)))
+	} else {
+		open = binary.AppendUvarint(binary.AppendUvarint(append(open, 0, 0, escape), distance), uint64(len(key)))
+	}
+	p.open = append(open, key...)
 	p.lastRow = row
 	p.count++
 	return nil
 }
 
-func (l *log) seal(p *partition) (err error) {
+func (l *log) seal(p *partition) error {
 	if l.room -= int64(cap(p.open)); l.room >= 0 {
 		p.kept, p.open = append(p.kept, p.open), make([]byte, 0, l.chunkSize)
 		return nil
 	}
-	if l.file == nil {
-		if l.file, err = os.CreateTemp(l.dir, "lakepact-keys-"); err == nil {
-			_ = os.Remove(l.file.Name()) // where an open file can be unlinked, even a kill leaves nothing
-		}
-	}
-	if err == nil {
-		_, err = l.file.Write(p.open)
-	}
+	at, empty, err := l.disk.write(p.open)
 	if err != nil {
-		return fmt.Errorf("cannot set keys aside on disk; free some space, or point TMPDIR at a larger disk: %w", err)
+		return err
 	}
-	p.spilled = append(p.spilled, extent{l.size, len(p.open)})
-	l.size += int64(len(p.open))
-	if p.open = p.open[:0]; cap(p.open) > 2*l.chunkSize {
-		p.open = nil
+	if cap(empty) < l.chunkSize || cap(empty) > 2*l.chunkSize {
+		empty = make([]byte, 0, l.chunkSize)
 	}
+	p.spilled, p.open = append(p.spilled, at), empty
 	return nil
 }
 
-// each visits a partition's records in order. It may run for several partitions at once.
-func (l *log) each(part int, visit func(key []byte, row int64) error) error {
+type record struct {
+	key  []byte
+	row  int64
+	hash uint64 // for the visitor to fill in
+}
+
+// each visits a partition's records in order, a few at a time. It may run for several partitions at once.
+func (l *log) each(part int, visit func([]record) error) error {
+	if err := l.disk.flush(); err != nil {
+		return err
+	}
 	p := &l.parts[part]
 	var row int64
 	var buffer []byte
+	group := make([]record, 0, 64)
 	for i := range len(p.kept) + len(p.spilled) + 1 {
 		chunk := p.open
 		if i < len(p.kept) {
 			chunk = p.kept[i]
 		} else if i -= len(p.kept); i < len(p.spilled) {
-			buffer = slices.Grow(buffer[:0], p.spilled[i].size)[:p.spilled[i].size]
-			if _, err := l.file.ReadAt(buffer, p.spilled[i].offset); err != nil {
-				return fmt.Errorf("cannot read back the keys set aside on disk: %w", err)
+			var err error
+			if buffer, err = l.disk.read(p.spilled[i], buffer); err != nil {
+				return err
 			}
 			chunk = buffer
 		}
 		for len(chunk) > 0 {
-			distance, n := binary.Uvarint(chunk)
-			size, m := binary.Uvarint(chunk[n:])
-			key := chunk[n+m:][:size]
-			chunk, row = chunk[n+m+len(key):], row+int64(distance)
-			if err := visit(key, row); err != nil {
+			group, chunk = decode(group[:0], chunk, row)
+			row = group[len(group)-1].row
+			if err := visit(group); err != nil {
 				return err
 			}
 		}
@@ -112,9 +112,25 @@ func (l *log) each(part int, visit func(key []byte, row int64) error) error {
 	return nil
 }
 
+// decode fills a group from the start of a chunk, and returns the rest of the chunk.
+func decode(group []record, chunk []byte, row int64) ([]record, []byte) {
+	for len(chunk) > 0 && len(group) < cap(group) {
+		distance, size, start := uint64(binary.LittleEndian.Uint16(chunk)), uint64(chunk[2]), 3
+		if size == escape {
+			var n, m int
+			distance, n = binary.Uvarint(chunk[start:])
+			size, m = binary.Uvarint(chunk[start+n:])
+			start += n + m
+		}
+		key := chunk[start:][:size]
+		chunk, row = chunk[start+len(key):], row+int64(distance)
+		group = append(group, record{key: key, row: row})
+	}
+	return group, chunk
+}
+
 func (l *log) close() {
-	if l != nil && l.file != nil {
-		_ = l.file.Close() // its contents are no longer needed
-		_ = os.Remove(l.file.Name())
+	if l != nil {
+		l.disk.close()
 	}
 }

@@ -14,7 +14,8 @@ type set struct {
 	count  int
 	memory int
 	// full never clears, so that a key that was turned away once is turned away always.
-	full bool
+	full    bool
+	fetched uint64
 }
 
 const lowerHalf = 1<<32 - 1
@@ -28,6 +29,19 @@ func (s *set) reset(expected int, memory int64) {
 	}
 	s.slots, s.text, s.count, s.full = s.slots[:size], s.text[:0], 0, false
 	clear(s.slots)
+}
+
+// fetch hashes a group and loads its slots. These loads do not wait for each other, as those of find would,
+// so a table that outgrows the processor's cache costs little more than one that fits.
+func (s *set) fetch(group []record, seed *seed) {
+	for i := range group {
+		group[i].hash = seed.hash(group[i].key)
+	}
+	slots, sum := s.slots, uint64(0)
+	for i := range group {
+		sum += slots[group[i].hash>>32&uint64(len(slots)-1)]
+	}
+	s.fetched = sum // so that the loads are not optimized away
 }
 
 // find returns the key's slot, or the free one where it belongs.

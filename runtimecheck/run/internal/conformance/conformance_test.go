@@ -28,7 +28,8 @@ import (
 
 const cannotProduce = "the engine cannot produce this input"
 
-func TestConformance(t *testing.T) {
+// prepare returns the cases, and the folder with each Python library's streams.
+func prepare(t *testing.T) ([]*testCase, string) {
 	python := os.Getenv("LAKEPACT_TEST_PYTHON")
 	if python == "" {
 		t.Skip("LAKEPACT_TEST_PYTHON is not set")
@@ -36,6 +37,11 @@ func TestConformance(t *testing.T) {
 	cases := readCases(t)
 	streams := produce(t, python, cases)
 	check(t, cases)
+	return cases, streams
+}
+
+func TestLocalEngines(t *testing.T) {
+	cases, streams := prepare(t)
 	for _, c := range cases {
 		if _, err := os.Stat(streamPath(streams, "pyarrow", c)); err != nil && c.queries["duckdb"] == "" {
 			t.Errorf("no engine can produce %q", c.Name)
@@ -49,7 +55,6 @@ func TestConformance(t *testing.T) {
 			runAll(t, cases, share, func(t *testing.T, c *testCase) { onLibrary(t, c, streams, library) })
 		})
 	}
-	t.Run("spark", func(t *testing.T) { runAll(t, cases, 0.65, onSpark(t)) })
 }
 
 // runAll demands a share of the cases, so that no engine passes by sitting out.

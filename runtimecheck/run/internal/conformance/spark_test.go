@@ -14,14 +14,15 @@ import (
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/sparkcheck"
 )
 
-func onSpark(t *testing.T) func(*testing.T, *testCase) {
+func TestSpark(t *testing.T) {
 	address := os.Getenv("LAKEPACT_TEST_SPARK")
 	if address == "" {
 		t.Skip("LAKEPACT_TEST_SPARK is not set; see scripts/with-spark")
 	}
 	session := must(spark.Open(t.Context(), address, nil))
-	t.Cleanup(session.Close)
-	return func(t *testing.T, c *testCase) {
+	defer session.Close()
+	cases, _ := prepare(t)
+	runAll(t, cases, 0.65, func(t *testing.T, c *testCase) {
 		if _, ok := spark.TypeName(contract.StructOf(c.declared.Columns...)); c.queries["spark"] == "" || !ok && c.Contract.values["v"] != "Any" {
 			t.Skip(cannotProduce)
 		}
@@ -43,7 +44,7 @@ func onSpark(t *testing.T) func(*testing.T, *testCase) {
 		if err == nil {
 			c.expectSparkCast(t, session, cast, relation, report)
 		}
-	}
+	})
 }
 
 // expectSparkCast holds the cast to the stored values, or to failing over a misfit.

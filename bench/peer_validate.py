@@ -1,0 +1,82 @@
+"""Validates lineitem with Pandera or dataframely: peer_validate.py LIBRARY plain|keyed FOLDER."""
+
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+KEY = ["l_orderkey", "l_linenumber"]
+ENUMS = {
+    "l_returnflag": ["A", "N", "R"],
+    "l_shipmode": ["AIR", "FOB", "MAIL", "RAIL", "REG AIR", "SHIP", "TRUCK"],
+}
+RANGES = {"l_quantity": (Decimal(1), Decimal(50)), "l_discount": (Decimal(0), Decimal(1))}
+
+Count = Callable[[pl.DataFrame], int]
+"""Validates a frame, and returns how many checks failed."""
+
+
+def with_pandera(types: pl.Schema, *, keyed: bool) -> Count:
+    import pandera.polars as pa
+    from pandera.errors import SchemaErrors
+
+    checks = {name: pa.Check.isin(words) for name, words in ENUMS.items()}
+    checks |= {name: pa.Check.in_range(*bounds) for name, bounds in RANGES.items()}
+    columns = {name: pa.Column(dtype, checks.get(name)) for name, dtype in types.items()}
+    schema = pa.DataFrameSchema(columns, unique=KEY if keyed else None, strict=True)
+
+    def count(frame: pl.DataFrame) -> int:
+        try:
+            schema.validate(frame, lazy=True)
+        except SchemaErrors as errors:
+            return len(errors.schema_errors)
+        return 0
+
+    return count
+
+
+def with_dataframely(types: pl.Schema, *, keyed: bool) -> Count:
+    import dataframely as dy
+
+    def column(name: str, dtype: pl.DataType) -> Any:
+        if name in ENUMS:
+            return dy.String(nullable=False, check=lambda values: values.is_in(ENUMS[name]))
+        if dtype.is_decimal():
+            low, high = RANGES.get(name, (None, None))
+            return dy.Decimal(15, 2, nullable=False, min=low, max=high)
+        plain = {pl.Int64: dy.Int64, pl.String: dy.String, pl.Date: dy.Date}[dtype.base_type()]
+        return plain(nullable=False, primary_key=keyed and name in KEY)
+
+    schema: Any = type(dy.Schema)(
+        "Lineitem", (dy.Schema,), {name: column(name, dtype) for name, dtype in types.items()}
+    )
+
+    def count(frame: pl.DataFrame) -> int:
+        return 0 if schema.is_valid(frame) else len(schema.filter(frame)[1].counts())
+
+    return count
+
+
+def main() -> None:
+    library, form, folder = sys.argv[1:]
+    good, bad = (pl.read_parquet(Path(folder) / f"{name}.parquet") for name in ("lineitem", "planted"))
+    count = {"pandera": with_pandera, "dataframely": with_dataframely}[library](
+        good.schema, keyed=form == "keyed"
+    )
+    seconds = []
+    for _ in range(5):
+        start = time.perf_counter()
+        if count(good):
+            raise SystemExit("the valid table failed")
+        seconds.append(time.perf_counter() - start)
+    print(f"{good.height} rows pass, {count(pl.concat([good, bad]))} planted errors found")
+    print("seconds", statistics.median(seconds))
+
+
+if __name__ == "__main__":
+    main()

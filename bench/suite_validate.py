@@ -1,0 +1,54 @@
+"""Validating TPC-H lineitem in memory beside other libraries, and a unique key at ten times the size."""
+
+import subprocess
+from functools import partial
+
+from measure import (
+    REPOSITORY,
+    RUNS,
+    WORK,
+    Command,
+    Sample,
+    built,
+    environment,
+    medians,
+    row,
+    self_timed,
+    timed,
+)
+
+HOME = WORK / "validate"
+PEERS = {"pandera": "Pandera on Polars", "dataframely": "dataframely"}
+FORMS = {
+    "plain": ("types, nulls, two enums, two ranges", 3),
+    "keyed": ("the same with its two-column key, which ascends", 4),
+}
+
+
+def proved(command: Command, proof: str) -> Sample:
+    return self_timed(timed(command, proof=proof))
+
+
+def main() -> None:
+    driver = built("validate")
+    if not (HOME / "planted.parquet").exists():
+        HOME.mkdir(parents=True, exist_ok=True)
+        subprocess.run([driver, "generate", HOME], check=True)
+    python = environment("validate", "polars", "pandera[polars]", "dataframely") / "python"
+    for form, (work, errors) in FORMS.items():
+        commands: dict[str, Command] = {"ours": [driver, form, HOME]}
+        commands |= {
+            name: [python, REPOSITORY / "bench" / "peer_validate.py", peer, form, HOME]
+            for peer, name in PEERS.items()
+        }
+        proof = f"6001215 rows pass, {errors} planted errors found"
+        # Each process gives the median of five validations, and its memory includes the table.
+        took = medians(
+            {name: partial(proved, command, proof) for name, command in commands.items()}, min(RUNS, 3)
+        )
+        for name in PEERS.values():
+            row(f"Validating `lineitem`: {work}", took["ours"], name, took[name])
+    took = medians(
+        {size: partial(proved, [driver, "unique", size], f"row {size}000000: 0") for size in ("6", "60")}
+    )
+    row("A unique key on 60M rows, in 256 MiB", took["60"], "the same on 6M", took["6"])

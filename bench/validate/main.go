@@ -1,0 +1,67 @@
+// Command validate times runtimecheck on rows that are in memory, and proves that it finds what was planted.
+//
+//	validate generate FOLDER        writes TPC-H lineitem at scale 1, and four bad rows
+//	validate plain|keyed FOLDER     validates that table without or with its key
+//	validate unique MILLIONS        checks a unique key on a stream of that many rows
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/runtimecheck"
+)
+
+func main() {
+	commands := map[string]func(string) error{
+		"generate": generate, "unique": unique,
+		"plain": func(folder string) error { return lineitem(folder, false) },
+		"keyed": func(folder string) error { return lineitem(folder, true) },
+	}
+	if len(os.Args) != 3 || commands[os.Args[1]] == nil {
+		log.Fatal("usage: validate generate|plain|keyed FOLDER, or validate unique MILLIONS")
+	}
+	if err := commands[os.Args[1]](os.Args[2]); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// unique streams keys in no order, of which the last repeats the first.
+func unique(millions string) error {
+	const batchRows = 100_000
+	n, err := strconv.Atoi(millions)
+	if err != nil {
+		return err
+	}
+	rows := n * 1_000_000
+	schema := arrow.NewSchema([]arrow.Field{{Name: "id", Type: arrow.PrimitiveTypes.Int64}}, nil)
+	source := array.ReaderFromIter(schema, func(yield func(arrow.RecordBatch, error) bool) {
+		keys := make([]int64, batchRows)
+		buffers := []*memory.Buffer{nil, memory.NewBufferBytes(arrow.GetBytes(keys))}
+		column := array.MakeFromData(array.NewData(arrow.PrimitiveTypes.Int64, batchRows, buffers, nil, 0, 0))
+		for first := 0; first < rows; first += batchRows {
+			for i := range keys {
+				keys[i] = int64(first+i) % int64(rows-1) * 0x5851f42d4c957f2d // an odd factor shuffles without collisions
+			}
+			if !yield(array.NewRecordBatch(schema, []arrow.Array{column}, batchRows), nil) {
+				return
+			}
+		}
+	})
+	c := contract.Contract{Columns: []contract.Column{
+		{Name: "id", Type: contract.Of(contract.Int64), Constraints: []contract.Constraint{{Kind: contract.Unique}}},
+	}}
+	start := time.Now()
+	report, err := runtimecheck.Validate(context.Background(), c, source, runtimecheck.Options{})
+	fmt.Printf("%s\nseconds %f\n", report, time.Since(start).Seconds())
+	return err
+}
