@@ -10,7 +10,9 @@ from measure import VERSIONS
 def main() -> None:
     suites = sorted(path.stem.removeprefix("suite_") for path in Path(__file__).parent.glob("suite_*.py"))
     parser = argparse.ArgumentParser(prog="bench/run", description="Measures Lakepact beside its peers.")
-    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(suites)}; all by default")
+    parser.add_argument(
+        "suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(suites)}; all by default"
+    )
     chosen = parser.parse_args().suites or suites
     if unknown := set(chosen) - set(suites):
         parser.error(f"no suite is named {min(unknown)}")

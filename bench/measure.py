@@ -30,7 +30,9 @@ class Sample:
         return f"{took}, {self.megabytes:.0f} MB" if self.megabytes else took
 
 
-def timed(command: Command, *, proof: str, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> Sample:
+def timed(
+    command: Command, *, proof: str, cwd: Path | None = None, env: Mapping[str, str] | None = None
+) -> Sample:
     """Runs a command, whose output must hold proof that it did the work."""
     with tempfile.TemporaryFile("w+") as log:
         start = time.perf_counter()
@@ -57,7 +59,9 @@ def medians(contenders: Mapping[str, Callable[[], Sample]], runs: int = RUNS) ->
         for name, measure in contenders.items():
             samples[name].append(measure())
     return {
-        name: Sample(statistics.median(s.seconds for s in taken), statistics.median(s.megabytes for s in taken))
+        name: Sample(
+            statistics.median(s.seconds for s in taken), statistics.median(s.megabytes for s in taken)
+        )
         for name, taken in samples.items()
     }
 
@@ -79,9 +83,13 @@ def environment(name: str, *packages: str) -> Path:
     if not python.exists():
         subprocess.run([uv, "venv", "-q", home], check=True)
     subprocess.run([uv, "pip", "install", "-q", "--python", python, *packages], check=True)
-    frozen = subprocess.run([uv, "pip", "freeze", "-q", "--python", python], check=True, capture_output=True, text=True)
+    frozen = subprocess.run(
+        [uv, "pip", "freeze", "-q", "--python", python], check=True, capture_output=True, text=True
+    )
     wanted = {package.split("[")[0].split("==")[0] for package in packages}
-    VERSIONS[name] = ", ".join(line.replace("==", " ") for line in frozen.stdout.split() if line.split("==")[0] in wanted)
+    VERSIONS[name] = ", ".join(
+        line.replace("==", " ") for line in frozen.stdout.split() if line.split("==")[0] in wanted
+    )
     return home / "bin"
 
 

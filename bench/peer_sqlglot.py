@@ -13,6 +13,10 @@ work = json.loads(Path(sys.argv[1]).read_text())
 schema = MappingSchema(work["tables"], dialect="duckdb")
 for query in work["queries"]:
     try:
-        annotate_types(qualify(parse_one(query, dialect="duckdb"), schema=schema, dialect="duckdb"), schema=schema, dialect="duckdb")
+        annotate_types(
+            qualify(parse_one(query, dialect="duckdb"), schema=schema, dialect="duckdb"),
+            schema=schema,
+            dialect="duckdb",
+        )
     except OptimizeError as error:
         print(error)

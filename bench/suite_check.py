@@ -12,7 +12,12 @@ CACHE = HOME / "cache"
 
 
 def check(project: Path) -> Sample:
-    return timed([LAKEPACT, "check"], cwd=project, env={"LAKEPACT_CACHE_DIR": str(CACHE)}, proof=": 1 error, 0 warnings")
+    return timed(
+        [LAKEPACT, "check"],
+        cwd=project,
+        env={"LAKEPACT_CACHE_DIR": str(CACHE)},
+        proof=": 1 error, 0 warnings",
+    )
 
 
 def cold(project: Path) -> Sample:
@@ -29,33 +34,56 @@ def after_edit(project: Path) -> Sample:
 def beside_libraries(ours: Path, steps: list[synthetic.Step]) -> None:
     work = synthetic.write(HOME / "bare", synthetic.as_json(steps)) / "work.json"
     python, binder = environment("sqlglot", "sqlglot") / "python", built("binder")
-    took = medians({
-        "ours": lambda: cold(ours),
-        "SQLGlot: parse, qualify, annotate": lambda: timed([python, REPOSITORY / "bench" / "peer_sqlglot.py", work], proof=PLANTED),
-        "DuckDB alone: create, parse, bind": lambda: timed([binder, work], proof=PLANTED),
-    })  # fmt: skip
+    took = medians(
+        {
+            "ours": lambda: cold(ours),
+            "SQLGlot: parse, qualify, annotate": lambda: timed(
+                [python, REPOSITORY / "bench" / "peer_sqlglot.py", work], proof=PLANTED
+            ),
+            "DuckDB alone: create, parse, bind": lambda: timed([binder, work], proof=PLANTED),
+        }
+    )
     for peer in list(took)[1:]:
         row("Cold check, 1,000 SQL models", took["ours"], peer, took[peer])
 
 
 def beside_frameworks(ours: Path, steps: list[synthetic.Step]) -> None:
-    sqlmesh, dbt = environment("sqlmesh", "sqlmesh") / "sqlmesh", environment("dbt", "dbt-core", "dbt-duckdb") / "dbt"
+    sqlmesh, dbt = (
+        environment("sqlmesh", "sqlmesh") / "sqlmesh",
+        environment("dbt", "dbt-core", "dbt-duckdb") / "dbt",
+    )
 
     def lint() -> Sample:
-        return timed([sqlmesh, "lint"], cwd=synthetic.write(HOME / "sqlmesh", synthetic.for_sqlmesh(steps)), proof=PLANTED)
+        return timed(
+            [sqlmesh, "lint"],
+            cwd=synthetic.write(HOME / "sqlmesh", synthetic.for_sqlmesh(steps)),
+            proof=PLANTED,
+        )
 
     # dbt does not look at columns until a model runs, so its proof is the count.
     def compile_all() -> Sample:
-        return timed([dbt, "compile"], cwd=synthetic.write(HOME / "dbt", synthetic.for_dbt(steps)), proof="Found 1001 models")
+        return timed(
+            [dbt, "compile"],
+            cwd=synthetic.write(HOME / "dbt", synthetic.for_dbt(steps)),
+            proof="Found 1001 models",
+        )
 
-    took = medians({"ours": lambda: cold(ours), "SQLMesh: load and lint": lint, "dbt-duckdb: compile": compile_all}, min(RUNS, 3))
+    took = medians(
+        {"ours": lambda: cold(ours), "SQLMesh: load and lint": lint, "dbt-duckdb: compile": compile_all},
+        min(RUNS, 3),
+    )
     for peer in list(took)[1:]:
         row("Cold check, 1,000 SQL models", took["ours"], peer, took[peer])
 
 
 def at_scale() -> None:
-    small, large = (synthetic.write(HOME / str(size), synthetic.for_lakepact(synthetic.pipeline(size), 5)) for size in (1000, 10000))
-    took = medians({"small": lambda: cold(small), "large": lambda: cold(large), "edit": lambda: after_edit(large)})
+    small, large = (
+        synthetic.write(HOME / str(size), synthetic.for_lakepact(synthetic.pipeline(size), 5))
+        for size in (1000, 10000)
+    )
+    took = medians(
+        {"small": lambda: cold(small), "large": lambda: cold(large), "edit": lambda: after_edit(large)}
+    )
     row("Cold check, 10,000 models, a fifth in Python", took["large"], "the same at 1,000", took["small"])
     row("Check after one edit, 10,000 models", took["edit"], "the cold check", took["large"])
 

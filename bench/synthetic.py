@@ -20,14 +20,18 @@ SHARED = [
     ("memo", "VARCHAR", "String"),
 ]
 SHAPES = [
-    "SELECT account, region, price + {n} AS price, units, sold, memo, price / {n} AS own{n} FROM {left} WHERE units < {n}",
-    "SELECT a.account, a.region, coalesce(b.price, a.price) AS price, a.units, a.sold, b.memo, a.price * b.price + {n} AS own{n}\n"
-    "FROM {left} a LEFT JOIN {right} b ON a.account = b.account",
-    "SELECT account, max(region) AS region, avg(price) AS price, count(*) AS units, min(sold) AS sold, min(memo) AS memo,\n"
-    "  sum(price) - {n} AS own{n}\nFROM {left} GROUP BY account",
-    "WITH latest AS (SELECT *, rank() OVER (PARTITION BY account ORDER BY sold DESC) AS age FROM {left})\n"
-    "SELECT account, CASE WHEN units < {n} THEN region ELSE 'any' END AS region, price, units, sold, lower(memo) AS memo,\n"
-    "  price * age AS own{n}\nFROM latest WHERE age = 1",
+    """SELECT account, region, price + {n} AS price, units, sold, memo, price / {n} AS own{n}
+FROM {left} WHERE units < {n}""",
+    """SELECT a.account, a.region, coalesce(b.price, a.price) AS price, a.units, a.sold, b.memo,
+  a.price * b.price + {n} AS own{n}
+FROM {left} a LEFT JOIN {right} b ON a.account = b.account""",
+    """SELECT account, max(region) AS region, avg(price) AS price, count(*) AS units, min(sold) AS sold,
+  min(memo) AS memo, sum(price) - {n} AS own{n}
+FROM {left} GROUP BY account""",
+    """WITH latest AS (SELECT *, rank() OVER (PARTITION BY account ORDER BY sold DESC) AS age FROM {left})
+SELECT account, CASE WHEN units < {n} THEN region ELSE 'any' END AS region, price, units, sold,
+  lower(memo) AS memo, price * age AS own{n}
+FROM latest WHERE age = 1""",
 ]
 POLARS = """import typing
 
@@ -40,7 +44,9 @@ class Step{n}(lp.TableSchema):
 
 
 @lp.model()
-def step{n}(sales: typing.Annotated[pl.DataFrame, lp.Model("{left}")]) -> typing.Annotated[pl.DataFrame, Step{n}]:
+def step{n}(
+    sales: typing.Annotated[pl.DataFrame, lp.Model("{left}")],
+) -> typing.Annotated[pl.DataFrame, Step{n}]:
     small = sales.filter(pl.col("units") < {n})
     return small.select("account", "region", "price", "units", "sold", "memo", own{n}=pl.col("price") / {n})
 """
@@ -65,7 +71,12 @@ class Step:
         return f"models/part{self.number // 100}/step{self.number}"
 
     def sql(self, spelling: str = "{}") -> str:
-        return self.shape.format(n=self.number, left=spelling.format(self.left), right=spelling.format(self.right)) + "\n"
+        return (
+            self.shape.format(
+                n=self.number, left=spelling.format(self.left), right=spelling.format(self.right)
+            )
+            + "\n"
+        )
 
 
 def pipeline(size: int, *, planted: bool = True) -> list[Step]:
@@ -77,7 +88,10 @@ def pipeline(size: int, *, planted: bool = True) -> list[Step]:
         return f"step{chosen}" if chosen else "sales"
 
     last = SHAPES[0].replace("units <", f"{PLANTED} <") if planted else SHAPES[0]
-    return [Step(n, earlier(n), earlier(n), last if n == size else dice.choice(SHAPES)) for n in range(1, size + 1)]
+    return [
+        Step(n, earlier(n), earlier(n), last if n == size else dice.choice(SHAPES))
+        for n in range(1, size + 1)
+    ]
 
 
 def write(folder: Path, files: dict[str, str]) -> Path:
@@ -91,14 +105,18 @@ def write(folder: Path, files: dict[str, str]) -> Path:
 def for_lakepact(steps: list[Step], python_every: int = 0) -> dict[str, str]:
     files = {
         "lakepact.yml": "files:\n  sales: sales.csv\n",
-        "sales.csv": "account,region,price,units,sold,memo\n1,north,9.5,3,2026-03-01 08:00:00,gift\n2,south,4.25,1,2026-03-02 09:30:00,\n",
+        "sales.csv": "account,region,price,units,sold,memo\n"
+        "1,north,9.5,3,2026-03-01 08:00:00,gift\n"
+        "2,south,4.25,1,2026-03-02 09:30:00,\n",
     }
     for step in steps:
         if python_every and step.number % python_every == 1:
             fields = "\n".join(f"    {name}: lp.{kind} | None" for name, _, kind in step.columns)
             files[step.stem + ".py"] = POLARS.format(n=step.number, left=step.left, fields=fields)
         else:
-            directives = "".join(f"-- lakepact: column {name}: {kind} | None\n" for name, _, kind in step.columns)
+            directives = "".join(
+                f"-- lakepact: column {name}: {kind} | None\n" for name, _, kind in step.columns
+            )
             files[step.stem + ".sql"] = directives + step.sql()
     return files
 
@@ -113,14 +131,20 @@ def for_sqlmesh(steps: list[Step]) -> dict[str, str]:
     files = {"config.yaml": json.dumps(config), "models/sales.sql": "MODEL (name shop.sales);\n" + SALES}
     for step in steps:
         columns = ", ".join(f"{name} {kind}" for name, kind, _ in step.columns)
-        files[step.stem + ".sql"] = f"MODEL (name shop.step{step.number}, columns ({columns}));\n" + step.sql("shop.{}")
+        files[step.stem + ".sql"] = f"MODEL (name shop.step{step.number}, columns ({columns}));\n" + step.sql(
+            "shop.{}"
+        )
     return files
 
 
 def for_dbt(steps: list[Step]) -> dict[str, str]:
     files = {
-        "dbt_project.yml": json.dumps({"name": "shop", "profile": "shop", "flags": {"send_anonymous_usage_stats": False}}),
-        "profiles.yml": json.dumps({"shop": {"target": "dev", "outputs": {"dev": {"type": "duckdb", "path": "shop.duckdb"}}}}),
+        "dbt_project.yml": json.dumps(
+            {"name": "shop", "profile": "shop", "flags": {"send_anonymous_usage_stats": False}}
+        ),
+        "profiles.yml": json.dumps(
+            {"shop": {"target": "dev", "outputs": {"dev": {"type": "duckdb", "path": "shop.duckdb"}}}}
+        ),
         "models/sales.sql": SALES,
     }
     for step in steps:
