@@ -74,7 +74,7 @@ def copies() -> dict[str, str]:
         "lakepact.yml": "",
         "models.py": LINEITEM,
         "copied.sql": header + "FROM lineitem",
-        "tenfold.sql": header + "FROM lineitem10",
+        "tenfold.sql": header + " UNION ALL ".join(["FROM lineitem"] * 10),
     }
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import pipelines
-from measure import LAKEPACT, REPOSITORY, RUNS, WORK, Sample, built, environment, medians, row, timed
+from measure import LAKEPACT, REPOSITORY, RUNS, WORK, Command, Sample, built, environment, medians, row, timed
 from synthetic import write
 
 HOME = WORK / "run"
@@ -22,14 +22,9 @@ def prepare() -> None:
     shutil.rmtree(HOME, ignore_errors=True)
     DATA.mkdir(parents=True)
     subprocess.run([built("tpch"), DATA], check=True)
-    imports = {file.stem: [file] for file in DATA.glob("*.parquet")} | {
-        "lineitem10": [HOME / f"{n}.parquet" for n in range(10)]
-    }
-    for copy in imports["lineitem10"]:
-        os.link(LINEITEM, copy)
-    for table, files in imports.items():
+    for file in DATA.glob("*.parquet"):
         subprocess.run(
-            [LAKEPACT, "import", "--catalog", LAKE, table, *files], check=True, capture_output=True
+            [LAKEPACT, "import", "--catalog", LAKE, file.stem, file], check=True, capture_output=True
         )
     (LAKE / "ready").touch()
 
@@ -78,7 +73,12 @@ def lineitem() -> None:
         "PyArrow reading and writing",
         took["pyarrow"],
     )
-    row("The SQL model on 60M rows", ours("tenfold", 10 * ROWS), "the same on 6M", took["copied"])
+    row(
+        "The SQL model on that table ten times over, 60M rows",
+        ours("tenfold", 10 * ROWS),
+        "the same on 6M",
+        took["copied"],
+    )
 
 
 def tpch() -> None:
@@ -95,7 +95,7 @@ def tpch() -> None:
             program = "import duckdb, sys; duckdb.connect(sys.argv[1]).execute(sys.argv[2])"
             subprocess.run([peer / "python", "-c", program, database, load], cwd=DATA, check=True)
         project = write(HOME / "dbt", pipelines.for_dbt(queries, str(database)))
-        command = [peer / "dbt", "build", "--project-dir", project, "--profiles-dir", project]
+        command: Command = [peer / "dbt", "build", "--project-dir", project, "--profiles-dir", project]
         return timed(command, cwd=DATA, proof=f"PASS={steps} WARN=0 ERROR=0")
 
     contenders = {

@@ -108,7 +108,7 @@ func (s *session) table(ctx context.Context, name string) (*relation, error) {
 	case slices.ContainsFunc(s.Plan.Steps, func(step *graph.Step) bool { return step.Table == name }):
 		return nil, fmt.Errorf("it reads %s, which is not on %s yet; add that model to --select", name, s.Target.Ref)
 	default:
-		return nil, fmt.Errorf("it reads %s, which is not on %s; import that table, or list it under files:", name, s.Target.Ref)
+		return nil, fmt.Errorf("it reads %s, which is not on %s; import that table, or add it to the project's files", name, s.Target.Ref)
 	}
 }
 
