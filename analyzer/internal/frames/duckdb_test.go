@@ -28,7 +28,8 @@ func bindOnDuckDB(t *testing.T) func(Query) facts.Inference {
 			return "", facts.Unknown()
 		}
 		query := duck.Query{SQL: q.Text, Namespace: "public"}
-		for name, table := range q.Tables {
+		for _, named := range request.Tree.Outline.Tables {
+			name, table := request.Table("", named.Name)
 			if len(table.Columns) == 0 {
 				return sqlflow.Infer(request)
 			}

@@ -243,6 +243,7 @@ func (c *call) assigned(s *shape, v value) (*shape, *column) {
 	col := c.pandasValues(v, &series{rows: s.rows})
 	if isSeries && given.rows != s.rows && !s.rows.covers(given.rows) {
 		why := cause(c.at, "a series from other rows adds its own to an empty frame")
+		col = col.detached()
 		s = s.each(func(other *column) *column {
 			if other.Nulls != facts.NeverNull {
 				return other

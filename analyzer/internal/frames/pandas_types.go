@@ -150,6 +150,10 @@ func fromPandas(c *call) value {
 func pandasArithmetic(op string, a, b *column) contract.Type {
 	x, y := a.Type.Kind, b.Type.Kind
 	wide := func(c *column) bool { return isWide(c.Type.Kind) && !c.weak }
+	// A scalar that is pd.NA leaves an Arrow integer as it is.
+	keepsInteger := func(c, other *column) bool {
+		return c.Type.Kind.IsInteger() && c.backing != numpyBacked && other.weak && other.Nulls != facts.NeverNull
+	}
 	switch {
 	case op == "+" && x == contract.String && y == contract.String:
 		return a.Type
@@ -157,6 +161,7 @@ func pandasArithmetic(op string, a, b *column) contract.Type {
 		return duration
 	case !isPlainNumber(x) || !isPlainNumber(y) || isUnsigned(x) || isUnsigned(y):
 	case x == contract.Float32 || y == contract.Float32:
+	case keepsInteger(a, b) || keepsInteger(b, a):
 	case op == "/" || x == contract.Float64 || y == contract.Float64:
 		return contract.Of(contract.Float64)
 	case (wide(a) || wide(b)) && (op != "//" && op != "%" || nonZero(b)):
