@@ -23,7 +23,7 @@ func (s *Snapshot) withFixes(c *Checked, d diag.Diagnostic) diag.Diagnostic {
 		fixes = s.declareColumn(c, d.Column)
 	case field == nil:
 	case d.Rule == diag.TypeMismatch && d.Location != field.Annotation:
-		fixes = slices.Concat(addCast(c, field), s.retype(c, field))
+		fixes = slices.Concat(s.addCast(c, field), s.retype(c, field))
 	case d.Rule == diag.PossibleNull || d.Rule == diag.NullableInput:
 		fixes = s.allowNull(field)
 	case d.Rule == diag.MissingColumn:
@@ -61,10 +61,13 @@ func fix(title string, edits ...diag.Edit) []diag.Fix {
 	return []diag.Fix{{Title: title, Edits: edits}}
 }
 
-func addCast(c *Checked, field *graph.Field) []diag.Fix {
+func (s *Snapshot) addCast(c *Checked, field *graph.Field) []diag.Fix {
 	made, _ := c.made.Column(field.Name)
+	if !c.IsSQL() {
+		return s.addPolarsCast(made, field.Type)
+	}
 	name, ok := duck.TypeName(field.Type)
-	if !ok || !c.IsSQL() || made.Expr.File == "" {
+	if !ok || made.Expr.File == "" {
 		return nil
 	}
 	closing := " AS " + name + ")"

@@ -3,6 +3,7 @@ package analyzer
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/pytree"
 )
 
 var frameKinds = map[graph.Frame]frames.Kind{
@@ -103,4 +105,26 @@ func standIn(name string, kind contract.Kind) duck.Parameter {
 		}
 	}
 	return duck.Parameter{Name: name, Text: "1"}
+}
+
+// polarsCall finds the name under which an expression knows Polars.
+var polarsCall = regexp.MustCompile(`^[(\s]*(\w+)\.(?:col|len|lit|when|sum|mean|min|max|count|coalesce)\b`)
+
+// addPolarsCast offers to cast the Polars expression that makes a column.
+func (s *Snapshot) addPolarsCast(made facts.Column, to contract.Type) []diag.Fix {
+	name, ok := frames.PolarsType(to)
+	if !ok || made.Expr.File == "" {
+		return nil
+	}
+	text := s.textAt(made.Expr)
+	match := polarsCall.FindStringSubmatch(text)
+	if match == nil {
+		return nil
+	}
+	e, _ := pytree.ParseExpr(text, 0)
+	if _, isCall := e.(*pytree.Call); !isCall {
+		text = "(" + text + ")"
+	}
+	name = match[1] + "." + name
+	return fix("Cast to "+name, diag.Edit{Location: made.Expr, Text: text + ".cast(" + name + ")"})
 }

@@ -94,6 +94,10 @@ func (r *resolver) defined(m *module, name string, b *binding) frames.Symbol {
 		if only {
 			return frames.Symbol{File: m.path, Function: origin}
 		}
+	case *pytree.ClassDef:
+		if only && !m.mutated[name] {
+			return frames.Symbol{File: m.path, Class: origin}
+		}
 	case pytree.Expr:
 		if only && !m.mutated[name] {
 			return frames.Symbol{File: m.path, Value: origin}
@@ -105,7 +109,7 @@ func (r *resolver) defined(m *module, name string, b *binding) frames.Symbol {
 		if !ok {
 			return symbolOf(m, r.agreed(m.scope, name, b, endOfFile))
 		}
-		if symbol := r.member(m, source, origin.name); !b.rebound && (only || b.guard.IsZero()) && (symbol.Value == nil || !m.mutated[name]) {
+		if symbol := r.member(m, source, origin.name); !b.rebound && (only || b.guard.IsZero()) && (symbol.Value == nil && symbol.Class == nil || !m.mutated[name]) {
 			return symbol
 		}
 	}

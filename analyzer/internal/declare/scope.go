@@ -32,7 +32,7 @@ type binding struct {
 	guard diag.Span
 	// rebound means that a function may assign to it.
 	rebound bool
-	// origin is the *pytree.FunctionDef, *pytree.Import, importedName or assigned pytree.Expr, if any.
+	// origin is the *pytree.FunctionDef, *pytree.ClassDef, *pytree.Import, importedName or assigned pytree.Expr, if any.
 	origin any
 
 	evaluate func(*evaluator) value
@@ -78,6 +78,7 @@ func (s *scope) bindStatement(statement pytree.Stmt, guard diag.Span) {
 		s.bindImport(n, guard)
 	case *pytree.ClassDef:
 		s.bindValue(n.Name, end, guard, newClass(n, s, !guard.IsZero()))
+		s.names[n.Name.Name].origin = n
 	case *pytree.FunctionDef:
 		s.bindValue(n.Name, end, guard, opaque("a function"))
 		s.names[n.Name.Name].origin = n

@@ -9,10 +9,10 @@ import (
 
 func init() {
 	define("pyarrow", map[string]operation{
-		"table Table.from_pydict Table.from_arrays": {"data names * schema", newTable},
-		"Table.from_pylist":                         {"data schema", newTable},
-		"Table.from_pandas":                         {"df schema preserve_index", fromPandas},
-		"concat_tables":                             {"tables * promote_options", concatTables},
+		"table Table.from_arrays":             {"data names * schema", newTable},
+		"Table.from_pydict Table.from_pylist": {"data schema", newTable},
+		"Table.from_pandas":                   {"df schema preserve_index", fromPandas},
+		"concat_tables":                       {"tables * promote_options", concatTables},
 	})
 	define("pyarrow.RecordBatchReader", map[string]operation{
 		"read_all": {"", func(c *call) value { return c.newFrame(arrow, c.shape().subset().relabelled(c.shape())) }},

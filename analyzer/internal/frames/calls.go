@@ -7,7 +7,6 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/parsers/pytree"
 )
 
@@ -50,6 +49,8 @@ type argument struct {
 	key   constant
 	value value
 	at    diag.Location
+	// written is the value's own text, if the call spells it out.
+	written diag.Location
 }
 
 // call is one use of an operation.
@@ -69,7 +70,7 @@ type call struct {
 }
 
 func (in *interpreter) argument(e pytree.Expr) argument {
-	return argument{value: in.eval(e), at: in.at(e)}
+	return argument{value: in.eval(e), at: in.at(e), written: in.at(e)}
 }
 
 // arguments evaluates a list with stars in it, and reports whether all were known.
@@ -110,7 +111,7 @@ func (in *interpreter) call(e *pytree.Call) value {
 func (c *call) addKeyword(keyword pytree.Keyword) {
 	v, at := c.eval(keyword.Value), keyword.At.In(c.scope.file)
 	if name := keyword.Name; name.Name != "" {
-		c.args = append(c.args, argument{name.Name, constant{kind: contract.String, text: name.Name, at: name.At.In(at.File)}, v, at})
+		c.args = append(c.args, argument{name.Name, constant{kind: contract.String, text: name.Name, at: name.At.In(at.File)}, v, at, c.interpreter.at(keyword.Value)})
 		return
 	}
 	spread, known := entriesOf(v)
@@ -120,7 +121,7 @@ func (c *call) addKeyword(keyword pytree.Keyword) {
 		return
 	}
 	for i, key := range keys {
-		c.args = append(c.args, argument{key.text, key, spread.values[i], at})
+		c.args = append(c.args, argument{name: key.text, key: key, value: spread.values[i], at: at})
 	}
 }
 
@@ -291,92 +292,6 @@ func (c *call) title() string {
 		return strings.TrimSuffix(name, "()") + "()"
 	}
 	return "this"
-}
-
-// why explains that the call is not followed, unless something before it already was not.
-func (c *call) why() *facts.Cause {
-	for _, v := range append(c.values(), c.self) {
-		if why := reason(v, c.at, ""); why.Message != "" {
-			return why
-		}
-	}
-	if _, listed := operations[c.row()]; listed {
-		return cause(c.at, "this form of %s is not followed", strings.Replace(c.title(), "this", "the operation", 1))
-	}
-	return cause(c.at, "%s is not followed", c.title())
-}
-
-// unfollowed is a call of code that could do anything with its arguments.
-func (c *call) unfollowed(callee value) value {
-	why := cause(c.at, "%s is not followed", c.title())
-	c.escape(why, append(c.values(), c.self)...)
-	if u, ok := callee.(unknown); ok && u.why != nil && !strings.HasPrefix(u.why.Message, "what ") {
-		return u
-	}
-	return unknown{why}
-}
-
-// careful are the modules and built-in functions that leave their arguments as they are.
-var careful = setOf(strings.Fields(`polars pyarrow pandas numpy math datetime decimal re json logging warnings os
-	abs all any bool dict enumerate float format frozenset hasattr id int isinstance len list max min print range repr
-	reversed round set sorted str sum tuple type zip`))
-
-// reckless are the exceptions, and the methods that change their frame or series.
-var reckless = strings.Fields(`pandas.eval numpy.put numpy.putmask numpy.place numpy.copyto numpy.random.shuffle
-	insert insert_column replace_column drop_in_place extend append pop update isetitem scatter pipe []`)
-
-// unlisted is a call into a library that no row covers.
-func (c *call) unlisted() value {
-	if c.name == "builtins.exec" || c.name == "builtins.eval" || c.name == "builtins.locals" {
-		for _, variable := range c.scope.variables {
-			c.escape(c.why(), variable.value)
-		}
-		c.silent = true
-	}
-	if c.changesInPlace() {
-		u := unknown{c.why()}
-		c.escape(u.why, append(c.values(), c.self)...)
-		c.spoil(c.self, u.why)
-		return u
-	}
-	if e, ok := c.self.(*expr); ok {
-		return c.unlistedOn(e)
-	}
-	why := c.why()
-	for _, v := range append(c.values(), c.self) {
-		c.release(why, v)
-	}
-	return unknown{why}
-}
-
-func (c *call) changesInPlace() bool {
-	for _, arg := range c.args {
-		if yes, known := truth(arg.value); (arg.name == "inplace" || arg.name == "in_place" || arg.name == "out") && (yes || !known) {
-			return true
-		}
-	}
-	switch self := c.self.(type) {
-	case nil:
-		library, _, _ := strings.Cut(strings.TrimPrefix(c.name, "builtins."), ".")
-		unbound := strings.Contains(c.name, ".DataFrame.") && len(framesIn(c.values())) > 0
-		return !careful[library] || unbound || slices.Contains(reckless, c.name)
-	case *frame, *series:
-		return c.opaque || slices.Contains(reckless, c.name) || strings.HasPrefix(c.name, "__")
-	case view:
-		return slices.Contains(reckless, c.name)
-	case method:
-		return slices.Contains(reckless, c.name) || slices.Contains(reckless, self.name)
-	case *expr, constant, scalar, tuple, dtype:
-		return false
-	}
-	return true
-}
-
-// spoil forgets the frame that a pandas series came from, which older pandas changes with it.
-func (in *interpreter) spoil(v value, why *facts.Cause) {
-	if s, ok := v.(*series); ok && s.owner != nil {
-		in.mutate(&s.owner.cell, s.owner.shape().blurred(why), why.At)
-	}
 }
 
 // watch runs a row. A frame that comes of a faulty call is open, so that one

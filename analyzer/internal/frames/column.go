@@ -38,6 +38,8 @@ type column struct {
 	// gaps, if not nil, are those without whose nulls it has none.
 	gaps []int
 	test *test
+	// template is set for a Python string that is known but for some scalars.
+	template *template
 }
 
 // label follows one name from where it is made, for as long as it is carried along.

@@ -113,16 +113,6 @@ func unknownExpr(l library, why *facts.Cause) *expr {
 	}}
 }
 
-// unlistedOn is a method of an expression that no row covers.
-func (c *call) unlistedOn(e *expr) value {
-	c.expose(c.values()...)
-	rest := unknownExpr(e.library, c.why())
-	return &expr{library: e.library, eval: func(st *stage) []*column {
-		st.run(e)
-		return st.run(rest)
-	}}
-}
-
 func eitherExpr(a, b *expr, at diag.Location) *expr {
 	return &expr{library: a.library, selector: a.selector || b.selector, eval: func(st *stage) []*column {
 		var x, y []*column
@@ -144,7 +134,8 @@ func flatten(args []argument) []argument {
 	for _, arg := range args {
 		all, ok := items(arg.value)
 		if _, isDict := arg.value.(*dict); !ok || isDict {
-			all = tuple{arg.value}
+			flat = append(flat, arg)
+			continue
 		}
 		for _, item := range all {
 			flat = append(flat, argument{value: item, at: arg.at})
@@ -274,7 +265,7 @@ func columnNames(c *call) value {
 		names[i] = constant{kind: contract.String, text: col.Name, at: c.at, pieces: []piece{}}
 	}
 	if c.frame().library == pandas {
-		return view{"pandas.Index", nil, names}
+		return view{"pandas.Index", c.self, names}
 	}
 	return c.newList(names)
 }

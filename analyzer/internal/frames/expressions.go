@@ -80,27 +80,6 @@ func (in *interpreter) literal(e pytree.Expr, at diag.Location) value {
 
 var numberKinds = map[pytree.NumberKind]contract.Kind{pytree.Int: contract.Int64, pytree.Float: contract.Float64}
 
-func (in *interpreter) formatted(e *pytree.FString) value {
-	parts, known := make([]constant, len(e.Parts)), true
-	for i, part := range e.Parts {
-		field, isField := part.(*pytree.Formatted)
-		if isField {
-			part = field.Value
-		}
-		c, ok := in.eval(part).(constant)
-		parts[i], known = c, known && ok && (!isField || field.Plain) && (c.kind == contract.String || c.kind == contract.Int64)
-	}
-	if e.Template {
-		return unknown{}
-	}
-	if !known {
-		s := typed(contract.Of(contract.String))
-		s.Traced = false
-		return s
-	}
-	return concatenate(in.at(e), parts...)
-}
-
 // sequence evaluates the items of a display, to a tuple if their number is known.
 func (in *interpreter) sequence(exprs []pytree.Expr, at diag.Location) value {
 	args, known := in.arguments(exprs)
@@ -253,6 +232,8 @@ func (in *interpreter) attribute(self value, name pytree.Ident, at diag.Location
 	switch self := self.(type) {
 	case unknown:
 		return self
+	case class:
+		return in.classConstant(self, name, at)
 	case module:
 		return in.symbol(in.Names.Member(string(self), name.Name))
 	case external:

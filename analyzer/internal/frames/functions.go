@@ -230,6 +230,8 @@ func (in *interpreter) symbol(s Symbol) value {
 		return in.external(s.External)
 	case s.Module != "":
 		return module(s.Module)
+	case s.Class != nil:
+		return class{s.File, s.Class}
 	case s.Function == nil && s.Value == nil || in.calls >= maxCalls:
 		return unknown{}
 	}
@@ -245,4 +247,34 @@ func (in *interpreter) symbol(s Symbol) value {
 		in.escape(cause(in.at(s.Value), "what other code does with this connection is not followed"), v)
 	}
 	return v
+}
+
+// class is a class of the project, of which only constants are followed.
+type class struct {
+	file string
+	def  *pytree.ClassDef
+}
+
+// classConstant returns a string that a plain class assigns once, as in Columns.TOTAL.
+func (in *interpreter) classConstant(c class, name pytree.Ident, at diag.Location) value {
+	var found pytree.Expr
+	bindings := 0
+	for _, s := range c.def.Body {
+		pytree.Bindings(s, func(bound pytree.Ident) {
+			if bound.Name != name.Name {
+				return
+			}
+			bindings++
+			switch s := s.(type) {
+			case *pytree.Assign:
+				found = s.Value
+			case *pytree.AnnAssign:
+				found = s.Value
+			}
+		})
+	}
+	if _, isString := found.(*pytree.String); !isString || bindings != 1 || len(c.def.Bases)+len(c.def.Keywords)+len(c.def.Decorators) > 0 {
+		return lost(at, "%s.%s is not followed", c.def.Name.Name, name.Name)
+	}
+	return in.symbol(Symbol{File: c.file, Value: found})
 }

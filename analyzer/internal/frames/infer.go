@@ -139,6 +139,9 @@ func (in *interpreter) parameter(param Param) value {
 func (in *interpreter) output(result value, at diag.Location) *shape {
 	f, ok := result.(*frame)
 	if !ok {
+		if absent(result) {
+			return unknownShape(cause(at, "this function returns None"))
+		}
 		in.expose(result)
 		return unknownShape(reason(result, at, "what this function returns is not a frame that can be followed"))
 	}

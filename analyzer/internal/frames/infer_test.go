@@ -17,6 +17,8 @@ const helpers = imports + `
 KEPT = ["id", "total"]
 GROWN = ["id"]
 GROWN.append("total")
+class Col:
+    TOTAL = "total"
 log = logging.getLogger(__name__)
 def taxed(df, rate=0.2, *, name="tax"):
     return df.with_columns(**{name: pl.col("total") * rate})

@@ -53,6 +53,8 @@ func pandasGroupBy(c *call) value {
 		g.sparse = g.sparse || !key.Type.Known()
 		if g.drops = g.drops || dropna && (key.Nulls != facts.NeverNull || mayHoldNaN(key)); dropna {
 			key = key.withNulls(facts.NeverNull, nil)
+		} else if key.Nulls != facts.NeverNull && key.backing != arrowBacked && !key.is(contract.Float64) {
+			key = key.withType(contract.Type{}, cause(c.at, "pandas may turn a key that is always null into a float"))
 		}
 		g.keys = append(g.keys, c.stored(key.detached(), names[i].at))
 	}

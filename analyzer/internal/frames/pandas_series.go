@@ -8,104 +8,22 @@ import (
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
-// byBacking picks a type by how pandas stores the column.
-func byBacking(numpy, arrow contract.Kind) typeRule {
-	return func(c *column) contract.Type {
-		return contract.Of(map[backing]contract.Kind{numpyBacked: numpy, arrowBacked: arrow}[c.backing])
-	}
-}
-
-// onStrings gives a kind for a column of strings. In one of objects, any may be something else.
-func onStrings(kind contract.Kind) typeRule {
-	return by(map[contract.Kind]contract.Kind{contract.String: kind})
-}
-
-// pandasRules are the methods and properties of a series that need no code of their own.
-var pandasRules = map[string]rule{
-	"abs":                  {gives: sameIf(isPlainNumber), nulls: strict},
-	"round":                {gives: sameIf(isPlainNumber), nulls: strict, params: "decimals"},
-	"copy":                 {gives: same, nulls: strict, picks: true, params: "deep"},
-	"cumsum cummax cummin": {gives: sameIf(isWide), nulls: fallible, reach: window},
-	"ffill bfill":          {gives: same, nulls: strict, reach: window, picks: true},
-	"shift":                {gives: same, nulls: needsNeighbour, reach: window, picks: true, params: "periods"},
-	"diff":                 {gives: sameIf(isWide), nulls: needsNeighbour, reach: window, params: "periods"},
-	"pct_change":           {gives: forNumbers(contract.Float64), nulls: needsNeighbour, reach: window, params: "periods"},
-	"rank":                 {gives: byBacking(contract.Float64, contract.Unknown), nulls: clean, reach: window, params: "* method ascending pct"},
-	"duplicated":           {gives: givesBool, nulls: never, reach: window, params: "keep"},
-
-	"str.lower str.upper str.title str.capitalize": {gives: onStrings(contract.String), nulls: strict},
-	"str.strip str.lstrip str.rstrip":              {gives: onStrings(contract.String), nulls: strict, params: "to_strip"},
-	"str.replace":                                  {gives: onStrings(contract.String), nulls: strict, params: "pat repl * regex"},
-	"str.slice str.zfill":                          {gives: onStrings(contract.String), nulls: strict, params: "start stop"},
-	"str.contains str.startswith str.endswith":     {gives: onStrings(contract.Bool), nulls: clean, params: "pat * case regex na"},
-	"str.len": {gives: byBacking(contract.Int64, contract.Unknown), nulls: strict},
-
-	"dt.year dt.quarter dt.month dt.day dt.hour dt.minute dt.second dt.dayofweek dt.weekday dt.dayofyear": {
-		gives: byBacking(contract.Int32, contract.Int64), nulls: strict, params: property,
-	},
-	"dt.date":                       {gives: pandasDate, nulls: strict, params: property},
-	"dt.days":                       {gives: byBacking(contract.Int64, contract.Unknown), nulls: strict, params: property},
-	"dt.total_seconds":              {gives: givesFloat64, nulls: strict},
-	"dt.floor dt.ceil dt.normalize": {gives: same, nulls: strict, params: "freq"},
-	"dt.strftime":                   {gives: givesString, nulls: strict, params: "date_format"},
-	"dt.day_name dt.month_name":     {gives: givesString, nulls: strict},
-}
-
-// pandasAggregates serve for a series, in a groupby and in a transform.
-var pandasAggregates = map[string]rule{
-	"sum":                {gives: pandasSum},
-	"mean median":        {gives: forNumbers(contract.Float64), nulls: needsValue},
-	"std var":            {gives: forNumbers(contract.Float64), nulls: needsTwo},
-	"min max first last": {gives: same, nulls: needsValue, picks: true},
-	"count size nunique": {gives: givesInt64, nulls: never},
-}
-
-// pandasDate is not known for NumPy timestamps that may all be null, which stay timestamps.
-func pandasDate(c *column) contract.Type {
-	if c.backing != arrowBacked && c.Nulls != facts.NeverNull {
-		return contract.Type{}
-	}
-	return givesDate(c)
-}
-
-func pandasSum(c *column) contract.Type {
-	if c.is(contract.Bool) && c.backing == numpyBacked {
-		return givesInt64(c)
-	}
-	return sameIf(isWide)(c)
-}
-
-// pandasAggregate applies an aggregate by name. Infinities may add up to a NaN.
-func pandasAggregate(name string, col *column, at site) *column {
-	r := ruleNamed(pandasAggregates, name)
-	exact := col.Type.Kind.IsInteger() || col.is(contract.Bool) || col.Values.Min != nil && col.Values.Max != nil
-	switch {
-	case name == "sum" && exact:
-		r.nulls = never
-	case r.nulls == needsValue && col.Nulls == facts.NeverNull && !exact && (!r.picks || col.backing != numpyBacked && mayHoldNaN(col)):
-		r.nulls = unsureNulls
-	}
-	r.reach = aggregate
-	result := r.apply(at, col)
-	if r.nulls == never && name != "sum" {
-		result.backing = unsureBacking
-	}
-	return numpyHolds(result, at.at)
-}
-
 func init() {
 	for names, r := range pandasRules {
 		define("pandas.Column", map[string]operation{names: {r.params, func(c *call) value { return c.pandasRule(r) }}})
 	}
 	define("pandas.Column", map[string]operation{
-		"str dt":                              {property, func(c *call) value { return view{owner: "pandas.Column." + c.name, of: c.self} }},
-		"+ - * / // % ** == != < <= > >= & |": {"left right", pandasOperator},
-		"unary~":                              {"of", func(c *call) value { return c.mapSeries(pandasNot) }},
-		"unary-":                              {"of", func(c *call) value { return c.mapSeries(rule{gives: sameIf(isWide), nulls: fallible}.unary) }},
-		"isna isnull":                         {"", pandasNullTest(true)},
-		"notna notnull":                       {"", pandasNullTest(false)},
-		"isin":                                {"values", pandasIsIn},
-		"between":                             {"left right", pandasBetween},
+		"str dt":                                    {property, func(c *call) value { return view{owner: "pandas.Column." + c.name, of: c.self} }},
+		"+ - * / // % ** == != < <= > >= & |":       {"left right", pandasOperator},
+		"add sub mul div truediv eq ne lt le gt ge": {"right", pandasOperator},
+		"str.__getitem__":                           {"key", pandasMapped},
+		"value_counts":                              {"* sort ascending", valueCounts},
+		"unary~":                                    {"of", func(c *call) value { return c.mapSeries(pandasNot) }},
+		"unary-":                                    {"of", func(c *call) value { return c.mapSeries(rule{gives: sameIf(isWide), nulls: fallible}.unary) }},
+		"isna isnull":                               {"", pandasNullTest(true)},
+		"notna notnull":                             {"", pandasNullTest(false)},
+		"isin":                                      {"values", pandasIsIn},
+		"between":                                   {"left right", pandasBetween},
 		"astype": {"dtype", func(c *call) value {
 			return c.mapSeries(func(at site, col *column) *column { return astype(col, pandasType(c.arg("dtype")), at) })
 		}},
@@ -120,6 +38,7 @@ func init() {
 	})
 	define("pandas", map[string]operation{
 		"to_datetime": {"of * format errors utc", toDatetime},
+		"cut qcut":    {"of *rest **", pandasMapped},
 		"to_numeric":  {"of errors", toNumeric},
 		"ArrowDtype":  {"of", func(c *call) value { return dtype{Type: arrowType(c.arg("of")), backing: arrowBacked} }},
 		"NamedAgg":    {"column aggfunc", func(c *call) value { return tuple{c.arg("column"), c.arg("aggfunc")} }},
@@ -215,20 +134,24 @@ func (c *call) pandasRule(r rule) value {
 
 // pandasMapped is a function of each value that is not followed.
 func pandasMapped(c *call) value {
-	if c.changesInPlace() {
+	if c.changesInPlace() || c.series() == nil || slices.ContainsFunc(c.args, func(a argument) bool { return a.name == "retbins" }) {
 		return nil
 	}
 	c.expose(c.values()...)
 	return c.mapSeries(func(at site, col *column) *column {
 		result := rule{}.apply(at, col)
+		result.why = cause(c.at, "%s is not followed", c.title())
 		result.Traced, result.backing = false, unsureBacking
 		return result
 	})
 }
 
 func pandasOperator(c *call) value {
-	op := c.name
-	return c.combineSeries(c.values(), func(at site, all []*column) *column {
+	op, operands := c.name, c.values()
+	if symbol, ok := operatorOf[op]; ok {
+		op, operands = symbol, tuple{c.self, c.arg("right")}
+	}
+	return c.combineSeries(operands, func(at site, all []*column) *column {
 		a, b := all[0], all[1]
 		switch {
 		case mirrored[op] != "":
@@ -340,24 +263,6 @@ func pandasClip(c *call) value {
 	})
 }
 
-func numpyWhere(c *call) value {
-	return c.combineSeries(c.values(), func(at site, all []*column) *column {
-		if len(all) != 3 {
-			return mystery("", c.why())
-		}
-		t := sameType(all[1], all[2])
-		if isWide(all[1].Type.Kind) && isWide(all[2].Type.Kind) {
-			t = arrowNumber(all[1], all[2])
-		}
-		result := choice(t, all[0], all[1], all[2], at.at).detached()
-		plain := result.backing == numpyBacked && !all[1].is(contract.Null) && !all[2].is(contract.Null)
-		if !plain || !isWide(t.Kind) && t.Kind != contract.Bool && t.Kind != contract.String {
-			return result.blurred(cause(at.at, "the type that %s gives here is not known", at.title))
-		}
-		return result
-	})
-}
-
 func seriesAggregate(c *call) value {
 	result := pandasAggregate(c.name, c.series().column(), c.site()).detached()
 	// NumPy's scalars have widths of their own, and an empty series gives a NaN.
@@ -365,6 +270,18 @@ func seriesAggregate(c *call) value {
 		result = result.withType(contract.Type{}, cause(c.at, "the type that %s gives here is not known", c.title()))
 	}
 	return scalar{result}
+}
+
+func valueCounts(c *call) value {
+	col := c.series().column()
+	if col.unnamed || col.Name == "count" {
+		return nil
+	}
+	count := renamedTo("count", rule{gives: givesInt64, nulls: never}.apply(c.site(), col)).detached()
+	count.backing = unsureBacking
+	result := c.newSeries(pandas, count, &rows{})
+	result.index = []*column{c.stored(col.withNulls(facts.NeverNull, nil).detached(), c.at)}
+	return result
 }
 
 func renameSeries(c *call) value {
@@ -395,31 +312,4 @@ func (c *call) seriesFrame(reset bool) value {
 		s = c.resetIndex(s)
 	}
 	return c.newFrame(pandas, s)
-}
-
-func toDatetime(c *call) value {
-	return c.mapSeries(func(at site, col *column) *column {
-		// The unit depends on the version of pandas, and text such as "NaT" gives a null.
-		r := rule{nulls: fallible}
-		if col.Type.Kind.IsTemporal() && absent(c.arg("errors")) {
-			r.nulls = strict
-		}
-		if col.Type.Kind.IsTimestamp() && col.backing == numpyBacked && absent(c.arg("utc")) {
-			r.gives = same
-		}
-		result := r.apply(at, col)
-		if col.backing != numpyBacked {
-			result.backing = unsureBacking
-		}
-		return result
-	})
-}
-
-func toNumeric(c *call) value {
-	return c.mapSeries(func(at site, col *column) *column {
-		if col.Type.Kind.IsInteger() {
-			return col
-		}
-		return rule{gives: sameIf(isDouble), nulls: fallible}.apply(at, col)
-	})
 }

@@ -159,3 +159,16 @@ func (c *call) polarsStack(frames value, common func(...*column) contract.Type) 
 	}
 	return c.newFrame(framesIn(tuple{frames})[0].library, c.stack(parts, common))
 }
+
+// groupByTime groups by windows of a column, which then holds where each starts.
+func groupByTime(c *call) value {
+	name, ok := asText(c.arg("index_column"))
+	if !ok {
+		return nil
+	}
+	c.rest = c.given("group_by")
+	starts := c.deferred(polars, []*expr{reference(polars, name)}, func(at site, all []*column) *column {
+		return rule{gives: same, nulls: strict}.apply(at, all[0])
+	})
+	return view{"polars.GroupBy", c.like(c.shape()), append(c.outputs(), output{argument{at: name.at}, starts})}
+}

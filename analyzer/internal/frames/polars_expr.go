@@ -13,14 +13,14 @@ func init() {
 		define("polars.Expr", map[string]operation{names: {r.params, func(c *call) value { return c.polarsRule(r) }}})
 	}
 	define("polars.Expr", map[string]operation{
-		"str dt list struct name": {property, func(c *call) value { return view{owner: "polars.Expr." + c.name, of: c.self} }},
-		"alias":                   {"name", alias},
-		"name.prefix":             {"text", respellName(func(name, text string) string { return text + name })},
-		"name.suffix":             {"text", respellName(func(name, text string) string { return name + text })},
-		"name.to_lowercase":       {"", respellName(func(name, _ string) string { return strings.ToLower(name) })},
-		"name.to_uppercase":       {"", respellName(func(name, _ string) string { return strings.ToUpper(name) })},
-		"pipe":                    {"*rest **", pipe},
-		"exclude":                 {"*rest", exclude},
+		"str dt list arr struct name": {property, func(c *call) value { return view{owner: "polars.Expr." + c.name, of: c.self} }},
+		"alias":                       {"name", alias},
+		"name.prefix":                 {"text", respellName(func(name, text string) string { return text + name })},
+		"name.suffix":                 {"text", respellName(func(name, text string) string { return name + text })},
+		"name.to_lowercase":           {"", respellName(func(name, _ string) string { return strings.ToLower(name) })},
+		"name.to_uppercase":           {"", respellName(func(name, _ string) string { return strings.ToUpper(name) })},
+		"pipe":                        {"*rest **", pipe},
+		"exclude":                     {"*rest", exclude},
 
 		"+ - * / // % ** == != < <= > >= & |":                             {"left right", polarsOperator},
 		"add sub mul truediv floordiv mod pow eq ne lt le gt ge and_ or_": {"right", polarsOperator},
@@ -42,7 +42,7 @@ func init() {
 		"over":       {"*rest partition_by order_by descending nulls_last", over},
 		"filter":     {"*rest", polarsFilterExpr},
 		"sort_by":    {"*rest by descending nulls_last maintain_order", polarsSortBy},
-		"replace":    {"old new", func(c *call) value { return c.mapExpr(rule{}.unary) }},
+		"replace":    {"old new", func(c *call) value { return c.polarsRule(rule{}) }},
 		"replace_strict map_elements map_batches": {"*rest return_dtype **", polarsMapped},
 
 		"str.to_date":     {"format * strict exact", parsed(func(*call) contract.Type { return contract.Of(contract.Date32) })},
@@ -113,7 +113,7 @@ func respellName(spell func(name, text string) string) func(*call) value {
 }
 
 var operatorOf = map[string]string{
-	"add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%", "pow": "**",
+	"add": "+", "sub": "-", "mul": "*", "div": "/", "truediv": "/", "floordiv": "//", "mod": "%", "pow": "**",
 	"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "and_": "&", "or_": "|",
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
@@ -48,10 +49,11 @@ func init() {
 		"head tail limit slice reverse": {"n length offset", someRows},
 		"sample":                        {"n * fraction shuffle seed with_replacement", someRows},
 
-		"group_by":  {"*rest maintain_order **", polarsGroupBy},
-		"join":      {"other on how * left_on right_on suffix coalesce nulls_equal join_nulls validate maintain_order", polarsJoin},
-		"join_asof": {"other * on by strategy tolerance suffix check_sortedness", joinAsOf},
-		"vstack":    {"other", func(c *call) value { return c.polarsStack(tuple{c.self, c.arg("other")}, sameType) }},
+		"group_by":         {"*rest maintain_order **", polarsGroupBy},
+		"join":             {"other on how * left_on right_on suffix coalesce nulls_equal join_nulls validate maintain_order", polarsJoin},
+		"group_by_dynamic": {"index_column * every period offset closed label group_by start_by", groupByTime},
+		"join_asof":        {"other * on by strategy tolerance suffix check_sortedness", joinAsOf},
+		"vstack":           {"other", func(c *call) value { return c.polarsStack(tuple{c.self, c.arg("other")}, sameType) }},
 	})
 	define("polars.Schema", map[string]operation{"names": {"", columnNames}})
 	define("polars.GroupBy", map[string]operation{
@@ -157,12 +159,16 @@ func (c *call) outputs() []output {
 func (st *stage) results(outputs []output) []*column {
 	var all []*column
 	for _, o := range outputs {
-		for _, col := range st.run(o.expr) {
+		columns := st.run(o.expr)
+		for _, col := range columns {
 			if col = settled(col).clone(); o.name != "" {
 				col = st.named(col, o.key)
 			}
 			if col.id == 0 || col.aliased || col.At.File == "" {
-				col.At = o.at
+				col.At, col.Expr = o.at, diag.Location{}
+				if _, isExpr := o.value.(*expr); isExpr && len(columns) == 1 {
+					col.Expr = o.written
+				}
 			}
 			all = append(all, col)
 		}

@@ -1,6 +1,7 @@
 package frames
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/lakepact/lakepact/contract"
@@ -176,4 +177,17 @@ func polarsDifference(c *column) contract.Type {
 		return contract.Type{}
 	}
 	return polarsArithmetic("-", c, c)
+}
+
+// PolarsType spells a declared type as an attribute of the polars module.
+func PolarsType(t contract.Type) (string, bool) {
+	if t.Kind == contract.Decimal {
+		return fmt.Sprintf("Decimal(%d, %d)", t.Precision, t.Scale), true
+	}
+	name, ok := map[contract.Kind]string{
+		contract.Bool: "Boolean", contract.Int32: "Int32", contract.Int64: "Int64", contract.Float32: "Float32", contract.Float64: "Float64",
+		contract.String: "String", contract.Binary: "Binary", contract.Date32: "Date",
+		contract.TimestampMicro: `Datetime("us")`, contract.TimestampMicroUTC: `Datetime("us", "UTC")`,
+	}[t.Kind]
+	return name, ok
 }

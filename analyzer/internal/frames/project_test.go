@@ -32,6 +32,8 @@ func (p project) bound(file string, s pytree.Stmt, name string) Symbol {
 	switch s := s.(type) {
 	case *pytree.FunctionDef:
 		return Symbol{File: file, Function: s}
+	case *pytree.ClassDef:
+		return Symbol{File: file, Class: s}
 	case *pytree.Assign:
 		return Symbol{File: file, Value: s.Value}
 	case *pytree.Import:

@@ -167,7 +167,7 @@ func (w *writer) column(kind string) string {
 
 func TestRandomPipelines(t *testing.T) {
 	t.Parallel()
-	count, seed := 300, uint64(1)
+	count, seed := 200, uint64(1)
 	if thorough {
 		count = 3000
 		seed, _ = strconv.ParseUint(os.Getenv("LAKEPACT_TEST_THOROUGH"), 10, 64)

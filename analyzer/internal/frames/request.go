@@ -42,16 +42,17 @@ type Param struct {
 	Type contract.Type
 }
 
-// Symbol is what a name means. At most one of External, Module, Function and
-// Value is set, and the zero Symbol is unknown.
+// Symbol is what a name means. At most one of External, Module, Function,
+// Class and Value is set, and the zero Symbol is unknown.
 type Symbol struct {
 	// External is a dotted name outside the project: "polars", "pyarrow.compute.sum".
 	External string
 	// Module names a module or package of the project, in any form that Member understands.
 	Module string
-	// File holds Function or Value.
+	// File holds Function, Class or Value.
 	File     string
 	Function *pytree.FunctionDef
+	Class    *pytree.ClassDef
 	// Value is the expression of a name's only assignment.
 	Value pytree.Expr
 }

@@ -132,6 +132,7 @@ func (in *interpreter) change(self value, name string, at diag.Location, args ..
 	if _, ok := c.try(); !ok {
 		why := cause(at, "this change in place is not followed")
 		in.escape(why, self)
+		in.spoil(self, why)
 		in.escape(why, c.values()...)
 	}
 }

@@ -16,6 +16,7 @@ from typing import Any
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+
 from lakepact_worker.outputs import to_arrow
 
 TYPES = {
@@ -92,7 +93,12 @@ def type_name(kind: Any) -> str:
         return f"List({type_name(kind.value_type)})"
     if pa.types.is_struct(kind):
         return "Struct(" + ",".join(f"{field.name} {type_name(field.type)}" for field in kind) + ")"
-    name = str(kind).removeprefix("large_").removesuffix("_view").removesuffix("[us]" if "dur" in str(kind) else "")
+    name = (
+        str(kind)
+        .removeprefix("large_")
+        .removesuffix("_view")
+        .removesuffix("[us]" if "dur" in str(kind) else "")
+    )
     return NAMES.get(name, name.capitalize().replace("Uint", "UInt").partition("[")[0])
 
 
@@ -102,7 +108,9 @@ def describe(result: pa.Table) -> list[dict[str, Any]]:
             "name": name,
             "type": type_name(column.type),
             "null": column.null_count > 0,
-            "values": [] if pa.types.is_temporal(column.type) else [str(v) for v in column.drop_null().to_pylist()],
+            "values": []
+            if pa.types.is_temporal(column.type)
+            else [str(v) for v in column.drop_null().to_pylist()],
         }
         for name, column in zip(result.column_names, result.columns, strict=True)
     ]
@@ -116,7 +124,11 @@ def main() -> None:
         variant: [table(columns, variant, shift % 2) for shift, columns in enumerate(inputs)]
         for variant in ("clean", "nulls", "lonely", "empty")
     }
-    prepared = {(kind, variant): [make(t) for t in tables] for kind, make in KINDS.items() for variant, tables in variants.items()}
+    prepared = {
+        (kind, variant): [make(t) for t in tables]
+        for kind, make in KINDS.items()
+        for variant, tables in variants.items()
+    }
     for line in sys.stdin:
         case, runs = json.loads(line), []
         names: dict[str, Any] = {}
