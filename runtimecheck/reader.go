@@ -159,9 +159,9 @@ func (r *Reader) Next() bool {
 	return r.current != nil
 }
 
-// sourceErr allows for the readers that end with io.EOF. One that wraps it was cut short.
+// sourceErr allows for the readers that end with io.EOF.
 func sourceErr(source array.RecordReader) error {
-	if err := source.Err(); err != io.EOF {
+	if err := source.Err(); err != io.EOF { //nolint:errorlint // a wrapped EOF is a stream cut short
 		return err
 	}
 	return nil

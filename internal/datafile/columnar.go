@@ -3,6 +3,7 @@ package datafile
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -16,7 +17,12 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+	"github.com/apache/arrow-go/v18/parquet/schema"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/runtimecheck"
 )
 
 const (
@@ -83,12 +89,15 @@ func (t *columnarTable) withFile(use func(*os.File) error) (err error) {
 }
 
 func (t *columnarTable) damaged(cause error) error {
-	return fmt.Errorf("it is damaged or is not %s; copy or export it again (%v)", t.in.format, cause)
+	return fmt.Errorf("it is damaged or is not %s; copy or export it again (%w)", t.in.format, cause)
 }
 
 func (t *columnarTable) with(ctx context.Context, use func(batchReader) error) error {
 	return t.withFile(func(f *os.File) error {
 		r, err := t.open(ctx, f)
+		if errors.Is(err, errInterval) {
+			return err
+		}
 		if err != nil {
 			return t.damaged(err)
 		}
@@ -108,18 +117,55 @@ func (t *columnarTable) open(ctx context.Context, f *os.File) (batchReader, erro
 	if head, _ := buffered.Peek(len(arrowFileMagic)); string(head) == arrowFileMagic {
 		return ipc.NewFileReader(f)
 	}
+	if !endsStream(f) {
+		return nil, errors.New("it has no end-of-stream marker, so its writer may have stopped early")
+	}
 	return ipc.NewReader(buffered)
+}
+
+// endsStream exists because Arrow's reader takes a stream that breaks off between messages for a whole one.
+func endsStream(f *os.File) bool {
+	info, err := f.Stat()
+	tail := make([]byte, 8)
+	if err == nil {
+		_, err = f.ReadAt(tail, info.Size()-8)
+	}
+	return err == nil && string(tail) == "\xff\xff\xff\xff\x00\x00\x00\x00"
 }
 
 func openParquet(f *os.File) (*pqarrow.FileReader, error) {
 	props := parquet.NewReaderProperties(memory.DefaultAllocator)
 	props.BufferedStreamEnabled = true
 	r, err := file.NewParquetReader(f, file.WithReadProps(props))
+	if err == nil {
+		err = clarifyTypes(r.MetaData())
+	}
 	if err != nil {
 		return nil, err
 	}
 	rows := min(batchRows, batchBytes/8/max(r.MetaData().NumColumns(), 1))
 	return pqarrow.NewFileReader(r, pqarrow.ArrowReadProperties{BatchSize: int64(max(rows, 1))}, memory.DefaultAllocator)
+}
+
+var errInterval = errors.New("an interval, which Iceberg cannot hold; export it as a number or a string")
+
+// clarifyTypes deals with the Parquet types that Arrow's reader would pass on as bare bytes.
+func clarifyTypes(footer *metadata.FileMetaData) error {
+	const text, enum, json, interval = 0, 4, 19, 21 // Parquet's converted types
+	elements := footer.FileMetaData.Schema
+	for _, element := range elements {
+		switch element.GetConvertedType() {
+		case enum, json:
+			*element.ConvertedType, element.LogicalType = text, nil
+		case interval:
+			return fmt.Errorf("column %q is %w", element.Name, errInterval)
+		}
+	}
+	root, err := schema.FromParquet(elements)
+	if err == nil {
+		footer.Schema = schema.NewSchema(root.(*schema.GroupNode))
+	}
+	return err
 }
 
 func (t *columnarTable) schema() *arrow.Schema { return t.arrow }
@@ -128,11 +174,11 @@ func (t *columnarTable) read(ctx context.Context, yield func(batch) bool) error 
 	return t.with(ctx, func(r batchReader) error {
 		for more := true; more && ctx.Err() == nil; {
 			record, err := r.Read()
-			if err == io.EOF {
+			if err == io.EOF { //nolint:errorlint // a wrapped EOF is a file cut short
 				break
 			}
 			if err == nil {
-				err = array.ValidateRecordFull(record)
+				err = checkLayout(record)
 			}
 			if err != nil {
 				return t.damaged(err)
@@ -147,6 +193,23 @@ func (t *columnarTable) read(ctx context.Context, yield func(batch) bool) error 
 		}
 		return ctx.Err()
 	})
+}
+
+// checkLayout skips columns with Arrow's null type in them, which Arrow's own check refuses though they are sound.
+func checkLayout(record arrow.RecordBatch) error {
+	for i, column := range record.Columns() {
+		if holdsNullType(runtimecheck.TypeOf(column.DataType())) {
+			continue
+		}
+		if err := array.ValidateFull(column); err != nil {
+			return fmt.Errorf("column %q: %w", record.ColumnName(i), err)
+		}
+	}
+	return nil
+}
+
+func holdsNullType(t contract.Type) bool {
+	return t.Kind == contract.Null || slices.ContainsFunc(t.Fields, func(field contract.Column) bool { return holdsNullType(field.Type) })
 }
 
 func (t *columnarTable) count(ctx context.Context) (rows int64, nulls []int64, err error) {

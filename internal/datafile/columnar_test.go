@@ -11,7 +11,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/runtimecheck"
@@ -61,8 +64,36 @@ func TestColumnarFormats(t *testing.T) {
 			{"", content, "n Int32, s String | 1, a | (null), b"},
 			{"", gzipped(content), "n Int32, s String | 1, a | (null), b"},
 			{"", content[:len(content)-20], "it is damaged"},
+			{"", content[:len(content)-8], "it is damaged"},
 		})
 	}
+}
+
+func TestNullTypedColumn(t *testing.T) {
+	batch := array.NewRecordBatch(arrow.NewSchema([]arrow.Field{{Name: "n", Type: arrow.Null, Nullable: true}}, nil), []arrow.Array{array.NewNull(1)}, 1)
+	var out bytes.Buffer
+	w := ipc.NewWriter(&out, ipc.WithSchema(batch.Schema()))
+	if err := errors.Join(w.Write(batch), w.Close()); err != nil {
+		t.Fatal(err)
+	}
+	runCases(t, "data", nil, []readCase{{"", out.String(), "n String | (null)"}})
+}
+
+func TestParquetAnnotations(t *testing.T) {
+	empty := func(logical schema.LogicalType, physical parquet.Type, size int) string {
+		leaf := schema.MustPrimitive(schema.NewPrimitiveNodeLogical("a", parquet.Repetitions.Optional, logical, physical, size, -1))
+		root := schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, schema.FieldList{leaf}, -1))
+		var out bytes.Buffer
+		if err := file.NewParquetWriter(&out, root).Close(); err != nil {
+			t.Fatal(err)
+		}
+		return out.String()
+	}
+	runCases(t, "data", nil, []readCase{
+		{"", empty(schema.JSONLogicalType{}, parquet.Types.ByteArray, -1), "a String"},
+		{"", empty(schema.EnumLogicalType{}, parquet.Types.ByteArray, -1), "a String"},
+		{"", empty(schema.IntervalLogicalType{}, parquet.Types.FixedLenByteArray, 12), `column "a" is an interval`},
+	})
 }
 
 func TestFormatsAreWidenedTogether(t *testing.T) {

@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -121,7 +122,7 @@ func (f *csvFile) scan(ctx context.Context, visit func(row) (bool, error)) error
 			r.afterGap = false
 		}
 	}
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return nil
 	}
 	return err

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
@@ -69,7 +70,7 @@ func render(t testing.TB, patterns []string, declared []contract.Column, opts Op
 func renderRow(batch arrow.RecordBatch, row int, nulls []int64) string {
 	var cells []string
 	for i, column := range batch.Columns() {
-		if cells = append(cells, column.ValueStr(row)); column.IsNull(row) {
+		if cells = append(cells, column.ValueStr(row)); cells[i] == array.NullValueStr {
 			nulls[i]++
 		}
 	}

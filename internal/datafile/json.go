@@ -143,7 +143,7 @@ func scanJSON(ctx context.Context, in *input, visit func(row jsonValue, line, si
 	if located, ok := errors.AsType[*Error](err); ok {
 		return located
 	}
-	if err == nil || err == io.EOF {
+	if err == nil || errors.Is(err, io.EOF) {
 		return nil
 	}
 	return &Error{Line: feeder.lines.number, Err: err}

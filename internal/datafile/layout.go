@@ -87,7 +87,7 @@ func takeSample(ctx context.Context, in *input, delimiter byte, skip int) sample
 	for size := 0; len(s.rows) < layoutRows && size < layoutBytes; {
 		row, err := records.next(nil)
 		if err != nil {
-			if err != io.EOF {
+			if !errors.Is(err, io.EOF) {
 				s.err = err
 			}
 			break

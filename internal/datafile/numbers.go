@@ -40,8 +40,10 @@ func parseNumber(text string, mark byte) (number, bool) {
 		}
 	}
 	if rest != "" {
-		power, _ := strings.CutPrefix(rest[1:], "+")
-		if _, err := strconv.ParseInt(power, 10, 16); err != nil || rest[0]|0x20 != 'e' || n.grouped {
+		if rest[0]|0x20 != 'e' || n.grouped {
+			return n, false
+		}
+		if _, err := strconv.ParseInt(rest[1:], 10, 16); err != nil {
 			return n, false
 		}
 		n.whole, exponent = false, rest

@@ -145,7 +145,7 @@ func rowsOf(columns []contract.Column, values map[string][]any) array.RecordRead
 }
 
 func arrayOf(t arrow.DataType, values []any) arrow.Array {
-	parsed, _, err := array.FromJSON(memory.DefaultAllocator, t, bytes.NewReader(must(json.Marshal(values))), array.WithUseNumber())
+	parsed, _, err := array.FromJSON(memory.DefaultAllocator, t, bytes.NewReader(must(json.Marshal(values))))
 	return must(parsed, err)
 }
 
