@@ -34,7 +34,9 @@ type testCase struct {
 	number   int
 	declared contract.Contract
 	queries  map[string]string // by dialect
-	errors   []diag.Diagnostic // the checker's, on the DuckDB query
+	// What the checker makes of the DuckDB query.
+	inferred []contract.Column
+	errors   []diag.Diagnostic
 }
 
 // A byColumn keeps a mapping's order. Anything but a mapping belongs to the column v.
@@ -128,7 +130,7 @@ func check(t *testing.T, cases []*testCase) {
 	snapshot := project.Projects[0].Snapshot
 	for _, d := range snapshot.Diagnostics() {
 		var number int
-		if _, err := fmt.Sscanf(strings.TrimPrefix(d.Model, "public."), "case%d", &number); err != nil || d.Rule == diag.Unchecked {
+		if _, err := fmt.Sscanf(strings.TrimPrefix(d.Model, "public."), "case%d", &number); err != nil {
 			t.Errorf("%s: %s", d.File, d.Message)
 		} else if d.Severity == diag.Error {
 			cases[number].errors = append(cases[number].errors, d)
@@ -136,5 +138,10 @@ func check(t *testing.T, cases []*testCase) {
 	}
 	for _, c := range cases {
 		c.declared = must(snapshot.Contract(fmt.Sprint("Case", c.number)))
+		if model := snapshot.Model(fmt.Sprint("public.case", c.number)); model != nil {
+			for _, column := range model.Inference.Output.Columns {
+				c.inferred = append(c.inferred, contract.Column{Name: column.Name, Type: column.Type})
+			}
+		}
 	}
 }

@@ -59,21 +59,25 @@ func TestLocalEngines(t *testing.T) {
 
 // runAll demands a share of the cases, so that no engine passes by sitting out.
 func runAll(t *testing.T, cases []*testCase, share float64, judge func(*testing.T, *testCase)) {
-	var ran atomic.Int64
+	var skipped atomic.Int64
 	var group errgroup.Group
 	group.SetLimit(4) // a Spark case mostly waits for its jobs to be scheduled
 	for _, c := range cases {
 		group.Go(func() error {
 			t.Run(c.Name, func(t *testing.T) {
+				defer func() {
+					if t.Skipped() {
+						skipped.Add(1)
+					}
+				}()
 				judge(t, c)
-				ran.Add(1)
 			})
 			return nil
 		})
 	}
 	_ = group.Wait()
-	if t.Logf("ran %d of %d cases", ran.Load(), len(cases)); float64(ran.Load()) < share*float64(len(cases)) {
-		t.Error("too few")
+	if t.Logf("skipped %d of %d cases", skipped.Load(), len(cases)); float64(skipped.Load()) > (1-share)*float64(len(cases)) {
+		t.Error("that is too many")
 	}
 }
 
@@ -81,6 +85,7 @@ func onChecker(t *testing.T, c *testCase) {
 	if c.queries["duckdb"] == "" {
 		t.Skip(cannotProduce)
 	}
+	c.expectCast(t, c.inferred)
 	onTypes := []diag.Rule{diag.TypeMismatch, diag.UnsupportedType, diag.MissingColumn, diag.ExtraColumn}
 	if c.Cast == "refused" != (len(c.errors) > 0) || slices.ContainsFunc(c.errors, func(d diag.Diagnostic) bool { return !slices.Contains(onTypes, d.Rule) }) {
 		t.Errorf("the cast is %s, but the checker says %v", c.Cast, c.errors)
