@@ -198,7 +198,7 @@ func BenchmarkParseExpr(b *testing.B) {
 }
 
 func TestMutated(t *testing.T) {
-	got := Mutated(Parse("a.append(z)\nb[z] = z.copy()\nregister(c)\nprint(z)\nz = 1\ndef f():\n  global d\n  del e[0]\n  g(z)\n"))
+	got := Mutated(Parse("a.append(1)\nb[z] = z.copy()\nregister(c)\nprint(z)\nz = 1\ndef f():\n  global d\n  del e[0]\n  g(z)\n"))
 	if len(got) != 5 || !got["a"] || !got["b"] || !got["c"] || !got["d"] || !got["e"] {
 		t.Errorf("got %v", got)
 	}
