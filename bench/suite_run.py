@@ -83,7 +83,8 @@ def lineitem() -> None:
 
 def tpch() -> None:
     queries = [pipelines.Query(**each) for each in json.loads((DATA / "queries.json").read_text())]
-    peer = environment("dbt", "dbt-core", "dbt-duckdb")
+    # Later versions fetch a parser from outside the package index as they install.
+    peer = environment("dbt", "dbt-core==1.11.*", "dbt-duckdb")
     steps = len(queries) + sum(query.key is not None for query in queries) + 1
 
     def dbt(sources: str) -> Sample:
@@ -93,7 +94,9 @@ def tpch() -> None:
                 f"CREATE {sources} {file.stem} AS FROM '{file.name}';" for file in DATA.glob("*.parquet")
             )
             program = "import duckdb, sys; duckdb.connect(sys.argv[1]).execute(sys.argv[2])"
-            subprocess.run([peer / "python", "-c", program, database, load], cwd=DATA, check=True)
+            subprocess.run(
+                [peer / "python", "-c", program, database, load], cwd=DATA, check=True, capture_output=True
+            )
         project = write(HOME / "dbt", pipelines.for_dbt(queries, str(database)))
         command: Command = [peer / "dbt", "build", "--project-dir", project, "--profiles-dir", project]
         return timed(command, cwd=DATA, proof=f"PASS={steps} WARN=0 ERROR=0")
