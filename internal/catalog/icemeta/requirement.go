@@ -21,40 +21,37 @@ const AssertCreate = "assert-create"
 // Check returns *Outdated if the requirement does not hold of m, which is nil
 // for no table, and another error if it is malformed.
 func (r Requirement) Check(m *Metadata) error {
+	if err := r.Complete(); err != nil {
+		return err
+	}
 	if (r.Type == AssertCreate) != (m == nil) {
 		return &Outdated{"it has been created or dropped"}
 	}
 	switch r.Type {
-	case AssertCreate:
-		return nil
 	case "assert-table-uuid":
-		return expect("its UUID", &r.UUID, m.UUID)
+		return expect("its UUID", r.UUID, m.UUID)
 	case "assert-ref-snapshot-id":
 		ref, exists := m.Refs[r.Ref]
 		if exists != (r.SnapshotID != nil) || exists && ref.SnapshotID != *r.SnapshotID {
 			return &Outdated{fmt.Sprintf("its ref %q has moved", r.Ref)}
 		}
-		return nil
 	case "assert-last-assigned-field-id":
-		return expect("its last field id", r.LastColumnID, m.LastColumnID)
+		return expect("its last field id", *r.LastColumnID, m.LastColumnID)
 	case "assert-current-schema-id":
-		return expect("its schema", r.SchemaID, m.CurrentSchemaID)
+		return expect("its schema", *r.SchemaID, m.CurrentSchemaID)
 	case "assert-last-assigned-partition-id":
-		return expect("its last partition field id", r.LastPartitionID, m.LastPartitionID)
+		return expect("its last partition field id", *r.LastPartitionID, m.LastPartitionID)
 	case "assert-default-spec-id":
-		return expect("its partition spec", r.SpecID, m.DefaultSpecID)
+		return expect("its partition spec", *r.SpecID, m.DefaultSpecID)
 	case "assert-default-sort-order-id":
-		return expect("its sort order", r.SortOrderID, m.DefaultSortOrderID)
+		return expect("its sort order", *r.SortOrderID, m.DefaultSortOrderID)
 	}
-	return fmt.Errorf("the requirement %q is not supported", r.Type)
+	return nil
 }
 
-func expect[T comparable](what string, want *T, got T) error {
-	if want == nil {
-		return fmt.Errorf("the requirement on %s gives no value", what)
-	}
-	if *want != got {
-		return &Outdated{fmt.Sprintf("%s is %v, not %v", what, got, *want)}
+func expect[T comparable](what string, want, got T) error {
+	if want != got {
+		return &Outdated{fmt.Sprintf("%s is %v, not %v", what, got, want)}
 	}
 	return nil
 }

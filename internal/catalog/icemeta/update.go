@@ -16,6 +16,7 @@ type Update struct {
 	UUID                string            `json:"uuid"`
 	FormatVersion       int               `json:"format-version"`
 	Schema              *iceberg.Schema   `json:"schema"`
+	LastColumnID        int               `json:"last-column-id"`
 	SchemaID            *int              `json:"schema-id"`
 	SchemaIDs           []int             `json:"schema-ids"`
 	Spec                *Spec             `json:"spec"`
@@ -34,8 +35,6 @@ type Update struct {
 	Ref
 }
 
-var errIncomplete = errors.New("a required field is missing")
-
 // updater remembers what a commit added last, which an id of -1 stands for.
 type updater struct {
 	*Metadata
@@ -46,6 +45,9 @@ type updater struct {
 func (m *Metadata) Apply(updates []Update) error {
 	u := updater{Metadata: m}
 	for _, update := range updates {
+		if err := update.Complete(); err != nil {
+			return err
+		}
 		if err := u.apply(update); err != nil {
 			return fmt.Errorf("%s: %w", update.Action, err)
 		}
@@ -73,8 +75,16 @@ func (m *updater) apply(u Update) error {
 		for _, key := range u.Removals {
 			delete(m.Properties, key)
 		}
-	case "add-schema", "add-spec", "add-sort-order":
-		return m.add(u)
+	case "add-schema":
+		if err := CheckSchema(u.Schema); err != nil {
+			return err
+		}
+		m.schema = new(m.AddSchema(u.Schema))
+		m.LastColumnID = max(m.LastColumnID, u.LastColumnID)
+	case "add-spec":
+		m.spec = new(m.AddSpec(u.Spec.Fields))
+	case "add-sort-order":
+		m.order = new(m.AddSortOrder(u.SortOrder.Fields))
 	case "set-current-schema":
 		return choose(&m.CurrentSchemaID, u.SchemaID, m.schema)
 	case "set-default-spec":
@@ -99,29 +109,12 @@ func (m *updater) apply(u Update) error {
 	return nil
 }
 
-func (m *updater) add(u Update) error {
-	switch {
-	case u.Action == "add-schema" && u.Schema != nil:
-		if err := CheckSchema(u.Schema); err != nil {
-			return err
-		}
-		m.schema = new(m.AddSchema(u.Schema))
-	case u.Action == "add-spec" && u.Spec != nil:
-		m.spec = new(m.AddSpec(u.Spec.Fields))
-	case u.Action == "add-sort-order" && u.SortOrder != nil:
-		m.order = new(m.AddSortOrder(u.SortOrder.Fields))
-	default:
-		return errIncomplete
-	}
-	return nil
-}
-
 func choose(current, id, lastAdded *int) error {
-	if id != nil && *id == -1 {
+	if *id == -1 {
 		id = lastAdded
 	}
 	if id == nil {
-		return errors.New("it needs an id, or -1 for one added earlier in the same commit")
+		return errors.New("-1 stands for one added earlier in the same commit, and there is none")
 	}
 	*current = *id
 	return nil
@@ -130,9 +123,6 @@ func choose(current, id, lastAdded *int) error {
 func (m *updater) applyToSnapshots(u Update) error {
 	switch u.Action {
 	case "add-snapshot":
-		if u.Snapshot == nil {
-			return errIncomplete
-		}
 		return m.AddSnapshot(*u.Snapshot)
 	case "set-snapshot-ref":
 		return m.SetRef(u.RefName, u.Ref)
@@ -145,14 +135,12 @@ func (m *updater) applyToSnapshots(u Update) error {
 			return errors.New("the current snapshot cannot be removed")
 		}
 		m.RemoveSnapshots(u.SnapshotIDs)
-	default:
-		return errors.New("this update is not supported")
 	}
 	return nil
 }
 
 func (m *updater) setStatistics(list *[]Statistics, file *Statistics) error {
-	if file == nil || m.Snapshot(&file.SnapshotID) == nil {
+	if m.Snapshot(&file.SnapshotID) == nil {
 		return errors.New("it needs the statistics of a known snapshot")
 	}
 	*list = append(withoutStatistics(*list, file.SnapshotID), *file)

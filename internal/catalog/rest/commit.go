@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,6 +17,20 @@ type tableChange struct {
 	Identifier   identifier            `json:"identifier"`
 	Requirements []icemeta.Requirement `json:"requirements"`
 	Updates      []icemeta.Update      `json:"updates"`
+}
+
+// complete runs before any requirement is checked, since a client would repeat a malformed commit after a 409.
+func (change tableChange) complete() (err error) {
+	if change.Identifier.Name == "" || change.Requirements == nil && change.Updates == nil {
+		return badRequest("a commit needs its table's identifier, requirements and updates")
+	}
+	for _, requirement := range change.Requirements {
+		err = cmp.Or(err, requirement.Complete())
+	}
+	for _, update := range change.Updates {
+		err = cmp.Or(err, update.Complete())
+	}
+	return blame(change.Identifier.Name, err)
 }
 
 func (c *call) updateTable() (any, error) {
@@ -38,12 +53,20 @@ func (c *call) commitTransaction() (any, error) {
 	if err := c.decode(&request); err != nil {
 		return nil, err
 	}
+	if request.Changes == nil {
+		return nil, badRequest("a transaction needs table-changes")
+	}
 	_, err := c.change(request.Changes)
 	return nil, err
 }
 
 // change makes one commit of all the changes, and returns each table as it then is.
 func (c *call) change(changes []tableChange) (tables []*icetable.Table, err error) {
+	for _, change := range changes {
+		if err := change.complete(); err != nil {
+			return nil, err
+		}
+	}
 	var writes []Write
 	var names []string
 	seen := map[string]bool{}
@@ -70,7 +93,7 @@ func (c *call) change(changes []tableChange) (tables []*icetable.Table, err erro
 func (c *call) prepare(change tableChange) (write Write, err error) {
 	var before, next *icemeta.Metadata
 	if slices.ContainsFunc(change.Requirements, func(r icemeta.Requirement) bool { return r.Type == icemeta.AssertCreate }) {
-		write.Name, err = c.vacant(change.Identifier)
+		write.Name, err = c.vacant(change.Identifier, commitFailed)
 		next = c.newMetadata(write.Name)
 	} else if write.Name, write.Base, err = c.existing(change.Identifier); err == nil {
 		before, next = write.Base.Metadata(), write.Base.Next()

@@ -30,7 +30,7 @@ func (c *call) createTable() (any, error) {
 	if err := c.decode(&request); err != nil {
 		return nil, err
 	}
-	name, err := c.vacant(identifier{c.identifier().Namespace, request.Name})
+	name, err := c.vacant(identifier{c.identifier().Namespace, request.Name}, alreadyExists)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func (r createRequest) applyTo(m *icemeta.Metadata) error {
 		{Action: "add-schema", Schema: schema}, {Action: "set-current-schema", SchemaID: last},
 		{Action: "add-spec", Spec: &r.Spec}, {Action: "set-default-spec", SpecID: last},
 		{Action: "add-sort-order", SortOrder: &r.Order}, {Action: "set-default-sort-order", SortOrderID: last},
-		{Action: "set-properties", Updates: r.Properties}, {Action: "remove-properties", Removals: []string{"format-version"}},
+		{Action: "set-properties", Updates: orEmpty(r.Properties)}, {Action: "remove-properties", Removals: []string{"format-version"}},
 	})
 }
 

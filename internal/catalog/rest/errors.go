@@ -10,6 +10,12 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog/storage"
 )
 
+// The protocol's types of a 409 that several operations share.
+const (
+	alreadyExists = "AlreadyExistsException"
+	commitFailed  = "CommitFailedException"
+)
+
 // failure is the protocol's ErrorModel.
 type failure struct {
 	Message string `json:"message"`
@@ -30,7 +36,7 @@ func badRequest(format string, args ...any) *failure {
 // blame makes an error in what the client sent the client's.
 func blame(table string, err error) error {
 	if _, outdated := errors.AsType[*icemeta.Outdated](err); outdated {
-		return fail(http.StatusConflict, "CommitFailedException", "%s: %v", table, err)
+		return fail(http.StatusConflict, commitFailed, "%s: %v", table, err)
 	}
 	if err == nil || errors.Is(err, storage.ErrUnavailable) {
 		return err
@@ -53,7 +59,7 @@ func failureOf(err error) *failure {
 	case errors.Is(err, catalog.ErrUnknownRef):
 		return fail(http.StatusNotFound, "NoSuchWarehouseException", "%v", err)
 	case refused && refusal.Rule == catalog.Conflict:
-		return fail(http.StatusConflict, "CommitFailedException", "%v", err)
+		return fail(http.StatusConflict, commitFailed, "%v", err)
 	case refused && (refusal.Rule == catalog.Protected || refusal.Rule == catalog.ReadOnly):
 		return fail(http.StatusForbidden, "ForbiddenException", "%v", err)
 	case refused, errors.Is(err, catalog.ErrBadName):

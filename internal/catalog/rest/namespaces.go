@@ -35,7 +35,7 @@ func (c *call) properties(name string) (map[string]string, error) {
 // page returns the part of a sorted list that the request asks for, and the token of the next part or nil.
 func (c *call) page(names []string) ([]string, *string, error) {
 	query, size := c.request.URL.Query(), 1000
-	if !query.Has("pageToken") && !query.Has("pageSize") {
+	if !query.Has("pageToken") {
 		return names, nil, nil
 	}
 	after, err := base64.RawURLEncoding.DecodeString(query.Get("pageToken"))
@@ -86,7 +86,7 @@ func (c *call) createNamespace() (any, error) {
 		return nil, err
 	}
 	if _, exists := all[name]; exists {
-		return nil, fail(http.StatusConflict, "AlreadyExistsException", "the namespace %q exists already", name)
+		return nil, fail(http.StatusConflict, alreadyExists, "the namespace %q exists already", name)
 	}
 	request.Properties = orEmpty(request.Properties)
 	return request, c.SetNamespace(c.ctx, name, request.Properties)

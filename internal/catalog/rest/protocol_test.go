@@ -23,7 +23,9 @@ var (
 	snapshot   = shape{
 		"snapshot-id": "integer", "parent-snapshot-id?": "integer", "sequence-number?": "integer", "timestamp-ms": "integer",
 		"manifest-list": "string", "summary": shape{"operation": "string", "*": "string"}, "schema-id?": "integer",
+		"first-row-id?": "integer", "added-rows?": "integer",
 	}
+	blob          = shape{"type": "string", "snapshot-id": "integer", "sequence-number": "integer", "fields": []any{"integer"}, "properties?": properties}
 	tableMetadata = shape{
 		"format-version": "integer", "table-uuid": "string", "location?": "string", "last-updated-ms?": "integer", "properties?": properties,
 		"schemas?": []any{shape{"type": "string", "fields": []any{field}, "schema-id?": "integer", "identifier-field-ids?": []any{"integer"}}},
@@ -35,7 +37,10 @@ var (
 		"snapshot-log?":      []any{shape{"snapshot-id": "integer", "timestamp-ms": "integer"}},
 		"metadata-log?":      []any{shape{"metadata-file": "string", "timestamp-ms": "integer"}},
 		"current-schema-id?": "integer", "last-column-id?": "integer", "default-spec-id?": "integer", "last-partition-id?": "integer",
-		"default-sort-order-id?": "integer", "current-snapshot-id?": "integer", "last-sequence-number?": "integer",
+		"default-sort-order-id?": "integer", "current-snapshot-id?": "integer", "last-sequence-number?": "integer", "next-row-id?": "integer",
+		"statistics?": []any{shape{"snapshot-id": "integer", "statistics-path": "string", "file-size-in-bytes": "integer",
+			"file-footer-size-in-bytes": "integer", "blob-metadata": []any{blob}}},
+		"partition-statistics?": []any{shape{"snapshot-id": "integer", "statistics-path": "string", "file-size-in-bytes": "integer"}},
 	}
 	namespaceReply = shape{"namespace": texts, "properties?": properties}
 	loadReply      = shape{"metadata-location?": "string", "metadata": tableMetadata}
@@ -69,6 +74,25 @@ var operations = map[string]struct {
 	"POST /v1/{prefix}/transactions/commit":    {nil, []int{404, 409}},
 }
 
+// errorTypes gives the types of error that go with each status.
+var errorTypes = map[int][]string{
+	400: {"BadRequestException"},
+	401: {"NotAuthorizedException"},
+	404: {"NoSuchWarehouseException", "NoSuchNamespaceException", "NoSuchTableException"},
+	409: {"AlreadyExistsException", "NamespaceNotEmptyException", "CommitFailedException"},
+	422: {"UnprocessableEntityException"},
+	500: {"InternalServerError", "CommitStateUnknownException"},
+}
+
+// The kinds of table update and requirement that have a required field.
+var (
+	updateKinds = strings.Fields(`assign-uuid upgrade-format-version add-schema set-current-schema remove-schemas add-spec set-default-spec
+		remove-partition-specs add-sort-order set-default-sort-order add-snapshot remove-snapshots set-snapshot-ref remove-snapshot-ref set-location
+		set-properties remove-properties set-statistics remove-statistics set-partition-statistics remove-partition-statistics`)
+	requirementKinds = strings.Fields(`assert-table-uuid assert-ref-snapshot-id assert-last-assigned-field-id assert-current-schema-id
+		assert-last-assigned-partition-id assert-default-spec-id assert-default-sort-order-id`)
+)
+
 func conforms(request *http.Request, status int, reply map[string]any) error {
 	operation, known := operations[request.Pattern]
 	switch {
@@ -76,10 +100,17 @@ func conforms(request *http.Request, status int, reply map[string]any) error {
 		if known && status < 500 && !slices.Contains(append(operation.errors, 400, 401, 403), status) {
 			return fmt.Errorf("the protocol has no status %d here", status)
 		}
-		if err := fits(reply, errorReply); err != nil || reply["error"].(shape)["code"] == json.Number(fmt.Sprint(status)) {
+		if err := fits(reply, errorReply); err != nil {
 			return err
 		}
-		return errors.New("the error's code is not the status")
+		failure := reply["error"].(shape)
+		if failure["code"] != json.Number(fmt.Sprint(status)) {
+			return errors.New("the error's code is not the status")
+		}
+		if types, listed := errorTypes[status]; known && listed && !slices.Contains(types, failure["type"].(string)) {
+			return fmt.Errorf("the protocol has no such type of error for status %d", status)
+		}
+		return nil
 	case !known:
 		return errors.New("the protocol has no such operation")
 	case status == 204 && operation.reply == nil:

@@ -62,7 +62,10 @@ func TestTablesListInPages(t *testing.T) {
 	if got := fmt.Sprint(len(first["identifiers"].([]any)), second); got != "2 map[identifiers:[map[name:c namespace:[shop]]] next-page-token:<nil>]" {
 		t.Error(got)
 	}
-	s.refuses(400, "pageSize", "GET", tables+"?pageSize=0", "")
+	s.refuses(400, "pageSize", "GET", tables+"?pageToken=&pageSize=0", "")
+	if all := s.expect(200, "GET", tables+"?pageSize=2", ""); len(all["identifiers"].([]any)) != 3 || all["next-page-token"] != nil {
+		t.Errorf("without pageToken, got %v", all)
+	}
 	s.refuses(409, "AlreadyExistsException", "POST", tables, creation("b", ""))
 	s.refuses(404, "NoSuchNamespaceException", "POST", "/namespaces/none/tables", creation("b", ""))
 	s.refuses(404, "NoSuchTableException", "GET", tables+"/..%2F..", "")

@@ -2,6 +2,7 @@ package rest
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/catalog"
@@ -53,7 +54,8 @@ func (c *call) existing(id identifier) (string, *icetable.Table, error) {
 }
 
 // vacant returns the name of a table that must not exist, in a namespace that must.
-func (c *call) vacant(id identifier) (string, error) {
+// conflict is the type of the error if it does.
+func (c *call) vacant(id identifier, conflict string) (string, error) {
 	name, err := id.table()
 	if err != nil {
 		return "", err
@@ -63,7 +65,7 @@ func (c *call) vacant(id identifier) (string, error) {
 	}
 	t, err := c.Table(c.ctx, name)
 	if t != nil {
-		err = fail(http.StatusConflict, "AlreadyExistsException", "the table %s exists already", name)
+		err = fail(http.StatusConflict, conflict, "the table %s exists already", name)
 	}
 	return name, err
 }
@@ -100,7 +102,19 @@ func (c *call) loadTable() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return loadedFrom(t), nil
+	reply := loadedFrom(t)
+	switch which := c.request.URL.Query().Get("snapshots"); which {
+	case "", "all":
+	case "refs":
+		named := map[int64]bool{}
+		for _, ref := range reply.Metadata.Refs {
+			named[ref.SnapshotID] = true
+		}
+		reply.Metadata.Snapshots = slices.DeleteFunc(reply.Metadata.Snapshots, func(s icemeta.Snapshot) bool { return !named[s.ID] })
+	default:
+		return nil, badRequest("snapshots is all or refs, not %q", which)
+	}
+	return reply, nil
 }
 
 // dropTable ignores purgeRequested: other branches may need the files, and gc takes them if none does.
@@ -117,11 +131,14 @@ func (c *call) renameTable() (any, error) {
 	if err := c.decode(&request); err != nil {
 		return nil, err
 	}
+	if request.Source.Name == "" || request.Destination.Name == "" {
+		return nil, badRequest("a rename needs a source and a destination")
+	}
 	from, t, err := c.existing(request.Source)
 	if err != nil {
 		return nil, err
 	}
-	to, err := c.vacant(request.Destination)
+	to, err := c.vacant(request.Destination, alreadyExists)
 	if err != nil {
 		return nil, err
 	}
