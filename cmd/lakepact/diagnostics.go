@@ -6,25 +6,11 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/rivo/uniseg"
 
 	"github.com/lakepact/lakepact/internal/app"
 )
-
-// printable keeps a user's text from moving the cursor or starting a line.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case unicode.IsSpace(r) && unicode.IsControl(r):
-			return ' '
-		case unicode.IsControl(r):
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
 
 func printConcise(w io.Writer, result *app.CheckResult) {
 	for _, d := range result.Diagnostics {

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -86,12 +84,4 @@ func fromTo(change contract.Change) string {
 	default:
 		return cmp.Or(change.From, "none") + " -> " + cmp.Or(change.To, "none")
 	}
-}
-
-// oneLine quotes text that would break a line or steer the terminal.
-func oneLine(text string) string {
-	if strings.ContainsFunc(text, unicode.IsControl) {
-		return strconv.Quote(text)
-	}
-	return text
 }

@@ -54,7 +54,7 @@ func runCommand(c *cli) *cobra.Command {
 	format := formatFlag(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := completeRunRequest(&request, c.env.Dir, args, parameters); err != nil {
+		if err := completeRunRequest(&request, c.env, args, parameters); err != nil {
 			return err
 		}
 		began := time.Now()
@@ -75,10 +75,10 @@ func runCommand(c *cli) *cobra.Command {
 	return cmd
 }
 
-func completeRunRequest(request *app.RunRequest, dir string, args, parameters []string) error {
+func completeRunRequest(request *app.RunRequest, env app.Env, args, parameters []string) error {
 	// A flag with an optional value leaves "--resume RUN" among the arguments.
 	for i := len(args) - 1; i >= 0 && request.Resume == latestRun; i-- {
-		if _, err := os.Stat(absolute(dir, args[i])); err != nil {
+		if _, err := os.Stat(env.Abs(args[i])); err != nil {
 			request.Resume, args = args[i], append(args[:i], args[i+1:]...)
 		}
 	}
@@ -94,7 +94,7 @@ func completeRunRequest(request *app.RunRequest, dir string, args, parameters []
 		request.Path = args[0]
 	}
 	if request.Python = cmp.Or(request.Python, os.Getenv("LAKEPACT_PYTHON")); strings.ContainsRune(request.Python, filepath.Separator) {
-		request.Python = absolute(dir, request.Python)
+		request.Python = env.Abs(request.Python)
 	}
 	request.Spark = cmp.Or(request.Spark, os.Getenv("LAKEPACT_SPARK"), os.Getenv("SPARK_REMOTE"))
 	request.SparkCallback = cmp.Or(request.SparkCallback, os.Getenv("LAKEPACT_SPARK_CALLBACK"))
@@ -107,13 +107,6 @@ func completeRunRequest(request *app.RunRequest, dir string, args, parameters []
 		request.Parameters[name] = value
 	}
 	return nil
-}
-
-func absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
 }
 
 // printFindings shows the errors that stop a run. Warnings are only counted, since the run is about to settle them.

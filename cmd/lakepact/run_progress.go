@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -117,10 +116,3 @@ func stepLine(step run.Step, color bool) string {
 	}
 	return strings.TrimRight(fmt.Sprintf("  %s %-28s %15s %7s", status, printable(step.Model), rows, seconds), " ")
 }
-
-// printableLines is printable for text whose lines and tabs are meant.
-func printableLines(text string) string {
-	return controls.ReplaceAllString(text, "\ufffd")
-}
-
-var controls = regexp.MustCompile(`[^\P{Cc}\n\t]`)

@@ -125,10 +125,10 @@ func (e Env) Check(ctx context.Context, request CheckRequest) (*CheckResult, err
 func (e Env) overlaid(ctx context.Context, w *workspace.Workspace, overlays map[string]string) (*workspace.Workspace, error) {
 	changes := make(map[string]*string, len(overlays))
 	for path, text := range overlays {
-		if !slices.ContainsFunc(w.Projects, func(p *workspace.Project) bool { return p.Holds(e.abs(path)) }) {
+		if !slices.ContainsFunc(w.Projects, func(p *workspace.Project) bool { return p.Holds(e.Abs(path)) }) {
 			return nil, fmt.Errorf("the overlay %s is not a Python, SQL or project file of any project here", path)
 		}
-		changes[filepath.Clean(e.abs(path))] = &text
+		changes[filepath.Clean(e.Abs(path))] = &text
 	}
 	return w.Edit(ctx, changes)
 }

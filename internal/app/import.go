@@ -173,7 +173,7 @@ func (e Env) path(name string) string {
 	if working, _ := os.Getwd(); working == e.Dir || name == "-" {
 		return name
 	}
-	return e.abs(name)
+	return e.Abs(name)
 }
 
 // nameFiles leaves folders out of the log, which others read.

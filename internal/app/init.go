@@ -29,10 +29,7 @@ type InitResult struct {
 // Init writes a small project that checks and runs. It replaces no file, and leaves none behind if it fails.
 func (e Env) Init(request InitRequest) (*InitResult, error) {
 	result := &InitResult{Version: formatVersion, Path: filepath.Clean(request.Dir)}
-	root := result.Path
-	if !filepath.IsAbs(root) {
-		root = filepath.Join(e.Dir, root)
-	}
+	root := e.Abs(result.Path)
 	files, err := fs.Sub(starter, "starter")
 	if err == nil {
 		err = fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {

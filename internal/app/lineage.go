@@ -169,11 +169,7 @@ func (f flow) start(w *workspace.Workspace, request LineageRequest) ([]contract.
 		return append([]contract.ColumnRef{{Table: table.Name}}, f.columns(table.Name)...), nil
 	}
 	if _, ok := table.Facts.Column(request.Column); !ok && !table.Facts.Open {
-		problem := fmt.Sprintf("%q has no column %q", request.Name, request.Column)
-		if nearest := diag.Nearest(request.Column, table.Facts.Names()); nearest != "" {
-			problem += fmt.Sprintf("; did you mean %q?", nearest)
-		}
-		return nil, errors.New(problem)
+		return nil, fmt.Errorf("%q has no column %q%s", request.Name, request.Column, diag.DidYouMean(request.Column, table.Facts.Names()))
 	}
 	return []contract.ColumnRef{{Table: table.Name, Column: request.Column}}, nil
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -11,7 +12,8 @@ import (
 	"github.com/lakepact/lakepact/internal/workspace"
 )
 
-func (e Env) abs(path string) string {
+// Abs resolves a path that the user gave against the working folder.
+func (e Env) Abs(path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}
@@ -37,7 +39,7 @@ func (e Env) find(paths []string) ([]string, error) {
 	}
 	absolute := make([]string, len(paths))
 	for i, path := range paths {
-		absolute[i] = e.abs(path)
+		absolute[i] = e.Abs(path)
 	}
 	roots, err := workspace.Find(absolute...)
 	if err == nil && len(roots) == 0 {
@@ -92,10 +94,8 @@ func owner(w *workspace.Workspace, name string) (*workspace.Project, *graph.Tabl
 			}
 		}
 	}
-	if nearest := diag.Nearest(name, names); nearest != "" {
-		return nil, nil, fmt.Errorf("there is no model or table named %q; did you mean %q?", name, nearest)
-	}
-	return nil, nil, fmt.Errorf("there is no model or table named %q; `lakepact tables` lists the published ones", name)
+	advice := cmp.Or(diag.DidYouMean(name, names), "; `lakepact tables` lists the published ones")
+	return nil, nil, fmt.Errorf("there is no model or table named %q%s", name, advice)
 }
 
 // planned is a project that has been checked for a run.
@@ -113,10 +113,10 @@ func (e Env) plan(ctx context.Context, path, namespace string, allowBreaking boo
 	if err != nil {
 		return nil, err
 	}
-	if root := workspace.RootOf(e.abs(path)); root != "" {
+	if root := workspace.RootOf(e.Abs(path)); root != "" {
 		roots = []string{root}
 	} else if len(roots) > 1 {
-		return nil, fmt.Errorf("there are %d projects below %s; name one, such as %s", len(roots), e.abs(path), relativeTo(e.Dir, roots[0]))
+		return nil, fmt.Errorf("there are %d projects below %s; name one, such as %s", len(roots), e.Abs(path), relativeTo(e.Dir, roots[0]))
 	}
 	w, err := e.open(ctx, roots, workspace.Options{Namespace: namespace, Running: true})
 	if err != nil {

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -32,12 +33,9 @@ func Rules(names ...string) (*RulesResult, error) {
 		}
 	}
 	for _, name := range names {
-		if nearest := diag.Nearest(name, known); slices.Contains(known, name) {
-			continue
-		} else if nearest != "" {
-			return nil, fmt.Errorf("there is no rule named %q; did you mean %q?", name, nearest)
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("there is no rule named %q%s", name, cmp.Or(diag.DidYouMean(name, known), "; `lakepact rules` lists them"))
 		}
-		return nil, fmt.Errorf("there is no rule named %q; `lakepact rules` lists them", name)
 	}
 	return result, nil
 }

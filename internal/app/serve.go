@@ -12,6 +12,7 @@ import (
 
 	"github.com/lakepact/lakepact/internal/catalog/rest"
 	"github.com/lakepact/lakepact/internal/catalog/scan"
+	"github.com/lakepact/lakepact/internal/loopback"
 )
 
 // ServeRequest starts the Iceberg REST server.
@@ -88,7 +89,7 @@ func (e Env) listen(ctx context.Context, request ServeRequest) (listener net.Lis
 			return nil, "", fmt.Errorf("cannot load the TLS certificate and key: %w", err)
 		}
 		secure = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
-	} else if !rest.IsLoopback(host) {
+	} else if !loopback.Is(host) {
 		_, _ = fmt.Fprintln(e.Log, "warning: tokens cross the network in the clear; pass --tls-cert and --tls-key, unless a proxy adds TLS")
 	}
 	if listener, err = new(net.ListenConfig).Listen(ctx, "tcp", request.Listen); err != nil {
@@ -110,7 +111,7 @@ func (r ServeRequest) check() (string, error) {
 		return "", errors.New("--tls-cert and --tls-key go together")
 	case r.ReadToken != "" && r.ReadToken == r.WriteToken:
 		return "", errors.New("the read token and the write token are the same, so every reader could write")
-	case !rest.IsLoopback(host) && r.ReadToken == "" && r.WriteToken == "":
+	case !loopback.Is(host) && r.ReadToken == "" && r.WriteToken == "":
 		return "", refuse("%s can be reached from other machines, so it needs a token: set LAKEPACT_WRITE_TOKEN, LAKEPACT_READ_TOKEN or both", r.Listen)
 	}
 	return host, nil

@@ -155,7 +155,7 @@ func (v *View) SaveLineagePage(ctx context.Context, path string, focus contract.
 func (v *View) Refs(ctx context.Context, path string) ([]catalog.Ref, error) {
 	env := v.env
 	if env.Catalog != "" && !strings.Contains(env.Catalog, "://") {
-		env.Catalog = env.abs(env.Catalog)
+		env.Catalog = env.Abs(env.Catalog)
 	}
 	if env.Dir, env.Ref = v.folder, ""; path != "" && workspace.RootOf(path) != "" {
 		env.Dir = workspace.RootOf(path)

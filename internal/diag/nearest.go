@@ -36,6 +36,14 @@ func Nearest(name string, candidates []string) string {
 	return best
 }
 
+// DidYouMean gives an ending for an error's message that offers the nearest candidate, or "".
+func DidYouMean(name string, candidates []string) string {
+	if nearest := Nearest(name, candidates); nearest != "" {
+		return "; did you mean " + strconv.Quote(nearest) + "?"
+	}
+	return ""
+}
+
 func lettersOf(text string) (set uint64) {
 	for _, r := range text {
 		set |= 1 << (r % 64)

@@ -69,12 +69,12 @@ func (c *Conn) Exec(sql string) error {
 	return nil
 }
 
-// Prepare binds one statement. The caller destroys it.
+// Prepare binds one statement. The caller destroys it; after an error there is none, and that does no harm.
 func (c *Conn) Prepare(sql string) (mapping.PreparedStatement, error) {
 	var statement mapping.PreparedStatement
 	if mapping.Prepare(c.Handle, sql, &statement) == mapping.StateError {
 		defer mapping.DestroyPrepare(&statement)
-		return statement, ErrorOf(mapping.PrepareError(statement))
+		return mapping.PreparedStatement{}, ErrorOf(mapping.PrepareError(statement))
 	}
 	return statement, nil
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/spark"
 	"github.com/lakepact/lakepact/parsers"
@@ -58,7 +59,7 @@ func resolveParameters(project *parsers.Project, given map[string]string, tasks 
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if project.Parameter(name) == nil {
-			return nil, fmt.Errorf("%s declares no parameter %q%s", project.File, name, suggestion(name, names))
+			return nil, fmt.Errorf("%s declares no parameter %q%s", project.File, name, diag.DidYouMean(name, names))
 		}
 	}
 	for _, t := range tasks {

@@ -156,12 +156,5 @@ func (s *session) named(name string) (*task, error) {
 		}
 		names = append(names, t.report.Model)
 	}
-	return nil, fmt.Errorf("the project has no model %q%s", name, suggestion(name, names))
-}
-
-func suggestion(name string, known []string) string {
-	if nearest := diag.Nearest(name, known); nearest != "" {
-		return fmt.Sprintf("; did you mean %q?", nearest)
-	}
-	return ""
+	return nil, fmt.Errorf("the project has no model %q%s", name, diag.DidYouMean(name, names))
 }

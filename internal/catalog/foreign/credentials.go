@@ -9,7 +9,6 @@ import (
 	"io"
 	"io/fs"
 	"net"
-	"net/netip"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -19,6 +18,8 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
+
+	"github.com/lakepact/lakepact/internal/loopback"
 )
 
 const (
@@ -105,7 +106,7 @@ func readCredentials() (byHost map[string]credential, _ error) {
 // means HTTPS, so that a project cannot have a token sent in the clear.
 func names(key string, catalog *url.URL) bool {
 	if !strings.Contains(key, "://") {
-		if key = "https://" + key; isLoopback(catalog.Hostname()) {
+		if key = "https://" + key; loopback.Is(catalog.Hostname()) {
 			key = catalog.Scheme + strings.TrimPrefix(key, "https")
 		}
 	}
@@ -119,11 +120,6 @@ func credentialKey(catalog *url.URL) string {
 		return catalog.Host
 	}
 	return catalog.Scheme + "://" + catalog.Host
-}
-
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && address.IsLoopback()
 }
 
 func hostPort(u *url.URL) string {

@@ -4,15 +4,16 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
+
+	"github.com/lakepact/lakepact/internal/loopback"
 )
 
 func (s *server) authorize(r *http.Request, write bool) error {
 	if s.ReadToken == "" && s.WriteToken == "" {
 		// Otherwise any web page could reach an open server through its visitor's browser.
-		if r.Header.Get("Origin") != "" || !IsLoopback((&url.URL{Host: r.Host}).Hostname()) {
+		if r.Header.Get("Origin") != "" || !loopback.Is((&url.URL{Host: r.Host}).Hostname()) {
 			return fail(http.StatusForbidden, "ForbiddenException", "a server without a token answers only programs that call it as localhost")
 		}
 		return nil
@@ -32,10 +33,4 @@ func (s *server) authorize(r *http.Request, write bool) error {
 func isToken(given, want string) bool {
 	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(want))
 	return subtle.ConstantTimeCompare(a[:], b[:]) == 1 && want != ""
-}
-
-// IsLoopback reports whether a host's name or address means this machine alone.
-func IsLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"cmp"
-	"net/netip"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -13,6 +12,8 @@ import (
 
 	"github.com/jackc/pgpassfile"
 	"github.com/jackc/pgx/v5"
+
+	"github.com/lakepact/lakepact/internal/loopback"
 )
 
 // IsPostgres reports whether a catalog's location is a PostgreSQL URL.
@@ -51,8 +52,7 @@ func withholdPassword(config *pgx.ConnConfig, location string) bool {
 }
 
 func mayReceive(host string, config *pgx.ConnConfig) bool {
-	address, _ := netip.ParseAddr(host)
-	if address.IsLoopback() || host == "localhost" || filepath.IsAbs(host) || slices.Contains(strings.Split(os.Getenv("PGHOST"), ","), host) {
+	if loopback.Is(host) || filepath.IsAbs(host) || slices.Contains(strings.Split(os.Getenv("PGHOST"), ","), host) {
 		return true
 	}
 	home, _ := os.UserHomeDir()

@@ -98,13 +98,12 @@ func (r *Rows) open(q Query) (err error) {
 	return r.conn.Exec("CREATE SCHEMA IF NOT EXISTS " + schema + "; USE " + schema + "; SET lock_configuration = true")
 }
 
-func (r *Rows) prepare(q Query) error {
-	statement, err := r.conn.Prepare(q.SQL)
-	if err != nil {
+func (r *Rows) prepare(q Query) (err error) {
+	mapping.DestroyPrepare(&r.statement)
+	if r.statement, err = r.conn.Prepare(q.SQL); err != nil {
 		return err
 	}
-	mapping.DestroyPrepare(&r.statement)
-	if r.statement = statement; !r.isQuery(q.SQL) {
+	if !r.isQuery(q.SQL) {
 		return errors.New("only a SELECT can be run")
 	}
 	return duck.BindParameters(r.statement, q.Params)
@@ -117,9 +116,7 @@ func (r *Rows) isQuery(sql string) bool {
 		return kind == mapping.StatementTypeSelect
 	}
 	described, err := r.conn.Prepare("DESCRIBE " + sql)
-	if err == nil {
-		mapping.DestroyPrepare(&described)
-	}
+	mapping.DestroyPrepare(&described)
 	return err == nil
 }
 
