@@ -71,9 +71,7 @@ func (p *parser) stmt(n *node) Stmt {
 		}
 		return global
 	case "type_alias_statement":
-		name := p.ident(n.part(0))
-		generic := strings.HasPrefix(p.text[skipSpaces(p.text, name.At.End-p.offset):], "[")
-		return &TypeAlias{at, name, generic, p.expr(n.part(1))}
+		return &TypeAlias{at, p.ident(n.part(0)), p.expr(n.part(1))}
 	case "pass_statement":
 		return &Pass{at}
 	case "break_statement":

@@ -135,12 +135,11 @@ type AugAssign struct {
 	Value  Expr
 }
 
-// TypeAlias is "type A = value". Generic means that it has type parameters.
+// TypeAlias is "type A = value".
 type TypeAlias struct {
 	Statement
-	Name    Ident
-	Generic bool
-	Value   Expr
+	Name  Ident
+	Value Expr
 }
 
 // ExprStmt is an expression on its own, such as a docstring.
