@@ -27,9 +27,6 @@ func (s *server) publish(view *app.View) {
 	p := &s.published
 	p.Lock()
 	defer p.Unlock()
-	if p.view == nil {
-		p.shown, p.pulled = map[string]uri.URI{}, map[string]bool{}
-	}
 	q := s.newQuery(s.connected, view)
 	repull := false
 	for _, path := range view.ChangedSince(p.view) {
@@ -114,14 +111,15 @@ func (q *query) documentDiagnostics(params *protocol.DocumentDiagnosticParams) (
 	p := &q.published
 	p.Lock()
 	defer p.Unlock()
-	if q.client.Capabilities.Workspace.Diagnostics.RefreshSupport && p.view != nil && !p.pulled[path] {
-		newest := q.newQuery(q.ctx, p.view)
-		if newest.version(path) != nil && p.view.Owns(path) {
-			p.pulled[path] = true
-			newest.push(path, nil)
-			if p.view != q.view {
-				q.ask(protocol.MethodWorkspaceDiagnosticRefresh, nil)
-			}
+	newest := q
+	if p.view != nil && p.view.After(q.view) {
+		newest = q.newQuery(q.ctx, p.view)
+	}
+	if q.client.Capabilities.Workspace.Diagnostics.RefreshSupport && !p.pulled[path] && newest.version(path) != nil && newest.view.Owns(path) {
+		p.pulled[path] = true
+		newest.push(path, nil)
+		if newest != q {
+			q.ask(protocol.MethodWorkspaceDiagnosticRefresh, nil)
 		}
 	}
 	return &protocol.RelatedFullDocumentDiagnosticReport{FullDocumentDiagnosticReport: q.report(path)}, nil

@@ -76,6 +76,7 @@ func (s *server) initialize(params []byte) (any, error) {
 	// A field of the wrong type is skipped, and the rest is still read.
 	_ = json.Unmarshal(params, &s.client)
 	s.session = s.env.NewSession(s.client.folders(), app.Observer{Changed: s.publish, Loading: s.progress})
+	s.opened <- s.session
 
 	yes := protocol.Boolean(true)
 	capabilities := protocol.ServerCapabilities{

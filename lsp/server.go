@@ -13,6 +13,7 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"github.com/lakepact/lakepact/internal/app"
 )
@@ -32,6 +33,8 @@ type server struct {
 	// These are set once, by initialize.
 	client  client
 	session *app.Session
+	// opened passes the session to Serve, which may end before the handlers do.
+	opened chan *app.Session
 
 	// Only the handlers that run in wire order touch these.
 	shutDown, exited bool
@@ -46,16 +49,19 @@ type server struct {
 func Serve(ctx context.Context, env app.Env, in io.Reader, out io.Writer) error {
 	connected, hangUp := context.WithCancel(ctx)
 	defer hangUp()
-	s := &server{env: env, connected: connected, texts: map[string]string{}}
+	s := &server{env: env, connected: connected, texts: map[string]string{}, opened: make(chan *app.Session, 1)}
+	s.published.shown, s.published.pulled = map[string]uri.URI{}, map[string]bool{}
+	defer func() {
+		if len(s.opened) > 0 {
+			(<-s.opened).Close()
+		}
+	}()
 	s.conn = jsonrpc2.NewConn(newStream(in, out, hangUp), jsonrpc2.WithCodec(codec{}))
 	s.conn.Go(ctx, s.handle)
 	select {
 	case <-ctx.Done():
 		return nil
 	case <-s.conn.Done():
-	}
-	if s.session != nil {
-		s.session.Close()
 	}
 	if s.exited && !s.shutDown {
 		return ErrNoShutdown

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -163,7 +164,14 @@ func TestPulledDiagnosticsAreNotAlsoPushed(t *testing.T) {
 		"textDocument": object{"diagnostic": object{}, "publishDiagnostics": object{}},
 		"workspace":    object{"diagnostics": object{"refreshSupport": true}},
 	}})
+	// An editor that restores its tabs does not wait between them.
 	e.Open("reader.sql", faulty)
+	first := e.Request("textDocument/diagnostic", e.Document("reader.sql"))
+	e.Open("lakepact.yml", "")
+	e.Answer(first)
+	if e.sync(); len(e.Diagnostics()) > 0 {
+		t.Errorf("pushed %+v", e.Diagnostics())
+	}
 	pull := func() []lsptest.Diagnostic {
 		var report struct{ Items []lsptest.Diagnostic }
 		e.Call("textDocument/diagnostic", e.Document("reader.sql"), &report)
@@ -248,6 +256,30 @@ func TestProjectFileIsCheckedAsItIsTyped(t *testing.T) {
 	e.AwaitRules("reader.sql")
 	e.Notify("textDocument/didClose", e.Document("lakepact.yml"))
 	e.AwaitRules("reader.sql", "unknown-column")
+}
+
+func TestLongListsNarrowAsTheUserTypes(t *testing.T) {
+	t.Parallel()
+	files := small(sound)
+	for i := range 150 {
+		files[fmt.Sprintf("step_%03d.sql", i)] = sound
+	}
+	e := start(t, files)
+	e.Initialize(nil)
+	// Of the first 120 names, one is the model being edited.
+	for typed, want := range map[string]int{"": 119, "step_14": 10, "_149": 1} {
+		text := "SELECT * FROM " + typed
+		e.Open("step_000.sql", text)
+		at := e.Document("step_000.sql")
+		at["position"] = e.position(text, len(text))
+		var list struct {
+			IsIncomplete bool
+			Items        []any
+		}
+		if e.Call("textDocument/completion", at, &list); !list.IsIncomplete || len(list.Items) != want {
+			t.Errorf("%q gave %d items, incomplete: %v", typed, len(list.Items), list.IsIncomplete)
+		}
+	}
 }
 
 func TestCancelledRequest(t *testing.T) {

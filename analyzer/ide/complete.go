@@ -5,6 +5,7 @@ import (
 	"iter"
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 	"unicode"
 
@@ -70,7 +71,7 @@ func wordAround(text string, offset int, more string) diag.Span {
 func (c *completer) offer(kind Kind, names iter.Seq[string], describe func(name string) (detail, doc string)) {
 	kept := slices.Collect(names)
 	if len(kept) > maxItems {
-		c.Partial, kept = true, best(kept, strings.TrimLeft(c.text[c.Replace.Start:c.offset], `"`))
+		c.Partial, kept = true, best(kept, c.typed())
 	}
 	for _, name := range kept {
 		if name == "" || c.offered[name] {
@@ -87,6 +88,8 @@ func (c *completer) offer(kind Kind, names iter.Seq[string], describe func(name 
 		c.Items = append(c.Items, item)
 	}
 }
+
+func (c *completer) typed() string { return strings.TrimLeft(c.text[c.Replace.Start:c.offset], `"`) }
 
 func best(names []string, typed string) []string {
 	var ranked [matchRanks][]string
@@ -110,8 +113,17 @@ func (c *completer) offerTables(namespace string) {
 		prefix = p.Project().Namespace + "."
 	}
 	own := c.modelAt(c.offset)
+	all := p.TableNames()
+	if len(all) > maxItems {
+		// Names that start as typed are found without a look at the rest.
+		start := prefix + c.typed()
+		first, _ := slices.BinarySearch(all, start)
+		if n := sort.Search(len(all)-first, func(i int) bool { return !strings.HasPrefix(all[first+i], start) }); n > 0 {
+			c.Partial, all = true, all[first:first+min(n, maxItems)]
+		}
+	}
 	names := func(yield func(string) bool) {
-		for _, name := range p.TableNames() {
+		for _, name := range all {
 			bare, within := strings.CutPrefix(name, prefix)
 			unreadable := own != nil && name == own.Table && !own.Strategy.Incremental()
 			if (within || namespace == "") && !unreadable && !yield(bare) {

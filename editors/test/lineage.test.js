@@ -4,7 +4,7 @@ import { afterEach, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { browse, example, home, lakepact, screenshot, write } from "./setup.js";
 
-const page = await browse();
+const page = await browse({ viewport: { width: 1400, height: 620 } });
 const mishaps = [];
 page.on("pageerror", (error) => mishaps.push(error.message));
 page.on("console", (message) => message.type() === "error" && mishaps.push(message.text()));

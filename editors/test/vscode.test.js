@@ -22,6 +22,7 @@ write(join(data, "User/settings.json"), JSON.stringify({
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "editor.minimap.enabled": false,
   "editor.stickyScroll.enabled": false,
+  "editor.scrollBeyondLastLine": false,
   "editor.fontSize": 13,
 }));
 

@@ -98,6 +98,7 @@ func (s *Session) Start() { s.started.Do(s.start) }
 
 // Close ends the session. Every turn must have been used.
 func (s *Session) Close() {
+	s.started.Do(func() {})
 	s.stop()
 	s.running.Wait()
 	s.close()

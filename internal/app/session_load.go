@@ -141,7 +141,7 @@ func (l *loader) advance(ctx context.Context, step func(*workspace.Workspace) (*
 
 func (l *loader) show(workspaces []*workspace.Workspace, failures []failure, users *sync.WaitGroup) {
 	next := &View{
-		env: l.env, folder: cmp.Or(append(slices.Clip(l.folders), l.env.Dir)...), overlays: maps.Clone(l.overlays),
+		serial: l.view.serial + 1, env: l.env, folder: cmp.Or(append(slices.Clip(l.folders), l.env.Dir)...), overlays: maps.Clone(l.overlays),
 		workspaces: workspaces, failures: failures, users: users,
 	}
 	next.index(l.view)

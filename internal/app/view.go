@@ -25,6 +25,7 @@ const Unavailable diag.Rule = "unavailable"
 type View struct {
 	ide.Workspace
 
+	serial   int
 	env      Env
 	folder   string
 	overlays map[string]Overlay
@@ -49,6 +50,9 @@ type ProjectStatus struct {
 
 	catalog string
 }
+
+// After reports whether this view is newer than another of its session.
+func (v *View) After(other *View) bool { return v.serial > other.serial }
 
 func (v *View) retain() *View {
 	v.users.Add(1)

@@ -55,26 +55,15 @@ func try[R any](ctx context.Context, v *View, trial Trial, operation func(*works
 			return none, err
 		}
 	}
-	if w, err = trial.applyTo(ctx, w); err != nil {
+	if trial.Ref != "" {
+		if w, err = w.WithRef(ctx, trial.Ref); err != nil {
+			return none, err
+		}
+	}
+	if w, err = v.env.overlaid(ctx, w, trial.Overlays); err != nil {
 		return none, err
 	}
 	return operation(w)
-}
-
-func (t Trial) applyTo(ctx context.Context, w *workspace.Workspace) (_ *workspace.Workspace, err error) {
-	changes := map[string]*string{}
-	for path, text := range t.Overlays {
-		if !slices.ContainsFunc(w.Projects, func(p *workspace.Project) bool { return p.File != "" && p.Holds(path) }) {
-			return nil, fmt.Errorf("%s would not be checked: it is not a source file of an open project", path)
-		}
-		changes[path] = &text
-	}
-	if t.Ref != "" {
-		if w, err = w.WithRef(ctx, t.Ref); err != nil {
-			return nil, err
-		}
-	}
-	return w.Edit(ctx, changes)
 }
 
 // Check is the check command, with paths relative to a folder.

@@ -2,8 +2,8 @@
 // A layered layout: inputs to the left of their readers, with few crossings.
 
 // These agree with .card in page.css.
-const CARD = { width: 224, title: 36, row: 22, foot: 4 };
-const GAP = { across: 72, down: 24 };
+const CARD = { width: 236, title: 36, row: 22, foot: 4 };
+const GAP = { across: 64, down: 24 };
 // Edges bend round the cards between their ends while the graph needs no more bends than this.
 const MAX_BENDS = 4000;
 
