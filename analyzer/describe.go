@@ -15,6 +15,8 @@ type Description struct {
 	Columns []Described
 	// Open means that there may be other columns.
 	Open bool
+	// Lost says where and why a model's code could not be followed, if it is Open for that reason.
+	Lost *facts.Cause
 }
 
 // Described is a column with its doc, constraints and lineage.
@@ -32,7 +34,7 @@ func (s *Snapshot) Describe(name string) (*Description, bool) {
 	d := &Description{Table: table, Doc: table.Contract.Doc, Open: table.Facts.Open}
 	c := s.Model(table.Name)
 	if table.Model != nil {
-		d.Doc = cmp.Or(d.Doc, table.Model.Doc)
+		d.Doc, d.Lost = cmp.Or(d.Doc, table.Model.Doc), c.Inference.Lost
 	}
 	stated := make(map[string]contract.Column, len(table.Contract.Columns))
 	for _, column := range table.Contract.Columns {
@@ -104,7 +106,7 @@ func (s *Snapshot) Infer(name string) (*Description, bool) {
 	for i := range d.Columns {
 		described[d.Columns[i].Name] = &d.Columns[i]
 	}
-	inferred := &Description{Table: d.Table, Doc: d.Doc, Open: known.Open}
+	inferred := &Description{Table: d.Table, Doc: d.Doc, Open: known.Open, Lost: d.Lost}
 	for _, seen := range known.Columns {
 		column := describe(seen)
 		if stated := described[seen.Name]; stated != nil {

@@ -60,6 +60,7 @@ func (u *update) read(ctx context.Context, changes map[string]*string) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	u.namesSchemas = u.namesSchemas || slices.ContainsFunc(queries, func(i int) bool { return u.files[i].looked != nil })
 	if err := u.outline(ctx, queries); err != nil {
 		return err
 	}
@@ -181,6 +182,9 @@ func (u *update) indexSchemas() {
 // staleQueries lists the SQL files that name a schema whose meaning has changed.
 // One that found nothing is among them, since its nearest name may have.
 func (u *update) staleQueries() (stale []int) {
+	if !u.namesSchemas {
+		return nil
+	}
 	for i, f := range u.files {
 		for name, meant := range f.looked {
 			if len(meant) == 0 || len(f.problems) > 0 || !slices.Equal(meant, u.schemas[name]) {

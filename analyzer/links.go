@@ -7,18 +7,16 @@ import (
 	"sync"
 
 	"github.com/lakepact/lakepact/graph"
-	"github.com/lakepact/lakepact/internal/diag"
 )
 
 // links is the project's graph. It holds no position in a text, so snapshots
-// share it until a model is renamed or reads something else.
+// share it until a model reads something else.
 type links struct {
 	nodes []node
 	// first has each file's first node, and then the number of nodes.
 	first []int
 	// byName and dataByName map lower-case table names to nodes and to files: entries.
 	byName, dataByName map[string]int
-	order              []int
 	cycles             [][]int
 	// twins pairs a node with the earlier one that has its name.
 	twins [][2]int
@@ -35,6 +33,8 @@ type node struct {
 	file, nth int
 	// targets has, for each want, the node that makes it, or outside.
 	targets []int
+	// rank is its place in some order in which each node follows what it needs.
+	rank int
 	// group is the number of the cycle that it lies on, or 0.
 	group int
 	// level is above that of each input whose columns must be inferred first.
@@ -52,14 +52,28 @@ func (u *update) link(ctx context.Context) error {
 	dataChanged := u.loadData(ctx)
 	if u.links != nil && !dataChanged && u.layout == u.old.layout && u.setup.Lake == u.old.setup.Lake &&
 		!slices.ContainsFunc(u.redeclared, func(i int) bool {
-			return !slices.EqualFunc(u.files[i].models, u.old.files[i].models, (*model).linksLike)
+			return !slices.EqualFunc(u.files[i].models, u.old.files[i].models, (*model).standsLike)
 		}) {
-		return nil
+		if done, err := u.rewire(ctx); done || err != nil {
+			return err
+		}
 	}
+	u.relinked = true
 	u.links = &links{byName: map[string]int{}, dataByName: map[string]int{}, sources: map[source]*view{}, readers: map[string][]int{}}
 	u.nameNodes()
 	u.connect()
-	return u.fetch(ctx)
+	all := make([]int, len(u.links.nodes))
+	var outputs []string
+	for i := range all {
+		if all[i] = i; u.modelAt(i).Materialized() {
+			outputs = append(outputs, u.modelAt(i).table)
+		}
+	}
+	err := u.fetch(ctx, all)
+	if err == nil {
+		u.links.published, err = u.setup.Lake.Readers(ctx, outputs)
+	}
+	return err
 }
 
 func (u *update) nameNodes() {
@@ -102,28 +116,42 @@ func (s *Snapshot) maker(table string, anyCase bool) int {
 	return outside
 }
 
+func (s *Snapshot) targetsOf(i int) (targets []int) {
+	for _, w := range s.modelAt(i).wants {
+		target := outside
+		if w.ref == "" {
+			target = s.maker(w.table, w.anyCase)
+		}
+		targets = append(targets, target)
+	}
+	return targets
+}
+
+// needs lists, for each node, the nodes that make what it wants.
+func (l *links) needs() [][]int {
+	needs := make([][]int, len(l.nodes))
+	for i, n := range l.nodes {
+		needs[i] = slices.DeleteFunc(slices.Clone(n.targets), func(target int) bool { return target == outside })
+	}
+	return needs
+}
+
 func (u *update) connect() {
 	l := u.links
-	needs := make([][]int, len(l.nodes))
 	for i := range l.nodes {
+		l.nodes[i].targets = u.targetsOf(i)
 		for _, w := range u.modelAt(i).wants {
-			target := outside
-			if w.ref == "" {
-				target = u.maker(w.table, w.anyCase)
-			}
-			if l.nodes[i].targets = append(l.nodes[i].targets, target); target != outside {
-				needs[i] = append(needs[i], target)
-			}
 			name := strings.ToLower(w.table)
 			if readers := l.readers[name]; len(readers) == 0 || readers[len(readers)-1] != i {
 				l.readers[name] = append(readers, i)
 			}
 		}
 	}
-	var groups []int
-	l.order, l.cycles, groups = graph.Order(needs)
-	for _, i := range l.order {
-		l.nodes[i].group = groups[i]
+	needs := l.needs()
+	order, cycles, groups := graph.Order(needs)
+	l.cycles = cycles
+	for rank, i := range order {
+		l.nodes[i].rank, l.nodes[i].group = rank, groups[i]
 		for _, need := range needs[i] {
 			if need != i && (groups[i] == 0 || groups[i] != groups[need]) && u.modelAt(need).inferred() {
 				l.nodes[i].level = max(l.nodes[i].level, l.nodes[need].level+1)
@@ -132,18 +160,13 @@ func (u *update) connect() {
 	}
 }
 
-// fetch asks the lake for the tables that no model or file makes, and for the outputs' readers.
-func (u *update) fetch(ctx context.Context) (err error) {
+// fetch asks the lake for the tables that these nodes want, and no model or file makes.
+func (u *update) fetch(ctx context.Context, nodes []int) error {
 	l := u.links
 	byRef := map[string][]string{}
-	var outputs []string
-	for i, n := range l.nodes {
-		m := u.modelAt(i)
-		if m.Materialized() {
-			outputs = append(outputs, m.table)
-		}
-		for j, w := range m.wants {
-			if n.targets[j] == outside && w.table != "" && (w.ref != "" || u.dataFile(w.table, w.anyCase) == nil) {
+	for _, i := range nodes {
+		for j, w := range u.modelAt(i).wants {
+			if l.nodes[i].targets[j] == outside && w.table != "" && (w.ref != "" || u.dataFile(w.table, w.anyCase) == nil) {
 				byRef[w.ref] = append(byRef[w.ref], w.table)
 			}
 		}
@@ -166,8 +189,7 @@ func (u *update) fetch(ctx context.Context) (err error) {
 			}
 		}
 	}
-	l.published, err = u.setup.Lake.Readers(ctx, outputs)
-	return err
+	return nil
 }
 
 // inputsOf gives a node's wants as it sees them, with nil for each that is not there.
@@ -199,47 +221,4 @@ func (s *Snapshot) sourceView(w want) *view {
 		return found
 	}
 	return nil
-}
-
-// graphProblems reports the names that are defined twice, and the cycles.
-func (s *Snapshot) graphProblems() (out []diag.Diagnostic) {
-	twice := func(m *model, other diag.Location) {
-		d := diag.New(diag.DuplicateName, m.Name.At, "%q is defined twice", m.Name.Text).
-			WithRelated(other, "it is also defined here").WithHelp("rename one, or give it a `name` option")
-		d.Model = m.Name.Text
-		out = append(out, d)
-	}
-	for _, pair := range s.links.twins {
-		twice(s.modelAt(pair[0]), s.modelAt(pair[1]).Name.At)
-	}
-	for _, data := range s.data {
-		if i, ok := s.links.byName[strings.ToLower(data.view.Name)]; ok {
-			twice(s.modelAt(i), data.view.At)
-		}
-	}
-	for _, cycle := range s.links.cycles {
-		out = append(out, s.cycleProblem(cycle))
-	}
-	return out
-}
-
-func (s *Snapshot) cycleProblem(cycle []int) diag.Diagnostic {
-	const shown = 8
-	step := func(k int) (*model, diag.Location, string) {
-		m, next := s.modelAt(cycle[k]), cycle[(k+1)%len(cycle)]
-		return m, m.wants[slices.Index(s.links.nodes[cycle[k]].targets, next)].at, s.modelAt(next).Name.Text
-	}
-	first, at, _ := step(0)
-	d := diag.New(diag.Cycle, at, "models need each other: %s", first.Name.Text).WithHelp("remove one of these inputs or references")
-	for k := range min(len(cycle), shown) {
-		m, at, next := step(k)
-		if d.Message += " → " + next; k > 0 {
-			d = d.WithRelated(at, "%q needs %q here", m.Name.Text, next)
-		}
-	}
-	if len(cycle) > shown {
-		d.Message += " → …"
-	}
-	d.Model = first.Name.Text
-	return d
 }

@@ -75,11 +75,14 @@ func (m *model) hasClaims() bool {
 	return m.schema != nil && slices.ContainsFunc(m.schema.Fields, func(f graph.Field) bool { return len(f.Claims) > 0 })
 }
 
-// linksLike reports whether the other model can take this one's place in the graph.
-func (m *model) linksLike(other *model) bool {
+// standsLike reports whether the other model is the same to the graph, apart from what it wants.
+func (m *model) standsLike(other *model) bool {
 	return m.table == other.table && m.Expectation == other.Expectation && m.Materialized() == other.Materialized() &&
-		m.inferred() == other.inferred() && m.mayReadItself() == other.mayReadItself() && m.reads == other.reads &&
-		slices.EqualFunc(m.wants, other.wants, func(a, b want) bool {
-			return a.source == b.source && a.anyCase == b.anyCase && a.unsure == b.unsure
-		})
+		m.inferred() == other.inferred() && m.mayReadItself() == other.mayReadItself()
+}
+
+func (m *model) wantsLike(other *model) bool {
+	return m.reads == other.reads && slices.EqualFunc(m.wants, other.wants, func(a, b want) bool {
+		return a.source == b.source && a.anyCase == b.anyCase && a.unsure == b.unsure
+	})
 }

@@ -26,7 +26,8 @@ func (s *Snapshot) Plan() (*graph.Plan, error) {
 		}
 		plan.Files = append(plan.Files, step)
 	}
-	for _, i := range s.links.order {
+	order, _, _ := graph.Order(s.links.needs())
+	for _, i := range order {
 		plan.Steps = append(plan.Steps, p.step(s.checked[i]))
 	}
 	return plan, p.err

@@ -86,7 +86,7 @@ func (u *update) check(ctx context.Context) error {
 	queue.add(start...)
 	parallel.Each(ctx, len(start), func(k int) { u.declareView(start[k], previous(start[k])) })
 	for _, i := range start {
-		if m := u.modelAt(i); u.links == u.old.links && (!m.inferred() || u.links.nodes[i].group != 0) {
+		if m := u.modelAt(i); !u.relinked && (!m.inferred() || u.links.nodes[i].group != 0) {
 			queue.add(u.links.readers[strings.ToLower(m.table)]...)
 		}
 	}
@@ -116,7 +116,7 @@ func (u *update) check(ctx context.Context) error {
 
 // startingPoint lists the nodes that must be looked at, and finds a node's last result.
 func (u *update) startingPoint() (start []int, previous func(int) *Checked) {
-	if u.links == u.old.links {
+	if !u.relinked {
 		u.views, u.checked = slices.Clone(u.views), slices.Clone(u.checked)
 		for _, f := range u.redeclared {
 			for i := u.links.first[f]; i < u.links.first[f+1]; i++ {
@@ -130,7 +130,10 @@ func (u *update) startingPoint() (start []int, previous func(int) *Checked) {
 	for _, c := range u.old.checked {
 		byModel[c.model] = c
 	}
-	return u.links.order, func(i int) *Checked { return byModel[u.modelAt(i)] }
+	for i := range u.links.nodes {
+		start = append(start, i)
+	}
+	return start, func(i int) *Checked { return byModel[u.modelAt(i)] }
 }
 
 // declareView publishes a model's output ahead of its check, if its contract says it all.
@@ -157,7 +160,7 @@ func (u *update) stillHolds(old *Checked, t *task) bool {
 		return false
 	}
 	// A missing table's nearest name, and an output's readers, come with the links.
-	return u.links == u.old.links || !slices.Contains(t.inputs, nil) && u.setup.Lake == u.old.setup.Lake &&
+	return !u.relinked || !slices.Contains(t.inputs, nil) && u.setup.Lake == u.old.setup.Lake &&
 		len(u.links.published[t.table]) == 0 && !slices.Contains(u.links.nodes[t.node].targets, t.node)
 }
 

@@ -20,7 +20,7 @@ type report struct {
 // gather brings the reports up to date, and checks declared lineage, which is
 // the one rule that looks further than a model's own inputs.
 func (u *update) gather(ctx context.Context) {
-	if u.links == u.old.links {
+	if !u.relinked {
 		u.reports = slices.Clone(u.reports)
 		for _, f := range u.redeclared {
 			u.reports[f] = u.reportOn(f)

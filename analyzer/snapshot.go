@@ -58,7 +58,9 @@ type Snapshot struct {
 	files   []*file
 	program *declare.Program
 	schemas map[string][]*graph.Schema
-	data    []*dataFile
+	// namesSchemas means that some SQL file has named a schema.
+	namesSchemas bool
+	data         []*dataFile
 
 	links   *links
 	views   []*view
@@ -119,7 +121,9 @@ type update struct {
 	old *Snapshot
 	// redeclared lists the files whose declarations are new, and rechecked the nodes.
 	redeclared, rechecked []int
-	trees                 trees
+	// relinked means that the graph was made anew.
+	relinked bool
+	trees    trees
 }
 
 // Project gives the project file's settings.

@@ -50,7 +50,7 @@ def beside_libraries(ours: Path, steps: list[synthetic.Step]) -> None:
 def beside_frameworks(ours: Path, steps: list[synthetic.Step]) -> None:
     sqlmesh, dbt = (
         environment("sqlmesh", "sqlmesh") / "sqlmesh",
-        environment("dbt", "dbt-core", "dbt-duckdb") / "dbt",
+        environment("dbt", "dbt-core==1.11.*", "dbt-duckdb") / "dbt",
     )
 
     def lint() -> Sample:

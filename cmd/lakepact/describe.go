@@ -48,6 +48,9 @@ func printDescription(w io.Writer, result *app.DescribeResult) {
 	if result.Open {
 		fmt.Fprintln(w, "Not all of its columns are known before it runs.")
 	}
+	if result.Why != "" {
+		fmt.Fprintln(w, printable(result.Why))
+	}
 }
 
 func typeOf(column app.DescribedColumn) string {

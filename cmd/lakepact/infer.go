@@ -24,7 +24,7 @@ func inferCommand(c *cli) *cobra.Command {
 			return err
 		}
 		if result.Open {
-			fmt.Fprintf(c.env.Log, "Not all columns of %s could be inferred, so the contract is partial.\n", printable(result.Name))
+			fmt.Fprintf(c.env.Log, "Not all columns of %s could be inferred, so the contract is partial. %s\n", printable(result.Name), printable(result.Why))
 		}
 		return show(format, result, func(w io.Writer) {
 			if *write {

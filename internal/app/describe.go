@@ -18,8 +18,10 @@ type DescribeResult struct {
 	// Columns is nil if not even their names are known. Open means that there may be others.
 	Columns []DescribedColumn `json:"columns"`
 	Open    bool              `json:"open,omitempty"`
-	Rows    *int64            `json:"rows,omitempty"`
-	MinRows int64             `json:"min_rows,omitempty"`
+	// Why says what keeps the checker from knowing them all.
+	Why     string `json:"why,omitempty"`
+	Rows    *int64 `json:"rows,omitempty"`
+	MinRows int64  `json:"min_rows,omitempty"`
 	// Python is an inferred contract as a TableSchema, and Written the files that it went to.
 	Python  string   `json:"python,omitempty"`
 	Written []string `json:"written,omitempty"`
@@ -52,7 +54,7 @@ func DescribeIn(ctx context.Context, w *workspace.Workspace, name string) (*Desc
 		return nil, err
 	}
 	d, _ := p.Snapshot.Describe(table.Name)
-	return described(ctx, p, d)
+	return described(ctx, w, p, d)
 }
 
 // Infer gives the contract that a model's code or a table's data keeps, and can write it into the source.
@@ -88,17 +90,21 @@ func InferIn(ctx context.Context, w *workspace.Workspace, name string) (*Describ
 		return nil, err
 	}
 	d, _ := p.Snapshot.Infer(table.Name)
-	result, err := described(ctx, p, d)
+	result, err := described(ctx, w, p, d)
 	if err == nil {
 		result.Python = p.Snapshot.Python(d)
 	}
 	return result, err
 }
 
-func described(ctx context.Context, p *workspace.Project, d *analyzer.Description) (*DescribeResult, error) {
+func described(ctx context.Context, w *workspace.Workspace, p *workspace.Project, d *analyzer.Description) (*DescribeResult, error) {
 	result := &DescribeResult{Version: formatVersion, Name: d.Table.Name, Doc: d.Doc, Open: d.Open, MinRows: d.Table.Contract.MinRows}
 	if !d.Open {
 		result.Columns = []DescribedColumn{}
+	} else if d.Lost != nil {
+		if result.Why = d.Lost.Message; d.Lost.At.File != "" {
+			result.Why = newPlaces(w, p, p.Root).of(d.Lost.At).String() + ": " + result.Why
+		}
 	}
 	for _, c := range d.Columns {
 		column := DescribedColumn{

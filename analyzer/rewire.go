@@ -1,0 +1,50 @@
+package analyzer
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// rewire patches the graph for models that now read other tables, as one does at
+// each keystroke in a table's name. It reports false, and the graph must be made
+// anew, if a cycle or the order of checking may have changed.
+func (u *update) rewire(ctx context.Context) (bool, error) {
+	var moved []int
+	for _, f := range u.redeclared {
+		for i := u.links.first[f]; i < u.links.first[f+1]; i++ {
+			if !u.modelAt(i).wantsLike(u.old.modelAt(i)) {
+				moved = append(moved, i)
+			}
+		}
+	}
+	if len(moved) == 0 {
+		return true, nil
+	}
+	l := *u.links
+	l.nodes, l.readers, l.sources = slices.Clone(l.nodes), maps.Clone(l.readers), maps.Clone(l.sources)
+	for _, i := range moved {
+		n := &l.nodes[i]
+		if n.targets = u.targetsOf(i); n.group != 0 || slices.ContainsFunc(n.targets, func(target int) bool {
+			return target != outside && target != i &&
+				(l.nodes[target].rank > n.rank || u.modelAt(target).inferred() && l.nodes[target].level >= n.level)
+		}) {
+			return false, nil
+		}
+		for _, w := range u.old.modelAt(i).wants {
+			name := strings.ToLower(w.table)
+			if l.readers[name] = slices.DeleteFunc(slices.Clone(l.readers[name]), func(reader int) bool { return reader == i }); len(l.readers[name]) == 0 {
+				delete(l.readers, name)
+			}
+		}
+		for _, w := range u.modelAt(i).wants {
+			name := strings.ToLower(w.table)
+			if at, found := slices.BinarySearch(l.readers[name], i); !found {
+				l.readers[name] = slices.Insert(slices.Clone(l.readers[name]), at, i)
+			}
+		}
+	}
+	u.links = &l
+	return true, u.fetch(ctx, moved)
+}
