@@ -83,6 +83,9 @@ func (e Env) Import(ctx context.Context, request ImportRequest) (*ImportResult, 
 	}
 	defer l.Close()
 	base, err := l.At.Table(ctx, write.Name)
+	if err == nil && base == nil {
+		err = l.At.CheckNames(ctx, write.Name)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"path/filepath"
 
+	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/app/rowformat"
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/duck/stream"
@@ -76,6 +77,9 @@ func (e Env) Run(ctx context.Context, request RunRequest) (*RunResult, error) {
 	if full.Target, err = targetAsChecked(ctx, lake.Catalog, checked.Place.Ref, checked.Commit); err != nil {
 		return nil, err
 	}
+	if err := full.Target.CheckNames(ctx, storedTables(checked.Plan)...); err != nil {
+		return nil, err
+	}
 	if request.ResumeLatest {
 		if full.Resume, err = lake.Catalog.Resumable(ctx, full.Project, full.Target.Ref); err != nil {
 			return nil, err
@@ -87,6 +91,18 @@ func (e Env) Run(ctx context.Context, request RunRequest) (*RunResult, error) {
 	}
 	result.Result = *ended
 	return result, nil
+}
+
+func storedTables(plan *graph.Plan) (tables []string) {
+	for _, file := range plan.Files {
+		tables = append(tables, file.Table)
+	}
+	for _, step := range plan.Steps {
+		if step.Materialized() {
+			tables = append(tables, step.Table)
+		}
+	}
+	return tables
 }
 
 // targetAsChecked is the branch at the commit that the check saw, even if it has moved since.

@@ -54,6 +54,33 @@ func (at *Snapshot) Table(ctx context.Context, name string) (*Table, error) {
 	})
 }
 
+// CheckNames refuses to add a table that SQL, which ignores case, could not tell from
+// another. It lists the tables only if a name is new.
+func (at *Snapshot) CheckNames(ctx context.Context, names ...string) error {
+	added := map[string]string{}
+	twin, err := fetch(ctx, at.catalog, func(s *session) (string, error) {
+		for _, name := range names {
+			if !s.Table(&at.Commit, name).Exists() {
+				added[strings.ToLower(name)] = name
+			}
+		}
+		if len(added) == 0 {
+			return "", nil
+		}
+		for _, known := range s.names(&at.Commit, false) {
+			if added[strings.ToLower(known)] != "" {
+				return known, nil
+			}
+		}
+		return "", nil
+	})
+	if err != nil || twin == "" {
+		return err
+	}
+	return refuse(Invalid, "spell it "+twin+", choose another name, or drop that table first",
+		"%s differs only in case from %s on %s, and SQL could not tell them apart", added[strings.ToLower(twin)], twin, at.Ref)
+}
+
 // Readers returns the published tables whose latest write read this one.
 func (at *Snapshot) Readers(ctx context.Context, name string) ([]Reader, error) {
 	return fetch(ctx, at.catalog, func(s *session) (readers []Reader, _ error) {
