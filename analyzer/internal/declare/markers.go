@@ -62,7 +62,11 @@ func isPrecision(it item) bool {
 }
 
 func (c *columnReader) marker(it item) {
-	if _, ok := it.value.(*columnOf); ok {
+	_, isColumn := it.value.(*columnOf)
+	if name, quoted := nameOf(it); quoted {
+		_, isColumn = c.quotedSource(name)
+	}
+	if isColumn {
 		c.claim(it)
 		return
 	}
