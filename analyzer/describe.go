@@ -58,6 +58,14 @@ func (s *Snapshot) Describe(name string) (*Description, bool) {
 	return d, true
 }
 
+// UseColumnsOf takes the columns from the table that a model published, for code that cannot be followed.
+func (d *Description) UseColumnsOf(published *graph.Table) {
+	d.Columns, d.Open = nil, false
+	for _, seen := range published.Facts.Columns {
+		d.Columns = append(d.Columns, describe(seen))
+	}
+}
+
 func describe(known facts.Column) Described {
 	return Described{
 		Column:       contract.Column{Name: known.Name, Type: known.Type, Nullable: known.Nulls != facts.NeverNull},

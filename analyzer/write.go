@@ -61,8 +61,14 @@ func (s *Snapshot) WriteContract(name string) (diag.Fix, error) {
 	if !ok {
 		return diag.Fix{}, fmt.Errorf("there is no model or table named %q", name)
 	}
+	return s.WriteDescription(d)
+}
+
+// WriteDescription is WriteContract for a description that Infer gave.
+func (s *Snapshot) WriteDescription(d *Description) (diag.Fix, error) {
+	name := d.Table.Name
 	if len(d.Columns) == 0 {
-		return diag.Fix{}, fmt.Errorf("the columns of %q cannot be inferred; `lakepact check` says why, or run it and infer the published table", name)
+		return diag.Fix{}, fmt.Errorf("the columns of %q cannot be inferred; `lakepact check` says why. Run it, then use `lakepact infer --published`", name)
 	}
 	names := d.declarable().Names()
 	if len(sortedSet(slices.Clone(names))) < len(names) {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/lakepact/lakepact/internal/app"
 )
 
 func init() { register(inferCommand) }
@@ -18,8 +20,9 @@ func inferCommand(c *cli) *cobra.Command {
 	format := formatFlag(cmd)
 	c.refFlag(cmd)
 	write := cmd.Flags().Bool("write", false, "put the contract in the source; a table's goes to schemas.py")
+	published := cmd.Flags().Bool("published", false, "take the columns from the model's published table, and not from its code")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		result, err := c.env.Infer(cmd.Context(), args[0], *write)
+		result, err := c.env.Infer(cmd.Context(), app.InferRequest{Name: args[0], Published: *published, Write: *write})
 		if err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/contract"
@@ -37,8 +38,17 @@ type DescribedColumn struct {
 	Lineage     []contract.ColumnRef  `json:"lineage"`
 }
 
-// Describe gives the contract of a model or a table.
+// Describe gives the contract of a model or a table. Outside a project the catalog
+// answers alone if it can, since the folders below may be a whole disk.
 func (e Env) Describe(ctx context.Context, name string) (*DescribeResult, error) {
+	if workspace.RootOf(e.Dir) == "" {
+		if w, err := e.open(ctx, []string{e.Dir}, workspace.Options{}); err == nil {
+			defer w.Close()
+			if result, err := DescribeIn(ctx, w, name); err == nil {
+				return result, nil
+			}
+		}
+	}
 	w, err := e.openHere(ctx)
 	if err != nil {
 		return nil, err
@@ -57,22 +67,45 @@ func DescribeIn(ctx context.Context, w *workspace.Workspace, name string) (*Desc
 	return described(ctx, w, p, d)
 }
 
+// InferRequest names a model or a table.
+type InferRequest struct {
+	Name string
+	// Published takes the columns from the model's published table, and not from its code.
+	Published bool
+	// Write puts the contract in the source.
+	Write bool
+}
+
 // Infer gives the contract that a model's code or a table's data keeps, and can write it into the source.
-func (e Env) Infer(ctx context.Context, name string, writeIt bool) (*DescribeResult, error) {
+func (e Env) Infer(ctx context.Context, request InferRequest) (*DescribeResult, error) {
 	w, err := e.openHere(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer w.Close()
-	result, err := InferIn(ctx, w, name)
-	if err != nil || !writeIt {
+	p, table, err := owner(w, request.Name)
+	if err != nil {
+		return nil, err
+	}
+	d, _ := p.Snapshot.Infer(table.Name)
+	if request.Published {
+		published, err := p.Lake().Tables(ctx, "", []string{table.Name})
+		if err != nil {
+			return nil, err
+		}
+		if published[0] == nil || published[0].Metadata == "" {
+			return nil, fmt.Errorf("%s is not published on %s; materialize it, and run it there", table.Name, p.Place.Ref)
+		}
+		d.UseColumnsOf(published[0])
+	}
+	result, err := inferred(ctx, w, p, d)
+	if err != nil || !request.Write {
 		return result, err
 	}
-	p, _, _ := owner(w, name)
 	if p.File == "" {
 		return nil, noProject(e.Dir)
 	}
-	fix, err := p.Snapshot.WriteContract(result.Name)
+	fix, err := p.Snapshot.WriteDescription(d)
 	if err != nil {
 		return nil, refusal{err}
 	}
@@ -90,6 +123,10 @@ func InferIn(ctx context.Context, w *workspace.Workspace, name string) (*Describ
 		return nil, err
 	}
 	d, _ := p.Snapshot.Infer(table.Name)
+	return inferred(ctx, w, p, d)
+}
+
+func inferred(ctx context.Context, w *workspace.Workspace, p *workspace.Project, d *analyzer.Description) (*DescribeResult, error) {
 	result, err := described(ctx, w, p, d)
 	if err == nil {
 		result.Python = p.Snapshot.Python(d)

@@ -86,9 +86,13 @@ func (s *server) addReads() {
 			return s.at(in.Ref).Check(ctx, app.CheckRequest{Overlays: in.Overlays})
 		})
 	add(s, reading("describe", "Give a model's or table's columns, types, constraints, docs and lineage."),
-		func(ctx context.Context, in named) (*app.DescribeResult, error) { return s.at(in.Ref).Describe(ctx, in.Name) })
+		func(ctx context.Context, in named) (*app.DescribeResult, error) {
+			return s.at(in.Ref).Describe(ctx, in.Name)
+		})
 	add(s, reading("infer", "Give the contract that a model's code or a table's data keeps, also as Python to paste."),
-		func(ctx context.Context, in named) (*app.DescribeResult, error) { return s.at(in.Ref).Infer(ctx, in.Name, false) })
+		func(ctx context.Context, in named) (*app.DescribeResult, error) {
+			return s.at(in.Ref).Infer(ctx, app.InferRequest{Name: in.Name})
+		})
 	add(s, reading("lineage", "Follow a table's or a column's values upstream or downstream."),
 		func(ctx context.Context, in lineageInput) (*app.LineageResult, error) {
 			return s.at(in.Ref).Lineage(ctx, app.LineageRequest{Name: in.Name, Column: in.Column, Downstream: in.Downstream})
