@@ -16,6 +16,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/ide"
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/cachedir"
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/lineagepage"
@@ -126,14 +127,11 @@ func (v *View) SaveLineagePage(ctx context.Context, path string, focus contract.
 	if err != nil {
 		return "", err
 	}
-	cache := os.Getenv("LAKEPACT_CACHE_DIR")
-	if home, err := os.UserCacheDir(); cache == "" && err == nil {
-		cache = filepath.Join(home, "lakepact")
+	folder, err := cachedir.For("lineage")
+	if err != nil {
+		return "", err
 	}
-	if cache == "" {
-		return "", errors.New("there is no cache folder to put the lineage page in; set LAKEPACT_CACHE_DIR")
-	}
-	file = filepath.Join(cache, "lineage", fmt.Sprintf("%016x.html", xxh3.HashString(v.folder)))
+	file = filepath.Join(folder, fmt.Sprintf("%016x.html", xxh3.HashString(v.folder)))
 	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return "", fmt.Errorf("cannot save the lineage page: %w", err)
 	}

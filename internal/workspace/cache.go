@@ -11,6 +11,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/internal/cachedir"
 )
 
 // cache is one project's results, in one file of the user's cache folder:
@@ -46,12 +47,8 @@ var identity = sync.OnceValue(func() []byte {
 
 func openCache(root string) *cache {
 	c := &cache{used: map[analyzer.Key][]byte{}, rest: map[analyzer.Key][]byte{}}
-	dir := os.Getenv("LAKEPACT_CACHE_DIR")
-	if home, err := os.UserCacheDir(); dir == "" && err == nil {
-		dir = filepath.Join(home, "lakepact")
-	}
-	if dir != "" && identity() != nil {
-		c.path = filepath.Join(dir, "check", fmt.Sprintf("%016x", xxh3.HashString(root)))
+	if dir, err := cachedir.For("check"); err == nil && identity() != nil {
+		c.path = filepath.Join(dir, fmt.Sprintf("%016x", xxh3.HashString(root)))
 		data, _ := os.ReadFile(c.path)
 		c.decode(data)
 	}

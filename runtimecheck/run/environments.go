@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/cachedir"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/pyenv"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/pyworker"
 )
@@ -37,11 +38,7 @@ func (s *session) preparePython(ctx context.Context) (err error) {
 
 // pythonCache falls back on the project for a user with no writable home.
 func (s *session) pythonCache() string {
-	cache := os.Getenv("LAKEPACT_CACHE_DIR")
-	if home, err := os.UserCacheDir(); cache == "" && err == nil {
-		cache = filepath.Join(home, "lakepact")
-	}
-	if folder, err := filepath.Abs(filepath.Join(cache, "python")); cache != "" && err == nil && os.MkdirAll(folder, 0o700) == nil {
+	if folder, err := cachedir.For("python"); err == nil && os.MkdirAll(folder, 0o700) == nil {
 		return folder
 	}
 	return filepath.Join(s.Place.Root, ".lakepact-python")

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -13,6 +12,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/lakepact/lakepact/internal/cachedir"
 )
 
 const (
@@ -32,13 +33,7 @@ type cache struct {
 }
 
 func (c *cache) open() {
-	home, err := os.UserCacheDir()
-	chosen := os.Getenv("LAKEPACT_CACHE_DIR")
-	if err != nil && chosen == "" {
-		c.err = fmt.Errorf("files from S3 need a cache: %w; set LAKEPACT_CACHE_DIR", err)
-		return
-	}
-	if c.dir, c.err = filepath.Abs(filepath.Join(cmp.Or(chosen, filepath.Join(home, "lakepact")), "s3")); c.err != nil {
+	if c.dir, c.err = cachedir.For("s3"); c.err != nil {
 		return
 	}
 	if c.err = os.MkdirAll(c.dir, 0o700); c.err == nil {
