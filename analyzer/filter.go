@@ -9,7 +9,7 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/parsers/sqltree"
+	"github.com/lakepact/lakepact/internal/sqltree"
 )
 
 // inferFilter follows a condition as the WHERE of a query on its table. The

@@ -10,8 +10,8 @@ import (
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/sqltree"
 	"github.com/lakepact/lakepact/parsers"
-	"github.com/lakepact/lakepact/parsers/sqltree"
 )
 
 // withFixes offers the edits that would settle a model's quarrel with a contract.

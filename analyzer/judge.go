@@ -9,7 +9,7 @@ import (
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/parsers/sqltree"
+	"github.com/lakepact/lakepact/internal/sqltree"
 )
 
 // judge applies the rules to a model whose code has been followed. It is cheap,

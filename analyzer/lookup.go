@@ -10,7 +10,7 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/declare"
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/parsers/sqltree"
+	"github.com/lakepact/lakepact/internal/sqltree"
 )
 
 // Declared gives a file's declarations, or nil if it is not one of the project's.

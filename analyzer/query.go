@@ -13,8 +13,8 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/sqltree"
 	"github.com/lakepact/lakepact/parsers"
-	"github.com/lakepact/lakepact/parsers/sqltree"
 )
 
 // query is SQL with its tables and parameters: a model, a filter, or a string in a function.

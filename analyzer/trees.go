@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/internal/parallel"
-	"github.com/lakepact/lakepact/parsers/sqltree"
+	"github.com/lakepact/lakepact/internal/sqltree"
 )
 
 // trees holds the queries that one update has parsed. A snapshot keeps only their outlines.

@@ -12,8 +12,8 @@ import (
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/pytree"
 	"github.com/lakepact/lakepact/parsers"
-	"github.com/lakepact/lakepact/parsers/pytree"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"unicode"
 
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/parsers/sqltree"
+	"github.com/lakepact/lakepact/internal/sqltree"
 )
 
 // Directive is a "-- lakepact: key = value" or "-- lakepact: column name: annotation" comment.

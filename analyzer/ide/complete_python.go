@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/parsers/sqltree"
+	"github.com/lakepact/lakepact/internal/sqltree"
 )
 
 // inPythonFile completes only what a Python language server cannot: the insides

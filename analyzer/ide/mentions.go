@@ -10,8 +10,8 @@ import (
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/sqltree"
 	"github.com/lakepact/lakepact/parsers"
-	"github.com/lakepact/lakepact/parsers/sqltree"
 )
 
 type entityKind uint8

@@ -11,7 +11,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/parsers/pytree"
+	"github.com/lakepact/lakepact/internal/pytree"
 )
 
 // unseen returns an error if the name may be used in a way that the family's

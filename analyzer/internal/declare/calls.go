@@ -6,7 +6,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
-	"github.com/lakepact/lakepact/parsers/pytree"
+	"github.com/lakepact/lakepact/internal/pytree"
 )
 
 func (e *evaluator) call(in place, n *pytree.Call) value {

@@ -2,7 +2,7 @@ package declare
 
 import (
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/parsers/pytree"
+	"github.com/lakepact/lakepact/internal/pytree"
 )
 
 // elements returns what a loop over v would see.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pytree"
 	"github.com/lakepact/lakepact/parsers"
-	"github.com/lakepact/lakepact/parsers/pytree"
 )
 
 // Past these, a computed value counts as unknown.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/parsers/pytree"
+	"github.com/lakepact/lakepact/internal/pytree"
 )
 
 var decorators = map[external]signature{

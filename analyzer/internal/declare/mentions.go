@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/parsers/pytree"
+	"github.com/lakepact/lakepact/internal/pytree"
 )
 
 // mentioner finds where a file names schemas.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lakepact/lakepact/parsers/pytree"
+	"github.com/lakepact/lakepact/internal/pytree"
 )
 
 func (in place) binary(n *pytree.Binary, left, right item) value {

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pytree"
 	"github.com/lakepact/lakepact/parsers"
-	"github.com/lakepact/lakepact/parsers/pytree"
 )
 
 // Program is a project's Python files. It parses and evaluates each when first

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
-	"github.com/lakepact/lakepact/parsers/pytree"
+	"github.com/lakepact/lakepact/internal/pytree"
 )
 
 var _ frames.Resolver = (*Program)(nil)

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/parsers/pytree"
+	"github.com/lakepact/lakepact/internal/pytree"
 )
 
 const endOfFile = math.MaxInt

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/parsers/pytree"
+	"github.com/lakepact/lakepact/internal/pytree"
 )
 
 // scope holds the variables of a function call or a comprehension. The scope of a

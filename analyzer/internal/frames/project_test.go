@@ -7,7 +7,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/parsers/pytree"
+	"github.com/lakepact/lakepact/internal/pytree"
 )
 
 // project resolves names in a few files, as the analyzer does.

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/parsers/pytree"
+	"github.com/lakepact/lakepact/internal/pytree"
 )
 
 func (in *interpreter) block(body []pytree.Stmt) {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/parsers/pytree"
-	"github.com/lakepact/lakepact/parsers/sqltree"
+	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/internal/sqltree"
 )
 
 // template is an f-string with stand-ins for the values that are only known at run time.

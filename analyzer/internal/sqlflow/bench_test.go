@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/lakepact/lakepact/analyzer/internal/sqlflow"
-	"github.com/lakepact/lakepact/parsers/sqltree"
+	"github.com/lakepact/lakepact/internal/sqltree"
 )
 
 // BenchmarkTPCDS sets our work on the 99 queries beside DuckDB's own.

@@ -9,7 +9,7 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/sqlflow"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/parsers/sqltree"
+	"github.com/lakepact/lakepact/internal/sqltree"
 )
 
 // eachCase reads the lines "query => expectation" of a file in testdata, and compares with what describe says.

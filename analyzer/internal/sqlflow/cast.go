@@ -5,7 +5,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/parsers/sqltree"
+	"github.com/lakepact/lakepact/internal/sqltree"
 )
 
 // castKinds are the types whose values are followed through a cast.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/parsers/sqltree"
+	"github.com/lakepact/lakepact/internal/sqltree"
 )
 
 // Facts are shared between columns and never changed, only replaced.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/parsers/sqltree"
+	"github.com/lakepact/lakepact/internal/sqltree"
 )
 
 func (f *flow) from(item *sqltree.From, outer *scope) rows {

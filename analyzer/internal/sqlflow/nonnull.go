@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/parsers/sqltree"
+	"github.com/lakepact/lakepact/internal/sqltree"
 )
 
 // nonNull narrows to the rows where e is not null, and so is none of the arguments that would make it null.

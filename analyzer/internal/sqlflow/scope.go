@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/lakepact/lakepact/parsers/sqltree"
+	"github.com/lakepact/lakepact/internal/sqltree"
 )
 
 // table is an item of a FROM clause, under the name that qualifies its columns.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/parsers/sqltree"
+	"github.com/lakepact/lakepact/internal/sqltree"
 )
 
 // selectQuery follows the clauses in the order that they apply to rows, so each

@@ -5,7 +5,7 @@ import (
 	"sort"
 
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/parsers/sqltree"
+	"github.com/lakepact/lakepact/internal/sqltree"
 )
 
 // DuckDB's tree has no place for aliases, outer brackets, or names in lists

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/parsers/sqltree"
+	"github.com/lakepact/lakepact/internal/sqltree"
 )
 
 // findStar returns the star that makes e stand for several expressions, or nil.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/parsers/sqltree"
+	"github.com/lakepact/lakepact/internal/sqltree"
 )
 
 // element is what is known of the items that call takes out of a list.
