@@ -24,7 +24,7 @@ export function lakepact(cwd, ...args) {
 
 /** Copies the example, and adds a model that checks on the branch "repairs" but not on main. */
 export function example() {
-  const project = join(home, "bikeshare");
+  const project = join(mkdtempSync(join(home, "example-")), "bikeshare");
   cpSync(join(repository, "examples/bikeshare"), project, { recursive: true, filter: (path) => !path.includes(".lakepact") });
   const table = join(home, "workshop.csv");
   write(table, "station_id\n1\n");

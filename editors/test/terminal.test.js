@@ -7,12 +7,10 @@ import { test } from "node:test";
 import { stripVTControlCharacters } from "node:util";
 import { env, example, home, repository } from "./setup.js";
 
-const cwd = example();
-
 test("Neovim, set up as the docs say", () => {
   cpSync(join(repository, "editors/neovim"), join(home, ".config/nvim"), { recursive: true });
   const script = join(repository, "editors/test/neovim.lua");
-  const { status, stderr } = spawnSync("nvim", ["--headless", "-u", "NORC", "-l", script], { cwd, env, encoding: "utf8", timeout: 120_000 });
+  const { status, stderr } = spawnSync("nvim", ["--headless", "-u", "NORC", "-l", script], { cwd: example(), env, encoding: "utf8", timeout: 120_000 });
   assert.equal(status, 0, stderr);
 });
 
@@ -20,14 +18,11 @@ test("Helix, set up as the docs say", async () => {
   cpSync(join(repository, "editors/helix"), join(home, ".config/helix"), { recursive: true });
   // Helix needs a terminal, which Python's pty module lends it.
   const terminal = "import pty; pty.spawn(['sh', '-c', 'stty cols 160 rows 40; exec hx broken_bikes.sql:1:20'])";
-  const helix = spawn("python3", ["-c", terminal], { cwd, env, timeout: 45_000 });
-  // It writes out a diagnostic when the cursor comes to rest on it.
-  const nudge = setInterval(() => helix.stdin.write("lh"), 2000).unref();
+  const helix = spawn("python3", ["-c", terminal], { cwd: example(), env, timeout: 45_000 });
   let screen = "";
   for await (const chunk of helix.stdout.iterator({ destroyOnReturn: false })) {
     screen += chunk;
     if (stripVTControlCharacters(screen).replaceAll(" ", "").includes('nocolumn"broken"')) {
-      clearInterval(nudge);
       helix.stdin.write(":quit!\r");
       helix.stdout.resume();
       assert.deepEqual(await once(helix, "exit"), [0, null]);
