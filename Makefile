@@ -7,7 +7,7 @@ GOLANGCI := 2.12.2
 export LAKEPACT_TEST_PYTHON := $(VENV)/bin/python
 export PATH := $(VENV)/bin:$(TOOLS)/lint/bin:$(PATH)
 
-.PHONY: services build test lint test-services test-spark test-clients test-install wheel downloads python linters spark clean
+.PHONY: services build test lint test-services test-spark test-clients test-install test-race wheel downloads python linters spark clean
 
 build: ## Builds bin/lakepact
 	go build -o bin/lakepact ./cmd/lakepact
@@ -35,6 +35,9 @@ test-clients: build ## Drives Neovim, VS Code and the lineage page; needs Node.j
 
 test-install: python ## Tries each way of installing, and the pre-commit hook, on the last commit
 	scripts/test-install git hook & scripts/test-install clone wheel go; status=$$?; wait $$! && exit $$status
+
+test-race: ## Storms the language server under the race detector, which compiles everything again
+	go test -race ./lsp -run TestStorm
 
 wheel: python ## Builds a wheel for this machine in dist
 	$(VENV)/bin/uv build --wheel
