@@ -104,8 +104,7 @@ func readStrings(statement mapping.PreparedStatement) ([][]string, error) {
 		}
 	}
 	var rows [][]string
-	for i := range mapping.ResultChunkCount(result) {
-		chunk := mapping.ResultGetChunk(result, i)
+	for chunk := mapping.FetchChunk(result); chunk.Ptr != nil; chunk = mapping.FetchChunk(result) {
 		rows = append(rows, chunkStrings(chunk)...)
 		mapping.DestroyDataChunk(&chunk)
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/apache/iceberg-go"
 
@@ -40,6 +41,7 @@ func (l *lake) check(err error) {
 func (l *lake) delete(base *icetable.Table, d deleteFile) *icetable.Table {
 	m := base.Next()
 	snapshot := icemeta.Snapshot{ID: m.LastSequenceNumber + 1, SequenceNumber: m.LastSequenceNumber + 1, ParentID: m.CurrentSnapshotID, Summary: map[string]string{"operation": "delete"}}
+	snapshot.Timestamp = time.Now().UnixMilli()
 	name := fmt.Sprintf("%s/metadata/delete-%d", strings.TrimPrefix(m.Location, "file://"), snapshot.ID)
 	db := must(duck.Open(nil))
 	defer db.Close()
