@@ -28,13 +28,13 @@ test-services: python ## Runs the catalog's tests on PostgreSQL and S3
 	scripts/with-services go test -timeout 20m ./cmd/lakepact -run 'TestScripts/services|TestCrash|TestCrowd'
 
 test-spark: python ## Runs models on a local Spark cluster; needs Java 17 and Maven
-	scripts/with-spark go test -timeout 20m ./internal/spark ./runtimecheck/run/internal/conformance ./cmd/lakepact -run 'TestSpark|TestScripts/spark'
+	scripts/with-spark go test $(SPARK_TEST_FLAGS) -timeout 20m ./internal/spark ./runtimecheck/run/internal/conformance ./cmd/lakepact -run 'TestSpark|TestScripts/spark'
 
 test-clients: build ## Drives Neovim, VS Code and the lineage page; needs Node.js
 	LAKEPACT=$(CURDIR)/bin/lakepact scripts/test-clients
 
 test-install: python ## Tries each way of installing, and the pre-commit hook, on the last commit
-	scripts/test-install git hook & scripts/test-install clone wheel go; status=$$?; wait $$! && exit $$status
+	scripts/test-install $(INSTALLS)
 
 test-race: ## Storms the language server under the race detector, which compiles everything again
 	go test -race ./lsp -run TestStorm

@@ -21,7 +21,13 @@ func TestSpark(t *testing.T) {
 	}
 	session := must(spark.Open(t.Context(), address, nil))
 	defer session.Close()
-	cases, _ := prepare(t)
+	all, _ := prepare(t)
+	var cases []*testCase
+	for i, c := range all {
+		if i%4 == 0 || !testing.Short() {
+			cases = append(cases, c)
+		}
+	}
 	runAll(t, cases, 0.65, func(t *testing.T, c *testCase) {
 		if _, ok := spark.TypeName(contract.StructOf(c.declared.Columns...)); c.queries["spark"] == "" || !ok && c.Contract.values["v"] != "Any" {
 			t.Skip(cannotProduce)
