@@ -33,7 +33,7 @@ test-spark: python ## Runs models on a local Spark cluster; needs Java 17 and Ma
 test-clients: build ## Drives Neovim, VS Code and the lineage page; needs Node.js
 	LAKEPACT=$(CURDIR)/bin/lakepact scripts/test-clients
 
-test-install: python ## Tries each way of installing, and the pre-commit hook, on the last commit
+test-install: python ## Tries each way of installing, and the pre-commit hook
 	scripts/test-install $(INSTALLS)
 
 test-race: ## Storms the language server under the race detector, which compiles everything again
