@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parent.parent
-WORK = Path(os.environ.get("LAKEPACT_BENCH_DIR", REPOSITORY / ".cache" / "bench"))
+WORK = Path(os.environ.get("LAKEPACT_BENCH_DIR", REPOSITORY / ".tools" / "bench"))
 LAKEPACT = WORK / "bin" / "lakepact"
 RUNS = int(os.environ.get("LAKEPACT_BENCH_RUNS", "5"))
 
