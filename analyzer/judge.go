@@ -90,10 +90,7 @@ func (s *Snapshot) unknownTable(w want, local ...string) []diag.Diagnostic {
 	case w.ref != "":
 		return []diag.Diagnostic{diag.New(diag.UnknownTable, w.at, "there is no table %q at the ref %q", s.Short(w.table), w.ref)}
 	}
-	names := slices.Clone(local)
-	for _, name := range s.links.names() {
-		names = append(names, s.Short(name))
-	}
+	names, bare := append(s.links.shortNames(), local...), graph.Bare(w.table)
 	spell := diag.Verbatim
 	if written, _ := s.Text(w.at.File); w.anyCase {
 		spell = spellTable
@@ -102,7 +99,7 @@ func (s *Snapshot) unknownTable(w want, local ...string) []diag.Diagnostic {
 	}
 	d := diag.New(diag.UnknownTable, w.at, "there is no model or table named %q", s.Short(w.table)).
 		WithHelp("define it as a model, list it under `files:`, or import it")
-	if i := slices.IndexFunc(names, func(name string) bool { return graph.Bare(name) == graph.Bare(w.table) }); i >= 0 {
+	if i := slices.IndexFunc(names, func(name string) bool { return strings.HasSuffix(name, bare) && graph.Bare(name) == bare }); i >= 0 {
 		return []diag.Diagnostic{d.WithHelp("did you mean %q?", names[i])}
 	}
 	return []diag.Diagnostic{d.Suggest(s.Short(w.table), names, spell)}

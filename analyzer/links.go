@@ -12,7 +12,7 @@ import (
 // links is the project's graph. It holds no position in a text, so snapshots
 // share it until a model reads something else.
 type links struct {
-	nodes []node
+	nodes []*node
 	// first has each file's first node, and then the number of nodes.
 	first []int
 	// byName and dataByName map lower-case table names to nodes and to files: entries.
@@ -25,8 +25,10 @@ type links struct {
 	sources   map[source]*view
 	readers   map[string][]int
 	published map[string][]Reader
-	// names lists every table that can be read, sorted.
-	names func() []string
+	// rewired overrides readers, so that a patch to the graph need not copy it.
+	rewired map[string][]int
+	// names lists every table that can be read, sorted, and shortNames as the project writes them.
+	names, shortNames func() []string
 }
 
 type node struct {
@@ -43,8 +45,16 @@ type node struct {
 
 const outside = -1
 
+func (l *links) readersOf(table string) []int {
+	name := strings.ToLower(table)
+	if readers, ok := l.rewired[name]; ok {
+		return readers
+	}
+	return l.readers[name]
+}
+
 func (s *Snapshot) modelAt(i int) *model {
-	n := &s.links.nodes[i]
+	n := s.links.nodes[i]
 	return s.files[n.file].models[n.nth]
 }
 
@@ -91,7 +101,7 @@ func (u *update) nameNodes() {
 			} else if l.byName[name] = len(l.nodes); !m.Expectation {
 				tables = append(tables, m.table)
 			}
-			l.nodes = append(l.nodes, node{file: i, nth: nth})
+			l.nodes = append(l.nodes, &node{file: i, nth: nth})
 		}
 	}
 	l.first = append(l.first, len(l.nodes))
@@ -103,6 +113,13 @@ func (u *update) nameNodes() {
 		// The list only feeds suggestions, so a lake that cannot give its part is no fault.
 		stored, _ := lake.Names(context.Background())
 		return sortedSet(append(tables, stored...))
+	})
+	prefix := u.setup.Project.Namespace + "."
+	l.shortNames = sync.OnceValue(func() (short []string) {
+		for _, name := range l.names() {
+			short = append(short, strings.TrimPrefix(name, prefix))
+		}
+		return slices.Clip(short)
 	})
 }
 
@@ -194,7 +211,7 @@ func (u *update) fetch(ctx context.Context, nodes []int) error {
 
 // inputsOf gives a node's wants as it sees them, with nil for each that is not there.
 func (s *Snapshot) inputsOf(i int) []*view {
-	n, m := &s.links.nodes[i], s.modelAt(i)
+	n, m := s.links.nodes[i], s.modelAt(i)
 	inputs := make([]*view, len(m.wants))
 	for j, w := range m.wants {
 		switch target := n.targets[j]; {

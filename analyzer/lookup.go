@@ -50,7 +50,7 @@ func (s *Snapshot) Model(name string) *Checked {
 
 // Readers gives the models that read a table or refer to it.
 func (s *Snapshot) Readers(table string) (readers []*Checked) {
-	for _, i := range s.links.readers[strings.ToLower(s.qualify(table))] {
+	for _, i := range s.links.readersOf(s.qualify(table)) {
 		readers = append(readers, s.checked[i])
 	}
 	return readers

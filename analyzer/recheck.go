@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
@@ -87,7 +86,7 @@ func (u *update) check(ctx context.Context) error {
 	parallel.Each(ctx, len(start), func(k int) { u.declareView(start[k], previous(start[k])) })
 	for _, i := range start {
 		if m := u.modelAt(i); !u.relinked && (!m.inferred() || u.links.nodes[i].group != 0) {
-			queue.add(u.links.readers[strings.ToLower(m.table)]...)
+			queue.add(u.links.readersOf(m.table)...)
 		}
 	}
 	for level := 0; level <= queue.last && ctx.Err() == nil; level++ {
@@ -107,7 +106,7 @@ func (u *update) check(ctx context.Context) error {
 		}
 		for _, t := range tasks {
 			if u.rechecked = append(u.rechecked, t.node); t.inferred() {
-				queue.add(u.links.readers[strings.ToLower(t.table)]...)
+				queue.add(u.links.readersOf(t.table)...)
 			}
 		}
 	}

@@ -23,9 +23,11 @@ func (u *update) rewire(ctx context.Context) (bool, error) {
 		return true, nil
 	}
 	l := *u.links
-	l.nodes, l.readers, l.sources = slices.Clone(l.nodes), maps.Clone(l.readers), maps.Clone(l.sources)
+	l.nodes, l.rewired, l.sources = slices.Clone(l.nodes), map[string][]int{}, maps.Clone(l.sources)
+	maps.Copy(l.rewired, u.links.rewired)
 	for _, i := range moved {
-		n := &l.nodes[i]
+		n := new(*l.nodes[i])
+		l.nodes[i] = n
 		if n.targets = u.targetsOf(i); n.group != 0 || slices.ContainsFunc(n.targets, func(target int) bool {
 			return target != outside && target != i &&
 				(l.nodes[target].rank > n.rank || u.modelAt(target).inferred() && l.nodes[target].level >= n.level)
@@ -34,14 +36,14 @@ func (u *update) rewire(ctx context.Context) (bool, error) {
 		}
 		for _, w := range u.old.modelAt(i).wants {
 			name := strings.ToLower(w.table)
-			if l.readers[name] = slices.DeleteFunc(slices.Clone(l.readers[name]), func(reader int) bool { return reader == i }); len(l.readers[name]) == 0 {
-				delete(l.readers, name)
+			l.rewired[name] = slices.DeleteFunc(slices.Clone(l.readersOf(name)), func(reader int) bool { return reader == i })
+			if slices.Equal(l.rewired[name], l.readers[name]) {
+				delete(l.rewired, name)
 			}
 		}
 		for _, w := range u.modelAt(i).wants {
-			name := strings.ToLower(w.table)
-			if at, found := slices.BinarySearch(l.readers[name], i); !found {
-				l.readers[name] = slices.Insert(slices.Clone(l.readers[name]), at, i)
+			if at, found := slices.BinarySearch(l.readersOf(w.table), i); !found {
+				l.rewired[strings.ToLower(w.table)] = slices.Insert(slices.Clone(l.readersOf(w.table)), at, i)
 			}
 		}
 	}

@@ -19,7 +19,8 @@ def main() -> None:
     print("| Work | Lakepact | Beside | That | Ratio |\n|---|---|---|---|---|", flush=True)
     for suite in chosen:
         importlib.import_module(f"suite_{suite}").main()
-    print("\nPeers: " + "; ".join(VERSIONS.values()) + ".")
+    if VERSIONS:
+        print("\nPeers: " + "; ".join(VERSIONS.values()) + ".")
 
 
 if __name__ == "__main__":
