@@ -54,7 +54,7 @@ def _serve(request: dict[str, Any]) -> dict[str, Any]:
     # Before the project joins the path, where its files could shadow what PyArrow imports.
     from lakepact_worker import cluster, inputs, outputs
 
-    spark = request.get("spark")
+    spark: dict[str, Any] = request.get("spark") or {}
     session = cluster.join(spark["connection"]) if spark else None
     module = project.load(request["root"], request["file"], request["path"])
     function = getattr(module, request["function"])
