@@ -52,7 +52,7 @@ func printTableDiff(w io.Writer, result *app.DiffResult, t catalog.TableDiff) {
 	case "from":
 		fmt.Fprintf(w, "  only %s changed it, so merging %s would leave it as it is\n", result.From.Ref, result.To.Ref)
 	case "both":
-		fmt.Fprintln(w, "  both sides changed it, so a merge needs --replay or --prefer")
+		fmt.Fprintln(w, "  both sides changed it, so it is a conflict; `lakepact merge --dry-run` says how to settle it")
 	}
 	if len(t.Breaks) > 0 {
 		fmt.Fprintln(w, "  it breaks", strings.Join(t.Breaks, ", "))

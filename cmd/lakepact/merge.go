@@ -77,6 +77,11 @@ func showMove(format *choice, result *app.MoveResult, headline string) error {
 					fmt.Fprint(w, "\t", note.text)
 				}
 			}
+			for _, loss := range result.Discarded {
+				if loss.Table == table {
+					fmt.Fprint(w, "\t", loss)
+				}
+			}
 			fmt.Fprintln(w)
 		}
 	}))

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -139,10 +138,8 @@ func (l *lake) tableNamed(ctx context.Context, name string) (*catalog.Table, err
 // validateVersion is how the catalog has a version checked before a merge or a replay takes it.
 func (l *lake) validateVersion(ctx context.Context, version catalog.Validation) error {
 	c := version.Table.Contract
-	if version.KeysOnly {
-		if c = keysOf(c); len(c.Columns) == 0 {
-			c.Columns = keysOnly(version.Table.Contract.Columns[:1]) // min_rows needs rows to count
-		}
+	if version.Part != nil {
+		c = *version.Part
 	}
 	report, err := l.judge(ctx, version, c)
 	if err == nil && report.Failed() {
@@ -157,7 +154,7 @@ func (l *lake) judge(ctx context.Context, version catalog.Validation, c contract
 		return runtimecheck.Report{}, err
 	}
 	var columns []string
-	if version.KeysOnly {
+	if version.Part != nil {
 		columns = c.Names()
 	}
 	rows, err := scan.Read(ctx, stored, columns, scan.Filter{})
@@ -166,27 +163,6 @@ func (l *lake) judge(ctx context.Context, version catalog.Validation, c contract
 	}
 	defer rows.Release()
 	return runtimecheck.Validate(ctx, c, rows, runtimecheck.Options{Table: version.Table.Name, Referenced: scan.Referenced(l.Warehouse, version.Lookup)})
-}
-
-// keysOf keeps of a contract what valid rows can still break together.
-func keysOf(c contract.Contract) contract.Contract {
-	c.Columns = slices.DeleteFunc(keysOnly(c.Columns), func(column contract.Column) bool { return !constrained(column) })
-	return c
-}
-
-func keysOnly(columns []contract.Column) []contract.Column {
-	columns = slices.Clone(columns)
-	for i, column := range columns {
-		columns[i].Type.Fields = keysOnly(column.Type.Fields)
-		columns[i].Constraints = slices.DeleteFunc(slices.Clone(column.Constraints), func(c contract.Constraint) bool {
-			return c.Kind != contract.Unique && c.Kind != contract.PrimaryKey
-		})
-	}
-	return columns
-}
-
-func constrained(column contract.Column) bool {
-	return len(column.Constraints) > 0 || slices.ContainsFunc(column.Type.Fields, constrained)
 }
 
 func summarize(report runtimecheck.Report) string {

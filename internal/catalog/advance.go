@@ -19,6 +19,8 @@ type Outcome struct {
 	Replayed  []string `json:"replayed,omitempty"`
 	Preferred []string `json:"preferred,omitempty"`
 	Carried   []string `json:"carried,omitempty"`
+	// Discarded says what the side that was not preferred lost.
+	Discarded []Loss `json:"discarded,omitempty"`
 	// Validated tables held rows from outside, which have now been checked.
 	Validated []string `json:"validated,omitempty"`
 	// Warnings say what was let through although a rule objects.
@@ -108,7 +110,11 @@ func (op operation) decide(work *fileWork) (outcome Outcome, err error) {
 	}
 	outcome = Outcome{
 		Commit: p.Head.ID, Changed: append([]string{}, p.Moved()...), Warnings: warnings,
-		Replayed: p.Replayed, Preferred: p.Preferred, Carried: p.Carried, FastForward: p.FastForward, Squashed: p.Squashed,
+		Replayed: p.Replayed, Preferred: p.Preferred, Carried: p.Carried, Discarded: p.Discarded,
+		FastForward: p.FastForward, Squashed: p.Squashed,
+	}
+	if err := work.validateReferences(); err != nil {
+		return outcome, err
 	}
 	if op.validate {
 		outcome.Validated, err = work.validateMoves()

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/lakepact/lakepact/contract"
 )
 
 // Files does the work on table files that the catalog cannot.
@@ -34,8 +36,8 @@ type StoredFile struct {
 // Validation asks for a table's rows to be checked against its contract.
 type Validation struct {
 	Table *Table
-	// KeysOnly is set when each row is known to be valid, and only their combination is new.
-	KeysOnly bool
+	// Part, if it is set, is all of the contract that is in doubt. Other columns need not be read.
+	Part *contract.Contract
 	// Lookup returns the table that a References marker names, or nil.
 	Lookup func(name string) (*Table, error)
 }

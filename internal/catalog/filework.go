@@ -3,7 +3,6 @@ package catalog
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/catalog/ledger"
@@ -16,13 +15,18 @@ type fileWork struct {
 	plan      *ledger.Plan
 	rewritten map[[3]string]ledger.Data
 	valid     map[string]bool
+	// references holds, by metadata file, the References that wait until the tables they name are settled.
+	references map[string]*contract.Contract
 	// made maps each new metadata file to the two whose files it shares.
 	made    map[string][2]string
 	release func()
 }
 
 func (c *Catalog) fileWork(ctx context.Context) *fileWork {
-	return &fileWork{session: c.session(ctx, nil), rewritten: map[[3]string]ledger.Data{}, valid: map[string]bool{}, made: map[string][2]string{}}
+	return &fileWork{
+		session: c.session(ctx, nil), rewritten: map[[3]string]ledger.Data{}, valid: map[string]bool{},
+		references: map[string]*contract.Contract{}, made: map[string][2]string{},
+	}
 }
 
 // close removes the files that were made in vain: all of them, unless the plan may have been stored.
@@ -89,12 +93,13 @@ func (f *fileWork) rewrite(how rewriting, old, change, head *ledger.Version) (le
 	}
 	data := f.data(state)
 	f.made[data.Metadata] = [2]string{change.Metadata, head.Metadata}
-	if hasTableConstraint(state.Contract) {
-		if err := f.validate(&Table{State: state, Name: head.Table}, true); err != nil {
+	own, references := inDoubt(head.Table, state.Contract, b.Contract, c.Contract)
+	if own != nil {
+		if err := f.validate(&Table{State: state, Name: head.Table}, own); err != nil {
 			return ledger.Data{}, f.verdict(err)
 		}
 	}
-	f.rewritten[key] = data
+	f.rewritten[key], f.references[data.Metadata] = data, references
 	return data, nil
 }
 
@@ -118,25 +123,40 @@ func (f *fileWork) verdict(err error) error {
 	return err
 }
 
-func hasTableConstraint(c contract.Contract) bool {
-	return c.MinRows > 0 || slices.ContainsFunc(c.Columns, func(column contract.Column) bool {
-		return column.Has(contract.Unique) || column.Has(contract.PrimaryKey)
-	})
-}
-
-func (f *fileWork) validate(t *Table, keysOnly bool) error {
+func (f *fileWork) validate(t *Table, part *contract.Contract) error {
 	if f.catalog.Validate == nil {
 		f.Fail(errNoFiles)
 	}
 	if f.Err() != nil {
 		return f.Err()
 	}
-	return f.catalog.Validate(f.ctx, Validation{Table: t, KeysOnly: keysOnly, Lookup: func(name string) (*Table, error) {
+	return f.catalog.Validate(f.ctx, Validation{Table: t, Part: part, Lookup: func(name string) (*Table, error) {
 		if name == t.Name {
 			return t, nil
 		}
 		return f.table(f.plan.After(name)), f.Err()
 	}})
+}
+
+// validateReferences checks the References that are new to some rows of a joined table.
+func (f *fileWork) validateReferences() error {
+	refusal := &Refusal{Rule: Invalid}
+	for _, name := range f.plan.Moved() {
+		v := f.plan.Moves[name]
+		if !v.Exists() || f.references[v.Metadata] == nil {
+			continue
+		}
+		if err := f.verdict(f.validate(f.table(v), f.references[v.Metadata])); err != nil {
+			refusal.Tables = append(refusal.Tables, name)
+			refusal.Details = append(refusal.Details, name+": "+err.Error())
+		}
+	}
+	if len(refusal.Tables) == 0 {
+		return nil
+	}
+	refusal.Problem = "one side's rows break the other side's contract of " + ledger.List(refusal.Tables)
+	refusal.Advice = "add the values that those rows name to the referenced table, and try again"
+	return refusal
 }
 
 // validateMoves checks the unvalidated versions that the plan brings in, and returns their tables.
@@ -149,7 +169,7 @@ func (f *fileWork) validateMoves() ([]string, error) {
 			continue
 		}
 		if !f.valid[v.Metadata] {
-			if err := f.verdict(f.validate(f.table(v), false)); err != nil {
+			if err := f.verdict(f.validate(f.table(v), nil)); err != nil {
 				refusal.Tables = append(refusal.Tables, name)
 				refusal.Details = append(refusal.Details, name+": "+err.Error())
 				continue

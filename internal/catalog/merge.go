@@ -42,28 +42,5 @@ func (c *Catalog) Merge(ctx context.Context, m Merge) (*Outcome, error) {
 			return p.Merge(&source.Commit, prefer, nil)
 		},
 	})
-	return outcome, advise(err, fmt.Sprintf("merge %s into %s", m.Source, m.Into), m.advice())
-}
-
-func (m Merge) advice() map[ledger.Rule]string {
-	with := func(flags ...string) string {
-		return command(append([]string{"merge", m.Source, "--into", m.Into}, flags...)...)
-	}
-	rerun := command("run", "--ref", m.Source)
-	catchUp := fmt.Sprintf("bring %s up to date and rebuild it (%s, then %s)",
-		m.Source, command("merge", m.Into, "--into", m.Source, "--allow-stale", "--allow-breaking"), rerun)
-	conflict := fmt.Sprintf("take one side with %s (or target)", with("--prefer", "source"))
-	if !m.Replay {
-		conflict = fmt.Sprintf("keep both sides' rows with %s, or %s", with("--replay"), conflict)
-	}
-	return map[ledger.Rule]string{
-		Conflict: conflict,
-		PublishedOnly: fmt.Sprintf("finish the run with %s or, on a branch made from it, rebuild those tables or take them back with %s",
-			command("run", "--resume"), command("revert", "TABLE", "--to", m.Into, "--cascade", "--ref", "BRANCH")),
-		NeverAhead: fmt.Sprintf("one side reverted what those tables rest on; revert them too, on the side that has them, with %s, or rebuild them",
-			command("revert", "TABLE", "--to", "REF", "--cascade", "--ref", "BRANCH")),
-		NoNewMismatch:      fmt.Sprintf("%s, or merge anyway with %s", catchUp, with("--allow-stale")),
-		ReadersKeepWorking: fmt.Sprintf("%s, or merge anyway with %s", catchUp, with("--allow-breaking")),
-		Invalid:            "correct the rows on that branch; " + command("validate", "--table", "TABLE", "--ref", m.Source) + " lists them",
-	}
+	return outcome, advise(err, fmt.Sprintf("merge %s into %s", m.Source, m.Into), c.mergeAdvice(ctx, m, err))
 }

@@ -18,6 +18,8 @@ type (
 	Read = ledger.Read
 	// Need is what a reader requires of one column.
 	Need = ledger.Need
+	// Loss is what one table gives up when a merge takes it from the other side.
+	Loss = ledger.Loss
 )
 
 // State is what the catalog records of an Iceberg table, so that checking opens no file.

@@ -19,7 +19,7 @@ type EvolutionError struct {
 
 func (e *EvolutionError) Error() string {
 	return fmt.Sprintf("cannot add rows to %s: column %q %s. Its rows allow only new nullable columns and wider types; "+
-		"give the column as the table has it, or drop the old rows with `run --full-refresh` or `import --mode replace`", e.Table, e.Column, e.Reason)
+		"give the column as the table has it, or drop all its old rows with `run --select %[1]s --full-refresh` or `import --mode replace`", e.Table, e.Column, e.Reason)
 }
 
 // Refusal marks the error as a refused operation.

@@ -2,7 +2,10 @@ package ledger
 
 import (
 	"errors"
+	"fmt"
 	"slices"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 // Side is a side of a merge.
@@ -51,6 +54,9 @@ func (p *Plan) Merge(source *Commit, prefer Side, replay Rewriter) error {
 		default:
 			p.origins[table] = both
 			base, err := p.replayBase(base, s, t)
+			if err == nil && (p.readItself(base, s) || p.readItself(base, t)) {
+				err = errReadsItself
+			}
 			if err == nil {
 				err = p.replay(base, s, t, replay)
 			}
@@ -67,6 +73,9 @@ func (p *Plan) Merge(source *Commit, prefer Side, replay Rewriter) error {
 		p.Preferred = append(p.Preferred, c.table)
 	}
 	p.carryPeers(prefer)
+	for _, table := range distinct(slices.Concat(p.Preferred, p.Carried)) {
+		p.noteLoss(table, prefer)
+	}
 	// Outputs that were chosen together can be taken back only together.
 	var outputs []*Version
 	for _, table := range slices.Concat(p.Preferred, p.Carried) {
@@ -76,6 +85,42 @@ func (p *Plan) Merge(source *Commit, prefer Side, replay Rewriter) error {
 	}
 	p.makePeers(outputs)
 	return nil
+}
+
+// readItself reports whether one side has written rows since base that depend on the table's earlier rows.
+func (p *Plan) readItself(base, side *Version) bool {
+	return slices.ContainsFunc(since(p, base, side), func(v *Version) bool {
+		if before := p.Version(v.Base); before != nil && before.Content == v.Content {
+			return false
+		}
+		return v.ReadsItself || slices.ContainsFunc(v.Reads, func(r Read) bool { return r.Table == v.Table })
+	})
+}
+
+// Loss is what one table gives up when a merge takes it from the other side.
+type Loss struct {
+	Table string `json:"table"`
+	// Writes counts the losing side's writes that the other side lacks.
+	Writes int `json:"writes"`
+	// RowsBefore is the losing side's number of rows, and RowsAfter the winning side's.
+	RowsBefore int64 `json:"rows_before"`
+	RowsAfter  int64 `json:"rows_after"`
+}
+
+func (l Loss) String() string {
+	return fmt.Sprintf("%s lost, and %s in place of %d", english.Plural(l.Writes, "write", ""), english.Plural(int(l.RowsAfter), "row", ""), l.RowsBefore)
+}
+
+func (p *Plan) noteLoss(table string, side Side) {
+	winner, loser := p.sides(table, side)
+	loss := Loss{Table: table, Writes: len(sinceBy(accepted, p, winner, loser))}
+	if loser.Exists() {
+		loss.RowsBefore = loser.Rows
+	}
+	if winner.Exists() {
+		loss.RowsAfter = winner.Rows
+	}
+	p.Discarded = append(p.Discarded, loss)
 }
 
 // ReplayBases returns the earlier versions that merging two commits with replay would read.

@@ -25,6 +25,8 @@ type Plan struct {
 	// Replayed lists the tables that keep the rows of two writers, Preferred the
 	// conflicts settled for one side, and Carried the tables that had to follow others.
 	Replayed, Preferred, Carried []string
+	// Discarded says what the side that was not preferred loses.
+	Discarded []Loss
 
 	opensDrafts bool
 	source      *Commit

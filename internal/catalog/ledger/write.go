@@ -133,7 +133,7 @@ func (p *Plan) land(versions []*Version, files Rewriter) error {
 			p.move(v.Table, v)
 			continue
 		}
-		err := errors.New("it was computed from its own earlier rows")
+		err := errReadsItself
 		if !v.ReadsItself {
 			err = p.replay(prev, v, head, files)
 		}
@@ -181,7 +181,10 @@ func (p *Plan) replay(base, source, target *Version, files Rewriter) error {
 	return nil
 }
 
-var errReverted = errors.New("one side reverted it")
+var (
+	errReverted    = errors.New("one side reverted it")
+	errReadsItself = errors.New("it was computed from its own earlier rows")
+)
 
 func (p *Plan) replayable(base, side *Version) error {
 	switch {

@@ -1,0 +1,75 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/lakepact/lakepact/contract"
+)
+
+// inDoubt returns the parts of a table's contract that its rows may break,
+// when each row is known to keep one of the sides' contracts. The first part
+// needs only the table, and the second the tables that it references. A part
+// with nothing to check is nil.
+func inDoubt(table string, joined contract.Contract, sides ...contract.Contract) (own, references *contract.Contract) {
+	kept := make([][]contract.Column, len(sides))
+	for i, side := range sides {
+		kept[i] = side.Columns
+	}
+	foreign := func(c contract.Constraint) bool { return c.Kind == contract.References && c.Table != table }
+	part := func(minRows int64, wanted func(c contract.Constraint, shared bool) bool) *contract.Contract {
+		columns, doubtful := doubtfulColumns(joined.Columns, kept, wanted)
+		c := &contract.Contract{Name: joined.Name, MinRows: minRows}
+		for i, column := range columns {
+			if doubtful[i] || isReferenced(table, column.Name, columns) {
+				c.Columns = append(c.Columns, column)
+			}
+		}
+		if len(c.Columns) == 0 && minRows == 0 {
+			return nil
+		}
+		if len(c.Columns) == 0 {
+			c.Columns = columns[:1] // Counting rows takes one column.
+		}
+		return c
+	}
+	own = part(joined.MinRows, func(c contract.Constraint, shared bool) bool {
+		spansRows := c.Kind == contract.Unique || c.Kind == contract.PrimaryKey || c.Kind == contract.References
+		return !foreign(c) && (spansRows || !shared)
+	})
+	references = part(0, func(c contract.Constraint, shared bool) bool { return foreign(c) && !shared })
+	return own, references
+}
+
+// doubtfulColumns leaves each column the wanted constraints, at every depth. A
+// column is doubtful if any is left, or if some side allows a null that it does not.
+func doubtfulColumns(columns []contract.Column, sides [][]contract.Column, wanted func(c contract.Constraint, shared bool) bool) ([]contract.Column, []bool) {
+	columns, doubtful := slices.Clone(columns), make([]bool, len(columns))
+	for i, column := range columns {
+		var others []contract.Column
+		var fields [][]contract.Column
+		for _, side := range sides {
+			other, _ := contract.Contract{Columns: side}.Column(column.Name)
+			others, fields = append(others, other), append(fields, other.Type.Fields)
+			doubtful[i] = doubtful[i] || other.Nullable && !column.Nullable
+		}
+		columns[i].Constraints = slices.DeleteFunc(slices.Clone(column.Constraints), func(c contract.Constraint) bool {
+			lacksIt := func(other contract.Column) bool {
+				return !slices.ContainsFunc(other.Constraints, func(o contract.Constraint) bool { return o.String() == c.String() })
+			}
+			return c.Warn || !wanted(c, !slices.ContainsFunc(others, lacksIt))
+		})
+		inner, innerDoubtful := doubtfulColumns(column.Type.Fields, fields, wanted)
+		columns[i].Type.Fields = inner
+		doubtful[i] = doubtful[i] || len(columns[i].Constraints) > 0 || slices.Contains(innerDoubtful, true)
+	}
+	return columns, doubtful
+}
+
+// isReferenced reports whether a References among the columns names this column of their own table.
+func isReferenced(table, name string, columns []contract.Column) bool {
+	return slices.ContainsFunc(columns, func(column contract.Column) bool {
+		return isReferenced(table, name, column.Type.Fields) || slices.ContainsFunc(column.Constraints, func(c contract.Constraint) bool {
+			return c.Kind == contract.References && c.Table == table && c.Column == name
+		})
+	})
+}

@@ -1,0 +1,189 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/internal/catalog/ledger"
+)
+
+// mergeAdvice gives the way forward from a refused merge. The way that loses
+// no rows comes first, and any other says what it would discard.
+func (c *Catalog) mergeAdvice(ctx context.Context, m Merge, err error) map[ledger.Rule]string {
+	refusal, ok := errors.AsType[*Refusal](err)
+	if !ok {
+		return nil
+	}
+	advice := map[ledger.Rule]string{
+		PublishedOnly: fmt.Sprintf("finish the run with %s or, on a branch made from it, rebuild those tables or take them back with %s",
+			command("run", "--resume"), command("revert", "TABLE", "--to", m.Into, "--cascade", "--ref", "BRANCH")),
+		NeverAhead: fmt.Sprintf("one side reverted what those tables rest on; rebuild them, or revert them too, on the side that has them, with %s",
+			command("revert", "TABLE", "--to", "REF", "--cascade", "--ref", "BRANCH")),
+		Invalid: "correct the rows on that branch; " + command("validate", "--table", "TABLE", "--ref", m.Source) + " lists them",
+	}
+	// If the catalog cannot be read now, the refusal still stands without its advice.
+	_ = c.read(ctx, func(s *session) (err error) {
+		a := mergeAdviser{Merge: m, session: s, refusal: refusal}
+		if a.source, err = s.at(m.Source); err != nil {
+			return err
+		}
+		if a.target, err = s.at(m.Into); err != nil {
+			return err
+		}
+		switch refusal.Rule {
+		case Conflict:
+			advice[Conflict] = a.settleConflict()
+		case NoNewMismatch:
+			advice[NoNewMismatch] = a.rebuild() + "\nor merge anyway with " + a.again("--allow-stale")
+		case ReadersKeepWorking:
+			advice[ReadersKeepWorking] = a.rebuild() + "\nor merge anyway with " + a.again("--allow-breaking")
+		}
+		return nil
+	})
+	return advice
+}
+
+// mergeAdviser tries merges in memory, to see where each would lead.
+type mergeAdviser struct {
+	Merge
+	session        *session
+	refusal        *Refusal
+	source, target *Snapshot
+}
+
+// again spells the refused command with more flags.
+func (a mergeAdviser) again(flags ...string) string {
+	words := []string{"merge", a.Source, "--into", a.Into}
+	if a.Merge.Replay {
+		words = append(words, "--replay")
+	}
+	if a.Prefer != "" {
+		words = append(words, "--prefer", a.Prefer)
+	}
+	return command(append(words, flags...)...)
+}
+
+// try plans a merge that settles every conflict.
+func (a mergeAdviser) try(source, target *Snapshot, prefer ledger.Side, replay bool) *ledger.Plan {
+	var files ledger.Rewriter
+	if replay && a.Merge.Replay && a.refusal.Rule == Conflict {
+		files = assumedFiles{refused: a.refusal.Tables}
+	} else if replay {
+		files = assumedFiles{}
+	}
+	p := ledger.NewPlan(a.session, &target.Commit)
+	_ = p.Merge(&source.Commit, prefer, files) // With a side to prefer, no conflict is left.
+	return p
+}
+
+func (a mergeAdviser) settleConflict() string {
+	var ways []string
+	if len(a.try(a.source, a.target, ledger.Source, true).Preferred) == 0 {
+		ways = append(ways, "keep both sides' rows with "+a.again("--replay"))
+	} else {
+		ways = append(ways, a.rebuild())
+	}
+	for _, side := range []struct {
+		winner ledger.Side
+		loser  string
+	}{{ledger.Source, a.Into}, {ledger.Target, a.Source}} {
+		lost := a.try(a.source, a.target, side.winner, a.Merge.Replay).Discarded
+		ways = append(ways, fmt.Sprintf("%s would discard what %s wrote:%s", a.again("--prefer", string(side.winner)), side.loser, listLosses(lost)))
+	}
+	return strings.Join(ways, "\n")
+}
+
+func listLosses(losses []Loss) string {
+	const most = 12
+	var text strings.Builder
+	for _, loss := range losses[:min(len(losses), most)] {
+		fmt.Fprintf(&text, "\n  %s: %s", loss.Table, loss)
+	}
+	if more := len(losses) - most; more > 0 {
+		fmt.Fprintf(&text, "\n  and %d more, which --dry-run lists", more)
+	}
+	return text.String()
+}
+
+// rebuild words the safe way: the working branch takes the other side's rows,
+// makes its own changes again on top of them, and is then merged.
+func (a mergeAdviser) rebuild() string {
+	var steps []string
+	work, trunk := a.source, a.target
+	workName, trunkName := a.Source, a.Into
+	switch {
+	case isWorkingBranch(a.source):
+	case isWorkingBranch(a.target):
+		work, trunk, workName, trunkName = trunk, work, trunkName, workName
+	default:
+		workName = "BRANCH"
+		steps = append(steps, command("branch", "create", workName, "--from", a.Source))
+	}
+	p := a.try(trunk, work, ledger.Source, true)
+	catchUp, redo := []string{"merge", trunkName, "--into", workName}, []string{}
+	if len(p.Replayed) > 0 {
+		catchUp = append(catchUp, "--replay")
+	}
+	if len(p.Preferred) > 0 {
+		catchUp = append(catchUp, "--prefer", "source")
+	}
+	for _, loss := range p.Discarded {
+		redo = append(redo, loss.Table)
+	}
+	var waived []ledger.Rule
+	for _, waiver := range []struct {
+		rule ledger.Rule
+		flag string
+	}{{NoNewMismatch, "--allow-stale"}, {ReadersKeepWorking, "--allow-breaking"}} {
+		if refusal, _ := p.Check(waived...); refusal != nil && refusal.Rule == waiver.rule {
+			waived, catchUp, redo = append(waived, waiver.rule), append(catchUp, waiver.flag), append(redo, refusal.Tables...)
+		}
+	}
+	steps = append(append(steps, command(catchUp...)), a.redo(redo, work, trunk, workName)...)
+	if work == a.source {
+		steps = append(steps, command("merge", workName, "--into", trunkName))
+	}
+	return fmt.Sprintf("keep the rows of %s by bringing %s up to date and rebuilding it:\n  %s", trunkName, workName, strings.Join(steps, "\n  "))
+}
+
+func isWorkingBranch(at *Snapshot) bool { return at.Branch != Main && at.Writable() == nil }
+
+// redo words how to make the tables again. It names each model, since running others again could repeat their appends.
+func (a mergeAdviser) redo(tables []string, work, trunk *Snapshot, branch string) (steps []string) {
+	var models, byHand []string
+	slices.Sort(tables)
+	for _, table := range slices.Compact(tables) {
+		v := a.session.Table(&work.Commit, table)
+		if v == nil {
+			v = a.session.Table(&trunk.Commit, table)
+		}
+		if v.Exists() && v.Run != "" {
+			models = append(models, table)
+		} else {
+			byHand = append(byHand, table)
+		}
+	}
+	if len(byHand) > 0 {
+		steps = append(steps, fmt.Sprintf("repeat the changes that %s made to %s, which that merge takes back", branch, ledger.List(byHand)))
+	}
+	if len(models) > 0 {
+		steps = append(steps, command("run", "--ref", branch, "--select", strings.Join(models, ",")))
+	}
+	return steps
+}
+
+// assumedFiles takes every replay to succeed, except of the tables where one has failed.
+type assumedFiles struct {
+	ledger.Rewriter
+	refused []string
+}
+
+func (f assumedFiles) Replay(_, _, target *ledger.Version) (ledger.Data, error) {
+	if slices.Contains(f.refused, target.Table) {
+		return ledger.Data{}, errors.New("its rows cannot be combined")
+	}
+	return target.Data, nil
+}
