@@ -33,6 +33,7 @@ type Write struct {
 	Unvalidated                 bool
 	Reads                       []Read
 	Project, Model, Fingerprint string
+	Loaded                      Loaded
 }
 
 // Change is a set of writes that land together, as each other's peers.
@@ -49,7 +50,7 @@ func (s *session) record(w Write) ledger.Write {
 	s.Fail(err)
 	v := ledger.Version{
 		Table: name, Kind: w.Kind, Reads: w.Reads, Unvalidated: w.Unvalidated,
-		Project: w.Project, Model: w.Model, Fingerprint: w.Fingerprint,
+		Project: w.Project, Model: w.Model, Fingerprint: w.Fingerprint, Loaded: w.Loaded,
 	}
 	if w.Base != nil {
 		v.Base = w.Base.Version

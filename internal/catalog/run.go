@@ -126,8 +126,8 @@ func (r *Run) Commit(ctx context.Context, w Write) (*Table, error) {
 }
 
 // Adopt commits the resumed run's draft of a table instead of w, whose State is
-// not needed. It returns nil unless that draft has w's fingerprint, kind and base.
-func (r *Run) Adopt(ctx context.Context, w Write) (*Table, error) {
+// not needed. It returns nil unless that draft has w's fingerprint, kind and base, and still holds.
+func (r *Run) Adopt(ctx context.Context, w Write, holds func(*Table) bool) (*Table, error) {
 	var base string
 	if w.Base != nil {
 		base = w.Base.Version
@@ -147,10 +147,10 @@ func (r *Run) Adopt(ctx context.Context, w Write) (*Table, error) {
 		}
 		return nil, nil
 	})
-	if old == nil || w.Fingerprint == "" {
+	if old == nil || w.Fingerprint == "" || !holds(old) {
 		return nil, err
 	}
-	w.State = old.State
+	w.State, w.Loaded = old.State, old.Loaded
 	return r.draft(ctx, w, old.Content, []string{tip})
 }
 

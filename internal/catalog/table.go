@@ -18,6 +18,8 @@ type (
 	Read = ledger.Read
 	// Need is what a reader requires of one column.
 	Need = ledger.Need
+	// Loaded lists the files that a writer's code loaded.
+	Loaded = ledger.Loaded
 	// Loss is what one table gives up when a merge takes it from the other side.
 	Loss = ledger.Loss
 )
@@ -40,6 +42,7 @@ type Table struct {
 	Content string
 	// Project, Model and Run say what wrote it, and Fingerprint from what.
 	Project, Model, Run, Fingerprint string
+	Loaded                           Loaded
 	Draft, Unvalidated               bool
 	Reads                            []Read
 }
@@ -64,7 +67,7 @@ func (s *session) table(v *ledger.Version) *Table {
 	return &Table{
 		State: State{Metadata: s.catalog.warehouse.Root + "/" + v.Metadata, Contract: s.contract(v.Schema), Rows: v.Rows, Nulls: v.Nulls},
 		Name:  v.Table, Version: v.ID, Content: v.Content,
-		Project: v.Project, Model: v.Model, Run: v.Run, Fingerprint: v.Fingerprint,
+		Project: v.Project, Model: v.Model, Run: v.Run, Fingerprint: v.Fingerprint, Loaded: v.Loaded,
 		Draft: v.Draft, Unvalidated: v.Unvalidated, Reads: v.Reads,
 	}
 }

@@ -17,7 +17,7 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from lakepact_worker import failures, project
+from lakepact_worker import failures, loaded, project
 
 _REQUEST, _OUTCOME, _OUTPUT, _FIRST_INPUT = 3, 4, 5, 6
 
@@ -56,6 +56,8 @@ def _serve(request: dict[str, Any]) -> dict[str, Any]:
 
     spark: dict[str, Any] = request.get("spark") or {}
     session = cluster.join(spark["connection"]) if spark else None
+    recorder = loaded.Recorder(request["root"])
+    recorder.start()
     module = project.load(request["root"], request["file"], request["path"])
     function = getattr(module, request["function"])
     arguments = {each["name"]: _PARSERS[each["type"]](each["text"]) for each in request.get("values", ())}
@@ -71,4 +73,4 @@ def _serve(request: dict[str, Any]) -> dict[str, Any]:
         cluster.send(session, result, request["shape"], spark["output"])
     else:
         outputs.send(result, request["shape"], _OUTPUT)
-    return {"status": "ok"}
+    return {"status": "ok", "loaded": recorder.finish()}

@@ -23,6 +23,14 @@ def owns(root: str, path: str) -> bool:
     return "site-packages" not in place.relative_to(root).parts and not _is_standard_library(place)
 
 
+def is_installed(path: str) -> bool:
+    """Whether a file belongs to Python, to an installed package or to Lakepact."""
+    place = Path(path)
+    if "site-packages" in place.parts or "dist-packages" in place.parts:
+        return True
+    return place.is_relative_to(_LIBRARY) or _is_standard_library(place)
+
+
 def _is_standard_library(place: Path) -> bool:
     return place.is_relative_to(Path(ast.__file__).parent)
 

@@ -33,6 +33,7 @@ type relation struct {
 	eager    bool
 	from     *inputs
 	standIns standIns
+	loaded   loadedFiles
 }
 
 // inputs is all that one step reads.

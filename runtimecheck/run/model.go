@@ -73,11 +73,11 @@ func (s *session) produceVersion(ctx context.Context, t *task, in *inputs, write
 	if err != nil {
 		return nil, err
 	}
-	if repeatable && version != nil && !version.Draft && version.Fingerprint == write.Fingerprint {
+	if repeatable && version != nil && !version.Draft && version.Fingerprint == write.Fingerprint && s.loadsTheSame(version) {
 		t.report.Status, t.report.Rows = Unchanged, version.Rows
 		return s.stored(ctx, version), nil
 	}
-	if version, err = s.branch.Adopt(ctx, write); err != nil {
+	if version, err = s.branch.Adopt(ctx, write, s.loadsTheSame); err != nil {
 		return nil, err
 	} else if version != nil {
 		t.report.Status, t.report.Rows = Adopted, version.Rows
@@ -96,6 +96,7 @@ func (s *session) produceVersion(ctx context.Context, t *task, in *inputs, write
 	if err != nil {
 		return nil, err
 	}
+	write.Loaded = in.loaded().with(t.loaded).record()
 	if write.State, err = scan.State(ctx, table); err == nil {
 		write.SameRows = write.Kind == catalog.Append && base != nil && t.rows.Load() == 0 && len(contract.Diff(base.Contract(), table.Contract())) == 0
 		version, err = s.branch.Commit(ctx, write)
@@ -123,7 +124,7 @@ func (s *session) postpone(ctx context.Context, t *task) (*relation, error) {
 		err := contained(func() error {
 			return s.perform(ctx, t, in, func(ctx context.Context) (err error) {
 				table, output.standIns, err = s.compute(ctx, t, in, s.temporaryWarehouse(t), request)
-				t.temporary = table
+				t.temporary, output.loaded = table, in.loaded().with(t.loaded)
 				return err
 			})
 		})
@@ -149,6 +150,9 @@ func alwaysRuns(step *graph.Step) bool {
 
 func (s *session) fingerprint(t *task, in *inputs) string {
 	parts := []string{t.table, t.step.Fingerprint, t.environment.Fingerprint}
+	if !t.step.IsSQL() {
+		parts = append(parts, "loaded files are recorded") // A version written without that record never matches.
+	}
 	for _, name := range t.step.Parameters {
 		parts = append(parts, name, s.parameters[name].stamp())
 	}

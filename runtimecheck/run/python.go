@@ -170,6 +170,7 @@ func (t *task) blame(table string, err error) error {
 func (c *call) close(err error) error {
 	if c.worker != nil {
 		c.worker.Close()
+		c.task.loaded = c.worker.Loaded()
 	}
 	if broken := (*inputError)(nil); errors.As(err, &broken) {
 		err = c.task.blame(broken.table, broken.cause)

@@ -30,6 +30,7 @@ type task struct {
 	output  *relation
 	// temporary is an unmaterialized output, which ends with the run.
 	temporary *icetable.Table
+	loaded    loadedFiles
 	rows      atomic.Int64
 	log       *steplog.Log
 	report    Step

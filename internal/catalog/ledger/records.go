@@ -55,6 +55,7 @@ type Version struct {
 	Draft bool   `json:"draft,omitempty"`
 	// Fingerprint is the writer's digest of all that decided the rows.
 	Fingerprint string `json:"fingerprint,omitempty"`
+	Loaded      Loaded `json:"loaded,omitzero"`
 	Project     string `json:"project,omitempty"`
 	Model       string `json:"model,omitempty"`
 	Run         string `json:"run,omitempty"`
@@ -63,6 +64,13 @@ type Version struct {
 	Unvalidated bool `json:"-"`
 	// Expired is set once garbage collection may have taken the files.
 	Expired bool `json:"-"`
+}
+
+// Loaded is the part of a fingerprint that is known only once the writer's code has run.
+type Loaded struct {
+	// Files are paths from the project's folder, and Digest stands for what they all held.
+	Files  []string `json:"files"`
+	Digest string   `json:"digest"`
 }
 
 // Exists reports whether v is a table, as opposed to nil or a tombstone.

@@ -39,7 +39,7 @@ func (p *Plan) derive(w Write) (Version, error) {
 		}
 		if w.SameRows {
 			v.Content, v.Fingerprint, v.Project, v.Model = base.Content, base.Fingerprint, base.Project, base.Model
-			v.Reads = append(v.Reads, base.Reads...)
+			v.Loaded, v.Reads = base.Loaded, append(v.Reads, base.Reads...)
 		}
 	}
 	v.Reads = p.joinReads(v.Reads, earlier)

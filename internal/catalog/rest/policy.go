@@ -45,7 +45,12 @@ func judge(warehouse *icetable.Warehouse, base *icetable.Table, next *icemeta.Me
 		if write.Kind, write.SameRows = catalog.Overwrite, is("replace"); write.SameRows || is("append") {
 			write.Kind = catalog.Append
 		}
-		write.Unvalidated = write.Unvalidated && (len(snapshots) > 0 || !sameSchema)
+		readsTheSame := sameSchema && next.Properties[nameMapping] == before.Properties[nameMapping]
+		write.SameRows = write.SameRows && readsTheSame
+		if !keepsFields(before.Schema(), next.Schema()) {
+			write.Kind = catalog.Overwrite
+		}
+		write.Unvalidated = write.Unvalidated && (len(snapshots) > 0 || !readsTheSame)
 	}
 	if sameSchema {
 		return write, nil
@@ -54,6 +59,20 @@ func judge(warehouse *icetable.Warehouse, base *icetable.Table, next *icemeta.Me
 		return write, err
 	}
 	return write, checkEvolution(before.Schema(), next.Schema().Fields(), true)
+}
+
+// nameMapping is the property that says which field a column without an id belongs to.
+const nameMapping = "schema.name-mapping.default"
+
+// keepsFields reports whether each of the old fields is still there, under its name.
+func keepsFields(old, next *iceberg.Schema) bool {
+	names, err := iceberg.IndexNameByID(old)
+	for id, name := range names {
+		if now, _ := next.FindColumnName(id); now != name {
+			return false
+		}
+	}
+	return err == nil
 }
 
 // movesFiles matches the properties that would have a client write outside the table's folder.

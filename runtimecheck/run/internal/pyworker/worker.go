@@ -43,6 +43,7 @@ type Worker struct {
 	exited, done chan struct{}
 	err          error
 	output       *ipc.Reader
+	loaded       map[string]string
 }
 
 // Start begins a call. The inputs are read until Close returns. If one of them
@@ -108,7 +109,10 @@ func (w *Worker) supervise(ctx context.Context, wait func() error) {
 		_ = w.pipes[outcomePipe].SetReadDeadline(time.Now().Add(exitGrace))
 		close(w.exited)
 	}()
-	var outcome Failure
+	var outcome struct {
+		Failure
+		Loaded map[string]string `json:"loaded"`
+	}
 	answered := json.NewDecoder(w.pipes[outcomePipe]).Decode(&outcome) == nil
 	cause := context.Cause(ctx)
 	lingering := time.AfterFunc(exitGrace, func() { w.stop(nil) })
@@ -120,8 +124,9 @@ func (w *Worker) supervise(ctx context.Context, wait func() error) {
 	case !answered:
 		w.err = died(exit)
 	case outcome.Status != "ok":
-		w.err = &outcome
+		w.err = &outcome.Failure
 	}
+	w.loaded = outcome.Loaded
 	if w.err != nil {
 		_ = w.pipes[outputPipe].SetReadDeadline(time.Now())
 	}
@@ -164,6 +169,13 @@ func (w *Worker) endOfOutput(source *watchedPipe, decoding error) error {
 func (w *Worker) Wait() error {
 	<-w.done
 	return w.err
+}
+
+// Loaded maps each of the user's files that a finished call loaded, by its path
+// from the project's folder, to its SHA-256 in hex, or to "" if it was missing.
+func (w *Worker) Loaded() map[string]string {
+	<-w.done
+	return w.loaded
 }
 
 // Close kills the worker if it still runs, and stops reading the inputs.
