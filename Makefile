@@ -3,11 +3,12 @@
 TOOLS := $(CURDIR)/.tools
 VENV := $(TOOLS)/python
 GOLANGCI := 2.12.2
+APIDIFF := v0.0.0-20260603202125-055de637280b
 
 export LAKEPACT_TEST_PYTHON := $(VENV)/bin/python
 export PATH := $(VENV)/bin:$(TOOLS)/lint/bin:$(PATH)
 
-.PHONY: services build test lint test-services test-spark test-clients test-install test-race wheel downloads python linters spark clean
+.PHONY: services build test lint check-api test-services test-spark test-clients test-install test-race wheel downloads python linters spark clean
 
 build: ## Builds bin/lakepact
 	go build -o bin/lakepact ./cmd/lakepact
@@ -22,6 +23,9 @@ lint: python linters ## Runs the linters, the import rules and the type checker
 	$(VENV)/bin/ruff format --check
 	cd python && $(VENV)/bin/mypy
 	$(VENV)/bin/mypy examples/bikeshare internal/app/starter scripts bench
+
+check-api: $(TOOLS)/apidiff/$(APIDIFF)/apidiff ## Compares the Go packages with the release's
+	PATH=$(<D):$$PATH scripts/check-api
 
 test-services: python ## Runs the catalog's tests on PostgreSQL and S3
 	scripts/with-services go test -timeout 20m ./internal/catalog/...
@@ -64,6 +68,9 @@ $(TOOLS)/lint/.$(GOLANGCI):
 	then micromamba create -q -y -p $(@D) -c conda-forge golangci-lint=$(GOLANGCI); \
 	else GOBIN=$(@D)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI); fi
 	touch $@
+
+$(TOOLS)/apidiff/$(APIDIFF)/apidiff:
+	GOBIN=$(@D) go install golang.org/x/exp/cmd/apidiff@$(APIDIFF)
 
 clean:
 	rm -rf bin dist .tools
