@@ -37,7 +37,11 @@ func expect(t *testing.T, c contract.Contract, source array.RecordReader, opts O
 	report, err := Validate(t.Context(), c, source, opts)
 	var got []string
 	for _, v := range report.Violations {
-		got = append(got, fmt.Sprint(v.Column, " ", v.Constraint, " ", v.Count, " ", v.Samples))
+		var samples []string
+		for _, s := range v.Samples {
+			samples = append(samples, strings.ReplaceAll(fmt.Sprint(s), " <nil>}", "}"))
+		}
+		got = append(got, fmt.Sprint(v.Column, " ", v.Constraint, " ", v.Count, " ", samples))
 	}
 	if err != nil {
 		got = append(got, err.Error())
@@ -55,6 +59,13 @@ func TestKeysHoldWithExistingRows(t *testing.T) {
 	}}
 	expect(t, c, rowsOf(int64s, "a b c", `{"a":2,"b":1} {"a":1,"b":2}`), opts, "a, b primarykey 1 [{2 [1 2]}]", " min_rows 1 []")
 	expect(t, c, rowsOf(int64s, "a b c", `{"a":2,"b":1} {"a":2,"b":2} {"a":2,"b":3}`), opts)
+}
+
+func TestSamplesGiveTheirRowsKey(t *testing.T) {
+	const rows = `{"a":1,"b":2,"c":3} {"a":4,"b":5,"c":9000000000}`
+	narrow := contract.Column{Name: "c", Type: contract.Of(contract.Int32)}
+	expect(t, table(ints("a", primaryKey), ints("b"), narrow), rowsOf(int64s, "a b c", rows), Options{}, "c type 1 [{2 9000000000 4}]")
+	expect(t, table(ints("a", primaryKey), ints("b", primaryKey), narrow), rowsOf(int64s, "a b c", rows), Options{}, "c type 1 [{2 9000000000 [4 5]}]")
 }
 
 func TestKeySamplesReadBack(t *testing.T) {

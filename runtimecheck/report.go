@@ -41,6 +41,9 @@ type Sample struct {
 	Row int64 `json:"row"`
 	// Value is nil, a bool, a finite number or a string, or a slice of those for a key of several columns.
 	Value any `json:"value"`
+	// Key is the row's primary key, in the form of Value. It is nil if the contract has none, and
+	// for Unique, PrimaryKey and References, which are judged after the rows have passed.
+	Key any `json:"key,omitempty"`
 }
 
 // Failed reports whether any violation is more than a warning.
@@ -73,6 +76,9 @@ func (v Violation) String() string {
 			fmt.Fprintf(&text, "\n  value: %s", spell(s.Value))
 		} else {
 			fmt.Fprintf(&text, "\n  row %d: %s", s.Row, spell(s.Value))
+		}
+		if s.Key != nil {
+			fmt.Fprintf(&text, " (key %s)", spell(s.Key))
 		}
 	}
 	return text.String()
@@ -112,7 +118,7 @@ type tally struct {
 func (t *tally) add(row int64, value func() any) {
 	t.count++
 	if len(t.samples) < sample.Limit || row <= t.samples[sample.Limit-1].Row {
-		t.merge(tally{samples: []Sample{{row, value()}}})
+		t.merge(tally{samples: []Sample{{Row: row, Value: value()}}})
 	}
 }
 

@@ -120,7 +120,10 @@ func (v *validation) check(p piece, deliver func([]arrow.Array)) error {
 		if columns[i] = result.values; len(v.keys) > 0 {
 			byField[v.checkers[i].Field] = result.values
 		}
+	}
+	for _, result := range results {
 		for rule, found := range result.tallies {
+			v.nameRows(found.samples, byField)
 			v.record(rule, *found)
 		}
 	}
@@ -131,6 +134,21 @@ func (v *validation) check(p piece, deliver func([]arrow.Array)) error {
 		deliver(columns)
 	}
 	return nil
+}
+
+// nameRows gives the samples of the present piece their primary keys.
+func (v *validation) nameRows(samples []Sample, columns cast) {
+	fields := v.plan.PrimaryKey()
+	if len(fields) == 0 {
+		return
+	}
+	for i := range samples {
+		key := make([]any, len(fields))
+		for j, f := range fields {
+			key[j] = sample.At(columns[f], int(samples[i].Row-v.rows-1))
+		}
+		samples[i].Key = sample.Key(key)
+	}
 }
 
 func (v *validation) checkColumn(c *checker, p piece, result *judged) error {

@@ -85,11 +85,17 @@ func conceal(secrets *strings.Replacer, step *Step) {
 	for i := range step.Violations {
 		violation := &step.Violations[i]
 		violation.Message = secrets.Replace(violation.Message)
-		for j, sample := range violation.Samples {
-			text := fmt.Sprint(sample.Value)
-			if hidden := secrets.Replace(text); hidden != text {
-				violation.Samples[j] = runtimecheck.Sample{Row: sample.Row, Value: hidden}
-			}
+		for j := range violation.Samples {
+			sample := &violation.Samples[j]
+			sample.Value, sample.Key = concealed(secrets, sample.Value), concealed(secrets, sample.Key)
 		}
 	}
+}
+
+func concealed(secrets *strings.Replacer, value any) any {
+	text := fmt.Sprint(value)
+	if hidden := secrets.Replace(text); hidden != text {
+		return hidden
+	}
+	return value
 }

@@ -68,6 +68,12 @@
   input: {a: string, b: string}
   values: {a: [x, xy, x, x], b: [yz, z, z, yz]}
   violations: {"a, b primarykey": 1}
+- name: a sample gives the key of its row
+  contract: {id: "Annotated[String, PrimaryKey]", n: "Annotated[Int64, Range(min=0)]", deep: "list[list[Annotated[Int64, Range(min=0)]]]"}
+  input: {id: string, n: int64, deep: list(list(int64))}
+  values: {id: [a, b], n: [1, -1], deep: [[[1], [2]], [[3, -3]]]}
+  violations: {n range: 1, "deep[][] range": 1}
+  key: b
 
 # References
 - {name: references, contract: 'Annotated[Int32 | None, References("other", "id")]', input: int32, referenced: [1, null, 4294967298], values: [1, 2, 2, null], violations: {references: 2}}

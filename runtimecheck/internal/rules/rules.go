@@ -87,6 +87,16 @@ type Plan struct {
 	opts Options
 }
 
+// PrimaryKey gives the columns that name a row, or nil.
+func (p *Plan) PrimaryKey() []*Field {
+	for _, key := range p.Keys {
+		if key.Constraint.Kind == contract.PrimaryKey && len(key.Within) == 0 {
+			return key.Fields
+		}
+	}
+	return nil
+}
+
 // Options says where the produced columns come from.
 type Options struct {
 	// Projection drops undeclared columns and refuses casts that can fail.

@@ -25,7 +25,7 @@ const casesFolder = "../../../../testdata/conformance"
 
 // A testCase has the keys that the folder's README describes.
 type testCase struct {
-	Name, Options, Cast      string
+	Name, Options, Cast, Key string
 	Contract, Input          byColumn[string]
 	Values, Stored, Existing byColumn[[]any]
 	Referenced               []any

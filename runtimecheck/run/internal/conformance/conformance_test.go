@@ -170,6 +170,9 @@ func (c *testCase) expectReport(t *testing.T, report runtimecheck.Report) {
 		if len(v.Samples) == 0 && c.Cast != "refused" && v.Constraint != "min_rows" || v.Place == "" {
 			t.Errorf("no sample or no place in %v", v)
 		}
+		if c.Key != "" && v.Samples[0].Key != c.Key {
+			t.Errorf("the row of %v is not named by the key %q", v, c.Key)
+		}
 	}
 	if !maps.Equal(got, c.Violations) {
 		t.Errorf("got %v, want %v\n%s", got, c.Violations, report)

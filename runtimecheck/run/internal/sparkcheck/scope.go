@@ -11,12 +11,14 @@ import (
 
 // A place is where a field's values are: an expression over the rows of a FROM clause that meet a condition.
 // The items of a list or map are rows of their own.
-type place struct{ from, where, value string }
+// key lists the expressions of the row's primary key, each after a comma.
+type place struct{ from, where, value, key string }
 
 // of returns the place of one of the parts of the field that is at p.
 func (p place) of(parent, part *rules.Field) place {
 	if parent.To.Type.Kind != contract.Struct {
-		p = place{fmt.Sprintf("(SELECT explode(%s) AS item FROM %s)", items(parent, p.value), p.from), "true", "item"}
+		depth := strings.Count(p.from, "explode(") // The row's other columns come along, so each level needs a name of its own.
+		p = place{fmt.Sprintf("(SELECT *, explode(%s) AS item%d FROM %s)", items(parent, p.value), depth, p.from), "true", fmt.Sprint("item", depth), p.key}
 	}
 	if parent.To.Type.Kind != contract.List {
 		p.where, p.value = p.where+" AND "+p.value+" IS NOT NULL", member(p.value, part)
@@ -34,7 +36,7 @@ type probe struct {
 func probes(f *rules.Field, at place) []probe {
 	var all []probe
 	add := func(rule *rules.Rule, condition, shown string) {
-		all = append(all, probe{rule, place{at.from, at.where + " AND " + condition, shown}})
+		all = append(all, probe{rule, place{at.from, at.where + " AND " + condition, shown, at.key}})
 	}
 	cast := at.value
 	if !f.To.Type.Kind.IsNested() || f.From.Kind == contract.Null {

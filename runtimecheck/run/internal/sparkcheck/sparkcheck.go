@@ -8,6 +8,7 @@ package sparkcheck
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
@@ -83,7 +84,13 @@ func (c *Cast) from(relation string) string {
 
 func (c *Cast) columns(relation string) func(*rules.Field) place {
 	from := c.from(relation)
-	return func(f *rules.Field) place { return place{from, "true", fmt.Sprint("c", f.Source)} }
+	var key string
+	if fields := c.plan.PrimaryKey(); !slices.ContainsFunc(fields, func(f *rules.Field) bool { return !writable(f) }) {
+		for _, f := range fields {
+			key += ", " + lenientCast(f, fmt.Sprint("c", f.Source))
+		}
+	}
+	return func(f *rules.Field) place { return place{from, "true", fmt.Sprint("c", f.Source), key} }
 }
 
 // A finding is the values that break one rule.

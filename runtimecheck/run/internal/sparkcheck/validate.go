@@ -82,7 +82,7 @@ func (v *validation) scan(ctx context.Context, from string, probes []probe) (row
 		return 0, err
 	}
 	for i, p := range probes {
-		if err := v.record(ctx, p.rule, counts[i+1], fmt.Sprintf("SELECT %s FROM %s WHERE %s", p.value, from, p.where)); err != nil {
+		if err := v.record(ctx, p.rule, counts[i+1], 1, fmt.Sprintf("SELECT %s%s FROM %s WHERE %s", p.value, p.key, from, p.where)); err != nil {
 			return 0, err
 		}
 	}
@@ -111,7 +111,7 @@ func (v *validation) checkKey(ctx context.Context, key rules.Key) error {
 	if err != nil {
 		return err
 	}
-	return v.record(ctx, key.Rule, counts[0], fmt.Sprintf("SELECT %s FROM (%s)", list, faults))
+	return v.record(ctx, key.Rule, counts[0], len(names), fmt.Sprintf("SELECT %s FROM (%s)", list, faults))
 }
 
 // withExisting selects a key's new values and, unless it names another table, those in the table already.
@@ -126,7 +126,9 @@ func (v *validation) withExisting(key rules.Key) (string, error) {
 	}
 	for _, same := range stored.Keys {
 		if same.Column == key.Column && same.Name == key.Name {
-			return values + " UNION ALL " + keyValues(same, func(f *rules.Field) place { return place{v.Existing, "true", spark.Quote(f.To.Name)} }), nil
+			return values + " UNION ALL " + keyValues(same, func(f *rules.Field) place {
+				return place{from: v.Existing, where: "true", value: spark.Quote(f.To.Name)}
+			}), nil
 		}
 	}
 	return values, nil
@@ -167,7 +169,8 @@ func (v *validation) ownValues(f *rules.Field) string {
 	return "(" + query + ")"
 }
 
-func (v *validation) record(ctx context.Context, rule *rules.Rule, count int64, examples string) error {
+// record takes samples from a query whose first columns hold the value, and whose others hold the row's key.
+func (v *validation) record(ctx context.Context, rule *rules.Rule, count int64, width int, examples string) error {
 	if count == 0 {
 		return nil
 	}
@@ -175,7 +178,11 @@ func (v *validation) record(ctx context.Context, rule *rules.Rule, count int64, 
 	found.count += count
 	rows, err := v.rows(ctx, fmt.Sprintf("%s LIMIT %d", examples, sample.Limit-len(found.samples)))
 	for _, row := range rows {
-		found.samples = append(found.samples, runtimecheck.Sample{Value: sample.Key(row)})
+		shown := runtimecheck.Sample{Value: sample.Key(row[:width])}
+		if len(row) > width {
+			shown.Key = sample.Key(row[width:])
+		}
+		found.samples = append(found.samples, shown)
 	}
 	v.findings[rule] = found
 	return err
