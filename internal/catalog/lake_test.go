@@ -131,7 +131,7 @@ func (l *lake) step(r *Run, name string, kind Kind, batch string, inputs ...stri
 		read = append(read, must(r.Table(ctx, "t."+input)))
 	}
 	w := must(l.newWrite(name, kind, must(r.Base(ctx, "t."+name)), batch, read...))
-	if adopted := must(r.Adopt(ctx, w)); adopted != nil {
+	if adopted := must(r.Adopt(ctx, w, func(*Table) bool { return true })); adopted != nil {
 		return adopted
 	}
 	return must(r.Commit(ctx, w))

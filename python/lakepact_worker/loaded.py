@@ -5,8 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Sequence
-from pathlib import Path
-from types import FrameType
+from types import FrameType, ModuleType
 from typing import Any
 
 from lakepact_worker import project
@@ -28,14 +27,13 @@ class Recorder:
     def finish(self) -> dict[str, str]:
         """Maps each path from the project's folder to its SHA-256, or to "" if there is no such file."""
         for module in list(sys.modules.values()):
-            # Asking a lazy module for an attribute would import it.
-            file = object.__getattribute__(module, "__dict__").get("__file__") if isinstance(module, type(sys)) else None
+            file = _file_of(module)
             if isinstance(file, str) and os.path.isabs(file) and not project.is_installed(file):
                 self._note(file)
         return {os.path.relpath(path, self._root): digest for path, digest in self._digests.copy().items()}
 
     def find_spec(self, name: str, path: Sequence[str] | None, _target: object = None) -> None:
-        """Notes where a missing module could appear. Python asks here last, once all other finders have failed."""
+        """Notes where a missing module could appear. Python asks here only if all other finders fail."""
         if not project.owns(self._root, _importer(sys._getframe(1))):
             return
         for folder in path or sys.path:
@@ -75,6 +73,13 @@ def _digest(path: str) -> str:
     except OSError:
         return ""
     return digest.hexdigest()
+
+
+def _file_of(module: object) -> object:
+    if not issubclass(type(module), ModuleType):
+        return None
+    # Asking a lazy module for an attribute would import it.
+    return object.__getattribute__(module, "__dict__").get("__file__")
 
 
 def _importer(frame: FrameType | None) -> str:

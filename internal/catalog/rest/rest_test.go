@@ -231,3 +231,23 @@ func TestCommitThatMayHaveLandedKeepsItsFiles(t *testing.T) {
 	}
 	s.expect(200, "GET", orders, "")
 }
+
+func TestSchemaChangeIsNewContent(t *testing.T) {
+	s := newServer(t)
+	write := catalog.Write{Table: "shop.orders", Kind: catalog.Replace, State: must(s.State(s.ctx, s.written("shop.orders", icetable.Replace, false)))}
+	must(s.Catalog.Commit(s.ctx, catalog.Change{Branch: "main", Writes: []catalog.Write{write}}))
+	for _, c := range []struct {
+		change  string
+		differs bool
+	}{
+		{updates(`{"action": "set-properties", "updates": {"owner": "shop"}}`), false},
+		{updates(`{"action": "set-properties", "updates": {"schema.name-mapping.default": "[]"}}`), true},
+		{newSchema(`{"id": 2, "name": "n", "type": "long", "required": false}`), true},
+	} {
+		before := s.recorded("shop.orders").Content
+		s.expect(200, "POST", orders, c.change)
+		if differs := s.recorded("shop.orders").Content != before; differs != c.differs {
+			t.Errorf("after %s, new content is %v", c.change, differs)
+		}
+	}
+}
