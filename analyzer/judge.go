@@ -18,7 +18,7 @@ func (s *Snapshot) judge(t *task) *Checked {
 	c := &Checked{Model: t.Model, Table: t.table, Schema: t.schema, Inference: t.Body}
 	c.model, c.inputs, c.filters, c.volatileFilter = t.model, t.inputs, t.Filters, t.VolatileFilter
 	if t.inferred() {
-		c.view = newView(t.output(), Key{})
+		c.view = newView(withKeptRows(t.output(), s.keptBy(t.model)), Key{})
 	} else {
 		c.view = s.views[t.node]
 	}
@@ -33,7 +33,7 @@ func (s *Snapshot) judge(t *task) *Checked {
 		verdict := graph.JudgeOutput(t.Model, t.schema, t.Body.Output)
 		c.proved = verdict.Proved
 		c.problems = slices.Concat(c.problems, verdict.Problems, t.unchecked(verdict.Unseen), t.unproved(verdict), t.Overwrite.Problems,
-			graph.JudgePartitions(t.Model, c.View.Facts, t.Overwrite.Reads), s.breakingChanges(c))
+			graph.JudgePartitions(t.Model, c.View.Facts, t.Overwrite.Reads), s.breakingChanges(c), judgeKeptRows(t.Model, t.schema, c.made, s.keptBy(t.model)))
 	} else if sound {
 		c.problems = append(c.problems, t.unchecked(nil)...)
 	}
@@ -73,9 +73,22 @@ func (s *Snapshot) judgeWants(t *task) (out []diag.Diagnostic) {
 		case s.links.nodes[t.node].targets[i] == t.node && !t.mayReadItself():
 			out = append(out, diag.New(diag.Cycle, w.at, "%q reads itself", t.Name.Text).
 				WithHelp("only an APPEND or OVERWRITE_PARTITIONS model with a contract may; to read a source of the same name, rename the model"))
+		case s.isOrphan(w, input):
+			out = append(out, diag.New(diag.OrphanedInput, w.at, "%q was published by this project, but no model or file makes it any more", s.Short(input.Name)).
+				WithHelp("its rows will never change; read the model that took its place, or bring it back"))
 		}
 	}
 	return out
+}
+
+// isOrphan reports whether an input is a table that this project published, and has stopped making.
+// A run into another namespace may read what the same models published in the usual one.
+func (s *Snapshot) isOrphan(w want, input *view) bool {
+	if w.ref != "" || input.Project == "" || input.Project != s.setup.Project.Name {
+		return false
+	}
+	here := s.qualify(graph.Bare(input.Name))
+	return s.maker(here, true) == outside && s.dataFile(here, true) == nil
 }
 
 // unknownTable suggests the nearest of the tables and the query's own names.

@@ -25,6 +25,8 @@ type links struct {
 	sources   map[source]*view
 	readers   map[string][]int
 	published map[string][]Reader
+	// kept has the stored table of each incremental model that has one.
+	kept map[string]*graph.Table
 	// rewired overrides readers, so that a patch to the graph need not copy it.
 	rewired map[string][]int
 	// names lists every table that can be read, sorted, and shortNames as the project writes them.
@@ -73,15 +75,23 @@ func (u *update) link(ctx context.Context) error {
 	u.nameNodes()
 	u.connect()
 	all := make([]int, len(u.links.nodes))
-	var outputs []string
+	var outputs, incremental []string
 	for i := range all {
-		if all[i] = i; u.modelAt(i).Materialized() {
-			outputs = append(outputs, u.modelAt(i).table)
+		all[i] = i
+		m := u.modelAt(i)
+		if m.Materialized() {
+			outputs = append(outputs, m.table)
+		}
+		if m.Strategy.Incremental() {
+			incremental = append(incremental, m.table)
 		}
 	}
 	err := u.fetch(ctx, all)
 	if err == nil {
 		u.links.published, err = u.setup.Lake.Readers(ctx, outputs)
+	}
+	if lake, ok := u.setup.Lake.(keeper); ok && err == nil {
+		u.links.kept, err = lake.Kept(ctx, incremental)
 	}
 	return err
 }

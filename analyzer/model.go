@@ -78,7 +78,7 @@ func (m *model) hasClaims() bool {
 // standsLike reports whether the other model is the same to the graph, apart from what it wants.
 func (m *model) standsLike(other *model) bool {
 	return m.table == other.table && m.Expectation == other.Expectation && m.Materialized() == other.Materialized() &&
-		m.inferred() == other.inferred() && m.mayReadItself() == other.mayReadItself()
+		m.inferred() == other.inferred() && m.Strategy.Incremental() == other.Strategy.Incremental() && m.mayReadItself() == other.mayReadItself()
 }
 
 func (m *model) wantsLike(other *model) bool {

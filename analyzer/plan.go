@@ -101,7 +101,10 @@ func (p *planner) step(c *Checked) *graph.Step {
 	}
 	p.describeOutput(step)
 	for i, w := range c.model.wants {
-		if input := c.inputs[i]; input != nil && input.Name != c.Table && w.ref == "" && (input.Model != nil || input.Origin == graph.FromFile) {
+		if input := c.inputs[i]; input != nil && input.Name == c.Table && i < c.model.reads && w.ref == "" && !c.Materialized() {
+			p.refuse(w.at, "%q reads itself, and has no stored rows to read", c.Name.Text)
+		}
+		if input := c.inputs[i]; input != nil && input.Name != c.Table && w.ref == "" && (input.Model != nil || p.dataFile(input.Name, false) != nil) {
 			step.After = append(step.After, input.Name)
 		}
 		if i < c.model.reads && (c.inputs[i] != nil || !w.unsure) {

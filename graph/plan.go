@@ -22,6 +22,8 @@ type FileStep struct {
 	Index int
 	// Contract is its schema:, or nil.
 	Contract *contract.Contract
+	// Unreadable is why its files cannot be read. Only a run that needs them fails.
+	Unreadable error
 }
 
 // Step runs one model or expectation.

@@ -44,8 +44,9 @@ type Table struct {
 	Rows int64
 	// Metadata is a catalog table's Iceberg metadata location.
 	Metadata string
-	// Inputs lists the tables that a published one was computed from.
-	Inputs []string
+	// Inputs lists the tables that a published one was computed from, and Project names who published it.
+	Inputs  []string
+	Project string
 	// Excused means that whatever is unknown about it has been reported already.
 	Excused bool
 }

@@ -37,8 +37,12 @@ func TestRuleReference(t *testing.T) {
 		}
 		fmt.Fprintf(&page, "\n## %s\n\n**%s.** %s %s\n", info.Rule, info.Level, info.Summary, info.Explanation)
 		for _, file := range example.Files {
-			if err := os.WriteFile(filepath.Join(dir, file.Name), file.Data, 0o600); err != nil {
+			name, isEarlier := strings.CutPrefix(file.Name, "before/")
+			if err := os.WriteFile(filepath.Join(dir, name), file.Data, 0o600); err != nil {
 				t.Fatal(err)
+			}
+			if isEarlier {
+				publishAndRemove(t, dir, name)
 			}
 			language := strings.NewReplacer("py", "python", "lock", "json").Replace(filepath.Ext(file.Name)[1:])
 			fmt.Fprintf(&page, "\n`%s`\n```%s\n%s```\n", file.Name, language, file.Data)
@@ -62,5 +66,16 @@ func TestRuleReference(t *testing.T) {
 	}
 	if saved, err := os.ReadFile(path); err != nil || string(saved) != page.String() {
 		t.Errorf("docs/rules.md is stale; run this test with -update-rules (%v)", err)
+	}
+}
+
+// publishAndRemove runs a project, and takes one of its files away.
+func publishAndRemove(t *testing.T, dir, file string) {
+	result, err := app.Env{Dir: dir, Log: io.Discard}.Run(t.Context(), app.RunRequest{})
+	if err != nil || !result.Succeeded() {
+		t.Fatalf("running %s: %v, %+v", file, err, result)
+	}
+	if err := os.Remove(filepath.Join(dir, file)); err != nil {
+		t.Fatal(err)
 	}
 }

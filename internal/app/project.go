@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
@@ -108,7 +109,8 @@ type planned struct {
 }
 
 // plan checks the project at or above a path against its real sources.
-func (e Env) plan(ctx context.Context, path, namespace string, allowBreaking bool) (*planned, error) {
+func (e Env) plan(ctx context.Context, request RunRequest) (*planned, error) {
+	path := request.Path
 	roots, err := e.find([]string{path})
 	if err != nil {
 		return nil, err
@@ -118,27 +120,42 @@ func (e Env) plan(ctx context.Context, path, namespace string, allowBreaking boo
 	} else if len(roots) > 1 {
 		return nil, fmt.Errorf("there are %d projects below %s; name one, such as %s", len(roots), e.Abs(path), relativeTo(e.Dir, roots[0]))
 	}
-	w, err := e.open(ctx, roots, workspace.Options{Namespace: namespace, Running: true})
+	w, err := e.open(ctx, roots, workspace.Options{Namespace: request.Namespace, Running: true})
 	if err != nil {
 		return nil, err
 	}
 	defer w.Close()
-	if err := w.Unreadable(); err != nil {
+	needsAllFiles := len(request.Select) == 0 && request.Preview == ""
+	if err := w.Unreadable(); err != nil && needsAllFiles {
 		return nil, err
 	}
 	p := &planned{Place: w.Projects[0].Place, Commit: w.Projects[0].Commit, Check: CheckResultOf(w, e.Dir)}
 	for i, d := range p.Check.Diagnostics {
-		if allowBreaking && d.Rule == diag.BreakingChange && d.Severity == diag.Error.String() {
+		if request.AllowBreaking && d.Rule == diag.BreakingChange && d.Severity == diag.Error.String() {
 			p.Check.Diagnostics[i].Severity = diag.Warning.String()
 			p.Check.Summary.Errors, p.Check.Summary.Warnings = p.Check.Summary.Errors-1, p.Check.Summary.Warnings+1
 		}
 	}
-	if p.Check.Summary.Errors == 0 {
-		if p.Plan, err = w.Projects[0].Snapshot.Plan(); err != nil {
-			return nil, refusal{err}
-		}
+	if request.FullRefresh {
+		p.Check.dropWarnings(diag.IncompatibleChange)
+	}
+	if p.Check.Summary.Errors > 0 {
+		return p, nil
+	}
+	if p.Plan, err = w.Projects[0].Snapshot.Plan(); err != nil {
+		return nil, refusal{err}
+	}
+	for i, file := range p.Plan.Files {
+		p.Plan.Files[i].Unreadable = w.Projects[0].Unreadable(file.Table)
 	}
 	return p, nil
+}
+
+// dropWarnings takes out the warnings of a rule.
+func (r *CheckResult) dropWarnings(rule diag.Rule) {
+	before := len(r.Diagnostics)
+	r.Diagnostics = slices.DeleteFunc(r.Diagnostics, func(d Diagnostic) bool { return d.Rule == rule && d.Severity == diag.Warning.String() })
+	r.Summary.Warnings -= before - len(r.Diagnostics)
 }
 
 // contractNamed gives the contract of a schema or a model of the project.

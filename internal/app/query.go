@@ -77,7 +77,7 @@ func (e Env) WriteQuery(ctx context.Context, request QueryRequest, format rowfor
 		defer l.Close()
 		q.Namespace = l.Place.Namespace
 		if q.Views, err = l.views(ctx, outline); err != nil {
-			return rowformat.Written{}, err
+			return rowformat.Written{}, e.explainMissing(ctx, err)
 		}
 	}
 	return rowformat.Write(ctx, out, q, format, request.Limit)
@@ -154,9 +154,5 @@ func (l *lake) tableInAnyCase(ctx context.Context, name string) (*catalog.Table,
 	if i := slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, name) }); i >= 0 {
 		return l.At.Table(ctx, names[i])
 	}
-	advice := "see `lakepact tables`"
-	if nearest := diag.Nearest(name, names); nearest != "" {
-		advice = "did you mean " + nearest + "?"
-	}
-	return nil, fmt.Errorf("%w %s at %s; %s", catalog.ErrUnknownTable, name, l.At.Ref, advice)
+	return nil, &missingTable{name: name, ref: l.At.Ref, nearest: diag.Nearest(name, names)}
 }

@@ -43,7 +43,7 @@ func (r *RunResult) Succeeded() bool {
 
 // Run checks a project, runs it and publishes its tables. A failed check or run is a result, not an error.
 func (e Env) Run(ctx context.Context, request RunRequest) (*RunResult, error) {
-	checked, err := e.plan(ctx, request.Path, request.Namespace, request.AllowBreaking)
+	checked, err := e.plan(ctx, request)
 	if err != nil {
 		return nil, err
 	}

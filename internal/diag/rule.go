@@ -23,6 +23,8 @@ const (
 	ConstraintMismatch Rule = "constraint-mismatch"
 	LineageMismatch    Rule = "lineage-mismatch"
 	BreakingChange     Rule = "breaking-change"
+	IncompatibleChange Rule = "incompatible-change"
+	OrphanedInput      Rule = "orphaned-input"
 	PossibleNull       Rule = "possible-null"
 	PossibleViolation  Rule = "possible-violation"
 	NoCatalog          Rule = "no-catalog"

@@ -15,6 +15,7 @@ type RuleInfo struct {
 
 const (
 	projectWithOrders = "-- lakepact.yml --\nfiles:\n  orders: orders.csv\n-- orders.csv --\nid,total,coupon\n1,12.5,\n2,40.0,SPRING\n"
+	ranBefore         = "It needs a catalog, which a lock file does not replace here. In the example, `before` holds the project as it was last run."
 	pythonHead        = "-- models.py --\nfrom typing import Annotated\n\nimport pyarrow as pa\n\nimport lakepact as lp\n\n\n"
 	pythonReader      = "\n\n@lp.model()\ndef reader(rows: Annotated[pa.Table, lp.Model(\"clean\", projection_schema=Wanted)]):\n    return rows\n"
 )
@@ -79,6 +80,14 @@ var Rules = []RuleInfo{
 		"-- lakepact.lock --\n{\"version\": 1, \"ref\": \"main\", \"readers\": {\"public.prices\": [{\"table\": \"public.report\", \"project\": \"finance\",\n" +
 			"  \"needs\": [{\"column\": {\"name\": \"price\", \"type\": {\"kind\": \"Int32\"}}}]}]}}\n" +
 			"-- prices.sql --\n-- lakepact: materialization_strategy = REPLACE\nSELECT 9 AS cost\n"},
+	{IncompatibleChange, Warning, "The rows that an incremental model has stored cannot take its new columns, so its next run fails.",
+		"Stored rows allow only new nullable columns and wider types. Keep the column as it is, or compute every row again with `run --select MODEL --full-refresh`. " + ranBefore,
+		"-- before/visits.sql --\n-- lakepact: materialization_strategy = APPEND\nSELECT 1 AS id, 30 AS minutes\n" +
+			"-- visits.sql --\n-- lakepact: materialization_strategy = APPEND\nSELECT 2 AS id\n"},
+	{OrphanedInput, Warning, "A model reads a table that this project published, but that none of its models or files makes any more.",
+		"The table keeps its last rows for ever. This usually follows a rename, so read the model by its new name. " + ranBefore,
+		"-- before/prices.sql --\n-- lakepact: materialization_strategy = REPLACE\nSELECT 9 AS price\n" +
+			"-- report.sql --\nSELECT price FROM prices\n"},
 	{PossibleNull, Warning, "A required output column, or a required projection of a source, may be null.",
 		"The message names the cause, such as an outer join. A source column counts as nullable unless its statistics at the chosen commit show no null.",
 		projectWithOrders + "-- report.sql --\n-- lakepact: column coupon: String\nSELECT coupon FROM orders\n"},

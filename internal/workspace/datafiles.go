@@ -28,6 +28,8 @@ type dataFiles struct {
 	// lock stands in for files that are not there. It and cache may be nil.
 	lock  *lockFile
 	cache analyzer.Cache
+	// running leaves it to the run to refuse a file that cannot be read, since it may not need that one.
+	running bool
 
 	mu sync.Mutex
 	// profiles maps each entry's table to its latest description.
@@ -117,7 +119,10 @@ func (d *dataFiles) File(ctx context.Context, table string, entry parsers.DataFi
 	}
 	if p.err != nil {
 		message, _, _ := strings.Cut(strings.ReplaceAll(p.err.Error(), d.place.Root+string(os.PathSeparator), ""), "\n")
-		p.problems = []diag.Diagnostic{diag.New(diag.UnknownTable, entry.Paths[0].At.In(d.place.File), "%s", message)}
+		p.err = fmt.Errorf("%s: %s", d.place.File, message)
+		if !d.running {
+			p.problems = []diag.Diagnostic{diag.New(diag.UnknownTable, entry.Paths[0].At.In(d.place.File), "%s", message)}
+		}
 	}
 	if p.table = graph.UnknownTable(table, true); p.stored != nil {
 		p.stored.Name = table
@@ -175,9 +180,20 @@ func (w *Workspace) Unreadable() error {
 	for _, project := range w.Projects {
 		for _, p := range project.sources.sorted() {
 			if p.err != nil {
-				return fmt.Errorf("%s: %s", project.File, p.problems[0].Message)
+				return p.err
 			}
 		}
+	}
+	return nil
+}
+
+// Unreadable gives the reason why a files: entry's table could not be read, or nil.
+func (p *Project) Unreadable(table string) error {
+	files := p.sources.dataFiles
+	files.mu.Lock()
+	defer files.mu.Unlock()
+	if found := files.profiles[table]; found != nil {
+		return found.err
 	}
 	return nil
 }

@@ -93,6 +93,29 @@ func (s *sources) Readers(ctx context.Context, tables []string) (map[string][]an
 	return readers, nil
 }
 
+// Kept reads only Lakepact's own catalog. A lock file does not list these tables, since each run would outdate it.
+func (s *sources) Kept(ctx context.Context, tables []string) (map[string]*graph.Table, error) {
+	kept := make(map[string]*graph.Table, len(tables))
+	switch shelf := s.shelf.(type) {
+	case nil, emptyLake:
+	case *catalogShelf:
+		found, err := shelf.tables(ctx, "", tables)
+		if err != nil {
+			return nil, err
+		}
+		for i, name := range tables {
+			if found[i] != nil && found[i].Name == name {
+				kept[name] = found[i].table(graph.FromRun)
+			}
+		}
+	default:
+		for _, name := range tables {
+			kept[name] = graph.UnknownTable(name, false)
+		}
+	}
+	return kept, nil
+}
+
 // asked gives every answer so far, as a lock file.
 func (s *sources) asked() *lockFile {
 	s.mu.Lock()

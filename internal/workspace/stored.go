@@ -25,6 +25,7 @@ type stored struct {
 	Nulls    map[string]int64 `json:"nulls,omitempty"`
 	Rows     int64            `json:"-"`
 	Metadata string           `json:"-"`
+	Project  string           `json:"-"`
 	// Unknown means that the table may exist, but could not be looked at.
 	Unknown bool `json:"-"`
 }
@@ -39,7 +40,7 @@ func (s *stored) table(origin graph.Origin) *graph.Table {
 		origin = graph.FromRun
 	}
 	table := graph.SourceTable(s.Name, origin, s.Contract, s.Nulls, s.Rows)
-	table.Metadata, table.Inputs = s.Metadata, s.Inputs
+	table.Metadata, table.Inputs, table.Project = s.Metadata, s.Inputs, s.Project
 	return table
 }
 
@@ -50,6 +51,9 @@ type shelf interface {
 	names(ctx context.Context) ([]string, error)
 	readers(ctx context.Context, table string) ([]analyzer.Reader, error)
 }
+
+// emptyLake stands for the catalog that a project's first run will make.
+type emptyLake struct{ *lockFile }
 
 // catalogShelf is Lakepact's own catalog.
 type catalogShelf struct {
@@ -74,7 +78,7 @@ func (c *catalogShelf) tables(ctx context.Context, ref string, names []string) (
 			return nil, err
 		}
 		if table != nil {
-			found[i] = &stored{Name: table.Name, Contract: table.Contract, Nulls: table.Nulls, Rows: table.Rows, Metadata: table.Metadata}
+			found[i] = &stored{Name: table.Name, Contract: table.Contract, Nulls: table.Nulls, Rows: table.Rows, Metadata: table.Metadata, Project: table.Project}
 			for _, read := range table.Reads {
 				found[i].Inputs = append(found[i].Inputs, read.Table)
 			}
@@ -173,7 +177,7 @@ func (w *Workspace) shelfOf(ctx context.Context, place Place, lock *lockFile, re
 	switch {
 	case w.options.Running:
 		if place.Ref == "main" {
-			return &lockFile{}, "", nil
+			return emptyLake{&lockFile{}}, "", nil
 		}
 	case lock != nil && (!refGiven || lock.Ref == place.Ref):
 		return lock, "", nil

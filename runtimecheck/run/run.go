@@ -121,6 +121,11 @@ func (s *session) prepare(ctx context.Context) (err error) {
 	if err := s.chooseTasks(); err != nil {
 		return err
 	}
+	for _, t := range s.tasks {
+		if t.file != nil && t.file.Unreadable != nil {
+			return t.file.Unreadable
+		}
+	}
 	if s.parameters, err = resolveParameters(s.Plan.Project, s.Options.Parameters, s.tasks); err != nil {
 		return err
 	}
