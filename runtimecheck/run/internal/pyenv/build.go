@@ -51,22 +51,21 @@ func (n Needs) recipe() (recipe, error) {
 }
 
 // built returns the cached environment for a recipe, making it if it is
-// missing or no longer works, as when its interpreter was uninstalled.
+// missing or does not work, as when its interpreter was uninstalled.
 func (f *Finder) built(ctx context.Context, wanted recipe) (Environment, error) {
 	folder := filepath.Join(f.Cache, wanted.key())
 	cached := exists(folder)
-	environment, err := inspect(ctx, interpreterIn(folder))
-	if err != nil && ctx.Err() == nil {
+	found, err := inspect(ctx, interpreterIn(folder))
+	if (err != nil || mixesNumPys(found.Packages)) && ctx.Err() == nil {
 		if cached {
 			_ = os.RemoveAll(folder) // If it stays, the inspection below says what is wrong with it.
 		}
 		if err := f.build(ctx, wanted, folder); err != nil {
 			return Environment{}, err
 		}
-		environment, err = inspect(ctx, interpreterIn(folder))
+		found, err = inspect(ctx, interpreterIn(folder))
 	}
-	environment.Built = true
-	return environment, err
+	return found.environment(true), err
 }
 
 // build works beside folder and renames, so no run sees half an environment.
@@ -89,11 +88,27 @@ func (f *Finder) build(ctx context.Context, wanted recipe, folder string) error 
 	if _, err := execute(ctx, create[0], create[1:]...); err != nil {
 		return fmt.Errorf("cannot set up Python %s; install it, or name an interpreter with --python: %w", cmp.Or(wanted.version, "3"), err)
 	}
-	if _, err := execute(ctx, install[0], append(install[1:], wanted.requirements...)...); err != nil {
+	if err := fill(ctx, draft, slices.Concat(install, wanted.requirements)); err != nil {
 		return fmt.Errorf("cannot install %s; correct pip= in @python, or name an interpreter with --python: %w", packages, err)
 	}
 	if err := os.Rename(draft, folder); err != nil && !exists(folder) { // Another run may have been faster.
 		return err
+	}
+	return nil
+}
+
+// fill runs the command that installs into an environment. Which NumPy the
+// requirements lead to is only known after that, so it may have to run twice.
+func fill(ctx context.Context, folder string, install []string) error {
+	if _, err := execute(ctx, install[0], install[1:]...); err != nil {
+		return err
+	}
+	found, err := describe(ctx, interpreterIn(folder))
+	if err != nil || !mixesNumPys(found.Packages) {
+		return err
+	}
+	if _, err := execute(ctx, install[0], slices.Concat(install[1:], withNumPy1)...); err != nil {
+		return fmt.Errorf("some of these need NumPy 1, and so %s: %w", strings.Join(withNumPy1, " and "), err)
 	}
 	return nil
 }

@@ -60,7 +60,10 @@ func (f *Finder) Find(ctx context.Context, needs Needs) (Environment, error) {
 		python = projectPython(f.Project)
 	}
 	if python != "" {
-		return f.once(python, func() (Environment, error) { return inspect(ctx, python) })
+		return f.once(python, func() (Environment, error) {
+			found, err := inspect(ctx, python)
+			return found.environment(false), err
+		})
 	}
 	wanted, err := needs.recipe()
 	if err != nil {
@@ -144,20 +147,25 @@ func describe(ctx context.Context, python string) (interpreter, error) {
 	return interpreter{}, errors.New("it is not a Python interpreter")
 }
 
-func inspect(ctx context.Context, python string) (Environment, error) {
+func (i interpreter) environment(built bool) Environment {
+	return Environment{Python: i.Python, Fingerprint: digest(append(i.Packages, i.Version)...), Built: built}
+}
+
+// inspect describes an interpreter that can run the worker.
+func inspect(ctx context.Context, python string) (interpreter, error) {
 	if inside := interpreterIn(python); exists(inside) {
 		python = inside
 	}
 	found, err := describe(ctx, python)
 	switch {
 	case err != nil:
-		return Environment{}, fmt.Errorf("cannot run Python at %s: %w; name an interpreter with --python", python, err)
+		return found, fmt.Errorf("cannot run Python at %s: %w; name an interpreter with --python", python, err)
 	case !found.Supported:
-		return Environment{}, fmt.Errorf("%s is Python %s, and models need 3.10 or later; name another with --python", python, found.Version)
+		return found, fmt.Errorf("%s is Python %s, and models need 3.10 or later; name another with --python", python, found.Version)
 	case !found.Arrow:
-		return Environment{}, fmt.Errorf("%s has no pyarrow, which models need; install it there, or name another interpreter with --python", python)
+		return found, fmt.Errorf("%s has no pyarrow, which models need; install it there, or name another interpreter with --python", python)
 	}
-	return Environment{Python: found.Python, Fingerprint: digest(append(found.Packages, found.Version)...)}, nil
+	return found, nil
 }
 
 func digest(parts ...string) string {

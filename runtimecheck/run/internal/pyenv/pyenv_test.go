@@ -18,17 +18,21 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// offlineIndex makes the installers see only a stand-in pyarrow and two versions of "shade".
+// offlineIndex makes the installers see only stand-ins, whose requirements are as loose as the real packages'.
 func offlineIndex(t *testing.T) {
 	folder := t.TempDir()
-	for _, release := range [][2]string{{"pyarrow", "1.0"}, {"shade", "1.0"}, {"shade", "2.0"}} {
+	for _, release := range [][3]string{
+		{"shade", "1.0"}, {"shade", "2.0"}, {"numpy", "1.26.4"}, {"numpy", "2.1.0"},
+		{"pyarrow", "14.0.2", "Requires-Dist: numpy\n"}, {"pyarrow", "25.0.1"}, {"pyarrow", "26.0.0"},
+		{"pandas", "1.5.3", "Requires-Dist: numpy\n"}, {"pandas", "2.2.0", "Requires-Dist: numpy<2\n"}, {"pandas", "2.2.2", "Requires-Dist: numpy\n"},
+	} {
 		name, version := release[0], release[1]
 		file := must(os.Create(filepath.Join(folder, fmt.Sprintf("%s-%s-py3-none-any.whl", name, version))))
 		wheel := zip.NewWriter(file)
 		info := name + "-" + version + ".dist-info/"
 		for path, text := range map[string]string{
 			name + "/__init__.py": fmt.Sprintf("version = %q", version),
-			info + "METADATA":     fmt.Sprintf("Metadata-Version: 2.1\nName: %s\nVersion: %s\n", name, version),
+			info + "METADATA":     fmt.Sprintf("Metadata-Version: 2.1\nName: %s\nVersion: %s\n%s", name, version, release[2]),
 			info + "WHEEL":        "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
 			info + "RECORD":       "",
 		} {
@@ -79,6 +83,47 @@ func TestDeclaredEnvironmentIsBuiltOnce(t *testing.T) {
 				t.Errorf("shade %s after %d builds; %v, then %v", got, builds, first, again)
 			}
 		})
+	}
+}
+
+func arrowAndNumPy(environment Environment) string {
+	printed := must(exec.Command(environment.Python, "-c", "import numpy, pyarrow; print(pyarrow.version, numpy.version)").Output())
+	return strings.TrimSpace(string(printed))
+}
+
+func TestPyArrowSuitsNumPy(t *testing.T) {
+	onlyOnPath(t, "python3", "uv")
+	builds := 0
+	f := finder(t, t.TempDir(), &builds)
+	for pip, want := range map[string]string{
+		"pandas==2.2.2":             "26.0.0 2.1.0",
+		"pandas==2.2.0":             "25.0.1 1.26.4",
+		"pandas==1.5.3":             "25.0.1 1.26.4",
+		"numpy==1.26.4 pyarrow>=20": "25.0.1 1.26.4",
+		"pyarrow==14.0.2":           "14.0.2 1.26.4",
+	} {
+		if got := arrowAndNumPy(must(f.Find(t.Context(), Needs{Declared: true, Pip: strings.Fields(pip)}))); got != want {
+			t.Errorf("%s gives PyArrow and NumPy %s, want %s", pip, got, want)
+		}
+	}
+	_, err := f.Find(t.Context(), Needs{Declared: true, Pip: []string{"pandas==2.2.0", "pyarrow==26.0.0"}})
+	if err == nil || !strings.Contains(err.Error(), "NumPy 1") || !strings.Contains(err.Error(), "pip=") {
+		t.Errorf("pins that cannot load together: %v", err)
+	}
+}
+
+func TestCachedEnvironmentThatCannotLoadIsBuiltAgain(t *testing.T) {
+	onlyOnPath(t, "python3", "uv")
+	cache, builds := t.TempDir(), 0
+	needs := Needs{Declared: true, Pip: []string{"pandas==2.2.0"}}
+	wanted := must(needs.recipe())
+	create, install := installer(installed(t.Context(), ""), "", filepath.Join(cache, wanted.key()))
+	must(execute(t.Context(), create[0], create[1:]...))
+	must(execute(t.Context(), install[0], append(install[1:], wanted.requirements...)...))
+	for range 2 {
+		if got := arrowAndNumPy(must(finder(t, cache, &builds).Find(t.Context(), needs))); got != "25.0.1 1.26.4" || builds != 1 {
+			t.Errorf("PyArrow and NumPy %s after %d builds", got, builds)
+		}
 	}
 }
 
