@@ -113,9 +113,13 @@ func (e *evaluator) convert(in place, n *pytree.Call, callee external, v value) 
 	items, iterable := e.elements(v)
 	s, printable := str(v)
 	switch callee {
-	case "builtins.tuple", "builtins.frozenset", "builtins.list", "builtins.set":
+	case "builtins.tuple", "builtins.list":
 		if iterable {
-			return &sequence{items, callee == "builtins.list" || callee == "builtins.set"}
+			return &sequence{items, callee == "builtins.list"}
+		}
+	case "builtins.frozenset", "builtins.set":
+		if iterable {
+			return asSet(&sequence{items, callee == "builtins.set"})
 		}
 	case "builtins.sorted":
 		if iterable {

@@ -1,6 +1,9 @@
 package declare
 
 import (
+	"fmt"
+	"strconv"
+
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pytree"
 )
@@ -62,21 +65,49 @@ func (e *evaluator) dict(in place, n *pytree.Dict) value {
 	return d.distinct()
 }
 
-// distinct keeps the last value of each string key, in the first one's position.
+// identity is the same for known values that a set or a dict takes for one.
+func identity(v value) (string, bool) {
+	switch v := plain(v).(type) {
+	case *text:
+		return fmt.Sprint("text ", v.bytes, " ", v.Text), true
+	case moment:
+		return "moment " + string(v), true
+	case none:
+		return "None", true
+	case bool:
+		return identity(numberOf(map[bool]int{true: 1}[v]))
+	case number:
+		if f, err := strconv.ParseFloat(v.digits, 64); err == nil && v.kind == float {
+			return "number " + strconv.FormatFloat(f, 'f', -1, 64), true
+		}
+		return "number " + v.digits, true
+	}
+	return "", false
+}
+
+// distinct keeps the last value of each known key, in the first one's position.
 func (d mapping) distinct() *mapping {
 	var out mapping
 	position := map[string]int{}
 	for i, key := range d.keys {
-		if t, ok := key.value.(*text); ok {
-			if earlier, seen := position[t.Text]; seen {
+		if id, ok := identity(key.value); ok {
+			if earlier, seen := position[id]; seen {
 				out.values[earlier] = d.values[i]
 				continue
 			}
-			position[t.Text] = len(out.keys)
+			position[id] = len(out.keys)
 		}
 		out.keys, out.values = append(out.keys, key), append(out.values, d.values[i])
 	}
 	return &out
+}
+
+// asSet drops the repeats of a sequence, and leaves any other value as it is.
+func asSet(v value) value {
+	if all, ok := v.(*sequence); ok {
+		return &sequence{mapping{all.items, all.items}.distinct().keys, all.mutable}
+	}
+	return v
 }
 
 func (e *evaluator) comprehension(in place, n *pytree.Comprehension) value {
@@ -90,8 +121,11 @@ func (e *evaluator) comprehension(in place, n *pytree.Comprehension) value {
 	if failure := e.loop(in, n, n.Clauses, &made); failure != nil {
 		return failure
 	}
-	if n.Kind == pytree.DictOf {
+	switch n.Kind {
+	case pytree.DictOf:
 		return made.distinct()
+	case pytree.SetOf:
+		return asSet(&sequence{made.values, true})
 	}
 	return &sequence{made.values, true}
 }

@@ -105,7 +105,7 @@ func (e *evaluator) valueOf(in place, expr pytree.Expr) value {
 	case *pytree.List:
 		return e.sequence(in, n, n.Items, true)
 	case *pytree.Set:
-		return e.sequence(in, n, n.Items, true)
+		return asSet(e.sequence(in, n, n.Items, true))
 	case *pytree.Dict:
 		return e.dict(in, n)
 	case *pytree.Comprehension:

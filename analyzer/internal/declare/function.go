@@ -22,7 +22,7 @@ func (e *evaluator) addModels(f *File, m *module) {
 	in, guarded := m.scope.place(), map[string]bool{}
 	for _, def := range m.functions {
 		applied := e.decorators(in, def.FunctionDef)
-		if !slices.ContainsFunc(applied, makesModel) {
+		if !slices.ContainsFunc(applied, makesModel) && !e.isSpoiltModel(in, def.FunctionDef, applied) {
 			f.Problems = append(f.Problems, e.undecorated(in, def.FunctionDef, applied)...)
 			continue
 		}
@@ -51,6 +51,9 @@ func (e *evaluator) decorators(in place, def *pytree.FunctionDef) []item {
 			expr, _ = pytree.ParseExpr(strings.TrimPrefix(name, "@"), bad.At.Start)
 		}
 		applied[i] = e.eval(in, expr)
+		if _, isTuple := expr.(*pytree.Tuple); isTuple {
+			applied[i].value = in.scope.module.brokenAt(expr.Span())
+		}
 	}
 	return applied
 }
@@ -63,7 +66,7 @@ func isModelDecorator(it item) bool {
 // makesModel also takes a decorator that is meant to be ours, but is misspelt or not imported.
 func makesModel(it item) bool {
 	if u, ok := it.value.(undefined); ok {
-		return u.owner == "lakepact" && diag.Nearest(u.name, []string{"model", "expectation"}) != "" ||
+		return u.owner == "lakepact" && diag.Nearest(u.name, modelDecorators) != "" ||
 			u.owner == "" && ourModules[u.name] && (u.path == ".model" || u.path == ".expectation")
 	}
 	return isModelDecorator(it)
@@ -71,16 +74,26 @@ func makesModel(it item) bool {
 
 // undecorated notes a function that takes an input as a model does, and is not known to be one.
 func (e *evaluator) undecorated(in place, def *pytree.FunctionDef, applied []item) []diag.Diagnostic {
-	if len(applied) == 0 || !slices.ContainsFunc(def.Params, func(p pytree.Param) bool {
-		source, _ := asCall(e.parameter(in, p).source.value)
-		return source != nil && source.callee == "lakepact.Model"
-	}) {
+	if problem, ok := e.misimported(in, def); ok {
+		return []diag.Diagnostic{problem}
+	}
+	if problems := e.spoiltDecorators(in, def, applied); len(problems) > 0 {
+		return problems
+	}
+	if len(applied) == 0 || !e.readsModel(in, def) {
 		return nil
 	}
 	return []diag.Diagnostic{
 		diag.New(diag.Unchecked, in.locate(def.Name.At), "%q reads a Model, but is not part of the pipeline", def.Name.Name).
 			WithHelp("decorate it with Lakepact's own model or expectation"),
 	}
+}
+
+func (e *evaluator) readsModel(in place, def *pytree.FunctionDef) bool {
+	return slices.ContainsFunc(def.Params, func(p pytree.Param) bool {
+		source, _ := asCall(e.parameter(in, p).source.value)
+		return source != nil && source.callee == "lakepact.Model"
+	})
 }
 
 func (e *evaluator) function(in place, def definition, applied []item) *modelReader {
@@ -114,7 +127,7 @@ func (m *modelReader) decorate(applied []item) {
 	declared := false
 	for _, it := range applied {
 		c, ok := asCall(it.value)
-		if u, isUndefined := it.value.(undefined); isUndefined && (u.owner == "lakepact" || ourModules[u.name]) && !m.failed {
+		if mustFail(it.value) && !m.failed {
 			m.unread = m.lost(it, "")
 		}
 		if !ok {

@@ -127,6 +127,8 @@ func (m *module) scan(l *layout) {
 			if len(n.Decorators) > 0 && !m.isTopLevel(n) {
 				m.nested = append(m.nested, n)
 			}
+		case *pytree.BadStmt:
+			m.unparsed = append(m.unparsed, n)
 		default:
 			m.noteRebinding(node)
 		}
@@ -137,7 +139,7 @@ func (m *module) scan(l *layout) {
 }
 
 func (m *module) isTopLevel(def *pytree.FunctionDef) bool {
-	_, found := slices.BinarySearchFunc(m.functions, def.At.Start, func(f definition, start int) int { return f.At.Start - start })
+	_, found := m.functionAt(def.At.Start)
 	return found
 }
 
@@ -199,6 +201,11 @@ func (e *evaluator) member(from *module, of imported, name string, at diag.Locat
 	}
 	if sub, ok := e.submodule(from, of, name); ok {
 		return sub
+	}
+	if inside != nil && inside.open {
+		if cause, ok := inside.module.brokenBinding(name); ok {
+			return cause
+		}
 	}
 	if found != nil || inside == nil || inside.names["__getattr__"] != nil || e.isOpen(inside, nil) {
 		return unknown{why: "this name may be defined when the code runs", at: at}

@@ -32,6 +32,9 @@ func (e *evaluator) lookup(in place, name *pytree.Name) value {
 		// The import that does not parse is most likely ours.
 		return external("lakepact")
 	case e.isOpen(top, nil) || top.names[name.ID] != nil || strings.HasPrefix(name.ID, "__"):
+		if cause, ok := top.module.brokenBinding(name.ID); ok {
+			return cause
+		}
 		return in.unknown(name, "this name may be defined when the code runs")
 	}
 	return undefined{name: name.ID, at: in.locate(name.At), scope: top}

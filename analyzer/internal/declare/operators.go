@@ -33,7 +33,11 @@ func (in place) binary(n *pytree.Binary, left, right item) value {
 		}
 	case *sequence:
 		if r, ok := right.value.(*sequence); ok && (n.Op == "+" || n.Op == "|") && len(l.items)+len(r.items) <= maxItems {
-			return &sequence{slices.Concat(l.items, r.items), l.mutable}
+			joined := &sequence{slices.Concat(l.items, r.items), l.mutable}
+			if n.Op == "|" {
+				return asSet(joined)
+			}
+			return joined
 		}
 	case *mapping:
 		if r, ok := right.value.(*mapping); ok && n.Op == "|" && len(l.keys)+len(r.keys) <= maxItems {

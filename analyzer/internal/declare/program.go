@@ -37,6 +37,10 @@ type module struct {
 	functions []definition
 	nested    []*pytree.FunctionDef
 	imports   []string
+	// ours means that its text names Lakepact's package.
+	ours bool
+	// unparsed holds the statements with a syntax error of their own, at any depth.
+	unparsed []*pytree.BadStmt
 	// mutated holds the names whose lists, sets or dicts some code may change.
 	mutated map[string]bool
 	// unreadable says why the file has no tree of its own.
@@ -91,9 +95,7 @@ func (p *Program) Function(path string, at diag.Span) *pytree.FunctionDef {
 	if m == nil {
 		return nil
 	}
-	i, found := slices.BinarySearchFunc(m.functions, at.Start, func(f definition, offset int) int {
-		return cmp.Compare(f.At.Start, offset)
-	})
+	i, found := m.functionAt(at.Start)
 	if !found {
 		i--
 	}
@@ -101,6 +103,11 @@ func (p *Program) Function(path string, at diag.Span) *pytree.FunctionDef {
 		return nil
 	}
 	return m.functions[i].FunctionDef
+}
+
+// functionAt searches the top-level functions for one that starts at an offset.
+func (m *module) functionAt(offset int) (int, bool) {
+	return slices.BinarySearchFunc(m.functions, offset, func(f definition, offset int) int { return cmp.Compare(f.At.Start, offset) })
 }
 
 // module returns a file, parsed, or nil if it is not the project's.
@@ -118,8 +125,9 @@ func (m *module) parse(text string, l *layout) {
 		m.unreadable, m.tree, m.scope.open = &problem, &pytree.Module{}, true
 		return
 	}
-	m.tree = pytree.Parse(text)
+	m.tree, m.ours = pytree.Parse(text), namesOurPackage(text)
 	m.scope.bindAll(m.tree.Body, diag.Span{})
+	m.recoverFunctions()
 	slices.SortFunc(m.functions, func(a, b definition) int { return cmp.Compare(a.At.Start, b.At.Start) })
 	m.scan(l)
 }
@@ -174,8 +182,7 @@ func (e *evaluator) file(m *module) *File {
 	f := &File{Needs: m.needs}
 	if m.unreadable != nil {
 		// Python reads other encodings too, so a file that is not ours is no fault.
-		ascii := strings.ReplaceAll(m.text, "\x00", "")
-		if f.Unreadable = strings.Contains(ascii, "lakepact") || strings.Contains(ascii, "bauplan"); f.Unreadable {
+		if f.Unreadable = namesOurPackage(strings.ReplaceAll(m.text, "\x00", "")); f.Unreadable {
 			f.Problems = []diag.Diagnostic{*m.unreadable}
 		}
 		return f
@@ -183,6 +190,7 @@ func (e *evaluator) file(m *module) *File {
 	f.Ignores, f.Problems = parsers.Ignores(m.path, m.text, m.tree.Comments)
 	e.addSchemas(f, m)
 	e.addModels(f, m)
+	e.addTypos(f, m)
 	f.Mentions = e.mentions(m)
 	f.Problems = diag.Sort(f.Problems)
 	return f
