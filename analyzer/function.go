@@ -5,6 +5,7 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
@@ -49,6 +50,7 @@ func (s *Snapshot) inferFunction(ctx context.Context, t *task) (err error) {
 	}
 	request.Function = s.program.Function(t.File, t.Whole.Span)
 	if request.Function != nil && !t.Spark && (t.detail || !t.Broken) {
+		request.Decorators, request.Pandas = s.program.Wrappers(t.File, request.Function), oldestPandas(t.Environment)
 		t.Body = frames.Infer(request)
 		return err
 	}
@@ -57,6 +59,39 @@ func (s *Snapshot) inferFunction(ctx context.Context, t *task) (err error) {
 		t.Body.ReadsAll = append(t.Body.ReadsAll, w.table)
 	}
 	return nil
+}
+
+var (
+	pandasRequirement = regexp.MustCompile(`(?i)^pandas(?:\[.*\])?([<>=!~].*)$`)
+	versionLimit      = regexp.MustCompile(`(===?|~=|<=?|>=?)\s*v?(\d+)((?:\.\d+)*)`)
+)
+
+// oldestPandas is the major version that a model's pin leads to, or 0 if that is
+// not settled. Installers take the newest version that they may.
+func oldestPandas(environment *graph.Environment) int {
+	if environment == nil {
+		return 0
+	}
+	lowest := 0
+	for _, requirement := range environment.Pip {
+		pin := pandasRequirement.FindStringSubmatch(requirement)
+		if pin == nil {
+			continue
+		}
+		for _, limit := range versionLimit.FindAllStringSubmatch(pin[1], -1) {
+			major, _ := strconv.Atoi(limit[2])
+			if limit[1] == "<" && strings.Trim(limit[3], ".0") == "" {
+				major--
+			}
+			switch {
+			case major < 2 && limit[1][0] != '>':
+				return 1
+			case major > 2 && limit[1][0] != '<':
+				lowest = major
+			}
+		}
+	}
+	return lowest
 }
 
 // filtered gives an input's facts after its filter.

@@ -105,6 +105,19 @@ func (p *Program) Function(path string, at diag.Span) *pytree.FunctionDef {
 	return m.functions[i].FunctionDef
 }
 
+// Wrappers returns the decorators of a top-level function that are not Lakepact's.
+func (p *Program) Wrappers(path string, def *pytree.FunctionDef) (wrappers []pytree.Expr) {
+	m := p.module(path)
+	p.evaluate(m, func(e *evaluator) {
+		for i, it := range e.decorators(m.scope.place(), def) {
+			if _, ours := asCall(it.value); !ours && !mustFail(it.value) {
+				wrappers = append(wrappers, def.Decorators[i])
+			}
+		}
+	})
+	return wrappers
+}
+
 // functionAt searches the top-level functions for one that starts at an offset.
 func (m *module) functionAt(offset int) (int, bool) {
 	return slices.BinarySearchFunc(m.functions, offset, func(f definition, offset int) int { return cmp.Compare(f.At.Start, offset) })

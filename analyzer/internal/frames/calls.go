@@ -28,7 +28,7 @@ const property = "."
 var operations = map[string]operation{}
 
 // modules are the owners whose rows are functions. The others' rows are methods.
-var modules = setOf(strings.Fields(`builtins datetime logging textwrap typing duckdb numpy pandas polars polars.selectors
+var modules = setOf(strings.Fields(`builtins datetime functools logging textwrap typing duckdb numpy pandas polars polars.selectors
 	pyarrow pyarrow.compute`))
 
 // functions holds the keys of the rows that need no receiver.
@@ -83,6 +83,7 @@ func (in *interpreter) arguments(exprs []pytree.Expr) (args []argument, known bo
 			continue
 		}
 		spread := in.argument(star.Value)
+		spread.value = in.drain(spread.value, spread.at)
 		all, ok := items(spread.value)
 		if in.step(len(all)); !ok {
 			known, all = false, tuple{spread.value}
@@ -141,6 +142,11 @@ func (c *call) apply(callee value) value {
 		}
 	case method:
 		c.self, c.name = callee.self, callee.name
+	case transparent:
+		if len(c.args) != 1 {
+			return c.unfollowed(nil)
+		}
+		return c.args[0].value
 	case dtype:
 		if len(c.args) == 0 {
 			return callee
@@ -198,6 +204,7 @@ func ownerOf(v value) string {
 
 // try applies the call's row, if it has one that fits.
 func (c *call) try() (value, bool) {
+	c.drainArguments()
 	row := c.row()
 	op, ok := operations[row]
 	if !ok || c.self == nil && !functions[row] || c.opaque || !c.bindTo(op.params) {

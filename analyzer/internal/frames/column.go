@@ -53,6 +53,8 @@ const (
 	numpyBacked
 	arrowBacked
 	maskedBacked
+	// scalarOrNA is a scalar that may be pd.NA, which makes objects of a NumPy column that it meets.
+	scalarOrNA
 )
 
 // extent is how many values a result has, given a frame or a group.
@@ -237,7 +239,7 @@ func derived(operands ...*column) *column {
 		if operand.extent != single && (c.extent == single || operand.extent > c.extent) {
 			c.extent = operand.extent
 		}
-		if !operand.weak {
+		if !operand.weak || operand.backing == scalarOrNA {
 			backings[operand.backing] = true
 		}
 	}
@@ -245,6 +247,7 @@ func derived(operands ...*column) *column {
 	case backings[unsureBacking] || backings[maskedBacked]:
 	case backings[arrowBacked]:
 		c.backing = arrowBacked
+	case backings[scalarOrNA]:
 	default:
 		c.backing = numpyBacked
 	}

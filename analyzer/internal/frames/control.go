@@ -1,6 +1,8 @@
 package frames
 
 import (
+	"slices"
+
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/pytree"
@@ -30,11 +32,10 @@ func (in *interpreter) control(s pytree.Stmt) {
 	case *pytree.If:
 		in.branch(in.test(s.Test), in.at(s.Test), func() { in.block(s.Body) }, func() { in.block(s.Else) })
 	case *pytree.For:
-		in.iterate(s.Target, s.Iter, func() { in.block(s.Body) }, s.Else)
+		in.iterate(s)
 	case *pytree.While:
 		in.repeat(cause(in.at(s.Test), "what changes in this loop is not followed"), func() {
-			in.test(s.Test)
-			in.once(in.at(s.Test), func() { in.block(s.Body) })
+			in.branch(in.test(s.Test), in.at(s.Test), func() { in.once(in.at(s.Test), s.Body) }, func() {})
 		})
 		in.maybe(in.at(s.Test), s.Else)
 	case *pytree.Try:
@@ -106,29 +107,17 @@ func (in *interpreter) maybe(at diag.Location, body []pytree.Stmt) {
 	}
 }
 
-// iterate runs a loop item by item for as long as the items are known.
-func (in *interpreter) iterate(target, source pytree.Expr, body func(), orElse []pytree.Stmt) {
-	at, iterable := in.at(source), in.eval(source)
+func (in *interpreter) iterate(s *pytree.For) {
+	at, iterable := in.at(s.Iter), in.eval(s.Iter)
 	outer, end := in.loop, in.fork(at)
-	all, known := items(iterable)
-	for i := 0; known && i < len(all) && !in.dead; i++ {
+	in.each(iterable, at, func(item value) {
 		in.loop = &loop{end, in.fork(at)}
-		in.assign(target, all[i], at)
-		body()
+		in.assign(s.Target, item, at)
+		in.block(s.Body)
 		in.meet(in.loop.next)
-		all, known = items(iterable)
-	}
-	if in.loop = outer; known {
-		in.block(orElse)
-	} else {
-		why := cause(at, "what changes in a loop over this is not followed")
-		in.release(why, iterable)
-		in.repeat(why, func() {
-			in.assign(target, unknown{why}, at)
-			in.once(at, body)
-		})
-		in.maybe(at, orElse)
-	}
+	})
+	in.loop = outer
+	in.block(s.Else)
 	in.meet(end)
 }
 
@@ -143,10 +132,10 @@ func (in *interpreter) release(why *facts.Cause, collection value) {
 }
 
 // once runs a loop's body one time.
-func (in *interpreter) once(at diag.Location, body func()) {
+func (in *interpreter) once(at diag.Location, body []pytree.Stmt) {
 	outer, end := in.loop, in.fork(at)
 	in.loop = &loop{end, end}
-	body()
+	in.block(body)
 	in.meet(end)
 	in.loop = outer
 }
@@ -185,8 +174,57 @@ func (in *interpreter) repeat(why *facts.Cause, body func()) {
 // try follows a try statement. A handler may start after any write of its body.
 func (in *interpreter) try(s *pytree.Try) {
 	at := diag.Span{Start: s.At.Start, End: s.At.Start + len("try")}.In(in.scope.file)
-	in.catching(at, func() { in.block(s.Body) }, s.Else, s.Handlers)
-	in.block(s.Finally)
+	body := func() { in.catching(at, func() { in.block(s.Body) }, s.Else, s.Handlers) }
+	if len(s.Finally) == 0 {
+		body()
+	} else {
+		in.finally(at, body, func() { in.block(s.Finally) })
+	}
+}
+
+// finally follows body, and then cleanup on each way out of it.
+func (in *interpreter) finally(at diag.Location, body, cleanup func()) {
+	type exit struct{ from, to *junction }
+	var exits []exit
+	divert := func(to *junction) *junction {
+		exits = append(exits, exit{in.fork(at), to})
+		return exits[len(exits)-1].from
+	}
+	end, returns, outer := in.fork(at), in.returns, in.loop
+	through := divert(end)
+	in.returns = divert(returns)
+	if outer != nil {
+		in.loop = &loop{divert(outer.end), divert(outer.next)}
+	}
+	writes := in.record(body)
+	in.arrive(through)
+	in.returns, in.loop = returns, outer
+	exits = slices.DeleteFunc(exits, func(e exit) bool { return len(e.from.paths) == 0 })
+	for _, e := range exits {
+		in.dead = true
+		in.meet(e.from)
+		// A fault is certain only if it is one on every way out.
+		if len(exits) > 1 {
+			in.quietly(cleanup)
+		} else {
+			cleanup()
+		}
+		in.arrive(e.to)
+	}
+	in.rewind(end)
+	in.interrupt(at, writes)
+	in.quietly(cleanup)
+	in.dead = true
+	in.meet(end)
+}
+
+// interrupt carries on with what holds after an exception, which may come after any of the writes.
+func (in *interpreter) interrupt(at diag.Location, writes []change) {
+	start := in.fork(at)
+	for _, write := range writes {
+		start.paths = append(start.paths, []change{write})
+	}
+	in.meet(start)
 }
 
 func (in *interpreter) catching(at diag.Location, body func(), orElse []pytree.Stmt, handlers []pytree.Handler) {
@@ -196,11 +234,7 @@ func (in *interpreter) catching(at diag.Location, body func(), orElse []pytree.S
 	for _, handler := range handlers {
 		in.arrive(end)
 		in.rewind(end)
-		start := in.fork(at)
-		for _, write := range writes {
-			start.paths = append(start.paths, []change{write})
-		}
-		in.meet(start)
+		in.interrupt(at, writes)
 		in.bind(handler.Name.Name, unknown{})
 		in.quietly(func() { in.block(handler.Body) })
 	}

@@ -13,7 +13,11 @@ import (
 )
 
 // connection is a DuckDB connection. Its cell holds a *catalog.
-type connection struct{ cell }
+type connection struct {
+	cell
+	// result holds the *shape of what execute last ran.
+	result cell
+}
 
 // catalog holds the frames that were registered with a connection, by name in lower case.
 type catalog struct{ tables map[string]*frame }
@@ -35,24 +39,89 @@ func (in *interpreter) newConnection() *connection {
 func init() {
 	for _, owner := range []string{"duckdb", "duckdb.Connection"} {
 		define(owner, map[string]operation{
-			"sql query":          {"query * params alias", execute},
+			"sql query":          {"query * params alias", runSQL},
 			"execute":            {"query params", execute},
 			"register":           {"view_name python_object", register},
 			"from_arrow from_df": {"data", relationOf},
 		})
 	}
 	define("duckdb", map[string]operation{"connect": {"database", connect}})
-	define("duckdb.Connection", map[string]operation{"close": {"", func(*call) value { return none }}})
-	define("duckdb.Relation", map[string]operation{
+	define("duckdb.Connection", map[string]operation{
+		"close": {"", func(*call) value { return none }},
+		"fetchall fetchone fetchmany fetchnumpy": {"size", fetched(func(c *call) value {
+			c.expose(c.self)
+			return lost(c.at, "%s is not followed", c.title())
+		})},
+	})
+	for names, row := range map[string]operation{
 		"to_arrow_table fetch_arrow_table":         {"batch_size", exported(arrow)},
 		"arrow to_arrow_reader fetch_record_batch": {"batch_size", exported(arrowReader)},
-		"pl":               {"", func(c *call) value { return c.newFrame(polars, c.shape().each(outOfDuckDB).each(intoPolars)) }},
-		"df to_df fetchdf": {"", duckToPandas},
-		"filter":           {"sql", clause("SELECT * FROM relation WHERE ", "")},
-		"project":          {"sql", clause("SELECT ", " FROM relation")},
-		"order":            {"sql", clause("SELECT * FROM relation ORDER BY ", "")},
-		"limit distinct":   {"n offset", func(c *call) value { c.readShape(c.shape()); return someRows(c) }},
+		"pl":         {"", func(c *call) value { return c.newFrame(polars, c.shape().each(outOfDuckDB).each(intoPolars)) }},
+		"df fetchdf": {"", duckToPandas},
+	} {
+		define("duckdb.Relation", map[string]operation{names: row})
+		define("duckdb.Connection", map[string]operation{names: {row.params, fetched(row.run)}})
+	}
+	define("duckdb.Connection", map[string]operation{"fetch_df": {"", fetched(duckToPandas)}})
+	define("duckdb.Relation", map[string]operation{
+		"to_df":          {"", duckToPandas},
+		"filter":         {"sql", clause("SELECT * FROM relation WHERE ", "")},
+		"project":        {"sql", clause("SELECT ", " FROM relation")},
+		"order":          {"sql", clause("SELECT * FROM relation ORDER BY ", "")},
+		"limit distinct": {"n offset", func(c *call) value { c.readShape(c.shape()); return someRows(c) }},
 	})
+}
+
+// writing are the methods of a relation that change its database.
+var writing = strings.Fields("create create_view insert insert_into query to_table to_view update")
+
+// newRelation is a query, which DuckDB runs on its sources as they are when it is used.
+func (in *interpreter) newRelation(s *shape, connections tuple, sources ...*frame) *frame {
+	f := in.newFrame(duckdb, s)
+	f.connections = connections
+	for _, conn := range connections {
+		conn.(*connection).readers = append(conn.(*connection).readers, &f.cell)
+	}
+	for _, source := range sources {
+		source.readers = append(source.readers, &f.cell)
+	}
+	return f
+}
+
+// execute gives the connection, which holds the result until it executes something else.
+func execute(c *call) value {
+	s := unknownShape(cause(c.at, "the result of this statement is not followed"))
+	if f, ok := runSQL(c).(*frame); ok {
+		s = f.shape()
+	}
+	c.set(&c.connection().result, s)
+	return c.connection()
+}
+
+// fetched applies a row of a relation to the result that a connection holds.
+func fetched(run func(*call) value) func(*call) value {
+	return func(c *call) value {
+		conn := c.connection()
+		s, ok := conn.result.value.(*shape)
+		if _, known := conn.value.(*catalog); !ok || !known {
+			s = unknownShape(reason(tuple{conn.value, conn.result.value}, c.at, "what this connection last ran is not followed"))
+		}
+		c.self = c.newFrame(duckdb, s)
+		return run(c)
+	}
+}
+
+// unlistedOfDuckDB is a function of the module that no row covers. Most work on the default connection.
+func (c *call) unlistedOfDuckDB(name string) value {
+	why := c.why()
+	c.escape(why, c.values()...)
+	if strings.HasPrefix(name, "read_") || strings.HasPrefix(name, "from_") {
+		return c.newRelation(unknownShape(why), tuple{c.duck})
+	}
+	if name != "connect" {
+		c.escape(why, c.duck)
+	}
+	return unknown{why}
 }
 
 func connect(c *call) value {
@@ -80,15 +149,19 @@ func register(c *call) value {
 	if !ok {
 		return nil
 	}
-	c.store(name.text, f)
-	return unknown{}
+	c.store(name.text, c.newRelation(intoDuckDB(f), nil, f))
+	return c.connection()
 }
 
 func (c *call) store(name string, f *frame) {
 	if known, ok := c.connection().value.(*catalog); ok {
-		tables := maps.Clone(known.tables)
-		tables[strings.ToLower(name)] = f
-		c.mutate(&c.connection().cell, &catalog{tables}, c.at)
+		tables, key := maps.Clone(known.tables), strings.ToLower(name)
+		tables[key] = f
+		if known.tables[key] == nil && c.visibleFrames()[key] == nil {
+			c.set(&c.connection().cell, &catalog{tables}) // no relation reads it yet
+		} else {
+			c.mutate(&c.connection().cell, &catalog{tables}, c.at)
+		}
 	} else {
 		c.expose(f)
 	}
@@ -96,7 +169,7 @@ func (c *call) store(name string, f *frame) {
 
 func relationOf(c *call) value {
 	if f, ok := c.arg("data").(*frame); ok {
-		return c.newFrame(duckdb, intoDuckDB(f))
+		return c.newRelation(intoDuckDB(f), tuple{c.connection()}, f)
 	}
 	return nil
 }
@@ -155,9 +228,9 @@ var (
 	tuning   = regexp.MustCompile(`(?i)^\s*(?:SET|PRAGMA)\s+(?:threads|memory_limit|temp_directory|preserve_insertion_order)\b[^;]*;?\s*$`)
 )
 
-// execute follows a query, or the creation of a table from one. Any other
+// runSQL follows a query, or the creation of a table from one. Any other
 // statement may change what later ones mean.
-func execute(c *call) value {
+func runSQL(c *call) value {
 	sql, exact, isText := queryText(c.arg("query"))
 	known, isKnown := c.connection().value.(*catalog)
 	tables := c.visibleFrames()
@@ -176,7 +249,7 @@ func execute(c *call) value {
 		c.expose((&catalog{tables}).frames()...)
 		c.expose(c.connection())
 		c.mutate(&c.connection().cell, unknown{why}, c.at)
-		return c.newFrame(duckdb, unknownShape(why))
+		return c.newRelation(unknownShape(why), tuple{c.connection()})
 	}
 	maps.Copy(tables, known.tables)
 	s := c.query(sql, tables)
@@ -187,12 +260,21 @@ func execute(c *call) value {
 			return col
 		})
 	}
-	result := c.newFrame(duckdb, s)
 	if created != nil {
-		c.store(created[1], result)
+		c.store(created[1], c.newFrame(duckdb, s))
 		return unknown{}
 	}
-	return result
+	return c.newRelation(s, tuple{c.connection()}, (&catalog{tables}).named(sql.text)...)
+}
+
+// named returns the tables whose names are words of a query.
+func (c *catalog) named(sql string) (found []*frame) {
+	for token := range sqltree.Tokens(sql) {
+		if f := c.tables[strings.ToLower(strings.Trim(token.Text(sql), `"'`))]; f != nil {
+			found = append(found, f)
+		}
+	}
+	return found
 }
 
 func isQuery(sql string) bool {

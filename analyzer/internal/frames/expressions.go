@@ -84,7 +84,7 @@ var numberKinds = map[pytree.NumberKind]contract.Kind{pytree.Int: contract.Int64
 func (in *interpreter) sequence(exprs []pytree.Expr, at diag.Location) value {
 	args, known := in.arguments(exprs)
 	if !known {
-		u := lost(at, "the items of this are not known")
+		u := unknown{reason(valuesOf(args), at, "the items of this are not known")}
 		in.escape(u.why, valuesOf(args)...)
 		return u
 	}
@@ -112,22 +112,26 @@ func (in *interpreter) listOf(content value, unordered bool) value {
 
 func (in *interpreter) dictionary(e *pytree.Dict) value {
 	content, known := &entries{}, true
-	var seen tuple
+	var seen, keys tuple
 	for _, item := range e.Items {
 		more := &entries{}
 		if item.Key != nil {
 			more.keys, more.values = tuple{in.eval(item.Key)}, tuple{in.eval(item.Value)}
-		} else if spread, ok := entriesOf(in.eval(item.Value)); ok {
-			more = spread
 		} else {
-			known = false
+			spread := in.eval(item.Value)
+			if content, ok := entriesOf(spread); ok {
+				more = content
+			} else {
+				known, keys = false, append(keys, spread)
+			}
 		}
+		keys = append(keys, more.keys...)
 		for i, key := range more.keys {
 			known, seen = content.put(key, more.values[i]) && known, append(seen, more.values[i])
 		}
 	}
 	if !known {
-		u := lost(in.at(e), "the keys of this are not known")
+		u := unknown{reason(keys, in.at(e), "the keys of this are not known")}
 		in.escape(u.why, seen...)
 		return u
 	}
@@ -135,47 +139,58 @@ func (in *interpreter) dictionary(e *pytree.Dict) value {
 }
 
 // comprehension fills a list or a dictionary as the loops that it stands for would.
+// Of a generator, only the first source is evaluated before it is read.
 func (in *interpreter) comprehension(e *pytree.Comprehension) value {
+	if len(e.Clauses) == 0 {
+		return in.skip(e, "this expression")
+	}
 	var names []string
 	for _, clause := range e.Clauses {
 		pytree.Bindings(&pytree.For{Target: clause.Target}, func(name pytree.Ident) { names = append(names, name.Name) })
 	}
-	at, outer, shadows := in.at(e), in.scope, in.scope.inner(names)
-	for _, name := range names {
-		// The first source is evaluated outside, where the name may mean something else.
-		if c := outer.find(name); c != nil {
-			shadows.variables[name].value = c.value
-		}
-	}
-	in.scope = shadows
-	defer func() { in.scope = outer }()
-	if e.Kind == pytree.DictOf {
+	at, source, own := in.at(e), in.eval(e.Clauses[0].Iter), in.scope.inner(names)
+	loop := func(yield func()) { in.within(own, func() { in.clauses(source, e.Clauses, yield) }) }
+	switch e.Kind {
+	case pytree.Generator:
+		return in.newIterator(func(visit func(value)) {
+			reader := in.scope
+			loop(func() {
+				if item := in.eval(e.Value); !in.dead {
+					in.within(reader, func() { visit(item) })
+				}
+			})
+		})
+	case pytree.DictOf:
 		result := in.newDict(&entries{})
-		in.clauses(e.Clauses, func() { in.change(result, "__setitem__", at, in.argument(e.Key), in.argument(e.Value)) })
+		loop(func() { in.change(result, "__setitem__", at, in.argument(e.Key), in.argument(e.Value)) })
 		return result
 	}
 	result := in.newList(tuple{})
-	in.clauses(e.Clauses, func() { in.change(result, "append", at, in.argument(e.Value)) })
+	loop(func() { in.change(result, "append", at, in.argument(e.Value)) })
 	if e.Kind == pytree.SetOf {
 		return in.listOf(result.value, true)
 	}
 	return result
 }
 
-func (in *interpreter) clauses(clauses []pytree.Clause, yield func()) {
-	if len(clauses) == 0 {
-		yield()
-		return
-	}
+// clauses runs the loops of a comprehension. source is what the first goes over.
+func (in *interpreter) clauses(source value, clauses []pytree.Clause, yield func()) {
 	var filter func(tests []pytree.Expr)
 	filter = func(tests []pytree.Expr) {
-		if len(tests) == 0 {
-			in.clauses(clauses[1:], yield)
-			return
+		switch {
+		case len(tests) > 0:
+			in.branch(in.test(tests[0]), in.at(tests[0]), func() { filter(tests[1:]) }, func() {})
+		case len(clauses) > 1:
+			in.clauses(in.eval(clauses[1].Iter), clauses[1:], yield)
+		default:
+			yield()
 		}
-		in.branch(in.test(tests[0]), in.at(tests[0]), func() { filter(tests[1:]) }, func() {})
 	}
-	in.iterate(clauses[0].Target, clauses[0].Iter, func() { filter(clauses[0].Ifs) }, nil)
+	at := in.at(clauses[0].Iter)
+	in.each(source, at, func(item value) {
+		in.assign(clauses[0].Target, item, at)
+		filter(clauses[0].Ifs)
+	})
 }
 
 func (in *interpreter) choose(test value, at diag.Location, yes, no func() value) value {
@@ -222,7 +237,7 @@ func (in *interpreter) subscript(self value, index argument, at diag.Location) v
 	if _, ok := self.(method); ok {
 		return method{self: self, name: "[]", at: at}
 	}
-	why := reason(self, at, "this subscript is not followed")
+	why := reason(tuple{self, index.value}, at, "this subscript is not followed")
 	in.release(why, self)
 	return unknown{why}
 }

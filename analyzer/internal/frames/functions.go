@@ -43,6 +43,14 @@ func (s *scope) inner(names []string) *scope {
 	return inner
 }
 
+// within runs code in another scope.
+func (in *interpreter) within(s *scope, run func()) {
+	outer := in.scope
+	in.scope = s
+	run()
+	in.scope = outer
+}
+
 // function is a function of the project, or a lambda.
 type function struct {
 	params    []pytree.Param
@@ -52,8 +60,12 @@ type function struct {
 	scope     *scope
 	at        diag.Location
 	generator bool
-	running   bool
+	// running means that a call of it is being followed, and entered that one has been.
+	running, entered bool
 }
+
+// transparent is a decorator that leaves what a function does as it is.
+type transparent struct{}
 
 func (in *interpreter) define(def *pytree.FunctionDef) *function {
 	f := in.newFunction(def.Params, def.Body, def.Name.At.In(in.scope.file))
@@ -99,16 +111,29 @@ func (in *interpreter) withDefaults(f *function) *function {
 	return f
 }
 
-// nested is the value of a def statement. A decorator could turn it into anything.
+// nested is the value of a def statement.
 func (in *interpreter) nested(def *pytree.FunctionDef) value {
-	if len(def.Decorators) > 0 {
-		return in.skipFunction(def, "the decorated function")
-	}
 	f := in.define(def)
 	if f.generator {
 		return in.skipFunction(def, "the generator")
 	}
-	return in.withDefaults(f)
+	f, failed := in.decorate(in.withDefaults(f), def.Decorators)
+	if failed != nil {
+		return in.skipFunction(def, "the decorated function")
+	}
+	return f
+}
+
+// decorate applies decorators, or returns the one that could turn f into anything.
+func (in *interpreter) decorate(f *function, decorators []pytree.Expr) (*function, pytree.Expr) {
+	for _, e := range slices.Backward(decorators) {
+		c := &call{interpreter: in, name: pytree.Dotted(e), at: in.at(e), args: []argument{{value: f, at: in.at(e)}}}
+		var ok bool
+		if f, ok = c.apply(in.eval(e)).(*function); !ok {
+			return nil, e
+		}
+	}
+	return f, nil
 }
 
 func (in *interpreter) skipFunction(def *pytree.FunctionDef, what string) value {
@@ -129,7 +154,7 @@ func (in *interpreter) run(f *function, arguments map[string]value) value {
 	}
 	scope, returns, result, loop, jumps := in.scope, in.returns, in.result, in.loop, in.jumps
 	in.scope, in.returns, in.result, in.loop = f.scope.inner(f.locals), in.fork(f.at), &cell{}, nil
-	in.calls, f.running = in.calls+1, true
+	in.calls, f.running, f.entered = in.calls+1, true, true
 	for _, param := range f.params {
 		v := arguments[param.Name.Name]
 		if v == nil {
@@ -204,23 +229,19 @@ func (in *interpreter) callBack(f *function) {
 }
 
 func (in *interpreter) name(e *pytree.Name) value {
-	c := in.scope.find(e.ID)
-	if c == nil {
-		key := [2]string{in.scope.file, e.ID}
-		if c = in.globals[key]; c == nil {
-			c = &cell{}
-			in.globals[key] = c
-		}
-		if c.value == nil {
-			in.set(c, unknown{}) // for a constant that refers to itself
-			in.set(c, in.symbol(in.Names.Global(in.scope.file, e.ID)))
-		}
+	var v value
+	key := [2]string{in.scope.file, e.ID}
+	if c := in.scope.find(e.ID); c != nil {
+		v = c.value
+	} else if v = in.globals[key]; v == nil {
+		v = in.symbol(in.Names.Global(in.scope.file, e.ID))
+		in.globals[key] = v
 	}
-	if u, ok := c.value.(unknown); c.value == nil || ok && u.why == nil {
+	if u, ok := v.(unknown); v == nil || ok && u.why == nil {
 		return lost(in.at(e), "what %s holds is not known", e.ID)
 	}
-	in.noteVariable(e.At, c.value, false)
-	return c.value
+	in.noteVariable(e.At, v, false)
+	return v
 }
 
 // symbol is the value of a module-level name.
@@ -232,19 +253,36 @@ func (in *interpreter) symbol(s Symbol) value {
 		return module(s.Module)
 	case s.Class != nil:
 		return class{s.File, s.Class}
-	case s.Function == nil && s.Value == nil || in.calls >= maxCalls:
+	case s.Function != nil:
+		return in.atImport(s.File, s.Function, func() value { return in.nested(s.Function) })
+	case s.Value != nil:
+		return in.atImport(s.File, s.Value, func() value { return in.moduleValue(s.Value) })
+	}
+	return unknown{}
+}
+
+// atImport evaluates a module's statement once. It ran before the model did, so no branch takes it back.
+func (in *interpreter) atImport(file string, n pytree.Node, evaluate func() value) value {
+	if in.defined[n] == nil && in.calls < maxCalls {
+		in.defined[n] = unknown{} // for a constant that refers to itself
+		before := in.history
+		in.history, in.calls = history{}, in.calls+1
+		in.within(&scope{file: file}, func() { in.defined[n] = evaluate() })
+		in.history, in.calls = before, in.calls-1
+	}
+	if in.defined[n] == nil {
 		return unknown{}
 	}
-	outer := in.scope
-	in.scope, in.calls = &scope{file: s.File}, in.calls+1
-	defer func() { in.scope, in.calls = outer, in.calls-1 }()
-	if s.Function != nil {
-		return in.nested(s.Function)
-	}
-	v := in.eval(s.Value)
-	if _, shared := v.(*connection); shared {
-		// Other code may have set it up.
-		in.escape(cause(in.at(s.Value), "what other code does with this connection is not followed"), v)
+	return in.defined[n]
+}
+
+func (in *interpreter) moduleValue(e pytree.Expr) value {
+	v := in.eval(e)
+	switch v.(type) {
+	case *connection:
+		in.escape(cause(in.at(e), "what other code does with this connection is not followed"), v)
+	case *iterator:
+		return lost(in.at(e), "what other code leaves of this iterator is not followed")
 	}
 	return v
 }

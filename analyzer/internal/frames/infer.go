@@ -27,8 +27,10 @@ type interpreter struct {
 	Request
 	history
 	findings
-	scope   *scope
-	globals map[[2]string]*cell
+	scope *scope
+	// globals holds the module-level values by file and name, and defined by the node that makes each.
+	globals map[[2]string]value
+	defined map[pytree.Node]value
 	// duck is DuckDB's default connection.
 	duck *connection
 	// returns and loop are where return, break and continue lead.
@@ -59,7 +61,7 @@ func Infer(request Request) (inference facts.Inference) {
 
 func newInterpreter(request Request) *interpreter {
 	return &interpreter{
-		Request: request, scope: &scope{file: request.File}, globals: map[[2]string]*cell{},
+		Request: request, scope: &scope{file: request.File}, globals: map[[2]string]value{}, defined: map[pytree.Node]value{},
 		findings: findings{reads: map[contract.ColumnRef]bool{}, readsAll: map[string]bool{}, vetted: map[*label]bool{}},
 	}
 }
@@ -78,14 +80,13 @@ func (in *interpreter) infer() (inference facts.Inference) {
 	if model.generator {
 		return in.abandon(cause(at, "a generator is not followed"))
 	}
-	arguments := map[string]value{}
-	for _, param := range in.Function.Params {
-		if given, ok := in.Params[param.Name.Name]; ok {
-			arguments[param.Name.Name] = in.parameter(given)
-			in.noteVariable(param.Name.At, arguments[param.Name.Name], false)
-		}
+	result := in.enter(model, in.parameters())
+	if !model.entered {
+		// The editor still wants to know where the body names columns.
+		in.silent, in.dead = true, false
+		in.run(model, in.parameters())
+		return in.abandon(reason(result, at, "this function's decorator does not call it"))
 	}
-	result := in.run(model, arguments)
 	if in.dead {
 		result, in.dead = lost(at, "this function always raises"), false
 	}
@@ -93,6 +94,35 @@ func (in *interpreter) infer() (inference facts.Inference) {
 		return in.abandon(in.broken)
 	}
 	return in.conclude(in.output(result, at))
+}
+
+func (in *interpreter) parameters() map[string]value {
+	arguments := map[string]value{}
+	for _, param := range in.Function.Params {
+		if given, ok := in.Params[param.Name.Name]; ok {
+			arguments[param.Name.Name] = in.parameter(given)
+			in.noteVariable(param.Name.At, arguments[param.Name.Name], false)
+		}
+	}
+	return arguments
+}
+
+// enter calls the model as the run does: through its decorators, and by keyword.
+func (in *interpreter) enter(model *function, arguments map[string]value) value {
+	callee, failed := in.decorate(model, in.Decorators)
+	if failed != nil {
+		return lost(in.at(failed), "what this decorator does to the model is not followed")
+	}
+	if callee == model {
+		return in.run(model, arguments)
+	}
+	c := &call{interpreter: in, name: in.Function.Name.Name, at: model.at}
+	for _, param := range in.Function.Params {
+		if name := param.Name.Name; arguments[name] != nil {
+			c.args = append(c.args, argument{name: name, key: text(name), value: arguments[name], at: model.at})
+		}
+	}
+	return c.invoke(callee)
 }
 
 func (in *interpreter) abandon(why *facts.Cause) facts.Inference {
@@ -171,14 +201,41 @@ func lost(at diag.Location, format string, args ...any) unknown {
 
 // reason says why v is of no use: its own reason if it has one, as that came first.
 func reason(v value, at diag.Location, format string, args ...any) *facts.Cause {
-	switch object := v.(type) {
-	case *list:
-		v = object.value
-	case *dict:
-		v = object.value
-	}
-	if u, ok := v.(unknown); ok && u.why != nil {
-		return u.why
+	if why := firstCause(v, 0); why != nil {
+		return why
 	}
 	return cause(at, format, args...)
+}
+
+// firstCause says why v, or something that it holds, is not known. It may return nil.
+func firstCause(v value, depth int) *facts.Cause {
+	const deepest = 4 // a list may hold itself
+	var inner tuple
+	switch v := v.(type) {
+	case unknown:
+		return v.why
+	case *frame:
+		if s := v.shape(); s.open {
+			return s.why
+		}
+	case *list:
+		inner = tuple{v.value}
+	case *dict:
+		inner = tuple{v.value}
+	case *iterator:
+		inner = tuple{v.value}
+	case *entryView:
+		inner = tuple{v.of}
+	case *entries:
+		inner = v.values
+	case tuple:
+		inner = v
+	}
+	const most = 100 // a message is not worth a long search
+	for i := 0; i < min(len(inner), most) && depth < deepest; i++ {
+		if why := firstCause(inner[i], depth+1); why != nil {
+			return why
+		}
+	}
+	return nil
 }

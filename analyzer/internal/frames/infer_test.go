@@ -98,6 +98,28 @@ func TestFaultSuggestsAndFixes(t *testing.T) {
 	}
 }
 
+func TestDecoratedModel(t *testing.T) {
+	const decorators = `
+def renaming(f):
+    def wrapper(people, **others):
+        return f(people=people.rename({"name": "who"}), **others).with_columns(mark=True)
+    return wrapper
+def listed(f):
+    registry.add(f)
+    return f
+`
+	for decorator, want := range map[string]string{
+		"renaming": "who:String mark:Bool", "listed": `... !"who"`, "library.retry(3)": "... @library.retry(3)",
+	} {
+		files := map[string]string{"model.py": imports + decorators + "@" + decorator + "\ndef model(orders, people):\n    return people.select(\"who\")\n"}
+		request := requestFor(t, files, PolarsFrame, shop...)
+		request.Detail = true
+		if e := (example{t, files, newInterpreter(request).infer()}); e.outcome() != want || len(e.Scopes) == 0 {
+			t.Errorf("@%s: got %s with %d scopes, want %s", decorator, e.outcome(), len(e.Scopes), want)
+		}
+	}
+}
+
 func TestOpenInputHasNoFaults(t *testing.T) {
 	e := follow(t, "polars", `return orders.select("id", x=pl.col("other").is_null())`, func(r *Request) {
 		param := r.Params["orders"]

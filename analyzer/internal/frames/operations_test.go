@@ -76,12 +76,15 @@ func TestOperations(t *testing.T) {
 			for _, form := range expand(macros.Replace(line)) {
 				kind, body, _ := strings.Cut(form, ": ")
 				body = strings.Replace(body, "$pd", map[string]string{"arrow": "t, u = t.to_pandas(), u.to_pandas(); "}[kind], 1)
-				tr := newTrial(t, kind, body, testInputs)
+				tr := newTrial(t, kind, "", body, testInputs)
 				trials, byLine[line] = append(trials, tr), append(byLine[line], tr)
 			}
 		}
 	}
 	runAll(t, trials, testInputs)
+	if oldPandas > 0 {
+		return // older libraries lack some operations
+	}
 	for line, forms := range byLine {
 		if !slices.ContainsFunc(forms, func(tr *trial) bool { return tr.ran() && len(tr.inference.Output.Columns) > 0 }) {
 			t.Errorf("no form both runs and is followed: %s\n\t%s %+v", line, forms[0].runs[0].Error, forms[0].inference.Lost)

@@ -188,7 +188,7 @@ func (in *interpreter) decide(op string, left, right value) (holds, known bool) 
 
 func isNone(left, right value) (holds, known bool) {
 	switch left := left.(type) {
-	case constant, *frame, *series, *expr, *list, *dict, tuple, *function:
+	case constant, *frame, *series, *expr, *list, *dict, *entryView, *iterator, tuple, *function:
 		return absent(left), absent(right)
 	case scalar:
 		return false, absent(right) && left.Nulls == facts.NeverNull

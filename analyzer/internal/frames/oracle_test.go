@@ -2,11 +2,13 @@ package frames
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -41,16 +43,20 @@ type realColumn struct {
 
 var kindNames = map[string]Kind{"arrow": ArrowTable, "reader": ArrowReader, "polars": PolarsFrame, "lazy": PolarsLazy, "pandas": PandasFrame}
 
-func newTrial(t *testing.T, kind, body string, inputs []input) *trial {
+// oldPandas is the major version of pandas in an environment of older libraries, and otherwise zero.
+var oldPandas, _ = strconv.Atoi(os.Getenv("LAKEPACT_TEST_PANDAS"))
+
+// newTrial makes a model of a body. above is written before its def.
+func newTrial(t *testing.T, kind, above, body string, inputs []input) *trial {
 	t.Helper()
 	var params []string
 	for _, in := range inputs {
 		params = append(params, in.name)
 	}
-	source := fmt.Sprintf("%sdef model(%s, n, word):\n    %s\n", imports, strings.Join(params, ", "), strings.ReplaceAll(body, "\n", "\n    "))
-	tr := &trial{Source: source, Kind: kind, body: body}
+	source := fmt.Sprintf("%sdef model(%s, n, word):\n    %s\n", imports+above, strings.Join(params, ", "), strings.ReplaceAll(body, "\n", "\n    "))
+	tr := &trial{Source: source, Kind: kind, body: above + body}
 	request := requestFor(t, map[string]string{"model.py": source}, kindNames[kind], inputs...)
-	request.SQL = bindOnDuckDB(t)
+	request.SQL, request.Pandas = bindOnDuckDB(t), cmp.Or(oldPandas, 3)
 	in := newInterpreter(request)
 	in.used = func(row string) { tr.rows = append(tr.rows, row) }
 	tr.inference = in.infer()

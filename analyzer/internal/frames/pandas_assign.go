@@ -75,6 +75,8 @@ func locSetItem(c *call) value {
 		col = choice(pandasCommon(old, given), c.aligned(mask, s.rows), given, old, c.at)
 		col.backing = old.backing
 	}
+	c.overwriteColumns(c.frame().memory, func(other string) bool { return other == name.text },
+		cause(c.at, "before pandas 3, this also changes the views of its frame"), []*cell{&c.frame().cell})
 	return c.become(c.withValues(s, name, col, c.bound["value"]))
 }
 

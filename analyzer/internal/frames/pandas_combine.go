@@ -1,6 +1,7 @@
 package frames
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/lakepact/lakepact/contract"
@@ -16,21 +17,66 @@ type grouping struct {
 	asIndex bool
 	// drops means that some rows may be in no group, and sparse that some groups may have no rows.
 	drops, sparse bool
-	// chosen are the columns to aggregate, and one means that it is a series.
-	chosen []*column
-	one    bool
+	// chosen are the columns to aggregate. narrowed means that the code named them, and one that it is a series.
+	chosen        []*column
+	narrowed, one bool
+	// seen is its frame as it was when all this was worked out.
+	seen *shape
 }
 
 func init() {
 	define("pandas.GroupBy", map[string]operation{
 		"__getitem__ __getattr__": {"key", chooseColumns},
-		"agg aggregate":           {"func **", pandasAgg},
-		"sum mean median std var min max first last count nunique": {"", func(c *call) value { return c.aggregateAll(text(c.name)) }},
-		"size":                          {"", groupSize},
-		"transform":                     {"func", transform},
-		"cumcount":                      {"", func(c *call) value { return c.perGroup(typed(contract.Of(contract.Int64)).column) }},
-		"cumsum cummax shift diff rank": {"periods * method ascending", groupWindow},
+		"agg aggregate":           {"func **", onGroups(pandasAgg)},
+		"sum mean median std var min max first last count nunique": {"", onGroups(func(c *call) value { return c.aggregateAll(text(c.name)) })},
+		"size":                          {"", onGroups(groupSize)},
+		"transform":                     {"func", onGroups(transform)},
+		"cumcount":                      {"", onGroups(func(c *call) value { return c.perGroup(typed(contract.Of(contract.Int64)).column) })},
+		"cumsum cummax shift diff rank": {"periods * method ascending", onGroups(groupWindow)},
 	})
+}
+
+// onGroups is the row of a method of a groupby, which is applied to the grouping as it may be by now.
+func onGroups(run func(*call) value) func(*call) value {
+	return func(c *call) value {
+		self, g := c.self, c.regrouped()
+		c.self = view{"pandas.GroupBy", c.like(g.seen), g}
+		result := run(c)
+		c.self = self
+		return result
+	}
+}
+
+// regrouped is the receiver's grouping after what was done to its frame since. A
+// groupby holds the frame itself, and keeps parts of it once it has used them.
+func (c *call) regrouped() *grouping {
+	g, now := *c.grouping(), c.shape()
+	then := g.seen
+	if now == then {
+		return &g
+	}
+	why := cmp.Or(now.why, cause(c.at, "this frame was changed after its groupby() was made"))
+	stale := func(col *column) bool {
+		i, k := then.position(col.Name), now.position(col.Name)
+		return i >= 0 && (k < 0 || then.columns[i] != now.columns[k])
+	}
+	since := func(col *column) *column {
+		if stale(col) {
+			return c.stored(col.blurred(why), col.At)
+		}
+		return col
+	}
+	if slices.ContainsFunc(g.keys, stale) {
+		g.drops, g.sparse = true, true
+	}
+	g.keys, g.chosen, g.seen = mapColumns(g.keys, since), mapColumns(g.chosen, since), then.each(since)
+	if now.open || !slices.Equal(now.names(), then.names()) {
+		g.seen = g.seen.opened(why)
+	}
+	if now.rows != then.rows {
+		g.seen.rows = &rows{}
+	}
+	return &g
 }
 
 func (c *call) grouping() *grouping { return c.self.(view).detail.(*grouping) }
@@ -47,7 +93,7 @@ func pandasGroupBy(c *call) value {
 		return nil
 	}
 	keys, _ := c.lookupAll(s.levels(), c.arg("by"))
-	g := &grouping{asIndex: asIndex, chosen: s.without(namesOf(keys)...).columns}
+	g := &grouping{asIndex: asIndex, chosen: s.without(namesOf(keys)...).columns, seen: s}
 	for i, key := range keys {
 		// A key of unknown type may be categorical.
 		g.sparse = g.sparse || !key.Type.Known()
@@ -58,11 +104,11 @@ func pandasGroupBy(c *call) value {
 		}
 		g.keys = append(g.keys, c.stored(key.detached(), names[i].at))
 	}
-	return view{"pandas.GroupBy", c.like(s), g}
+	return view{"pandas.GroupBy", c.self, g}
 }
 
 func chooseColumns(c *call) value {
-	g, key := *c.grouping(), c.arg("key")
+	g, key := c.regrouped(), c.arg("key")
 	name, one := asText(key)
 	if c.name == "__getattr__" && !c.shape().has(name.text) {
 		return nil
@@ -72,8 +118,10 @@ func chooseColumns(c *call) value {
 	if !ok {
 		return nil
 	}
-	g.chosen, g.one = chosen, one
-	return view{"pandas.GroupBy", c.like(c.shape().only().holding(c.shape().columns)), &g}
+	seen := c.shape().clone()
+	seen.rows = g.seen.rows
+	g.chosen, g.narrowed, g.one, g.seen = chosen, true, one, seen
+	return view{"pandas.GroupBy", c.frame(), g}
 }
 
 // reduce aggregates one column with a function that may be a name.
@@ -119,7 +167,7 @@ func (c *call) groupedSeries(result *column) value {
 
 func (c *call) aggregateAll(function value) value {
 	g := c.grouping()
-	if _, ok := asText(function); !ok || c.shape().open {
+	if _, ok := asText(function); !ok || c.shape().open && !g.narrowed {
 		return nil
 	}
 	results := mapColumns(g.chosen, func(col *column) *column {

@@ -48,7 +48,7 @@ func init() {
 		"drop_duplicates":    {"subset * keep inplace ignore_index", inPlace(pandasRowsBy("subset"))},
 		"nlargest nsmallest": {"n columns keep", inPlace(pandasRowsBy("columns"))},
 		"sort_index":         {"* ascending inplace ignore_index", inPlace(func(c *call) *shape { return c.shape().subset() })},
-		"head tail":          {"n", someRows},
+		"head tail":          {"n", func(c *call) value { return c.asView(someRows(c)) }},
 		"sample":             {"n frac * random_state", someRows},
 
 		"merge":   {"right " + mergeParams, func(c *call) value { return c.merge(c.self) }},
@@ -172,19 +172,27 @@ func pandasAttribute(c *call) value {
 	if !c.shape().has(name.text) || frameProperties[name.text] || slices.Contains(reckless, name.text) {
 		return nil
 	}
-	return c.seriesOf(c.shape(), name)
+	return c.asView(c.seriesOf(c.shape(), name))
 }
 
 func pandasItem(c *call) value {
 	key := c.bound["key"]
 	if name, ok := asText(key.value); ok {
-		return c.seriesOf(c.shape(), name)
+		return c.asView(c.seriesOf(c.shape(), name))
 	}
 	if _, isList := key.value.(*list); isList {
 		c.noteScope(key.at, c.shape())
 		return c.like(c.pick(c.shape(), key))
 	}
-	return c.like(c.masked(c.shape(), key))
+	return c.pickedBy(key.value, c.like(c.masked(c.shape(), key)))
+}
+
+// pickedBy is the result of picking rows by a key. A mask copies them, and a slice does not.
+func (c *call) pickedBy(key, result value) value {
+	if _, isSlice := key.(*bounds); isSlice {
+		return c.asView(result)
+	}
+	return result
 }
 
 // masked is the rows of s that a boolean series or a slice picks.
@@ -210,11 +218,11 @@ func locItem(c *call) value {
 	key := c.bound["key"]
 	parts, isPair := key.value.(tuple)
 	if !isPair || len(parts) != 2 {
-		return c.like(c.masked(c.shape(), key))
+		return c.pickedBy(key.value, c.like(c.masked(c.shape(), key)))
 	}
 	s := c.masked(c.shape(), argument{value: parts[0], at: key.at})
 	if name, ok := asText(parts[1]); ok && s != nil {
-		return c.seriesOf(s, name)
+		return c.pickedBy(parts[0], c.seriesOf(s, name))
 	}
 	if _, isList := parts[1].(*list); !isList || s == nil {
 		return nil
@@ -270,6 +278,9 @@ func pandasAstype(c *call) value {
 }
 
 func pandasFillFrame(c *call) *shape {
+	if c.is("inplace", true, false) {
+		c.overwrite(c.self, cause(c.at, "before pandas 3, this also changes the views of its frame"))
+	}
 	return c.perColumn(c.arg("value"), false, func(col *column, fill value) *column {
 		if col.Nulls == facts.NeverNull && !mayHoldNaN(col) {
 			return col

@@ -88,7 +88,11 @@ func (c *call) aligned(v value, to *rows) *column {
 	if kind := col.Type.Kind; !col.weak || kind.IsTimestamp() || kind == contract.Unsupported {
 		col = col.withType(contract.Type{}, cause(c.at, "the type that pandas gives this value is not known"))
 	}
-	col.backing = numpyBacked
+	if _, isLiteral := v.(constant); isLiteral || col.backing == numpyBacked || asScalar(v).Nulls == facts.NeverNull {
+		col.backing = numpyBacked
+	} else {
+		col.backing = scalarOrNA
+	}
 	return col
 }
 

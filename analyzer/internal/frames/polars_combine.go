@@ -8,7 +8,7 @@ import (
 )
 
 func polarsGroupBy(c *call) value {
-	return view{"polars.GroupBy", c.like(c.shape()), c.outputs()}
+	return view{"polars.GroupBy", c.self, c.outputs()}
 }
 
 // aggregate gives the keys of a grouping, then outputs. What is not one value becomes a list.
@@ -170,5 +170,5 @@ func groupByTime(c *call) value {
 	starts := c.deferred(polars, []*expr{reference(polars, name)}, func(at site, all []*column) *column {
 		return rule{gives: same, nulls: strict}.apply(at, all[0])
 	})
-	return view{"polars.GroupBy", c.like(c.shape()), append(c.outputs(), output{argument{at: name.at}, starts})}
+	return view{"polars.GroupBy", c.self, append(c.outputs(), output{argument{at: name.at}, starts})}
 }

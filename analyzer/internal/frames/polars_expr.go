@@ -42,7 +42,7 @@ func init() {
 		"over":       {"*rest partition_by order_by descending nulls_last", over},
 		"filter":     {"*rest", polarsFilterExpr},
 		"sort_by":    {"*rest by descending nulls_last maintain_order", polarsSortBy},
-		"replace":    {"old new", func(c *call) value { return c.polarsRule(rule{}) }},
+		"replace":    {"old new", func(c *call) value { return c.polarsRule(rule{params: "old new"}) }},
 		"replace_strict map_elements map_batches": {"*rest return_dtype **", polarsMapped},
 
 		"str.to_date":     {"format * strict exact", parsed(func(*call) contract.Type { return contract.Of(contract.Date32) })},
@@ -69,16 +69,36 @@ func (c *call) mapExpr(f func(site, *column) *column) value {
 	return c.deferred(polars, []*expr{c.expr()}, func(at site, all []*column) *column { return f(at, settled(all[0])) })
 }
 
-// polarsRule applies r. Any argument that is not a constant is an operand too.
+var (
+	// counting are the parameters that take a number, so that a string names a column.
+	counting = setOf(strings.Fields("base index k length n offset"))
+	// optional are those for which a null means that none is given.
+	optional = setOf(strings.Fields("characters limit min_samples seed"))
+)
+
+// polarsRule applies r. An argument is an operand too, unless it is a constant that gives no null.
 func (c *call) polarsRule(r rule) value {
-	operands := []*expr{c.expr()}
-	for _, arg := range c.args {
-		if _, isConstant := arg.value.(constant); !isConstant && c.name != "unary-" {
-			operands = append(operands, c.operand(polars, arg.value))
+	operands, tolerant := []*expr{c.expr()}, false
+	for _, name := range strings.Fields(r.params) {
+		v := c.arg(name)
+		_, isConstant := v.(constant)
+		_, isText := asText(v)
+		isOptional := optional[name] || name == "length" && c.name == "slice"
+		switch {
+		case v == nil || absent(v) && isOptional:
+		case counting[name] && (isText || !isConstant):
+			operands = append(operands, c.columnOrValue(v))
+		case absent(v) || !isConstant:
+			operands = append(operands, c.operand(polars, v))
 		}
+		tolerant = tolerant || !absent(v) && (isOptional || name == "value")
 	}
 	return c.deferred(polars, operands, func(at site, all []*column) *column {
 		all[0] = settled(all[0])
+		r := r
+		if tolerant && r.nulls == strict && slices.ContainsFunc(all[1:], func(col *column) bool { return col.Nulls != facts.NeverNull }) {
+			r.nulls = clean
+		}
 		return r.apply(at, all...)
 	})
 }
@@ -159,7 +179,7 @@ func polarsNot(c *call) value {
 func polarsIsIn(c *call) value {
 	options, known := members(c.arg("other"))
 	if !known {
-		return c.polarsRule(rule{gives: givesBool})
+		return c.polarsRule(rule{gives: givesBool, params: "other"})
 	}
 	return c.mapExpr(func(_ site, col *column) *column {
 		result := membership(col, options)
@@ -265,14 +285,22 @@ func polarsClip(c *call) value {
 
 func polarsShift(c *call) value {
 	if absent(c.arg("fill_value")) {
-		return c.polarsRule(rule{gives: same, nulls: needsNeighbour, reach: window, picks: true})
+		return c.polarsRule(rule{gives: same, nulls: needsNeighbour, reach: window, picks: true, params: "n"})
 	}
-	return c.deferred(polars, []*expr{c.expr(), c.operand(polars, c.arg("fill_value"))}, func(_ site, all []*column) *column {
-		t := supertype(all...)
+	operands := []*expr{c.expr(), c.operand(polars, c.arg("fill_value"))}
+	if _, isInt := asInt(c.arg("n")); !isInt && c.arg("n") != nil {
+		operands = append(operands, c.columnOrValue(c.arg("n")))
+	}
+	return c.deferred(polars, operands, func(at site, all []*column) *column {
+		t := supertype(all[:2]...)
 		if !t.Equal(all[0].Type) || all[0].weak {
 			t = contract.Type{}
 		}
-		return mixture(t, all...)
+		result := mixture(t, all[:2]...)
+		if len(all) > 2 && all[2].Nulls != facts.NeverNull {
+			return fallible.apply(at, result, nil)
+		}
+		return result
 	})
 }
 

@@ -45,7 +45,8 @@ var polarsRules = map[string]rule{
 
 	"str.to_lowercase str.to_uppercase str.to_titlecase str.reverse": {gives: givesString, nulls: strict},
 	"str.strip_chars str.strip_chars_start str.strip_chars_end":      {gives: givesString, nulls: strict, params: "characters"},
-	"str.strip_prefix str.strip_suffix str.head str.tail str.zfill":  {gives: givesString, nulls: strict, params: "n"},
+	"str.strip_prefix str.strip_suffix":                              {gives: givesString, nulls: strict, params: "affix"},
+	"str.head str.tail str.zfill":                                    {gives: givesString, nulls: strict, params: "n"},
 	"str.pad_start str.pad_end":                                      {gives: givesString, nulls: strict, params: "length fill_char"},
 	"str.slice":                                                      {gives: givesString, nulls: strict, params: "offset length"},
 	"str.replace str.replace_all":                                    {gives: givesString, nulls: strict, params: "pattern value * literal n"},

@@ -63,7 +63,7 @@ func (p project) Import(_ string, _ int, module string) Symbol {
 
 func (p project) Member(module, name string) Symbol { return p.Global(module, name) }
 
-const imports = `import datetime, decimal, logging, textwrap, typing
+const imports = `import datetime, decimal, functools, logging, textwrap, typing
 import duckdb, numpy as np, pandas as pd, polars as pl, polars.selectors as cs, pyarrow as pa, pyarrow.compute as pc
 `
 
@@ -120,7 +120,7 @@ func requestFor(t testing.TB, files map[string]string, kind Kind, inputs ...inpu
 	}}
 	for _, s := range names["model.py"].Body {
 		if def, ok := s.(*pytree.FunctionDef); ok {
-			request.Function = def
+			request.Function, request.Decorators = def, def.Decorators
 		}
 	}
 	if request.Function == nil {

@@ -30,6 +30,7 @@ func init() {
 		"float":     {"of", convertScalar(contract.Float64)},
 	})
 	define("logging", map[string]operation{"getLogger": {"name", func(*call) value { return bystander }}})
+	define("functools", map[string]operation{"wraps": {"wrapped", func(*call) value { return transparent{} }}})
 	define("typing", map[string]operation{"cast": {"typ val", func(c *call) value { return c.arg("val") }}})
 	define("datetime", map[string]operation{
 		"date date.today date.fromisoformat": {"*rest year month day", givesScalar(contract.Of(contract.Date32))},
@@ -59,9 +60,9 @@ func init() {
 		"__getitem__": {"key", entry(nil)},
 		"get":         {"key default", entry(none)},
 		"__setitem__": {"key value", setEntry},
-		"keys":        {"", walkEntries(func(key, _ value) value { return key })},
-		"values":      {"", walkEntries(func(_, v value) value { return v })},
-		"items":       {"", walkEntries(func(key, v value) value { return tuple{key, v} })},
+		"keys":        {"", viewEntries(func(key, _ value) value { return key })},
+		"values":      {"", viewEntries(func(_, v value) value { return v })},
+		"items":       {"", viewEntries(func(key, v value) value { return tuple{key, v} })},
 	})
 }
 
@@ -122,38 +123,6 @@ func count(c *call) value {
 		all = append(all, integer(n))
 	}
 	return all
-}
-
-func enumerate(c *call) value {
-	all, ok := items(c.arg("of"))
-	start, given := asInt(c.arg("start"))
-	if !ok || !given && c.arg("start") != nil {
-		return nil
-	}
-	pairs := make(tuple, len(all))
-	for i, item := range all {
-		pairs[i] = tuple{integer(start + i), item}
-	}
-	return pairs
-}
-
-func zip(c *call) value {
-	var rows tuple
-	for k, arg := range c.rest {
-		all, ok := items(arg.value)
-		if !ok {
-			return nil
-		}
-		if k == 0 {
-			rows = make(tuple, len(all))
-		}
-		rows = rows[:min(len(rows), len(all))]
-		for i := range rows {
-			row, _ := rows[i].(tuple)
-			rows[i] = append(row, all[i])
-		}
-	}
-	return rows
 }
 
 func toDict(c *call) value {
@@ -370,18 +339,4 @@ func setEntry(c *call) value {
 	}
 	c.mutate(&c.self.(*dict).cell, content, c.at)
 	return none
-}
-
-func walkEntries(pick func(key, v value) value) func(*call) value {
-	return func(c *call) value {
-		content, ok := entriesOf(c.self)
-		if !ok {
-			return nil
-		}
-		all := make(tuple, len(content.keys))
-		for i, key := range content.keys {
-			all[i] = pick(key, content.values[i])
-		}
-		return all
-	}
 }

@@ -33,7 +33,13 @@ var grammars = map[string]grammar{
 			pl.when(<test>).then(<value>).otherwise(${<value> <literal>})
 			pl.when(<test>).then(${<value> <literal>})
 			pl.${coalesce max_horizontal sum_horizontal}(<value>, <value>)
-			pl.col(<str>).str.len_chars()`,
+			<value>.${shift(<number>) shift(<number>,fill_value=0) diff(<number>) log(<number>) clip(<number>,2) fill_nan(<number>)}
+			<text>.str.${len_chars() count_matches(<piece>)}`,
+		"number": `${1 n None <int> pl.col(<int>)}`,
+		"piece":  `${"1" word None <str> pl.col(<str>)}`,
+		"text": `pl.col(<str>)
+			<text>.str.${strip_chars strip_prefix strip_suffix}(<piece>)
+			<text>.str.${head(<number>) zfill(<number>) slice(<number>,<number>) replace("1",<piece>)}`,
 		"reduced": `<value>.${sum mean min max first last count std median}()
 			<value>.filter(<test>).${sum max}()
 			pl.len()`,
@@ -41,10 +47,11 @@ var grammars = map[string]grammar{
 			(<value> <compare> <value>)
 			pl.col(<any>).${is_null is_not_null}()
 			pl.col(<str>).is_in(["1", "2"])
+			<text>.str.${starts_with ends_with contains}(<piece>)
 			(<test> ${& |} <test>)
 			(~<test>)`,
 		"step": `t = t.with_columns(<value>.alias(${<new> <any>}))
-			t = t.with_columns(<value>)
+			t = t.with_columns(${<value> <text>})
 			t = t.with_columns(<test>.alias(<new>), pl.col(<any>).alias("c"))
 			t = t.filter(<test>)
 			t = t.filter(<test>, <test>)
@@ -54,6 +61,8 @@ var grammars = map[string]grammar{
 			t = t.join(t, on=<any>, how="${inner left full}", coalesce=${True False})
 			t = t.${drop(<any>) drop_nulls(<any>) rename(dict([(<any>,<new>)])) sort(<any>) unique(<any>) head(0) fill_null(0)}
 			t = pl.concat([t, ${u t.filter(<test>)}], how="diagonal_relaxed")`,
+		"chosen": `t.select(names)`,
+		"held":   `g = t.group_by(<any>)\n<step>\nt = g.agg(c=<reduced>)`,
 	},
 	"arrow": {
 		"value": `t[<num>]
@@ -79,6 +88,17 @@ var grammars = map[string]grammar{
 			t = t.${drop_columns(<any>) select([<num>,<str>]) drop_null() slice(1) sort_by(<any>)}
 			t = ${pl.from_arrow(t).to_arrow() pa.concat_tables([t,t]) pa.Table.from_pandas(t.to_pandas())}
 			t = duckdb.sql('SELECT *, coalesce(<num>, 0) AS <new> FROM t WHERE <num> > 1').to_arrow_table()`,
+		"chosen": `t.select(list(names))`,
+		"held": `db = ${duckdb.connect() duckdb}\nheld = db.${sql execute}(<query>)\n<write>\nt = held.to_arrow_table()
+			db = duckdb.connect()\ndb.execute('CREATE TABLE kept AS SELECT s FROM u')\nheld = db.sql("FROM kept")\n<write>\nt = ${held db.sql("FROM\tkept")}.to_arrow_table()
+			df = t.to_pandas()\ndb = duckdb.connect()\ndb.register("kept", df)\nheld = db.sql("FROM ${kept df}")\ndf[${<new> <any>}] = None\nt = ${held db.sql("FROM\tkept")}.to_arrow_table()`,
+		"query": `'SELECT <any> AS c FROM t'
+			'SELECT <str> AS s FROM t'`,
+		"write": `db.${sql execute}(<query>)${.fetchall() .fetchone() .df()}
+			db.sql("SELECT NULL AS s")${.limit(1) .select("s")}.insert_into("kept")
+			db.execute('CREATE OR REPLACE TABLE kept AS SELECT <any> AS s FROM t')
+			db.table("kept").insert([None])
+			<step>`,
 	},
 	"pandas": {
 		"value": `t[<num>]
@@ -86,7 +106,7 @@ var grammars = map[string]grammar{
 			(<value> <op> ${<value> <literal> <value>.max() <value>.mean()})
 			<value>.${fillna(<literal>) abs() shift() cumsum() round() astype(float) ffill() clip(0,2) diff()}
 			<value>.where(<test>, ${<value> <literal>})
-			t.groupby(<any>)[<num>].transform("${sum max mean count}")`,
+			t.groupby(<any>)[<num>].${transform("sum") transform("max") transform("mean") transform("count") cumsum() cummax() shift() cumcount()}`,
 		"test": `(t[<num>] <compare> <literal>)
 			(<value> <compare> <value>)
 			t[<any>].${isna notna}()
@@ -105,19 +125,40 @@ var grammars = map[string]grammar{
 			t = t.merge(u, ${on="k" on="s" left_on=<int>,right_on="j"}, how="${inner left right outer}")
 			t = t.${drop(columns=<any>) dropna(subset=<any>) sort_values(<any>) reset_index(drop=True) set_index(<any>) reset_index() head(0) fillna(dict([(<num>,0)]))}
 			t.dropna(inplace=True)
+			t[<num>] ${/= += *=} <literal>
+			t = t[<any>].value_counts().reset_index()
 			t = pd.concat([t, u], ignore_index=True)`,
+		"chosen": `t[list(names)]`,
+		"held": `g = t.groupby(<any>${, ,as_index=False})\n<change>\nt = g${.agg(c=(<num>,"sum")) .max() [<num>].max().reset_index()}
+			g = t.groupby(<any>)${[<num>] [[<num>]]}\n<change>\nt = g.max().reset_index()
+			g = t.groupby(<any>)\nt["late"] = <value>\nt[<new>] = g["late"].transform("max")
+			held = t[<num>]\n<change>\nt[<new>] = held
+			t = t.copy()\nheld = t[<num>]\nheld${/=2 +=0.5 [held.notna()]=None .fillna(0,inplace=True)}
+			t = t.copy()\nheld = t${.head() [:2] .loc[:]}\nheld.loc[held.index == 0, <any>] = None
+			t = t.copy()\nheld = t${.head() [:2] .loc[:]}\n<change>\nt = held`,
+		"change": `t[${<new> <num>}] = <value>
+			t[<num>] ${/= +=} <literal>
+			t.loc[<test>, <any>] = None
+			t.${dropna( fillna(0, sort_values(<any>, drop(columns=<any>,}inplace=True)`,
 	},
 }
 
 var (
 	everywhere = grammar{
 		"op": "${+ - * / //}", "compare": "${== != < <= > >=}", "literal": "${0 1 2 -1 1.5}",
-		"statement": strings.Repeat("<step>\n", 12) + `if ${n>1 n>2 len(u)}:\n    <step>
+		"statement": strings.Repeat("<step>\n", 14) + strings.Repeat("<held>\n", 5) + `if ${n>1 n>2 len(u)}:\n    <step>
 			if n > 2:\n    <step>\nelse:\n    <step>
 			try:\n    <step>\n    <step>\nexcept Exception:\n    pass
 			for _ in range(${2 n}):\n    <step>
-			def change(t):\n    <step>\n    return t\nt = change(t)`,
+			def change(t):\n    <step>\n    return t\nt = change(t)
+			def change():\n    nonlocal t\n    try:\n        <step>\n        return\n    finally:\n        <step>\nchange()
+			for _ in range(${2 n}):\n    try:\n        ${break continue pass}\n    finally:\n        <step>
+			<names>\n${pass list(names) print(names) "k"in(names)}\nt = <chosen>
+			<names>\n<step>\nsource${[<any>]=1 .pop(<any>,1) .get(1)}\nt = <chosen>`,
+		"names":     `source = {<any>: 1}; names = ${source.keys() source (c\tfor\tc\tin\tlist(source)) (c\tfor\tc,_\tin\tzip(list(source),[1,2]))}`,
+		"decorator": `def around(f):\n    @functools.wraps(f)\n    def wrapper(t, u, **others):\n        <step>\n        t = f(t, u, **others)\n        <step>\n        return t\n    return wrapper\n@around\n`,
 	}
+	escapes     = strings.NewReplacer(`\n`, "\n", `\t`, " ")
 	nonterminal = regexp.MustCompile(`<[a-z]+>`)
 )
 
@@ -140,7 +181,7 @@ func (w *writer) expand(text string, depth int) string {
 		if lines[0] == "" {
 			return strconv.Quote(w.column(name))
 		}
-		if depth > 3 {
+		if depth > 4 {
 			lines = lines[:1]
 		}
 		return w.expand(strings.TrimSpace(lines[w.IntN(len(lines))]), depth+1)
@@ -167,7 +208,7 @@ func (w *writer) column(kind string) string {
 
 func TestRandomPipelines(t *testing.T) {
 	t.Parallel()
-	count, seed := 200, uint64(1)
+	count, seed := 300, uint64(1)
 	if thorough {
 		count = 3000
 		seed, _ = strconv.ParseUint(os.Getenv("LAKEPACT_TEST_THOROUGH"), 10, 64)
@@ -179,10 +220,13 @@ func TestRandomPipelines(t *testing.T) {
 	for i := range trials {
 		start := starts[i%len(starts)]
 		w := &writer{Rand: rand.New(rand.NewPCG(seed, uint64(i))), grammar: grammars[start[1]], table: randomInputs[0].table()}
-		body := start[2]
+		above, body := "", start[2]
+		if body == "" && w.IntN(10) == 0 {
+			above = escapes.Replace(w.expand("<decorator>", 0))
+		}
 		for range 1 + w.IntN(4) {
-			body += strings.ReplaceAll(w.expand("<statement>", 0), `\n`, "\n") + "\n"
-			trials[i] = newTrial(t, start[0], body+"return t", randomInputs)
+			body += escapes.Replace(w.expand("<statement>", 0)) + "\n"
+			trials[i] = newTrial(t, start[0], above, body+"return t", randomInputs)
 			w.table = trials[i].inference.Output
 		}
 	}

@@ -10,6 +10,10 @@ import (
 type Request struct {
 	File     string
 	Function *pytree.FunctionDef
+	// Decorators are those of Function that are not Lakepact's, which may change what it does.
+	Decorators []pytree.Expr
+	// Pandas is the oldest major version of pandas for which the claims must hold. Zero means 2.
+	Pandas int
 	// Params holds what the run passes, by parameter name. Any other parameter is unknown.
 	Params map[string]Param
 	Names  Resolver

@@ -33,6 +33,10 @@ var (
 type frame struct {
 	cell
 	library library
+	// memory is what a pandas frame may share with others. It is nil until it does.
+	memory *memory
+	// connections are those that a DuckDB relation may belong to.
+	connections tuple
 }
 
 // series is a column object. Its cell holds a *column.
@@ -42,6 +46,8 @@ type series struct {
 	rows    *rows
 	// owner is the pandas frame that it was taken from.
 	owner *frame
+	// origins are the columns whose memory it may share.
+	origins []origin
 	// index holds the keys of a pandas aggregate.
 	index []*column
 	// items is the tuple that an Arrow array was made of, or nil.
@@ -144,6 +150,9 @@ func (c *call) frame() *frame {
 func (c *call) like(s *shape) value {
 	if s == nil {
 		return nil
+	}
+	if self := c.frame(); self.library == duckdb {
+		return c.newRelation(s, self.connections, self)
 	}
 	return c.newFrame(c.frame().library, s)
 }

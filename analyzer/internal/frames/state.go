@@ -14,6 +14,8 @@ type cell struct {
 	value value
 	// peers are objects that may be this one, because branches met.
 	peers []*cell
+	// readers are the DuckDB relations that read this object when they are used.
+	readers []*cell
 }
 
 type change struct {
@@ -123,7 +125,7 @@ func (in *interpreter) meet(j *junction) {
 
 func isContent(v value) bool {
 	switch v.(type) {
-	case *shape, *column, tuple, *entries, *catalog:
+	case *shape, *column, tuple, *entries, *catalog, *producer:
 		return true
 	}
 	return false
@@ -175,12 +177,14 @@ func (in *interpreter) eitherOfKind(a, b value, at diag.Location) value {
 		if b, ok := b.(*frame); ok && a.library == b.library {
 			merged := in.newFrame(a.library, in.eitherShape(a.shape(), b.shape(), at))
 			merged.mayBe(&a.cell, &b.cell)
+			merged.connections = slices.Concat(a.connections, b.connections)
 			return merged
 		}
 	case *series:
 		if b, ok := b.(*series); ok && a.library == b.library && a.rows == b.rows {
 			merged := in.newSeries(a.library, eitherColumn(a.column(), b.column()), a.rows)
 			merged.mayBe(&a.cell, &b.cell)
+			merged.origins = slices.Concat(a.origins, b.origins)
 			return merged
 		}
 	case *expr:
@@ -211,19 +215,28 @@ func (c *cell) mayBe(others ...*cell) {
 	}
 }
 
-// mutate changes an object in place, and forgets any other that may be the same one.
+// mutate changes an object in place, and forgets any other that may be the same one or reads it.
 func (in *interpreter) mutate(c *cell, content value, at diag.Location) {
 	in.set(c, content)
 	seen := map[*cell]bool{c: true}
-	for queue := slices.Clone(c.peers); len(queue) > 0; queue = queue[1:] {
-		if peer := queue[0]; !seen[peer] {
-			in.step(1)
-			seen[peer], queue = true, append(queue, peer.peers...)
-			if s, ok := peer.value.(*shape); ok {
+	forget := func(others []*cell, message string) (forgotten []*cell) {
+		for _, other := range others {
+			if in.step(1); seen[other] {
+				continue
+			}
+			if s, ok := other.value.(*shape); ok {
 				in.readShape(s)
 			}
-			in.set(peer, lost(at, "this may change it under another name"))
+			seen[other], forgotten = true, append(forgotten, other)
+			if _, already := other.value.(unknown); !already {
+				in.set(other, lost(at, "%s", message))
+			}
 		}
+		return forgotten
+	}
+	for queue := []*cell{c}; len(queue) > 0; queue = queue[1:] {
+		queue = append(queue, forget(queue[0].peers, "this may change it under another name")...)
+		queue = append(queue, forget(queue[0].readers, "this may change what an earlier query reads")...)
 	}
 }
 
@@ -255,6 +268,10 @@ func (in *interpreter) open(v value, why *facts.Cause) (*cell, []value) {
 		if v.library == polars || v.library == pandas {
 			return &v.cell, nil
 		}
+		if why != nil {
+			// A relation can write to its database.
+			return nil, append(tuple{v.value}, v.connections...)
+		}
 		return nil, []value{v.value}
 	case *series:
 		if v.library != arrow {
@@ -265,7 +282,12 @@ func (in *interpreter) open(v value, why *facts.Cause) (*cell, []value) {
 	case *dict:
 		return &v.cell, nil
 	case *connection:
-		return &v.cell, nil
+		return &v.cell, []value{v.result.value}
+	case *iterator:
+		in.surrender(v, why)
+	case *entryView:
+		all, _ := v.members()
+		return nil, all
 	case *shape:
 		in.probed = true
 		in.flush(v)

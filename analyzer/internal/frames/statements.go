@@ -132,12 +132,13 @@ func (in *interpreter) change(self value, name string, at diag.Location, args ..
 	if _, ok := c.try(); !ok {
 		why := cause(at, "this change in place is not followed")
 		in.escape(why, self)
-		in.spoil(self, why)
+		in.overwrite(self, why)
 		in.escape(why, c.values()...)
 	}
 }
 
 func (in *interpreter) unpack(targets []pytree.Expr, v value, at diag.Location) {
+	v = in.drain(v, at)
 	parts, ok := items(v)
 	for _, target := range targets {
 		_, starred := target.(*pytree.Starred)
@@ -164,8 +165,14 @@ func (in *interpreter) augment(s *pytree.AugAssign) {
 	}
 	result := in.binary(s.Op, old, operand.value, at)
 	// The operator may work in place, which other names for the object would see.
-	in.escape(cause(at, "this change in place is not followed"), old)
-	in.assign(s.Target, result, at)
+	why := cause(at, "this change in place is not followed")
+	in.escape(why, old)
+	// A frame that the result is stored in needs no more than that.
+	var stored []*cell
+	for _, write := range in.record(func() { in.assign(s.Target, result, at) }) {
+		stored = append(stored, write.cell)
+	}
+	in.overwrite(old, why, stored...)
 }
 
 func (in *interpreter) delete(targets []pytree.Expr) {

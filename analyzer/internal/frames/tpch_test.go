@@ -30,7 +30,7 @@ func TestTPCHInPolars(t *testing.T) {
 	}
 	var trials []*trial
 	for body := range strings.SplitSeq(strings.ReplaceAll(string(text), "\r", ""), "\n\n") {
-		trials = append(trials, newTrial(t, "lazy", body, tpchInputs))
+		trials = append(trials, newTrial(t, "lazy", "", body, tpchInputs))
 	}
 	runAll(t, trials, tpchInputs)
 	columns, typed := 0, 0

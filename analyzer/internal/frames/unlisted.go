@@ -9,10 +9,8 @@ import (
 
 // why explains that the call is not followed, unless something before it already was not.
 func (c *call) why() *facts.Cause {
-	for _, v := range append(c.values(), c.self) {
-		if why := reason(v, c.at, ""); why.Message != "" {
-			return why
-		}
+	if why := firstCause(append(c.values(), c.self), 0); why != nil {
+		return why
 	}
 	if _, listed := operations[c.row()]; listed {
 		return cause(c.at, "this form of %s is not followed", strings.Replace(c.title(), "this", "the operation", 1))
@@ -24,6 +22,7 @@ func (c *call) why() *facts.Cause {
 func (c *call) unfollowed(callee value) value {
 	why := cause(c.at, "%s is not followed", c.title())
 	c.escape(why, append(c.values(), c.self)...)
+	c.overwriteSeries(why)
 	if u, ok := callee.(unknown); ok && u.why != nil && !strings.HasPrefix(u.why.Message, "what ") {
 		return u
 	}
@@ -47,10 +46,14 @@ func (c *call) unlisted() value {
 		}
 		c.silent = true
 	}
+	if name, ok := strings.CutPrefix(c.name, "duckdb."); ok && c.self == nil {
+		return c.unlistedOfDuckDB(name)
+	}
 	if c.changesInPlace() {
 		u := unknown{c.why()}
 		c.escape(u.why, append(c.values(), c.self)...)
-		c.spoil(c.self, u.why)
+		c.overwrite(c.self, u.why)
+		c.overwriteSeries(u.why)
 		return u
 	}
 	owner, why := ownerOf(c.self), c.why()
@@ -88,7 +91,9 @@ var (
 		"polars.Frame": strings.Fields(`cast explode fill_nan fill_null filter hstack interpolate join join_asof join_where pivot rename
 			select sort sql to_dummies transpose unique unnest unpivot upsample vstack with_columns`),
 		"pyarrow.Table": strings.Fields("add_column append_column cast drop drop_columns filter flatten join rename_columns select set_column take"),
-		"pandas.Frame":  strings.Fields("astype drop dropna explode ffill fillna join melt merge reindex rename replace reset_index sort_values"),
+		"duckdb.Relation": strings.Fields(`aggregate cross distinct drop except_ filter head intersect join limit order project rename
+			select set_alias sort union union_by_name unique with_columns`),
+		"pandas.Frame": strings.Fields("astype drop dropna explode ffill fillna join melt merge reindex rename replace reset_index sort_values"),
 	}
 )
 
@@ -133,6 +138,9 @@ func (c *call) changesInPlace() bool {
 		unbound := strings.Contains(c.name, ".DataFrame.") && len(framesIn(c.values())) > 0
 		return !careful[library] || unbound || slices.Contains(reckless, c.name)
 	case *frame, *series:
+		if ownerOf(self) == frameOwners[duckdb] && slices.Contains(writing, c.name) {
+			return true
+		}
 		return c.opaque || slices.Contains(reckless, c.name) || strings.HasPrefix(c.name, "__")
 	case view:
 		return slices.Contains(reckless, c.name)
@@ -142,14 +150,4 @@ func (c *call) changesInPlace() bool {
 		return false
 	}
 	return true
-}
-
-// spoil forgets the frame that a pandas series came from, which older pandas changes with it.
-func (in *interpreter) spoil(v value, why *facts.Cause) {
-	if m, ok := v.(method); ok {
-		v = m.self
-	}
-	if s, ok := v.(*series); ok && s.owner != nil {
-		in.mutate(&s.owner.cell, s.owner.shape().blurred(why), why.At)
-	}
 }

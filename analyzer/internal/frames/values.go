@@ -121,6 +121,8 @@ func members(v value) (tuple, bool) {
 		if e, ok := v.value.(*entries); ok {
 			return e.keys, true
 		}
+	case *entryView:
+		return v.members()
 	case view:
 		if names, ok := v.detail.(tuple); ok {
 			return names, true
@@ -199,7 +201,7 @@ func truth(v value) (yes, known bool) {
 			return f != 0, err == nil
 		}
 		return v.text != "" && (v.kind == contract.String || v.text != "0" && v.text != "false"), true
-	case tuple, *list, *dict:
+	case tuple, *list, *dict, *entryView:
 		all, ok := members(v)
 		return len(all) > 0, ok
 	}

@@ -140,7 +140,7 @@ def main() -> None:
             elif case["kind"] == "reader":
                 frames = [t.to_reader() for t in tables]
             try:
-                result = to_arrow(names["model"](*frames, 2, "1"), None).read_all()
+                result = to_arrow(names["model"](*frames, n=2, word="1"), None).read_all()
                 runs.append({"data": variant, "columns": describe(result)})
             except (Exception, pl.exceptions.PanicException) as error:
                 runs.append({"data": variant, "error": f"{type(error).__name__}: {error}"[:200]})
