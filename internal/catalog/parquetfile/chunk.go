@@ -39,7 +39,7 @@ type encoder struct {
 var encoders = sync.Pool{New: func() any {
 	// The options are constants, so this cannot fail.
 	compressor, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
-		zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true), zstd.WithWindowSize(1<<19), zstd.WithAllLitEntropyCompression(true))
+		zstd.WithEncoderCRC(true), zstd.WithZeroFrames(true), zstd.WithWindowSize(1<<19), zstd.WithAllLitEntropyCompression(true))
 	return &encoder{zstd: compressor, words: map[string]uint16{}}
 }}
 

@@ -93,8 +93,8 @@ func (w *Writer) WriteGroup(group []Rows) error {
 		if err := c.describe(record.NextColumnChunk(), w.size); err != nil {
 			return err
 		}
-		pages = append(pages, c.pages)
-		w.size += int64(len(c.pages))
+		pages = append(pages, c.pages, []byte{endOfChunk})
+		w.size += int64(len(c.pages)) + 1
 		w.totals[i].size += int64(len(c.pages))
 		w.totals[i].nullRows += int64(c.nullRows)
 		w.totals[i].widen(&w.schema.leaves[i], c.bounds)
@@ -141,7 +141,8 @@ func (w *Writer) Close() (Metrics, error) {
 	if _, err := footer.WriteTo(&encoded, nil); err != nil {
 		return Metrics{}, err
 	}
-	tail := append(binary.LittleEndian.AppendUint32(encoded.Bytes(), uint32(encoded.Len())), magic...)
+	tail := append(footerChecksum(encoded.Bytes()), encoded.Bytes()...)
+	tail = append(binary.LittleEndian.AppendUint32(tail, uint32(encoded.Len())), magic...)
 	w.size += int64(len(tail))
 	_, err = w.out.Write(append(opening, tail...))
 	return w.metrics(), err

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lakepact/lakepact/internal/catalog/icetable"
+	"github.com/lakepact/lakepact/internal/catalog/parquetfile"
 )
 
 // file is a data or delete file on this machine.
@@ -54,6 +55,9 @@ func (f *file) readFooter() (err error) {
 			err = fmt.Errorf("%v", fault)
 		}
 	}()
+	if err := parquetfile.CheckFooter(f.path); err != nil {
+		return err
+	}
 	reader, err := parquetreader.OpenParquetFile(f.path, false)
 	if err != nil {
 		return err

@@ -15,6 +15,7 @@ extern void *duckdb_data_chunk_to_arrow(void *options, void *chunk, void *array)
 import "C"
 
 import (
+	"strings"
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -44,7 +45,7 @@ func (r *result) start(statement mapping.PreparedStatement) error {
 	}
 	r.handle = new(mapping.Result)
 	if mapping.ExecutePending(pending, r.handle) == mapping.StateError {
-		return duck.ErrorOf(mapping.ResultError(r.handle))
+		return runError(mapping.ResultError(r.handle))
 	}
 	r.options = C.duckdb_result_get_arrow_options(unsafe.Pointer(r.handle))
 	return r.describe()
@@ -73,7 +74,7 @@ func (r *result) next() (arrow.RecordBatch, error) {
 	chunk := mapping.FetchChunk(*r.handle)
 	if chunk.Ptr == nil {
 		if message := mapping.ResultError(r.handle); message != "" {
-			return nil, duck.ErrorOf(message)
+			return nil, runError(message)
 		}
 		return nil, nil
 	}
@@ -83,6 +84,15 @@ func (r *result) next() (arrow.RecordBatch, error) {
 		return nil, err
 	}
 	return cdata.ImportCRecordBatchWithSchema(&exported, r.schema)
+}
+
+// runError explains DuckDB's words for a page that fails its checksum, which name the file.
+func runError(message string) error {
+	err := duck.ErrorOf(message)
+	if strings.Contains(err.Message, "ZSTD Decompression failure") {
+		err.Message += "; the file is damaged, so restore it from a backup, or replace its table"
+	}
+	return err
 }
 
 func (r *result) close() {
