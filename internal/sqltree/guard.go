@@ -88,14 +88,13 @@ func isFilePath(name string) bool {
 
 func isVolatile(function string, arguments int) bool {
 	switch function {
-	case "random", "setseed", "uuid", "uuidv4", "uuidv7", "gen_random_uuid", "nextval", "currval", "setval",
-		"now", "today", "ago", "get_current_time", "get_current_timestamp", "transaction_timestamp", "txid_current",
-		"pg_conf_load_time", "pg_postmaster_start_time", "reservoir_quantile":
+	case "now", "today", "ago", "get_current_time", "get_current_timestamp", "transaction_timestamp", "txid_current",
+		"pg_conf_load_time", "pg_postmaster_start_time":
 		return true
 	case "age":
 		return arguments < 2
 	}
-	return strings.HasPrefix(function, "current_")
+	return isRandom(function) || strings.HasPrefix(function, "current_")
 }
 
 // isClock reports whether a bare word reads the time, unless a column has its name.

@@ -20,6 +20,9 @@ type Engine interface {
 
 // Delegate is Write for an engine that writes the data files itself. The request names the produced columns.
 func Delegate(ctx context.Context, w *icetable.Warehouse, request Request, engine Engine) (Result, error) {
+	if err := request.fixFilter(); err != nil {
+		return Result{}, err
+	}
 	kept, err := keptRows(ctx, &request, nil)
 	if err != nil {
 		return Result{}, err

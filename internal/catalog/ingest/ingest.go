@@ -29,6 +29,15 @@ type Request struct {
 	Annotate func(contract.Contract) contract.Contract
 }
 
+// fixFilter makes the filter name one set of rows, since an overwrite and any later replay each apply it.
+func (r *Request) fixFilter() error {
+	if r.Filter.ByChance() {
+		return fmt.Errorf("the overwrite filter %s picks rows by chance, so the new rows cannot be held to it; filter on the columns alone", r.Filter.SQL)
+	}
+	r.Filter = r.Filter.AtOneTime()
+	return nil
+}
+
 // Result is a version that no commit names yet.
 type Result struct {
 	Table *icetable.Table
@@ -56,6 +65,9 @@ func Files(ctx context.Context, w *icetable.Warehouse, request Request, patterns
 // Write validates and writes rows. Violations are a *runtimecheck.Failure. After
 // any error, no file is left.
 func Write(ctx context.Context, w *icetable.Warehouse, request Request, rows array.RecordReader) (Result, error) {
+	if err := request.fixFilter(); err != nil {
+		return Result{}, err
+	}
 	kept, err := keptRows(ctx, &request, rows)
 	if err != nil {
 		return Result{}, err

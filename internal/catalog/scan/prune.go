@@ -20,9 +20,10 @@ const pruneFrom = 8
 // prune drops the files whose partition values alone fail a filter, so that they
 // are never opened or fetched. DuckDB evaluates the filter on one row for each
 // file, in which any other column is an error; if it meets one, all files stay,
-// and it skips row groups by their footers instead.
+// and it skips row groups by their footers instead. A filter that goes by
+// chance is for the rows alone, as it would otherwise drop whole files too.
 func (p Part) prune(ctx context.Context, filter Filter) Part {
-	if len(p.data) < pruneFrom || strings.TrimSpace(filter.SQL) == "" {
+	if len(p.data) < pruneFrom || strings.TrimSpace(filter.SQL) == "" || filter.ByChance() {
 		return p
 	}
 	fileColumn, known := uniqueName(), false

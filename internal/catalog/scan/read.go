@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/iceberg-go"
@@ -15,6 +16,7 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog/icetable"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/duck/stream"
+	"github.com/lakepact/lakepact/internal/sqltree"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
 
@@ -22,7 +24,20 @@ import (
 type Filter struct {
 	SQL    string           `json:"sql"`
 	Params []duck.Parameter `json:"parameters,omitempty"`
+	// Now, if set, is the time that the condition sees.
+	Now time.Time `json:"now,omitzero"`
 }
+
+// AtOneTime returns a filter that takes the same rows however often, and however late, it reads the clock.
+func (f Filter) AtOneTime() Filter {
+	if f.Now.IsZero() && sqltree.VolatilityOf(f.SQL) != sqltree.Steady {
+		f.Now = time.Now().UTC()
+	}
+	return f
+}
+
+// ByChance reports whether the filter may take a row once, and leave it the next time.
+func (f Filter) ByChance() bool { return sqltree.VolatilityOf(f.SQL) == sqltree.ByChance }
 
 // condition ends in a new line, in case the filter ends in a comment.
 func (f Filter) condition() string {
@@ -33,7 +48,10 @@ func (f Filter) condition() string {
 }
 
 // Not takes the rows that f does not, among them those for which f is null.
-func (f Filter) Not() Filter { return Filter{SQL: f.condition() + " IS NOT TRUE", Params: f.Params} }
+func (f Filter) Not() Filter {
+	f.SQL = f.condition() + " IS NOT TRUE"
+	return f
+}
 
 // Read returns a version's rows that pass a filter. Nil columns means all.
 func Read(ctx context.Context, t *icetable.Table, columns []string, filter Filter) (array.RecordReader, error) {
@@ -63,7 +81,7 @@ func (p Part) Read(ctx context.Context, columns []string, filter Filter) (array.
 		}
 		selected[i], wanted[i] = fmt.Sprint("#", at+1), all[at]
 	}
-	rows, err := p.prune(ctx, filter).run(ctx, "", strings.Join(selected, ", "), filter, "")
+	rows, err := p.selectPassing(ctx, strings.Join(selected, ", "), filter)
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +107,11 @@ func nullable(columns []contract.Column) []contract.Column {
 	return columns
 }
 
+func (p Part) selectPassing(ctx context.Context, selected string, filter Filter) (*stream.Rows, error) {
+	filter = filter.AtOneTime()
+	return p.prune(ctx, filter).run(ctx, "", selected, filter, "")
+}
+
 func (p Part) run(ctx context.Context, fileColumn, selected string, filter Filter, clauses string) (*stream.Rows, error) {
 	source, err := p.source(ctx, fileColumn)
 	if err != nil {
@@ -100,7 +123,7 @@ func (p Part) run(ctx context.Context, fileColumn, selected string, filter Filte
 func selectFrom(ctx context.Context, source stream.Source, selected string, filter Filter, clauses string) (*stream.Rows, error) {
 	return stream.Run(ctx, stream.Query{
 		SQL:    "SELECT " + selected + " FROM rows WHERE " + filter.condition() + " " + clauses,
-		Params: filter.Params, Views: []stream.View{{Name: "rows", Source: source}},
+		Params: filter.Params, Now: filter.Now, Views: []stream.View{{Name: "rows", Source: source}},
 	})
 }
 
@@ -109,7 +132,7 @@ func uniqueName() string { return "file_" + rand.Text() }
 
 // Count returns how many rows pass a filter.
 func (p Part) Count(ctx context.Context, filter Filter) (int64, error) {
-	rows, err := p.prune(ctx, filter).run(ctx, "", "count(*)", filter, "")
+	rows, err := p.selectPassing(ctx, "count(*)", filter)
 	if err != nil {
 		return 0, err
 	}

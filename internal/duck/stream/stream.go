@@ -28,6 +28,8 @@ type Query struct {
 	// Namespace is where the query's bare table names are looked up.
 	Namespace string
 	Views     []View
+	// Now, if set, is the time that the query sees.
+	Now time.Time
 	// TempDir is where DuckDB spills. It defaults to the system's.
 	TempDir string
 	// Reshape, if set, gets the query's columns and returns the expressions to
@@ -95,7 +97,11 @@ func (r *Rows) open(q Query) (err error) {
 		}
 	}
 	schema := schemaName(q.Namespace)
-	return r.conn.Exec("CREATE SCHEMA IF NOT EXISTS " + schema + "; USE " + schema + "; SET lock_configuration = true")
+	setup := "CREATE SCHEMA IF NOT EXISTS " + schema + "; USE " + schema + "; "
+	if !q.Now.IsZero() {
+		setup += stopClock(q.Now)
+	}
+	return r.conn.Exec(setup + "SET lock_configuration = true")
 }
 
 func (r *Rows) prepare(q Query) (err error) {
