@@ -5,9 +5,9 @@ import (
 	"math"
 	"math/big"
 	"strconv"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/arrow-go/v18/arrow/decimal256"
@@ -258,12 +258,20 @@ func (e exact) float(scale int) (float64, bool) {
 	return f, ok && back.Cmp(value) == 0
 }
 
-// infinities finds the extreme values with which a SQL engine writes an infinite date or timestamp.
-func infinities(values arrow.Array) []int {
-	switch values.(type) {
-	case *array.Date32:
+// firstMicro is the first midnight, in the year 290,309 BC, that DuckDB can write as a date.
+const firstMicro = -9223372022400000000
+
+// unreadableTimes finds the cast values that would not read back as they are: the
+// extremes with which DuckDB writes infinity, and what it cannot read at all.
+func unreadableTimes(values arrow.Array, kind contract.Kind) []int {
+	switch kind {
+	case contract.Date32:
 		return outsideInts(valuesOf[int32](values), -math.MaxInt32+1, math.MaxInt32-1)
-	case *array.Timestamp:
+	case contract.Time:
+		return outsideInts(valuesOf[int64](values), 0, (24 * time.Hour).Microseconds())
+	case contract.TimestampMicro, contract.TimestampMicroUTC:
+		return outsideInts(valuesOf[int64](values), firstMicro, math.MaxInt64-1)
+	case contract.TimestampNano, contract.TimestampNanoUTC:
 		return outsideInts(valuesOf[int64](values), -math.MaxInt64+1, math.MaxInt64-1)
 	}
 	return nil

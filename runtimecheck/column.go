@@ -23,9 +23,7 @@ type checker struct {
 	tests  []test // one for each of Values
 	parts  []*checker
 	// wanted is false where nobody uses the cast values, which then need not be made.
-	wanted bool
-	// sql is set where the extreme dates and timestamps mean infinity.
-	sql        bool
+	wanted     bool
 	dictionary dictionaryMemo
 }
 
@@ -38,13 +36,13 @@ type hit struct {
 	index  int
 }
 
-func newChecker(f *rules.Field, wanted, sql bool) *checker {
-	c := &checker{Field: f, target: arrowType(f.To.Type), wanted: wanted || len(f.Values) > 0 || f.To.Type.Kind == contract.Map, sql: sql}
+func newChecker(f *rules.Field, wanted bool) *checker {
+	c := &checker{Field: f, target: arrowType(f.To.Type), wanted: wanted || len(f.Values) > 0 || f.To.Type.Kind == contract.Map}
 	for _, rule := range f.Values {
 		c.tests = append(c.tests, newTest(rule.Constraint, f.To.Type))
 	}
 	for _, part := range f.Fields {
-		c.parts = append(c.parts, newChecker(part, c.wanted, sql))
+		c.parts = append(c.parts, newChecker(part, c.wanted))
 	}
 	return c
 }
@@ -107,8 +105,8 @@ func (c *checker) checkScalars(a *arena, values arrow.Array) (arrow.Array, []hit
 	}
 	cast := conversion{arena: a, values: values, from: c.From, to: c.To.Type, target: c.target}
 	out, err := cast.run(c.Verdict == contract.Checked)
-	if c.sql {
-		cast.misfits = append(cast.misfits, infinities(values)...)
+	if err == nil {
+		cast.misfits = append(cast.misfits, unreadableTimes(out, c.To.Type.Kind)...)
 		slices.Sort(cast.misfits)
 	}
 	return out, appendHits(nil, c.Misfit, values, slices.Compact(cast.misfits)), err

@@ -52,7 +52,7 @@ func comparison(from, to contract.Type) (*checker, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newChecker(field, true, false), nil
+	return newChecker(field, true), nil
 }
 
 // columns returns the table's columns that the key is made from.

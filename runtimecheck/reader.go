@@ -32,8 +32,7 @@ type Options struct {
 
 	// Produced describes the batches' columns, by position, as a SQL engine sees
 	// them. It decides names and casts in place of the Arrow schema, which may
-	// carry a UUID as text or a 128-bit integer as a decimal. The engine's
-	// infinite dates and timestamps are then violations.
+	// carry a UUID as text or a 128-bit integer as a decimal.
 	Produced []contract.Column
 
 	// Existing opens these columns of the rows that stay in the table, so that

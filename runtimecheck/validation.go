@@ -66,7 +66,7 @@ func newValidation(c contract.Contract, schema *arrow.Schema, opts Options, deli
 		}
 	}
 	for _, f := range plan.Columns {
-		v.checkers = append(v.checkers, newChecker(f, deliver && !v.failed || keyed[f], opts.Produced != nil))
+		v.checkers = append(v.checkers, newChecker(f, deliver && !v.failed || keyed[f]))
 	}
 	return v, nil
 }
