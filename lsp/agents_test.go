@@ -122,6 +122,22 @@ func TestLosingTheBranchIsReportedAndMended(t *testing.T) {
 	e.AwaitRules("tipped.sql", "unknown-column")
 }
 
+func TestLosingTheCatalogIsNoticed(t *testing.T) {
+	t.Parallel()
+	e, env := branched(t)
+	e.Call("lakepact/setRef", object{"ref": "main"}, nil)
+	e.AwaitRules("tipped.sql", "unknown-column")
+	folder := filepath.Join(env.Dir, ".lakepact")
+	if err := os.Rename(folder, folder+"-away"); err != nil {
+		t.Fatal(err)
+	}
+	e.AwaitRules("tipped.sql", "no-catalog")
+	if err := os.Rename(folder+"-away", folder); err != nil {
+		t.Fatal(err)
+	}
+	e.AwaitRules("tipped.sql", "unknown-column")
+}
+
 func TestShowLineage(t *testing.T) {
 	t.Parallel()
 	e := start(t, small(sound))

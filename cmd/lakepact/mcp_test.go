@@ -83,4 +83,13 @@ func TestAgentGoesFromAnErrorToARunOnItsBranch(t *testing.T) {
 	if out, err := lakepact("tables").Output(); err != nil || strings.Contains(string(out), "report") {
 		t.Errorf("main has %q, %v", out, err)
 	}
+
+	// The server goes by a catalog that is made anew.
+	if err := os.RemoveAll(filepath.Join(dir, ".lakepact")); err != nil {
+		t.Fatal(err)
+	}
+	if out, err := lakepact("import", "anew", "orders.csv").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	call("query", object{"sql": "SELECT sum(total) AS total FROM anew", "ref": "main"}, false, `"total":6.5`)
 }

@@ -28,6 +28,10 @@ func (e Env) openCatalog(ctx context.Context, create bool) (*lake, error) {
 	if err != nil {
 		return nil, err
 	}
+	return openCatalogAt(ctx, place, create)
+}
+
+func openCatalogAt(ctx context.Context, place workspace.Place, create bool) (_ *lake, err error) {
 	l := &lake{Place: place, release: func() {}}
 	// A new catalog would have no other ref, so none is made for a command that is bound to fail.
 	l.Catalog, err = place.OpenCatalog(ctx, create && place.Ref == catalog.Main)

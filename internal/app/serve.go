@@ -10,8 +10,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/lakepact/lakepact/internal/catalog/rest"
-	"github.com/lakepact/lakepact/internal/catalog/scan"
 	"github.com/lakepact/lakepact/internal/loopback"
 )
 
@@ -47,15 +45,13 @@ func (e Env) Serve(ctx context.Context, request ServeRequest) error {
 	if err != nil {
 		return err
 	}
-	defer l.Close()
+	served := e.follow(l, request)
+	defer served.close()
 	if _, err := l.Catalog.Resolve(ctx, l.Place.Ref); err != nil {
 		return err
 	}
 	server := &http.Server{
-		Handler: rest.New(rest.Lake{Catalog: l.Catalog, Warehouse: l.Warehouse, State: scan.State, Warnings: e.Log}, rest.Options{
-			Warehouse: l.Warehouse, DefaultRef: l.Place.Ref, ReadToken: request.ReadToken, WriteToken: request.WriteToken,
-			Config: l.Warehouse.ClientSettings(), Log: e.Log,
-		}),
+		Handler:           served,
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: 3 * time.Minute, IdleTimeout: 2 * time.Minute,
 		MaxHeaderBytes: 64 << 10, ErrorLog: log.New(e.Log, "", 0),
 	}

@@ -7,10 +7,13 @@ package catalog
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -48,7 +51,10 @@ type Catalog struct {
 
 	db *store.DB
 	// folder is empty on PostgreSQL.
-	folder    string
+	folder string
+	// path names the database as it was asked for, and file is what lay there. Both are unset on PostgreSQL.
+	path      string
+	file      fs.FileInfo
 	warehouse Warehouse
 	settings  map[string]string
 	nodes     *lru.Cache[string, []byte]
@@ -67,6 +73,8 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 		c.db, err = store.OpenPostgres(ctx, options.Location, options.Untrusted, seed)
 	} else if c.folder, err = localFolder(options.Location); err == nil {
 		c.db, err = store.OpenFolder(ctx, c.folder, seed)
+		c.path = filepath.Join(strings.TrimPrefix(options.Location, fileScheme), store.File)
+		c.file, _ = os.Stat(c.path) // If it has gone already, it counts as replaced.
 	}
 	if err != nil {
 		return nil, err
@@ -84,6 +92,22 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 
 // Close releases the catalog's connections.
 func (c *Catalog) Close() error { return c.db.Close() }
+
+// Replaced reports whether the location may no longer hold the catalog that was opened, as
+// after it is deleted, made anew or restored. A process that lives on must then open it again.
+func (c *Catalog) Replaced(ctx context.Context) bool {
+	if c.path != "" {
+		// SQLite goes on reading a file that has been deleted.
+		present, err := os.Stat(c.path)
+		if err != nil || !os.SameFile(c.file, present) {
+			return true
+		}
+	}
+	ids, err := fetch(ctx, c, func(s *session) ([]string, error) {
+		return s.Query("SELECT value FROM settings WHERE name = 'id'").Texts(), nil
+	})
+	return ctx.Err() == nil && (err != nil || !slices.Equal(ids, []string{c.settings["id"]}))
+}
 
 // Location says where the catalog is, without any password.
 func (c *Catalog) Location() string { return c.db.Name }

@@ -125,6 +125,32 @@ type catalogs struct {
 	mu      sync.Mutex
 	open    map[string]*catalog.Catalog
 	foreign map[string]*foreign.Catalog
+	// replaced has the last catalog that each location lost, which earlier workspaces may still be reading.
+	replaced map[string]*catalog.Catalog
+}
+
+// dropReplaced forgets the catalogs that are no longer at their locations, so that get opens what is.
+func (c *catalogs) dropReplaced(ctx context.Context) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for location, opened := range c.open {
+		if !opened.Replaced(ctx) {
+			continue
+		}
+		if older := c.replaced[location]; older != nil {
+			_ = older.Close()
+		}
+		c.replaced[location] = opened
+		delete(c.open, location)
+	}
+}
+
+// isCurrent reports whether a shelf reads a catalog that has not been dropped, or none.
+func (c *catalogs) isCurrent(s shelf, place Place) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	own, isOwn := s.(*catalogShelf)
+	return !isOwn || own.catalog == c.open[place.Catalog]
 }
 
 func (c *catalogs) get(ctx context.Context, place Place) (*catalog.Catalog, error) {
@@ -146,10 +172,14 @@ func (c *catalogs) close() {
 	for _, opened := range c.open {
 		_ = opened.Close() // it was only read
 	}
+	for _, opened := range c.replaced {
+		_ = opened.Close()
+	}
 	for _, opened := range c.foreign {
 		opened.Close()
 	}
 	clear(c.open)
+	clear(c.replaced)
 	clear(c.foreign)
 }
 

@@ -42,7 +42,9 @@ type Workspace struct {
 // Open loads and checks the projects in these absolute folders.
 func Open(ctx context.Context, roots []string, options Options) (*Workspace, error) {
 	options.Catalog = resolve(options.Dir, options.Catalog)
-	w := &Workspace{options: options, engine: duck.NewBinder(), catalogs: &catalogs{open: map[string]*catalog.Catalog{}, foreign: map[string]*foreign.Catalog{}}}
+	w := &Workspace{options: options, engine: duck.NewBinder(), catalogs: &catalogs{
+		open: map[string]*catalog.Catalog{}, replaced: map[string]*catalog.Catalog{}, foreign: map[string]*foreign.Catalog{},
+	}}
 	if options.Isolated {
 		w.engine = duck.NewIsolated()
 	}
@@ -109,16 +111,19 @@ func (w *Workspace) Edit(ctx context.Context, changes map[string]*string) (*Work
 
 // Reload reads every project from the disk again.
 func (w *Workspace) Reload(ctx context.Context) (*Workspace, error) {
+	w.catalogs.dropReplaced(ctx)
 	return w.change(ctx, func(p *Project) (*Project, error) { return w.load(ctx, p.Root, p.chosenRef, p.cache) })
 }
 
 // Refresh returns the receiver unless a ref has moved, another has been checked
-// out, or a lock file or a files: entry has changed.
+// out, a catalog has been replaced, or a lock file or a files: entry has changed.
 func (w *Workspace) Refresh(ctx context.Context) (*Workspace, error) {
+	w.catalogs.dropReplaced(ctx)
 	return w.change(ctx, func(p *Project) (*Project, error) {
 		place := newPlace(p.Root, p.Snapshot.Project(), w.options.Catalog, p.chosenRef)
 		commit, err := w.commitAt(ctx, place)
-		if err != nil || place == p.Place && commit == p.Commit && p.stamp == p.stampOfSources(p.Snapshot.Project())+w.foreignStamp(place) {
+		sameRef := place == p.Place && commit == p.Commit && w.catalogs.isCurrent(p.sources.shelf, place)
+		if err != nil || sameRef && p.stamp == p.stampOfSources(p.Snapshot.Project())+w.foreignStamp(place) {
 			return p, err
 		}
 		return w.reconnect(ctx, p, p.chosenRef)

@@ -1,0 +1,30 @@
+package catalog
+
+import (
+	"net/url"
+	"os"
+	"testing"
+
+	"github.com/lakepact/lakepact/internal/catalog/store"
+)
+
+func TestCatalogKnowsWhenItIsReplaced(t *testing.T) {
+	l := newLake(t)
+	l.another()
+	if l.Replaced(ctx) {
+		t.Fatal("a catalog that was only opened twice counts as replaced")
+	}
+	if IsPostgres(l.options.Location) {
+		schema := must(url.Parse(l.options.Location)).Query().Get("search_path")
+		l.ok(l.db.Read(ctx, func(conn *store.Conn) error { conn.Exec("DROP SCHEMA " + schema + " CASCADE"); return nil }))
+	} else {
+		l.ok(os.RemoveAll(l.options.Location))
+	}
+	if !l.Replaced(ctx) {
+		t.Error("a deleted catalog does not count as replaced")
+	}
+	anew := l.another()
+	if !l.Replaced(ctx) || anew.Replaced(ctx) {
+		t.Errorf("after it was made anew: the old one replaced = %v, the new one = %v", l.Replaced(ctx), anew.Replaced(ctx))
+	}
+}
