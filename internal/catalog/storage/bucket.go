@@ -2,6 +2,8 @@ package storage
 
 import (
 	"context"
+	"crypto/md5"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -11,9 +13,9 @@ import (
 	"os"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
@@ -34,8 +36,6 @@ const (
 	listing = "list"
 
 	attempts = 4
-	// A connection that is silent for this long is given up, and tried again.
-	silence = 30 * time.Second
 )
 
 func newBucket(path string) *bucket {
@@ -44,7 +44,8 @@ func newBucket(path string) *bucket {
 }
 
 func connect() (*s3.Client, error) {
-	transport := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.ResponseHeaderTimeout = silence })
+	// This limit is for the services that hand out credentials. S3's requests are watched more closely.
+	transport := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.ResponseHeaderTimeout = 2 * silence })
 	settings, err := config.LoadDefaultConfig(context.Background(), config.WithDefaultRegion("us-east-1"), config.WithHTTPClient(transport),
 		config.WithLogger(logging.Nop{}), config.WithRequestChecksumCalculation(aws.RequestChecksumCalculationWhenRequired))
 	if err != nil {
@@ -53,6 +54,9 @@ func connect() (*s3.Client, error) {
 	return s3.NewFromConfig(settings, func(o *s3.Options) {
 		// Servers other than Amazon's seldom have a host name for each bucket.
 		o.UsePathStyle = o.BaseEndpoint != nil
+		o.HTTPClient = watchedClient{o.HTTPClient}
+		// An upload that was damaged on its way is worth sending again.
+		o.Retryer = retry.AddWithErrorCodes(o.Retryer, "BadDigest", "XAmzContentSHA256Mismatch")
 		if o.RetryMaxAttempts == 0 {
 			o.RetryMaxAttempts = attempts
 		}
@@ -100,6 +104,9 @@ func (b *bucket) on(ctx context.Context, verb, key string, do func(client *s3.Cl
 		if failed, ok := errors.AsType[*url.Error](err); ok {
 			err = failed.Err
 		}
+		if errors.Is(err, stalled{}) {
+			return fmt.Errorf("%w: %s: %w; check the network and the server", ErrUnavailable, what, stalled{})
+		}
 	}
 	return fmt.Errorf("%w: %s: %w; check the bucket, AWS_ENDPOINT_URL, AWS_REGION and your AWS credentials", ErrUnavailable, what, err)
 }
@@ -108,17 +115,14 @@ func (b *bucket) on(ctx context.Context, verb, key string, do func(client *s3.Cl
 func (b *bucket) download(ctx context.Context, key string, receive func(body io.Reader) error) error {
 	return b.on(ctx, "read", key, func(client *s3.Client, object *string) (err error) {
 		for range attempts {
-			try, cancel := context.WithCancel(ctx)
-			reply, refused := client.GetObject(try, &s3.GetObjectInput{Bucket: &b.name, Key: object})
+			reply, refused := client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.name, Key: object})
 			if refused != nil {
-				cancel()
 				return refused
 			}
-			body := &watchedReader{Reader: reply.Body, timer: time.AfterFunc(silence, cancel)}
+			body := &breakableReader{Reader: reply.Body}
 			err = receive(body)
-			body.timer.Stop()
 			_ = reply.Body.Close()
-			if cancel(); !body.broke || ctx.Err() != nil {
+			if !body.broke || ctx.Err() != nil {
 				break
 			}
 			err = errors.New("the download broke off")
@@ -127,15 +131,14 @@ func (b *bucket) download(ctx context.Context, key string, receive func(body io.
 	})
 }
 
-type watchedReader struct {
+// breakableReader tells a failure to read from a failure to keep what was read.
+type breakableReader struct {
 	io.Reader
-	timer *time.Timer
 	broke bool
 }
 
-func (r *watchedReader) Read(p []byte) (int, error) {
+func (r *breakableReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
-	r.timer.Reset(silence)
 	r.broke = r.broke || err != nil && !errors.Is(err, io.EOF)
 	return n, err
 }
@@ -187,8 +190,12 @@ func (b *bucket) Create(key string) (*Upload, error) {
 			return err
 		}
 		defer func() { _ = file.Close() }()
+		sum, err := contentMD5(file)
+		if err != nil {
+			return err
+		}
 		err = b.on(ctx, "write", key, func(client *s3.Client, object *string) error {
-			_, err := client.PutObject(ctx, &s3.PutObjectInput{Bucket: &b.name, Key: object, Body: file})
+			_, err := client.PutObject(ctx, &s3.PutObjectInput{Bucket: &b.name, Key: object, Body: file, ContentMD5: &sum})
 			return err
 		})
 		if err != nil {
@@ -197,6 +204,17 @@ func (b *bucket) Create(key string) (*Upload, error) {
 		return b.cache.keep(file, path)
 	}
 	return &Upload{path: spool.Name(), finish: finish}, spool.Close()
+}
+
+// contentMD5 returns the one checksum that every S3 server verifies, and rewinds the
+// file. Many refuse the SDK's newer ones, or store their trailers as part of the object.
+func contentMD5(file *os.File) (string, error) {
+	hash := md5.New()
+	if _, err := io.Copy(hash, file); err != nil {
+		return "", err
+	}
+	_, err := file.Seek(0, io.SeekStart)
+	return base64.StdEncoding.EncodeToString(hash.Sum(nil)), err
 }
 
 // Sync has nothing to do: an object that exists is durable.
