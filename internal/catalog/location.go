@@ -18,6 +18,9 @@ func IsPostgres(location string) bool { return store.IsPostgres(location) }
 // Redact returns a location without its passwords.
 func Redact(location string) string { return store.Redact(location) }
 
+// Note returns what the user should know of how the catalog was found, or "".
+func (c *Catalog) Note() string { return c.db.Note }
+
 func ignoreInGit(folder string) error {
 	path := filepath.Join(folder, ".gitignore")
 	if _, err := os.Stat(path); err == nil {

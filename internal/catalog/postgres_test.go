@@ -23,7 +23,12 @@ type flakyLink struct {
 	onCommit atomic.Pointer[func(pass func())]
 	down     atomic.Bool
 	open     sync.Map
+	// cancels counts the requests to cancel a query.
+	cancels atomic.Int32
 }
+
+// cancelCode follows the length that starts a request to cancel.
+var cancelCode = []byte{0x04, 0xd2, 0x16, 0x2e}
 
 func (f *flakyLink) cut() {
 	f.open.Range(func(conn, _ any) bool { _ = conn.(net.Conn).Close(); return true })
@@ -43,6 +48,9 @@ func (f *flakyLink) carry(client net.Conn, address string) {
 		if err != nil {
 			return
 		}
+		if n > 8 && bytes.Equal(buffer[4:8], cancelCode) {
+			f.cancels.Add(1)
+		}
 		pass := func() { _, _ = server.Write(buffer[:n]) }
 		if bytes.Contains(buffer[:n], []byte("commit\x00")) {
 			if fault := f.onCommit.Swap(nil); fault != nil {
@@ -59,9 +67,15 @@ func behindFlakyLink(t *testing.T) (direct, flaky *lake, link *flakyLink) {
 	if os.Getenv("LAKEPACT_TEST_POSTGRES") == "" {
 		t.Skip("needs scripts/with-services")
 	}
-	direct, link = newLake(t), &flakyLink{}
-	listener, location := must(net.Listen("tcp", "127.0.0.1:0")), must(url.Parse(direct.options.Location))
-	t.Cleanup(func() { _ = listener.Close(); link.cut() })
+	direct = newLake(t)
+	flaky, link = direct.behindLink()
+	return direct, flaky, link
+}
+
+func (l *lake) behindLink() (*lake, *flakyLink) {
+	link := &flakyLink{}
+	listener, location := must(net.Listen("tcp", "127.0.0.1:0")), must(url.Parse(l.options.Location))
+	l.t.Cleanup(func() { _ = listener.Close(); link.cut() })
 	go func(address string) {
 		for {
 			client, err := listener.Accept()
@@ -72,9 +86,9 @@ func behindFlakyLink(t *testing.T) (direct, flaky *lake, link *flakyLink) {
 		}
 	}(location.Host)
 	location.Host = listener.Addr().String()
-	through := *direct
+	through := *l
 	through.options.Location = location.String()
-	return direct, through.another(), link
+	return through.another(), link
 }
 
 func TestALostCommitIsFoundOutAndTakesEffectOnce(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"net"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -24,6 +25,10 @@ var OutageWait = 30 * time.Second
 type postgres struct {
 	db     *DB
 	config *pgx.ConnConfig
+	// namedSchema is the URL's search_path, if it has one, and schema is where the catalog is.
+	namedSchema, schema string
+	// direct is set once it is known that no pooler stands before the server.
+	direct atomic.Bool
 }
 
 // OpenPostgres opens the catalog in a database's "lakepact" schema, or in the
@@ -35,20 +40,22 @@ func OpenPostgres(ctx context.Context, location string, untrusted bool, seed fun
 		return nil, fmt.Errorf("%s is not a valid PostgreSQL URL; check its options, and percent-encode special characters in a password", Redact(location))
 	}
 	withheld := untrusted && withholdPassword(config, location)
-	home := pgx.Identifier{cmp.Or(config.RuntimeParams["search_path"], "lakepact")}.Sanitize()
-	config.RuntimeParams["search_path"] = home
+	p := &postgres{config: config, namedSchema: config.RuntimeParams["search_path"]}
+	delete(config.RuntimeParams, "search_path")
 	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "lakepact")
-	config.RuntimeParams["default_transaction_isolation"] = "read committed"
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 5*time.Second)
 
-	db := &DB{Name: Redact(location), pool: stdlib.OpenDB(*config), writers: make(chan struct{}, 16)}
-	db.engine = &postgres{db, config}
+	pool := stdlib.OpenDB(*config, stdlib.OptionBeforeConnect(p.guardCancels), stdlib.OptionAfterConnect(p.prepare))
+	db := &DB{Name: Redact(location), engine: p, pool: pool, writers: make(chan struct{}, 16)}
+	p.db = db
+	// Behind a pooler, an idle connection keeps others waiting.
+	db.pool.SetConnMaxIdleTime(5 * time.Second)
 	db.pool.SetMaxIdleConns(8)
 	// Writers may read on a second connection while they hold their first.
 	db.pool.SetMaxOpenConns(cap(db.writers) + 8)
 	// A server that was never reached is more likely misnamed than restarting, so there is no retry here.
 	if err = db.fault(db.pool.PingContext(ctx)); err == nil {
-		err = db.Read(ctx, func(c *Conn) error { return install(c, home, seed) })
+		err = db.Read(ctx, func(c *Conn) error { return install(c, pgx.Identifier{p.schema}.Sanitize(), seed) })
 	} else if withheld {
 		err = fmt.Errorf("%w\nhelp: your password was not sent, since only the project names this host; "+
 			"name it yourself in LAKEPACT_CATALOG, PGHOST or ~/.pgpass", err)
@@ -70,7 +77,7 @@ func install(c *Conn, home string, seed func(*Conn) error) error {
 		return fmt.Errorf("%w at %s", ErrMissing, c.db.Name)
 	}
 	var err error
-	if c.tx, err = c.db.pool.BeginTx(c.ctx, nil); !c.ok(err) {
+	if c.tx, err = c.db.pool.BeginTx(c.ctx, readCommitted); !c.ok(err) {
 		return nil
 	}
 	defer func() { _ = c.tx.Rollback() }()

@@ -16,7 +16,10 @@ func (p *postgres) lease(ctx context.Context, id string) (func(), error) {
 	began := time.Now().UnixMicro()
 	var conn *pgx.Conn
 	take := func(ctx context.Context) (err error) {
-		if conn, err = pgx.ConnectConfig(ctx, p.config); err != nil {
+		if conn, err = p.connect(ctx, nil); err != nil {
+			return p.db.fault(err)
+		}
+		if err := p.prepare(ctx, conn); err != nil {
 			return p.db.fault(err)
 		}
 		if _, err = conn.Exec(ctx, "SELECT pg_advisory_lock_shared(hashtextextended($1, 2))", id); err == nil {

@@ -25,6 +25,9 @@ var (
 //go:embed schema.sql
 var schema string
 
+// readCommitted lets a writer that waited for a lock see what its holder wrote, whatever the server's default. SQLite ignores it.
+var readCommitted = &sql.TxOptions{Isolation: sql.LevelReadCommitted}
+
 // engine is what differs between the two databases.
 type engine interface {
 	// statement returns a way to run a query written with ? placeholders.
@@ -50,6 +53,8 @@ type statement interface {
 type DB struct {
 	// Name says where it is, without any password.
 	Name string
+	// Note is what the user should know of how it was found, or "".
+	Note string
 
 	engine engine
 	pool   *sql.DB
@@ -103,7 +108,7 @@ func (db *DB) write(ctx context.Context, alone bool, work func(*Conn) error) err
 	receipt, inDoubt := NewID(16), false
 	err := db.retry(ctx, func() error {
 		// An interrupt must not abort a commit half way, so only the statements heed it.
-		tx, err := db.pool.BeginTx(context.WithoutCancel(ctx), nil)
+		tx, err := db.pool.BeginTx(context.WithoutCancel(ctx), readCommitted)
 		if err != nil {
 			return db.fault(err)
 		}
