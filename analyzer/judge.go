@@ -176,7 +176,10 @@ func (s *Snapshot) unknownParameter(name graph.Name, prefix string) []diag.Diagn
 	for _, parameter := range s.setup.Project.Parameters {
 		names = append(names, parameter.Name.Value)
 	}
-	spell := func(nearest string) string { return prefix + nearest }
+	spell := diag.Verbatim
+	if prefix != "" {
+		spell = func(nearest string) string { return prefix + sqltree.Spell(nearest) }
+	}
 	if !name.Exact {
 		spell = nil
 	}

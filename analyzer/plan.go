@@ -171,11 +171,8 @@ func (p *planner) parameters(c *Checked) (names []string) {
 		texts = append(texts, c.model.file.text)
 	}
 	for _, text := range texts {
-		for token := range sqltree.Tokens(text) {
-			if token.Kind != sqltree.Param {
-				continue
-			}
-			if declared := p.sqlParameter(token.Text(text)[1:]); declared != nil {
+		for _, name := range sqltree.ParameterNames(text) {
+			if declared := p.sqlParameter(name); declared != nil {
 				names = append(names, declared.Name.Value)
 			}
 		}

@@ -14,7 +14,6 @@ import (
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/sqltree"
-	"github.com/lakepact/lakepact/parsers"
 )
 
 // query is SQL with its tables and parameters: a model, a filter, or a string in a function.
@@ -25,43 +24,20 @@ type query struct {
 	// tables maps lower-case "namespace.name"s.
 	tables     map[string]*view
 	parameters []duck.Parameter
+	// variants are other values that a run may give the parameters.
+	variants []variant
 	// madeUpValue and madeUpType mean that a parameter's value or type is a stand-in.
 	madeUpValue, madeUpType bool
 	// foreign means that another engine runs it.
 	foreign bool
 }
 
-var standIns = map[string]string{"int": "1", "float": "1", "bool": "true", "date": "2000-01-01", "timestamp": "2000-01-01"}
-
 func (s *Snapshot) newQuery(file string, tree *sqltree.Tree) *query {
 	q := &query{file: file, namespace: s.setup.Project.Namespace, tree: tree, tables: map[string]*view{}}
-	if tree == nil {
-		return q
-	}
-	for _, used := range tree.Outline.Parameters {
-		declared := s.sqlParameter(used.Name)
-		if declared == nil {
-			declared, q.madeUpType = &parsers.Parameter{}, true
-		}
-		value := declared.Default
-		if !declared.HasDefault || declared.Type == "secret" {
-			value, q.madeUpValue = standIns[declared.Type], true
-		}
-		q.parameters = append(q.parameters, duck.ParameterOf(used.Name, declared.Type, value))
+	if tree != nil {
+		s.addParameters(q)
 	}
 	return q
-}
-
-// sqlParameter finds what $name means. Like any SQL identifier, it matches in any case.
-func (s *Snapshot) sqlParameter(name string) *parsers.Parameter {
-	if exact := s.setup.Project.Parameter(name); exact != nil {
-		return exact
-	}
-	all := s.setup.Project.Parameters
-	if i := slices.IndexFunc(all, func(p parsers.Parameter) bool { return strings.EqualFold(p.Name.Value, name) }); i >= 0 {
-		return &all[i]
-	}
-	return nil
 }
 
 func (s *Snapshot) modelQuery(t *task, tree *sqltree.Tree) *query {
@@ -85,6 +61,9 @@ func (q *query) request() (duck.Query, bool) {
 		return duck.Query{}, false
 	}
 	request := duck.Query{SQL: q.tree.Text, Namespace: q.namespace, Parameters: q.parameters}
+	for _, v := range q.variants {
+		request.Variants = append(request.Variants, v.parameters)
+	}
 	for _, named := range q.tree.Outline.Tables {
 		table := q.table(named.Namespace, named.Name)
 		if table == nil || table.Facts.Open || len(table.Facts.Columns) == 0 {
@@ -154,7 +133,7 @@ func (q *query) flow(t *task, bound []contract.Column) facts.Inference {
 
 func (q *query) follow(t *task, bound *duck.Bound) facts.Inference {
 	if bound != nil && bound.Columns != nil && !q.madeUpType && !q.hasUntyped() {
-		return q.accepted(t, bound.Columns)
+		return q.accepted(t, q.settledColumns(bound))
 	}
 	inference := q.flow(t, nil)
 	found := inference.Problems
@@ -166,11 +145,11 @@ func (q *query) follow(t *task, bound *duck.Bound) facts.Inference {
 	case bound.Unchecked != "":
 		inference.Lost, t.passing = q.lost("%s", bound.Unchecked), true
 	case bound.Error == nil && doubt == "":
-		inference = q.accepted(t, bound.Columns)
+		inference = q.accepted(t, q.settledColumns(bound))
 	case bound.Error == nil:
 		inference.Lost = q.lost("%s", doubt)
 	default:
-		if q.madeUpValue {
+		if q.madeUpValue && !q.failsForAnyValue(bound) {
 			doubt = cmp.Or(doubt, "a parameter has no default, and DuckDB needs its value")
 		}
 		d := q.explain(bound.Error)

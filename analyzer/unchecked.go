@@ -26,6 +26,9 @@ func (t *task) unchecked(unseen []string) []diag.Diagnostic {
 	if t.excused() || len(unseen) == 0 && (!t.IsSQL() || t.Body.Lost == nil) {
 		return nil
 	}
+	if t.Body.Lost == nil && t.IsSQL() && len(t.file.outline.Parameters) > 0 {
+		lost.Message = "the type depends on a parameter's value, unless a cast fixes it"
+	}
 	what := "the query is"
 	if len(unseen) > 0 {
 		what = columnsAre(unseen)

@@ -104,6 +104,9 @@ func completeRunRequest(request *app.RunRequest, env app.Env, args, parameters [
 		if !ok {
 			return errors.New("--param takes NAME=VALUE") // What was given instead may be a secret.
 		}
+		if earlier, repeated := request.Parameters[name]; repeated && earlier != value {
+			fmt.Fprintf(os.Stderr, "warning: --param %s is given more than once, and only its last value is used; start one run for each value\n", name)
+		}
 		request.Parameters[name] = value
 	}
 	return nil

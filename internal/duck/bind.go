@@ -16,6 +16,8 @@ type Query struct {
 	Namespace  string
 	Tables     []Table
 	Parameters []Parameter
+	// Variants are other values for the parameters, to bind the query with too.
+	Variants [][]Parameter
 }
 
 // Table is an empty table.
@@ -50,6 +52,8 @@ type Bound struct {
 	Columns   []contract.Column
 	Error     *Error
 	Unchecked string
+	// Variants has an answer for each of the query's.
+	Variants []Bound
 }
 
 // session is a connection of a Binder.
@@ -65,6 +69,14 @@ func (s *session) bind(q Query) Bound {
 		}
 		s.namespace = q.Namespace
 	}
+	bound := s.answer(q)
+	for _, parameters := range q.Variants {
+		bound.Variants = append(bound.Variants, s.answer(Query{SQL: q.SQL, Parameters: parameters}))
+	}
+	return bound
+}
+
+func (s *session) answer(q Query) Bound {
 	columns, err := s.columns(q)
 	var failure *Error
 	switch {
@@ -97,13 +109,14 @@ func (s *session) columns(q Query) ([]contract.Column, error) {
 	return ResultColumns(statement), nil
 }
 
+const describePrefix = "DESCRIBE "
+
 // describe binds with the parameters' values. Without them DuckDB leaves types
 // unknown and hides errors.
 func (s *session) describe(q Query) ([]contract.Column, error) {
-	const prefix = "DESCRIBE "
-	rows, err := s.Strings(prefix+q.SQL, q.Parameters...)
+	rows, err := s.Strings(describePrefix+q.SQL, s.Fit(q.SQL, q.Parameters)...)
 	if failure := (*Error)(nil); errors.As(err, &failure) && failure.Located {
-		failure.Span = failure.Span.Shift(-len(prefix))
+		failure.Span = failure.Span.Shift(-len(describePrefix))
 	}
 	if err != nil {
 		return nil, err

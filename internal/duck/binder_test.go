@@ -69,6 +69,18 @@ func TestEnginesBind(t *testing.T) {
 	}
 }
 
+func TestWholeNumbersAreAsWideAsTheQueryAllows(t *testing.T) {
+	engine := NewBinder()
+	defer engine.Close()
+	days, rows := ParameterOf("days", "int", "7"), ParameterOf("rows", "int", "7")
+	expect(t, engine, []Query{
+		over("SELECT $days AS n", days),
+		over("SELECT placed::DATE - $days AS d, $rows AS n FROM orders", days, rows),
+		over("SELECT placed::DATE - $days, nope FROM orders", days),
+		over("SELECT placed::DATE - $days FROM orders", ParameterOf("days", "int", "3000000000")),
+	}, "Struct(n Int64)", "Struct(d Date32,n Int64)", "error COLUMN_NOT_FOUND{29 33}", "error NO_MATCHING_FUNCTION{20 20}")
+}
+
 func TestTypeNamesBindToTheirTypes(t *testing.T) {
 	text := contract.Column{Name: `a "b"`, Type: contract.Of(contract.String)}
 	types := []contract.Type{contract.DecimalOf(12, 2), contract.ListOf(text), contract.MapOf(text, text), contract.StructOf(text)}

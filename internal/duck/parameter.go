@@ -15,6 +15,7 @@ import (
 type Parameter struct {
 	Name string
 	// Kind is String, Int64, Float64, Bool, Date32, TimestampMicro or TimestampMicroUTC.
+	// Null binds a NULL, and Int32 is for Conn.Fit to choose.
 	Kind contract.Kind
 	Text string
 }
@@ -33,6 +34,40 @@ func ParameterOf(name, declared, text string) Parameter {
 		kind = contract.TimestampMicroUTC
 	}
 	return Parameter{name, kind, text}
+}
+
+// Fit chooses the widths of a query's whole-number parameters. Each is a BIGINT,
+// unless the query binds only with an INTEGER there, as day - $n and round(x, $n)
+// do. So a parameter's type follows from the query, and not from its value.
+func (c *Conn) Fit(sql string, parameters []Parameter) []Parameter {
+	fitted := slices.Clone(parameters)
+	var narrowed []int
+	for i, p := range fitted {
+		if _, err := strconv.ParseInt(p.Text, 10, 32); err == nil && p.Kind == contract.Int64 {
+			fitted[i].Kind, narrowed = contract.Int32, append(narrowed, i)
+		}
+	}
+	if len(narrowed) == 0 {
+		return parameters
+	}
+	refusal := func(parameters []Parameter) string {
+		if _, err := c.Strings(describePrefix+sql, parameters...); err != nil {
+			return err.Error()
+		}
+		return ""
+	}
+	if refusal(parameters) == "" {
+		return parameters
+	}
+	// If the query has another fault too, that is the one left to report.
+	best := refusal(fitted)
+	for _, i := range narrowed {
+		fitted[i].Kind = contract.Int64
+		if refusal(fitted) != best {
+			fitted[i].Kind = contract.Int32
+		}
+	}
+	return fitted
 }
 
 // BindParameters gives each of the statement's parameters its value. Names match in any case.
@@ -55,6 +90,12 @@ func BindParameters(statement mapping.PreparedStatement, parameters []Parameter)
 
 func (p Parameter) value() (mapping.Value, bool) {
 	switch p.Kind {
+	case contract.Null:
+		return mapping.CreateNullValue(), true
+	case contract.Int32:
+		if n, err := strconv.ParseInt(p.Text, 10, 32); err == nil {
+			return mapping.CreateInt32(int32(n)), true
+		}
 	case contract.Int64:
 		if n, err := strconv.ParseInt(p.Text, 10, 64); err == nil {
 			return mapping.CreateInt64(n), true

@@ -173,7 +173,7 @@ func (a Argument) literal() message {
 func relation(sql string, arguments []Argument) message {
 	query := message{}.text(1, sql)
 	for _, argument := range arguments {
-		query = query.with(4, message{}.text(1, argument.Name).with(2, only(1, argument.literal())))
+		query = query.with(4, message{}.text(1, marker(argument.Name)).with(2, only(1, argument.literal())))
 	}
 	return only(10, query)
 }

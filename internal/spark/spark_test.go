@@ -11,7 +11,7 @@ import (
 
 func TestEmbeddable(t *testing.T) {
 	const kept = "'$a;\\'$b', r'\\', `$c`, \"$d\" /* $e; */ -- it's $f\n"
-	if got := Embeddable("SELECT "+kept+"$Since;", strings.ToLower); got != "SELECT "+kept+":since " {
+	if got := Embeddable("SELECT "+kept+`$Since, $"Start-Date";`, strings.ToLower); got != "SELECT "+kept+":since, :start_2d_date " {
 		t.Error(got)
 	}
 }

@@ -101,3 +101,10 @@ func TestAnyTextHasAnOutlineWithinIt(t *testing.T) {
 		}
 	})
 }
+
+func TestParameterNames(t *testing.T) {
+	got := ParameterNames(`$a > $"start-date" AND $ /* $no */ b = '$nor' || $$ $this $$ || $"x""y" OR ? = "$c" -- $d`)
+	if want := `a|start-date|b|x"y`; strings.Join(got, "|") != want {
+		t.Errorf("got %q, want %s", got, want)
+	}
+}

@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/iceberg-go"
@@ -16,6 +14,7 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog/icetable"
 	"github.com/lakepact/lakepact/internal/catalog/storage"
 	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/sqltree"
 )
 
 // State returns what the catalog records of a version. It reads rows only to
@@ -100,10 +99,7 @@ func (f Files) List(ctx context.Context, visit func(catalog.StoredFile)) error {
 // Encode gives the form in which a snapshot keeps an overwrite's filter.
 // Parameters that the filter does not name are left out, as they may be secrets.
 func (f Filter) Encode() string {
-	text := strings.ToLower(f.SQL)
-	f.Params = slices.DeleteFunc(slices.Clone(f.Params), func(p duck.Parameter) bool {
-		return !regexp.MustCompile(`\$"?` + regexp.QuoteMeta(strings.ToLower(p.Name)) + `(\W|$)`).MatchString(text)
-	})
+	f.Params = slices.DeleteFunc(slices.Clone(f.Params), func(p duck.Parameter) bool { return !sqltree.UsesParameter(f.SQL, p.Name) })
 	encoded, _ := json.Marshal(f) // text always encodes
 	return string(encoded)
 }

@@ -112,7 +112,7 @@ func (r *Rows) prepare(q Query) (err error) {
 	if !r.isQuery(q.SQL) {
 		return errors.New("only a SELECT can be run")
 	}
-	return duck.BindParameters(r.statement, q.Params)
+	return duck.BindParameters(r.statement, r.conn.Fit(q.SQL, q.Params))
 }
 
 // isQuery looks twice at a statement that holds a PIVOT, whose type is the same
