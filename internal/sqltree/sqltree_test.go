@@ -103,7 +103,7 @@ func TestAnyTextHasAnOutlineWithinIt(t *testing.T) {
 }
 
 func TestParameterNames(t *testing.T) {
-	got := ParameterNames(`$a > $"start-date" AND $ /* $no */ b = '$nor' || $$ $this $$ || $"x""y" OR ? = "$c" -- $d`)
+	got := sqltree.ParameterNames(`$a > $"start-date" AND $ /* $no */ b = '$nor' || $$ $this $$ || $"x""y" OR ? = "$c" -- $d`)
 	if want := `a|start-date|b|x"y`; strings.Join(got, "|") != want {
 		t.Errorf("got %q, want %s", got, want)
 	}
