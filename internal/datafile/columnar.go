@@ -1,41 +1,30 @@
 package datafile
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/arrio"
-	"github.com/apache/arrow-go/v18/arrow/ipc"
-	"github.com/apache/arrow-go/v18/arrow/memory"
-	"github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/file"
-	"github.com/apache/arrow-go/v18/parquet/metadata"
-	"github.com/apache/arrow-go/v18/parquet/pqarrow"
-	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/runtimecheck"
-)
-
-const (
-	arrowFileMagic = "ARROW1"
-	// pandasIndex is the column in which pandas saves an index that has no name.
-	pandasIndex = "__index_level_0__"
 )
 
 // A columnarTable is one Parquet or Arrow IPC file.
 type columnarTable struct {
 	in    *input
 	arrow *arrow.Schema
-	kept  []int // the file's columns that the table has
+	kept  []int       // the file's columns that the table has
+	far   []string    // the INT96 columns that have dates beyond the reach of nanoseconds
+	index *rangeIndex // follows the kept columns
 }
 
 type batchReader interface {
@@ -43,15 +32,30 @@ type batchReader interface {
 	Schema() *arrow.Schema
 }
 
-func examineColumnar(in *input, said *notes) (table, error) {
+// An unsupported error is about a file that is sound.
+type unsupported struct{ error }
+
+func unsupportedf(format string, args ...any) error { return unsupported{fmt.Errorf(format, args...)} }
+
+func examineColumnar(ctx context.Context, in *input, implied *implied, said *notes) (table, error) {
 	t := &columnarTable{in: in}
+	if in.format == formatParquet {
+		if err := t.withFile(func(f *os.File) (err error) { t.far, err = farColumns(ctx, f); return t.damaged(err) }); err != nil {
+			return nil, err
+		}
+	}
 	facts := in.describe()
-	err := t.with(context.Background(), func(r batchReader) error {
+	var index *rangeIndex
+	err := t.with(ctx, func(r batchReader) error {
 		if r.Schema().NumFields() > maxColumns {
 			return errTooWide
 		}
 		var fields []arrow.Field
 		for i, field := range r.Schema().Fields() {
+			if slices.Contains(t.far, field.Name) {
+				field.Type = farTimestamp
+				facts = append(facts, fmt.Sprintf("%q in microseconds, for its dates outside 1677 to 2262", field.Name))
+			}
 			if field.Name == pandasIndex {
 				facts = append(facts, "the unnamed pandas index dropped")
 			} else if nestsBeyond(field.Type, maxDepth) {
@@ -60,10 +64,16 @@ func examineColumnar(in *input, said *notes) (table, error) {
 				t.kept, fields = append(t.kept, i), append(fields, field)
 			}
 		}
-		t.arrow = arrow.NewSchema(fields, nil)
+		t.arrow, index = arrow.NewSchema(fields, nil), namedRangeIndex(r.Schema())
 		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
 	said.add(in, "%s", strings.Join(facts, ", "))
+	if index != nil {
+		err = t.addIndex(ctx, index, implied)
+	}
 	return t, err
 }
 
@@ -88,15 +98,30 @@ func (t *columnarTable) withFile(use func(*os.File) error) (err error) {
 	return use(f)
 }
 
+// notImplemented matches what Arrow says, with no error value to test, of types that it does not know.
+var notImplemented = regexp.MustCompile(`not implemented|^invalid logical type$`)
+
+// damaged explains an error of Arrow's readers, unless it has another cause.
 func (t *columnarTable) damaged(cause error) error {
+	if known, ok := errors.AsType[unsupported](cause); ok {
+		return known
+	}
+	switch {
+	case cause == nil, errors.Is(cause, context.Canceled):
+		return cause
+	case errors.Is(cause, arrow.ErrNotImplemented), notImplemented.MatchString(cause.Error()):
+		return fmt.Errorf("it uses a part of %s that Lakepact cannot read; export it with other settings (%w)", t.in.format, cause)
+	}
 	return fmt.Errorf("it is damaged or is not %s; copy or export it again (%w)", t.in.format, cause)
 }
 
 func (t *columnarTable) with(ctx context.Context, use func(batchReader) error) error {
-	return t.withFile(func(f *os.File) error {
-		r, err := t.open(ctx, f)
-		if errors.Is(err, errInterval) {
-			return err
+	return t.withFile(func(f *os.File) (err error) {
+		var r batchReader
+		if t.in.format == formatParquet {
+			r, err = readParquet(ctx, f, t.far)
+		} else {
+			r, err = readIPC(f)
 		}
 		if err != nil {
 			return t.damaged(err)
@@ -105,73 +130,11 @@ func (t *columnarTable) with(ctx context.Context, use func(batchReader) error) e
 	})
 }
 
-func (t *columnarTable) open(ctx context.Context, f *os.File) (batchReader, error) {
-	if t.in.format == formatParquet {
-		r, err := openParquet(f)
-		if err != nil {
-			return nil, err
-		}
-		return r.GetRecordReader(ctx, nil, nil)
-	}
-	buffered := bufio.NewReader(f)
-	if head, _ := buffered.Peek(len(arrowFileMagic)); string(head) == arrowFileMagic {
-		return ipc.NewFileReader(f)
-	}
-	if !endsStream(f) {
-		return nil, errors.New("it has no end-of-stream marker, so its writer may have stopped early")
-	}
-	return ipc.NewReader(buffered)
-}
-
-// endsStream exists because Arrow's reader takes a stream that breaks off between messages for a whole one.
-func endsStream(f *os.File) bool {
-	info, err := f.Stat()
-	tail := make([]byte, 8)
-	if err == nil {
-		_, err = f.ReadAt(tail, info.Size()-8)
-	}
-	return err == nil && string(tail) == "\xff\xff\xff\xff\x00\x00\x00\x00"
-}
-
-func openParquet(f *os.File) (*pqarrow.FileReader, error) {
-	props := parquet.NewReaderProperties(memory.DefaultAllocator)
-	props.BufferedStreamEnabled = true
-	r, err := file.NewParquetReader(f, file.WithReadProps(props))
-	if err == nil {
-		err = clarifyTypes(r.MetaData())
-	}
-	if err != nil {
-		return nil, err
-	}
-	rows := min(batchRows, batchBytes/8/max(r.MetaData().NumColumns(), 1))
-	return pqarrow.NewFileReader(r, pqarrow.ArrowReadProperties{BatchSize: int64(max(rows, 1))}, memory.DefaultAllocator)
-}
-
-var errInterval = errors.New("an interval, which Iceberg cannot hold; export it as a number or a string")
-
-// clarifyTypes deals with the Parquet types that Arrow's reader would pass on as bare bytes.
-func clarifyTypes(footer *metadata.FileMetaData) error {
-	const text, enum, json, interval = 0, 4, 19, 21 // Parquet's converted types
-	elements := footer.FileMetaData.Schema
-	for _, element := range elements {
-		switch element.GetConvertedType() {
-		case enum, json:
-			*element.ConvertedType, element.LogicalType = text, nil
-		case interval:
-			return fmt.Errorf("column %q is %w", element.Name, errInterval)
-		}
-	}
-	root, err := schema.FromParquet(elements)
-	if err == nil {
-		footer.Schema = schema.NewSchema(root.(*schema.GroupNode))
-	}
-	return err
-}
-
 func (t *columnarTable) schema() *arrow.Schema { return t.arrow }
 
 func (t *columnarTable) read(ctx context.Context, yield func(batch) bool) error {
 	return t.with(ctx, func(r batchReader) error {
+		var rows int64
 		for more := true; more && ctx.Err() == nil; {
 			record, err := r.Read()
 			if err == io.EOF { //nolint:errorlint // a wrapped EOF is a file cut short
@@ -180,19 +143,35 @@ func (t *columnarTable) read(ctx context.Context, yield func(batch) bool) error 
 			if err == nil {
 				err = checkLayout(record)
 			}
+			if err == nil {
+				record, err = t.reshape(record, rows)
+			}
 			if err != nil {
 				return t.damaged(err)
 			}
-			columns := make([]arrow.Array, len(t.kept))
-			for i, position := range t.kept {
-				columns[i] = record.Column(position)
-			}
-			record = array.NewRecordBatch(t.arrow, columns, record.NumRows())
-			more = yield(batch{RecordBatch: record})
+			rows += record.NumRows()
+			more = yield(batch{RecordBatch: record, from: t.in})
 			record.Release()
 		}
 		return ctx.Err()
 	})
+}
+
+// reshape gives the table's columns for a batch of the file's that follows so many rows.
+func (t *columnarTable) reshape(record arrow.RecordBatch, before int64) (_ arrow.RecordBatch, err error) {
+	columns := make([]arrow.Array, len(t.kept))
+	for i, position := range t.kept {
+		columns[i] = record.Column(position)
+		if name := record.ColumnName(position); slices.Contains(t.far, name) {
+			if columns[i], err = farTimestamps(name, columns[i]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if t.index != nil {
+		columns = append(columns, t.index.values(before, record.NumRows()))
+	}
+	return array.NewRecordBatch(t.arrow, columns, record.NumRows()), nil
 }
 
 // checkLayout skips columns with Arrow's null type in them, which Arrow's own check refuses though they are sound.
@@ -214,18 +193,15 @@ func holdsNullType(t contract.Type) bool {
 
 func (t *columnarTable) count(ctx context.Context) (rows int64, nulls []int64, err error) {
 	if t.in.format == formatParquet {
-		err = t.withFile(func(f *os.File) error {
-			r, err := openParquet(f)
-			if err == nil {
-				rows, nulls = r.ParquetReader().NumRows(), t.footerNulls(r)
-			}
-			return err
-		})
-		if err != nil || nulls != nil {
+		if rows, nulls, err = t.countInFooter(); err != nil || nulls != nil {
 			return rows, nulls, err
 		}
 	}
-	rows, nulls = 0, make([]int64, len(t.kept))
+	return countByReading(ctx, t)
+}
+
+func countByReading(ctx context.Context, t table) (rows int64, nulls []int64, err error) {
+	nulls = make([]int64, t.schema().NumFields())
 	err = t.read(ctx, func(b batch) bool {
 		rows += b.NumRows()
 		for i, column := range b.Columns() {
@@ -234,25 +210,6 @@ func (t *columnarTable) count(ctx context.Context) (rows int64, nulls []int64, e
 		return true
 	})
 	return rows, nulls, err
-}
-
-// footerNulls returns nil unless the footer counts every column's nulls.
-func (t *columnarTable) footerNulls(r *pqarrow.FileReader) []int64 {
-	footer, nulls := r.ParquetReader().MetaData(), make([]int64, len(t.kept))
-	for i, position := range t.kept {
-		field := r.Manifest.Fields[position]
-		for group := 0; group < footer.NumRowGroups() && field.Field.Nullable; group++ {
-			if !field.IsLeaf() {
-				return nil
-			}
-			stats := footer.RowGroups[group].Columns[field.ColIndex].GetMetaData().GetStatistics()
-			if stats == nil || !stats.IsSetNullCount() {
-				return nil
-			}
-			nulls[i] += stats.GetNullCount()
-		}
-	}
-	return nulls
 }
 
 // countNulls also finds the nulls that an encoding keeps among its values.

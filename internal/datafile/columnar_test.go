@@ -59,12 +59,15 @@ func saved(t *testing.T, format string) string {
 
 func TestColumnarFormats(t *testing.T) {
 	for format := range writers {
-		content := saved(t, format)
+		content, torn := saved(t, format), [2]string{"it is damaged", "it is damaged"}
+		if format == "arrow stream" {
+			torn = [2]string{"cut short", "no end-of-stream marker"}
+		}
 		runCases(t, "data", nil, []readCase{
 			{"", content, "n Int32, s String | 1, a | (null), b"},
 			{"", gzipped(content), "n Int32, s String | 1, a | (null), b"},
-			{"", content[:len(content)-20], "it is damaged"},
-			{"", content[:len(content)-8], "it is damaged"},
+			{"", content[:len(content)-20], torn[0]},
+			{"", content[:len(content)-8], torn[1]},
 		})
 	}
 }

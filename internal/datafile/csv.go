@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +18,10 @@ import (
 type csvFile struct {
 	*input
 	layout
-	missing map[string]bool
+	missing    map[string]bool
+	keepsEmpty bool
+	quoting    quoting
+	hints      hints
 
 	columns     []*textColumn // by position; nil where there is neither a name nor a value
 	rows        int64
@@ -32,6 +36,7 @@ type textColumn struct {
 	name string
 	guess
 	spelling
+	emptyTexts int64 // how many of the empty fields are text, if the column is
 }
 
 func surveyCSV(ctx context.Context, in *input, declared []contract.Column, opts Options) (*csvFile, error) {
@@ -42,12 +47,15 @@ func surveyCSV(ctx context.Context, in *input, declared []contract.Column, opts 
 	if err != nil {
 		return nil, err
 	}
-	f := &csvFile{input: in, layout: l, missing: map[string]bool{}}
+	f := &csvFile{input: in, layout: l, missing: map[string]bool{}, keepsEmpty: opts.keepsEmpty}
 	for _, text := range opts.missing {
 		f.missing[text] = true
 	}
 	types := declaredTypes(declared)
-	for _, name := range l.columnNames(declared) {
+	if len(declared) > len(l.names) {
+		declared = slices.DeleteFunc(slices.Clone(declared), func(column contract.Column) bool { return in.hasFolder(column.Name) })
+	}
+	for _, name := range l.columnNames(declared, types) {
 		settled := types[name].Kind == contract.String
 		f.columns = append(f.columns, &textColumn{name: name, guess: guess{stated: opts.dateOrder, settledAsText: settled}})
 	}
@@ -55,6 +63,10 @@ func surveyCSV(ctx context.Context, in *input, declared []contract.Column, opts 
 		return nil, err
 	}
 	for i, column := range f.columns {
+		// A file that quotes without need also quotes its nulls.
+		if f.quoting.needless || f.missing[""] {
+			column.emptyTexts = 0
+		}
 		if l.header && l.names[i] == "" && column.empty == f.rows {
 			f.columns[i] = nil
 		}
@@ -63,11 +75,13 @@ func surveyCSV(ctx context.Context, in *input, declared []contract.Column, opts 
 }
 
 // columnNames fills the header's blanks and numbers its repeats. Without a header, a contract names the columns.
-func (l layout) columnNames(declared []contract.Column) []string {
+// SQL ignores case, so a name in another case is a repeat, unless it is declared.
+func (l layout) columnNames(declared []contract.Column, types map[string]contract.Type) []string {
 	names, taken, last := slices.Clone(l.names), map[string]bool{}, map[string]int{}
 	for _, name := range names {
-		taken[name] = true
+		taken[strings.ToLower(name)] = true
 	}
+	given := map[string]bool{}
 	for i, name := range names {
 		switch {
 		case !l.header && i < len(declared):
@@ -79,12 +93,18 @@ func (l layout) columnNames(declared []contract.Column) []string {
 			}
 		}
 		names[i] = name
-		for last[name]++; last[name] > 1; last[name]++ {
-			if names[i] = name + "_" + strconv.Itoa(last[name]); !taken[names[i]] {
+		key := strings.ToLower(name)
+		_, isDeclared := types[name]
+		if isDeclared && l.names[i] != "" && !given[name] {
+			last[key] = 0
+		}
+		for last[key]++; last[key] > 1; last[key]++ {
+			names[i] = name + "_" + strconv.Itoa(last[key])
+			if !taken[strings.ToLower(names[i])] {
 				break
 			}
 		}
-		taken[names[i]] = true
+		taken[strings.ToLower(names[i])], given[names[i]] = true, true
 	}
 	return names
 }
@@ -97,14 +117,16 @@ type row struct {
 
 // scan visits the rows until visit returns false. A row's fields are valid only during its visit.
 func (f *csvFile) scan(ctx context.Context, visit func(row) (bool, error)) error {
-	records, closer, err := f.openRecords(ctx, f.delimiter, f.skipped)
+	records, closer, err := f.openRecords(ctx, f.dialect, f.skipped)
 	if err != nil {
 		return err
 	}
 	defer closeReader(closer)
 	var r row
 	if f.header {
-		_, err = records.next(nil)
+		if r.record, err = records.next(nil); err == nil {
+			f.observeHeader(r.record)
+		}
 	}
 	f.emptyRows, f.repeatedHeaders = 0, 0
 	for more := true; more && err == nil; {
@@ -112,7 +134,10 @@ func (f *csvFile) scan(ctx context.Context, visit func(row) (bool, error)) error
 			break
 		}
 		switch {
-		case r.filled() == 0 && (!r.quoted || len(f.names) > 1):
+		case f.isEmpty(r):
+			if len(r.fields) == len(f.names) {
+				keepFirst(&f.hints.emptyRow, r.line)
+			}
 			f.emptyRows++
 			r.afterGap = true
 		case f.header && len(f.names) > 1 && f.typed && slices.Equal(r.fields, f.names):
@@ -123,9 +148,18 @@ func (f *csvFile) scan(ctx context.Context, visit func(row) (bool, error)) error
 		}
 	}
 	if errors.Is(err, io.EOF) {
+		f.quoting = records.seen
 		return nil
 	}
 	return err
+}
+
+func (f *csvFile) isEmpty(r row) bool {
+	if r.filled() > 0 {
+		return false
+	}
+	isRow := f.keepsEmpty || len(r.emptyTexts) > 0 || r.quoted && len(f.names) == 1
+	return !isRow || len(r.fields) != len(f.names) && len(f.names) > 1
 }
 
 // survey holds back the rows that may be a footer until a row of data follows them.
@@ -192,8 +226,8 @@ func (f *csvFile) settleTotal(held []row) error {
 func (f *csvFile) observe(r row) error {
 	if !f.fits(r.record) {
 		return lineError(r.line, "the row has %s, but the table has %s; mend the row, quoting any value that holds the separator, "+
-			"or if it is a footer leave it out with %s",
-			count(int64(len(r.fields)), "field"), count(int64(len(f.names)), "column"), advice("skip_footer", "N"))
+			"or if it is a footer leave it out with %s%s",
+			count(int64(len(r.fields)), "field"), count(int64(len(f.names)), "column"), advice("skip_footer", "N"), f.mayMend(r.record))
 	}
 	f.rows++
 	f.lastLine = r.line
@@ -201,7 +235,18 @@ func (f *csvFile) observe(r row) error {
 	for i, column := range f.columns {
 		column.observe(f.field(r, i), r.line)
 	}
+	for _, i := range r.emptyTexts {
+		if i < len(f.columns) {
+			f.columns[i].emptyTexts++
+		}
+	}
+	f.observeDialect(r.record)
 	return nil
+}
+
+// mayMend also looks at the header, since a comment that was taken for it makes every row seem torn.
+func (f *csvFile) mayMend(r record) string {
+	return cmp.Or(f.otherDialect(r), f.otherDialect(record{fields: f.names}))
 }
 
 // fits lets a row differ from the header only by a separator at the end of every line.
@@ -231,7 +276,7 @@ func (f *csvFile) describe() []string {
 	for _, skipped := range []struct {
 		n    int64
 		noun string
-	}{{f.emptyRows, "empty row"}, {f.repeatedHeaders, "repeated header"}, {f.footerRows, "footer row"}} {
+	}{{f.quoting.comments, "comment"}, {f.emptyRows, "empty row"}, {f.repeatedHeaders, "repeated header"}, {f.footerRows, "footer row"}} {
 		if skipped.n > 0 {
 			facts = append(facts, count(skipped.n, skipped.noun)+" skipped")
 		}

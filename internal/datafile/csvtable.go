@@ -46,9 +46,10 @@ func examineCSV(ctx context.Context, inputs []*input, declared []contract.Column
 			return nil, f.fault(err)
 		}
 		said.add(f.input, "%s", strings.Join(append(f.describe(), facts...), ", "))
+		f.advise(said)
 	}
 	for i := range t.columns {
-		t.settleType(i, said)
+		t.settleType(i, opts, said)
 	}
 	return t, t.finish()
 }
@@ -94,35 +95,62 @@ func (t *csvTable) familyOf(i int) family {
 	return kind
 }
 
-func (t *csvTable) settleType(i int, said *notes) {
+func (t *csvTable) settleType(i int, opts Options, said *notes) {
 	column := &t.columns[i]
-	if !column.Type.Known() {
-		column.Type = contract.Of(inferKind(t.families[i], t.spread[i]))
-		for j, each := range t.spread[i] {
-			if reason := each.whyText(); column.Type.Kind == contract.String && reason != "" {
-				said.add(t.files[j].input, "column %q %s", column.Name, reason)
-				break
-			}
+	explain := func(each *textColumn) string {
+		return each.whatIsLost(column.Type.Kind, slices.Contains(opts.Stored, column.Name))
+	}
+	if column.Type.Kind.IsNested() {
+		column.Type = withOpenAsText(column.Type)
+	} else if !column.Type.Known() {
+		column.Type, explain = contract.Of(inferKind(t.families[i], t.spread[i])), (*textColumn).whyText
+		if column.Type.Kind != contract.String {
+			explain = func(*textColumn) string { return "" }
+		}
+	}
+	for j, each := range t.spread[i] {
+		if reason := explain(each); reason != "" {
+			said.add(t.files[j].input, "column %q %s", column.Name, reason)
+			break
 		}
 	}
 	var nulls int64
 	for _, each := range t.spread[i] {
 		if nulls += each.empty; takesMissingWords(column.Type.Kind) {
 			nulls += each.missing
+		} else {
+			nulls -= each.emptyTexts
 		}
 	}
 	t.nulls = append(t.nulls, nulls)
+}
+
+// withOpenAsText settles the parts of a nested type that are left open, since nothing is inferred inside a field.
+func withOpenAsText(t contract.Type) contract.Type {
+	if !t.Kind.IsNested() && !t.Known() {
+		return contract.Of(contract.String)
+	}
+	t.Fields = slices.Clone(t.Fields)
+	for i, field := range t.Fields {
+		t.Fields[i].Type = withOpenAsText(field.Type)
+	}
+	return t
 }
 
 func (t *csvTable) read(ctx context.Context, yield func(batch) bool) error {
 	out := newBatcher(t.schema(), yield)
 	defer out.release()
 	for j, f := range t.files {
+		if !out.startFile(f.input) {
+			return nil
+		}
 		positions, decoders := make([]int, len(t.columns)), make([]decoder, len(t.columns))
+		hasEmptyText := make([]bool, len(t.columns))
 		for position, column := range f.columns {
 			if column != nil {
 				i := t.index[column.name]
 				positions[i], decoders[i] = position, newCellDecoder(t.columns[i].Type, out.builder.Field(i), t.spread[i][j].spelling)
+				hasEmptyText[i] = column.emptyTexts > 0 && !takesMissingWords(t.columns[i].Type.Kind)
 			}
 		}
 		err := f.scan(ctx, func(r row) (bool, error) {
@@ -135,7 +163,10 @@ func (t *csvTable) read(ctx context.Context, yield func(batch) bool) error {
 			size := 0
 			for i, decode := range decoders {
 				text := f.field(r, positions[i])
-				if size += len(text); !decode(text) {
+				size += len(text)
+				if hasEmptyText[i] && r.hasEmptyText(positions[i]) {
+					out.builder.Field(i).AppendEmptyValue()
+				} else if !decode(text) {
 					out.misfit(i, text, f.name, r.line)
 				}
 			}
@@ -158,8 +189,22 @@ type textTable struct {
 }
 
 func (t *textTable) finish() (err error) {
-	t.arrow, err = looseSchema(t.columns)
+	if t.arrow, err = looseSchema(t.columns); err == nil {
+		t.arrow = arrow.NewSchema(withNullTypes(t.arrow.Fields(), t.columns), nil)
+	}
 	return err
+}
+
+// withNullTypes keeps the columns and struct fields that have no value without a type, so that other rows can give them one.
+func withNullTypes(fields []arrow.Field, columns []contract.Column) []arrow.Field {
+	for i, column := range columns {
+		if column.Type.Kind == contract.Null {
+			fields[i].Type = arrow.Null
+		} else if record, ok := fields[i].Type.(*arrow.StructType); ok {
+			fields[i].Type = arrow.StructOf(withNullTypes(record.Fields(), column.Type.Fields)...)
+		}
+	}
+	return fields
 }
 
 func (t *textTable) schema() *arrow.Schema { return t.arrow }

@@ -3,8 +3,10 @@ package datafile
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -32,7 +34,7 @@ func load(t testing.TB, declared []contract.Column, settings string, files ...st
 	var names []string
 	for file := range slices.Chunk(files, 2) {
 		names = append(names, file[0])
-		if err := os.WriteFile(file[0], []byte(file[1]), 0o600); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file[0]), 0o700), os.WriteFile(file[0], []byte(file[1]), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -164,7 +166,7 @@ func TestCSVTypes(t *testing.T) {
 		{"", "a\n1\n\"\"\n2\n", "a Int64 | 1 | (null) | 2"},
 		{"", "price\n1,5\n2,25\n", "price Float64 | 1.5 | 2.25"},
 		{"", ",a,a\n0,x,y\n", "column1 Int64, a String, a_2 String | 0, x, y"},
-		{"", "a,b\r\n\"x\r\n\"\"y\"\"\",5\" nail\r\n", "a String, b String | x\n\"y\", 5\" nail"},
+		{"", "a,b\r\n\"x\r\n\"\"y\"\"\",5\" nail\r\n", "a String, b String | x\r\n\"y\", 5\" nail"},
 		{"", "a,b\n01/02/2026,13/02/2026\n", "a Date32, b Date32 | 2026-02-01, 2026-02-13"},
 		{"date_order=mdy", "a,b\n01/02/2026,x\n", "a Date32, b String | 2026-01-02, x"},
 		{"decimal=comma", "a;b\n1.234;x\n", "a Int64, b String | 1234, x"},

@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -24,11 +25,14 @@ func takesMissingWords(kind contract.Kind) bool {
 	return kind != contract.String && kind != contract.Binary
 }
 
-// newCellDecoder decodes a CSV field. A list, map or struct is written in it as JSON.
+// newCellDecoder decodes a CSV field. A list, map or struct is written in it as JSON, or as a query prints it.
 func newCellDecoder(t contract.Type, b array.Builder, s spelling) decoder {
 	var decode decoder
 	if t.Kind.IsNested() {
 		decode = newEmbeddedDecoder(t, b)
+	} else if t.Kind == contract.Binary {
+		decodeBytes := newDecoder(t, b, s)
+		decode = func(text string) bool { return decodeBytes(unescapeBytes(text)) }
 	} else {
 		decode = newDecoder(t, b, s)
 	}
@@ -47,6 +51,8 @@ func newCellDecoder(t contract.Type, b array.Builder, s spelling) decoder {
 
 func newDecoder(t contract.Type, b array.Builder, s spelling) decoder {
 	switch b := b.(type) {
+	case *array.NullBuilder:
+		return func(string) bool { b.AppendNull(); return false }
 	case *array.BooleanBuilder:
 		return appending(b, parseTruth)
 	case *array.Int32Builder:
@@ -193,6 +199,7 @@ const (
 type batcher struct {
 	builder    *array.RecordBuilder
 	yield      func(batch) bool
+	from       *input
 	misfits    []misfit
 	rows, size int
 	stopped    bool
@@ -200,6 +207,15 @@ type batcher struct {
 
 func newBatcher(schema *arrow.Schema, yield func(batch) bool) *batcher {
 	return &batcher{builder: array.NewRecordBuilder(memory.DefaultAllocator, schema), yield: yield}
+}
+
+// startFile keeps the rows of different folders in different batches, and reports whether more rows are wanted.
+func (b *batcher) startFile(in *input) bool {
+	if b.from != nil && !slices.Equal(b.from.folders, in.folders) {
+		b.flush()
+	}
+	b.from = in
+	return !b.stopped
 }
 
 func (b *batcher) misfit(column int, text, file string, line int) {
@@ -221,7 +237,7 @@ func (b *batcher) flush() {
 	}
 	record := b.builder.NewRecordBatch()
 	defer record.Release()
-	b.stopped = !b.yield(batch{record, b.misfits})
+	b.stopped = !b.yield(batch{record, b.from, b.misfits})
 	b.rows, b.size, b.misfits = 0, 0, nil
 }
 

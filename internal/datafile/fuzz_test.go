@@ -81,6 +81,9 @@ func TestWrittenFilesReadBack(t *testing.T) {
 		if err := w.WriteAll(rows); err != nil {
 			t.Fatal(err)
 		}
+		if w.UseCRLF {
+			want = strings.ReplaceAll(want, "\n", "\r\n") // as the writer does inside quotes
+		}
 		if got, _ := load(t, nil, "", "a.csv", content.String()); got != want {
 			t.Errorf("%q\n got %q\nwant %q", content.String(), got, want)
 		}

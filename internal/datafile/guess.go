@@ -62,27 +62,32 @@ type guess struct {
 	code        example
 	numberWords int64
 
-	orders             [dateOrders]int64 // how many dates are valid in each order
-	openDate           example           // reads differently day first and month first
-	undotted           bool              // some date of open order is not written 31.01.2026
-	unlikeDate         bool              // 1.2.10 is more often a version
-	shortYear, notISO  bool
-	timed, nanos, vast bool // vast: beyond the years that nanoseconds can count
-	zoned              int64
+	orders            [dateOrders]int64 // how many dates are valid in each order
+	openDate          example           // reads differently day first and month first
+	undotted          bool              // some date of open order is not written 31.01.2026
+	unlikeDate        bool              // 1.2.10 is more often a version
+	shortYear, notISO bool
+	timed, nanos      bool
+	vast              example // beyond the years that nanoseconds can count
+	zoned             int64
 }
 
 // A numberReading is a column's numbers under one decimal mark.
 type numberReading struct {
-	valid                      int64
-	fraction, plain            bool
-	grouped, spaced            bool
-	beyondInt64, beyondFloat64 bool
+	valid           int64
+	fraction, plain bool
+	grouped, spaced bool
+	beyondInt64     bool
+	beyondFloat64   example
 }
 
-func (r *numberReading) add(n number) {
+func (r *numberReading) add(n number, text string, line int) {
+	if r.beyondFloat64.line == 0 && !n.fitsFloat64() {
+		r.beyondFloat64.keepFirst(text, line)
+	}
 	r.join(numberReading{
 		valid: 1, fraction: !n.whole, plain: !n.grouped, grouped: n.grouped, spaced: n.spaced,
-		beyondInt64: n.whole && !n.fitsInt64(), beyondFloat64: !n.fitsFloat64(),
+		beyondInt64: n.whole && !n.fitsInt64(),
 	})
 }
 
@@ -90,7 +95,10 @@ func (r *numberReading) join(other numberReading) {
 	r.valid += other.valid
 	r.fraction, r.plain = r.fraction || other.fraction, r.plain || other.plain
 	r.grouped, r.spaced = r.grouped || other.grouped, r.spaced || other.spaced
-	r.beyondInt64, r.beyondFloat64 = r.beyondInt64 || other.beyondInt64, r.beyondFloat64 || other.beyondFloat64
+	r.beyondInt64 = r.beyondInt64 || other.beyondInt64
+	if r.beyondFloat64.line == 0 {
+		r.beyondFloat64 = other.beyondFloat64
+	}
 }
 
 func (g *guess) observe(text string, line int) {
@@ -135,10 +143,10 @@ func (g *guess) observeNumber(text string, line int) bool {
 		comma, isComma = parseNumber(text, ',')
 	}
 	if isPoint {
-		g.marks[0].add(point)
+		g.marks[0].add(point, text, line)
 	}
 	if isComma {
-		g.marks[1].add(comma)
+		g.marks[1].add(comma, text, line)
 	}
 	if isPoint && isComma && point.whole != comma.whole {
 		g.openNumber.keepFirst(text, line)
@@ -172,7 +180,9 @@ func (g *guess) observeMoment(text string, line int) bool {
 	for order, ok := range valid {
 		if ok {
 			g.orders[order]++
-			g.vast = g.vast || days[order] > 106749 || days[order] < -106749
+			if days[order] > 106749 || days[order] < -106749 {
+				g.vast.keepFirst(text, line)
+			}
 		}
 	}
 	if valid[dayFirst] && valid[monthFirst] && days[dayFirst] != days[monthFirst] {

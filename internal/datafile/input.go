@@ -31,41 +31,13 @@ type input struct {
 	compression string
 	format      format
 	encoding    string // empty until a text file has been examined
-}
-
-// Expand turns each pattern into the files it matches, in name order. A name that exists is never taken for
-// a pattern, so "data [old].csv" means itself.
-func Expand(patterns []string) ([]string, error) {
-	var paths []string
-	for _, pattern := range patterns {
-		if _, err := os.Stat(pattern); err == nil || !strings.ContainsAny(pattern, "*?[") {
-			paths = append(paths, pattern)
-			continue
-		}
-		matches, err := filepath.Glob(escapeFolders(pattern))
-		if err != nil || len(matches) == 0 {
-			return nil, fmt.Errorf("no file matches %s", pattern)
-		}
-		paths = append(paths, matches...)
-	}
-	return paths, nil
-}
-
-// escapeFolders protects the leading folders that exist, whose brackets are part of their names.
-func escapeFolders(pattern string) string {
-	for dir := filepath.Dir(pattern); dir != "." && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(dir); err == nil {
-			rest, _ := filepath.Rel(dir, pattern)
-			return filepath.Join(strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(dir), rest)
-		}
-	}
-	return pattern
+	folders     []folder
 }
 
 // openInput finds out what a file is. Standard input and pipes are copied to a temporary file,
 // because types are decided before the first row is delivered.
 func openInput(path string, opts Options) (in *input, err error) {
-	in = &input{name: path, path: path}
+	in = &input{name: path, path: path, folders: foldersOf(opts.Root, path)}
 	if path == "-" {
 		in.name = "standard input"
 		err = in.spool(func() (io.ReadCloser, error) { return io.NopCloser(os.Stdin), nil })
@@ -120,8 +92,14 @@ func formatOf(name string, head []byte) (format, error) {
 	switch {
 	case starts("PAR1\x15"), starts("PAR1") && bytes.IndexByte(head, 0) >= 0:
 		return formatParquet, nil
-	case starts(arrowFileMagic + "\x00"), starts("\xff\xff\xff\xff"):
+	case starts(arrowFileMagic + "\x00"), starts("\xff\xff\xff\xff"), startsOldStream(head):
 		return formatArrow, nil
+	case starts("PARE") && bytes.IndexByte(head, 0) >= 0:
+		return "", errEncrypted
+	case starts("FEA1\x00"):
+		return "", errors.New("it is in the first Feather format; save it as Feather version 2, which is Arrow IPC")
+	case starts("Obj\x01"), starts("ORC") && bytes.IndexByte(head, 0) >= 0:
+		return "", errors.New("it is an Avro or ORC file; export it as Parquet")
 	case starts("PK\x03\x04"), starts("\xd0\xcf\x11\xe0"):
 		return "", errors.New("it is a spreadsheet or a zip archive; save the sheet as CSV, or unpack the archive")
 	case starts("\xfd7zXZ"), starts("BZh") && bytes.Contains(head, []byte("1AY&SY")):

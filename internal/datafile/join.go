@@ -65,7 +65,9 @@ func (j *joined) widen(columns []contract.Column) error {
 		case !ok:
 			return missingColumn(column.Name, first)
 		case fitsIn(t, column.Type):
-		case fitsIn(column.Type, t):
+		case t.Kind == contract.TimestampNanoUTC && column.Type.Kind == contract.TimestampMicroUTC:
+			// Only microseconds reach the far dates that one of Spark's files may have. The cast checks each value.
+		case fitsIn(column.Type, t), t.Kind == contract.TimestampMicroUTC && column.Type.Kind == contract.TimestampNanoUTC:
 			j.columns[i].Type = t
 		default:
 			return fmt.Errorf("its column %q is %s, but is %s in the files before it; read them separately", column.Name, t, column.Type)
@@ -135,7 +137,7 @@ func (j *joined) cast(ctx context.Context, b batch, yield func(batch) bool) (boo
 	}
 	defer rows.Release()
 	for rows.Next() {
-		if !yield(batch{rows.RecordBatch(), b.misfits}) {
+		if !yield(batch{rows.RecordBatch(), b.from, b.misfits}) {
 			return false, nil
 		}
 	}

@@ -194,6 +194,8 @@ func newValueDecoder(t contract.Type, b array.Builder) valueDecoder {
 // spells lets a string stand for what JSON has no form for, and for a decimal, whose digits many readers would round.
 func (v jsonValue) spells(t contract.Type) bool {
 	switch {
+	case v.kind == anyScalar:
+		return true
 	case v.kind == 't':
 		return t.Kind == contract.Bool
 	case v.kind == '0':
@@ -262,6 +264,9 @@ func newMapDecoder(t contract.Type, b *array.MapBuilder) valueDecoder {
 func newEmbeddedDecoder(t contract.Type, b array.Builder) decoder {
 	decode := newValueDecoder(t, b)
 	return func(text string) bool {
+		if v, rest, ok := cutPrinted(text, t); ok && rest == "" {
+			return decode(v)
+		}
 		d := jsontext.NewDecoder(strings.NewReader(text))
 		v, err := readJSON(d)
 		if err != nil || d.InputOffset() != int64(len(text)) {

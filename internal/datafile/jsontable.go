@@ -3,7 +3,7 @@ package datafile
 import (
 	"context"
 	"errors"
-
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -23,14 +23,20 @@ func examineJSON(ctx context.Context, inputs []*input, declared []contract.Colum
 	for _, in := range inputs {
 		err := in.detectEncoding(ctx, opts.encoding)
 		if err == nil {
-			err = scanJSON(ctx, in, func(row jsonValue, line, _ int) (bool, error) { return true, root.observe(row, line) })
+			err = scanJSON(ctx, in, func(row jsonValue, line, _ int) (bool, error) { return true, root.observe(row, in, line) })
 		}
 		if err != nil {
 			return nil, in.fault(err)
 		}
 		said.add(in, "%s", strings.Join(in.describe(), ", "))
 	}
+	named := len(root.keys)
 	t.rows, t.columns = root.present, root.columns()
+	// A declared column that no row names may be in the folders' names.
+	t.columns = slices.Concat(t.columns[:named], slices.DeleteFunc(t.columns[named:], func(column contract.Column) bool {
+		return slices.ContainsFunc(inputs, func(in *input) bool { return in.hasFolder(column.Name) })
+	}))
+	root.noteRounding(said)
 	if len(t.columns) == 0 {
 		return nil, inputs[0].fault(errors.New("it has no columns"))
 	}
@@ -45,6 +51,9 @@ func (t *jsonTable) read(ctx context.Context, yield func(batch) bool) error {
 	defer out.release()
 	decode := newFieldsDecoder(t.columns, out.builder.Field)
 	for _, in := range t.inputs {
+		if !out.startFile(in) {
+			return nil
+		}
 		err := scanJSON(ctx, in, func(row jsonValue, line, size int) (bool, error) {
 			decode(row, func(column int, v jsonValue) { out.misfit(column, v.String(), in.name, line) })
 			return out.endRow(size), nil
@@ -68,6 +77,8 @@ type shape struct {
 	kind     jsontext.Kind
 	line     int // of the first value
 	values   textColumn
+	digits   [2]int // the most that a number has before its point, and after it
+	long     *input // has the first number that no float holds
 	keys     []string
 	children map[string]*shape // under "" for the items of a list or map
 }
@@ -78,7 +89,7 @@ func (s *shape) open() bool {
 	return s.declared.Kind == contract.Unknown || s.declared.Kind == contract.Any
 }
 
-func (s *shape) observe(v jsonValue, line int) error {
+func (s *shape) observe(v jsonValue, in *input, line int) error {
 	if v.kind == 'n' {
 		return nil
 	}
@@ -90,14 +101,36 @@ func (s *shape) observe(v jsonValue, line int) error {
 	}
 	switch kind := s.declared.Kind; {
 	case v.kind == '{' && (s.open() || kind == contract.Struct || kind == contract.Map), v.kind == '[' && (s.open() || kind == contract.List):
-		return s.observeItems(v, line)
-	case s.open() && v.kind != 't' && !s.values.settledAsText:
+		return s.observeItems(v, in, line)
+	case v.kind == '0' && (s.open() || kind.IsFloat()):
+		s.observeNumber(v.text, in, line)
+	case s.open() && v.kind == '"' && !s.values.settledAsText:
 		s.values.observe(v.text, line)
 	}
 	return nil
 }
 
-func (s *shape) observeItems(v jsonValue, line int) error {
+func (s *shape) observeNumber(text string, in *input, line int) {
+	s.values.observe(text, line)
+	if s.long == nil && s.values.reading('.').beyondFloat64.line > 0 {
+		s.long = in
+	}
+	whole, fraction, power := splitNumeral(text)
+	s.digits = [2]int{max(s.digits[0], len(strings.TrimLeft(whole, "0"))+power), max(s.digits[1], len(fraction)-power)}
+}
+
+func (s *shape) noteRounding(said *notes) {
+	if s.long != nil {
+		if loss := s.values.whatIsLost(s.settle().Kind, false); loss != "" {
+			said.add(s.long, "column %q %s", s.path, loss)
+		}
+	}
+	for _, key := range s.keys {
+		s.children[key].noteRounding(said)
+	}
+}
+
+func (s *shape) observeItems(v jsonValue, in *input, line int) error {
 	for i, item := range v.items {
 		key := ""
 		if v.kind == '{' && s.declared.Kind != contract.Map {
@@ -107,7 +140,7 @@ func (s *shape) observeItems(v jsonValue, line int) error {
 		if *s.places > maxColumns {
 			return lineError(line, "the rows have more than the limit of %d different keys; if keys are data, declare a dict in a contract", maxColumns)
 		}
-		if err := child.observe(item, line); err != nil {
+		if err := child.observe(item, in, line); err != nil {
 			return err
 		}
 	}
@@ -146,7 +179,10 @@ func (s *shape) columns() []contract.Column {
 }
 
 func (s *shape) settle() contract.Type {
-	item := func() contract.Column { return contract.Column{Type: s.child("").settle()} }
+	item := func() contract.Column {
+		stored, _ := s.child("").settle().Stored()
+		return contract.Column{Type: stored}
+	}
 	values := []*textColumn{&s.values}
 	switch kind := s.declared.Kind; {
 	case kind == contract.Struct, s.open() && s.kind == '{' && len(s.keys) > 0:
@@ -166,20 +202,24 @@ func (s *shape) settle() contract.Type {
 	case s.kind == 't':
 		return contract.Of(contract.Bool)
 	case s.kind == '0':
-		return jsonNumberType(inferNumber(values), s.values.reading('.'))
+		return s.numberType(inferNumber(values))
+	case s.present == 0:
+		return contract.Of(contract.Null)
 	case s.values.family() == moments && !s.values.notISO && s.values.values == s.present:
 		return contract.Of(inferMoment(values))
 	}
 	return contract.Of(contract.String)
 }
 
-// jsonNumberType keeps numbers as numbers where a CSV column would fall back on text.
-func jsonNumberType(kind contract.Kind, reading numberReading) contract.Type {
+// numberType keeps numbers as numbers where a CSV column would fall back on text.
+func (s *shape) numberType(kind contract.Kind) contract.Type {
 	switch {
 	case kind != contract.String:
 		return contract.Of(kind)
-	case reading.fraction:
-		return contract.Of(contract.Float64)
+	case !s.values.reading('.').fraction:
+		return contract.DecimalOf(contract.MaxPrecision, 0)
+	case s.values.numberWords == 0 && s.digits[0]+s.digits[1] <= contract.MaxPrecision:
+		return contract.DecimalOf(contract.MaxPrecision, s.digits[1])
 	}
-	return contract.DecimalOf(contract.MaxPrecision, 0)
+	return contract.Of(contract.Float64)
 }

@@ -18,33 +18,36 @@ const (
 	titleRows   = 50
 )
 
+// separators are those that are detected, in order of preference.
+const separators = "\t;|,"
+
 // A layout says where a CSV file's table is.
 type layout struct {
-	delimiter byte
-	skipped   int // lines above the table
-	width     int // how many fields most rows have
-	header    bool
-	typed     bool     // the header has a label above numbers or dates, so no row of data can equal it
-	names     []string // empty where the header has a blank
+	dialect
+	skipped int // lines above the table
+	width   int // how many fields most rows have
+	header  bool
+	typed   bool     // the header has a label above numbers or dates, so no row of data can equal it
+	names   []string // empty where the header has a blank
 }
 
 // A sample is the top of a file, split at one delimiter, without its empty rows.
 type sample struct {
-	delimiter byte
-	rows      []record
-	afterGap  []bool // the row follows an empty one
-	width     int    // the table's number of fields
-	regular   int    // how many rows have that width
-	tidy      int    // how many of those have no quote in the middle of a field
-	err       error
+	dialect
+	rows     []record
+	afterGap []bool // the row follows an empty one
+	width    int    // the table's number of fields
+	regular  int    // how many rows have that width
+	tidy     int    // how many of those have no quote in the middle of a field
+	err      error
 }
 
 func detectLayout(ctx context.Context, in *input, opts Options) (layout, error) {
-	candidates, skip := []byte("\t;|,"), 0
+	candidates, skip := []byte(separators), 0
 	if opts.skipRows != nil {
 		skip = *opts.skipRows
 	}
-	if top := takeSample(ctx, in, 0, 0); len(top.rows) > 0 && top.rows[0].line == 1 {
+	if top := takeSample(ctx, in, dialectOf(opts, 0), 0); len(top.rows) > 0 && top.rows[0].line == 1 {
 		if hint := strings.ToLower(top.rows[0].fields[0]); len(hint) == 5 && strings.HasPrefix(hint, "sep=") {
 			candidates, skip = []byte{hint[4]}, max(skip, 1)
 		}
@@ -52,9 +55,13 @@ func detectLayout(ctx context.Context, in *input, opts Options) (layout, error) 
 	if opts.delimiter != 0 {
 		candidates = []byte{opts.delimiter}
 	}
+	candidates = slices.DeleteFunc(candidates, func(mark byte) bool { return mark == opts.quote || mark == opts.escape })
+	if len(candidates) == 0 {
+		return layout{}, errors.New("its separator cannot be its quote or its escape as well")
+	}
 	var best sample
 	for _, delimiter := range candidates {
-		s := takeSample(ctx, in, delimiter, skip)
+		s := takeSample(ctx, in, dialectOf(opts, delimiter), skip)
 		if len(s.rows) == 0 && errors.Is(s.err, errTooWide) {
 			return layout{}, s.err
 		}
@@ -63,7 +70,7 @@ func detectLayout(ctx context.Context, in *input, opts Options) (layout, error) 
 		}
 	}
 	if len(candidates) > 1 && best.isOneColumn() {
-		best = takeSample(ctx, in, 0, skip)
+		best = takeSample(ctx, in, dialectOf(opts, 0), skip)
 	}
 	if len(best.rows) == 0 {
 		if best.err != nil {
@@ -75,9 +82,9 @@ func detectLayout(ctx context.Context, in *input, opts Options) (layout, error) 
 }
 
 // takeSample with the delimiter 0 takes each line for one field.
-func takeSample(ctx context.Context, in *input, delimiter byte, skip int) sample {
-	s := sample{delimiter: delimiter}
-	records, closer, err := in.openRecords(ctx, delimiter, skip)
+func takeSample(ctx context.Context, in *input, d dialect, skip int) sample {
+	s := sample{dialect: d}
+	records, closer, err := in.openRecords(ctx, d, skip)
 	if err != nil {
 		s.err = err
 		return s
@@ -119,10 +126,20 @@ func takeSample(ctx context.Context, in *input, delimiter byte, skip int) sample
 // beats prefers the delimiter that splits more rows alike. On a tie the earlier candidate stays, since commas
 // occur inside text and numbers far more often than tabs and semicolons do.
 func (s sample) beats(other sample) bool {
+	if s.explainsQuotes() != other.explainsQuotes() {
+		return s.explainsQuotes()
+	}
 	if order := cmp.Or(cmp.Compare(s.tidy, other.tidy), cmp.Compare(s.regular, other.regular)); order != 0 {
 		return order > 0
 	}
 	return s.regular > 0 && s.width > 2*other.width
+}
+
+// explainsQuotes holds when all rows split alike and some span lines, which another delimiter would count as more rows.
+func (s sample) explainsQuotes() bool {
+	return s.err == nil && s.tidy == len(s.rows) && slices.ContainsFunc(s.rows, func(row record) bool {
+		return slices.ContainsFunc(row.fields, func(field string) bool { return strings.ContainsAny(field, "\r\n") })
+	})
 }
 
 // isOneColumn holds when the delimiter appears only inside the values of a single column.
@@ -151,7 +168,7 @@ func (s sample) layout(opts Options) (layout, error) {
 		}
 	}
 	first := s.rows[top]
-	l := layout{delimiter: s.delimiter, skipped: first.line - 1, header: opts.header != "no", names: make([]string, len(first.fields))}
+	l := layout{dialect: s.dialect, skipped: first.line - 1, header: opts.header != "no", names: make([]string, len(first.fields))}
 	l.width, l.typed = s.width, s.contrasts(top)
 	if opts.header == "" && s.looksLikeData(top) {
 		return l, lineError(first.line, "the first row looks like data, not like column names; say which with %s or --header yes",
@@ -200,8 +217,8 @@ func (s sample) findTable() (int, error) {
 	if len(s.rows[0].fields) < s.width && 2*s.regular < len(s.rows) {
 		return 0, nil // the wide rows are the exception, and will be refused as torn
 	}
-	return 0, lineError(s.rows[0].line, "either this line or line %d is the header; say how many lines precede it with %s or --skip-rows 0",
-		s.rows[top].line, advice("skip_rows", strconv.Itoa(s.rows[top].line-1)))
+	return 0, lineError(s.rows[0].line, "either this line or line %d is the header; say how many lines precede it with %s or --skip-rows 0%s",
+		s.rows[top].line, advice("skip_rows", strconv.Itoa(s.rows[top].line-1)), s.otherDialect(s.rows[0]))
 }
 
 func (s sample) usedColumns() int {
@@ -273,21 +290,19 @@ func (s sample) looksLikeData(row int) bool {
 }
 
 // openRecords reads records from below the skipped lines.
-func (in *input) openRecords(ctx context.Context, delimiter byte, skip int) (*recordReader, io.Closer, error) {
+func (in *input) openRecords(ctx context.Context, d dialect, skip int) (*recordReader, io.Closer, error) {
 	text, err := in.openText()
 	if err != nil {
 		return nil, nil, err
 	}
-	if delimiter == 0 {
-		delimiter = '\n' // which no line holds
-	}
+	d.delimiter = cmp.Or(d.delimiter, noMark)
 	lines := newLineReader(ctx, text)
 	for lines.number < skip {
 		if !lines.scan() {
 			break
 		}
 	}
-	return &recordReader{lines: lines, delimiter: delimiter}, text, nil
+	return &recordReader{lines: lines, dialect: d}, text, nil
 }
 
 func (l layout) describe() []string {

@@ -144,12 +144,34 @@ func (n number) float(bits int) (float64, bool) {
 	return f, true
 }
 
+// fitsFloat64 holds when a float gives the number's digits back, in its shortest form or at the number's own
+// length. 0.10000000000000001 is how some programs print the float 0.1.
 func (n number) fitsFloat64() bool {
 	if len(n.text) < 16 && (n.whole || !strings.ContainsAny(n.text, "eE")) {
 		return true
 	}
-	_, ok := n.float(64)
-	return ok
+	f, ok := n.float(64)
+	if !ok || n.whole {
+		return ok
+	}
+	digits := significantDigits(n.text)
+	return digits == significantDigits(strconv.FormatFloat(f, 'e', -1, 64)) ||
+		digits == significantDigits(strconv.FormatFloat(f, 'e', len(digits)-1, 64))
+}
+
+func significantDigits(numeral string) string {
+	whole, fraction, _ := splitNumeral(numeral)
+	return strings.Trim(whole+fraction, "0")
+}
+
+func splitNumeral(numeral string) (whole, fraction string, power int) {
+	body, _, _ := cutSign(numeral)
+	if i := strings.IndexAny(body, "eE"); i >= 0 {
+		power, _ = strconv.Atoi(body[i+1:])
+		body = body[:i]
+	}
+	whole, fraction, _ = strings.Cut(body, ".")
+	return whole, fraction, power
 }
 
 // trimmed is a whole number without a plus sign or leading zeros.
@@ -166,15 +188,11 @@ func (n number) scaled(scale int) (string, bool) {
 	if n.word {
 		return "", false
 	}
-	body, sign, _ := cutSign(n.text)
-	if i := strings.IndexAny(body, "eE"); i >= 0 {
-		power, _ := strconv.Atoi(body[i+1:])
-		body, scale = body[:i], scale+power
-	}
-	whole, fraction, _ := strings.Cut(body, ".")
+	_, sign, _ := cutSign(n.text)
+	whole, fraction, power := splitNumeral(n.text)
 	digits := strings.TrimLeft(whole+fraction, "0")
 	significant := strings.TrimRight(digits, "0")
-	zeros := scale - len(fraction) + len(digits) - len(significant)
+	zeros := scale + power - len(fraction) + len(digits) - len(significant)
 	if significant == "" {
 		return "0", true
 	}

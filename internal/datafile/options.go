@@ -21,6 +21,15 @@ type Options struct {
 	skipRows   *int
 	skipFooter *int
 	missing    []string
+	quote      byte
+	escape     byte
+	comment    string
+	keepsEmpty bool
+
+	// Root is where the files are named from. Its own key=value folders give no column.
+	Root string
+	// Stored names the columns that the rows' table has although no contract declares them.
+	Stored []string
 }
 
 // A Setting is one option, under the key it has in a project file and the flag it has in a command.
@@ -37,6 +46,13 @@ var Settings = []Setting{
 			"csv": formatCSV, "jsonl": formatJSON, "parquet": formatParquet, "arrow": formatArrow})
 	}},
 	{"delimiter", "delimiter", "the `character` between CSV fields, or \"tab\"", setDelimiter},
+	{"quote", "quote", "the `character` around CSV fields, or \"none\"", func(o *Options, v string) error {
+		return setMark(&o.quote, v)
+	}},
+	{"escape", "escape", "the `character` that makes a quote or a separator part of a CSV value, such as \\", func(o *Options, v string) error {
+		return setMark(&o.escape, v)
+	}},
+	{"comment", "comment", "the `text` that starts a line of comment in a CSV file, such as #", setComment},
 	{"encoding", "encoding", "the text `encoding`, such as utf-8, windows-1251 or shift_jis", setEncoding},
 	{"decimal", "decimal", "the decimal `mark`: point or comma", func(o *Options, v string) error {
 		return choose(&o.decimal, v, map[string]byte{"point": '.', ".": '.', "comma": ',', ",": ','})
@@ -52,6 +68,9 @@ var Settings = []Setting{
 	}},
 	{"skip_footer", "skip-footer", "the `number` of rows below a CSV file's data, such as a total", func(o *Options, v string) error {
 		return setCount(&o.skipFooter, v)
+	}},
+	{"empty_rows", "empty-rows", "what becomes of a CSV row that has only empty fields: `skip|keep`", func(o *Options, v string) error {
+		return choose(&o.keepsEmpty, v, map[string]bool{"skip": false, "keep": true})
 	}},
 	{"missing", "missing", "a `text` that means null in every CSV column (repeatable)", func(o *Options, v string) error {
 		o.missing = append(slices.Clip(o.missing), v)
@@ -84,6 +103,11 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 
 // advice spells a setting both ways, since a message cannot know where its reader sets options.
 func advice(key, value string) string {
+	if value == "'" {
+		value = `"'"`
+	} else if strings.ContainsAny(value, `#\`) {
+		value = "'" + value + "'"
+	}
 	return fmt.Sprintf("--%s %s (%s: %s in a files: entry)", strings.ReplaceAll(key, "_", "-"), value, key, value)
 }
 
@@ -118,6 +142,26 @@ func setDelimiter(o *Options, value string) error {
 		return fmt.Errorf(`%q is not "tab" or one ASCII character other than a quote`, value)
 	}
 	o.delimiter = value[0]
+	return nil
+}
+
+func setMark(into *byte, value string) error {
+	switch {
+	case value == "", strings.EqualFold(value, "none"):
+		*into = noMark
+	case len(value) == 1 && value[0] > ' ' && value[0] < 0x7f:
+		*into = value[0]
+	default:
+		return fmt.Errorf(`%q is not "none" or one visible ASCII character`, value)
+	}
+	return nil
+}
+
+func setComment(o *Options, value string) error {
+	if value == "" || strings.ContainsAny(value, " \t\r\n") {
+		return fmt.Errorf(`%q is not a text without spaces, such as "#"`, value)
+	}
+	o.comment = value
 	return nil
 }
 

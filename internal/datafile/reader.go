@@ -35,6 +35,7 @@ type table interface {
 // A batch holds null in place of each of its misfits.
 type batch struct {
 	arrow.RecordBatch
+	from    *input // one of its files, which all have the same folders
 	misfits []misfit
 }
 
@@ -55,10 +56,11 @@ func (n *notes) add(in *input, format string, args ...any) {
 
 // A Reader delivers the rows of some files. It is an array.RecordReader.
 type Reader struct {
-	ctx    context.Context
-	inputs []*input
-	table  table
-	notes  notes
+	ctx     context.Context
+	inputs  []*input
+	table   table
+	notes   notes
+	implied implied
 
 	references atomic.Int64
 	next       func() (batch, bool)
@@ -94,6 +96,7 @@ func (r *Reader) examine(patterns []string, declared []contract.Column, opts Opt
 		}
 		r.inputs = append(r.inputs, in)
 	}
+	r.implied = implied{declared: declaredTypes(declared), stored: opts.Stored, said: &r.notes, decided: map[string]bool{}}
 	var parts []part
 	for rest := r.inputs; len(rest) > 0; {
 		var t table
@@ -108,14 +111,17 @@ func (r *Reader) examine(patterns []string, declared []contract.Column, opts Opt
 			t, err = examineJSON(r.ctx, rest[:n], declared, opts, &r.notes)
 		default:
 			n = 1
-			t, err = examineColumnar(rest[0], &r.notes)
+			t, err = examineColumnar(r.ctx, rest[0], &r.implied, &r.notes)
 		}
 		if err != nil {
 			return err
 		}
 		parts, rest = append(parts, part{t, rest[0]}), rest[n:]
 	}
-	r.table, err = join(parts)
+	if r.table, err = join(parts); err != nil {
+		return err
+	}
+	r.table, err = withFolders(r.table, r.inputs, &r.implied, opts)
 	return err
 }
 
@@ -183,6 +189,8 @@ type Summary struct {
 	Nulls   []int64
 	Rows    int64
 	Notes   []string
+	// Implied names the columns that come from folders' names or from metadata.
+	Implied []string
 }
 
 // Profile summarizes the files that Open would read. It reads text once, and of Parquet only the footer where that suffices.
@@ -192,7 +200,7 @@ func Profile(ctx context.Context, patterns []string, declared []contract.Column,
 		return Summary{}, err
 	}
 	defer r.Release()
-	summary := Summary{Columns: storedColumns(r.Schema()), Notes: r.notes}
+	summary := Summary{Columns: storedColumns(r.Schema()), Notes: r.notes, Implied: r.implied.admitted}
 	if summary.Rows, summary.Nulls, err = r.table.count(ctx); err != nil {
 		return Summary{}, err
 	}

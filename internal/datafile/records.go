@@ -1,99 +1,48 @@
 package datafile
 
 import (
-	"bufio"
 	"bytes"
-	"context"
-	"errors"
+	"cmp"
 	"io"
+	"slices"
+	"strconv"
 	"strings"
 )
 
-// A lineReader splits text at LF, CRLF and CR.
-type lineReader struct {
-	ctx     context.Context
-	scanner *bufio.Scanner
-	number  int
-	ending  string
+// noMark stands for a separator, quote or escape that a file does not use, since no line holds it.
+const noMark = '\n'
+
+// A dialect is the marks that are not data in a CSV file.
+type dialect struct {
+	delimiter     byte // 0 where each line is one field
+	quote, escape byte
+	comment       string
 }
 
-func newLineReader(ctx context.Context, r io.Reader) *lineReader {
-	l := &lineReader{ctx: ctx, scanner: bufio.NewScanner(r)}
-	l.scanner.Buffer(make([]byte, 64<<10), maxRowBytes)
-	searched := 0 // so that a long line arriving in small reads is searched once
-	l.scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		i := lineEnd(data, searched)
-		if !atEOF && (i == len(data) || i == len(data)-1 && data[i] == '\r') {
-			searched = i
-			return 0, nil, nil
-		}
-		searched = 0
-		switch {
-		case len(data) == 0:
-			return 0, nil, nil
-		case i == len(data):
-			l.ending = ""
-		case data[i] == '\n':
-			l.ending = "\n"
-		case i+1 < len(data) && data[i+1] == '\n':
-			l.ending = "\r\n"
-		default:
-			l.ending = "\r"
-		}
-		return i + len(l.ending), data[:i], nil
-	})
-	return l
+func dialectOf(opts Options, delimiter byte) dialect {
+	d := dialect{delimiter, cmp.Or(opts.quote, '"'), cmp.Or(opts.escape, noMark), opts.comment}
+	if d.escape == d.quote {
+		d.escape = noMark // a doubled quote is always read as one
+	}
+	return d
 }
 
-// lineEnd searches in short windows, so that a file with only one kind of ending is not searched to its end for the other.
-func lineEnd(data []byte, from int) int {
-	for ; from < len(data); from += 512 {
-		window := data[from:min(from+512, len(data))]
-		lf := bytes.IndexByte(window, '\n')
-		if lf >= 0 {
-			window = window[:lf]
-		}
-		if cr := bytes.IndexByte(window, '\r'); cr >= 0 {
-			return from + cr
-		}
-		if lf >= 0 {
-			return from + lf
-		}
-	}
-	return len(data)
-}
-
-func (l *lineReader) scan() bool {
-	if l.number%4096 == 0 && l.ctx.Err() != nil || !l.scanner.Scan() || l.scanner.Err() != nil {
-		return false
-	}
-	l.number++
-	return true
-}
-
-func (l *lineReader) bytes() []byte {
-	if l.number == 1 {
-		return bytes.TrimPrefix(l.scanner.Bytes(), []byte("\ufeff"))
-	}
-	return l.scanner.Bytes()
-}
-
-func (l *lineReader) err() error {
-	if errors.Is(l.scanner.Err(), bufio.ErrTooLong) {
-		return lineError(l.number+1, "the line is longer than the limit of %d MiB", maxRowBytes>>20)
-	}
-	if err := l.ctx.Err(); err != nil {
-		return err
-	}
-	return l.scanner.Err()
+// NeedsQuotes reports whether text written bare between commas would be read as something else. The separator is
+// detected from the header, and in a table of one column from every row; such text is decisive.
+func NeedsQuotes(text string, decisive bool) bool {
+	return text == "" || isSpace(text[0]) || isSpace(text[len(text)-1]) ||
+		strings.ContainsAny(text, ",\"\r\n") || decisive && strings.ContainsAny(text, separators)
 }
 
 // A record is one CSV row. Space around a field is dropped unless it is inside quotes.
 type record struct {
 	line       int
 	fields     []string
-	quoted     bool // some field was in quotes
-	strayQuote bool // some other field holds one
+	quoted     bool  // some field was in quotes
+	strayQuote bool  // some other field holds one
+	emptyTexts []int // the fields written "", unless a field before was quoted without need
+	// foldedWidth is how many separators, plus one, both the first and the last of the record's several lines have.
+	foldedWidth int
 }
 
 func (r record) filled() int {
@@ -106,109 +55,205 @@ func (r record) filled() int {
 	return n
 }
 
+func (r record) hasEmptyText(field int) bool {
+	_, found := slices.BinarySearch(r.emptyTexts, field)
+	return found
+}
+
 // A recordReader exists because encoding/csv knows neither CR line ends nor which fields were quoted.
 type recordReader struct {
-	lines     *lineReader
-	delimiter byte
-	ending    string // the file's own, which stands for a plain line break inside quotes
+	lines *lineReader
+	dialect
+	seen quoting
+}
+
+// quoting is what a file's lines have shown besides their fields.
+type quoting struct {
+	needless  bool // some field was quoted that would read the same without
+	backslash int  // the first line where a quoted field makes sense only if \" is a quote
+	comments  int64
 }
 
 // next reads a record into the given slice, and returns io.EOF after the last.
 func (r *recordReader) next(fields []string) (record, error) {
-	if !r.lines.scan() {
-		if err := r.lines.err(); err != nil {
-			return record{}, err
-		}
-		return record{}, io.EOF
-	}
-	if r.ending == "" {
-		r.ending = r.lines.ending
-	}
-	rec := record{line: r.lines.number, fields: fields[:0]}
-	rest := string(r.lines.bytes())
-	hasQuote := strings.Contains(rest, `"`)
 	for {
+		if !r.lines.scan() {
+			return record{}, cmp.Or(r.lines.err(), io.EOF)
+		}
+		if r.comment == "" || !bytes.HasPrefix(r.lines.bytes(), []byte(r.comment)) {
+			break
+		}
+		r.seen.comments++
+	}
+	rec, first := record{line: r.lines.number, fields: fields[:0]}, string(r.lines.bytes())
+	hasQuote := strings.IndexByte(first, r.quote) >= 0
+	for rest := first; ; rest = rest[1:] {
 		if len(rec.fields) == maxColumns {
 			return rec, &Error{Line: rec.line, Err: errTooWide}
 		}
-		rest = r.skipSpace(rest)
-		field, closed := "", false
-		if strings.HasPrefix(rest, `"`) || strings.HasPrefix(rest, `="`) {
-			var err error
-			if field, rest, closed, err = r.quotedField(rest); err != nil {
-				return rec, err
-			}
-			rec.quoted = rec.quoted || closed
+		var field string
+		var closed bool
+		var err error
+		if rest = r.skipSpace(rest); r.opensQuote(rest) {
+			field, rest, closed, err = r.quotedField(rest)
 		}
-		if !closed {
-			end := strings.IndexByte(rest, r.delimiter)
-			if end < 0 {
-				end = len(rest)
-			}
-			field, rest = trimRight(rest[:end]), rest[end:]
-			rec.strayQuote = rec.strayQuote || hasQuote && strings.Contains(field, `"`)
+		if closed {
+			r.noteQuoted(&rec, field)
+		} else if err == nil {
+			field, rest, err = r.bareField(rest)
+			rec.strayQuote = rec.strayQuote || hasQuote && strings.IndexByte(field, r.quote) >= 0
+		}
+		if err != nil {
+			return rec, err
 		}
 		rec.fields = append(rec.fields, field)
 		if rest == "" {
-			return rec, nil
+			break
 		}
-		rest = rest[1:]
+	}
+	if rec.quoted && r.lines.number > rec.line {
+		if n := strings.Count(first, string(r.delimiter)); n == bytes.Count(r.lines.bytes(), []byte{r.delimiter}) {
+			rec.foldedWidth = n + 1
+		}
+	}
+	return rec, nil
+}
+
+func (r *recordReader) noteQuoted(rec *record, field string) {
+	rec.quoted = true
+	switch {
+	case r.seen.needless:
+	case field == "":
+		rec.emptyTexts = append(rec.emptyTexts, len(rec.fields))
+	default:
+		r.seen.needless = !NeedsQuotes(field, true) && strings.IndexByte(field, r.delimiter) < 0 && strings.IndexByte(field, r.quote) < 0
 	}
 }
 
+func isSpace(b byte) bool { return b == ' ' || b == '\t' }
+
 func (r *recordReader) skipSpace(s string) string {
-	for s != "" && (s[0] == ' ' || s[0] == '\t') && s[0] != r.delimiter {
+	for s != "" && isSpace(s[0]) && s[0] != r.delimiter {
 		s = s[1:]
 	}
 	return s
 }
 
 func trimRight(s string) string {
-	for s != "" && (s[len(s)-1] == ' ' || s[len(s)-1] == '\t') {
+	for s != "" && isSpace(s[len(s)-1]) {
 		s = s[:len(s)-1]
 	}
 	return s
 }
 
-// quotedField reads "…", or the ="…" with which spreadsheets protect leading zeros. When text follows the
-// closing quote on the same line, the quotes were part of the value, and closed is false.
-func (r *recordReader) quotedField(start string) (field, rest string, closed bool, err error) {
-	opened := r.lines.number
-	rest = start[strings.IndexByte(start, '"')+1:]
+// opensQuote also holds for the ="…" with which spreadsheets protect leading zeros.
+func (r *recordReader) opensQuote(s string) bool {
+	return s != "" && s[0] == r.quote || r.quote == '"' && strings.HasPrefix(s, `="`)
+}
+
+// find returns the position of the first mark or escape, or the length of s.
+func (r *recordReader) find(s string, mark byte) int {
+	if r.escape == noMark {
+		if i := strings.IndexByte(s, mark); i >= 0 {
+			return i
+		}
+		return len(s)
+	}
+	i := 0
+	for i < len(s) && s[i] != mark && s[i] != r.escape {
+		i++
+	}
+	return i
+}
+
+// unescape writes what the escape at the start of s stands for. Before an ordinary character it is itself, as in \N.
+func (r *recordReader) unescape(text *strings.Builder, s string) (rest string) {
+	if len(s) > 1 && (s[1] == r.quote || s[1] == r.escape || s[1] == r.delimiter) {
+		s = s[1:]
+	}
+	text.WriteByte(s[0])
+	return s[1:]
+}
+
+// nextLine carries a field on to the following line, if there is one. The line break keeps its bytes.
+func (r *recordReader) nextLine(text *strings.Builder) (string, bool) {
+	ending := r.lines.ending
+	if text.Len() > maxRowBytes || !r.lines.scan() {
+		return "", false
+	}
+	text.WriteString(ending)
+	return string(r.lines.bytes()), true
+}
+
+func (r *recordReader) bareField(rest string) (field, after string, err error) {
 	var text strings.Builder
 	for {
-		i := strings.IndexByte(rest, '"')
-		switch {
-		case i < 0:
-			text.WriteString(rest)
-			if r.lines.ending == r.ending {
-				text.WriteByte('\n')
-			} else {
-				text.WriteString(r.lines.ending)
+		i := r.find(rest, r.delimiter)
+		if i == len(rest) || rest[i] == r.delimiter {
+			if field = trimRight(rest[:i]); text.Len() > 0 {
+				field = text.String() + field
 			}
-			if text.Len() > maxRowBytes || !r.lines.scan() {
-				if err := r.lines.err(); err != nil {
-					return "", "", false, err
-				}
-				return "", "", false, lineError(opened, `a quote opens here and never closes; inside quotes, write a quote as ""`)
+			return field, rest[i:], nil
+		}
+		text.WriteString(rest[:i])
+		if i < len(rest)-1 {
+			rest = r.unescape(&text, rest[i:])
+			continue
+		}
+		line, more := r.lines.number, false
+		if rest, more = r.nextLine(&text); !more {
+			return "", "", cmp.Or(r.lines.err(), lineError(line, "the line ends in the escape %c, and the value never ends", r.escape))
+		}
+	}
+}
+
+// quotedField reads a field in quotes. When text follows the closing quote on the same line, the quotes were part
+// of the value, and closed is false.
+func (r *recordReader) quotedField(start string) (field, rest string, closed bool, err error) {
+	opened, backslash := r.lines.number, false
+	rest = start[strings.IndexByte(start, r.quote)+1:]
+	var text strings.Builder
+	defer func() {
+		if backslash && r.seen.backslash == 0 && (!closed || r.lines.number > opened) {
+			r.seen.backslash = opened
+		}
+	}()
+	for {
+		i := r.find(rest, r.quote)
+		if i == len(rest) || i == len(rest)-1 && rest[i] == r.escape {
+			text.WriteString(rest[:i])
+			var more bool
+			if rest, more = r.nextLine(&text); !more {
+				return "", "", false, cmp.Or(r.lines.err(), r.quoteError(opened, "never closes"))
 			}
-			rest = string(r.lines.bytes())
-		case strings.HasPrefix(rest[i+1:], `"`):
+			continue
+		}
+		if rest[i] == r.escape {
+			text.WriteString(rest[:i])
+			rest = r.unescape(&text, rest[i:])
+			continue
+		}
+		backslash = backslash || i > 0 && rest[i-1] == '\\'
+		if i+1 < len(rest) && rest[i+1] == r.quote {
 			text.WriteString(rest[:i+1])
 			rest = rest[i+2:]
-		default:
-			field, rest = rest[:i], r.skipSpace(rest[i+1:])
-			if rest != "" && rest[0] != r.delimiter {
-				if opened == r.lines.number {
-					return "", start, false, nil
-				}
-				return "", "", false, lineError(opened,
-					`a quote opens here and closes in the middle of a field on line %d; inside quotes, write a quote as ""`, r.lines.number)
-			}
+			continue
+		}
+		field, rest = rest[:i], r.skipSpace(rest[i+1:])
+		switch {
+		case rest == "" || rest[0] == r.delimiter:
 			if text.Len() > 0 {
 				field = text.String() + field
 			}
 			return field, rest, true, nil
+		case opened == r.lines.number:
+			return "", start, false, nil
 		}
+		return "", "", false, r.quoteError(opened, "closes in the middle of a field on line "+strconv.Itoa(r.lines.number))
 	}
+}
+
+func (r *recordReader) quoteError(line int, fault string) error {
+	return lineError(line, `a quote opens here and %s; inside quotes, write a quote as %c%[2]c. If the file writes \%[2]c, use %s, and if it quotes nothing, --quote none`,
+		fault, r.quote, advice("escape", `\`))
 }

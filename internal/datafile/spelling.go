@@ -127,6 +127,10 @@ func (c *textColumn) facts(kind family) []string {
 // inferKind picks the type that holds every value of a column with all its digits.
 func inferKind(kind family, spread []*textColumn) contract.Kind {
 	switch kind {
+	case blank:
+		if !slices.ContainsFunc(spread, func(column *textColumn) bool { return column.missing+column.emptyTexts > 0 }) {
+			return contract.Null
+		}
 	case truths:
 		return contract.Bool
 	case clocks:
@@ -151,7 +155,7 @@ func inferNumber(spread []*textColumn) contract.Kind {
 		return contract.String
 	case !all.fraction && !all.beyondInt64:
 		return contract.Int64
-	case all.fraction && !all.beyondFloat64:
+	case all.fraction && all.beyondFloat64.line == 0:
 		return contract.Float64
 	}
 	return contract.String
@@ -161,7 +165,7 @@ func inferMoment(spread []*textColumn) contract.Kind {
 	var timed, nanos, vast bool
 	var values, valid, zoned int64
 	for _, column := range spread {
-		timed, nanos, vast = timed || column.timed, nanos || column.nanos, vast || column.vast
+		timed, nanos, vast = timed || column.timed, nanos || column.nanos, vast || column.vast.line > 0
 		values, valid, zoned = values+column.values, valid+column.orders[column.order], zoned+column.zoned
 	}
 	switch {
@@ -196,10 +200,30 @@ func (c *textColumn) whyText() string {
 		return fmt.Sprintf("is text: it holds %s, but also %q on line %d; if that means null, use --missing", familyNames[kind], odd.text, odd.line)
 	case c.code.line > 0:
 		return fmt.Sprintf("is text, to keep the digits of %q", c.code.text)
+	case kind == numbers && c.reading(c.mark).beyondFloat64.line > 0:
+		long := c.reading(c.mark).beyondFloat64
+		return fmt.Sprintf("is text, to keep the digits of %q on line %d; a contract can declare it a Decimal or a Float64", long.text, long.line)
 	case kind == numbers:
 		return "is text: no one number type or spelling holds all its values exactly"
+	case kind == moments && c.nanos && c.vast.line > 0:
+		return fmt.Sprintf("is text: its times need nanoseconds, which reach only from 1677 to 2262, and line %d has %q", c.vast.line, c.vast.text)
+	case kind == moments && c.zoned > 0 && c.zoned < c.values:
+		return "is text: only some of its times have a time zone"
 	case kind == moments:
-		return "is text: its dates have no one order, or only some have a time zone"
+		return "is text: no one date order or timestamp type holds all its values exactly"
+	}
+	return ""
+}
+
+// whatIsLost names a value whose digits change in a type that was not inferred from it. Leading zeros matter
+// only where the type is merely that of the stored rows: a contract that declares a number means one.
+func (c *textColumn) whatIsLost(kind contract.Kind, stored bool) string {
+	switch long := c.reading(c.mark).beyondFloat64; {
+	case kind.IsNumber() && stored && c.code.line > 0:
+		return fmt.Sprintf("is %s in the table, so %q on line %d loses its leading %q; to keep such values, load the table with a contract that declares a String",
+			kind, c.code.text, c.code.line, strings.TrimPrefix(c.code.text, "-")[:1])
+	case kind.IsFloat() && long.line > 0:
+		return fmt.Sprintf("is %s, which cannot hold all the digits of %q on line %d; a contract can declare a Decimal", kind, long.text, long.line)
 	}
 	return ""
 }

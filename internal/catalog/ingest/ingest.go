@@ -52,6 +52,11 @@ type Result struct {
 func Files(ctx context.Context, w *icetable.Warehouse, request Request, patterns []string, options datafile.Options) (Result, error) {
 	// Text is decoded as the table's types, so that a file of whole numbers still fits its column of prices.
 	declared := append(slices.Clone(request.Contract.Columns), request.undeclared()...)
+	if request.Base != nil && !request.Declared {
+		options.Stored = request.Base.Contract().Names()
+	} else {
+		options.Stored = contract.Contract{Columns: request.undeclared()}.Names()
+	}
 	rows, err := datafile.Open(ctx, patterns, declared, options)
 	if err != nil {
 		return Result{}, err

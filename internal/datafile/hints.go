@@ -1,0 +1,85 @@
+package datafile
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// hints are the first lines of a CSV file that an option would read otherwise. They change nothing in the reading.
+type hints struct {
+	comment, singleQuotes, folded, emptyRow int
+	commentRows                             int64
+}
+
+func keepFirst(into *int, line int) {
+	if *into == 0 {
+		*into = line
+	}
+}
+
+func (d dialect) mayBeComment(r record) bool {
+	return d.comment == "" && strings.HasPrefix(r.fields[0], "#") && r.fields[0] != "#N/A"
+}
+
+func (d dialect) mayBeSingleQuoted(r record) bool {
+	return d.quote == '"' && slices.ContainsFunc(r.fields, func(field string) bool { return strings.HasPrefix(field, "'") }) &&
+		slices.ContainsFunc(r.fields, func(field string) bool { return len(field) > 1 && strings.HasSuffix(field, "'") })
+}
+
+// otherDialect continues an error about a record with the option that may mend it.
+func (d dialect) otherDialect(r record) string {
+	switch {
+	case d.mayBeComment(r):
+		return ". If # starts a comment, use " + advice("comment", "#")
+	case d.mayBeSingleQuoted(r):
+		return ". If ' is the file's quote, use " + advice("quote", "'")
+	case d.escape == noMark && slices.ContainsFunc(r.fields, func(field string) bool {
+		return strings.HasSuffix(field, `\`) || strings.Contains(field, `\"`)
+	}):
+		return `. If \ is the file's escape, use ` + advice("escape", `\`)
+	case r.quoted && slices.ContainsFunc(r.fields, func(field string) bool { return strings.IndexByte(field, d.delimiter) >= 0 }):
+		return ". If the file quotes nothing, use " + advice("quote", "none")
+	}
+	return ""
+}
+
+func (f *csvFile) observeHeader(r record) {
+	if f.mayBeComment(r) && r.fields[0] != "#" {
+		f.hints.comment = r.line
+	}
+	if f.mayBeSingleQuoted(r) {
+		f.hints.singleQuotes = r.line
+	}
+}
+
+func (f *csvFile) observeDialect(r record) {
+	if f.mayBeComment(r) {
+		f.hints.commentRows++
+		keepFirst(&f.hints.comment, r.line)
+	}
+	if f.rows == 1 && f.mayBeSingleQuoted(r) {
+		keepFirst(&f.hints.singleQuotes, r.line)
+	}
+	if r.foldedWidth == len(f.names) {
+		keepFirst(&f.hints.folded, r.line)
+	}
+}
+
+// advise names each option that may apply.
+func (f *csvFile) advise(said *notes) {
+	hint := func(line int, format, key, value string) {
+		if line > 0 {
+			said.add(f.input, "line %d %s", line, fmt.Sprintf(format, advice(key, value)))
+		}
+	}
+	if f.hints.commentRows == 0 || f.hints.commentRows < f.rows { // a column of colors has # in every row
+		hint(f.hints.comment, "starts with # and is read as part of the table; if it is a comment, use %s", "comment", "#")
+	}
+	if f.escape == noMark {
+		hint(f.quoting.backslash, "has a backslash before a quote, and keeps it; if it is an escape, use %s", "escape", `\`)
+	}
+	hint(f.hints.singleQuotes, "has text in single quotes, and keeps them; if they are the file's quotes, use %s", "quote", "'")
+	hint(f.hints.folded, "opens a quote that takes lines which look like rows into one value; if the file quotes nothing, use %s", "quote", "none")
+	hint(f.hints.emptyRow, "has only empty fields and is skipped; to read it as a row of nulls, use %s", "empty_rows", "keep")
+}
