@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/datafile"
 	"github.com/lakepact/lakepact/internal/duck/stream"
 )
 
@@ -100,9 +101,8 @@ func newPrinter(format Format, out *bufio.Writer, columns []contract.Column) pri
 	case JSON:
 		return newJSONPrinter(out, columns)
 	case CSV:
-		p := csvPrinter{out}
-		p.row(header(columns))
-		return p
+		csvPrinter{out, true}.row(header(columns))
+		return csvPrinter{out, len(columns) == 1}
 	}
 	return newTablePrinter(out, columns)
 }
@@ -129,7 +129,11 @@ func distinctNames(columns []contract.Column) []string {
 }
 
 // csvPrinter leaves a null empty and quotes an empty text, which encoding/csv cannot.
-type csvPrinter struct{ out *bufio.Writer }
+type csvPrinter struct {
+	out *bufio.Writer
+	// decisive means that a reader detects the separator from these rows.
+	decisive bool
+}
 
 func (p csvPrinter) row(cells []cell) {
 	line := p.out.AvailableBuffer()
@@ -139,7 +143,7 @@ func (p csvPrinter) row(cells []cell) {
 		}
 		switch {
 		case c.null:
-		case c.text == "" || strings.ContainsAny(c.text, ",\"\r\n"):
+		case datafile.NeedsQuotes(c.text, p.decisive):
 			line = append(line, `"`+strings.ReplaceAll(c.text, `"`, `""`)+`"`...)
 		default:
 			line = append(line, c.text...)
