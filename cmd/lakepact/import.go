@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -35,6 +36,9 @@ func importCommand(c *cli) *cobra.Command {
 			request.PartitionedBy = splitTerms(strings.Join(*partitions, ","))
 		}
 		result, err := c.env.Import(cmd.Context(), request)
+		if err != nil && result != nil {
+			return errors.Join(err, show(format, result, func(io.Writer) {}))
+		}
 		if err != nil {
 			return err
 		}

@@ -39,12 +39,13 @@ type ImportResult struct {
 	Table   string `json:"table"`
 	Mode    string `json:"mode"`
 	Branch  string `json:"branch"`
-	Commit  string `json:"commit"`
+	// Commit is empty if the rows were refused.
+	Commit string `json:"commit"`
 	// Rows counts those read from the files.
 	Rows     int64        `json:"rows"`
 	Columns  []ColumnType `json:"columns"`
 	Detected []string     `json:"detected"`
-	// Violations are those of severity "warn".
+	// Violations are those of severity "warn", unless the rows were refused.
 	Violations []runtimecheck.Violation `json:"violations"`
 }
 
@@ -71,6 +72,7 @@ var importModes = map[string]struct {
 }
 
 // Import writes the files' rows to a table in one commit, or changes nothing.
+// If the rows break their contract, the error comes with a result that lists the violations.
 func (e Env) Import(ctx context.Context, request ImportRequest) (*ImportResult, error) {
 	request.Mode = cmp.Or(request.Mode, "create")
 	write, files, err := e.prepareImport(ctx, request)
@@ -99,12 +101,17 @@ func (e Env) Import(ctx context.Context, request ImportRequest) (*ImportResult, 
 		write.Contract, write.Declared = write.Base.Contract(), true
 	}
 	write.Check.Referenced = scan.Referenced(l.Warehouse, func(name string) (*catalog.Table, error) { return l.At.Table(ctx, name) })
+	request.Options.Root = e.Dir
 	written, err := ingest.Files(ctx, l.Warehouse, write, files, request.Options)
 	for _, note := range written.Notes {
 		_, _ = fmt.Fprintln(e.Log, note)
 	}
-	if _, broken := errors.AsType[*runtimecheck.Failure](err); broken {
-		return nil, fmt.Errorf("nothing was imported into %s:\n%w", write.Name, err)
+	result := &ImportResult{
+		Version: formatVersion, Table: write.Name, Mode: request.Mode, Branch: l.At.Ref, Columns: []ColumnType{}, Detected: append([]string{}, written.Notes...),
+	}
+	if failure, broken := errors.AsType[*runtimecheck.Failure](err); broken {
+		result.Rows, result.Violations = failure.Rows, failure.Violations
+		return result, fmt.Errorf("nothing was imported into %s:\n%w", write.Name, err)
 	}
 	if err != nil {
 		return nil, err
@@ -122,10 +129,9 @@ func (e Env) Import(ctx context.Context, request ImportRequest) (*ImportResult, 
 	if e.warn(outcome); len(written.Report.Violations) > 0 {
 		_, _ = fmt.Fprintln(e.Log, written.Report)
 	}
-	return &ImportResult{
-		Version: formatVersion, Table: write.Name, Mode: request.Mode, Branch: l.At.Ref, Commit: outcome.Commit, Rows: written.Report.Rows,
-		Columns: columnTypes(written.State.Contract.Columns), Detected: append([]string{}, written.Notes...), Violations: written.Report.Violations,
-	}, nil
+	result.Commit, result.Columns = outcome.Commit, columnTypes(written.State.Contract.Columns)
+	result.Rows, result.Violations = written.Report.Rows, written.Report.Violations
+	return result, nil
 }
 
 // prepareImport refuses what it can before a catalog is created for it.

@@ -82,6 +82,7 @@ func (e Env) judgeFiles(ctx context.Context, request ValidateRequest, c contract
 	if err != nil {
 		return runtimecheck.Report{}, err
 	}
+	request.Options.Root = e.Dir
 	rows, err := datafile.Open(ctx, files, c.Columns, request.Options)
 	if err != nil {
 		return runtimecheck.Report{}, err
