@@ -55,7 +55,7 @@ func (s *Snapshot) describeData(ctx context.Context, entry parsers.DataFile) *da
 	schemaName := graph.Name{Text: entry.Schema.Value, At: entry.Schema.At.In(at.File), Exact: true}
 	if schemaName.Text != "" {
 		schema, data.problems = s.namedSchema(schemaName, s.Schemas)
-		declared = slices.DeleteFunc(schema.Contract().Columns, func(c contract.Column) bool { return !c.Type.Known() })
+		declared = schema.Contract().Columns
 	}
 	read, problems := s.setup.Lake.File(ctx, name, entry, declared)
 	data.read, data.problems = read, append(data.problems, problems...)

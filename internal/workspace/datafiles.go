@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/zeebo/xxh3"
+	"golang.org/x/sys/unix"
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/contract"
@@ -25,6 +26,7 @@ import (
 // dataFiles describes a project's files: entries.
 type dataFiles struct {
 	place Place
+	shelf shelf
 	// lock stands in for files that are not there. It and cache may be nil.
 	lock  *lockFile
 	cache analyzer.Cache
@@ -47,6 +49,7 @@ type profile struct {
 
 // DataSource gives the path patterns and reading options of a files: entry.
 func (p Place) DataSource(entry parsers.DataFile) (patterns []string, options datafile.Options, problems []diag.Diagnostic) {
+	options.Root = p.Root
 	for _, path := range entry.Paths {
 		patterns = append(patterns, resolve(p.Root, path.Value))
 	}
@@ -65,26 +68,32 @@ func (p Place) DataSource(entry parsers.DataFile) (patterns []string, options da
 	return patterns, options, problems
 }
 
-// stampOf changes when any of the files does. A file written a moment ago is not
-// settled: it could change again within the same tick of the clock.
+// stampOf changes when any of the files does. It has the time of the last change, which unlike the time of
+// modification no archive or copy can set. A file changed a moment ago is not settled: it could change again
+// within the same tick of the clock.
 func stampOf(patterns []string) (stamp string, settled bool, err error) {
 	paths, err := datafile.Expand(patterns)
-	if err != nil {
-		return "", false, errors.Join(err, os.ErrNotExist)
+	if errors.Is(err, datafile.ErrNoMatch) {
+		err = errors.Join(err, os.ErrNotExist)
 	}
+	if err != nil {
+		return "", false, err
+	}
+	var all strings.Builder
 	settled = true
 	for _, path := range paths {
-		info, err := os.Stat(path)
-		if err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		var info unix.Stat_t
+		err := unix.Stat(path, &info)
+		if kind := info.Mode & unix.S_IFMT; err == nil && kind != unix.S_IFREG && kind != unix.S_IFDIR {
 			err = errors.New("it is not a regular file")
 		}
 		if err != nil {
 			return "", false, unreadable(path, err)
 		}
-		stamp += fmt.Sprintln(path, info.Size(), info.ModTime().UnixNano())
-		settled = settled && time.Since(info.ModTime()) > 2*time.Second
+		_, _ = fmt.Fprintln(&all, path, info.Ino, info.Size, info.Mtim.Nano(), info.Ctim.Nano())
+		settled = settled && time.Since(time.Unix(info.Ctim.Unix())) > 2*time.Second
 	}
-	return stamp, settled, nil
+	return all.String(), settled, nil
 }
 
 // stamp changes when any entry's files do.
@@ -101,6 +110,12 @@ func (p Place) stamp(entries []parsers.DataFile) string {
 func (d *dataFiles) File(ctx context.Context, table string, entry parsers.DataFile, declared []contract.Column) (*graph.Table, []diag.Diagnostic) {
 	patterns, options, problems := d.place.DataSource(entry)
 	stamp, settled, err := stampOf(patterns)
+	if d.running && err == nil {
+		// A run stores what it finds, so it does not rely on a file system's times.
+		if content, err := datafile.Digest(ctx, patterns, options); err == nil {
+			stamp = content
+		}
+	}
 	asked, _ := json.Marshal([]any{"profile", table, stamp, entry.Options, declared})
 	p := &profile{key: xxh3.Hash128(asked).Bytes(), problems: problems}
 	d.mu.Lock()
@@ -115,7 +130,14 @@ func (d *dataFiles) File(ctx context.Context, table string, entry parsers.DataFi
 	case err != nil:
 		p.err = err
 	default:
-		p.stored, p.err = d.read(p.key, settled, func() (datafile.Summary, error) { return datafile.Profile(ctx, patterns, declared, options) })
+		var summary datafile.Summary
+		summary, p.err = d.read(p.key, settled, func() (datafile.Summary, error) { return datafile.Profile(ctx, patterns, declared, options) })
+		if len(declared) > 0 {
+			summary.Implied = nil // they are the contract's
+		}
+		if p.err == nil {
+			p.stored, p.err = d.describe(ctx, table, summary)
+		}
 	}
 	if p.err != nil {
 		message, _, _ := strings.Cut(strings.ReplaceAll(p.err.Error(), d.place.Root+string(os.PathSeparator), ""), "\n")
@@ -136,24 +158,53 @@ func (d *dataFiles) File(ctx context.Context, table string, entry parsers.DataFi
 	return p.table, p.problems
 }
 
-func (d *dataFiles) read(key analyzer.Key, settled bool, profile func() (datafile.Summary, error)) (*stored, error) {
-	var summary datafile.Summary
-	if d.cache == nil || json.Unmarshal(d.cache.Get(key), &summary) != nil {
-		var err error
-		if summary, err = profile(); err != nil {
+func (d *dataFiles) read(key analyzer.Key, settled bool, profile func() (datafile.Summary, error)) (summary datafile.Summary, err error) {
+	if d.cache != nil && json.Unmarshal(d.cache.Get(key), &summary) == nil {
+		return summary, nil
+	}
+	if summary, err = profile(); err != nil {
+		return summary, err
+	}
+	if data, err := json.Marshal(summary); err == nil && settled && d.cache != nil {
+		d.cache.Put(key, data)
+	}
+	return summary, nil
+}
+
+// describe leaves out, as a run will, the implied columns that the table lacks as it is stored.
+func (d *dataFiles) describe(ctx context.Context, name string, summary datafile.Summary) (_ *stored, err error) {
+	var before *stored
+	if len(summary.Implied) > 0 {
+		if before, err = d.loaded(ctx, name); err != nil {
 			return nil, err
 		}
-		if data, err := json.Marshal(summary); err == nil && settled && d.cache != nil {
-			d.cache.Put(key, data)
-		}
 	}
-	table := &stored{Contract: contract.Contract{Columns: summary.Columns}, Nulls: map[string]int64{}, Rows: summary.Rows}
+	table := &stored{Nulls: map[string]int64{}, Rows: summary.Rows}
 	for i, column := range summary.Columns {
+		if before != nil && slices.Contains(summary.Implied, column.Name) && !slices.Contains(before.Contract.Names(), column.Name) {
+			continue
+		}
+		table.Contract.Columns = append(table.Contract.Columns, column)
 		if column.Nullable && i < len(summary.Nulls) && summary.Nulls[i] >= 0 {
 			table.Nulls[column.Name] = summary.Nulls[i]
 		}
 	}
 	return table, nil
+}
+
+// loaded returns an entry's table as the catalog has it, or else the lock file, or nil.
+func (d *dataFiles) loaded(ctx context.Context, name string) (*stored, error) {
+	switch shelf := d.shelf.(type) {
+	case *catalogShelf:
+		found, err := shelf.tables(ctx, "", []string{name})
+		if err != nil {
+			return nil, err
+		}
+		return found[0], nil
+	case *lockFile:
+		return named(shelf.Files, name)[0], nil
+	}
+	return nil, nil
 }
 
 func (d *dataFiles) sorted() (profiles []*profile) {

@@ -2,12 +2,9 @@ package run
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -41,7 +38,7 @@ func (s *session) load(ctx context.Context, t *task) (*relation, error) {
 	if len(problems) > 0 {
 		return nil, errors.New(problems[0].Message)
 	}
-	content, err := digestFiles(ctx, patterns)
+	content, err := datafile.Digest(ctx, patterns, options)
 	if err != nil {
 		return nil, err
 	}
@@ -62,28 +59,4 @@ func (s *session) load(ctx context.Context, t *task) (*relation, error) {
 		t.rows.Store(written.Report.Rows)
 		return written.Table, t.validated(written.Report, err)
 	})
-}
-
-// digestFiles goes by content alone, so a fresh checkout of the project reloads nothing.
-func digestFiles(ctx context.Context, patterns []string) (string, error) {
-	paths, err := datafile.Expand(patterns)
-	if err != nil {
-		return "", err
-	}
-	hash := sha256.New()
-	for _, path := range paths {
-		file, err := os.Open(path)
-		if err != nil {
-			return "", err
-		}
-		stop := context.AfterFunc(ctx, func() { _ = file.Close() })
-		size, err := io.Copy(hash, file)
-		stop()
-		_ = file.Close()
-		if err != nil {
-			return "", err
-		}
-		_, _ = fmt.Fprintln(hash, size, filepath.Ext(path))
-	}
-	return string(hash.Sum(nil)), nil
 }
