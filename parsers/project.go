@@ -69,6 +69,7 @@ func ParseProject(file, text string) *Project {
 			p.set(d, e)
 		}
 	}
+	d.reportTabs()
 	p.Problems, p.Broken = diag.Sort(d.problems), d.broken
 	return p
 }
@@ -158,6 +159,8 @@ func dataFile(d *document, e entry) DataFile {
 			d.unknown("key", key, []string{"path"})
 		case diag.Nearest(key.Value, []string{"schema"}) != "":
 			d.unknown("key", key, []string{"schema"})
+		case key.Value == "comment" && isNull(field.value):
+			d.report(d.fault(key.At, "comment has no value").WithHelp("a # starts a comment in this file too, so write comment: '#'"))
 		default:
 			for _, value := range d.list(field) {
 				file.Options = append(file.Options, Option{key, value})

@@ -88,8 +88,11 @@ var projectCases = map[string]string{
 	"parameters: {n: {type: integer}}":         "public $n:str= <integer>",
 	"parameters: {n: {type: int, default: x}}": "public $n:int=0 <x>",
 	"files:\n  a: &a {path: x, decimal: ','}\n  b: {<<: *a, path: y}": "public a: x decimal=, b: y decimal=,",
-	"name: caf\xe9":        "public <\xe9> broken",
-	"n\x00a\x00m\x00e\x00": "public <> broken",
+	"files:\n  t:\n    path: x\n    comment: #\n":                     "public t: x <comment>",
+	"files:\n  t:\n\t\tpath: x\n":                                     "public t: path: x <t> < >",
+	"files:\n\tt: x\nnme: a\n":                                        "public t: x <nme> fix:name",
+	"name: caf\xe9":                                                   "public <\xe9> broken",
+	"n\x00a\x00m\x00e\x00":                                            "public <> broken",
 }
 
 func TestProjectProblems(t *testing.T) {
@@ -182,4 +185,14 @@ func FuzzProject(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestTabIsNamedAsTheCause(t *testing.T) {
+	text := "files:\n  t:\n    path: x\n\tschema: Y\n"
+	problems := ParseProject("lakepact.yml", text).Problems
+	if !slices.ContainsFunc(problems, func(d diag.Diagnostic) bool {
+		return strings.Contains(d.Message, "a tab") && text[d.Start:d.End] == "\t"
+	}) {
+		t.Errorf("got %+v", problems)
+	}
 }

@@ -28,6 +28,8 @@ type entry struct {
 
 var (
 	indentation = regexp.MustCompile(`(?m)^[ \t]+`)
+	tabbedLine  = regexp.MustCompile(`(?m)^( *\t[ \t]*)[^\s#]`)
+	spacedLine  = regexp.MustCompile(`(?m)^\t* [ \t]*[^\s#]`)
 	topLevelKey = regexp.MustCompile(`(?m)^\w+:`)
 	yamlMessage = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
 	// The library numbers lines from 1 in its scanner's errors, and from 0 in its parser's.
@@ -88,6 +90,15 @@ func (d *document) reportSyntax(cause error) {
 		problem = problem.WithHelp("put a pattern that starts with * in quotes")
 	}
 	d.report(problem)
+}
+
+// reportTabs explains the problems of a file that indents with both tabs and spaces, where lines that look aligned are not.
+func (d *document) reportTabs() {
+	tab := tabbedLine.FindStringSubmatchIndex(d.source)
+	if len(d.problems) > 0 && tab != nil && spacedLine.MatchString(d.source) {
+		d.report(d.fault(diag.Span{Start: tab[2], End: tab[3]}, "a tab indents this line, and YAML allows only spaces").
+			WithHelp("indent every line with spaces"))
+	}
 }
 
 func (d *document) fault(at diag.Span, format string, args ...any) diag.Diagnostic {
