@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/catalog/icetable"
 )
@@ -35,11 +37,11 @@ func (s scratch) remove() { _ = os.RemoveAll(s.folder) }
 
 // sweepScratch removes what this catalog's killed runs left behind.
 func sweepScratch(ctx context.Context, lake *catalog.Catalog) {
-	folders, _ := filepath.Glob(filepath.Join(os.TempDir(), scratchPrefix+"*"))
+	folders, _ := doublestar.Glob(os.DirFS(os.TempDir()), scratchPrefix+"*")
 	for _, folder := range folders {
-		run, _, _ := strings.Cut(strings.TrimPrefix(filepath.Base(folder), scratchPrefix), ".")
+		run, _, _ := strings.Cut(strings.TrimPrefix(folder, scratchPrefix), ".")
 		if record, err := lake.Run(ctx, run); err == nil && record.Status != "running" {
-			_ = os.RemoveAll(folder)
+			_ = os.RemoveAll(filepath.Join(os.TempDir(), folder))
 		}
 	}
 }

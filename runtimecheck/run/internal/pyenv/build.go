@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // A recipe is all that decides what a built environment holds.
@@ -133,7 +135,7 @@ func installed(ctx context.Context, version string) string {
 	candidates := []string{"python" + strings.Join(parts[:min(2, len(parts))], "."), "python3"}
 	home, _ := os.UserHomeDir()
 	pyenv := cmp.Or(os.Getenv("PYENV_ROOT"), filepath.Join(home, ".pyenv"))
-	kept, _ := filepath.Glob(interpreterIn(filepath.Join(pyenv, "versions", cmp.Or(version, "3")+"*")))
+	kept, _ := doublestar.FilepathGlob(interpreterIn(filepath.Join(pyenv, "versions", cmp.Or(version, "3")+"*")))
 	for _, candidate := range append(candidates, kept...) {
 		found, err := describe(ctx, candidate)
 		if err == nil && found.Supported && (version == "" || strings.HasPrefix(found.Version+".", version+".")) {

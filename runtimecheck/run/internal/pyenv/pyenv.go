@@ -16,6 +16,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/child"
 )
 
@@ -89,7 +91,7 @@ func projectPython(project string) string {
 	}
 	for _, variable := range []string{"VIRTUAL_ENV", "CONDA_PREFIX"} {
 		if active := os.Getenv(variable); active != "" {
-			if found, _ := filepath.Glob(filepath.Join(active, "lib/python3*/site-packages/pyarrow")); len(found) > 0 {
+			if found, _ := doublestar.Glob(os.DirFS(active), "lib/python3*/site-packages/pyarrow"); len(found) > 0 {
 				return interpreterIn(active)
 			}
 		}

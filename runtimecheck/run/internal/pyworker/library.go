@@ -3,9 +3,10 @@ package pyworker
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/lakepact/lakepact/python"
 )
@@ -14,7 +15,7 @@ import (
 // of them is there already, and returns their folder.
 func Unpack(cache string) (string, error) {
 	hash := sha256.New()
-	files, _ := fs.Glob(python.Files, "*/*")
+	files, _ := doublestar.Glob(python.Files, "*/*")
 	for _, name := range files {
 		text, err := python.Files.ReadFile(name)
 		if err != nil {
