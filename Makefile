@@ -8,7 +8,7 @@ APIDIFF := v0.0.0-20260603202125-055de637280b
 export LAKEPACT_TEST_PYTHON := $(VENV)/bin/python
 export PATH := $(VENV)/bin:$(TOOLS)/lint/bin:$(PATH)
 
-.PHONY: services build test lint check-api test-services test-spark test-clients test-install test-race wheel downloads python linters spark clean
+.PHONY: build test lint check-api test-services test-spark test-clients test-install test-race wheel downloads python linters spark clean
 
 build: ## Builds bin/lakepact
 	go build -o bin/lakepact ./cmd/lakepact
@@ -27,9 +27,9 @@ lint: python linters ## Runs the linters, the import rules and the type checker
 check-api: $(TOOLS)/apidiff/$(APIDIFF)/apidiff ## Compares the Go packages with the release's
 	PATH=$(<D):$$PATH scripts/check-api
 
-test-services: python ## Runs the catalog's tests on PostgreSQL and S3
+test-services: python ## Runs the catalog's tests on PostgreSQL, PgBouncer, S3 and Nessie
 	scripts/with-services go test -timeout 20m ./internal/catalog/...
-	scripts/with-services go test -timeout 20m ./cmd/lakepact -run 'TestScripts/services|TestCrash|TestCrowd'
+	scripts/with-services --nessie go test -timeout 20m ./cmd/lakepact -run 'TestScripts/services|TestCrash|TestCrowd'
 
 test-spark: python ## Runs models on a local Spark cluster; needs Java 17 and Maven
 	scripts/with-spark go test $(SPARK_TEST_FLAGS) -timeout 20m ./internal/spark ./runtimecheck/run/internal/conformance ./cmd/lakepact -run 'TestSpark|TestScripts/spark'
@@ -46,10 +46,9 @@ test-race: ## Storms the language server under the race detector, which compiles
 wheel: python ## Builds a wheel for this machine in dist
 	$(VENV)/bin/uv build --wheel
 
-downloads: python linters spark services
-
-services:
-	scripts/with-services true
+# The services come after Spark, since two Mavens must not fill one cache at once.
+downloads: python linters spark
+	scripts/with-services --install
 
 spark: python
 	scripts/with-spark --install

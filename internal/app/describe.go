@@ -161,7 +161,10 @@ func described(ctx context.Context, w *workspace.Workspace, p *workspace.Project
 	}
 	published, err := p.Lake().Tables(ctx, "", []string{d.Table.Name})
 	if err == nil && published[0] != nil && published[0].Metadata != "" {
-		result.MetadataLocation, result.Rows = &published[0].Metadata, &published[0].Rows
+		result.MetadataLocation = &published[0].Metadata
+		if published[0].Rows >= 0 {
+			result.Rows = &published[0].Rows
+		}
 	}
 	return result, err
 }

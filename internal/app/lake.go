@@ -28,7 +28,11 @@ func (e Env) openCatalog(ctx context.Context, create bool) (*lake, error) {
 	if err != nil {
 		return nil, err
 	}
-	return openCatalogAt(ctx, place, create)
+	l, err := openCatalogAt(ctx, place, create)
+	if err == nil {
+		e.note(l.Catalog.Note())
+	}
+	return l, err
 }
 
 func openCatalogAt(ctx context.Context, place workspace.Place, create bool) (_ *lake, err error) {
@@ -120,6 +124,13 @@ func (e Env) moved(branch string, dryRun bool, outcome *catalog.Outcome, err err
 	}
 	e.warn(outcome)
 	return &MoveResult{formatVersion, branch, dryRun, *outcome}, nil
+}
+
+// note logs a remark, unless it is "".
+func (e Env) note(text string) {
+	if text != "" {
+		_, _ = fmt.Fprintln(e.Log, "note:", text)
+	}
 }
 
 // warn logs what a commit was let through with.

@@ -43,7 +43,7 @@ func (e Env) Lock(ctx context.Context, paths []string, onlyCheck bool) (*LockRes
 			return nil, err
 		}
 		locks = append(locks, lock)
-		result.Locks = append(result.Locks, LockedFile{relativeTo(e.Dir, lock.Path), p.Ref, lock.Tables, lock.Current})
+		result.Locks = append(result.Locks, LockedFile{relativeTo(e.Dir, lock.Path), lock.Ref, lock.Tables, lock.Current})
 	}
 	for _, lock := range locks {
 		if !onlyCheck {

@@ -52,6 +52,7 @@ func (e Env) find(paths []string) ([]string, error) {
 func (e Env) open(ctx context.Context, roots []string, options workspace.Options) (*workspace.Workspace, error) {
 	options.Dir, options.Catalog, options.Ref = e.Dir, e.Catalog, e.Ref
 	options.Isolated = options.Isolated || e.Isolated
+	options.Note = e.note
 	w, err := workspace.Open(ctx, roots, options)
 	if err == nil {
 		w.SaveCache()

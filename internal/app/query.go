@@ -69,7 +69,8 @@ func (e Env) WriteQuery(ctx context.Context, request QueryRequest, format rowfor
 		return rowformat.Written{}, err
 	}
 	q := stream.Query{SQL: text[outline.Statement.Start:outline.Statement.End]}
-	if len(outline.Tables) > 0 {
+	// A ref that was named must exist, even if the query reads nothing there.
+	if len(outline.Tables) > 0 || e.Ref != "" && e.Ref != catalog.Main {
 		l, err := e.openLake(ctx, false)
 		if err != nil {
 			return rowformat.Written{}, err

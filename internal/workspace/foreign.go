@@ -23,11 +23,21 @@ const (
 // foreignShelf is someone else's Iceberg REST catalog. It knows of no readers, and of no null counts.
 type foreignShelf struct {
 	catalog *foreign.Catalog
-	ref     string
+	// ref is "" if the user named none, which leaves the choice to the catalog's URL.
+	ref  string
+	note func(string)
 	// serving means that a table which cannot be had is taken from lock, or else is unknown.
 	serving bool
 	lock    *lockFile
 	slow    atomic.Bool
+}
+
+func (w *Workspace) foreignShelf(opened *foreign.Catalog, place Place, lock *lockFile, refGiven bool) *foreignShelf {
+	f := &foreignShelf{catalog: opened, note: w.options.Note, serving: w.options.Isolated, lock: lock}
+	if refGiven || place.Ref != catalog.Main {
+		f.ref = place.Ref
+	}
+	return f
 }
 
 func (f *foreignShelf) patience(ctx context.Context, command time.Duration) (context.Context, context.CancelFunc) {
@@ -56,6 +66,9 @@ func (f *foreignShelf) tables(ctx context.Context, ref string, names []string) (
 	found := make([]*stored, len(names))
 	for i, t := range tables {
 		switch {
+		case t != nil && t.LacksRef:
+			found[i] = &stored{Name: t.Name, Unknown: true}
+			f.note(fmt.Sprintf("%s has no Iceberg branch or tag %q, so its columns are unknown", t.Name, cmp.Or(ref, f.ref)))
 		case t != nil:
 			found[i] = &stored{Name: t.Name, Contract: t.Contract, Rows: t.Rows, Metadata: t.Metadata}
 		case failures[i] != nil && !f.serving:
@@ -70,7 +83,7 @@ func (f *foreignShelf) tables(ctx context.Context, ref string, names []string) (
 }
 
 func (f *foreignShelf) standIn(ctx context.Context, ref, name string) *stored {
-	if f.lock != nil && f.lock.Ref == f.ref {
+	if f.lock != nil && (f.ref == "" || f.lock.Ref == f.ref) {
 		if locked, err := f.lock.tables(ctx, ref, []string{name}); err == nil && locked[0] != nil {
 			return locked[0]
 		}
@@ -87,6 +100,9 @@ func (f *foreignShelf) names(ctx context.Context) ([]string, error) {
 	}
 	return names, ctx.Err()
 }
+
+// servedRef returns "" unless the catalog has said which ref it answers with.
+func (f *foreignShelf) servedRef() string { return f.catalog.ServedRef(f.ref) }
 
 func (*foreignShelf) readers(context.Context, string) ([]analyzer.Reader, error) { return nil, nil }
 

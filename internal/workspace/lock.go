@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -137,6 +138,7 @@ func (l *lockFile) essence() []byte {
 // Lock is a project's lock file as it should be.
 type Lock struct {
 	Path string
+	Ref  string
 	Text []byte
 	// Tables counts the sources in it.
 	Tables int
@@ -151,6 +153,14 @@ func (p *Project) Lock() (*Lock, error) {
 	}
 	lock := p.sources.asked()
 	lock.Version, lock.Ref = lockVersion, p.Ref
+	if shelf, ok := p.sources.shelf.(*foreignShelf); ok {
+		lock.Ref = cmp.Or(shelf.servedRef(), p.Ref)
+	}
+	for _, table := range lock.all() {
+		if table.Unknown {
+			return nil, fmt.Errorf("cannot lock %s, whose columns are unknown at this ref; give it that branch or tag, or lock another ref", table.Name)
+		}
+	}
 	// What the project itself publishes is no news to its check, and would change with every run.
 	for table, readers := range lock.Readers {
 		if lock.Readers[table] = slices.DeleteFunc(slices.Clone(readers), p.Snapshot.Owns); len(lock.Readers[table]) == 0 {
@@ -158,5 +168,5 @@ func (p *Project) Lock() (*Lock, error) {
 		}
 	}
 	old, _ := readLock(p.Root) // a damaged one is only out of date
-	return &Lock{filepath.Join(p.Root, LockName), lock.text(), len(lock.all()), old != nil && bytes.Equal(old.essence(), lock.essence())}, nil
+	return &Lock{filepath.Join(p.Root, LockName), lock.Ref, lock.text(), len(lock.all()), old != nil && bytes.Equal(old.essence(), lock.essence())}, nil
 }

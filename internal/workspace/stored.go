@@ -189,11 +189,15 @@ func (w *Workspace) shelfOf(ctx context.Context, place Place, lock *lockFile, re
 	if opened, err := w.foreign(place); err != nil {
 		return nil, "", err
 	} else if opened != nil {
-		return &foreignShelf{catalog: opened, ref: place.Ref, serving: w.options.Isolated, lock: lock}, "", nil
+		return w.foreignShelf(opened, place, lock, refGiven), "", nil
 	}
 	if !w.options.Offline {
 		opened, err := w.catalogs.get(ctx, place)
 		if err == nil {
+			// A run opens the catalog again, and gives the note then.
+			if !w.options.Running {
+				w.options.Note(opened.Note())
+			}
 			head, err := opened.At(ctx, place.Ref)
 			if err != nil {
 				return nil, "", err

@@ -25,6 +25,8 @@ type Options struct {
 	Isolated bool
 	// Running and Locking need the real sources, so the lock file does not stand in for them.
 	Running, Locking bool
+	// Note, if set, is told what the user should know of the catalog, which may be "".
+	Note func(string)
 }
 
 // Workspace is a set of projects that are checked together. It is never changed;
@@ -42,6 +44,9 @@ type Workspace struct {
 // Open loads and checks the projects in these absolute folders.
 func Open(ctx context.Context, roots []string, options Options) (*Workspace, error) {
 	options.Catalog = resolve(options.Dir, options.Catalog)
+	if options.Note == nil {
+		options.Note = func(string) {}
+	}
 	w := &Workspace{options: options, engine: duck.NewBinder(), catalogs: &catalogs{
 		open: map[string]*catalog.Catalog{}, replaced: map[string]*catalog.Catalog{}, foreign: map[string]*foreign.Catalog{},
 	}}

@@ -9,10 +9,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/apache/iceberg-go"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/catalog/icemeta"
@@ -24,6 +21,7 @@ const (
 	// Settings by which a server says that it has branches of its own.
 	lakepactRefSetting = "lakepact.ref"
 	nessieSetting      = "nessie.is-nessie-catalog"
+	nessieRefSetting   = "nessie.default-branch.name"
 
 	pageSize = 1000
 	maxPages = 1000
@@ -36,6 +34,8 @@ type branch struct {
 	base string
 	// tableRef is the ref to look for inside each table, if the catalog has none of its own.
 	tableRef string
+	// served is the catalog's own ref that base leads to, if it says.
+	served   string
 	hasViews bool
 }
 
@@ -49,8 +49,15 @@ func root(catalog *url.URL) string {
 	return catalog.Scheme + "://" + catalog.Host + strings.TrimSuffix(strings.TrimRight(catalog.EscapedPath(), "/"), "/v1")
 }
 
+// connect finds where a ref is served. An empty ref is the one that the URL names, or the server's default.
 func (c *client) connect(ctx context.Context, location, ref string) (*branch, error) {
-	catalog, err := url.Parse(strings.ReplaceAll(location, refPlaceholder, strings.ReplaceAll(url.QueryEscape(ref), "+", "%20")))
+	if ref == "." || ref == ".." {
+		// In a URL's path, these would name another ref or none.
+		return nil, errors.New("no ref can have that name")
+	}
+	escaped := strings.ReplaceAll(url.QueryEscape(cmp.Or(ref, icemeta.MainBranch)), "+", "%20")
+	// Nessie's URLs may hold a bare |, at which Go would forget the path's other escapes.
+	catalog, err := url.Parse(strings.NewReplacer(refPlaceholder, escaped, "|", "%7C").Replace(location))
 	if err != nil {
 		return nil, err
 	}
@@ -59,18 +66,43 @@ func (c *client) connect(ctx context.Context, location, ref string) (*branch, er
 	if err != nil || strings.Contains(location, refPlaceholder) {
 		return b, err
 	}
-	// A URL that already picks a branch keeps it, unless another ref is asked for.
-	switch served, isLakepact := settings[lakepactRefSetting]; {
-	case isLakepact && served != ref && (ref != icemeta.MainBranch || !catalog.Query().Has("warehouse")):
+	_, isLakepact := settings[lakepactRefSetting]
+	isNessie := settings[nessieSetting] == "true"
+	if isLakepact && !catalog.Query().Has("warehouse") {
+		ref = cmp.Or(ref, icemeta.MainBranch)
+	}
+	switch {
+	case ref == "" || ref == b.served:
+		return b, nil
+	case isLakepact:
 		_, err = b.configure(ctx, root(catalog), url.Values{"warehouse": {ref}})
-	case isLakepact || ref == icemeta.MainBranch:
-	case settings[nessieSetting] == "true":
-		base, _, _ := strings.Cut(catalog.EscapedPath()+"/", "/iceberg/")
-		_, err = b.configure(ctx, catalog.Scheme+"://"+catalog.Host+base+"/iceberg/"+url.PathEscape(ref), catalog.Query())
-	default:
+	case isNessie:
+		err = b.configureNessie(ctx, catalog, settings["prefix"], ref)
+	case ref != icemeta.MainBranch:
 		b.tableRef = ref
 	}
+	if err == nil && b.served != "" && b.served != ref {
+		err = fmt.Errorf("it answers with the ref %q instead", b.served)
+	}
 	return b, err
+}
+
+// servedRef returns "" if the server does not say. Nessie writes REF or REF|WAREHOUSE.
+func servedRef(settings map[string]string) string {
+	nessieRef, _, _ := strings.Cut(settings[nessieRefSetting], "|")
+	return cmp.Or(settings[lakepactRefSetting], nessieRef)
+}
+
+// configureNessie asks for another ref, in the warehouse of the prefix that the URL led to.
+func (b *branch) configureNessie(ctx context.Context, catalog *url.URL, prefix, ref string) error {
+	query := catalog.Query()
+	prefix, _ = url.QueryUnescape(prefix)
+	if _, warehouse, _ := strings.Cut(prefix, "|"); warehouse != "" && !query.Has("warehouse") {
+		query.Set("warehouse", warehouse)
+	}
+	base, _, _ := strings.Cut(catalog.EscapedPath()+"/", "/iceberg/")
+	_, err := b.configure(ctx, catalog.Scheme+"://"+catalog.Host+base+"/iceberg/"+url.PathEscape(ref), query)
+	return err
 }
 
 func (b *branch) configure(ctx context.Context, address string, query url.Values) (map[string]string, error) {
@@ -86,7 +118,9 @@ func (b *branch) configure(ctx context.Context, address string, query url.Values
 		address = root(moved)
 	}
 	b.base = strings.TrimRight(address+"/v1/"+strings.Trim(settings["prefix"], "/"), "/")
-	b.hasViews = slices.Contains(reply.Endpoints, "GET /v1/{prefix}/namespaces/{namespace}/views/{view}")
+	b.served = servedRef(settings)
+	// Nessie had views before catalogs listed their endpoints.
+	b.hasViews = slices.Contains(reply.Endpoints, "GET /v1/{prefix}/namespaces/{namespace}/views/{view}") || settings[nessieSetting] == "true"
 	return settings, nil
 }
 
@@ -97,10 +131,12 @@ type Table struct {
 	// Rows is -1 if the catalog does not say.
 	Rows     int64
 	Metadata string
+	// LacksRef means that it has no Iceberg branch or tag of the name asked for, so only its name is set.
+	LacksRef bool
 
 	etag string
-	// lacksRef means that the table has no branch or tag of the name asked for, and its main stands in.
-	lacksRef bool
+	// hasRef means that the table shows the ref to exist, which a view, being the same at all refs, cannot.
+	hasRef bool
 }
 
 func (b *branch) address(name, kind string) string {
@@ -121,33 +157,18 @@ func (b *branch) table(ctx context.Context, name string, known *Table) (*Table, 
 		return nil, err
 	}
 	var reply struct {
-		Location string          `json:"metadata-location"`
-		Metadata json.RawMessage `json:"metadata"`
+		Location string   `json:"metadata-location"`
+		Metadata metadata `json:"metadata"`
 	}
-	var m *icemeta.Metadata
-	if err = json.Unmarshal(body, &reply); err == nil {
-		m, err = icemeta.Parse(reply.Metadata)
-	}
-	if err != nil {
+	if err := json.Unmarshal(body, &reply); err != nil {
 		return nil, fmt.Errorf("its metadata cannot be read: %w", err)
 	}
-	t := &Table{Name: name, Rows: -1, Metadata: reply.Location, etag: etag}
-	schema, snapshot := m.Schema(), m.Current()
-	if ref, ok := m.Refs[b.tableRef]; ok {
-		// In Iceberg a branch has the table's schema, and a tag its snapshot's.
-		if snapshot = m.Snapshot(&ref.SnapshotID); ref.Type == "tag" && snapshot != nil && snapshot.SchemaID != nil {
-			schema = cmp.Or(m.SchemaByID(*snapshot.SchemaID), schema)
-		}
-	} else {
-		t.lacksRef = b.tableRef != ""
+	t, err := reply.Metadata.at(b.tableRef)
+	if err != nil {
+		return nil, err
 	}
-	if snapshot != nil {
-		if rows, err := strconv.ParseInt(snapshot.Summary["total-records"], 10, 64); err == nil {
-			t.Rows = rows
-		}
-	}
-	t.Contract, err = m.Contract(schema)
-	return t, err
+	t.Name, t.Metadata, t.etag = name, reply.Location, etag
+	return t, nil
 }
 
 func (b *branch) view(ctx context.Context, name string) (*Table, error) {
@@ -161,7 +182,7 @@ func (b *branch) view(ctx context.Context, name string) (*Table, error) {
 				ID       int `json:"version-id"`
 				SchemaID int `json:"schema-id"`
 			}
-			Schemas []*iceberg.Schema
+			Schemas []schema
 		}
 	}
 	if err := b.getJSON(ctx, b.address(name, "views"), &reply); errors.Is(err, errNotFound) {
@@ -170,10 +191,11 @@ func (b *branch) view(ctx context.Context, name string) (*Table, error) {
 		return nil, err
 	}
 	for _, version := range reply.Metadata.Versions {
-		for _, schema := range reply.Metadata.Schemas {
-			if version.ID == reply.Metadata.Current && schema != nil && schema.ID == version.SchemaID {
-				return &Table{Name: name, Rows: -1, Contract: contract.Contract{Columns: icemeta.Columns(schema.Fields())}, lacksRef: b.tableRef != ""}, nil
-			}
+		if version.ID != reply.Metadata.Current {
+			continue
+		}
+		if columns, err := schemaByID(reply.Metadata.Schemas, version.SchemaID); err == nil {
+			return &Table{Name: name, Rows: -1, Contract: contract.Contract{Columns: icemeta.Columns(columns.Fields())}, hasRef: b.tableRef == ""}, nil
 		}
 	}
 	return nil, errors.New("it is a view with no current schema")
@@ -191,6 +213,8 @@ func (b *branch) list(ctx context.Context, namespace string) (names []string, _ 
 			Namespaces  [][]string
 			Identifiers []struct{ Name string }
 			Next        string `json:"next-page-token"`
+			// S3 Tables spells it so.
+			NextPageToken string
 		}
 		if err := b.getJSON(ctx, fmt.Sprintf("%s?pageToken=%s&pageSize=%d", address, url.QueryEscape(token), pageSize), &page); err != nil {
 			return nil, err
@@ -203,10 +227,11 @@ func (b *branch) list(ctx context.Context, namespace string) (names []string, _ 
 		for _, table := range page.Identifiers {
 			names = append(names, namespace+"."+table.Name)
 		}
-		if page.Next == "" || page.Next == token {
+		next := cmp.Or(page.Next, page.NextPageToken)
+		if next == "" || next == token {
 			return names, nil
 		}
-		token = page.Next
+		token = next
 	}
 	return nil, fmt.Errorf("its listing goes on for more than %d pages", maxPages)
 }

@@ -1,6 +1,7 @@
 package foreign
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,7 +64,7 @@ func Open(location string, chosen bool) (*Catalog, error) {
 // Close ends the requests under way.
 func (c *Catalog) Close() {
 	c.end()
-	c.client.http.CloseIdleConnections()
+	c.client.transport.CloseIdleConnections()
 }
 
 func (c *Catalog) fetchBranch(ref string, last *branch) (*branch, error) {
@@ -88,7 +89,8 @@ func request[V any](c *Catalog, ref string, call func(*branch) (V, error)) (valu
 	if err := c.broken.Load(); err != nil {
 		return value, *err
 	}
-	if value, err = call(b); errors.Is(err, errSilent) {
+	value, err = call(b)
+	if errors.Is(err, errSilent) || errors.Is(err, errBusy) {
 		c.broken.Store(&err)
 	}
 	return value, err
@@ -110,23 +112,33 @@ func (c *Catalog) fetchTable(k key, last *Table) (*Table, error) {
 		return t, err
 	}
 	namespace, _, _ := strings.Cut(k.name, ".")
-	if name := c.spelling(key{k.ref, c.spelling(key{k.ref, ""}, namespace)}, k.name); name != k.name {
-		return load(name)
+	namespace, err := c.spelling(key{k.ref, ""}, namespace)
+	if err != nil {
+		return nil, err
 	}
-	return nil, nil
+	name, err := c.spelling(key{k.ref, namespace}, k.name)
+	if err != nil || name == k.name {
+		return nil, err
+	}
+	return load(name)
 }
 
-// spelling returns the name as a listing has it. Listing may be forbidden where loading is not.
-func (c *Catalog) spelling(listing key, name string) string {
-	listed, _ := c.lists.get(c.life, listing)
-	if i := slices.IndexFunc(listed, func(known string) bool { return strings.EqualFold(known, name) }); i >= 0 && !slices.Contains(listed, name) {
-		return listed[i]
+// spelling returns the name as a listing has it. Listing may be forbidden where loading
+// is not, but a catalog that is busy or silent has not said that there is no such name.
+func (c *Catalog) spelling(listing key, name string) (string, error) {
+	listed, err := c.lists.get(c.life, listing)
+	if errors.Is(err, errBusy) || errors.Is(err, errSilent) {
+		return "", err
 	}
-	return name
+	if i := slices.IndexFunc(listed, func(known string) bool { return strings.EqualFold(known, name) }); i >= 0 && !slices.Contains(listed, name) {
+		return listed[i], nil
+	}
+	return name, nil
 }
 
 // Tables returns each named table, or nil and why if it could not be loaded, or
 // nil and no error if there is none. Once ctx ends, the rest are ErrPending.
+// An empty ref is the one that the catalog's URL names, or else its default.
 func (c *Catalog) Tables(ctx context.Context, ref string, names []string) ([]*Table, []error) {
 	for _, name := range names {
 		c.tables.start(key{ref, name})
@@ -134,7 +146,7 @@ func (c *Catalog) Tables(ctx context.Context, ref string, names []string) ([]*Ta
 	tables, failures := make([]*Table, len(names)), make([]error, len(names))
 	for i, name := range names {
 		if tables[i], failures[i] = c.tables.get(ctx, key{ref, name}); failures[i] != nil {
-			tables[i], failures[i] = nil, fmt.Errorf("cannot load %s at %s from the catalog %s: %w", name, ref, root(c.client.origin), failures[i])
+			tables[i], failures[i] = nil, fmt.Errorf("cannot load %s at %s from the catalog %s: %w", name, cmp.Or(ref, "the default ref"), root(c.client.origin), failures[i])
 		}
 	}
 	return tables, failures
@@ -147,12 +159,23 @@ func (c *Catalog) LacksRef(ref string) (lacks bool) {
 	defer c.tables.mu.Unlock()
 	for k, a := range c.tables.answers {
 		if k.ref == ref && a.value != nil {
-			if lacks = a.value.lacksRef; !lacks {
-				break
+			if a.value.hasRef {
+				return false
 			}
+			lacks = true
 		}
 	}
 	return lacks
+}
+
+// ServedRef returns which of the catalog's own refs a ref has led to, or "" if it has not said.
+func (c *Catalog) ServedRef(ref string) string {
+	c.branches.mu.Lock()
+	defer c.branches.mu.Unlock()
+	if a := c.branches.answers[ref]; a != nil && a.value != nil {
+		return a.value.served
+	}
+	return ""
 }
 
 // Names lists the tables for suggestions, as far as the catalog does so before ctx ends.

@@ -9,8 +9,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -20,7 +22,6 @@ import (
 
 const (
 	requestTime = 15 * time.Second
-	attempts    = 3
 	parallelism = 16
 	maxReply    = 256 << 20
 )
@@ -33,47 +34,74 @@ var (
 
 // client calls one host. Its credentials go nowhere else.
 type client struct {
-	http   *http.Client
-	origin *url.URL
-	// tokens is nil if the user has none for the host.
-	tokens *tokens
+	http      *http.Client
+	transport *http.Transport
+	origin    *url.URL
+	retrier   retrier
+	// Each of these is nil if the user has none for the host.
+	tokens  *tokens
+	signer  *signer
+	headers map[string]string
 }
 
 func newClient(origin *url.URL, chosen bool) (*client, error) {
-	c := &client{origin: origin}
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConnsPerHost = parallelism
-	c.http = &http.Client{Transport: transport, Timeout: requestTime, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+	found, err := credentialFor(origin, chosen)
+	if err != nil {
+		return nil, err
+	}
+	c := &client{origin: origin, headers: found.Headers, transport: http.DefaultTransport.(*http.Transport).Clone()}
+	if found.SigV4 != nil {
+		c.signer = newSigner(*found.SigV4)
+	} else {
+		c.tokens = found.tokens(origin)
+	}
+	c.transport.MaxIdleConnsPerHost = parallelism
+	c.http = &http.Client{Transport: c, Timeout: requestTime, CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		if !sameOrigin(next.URL, via[0].URL) || len(via) > 5 {
 			return fmt.Errorf("it redirects to %s://%s; name that as the catalog if you trust it", next.URL.Scheme, next.URL.Host)
 		}
 		return nil
 	}}
-	var err error
-	c.tokens, err = tokensFor(origin, chosen)
-	return c, err
+	return c, nil
 }
 
 func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && hostPort(a) == hostPort(b) }
 
-// passing marks a failure that may be gone in a moment.
-type passing struct{ error }
-
-func (p passing) Unwrap() error { return p.error }
+// RoundTrip adds the user's headers and signature to each request for the catalog's host, a sign-in or a redirect included.
+func (c *client) RoundTrip(request *http.Request) (*http.Response, error) {
+	if !sameOrigin(request.URL, c.origin) {
+		return c.transport.RoundTrip(request)
+	}
+	request = request.Clone(request.Context())
+	for name, value := range c.headers {
+		if request.Header.Get(name) == "" {
+			request.Header.Set(name, strings.TrimSpace(value))
+		}
+	}
+	if c.signer != nil {
+		if err := c.signer.sign(request); err != nil {
+			return nil, err
+		}
+	}
+	return c.transport.RoundTrip(request)
+}
 
 // get returns a reply's body and its ETag. With an ETag that still holds, it returns errNotModified.
 func (c *client) get(ctx context.Context, address, etag string) (body []byte, tag string, err error) {
-	for try := 1; ; try++ {
+	err = c.retrier.do(ctx, func() (err error) {
 		body, tag, err = c.once(ctx, address, etag)
-		if _, again := errors.AsType[passing](err); !again || try == attempts {
-			return body, tag, err
-		}
-		select {
-		case <-ctx.Done():
-			return nil, "", ctx.Err()
-		case <-time.After(time.Duration(try) * 150 * time.Millisecond):
-		}
+		return err
+	})
+	return body, tag, err
+}
+
+// secret returns what proves who is asking: a bearer token, an AWS session token or nothing.
+func (c *client) secret(ctx context.Context) (string, error) {
+	if c.signer != nil {
+		keys, _, err := c.signer.keys(ctx)
+		return keys.SessionToken, err
 	}
+	return c.tokens.get(context.WithValue(ctx, oauth2.HTTPClient, c.http))
 }
 
 func (c *client) once(ctx context.Context, address, etag string) ([]byte, string, error) {
@@ -85,11 +113,11 @@ func (c *client) once(ctx context.Context, address, etag string) ([]byte, string
 	if etag != "" {
 		request.Header.Set("If-None-Match", etag)
 	}
-	token, err := c.tokens.get(context.WithValue(ctx, oauth2.HTTPClient, c.http))
+	token, err := c.secret(ctx)
 	if err != nil {
 		return nil, "", err
 	}
-	if token != "" {
+	if c.tokens != nil {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
 	reply, err := c.http.Do(request)
@@ -97,7 +125,7 @@ func (c *client) once(ctx context.Context, address, etag string) ([]byte, string
 		if failed.Timeout() {
 			return nil, "", errSilent
 		}
-		return nil, "", passing{failed.Err}
+		return nil, "", passing{error: failed.Err}
 	}
 	if err != nil {
 		return nil, "", err
@@ -106,42 +134,67 @@ func (c *client) once(ctx context.Context, address, etag string) ([]byte, string
 	body, err := io.ReadAll(io.LimitReader(reply.Body, maxReply+1))
 	switch {
 	case err != nil:
-		return nil, "", passing{err}
+		return nil, "", passing{error: err}
 	case len(body) > maxReply:
 		return nil, "", fmt.Errorf("its reply is over %d MiB", maxReply>>20)
 	case reply.StatusCode == http.StatusOK:
 		return body, reply.Header.Get("ETag"), nil
 	}
-	return nil, "", c.refusal(reply.StatusCode, body, token)
+	return nil, "", c.refusal(reply, body, token)
 }
 
 // statusTokenExpired is the protocol's own.
 const statusTokenExpired = 419
 
-func (c *client) refusal(status int, body []byte, token string) error {
-	var reply struct{ Error struct{ Message string } }
-	_ = json.Unmarshal(body, &reply) // a proxy's reply is not JSON
-	message := reply.Error.Message
-	if token != "" {
-		message = strings.ReplaceAll(message, token, "***")
-	}
-	message = strings.Join(strings.FieldsFunc(message, unicode.IsControl), " ")
-	err := fmt.Errorf("it answered %d: %.300s", status, cmp.Or(message, http.StatusText(status)))
+func (c *client) refusal(reply *http.Response, body []byte, token string) error {
+	status := reply.StatusCode
+	err := fmt.Errorf("it answered %d: %.300s", status, cmp.Or(c.reason(body, token), http.StatusText(status)))
+	denied := status == http.StatusUnauthorized || status == http.StatusForbidden
 	switch {
 	case status == http.StatusNotModified:
 		return errNotModified
 	case status == http.StatusNotFound:
 		return fmt.Errorf("%w: %w", errNotFound, err)
-	case (status == http.StatusUnauthorized || status == http.StatusForbidden) && token == "":
-		return fmt.Errorf("%w; no token was sent, as you have none for this host: set %s=%s=TOKEN", err, hostTokensVariable, credentialKey(c.origin))
+	case denied && c.signer != nil:
+		return fmt.Errorf("%w; check your AWS credentials, and service and region under sigv4 in %s", err, credentialsPath())
+	case denied && token == "":
+		return fmt.Errorf("%w; no token was sent, as you have none for this host: set %s=%s=TOKEN, or give it headers or sigv4 in %s",
+			err, hostTokensVariable, credentialKey(c.origin), cmp.Or(credentialsPath(), credentialsFile))
 	case status == http.StatusUnauthorized || status == statusTokenExpired:
-		if err = fmt.Errorf("%w; your token for it is wrong or has expired", err); c.tokens.renew(token) {
-			return passing{err}
+		err = fmt.Errorf("%w; your token for it is wrong or has expired", err)
+		if c.tokens.renew(token) {
+			return passing{error: err}
 		}
-	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
-		return passing{err}
+	case mayPass(status):
+		return passing{err, retryAt(reply.Header)}
 	}
 	return err
+}
+
+// shortestSecret keeps a header such as "X-Version: 2" from hiding every 2 in a message.
+const shortestSecret = 4
+
+// reason returns a refusal's message on one line, without the secrets that it may echo.
+func (c *client) reason(body []byte, token string) string {
+	var reply struct {
+		Error struct{ Message string }
+		// AWS puts it here.
+		Message string
+	}
+	_ = json.Unmarshal(body, &reply) // a proxy's reply is not JSON
+	message := cmp.Or(reply.Error.Message, reply.Message)
+	if token != "" {
+		message = strings.ReplaceAll(message, token, "***")
+	}
+	words := strings.Fields(strings.Join(slices.Collect(maps.Values(c.headers)), " "))
+	// The longest go first, since one may contain another.
+	slices.SortFunc(words, func(a, b string) int { return len(b) - len(a) })
+	for _, word := range words {
+		if len(word) >= shortestSecret {
+			message = strings.ReplaceAll(message, word, "***")
+		}
+	}
+	return strings.Join(strings.FieldsFunc(message, unicode.IsControl), " ")
 }
 
 func (c *client) getJSON(ctx context.Context, address string, into any) error {

@@ -8,10 +8,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"net"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -28,6 +31,8 @@ const (
 	tokenVariable = "LAKEPACT_CATALOG_TOKEN"
 	// hostTokensVariable holds HOST=TOKEN pairs, separated by commas or spaces.
 	hostTokensVariable = "LAKEPACT_HOST_TOKENS"
+
+	credentialsFile = "credentials.yml"
 )
 
 // credential is one host's entry in the user's credentials file.
@@ -37,6 +42,10 @@ type credential struct {
 	ClientSecret string `yaml:"client_secret"`
 	Scope        string `yaml:"scope"`
 	TokenURL     string `yaml:"token_url"`
+
+	Headers map[string]string `yaml:"headers"`
+	// SigV4 takes the place of any token.
+	SigV4 *sigV4 `yaml:"sigv4"`
 }
 
 // tokens gives a fixed bearer token, or signs in for one whenever the last has expired.
@@ -46,47 +55,64 @@ type tokens struct {
 	token  *oauth2.Token
 }
 
-func tokensFor(catalog *url.URL, chosen bool) (*tokens, error) {
-	found, err := credentialFor(catalog, chosen)
+func (c credential) tokens(catalog *url.URL) *tokens {
 	switch {
-	case err != nil || found == credential{}:
-		return nil, err
-	case found.Token != "":
-		return &tokens{token: &oauth2.Token{AccessToken: strings.TrimSpace(found.Token)}}, nil
+	case c.Token != "":
+		return &tokens{token: &oauth2.Token{AccessToken: strings.TrimSpace(c.Token)}}
+	case c.ClientID == "" && c.ClientSecret == "":
+		return nil
 	}
 	return &tokens{signIn: &clientcredentials.Config{
-		ClientID: found.ClientID, ClientSecret: found.ClientSecret, Scopes: []string{cmp.Or(found.Scope, "catalog")},
-		TokenURL: cmp.Or(found.TokenURL, root(catalog)+"/v1/oauth/tokens"), AuthStyle: oauth2.AuthStyleInParams,
-	}}, nil
+		ClientID: c.ClientID, ClientSecret: c.ClientSecret, Scopes: []string{cmp.Or(c.Scope, "catalog")},
+		TokenURL: cmp.Or(c.TokenURL, root(catalog)+"/v1/oauth/tokens"), AuthStyle: oauth2.AuthStyleInParams,
+	}}
 }
 
-func credentialFor(catalog *url.URL, chosen bool) (credential, error) {
+// credentialFor returns the host's entry in the user's file, with the environment's token in place of its own.
+func credentialFor(catalog *url.URL, chosen bool) (found credential, _ error) {
+	token := environmentToken(catalog, chosen)
+	byHost, err := readCredentials()
+	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable && token != "" {
+		err = nil // A container's user often has no right to its home folder.
+	}
+	for _, host := range slices.Sorted(maps.Keys(byHost)) {
+		if names(host, catalog) {
+			found = byHost[host]
+		}
+	}
+	if found.SigV4 != nil && found.SigV4.Service == "" {
+		err = fmt.Errorf("in %s, sigv4 for %s needs a service, such as glue or s3tables", credentialsPath(), catalog.Host)
+	}
+	found.Token = cmp.Or(token, found.Token)
+	return found, err
+}
+
+func environmentToken(catalog *url.URL, chosen bool) string {
 	if token := os.Getenv(tokenVariable); chosen && token != "" {
-		return credential{Token: token}, nil
+		return token
 	}
 	for _, pair := range strings.Fields(strings.ReplaceAll(os.Getenv(hostTokensVariable), ",", " ")) {
 		if host, token, _ := strings.Cut(pair, "="); names(host, catalog) {
-			return credential{Token: token}, nil
+			return token
 		}
 	}
-	byHost, err := readCredentials()
-	for host, found := range byHost {
-		if names(host, catalog) {
-			return found, nil
-		}
-	}
-	return credential{}, err
+	return ""
 }
 
-func readCredentials() (byHost map[string]credential, _ error) {
+// credentialsPath is "" if the user has no folder for settings. A relative one could lie in a stranger's project.
+func credentialsPath() string {
 	dir := os.Getenv("XDG_CONFIG_HOME")
 	if home, err := os.UserHomeDir(); dir == "" && err == nil {
 		dir = filepath.Join(home, ".config")
 	}
 	if !filepath.IsAbs(dir) {
-		return nil, nil
+		return ""
 	}
-	path := filepath.Join(dir, "lakepact", "credentials.yml")
+	return filepath.Join(dir, "lakepact", credentialsFile)
+}
+
+func readCredentials() (byHost map[string]credential, _ error) {
+	path := credentialsPath()
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -97,7 +123,8 @@ func readCredentials() (byHost map[string]credential, _ error) {
 	decoder.KnownFields(true)
 	// The decoder's own message may quote a secret.
 	if err := decoder.Decode(&byHost); err != nil && !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("%s must map each host to its token, or to its client_id, client_secret, scope and token_url", path)
+		return nil, fmt.Errorf("%s must map each host to its token; or to its client_id, client_secret, scope and token_url; "+
+			"or to sigv4, with a service, region and profile; and may add headers, by name", path)
 	}
 	return byHost, nil
 }
@@ -136,7 +163,7 @@ func (t *tokens) get(ctx context.Context) (string, error) {
 		token, err := t.signIn.Token(ctx)
 		// The library's message quotes the reply, which may echo the secret.
 		if refused, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-			err = fmt.Errorf("it answered %d; check client_id, client_secret and scope", refused.Response.StatusCode)
+			err = signInRefusal(refused.Response)
 		}
 		if err != nil {
 			return "", fmt.Errorf("signing in: %w", err)
@@ -144,6 +171,13 @@ func (t *tokens) get(ctx context.Context) (string, error) {
 		t.token = token
 	}
 	return t.token.AccessToken, nil
+}
+
+func signInRefusal(reply *http.Response) error {
+	if mayPass(reply.StatusCode) {
+		return passing{fmt.Errorf("it answered %d", reply.StatusCode), retryAt(reply.Header)}
+	}
+	return fmt.Errorf("it answered %d; check client_id, client_secret and scope", reply.StatusCode)
 }
 
 // renew forgets a token that was refused, and reports whether another can be had.

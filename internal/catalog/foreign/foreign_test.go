@@ -88,13 +88,25 @@ func open(t *testing.T, location string, chosen bool) *Catalog {
 	return c
 }
 
+// configure writes the credentials file of the user that newService made up.
+func configure(t *testing.T, text string) {
+	path := filepath.Join(os.Getenv("XDG_CONFIG_HOME"), "lakepact", "credentials.yml")
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+}
+
 // load describes a table by its name, first column and rows.
 func load(ctx context.Context, c *Catalog, ref, name string) string {
 	tables, failures := c.Tables(ctx, ref, []string{name})
-	if t := tables[0]; t != nil {
+	switch t := tables[0]; {
+	case t == nil:
+		return fmt.Sprint(failures[0])
+	case t.LacksRef:
+		return fmt.Sprint(t.Name, " lacks the ref, and has ", len(t.Contract.Columns), " columns")
+	default:
 		return fmt.Sprint(t.Name, " ", t.Contract.Columns[0].Name, " ", t.Contract.Columns[0].Type, " ", t.Rows)
 	}
-	return fmt.Sprint(failures[0])
 }
 
 const trips = "Taxi.Trips fare Decimal(9,2) 7"
@@ -142,7 +154,9 @@ func TestRefs(t *testing.T) {
 	c := open(t, s.URL+"/api", false)
 	expect(t, load(t.Context(), c, "v1", "Taxi.Trips"), "Taxi.Trips old Int32 5")
 	expect(t, load(t.Context(), c, "audit", "Taxi.Trips"), "Taxi.Trips fare Decimal(9,2) 5")
-	expect(t, load(t.Context(), c, "audit", "Taxi.legacy"), "Taxi.legacy id")
+	expect(t, load(t.Context(), c, "audit", "Taxi.legacy"), "Taxi.legacy lacks the ref, and has 0 columns")
+	expect(t, load(t.Context(), c, "audit", "Taxi.paid"), "Taxi.paid n")
+	expect(t, load(t.Context(), c, "", "Taxi.Trips"), trips)
 	if load(t.Context(), c, "audti", "Taxi.Trips"); !c.LacksRef("audti") || c.LacksRef("audit") {
 		t.Error("a mistyped ref is not told from one that some table has")
 	}
@@ -161,6 +175,23 @@ func TestRefs(t *testing.T) {
 			t.Errorf("%s: it asked for %q", location, s.requests)
 		}
 	}
+}
+
+func TestAnotherRefIsNeverReadInItsPlace(t *testing.T) {
+	s := newService(t)
+	s.before = func(w http.ResponseWriter, r *http.Request) bool {
+		if r.URL.Path != "/api/v1/config" {
+			return false
+		}
+		// As behind a proxy that drops the query.
+		_, _ = fmt.Fprintf(w, `{"overrides": {"prefix": "p", %q: "dev"}}`, lakepactRefSetting)
+		return true
+	}
+	c := open(t, s.URL+"/api?warehouse=dev", false)
+	expect(t, load(t.Context(), c, "", "Taxi.Trips"), trips)
+	expect(t, load(t.Context(), c, "dev", "Taxi.Trips"), trips)
+	expect(t, load(t.Context(), c, "main", "Taxi.Trips"), `it answers with the ref "dev" instead`)
+	expect(t, load(t.Context(), open(t, s.URL+"/api/{ref}", false), ".", "Taxi.Trips"), "no ref can have that name")
 }
 
 func TestTokenGoesOnlyToItsHost(t *testing.T) {
@@ -207,11 +238,7 @@ func TestKeyNamesOneOrigin(t *testing.T) {
 
 func TestSignsInAgainWhenTheTokenExpires(t *testing.T) {
 	s, issued := newService(t), 0
-	path := filepath.Join(os.Getenv("XDG_CONFIG_HOME"), "lakepact", "credentials.yml")
-	err := errors.Join(os.Mkdir(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(s.URL+": {client_id: me, client_secret: hush}\n"), 0o600))
-	if err != nil {
-		t.Fatal(err)
-	}
+	configure(t, s.URL+": {client_id: me, client_secret: hush}")
 	s.before = func(w http.ResponseWriter, r *http.Request) bool {
 		switch {
 		case r.URL.Path == "/api/v1/oauth/tokens" && r.PostFormValue("client_secret") == "hush":
