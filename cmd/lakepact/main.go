@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lakepact/lakepact/internal/app"
+	"github.com/lakepact/lakepact/internal/diskfull"
 	"github.com/lakepact/lakepact/internal/duck"
 )
 
@@ -48,7 +49,7 @@ func execute() (status int) {
 		fmt.Fprintln(os.Stderr, "lakepact: interrupted")
 		return 1
 	}
-	fmt.Fprintln(os.Stderr, "lakepact:", err)
+	fmt.Fprintln(os.Stderr, "lakepact:", diskfull.Name(err))
 	if app.IsRefusal(err) {
 		return 1
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -38,6 +39,10 @@ func TestScripts(t *testing.T) {
 					if name, ok := strings.CutPrefix(condition, "env:"); ok {
 						return os.Getenv(name) != "", nil
 					}
+					// [mounts] holds where a script can mount a small disk that only it sees.
+					if condition == "mounts" {
+						return exec.Command("unshare", "-rm", "mount", "-t", "tmpfs", "tmpfs", t.TempDir()).Run() == nil, nil
+					}
 					return false, fmt.Errorf("unknown condition %q", condition)
 				},
 				Setup: func(env *testscript.Env) error {
@@ -45,7 +50,7 @@ func TestScripts(t *testing.T) {
 					env.Setenv("REPOSITORY", repository)
 					env.Setenv("LAKEPACT_PYTHON", os.Getenv("LAKEPACT_TEST_PYTHON"))
 					for _, name := range []string{
-						"LAKEPACT_TEST_SPARK", "LAKEPACT_TEST_SPARK_PYTHON", "LAKEPACT_TEST_POSTGRES", "LAKEPACT_TEST_S3",
+						"LAKEPACT_TEST_SPARK", "LAKEPACT_TEST_SPARK_PYTHON", "LAKEPACT_TEST_POSTGRES", "LAKEPACT_TEST_S3", "LAKEPACT_TEST_NESSIE",
 						"AWS_ENDPOINT_URL", "AWS_REGION", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_EC2_METADATA_DISABLED",
 					} {
 						env.Setenv(name, os.Getenv(name))

@@ -15,11 +15,17 @@ type CollectResult struct {
 
 // Collect deletes the files that no retained commit needs.
 func (e Env) Collect(ctx context.Context, request catalog.Collection) (*CollectResult, error) {
-	l, err := e.openCatalog(ctx, false)
+	place, err := e.place()
+	if err != nil {
+		return nil, err
+	}
+	place.Collecting = true
+	l, err := openCatalogAt(ctx, place, false)
 	if err != nil {
 		return nil, err
 	}
 	defer l.Close()
+	e.note(l.Catalog.Note())
 	collected, err := l.Catalog.Collect(ctx, request)
 	if err != nil {
 		return nil, err

@@ -40,6 +40,8 @@ type Options struct {
 	// Untrusted is set when only a project file names the location. A server then
 	// gets no password that the user has not tied to its host.
 	Untrusted bool
+	// Collecting lets a catalog in a folder open on a full disk, where it keeps other processes waiting until it is closed.
+	Collecting bool
 }
 
 // Catalog is an open catalog. It is safe for concurrent use, by many processes.
@@ -72,7 +74,7 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 	if IsPostgres(options.Location) {
 		c.db, err = store.OpenPostgres(ctx, options.Location, options.Untrusted, seed)
 	} else if c.folder, err = localFolder(options.Location); err == nil {
-		c.db, err = store.OpenFolder(ctx, c.folder, seed)
+		c.db, err = store.OpenFolder(ctx, c.folder, options.Collecting, seed)
 		c.path = filepath.Join(strings.TrimPrefix(options.Location, fileScheme), store.File)
 		c.file, _ = os.Stat(c.path) // If it has gone already, it counts as replaced.
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog/ledger"
 	"github.com/lakepact/lakepact/internal/catalog/store"
 	"github.com/lakepact/lakepact/internal/catalog/tree"
+	"github.com/lakepact/lakepact/internal/diskfull"
 )
 
 // Collection says what garbage collection spares.
@@ -44,6 +45,8 @@ type collector struct {
 	commits, nodes, versions, files map[string]bool
 	// unread lists the metadata of live versions whose files are not yet counted.
 	unread []string
+	// unrecorded is set while files are gone whose commits have not expired.
+	unrecorded bool
 }
 
 // Collect deletes the warehouse's files that no retained commit needs. If
@@ -65,18 +68,28 @@ func (c *Catalog) Collect(ctx context.Context, options Collection) (*Collected, 
 	}
 	g := &collector{catalog: c, commits: map[string]bool{}, nodes: map[string]bool{}, versions: map[string]bool{}, files: map[string]bool{}}
 	garbage, err := g.findGarbage(ctx, options)
+	if g.unrecorded {
+		return nil, fmt.Errorf("files were deleted to make room, but their commits are not yet marked as expired: %w\n"+
+			"help: run gc again with the same --keep once there is room", err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("no file was deleted: %w", err)
 	}
-	locations := make([]string, len(garbage))
-	for i, file := range garbage {
-		locations[i] = file.Location
+	for _, file := range garbage {
 		g.Files, g.Bytes = g.Files+1, g.Bytes+max(file.Size, 0)
 	}
 	if !options.DryRun {
-		err = c.Files.Remove(ctx, locations)
+		err = c.Files.Remove(ctx, locationsOf(garbage))
 	}
 	return &g.Collected, err
+}
+
+func locationsOf(files []StoredFile) []string {
+	locations := make([]string, len(files))
+	for i, file := range files {
+		locations[i] = file.Location
+	}
+	return locations
 }
 
 func (g *collector) findGarbage(ctx context.Context, options Collection) (stored []StoredFile, err error) {
@@ -90,6 +103,12 @@ func (g *collector) findGarbage(ctx context.Context, options Collection) (stored
 	}
 	g.Horizon = earliest(start.Add(-options.Keep), g.leases)
 	oldEnough := earliest(start.Add(-options.Grace), g.leases)
+	garbage := func() []StoredFile {
+		return slices.DeleteFunc(slices.Clone(stored), func(file StoredFile) bool {
+			path, inside := c.warehouse.relative(file.Location)
+			return !inside || g.files[path] || file.Modified.After(oldEnough)
+		})
+	}
 
 	// The first pass changes nothing, so that an unreadable file stops even the expiry.
 	if err = c.read(ctx, func(s *session) error { g.expire(s, false); return nil }); err == nil {
@@ -97,14 +116,14 @@ func (g *collector) findGarbage(ctx context.Context, options Collection) (stored
 	}
 	if err == nil && !options.DryRun {
 		err = c.db.WriteAlone(ctx, func(conn *store.Conn) error { g.expire(c.session(ctx, conn), true); return nil })
+		if diskfull.Is(err) && c.sharesDiskWithFiles() {
+			err = g.expireOnFullDisk(ctx, garbage)
+		}
 	}
 	if err == nil {
 		err = g.readFiles(ctx)
 	}
-	return slices.DeleteFunc(stored, func(file StoredFile) bool {
-		path, inside := c.warehouse.relative(file.Location)
-		return !inside || g.files[path] || file.Modified.After(oldEnough)
-	}), err
+	return garbage(), err
 }
 
 func earliest(t time.Time, leases map[string]time.Time) time.Time {

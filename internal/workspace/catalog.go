@@ -21,5 +21,6 @@ func (p Place) OpenCatalog(ctx context.Context, create bool) (*catalog.Catalog, 
 	}
 	return catalog.Open(ctx, catalog.Options{
 		Location: p.Catalog, Warehouse: cmp.Or(os.Getenv("LAKEPACT_WAREHOUSE"), p.Warehouse), Create: create, Untrusted: !p.Chosen,
+		Collecting: p.Collecting,
 	})
 }

@@ -35,6 +35,8 @@ type Place struct {
 	// Warehouse is the project's warehouse:, as an absolute folder or a URL, or "".
 	Warehouse string
 	Ref       string
+	// Collecting is for gc, which must open a catalog on a full disk.
+	Collecting bool
 }
 
 // Locate finds the project at or above dir, and settles its catalog and ref.

@@ -21,6 +21,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go"
 	"github.com/aws/smithy-go/logging"
+
+	"github.com/lakepact/lakepact/internal/diskfull"
 )
 
 // bucket is a prefix in S3. The endpoint, region and keys are the AWS SDK's
@@ -91,13 +93,15 @@ func (b *bucket) on(ctx context.Context, verb, key string, do func(client *s3.Cl
 		return ctx.Err()
 	}
 	if _, local := errors.AsType[*fs.PathError](err); local {
-		return err
+		return diskfull.Name(err)
 	}
 	what := fmt.Sprintf("cannot %s s3://%s/%s%s", verb, b.name, b.prefix, key)
 	refused, answered := errors.AsType[smithy.APIError](err)
 	switch {
 	case answered && (refused.ErrorCode() == "NoSuchKey" || refused.ErrorCode() == "NotFound"):
 		return fmt.Errorf("%s: %w", what, fs.ErrNotExist)
+	case answered && refused.ErrorCode() == "XMinioStorageFull":
+		return fmt.Errorf("%w: %s: %w on its server; make room, for example with `lakepact gc`", ErrUnavailable, what, diskfull.Err)
 	case answered:
 		err = fmt.Errorf("%s (%s)", strings.TrimSuffix(refused.ErrorMessage(), "."), refused.ErrorCode())
 	default:
@@ -203,7 +207,7 @@ func (b *bucket) Create(key string) (*Upload, error) {
 		}
 		return b.cache.keep(file, path)
 	}
-	return &Upload{path: spool.Name(), finish: finish}, spool.Close()
+	return &Upload{path: spool.Name(), finish: finish, explain: diskfull.Name}, spool.Close()
 }
 
 // contentMD5 returns the one checksum that every S3 server verifies, and rewinds the

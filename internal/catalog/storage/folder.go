@@ -10,6 +10,8 @@ import (
 	"path"
 	"path/filepath"
 	"syscall"
+
+	"github.com/lakepact/lakepact/internal/diskfull"
 )
 
 // folder goes through os.Root, so that a symbolic link cannot lead out of it.
@@ -86,7 +88,7 @@ func (f folder) Size(_ context.Context, key string) (size int64, err error) {
 
 func (f folder) Create(key string) (*Upload, error) {
 	if err := os.MkdirAll(f.dir, 0o777); err != nil {
-		return nil, err
+		return nil, f.explain(err)
 	}
 	create := func(root *os.Root) error {
 		if err := root.MkdirAll(path.Dir(key), 0o777); err != nil {
@@ -104,9 +106,16 @@ func (f folder) Create(key string) (*Upload, error) {
 		err = f.within(key, create)
 	}
 	if err != nil {
-		return nil, err
+		return nil, f.explain(err)
 	}
-	return &Upload{path: f.path(key), finish: func(context.Context) error { return f.Sync(key) }}, nil
+	return &Upload{path: f.path(key), finish: func(context.Context) error { return f.Sync(key) }, explain: f.explain}, nil
+}
+
+func (f folder) explain(err error) error {
+	if f.durable {
+		return diskfull.InLake(err)
+	}
+	return diskfull.Name(err)
 }
 
 // Sync flushes the file and each folder up to the root's parent, since any of them may be new.

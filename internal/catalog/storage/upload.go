@@ -13,6 +13,8 @@ import (
 type Upload struct {
 	path   string
 	finish func(context.Context) error
+	// explain names a full disk.
+	explain func(error) error
 }
 
 // Write appends to the file.
@@ -22,13 +24,13 @@ func (u *Upload) Write(p []byte) (int, error) {
 		return 0, err
 	}
 	n, err := file.Write(p)
-	return n, errors.Join(err, file.Close())
+	return n, u.explain(errors.Join(err, file.Close()))
 }
 
 // Finish returns once the file would survive a crash.
 func (u *Upload) Finish(ctx context.Context) error {
 	crash.Point()
-	return u.finish(ctx)
+	return u.explain(u.finish(ctx))
 }
 
 // Abort drops an unfinished file.

@@ -17,6 +17,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
+
+	"github.com/lakepact/lakepact/internal/diskfull"
 )
 
 // OutageWait is how long an operation waits for a lost server to come back.
@@ -147,6 +149,16 @@ func (*postgres) forUpdate() string { return " FOR UPDATE" }
 
 // damage leaves the server's storage to the server.
 func (*postgres) damage(*Conn) []string { return nil }
+
+func (*postgres) explain(err error) error {
+	if server, ok := errors.AsType[*pgconn.PgError](err); ok && server.Code == "53100" {
+		return fmt.Errorf("%w on its server: %w", diskfull.Err, err)
+	}
+	return err
+}
+
+// undone is never sure, since the commit's record may be on the server's disk whatever follows.
+func (*postgres) undone(error) bool { return false }
 
 func (*postgres) patience(err error) time.Duration {
 	if server, ok := errors.AsType[*pgconn.PgError](err); ok {

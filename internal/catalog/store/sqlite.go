@@ -11,10 +11,13 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/mattn/go-sqlite3"
+
+	"github.com/lakepact/lakepact/internal/diskfull"
 )
 
 // File is the name of the database in a catalog's folder.
@@ -31,24 +34,27 @@ type sqlite struct {
 
 // OpenFolder opens the SQLite database in an absolute folder. If there is none,
 // it creates one and fills it with seed or, given no seed, returns ErrMissing.
-func OpenFolder(ctx context.Context, folder string, seed func(*Conn) error) (*DB, error) {
+// With exclusive set, a disk too full to share the database is no obstacle, and other processes then wait.
+func OpenFolder(ctx context.Context, folder string, exclusive bool, seed func(*Conn) error) (*DB, error) {
 	path := filepath.Join(folder, File)
 	switch _, err := os.Stat(path); {
 	case errors.Is(err, fs.ErrNotExist) && seed == nil:
 		return nil, fmt.Errorf("%w at %s", ErrMissing, folder)
 	case errors.Is(err, fs.ErrNotExist):
 		if err := create(ctx, path, seed); err != nil {
-			return nil, fmt.Errorf("cannot create a catalog at %s: %w", folder, err)
+			return nil, fmt.Errorf("cannot create a catalog at %s: %w", folder, diskfull.Name(err))
 		}
 	case err != nil:
 		return nil, fmt.Errorf("cannot open the catalog %s: %w", folder, err)
 	}
-	db := openFile(path, "mode=rw")
-	err := db.Read(ctx, func(c *Conn) error { c.Query("SELECT name FROM settings").Texts(); return nil })
-	if err == nil {
-		return db, nil
+	db, err := openChecked(ctx, path, "mode=rw")
+	if diskfull.Is(err) && exclusive {
+		// This keeps the log's index in memory, where sharing it takes a file.
+		db, err = openChecked(ctx, path, "mode=rw&vfs=unix-excl")
 	}
-	_ = db.Close()
+	if err == nil || diskfull.Is(err) {
+		return db, err
+	}
 	switch cause, _ := errors.AsType[sqlite3.Error](err); cause.Code {
 	case sqlite3.ErrReadonly, sqlite3.ErrCantOpen:
 		// A read-only folder has no room for the log's index. Without a log, the file is complete.
@@ -59,6 +65,15 @@ func OpenFolder(ctx context.Context, folder string, seed func(*Conn) error) (*DB
 		err = fmt.Errorf("%w; %s is damaged or is not a Lakepact catalog", err, File)
 	}
 	return nil, err
+}
+
+func openChecked(ctx context.Context, path, options string) (*DB, error) {
+	db := openFile(path, options)
+	if err := db.Read(ctx, func(c *Conn) error { c.Query("SELECT name FROM settings").Texts(); return nil }); err != nil {
+		_ = db.Close()
+		return nil, err
+	}
+	return db, nil
 }
 
 func openFile(path, options string) *DB {
@@ -146,6 +161,23 @@ func (*sqlite) damage(c *Conn) []string {
 	return slices.DeleteFunc(c.Query("PRAGMA integrity_check").Texts(), func(line string) bool { return line == "ok" })
 }
 
+func (*sqlite) explain(err error) error {
+	cause, _ := errors.AsType[sqlite3.Error](err)
+	switch {
+	case cause.Code == sqlite3.ErrFull:
+		return diskfull.InLake(syscall.ENOSPC)
+	case diskfull.Is(cause.SystemErrno):
+		return diskfull.InLake(cause.SystemErrno)
+	}
+	return err
+}
+
+// undone holds when there was no room to write the log, whose last record is the commit.
+func (*sqlite) undone(err error) bool {
+	cause, _ := errors.AsType[sqlite3.Error](err)
+	return cause.Code == sqlite3.ErrFull
+}
+
 func (*sqlite) patience(err error) time.Duration {
 	if cause, _ := errors.AsType[sqlite3.Error](err); cause.Code == sqlite3.ErrBusy {
 		return lockWait
@@ -163,7 +195,7 @@ func (s *sqlite) lease(_ context.Context, id string) (func(), error) {
 		err = lock.Lock()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot write to the catalog %s: %w", s.folder, err)
+		return nil, fmt.Errorf("cannot write to the catalog %s: %w", s.folder, diskfull.InLake(err))
 	}
 	return func() {
 		_ = os.Remove(lock.Path())

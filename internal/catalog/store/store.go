@@ -19,7 +19,7 @@ import (
 // Errors that callers tell apart.
 var (
 	ErrMissing        = errors.New("there is no catalog")
-	ErrUnknownOutcome = errors.New("the connection was lost while committing, so the change may or may not have been made")
+	ErrUnknownOutcome = errors.New("the commit was cut short, so the change may or may not have been made")
 )
 
 //go:embed schema.sql
@@ -36,6 +36,10 @@ type engine interface {
 	begin(c *Conn, receipt string, alone bool) (done bool)
 	// patience says for how long an error is worth retrying.
 	patience(err error) time.Duration
+	// explain gives a full disk's error its plain name, and returns any other as it is.
+	explain(err error) error
+	// undone reports whether a commit that failed with an error is sure to have had no effect.
+	undone(err error) bool
 	// forUpdate is the clause that locks a selected row.
 	forUpdate() string
 	// damage returns what the database itself finds wrong with its storage.
@@ -124,7 +128,7 @@ func (db *DB) write(ctx context.Context, alone bool, work func(*Conn) error) err
 		crash.Point()
 		err = tx.Commit()
 		crash.Point()
-		inDoubt = err != nil
+		inDoubt = err != nil && !db.engine.undone(err)
 		return db.fault(err)
 	})
 	if err != nil && inDoubt {
@@ -170,5 +174,5 @@ func (db *DB) fault(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &fault{db.Name, err}
+	return &fault{db.Name, db.engine.explain(err)}
 }
