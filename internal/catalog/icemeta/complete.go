@@ -11,7 +11,7 @@ func (u Update) Complete() error {
 	return complete("update", u.Action, map[string]required{
 		"assign-uuid":                 {"uuid", u.UUID != ""},
 		"upgrade-format-version":      {"format-version", u.FormatVersion != 0},
-		"add-schema":                  {"schema", u.Schema != nil},
+		"add-schema":                  {"schema", u.Schema.Schema != nil},
 		"set-current-schema":          {"schema-id", u.SchemaID != nil},
 		"remove-schemas":              {"schema-ids", u.SchemaIDs != nil},
 		"add-spec":                    {"spec", u.Spec != nil},

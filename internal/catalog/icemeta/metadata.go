@@ -130,7 +130,8 @@ func New(uuid, location string) *Metadata {
 func Parse(data []byte) (*Metadata, error) {
 	var document struct {
 		Metadata
-		OnlySchema *iceberg.Schema `json:"schema"` // version 1
+		Schemas    []Schema `json:"schemas"`
+		OnlySchema Schema   `json:"schema"` // version 1
 	}
 	if err := json.Unmarshal(data, &document); err != nil {
 		return nil, err
@@ -139,8 +140,11 @@ func Parse(data []byte) (*Metadata, error) {
 	if m.FormatVersion < 1 || m.FormatVersion > 3 {
 		return nil, fmt.Errorf("it has Iceberg format version %d, and this Lakepact reads 1 to 3", m.FormatVersion)
 	}
-	if len(m.Schemas) == 0 && document.OnlySchema != nil {
-		m.Schemas, m.CurrentSchemaID = []*iceberg.Schema{document.OnlySchema}, document.OnlySchema.ID
+	for _, schema := range document.Schemas {
+		m.Schemas = append(m.Schemas, schema.Schema)
+	}
+	if only := document.OnlySchema.Schema; len(m.Schemas) == 0 && only != nil {
+		m.Schemas, m.CurrentSchemaID = []*iceberg.Schema{only}, only.ID
 	}
 	if slices.Contains(m.Schemas, nil) || m.Schema() == nil {
 		return nil, errors.New("it has no current schema")

@@ -1,6 +1,7 @@
 package icemeta
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,7 +16,7 @@ type Update struct {
 	Action              string            `json:"action"`
 	UUID                string            `json:"uuid"`
 	FormatVersion       int               `json:"format-version"`
-	Schema              *iceberg.Schema   `json:"schema"`
+	Schema              Schema            `json:"schema"`
 	LastColumnID        int               `json:"last-column-id"`
 	SchemaID            *int              `json:"schema-id"`
 	SchemaIDs           []int             `json:"schema-ids"`
@@ -76,10 +77,10 @@ func (m *updater) apply(u Update) error {
 			delete(m.Properties, key)
 		}
 	case "add-schema":
-		if err := CheckSchema(u.Schema); err != nil {
+		if err := CheckSchema(u.Schema.Schema); err != nil {
 			return err
 		}
-		m.schema = new(m.AddSchema(u.Schema))
+		m.schema = new(m.AddSchema(u.Schema.Schema))
 		m.LastColumnID = max(m.LastColumnID, u.LastColumnID)
 	case "add-spec":
 		m.spec = new(m.AddSpec(u.Spec.Fields))
@@ -152,7 +153,9 @@ func withoutStatistics(list []Statistics, snapshot int64) []Statistics {
 }
 
 // CheckSchema refuses a schema from outside that Lakepact could not read.
-func CheckSchema(schema *iceberg.Schema) error { return checkFields(schema.Fields(), 0) }
+func CheckSchema(schema *iceberg.Schema) error {
+	return cmp.Or(checkFields(schema.Fields(), 0), checkDefaults(schema.Fields()))
+}
 
 const deepestField = 64
 

@@ -14,7 +14,7 @@ import (
 type createRequest struct {
 	Name       string            `json:"name"`
 	Location   string            `json:"location"`
-	Schema     *iceberg.Schema   `json:"schema"`
+	Schema     icemeta.Schema    `json:"schema"`
 	Spec       icemeta.Spec      `json:"partition-spec"`
 	Order      icemeta.SortOrder `json:"write-order"`
 	Stage      bool              `json:"stage-create"`
@@ -51,21 +51,22 @@ func (c *call) createTable() (any, error) {
 
 // applyTo numbers the fields afresh, as the protocol leaves that to the server.
 func (r createRequest) applyTo(m *icemeta.Metadata) error {
-	if r.Schema == nil {
+	if r.Schema.Schema == nil {
 		return errors.New("a table needs a schema")
 	}
 	if r.Location != "" {
 		return errLocation
 	}
-	if err := icemeta.CheckSchema(r.Schema); err != nil {
+	if err := icemeta.CheckSchema(r.Schema.Schema); err != nil {
 		return err
 	}
-	schema, err := iceberg.AssignFreshSchemaIDs(r.Schema, nil)
+	schema, err := iceberg.AssignFreshSchemaIDs(r.Schema.Schema, nil)
 	if err != nil {
 		return err
 	}
 	ids := map[int]int{}
 	pairIDs(ids, r.Schema.Fields(), schema.Fields())
+	schema = icemeta.RenumberDefaults(schema, ids)
 	for i, field := range r.Spec.Fields {
 		r.Spec.Fields[i].SourceID, r.Spec.Fields[i].FieldID = ids[field.SourceID], 0
 	}
@@ -83,7 +84,7 @@ func (r createRequest) applyTo(m *icemeta.Metadata) error {
 	last := new(-1)
 	return m.Apply([]icemeta.Update{
 		{Action: "upgrade-format-version", FormatVersion: version},
-		{Action: "add-schema", Schema: schema}, {Action: "set-current-schema", SchemaID: last},
+		{Action: "add-schema", Schema: icemeta.Schema{Schema: schema}}, {Action: "set-current-schema", SchemaID: last},
 		{Action: "add-spec", Spec: &r.Spec}, {Action: "set-default-spec", SpecID: last},
 		{Action: "add-sort-order", SortOrder: &r.Order}, {Action: "set-default-sort-order", SortOrderID: last},
 		{Action: "set-properties", Updates: orEmpty(r.Properties)}, {Action: "remove-properties", Removals: []string{"format-version"}},
