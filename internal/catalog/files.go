@@ -20,6 +20,8 @@ type Files interface {
 	// When visit returns false, the files listed in that one may be skipped.
 	// It spells each location as List does: under the present root, whatever was recorded.
 	Walk(ctx context.Context, metadata string, visit func(location string, size int64) bool) error
+	// Faults says how a version misleads other engines, until its table is next written.
+	Faults(ctx context.Context, metadata string) ([]string, error)
 	// List visits every file in the warehouse.
 	List(ctx context.Context, visit func(StoredFile)) error
 	// Remove deletes files. One that is missing is no error.

@@ -118,6 +118,8 @@ func (m *memoryFiles) Walk(_ context.Context, metadata string, visit func(string
 	return err
 }
 
+func (*memoryFiles) Faults(context.Context, string) ([]string, error) { return nil, nil }
+
 func (m *memoryFiles) List(_ context.Context, visit func(StoredFile)) error {
 	m.mu.Lock()
 	files := maps.Clone(m.files)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"strings"
 
 	"github.com/lakepact/lakepact/internal/catalog/ledger"
 )
@@ -17,17 +18,19 @@ type Verified struct {
 	Problems []string `json:"problems"`
 }
 
-// Verify checks the database, the rules at every ref, and that each file of
-// each unexpired commit is there with its recorded size. It changes nothing.
+// Verify checks the database, the rules at every ref, that each file of each
+// unexpired commit is there with its recorded size, and that no table at a ref
+// misleads other engines. It changes nothing.
 func (c *Catalog) Verify(ctx context.Context) (*Verified, error) {
 	if c.Files == nil {
 		return nil, errNoFiles
 	}
 	var versions map[string]*ledger.Version
+	var refsOf map[string][]Ref
 	found, err := fetch(ctx, c, func(s *session) (*Verified, error) {
 		found := &Verified{Problems: append([]string{}, s.Damage()...)}
 		s.audit(found)
-		versions = map[string]*ledger.Version{}
+		versions, refsOf = map[string]*ledger.Version{}, s.refsOfVersions()
 		seen := map[string]bool{}
 		for _, id := range s.Query("SELECT id FROM commits WHERE NOT expired").Texts() {
 			found.Commits++
@@ -44,7 +47,43 @@ func (c *Catalog) Verify(ctx context.Context) (*Verified, error) {
 		return nil, err
 	}
 	found.Versions = len(versions)
-	return found, c.verifyFiles(ctx, versions, found)
+	if err := c.verifyFiles(ctx, versions, found); err != nil {
+		return nil, err
+	}
+	return found, c.verifyForEngines(ctx, versions, refsOf, found)
+}
+
+// refsOfVersions returns, by a version's id, the tags and users' branches that hold it.
+func (s *session) refsOfVersions() map[string][]Ref {
+	refsOf := map[string][]Ref{}
+	for _, ref := range s.refs() {
+		if head := s.Commit(ref.Commit); !head.Expired && !strings.HasPrefix(ref.Name, runPrefix) {
+			s.eachVersion(head, map[string]bool{}, func(v *ledger.Version) { refsOf[v.ID] = append(refsOf[v.ID], ref) })
+		}
+	}
+	return refsOf
+}
+
+// verifyForEngines leaves out the versions that no ref holds, since no write could mend them.
+func (c *Catalog) verifyForEngines(ctx context.Context, versions map[string]*ledger.Version, refsOf map[string][]Ref, found *Verified) error {
+	problems := map[string]bool{}
+	for id, v := range versions {
+		if len(refsOf[id]) == 0 {
+			continue
+		}
+		faults, _ := c.Files.Faults(ctx, c.warehouse.Root+"/"+v.Metadata) // what cannot be read is listed already
+		for _, ref := range refsOf[id] {
+			advice := fmt.Sprintf("the table's next import, or %s of its model, mends that", command("run", "--no-cache"))
+			if ref.Kind == Tag {
+				advice = "a tag cannot change, so give other engines a branch on which the table is written again"
+			}
+			for _, fault := range faults {
+				problems[fmt.Sprintf("%s on %s: %s; %s", v.Table, ref.Name, fault, advice)] = true
+			}
+		}
+	}
+	found.Problems = append(found.Problems, sortedKeys(problems)...)
+	return ctx.Err()
 }
 
 func (s *session) audit(found *Verified) {

@@ -102,9 +102,13 @@ func (m *Metadata) Recorded() (c contract.Contract, err error) {
 		return c, fmt.Errorf("its properties have format version %s, and this Lakepact reads up to %d; upgrade Lakepact", version, propertiesVersion)
 	}
 	if err := json.Unmarshal([]byte(m.Properties[contractProperty]), &c); err != nil {
-		return c, fmt.Errorf("its property %s is damaged: %w", contractProperty, err)
+		return c, damaged(contractProperty, err)
 	}
 	return c, nil
+}
+
+func damaged(property string, err error) error {
+	return fmt.Errorf("its property %s is damaged: %w", property, err)
 }
 
 // Contract returns the columns of one of the table's schemas, with the

@@ -27,8 +27,14 @@ func oldestFirst(lists [][]iceberg.ManifestEntry) (data, deletes []iceberg.Manif
 
 // Partition names the partition that a file is in, alike for all files of it.
 func Partition(file iceberg.DataFile) string {
+	values := file.Partition()
+	for id, value := range values {
+		if single, ok := value.(float32); ok { // its column may have been widened between two files
+			values[id] = float64(single)
+		}
+	}
 	// fmt prints a map in key order.
-	return fmt.Sprintf("%d %#v", file.SpecID(), file.Partition())
+	return fmt.Sprintf("%d %#v", file.SpecID(), values)
 }
 
 // Walk visits each file that a version needs, at its present location, with its

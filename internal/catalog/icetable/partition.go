@@ -12,19 +12,29 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog/icemeta"
 )
 
-var (
-	transformCall = regexp.MustCompile(`(?is)^(identity|year|month|day|hour|bucket|truncate)s?\s*\(\s*(?:(\d+)\s*,)?\s*(.+?)\s*(?:,\s*(\d+)\s*)?\)$`)
-	notInAvroName = regexp.MustCompile(`[^A-Za-z0-9_]`)
-)
+var transformCall = regexp.MustCompile(`(?is)^(identity|year|month|day|hour|bucket|truncate)s?\s*\(\s*(?:(\d+)\s*,)?\s*(.+?)\s*(?:,\s*(\d+)\s*)?\)$`)
+
+// addSources indexes columns, and the fields of structs, under names such as "address.city".
+func addSources(columns map[string]iceberg.NestedField, prefix string, fields []iceberg.NestedField) {
+	for _, field := range fields {
+		if record, ok := field.Type.(*iceberg.StructType); ok {
+			addSources(columns, prefix+field.Name+".", record.FieldList)
+		}
+	}
+	for _, field := range fields {
+		field.Name = prefix + field.Name
+		columns[field.Name] = field
+	}
+}
 
 // partitionFields reads terms such as "color", "day(pickup)" and "bucket(16, id)".
 func partitionFields(schema *iceberg.Schema, terms []string) ([]icemeta.PartitionField, error) {
 	columns, taken := map[string]iceberg.NestedField{}, map[string]bool{}
-	for _, field := range schema.Fields() {
-		columns[field.Name], taken[field.Name] = field, true
+	addSources(columns, "", schema.Fields())
+	for name := range columns {
+		taken[name] = true
 	}
 	var fields []icemeta.PartitionField
-	var decimal iceberg.Type
 	for _, term := range terms {
 		source, transform, err := partitionTerm(columns, strings.TrimSpace(term))
 		if err != nil {
@@ -34,18 +44,8 @@ func partitionFields(schema *iceberg.Schema, terms []string) ([]icemeta.Partitio
 		if slices.ContainsFunc(fields, func(f icemeta.PartitionField) bool { return f.SourceID == source.ID && f.Transform == field.Transform }) {
 			return nil, fmt.Errorf("cannot partition by %q twice", term)
 		}
-		// iceberg-go gives every decimal in a manifest the same Avro name.
-		if t, ok := transform.ResultType(source.Type).(iceberg.DecimalType); ok {
-			if decimal != nil && !decimal.Equals(t) {
-				return nil, fmt.Errorf("cannot partition by %q: a table's decimal partition columns must all have one precision and scale", term)
-			}
-			decimal = t
-		}
-		// Manifests use the name in Avro, and only an identity may share its column's.
-		name := notInAvroName.ReplaceAllString(source.Name, "_")
-		if name == "" || name[0] >= '0' && name[0] <= '9' {
-			name = "_" + name
-		}
+		// Only an identity may have its column's name.
+		name := avroName(source.Name)
 		if kind, _, _ := strings.Cut(field.Transform, "["); kind != "identity" {
 			name += "_" + kind
 		}
@@ -121,14 +121,24 @@ func (t *Table) PartitionedBy() []string {
 func setSpec(m *icemeta.Metadata, change Change) error {
 	terms := change.PartitionedBy
 	if terms == nil && change.Base != nil {
-		terms = change.Base.PartitionedBy()
+		if m.Check() == nil {
+			return nil
+		}
+		terms = change.Base.PartitionedBy() // a column may have got a new id
 	}
 	fields, err := partitionFields(m.Schema(), terms)
 	if err != nil {
 		return fmt.Errorf("%s: %w", change.Name, err)
 	}
-	same := func(a, b icemeta.PartitionField) bool { return a.SourceID == b.SourceID && a.Transform == b.Transform }
-	if spec := m.Spec(m.DefaultSpecID); spec == nil || !slices.EqualFunc(spec.Fields, fields, same) {
+	isEqual := func(spec icemeta.Spec) bool {
+		return slices.EqualFunc(spec.Fields, fields, func(a, b icemeta.PartitionField) bool {
+			return a.SourceID == b.SourceID && a.Transform == b.Transform
+		})
+	}
+	if spec := m.Spec(m.DefaultSpecID); spec == nil || !isEqual(*spec) {
+		if i := slices.IndexFunc(m.Specs, isEqual); i >= 0 {
+			fields = m.Specs[i].Fields
+		}
 		m.DefaultSpecID = m.AddSpec(fields)
 	}
 	if m.Check() != nil {

@@ -3,6 +3,8 @@ package icetable
 import (
 	"context"
 	"encoding/json"
+	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -39,7 +41,7 @@ func sideOf(ctx context.Context, base, t *Table) (side, error) {
 		return s, err
 	}
 	s.add, s.remove = without(data, oldData), without(oldData, data)
-	s.deletesChanged = len(without(deletes, oldDeletes))+len(without(oldDeletes, deletes)) > 0
+	s.deletesChanged = !maps.Equal(deleteSet(oldDeletes, s.remove), deleteSet(deletes, s.remove))
 
 	var ancestor *int64
 	if base != nil {
@@ -68,6 +70,18 @@ func sideOf(ctx context.Context, base, t *Table) (side, error) {
 		}
 	}
 	return s, nil
+}
+
+// deleteSet names the delete files, but for those that bear only on a removed
+// data file. Deletion vectors share their files, so a path alone would not do.
+func deleteSet(deletes []iceberg.ManifestEntry, removed []iceberg.DataFile) map[[2]string]bool {
+	set, gone := map[[2]string]bool{}, paths(removed)
+	for _, file := range DataFiles(deletes) {
+		if data := dataFileOf(file); !gone[data] {
+			set[[2]string{file.FilePath(), data}] = true
+		}
+	}
+	return set
 }
 
 // KeepsRowsOf reports whether t has all of base's data files, and no other delete files.
@@ -123,6 +137,11 @@ func Replay(ctx context.Context, base, source, target *Table, matches Matcher) (
 		if err := d.metadata.SetContract(source.contract, source.Declared()); err != nil {
 			return nil, err
 		}
+		outside, err := a.Outside()
+		if err != nil {
+			return nil, err
+		}
+		d.metadata.SetOutside(outside)
 	}
 	for i, file := range ours.add {
 		if ours.add[i], err = d.readd(file, a); err != nil {
@@ -139,10 +158,13 @@ func sameContract(a, b *Table) bool {
 	return string(x) == string(y)
 }
 
-// sameFields compares all but docs.
+// sameFields compares all that bears on how files are read.
 func sameFields(a, b []iceberg.NestedField) bool {
 	return slices.EqualFunc(a, b, func(x, y iceberg.NestedField) bool {
 		if x.ID != y.ID || x.Name != y.Name || x.Required != y.Required || x.Type.Type() != y.Type.Type() {
+			return false
+		}
+		if !reflect.DeepEqual(x.InitialDefault, y.InitialDefault) {
 			return false
 		}
 		if nested, ok := x.Type.(iceberg.NestedType); ok {
@@ -189,10 +211,11 @@ func clash(ctx context.Context, a, b side, matches Matcher) error {
 // readd describes another version's data file without the row ids that it had there.
 func (d *draft) readd(file iceberg.DataFile, from *icemeta.Metadata) (iceberg.DataFile, error) {
 	id := int(file.SpecID())
-	if was, is := from.Spec(id), d.metadata.Spec(id); was == nil || is == nil || !slices.Equal(was.Fields, is.Fields) {
+	was, is := from.Spec(id), d.metadata.Spec(id)
+	if was == nil || is == nil || !was.SameFields(*is) {
 		return nil, Conflict("they are partitioned differently")
 	}
-	spec, err := d.spec(id)
+	spec, err := is.Bind()
 	if err != nil {
 		return nil, err
 	}

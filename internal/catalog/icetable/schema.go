@@ -1,6 +1,7 @@
 package icetable
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -31,7 +32,9 @@ type numbering struct {
 	table     string
 	last      int
 	keepsRows bool
-	err       error
+	// outside loses what the columns contradict.
+	outside icemeta.Outside
+	err     error
 }
 
 func (n *numbering) refuse(column, reason string) {
@@ -51,7 +54,7 @@ func (n *numbering) fields(prefix string, columns []contract.Column, old []icebe
 		field, kept := before[column.Name]
 		delete(before, column.Name)
 		switch {
-		case kept && !widens(field.Type, column.Type):
+		case kept && !n.widens(field.Type, column.Type):
 			n.refuse(prefix+column.Name, fmt.Sprintf("is %s there, and cannot become %s", icemeta.TypeOf(field.Type), column.Type))
 			kept = false
 		case !kept && old != nil && !column.Nullable:
@@ -61,8 +64,7 @@ func (n *numbering) fields(prefix string, columns []contract.Column, old []icebe
 			n.last++
 			field = iceberg.NestedField{ID: n.last}
 		}
-		field.Name, field.Required, field.Doc = column.Name, !column.Nullable, column.Doc
-		fields[i] = field
+		fields[i] = n.describe(field, column)
 	}
 	if i := slices.IndexFunc(old, func(f iceberg.NestedField) bool { return before[f.Name].Type != nil }); i >= 0 {
 		n.refuse(prefix+old[i].Name, "would be dropped")
@@ -74,15 +76,34 @@ func (n *numbering) fields(prefix string, columns []contract.Column, old []icebe
 	return fields
 }
 
-func widens(old iceberg.Type, t contract.Type) bool {
+// describe gives a field its column's name, nullability and doc. Another engine's doc stays if the column has none.
+func (n *numbering) describe(field iceberg.NestedField, column contract.Column) iceberg.NestedField {
+	isField := func(id int) bool { return id == field.ID }
+	if column.Nullable {
+		n.outside.Required = slices.DeleteFunc(n.outside.Required, isField)
+	}
+	if column.Doc != "" && column.Doc != field.Doc {
+		n.outside.Documented = slices.DeleteFunc(n.outside.Documented, isField)
+	}
+	if !slices.ContainsFunc(n.outside.Documented, isField) {
+		field.Doc = column.Doc
+	}
+	field.Name, field.Required = column.Name, !column.Nullable
+	return field
+}
+
+func (n *numbering) widens(old iceberg.Type, t contract.Type) bool {
 	from := icemeta.TypeOf(old)
-	if _, fixed := old.(iceberg.FixedType); fixed {
+	if _, fixed := old.(iceberg.FixedType); fixed && !n.keepsRows {
 		return false
 	}
 	return from.Kind.IsNested() && from.Kind == t.Kind || contract.Evolves(from, t)
 }
 
 func (n *numbering) typeOf(column string, t contract.Type, old iceberg.Type) iceberg.Type {
+	if _, fixed := old.(iceberg.FixedType); fixed {
+		return old // contracts call it Binary, and the writer checks each value's length
+	}
 	if !t.Kind.IsNested() {
 		primitive := icemeta.Primitive(t)
 		if primitive == nil {
@@ -104,23 +125,53 @@ func (n *numbering) typeOf(column string, t contract.Type, old iceberg.Type) ice
 	return &iceberg.StructType{FieldList: f}
 }
 
+// identifiers returns the old schema's identifier fields, unless the new fields leave one out or allow it a null.
+func (n *numbering) identifiers(old *iceberg.Schema, fields []iceberg.NestedField) []int {
+	for _, id := range old.IdentifierFieldIDs {
+		if !isAlwaysSet(fields, id) && isAlwaysSet(old.Fields(), id) {
+			name, _ := old.FindColumnName(id)
+			n.refuse(name, "identifies its rows for other engines, and cannot become nullable")
+			return nil
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(old.IdentifierFieldIDs), func(id int) bool { return pathTo(fields, id) == nil })
+}
+
+func isAlwaysSet(fields []iceberg.NestedField, id int) bool {
+	return slices.ContainsFunc(fields, func(field iceberg.NestedField) bool {
+		record, isStruct := field.Type.(*iceberg.StructType)
+		return field.Required && (field.ID == id || isStruct && isAlwaysSet(record.FieldList, id))
+	})
+}
+
 // setSchema makes the change's contract the current schema of m.
-func setSchema(m *icemeta.Metadata, change Change) error {
+func setSchema(m *icemeta.Metadata, change Change) (err error) {
 	if len(change.Contract.Columns) == 0 {
 		return fmt.Errorf("%s has no columns, and a table needs one", change.Name)
 	}
 	n := numbering{table: change.Name, last: m.LastColumnID, keepsRows: change.Mode != Replace}
-	var old []iceberg.NestedField
+	old := iceberg.NewSchema(0)
 	if change.Base != nil {
-		old = m.Schema().Fields()
+		old = m.Schema()
 	}
-	fields := n.fields("", change.Contract.Columns, old)
+	if change.Base != nil && n.keepsRows {
+		if n.outside, err = m.Outside(); err != nil {
+			return fmt.Errorf("%s: %w", change.Name, err)
+		}
+	}
+	fields := n.fields("", change.Contract.Columns, old.Fields())
+	identifiers := n.identifiers(old, fields)
 	if n.err != nil {
 		return n.err
 	}
 	if icemeta.NeedsVersion3(change.Contract.Columns) {
 		m.Upgrade(3)
 	}
-	m.CurrentSchemaID = m.AddSchema(iceberg.NewSchema(0, fields...))
+	m.CurrentSchemaID = m.AddSchema(iceberg.NewSchemaWithIdentifiers(0, identifiers, fields...))
+	change.Contract.Doc = cmp.Or(change.Contract.Doc, n.outside.Comment)
+	if change.Contract.Doc != n.outside.Comment {
+		n.outside.Comment = ""
+	}
+	m.SetOutside(n.outside)
 	return m.SetContract(change.Contract, change.Declared)
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -29,7 +28,7 @@ type partition struct {
 // splitter sorts rows into partitions.
 type splitter struct {
 	spec    iceberg.PartitionSpec
-	columns []int // of each partition field's source
+	sources [][]int // the way to each partition field's source: a column, then fields of structs
 	byKey   map[string]*partition
 	all     []*partition
 }
@@ -37,26 +36,43 @@ type splitter struct {
 func newSplitter(schema *iceberg.Schema, spec iceberg.PartitionSpec) *splitter {
 	s, fields := &splitter{spec: spec, byKey: map[string]*partition{}}, schema.Fields()
 	for _, field := range spec.Fields() {
-		s.columns = append(s.columns, slices.IndexFunc(fields, func(f iceberg.NestedField) bool { return f.ID == field.SourceID() }))
+		s.sources = append(s.sources, pathTo(fields, field.SourceID()))
 	}
 	return s
 }
 
+// pathTo returns nil if no column or struct has the field.
+func pathTo(fields []iceberg.NestedField, id int) []int {
+	for i, field := range fields {
+		if field.ID == id {
+			return []int{i}
+		}
+		if record, ok := field.Type.(*iceberg.StructType); ok {
+			if path := pathTo(record.FieldList, id); path != nil {
+				return append([]int{i}, path...)
+			}
+		}
+	}
+	return nil
+}
+
 // add notes the rows of a span as pending in their partitions. It copies nothing.
 func (s *splitter) add(batch arrow.RecordBatch, span parquetfile.Span) error {
-	transforms := make([]iceberg.Transform, len(s.columns))
+	transforms := make([]iceberg.Transform, len(s.sources))
 	for i, field := range s.spec.Fields() {
 		transforms[i] = field.Transform
 	}
-	values, step := make([]iceberg.Optional[iceberg.Literal], len(s.columns)), 1
-	if len(s.columns) == 0 {
+	values, step := make([]iceberg.Optional[iceberg.Literal], len(s.sources)), 1
+	if len(s.sources) == 0 {
 		step = span.To - span.From
 	}
 	var key []byte
 	for row := span.From; row < span.To; row += step {
 		key = key[:0]
-		for i, column := range s.columns {
-			values[i] = transforms[i].Apply(literalAt(batch.Column(column), row))
+		for i, path := range s.sources {
+			if _, void := transforms[i].(iceberg.VoidTransform); !void {
+				values[i] = transforms[i].Apply(literalAt(batch.Column(path[0]), path[1:], row))
+			}
 			if !values[i].Valid {
 				key = append(key, 0)
 				continue
@@ -115,14 +131,17 @@ func (p *partition) take(batch arrow.RecordBatch, span parquetfile.Span) {
 	}
 }
 
-func literalAt(column arrow.Array, row int) iceberg.Optional[iceberg.Literal] {
+// literalAt follows a path through structs. A field of a null struct is null.
+func literalAt(column arrow.Array, path []int, row int) iceberg.Optional[iceberg.Literal] {
 	if column.IsNull(row) {
 		return iceberg.Optional[iceberg.Literal]{}
 	}
 	var value iceberg.Literal
 	switch column := column.(type) {
 	case array.ExtensionArray:
-		return literalAt(column.Storage(), row)
+		return literalAt(column.Storage(), path, row)
+	case *array.Struct:
+		return literalAt(column.Field(path[0]), path[1:], row)
 	case *array.Boolean:
 		value = iceberg.NewLiteral(column.Value(row))
 	case *array.Int32:

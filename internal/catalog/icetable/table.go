@@ -3,6 +3,7 @@ package icetable
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -118,9 +119,15 @@ func (w *Warehouse) manifests(ctx context.Context, snapshot *icemeta.Snapshot) (
 	}
 	manifests, err := iceberg.ReadManifestList(bytes.NewReader(data))
 	if err != nil {
-		return nil, fmt.Errorf("the manifest list %s is damaged: %w", w.Present(snapshot.ManifestList), err)
+		return nil, w.damaged("manifest list", snapshot.ManifestList, err)
 	}
 	return manifests, nil
+}
+
+var errDamaged = errors.New("is damaged")
+
+func (w *Warehouse) damaged(kind, location string, err error) error {
+	return fmt.Errorf("the %s %s %w: %w", kind, w.Present(location), errDamaged, err)
 }
 
 // entries returns the live entries of each manifest.
@@ -132,7 +139,7 @@ func (w *Warehouse) entries(ctx context.Context, manifests []iceberg.ManifestFil
 			return fmt.Errorf("reading a table's manifest: %w", err)
 		}
 		if lists[i], err = iceberg.ReadManifest(manifest, bytes.NewReader(data), true); err != nil {
-			return fmt.Errorf("the manifest %s is damaged: %w", w.Present(manifest.FilePath()), err)
+			return w.damaged("manifest", manifest.FilePath(), err)
 		}
 		return nil
 	})

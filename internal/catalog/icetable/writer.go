@@ -89,6 +89,7 @@ func (w *Warehouse) NewWriter(ctx context.Context, change Change) (*Writer, erro
 	if err := setSpec(d.metadata, change); err != nil {
 		return nil, err
 	}
+	d.metadata.NamePartitionFields() // another engine may be shown the draft
 	spec, err := d.metadata.Spec(d.metadata.DefaultSpecID).Bind()
 	if err != nil {
 		return nil, err

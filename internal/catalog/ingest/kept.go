@@ -28,23 +28,27 @@ func (r Request) undeclared() []contract.Column {
 	}
 	declared := byName(r.Contract.Columns)
 	var columns []contract.Column
-	for _, column := range r.Base.Contract().Columns {
+	for _, column := range r.Base.Metadata().OpenColumns() {
 		if _, ok := declared[column.Name]; !ok {
-			columns = append(columns, open(column))
+			columns = append(columns, column)
 		}
 	}
 	return columns
 }
 
-// open keeps only a column's name, type and doc.
-func open(column contract.Column) contract.Column {
-	t := column.Type
-	t.Fields = slices.Clone(t.Fields)
-	for i, field := range t.Fields {
-		t.Fields[i] = open(field)
-		t.Fields[i].Nullable = t.Kind != contract.Map || i == 1
+// widened returns the new rows' type, with the docs and required fields of the stored one.
+func widened(stored, got contract.Type) contract.Type {
+	known := byName(stored.Fields)
+	got.Fields = slices.Clone(got.Fields)
+	for i, field := range got.Fields {
+		column, ok := known[field.Name]
+		if !ok {
+			column = contract.Column{Name: field.Name, Nullable: got.Kind != contract.Map || i == 1, Doc: field.Doc}
+		}
+		column.Type = widened(column.Type, field.Type)
+		got.Fields[i] = column
 	}
-	return contract.Column{Name: column.Name, Type: t, Nullable: true, Doc: column.Doc}
+	return got
 }
 
 func byName(columns []contract.Column) map[string]contract.Column {
@@ -102,7 +106,7 @@ func fitted(stored, produced []contract.Column) (columns []contract.Column) {
 			continue
 		}
 		got.Type, _ = got.Type.Stored()
-		if wider := open(got).Type; have[column.Name].Type.Kind != contract.Null && contract.Evolves(column.Type, wider) {
+		if wider := widened(column.Type, got.Type); have[column.Name].Type.Kind != contract.Null && contract.Evolves(column.Type, wider) {
 			column.Type = wider
 		}
 		if contract.Cast(have[column.Name].Type, column.Type) != contract.Refused {

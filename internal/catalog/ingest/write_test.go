@@ -66,7 +66,7 @@ func TestEveryTypeCanPartition(t *testing.T) {
 		l.expect(table, "SELECT (SELECT count(*) FROM t), count(*) FROM (("+sql+") EXCEPT FROM t)", "12,0")
 	}
 	l.expect(l.write(`SELECT 1 AS "2 (g)", 2 AS "_2__g_"`, by("2 (g)", `bucket(2, "2 (g)")`, "_2__g_")), "FROM t", "1,2")
-	l.refuses("one precision and scale", "SELECT 1.5 AS a, 1.25 AS b", by("a", "b"))
+	l.expect(l.write("SELECT 1.5 AS a, -1.25 AS b", by("a", "b")), "FROM t", "1.5,-1.25")
 	l.refuses(`no column "m"`, "SELECT 1 AS n", by("m"))
 	l.refuses("does not apply", "SELECT 1 AS n", by("day(n)"))
 	l.refuses("at least 1", "SELECT 1 AS n", by("bucket(0, n)"))

@@ -59,6 +59,9 @@ func encodeChunk(l *leaf, group []Rows, compress bool) (chunk, error) {
 	if e.values > 0 {
 		e.encodeValues()
 	}
+	if e.err != nil {
+		return chunk{}, e.err
+	}
 	if len(e.body) > math.MaxInt32/2 {
 		return chunk{}, fmt.Errorf("column %q holds a value that is too large for a Parquet page", l.name)
 	}

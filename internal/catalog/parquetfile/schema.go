@@ -126,6 +126,8 @@ func primitive(t iceberg.Type) (logical schema.LogicalType, physical parquet.Typ
 		return schema.StringLogicalType{}, types.ByteArray, -1
 	case iceberg.BinaryType:
 		return none, types.ByteArray, -1
+	case iceberg.FixedType:
+		return none, types.FixedLenByteArray, t.Len()
 	case iceberg.UUIDType:
 		return schema.UUIDLogicalType{}, types.FixedLenByteArray, 16
 	case iceberg.DateType:
@@ -170,7 +172,7 @@ func (s *Schema) Accepts(batch *arrow.Schema) error {
 // plainTypes maps an Arrow type's text to the Iceberg type's.
 var plainTypes = map[string]string{
 	"bool": "boolean", "int32": "int", "int64": "long", "float32": "float", "float64": "double",
-	"utf8": "string", "binary": "binary", "fixed_size_binary[16]": "uuid", "date32": "date", "time64[us]": "time",
+	"utf8": "string", "fixed_size_binary[16]": "uuid", "date32": "date", "time64[us]": "time",
 	"timestamp[us]": "timestamp", "timestamp[us, tz=UTC]": "timestamptz",
 	"timestamp[ns]": "timestamp_ns", "timestamp[ns, tz=UTC]": "timestamptz_ns",
 }
@@ -181,6 +183,9 @@ func holds(want iceberg.Type, got arrow.DataType) bool {
 		return holds(want, got.StorageType())
 	case *arrow.Decimal128Type:
 		return want.Equals(iceberg.DecimalTypeOf(int(got.Precision), int(got.Scale)))
+	case *arrow.BinaryType:
+		_, fixed := want.(iceberg.FixedType)
+		return fixed || want == iceberg.BinaryType{}
 	case *arrow.ListType:
 		list, ok := want.(*iceberg.ListType)
 		return ok && holds(list.Element, got.Elem())

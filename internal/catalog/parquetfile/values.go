@@ -3,6 +3,7 @@ package parquetfile
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"math"
 	"math/bits"
 	"slices"
@@ -129,10 +130,14 @@ func (e *encoder) booleans() {
 	e.bounds = bounds{min: []byte{byte(trues / e.values)}, max: []byte{byte(min(trues, 1))}}
 }
 
-// fixed writes UUIDs as they are, and wide decimals big-endian in the leaf's width.
+// fixed writes bytes and UUIDs as they are, and wide decimals big-endian in the leaf's width.
 func (e *encoder) fixed() {
 	width, start := e.leaf.width, len(e.body)
 	for _, r := range e.runs {
+		if r.data.DataType().ID() == arrow.BINARY {
+			e.fixedBytes(r)
+			continue
+		}
 		buffer := r.data.Buffers()[1].Bytes()[16*r.From : 16*r.To]
 		if r.data.DataType().ID() != arrow.DECIMAL128 {
 			e.body = append(e.body, buffer...)
@@ -147,6 +152,17 @@ func (e *encoder) fixed() {
 		e.bounds.widen(e.leaf, bounds{min: value, max: value})
 	}
 	e.bounds.min, e.bounds.max = bytes.Clone(e.bounds.min), bytes.Clone(e.bounds.max)
+}
+
+func (e *encoder) fixedBytes(r run) {
+	offsets, data := r.text()
+	for i, end := range offsets[1:] {
+		if n := int(end - offsets[i]); n != e.leaf.width {
+			e.err = fmt.Errorf("column %q is %s, and cannot hold a value of length %d", e.leaf.name, e.leaf.field.Type, n)
+			return
+		}
+	}
+	e.body = append(e.body, data[offsets[0]:offsets[len(offsets)-1]]...)
 }
 
 // text returns the run's offsets and the bytes that they index, without copying.

@@ -60,10 +60,10 @@ func (d deleteFiles) conditions(group []file) ([]string, error) {
 	var conditions []string
 	if len(deleted) > 0 {
 		conditions = append(conditions, fmt.Sprintf("NOT EXISTS (FROM (%s) gone(file, pos) WHERE gone.file = %s AND gone.pos = d.file_row_number)",
-			unionAll(deleted), perFile(group, func(f file) string { return strconv.Itoa(f.position) })))
+			unionAll(deleted), filePositions(group)))
 	}
 	for _, alike := range groupBy(d.equalityFor(group[0]), func(f file) string { return fmt.Sprint(f.EqualityFieldIDs(), f.layout) }) {
-		condition, err := d.notEqual(group[0], alike)
+		condition, err := d.notEqual(group, alike)
 		if err != nil {
 			return nil, err
 		}
@@ -101,7 +101,7 @@ func (d deleteFiles) deletedPositions(group []file) (selects []string, err error
 	return selects, nil
 }
 
-func (d deleteFiles) notEqual(data file, deletes []file) (string, error) {
+func (d deleteFiles) notEqual(data, deletes []file) (string, error) {
 	var matches []string
 	for _, id := range deletes[0].EqualityFieldIDs() {
 		field, path, err := d.keyField(id)
@@ -110,7 +110,7 @@ func (d deleteFiles) notEqual(data file, deletes []file) (string, error) {
 		}
 		key := []iceberg.NestedField{field}
 		matches = append(matches, fmt.Sprintf("(%s)%s IS NOT DISTINCT FROM (%s)%s",
-			deletes[0].project("e", key, d.metadata)[0], path, data.project("d", key, d.metadata)[0], path))
+			project(deletes, "e", key, d.metadata)[0], path, project(data, "d", key, d.metadata)[0], path))
 	}
 	return fmt.Sprintf("NOT EXISTS (FROM %s WHERE %s)", from(deletes, "e"), strings.Join(matches, " AND ")), nil
 }

@@ -5,14 +5,11 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/iceberg-go"
 
-	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/catalog/icemeta"
-	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/duck/stream"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
@@ -20,6 +17,10 @@ import (
 // projection writes the SQL that reads a file's columns as a schema's fields,
 // which may since have been added, renamed, moved or widened at any depth.
 type projection struct {
+	metadata *icemeta.Metadata
+	// files have one layout, and alias is their name in the query.
+	files []file
+	alias string
 	// names are what a field is called in files that have no field ids.
 	names map[int][]string
 	// lambdas numbers the variables, so that an inner one never hides an outer one.
@@ -27,13 +28,13 @@ type projection struct {
 }
 
 // project returns an expression for each field, over the columns that from names.
-func (f file) project(alias string, fields []iceberg.NestedField, m *icemeta.Metadata) []string {
-	p := projection{names: map[int][]string{}}
+func project(group []file, alias string, fields []iceberg.NestedField, m *icemeta.Metadata) []string {
+	p := projection{metadata: m, files: group, alias: alias, names: map[int][]string{}}
 	var mapping iceberg.NameMapping
 	if json.Unmarshal([]byte(m.Properties["schema.name-mapping.default"]), &mapping) == nil {
 		p.learn(mapping)
 	}
-	expressions, _ := p.fields(f.columns, fields, func(i int) string { return fmt.Sprintf("%s.c%d", alias, i) })
+	expressions, _ := p.fields(group[0].columns, fields, func(i int) string { return fmt.Sprintf("%s.c%d", alias, i) })
 	return expressions
 }
 
@@ -65,25 +66,16 @@ func (p *projection) fields(stored []arrow.Field, wanted []iceberg.NestedField, 
 		if at := slices.IndexFunc(names, func(name string) bool { _, ok := byName[name]; return ok }); !found && at >= 0 {
 			i, found = byName[names[at]], true
 		}
-		expression := initialDefault(field)
+		var expression string
 		if found {
 			expression = p.value(child(i), stored[i].Type, field.Type)
+		} else {
+			expression = p.absent(field)
 		}
 		same = same && found && i == position && stored[i].Name == field.Name && expression == child(i)
 		expressions = append(expressions, expression)
 	}
 	return expressions, same
-}
-
-// initialDefault is a field's value in the files written before it was added.
-func initialDefault(field iceberg.NestedField) string {
-	t, value := icemeta.TypeOf(field.Type), "NULL"
-	if field.InitialDefault != nil && !t.Kind.IsNested() {
-		if value = duck.Literal(fmt.Sprint(field.InitialDefault)); t.Kind == contract.Binary {
-			value = "unhex(" + value + ")"
-		}
-	}
-	return stream.Cast(value, t)
 }
 
 // value returns the expression itself if nothing needs to change, so that DuckDB can push filters into the file.
@@ -129,8 +121,5 @@ func (p *projection) record(expression string, stored *arrow.StructType, wanted 
 	if same {
 		return expression
 	}
-	for i, field := range wanted.FieldList {
-		values[i] = duck.Literal(field.Name) + ": " + values[i]
-	}
-	return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN {%s} END", expression, strings.Join(values, ", "))
+	return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN %s END", expression, structOf(wanted, values))
 }

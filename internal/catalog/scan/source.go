@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/apache/iceberg-go"
@@ -124,12 +125,12 @@ func groupBy(files []file, key func(file) string) (groups [][]file) {
 }
 
 func (p Part) selectGroup(group []file, deletes deleteFiles, fileColumn string) (string, error) {
-	selected := group[0].project("d", p.fields, p.table.Metadata())
+	selected := project(group, "d", p.fields, p.table.Metadata())
 	for i, field := range p.fields {
 		selected[i] += " AS " + duck.Quote(field.Name)
 	}
 	if fileColumn != "" {
-		selected = append(selected, perFile(group, func(f file) string { return fmt.Sprint(f.position) })+" AS "+duck.Quote(fileColumn))
+		selected = append(selected, filePositions(group)+" AS "+duck.Quote(fileColumn))
 	}
 	sql := "SELECT " + strings.Join(selected, ", ") + " FROM " + from(group, "d")
 	conditions, err := deletes.conditions(group)
@@ -153,11 +154,16 @@ func from(group []file, alias string) string {
 	return stream.ReadParquet(paths) + " " + alias + "(" + strings.Join(names, ", ") + ")"
 }
 
-// perFile returns an expression that has one value for all rows of each file in the group.
-func perFile(group []file, value func(file) string) string {
+// perFile returns an expression that has one of the values for all rows of each file that from reads.
+func perFile(alias string, values []string) string {
+	return "[" + strings.Join(values, ", ") + "][" + alias + ".file_index::BIGINT + 1]"
+}
+
+// filePositions returns an expression for the position in its Part of each row's file.
+func filePositions(group []file) string {
 	values := make([]string, len(group))
 	for i, f := range group {
-		values[i] = value(f)
+		values[i] = strconv.Itoa(f.position)
 	}
-	return "[" + strings.Join(values, ", ") + "][d.file_index::BIGINT + 1]"
+	return perFile("d", values)
 }
