@@ -1,0 +1,59 @@
+"""Compares PyIceberg with Lakepact on random tables, from the seed in the first argument up to the second."""
+
+import math
+import sys
+
+from pyiceberg import expressions as e
+from pyiceberg.catalog.rest import RestCatalog
+from random_tables import check
+from serving import lakepact, serving
+
+COMPARISONS = {"=": e.EqualTo, "!=": e.NotEqualTo, "<": e.LessThan, "<=": e.LessThanOrEqual, ">": e.GreaterThan, ">=": e.GreaterThanOrEqual}
+
+
+def expression(where):
+    name = ".".join(where.column.path)
+    match where.operator:
+        case "IS NULL":
+            return e.IsNull(name)
+        case "IS NOT NULL":
+            return e.NotNull(name)
+        case "IN":
+            return e.In(name, where.operands)
+    # To PyIceberg, a null differs from every value.
+    return e.NotNull(name) & COMPARISONS[where.operator](name, where.operands[0])
+
+
+class PyIceberg:
+    # It compares a partition's UUID with bytes, and takes an infinite float for one out of range.
+    lacks = (("uuid", "identity"), ("float", math.inf), ("float", -math.inf))
+    eagerness = 1
+
+    def __init__(self, url):
+        self.catalog = RestCatalog("lake", uri=url)
+
+    def load(self, table):
+        return self.catalog.load_table("public." + table.name)
+
+    def rows(self, table):
+        return self.load(table).scan().to_arrow().to_pylist()
+
+    def matches(self, table, filters):
+        loaded = self.load(table)
+        return [loaded.scan(expression(where), ("id",)).to_arrow()["id"].to_pylist() for where in filters]
+
+    def change(self, table):
+        column = table.rng.choice(table.columns)
+        old, column.name = column.name, f"{column.name}{len(table.log)}"
+        with self.load(table).update_schema() as schema:
+            schema.rename_column(old, column.name)
+        for row in table.rows:
+            row[column.name] = row.pop(old, None)
+        return f"rename {old} to {column.name}"
+
+
+if __name__ == "__main__":
+    with serving() as url:
+        for seed in range(*map(int, sys.argv[1:])):
+            check(PyIceberg(url), seed)
+    lakepact("verify")

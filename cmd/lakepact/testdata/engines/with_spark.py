@@ -1,0 +1,59 @@
+"""Compares Spark with Lakepact on random tables, from the seed in the first argument up to the second."""
+
+import os
+import sys
+
+from pyspark.sql import SparkSession
+from random_tables import KINDS, check
+from serving import lakepact, serving
+
+TYPES = {"bool": "BOOLEAN", "long": "BIGINT", "uuid": "STRING", "timestamp": "TIMESTAMP_NTZ", "instant": "TIMESTAMP"}
+
+
+def literal(value, kind):
+    if isinstance(value, bytes):
+        return f"X'{value.hex()}'"
+    t = KINDS[kind].type
+    name = f"DECIMAL({t.precision}, {t.scale})" if hasattr(t, "scale") else TYPES.get(kind, kind)
+    return "CAST('" + str(value).replace("'", "\\'") + f"' AS {name})"
+
+
+class Spark:
+    lacks = ("time",)
+    eagerness = 4
+
+    def __init__(self, url):
+        self.session = SparkSession.builder.remote(os.environ["LAKEPACT_TEST_SPARK"]).create()
+        self.session.conf.set("spark.sql.session.timeZone", "UTC")
+        for key, value in {"": "org.apache.iceberg.spark.SparkCatalog", ".type": "rest", ".uri": url, ".cache-enabled": "false"}.items():
+            self.session.conf.set("spark.sql.catalog.random" + key, value)
+
+    def rows(self, table):
+        name = "random.public." + table.name
+        # The table of files joins the partition fields of all specs.
+        files = self.session.sql(f"SELECT content, referenced_data_file, file_path FROM {name}.files").collect()
+        assert {f.referenced_data_file for f in files if f.content} <= {None, *(f.file_path for f in files)}, files
+        return self.session.table(name).toArrow().to_pylist()
+
+    def matches(self, table, filters):
+        selects = [f"SELECT {i} AS n, id FROM random.public.{table.name} WHERE {where.sql('`', literal)}" for i, where in enumerate(filters)]
+        found = self.session.sql(" UNION ALL ".join(selects)).collect()
+        return [[row.id for row in found if row.n == i] for i in range(len(filters))]
+
+    def change(self, table):
+        name, remainder = "random.public." + table.name, table.rng.randrange(3)
+        properties = f"'write.delete.mode' = '{table.rng.choice(['merge-on-read', 'merge-on-read', 'copy-on-write'])}'"
+        if table.rng.random() < 0.5:
+            properties += ", 'format-version' = '3'"
+        self.session.sql(f"ALTER TABLE {name} SET TBLPROPERTIES ({properties})")
+        self.session.sql(f"DELETE FROM {name} WHERE id % 3 = {remainder}")
+        table.rows = [row for row in table.rows if row["id"] % 3 != remainder]
+        return f"delete id % 3 = {remainder} with {properties}"
+
+
+if __name__ == "__main__":
+    with serving() as url:
+        spark = Spark(url)
+        for seed in range(*map(int, sys.argv[1:])):
+            check(spark, seed)
+    lakepact("verify")
