@@ -118,7 +118,13 @@ func (m *memoryFiles) Walk(_ context.Context, metadata string, visit func(string
 	return err
 }
 
-func (*memoryFiles) Faults(context.Context, string) ([]string, error) { return nil, nil }
+func (m *memoryFiles) Faults(_ context.Context, metadata string) ([]string, error) {
+	data, err := m.get(metadata)
+	if slices.ContainsFunc(data, func(location string) bool { return strings.HasSuffix(location, "/misleading") }) {
+		return []string{"it misleads"}, err
+	}
+	return nil, err
+}
 
 func (m *memoryFiles) List(_ context.Context, visit func(StoredFile)) error {
 	m.mu.Lock()

@@ -104,6 +104,18 @@ func TestAnUnreadableFileStopsCollectionAndFailsVerification(t *testing.T) {
 	}
 }
 
+func TestVerifyFindsWhatMisleadsOtherEnginesAtEachRef(t *testing.T) {
+	l := newLake(t)
+	l.load(Main, "a", Replace, "misleading")
+	l.branch("dev", Main)
+	must(l.CreateRef(ctx, Tag, "v1", Main))
+	l.load(Main, "a", Replace, "sound")
+	problems := must(l.Verify(ctx)).Problems
+	if len(problems) != 2 || !strings.HasPrefix(problems[0], "t.a on dev: it misleads; the table's next") || !strings.HasPrefix(problems[1], "t.a on v1: it misleads; a tag") {
+		t.Errorf("the problems are %q", problems)
+	}
+}
+
 func TestVerifyFindsABrokenRule(t *testing.T) {
 	l := newLake(t)
 	r := l.begin(Main, "")

@@ -72,11 +72,15 @@ func PartitionValue(value any, t iceberg.Type) (any, error) {
 	if literal, ok := value.(iceberg.Literal); ok {
 		value = literal.Any()
 	}
-	if id, ok := value.(uuid.UUID); ok {
-		value = id[:]
-	}
 	if value == nil || t == (iceberg.UnknownType{}) {
 		return nil, nil
+	}
+	if t == (iceberg.UUIDType{}) {
+		id, ok := value.(uuid.UUID)
+		if !ok {
+			return nil, fmt.Errorf("the partition value %v is no UUID", value)
+		}
+		return id[:], nil
 	}
 	var stored any
 	switch t.(type) {

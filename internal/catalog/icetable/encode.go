@@ -2,12 +2,9 @@ package icetable
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 
@@ -63,7 +60,7 @@ func (h manifestHeader) encode(location string, entries []iceberg.ManifestEntry)
 			if err != nil {
 				return nil, nil, fmt.Errorf("partition field %q: %w", field.Name, err)
 			}
-			ranges[i].add(value)
+			ranges[i].add(value, field.Type)
 		}
 		if err := writer.Encode(entryRecord(entry, partition)); err != nil {
 			return nil, nil, err
@@ -105,13 +102,9 @@ func (h manifestHeader) record(location string, size int64, entries []iceberg.Ma
 			oldest = entry.SequenceNum()
 		}
 	}
-	summaries := make([]iceberg.FieldSummary, len(ranges))
-	for i, r := range ranges {
-		summaries[i] = iceberg.FieldSummary{ContainsNull: r.null, ContainsNaN: &r.nan, LowerBound: bound(r.least), UpperBound: bound(r.greatest)}
-	}
 	const added, existing, deleted = iceberg.EntryStatusADDED, iceberg.EntryStatusEXISTING, iceberg.EntryStatusDELETED
 	return iceberg.NewManifestFile(h.version, location, size, int32(h.spec.ID), h.snapshot).
-		Content(h.content).SequenceNum(-1, oldest).Partitions(summaries).
+		Content(h.content).SequenceNum(-1, oldest).Partitions(summaries(ranges)).
 		AddedFiles(files[added]).ExistingFiles(files[existing]).DeletedFiles(files[deleted]).
 		AddedRows(rows[added]).ExistingRows(rows[existing]).DeletedRows(rows[deleted]).Build()
 }
@@ -181,63 +174,4 @@ func avroValue(value any, t iceberg.Type) (any, error) {
 		return append(bytes.Repeat([]byte{byte(int8(digits[0]) >> 7)}, padding), digits...), nil
 	}
 	return value, nil
-}
-
-// valueRange sums up one partition field's values, in the forms of icemeta.PartitionValue.
-type valueRange struct {
-	null, nan       bool
-	least, greatest any
-}
-
-func (r *valueRange) add(value any) {
-	switch {
-	case value == nil:
-		r.null = true
-	case isNaN(value):
-		r.nan = true
-	case r.least == nil:
-		r.least, r.greatest = value, value
-	case compareValues(value, r.least) < 0:
-		r.least = value
-	case compareValues(value, r.greatest) > 0:
-		r.greatest = value
-	}
-}
-
-func isNaN(value any) bool {
-	single, _ := value.(float32)
-	double, _ := value.(float64)
-	return math.IsNaN(float64(single) + double)
-}
-
-func compareValues(a, b any) int {
-	switch a := a.(type) {
-	case int32:
-		return cmp.Compare(a, b.(int32))
-	case int64:
-		return cmp.Compare(a, b.(int64))
-	case float32:
-		return compareValues(float64(a), float64(b.(float32)))
-	case float64: // -0 comes before 0
-		return cmp.Or(cmp.Compare(a, b.(float64)), cmp.Compare(math.Copysign(1, a), math.Copysign(1, b.(float64))))
-	case iceberg.Decimal:
-		return a.Val.Cmp(b.(iceberg.Decimal).Val)
-	}
-	return bytes.Compare(*bound(a), *bound(b))
-}
-
-// bound gives a value in Iceberg's binary form. Only nil has none.
-func bound(value any) *[]byte {
-	encoded := []byte{}
-	switch value := value.(type) {
-	case nil:
-		return nil
-	case string:
-		encoded = append(encoded, value...)
-	case iceberg.Decimal:
-		encoded, _ = iceberg.DecimalLiteral(value).MarshalBinary() // it never fails
-	default:
-		encoded, _ = binary.Append(encoded, binary.LittleEndian, value) // the other forms all have a size
-	}
-	return &encoded
 }

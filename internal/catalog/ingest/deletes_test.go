@@ -2,6 +2,7 @@ package ingest_test
 
 import (
 	"bytes"
+	"crypto/rand"
 	"fmt"
 	"os"
 	"strings"
@@ -37,34 +38,52 @@ func (l *lake) check(err error) {
 	}
 }
 
-// delete commits a delete file as the REST server would take it.
-func (l *lake) delete(base *icetable.Table, d deleteFile) *icetable.Table {
-	m := base.Next()
-	snapshot := icemeta.Snapshot{ID: m.LastSequenceNumber + 1, SequenceNumber: m.LastSequenceNumber + 1, ParentID: m.CurrentSnapshotID, Summary: map[string]string{"operation": "delete"}}
-	snapshot.Timestamp = time.Now().UnixMilli()
-	name := fmt.Sprintf("%s/metadata/delete-%d", strings.TrimPrefix(m.Location, "file://"), snapshot.ID)
+// outsideFile returns a new path in the table's folder.
+func outsideFile(table *icetable.Table) string {
+	return strings.TrimPrefix(table.Metadata().Location, "file://") + "/metadata/" + rand.Text()
+}
+
+// copyOut writes a query's rows as another engine's Parquet file, with these field ids.
+func (l *lake) copyOut(base *icetable.Table, content iceberg.ManifestEntryContent, sql, ids string, partition map[int]any) *iceberg.DataFileBuilder {
+	m, name := base.Metadata(), outsideFile(base)
 	db := must(duck.Open(nil))
 	defer db.Close()
 	conn := must(db.Connect())
 	defer conn.Close()
-	l.check(conn.Exec(fmt.Sprintf("COPY (%s) TO %s (FORMAT parquet, FIELD_IDS %s)", d.sql, duck.Literal(name), d.ids)))
+	l.check(conn.Exec(fmt.Sprintf("COPY (%s) TO %s (FORMAT parquet, FIELD_IDS %s)", sql, duck.Literal(name), ids)))
+	rows := int64(len(must(conn.Strings("SELECT '' FROM (" + sql + ")"))))
+	spec := must(m.Spec(m.DefaultSpecID).Bind())
+	return must(iceberg.NewDataFileBuilder(spec, content, name, iceberg.ParquetFile, partition, nil, nil, rows, must(os.Stat(name)).Size()))
+}
 
-	spec, content := must(m.Spec(m.DefaultSpecID).Bind()), iceberg.EntryContentPosDeletes
+// delete commits a delete file.
+func (l *lake) delete(base *icetable.Table, d deleteFile) *icetable.Table {
 	if d.equality != nil {
-		content = iceberg.EntryContentEqDeletes
+		return l.addFiles(base, l.copyOut(base, iceberg.EntryContentEqDeletes, d.sql, d.ids, d.partition).EqualityFieldIDs(d.equality).Build())
 	}
-	rows := int64(len(must(conn.Strings("SELECT '' FROM (" + d.sql + ")"))))
-	file := must(iceberg.NewDataFileBuilder(spec, content, name, iceberg.ParquetFile, d.partition, nil, nil, rows, must(os.Stat(name)).Size()))
-	if d.equality != nil {
-		file.EqualityFieldIDs(d.equality)
+	return l.addFiles(base, l.copyOut(base, iceberg.EntryContentPosDeletes, d.sql, d.ids, d.partition).Build())
+}
+
+// addFiles commits data files or delete files as the REST server would take them, in a manifest that iceberg-go writes.
+func (l *lake) addFiles(base *icetable.Table, files ...iceberg.DataFile) *icetable.Table {
+	m, name := base.Next(), outsideFile(base)
+	operation, content := "delete", iceberg.ManifestContentDeletes
+	if files[0].ContentType() == iceberg.EntryContentData {
+		operation, content = "append", iceberg.ManifestContentData
+	}
+	snapshot := icemeta.Snapshot{
+		ID: m.LastSequenceNumber + 1, SequenceNumber: m.LastSequenceNumber + 1, ParentID: m.CurrentSnapshotID, Timestamp: time.Now().UnixMilli(),
+		Summary: map[string]string{"operation": operation}, FirstRowID: m.NextRowID, AddedRows: new(int64),
 	}
 	var manifest, list bytes.Buffer
-	writer := must(iceberg.NewManifestWriter(2, &manifest, spec, m.Schema(), snapshot.ID, iceberg.WithManifestWriterContent(iceberg.ManifestContentDeletes)))
-	l.check(writer.Add(iceberg.NewManifestEntry(iceberg.EntryStatusADDED, &snapshot.ID, nil, nil, file.Build())))
+	spec := must(m.Spec(m.DefaultSpecID).Bind())
+	writer := must(iceberg.NewManifestWriter(m.FormatVersion, &manifest, spec, m.Schema(), snapshot.ID, iceberg.WithManifestWriterContent(content)))
+	for _, file := range files {
+		l.check(writer.Add(iceberg.NewManifestEntry(iceberg.EntryStatusADDED, &snapshot.ID, nil, nil, file)))
+	}
 	l.check(writer.Close())
-	manifests := must(iceberg.ReadManifestList(bytes.NewReader(must(l.Read(l.ctx, m.Current().ManifestList)))))
-	manifests = append(manifests, must(writer.ToManifestFile(name+".avro", int64(manifest.Len()))))
-	l.check(iceberg.WriteManifestList(2, &list, snapshot.ID, snapshot.ParentID, &snapshot.SequenceNumber, 0, manifests))
+	manifests := append(l.manifests(base), must(writer.ToManifestFile(name+".avro", int64(manifest.Len()))))
+	l.check(iceberg.WriteManifestList(m.FormatVersion, &list, snapshot.ID, snapshot.ParentID, &snapshot.SequenceNumber, 0, manifests))
 	snapshot.ManifestList = name + "-list.avro"
 	l.check(os.WriteFile(name+".avro", manifest.Bytes(), 0o600))
 	l.check(os.WriteFile(snapshot.ManifestList, list.Bytes(), 0o600))
@@ -102,4 +121,41 @@ func TestEqualityDeletes(t *testing.T) {
 	l.expect(table, "FROM t ORDER BY ALL", "a,2 b,1")
 	// It holds only for the rows that came before it, also once the column is wider.
 	l.expect(l.write("SELECT 'a' AS part, 1::BIGINT AS id", appending(table)), "FROM t ORDER BY ALL", "a,1 a,2 b,1")
+}
+
+func TestDeletesOfOneDataFileGoWithIt(t *testing.T) {
+	l := newLake(t)
+	first := l.alter(l.write(row(1, 10)), `{"action": "upgrade-format-version", "format-version": 3}`)
+	second := l.write(row(2, 20), appending(first))
+	files := must(scan.Whole(l.ctx, second)).Files()
+	puffin := outsideFile(second)
+	l.check(os.WriteFile(puffin, make([]byte, 20), 0o600))
+	vector := func(i int) iceberg.DataFile {
+		return must(iceberg.NewDataFileBuilder(*iceberg.UnpartitionedSpec, iceberg.EntryContentPosDeletes, puffin, iceberg.PuffinFile, nil, nil, nil, 1, 20)).
+			ReferencedDataFile(files[i].FilePath()).ContentOffset(int64(10 * i)).ContentSizeInBytes(10).Build()
+	}
+	d, path := positions(files[1], "0"), map[int][]byte{2147483546: []byte(files[1].FilePath())}
+	bounded := l.copyOut(second, iceberg.EntryContentPosDeletes, d.sql, d.ids, nil).LowerBoundValues(path).UpperBoundValues(path).Build()
+
+	undone := must(icetable.UndoAppend(l.ctx, first, second, l.addFiles(second, vector(0), vector(1), bounded)))
+	_, deletes, err := undone.Entries(l.ctx)
+	if err != nil || len(deletes) != 1 || *deletes[0].DataFile().ReferencedDataFile() != files[0].FilePath() || *deletes[0].DataFile().ContentSizeInBytes() != 10 {
+		t.Errorf("the delete files are %v, %v", deletes, err)
+	}
+	if s := undone.Metadata().Current().Summary; s["removed-dvs"] != "1" || s["removed-delete-files"] != "2" || s["removed-position-deletes"] != "2" {
+		t.Errorf("the summary is %v", s)
+	}
+}
+
+func TestOverwriteThatDropsDeletesReplays(t *testing.T) {
+	l := newLake(t)
+	base := l.write(row(1, 10)+" UNION ALL "+row(1, 11), by("day"))
+	file := must(scan.Whole(l.ctx, base)).Files()[0]
+	d, path := positions(file, "0"), map[int][]byte{2147483546: []byte(file.FilePath())}
+	base = l.addFiles(base, l.copyOut(base, iceberg.EntryContentPosDeletes, d.sql, d.ids, d.partition).LowerBoundValues(path).UpperBoundValues(path).Build())
+	merged := must(l.replay(base, l.write(row(1, 12), overwriting(base, "day = 1")), l.write(row(2, 20), appending(base))))
+	l.expect(merged, "SELECT n FROM t ORDER BY n", "12 20")
+	if _, deletes, err := merged.Entries(l.ctx); err != nil || len(deletes) > 0 {
+		t.Errorf("the delete files are %v, %v", deletes, err)
+	}
 }

@@ -31,10 +31,23 @@ type Metrics struct {
 type bounds struct {
 	min, max []byte
 	nans     int
+	signs    UUIDSigns
 }
+
+// UUIDSigns is the set of ways in which some UUIDs set the top bits of their two halves.
+// Iceberg's Java library compares the halves as signed numbers, and other readers
+// compare bytes, so bounds hold for both only if there is one way.
+type UUIDSigns uint8
+
+// Add takes in a UUID's 16 bytes.
+func (s *UUIDSigns) Add(id []byte) { *s |= 1 << (id[0]>>7<<1 | id[8]>>7) }
+
+// Mixed reports whether readers could order the UUIDs differently.
+func (s UUIDSigns) Mixed() bool { return s&(s-1) != 0 }
 
 func (b *bounds) widen(l *leaf, other bounds) {
 	b.nans += other.nans
+	b.signs |= other.signs
 	if other.min == nil {
 		return
 	}
@@ -72,7 +85,7 @@ func (l *leaf) isDecimal() bool {
 // statistics gives no bounds beside a NaN: Parquet has no count of them, and
 // readers that trust the bounds would skip it.
 func (c chunk) statistics() metadata.EncodedStatistics {
-	bounded := c.min != nil && c.nans == 0 && len(c.min) <= longestBound && len(c.max) <= longestBound
+	bounded := c.min != nil && c.nans == 0 && !c.signs.Mixed() && len(c.min) <= longestBound && len(c.max) <= longestBound
 	return metadata.EncodedStatistics{
 		HasMin: bounded, Min: c.min, HasMax: bounded, Max: c.max,
 		HasNullCount: true, NullCount: int64(c.nulls),
@@ -101,7 +114,7 @@ func (w *Writer) metrics() Metrics {
 		if l.physical == parquet.Types.Float || l.physical == parquet.Types.Double {
 			m.NaNs[id] = int64(sum.nans)
 		}
-		if sum.min != nil {
+		if sum.min != nil && !sum.signs.Mixed() {
 			m.Lower[id] = l.icebergBound(sum.min)
 			if len(sum.max) <= longestBound {
 				m.Upper[id] = l.icebergBound(sum.max)

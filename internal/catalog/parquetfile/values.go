@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/iceberg-go"
 )
 
 // Arrow's buffers are copied as they are, which is right on the little-endian
@@ -148,8 +149,12 @@ func (e *encoder) fixed() {
 			slices.Reverse(e.body[len(e.body)-width:])
 		}
 	}
+	_, isUUID := e.leaf.field.Type.(iceberg.UUIDType)
 	for value := range slices.Chunk(e.body[start:], width) {
 		e.bounds.widen(e.leaf, bounds{min: value, max: value})
+		if isUUID {
+			e.bounds.signs.Add(value)
+		}
 	}
 	e.bounds.min, e.bounds.max = bytes.Clone(e.bounds.min), bytes.Clone(e.bounds.max)
 }

@@ -86,3 +86,25 @@ func TestLoadGivesTheSnapshotsAskedFor(t *testing.T) {
 	}
 	s.refuses(400, "all or refs", "GET", orders+"?snapshots=some", "")
 }
+
+func TestADefaultMustBeAValueOfItsType(t *testing.T) {
+	s := newServer(t)
+	s.expect(200, "POST", tables, creation("orders", ""))
+	const list = `{"type": "list", "element-id": 3, "element": "int", "element-required": true}`
+	for _, c := range [][2]string{
+		{`"int"`, "2147483648"}, {`"long"`, "1.5"}, {`"long"`, `"1"`}, {`"double"`, "true"}, {`"boolean"`, "0"}, {`"string"`, "1"}, {`"date"`, `"soon"`},
+		{`"decimal(3, 1)"`, `"100.0"`}, {`"decimal(3, 1)"`, `"0.25"`}, {`"binary"`, `"xy"`}, {`"fixed[2]"`, `"00"`}, {list, "[null]"}, {list, "1"},
+	} {
+		s.refuses(400, "the default", "POST", orders, newSchema(fieldN, fmt.Sprintf(`{"id": 2, "name": "m", "required": false, "type": %s, "write-default": %s}`, c[0], c[1])))
+	}
+}
+
+func TestANewTableKeepsItsDefaultsUnderNewIDs(t *testing.T) {
+	s := newServer(t)
+	reply := s.expect(200, "POST", tables, `{"name": "orders", "schema": {"type": "struct", "fields": [
+		{"id": 7, "name": "s", "required": false, "write-default": {"9": 9007199254740993}, "type": {"type": "struct", "fields": [
+			{"id": 9, "name": "n", "type": "long", "required": false}, {"id": 8, "name": "x", "type": "double", "required": false, "write-default": 1}]}}]}}`)
+	if got := fmt.Sprint(reply); !strings.Contains(got, "write-default:map[2:9007199254740993]") || !strings.Contains(got, "write-default:1.0") {
+		t.Errorf("got %s", got)
+	}
+}
