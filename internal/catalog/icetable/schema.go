@@ -31,6 +31,7 @@ func (*EvolutionError) Refusal() {}
 type numbering struct {
 	table     string
 	last      int
+	untyped   []string
 	keepsRows bool
 	// outside loses what the columns contradict.
 	outside icemeta.Outside
@@ -55,7 +56,9 @@ func (n *numbering) fields(prefix string, columns []contract.Column, old []icebe
 		delete(before, column.Name)
 		switch {
 		case kept && !n.widens(field.Type, column.Type):
-			n.refuse(prefix+column.Name, fmt.Sprintf("is %s there, and cannot become %s", icemeta.TypeOf(field.Type), column.Type))
+			if !slices.Contains(n.untyped, prefix+column.Name) {
+				n.refuse(prefix+column.Name, fmt.Sprintf("is %s there, and cannot become %s", icemeta.TypeOf(field.Type), column.Type))
+			}
 			kept = false
 		case !kept && old != nil && !column.Nullable:
 			n.refuse(prefix+column.Name, "is new and required")
@@ -149,7 +152,7 @@ func setSchema(m *icemeta.Metadata, change Change) (err error) {
 	if len(change.Contract.Columns) == 0 {
 		return fmt.Errorf("%s has no columns, and a table needs one", change.Name)
 	}
-	n := numbering{table: change.Name, last: m.LastColumnID, keepsRows: change.Mode != Replace}
+	n := numbering{table: change.Name, last: m.LastColumnID, untyped: change.Untyped, keepsRows: change.Mode != Replace}
 	old := iceberg.NewSchema(0)
 	if change.Base != nil {
 		old = m.Schema()

@@ -5,7 +5,6 @@ package ingest
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/catalog/icetable"
 	"github.com/lakepact/lakepact/internal/catalog/scan"
-	"github.com/lakepact/lakepact/internal/datafile"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
 
@@ -46,25 +44,6 @@ type Result struct {
 	Report runtimecheck.Report
 	// Notes say what was detected in files.
 	Notes []string
-}
-
-// Files writes the rows of CSV, JSON Lines, Parquet or Arrow files.
-func Files(ctx context.Context, w *icetable.Warehouse, request Request, patterns []string, options datafile.Options) (Result, error) {
-	// Text is decoded as the table's types, so that a file of whole numbers still fits its column of prices.
-	declared := append(slices.Clone(request.Contract.Columns), request.undeclared()...)
-	if request.Base != nil && !request.Declared {
-		options.Stored = request.Base.Contract().Names()
-	} else {
-		options.Stored = contract.Contract{Columns: request.undeclared()}.Names()
-	}
-	rows, err := datafile.Open(ctx, patterns, declared, options)
-	if err != nil {
-		return Result{}, err
-	}
-	defer rows.Release()
-	result, err := Write(ctx, w, request, rows)
-	result.Notes = rows.Notes()
-	return result, err
 }
 
 // Write validates and writes rows. Violations are a *runtimecheck.Failure. After

@@ -1,0 +1,92 @@
+package ingest
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/catalog/icetable"
+	"github.com/lakepact/lakepact/internal/catalog/scan"
+	"github.com/lakepact/lakepact/internal/datafile"
+	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/runtimecheck"
+)
+
+// Files writes the rows of CSV, JSON Lines, Parquet or Arrow files.
+func Files(ctx context.Context, w *icetable.Warehouse, request Request, patterns []string, options datafile.Options) (Result, error) {
+	// Text is decoded as the table's types, so that a file of whole numbers still fits its column of prices.
+	stored := request.undeclared()
+	options.Stored = contract.Contract{Columns: stored}.Names()
+	if request.Base != nil && !request.Declared {
+		options.Stored = request.Base.Contract().Names()
+	}
+	if request.keepsRows() && !request.Declared {
+		var err error
+		if stored, err = request.openUntyped(ctx, stored); err != nil {
+			return Result{}, err
+		}
+	}
+	rows, err := datafile.Open(ctx, patterns, slices.Concat(request.Contract.Columns, stored), options)
+	if err != nil {
+		return Result{}, err
+	}
+	defer rows.Release()
+	if !request.Declared {
+		request.addUntyped(runtimecheck.ColumnsOf(rows.Schema()))
+	}
+	result, err := Write(ctx, w, request, rows)
+	result.Notes = rows.Notes()
+	return result, err
+}
+
+// openUntyped leaves open the types of the stored columns that have never had a value, and lets the change set them.
+func (r *Request) openUntyped(ctx context.Context, stored []contract.Column) ([]contract.Column, error) {
+	recorded := r.Base.Untyped()
+	if len(recorded) == 0 {
+		return stored, nil
+	}
+	whole, err := scan.Whole(ctx, r.Base)
+	stored = eachField(stored, nil, func(path []string, t *contract.Type) {
+		if err != nil || t.Kind != contract.String || !slices.Contains(recorded, strings.Join(path, ".")) {
+			return
+		}
+		quoted := make([]string, len(path))
+		for i, name := range path {
+			quoted[i] = duck.Quote(name)
+		}
+		var values int64
+		values, err = whole.Count(ctx, scan.Filter{SQL: strings.Join(quoted, ".") + " IS NOT NULL"})
+		if values == 0 {
+			*t, r.Untyped = contract.Of(contract.Any), append(r.Untyped, strings.Join(path, "."))
+		}
+	})
+	return stored, err
+}
+
+// addUntyped notes the new columns that have no value.
+func (r *Request) addUntyped(produced []contract.Column) {
+	eachField(produced, nil, func(path []string, t *contract.Type) {
+		name, isStored := strings.Join(path, "."), false
+		if r.keepsRows() {
+			_, isStored = r.Base.Metadata().Schema().FindFieldByName(name)
+		}
+		if t.Kind == contract.Null && !isStored {
+			r.Untyped = append(r.Untyped, name)
+		}
+	})
+}
+
+// eachField returns a copy of the columns, in which visit may have changed any type outside a list or a map.
+func eachField(columns []contract.Column, parent []string, visit func(path []string, t *contract.Type)) []contract.Column {
+	columns = slices.Clone(columns)
+	for i, column := range columns {
+		path := append(slices.Clip(parent), column.Name)
+		if column.Type.Kind == contract.Struct {
+			columns[i].Type.Fields = eachField(column.Type.Fields, path, visit)
+		} else {
+			visit(path, &columns[i].Type)
+		}
+	}
+	return columns
+}
