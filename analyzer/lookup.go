@@ -89,6 +89,12 @@ func (s *Snapshot) Table(name string, anyCase bool) *graph.Table {
 	return found[0]
 }
 
+// MayHaveStored reports whether the lake has a table, even one that a model makes, or cannot say.
+func (s *Snapshot) MayHaveStored(ctx context.Context, table string) bool {
+	found, err := s.setup.Lake.Tables(ctx, "", []string{table})
+	return err != nil || found[0] != nil || !s.setup.Lake.Known()
+}
+
 // TableNames lists the "namespace.name" of every table that can be read, sorted.
 // The caller must not change it.
 func (s *Snapshot) TableNames() []string { return s.links.names() }

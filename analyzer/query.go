@@ -79,13 +79,14 @@ func (q *query) request() (duck.Query, bool) {
 func (s *Snapshot) solve(ctx context.Context, t *task, q *query) (facts.Inference, error) {
 	request, ok := q.request()
 	if !ok {
-		return q.infer(t, nil), nil
+		return q.withSteps(t, q.infer(t, nil), nil), nil
 	}
+	request.Plan = t.steps
 	answers, err := s.setup.Engine.Bind(ctx, []duck.Query{request})
 	if err != nil {
 		return facts.Inference{}, err
 	}
-	return q.infer(t, &answers[0]), nil
+	return q.withSteps(t, q.infer(t, &answers[0]), &answers[0]), nil
 }
 
 func (q *query) lost(format string, args ...any) *facts.Cause {

@@ -58,6 +58,8 @@ type task struct {
 	// passing means that the outcome reflects trouble in the engine, which may not recur.
 	passing bool
 	detail  bool
+	// steps asks for facts.Inference.Steps.
+	steps bool
 }
 
 // schedule holds the nodes to look at, by level.

@@ -82,7 +82,33 @@ func (q *query) rename(params *protocol.RenameParams) (any, error) {
 	if change == nil || err != nil {
 		return nil, err
 	}
-	return q.workspaceEdit(*change), nil
+	edit := q.workspaceEdit(*change)
+	if len(change.Warnings) > 0 {
+		q.warnOf(edit, strings.Join(change.Warnings, " "))
+	}
+	return edit, nil
+}
+
+// warnOf shows a warning, and has a client that can do so ask before it makes the edit.
+func (q *query) warnOf(edit *protocol.WorkspaceEdit, warning string) {
+	q.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeWarning, Message: warning})
+	if edit.DocumentChanges == nil || q.client.Capabilities.Workspace.WorkspaceEdit.ChangeAnnotationSupport == nil {
+		return
+	}
+	const id protocol.ChangeAnnotationIdentifier = "history"
+	edit.ChangeAnnotations = map[protocol.ChangeAnnotationIdentifier]protocol.ChangeAnnotation{
+		id: {Label: "Rename without the stored rows", Description: &warning, NeedsConfirmation: new(true)},
+	}
+	for _, change := range edit.DocumentChanges {
+		switch change := change.(type) {
+		case *protocol.RenameFile:
+			change.AnnotationID = id
+		case *protocol.TextDocumentEdit:
+			for i, plain := range change.Edits {
+				change.Edits[i] = &protocol.AnnotatedTextEdit{TextEdit: *plain.(*protocol.TextEdit), AnnotationID: id}
+			}
+		}
+	}
 }
 
 // workspaceEdit names each file's version where the client allows, so that it

@@ -35,8 +35,9 @@ type client struct {
 			Diagnostics, InlayHint struct{ RefreshSupport bool }
 			DidChangeWatchedFiles  struct{ DynamicRegistration bool }
 			WorkspaceEdit          struct {
-				DocumentChanges    bool
-				ResourceOperations []string
+				DocumentChanges         bool
+				ResourceOperations      []string
+				ChangeAnnotationSupport *struct{}
 			}
 		}
 	}

@@ -19,6 +19,12 @@ import (
 type Change struct {
 	Edits []diag.Edit
 	Moves []Move
+	// Warnings are for the user to read before the change is made.
+	Warnings []string
+
+	// family and to are set for a rename.
+	family *family
+	to     string
 }
 
 // Move renames a file.
@@ -49,7 +55,8 @@ var (
 )
 
 // Rename returns every edit that a rename needs, or an error that says which use
-// it cannot see or change. It returns neither if the offset is on no name.
+// it cannot see or change. It returns neither if the offset is on no name. The
+// edits are safe only if they also pass Compare.
 func (w Workspace) Rename(ctx context.Context, request RenameRequest) (*Change, error) {
 	c := w.at(ctx, request.File, request.Offset)
 	if c.kind == nothing {
@@ -71,10 +78,35 @@ func (w Workspace) Rename(ctx context.Context, request RenameRequest) (*Change, 
 		return &Change{}, nil
 	}
 	change, err := f.edits(request)
-	if err = cmp.Or(f.obstacle(request.To), f.unseen(target), err); err != nil {
+	if err = cmp.Or(f.obstacle(request.To), f.unseen(target), err); err == nil {
+		err = f.shadowed(change.Edits, request.To)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("cannot rename %q: %w", target.name, err)
 	}
+	change.family, change.to, change.Warnings = f, request.To, f.historyWarnings(ctx, request.To)
 	return change, nil
+}
+
+// historyWarnings speaks of each incremental model that the rename parts from its stored rows.
+func (f *family) historyWarnings(ctx context.Context, to string) (warnings []string) {
+	for _, e := range f.joined {
+		if e.maker == nil || e.kind == localEntity {
+			continue
+		}
+		if !e.maker.Model(e.table).Strategy.Incremental() || !e.maker.MayHaveStored(ctx, e.table) {
+			continue
+		}
+		table := e.maker.Short(e.table)
+		if e.kind == tableEntity {
+			warnings = append(warnings, fmt.Sprintf("%q is incremental, and its stored rows keep that name: as %q it goes on without them. "+
+				"To keep its history, keep the name, or import those rows under the new one before the next run.", table, to))
+		} else {
+			warnings = append(warnings, fmt.Sprintf("%q is incremental, and its stored rows keep the column %q. "+
+				"It can take %q only in a run with --full-refresh, which drops those rows.", table, e.name, to))
+		}
+	}
+	return warnings
 }
 
 // obstacle finds a member that is not the project's to rename, or a name that is taken.
@@ -90,6 +122,15 @@ func (f *family) obstacle(to string) error {
 			if taken := e.maker.Table(renamed, true); taken != nil && taken.Name != e.table && taken.Origin != graph.FromRun {
 				return fmt.Errorf("%q exists already", taken.Name)
 			}
+			if at := f.readerOf(renamed, e); at.File != "" {
+				return fmt.Errorf("%s reads a table %q, and would read this model instead; choose another name", f.place(at), to)
+			}
+		case e.kind == parameterEntity:
+			for _, other := range f.ProjectOf(e.at.File).Project().Parameters {
+				if other.Name.Value != e.name && strings.EqualFold(other.Name.Value, to) {
+					return fmt.Errorf("there is a parameter %q already", other.Name.Value)
+				}
+			}
 		case e.kind == columnEntity:
 			for _, column := range e.maker.Model(e.table).View.Facts.Columns {
 				if column.Name != e.name && strings.EqualFold(column.Name, to) {
@@ -103,6 +144,16 @@ func (f *family) obstacle(to string) error {
 		}
 	}
 	return nil
+}
+
+// readerOf finds a model that reads a table other than own by this name.
+func (f *family) readerOf(table string, own entity) diag.Location {
+	for _, p := range f.Projects {
+		if readers := p.Readers(table); len(readers) > 0 && !strings.EqualFold(table, own.table) {
+			return p.Absolute(readers[0].Name.At)
+		}
+	}
+	return diag.Location{}
 }
 
 func (f *family) edits(request RenameRequest) (*Change, error) {

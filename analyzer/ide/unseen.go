@@ -17,7 +17,7 @@ import (
 // unseen returns an error if the name may be used in a way that the family's
 // mentions miss. A rename then does nothing, rather than half of its work.
 func (f *family) unseen(target entity) error {
-	word := regexp.MustCompile(`(?i)(^|[^\pL\pN_])` + regexp.QuoteMeta(f.name) + `($|[^\pL\pN_])`)
+	word := wordPattern(regexp.QuoteMeta(f.name))
 	for _, p := range f.Projects {
 		for _, d := range p.Diagnostics() {
 			if text, _ := p.Text(d.File); d.Rule == diag.Syntax && word.MatchString(text) {
@@ -35,22 +35,27 @@ func (f *family) unseen(target entity) error {
 	}
 	for _, model := range slices.SortedFunc(maps.Keys(f.models), func(a, b *analyzer.Checked) int { return cmp.Compare(a.Table, b.Table) }) {
 		if at, why := f.unseenIn(model, word); why != "" {
-			return fmt.Errorf("not every use in %q can be seen (%s): %s", model.Name.Text, f.place(f.models[model].project.Absolute(at)), why)
+			return unseenUse(model, f.place(f.models[model].project.Absolute(at)), why)
 		}
 	}
 	return nil
 }
 
+func unseenUse(model *analyzer.Checked, place, why string) error {
+	return fmt.Errorf("not every use in %q can be seen (%s): %s; change that place first, or rename by hand", model.Name.Text, place, why)
+}
+
+// wordPattern finds a regular expression as a whole word, in any case.
+func wordPattern(word string) *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(^|[^\pL\pN_])(` + word + `)($|[^\pL\pN_])`)
+}
+
 func (f *family) unseenIn(model *analyzer.Checked, word *regexp.Regexp) (at diag.Location, why string) {
 	m := f.models[model]
-	if lost := m.detail.Lost; lost != nil {
-		return cmp.Or(lost.At, model.Name.At), lost.Message
+	if model.IsSQL() {
+		return at, ""
 	}
 	text, _ := m.project.Text(model.File)
-	if model.IsSQL() {
-		span, why := namelessMatch(text)
-		return span.In(model.File), why
-	}
 	for _, statement := range pytree.Parse(text[model.Whole.Start:model.Whole.End]).Body {
 		if function, ok := statement.(*pytree.FunctionDef); ok {
 			for _, span := range possibleNames(function, f.name, word) {
@@ -64,33 +69,22 @@ func (f *family) unseenIn(model *analyzer.Checked, word *regexp.Regexp) (at diag
 	return at, ""
 }
 
-// namelessMatch finds SQL that matches columns by name without writing the name.
-func namelessMatch(text string) (diag.Span, string) {
-	tokens := codeTokens(text)
-	for i := 1; i < len(tokens); i++ {
-		first, second := strings.ToUpper(tokens[i-1].Text(text)), strings.ToUpper(tokens[i].Text(text))
-		switch first + " " + second {
-		case "COLUMNS (", "* LIKE", "* ILIKE", "* GLOB", "* SIMILAR":
-			return tokens[i].Span, "it picks columns by a pattern"
-		case "UNION BY", "ALL BY", "DISTINCT BY":
-			return tokens[i].Span, "UNION BY NAME pairs columns by their names"
-		}
-		if second == "NATURAL" {
-			return tokens[i].Span, "a NATURAL JOIN pairs columns by their names"
-		}
-	}
-	return diag.Span{}, ""
-}
+// valueTaker matches the functions whose strings are messages or literals.
+var valueTaker = regexp.MustCompile(`^print$|\.(lit|debug|info|warning|error)$`)
 
 // possibleNames finds the strings, keywords and attributes in a body that could name a column.
 func possibleNames(function *pytree.FunctionDef, name string, word *regexp.Regexp) (spans []diag.Span) {
-	methods, doc := map[pytree.Expr]bool{}, pytree.Docstring(function.Body)
+	methods, values := map[pytree.Expr]bool{}, map[pytree.Expr]bool{pytree.Docstring(function.Body): true}
 	visit := func(node pytree.Node) bool {
 		switch node := node.(type) {
 		case *pytree.Raise:
 			return false
+		case *pytree.Compare:
+			for _, operand := range node.Operands {
+				values[operand] = node.Ops[0] == "==" || node.Ops[0] == "!="
+			}
 		case *pytree.String:
-			if node != doc && word.MatchString(node.Value) {
+			if !values[node] && word.MatchString(node.Value) {
 				spans = append(spans, node.At)
 			}
 		case *pytree.Attribute:
@@ -104,7 +98,16 @@ func possibleNames(function *pytree.FunctionDef, name string, word *regexp.Regex
 					spans = append(spans, keyword.Name.At)
 				}
 			}
-			return pytree.Dotted(node.Func) != "print"
+			if valueTaker.MatchString(pytree.Dotted(node.Func)) {
+				for _, arg := range node.Args {
+					values[arg] = true
+					if formatted, ok := arg.(*pytree.FString); ok {
+						for _, part := range formatted.Parts {
+							values[part] = true
+						}
+					}
+				}
+			}
 		}
 		return true
 	}
@@ -125,14 +128,17 @@ func (f *family) unseenCall(p *Project, model *analyzer.Checked) (err error) {
 		if path.Ext(file) != ".py" || !strings.Contains(text, f.name) {
 			continue
 		}
-		pytree.Walk(pytree.Parse(text), func(node pytree.Node) bool {
+		tree := pytree.Parse(text)
+		globals := globalsOf(tree, f.name).uses
+		pytree.Walk(tree, func(node pytree.Node) bool {
 			used := false
 			switch node := node.(type) {
 			case *pytree.ImportFrom:
 				used = strings.HasSuffix("."+node.Module.Name, "."+module) && slices.ContainsFunc(node.Names, func(a pytree.Alias) bool { return a.Name.Name == f.name })
-			case *pytree.Call:
-				called := pytree.Dotted(node.Func)
-				used = called == f.name && file == model.File || strings.HasSuffix("."+called, "."+module+"."+f.name)
+			case *pytree.Name:
+				used = slices.Contains(globals, node.At) && (file == model.File || importsAllOf(tree, model.File))
+			case *pytree.Attribute:
+				used = strings.HasSuffix("."+pytree.Dotted(node), "."+module+"."+f.name)
 			}
 			if used && err == nil {
 				err = fmt.Errorf("%s uses it as a Python function; set the model's name= option instead", f.place(p.Absolute(node.Span().In(file))))

@@ -18,6 +18,8 @@ type Query struct {
 	Parameters []Parameter
 	// Variants are other values for the parameters, to bind the query with too.
 	Variants [][]Parameter
+	// Plan asks for Bound.Plan too.
+	Plan bool
 }
 
 // Table is an empty table.
@@ -54,6 +56,8 @@ type Bound struct {
 	Unchecked string
 	// Variants has an answer for each of the query's.
 	Variants []Bound
+	// Plan is the query's json_serialize_plan, or "" if DuckDB gave none.
+	Plan string
 }
 
 // session is a connection of a Binder.
@@ -80,6 +84,8 @@ func (s *session) answer(q Query) Bound {
 	columns, err := s.columns(q)
 	var failure *Error
 	switch {
+	case err == nil && q.Plan:
+		return Bound{Columns: columns, Plan: s.plan(q)}
 	case err == nil:
 		return Bound{Columns: columns}
 	case errors.As(err, &failure) && !failure.ofTheEngine():

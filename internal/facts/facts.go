@@ -154,4 +154,6 @@ type Inference struct {
 	Uses      []Use
 	Scopes    []Scope
 	Variables []Variable
+	// Steps is filled in only for a rename.
+	Steps []Step
 }

@@ -1,0 +1,241 @@
+package ide
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/sqltree"
+)
+
+// Compare takes the workspace with a rename's edits made, and returns an error if
+// some model there may not give the rows that it gave.
+func (c *Change) Compare(ctx context.Context, after Workspace) error {
+	if c.family == nil {
+		return nil
+	}
+	for _, p := range c.family.Projects {
+		i := slices.IndexFunc(after.Projects, func(other *Project) bool { return other.Root == p.Root })
+		if i < 0 {
+			continue
+		}
+		for _, path := range p.Paths() {
+			old, renamed := p.Models(path), after.Projects[i].Models(path)
+			if len(old) != len(renamed) {
+				return fmt.Errorf("cannot rename %q: it would change which models %s defines; choose another name", c.family.name, path)
+			}
+			for k := range old {
+				m := comparison{Change: c, before: version{p, old[k]}, after: version{after.Projects[i], renamed[k]}}
+				if err := cmp.Or(ctx.Err(), m.compare(ctx)); err != nil {
+					return fmt.Errorf("cannot rename %q: %w", c.family.name, err)
+				}
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+// version is a model before or after a rename.
+type version struct {
+	project *Project
+	*analyzer.Checked
+}
+
+func (v version) text() string {
+	text, _ := v.project.Text(v.File)
+	return text
+}
+
+// code is the text of the model's definition.
+func (v version) code() string {
+	if v.IsSQL() {
+		return v.text()
+	}
+	return v.text()[v.Whole.Start:v.Whole.End]
+}
+
+// columns names what the model is given and what it promises.
+func (v version) columns() []string {
+	names := v.View.Facts.Names()
+	for i, input := range v.Inputs() {
+		switch {
+		case input == nil:
+		case v.IsSQL():
+			names = append(names, input.Facts.Names()...)
+		default:
+			names = append(names, graph.Received(&v.Model.Inputs[i], input.Name, input.Facts).Names()...)
+		}
+	}
+	return names
+}
+
+type comparison struct {
+	*Change
+	before, after version
+}
+
+func (m comparison) compare(ctx context.Context) error {
+	if m.before.Checked == m.after.Checked {
+		return nil
+	}
+	switch kind := m.family.joined[0].kind; {
+	case kind == tableEntity && m.before.IsSQL():
+		return m.compareTables(ctx)
+	case kind < columnEntity:
+		return nil
+	}
+	touched := m.before.code() != m.after.code() || !slices.Equal(m.before.columns(), m.after.columns())
+	// A function that is not touched may still call one that is.
+	if !touched && (m.before.IsSQL() || !m.editsPython()) {
+		return nil
+	}
+	before, after := m.before.project.Steps(ctx, m.before.Checked), m.after.project.Steps(ctx, m.after.Checked)
+	if touched {
+		if err := m.unseen(before.Steps); err != nil {
+			return err
+		}
+	}
+	if err := m.difference(before.Steps, after.Steps); err != nil {
+		return err
+	}
+	return m.compareOutputs(before.Output, after.Output)
+}
+
+func (m comparison) editsPython() bool {
+	return slices.ContainsFunc(m.Edits, func(edit diag.Edit) bool { return source{path: edit.File}.isPython() })
+}
+
+// compareTables looks at a query that has the new name of a table for something else.
+func (m comparison) compareTables(ctx context.Context) error {
+	if m.before.code() == m.after.code() || m.token(m.to).File == "" {
+		return nil
+	}
+	before := m.before.project.Steps(ctx, m.before.Checked).Steps
+	if slices.ContainsFunc(before, func(step facts.Step) bool { return step.Kind == facts.Unseen }) {
+		return m.captured(diag.Location{})
+	}
+	return m.difference(before, m.after.project.Steps(ctx, m.after.Checked).Steps)
+}
+
+// unseen finds a step that may use the column under either name, in a way that cannot be compared.
+func (m comparison) unseen(steps []facts.Step) error {
+	names := wordPattern(regexp.QuoteMeta(m.family.name) + "|" + regexp.QuoteMeta(m.to))
+	for _, step := range steps {
+		why := step.Text
+		switch {
+		case step.Kind == facts.Text && names.MatchString(step.Text):
+			why = fmt.Sprintf("%q may or may not name this column", shortened(step.Text, 60))
+		case step.Kind != facts.Unseen:
+			continue
+		}
+		return unseenUse(m.before.Checked, m.place(step.At), why)
+	}
+	return nil
+}
+
+// difference explains the first step that the rename changes.
+func (m comparison) difference(before, after []facts.Step) error {
+	same := func(a, b facts.Step) bool { return a.Kind == b.Kind && (a.Text == b.Text || a.Kind == facts.Unseen) }
+	i := 0
+	for i < min(len(before), len(after)) && same(before[i], after[i]) {
+		i++
+	}
+	if i == len(before) && i == len(after) {
+		return nil
+	}
+	var old, renamed facts.Step
+	if i < len(before) {
+		old = before[i]
+	}
+	if i < len(after) {
+		renamed = after[i]
+	}
+	model, name := m.before.Name.Text, m.family.name
+	switch {
+	case old.Kind == facts.Escapes && renamed.Kind == facts.Escapes:
+		return unseenUse(m.before.Checked, m.place(old.At), "the column goes, with its name, to code that is not followed")
+	case old.Kind == renamed.Kind && old.Kind != facts.Resolves && strings.Contains(sqltree.Fold(old.Text), sqltree.Fold(name)):
+		at := cmp.Or(old.At, m.token("unpivot"), m.token("describe"), m.token("summarize"))
+		return fmt.Errorf("%q uses the name as data (%s), so its rows would change; give the column an alias before that place, and rename again", model, m.place(at))
+	}
+	if span, how := namelessMatch(m.before.text()); how != "" && m.before.IsSQL() {
+		return fmt.Errorf("%q would use other columns (%s), since %s; name the columns there, and rename again", model, m.place(span.In(m.before.File)), how)
+	}
+	return m.captured(old.At)
+}
+
+// captured is the error for a name that would mean something else.
+func (m comparison) captured(at diag.Location) error {
+	model := m.before.Name.Text
+	if m.before.IsSQL() {
+		return fmt.Errorf("a name in %q would mean something else (%s), since %q is taken there; choose another name, or qualify or rename what has it",
+			model, m.place(cmp.Or(m.token(m.to), at)), m.to)
+	}
+	return fmt.Errorf("%q would do something else (%s), since %q is taken there or the code goes by the names of columns; choose another name, or name the columns there one by one",
+		model, m.place(at), m.to)
+}
+
+// compareOutputs lets no column change its name but to the new one.
+func (m comparison) compareOutputs(before, after facts.Table) error {
+	if m.before.Expectation {
+		return nil
+	}
+	if len(before.Columns) != len(after.Columns) {
+		return m.captured(diag.Location{})
+	}
+	for i, column := range before.Columns {
+		name := after.Columns[i].Name
+		switch {
+		case name == column.Name:
+		case name != m.to || !strings.EqualFold(column.Name, m.family.name):
+			return fmt.Errorf("the column %q of %q (%s) would become %q; give it a name of its own, and rename again", column.Name, m.before.Name.Text, m.place(column.At), name)
+		case slices.ContainsFunc(before.Columns, func(other facts.Column) bool { return other.Name != column.Name && strings.EqualFold(other.Name, name) }):
+			return m.captured(column.At)
+		}
+	}
+	return nil
+}
+
+// token finds a word in a query as it is before the rename, or returns zero.
+func (m comparison) token(word string) diag.Location {
+	if !m.before.IsSQL() {
+		return diag.Location{}
+	}
+	text := m.before.text()
+	for _, token := range codeTokens(text) {
+		if isName(token) && sqltree.SameName(token.Name(text), word) {
+			return token.In(m.before.File)
+		}
+	}
+	return diag.Location{}
+}
+
+// place writes a location in the model's project, or else the model's own.
+func (m comparison) place(at diag.Location) string {
+	return m.family.place(m.before.project.Absolute(cmp.Or(at, m.token(m.family.name), m.before.Name.At)))
+}
+
+// namelessMatch finds SQL that matches columns by name without writing the name.
+func namelessMatch(text string) (diag.Span, string) {
+	tokens := codeTokens(text)
+	for i := 1; i < len(tokens); i++ {
+		first, second := strings.ToUpper(tokens[i-1].Text(text)), strings.ToUpper(tokens[i].Text(text))
+		switch first + " " + second {
+		case "COLUMNS (", "* LIKE", "* ILIKE", "* GLOB", "* SIMILAR", "* NOT":
+			return tokens[i].Span, "it picks columns by a pattern"
+		case "UNION BY", "ALL BY", "DISTINCT BY":
+			return tokens[i].Span, "UNION BY NAME pairs columns by their names"
+		}
+		if second == "NATURAL" {
+			return tokens[i].Span, "a NATURAL JOIN pairs columns by their names"
+		}
+	}
+	return diag.Span{}, ""
+}
