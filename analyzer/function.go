@@ -24,7 +24,7 @@ var frameKinds = map[graph.Frame]frames.Kind{
 
 // inferFunction follows a Python model's filters, and then its body.
 func (s *Snapshot) inferFunction(ctx context.Context, t *task) (err error) {
-	request := frames.Request{File: t.File, Params: map[string]frames.Param{}, Names: s.program, Detail: t.detail}
+	request := frames.Request{File: t.File, Params: map[string]frames.Param{}, Names: s.program, Detail: t.detail, Steps: t.steps}
 	for i := range t.Inputs {
 		in := &t.Inputs[i]
 		table := cmp.Or(t.inputs[i], newView(graph.UnknownTable(cmp.Or(t.wants[i].table, s.qualify("input")), true), Key{}))

@@ -21,6 +21,9 @@ func (s *Snapshot) Steps(ctx context.Context, c *Checked) facts.Inference {
 	if err := s.followAgain(ctx, t); err != nil {
 		t.Body.Steps = []facts.Step{{Kind: facts.Unseen, Text: err.Error()}}
 	}
+	if len(t.Body.Steps) == 0 {
+		t.Body.Steps = []facts.Step{{Kind: facts.Unseen, Text: t.Body.Lost.Message}}
+	}
 	var steps []facts.Step
 	for i, filter := range t.Filters {
 		for _, step := range filter.Steps {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -53,6 +52,11 @@ func (v version) text() string {
 	return text
 }
 
+// place writes a location for a message, or else the model's own.
+func (v version) place(at diag.Location) string {
+	return Workspace{Projects: []*Project{v.project}}.place(v.project.Absolute(cmp.Or(at, v.Name.At)))
+}
+
 // code is the text of the model's definition.
 func (v version) code() string {
 	if v.IsSQL() {
@@ -98,7 +102,7 @@ func (m comparison) compare(ctx context.Context) error {
 	}
 	before, after := m.before.project.Steps(ctx, m.before.Checked), m.after.project.Steps(ctx, m.after.Checked)
 	if touched {
-		if err := m.unseen(before.Steps); err != nil {
+		if err := m.unseen(before); err != nil {
 			return err
 		}
 	}
@@ -124,20 +128,22 @@ func (m comparison) compareTables(ctx context.Context) error {
 	return m.difference(before, m.after.project.Steps(ctx, m.after.Checked).Steps)
 }
 
-// unseen finds a step that may use the column under either name, in a way that cannot be compared.
-func (m comparison) unseen(steps []facts.Step) error {
-	names := wordPattern(regexp.QuoteMeta(m.family.name) + "|" + regexp.QuoteMeta(m.to))
-	for _, step := range steps {
-		why := step.Text
+// unseen finds code that may use the column in a way that cannot be compared.
+func (m comparison) unseen(before facts.Inference) error {
+	word := wordPattern(m.family.name)
+	for _, step := range before.Steps {
 		switch {
-		case step.Kind == facts.Text && names.MatchString(step.Text):
-			why = fmt.Sprintf("%q may or may not name this column", shortened(step.Text, 60))
-		case step.Kind != facts.Unseen:
-			continue
+		case step.Kind == facts.Text && word.MatchString(step.Text):
+			return unseenUse(m.before.Checked, m.place(step.At), fmt.Sprintf("%q may or may not be this column", shortened(step.Text, 60)))
+		case step.Kind == facts.Unseen:
+			return unseenUse(m.before.Checked, m.place(step.At), step.Text)
 		}
-		return unseenUse(m.before.Checked, m.place(step.At), why)
 	}
-	return nil
+	if !before.Output.Open || m.before.Expectation || m.before.IsSQL() {
+		return nil
+	}
+	lost := cmp.Or(before.Lost, &facts.Cause{Message: "the columns that it returns are not all known"})
+	return unseenUse(m.before.Checked, m.place(lost.At), lost.Message)
 }
 
 // difference explains the first step that the rename changes.
@@ -167,6 +173,9 @@ func (m comparison) difference(before, after []facts.Step) error {
 	}
 	if span, how := namelessMatch(m.before.text()); how != "" && m.before.IsSQL() {
 		return fmt.Errorf("%q would use other columns (%s), since %s; name the columns there, and rename again", model, m.place(span.In(m.before.File)), how)
+	}
+	if renamed.Kind == facts.Unseen {
+		return fmt.Errorf("the name %q would break %q (%s): %s; choose another name, or change that place first", m.to, model, m.after.place(renamed.At), renamed.Text)
 	}
 	return m.captured(old.At)
 }
@@ -217,9 +226,9 @@ func (m comparison) token(word string) diag.Location {
 	return diag.Location{}
 }
 
-// place writes a location in the model's project, or else the model's own.
+// place writes a location before the rename, or else that of the old name.
 func (m comparison) place(at diag.Location) string {
-	return m.family.place(m.before.project.Absolute(cmp.Or(at, m.token(m.family.name), m.before.Name.At)))
+	return m.before.place(cmp.Or(at, m.token(m.family.name)))
 }
 
 // namelessMatch finds SQL that matches columns by name without writing the name.

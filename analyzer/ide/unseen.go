@@ -17,7 +17,7 @@ import (
 // unseen returns an error if the name may be used in a way that the family's
 // mentions miss. A rename then does nothing, rather than half of its work.
 func (f *family) unseen(target entity) error {
-	word := wordPattern(regexp.QuoteMeta(f.name))
+	word := wordPattern(f.name)
 	for _, p := range f.Projects {
 		for _, d := range p.Diagnostics() {
 			if text, _ := p.Text(d.File); d.Rule == diag.Syntax && word.MatchString(text) {
@@ -45,9 +45,9 @@ func unseenUse(model *analyzer.Checked, place, why string) error {
 	return fmt.Errorf("not every use in %q can be seen (%s): %s; change that place first, or rename by hand", model.Name.Text, place, why)
 }
 
-// wordPattern finds a regular expression as a whole word, in any case.
+// wordPattern finds a whole word, in any case.
 func wordPattern(word string) *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(^|[^\pL\pN_])(` + word + `)($|[^\pL\pN_])`)
+	return regexp.MustCompile(`(?i)(^|[^\pL\pN_])` + regexp.QuoteMeta(word) + `($|[^\pL\pN_])`)
 }
 
 func (f *family) unseenIn(model *analyzer.Checked, word *regexp.Regexp) (at diag.Location, why string) {

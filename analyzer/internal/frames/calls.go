@@ -97,6 +97,7 @@ func (in *interpreter) arguments(exprs []pytree.Expr) (args []argument, known bo
 
 func (in *interpreter) call(e *pytree.Call) value {
 	callee := in.eval(e.Func)
+	defer in.trace.mute(onlyLogs(callee))()
 	c := &call{interpreter: in, at: in.at(e.Func), parens: e.Parens.In(in.scope.file), name: pytree.Dotted(e.Func)}
 	if attribute, ok := e.Func.(*pytree.Attribute); ok {
 		c.at.Span, c.name = attribute.Attr.At, attribute.Attr.Name
@@ -213,7 +214,9 @@ func (c *call) try() (value, bool) {
 	if f, ok := c.self.(*frame); ok {
 		c.noteScope(c.parens, f.shape())
 	}
+	c.traceCall()
 	result := c.watch(op.run)
+	c.traceResult(result)
 	if result != nil && c.used != nil {
 		c.used(row)
 	}

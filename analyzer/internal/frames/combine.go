@@ -110,6 +110,7 @@ func (c *call) stack(parts []*shape, common func(...*column) contract.Type) *sha
 					pieces[i] = mystery(first.Name, other.why)
 				}
 			}
+			c.trace.picked(pieces)
 			col := mixture(common(pieces...), pieces...)
 			col.Name, col.label = first.Name, first.label
 			s.columns = append(s.columns, c.stored(col, first.At))

@@ -66,7 +66,9 @@ func (in *interpreter) leave(v value, at diag.Location) {
 func (in *interpreter) test(e pytree.Expr) value {
 	in.testing++
 	defer func() { in.testing-- }()
-	return in.eval(e)
+	v := in.eval(e)
+	in.trace.decided(v)
+	return v
 }
 
 func (in *interpreter) branch(test value, at diag.Location, yes, no func()) {

@@ -108,7 +108,7 @@ func (c *call) operand(l library, v value) *expr {
 // unknownExpr could read any column.
 func unknownExpr(l library, why *facts.Cause) *expr {
 	return &expr{library: l, eval: func(st *stage) []*column {
-		st.readShape(st.shape)
+		st.readUnknown()
 		return []*column{anonymous(why)}
 	}}
 }

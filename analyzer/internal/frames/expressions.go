@@ -11,6 +11,7 @@ import (
 func (in *interpreter) eval(e pytree.Expr) value {
 	in.step(1)
 	at := in.at(e)
+	in.trace.move(at)
 	switch e := e.(type) {
 	case *pytree.Name:
 		return in.name(e)
@@ -261,13 +262,16 @@ func (in *interpreter) attribute(self value, name pytree.Ident, at diag.Location
 	if listed && op.params != property {
 		return method{self, name.Name, nameAt}
 	}
-	if !listed {
+	if !listed && pandasAttributes[ownerOf(self)][name.Name] {
+		c.traceHidden()
+	} else if !listed {
 		c.name, c.args = "__getattr__", []argument{{value: constant{kind: contract.String, text: name.Name, at: nameAt}, at: nameAt}}
 	}
 	if result, ok := c.try(); ok {
 		return result
 	}
-	in.expose(self)
+	in.trace.move(nameAt)
+	in.expose(method{self, name.Name, nameAt})
 	return method{self, name.Name, nameAt}
 }
 

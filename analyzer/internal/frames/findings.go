@@ -86,6 +86,7 @@ func (in *interpreter) lookup(s *shape, name constant) *column {
 
 // mention is lookup for an operation that does not use the column's values.
 func (in *interpreter) mention(s *shape, name constant) *column {
+	in.trace.looked(s, name)
 	i := s.position(name.text)
 	if i >= 0 {
 		in.noteUse(name, s.columns[i], false)
@@ -164,6 +165,7 @@ func (in *interpreter) readShape(s *shape) {
 }
 
 func (in *interpreter) noteUse(name constant, c *column, defines bool) {
+	in.trace.used(name)
 	if at, ok := name.spelling(); ok && in.Detail {
 		u := use{facts.Use{At: at, Column: c.Column, Defines: defines}, c.label}
 		if c.label != nil {
@@ -203,6 +205,7 @@ func (in *interpreter) conclude(s *shape) facts.Inference {
 		return c
 	})
 	result := facts.Inference{Output: s.table(), Problems: diag.Sort(in.problems), ReadsAll: slices.Sorted(maps.Keys(in.readsAll))}
+	result.Steps = in.trace.finish(s)
 	result.Reads = facts.SortRefs(slices.Collect(maps.Keys(in.reads)))
 	if len(result.Problems) > 0 {
 		result.Output = s.without(in.missed...).opened(nil).table()

@@ -27,6 +27,7 @@ type interpreter struct {
 	Request
 	history
 	findings
+	trace *trace
 	scope *scope
 	// globals holds the module-level values by file and name, and defined by the node that makes each.
 	globals map[[2]string]value
@@ -61,7 +62,7 @@ func Infer(request Request) (inference facts.Inference) {
 
 func newInterpreter(request Request) *interpreter {
 	return &interpreter{
-		Request: request, scope: &scope{file: request.File}, globals: map[[2]string]value{}, defined: map[pytree.Node]value{},
+		Request: request, trace: newTrace(request.Steps), scope: &scope{file: request.File}, globals: map[[2]string]value{}, defined: map[pytree.Node]value{},
 		findings: findings{reads: map[contract.ColumnRef]bool{}, readsAll: map[string]bool{}, vetted: map[*label]bool{}},
 	}
 }
@@ -126,6 +127,7 @@ func (in *interpreter) enter(model *function, arguments map[string]value) value 
 }
 
 func (in *interpreter) abandon(why *facts.Cause) facts.Inference {
+	in.trace.lose(why)
 	for _, param := range in.Params {
 		if param.Kind != Scalar {
 			in.readsAll[param.Input] = true

@@ -36,6 +36,7 @@ func (in *interpreter) binary(op string, left, right value, at diag.Location) va
 		return result
 	}
 	if a, b := asScalar(left), asScalar(right); a != nil && b != nil {
+		in.trace.expose(left, right)
 		return scalarArithmetic(op, a, b, at)
 	}
 	return in.unknownOf(at, left, right)

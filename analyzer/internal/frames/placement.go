@@ -44,6 +44,10 @@ func (p placement) input(ref contract.ColumnRef) *column {
 }
 
 func (p placement) noteReads(answer facts.Inference) {
+	for _, step := range answer.Steps {
+		p.trace.move(cmp.Or(p.place(step.At), p.sql.at))
+		p.trace.add(step.Kind, step.Text)
+	}
 	for _, ref := range answer.Reads {
 		if c := p.input(ref); c != nil {
 			p.read(c)

@@ -366,6 +366,7 @@ func unpivot(c *call) value {
 	if !okIndex || !okOn || !okVariable || !okValue || len(on) == 0 {
 		return nil
 	}
+	c.trace.spell(on)
 	mixed := mixture(supertype(on...), on...)
 	mixed.Name, mixed.label = values.Name, values.label
 	s := newShape()

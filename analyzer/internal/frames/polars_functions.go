@@ -60,9 +60,11 @@ func matching(at diag.Location, test func(*column) (passes, sure bool)) *expr {
 			}
 		}
 		if st.step(len(st.shape.columns) / 8); unsure {
-			st.readShape(st.shape)
+			st.readUnknown()
 			found = append(found, anonymous(reason(unknown{st.shape.why}, at, "which columns this selects is not known")))
 		}
+		st.trace.move(at)
+		st.trace.picked(found)
 		for _, input := range st.shape.inputs {
 			st.readsAll[input] = true
 		}
@@ -303,6 +305,7 @@ func polarsFormat(c *call) value {
 }
 
 func structAcross(c *call, all []*column) *column {
+	c.trace.spell(all)
 	fields := make([]contract.Column, len(all))
 	for i, col := range all {
 		fields[i] = contract.Column{Name: col.Name, Type: settled(col).Type, Nullable: col.Nulls != facts.NeverNull}

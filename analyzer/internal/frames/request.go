@@ -19,8 +19,8 @@ type Request struct {
 	Names  Resolver
 	// SQL infers a query that the body hands to DuckDB. It may be nil.
 	SQL func(Query) facts.Inference
-	// Detail asks for Uses, Scopes and Variables too.
-	Detail bool
+	// Detail asks for Uses, Scopes and Variables too, and Steps for Steps.
+	Detail, Steps bool
 }
 
 // Kind is the Python type of a parameter.

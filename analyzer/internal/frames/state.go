@@ -144,6 +144,7 @@ func (in *interpreter) either(a, b value, at diag.Location) value {
 		return merged
 	}
 	if x, y := asScalar(a), asScalar(b); x != nil && y != nil && x.Type.Equal(y.Type) {
+		in.trace.expose(a, b)
 		merged := eitherColumn(x, y)
 		merged.extent, merged.weak = single, x.weak && y.weak
 		return scalar{merged}
@@ -247,6 +248,7 @@ func (in *interpreter) expose(values ...value) { in.reach(nil, values) }
 func (in *interpreter) escape(why *facts.Cause, values ...value) { in.reach(why, values) }
 
 func (in *interpreter) reach(why *facts.Cause, values []value) {
+	in.trace.expose(values...)
 	seen := map[*cell]bool{}
 	for queue := slices.Clone(values); len(queue) > 0; queue = queue[1:] {
 		in.step(1)

@@ -37,6 +37,7 @@ func (in *interpreter) formatted(e *pytree.FString) value {
 		v := in.eval(part)
 		c, ok := v.(constant)
 		if !ok || isField && !field.Plain || c.kind != contract.String && c.kind != contract.Int64 {
+			in.trace.expose(v)
 			s := asScalar(v)
 			typed = typed && s != nil && s.template == nil && s.Type.Known()
 			number := typed && isPlainNumber(s.Type.Kind)
@@ -58,6 +59,8 @@ func (in *interpreter) formatted(e *pytree.FString) value {
 	result := typedString()
 	if known, ok := whole.(constant); ok && typed {
 		draft.text, result.template = known, &draft
+	} else {
+		in.trace.expose(whole)
 	}
 	return result
 }

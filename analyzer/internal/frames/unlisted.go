@@ -40,6 +40,7 @@ var reckless = strings.Fields(`pandas.eval numpy.put numpy.putmask numpy.place n
 
 // unlisted is a call into a library that no row covers.
 func (c *call) unlisted() value {
+	defer c.traceUnlisted()()
 	if c.name == "builtins.exec" || c.name == "builtins.eval" || c.name == "builtins.locals" {
 		for _, variable := range c.scope.variables {
 			c.escape(c.why(), variable.value)
@@ -113,7 +114,7 @@ func (c *call) unlistedOnExpr(owner string) value {
 	return &expr{library: self.library, eval: func(st *stage) []*column {
 		columns := st.run(self)
 		if len(c.args) > 0 {
-			st.readShape(st.shape)
+			st.readUnknown()
 		}
 		if !keepsName {
 			return []*column{anonymous(why)}
