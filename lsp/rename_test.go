@@ -1,12 +1,15 @@
 package lsp
 
 import (
+	"bytes"
 	"encoding/json"
 	"flag"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -16,7 +19,9 @@ import (
 
 var renameSeed = flag.Uint64("rename.seed", 1, "the seed of TestRenameKeepsRows")
 
-const readerHeader = `import logging
+const stored = "-- lakepact: materialization_strategy = REPLACE\n"
+
+const pythonReader = `import logging
 import os
 from typing import Annotated
 
@@ -31,6 +36,11 @@ import pyarrow.compute as pc
 
 def large(df):
     return df.query("amount > 2")
+
+
+@lp.model()
+def %s(t: Annotated[%[2]s, lp.Model(%[3]q)], u: Annotated[%[2]s, lp.Model("u")]):
+    %[4]s
 `
 
 var (
@@ -43,8 +53,9 @@ var (
 
 // renameCase is a chain of models that shares no column with another.
 type renameCase struct {
-	source, reader, code, to string
-	mustAccept               bool
+	source, input, reader string
+	language, code, to    string
+	mustAccept            bool
 }
 
 // TestRenameKeepsRows runs each reader in testdata before and after each rename that is accepted.
@@ -53,7 +64,7 @@ func TestRenameKeepsRows(t *testing.T) {
 	if python == "" {
 		t.Skip("LAKEPACT_TEST_PYTHON is not set")
 	}
-	t.Setenv("LAKEPACT_PYTHON", python)
+	t.Parallel()
 	cases, files := renameProject(t, rand.New(rand.NewPCG(*renameSeed, 0)))
 	e := start(t, files)
 	e.Initialize(nil)
@@ -82,11 +93,11 @@ func TestRenameKeepsRows(t *testing.T) {
 		accepted = append(accepted, c)
 	}
 
-	before := runReaders(t, e, accepted)
+	before := runReaders(t, e, python, accepted)
 	for path, list := range edits {
 		e.save(path, e.apply(files[path], list...))
 	}
-	for i, after := range runReaders(t, e, accepted) {
+	for i, after := range runReaders(t, e, python, accepted) {
 		c, want := accepted[i], before[i]
 		for k, name := range want.names {
 			if name == "amount" && slices.Contains(after.names, c.to) && !slices.Contains(after.names, name) {
@@ -107,7 +118,7 @@ func renameProject(t *testing.T, random *rand.Rand) (cases []renameCase, files m
 	}
 	files = map[string]string{
 		"lakepact.yml": "parameters:\n  least: {type: int, default: 1}\n",
-		"u.sql":        "SELECT id, id * 10 AS total, 5 - id AS rank FROM range(1, 5) r(id)\n",
+		"u.sql":        stored + "SELECT id, id * 10 AS total, 5 - id AS rank FROM range(1, 5) r(id)\n",
 	}
 	for line := range strings.Lines(string(readers)) {
 		if strings.HasPrefix(line, "#") {
@@ -116,23 +127,21 @@ func renameProject(t *testing.T, random *rand.Rand) (cases []renameCase, files m
 		parts := strings.SplitN(strings.TrimSpace(line), " ", 3)
 		for _, to := range []string{"price", riskyNames[random.IntN(len(riskyNames))]} {
 			n := len(cases)
-			c := renameCase{fmt.Sprintf("s%d.sql", n), fmt.Sprintf("r%d", n), parts[2], to, to == "price" && parts[1] == "any"}
-			cases = append(cases, c)
-			files[c.source] = "SELECT id, [3, 1, 7, 3][id]::BIGINT AS amount, [2, 6, 1, 4][id]::BIGINT AS tip, ['a', 'b'][id % 2 + 1] AS kind FROM range(1, 5) r(id)\n"
-			input := fmt.Sprintf("s%d", n)
-			if carrier := random.IntN(2 * len(carriers)); carrier < len(carriers) {
-				files["c"+c.source], input = fmt.Sprintf(carriers[carrier], input), "c"+input
+			c := renameCase{
+				source: fmt.Sprintf("s%d.sql", n), input: fmt.Sprintf("s%d", n), reader: fmt.Sprintf("r%d", n),
+				language: parts[0], code: parts[2], to: to, mustAccept: to == "price" && parts[1] == "any",
 			}
-			if parts[0] == "sql" {
-				files[c.reader+".sql"] = fmt.Sprintf("-- lakepact: materialization_strategy = REPLACE\nWITH t AS (FROM %s) FROM (%s)\n", input, c.code)
+			files[c.source] = "SELECT id, [3, 1, 7, 3][id]::BIGINT AS amount, [2, 6, 1, 4][id]::BIGINT AS tip, ['a', 'b'][id % 2 + 1] AS kind FROM range(1, 5) r(id)\n"
+			if carrier := random.IntN(2 * len(carriers)); carrier < len(carriers) {
+				files["c"+c.source], c.input = fmt.Sprintf(carriers[carrier], c.input), "c"+c.input
+			}
+			cases = append(cases, c)
+			if c.language == "sql" {
+				files[c.reader+".sql"] = stored + fmt.Sprintf("WITH t AS (FROM %s) FROM (%s)\n", c.input, c.code)
 				continue
 			}
-			files[c.reader+".py"] = fmt.Sprintf(`%s
-
-@lp.model(materialization_strategy="REPLACE")
-def %s(t: Annotated[%[3]s, lp.Model(%[4]q)], u: Annotated[%[3]s, lp.Model("u")]):
-    %[5]s
-`, readerHeader, c.reader, frameTypes[parts[0]], input, c.code)
+			files[c.input+".sql"] = stored + files[c.input+".sql"]
+			files[c.reader+".py"] = fmt.Sprintf(pythonReader, c.reader, frameTypes[c.language], c.input, c.code)
 		}
 	}
 	return cases, files
@@ -141,35 +150,112 @@ def %s(t: Annotated[%[3]s, lp.Model(%[4]q)], u: Annotated[%[3]s, lp.Model("u")])
 // result is a table, with its rows sorted and without the names in them.
 type result struct{ names, rows []string }
 
-func runReaders(t *testing.T, e *editor, cases []renameCase) (results []result) {
+func resultOf(t *testing.T, table *app.QueryResult) (got result) {
+	var rows []map[string]json.RawMessage
+	if err := json.Unmarshal(table.Rows, &rows); err != nil || len(rows) == 0 {
+		t.Fatalf("no rows of %v: %v", table.Columns, err)
+	}
+	for _, column := range table.Columns {
+		got.names = append(got.names, column.Name)
+	}
+	for _, row := range rows {
+		got.rows = append(got.rows, strings.Join(each(got.names, func(name string) string { return string(row[name]) }), " "))
+	}
+	slices.Sort(got.rows)
+	return got
+}
+
+// runReaders runs the project's SQL into a new catalog, and calls each Python reader on the tables there.
+func runReaders(t *testing.T, e *editor, python string, cases []renameCase) []result {
 	t.Helper()
-	env := app.Env{Dir: e.Root, Catalog: t.TempDir() + "/catalog", Log: io.Discard}
+	env := app.Env{Dir: e.Root, Catalog: filepath.Join(t.TempDir(), "catalog"), Log: io.Discard}
+	query := func(table string) *app.QueryResult {
+		rows, err := env.Query(t.Context(), app.QueryRequest{SQL: "FROM " + table})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return rows
+	}
 	var request app.RunRequest
+	request.Select = append(each(cases, func(c renameCase) string {
+		if c.language == "sql" {
+			return "+" + c.reader
+		}
+		return "+" + c.input
+	}), "u")
+	if run, err := env.Run(t.Context(), request); err != nil || !run.Succeeded() {
+		t.Fatalf("the run failed: %v %+v", err, run)
+	}
+
+	var questions []object
+	other := query("u").Rows
 	for _, c := range cases {
-		request.Select = append(request.Select, "+"+c.reader)
-	}
-	run, err := env.Run(t.Context(), request)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if !run.Succeeded() {
-		t.Fatalf("the run failed: %s %+v", run.Error, run.Diagnostics)
-	}
-	for _, c := range cases {
-		table, err := env.Query(t.Context(), app.QueryRequest{SQL: "FROM " + c.reader})
-		var rows []map[string]json.RawMessage
-		if err != nil || json.Unmarshal(table.Rows, &rows) != nil || len(rows) == 0 {
-			t.Fatalf("%s gives no rows: %v", c.code, err)
+		if c.language != "sql" {
+			inputs := []json.RawMessage{query(c.input + " ORDER BY id").Rows, other}
+			questions = append(questions, object{"file": filepath.Join(e.Root, c.reader+".py"), "name": c.reader, "language": c.language, "inputs": inputs})
 		}
-		var got result
-		for _, column := range table.Columns {
-			got.names = append(got.names, column.Name)
-		}
-		for _, row := range rows {
-			got.rows = append(got.rows, strings.Join(each(got.names, func(name string) string { return string(row[name]) }), " "))
-		}
-		slices.Sort(got.rows)
-		results = append(results, got)
 	}
-	return results
+	var log bytes.Buffer
+	command := exec.CommandContext(t.Context(), python, "testdata/call_readers.py")
+	command.Env = append(os.Environ(), "PYTHONPATH=../python", "PYTHONDONTWRITEBYTECODE=1")
+	command.Stdin, command.Stderr = bytes.NewReader(plain(questions)), &log
+	output, err := command.Output()
+	var answers []*app.QueryResult
+	if err != nil || json.Unmarshal(output, &answers) != nil {
+		t.Fatalf("Python failed: %v\n%s", err, &log)
+	}
+	return each(cases, func(c renameCase) result {
+		if c.language == "sql" {
+			return resultOf(t, query(c.reader))
+		}
+		answer := answers[0]
+		answers = answers[1:]
+		return resultOf(t, answer)
+	})
+}
+
+func TestRenameWarnsOfLosingHistory(t *testing.T) {
+	t.Parallel()
+	const appended = "-- lakepact: materialization_strategy = APPEND\nSELECT 1 AS minutes\n"
+	files := map[string]string{"lakepact.yml": "", "visits.sql": appended, "days.sql": stored + "SELECT 1 AS day\n", "both.sql": "SELECT 1 AS n FROM visits, days\n"}
+	e := start(t, files)
+	if run, err := (app.Env{Dir: e.Root, Log: io.Discard}).Run(t.Context(), app.RunRequest{}); err != nil || !run.Succeeded() {
+		t.Fatalf("the run failed: %v %+v", err, run)
+	}
+	e.save("unrun.sql", appended)
+	e.Initialize(object{"capabilities": object{"workspace": object{"workspaceEdit": object{
+		"documentChanges": true, "resourceOperations": []string{"rename"}, "changeAnnotationSupport": object{},
+	}}}})
+	rename := func(path, old string) (edit, refusal string) {
+		params := e.Document(path)
+		params["position"], params["newName"] = e.position(e.texts[path], strings.Index(e.texts[path], old)), "calls"
+		answer := e.Answer(e.Request("textDocument/rename", params))
+		if answer.Error != nil {
+			return "", answer.Error.Message
+		}
+		return string(answer.Result), ""
+	}
+
+	if edit, _ := rename("both.sql", "visits"); !strings.Contains(edit, `"needsConfirmation":true`) || strings.Count(edit, `"annotationId"`) != 2 {
+		t.Errorf("got %s, want the edit and the move to need confirmation", edit)
+	}
+	e.Hear("window/showMessage", "is incremental, and its stored rows keep that name")
+	for path, old := range map[string]string{"both.sql": "days", "unrun.sql": "minutes"} {
+		if edit, refusal := rename(path, old); edit == "" || strings.Contains(edit, "annotationId") {
+			t.Errorf("%s has no history to lose, but got %s%s", old, edit, refusal)
+		}
+	}
+	if _, refusal := rename("visits.sql", "minutes"); !strings.Contains(refusal, "--full-refresh") {
+		t.Errorf("got %q, want a refusal, since the stored rows cannot take the column", refusal)
+	}
+}
+
+func TestRenameWarnsWithoutACatalog(t *testing.T) {
+	t.Parallel()
+	e := start(t, map[string]string{"lakepact.yml": "", "visits.sql": "-- lakepact: materialization_strategy = APPEND\nSELECT 1 AS minutes\n"})
+	e.Initialize(nil)
+	params := e.Document("visits.sql")
+	params["position"], params["newName"] = object{"line": 1, "character": 12}, "length"
+	e.returns("textDocument/rename", params, `"newText":"length"`)
+	e.Hear("window/showMessage", "its stored rows keep the column")
 }

@@ -187,8 +187,11 @@ func (m comparison) captured(at diag.Location) error {
 		return fmt.Errorf("a name in %q would mean something else (%s), since %q is taken there; choose another name, or qualify or rename what has it",
 			model, m.place(cmp.Or(m.token(m.to), at)), m.to)
 	}
-	return fmt.Errorf("%q would do something else (%s), since %q is taken there or the code goes by the names of columns; choose another name, or name the columns there one by one",
-		model, m.place(at), m.to)
+	why := "it goes by the names of columns; name the columns there one by one, and rename again"
+	if wordPattern(m.to).MatchString(m.before.code()) || slices.Contains(m.before.columns(), m.to) {
+		why = fmt.Sprintf("%q is taken there; choose another name, or rename what has it", m.to)
+	}
+	return fmt.Errorf("%q would do something else (%s), since %s", model, m.place(at), why)
 }
 
 // compareOutputs lets no column change its name but to the new one.
