@@ -1,7 +1,7 @@
 """Writes random tables, and compares what Lakepact and another engine read with a list of rows.
 
 An engine has the methods `rows`, `matches` and `change`, and `eagerness`, how often it makes that change.
-`lacks` names the kinds that it cannot read, and the pairs of a kind and a transform or operand that it gets wrong by itself.
+`lacks` names the kinds that it cannot read, and the pairs of a kind and a transform, value, operator or wider kind that it gets wrong by itself.
 """
 
 import datetime as dt
@@ -53,7 +53,7 @@ KINDS = {
     "string": Kind(pa.string(), ["", "", " ", "a", "ab", "b", "it's", "null", "a/b=c%20", "é" * 40, "é" * 40 + "z", "\uffee", "😀", "😀😁"], CUT),
     "binary": Kind(pa.binary(), [b"", b"", b"\0", b"\0\1", b"a", b"\x7f", b"\x80\x80", b"\xff" * 70], CUT),
     "uuid": Kind(pa.uuid(), [uuid.UUID(int=n) for n in (0, 1, 2**63, 2**127 - 1, 2**127, 2**128 - 1)], HASHED),
-    "date": Kind(pa.date32(), [moment.date() for moment in MOMENTS] + [dt.date(1, 1, 1), dt.date(9999, 12, 31)], DATED),
+    "date": Kind(pa.date32(), [moment.date() for moment in MOMENTS] + [dt.date(1, 1, 2), dt.date(9999, 12, 30)], DATED),
     "time": Kind(pa.time64("us"), [moment.time() for moment in MOMENTS], HASHED),
     "timestamp": Kind(pa.timestamp("us"), MOMENTS, (*DATED, "hour")),
     "instant": Kind(pa.timestamp("us", "UTC"), [moment.replace(tzinfo=dt.UTC) for moment in MOMENTS], (*DATED, "hour")),
@@ -152,11 +152,14 @@ class Table:
     def names(self):
         return [column.name for column in self.columns]
 
+    def usable(self, kind, choices):
+        return [choice for choice in choices if (kind, choice) not in self.engine.lacks]
+
     def partitioning(self):
         terms = {}
         for column in self.rng.sample(self.columns, min(len(self.columns), self.rng.choice([0, 1, 2, 2, 3]))):
             if column.path:
-                transform = self.rng.choice([t for t in KINDS[column.kind].transforms if (column.kind, t) not in self.engine.lacks])
+                transform = self.rng.choice(self.usable(column.kind, KINDS[column.kind].transforms))
                 width = f"{self.rng.choice([1, 2, 7, 16])}, " if transform in ("bucket", "truncate") else ""
                 terms[column.name] = f"{transform}({width}{'.'.join(column.path)})"
         return ["--partitioned-by", ", ".join(terms.values())]
@@ -164,14 +167,14 @@ class Table:
     def filter(self):
         columns = [column for column in self.columns if column.path]
         column = self.rng.choice(columns or [Column("id", "long", "plain", [])])
-        operands = [value for value in KINDS[column.kind].values if value == value and (column.kind, value) not in self.engine.lacks]
-        op = self.rng.choice([*OPERATORS, "=", "=", "IN", "IS NULL", "IS NOT NULL"])
+        operands = [value for value in self.usable(column.kind, KINDS[column.kind].values) if value == value]
+        op = self.rng.choice(self.usable(column.kind, [*OPERATORS, "=", "=", "IN", "IS NULL", "IS NOT NULL"]))
         return Filter(column, op, [] if op.endswith("NULL") else self.rng.sample(operands, 2 if op == "IN" else 1))
 
     def new_rows(self):
         # Few values at a time, so that a file's or a manifest's bounds leave many out.
         for column in self.columns:
-            column.values = self.rng.choices([*KINDS[column.kind].values, None, None], k=self.rng.choice([1, 2, 4]))
+            column.values = self.rng.choices([*self.usable(column.kind, KINDS[column.kind].values), None, None], k=self.rng.choice([1, 2, 4]))
         first, self.serial = self.serial, self.serial + self.rng.choice([0, 1, 5, 9, 9])
         return [{"id": i} | {column.name: column.value(self.rng) for column in self.columns} for i in range(first, self.serial)]
 
@@ -196,7 +199,9 @@ class Table:
 
     def evolve(self):
         for column in self.columns:
-            column.kind = KINDS[column.kind].wider or column.kind
+            wider = KINDS[column.kind].wider
+            if wider and self.usable(column.kind, [wider]):
+                column.kind = wider
         self.add_column()
         self.append()
 

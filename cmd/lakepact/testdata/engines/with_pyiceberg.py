@@ -1,4 +1,4 @@
-"""Compares PyIceberg with Lakepact on random tables, from the seed in the first argument up to the second."""
+"""Compares PyIceberg with Lakepact on random tables, as many as the argument says."""
 
 import math
 import sys
@@ -25,8 +25,12 @@ def expression(where):
 
 
 class PyIceberg:
-    # It compares a partition's UUID with bytes, and takes an infinite float for one out of range.
-    lacks = (("uuid", "identity"), ("float", math.inf), ("float", -math.inf))
+    lacks = (
+        ("uuid", "identity"),  # it compares a partition's UUID with bytes
+        *[(kind, value) for kind in ("float", "double") for value in (math.inf, -math.inf)],  # it takes them for out of a float's range
+        ("double", 0.1), ("double", -1e300),  # it reads a partition's double as a float
+        ("price", "total"), ("total", "vast"),  # it casts a filter's decimal to an old file's precision
+    )
     eagerness = 1
 
     def __init__(self, url):
@@ -54,6 +58,6 @@ class PyIceberg:
 
 if __name__ == "__main__":
     with serving() as url:
-        for seed in range(*map(int, sys.argv[1:])):
+        for seed in range(int(sys.argv[1])):
             check(PyIceberg(url), seed)
     lakepact("verify")

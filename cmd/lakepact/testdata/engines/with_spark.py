@@ -1,4 +1,4 @@
-"""Compares Spark with Lakepact on random tables, from the seed in the first argument up to the second."""
+"""Compares Spark with Lakepact on random tables, as many as the argument says."""
 
 import os
 import sys
@@ -19,7 +19,8 @@ def literal(value, kind):
 
 
 class Spark:
-    lacks = ("time",)
+    # Java orders UUIDs as signed numbers, and Spark as text.
+    lacks = ("time", *[("uuid", operator) for operator in ("<", "<=", ">", ">=")])
     eagerness = 4
 
     def __init__(self, url):
@@ -54,6 +55,6 @@ class Spark:
 if __name__ == "__main__":
     with serving() as url:
         spark = Spark(url)
-        for seed in range(*map(int, sys.argv[1:])):
+        for seed in range(int(sys.argv[1])):
             check(spark, seed)
     lakepact("verify")
