@@ -149,7 +149,7 @@ func register(c *call) value {
 	if !ok {
 		return nil
 	}
-	c.store(name.text, c.newRelation(intoDuckDB(f), nil, f))
+	c.store(name.text, c.newRelation(c.intoDuckDB(f), nil, f))
 	return c.connection()
 }
 
@@ -169,7 +169,7 @@ func (c *call) store(name string, f *frame) {
 
 func relationOf(c *call) value {
 	if f, ok := c.arg("data").(*frame); ok {
-		return c.newRelation(intoDuckDB(f), tuple{c.connection()}, f)
+		return c.newRelation(c.intoDuckDB(f), tuple{c.connection()}, f)
 	}
 	return nil
 }
@@ -182,7 +182,7 @@ var duckHolds = map[contract.Kind]contract.Kind{
 	contract.Unsupported: contract.Unknown,
 }
 
-func intoDuckDB(f *frame) *shape {
+func (c *call) intoDuckDB(f *frame) *shape {
 	s := f.shape()
 	if f.library == pandas {
 		s = outOfPandas(s)
@@ -190,11 +190,13 @@ func intoDuckDB(f *frame) *shape {
 	if f.library == duckdb {
 		return s
 	}
-	return s.each(func(c *column) *column {
-		if f.library == pandas && c.backing != arrowBacked && (c.is(contract.Date32) || c.is(contract.Binary)) {
-			return c.withType(contract.Type{}, nil)
+	return s.each(func(col *column) *column {
+		// DuckDB goes by the values of Python objects, and there may be none.
+		objects := col.is(contract.Date32) || col.is(contract.Binary) || col.is(contract.String) && c.pandasBefore(3)
+		if objects && (f.library == pandas && col.backing != arrowBacked || s.fromPandas && col.backing == numpyBacked) {
+			return col.withType(contract.Type{}, cause(c.at, "DuckDB picks the type of %q by its values", col.Name))
 		}
-		return c.withType(retyped(c.Type, duckHolds), nil)
+		return col.withType(retyped(col.Type, duckHolds), nil)
 	})
 }
 
@@ -331,7 +333,7 @@ func (c *call) query(sql constant, tables map[string]*frame) *shape {
 	shapes, words := map[string]*shape{}, strings.ToLower(sql.text)
 	for name, f := range tables {
 		if strings.Contains(words, name) {
-			shapes[name] = intoDuckDB(f)
+			shapes[name] = c.intoDuckDB(f)
 			q.Tables[name] = shapes[name].table()
 		}
 	}

@@ -120,6 +120,22 @@ def listed(f):
 	}
 }
 
+func TestClaimsHoldForThePandasThatMayRun(t *testing.T) {
+	for body, want := range map[string][3]string{
+		`return df["coupon"].value_counts().reset_index()`:            {"...", "coupon:String count:Int64", "coupon:String count:Int64"},
+		`return df.assign(x=df.id.astype("datetime64[us]"))[["x"]]`:   {"x:Unknown", "x:TimestampMicro", "x:TimestampMicro"},
+		`return df.assign(x=df.groupby("coupon").id.cumsum())[["x"]]`: {"x:Unknown~", "x:Unknown~", "x:Int64~"},
+		`ids = df["id"]; ids /= 2; return df[["id"]]`:                 {"id:Unknown~", "id:Unknown~", "id:Int64"},
+		`other(df["id"]); return df[["id"]]`:                          {"id:Unknown~", "id:Unknown~", "id:Int64"},
+	} {
+		for i := range want {
+			if got := summary(follow(t, "pandas", "df = orders\n"+body, func(r *Request) { r.Pandas = i + 1 }).Output); got != want[i] {
+				t.Errorf("%s for pandas %d: got %s, want %s", body, i+1, got, want[i])
+			}
+		}
+	}
+}
+
 func TestOpenInputHasNoFaults(t *testing.T) {
 	e := follow(t, "polars", `return orders.select("id", x=pl.col("other").is_null())`, func(r *Request) {
 		param := r.Params["orders"]

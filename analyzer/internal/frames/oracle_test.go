@@ -131,7 +131,13 @@ func (tr *trial) wrongClaim() string {
 		for _, c := range run.Columns {
 			names = append(names, c.Name)
 		}
-		if !output.Open && !slices.Equal(names, output.Names()) {
+		got, want := slices.Clone(names), output.Names()
+		if oldPandas == 1 && strings.Contains(tr.body, "merge(") {
+			// Where a side has no rows, pandas 1 puts the keys among the right frame's columns.
+			slices.Sort(got)
+			slices.Sort(want)
+		}
+		if !output.Open && !slices.Equal(got, want) {
 			return fmt.Sprintf("%s data: columns are %q, not %q", run.Data, names, output.Names())
 		}
 		for _, claim := range output.Columns {

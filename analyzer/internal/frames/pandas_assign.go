@@ -1,6 +1,7 @@
 package frames
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/lakepact/lakepact/internal/facts"
@@ -82,6 +83,10 @@ func locSetItem(c *call) value {
 
 // respellIndex applies a string method to each of a frame's names.
 func respellIndex(c *call) value {
+	// pandas 1 takes what is to be replaced for a regular expression.
+	if old, _ := asText(c.arg("old")); c.name == "replace" && c.pandasBefore(2) && regexp.QuoteMeta(old.text) != old.text {
+		return nil
+	}
 	names := slices.Clone(c.self.(view).detail.(tuple))
 	for i, name := range names {
 		names[i] = c.with(method{name, c.name, c.at}, c.args...)

@@ -102,7 +102,7 @@ func pandasGroupBy(c *call) value {
 		} else if key.Nulls != facts.NeverNull && key.backing != arrowBacked && !key.is(contract.Float64) {
 			key = key.withType(contract.Type{}, cause(c.at, "pandas may turn a key that is always null into a float"))
 		}
-		g.keys = append(g.keys, c.stored(key.detached(), names[i].at))
+		g.keys = append(g.keys, c.stored(c.asIndex(key).detached(), names[i].at))
 	}
 	return view{"pandas.GroupBy", c.self, g}
 }
@@ -134,7 +134,7 @@ func (c *call) reduce(col *column, function value) *column {
 	if !ok {
 		at.title = "this function"
 	}
-	result := pandasAggregate(name.text, col, at)
+	result := c.computedFrom(col, pandasAggregate(name.text, col, at))
 	if c.grouping().sparse && result.Nulls == facts.NeverNull && ruleNamed(pandasAggregates, name.text).nulls == needsValue {
 		result = numpyHolds(result.withNulls(facts.NullsUnknown, cause(c.at, "a categorical key may leave a group empty")), c.at)
 	}
@@ -168,6 +168,11 @@ func (c *call) groupedSeries(result *column) value {
 func (c *call) aggregateAll(function value) value {
 	g := c.grouping()
 	if _, ok := asText(function); !ok || c.shape().open && !g.narrowed {
+		return nil
+	}
+	// pandas 1 leaves out the columns on which the function fails.
+	mayFail := func(col *column) bool { return !isPlainNumber(col.Type.Kind) }
+	if c.pandasBefore(2) && !g.one && slices.ContainsFunc(g.chosen, mayFail) {
 		return nil
 	}
 	results := mapColumns(g.chosen, func(col *column) *column {
@@ -273,7 +278,11 @@ func groupWindow(c *call) value {
 	if r.nulls == clean && g.chosen[0].backing != numpyBacked && mayHoldNaN(g.chosen[0]) {
 		r.nulls = unsureNulls
 	}
-	return c.perGroup(r.apply(c.site(), g.chosen[0]))
+	result := c.computedFrom(g.chosen[0], r.apply(c.site(), g.chosen[0]))
+	if g.drops && r.nulls == fallible && result.Type.Kind.IsInteger() {
+		result = c.sinceVersion(3, result) // a row in no group makes floats of a running total
+	}
+	return c.perGroup(result)
 }
 
 // mergeKeys reads the keys of a merge. Without any, they are the names that the frames share.

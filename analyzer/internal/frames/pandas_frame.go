@@ -252,7 +252,7 @@ func pandasDrop(c *call) *shape {
 func (c *call) perColumn(arg value, strict bool, change func(*column, value) *column) *shape {
 	s := c.shape()
 	apply := func(col *column, v value) *column {
-		changed := numpyHolds(change(col, v), c.at).clone()
+		changed := c.inAnyUnit(numpyHolds(change(col, v), c.at)).clone()
 		changed.Name, changed.label, changed.unnamed = col.Name, col.label, false
 		return c.stored(changed, c.parens)
 	}
@@ -327,7 +327,13 @@ func setIndex(c *call) *shape {
 		return nil
 	}
 	s := c.shape().without(namesOf(keys)...)
-	s.labels, s.rows, s.index = keyed, &rows{}, mapColumns(keys, c.renewed)
+	s.labels, s.rows = keyed, &rows{}
+	s.index = mapColumns(keys, func(key *column) *column {
+		if key.backing != arrowBacked && key.Type.Kind.IsInteger() && !key.is(contract.Int64) {
+			key = key.withType(contract.Type{}, cause(c.at, "pandas may keep evenly spaced integers as a range of 64 bits"))
+		}
+		return c.renewed(c.asIndex(key))
+	})
 	return s
 }
 

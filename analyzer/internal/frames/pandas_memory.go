@@ -1,7 +1,6 @@
 package frames
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/lakepact/lakepact/internal/facts"
@@ -16,9 +15,6 @@ type origin struct {
 	memory *memory
 	name   string
 }
-
-// pandasBefore reports whether the claims must hold for a version before a major one.
-func (in *interpreter) pandasBefore(major int) bool { return cmp.Or(in.Pandas, 2) < major }
 
 // asView notes that a frame or a series may share the receiver's memory, and returns it.
 func (c *call) asView(result value) value {

@@ -112,7 +112,7 @@ func (c *call) combineSeries(operands tuple, f func(site, []*column) *column) va
 	col := f(c.site(), columns).clone()
 	col.Name, col.weak = first.column().Name, false
 	col.unnamed = slices.ContainsFunc(columns, func(other *column) bool { return other.extent != single && (other.unnamed || other.Name != col.Name) })
-	result := c.newSeries(pandas, numpyHolds(col, c.at), first.rows)
+	result := c.newSeries(pandas, c.inAnyUnit(numpyHolds(col, c.at)), first.rows)
 	result.index = first.index
 	return result
 }
@@ -132,7 +132,7 @@ func (c *call) pandasRule(r rule) value {
 		if col.Nulls == facts.NeverNull && (stringly && !col.is(contract.String) || col.backing != numpyBacked && mayHoldNaN(col)) {
 			r.nulls = unsureNulls
 		}
-		return r.apply(at, col)
+		return c.computedFrom(col, r.apply(at, col))
 	})
 }
 
@@ -278,7 +278,8 @@ func seriesAggregate(c *call) value {
 
 func valueCounts(c *call) value {
 	col := c.series().column()
-	if col.unnamed || col.Name == "count" {
+	// pandas 1 gives the counts the name of the series, and their index none.
+	if col.unnamed || col.Name == "count" || c.pandasBefore(2) {
 		return nil
 	}
 	count := renamedTo("count", rule{gives: givesInt64, nulls: never}.apply(c.site(), col)).detached()

@@ -87,7 +87,7 @@ func (c *call) intoPandas(s *shape, arrowTypes, dateObjects bool) value {
 		case kind != contract.Date32 || !dateObjects:
 			col = col.withType(contract.Type{}, cause(c.at, "pandas keeps %q as Python objects, whose type depends on the values", col.Name))
 		}
-		return numpyHolds(col, c.at)
+		return c.inAnyUnit(numpyHolds(col, c.at))
 	})
 	s.labels, s.index, s.rows = counted, nil, &rows{}
 	return c.newFrame(pandas, s)

@@ -72,7 +72,7 @@ func (r rule) apply(at site, operands ...*column) *column {
 		result.Type = r.gives(first)
 	}
 	if !result.Type.Known() {
-		if r.nulls == needsValue && !r.picks && first.Type.Known() && !first.Type.Kind.IsNumber() {
+		if r.nulls == needsValue && !r.picks && !first.Type.Kind.IsNumber() {
 			r.nulls = fallible // the mean of text may be a null rather than an error
 		}
 		result.why = cmp.Or(result.why, cause(at.at, "the type that %s gives here is not known", at.title))
