@@ -63,35 +63,36 @@ func (s *Snapshot) inferFunction(ctx context.Context, t *task) (err error) {
 
 var (
 	pandasRequirement = regexp.MustCompile(`(?i)^pandas(?:\[.*\])?([<>=!~].*)$`)
-	versionLimit      = regexp.MustCompile(`(===?|~=|<=?|>=?)\s*v?(\d+)((?:\.\d+)*)`)
+	versionLimit      = regexp.MustCompile(`(===?|~=|<=?|>=?)\s*v?(\d+)(?:\.(\d+|\*))?(?:\.(\d+|\*))?`)
 )
 
-// oldestPandas is the major version that a model's pin leads to, or 0 if that is
-// not settled. Installers take the newest version that they may.
-func oldestPandas(environment *graph.Environment) int {
+// oldestPandas reads a model's pin for frames.Request.Pandas. Installers take the newest version that they may.
+func oldestPandas(environment *graph.Environment) (major int) {
 	if environment == nil {
 		return 0
 	}
-	lowest := 0
 	for _, requirement := range environment.Pip {
 		pin := pandasRequirement.FindStringSubmatch(requirement)
 		if pin == nil {
 			continue
 		}
 		for _, limit := range versionLimit.FindAllStringSubmatch(pin[1], -1) {
-			major, _ := strconv.Atoi(limit[2])
-			if limit[1] == "<" && strings.Trim(limit[3], ".0") == "" {
-				major--
+			op, version := limit[1], make([]int, 3)
+			for i := range version {
+				version[i], _ = strconv.Atoi(limit[2+i])
 			}
+			anyMinor := limit[3] == "*" || op == "~=" && limit[4] == ""
+			order := slices.Compare(version, []int{2, 1, 0})
 			switch {
-			case major < 2 && limit[1][0] != '>':
+			case version[0] >= 3 && op[0] != '<':
+				major = version[0]
+			case op[0] == '>' || anyMinor && version[0] == 2:
+			case order < 0 || order == 0 && op == "<":
 				return 1
-			case major > 2 && limit[1][0] != '<':
-				lowest = major
 			}
 		}
 	}
-	return lowest
+	return major
 }
 
 // filtered gives an input's facts after its filter.

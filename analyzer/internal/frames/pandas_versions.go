@@ -18,7 +18,7 @@ func (c *call) sinceVersion(major int, col *column) *column {
 	if !c.pandasBefore(major) {
 		return col
 	}
-	return col.withType(contract.Type{}, cause(c.at, "the type that %s gives here differs before pandas %d", c.title(), major))
+	return col.withType(contract.Type{}, cause(c.at, "the type that %s gives here differs between versions of pandas", c.title()))
 }
 
 // inAnyUnit is a NumPy column. In pandas 1 every timestamp is in nanoseconds.

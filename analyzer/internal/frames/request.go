@@ -13,6 +13,7 @@ type Request struct {
 	// Decorators are those of Function that are not Lakepact's, which may change what it does.
 	Decorators []pytree.Expr
 	// Pandas is the oldest major version of pandas for which the claims must hold. Zero means 2.
+	// Version 2.0 counts as 1, whose Arrow columns are as unfinished.
 	Pandas int
 	// Params holds what the run passes, by parameter name. Any other parameter is unknown.
 	Params map[string]Param
