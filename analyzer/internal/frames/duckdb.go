@@ -32,6 +32,7 @@ func (c *catalog) frames() []value {
 
 func (in *interpreter) newConnection() *connection {
 	conn := &connection{}
+	in.connections = append(in.connections, conn)
 	in.set(&conn.cell, &catalog{map[string]*frame{}})
 	return conn
 }

@@ -32,8 +32,9 @@ type interpreter struct {
 	// globals holds the module-level values by file and name, and defined by the node that makes each.
 	globals map[[2]string]value
 	defined map[pytree.Node]value
-	// duck is DuckDB's default connection.
-	duck *connection
+	// duck is DuckDB's default connection, and connections holds every one.
+	duck        *connection
+	connections tuple
 	// returns and loop are where return, break and continue lead.
 	returns      *junction
 	result       *cell

@@ -103,7 +103,7 @@ func (in *interpreter) surrender(it *iterator, why *facts.Cause) {
 }
 
 // draining are the functions that read an iterator at once, as the frame libraries do.
-var draining = setOf(strings.Fields(`builtins.all builtins.any builtins.dict builtins.frozenset builtins.list builtins.max builtins.min
+var draining = setOf(strings.Fields(`builtins.dict builtins.frozenset builtins.list builtins.max builtins.min
 	builtins.set builtins.sorted builtins.sum builtins.tuple list.extend str.join`))
 
 // drainArguments puts a list in place of each iterator that the call reads.

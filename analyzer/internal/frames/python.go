@@ -147,17 +147,27 @@ func toDict(c *call) value {
 	return c.newDict(content)
 }
 
+// quantify is any or all, which stop at the first item that decides.
 func quantify(decisive bool) func(*call) value {
-	return collect(func(_ *call, all tuple) value {
-		for _, item := range all {
-			if yes, known := truth(item); !known {
-				return nil
-			} else if yes == decisive {
-				return boolean(decisive)
-			}
+	return func(c *call) value {
+		_, isIterator := c.arg("of").(*iterator)
+		if _, known := items(c.arg("of")); !known && !isIterator {
+			return nil
 		}
-		return boolean(!decisive)
-	})
+		result, end := &cell{}, c.fork(c.at)
+		c.set(result, boolean(!decisive))
+		c.each(c.arg("of"), c.at, func(item value) {
+			if yes, known := truth(item); !known {
+				c.expose(item)
+				c.set(result, truthOf(item, result.value))
+			} else if yes == decisive {
+				c.set(result, boolean(decisive))
+				c.arrive(end)
+			}
+		})
+		c.meet(end)
+		return result.value
+	}
 }
 
 func convertScalar(kind contract.Kind) func(*call) value {

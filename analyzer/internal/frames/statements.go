@@ -75,6 +75,11 @@ func (in *interpreter) skip(n pytree.Node, what string) unknown {
 				in.escape(u.why, c.value)
 			}
 		}
+		if outer, ok := n.(*pytree.Global); ok && outer.Nonlocal {
+			for _, name := range outer.Names {
+				in.bind(name.Name, u)
+			}
+		}
 		return true
 	})
 	if s, ok := n.(pytree.Stmt); ok {

@@ -23,6 +23,9 @@ func (c *call) unfollowed(callee value) value {
 	why := cause(c.at, "%s is not followed", c.title())
 	c.escape(why, append(c.values(), c.self)...)
 	c.overwriteSeries(why)
+	if c.name == "insert_into" || c.name == "create_view" || c.name == "to_view" {
+		c.escape(why, c.connections...) // of a relation that was not followed
+	}
 	if u, ok := callee.(unknown); ok && u.why != nil && !strings.HasPrefix(u.why.Message, "what ") {
 		return u
 	}
