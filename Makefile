@@ -8,7 +8,7 @@ APIDIFF := v0.0.0-20260603202125-055de637280b
 export LAKEPACT_TEST_PYTHON := $(VENV)/bin/python
 export PATH := $(VENV)/bin:$(TOOLS)/lint/bin:$(PATH)
 
-.PHONY: build test lint check-api test-services test-spark test-clients test-install test-race wheel downloads python linters spark clean
+.PHONY: build test lint check-api test-services test-pandas test-spark test-clients test-install test-race wheel downloads python linters spark clean
 
 build: ## Builds bin/lakepact
 	go build -o bin/lakepact ./cmd/lakepact
@@ -30,6 +30,17 @@ check-api: $(TOOLS)/apidiff/$(APIDIFF)/apidiff ## Compares the Go packages with 
 test-services: python ## Runs the catalog's tests on PostgreSQL, PgBouncer, S3 and Nessie
 	scripts/with-services go test -timeout 20m ./internal/catalog/...
 	scripts/with-services --nessie go test -timeout 20m ./cmd/lakepact -run 'TestScripts/services|TestCrash|TestCrowd'
+
+test-pandas: python ## Compares inference with older versions of pandas; needs Python 3.11
+	$(call with-pandas,1,pandas==1.5.3 'numpy<2' 'pyarrow<26')
+	$(call with-pandas,2,pandas==2.2.2 pyarrow)
+
+define with-pandas
+$(VENV)/bin/uv venv -q --allow-existing --python 3.11 $(TOOLS)/pandas$(1)
+$(VENV)/bin/uv pip install -q --python $(TOOLS)/pandas$(1) $(2) 'polars<2' 'duckdb<2'
+LAKEPACT_TEST_PYTHON=$(TOOLS)/pandas$(1)/bin/python LAKEPACT_TEST_PANDAS=$(1) LAKEPACT_TEST_LIBRARY=pandas \
+	go test ./analyzer/internal/frames -run 'TestOperations|TestRandomPipelines'
+endef
 
 test-spark: python ## Runs models on a local Spark cluster; needs Java 17 and Maven
 	scripts/with-spark go test $(SPARK_TEST_FLAGS) -timeout 20m ./internal/spark ./runtimecheck/run/internal/conformance ./cmd/lakepact -run 'TestSpark|TestScripts/spark'
