@@ -73,6 +73,7 @@ func (s *Snapshot) describeData(ctx context.Context, entry parsers.DataFile) *da
 		}
 	}
 	table.At = at
+	data.problems = append(data.problems, graph.JudgeNames(table.Facts, func(string) diag.Location { return at })...)
 	data.view = newView(&table, Key{})
 	return data
 }

@@ -38,7 +38,26 @@ func JudgeOutput(m *Model, schema *Schema, inferred facts.Table) Verdict {
 		}
 	}
 	j.listed(columns, inferred.Open)
+	if m.Materialized() {
+		j.names(columns)
+	}
 	return j.Verdict
+}
+
+// names judges the columns that would be stored: the declared ones, and any others that the schema allows.
+func (j *outputJudge) names(columns []facts.Column) {
+	var stored facts.Table
+	places := make(map[string]diag.Location, len(columns))
+	for _, field := range j.schema.Fields {
+		stored.Columns, places[field.Name] = append(stored.Columns, facts.Column{Name: field.Name, Type: field.Type}), field.At
+	}
+	for i := range columns {
+		column := &columns[i]
+		if _, listed := places[column.Name]; !listed && j.schema.AllowExtra {
+			stored.Columns, places[column.Name] = append(stored.Columns, facts.Column{Name: column.Name, Type: column.Type}), j.at(column)
+		}
+	}
+	j.Problems = append(j.Problems, JudgeNames(stored, func(column string) diag.Location { return places[column] })...)
 }
 
 type outputJudge struct {

@@ -12,6 +12,7 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog/ledger"
 	"github.com/lakepact/lakepact/internal/catalog/store"
 	"github.com/lakepact/lakepact/internal/catalog/tree"
+	"github.com/lakepact/lakepact/internal/colname"
 )
 
 // Sizes of random ids, in bytes.
@@ -134,6 +135,7 @@ func (s *session) contract(id string) contract.Contract {
 			s.Query("SELECT body FROM contracts WHERE id = ?", id).One(&body)
 		}
 		s.decode("contract", id, body, &c)
+		colname.NameTheNameless(c.Columns)
 		s.contracts[id] = c
 	}
 	return c

@@ -28,7 +28,7 @@ var Rules = []RuleInfo{
 	{InvalidContract, Error, "A contract has an unknown type or marker, or markers that contradict each other or the type.",
 		"No table could keep such a contract. Correct the annotation.",
 		"-- report.sql --\n-- lakepact: column n: Annotated[Int64, Range(min=5, max=1)]\nSELECT 3 AS n\n"},
-	{InvalidModel, Error, "A model has an unknown option or value, a bad partition column, or is not exactly one query.",
+	{InvalidModel, Error, "A model has an unknown option or value, a bad partition column or a nameless column, or is not exactly one query.",
 		"A SQL model is one query that changes nothing. Put each further query in a file of its own.",
 		"-- report.sql --\n-- lakepact: materialization_strategy = REPLACED\nSELECT 1 AS id\n"},
 	{InvalidQuery, Error, "DuckDB rejects a query or a filter, for a reason that no other rule covers.",
@@ -47,7 +47,8 @@ var Rules = []RuleInfo{
 		"Declare it under `parameters:`, with its type.",
 		"-- report.sql --\nSELECT 1 AS id WHERE 1 > $floor\n"},
 	{DuplicateName, Error, "Two models, tables or output columns have one name, or a schema's name is ambiguous.",
-		"Table names that differ only in case count as one, since SQL cannot tell them apart.",
+		"Names of tables, or of a stored table's columns, that differ only in case count as one, since SQL cannot tell them apart. " +
+			"So do a column `a.b` and the field `b` of a struct `a`.",
 		"-- a.sql --\nSELECT 1 AS id\n-- b.sql --\n-- lakepact: name = a\nSELECT 2 AS id\n"},
 	{Cycle, Error, "Models need each other, through inputs or `References`.",
 		"Only an APPEND or OVERWRITE_PARTITIONS model with a contract may read itself. It then sees its previous version.",

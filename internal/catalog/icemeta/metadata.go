@@ -133,7 +133,7 @@ func Parse(data []byte) (*Metadata, error) {
 		Schemas    []Schema `json:"schemas"`
 		OnlySchema Schema   `json:"schema"` // version 1
 	}
-	if err := json.Unmarshal(data, &document); err != nil {
+	if err := json.Unmarshal(nameTheNameless(data), &document); err != nil {
 		return nil, err
 	}
 	m := document.Clone()

@@ -81,6 +81,9 @@ type dataFile struct {
 
 // NewWriter starts a version. It writes no file yet.
 func (w *Warehouse) NewWriter(ctx context.Context, change Change) (*Writer, error) {
+	if err := w.checkNames(change); err != nil {
+		return nil, err
+	}
 	metadata := icemeta.New(uuid.NewString(), w.NewLocation(change.Name))
 	if change.Base != nil {
 		metadata = change.Base.Next()

@@ -190,6 +190,7 @@ func TestWriterRefusesANullInARequiredColumn(t *testing.T) {
 
 func TestNamesThatDuckDBWouldConfuse(t *testing.T) {
 	l := newLake(t)
+	l.Warehouse = icetable.Scratch(l.dir) // No other takes both a and A.
 	table := l.write(`SELECT 1 AS a, 2 AS "A", 3 AS file_index, 4 AS filename, 5 AS n, 6 AS "x""; --", {'it''s': 7} AS "s.t"`)
 	l.expect(l.write(`SELECT 0 AS a, 0 AS "A", 0 AS file_index, 0 AS filename, 0 AS n, 0 AS "x""; --", NULL AS "s.t"`, overwriting(table, "n = 0")),
 		"FROM t ORDER BY n", `0,0,0,0,0,0,NULL 1,2,3,4,5,6,{'it\'s': 7}`)

@@ -13,6 +13,7 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/catalog/icemeta"
 	"github.com/lakepact/lakepact/internal/catalog/icetable"
+	"github.com/lakepact/lakepact/internal/colname"
 )
 
 var errLocation = errors.New("the catalog chooses a table's location, and it cannot be set or changed")
@@ -29,6 +30,11 @@ func judge(warehouse *icetable.Warehouse, base *icetable.Table, next *icemeta.Me
 	}
 	if next.FormatVersion < 3 && icemeta.NeedsVersion3(icemeta.Columns(next.Schema().Fields())) {
 		return write, errors.New("nanosecond timestamps need format version 3")
+	}
+	if base == nil || !next.Schema().Equals(before.Schema()) {
+		if faults := colname.Faults(icemeta.Columns(next.Schema().Fields())); len(faults) > 0 {
+			return write, faults[0]
+		}
 	}
 	if err := checkProperties(before, next); err != nil || base == nil {
 		return write, err
