@@ -35,7 +35,7 @@ linters:
           deny:
             - {pkg: github.com/lakepact/lakepact/, desc: contract imports nothing of ours}
         basics:
-          files: ["${base-path}/internal/{diag,facts,parallel,loopback,diskfull,duck,spark}/**", "!$test"]
+          files: ["${base-path}/internal/{diag,facts,colname,untyped,parallel,loopback,diskfull,duck,spark}/**", "!$test"]
           deny:
             - &parsers {pkg: github.com/lakepact/lakepact/parsers, desc: a later layer}
             - &runtimecheck {pkg: github.com/lakepact/lakepact/runtimecheck, desc: a later layer}

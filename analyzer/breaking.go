@@ -6,6 +6,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/catalog/ledger"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/untyped"
 )
 
 // breakingChanges holds an output against what the published tables of other projects read of it.
@@ -17,7 +18,7 @@ func (s *Snapshot) breakingChanges(c *Checked) (out []diag.Diagnostic) {
 	output := contract.Contract{AllowExtra: c.View.Facts.Open}
 	for _, column := range c.View.Facts.Columns {
 		stored, declared := c.View.Contract.Column(column.Name)
-		stored.Name, stored.Type, stored.Nullable = column.Name, column.Type, stored.Nullable && declared
+		stored.Name, stored.Type, stored.Nullable = column.Name, untyped.ToStored(column.Type), stored.Nullable && declared
 		output.Columns = append(output.Columns, stored)
 	}
 	for _, reader := range readers {

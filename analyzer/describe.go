@@ -6,6 +6,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/untyped"
 )
 
 // Description is a table's contract, with what is inferred filled in.
@@ -41,6 +42,7 @@ func (s *Snapshot) Describe(name string) (*Description, bool) {
 		stated[column.Name] = column
 	}
 	for _, known := range table.Facts.Columns {
+		known.Type = untyped.ToStored(known.Type)
 		column := describe(known)
 		if declared, ok := stated[known.Name]; ok {
 			column = Described{Column: declared}
@@ -62,6 +64,7 @@ func (s *Snapshot) Describe(name string) (*Description, bool) {
 func (d *Description) UseColumnsOf(published *graph.Table) {
 	d.Columns, d.Open = nil, false
 	for _, seen := range published.Facts.Columns {
+		seen.Type = untyped.ToStored(seen.Type)
 		d.Columns = append(d.Columns, describe(seen))
 	}
 }
@@ -119,7 +122,7 @@ func (s *Snapshot) Infer(name string) (*Description, bool) {
 		column := describe(seen)
 		if stated := described[seen.Name]; stated != nil {
 			if column.Doc, column.Lineage = stated.Doc, stated.Lineage; d.Table.Model == nil {
-				column.Constraints = stated.Constraints
+				column.Type, column.Constraints = stated.Type, stated.Constraints
 			}
 		}
 		inferred.Columns = append(inferred.Columns, column)

@@ -83,7 +83,7 @@ func holdsAllDigits(from, to Type) bool {
 // nulls and constraints are a matter of values.
 func Cast(from, to Type) Verdict {
 	switch {
-	case from.Kind == Null:
+	case from.Kind == Null, from.Untyped:
 		return Same
 	case to.Kind == Any:
 		stored, ok := from.Stored()

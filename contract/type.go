@@ -128,6 +128,9 @@ type Type struct {
 	Fields []Column `json:"fields,omitempty"`
 	// Name is the engine's name for an Unsupported type.
 	Name string `json:"name,omitempty"`
+	// Untyped marks a stored String that was produced as Null. It holds only nulls,
+	// and is cast as Null is. Equal and String ignore the mark.
+	Untyped bool `json:"untyped,omitempty"`
 }
 
 // Of returns the type of a kind that takes no arguments.

@@ -8,6 +8,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/untyped"
 )
 
 // Origin says where a table comes from.
@@ -94,7 +95,7 @@ func nullCount(n int64) string {
 func declaredFacts(table string, c contract.Column) facts.Column {
 	ref := contract.ColumnRef{Table: table, Column: c.Name}
 	known := facts.Column{
-		Name: c.Name, Type: c.Type, Nulls: facts.NeverNull, Values: declaredValues(c),
+		Name: c.Name, Type: untyped.FromStored(c.Type), Nulls: facts.NeverNull, Values: declaredValues(c),
 		Sources: []contract.ColumnRef{ref}, Traced: true, Copy: true,
 	}
 	switch {
@@ -151,14 +152,14 @@ func ModelTable(name string, m *Model, schema *Schema, inferred facts.Table) *Ta
 		t.Facts.Columns[i] = declaredFacts(name, column)
 		t.Excused = t.Excused || unread(column)
 		if made, ok := produced[column.Name]; ok && Holds(column.Type, contract.Any) {
-			t.Facts.Columns[i].Type = passedOn(name, *made).Type
+			t.Facts.Columns[i].Type = passedOn(name, m, *made).Type
 		}
 		delete(produced, column.Name)
 	}
 	if t.Contract.AllowExtra {
 		for _, made := range Spelled(m, schema, inferred) {
 			if produced[made.Name] != nil {
-				t.Facts.Columns = append(t.Facts.Columns, passedOn(name, made))
+				t.Facts.Columns = append(t.Facts.Columns, passedOn(name, m, made))
 				delete(produced, made.Name)
 			}
 		}
@@ -168,14 +169,17 @@ func ModelTable(name string, m *Model, schema *Schema, inferred facts.Table) *Ta
 
 // passedOn gives an inferred column as readers see it. It holds no position, so
 // that an edit which only moves text changes nothing downstream.
-func passedOn(table string, made facts.Column) facts.Column {
+func passedOn(table string, m *Model, made facts.Column) facts.Column {
 	ref := contract.ColumnRef{Table: table, Column: made.Name}
 	c := facts.Column{
 		Name: made.Name, Type: made.Type, Nulls: made.Nulls, Values: made.Values,
 		Sources: []contract.ColumnRef{ref}, Traced: true, Copy: true,
 	}
+	if !m.Strategy.Incremental() { // Rows that are kept may have values, so there a bare NULL is text.
+		made.Type = untyped.ToStored(made.Type)
+	}
 	if stored, ok := made.Type.Stored(); ok {
-		c.Type = stored
+		c.Type = untyped.FromStored(stored)
 	}
 	if c.Nulls == facts.MaybeNull {
 		c.Cause = facts.Cause{Message: fmt.Sprintf("%q of %q may be null", made.Name, Bare(table)), Input: ref}

@@ -43,7 +43,7 @@ var scalars = []struct {
 	{mapping.TypeTimestampNS, contract.TimestampNano, "TIMESTAMP_NS"},
 	{mapping.TypeTimestampTZ, contract.TimestampMicroUTC, "TIMESTAMPTZ"},
 	{typeTimestampTZNS, contract.TimestampNanoUTC, "TIMESTAMPTZ_NS"},
-	{mapping.TypeSQLNull, contract.Null, ""},
+	{mapping.TypeSQLNull, contract.Null, `"NULL"`},
 	{mapping.TypeInterval, contract.Unsupported, "INTERVAL"},
 	{mapping.TypeTimeTZ, contract.Unsupported, "TIMETZ"},
 	{mapping.TypeBit, contract.Unsupported, "BIT"},
@@ -116,7 +116,7 @@ func TypeName(t contract.Type) (string, bool) {
 		return nestedName(t)
 	}
 	for _, scalar := range scalars {
-		if scalar.kind == t.Kind && scalar.name != "" && (t.Kind != contract.Unsupported || t.Name == scalar.name) {
+		if scalar.kind == t.Kind && (t.Kind != contract.Unsupported || t.Name == scalar.name) {
 			return scalar.name, true
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/catalog/icetable"
 	"github.com/lakepact/lakepact/internal/spark"
+	"github.com/lakepact/lakepact/internal/untyped"
 	"github.com/lakepact/lakepact/runtimecheck"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/pyworker"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/sparkcheck"
@@ -189,6 +190,7 @@ func (c *cluster) defineInput(ctx context.Context, from *relation, read graph.Re
 	columns, quoted := make([]contract.Column, len(names)), make([]string, len(names))
 	for i, name := range names {
 		columns[i], _ = stored.Column(name)
+		columns[i].Type = untyped.FromStored(columns[i].Type)
 		quoted[i] = spark.Quote(name)
 	}
 	filtered := c.newName()

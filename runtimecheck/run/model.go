@@ -31,6 +31,13 @@ type product struct {
 	close func(error) error
 }
 
+func (p *product) types() []contract.Column {
+	if p.columns == nil {
+		return runtimecheck.ColumnsOf(p.rows.Schema())
+	}
+	return p.columns
+}
+
 // materialize gives a model's table its next version on the run's branch, unless it has that already.
 func (s *session) materialize(ctx context.Context, t *task) (*relation, error) {
 	base, err := s.branch.Base(ctx, t.table)
@@ -270,6 +277,7 @@ func (s *session) compute(ctx context.Context, t *task, in *inputs, into *icetab
 		return nil, nil, err
 	}
 	request.Check.Produced, request.Check.Referenced = made.columns, in.values
+	keepUntyped(&request, t.step, made.types())
 	written, err := ingest.Write(ctx, into, request, &counted{made.rows, t})
 	if err = made.close(t.validated(written.Report, err)); err != nil {
 		if written.Table != nil {

@@ -109,8 +109,12 @@ func (s *session) openFeed(ctx context.Context, in *inputs, from *relation, read
 	}
 	filter := scan.Filter{SQL: read.Input.Filter.Text, Params: s.parameters.of(in.step)}
 	rows, err := from.scan(ctx, wantedColumns(read, table.Contract()), filter, s.scratch.folder)
-	if err != nil || read.Projection == nil {
-		return feed{table: read.Table, RecordReader: rows}, err
+	if err != nil {
+		return feed{}, err
+	}
+	rows = s.withoutTypes(rows, read, table.Contract())
+	if read.Projection == nil {
+		return feed{table: read.Table, RecordReader: rows}, nil
 	}
 	defer rows.Release()
 	checked, err := runtimecheck.NewReader(ctx, *read.Projection, rows, runtimecheck.Options{
@@ -188,7 +192,7 @@ func (c *call) close(err error) error {
 		}
 		each.Release()
 	}
-	return c.task.withInstallHint(err)
+	return c.withTypeHint(c.task.withInstallHint(err))
 }
 
 func (t *task) withInstallHint(err error) error {

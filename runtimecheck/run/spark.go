@@ -34,6 +34,7 @@ func (s *session) computeOnSpark(ctx context.Context, t *task, in *inputs, reque
 		produced = contract.Respell(produced, t.step.Contract.Columns)
 	}
 	request.Check.Produced, request.Check.Referenced = produced, in.values
+	keepUntyped(&request, t.step, produced)
 	output := &sparkOutput{cluster: c, produced: produced, overwritten: request.Filter.SQL}
 	written, err := ingest.Delegate(ctx, s.Warehouse, request, output)
 	return written.Table, t.validated(written.Report, err)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/duck"
@@ -95,7 +96,7 @@ func (s standIns) restore(sql string, durations bool) string {
 	return fmt.Sprintf("SELECT * REPLACE (%s) FROM (%s)", strings.Join(restored, ", "), sql)
 }
 
-// retyped relabels columns with other types of the same layout.
+// retyped relabels columns with other types of the same layout, or with the null type.
 type retyped struct {
 	array.RecordReader
 	schema *arrow.Schema
@@ -129,7 +130,7 @@ func (r *retyped) Next() bool {
 	columns := slices.Clone(source.Columns())
 	for i, column := range columns {
 		if want := r.schema.Field(i).Type; !arrow.TypeEqual(want, column.DataType()) {
-			data := array.NewData(want, column.Len(), column.Data().Buffers(), nil, column.NullN(), column.Data().Offset())
+			data := relabel(column.Data(), want)
 			columns[i] = array.MakeFromData(data)
 			data.Release()
 			defer columns[i].Release()
@@ -137,4 +138,16 @@ func (r *retyped) Next() bool {
 	}
 	r.batch = array.NewRecordBatch(r.schema, columns, source.NumRows())
 	return true
+}
+
+func relabel(data arrow.ArrayData, want arrow.DataType) *array.Data {
+	if want.ID() == arrow.NULL {
+		return array.NewData(want, data.Len(), []*memory.Buffer{nil}, nil, data.Len(), 0)
+	}
+	children := slices.Clone(data.Children())
+	for i, child := range children {
+		children[i] = relabel(child, want.(arrow.NestedType).Fields()[i].Type)
+		defer children[i].Release()
+	}
+	return array.NewData(want, data.Len(), data.Buffers(), children, data.NullN(), data.Offset())
 }

@@ -9,10 +9,14 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/untyped"
 )
 
 // PropertyPrefix starts the table properties that only Lakepact writes.
 const PropertyPrefix = "lakepact."
+
+// ReplacedKey is in the summary of a snapshot in which Lakepact wrote all the rows.
+const ReplacedKey = PropertyPrefix + "replaced"
 
 const (
 	versionProperty  = PropertyPrefix + "format-version"
@@ -116,6 +120,9 @@ func damaged(property string, err error) error {
 func (m *Metadata) Contract(schema *iceberg.Schema) (contract.Contract, error) {
 	c, err := m.Recorded()
 	c.Columns, c.Doc = annotate(Columns(schema.Fields()), c.Columns), m.Properties[commentProperty]
+	if current := m.Current(); current == nil || current.Summary[ReplacedKey] == "" {
+		c.Columns = untyped.Cleared(c.Columns) // Another engine may have added values.
+	}
 	return c, err
 }
 
@@ -130,6 +137,7 @@ func annotate(columns, recorded []contract.Column) []contract.Column {
 			continue
 		}
 		columns[i].Constraints, columns[i].Lineage = known.Constraints, known.Lineage
+		columns[i].Type.Untyped = known.Type.Untyped && column.Type.Kind == contract.String
 		columns[i].Type.Fields = annotate(column.Type.Fields, known.Type.Fields)
 	}
 	return columns

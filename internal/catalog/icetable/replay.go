@@ -60,7 +60,7 @@ func sideOf(ctx context.Context, base, t *Table) (side, error) {
 		if original, err := strconv.ParseInt(snapshot.Summary[replayedKey], 10, 64); err == nil && inBase(original) {
 			continue
 		}
-		if snapshot.Summary[replacedKey] != "" {
+		if snapshot.Summary[icemeta.ReplacedKey] != "" {
 			s.mode = Replace
 			break
 		}

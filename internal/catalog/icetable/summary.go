@@ -11,7 +11,6 @@ import (
 
 // Keys of a snapshot's summary.
 const (
-	replacedKey = icemeta.PropertyPrefix + "replaced"
 	replayedKey = icemeta.PropertyPrefix + "replayed-snapshot"
 	filtersKey  = icemeta.PropertyPrefix + "overwrite-filters"
 )
@@ -24,7 +23,7 @@ func (e edit) summary(parent *icemeta.Snapshot, moved []iceberg.ManifestEntry) m
 		summary["operation"] = "append"
 	}
 	if e.mode == Replace {
-		summary[replacedKey] = "true"
+		summary[icemeta.ReplacedKey] = "true"
 	}
 	if e.replayed != nil {
 		summary[replayedKey] = strconv.FormatInt(*e.replayed, 10)

@@ -12,6 +12,7 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/catalog/icetable"
 	"github.com/lakepact/lakepact/internal/catalog/scan"
+	"github.com/lakepact/lakepact/internal/untyped"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
 
@@ -74,6 +75,7 @@ func writeVersion(
 ) (Result, error) {
 	change := request.Change
 	change.Contract = resolved
+	change.Contract.Columns = untyped.Cleared(resolved.Columns) // The contract may be the table's, from earlier rows.
 	change.Contract.AllowExtra = change.Contract.AllowExtra && change.Declared
 	if request.Annotate != nil {
 		change.Contract = request.Annotate(change.Contract)

@@ -23,7 +23,7 @@ const pruneFrom = 8
 // and it skips row groups by their footers instead. A filter that goes by
 // chance is for the rows alone, as it would otherwise drop whole files too.
 func (p Part) prune(ctx context.Context, filter Filter) Part {
-	if len(p.data) < pruneFrom || strings.TrimSpace(filter.SQL) == "" || filter.ByChance() {
+	if len(p.data) < pruneFrom || strings.TrimSpace(filter.SQL) == "" || filter.ByChance() || len(p.twins()) > 0 {
 		return p
 	}
 	fileColumn, known := uniqueName(), false

@@ -88,7 +88,7 @@ func (p Part) Read(ctx context.Context, columns []string, filter Filter) (array.
 	defer rows.Release()
 	produced := slices.Clone(rows.Columns())
 	for i := range produced {
-		produced[i].Name = columns[i]
+		produced[i] = named(produced[i], wanted[i])
 	}
 	reader, err := runtimecheck.NewReader(ctx, contract.Contract{Columns: nullable(wanted)}, rows, runtimecheck.Options{Produced: produced})
 	if err != nil {
@@ -113,11 +113,14 @@ func (p Part) selectPassing(ctx context.Context, selected string, filter Filter)
 }
 
 func (p Part) run(ctx context.Context, fileColumn, selected string, filter Filter, clauses string) (*stream.Rows, error) {
+	if err := p.twins().check(filter.SQL); err != nil {
+		return nil, err
+	}
 	source, err := p.source(ctx, fileColumn)
 	if err != nil {
 		return nil, err
 	}
-	return selectFrom(ctx, source, selected, filter, clauses)
+	return selectFrom(ctx, p.forSQL(source, fileColumn), selected, filter, clauses)
 }
 
 func selectFrom(ctx context.Context, source stream.Source, selected string, filter Filter, clauses string) (*stream.Rows, error) {

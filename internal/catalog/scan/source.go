@@ -60,7 +60,9 @@ func Source(ctx context.Context, t *icetable.Table) (stream.Source, error) {
 	if err != nil {
 		return stream.Source{}, err
 	}
-	return whole.source(ctx, "")
+	source, err := whole.source(ctx, "")
+	source.Check = whole.twins().check
+	return whole.forSQL(source, ""), err
 }
 
 // source selects the table's columns and, if fileColumn is set, under that name

@@ -92,7 +92,7 @@ func (r *Rows) open(q Query) (err error) {
 		return err
 	}
 	for _, view := range q.Views {
-		if err := r.conn.Exec(view.create()); err != nil {
+		if err := view.define(r.conn, q.SQL); err != nil {
 			return fmt.Errorf("reading %s: %w", strings.TrimPrefix(view.Namespace+"."+view.Name, "."), err)
 		}
 	}

@@ -12,6 +12,8 @@ import (
 type Source struct {
 	SQL   string
 	Files []string
+	// Check, if set, may refuse the text of a query that would misread the source.
+	Check func(sql string) error
 }
 
 // View gives a source a table's name.
@@ -73,7 +75,12 @@ func confinement(views []View) string {
 
 func schemaName(namespace string) string { return "memory." + duck.Quote(cmp.Or(namespace, "main")) }
 
-func (v View) create() string {
+func (v View) define(conn *duck.Conn, query string) error {
+	if v.Check != nil {
+		if err := v.Check(query); err != nil {
+			return err
+		}
+	}
 	schema := schemaName(v.Namespace)
-	return "CREATE SCHEMA IF NOT EXISTS " + schema + "; CREATE VIEW IF NOT EXISTS " + schema + "." + duck.Quote(v.Name) + " AS " + v.SQL
+	return conn.Exec("CREATE SCHEMA IF NOT EXISTS " + schema + "; CREATE VIEW IF NOT EXISTS " + schema + "." + duck.Quote(v.Name) + " AS " + v.SQL)
 }
