@@ -108,3 +108,14 @@ func TestANewTableKeepsItsDefaultsUnderNewIDs(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestAFixedLengthCannotChangeUnderRows(t *testing.T) {
+	s := newServer(t)
+	s.expect(200, "POST", tables, creation("orders", ""))
+	s.expect(200, "POST", orders, adding(s.appendRow("shop.orders")))
+	const code = `{"id": 2, "name": "code", "required": false, "type": %q}`
+	s.expect(200, "POST", orders, newSchema(fieldN, fmt.Sprintf(code, "fixed[2]")))
+	for _, other := range []string{"fixed[3]", "binary"} {
+		s.refuses(400, "cannot change from fixed[2]", "POST", orders, newSchema(fieldN, fmt.Sprintf(code, other)))
+	}
+}

@@ -163,7 +163,7 @@ func checkEvolution(old *iceberg.Schema, fields []iceberg.NestedField, parentIsO
 		case !existed && parentIsOld && field.Required && field.InitialDefault == nil:
 			return fmt.Errorf("the new column %q is required, but the table's rows have no value for it", field.Name)
 		case existed && isNested && was.Type.Type() != field.Type.Type(),
-			existed && !isNested && !contract.Evolves(icemeta.TypeOf(was.Type), icemeta.TypeOf(field.Type)):
+			existed && !isNested && !widens(was.Type, field.Type):
 			return fmt.Errorf("the column %q cannot change from %s to %s", field.Name, was.Type, field.Type)
 		case isNested:
 			if err := checkEvolution(old, nested.Fields(), existed); err != nil {
@@ -172,4 +172,12 @@ func checkEvolution(old *iceberg.Schema, fields []iceberg.NestedField, parentIsO
 		}
 	}
 	return nil
+}
+
+// widens tells a fixed length from another and from none, which contracts do not.
+func widens(from, to iceberg.Type) bool {
+	if t := icemeta.TypeOf(from); t.Kind != contract.Binary {
+		return contract.Evolves(t, icemeta.TypeOf(to))
+	}
+	return from.Equals(to)
 }
