@@ -2,7 +2,7 @@
 // requirements by which the REST protocol changes it. It does no I/O.
 //
 // iceberg-go has these too, in a package whose initialisation would add a tenth
-// of a second to every command. Its schemas, manifests and transforms are used.
+// of a second to every command. Its schemas and transforms are used.
 package icemeta
 
 import (
