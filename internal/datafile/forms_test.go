@@ -26,7 +26,10 @@ func oneLeaf(t *testing.T, column schema.Node, write func(file.ColumnChunkWriter
 	t.Helper()
 	var out bytes.Buffer
 	w := file.NewParquetWriter(&out, schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, schema.FieldList{column}, -1)))
-	group := w.AppendRowGroup()
+	group, err := w.AppendRowGroupChecked()
+	if err != nil {
+		t.Fatal(err)
+	}
 	chunk, err := group.NextColumn()
 	if err == nil {
 		_, err = write(chunk)

@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"bytes"
 	"strconv"
 	"strings"
 )
@@ -154,14 +155,27 @@ func (n number) fitsFloat64() bool {
 	if !ok || n.whole {
 		return ok
 	}
-	digits := significantDigits(n.text)
-	return digits == significantDigits(strconv.FormatFloat(f, 'e', -1, 64)) ||
-		digits == significantDigits(strconv.FormatFloat(f, 'e', len(digits)-1, 64))
+	var written, printed [48]byte
+	digits := significantDigits(append(written[:0], n.text...))
+	return bytes.Equal(digits, significantDigits(strconv.AppendFloat(printed[:0], f, 'e', -1, 64))) ||
+		bytes.Equal(digits, significantDigits(strconv.AppendFloat(printed[:0], f, 'e', len(digits)-1, 64)))
 }
 
-func significantDigits(numeral string) string {
-	whole, fraction, _ := splitNumeral(numeral)
-	return strings.Trim(whole+fraction, "0")
+// significantDigits overwrites the numeral.
+func significantDigits(numeral []byte) []byte {
+	digits, end := numeral[:0], 0
+	for _, b := range numeral {
+		if b|0x20 == 'e' {
+			break
+		}
+		if b == '0' && end > 0 {
+			digits = append(digits, b)
+		} else if b > '0' && b <= '9' {
+			digits = append(digits, b)
+			end = len(digits)
+		}
+	}
+	return digits[:end]
 }
 
 func splitNumeral(numeral string) (whole, fraction string, power int) {
