@@ -1,7 +1,9 @@
 """Compares Spark with Lakepact on random tables, as many as the argument says."""
 
+import json
 import os
 import sys
+from pathlib import Path
 
 from pyspark.sql import SparkSession
 from random_tables import KINDS, check
@@ -16,6 +18,16 @@ def literal(value, kind):
     t = KINDS[kind].type
     name = f"DECIMAL({t.precision}, {t.scale})" if hasattr(t, "scale") else TYPES.get(kind, kind)
     return "CAST('" + str(value).replace("'", "\\'") + f"' AS {name})"
+
+
+def has_lost_a_partition_column(table):
+    """Spark writes no delete file to such a table, even if it dropped the column itself."""
+    location = json.loads(lakepact("describe", table.name, "--format", "json"))["metadata_location"]
+    metadata = json.loads(Path(location.removeprefix("file://")).read_text())
+    schema = next(schema for schema in metadata["schemas"] if schema["schema-id"] == metadata["current-schema-id"])
+    ids = set()
+    json.loads(json.dumps(schema), object_hook=lambda field: ids.add(field.get("id")))
+    return any(field["source-id"] not in ids for spec in metadata["partition-specs"] for field in spec["fields"])
 
 
 class Spark:
@@ -43,7 +55,10 @@ class Spark:
 
     def change(self, table):
         name, remainder = "random.public." + table.name, table.rng.randrange(3)
-        properties = f"'write.delete.mode' = '{table.rng.choice(['merge-on-read', 'merge-on-read', 'copy-on-write'])}'"
+        mode = table.rng.choice(["merge-on-read", "merge-on-read", "copy-on-write"])
+        if has_lost_a_partition_column(table):
+            mode = "copy-on-write"
+        properties = f"'write.delete.mode' = '{mode}'"
         if table.rng.random() < 0.5:
             properties += ", 'format-version' = '3'"
         self.session.sql(f"ALTER TABLE {name} SET TBLPROPERTIES ({properties})")
