@@ -150,48 +150,64 @@ func renameProject(t *testing.T, random *rand.Rand) (cases []renameCase, files m
 // result is a table, with its rows sorted and without the names in them.
 type result struct{ names, rows []string }
 
-func resultOf(t *testing.T, table *app.QueryResult) (got result) {
-	var rows []map[string]json.RawMessage
-	if err := json.Unmarshal(table.Rows, &rows); err != nil || len(rows) == 0 {
-		t.Fatalf("no rows of %v: %v", table.Columns, err)
-	}
-	for _, column := range table.Columns {
-		got.names = append(got.names, column.Name)
-	}
-	for _, row := range rows {
-		got.rows = append(got.rows, strings.Join(each(got.names, func(name string) string { return string(row[name]) }), " "))
-	}
-	slices.Sort(got.rows)
-	return got
+// table has its rows as JSON objects.
+type table struct {
+	Name  string
+	Names []string
+	Rows  []map[string]json.RawMessage
 }
 
-// runReaders runs the project's SQL into a new catalog, and calls each Python reader on the tables there.
-func runReaders(t *testing.T, e *editor, python string, cases []renameCase) []result {
+func (from table) result(t *testing.T) result {
+	if len(from.Rows) == 0 {
+		t.Fatalf("%s has no rows to compare", from.Name)
+	}
+	rows := each(from.Rows, func(row map[string]json.RawMessage) string {
+		return strings.Join(each(from.Names, func(name string) string { return string(row[name]) }), " ")
+	})
+	slices.Sort(rows)
+	return result{from.Names, rows}
+}
+
+// runSQL runs some models into a new catalog, and reads them all in one query.
+func runSQL(t *testing.T, e *editor, models []string) map[string]table {
 	t.Helper()
 	env := app.Env{Dir: e.Root, Catalog: filepath.Join(t.TempDir(), "catalog"), Log: io.Discard}
-	query := func(table string) *app.QueryResult {
-		rows, err := env.Query(t.Context(), app.QueryRequest{SQL: "FROM " + table})
-		if err != nil {
-			t.Fatal(err)
-		}
-		return rows
-	}
 	var request app.RunRequest
-	request.Select = append(each(cases, func(c renameCase) string {
-		if c.language == "sql" {
-			return "+" + c.reader
-		}
-		return "+" + c.input
-	}), "u")
+	request.Select = each(models, func(model string) string { return "+" + model })
 	if run, err := env.Run(t.Context(), request); err != nil || !run.Succeeded() {
 		t.Fatalf("the run failed: %v %+v", err, run)
 	}
+	read, err := env.Query(t.Context(), app.QueryRequest{SQL: strings.Join(each(models, func(model string) string {
+		return fmt.Sprintf("SELECT json_object('name', '%s', 'names', json_keys(to_json(first(m))), 'rows', list(m ORDER BY m))::VARCHAR AS text FROM %[1]s m", model)
+	}), " UNION ALL ")})
+	var rows []struct{ Text string }
+	if err != nil || json.Unmarshal(read.Rows, &rows) != nil {
+		t.Fatalf("cannot read the tables: %v", err)
+	}
+	tables := map[string]table{}
+	for _, row := range rows {
+		var one table
+		if err := json.Unmarshal([]byte(row.Text), &one); err != nil {
+			t.Fatal(err)
+		}
+		tables[one.Name] = one
+	}
+	return tables
+}
 
+// runReaders runs the project's SQL, and calls each Python reader on the tables that it gives.
+func runReaders(t *testing.T, e *editor, python string, cases []renameCase) []result {
+	t.Helper()
+	tables := runSQL(t, e, append(each(cases, func(c renameCase) string {
+		if c.language == "sql" {
+			return c.reader
+		}
+		return c.input
+	}), "u"))
 	var questions []object
-	other := query("u").Rows
 	for _, c := range cases {
 		if c.language != "sql" {
-			inputs := []json.RawMessage{query(c.input + " ORDER BY id").Rows, other}
+			inputs := []table{tables[c.input], tables["u"]}
 			questions = append(questions, object{"file": filepath.Join(e.Root, c.reader+".py"), "name": c.reader, "language": c.language, "inputs": inputs})
 		}
 	}
@@ -200,18 +216,14 @@ func runReaders(t *testing.T, e *editor, python string, cases []renameCase) []re
 	command.Env = append(os.Environ(), "PYTHONPATH=../python", "PYTHONDONTWRITEBYTECODE=1")
 	command.Stdin, command.Stderr = bytes.NewReader(plain(questions)), &log
 	output, err := command.Output()
-	var answers []*app.QueryResult
+	var answers []table
 	if err != nil || json.Unmarshal(output, &answers) != nil {
 		t.Fatalf("Python failed: %v\n%s", err, &log)
 	}
-	return each(cases, func(c renameCase) result {
-		if c.language == "sql" {
-			return resultOf(t, query(c.reader))
-		}
-		answer := answers[0]
-		answers = answers[1:]
-		return resultOf(t, answer)
-	})
+	for _, answer := range answers {
+		tables[answer.Name] = answer
+	}
+	return each(cases, func(c renameCase) result { return tables[c.reader].result(t) })
 }
 
 func TestRenameWarnsOfLosingHistory(t *testing.T) {

@@ -22,11 +22,12 @@ FRAMES = {
 
 def call(question: dict[str, Any]) -> dict[str, Any]:
     model = runpy.run_path(question["file"])[question["name"]]
-    frames = [FRAMES[question["language"]](pa.Table.from_pylist(rows)) for rows in question["inputs"]]
+    tables = [pa.Table.from_pylist(given["Rows"]).select(given["Names"]) for given in question["inputs"]]
+    frames = [FRAMES[question["language"]](table) for table in tables]
     with contextlib.redirect_stdout(sys.stderr):
         result = model(*frames)
     table = pa.Table.from_pandas(result, preserve_index=False) if isinstance(result, pd.DataFrame) else pa.table(result)
-    return {"columns": [{"name": name} for name in table.column_names], "rows": table.to_pylist()}
+    return {"name": question["name"], "names": table.column_names, "rows": table.to_pylist()}
 
 
 json.dump([call(question) for question in json.load(sys.stdin)], sys.stdout, default=str)
