@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
@@ -80,6 +81,20 @@ func (v version) columns() []string {
 	return names
 }
 
+// leavesAlone reports whether a query is known neither to spell these names nor
+// to read a column that has one, which saves asking for its plan.
+func (v version) leavesAlone(names ...string) bool {
+	known := v.Inference
+	if known.Lost != nil || len(known.Problems)+len(known.ReadsAll) > 0 {
+		return false
+	}
+	text := sqltree.Fold(v.text())
+	return !slices.ContainsFunc(names, func(name string) bool {
+		read := func(ref contract.ColumnRef) bool { return sqltree.SameName(ref.Column, name) }
+		return strings.Contains(text, sqltree.Fold(name)) || slices.ContainsFunc(known.Reads, read)
+	})
+}
+
 type comparison struct {
 	*Change
 	before, after version
@@ -96,6 +111,9 @@ func (m comparison) compare(ctx context.Context) error {
 		return nil
 	}
 	touched := m.before.code() != m.after.code() || !slices.Equal(m.before.columns(), m.after.columns())
+	if m.before.IsSQL() && m.before.leavesAlone(m.family.name, m.to) && m.after.leavesAlone(m.family.name, m.to) {
+		return nil
+	}
 	// A function that is not touched may still call one that is.
 	if !touched && (m.before.IsSQL() || !m.editsPython()) {
 		return nil
@@ -116,13 +134,17 @@ func (m comparison) editsPython() bool {
 	return slices.ContainsFunc(m.Edits, func(edit diag.Edit) bool { return source{path: edit.File}.isPython() })
 }
 
-// compareTables looks at a query that has the new name of a table for something else.
+// compareTables looks at a query that reads a renamed table. One that has no plan
+// passes unless it has the new name for something else.
 func (m comparison) compareTables(ctx context.Context) error {
-	if m.before.code() == m.after.code() || m.token(m.to).File == "" {
+	if m.before.code() == m.after.code() {
 		return nil
 	}
 	before := m.before.project.Steps(ctx, m.before.Checked).Steps
-	if slices.ContainsFunc(before, func(step facts.Step) bool { return step.Kind == facts.Unseen }) {
+	if before[0].Kind == facts.Unseen {
+		if m.token(m.to).File == "" {
+			return nil
+		}
 		return m.captured(diag.Location{})
 	}
 	return m.difference(before, m.after.project.Steps(ctx, m.after.Checked).Steps)

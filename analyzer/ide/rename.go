@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/sqltree"
@@ -125,6 +126,10 @@ func (f *family) obstacle(to string) error {
 			if at := f.readerOf(renamed, e); at.File != "" {
 				return fmt.Errorf("%s reads a table %q, and would read this model instead; choose another name", f.place(at), to)
 			}
+		case e.kind == fieldEntity:
+			if at := f.structWith(e); at.File != "" {
+				return fmt.Errorf("it is a field of the struct at %s, whose uses are not followed; rename it by hand", f.place(at))
+			}
 		case e.kind == parameterEntity:
 			for _, other := range f.ProjectOf(e.at.File).Project().Parameters {
 				if other.Name.Value != e.name && strings.EqualFold(other.Name.Value, to) {
@@ -144,6 +149,31 @@ func (f *family) obstacle(to string) error {
 		}
 	}
 	return nil
+}
+
+// structWith finds a column of a contract whose type holds a field's schema as a struct.
+func (f *family) structWith(field entity) diag.Location {
+	for _, p := range f.Projects {
+		for schema := range p.AllSchemas() {
+			if p.fieldEntity(schema.Field(field.name)) != field {
+				continue
+			}
+			for model := range p.AllModels() {
+				for _, column := range cmp.Or(model.Schema, &graph.Schema{}).Fields {
+					if holdsStruct(column.Type, schema) {
+						return p.Absolute(column.At)
+					}
+				}
+			}
+		}
+	}
+	return diag.Location{}
+}
+
+func holdsStruct(t contract.Type, schema *graph.Schema) bool {
+	sameName := func(a contract.Column, b graph.Field) bool { return a.Name == b.Name }
+	return t.Kind == contract.Struct && slices.EqualFunc(t.Fields, schema.Fields, sameName) ||
+		slices.ContainsFunc(t.Fields, func(inner contract.Column) bool { return holdsStruct(inner.Type, schema) })
 }
 
 // readerOf finds a model that reads a table other than own by this name.

@@ -164,12 +164,9 @@ func (c *call) seriesOf(s *shape, name constant) value {
 	return result
 }
 
-// frameProperties would hide a column of the same name.
-var frameProperties = setOf(strings.Fields("at attrs axes dtypes flags iat iloc index ndim plot size sparse style values T"))
-
 func pandasAttribute(c *call) value {
 	name, _ := asText(c.arg("name"))
-	if !c.shape().has(name.text) || frameProperties[name.text] || slices.Contains(reckless, name.text) {
+	if !c.shape().has(name.text) || slices.Contains(reckless, name.text) {
 		return nil
 	}
 	return c.asView(c.seriesOf(c.shape(), name))
