@@ -31,7 +31,7 @@ func (*EvolutionError) Refusal() {}
 type numbering struct {
 	table     string
 	last      int
-	untyped   []string
+	retypable   []string
 	keepsRows bool
 	// outside loses what the columns contradict.
 	outside icemeta.Outside
@@ -56,7 +56,7 @@ func (n *numbering) fields(prefix string, columns []contract.Column, old []icebe
 		delete(before, column.Name)
 		switch {
 		case kept && !n.widens(field.Type, column.Type):
-			if !slices.Contains(n.untyped, prefix+column.Name) {
+			if !slices.Contains(n.retypable, prefix+column.Name) {
 				n.refuse(prefix+column.Name, fmt.Sprintf("is %s there, and cannot become %s", icemeta.TypeOf(field.Type), column.Type))
 			}
 			kept = false
@@ -152,7 +152,7 @@ func setSchema(m *icemeta.Metadata, change Change) (err error) {
 	if len(change.Contract.Columns) == 0 {
 		return fmt.Errorf("%s has no columns, and a table needs one", change.Name)
 	}
-	n := numbering{table: change.Name, last: m.LastColumnID, untyped: change.Untyped, keepsRows: change.Mode != Replace}
+	n := numbering{table: change.Name, last: m.LastColumnID, retypable: change.Retypable, keepsRows: change.Mode != Replace}
 	old := iceberg.NewSchema(0)
 	if change.Base != nil {
 		old = m.Schema()

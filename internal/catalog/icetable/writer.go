@@ -39,9 +39,9 @@ type Change struct {
 	Declared bool
 	// PartitionedBy lists columns and transforms. Nil keeps Base's.
 	PartitionedBy []string
-	// Untyped has the dotted paths of columns that are strings only for want of a value. The kept rows
+	// Retypable has the dotted paths of columns that are strings only for want of a value. The kept rows
 	// have none there, so they may take any type.
-	Untyped []string
+	Retypable []string
 }
 
 const (
@@ -92,7 +92,7 @@ func (w *Warehouse) NewWriter(ctx context.Context, change Change) (*Writer, erro
 	if err := setSchema(d.metadata, change); err != nil {
 		return nil, err
 	}
-	setUntyped(d.metadata, change.Untyped)
+	setRetypable(d.metadata, change.Retypable)
 	if err := setSpec(d.metadata, change); err != nil {
 		return nil, err
 	}

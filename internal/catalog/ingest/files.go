@@ -23,7 +23,7 @@ func Files(ctx context.Context, w *icetable.Warehouse, request Request, patterns
 	}
 	if request.keepsRows() && !request.Declared {
 		var err error
-		if stored, err = request.openUntyped(ctx, stored); err != nil {
+		if stored, err = request.openRetypable(ctx, stored); err != nil {
 			return Result{}, err
 		}
 	}
@@ -33,16 +33,16 @@ func Files(ctx context.Context, w *icetable.Warehouse, request Request, patterns
 	}
 	defer rows.Release()
 	if !request.Declared {
-		request.addUntyped(runtimecheck.ColumnsOf(rows.Schema()))
+		request.addRetypable(runtimecheck.ColumnsOf(rows.Schema()))
 	}
 	result, err := Write(ctx, w, request, rows)
 	result.Notes = rows.Notes()
 	return result, err
 }
 
-// openUntyped leaves open the types of the stored columns that have never had a value, and lets the change set them.
-func (r *Request) openUntyped(ctx context.Context, stored []contract.Column) ([]contract.Column, error) {
-	recorded := r.Base.Untyped()
+// openRetypable leaves open the types of the stored columns that have never had a value, and lets the change set them.
+func (r *Request) openRetypable(ctx context.Context, stored []contract.Column) ([]contract.Column, error) {
+	recorded := r.Base.Retypable()
 	if len(recorded) == 0 {
 		return stored, nil
 	}
@@ -58,21 +58,21 @@ func (r *Request) openUntyped(ctx context.Context, stored []contract.Column) ([]
 		var values int64
 		values, err = whole.Count(ctx, scan.Filter{SQL: strings.Join(quoted, ".") + " IS NOT NULL"})
 		if values == 0 {
-			*t, r.Untyped = contract.Of(contract.Any), append(r.Untyped, strings.Join(path, "."))
+			*t, r.Retypable = contract.Of(contract.Any), append(r.Retypable, strings.Join(path, "."))
 		}
 	})
 	return stored, err
 }
 
-// addUntyped notes the new columns that have no value.
-func (r *Request) addUntyped(produced []contract.Column) {
+// addRetypable notes the new columns that have no value.
+func (r *Request) addRetypable(produced []contract.Column) {
 	eachField(produced, nil, func(path []string, t *contract.Type) {
 		name, isStored := strings.Join(path, "."), false
 		if r.keepsRows() {
 			_, isStored = r.Base.Metadata().Schema().FindFieldByName(name)
 		}
 		if t.Kind == contract.Null && !isStored {
-			r.Untyped = append(r.Untyped, name)
+			r.Retypable = append(r.Retypable, name)
 		}
 	})
 }

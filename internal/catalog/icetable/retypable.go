@@ -9,12 +9,12 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog/icemeta"
 )
 
-const untypedProperty = icemeta.PropertyPrefix + "untyped"
+const retypableProperty = icemeta.PropertyPrefix + "retypable"
 
-// Untyped returns what the version's Change named so, but for the sources of partitions, whose type is in use.
+// Retypable returns what the version's Change named so, but for the sources of partitions, whose type is in use.
 // Another engine or a merge may have given them values since.
-func (t *Table) Untyped() (paths []string) {
-	if json.Unmarshal([]byte(t.metadata.Properties[untypedProperty]), &paths) != nil {
+func (t *Table) Retypable() (paths []string) {
+	if json.Unmarshal([]byte(t.metadata.Properties[retypableProperty]), &paths) != nil {
 		return nil
 	}
 	return slices.DeleteFunc(paths, func(path string) bool {
@@ -25,16 +25,16 @@ func (t *Table) Untyped() (paths []string) {
 	})
 }
 
-// setUntyped records those of the paths that the current schema still has as strings.
-func setUntyped(m *icemeta.Metadata, paths []string) {
+// setRetypable records those of the paths that the current schema still has as strings.
+func setRetypable(m *icemeta.Metadata, paths []string) {
 	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 		field, _ := m.Schema().FindFieldByName(path)
 		_, isString := field.Type.(iceberg.StringType)
 		return !isString
 	})
-	delete(m.Properties, untypedProperty)
+	delete(m.Properties, retypableProperty)
 	if len(paths) > 0 {
 		encoded, _ := json.Marshal(paths) // text always encodes
-		m.Properties[untypedProperty] = string(encoded)
+		m.Properties[retypableProperty] = string(encoded)
 	}
 }
