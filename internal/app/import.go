@@ -102,7 +102,7 @@ func (e Env) Import(ctx context.Context, request ImportRequest) (*ImportResult, 
 	}
 	write.Check.Referenced = scan.Referenced(l.Warehouse, func(name string) (*catalog.Table, error) { return l.At.Table(ctx, name) })
 	request.Options.Root = e.Dir
-	written, err := ingest.Files(ctx, l.Warehouse, write, files, request.Options)
+	written, err := ingest.Files(ctx, l.Warehouse, write, e.paths(request.Files), request.Options)
 	for _, note := range written.Notes {
 		_, _ = fmt.Fprintln(e.Log, note)
 	}
@@ -165,16 +165,16 @@ func (e Env) prepareImport(ctx context.Context, request ImportRequest) (write in
 			return write, nil, err
 		}
 	}
-	files, err = e.expand(request.Files)
+	files, err = datafile.Expand(e.paths(request.Files))
 	return write, files, err
 }
 
-func (e Env) expand(patterns []string) ([]string, error) {
+func (e Env) paths(patterns []string) []string {
 	paths := make([]string, len(patterns))
 	for i, pattern := range patterns {
 		paths[i] = e.path(pattern)
 	}
-	return datafile.Expand(paths)
+	return paths
 }
 
 // path finds a file that the user named. It stays as typed where that works, for messages.

@@ -78,12 +78,8 @@ func (e Env) validateFiles(ctx context.Context, request ValidateRequest) (report
 }
 
 func (e Env) judgeFiles(ctx context.Context, request ValidateRequest, c contract.Contract, opts runtimecheck.Options) (runtimecheck.Report, error) {
-	files, err := e.expand(request.Files)
-	if err != nil {
-		return runtimecheck.Report{}, err
-	}
 	request.Options.Root = e.Dir
-	rows, err := datafile.Open(ctx, files, c.Columns, request.Options)
+	rows, err := datafile.Open(ctx, e.paths(request.Files), c.Columns, request.Options)
 	if err != nil {
 		return runtimecheck.Report{}, err
 	}

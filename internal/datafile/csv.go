@@ -20,6 +20,7 @@ type csvFile struct {
 	layout
 	missing    map[string]bool
 	keepsEmpty bool
+	emptyText  bool // "" is the empty string in a text column
 	quoting    quoting
 	hints      hints
 
@@ -37,6 +38,7 @@ type textColumn struct {
 	guess
 	spelling
 	emptyTexts int64 // how many of the empty fields are text, if the column is
+	quotedNull int   // the first line where "" is read as null
 }
 
 func surveyCSV(ctx context.Context, in *input, declared []contract.Column, opts Options) (*csvFile, error) {
@@ -51,6 +53,7 @@ func surveyCSV(ctx context.Context, in *input, declared []contract.Column, opts 
 	for _, text := range opts.missing {
 		f.missing[text] = true
 	}
+	f.emptyText = opts.emptyText && !f.missing[""]
 	types := declaredTypes(declared)
 	if len(declared) > len(l.names) {
 		declared = slices.DeleteFunc(slices.Clone(declared), func(column contract.Column) bool { return in.hasFolder(column.Name) })
@@ -63,10 +66,6 @@ func surveyCSV(ctx context.Context, in *input, declared []contract.Column, opts 
 		return nil, err
 	}
 	for i, column := range f.columns {
-		// A file that quotes without need also quotes its nulls.
-		if f.quoting.needless || f.missing[""] {
-			column.emptyTexts = 0
-		}
 		if l.header && l.names[i] == "" && column.empty == f.rows {
 			f.columns[i] = nil
 		}
@@ -158,7 +157,7 @@ func (f *csvFile) isEmpty(r row) bool {
 	if r.filled() > 0 {
 		return false
 	}
-	isRow := f.keepsEmpty || len(r.emptyTexts) > 0 || r.quoted && len(f.names) == 1
+	isRow := f.keepsEmpty || f.emptyText && len(r.emptyTexts) > 0 || r.quoted && len(f.names) == 1
 	return !isRow || len(r.fields) != len(f.names) && len(f.names) > 1
 }
 
@@ -236,8 +235,12 @@ func (f *csvFile) observe(r row) error {
 		column.observe(f.field(r, i), r.line)
 	}
 	for _, i := range r.emptyTexts {
-		if i < len(f.columns) {
+		switch {
+		case i >= len(f.columns), f.missing[""]:
+		case f.emptyText:
 			f.columns[i].emptyTexts++
+		default:
+			keepFirst(&f.columns[i].quotedNull, r.line)
 		}
 	}
 	f.observeDialect(r.record)

@@ -51,6 +51,7 @@ func examineCSV(ctx context.Context, inputs []*input, declared []contract.Column
 	for i := range t.columns {
 		t.settleType(i, opts, said)
 	}
+	t.adviseOnEmptyText(said)
 	return t, t.finish()
 }
 
@@ -103,9 +104,10 @@ func (t *csvTable) settleType(i int, opts Options, said *notes) {
 	if column.Type.Kind.IsNested() {
 		column.Type = withOpenAsText(column.Type)
 	} else if !column.Type.Known() {
-		column.Type, explain = contract.Of(inferKind(t.families[i], t.spread[i])), (*textColumn).whyText
-		if column.Type.Kind != contract.String {
-			explain = func(*textColumn) string { return "" }
+		rounds := opts.RoundsFractions || slices.Contains(opts.Floats, column.Name)
+		column.Type = contract.Of(inferKind(t.families[i], t.spread[i], rounds))
+		if column.Type.Kind == contract.String {
+			explain = (*textColumn).whyText
 		}
 	}
 	for j, each := range t.spread[i] {

@@ -37,6 +37,7 @@ func TestOptionsAreNamedWhereTheyMayApply(t *testing.T) {
 		{"name,town\nAna,Rome\n#Bo,Oslo\n", "line 3 .* --comment '#'"},
 		{"a,b\n1,2\n# checked\n3,4\n", "line 3: .* --comment '#'"},
 		{"a,b\n1,2\n,\n3,4\n", "line 3 .* --empty-rows keep"},
+		{"n,s\n\"\",a\n2,\"\"\n", "line 3 .* --empty-text keep"},
 	} {
 		got, notes := load(t, nil, "", "a.csv", c.content)
 		place, option, _ := strings.Cut(c.want, ".*")
@@ -46,6 +47,7 @@ func TestOptionsAreNamedWhereTheyMayApply(t *testing.T) {
 	}
 	for _, content := range []string{
 		"#,color\n1,#fff\n", "color,n\n#fff,1\n#000,2\n", "n,s,m\n1,\"two\nlines\",2\n", "n,s\n" + `1,"C:\"`, "n,s\n1,'t Hooft\n", "a,b\n1,2\n\n",
+		"n,s\n1,a\n\"\",b\n",
 	} {
 		if _, notes := load(t, nil, "", "a.csv", content); len(notes) != 1 {
 			t.Errorf("%q has the notes %q", content, notes)
@@ -55,11 +57,14 @@ func TestOptionsAreNamedWhereTheyMayApply(t *testing.T) {
 
 func TestEmptyTextAndEmptyRows(t *testing.T) {
 	runCases(t, "a.csv", nil, []readCase{
-		{"", "n,s\n1,\"\"\n\"\",\"a,b\"\n3,\n", "n Int64, s String | 1,  | (null), a,b | 3, (null)"},
-		{"", "n,s\n1,\"\"\n2,\"a\"\n", "n Int64, s String | 1, (null) | 2, a"},
+		{"", "s\na\n\"\"\n", "s String | a | (null)"},
+		{"", "n,s\n1,\"\"\n2,b\n", "n Int64, s String | 1, (null) | 2, b"},
+		{"", "n,s\n1,\"\"\n2,\"b\"\n", "n Int64, s String | 1, (null) | 2, b"},
 		{"", "\"n\",\"s\"\n\"1\",\"\"\n\"\",\"\"\n", "n Int64, s String | 1, (null)"},
-		{"missing=", "n,s\n1,\"\"\n", "n Int64, s String | 1, (null)"},
-		{"", "s,t\n\"\",\n,\n", "s String, t String | , (null)"},
+		{"empty_text=keep", "n,s\n1,\"\"\n\"\",\"a,b\"\n3,\n", "n Int64, s String | 1,  | (null), a,b | 3, (null)"},
+		{"empty_text=keep", "n,s\n1,\"b\"\n2,\"\"\n", "n Int64, s String | 1, b | 2, "},
+		{"empty_text=keep missing=", "n,s\n1,\"\"\n", "n Int64, s String | 1, (null)"},
+		{"empty_text=keep", "s,t\n\"\",\n,\n", "s String, t String | , (null)"},
 		{"empty_rows=keep", "a,b\n1,2\n,\n\n", "a Int64, b Int64 | 1, 2 | (null), (null)"},
 		{"empty_rows=keep", "a\n1\n\n2\n\n", "a Int64 | 1 | (null) | 2 | (null)"},
 	})
@@ -88,7 +93,7 @@ func TestPrintedValues(t *testing.T) {
 	runCases(t, "a.csv", declared, []readCase{
 		{"", "l\n" + `"[1, NULL, 'it\'s, \\']"`, `l List(String) | ["1",null,"it's, \\"]`},
 		{"", "l\n" + `"[""a"", null]"`, `l List(String) | ["a",null]`},
-		{"", "l,b\n[],\"\"\n", "l List(String), b Binary | [], "},
+		{"empty_text=keep", "l,b\n[],\"\"\n", "l List(String), b Binary | [], "},
 		{"", "l\n[a", `"[a" in column "l"`},
 		{"", "s\n\"{'x': 1, 'x': 2}\"", `in column "s"`},
 		{"", "s\n{'y': 1}", `in column "s"`},

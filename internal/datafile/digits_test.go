@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"strconv"
@@ -13,13 +14,32 @@ import (
 func TestNoDigitIsLost(t *testing.T) {
 	runCases(t, "a.csv", nil, []readCase{
 		{"", "x\n1.5\n90071992547409931.25\n", "x String | 1.5 | 90071992547409931.25"},
-		{"", "x;y\n0,1234567890123456789;1e-400\n", "x String, y String | 0,1234567890123456789, 1e-400"},
+		{"", "x;y\n0,1234567890123456789;1e400\n", "x String, y String | 0,1234567890123456789, 1e400"},
 		{"", "x,y,z\n0.10000000000000001,1.000000000000000056e-01,2.500000000000000000000\n", "x Float64, y Float64, z Float64 | 0.1, 0.1, 2.5"},
 	})
 	runCases(t, "a.jsonl", nil, []readCase{
-		{"", `{"x": 15e-4} {"x": 90071992547409931.25}`, "x Decimal(38,4) | 0.0015 | 90071992547409931.25"},
+		{"", `{"x": 15e-4} {"x": 90071992547409931}`, "x Decimal(38,4) | 0.0015 | 90071992547409931"},
 		{"", `{"x": [0.5, 9007199254740993]}`, `x List(Decimal(38,1)) | ["0.5","9007199254740993"]`},
 	})
+}
+
+func TestRoundedFractionsStayFloatsWithANote(t *testing.T) {
+	const printed, long = "3.3333333333333333", "3.33333333333333333333"
+	for _, c := range []struct {
+		name, form, value string
+		opts              Options
+	}{
+		{"a.csv", "x\n%s\n10.5\n", printed, Options{}},
+		{"a.csv", "x\n%s\n10.5\n", long, Options{RoundsFractions: true}},
+		{"a.csv", "x\n%s\n10.5\n", long, Options{Floats: []string{"x"}}},
+		{"a.jsonl", `{"x": %s} {"x": 10.5}`, long, Options{}},
+	} {
+		load(t, nil, "", c.name, fmt.Sprintf(c.form, c.value))
+		got, notes := render(t, []string{c.name}, nil, c.opts)
+		if got != "x Float64 | 3.3333333333333335 | 10.5" || !strings.Contains(strings.Join(notes, "\n"), `cannot hold all the digits of "`+c.value) {
+			t.Errorf("%+v gives %s, notes %q", c, got, notes)
+		}
+	}
 }
 
 func TestPrintedFloatsStayFloats(t *testing.T) {

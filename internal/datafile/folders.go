@@ -135,7 +135,7 @@ func examineFolders(key string, inputs []*input, implied *implied, opts Options)
 	case unclear != nil || text.reading('.').grouped:
 		c.Type = contract.Of(contract.String)
 	default:
-		c.Type, _ = contract.Of(inferKind(text.family(), []*textColumn{text})).Stored()
+		c.Type, _ = contract.Of(inferKind(text.family(), []*textColumn{text}, false)).Stored()
 	}
 	if c.Type.Kind.IsNumber() && text.code.line > 0 && slices.Contains(opts.Stored, key) {
 		implied.said.add(inputs[text.code.line-1], "column %q is %s in the table, so the folder's %q is read as a number", key, c.Type, text.code.text)

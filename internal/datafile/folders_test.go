@@ -19,7 +19,7 @@ func TestGlobs(t *testing.T) {
 		t.Fatal(err)
 	}
 	for pattern, want := range map[string]string{
-		"d [1]/**/*.csv":    "a.csv x/b.csv x/y/c.csv x.csv {b}.csv",
+		"d [1]/**/*.csv":    ".old/a.csv a.csv x/b.csv x/y/c.csv x.csv {b}.csv",
 		"./**/**/[bc].csv":  "x/b.csv x/y/c.csv",
 		"d [1]/x/**":        "x/b.csv x/y/c.csv",
 		"d [1]/x/*":         "x/b.csv x/y",
@@ -36,6 +36,25 @@ func TestGlobs(t *testing.T) {
 		if got := strings.ReplaceAll(strings.Join(paths, " "), "d [1]/", ""); got != want {
 			t.Errorf("%s gives %s, want %s", pattern, got, want)
 		}
+	}
+}
+
+func TestDoubleStarReadsEachFolderOnceAndNamesWhatItSkips(t *testing.T) {
+	load(t, nil, "", "e/.h/a.csv", "n\n1\n", "far/deep/a.csv", "n\n2\n", "e/plain/a.csv", "n\n3\n",
+		"e/plain/.copies/a.csv", "n\n4\n", "e/plain/.copies/b.csv", "n\n5\n", "e/plain/.other/a.txt", "")
+	for link, target := range map[string]string{"e/link": "../far", "e/newest": "plain", "far/back": "../e", "e/broken": "nowhere"} {
+		if err := os.Symlink(target, link); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got, notes := render(t, []string{"e/**/*.csv"}, nil, Options{})
+	if want := "n Int64 | 1 | 2 | 3"; got != want {
+		t.Fatalf("got %s, want %s", got, want)
+	}
+	said := strings.Join(notes, "\n")
+	if strings.Count(said, "e/plain/.copies: ** skips") != 1 || strings.Contains(said, ".other") ||
+		!strings.Contains(said, "e/newest: skipped, since it is the same folder as e/plain") {
+		t.Errorf("the notes are %q", notes)
 	}
 }
 

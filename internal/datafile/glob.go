@@ -13,14 +13,17 @@ import (
 
 // Expand turns each pattern into the files it matches, in name order. A name that exists is never taken for
 // a pattern, so "data [old].csv" means itself.
-func Expand(patterns []string) ([]string, error) {
+func Expand(patterns []string) ([]string, error) { return expand(patterns, nil) }
+
+// expand also names what it skips, unless said is nil.
+func expand(patterns []string, said *notes) ([]string, error) {
 	var paths []string
 	for _, pattern := range patterns {
 		if _, err := os.Stat(pattern); err == nil || !strings.ContainsAny(pattern, "*?[") {
 			paths = append(paths, pattern)
 			continue
 		}
-		matches, err := glob(filepath.Clean(pattern))
+		matches, err := glob(filepath.Clean(pattern), said)
 		if err != nil && !errors.Is(err, doublestar.ErrBadPattern) {
 			return nil, fmt.Errorf("cannot list the files of %s: %w", pattern, err)
 		}
@@ -37,7 +40,7 @@ var ErrNoMatch = errors.New("no file matches")
 
 var plainBraces = strings.NewReplacer(`\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`)
 
-func glob(pattern string) ([]string, error) {
+func glob(pattern string, said *notes) ([]string, error) {
 	// Brackets in the leading folders that exist are part of their names.
 	dir := filepath.Dir(pattern)
 	for !isFolder(dir) && dir != filepath.Dir(dir) {
@@ -47,17 +50,22 @@ func glob(pattern string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := []doublestar.GlobOption{doublestar.WithFailOnIOErrors()}
-	if slices.Contains(strings.Split(rest, "/"), "**") {
-		// As in a shell. Hidden folders and links hold second copies of files, and the catalog's own.
-		options = append(options, doublestar.WithFilesOnly(), doublestar.WithNoHidden(), doublestar.WithNoFollow())
+	var matches []string
+	if rest = plainBraces.Replace(rest); slices.Contains(strings.Split(rest, "/"), "**") {
+		matches, err = tree{dir}.glob(rest, said)
+	} else {
+		matches, err = doublestar.Glob(os.DirFS(dir), rest, doublestar.WithFailOnIOErrors())
 	}
-	matches, err := doublestar.Glob(os.DirFS(dir), plainBraces.Replace(rest), options...)
-	slices.SortFunc(matches, func(a, b string) int { return slices.Compare(strings.Split(a, "/"), strings.Split(b, "/")) })
+	matches = inNameOrder(matches)
 	for i, match := range matches {
 		matches[i] = filepath.Join(dir, match)
 	}
-	return slices.Compact(matches), err
+	return matches, err
+}
+
+func inNameOrder(paths []string) []string {
+	slices.SortFunc(paths, func(a, b string) int { return slices.Compare(strings.Split(a, "/"), strings.Split(b, "/")) })
+	return slices.Compact(paths)
 }
 
 func isFolder(path string) bool {

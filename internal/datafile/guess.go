@@ -78,12 +78,19 @@ type numberReading struct {
 	fraction, plain bool
 	grouped, spaced bool
 	beyondInt64     bool
-	beyondFloat64   example
+	beyondFloat64   bool    // too large, or a whole number whose digits would change
+	rounded         example // a float does not give its digits back
+	long            example // rounded, and longer than a printed float
 }
 
 func (r *numberReading) add(n number, text string, line int) {
-	if r.beyondFloat64.line == 0 && !n.fitsFloat64() {
-		r.beyondFloat64.keepFirst(text, line)
+	if !n.fitsFloat64() {
+		_, isFloat := n.float(64)
+		r.beyondFloat64 = r.beyondFloat64 || !isFloat
+		r.rounded.keepFirst(text, line)
+		if !isFloat || n.isLong() {
+			r.long.keepFirst(text, line)
+		}
 	}
 	r.join(numberReading{
 		valid: 1, fraction: !n.whole, plain: !n.grouped, grouped: n.grouped, spaced: n.spaced,
@@ -96,8 +103,9 @@ func (r *numberReading) join(other numberReading) {
 	r.fraction, r.plain = r.fraction || other.fraction, r.plain || other.plain
 	r.grouped, r.spaced = r.grouped || other.grouped, r.spaced || other.spaced
 	r.beyondInt64 = r.beyondInt64 || other.beyondInt64
-	if r.beyondFloat64.line == 0 {
-		r.beyondFloat64 = other.beyondFloat64
+	r.beyondFloat64 = r.beyondFloat64 || other.beyondFloat64
+	if r.long.line == 0 {
+		r.long = other.long
 	}
 }
 

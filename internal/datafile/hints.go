@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/lakepact/lakepact/contract"
 )
 
 // hints are the first lines of a CSV file that an option would read otherwise. They change nothing in the reading.
@@ -82,4 +84,20 @@ func (f *csvFile) advise(said *notes) {
 	hint(f.hints.singleQuotes, "has text in single quotes, and keeps them; if they are the file's quotes, use %s", "quote", "'")
 	hint(f.hints.folded, "opens a quote that takes lines which look like rows into one value; if the file quotes nothing, use %s", "quote", "none")
 	hint(f.hints.emptyRow, "has only empty fields and is skipped; to read it as a row of nulls, use %s", "empty_rows", "keep")
+}
+
+// adviseOnEmptyText names, in each file, the first "" that could be text.
+func (t *csvTable) adviseOnEmptyText(said *notes) {
+	for j, f := range t.files {
+		var lines []int
+		for i, column := range t.columns {
+			mayBeText := column.Type.Kind == contract.Null || !takesMissingWords(column.Type.Kind)
+			if line := t.spread[i][j].quotedNull; mayBeText && line > 0 {
+				lines = append(lines, line)
+			}
+		}
+		if len(lines) > 0 {
+			said.add(f.input, `line %d has "", which is read as null; to read it as the empty string, use %s`, slices.Min(lines), advice("empty_text", "keep"))
+		}
+	}
 }

@@ -112,7 +112,7 @@ func (s *shape) observe(v jsonValue, in *input, line int) error {
 
 func (s *shape) observeNumber(text string, in *input, line int) {
 	s.values.observe(text, line)
-	if s.long == nil && s.values.reading('.').beyondFloat64.line > 0 {
+	if s.long == nil && s.values.reading('.').rounded.line > 0 {
 		s.long = in
 	}
 	whole, fraction, power := splitNumeral(text)
@@ -202,7 +202,7 @@ func (s *shape) settle() contract.Type {
 	case s.kind == 't':
 		return contract.Of(contract.Bool)
 	case s.kind == '0':
-		return s.numberType(inferNumber(values))
+		return s.numberType(inferNumber(values, true)) // a Decimal's scale would refuse the next file's fractions
 	case s.present == 0:
 		return contract.Of(contract.Null)
 	case s.values.family() == moments && !s.values.notISO && s.values.values == s.present:

@@ -161,6 +161,15 @@ func (n number) fitsFloat64() bool {
 		bytes.Equal(digits, significantDigits(strconv.AppendFloat(printed[:0], f, 'e', len(digits)-1, 64)))
 }
 
+// floatDigits is how many significant digits a program needs to print any float.
+const floatDigits = 17
+
+// isLong holds for a number with more significant digits than a printed float has.
+func (n number) isLong() bool {
+	var written [48]byte
+	return len(significantDigits(append(written[:0], n.text...))) > floatDigits
+}
+
 // significantDigits overwrites the numeral.
 func significantDigits(numeral []byte) []byte {
 	digits, end := numeral[:0], 0

@@ -25,11 +25,16 @@ type Options struct {
 	escape     byte
 	comment    string
 	keepsEmpty bool
+	emptyText  bool
 
 	// Root is where the files are named from. Its own key=value folders give no column.
 	Root string
 	// Stored names the columns that the rows' table has although no contract declares them.
 	Stored []string
+	// Floats names the columns that the rows' table has as floats. Their long fractions are rounded, not kept as text.
+	Floats []string
+	// RoundsFractions does the same for every column, so that a new value cannot change the type that models read.
+	RoundsFractions bool
 }
 
 // A Setting is one option, under the key it has in a project file and the flag it has in a command.
@@ -71,6 +76,9 @@ var Settings = []Setting{
 	}},
 	{"empty_rows", "empty-rows", "what becomes of a CSV row that has only empty fields: `skip|keep`", func(o *Options, v string) error {
 		return choose(&o.keepsEmpty, v, map[string]bool{"skip": false, "keep": true})
+	}},
+	{"empty_text", "empty-text", "whether a CSV field written \"\" is missing or is kept as empty text: `missing|keep`", func(o *Options, v string) error {
+		return choose(&o.emptyText, v, map[string]bool{"missing": false, "keep": true})
 	}},
 	{"missing", "missing", "a `text` that means null in every CSV column (repeatable)", func(o *Options, v string) error {
 		o.missing = append(slices.Clip(o.missing), v)

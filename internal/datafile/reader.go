@@ -82,7 +82,7 @@ func Open(ctx context.Context, patterns []string, declared []contract.Column, op
 }
 
 func (r *Reader) examine(patterns []string, declared []contract.Column, opts Options) error {
-	paths, err := Expand(patterns)
+	paths, err := expand(patterns, &r.notes)
 	if err != nil {
 		return err
 	}

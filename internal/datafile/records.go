@@ -40,7 +40,7 @@ type record struct {
 	fields     []string
 	quoted     bool  // some field was in quotes
 	strayQuote bool  // some other field holds one
-	emptyTexts []int // the fields written "", unless a field before was quoted without need
+	emptyTexts []int // the fields written ""
 	// foldedWidth is how many separators, plus one, both the first and the last of the record's several lines have.
 	foldedWidth int
 }
@@ -69,8 +69,7 @@ type recordReader struct {
 
 // quoting is what a file's lines have shown besides their fields.
 type quoting struct {
-	needless  bool // some field was quoted that would read the same without
-	backslash int  // the first line where a quoted field makes sense only if \" is a quote
+	backslash int // the first line where a quoted field makes sense only if \" is a quote
 	comments  int64
 }
 
@@ -98,7 +97,7 @@ func (r *recordReader) next(fields []string) (record, error) {
 			field, rest, closed, err = r.quotedField(rest)
 		}
 		if closed {
-			r.noteQuoted(&rec, field)
+			rec.noteQuoted(field)
 		} else if err == nil {
 			field, rest, err = r.bareField(rest)
 			rec.strayQuote = rec.strayQuote || hasQuote && strings.IndexByte(field, r.quote) >= 0
@@ -119,14 +118,10 @@ func (r *recordReader) next(fields []string) (record, error) {
 	return rec, nil
 }
 
-func (r *recordReader) noteQuoted(rec *record, field string) {
-	rec.quoted = true
-	switch {
-	case r.seen.needless:
-	case field == "":
-		rec.emptyTexts = append(rec.emptyTexts, len(rec.fields))
-	default:
-		r.seen.needless = !NeedsQuotes(field, true) && strings.IndexByte(field, r.delimiter) < 0 && strings.IndexByte(field, r.quote) < 0
+func (r *record) noteQuoted(field string) {
+	r.quoted = true
+	if field == "" {
+		r.emptyTexts = append(r.emptyTexts, len(r.fields))
 	}
 }
 

@@ -124,8 +124,9 @@ func (c *textColumn) facts(kind family) []string {
 	return facts
 }
 
-// inferKind picks the type that holds every value of a column with all its digits.
-func inferKind(kind family, spread []*textColumn) contract.Kind {
+// inferKind picks the type that holds every value of a column with all its digits. Fractions as short as a printed
+// float are floats even so, and with rounds all fractions are.
+func inferKind(kind family, spread []*textColumn, rounds bool) contract.Kind {
 	switch kind {
 	case blank:
 		if !slices.ContainsFunc(spread, func(column *textColumn) bool { return column.missing+column.emptyTexts > 0 }) {
@@ -136,14 +137,14 @@ func inferKind(kind family, spread []*textColumn) contract.Kind {
 	case clocks:
 		return contract.Time
 	case numbers:
-		return inferNumber(spread)
+		return inferNumber(spread, rounds)
 	case moments:
 		return inferMoment(spread)
 	}
 	return contract.String
 }
 
-func inferNumber(spread []*textColumn) contract.Kind {
+func inferNumber(spread []*textColumn, rounds bool) contract.Kind {
 	var all numberReading
 	var values, words int64
 	for _, column := range spread {
@@ -155,7 +156,7 @@ func inferNumber(spread []*textColumn) contract.Kind {
 		return contract.String
 	case !all.fraction && !all.beyondInt64:
 		return contract.Int64
-	case all.fraction && all.beyondFloat64.line == 0:
+	case all.fraction && !all.beyondFloat64 && (rounds || all.long.line == 0):
 		return contract.Float64
 	}
 	return contract.String
@@ -200,8 +201,8 @@ func (c *textColumn) whyText() string {
 		return fmt.Sprintf("is text: it holds %s, but also %q on line %d; if that means null, use --missing", familyNames[kind], odd.text, odd.line)
 	case c.code.line > 0:
 		return fmt.Sprintf("is text, to keep the digits of %q", c.code.text)
-	case kind == numbers && c.reading(c.mark).beyondFloat64.line > 0:
-		long := c.reading(c.mark).beyondFloat64
+	case kind == numbers && c.reading(c.mark).long.line > 0:
+		long := c.reading(c.mark).long
 		return fmt.Sprintf("is text, to keep the digits of %q on line %d; a contract can declare it a Decimal or a Float64", long.text, long.line)
 	case kind == numbers:
 		return "is text: no one number type or spelling holds all its values exactly"
@@ -215,10 +216,10 @@ func (c *textColumn) whyText() string {
 	return ""
 }
 
-// whatIsLost names a value whose digits change in a type that was not inferred from it. Leading zeros matter
+// whatIsLost names a value whose digits change in the column's type. Leading zeros matter
 // only where the type is merely that of the stored rows: a contract that declares a number means one.
 func (c *textColumn) whatIsLost(kind contract.Kind, stored bool) string {
-	switch long := c.reading(c.mark).beyondFloat64; {
+	switch long := c.reading(c.mark).rounded; {
 	case kind.IsNumber() && stored && c.code.line > 0:
 		return fmt.Sprintf("is %s in the table, so %q on line %d loses its leading %q; to keep such values, load the table with a contract that declares a String",
 			kind, c.code.text, c.code.line, strings.TrimPrefix(c.code.text, "-")[:1])

@@ -49,7 +49,7 @@ type profile struct {
 
 // DataSource gives the path patterns and reading options of a files: entry.
 func (p Place) DataSource(entry parsers.DataFile) (patterns []string, options datafile.Options, problems []diag.Diagnostic) {
-	options.Root = p.Root
+	options.Root, options.RoundsFractions = p.Root, true
 	for _, path := range entry.Paths {
 		patterns = append(patterns, resolve(p.Root, path.Value))
 	}

@@ -98,8 +98,10 @@ func exported(t *testing.T, sql string, format Format, declared []contract.Colum
 		t.Fatal(err)
 	}
 	var options datafile.Options
-	if err := options.Set("empty_rows", "keep"); err != nil {
-		t.Fatal(err)
+	for _, key := range []string{"empty_rows", "empty_text"} {
+		if err := options.Set(key, "keep"); err != nil {
+			t.Fatal(err)
+		}
 	}
 	r, err := datafile.Open(t.Context(), []string{path}, declared, options)
 	if err != nil {

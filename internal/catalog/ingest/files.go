@@ -20,6 +20,11 @@ func Files(ctx context.Context, w *icetable.Warehouse, request Request, patterns
 	options.Stored = contract.Contract{Columns: stored}.Names()
 	if request.Base != nil && !request.Declared {
 		options.Stored = request.Base.Contract().Names()
+		for _, column := range request.Base.Contract().Columns {
+			if column.Type.Kind.IsFloat() {
+				options.Floats = append(options.Floats, column.Name)
+			}
+		}
 	}
 	if request.keepsRows() && !request.Declared {
 		var err error
