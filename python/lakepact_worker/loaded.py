@@ -1,10 +1,12 @@
 """Records the user's files that a call loads, since a change to one may change its rows."""
 
+import functools
 import hashlib
 import os
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
@@ -23,6 +25,22 @@ class Recorder:
         """Begins to record. Python cannot remove an audit hook, so this lasts until the process ends."""
         sys.addaudithook(self._audit)
         sys.meta_path.append(self)
+        # Python has no audit event for a test of whether a file exists.
+        for owner, name in ((os.path, "exists"), (os.path, "isfile"), (Path, "exists"), (Path, "is_file")):
+            setattr(owner, name, self._noting(getattr(owner, name)))
+
+    def _noting(self, test: Callable[..., bool]) -> Callable[..., bool]:
+        """Wraps a test of a path, so that it notes the paths that the project's own code asks about."""
+
+        @functools.wraps(test)
+        def noted(path: Any, *arguments: Any, **options: Any) -> bool:
+            if isinstance(path, (str, bytes, os.PathLike)) and project.owns(
+                self._root, sys._getframe(1).f_code.co_filename
+            ):
+                self._note(os.path.abspath(os.fsdecode(path)))
+            return test(path, *arguments, **options)
+
+        return noted
 
     def finish(self) -> dict[str, str]:
         """Maps each path from the project's folder to its SHA-256, or to "" if there is no such file."""
@@ -49,8 +67,17 @@ class Recorder:
         if isinstance(file, int) or flags & (os.O_WRONLY | os.O_TRUNC):
             return
         path = os.path.abspath(os.fsdecode(file))
-        if project.owns(self._root, path) and "__pycache__" not in path:
+        if project.is_installed(path) or "__pycache__" in path:
+            return
+        # Libraries read the system's files, whose changes say nothing of a model's rows.
+        if project.owns(self._root, path) or self._is_opened_by_project(sys._getframe(1)):
             self._note(path)
+
+    def _is_opened_by_project(self, frame: FrameType | None) -> bool:
+        """Whether the project's code opens a file, directly or through the standard library."""
+        while frame and project.is_standard_library(frame.f_code.co_filename):
+            frame = frame.f_back
+        return frame is not None and project.owns(self._root, frame.f_code.co_filename)
 
     def _note(self, path: str) -> None:
         if path in self._digests:

@@ -20,7 +20,7 @@ def owns(root: str, path: str) -> bool:
     place = Path(path)
     if not place.is_relative_to(root) or place.is_relative_to(_LIBRARY):
         return False
-    return "site-packages" not in place.relative_to(root).parts and not _is_standard_library(place)
+    return "site-packages" not in place.relative_to(root).parts and not is_standard_library(path)
 
 
 def is_installed(path: str) -> bool:
@@ -28,11 +28,13 @@ def is_installed(path: str) -> bool:
     place = Path(path)
     if "site-packages" in place.parts or "dist-packages" in place.parts:
         return True
-    return place.is_relative_to(_LIBRARY) or _is_standard_library(place)
+    return place.is_relative_to(_LIBRARY) or is_standard_library(path)
 
 
-def _is_standard_library(place: Path) -> bool:
-    return place.is_relative_to(Path(ast.__file__).parent)
+def is_standard_library(path: str) -> bool:
+    """Whether a file is Python's own."""
+    place = Path(path)
+    return place.is_relative_to(Path(ast.__file__).parent) and "site-packages" not in place.parts
 
 
 class _FromSource(machinery.SourceFileLoader):
