@@ -56,11 +56,17 @@ func glob(pattern string, said *notes) ([]string, error) {
 	} else {
 		matches, err = doublestar.Glob(os.DirFS(dir), rest, doublestar.WithFailOnIOErrors())
 	}
-	matches = inNameOrder(matches)
+	matches = inNameOrder(slices.DeleteFunc(matches, isHadoopMarker))
 	for i, match := range matches {
 		matches[i] = filepath.Join(dir, match)
 	}
 	return matches, err
+}
+
+// isHadoopMarker recognises the files without rows that Spark leaves beside its output.
+func isHadoopMarker(path string) bool {
+	name := filepath.Base(path)
+	return name == "_SUCCESS" || strings.HasPrefix(name, ".") && strings.HasSuffix(name, ".crc")
 }
 
 func inNameOrder(paths []string) []string {
