@@ -59,7 +59,7 @@ func advise(err error, attempt string, advice map[ledger.Rule]string) error {
 	return &told
 }
 
-var plainWord = regexp.MustCompile(`^[\pL\pN_./@:~+,-]+$`)
+var plainWord = regexp.MustCompile(`^[\pL\pN_./@:~+,=-]+$`)
 
 // command spells a command line that can be pasted into a shell.
 func command(words ...string) string {

@@ -1,9 +1,11 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -82,7 +84,7 @@ func (a mergeAdviser) try(source, target *Snapshot, prefer ledger.Side, replay b
 func (a mergeAdviser) settleConflict() string {
 	var ways []string
 	if len(a.try(a.source, a.target, ledger.Source, true).Preferred) == 0 {
-		ways = append(ways, "keep both sides' rows with "+a.again("--replay"))
+		ways = append(ways, "keep both sides' rows with "+a.again("--replay")+a.replayCondition())
 	} else {
 		ways = append(ways, a.rebuild())
 	}
@@ -94,6 +96,18 @@ func (a mergeAdviser) settleConflict() string {
 		ways = append(ways, fmt.Sprintf("%s would discard what %s wrote:%s", a.again("--prefer", string(side.winner)), side.loser, listLosses(lost)))
 	}
 	return strings.Join(ways, "\n")
+}
+
+// replayCondition says what only the tables' files can show, which a trial in memory does not read.
+func (a mergeAdviser) replayCondition() string {
+	for _, side := range []ledger.Side{ledger.Source, ledger.Target} {
+		for _, loss := range a.try(a.source, a.target, side, false).Discarded {
+			if slices.ContainsFunc(loss.Versions, func(v *ledger.Version) bool { return v.Kind == ledger.Overwrite }) {
+				return "\n  if both wrote the same partition, that is refused, changes nothing, and names another way"
+			}
+		}
+	}
+	return ""
 }
 
 func listLosses(losses []Loss) string {
@@ -142,35 +156,82 @@ func (a mergeAdviser) rebuild() string {
 			waived, catchUp, redo = append(waived, waiver.rule), append(catchUp, waiver.flag), append(redo, refusal.Tables...)
 		}
 	}
-	steps = append(append(steps, command(catchUp...)), a.redo(redo, work, trunk, workName)...)
+	steps = append(steps, command(catchUp...))
+	if loaded := a.loadedByRuns(p, trunk); len(loaded) > 0 && len(redo) > 0 {
+		steps = append(steps, fmt.Sprintf("get the data files that %s loaded into %s, if any, since a run loads its own again", trunkName, ledger.List(loaded)))
+	}
+	steps = append(steps, a.redo(redo, p.Discarded, work, trunk, workName)...)
 	if work == a.source {
 		steps = append(steps, command("merge", workName, "--into", trunkName))
 	}
 	return fmt.Sprintf("keep the rows of %s by bringing %s up to date and rebuilding it:\n  %s", trunkName, workName, strings.Join(steps, "\n  "))
 }
 
+// loadedByRuns lists the tables that a merge brings, and that a run replaced without reading any other.
+func (a mergeAdviser) loadedByRuns(p *ledger.Plan, trunk *Snapshot) (tables []string) {
+	for _, table := range slices.Sorted(maps.Keys(p.Moves)) {
+		if v := a.session.Table(&trunk.Commit, table); v.Exists() && v.Run != "" && len(v.Reads) == 0 && !addsRows(v) {
+			tables = append(tables, table)
+		}
+	}
+	return tables
+}
+
 func isWorkingBranch(at *Snapshot) bool { return at.Branch != Main && at.Writable() == nil }
 
-// redo words how to make the tables again. It names each model, since running others again could repeat their appends.
-func (a mergeAdviser) redo(tables []string, work, trunk *Snapshot, branch string) (steps []string) {
-	var models, byHand []string
+// redo words how to make the tables again. A replaced table is simply computed anew. One that keeps its
+// rows needs each discarded run once more, and no other, since every run of it adds rows.
+func (a mergeAdviser) redo(tables []string, lost []Loss, work, trunk *Snapshot, branch string) (steps []string) {
+	var replaced, byHand []string
 	slices.Sort(tables)
 	for _, table := range slices.Compact(tables) {
-		v := a.session.Table(&work.Commit, table)
-		if v == nil {
-			v = a.session.Table(&trunk.Commit, table)
-		}
-		if v.Exists() && v.Run != "" {
-			models = append(models, table)
-		} else {
+		v := cmp.Or(a.session.Table(&work.Commit, table), a.session.Table(&trunk.Commit, table))
+		writes := lostWrites(lost, table)
+		switch {
+		case !v.Exists() || v.Run == "" || slices.ContainsFunc(writes, func(w *ledger.Version) bool { return w.Run == "" }):
 			byHand = append(byHand, table)
+		case !addsRows(v) && !slices.ContainsFunc(writes, addsRows):
+			replaced = append(replaced, table)
 		}
 	}
 	if len(byHand) > 0 {
 		steps = append(steps, fmt.Sprintf("repeat the changes that %s made to %s, which that merge takes back", branch, ledger.List(byHand)))
 	}
-	if len(models) > 0 {
-		steps = append(steps, command("run", "--ref", branch, "--select", strings.Join(models, ",")))
+	steps = append(steps, a.repeatRuns(lost, branch)...)
+	if len(replaced) > 0 {
+		steps = append(steps, command("run", "--ref", branch, "--select", strings.Join(replaced, ",")))
+	}
+	return steps
+}
+
+func addsRows(v *ledger.Version) bool { return v.Kind == ledger.Append || v.Kind == ledger.Overwrite }
+
+func lostWrites(lost []Loss, table string) []*ledger.Version {
+	if i := slices.IndexFunc(lost, func(loss Loss) bool { return loss.Table == table }); i >= 0 {
+		return lost[i].Versions
+	}
+	return nil
+}
+
+// repeatRuns spells the discarded runs that added rows, oldest first, each with its own parameters.
+func (a mergeAdviser) repeatRuns(lost []Loss, branch string) (steps []string) {
+	tables := map[string][]string{}
+	var runs []*RunRecord
+	for _, loss := range lost {
+		for _, v := range loss.Versions {
+			tables[v.Run] = append(tables[v.Run], v.Table)
+			if v.Run != "" && addsRows(v) && !slices.ContainsFunc(runs, func(r *RunRecord) bool { return r.ID == v.Run }) {
+				runs = append(runs, a.session.runRecord(v.Run))
+			}
+		}
+	}
+	slices.SortFunc(runs, func(x, y *RunRecord) int { return x.Began.Compare(y.Began) })
+	for _, run := range runs {
+		words := []string{"run", "--ref", branch, "--select", strings.Join(slices.Compact(tables[run.ID]), ",")}
+		for _, name := range slices.Sorted(maps.Keys(run.Parameters)) {
+			words = append(words, "--param", name+"="+run.Parameters[name])
+		}
+		steps = append(steps, command(words...)+"  # adds the rows of run "+run.ID+" again, so leave it out if the other side has them")
 	}
 	return steps
 }

@@ -105,6 +105,8 @@ type Loss struct {
 	// RowsBefore is the losing side's number of rows, and RowsAfter the winning side's.
 	RowsBefore int64 `json:"rows_before"`
 	RowsAfter  int64 `json:"rows_after"`
+	// Versions are those writes, newest first.
+	Versions []*Version `json:"-"`
 }
 
 func (l Loss) String() string {
@@ -113,7 +115,8 @@ func (l Loss) String() string {
 
 func (p *Plan) noteLoss(table string, side Side) {
 	winner, loser := p.sides(table, side)
-	loss := Loss{Table: table, Writes: len(sinceBy(accepted, p, winner, loser))}
+	loss := Loss{Table: table, Versions: sinceBy(accepted, p, winner, loser)}
+	loss.Writes = len(loss.Versions)
 	if loser.Exists() {
 		loss.RowsBefore = loser.Rows
 	}
