@@ -99,7 +99,7 @@ def h() -> pa.Table: pass`, "g APPEND spark a=trips_2026:pyspark.sql.DataFrame -
 	{"@model()\nx = 1", "", "syntax<@model()>"},
 	{"model()\ndef f(a=Model('t')): pass", "", "unchecked<model()>"},
 	{"import lakpact\n@lakpact.model()\ndef f(): pass", "", "invalid-model<lakpact.model>"},
-	{"@stord()\ndef f(a=Model('t')): pass\n@cach\ndef helper(): pass", "f a=t:pyarrow.Table broken", "invalid-model<stord> invalid-model<cach>"},
+	{"@stord()\ndef f(a=Model('t')): pass\n@cach\ndef helper(): pass", "f a=t:pyarrow.Table broken", "invalid-model<stord>"},
 	{"from shared import A B\n@model()\ndef f() -> Annotated[pa.Table, B]: pass", "f {incomplete} broken", "syntax<A>"},
 	{"from shared import A B\nlazy import bauplan\n@model()\ndef f(): pass", "f", ""},
 	{"@model(name='a'\ndef f(a): pass\ndef helper(:\n  pass", "f broken", "syntax<(>"},

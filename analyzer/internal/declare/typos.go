@@ -15,6 +15,8 @@ import (
 var (
 	word        = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
 	importStart = regexp.MustCompile(`^(from|import)\b`)
+	// importLike still fits an import after one slip of a key.
+	importLike = regexp.MustCompile(`^\s*(from|import)\b|\simport\s|\bas\s+\w+\s*$|^\w[\w., ]*$`)
 	// A lazy import is sound, and newer than the grammar.
 	lazyImport   = regexp.MustCompile(`^lazy\s+(from|import)\b`)
 	functionName = regexp.MustCompile(`^[^(\r\n]*?([\pL_][\pL\pN_]*)\s*\(`)
@@ -101,7 +103,7 @@ func (m *module) isUnindented(n pytree.Node) bool {
 	return !strings.HasSuffix(before, " ") && !strings.HasSuffix(before, "\t")
 }
 
-// importErrors lists the syntax errors above a file's first definition, other than in its constants.
+// importErrors lists the syntax errors in the imports above a file's first definition.
 func (m *module) importErrors() (problems []diag.Diagnostic) {
 	for _, statement := range m.tree.Body {
 		_, isFunction := statement.(*pytree.FunctionDef)
@@ -110,13 +112,27 @@ func (m *module) importErrors() (problems []diag.Diagnostic) {
 		if isFunction || isClass || strings.HasPrefix(line, "@") {
 			break
 		}
-		_, isBroken := m.syntaxError(statement.Span())
-		isConstant := assignedName.MatchString(line) && !strings.Contains(line, " import ") && !strings.Contains(line, " as ")
-		if isBroken && !isConstant && !lazyImport.MatchString(line) {
+		cause, isBroken := m.syntaxError(statement.Span())
+		if isBroken && (isImportLike(line) || isImportLike(m.lineAt(cause.At.Start))) {
 			problems = append(problems, m.syntaxProblem(statement))
 		}
 	}
 	return problems
+}
+
+func isImportLike(line string) bool {
+	code, _, _ := strings.Cut(line, "#")
+	return importLike.MatchString(code) && !lazyImport.MatchString(code)
+}
+
+func (m *module) lineAt(offset int) string {
+	line, _, _ := strings.Cut(m.text[strings.LastIndexAny(m.text[:offset], "\r\n")+1:], "\n")
+	return line
+}
+
+// namesModels reports whether a text has a word much like those that declare a model.
+func namesModels(text string) bool {
+	return hasWordLike(text, slices.Concat(modelDecorators, packageNames))
 }
 
 // addTypos reports the broken imports of a file with declarations, and the decorators that decorate nothing.
@@ -129,10 +145,14 @@ func (e *evaluator) addTypos(f *File, m *module) {
 		line := m.opening(bad, "")
 		importsUs := importStart.MatchString(line) && hasWordLike(line, packageNames)
 		derives := m.ours && strings.Contains(line, "TableSchema") && !lazyImport.MatchString(line)
-		decorates := m.ours && strings.HasPrefix(line, "@") ||
+		decorates := m.ours && strings.HasPrefix(line, "@") && namesModels(m.source(bad)) ||
 			slices.ContainsFunc(expressionsIn(bad), func(expr pytree.Expr) bool { return makesModel(e.eval(in, expr)) })
-		if (importsUs || derives || decorates) && !m.isRecovered(bad, f) {
+		switch {
+		case m.isRecovered(bad, f):
+		case importsUs || derives || decorates:
 			f.Problems = append(f.Problems, m.syntaxProblem(bad))
+		case m.ours && strings.HasPrefix(line, "@"):
+			f.Problems = append(f.Problems, diag.New(diag.Unchecked, m.brokenAt(bad.At).at, "this decorator could not be parsed, so it makes no model"))
 		}
 	}
 	for i, statement := range m.tree.Body[:max(0, len(m.tree.Body)-1)] {
@@ -166,7 +186,8 @@ func (e *evaluator) spoiltDecorators(in place, def *pytree.FunctionDef, applied 
 	}
 	above := strings.TrimSuffix(strings.TrimSuffix(m.text[:def.At.Start], "\n"), "\r")
 	head := diag.Span{Start: strings.LastIndexAny(above, "\r\n") + 1, End: def.Name.At.Start}
-	if cause, ok := m.syntaxError(head); ok {
+	readsModel := e.readsModel(in, def)
+	if cause, ok := m.syntaxError(head); ok && (readsModel || namesModels(m.text[head.Start:head.End])) {
 		return []diag.Diagnostic{diag.New(diag.Syntax, in.locate(cause.At), "%s", cause.Message)}
 	}
 	r := reader{evaluator: e, rule: diag.InvalidModel}
@@ -174,7 +195,8 @@ func (e *evaluator) spoiltDecorators(in place, def *pytree.FunctionDef, applied 
 		if notes := e.unapplied(in, def, def.Decorators[i]); notes != nil {
 			return notes
 		}
-		if mustFail(it.value) {
+		missing, _ := it.value.(undefined)
+		if mustFail(it.value) && (readsModel || missing.owner == "lakepact" || namesModels(m.opening(def.Decorators[i], "(")) || namesOurPackage(m.source(def.Decorators[i]))) {
 			r.lost(it, "")
 		}
 	}

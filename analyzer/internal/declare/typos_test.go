@@ -56,6 +56,8 @@ func TestBrokenImportThatASchemaNeedsIsAnError(t *testing.T) {
 func TestSyntaxThatNoDeclarationNeedsIsNotJudged(t *testing.T) {
 	files := sources{
 		"m.py":      "lazy import lakepact as lp\nUNUSED = 1 +\n@lp.model()\ndef f(): pass\n\ndef helper():\n  import a b\n",
+		"stars.py":  "import lakepact as lp\nfor name in *['a'], *['b']:\n  pass\nd = {}\nd[*[1]] = 1\n@lp.model()\ndef h(): pass\n",
+		"script.py": "'Shows what lakepact made.'\n@app.route('/')\ndef index(): pass\n",
 		"theirs.py": "import a b\n@route\ndf f(): pass\n@app.model()\ndef g(): pass\n",
 	}
 	if got := files.allProblems(files.program()); got != "" {
