@@ -112,10 +112,10 @@ func (s *session) openFeed(ctx context.Context, in *inputs, from *relation, read
 	if err != nil {
 		return feed{}, err
 	}
-	rows = s.withoutTypes(rows, read, table.Contract())
 	if read.Projection == nil {
 		return feed{table: read.Table, RecordReader: rows}, nil
 	}
+	rows = withoutTypes(rows, *read.Projection, table.Contract())
 	defer rows.Release()
 	checked, err := runtimecheck.NewReader(ctx, *read.Projection, rows, runtimecheck.Options{
 		Projection: !read.Projection.AllowExtra, Referenced: in.values, TempDir: s.scratch.folder,
@@ -192,7 +192,7 @@ func (c *call) close(err error) error {
 		}
 		each.Release()
 	}
-	return c.withTypeHint(c.task.withInstallHint(err))
+	return c.task.withInstallHint(err)
 }
 
 func (t *task) withInstallHint(err error) error {

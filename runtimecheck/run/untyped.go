@@ -1,10 +1,7 @@
 package run
 
 import (
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -13,8 +10,6 @@ import (
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/catalog/ingest"
 	"github.com/lakepact/lakepact/internal/untyped"
-	"github.com/lakepact/lakepact/runtimecheck"
-	"github.com/lakepact/lakepact/runtimecheck/run/internal/pyworker"
 )
 
 // keepUntyped makes a write mark the columns that a step produces without a type, and that
@@ -49,44 +44,19 @@ func inferredType(step *graph.Step, name string) contract.Type {
 	return column.Type
 }
 
-// withoutTypes gives a function its input's untyped columns in Arrow's null type.
-//
-// Python libraries also drop the type of a column that only happens to hold no value today. Code
-// that reads it may well expect text, so it stays text unless it is projected or the checker saw it made.
-func (s *session) withoutTypes(rows array.RecordReader, read graph.Read, stored contract.Contract) array.RecordReader {
+// withoutTypes puts in Arrow's null type the untyped columns that a projection gives a type, so that
+// they fit it. A function gets the others as text, since many operations refuse the null type.
+func withoutTypes(rows array.RecordReader, projection, stored contract.Contract) array.RecordReader {
 	marked := map[string]contract.Type{}
 	for _, column := range stored.Columns {
-		if untyped.In(column.Type) {
+		if wanted, _ := projection.Column(column.Name); wanted.Type.Known() && untyped.In(column.Type) {
 			marked[column.Name] = column.Type
 		}
 	}
 	if len(marked) == 0 {
 		return rows
 	}
-	i := slices.IndexFunc(s.Plan.Steps, func(step *graph.Step) bool { return step.Table == read.Table })
-	fromPython := i >= 0 && !s.Plan.Steps[i].IsSQL()
-	return retype(rows, func(field arrow.Field) arrow.DataType {
-		if read.Projection == nil && fromPython && !untyped.In(inferredType(s.Plan.Steps[i], field.Name)) {
-			return field.Type
-		}
-		return nullWhereMarked(field.Type, marked[field.Name])
-	})
-}
-
-// withTypeHint explains a function's failure over the null type, which many operations refuse.
-func (c *call) withTypeHint(err error) error {
-	failure, raised := errors.AsType[*pyworker.Failure](err)
-	if !raised || !strings.Contains(strings.ToLower(failure.Message), "null") {
-		return err
-	}
-	for _, each := range c.feeds {
-		for _, column := range runtimecheck.ColumnsOf(each.Schema()) {
-			if graph.Holds(column.Type, contract.Null) {
-				return fmt.Errorf("%w\ncolumn %q of %s has only nulls and no type; give it one there, as in NULL::VARCHAR, or in a projection", err, column.Name, each.table)
-			}
-		}
-	}
-	return err
+	return retype(rows, func(field arrow.Field) arrow.DataType { return nullWhereMarked(field.Type, marked[field.Name]) })
 }
 
 // nullWhereMarked leaves a map's keys as they are, since Arrow allows them no null type.

@@ -6,11 +6,13 @@ package frames
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/internal/untyped"
 )
 
 const (
@@ -102,11 +104,23 @@ func (in *interpreter) parameters() map[string]value {
 	arguments := map[string]value{}
 	for _, param := range in.Function.Params {
 		if given, ok := in.Params[param.Name.Name]; ok {
+			given.Table = withNullsAsText(given.Table)
 			arguments[param.Name.Name] = in.parameter(given)
 			in.noteVariable(param.Name.At, arguments[param.Name.Name], false)
 		}
 	}
 	return arguments
+}
+
+// withNullsAsText gives a table as a function receives it: what has no type arrives as text.
+func withNullsAsText(table facts.Table) facts.Table {
+	table.Columns = slices.Clone(table.Columns)
+	for i, c := range table.Columns {
+		if stored := untyped.ToStored(c.Type); untyped.In(stored) {
+			table.Columns[i].Type = untyped.Like(stored, contract.Type{})
+		}
+	}
+	return table
 }
 
 // enter calls the model as the run does: through its decorators, and by keyword.
