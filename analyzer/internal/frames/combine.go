@@ -146,7 +146,7 @@ func framesArg(v value, from ...library) ([]*shape, bool) {
 func (c *call) listed(v value) *column {
 	all, ok := items(v)
 	if _, isDict := v.(*dict); !ok || isDict {
-		c.expose(v)
+		c.exposeValues(v)
 		return mystery("", reason(v, c.at, "the values given to %s are not followed", c.title()))
 	}
 	parts := make([]*column, len(all))

@@ -125,7 +125,9 @@ func (in *interpreter) iterate(s *pytree.For) {
 
 // release lets go of what a collection holds, as its items go where they are not followed.
 func (in *interpreter) release(why *facts.Cause, collection value) {
+	undo := in.trace.passNames(why)
 	in.expose(collection)
+	undo()
 	if e, ok := entriesOf(collection); ok {
 		in.escape(why, e.values...)
 	} else if all, ok := members(collection); ok {

@@ -101,7 +101,7 @@ func (c *call) operand(l library, v value) *expr {
 		s.Name = "literal"
 		return fixed(l, s)
 	}
-	c.expose(v)
+	c.exposeValues(v)
 	return unknownExpr(l, reason(v, c.at, "an argument of %s is not followed", c.title()))
 }
 

@@ -247,7 +247,7 @@ func (in *interpreter) attribute(self value, name pytree.Ident, at diag.Location
 	nameAt := name.At.In(at.File)
 	switch self := self.(type) {
 	case unknown:
-		return self
+		return in.trace.attributeOf(self, name.Name)
 	case class:
 		return in.classConstant(self, name, at)
 	case module:
@@ -271,6 +271,7 @@ func (in *interpreter) attribute(self value, name pytree.Ident, at diag.Location
 		return result
 	}
 	in.trace.move(nameAt)
+	defer in.trace.ignoreNames(isExpression(self) || isBlindMethod(self, name.Name))()
 	in.expose(method{self, name.Name, nameAt})
 	return method{self, name.Name, nameAt}
 }

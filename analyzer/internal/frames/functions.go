@@ -218,6 +218,7 @@ func (in *interpreter) callBack(f *function) {
 		return
 	}
 	why := cause(f.at, "what this function changes is not followed")
+	defer in.trace.passNames(nil)()
 	in.quietly(func() {
 		in.repeat(why, func() {
 			result := in.run(f, nil)

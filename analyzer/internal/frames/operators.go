@@ -39,6 +39,9 @@ func (in *interpreter) binary(op string, left, right value, at diag.Location) va
 		in.trace.expose(left, right)
 		return scalarArithmetic(op, a, b, at)
 	}
+	if op == "%" && asScalar(left) != nil {
+		in.trace.expose(right) // Text formats it.
+	}
 	return in.unknownOf(at, left, right)
 }
 
@@ -164,7 +167,7 @@ func (in *interpreter) compare(e *pytree.Compare) value {
 	if len(e.Ops) == 1 && strings.HasPrefix(op, "is") {
 		return truthOf(operands...)
 	}
-	in.expose(operands...)
+	in.exposeValues(operands...)
 	if mirrored[op] != "" && slices.ContainsFunc(operands, func(v value) bool { return asScalar(v) == nil }) {
 		return in.unknownOf(at, operands...)
 	}

@@ -78,7 +78,7 @@ func (c *call) aligned(v value, to *rows) *column {
 	}
 	col := asScalar(v)
 	if col == nil {
-		c.expose(v)
+		c.exposeValues(v)
 		return mystery("", reason(v, c.at, "the values given here are not followed"))
 	}
 	col = col.detached()
@@ -125,7 +125,7 @@ func (c *call) mapSeries(f func(site, *column) *column) value {
 }
 
 func (c *call) pandasRule(r rule) value {
-	c.expose(c.values()...)
+	c.exposeValues(c.values()...)
 	stringly := strings.HasSuffix(ownerOf(c.self), ".str")
 	return c.mapSeries(func(at site, col *column) *column {
 		r := r
@@ -141,7 +141,7 @@ func pandasMapped(c *call) value {
 	if c.changesInPlace() || c.series() == nil || slices.ContainsFunc(c.args, func(a argument) bool { return a.name == "retbins" }) {
 		return nil
 	}
-	c.expose(c.values()...)
+	c.exposeValues(c.values()...)
 	return c.mapSeries(func(at site, col *column) *column {
 		result := rule{}.apply(at, col)
 		result.why = cause(c.at, "%s is not followed", c.title())
@@ -226,7 +226,7 @@ func pandasNullTest(null bool) func(*call) value {
 }
 
 func pandasIsIn(c *call) value {
-	c.expose(c.arg("values"))
+	c.exposeValues(c.arg("values"))
 	return c.mapSeries(func(_ site, col *column) *column {
 		result := membership(col, c.arg("values")).withNulls(facts.NeverNull, nil)
 		result.backing = unsureBacking

@@ -367,15 +367,27 @@ func mapColumns(columns []*column, f func(*column) *column) []*column {
 
 // polarsMapped is a function that is not followed, whose type may be stated.
 func polarsMapped(c *call) value {
-	c.expose(c.values()...)
+	c.exposeValues(c.values()...)
 	t := polarsType(c.arg("return_dtype"))
-	return c.mapExpr(func(at site, col *column) *column {
+	mapped := c.mapExpr(func(at site, col *column) *column {
 		result := rule{gives: func(*column) contract.Type { return t }}.apply(at, col)
 		if result.Traced = false; c.name != "replace_strict" {
 			result.extent = unsureExtent
 		}
 		return result
 	})
+	inner, ok := mapped.(*expr)
+	if !ok || c.trace == nil || c.name == "replace_strict" {
+		return mapped
+	}
+	getsSeries := c.name == "map_batches" || slices.ContainsFunc(c.keywords, func(arg argument) bool { return arg.name == "pass_name" })
+	return &expr{library: polars, eval: func(st *stage) []*column {
+		columns := inner.eval(st)
+		if getsSeries || len(st.keys) > 0 { // Some versions give map_elements each group as a series.
+			st.tellNames(columns)
+		}
+		return columns
+	}}
 }
 
 func structField(c *call) value {

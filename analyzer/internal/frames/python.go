@@ -71,7 +71,7 @@ func length(c *call) value {
 		return integer(len(all))
 	}
 	if _, ok := c.arg("of").(*frame); !ok {
-		c.expose(c.arg("of"))
+		c.exposeValues(c.arg("of"))
 	}
 	return rowCount(c)
 }
@@ -158,7 +158,7 @@ func quantify(decisive bool) func(*call) value {
 		c.set(result, boolean(!decisive))
 		c.each(c.arg("of"), c.at, func(item value) {
 			if yes, known := truth(item); !known {
-				c.expose(item)
+				c.exposeValues(item)
 				c.set(result, truthOf(item, result.value))
 			} else if yes == decisive {
 				c.set(result, boolean(decisive))

@@ -222,7 +222,8 @@ func (in *interpreter) mutate(c *cell, content value, at diag.Location) {
 	seen := map[*cell]bool{c: true}
 	forget := func(others []*cell, message string) (forgotten []*cell) {
 		for _, other := range others {
-			if in.step(1); seen[other] {
+			in.step(1)
+			if seen[other] {
 				continue
 			}
 			if s, ok := other.value.(*shape); ok {

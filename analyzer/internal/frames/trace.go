@@ -23,13 +23,18 @@ type trace struct {
 	// holds the places of those that met a column.
 	offered  []constant
 	resolved map[diag.Location]bool
+	// inherited has, by their cause, the columns whose names unknown values may have. Names that are told go to heir.
+	inherited map[*facts.Cause][]*column
+	heir      *facts.Cause
+	// showsExpression is set once an expression, which can be printed, has gone to code that is not followed.
+	showsExpression bool
 }
 
 func newTrace(wanted bool) *trace {
 	if !wanted {
 		return nil
 	}
-	return &trace{resolved: map[diag.Location]bool{}}
+	return &trace{resolved: map[diag.Location]bool{}, inherited: map[*facts.Cause][]*column{}}
 }
 
 func (t *trace) move(to diag.Location) {
@@ -125,13 +130,9 @@ func (st *stage) readUnknown() {
 	}
 }
 
-var (
-	// nameless are the attributes of a frame that tell nothing of its columns' names.
-	nameless = setOf(strings.Fields(`duplicated estimated_size index is_duplicated is_unique item n_unique nbytes ndim
-		num_columns size to_numpy values width`))
-	// telling are the attributes of a series that tell its name.
-	telling = setOf(strings.Fields("describe name reset_index to_csv to_dummies to_frame to_json to_markdown to_string value_counts"))
-)
+// nameless are the attributes of a frame that tell nothing of its columns' names.
+var nameless = setOf(strings.Fields(`duplicated estimated_size index is_duplicated is_unique item n_unique nbytes ndim
+	num_columns size to_numpy values width`))
 
 // expose records the constants and the names that values give to code which is not followed.
 func (t *trace) expose(values ...value) {
@@ -146,6 +147,12 @@ func (t *trace) expose(values ...value) {
 			t.escape(v.shape().levels().columns)
 		case *shape:
 			t.escape(v.levels().columns)
+		case *series:
+			t.tell(append(slices.Clip(v.index), v.column()))
+		case unknown:
+			t.tell(t.inherited[v.why])
+		case *expr:
+			t.showsExpression = t.showsExpression || t.heir == nil && t.muted == 0
 		case method:
 			return t.exposeAttribute(v)
 		}
@@ -155,13 +162,11 @@ func (t *trace) expose(values ...value) {
 
 // exposeAttribute reports whether the attribute may tell all that its object does.
 func (t *trace) exposeAttribute(m method) bool {
-	switch self := m.self.(type) {
+	switch m.self.(type) {
 	case *frame:
 		return !nameless[m.name]
 	case *series:
-		if telling[m.name] {
-			t.escape(append(slices.Clip(self.index), self.column()))
-		}
+		return !dropsName[m.name]
 	case *expr:
 		if m.name == "meta" {
 			t.add(facts.Unseen, "it looks into an expression")
@@ -224,6 +229,8 @@ func (t *trace) finish(s *shape) []facts.Step {
 	for _, name := range t.offered {
 		if !t.resolved[name.at] {
 			t.steps = append(t.steps, facts.Step{Kind: facts.Text, Text: name.text, At: name.at})
+		} else if t.showsExpression {
+			t.steps = append(t.steps, facts.Step{Kind: facts.Escapes, Text: name.text, At: name.at})
 		}
 	}
 	return t.steps

@@ -22,7 +22,7 @@ var (
 	// valueRows take no names, whatever their parameters are called.
 	valueRows = setOf(strings.Fields(`polars.Expr.struct.field polars.Expr.replace_strict polars.Expr.map_elements polars.Expr.map_batches
 		pandas.Frame.assign pandas.Column.str.__getitem__`))
-	// nameReaders are the functions of Polars whose expressions depend on the names of columns.
+	// nameReaders are those followed functions of Polars whose expressions depend on the names of columns.
 	nameReaders = setOf(strings.Fields(`polars.struct polars.sql_expr polars.selectors.alpha polars.selectors.alphanumeric
 		polars.selectors.by_name polars.selectors.contains polars.selectors.digit polars.selectors.ends_with polars.selectors.exclude
 		polars.selectors.expand_selector polars.selectors.matches polars.selectors.starts_with`))
@@ -170,11 +170,19 @@ func (c *call) traceUnlisted() (done func()) {
 	}
 	t.move(c.at)
 	row := c.row()
-	t.picksByName = t.picksByName || nameReaders[row]
-	t.expose(c.values()...)
-	if c.self != nil {
+	blind, onExpr := c.isBlind(), isExpression(c.self)
+	mayReadNames := strings.HasPrefix(row, "polars.") && (c.self == nil || onExpr && len(c.args) > 0)
+	t.picksByName = t.picksByName || mayReadNames && !blind
+	heedNames := t.ignoreNames(blind)
+	for _, v := range c.values() {
+		if !isExpression(v) || !strings.HasPrefix(row, "polars.") {
+			t.expose(v)
+		}
+	}
+	if c.self != nil && !onExpr {
 		t.expose(method{self: c.self, name: c.name})
 	}
+	heedNames()
 	// Polars takes a string for a column nearly anywhere, but not in what works on text or on a series.
 	ofPolars := strings.HasPrefix(row, "polars.") && !strings.HasPrefix(row, "polars.Expr.str.") && !strings.HasPrefix(row, "polars.Column.")
 	if ofPolars || c.receiver() != nil || row == "pyarrow.compute.field" {
@@ -182,6 +190,12 @@ func (c *call) traceUnlisted() (done func()) {
 	}
 	_, onFrame := c.self.(*frame)
 	return t.mute(onFrame && nameless[c.name])
+}
+
+// isExpression reports whether v is an expression or one of its namespaces.
+func isExpression(v value) bool {
+	owner := ownerOf(v)
+	return strings.HasPrefix(owner, "polars.Expr") || owner == "pyarrow.Expression"
 }
 
 // traceHidden records that an attribute of pandas stands where a column of its name might.

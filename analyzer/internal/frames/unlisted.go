@@ -61,7 +61,7 @@ func (c *call) unlisted() value {
 		return u
 	}
 	owner, why := ownerOf(c.self), c.why()
-	if strings.HasPrefix(owner, "polars.Expr") || owner == "pyarrow.Expression" {
+	if isExpression(c.self) {
 		return c.unlistedOnExpr(owner)
 	}
 	if owner == "pandas.Column.str" || owner == "pandas.Column.dt" {
@@ -78,6 +78,9 @@ func (c *call) unlisted() value {
 	}
 	if slices.Contains(givesFrame[owner], c.name) {
 		return c.like(unknownShape(why))
+	}
+	if _, onSeries := c.self.(*series); onSeries && dropsName[c.name] {
+		return c.trace.attributeOf(unknown{why}, c.name)
 	}
 	return unknown{why}
 }
@@ -111,15 +114,18 @@ var renaming = setOf(strings.Fields("alias exclude pipe pipe_with_dtype when the
 
 // unlistedOnExpr is a method of an expression that no row covers.
 func (c *call) unlistedOnExpr(owner string) value {
-	c.expose(c.values()...)
+	c.exposeValues(c.values()...)
 	self, why := c.expr(), c.why()
-	keepsName := self.library == polars && !renaming[c.name] && !renaming[strings.TrimPrefix(owner, "polars.Expr.")]
+	sameName := self.library == polars && !renaming[c.name] && !renaming[strings.TrimPrefix(owner, "polars.Expr.")]
 	return &expr{library: self.library, eval: func(st *stage) []*column {
 		columns := st.run(self)
+		if !c.isBlind() && c.name != "alias" {
+			st.tellNames(columns)
+		}
 		if len(c.args) > 0 {
 			st.readUnknown()
 		}
-		if !keepsName {
+		if !sameName {
 			return []*column{anonymous(why)}
 		}
 		return mapColumns(columns, func(col *column) *column {
