@@ -194,7 +194,7 @@ func (p *Plan) field(within []*Field, path string, source int, from contract.Typ
 	f := &Field{Path: path, Source: source, From: from, To: to, Verdict: contract.Cast(from, to.Type)}
 	f.Misfit = p.add(&Rule{Column: path, Name: Type, Place: to.Place, what: fmt.Sprintf("%% that %s cannot hold", to.Type)})
 	if kind := to.Type.Kind; f.Verdict == contract.Same && (kind.IsTimestamp() || kind == contract.Date32) {
-		f.Misfit.what += "; SQL reads the ends of its range as infinity, so mark an open end with a null or a nearer date"
+		f.Misfit.what += "; the first and last values of its range cannot be stored, since SQL reads them as infinity: mark an open end with a null or a nearer date"
 	}
 	if !to.Nullable {
 		f.Nulls = append(f.Nulls, p.add(&Rule{Column: path, Name: Required, Place: to.Place, what: "null %, but is required"}))

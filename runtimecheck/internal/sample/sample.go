@@ -50,13 +50,16 @@ func At(values arrow.Array, i int) any {
 }
 
 // infinity names the extreme dates and timestamps as the SQL engines that use them do.
+// Those in nanoseconds are dates that people write, such as pandas.Timestamp.max.
 func infinity(values arrow.Array, i int) string {
 	value, extreme := int64(0), int64(math.MaxInt64)
 	switch values := values.(type) {
 	case *array.Date32:
 		value, extreme = int64(values.Value(i)), math.MaxInt32
 	case *array.Timestamp:
-		value = int64(values.Value(i))
+		if values.DataType().(*arrow.TimestampType).Unit != arrow.Nanosecond {
+			value = int64(values.Value(i))
+		}
 	}
 	return map[int64]string{extreme: "infinity", -extreme: "-infinity"}[value]
 }
