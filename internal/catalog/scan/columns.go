@@ -92,20 +92,4 @@ func (t twins) add(columns []contract.Column) {
 	}
 }
 
-// check refuses SQL that spells a twin's name, since it would get the other column's values.
-func (t twins) check(sql string) error {
-	if len(t) == 0 {
-		return nil
-	}
-	for token := range sqltree.Tokens(sql) {
-		name := token.Name(sql)
-		isCall := strings.HasPrefix(sql[token.End:], "(")
-		if spelled, isTwin := t[name]; isTwin && !isCall && token.Kind != sqltree.Param {
-			return fmt.Errorf("%q differs only in case from another column, and SQL would give that one's values; write %s instead",
-				name, sqltree.Spell(spelled))
-		}
-	}
-	return nil
-}
-
 func (p Part) twins() twins { return twinsIn(icemeta.Columns(p.fields)) }

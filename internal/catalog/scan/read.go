@@ -113,13 +113,11 @@ func (p Part) selectPassing(ctx context.Context, selected string, filter Filter)
 }
 
 func (p Part) run(ctx context.Context, fileColumn, selected string, filter Filter, clauses string) (*stream.Rows, error) {
-	if err := p.twins().check(filter.SQL); err != nil {
-		return nil, err
-	}
 	source, err := p.source(ctx, fileColumn)
 	if err != nil {
 		return nil, err
 	}
+	source.Check = p.twins().checker()
 	return selectFrom(ctx, p.forSQL(source, fileColumn), selected, filter, clauses)
 }
 

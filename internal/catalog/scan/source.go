@@ -61,7 +61,7 @@ func Source(ctx context.Context, t *icetable.Table) (stream.Source, error) {
 		return stream.Source{}, err
 	}
 	source, err := whole.source(ctx, "")
-	source.Check = whole.twins().check
+	source.Check = whole.twins().checker()
 	return whole.forSQL(source, ""), err
 }
 

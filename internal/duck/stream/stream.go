@@ -7,7 +7,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -92,8 +91,8 @@ func (r *Rows) open(q Query) (err error) {
 		return err
 	}
 	for _, view := range q.Views {
-		if err := view.define(r.conn, q.SQL); err != nil {
-			return fmt.Errorf("reading %s: %w", strings.TrimPrefix(view.Namespace+"."+view.Name, "."), err)
+		if err := view.define(r.conn); err != nil {
+			return view.failure(err)
 		}
 	}
 	schema := schemaName(q.Namespace)
@@ -101,7 +100,15 @@ func (r *Rows) open(q Query) (err error) {
 	if !q.Now.IsZero() {
 		setup += stopClock(q.Now)
 	}
-	return r.conn.Exec(setup + "SET lock_configuration = true")
+	if err := r.conn.Exec(setup + "SET lock_configuration = true"); err != nil {
+		return err
+	}
+	for _, view := range q.Views {
+		if err := view.check(r.conn, q.SQL); err != nil {
+			return view.failure(err)
+		}
+	}
+	return nil
 }
 
 func (r *Rows) prepare(q Query) (err error) {

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
@@ -12,8 +13,17 @@ import (
 type Source struct {
 	SQL   string
 	Files []string
-	// Check, if set, may refuse the text of a query that would misread the source.
-	Check func(sql string) error
+	// Check, if set, may refuse a query that would misread the source.
+	Check func(Reading) error
+}
+
+// Reading is a query that reads a view.
+type Reading struct {
+	View View
+	// Serialized is DuckDB's tree of SQL.
+	SQL, Serialized string
+	// Has reports whether the table with a dotted name has a column.
+	Has func(table []string, column string) bool
 }
 
 // View gives a source a table's name.
@@ -75,12 +85,28 @@ func confinement(views []View) string {
 
 func schemaName(namespace string) string { return "memory." + duck.Quote(cmp.Or(namespace, "main")) }
 
-func (v View) define(conn *duck.Conn, query string) error {
-	if v.Check != nil {
-		if err := v.Check(query); err != nil {
-			return err
-		}
+func (v View) check(conn *duck.Conn, query string) error {
+	if v.Check == nil {
+		return nil
 	}
+	tree, err := conn.Strings("SELECT json_serialize_sql(" + duck.Literal(query) + ", skip_null := true, skip_empty := true, skip_default := true)::VARCHAR")
+	if err != nil {
+		return err
+	}
+	return v.Check(Reading{View: v, SQL: query, Serialized: tree[0][0], Has: func(table []string, column string) bool {
+		quoted := make([]string, len(table))
+		for i, part := range table {
+			quoted[i] = duck.Quote(part)
+		}
+		return conn.Exec("DESCRIBE SELECT t."+duck.Quote(column)+" FROM "+strings.Join(quoted, ".")+" t") == nil
+	}})
+}
+
+func (v View) failure(err error) error {
+	return fmt.Errorf("reading %s: %w", strings.TrimPrefix(v.Namespace+"."+v.Name, "."), err)
+}
+
+func (v View) define(conn *duck.Conn) error {
 	schema := schemaName(v.Namespace)
 	return conn.Exec("CREATE SCHEMA IF NOT EXISTS " + schema + "; CREATE VIEW IF NOT EXISTS " + schema + "." + duck.Quote(v.Name) + " AS " + v.SQL)
 }
