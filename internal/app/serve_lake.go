@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"sync"
@@ -44,6 +45,10 @@ func (s *servedLake) handler(l *lake) *lakeHandler {
 }
 
 func (s *servedLake) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if !s.options.Admits(r) {
+		rest.New(lostCatalog{errors.New("the request is not authorized")}, s.options).ServeHTTP(w, r)
+		return
+	}
 	h, err := s.acquire(r.Context())
 	if err != nil {
 		rest.New(lostCatalog{err}, s.options).ServeHTTP(w, r)
@@ -53,23 +58,52 @@ func (s *servedLake) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.ServeHTTP(w, r)
 }
 
-// acquire counts a request with the handler that it returns.
+// acquire counts a request with the handler that it returns. It holds no lock while it asks the database.
 func (s *servedLake) acquire(ctx context.Context) (*lakeHandler, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.current != nil && s.current.lake.Catalog.Replaced(ctx) {
-		s.retire()
-	}
-	if s.current == nil {
-		l, err := openCatalogAt(ctx, s.place, false)
+	if h := s.join(); h != nil {
+		replaced, err := h.lake.Catalog.Replaced(ctx)
+		if err == nil && !replaced {
+			return h, nil
+		}
+		h.requests.Done()
 		if err != nil {
 			return nil, err
 		}
+		s.drop(h)
+	}
+	l, err := openCatalogAt(ctx, s.place, false)
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.current == nil {
 		_, _ = fmt.Fprintln(s.env.Log, "note: opened the catalog", l.Catalog.Location(), "again")
 		s.current = s.handler(l)
+	} else {
+		s.closing.Go(l.Close) // Another request opened it first.
 	}
 	s.current.requests.Add(1)
 	return s.current, nil
+}
+
+// join counts a request with the present handler, if there is one.
+func (s *servedLake) join() *lakeHandler {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.current != nil {
+		s.current.requests.Add(1)
+	}
+	return s.current
+}
+
+// drop retires h, unless another request has.
+func (s *servedLake) drop(h *lakeHandler) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.current == h {
+		s.retire()
+	}
 }
 
 // retire closes the present catalog once its requests have ended.

@@ -95,20 +95,24 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 // Close releases the catalog's connections.
 func (c *Catalog) Close() error { return c.db.Close() }
 
-// Replaced reports whether the location may no longer hold the catalog that was opened, as
+// Replaced reports whether the location has lost the catalog that was opened, as
 // after it is deleted, made anew or restored. A process that lives on must then open it again.
-func (c *Catalog) Replaced(ctx context.Context) bool {
+// An error, such as an outage, says nothing either way.
+func (c *Catalog) Replaced(ctx context.Context) (bool, error) {
 	if c.path != "" {
 		// SQLite goes on reading a file that has been deleted.
 		present, err := os.Stat(c.path)
 		if err != nil || !os.SameFile(c.file, present) {
-			return true
+			return true, nil
 		}
 	}
 	ids, err := fetch(ctx, c, func(s *session) ([]string, error) {
 		return s.Query("SELECT value FROM settings WHERE name = 'id'").Texts(), nil
 	})
-	return ctx.Err() == nil && (err != nil || !slices.Equal(ids, []string{c.settings["id"]}))
+	if store.IsDropped(err) {
+		return true, nil
+	}
+	return err == nil && !slices.Equal(ids, []string{c.settings["id"]}), err
 }
 
 // Location says where the catalog is, without any password.

@@ -11,7 +11,7 @@ import (
 func TestCatalogKnowsWhenItIsReplaced(t *testing.T) {
 	l := newLake(t)
 	l.another()
-	if l.Replaced(ctx) {
+	if must(l.Replaced(ctx)) {
 		t.Fatal("a catalog that was only opened twice counts as replaced")
 	}
 	if IsPostgres(l.options.Location) {
@@ -20,11 +20,19 @@ func TestCatalogKnowsWhenItIsReplaced(t *testing.T) {
 	} else {
 		l.ok(os.RemoveAll(l.options.Location))
 	}
-	if !l.Replaced(ctx) {
+	if !must(l.Replaced(ctx)) {
 		t.Error("a deleted catalog does not count as replaced")
 	}
 	anew := l.another()
-	if !l.Replaced(ctx) || anew.Replaced(ctx) {
-		t.Errorf("after it was made anew: the old one replaced = %v, the new one = %v", l.Replaced(ctx), anew.Replaced(ctx))
+	if !must(l.Replaced(ctx)) || must(anew.Replaced(ctx)) {
+		t.Errorf("after it was made anew: the old one replaced = %v, the new one = %v", must(l.Replaced(ctx)), must(anew.Replaced(ctx)))
+	}
+}
+
+func TestCatalogThatCannotAnswerIsNotReplaced(t *testing.T) {
+	other := newLake(t).another()
+	_ = other.Close()
+	if replaced, err := other.Replaced(ctx); replaced || err == nil {
+		t.Errorf("got %v, %v; want false and an error", replaced, err)
 	}
 }

@@ -134,7 +134,7 @@ func (c *catalogs) dropReplaced(ctx context.Context) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for location, opened := range c.open {
-		if !opened.Replaced(ctx) {
+		if replaced, _ := opened.Replaced(ctx); !replaced { // The next read reports an outage.
 			continue
 		}
 		if older := c.replaced[location]; older != nil {

@@ -29,6 +29,11 @@ func (s *server) authorize(r *http.Request, write bool) error {
 	return nil
 }
 
+// Admits reports whether a request may at least read.
+func (o Options) Admits(r *http.Request) bool {
+	return (&server{Options: o}).authorize(r, false) == nil
+}
+
 // isToken takes the same time whatever was guessed.
 func isToken(given, want string) bool {
 	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(want))

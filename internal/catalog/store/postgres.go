@@ -179,3 +179,10 @@ func (*postgres) patience(err error) time.Duration {
 	}
 	return 0
 }
+
+// IsDropped reports whether an error says that the server lacks the catalog's table or schema.
+func IsDropped(err error) bool {
+	const undefinedTable, invalidSchema = "42P01", "3F000"
+	failure, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && (failure.Code == undefinedTable || failure.Code == invalidSchema)
+}
