@@ -80,25 +80,32 @@ func describe(known facts.Column) Described {
 func (s *Snapshot) docOf(ref contract.ColumnRef) string {
 	// Chains of copies are cut off, so that describing every table stays linear.
 	const longest = 100
-	for range longest {
+	queue := []contract.ColumnRef{ref}
+	for next := 0; next < min(len(queue), longest); next++ {
+		ref := queue[next]
 		table := s.Table(ref.Table, false)
 		if table == nil {
-			break
+			continue
 		}
-		if column, _ := table.Contract.Column(ref.Column); column.Doc != "" || table.Model == nil {
+		if column, _ := table.Contract.Column(ref.Column); column.Doc != "" {
 			return column.Doc
+		}
+		if table.Model == nil {
+			continue
 		}
 		c := s.Model(ref.Table)
 		made, _ := c.made.Column(ref.Column)
-		if !made.Copy || len(made.Sources) != 1 {
-			break
+		if !made.Copy {
+			continue
 		}
-		ref = made.Sources[0]
-		for i, in := range c.Model.Inputs {
-			if in.Projection != nil && c.model.wants[i].table == ref.Table && in.Projection.Field(ref.Column) != nil && in.Projection.Field(ref.Column).Doc != "" {
-				return in.Projection.Field(ref.Column).Doc
+		for _, source := range made.Sources {
+			for i, in := range c.Model.Inputs {
+				if in.Projection != nil && c.model.wants[i].table == source.Table && in.Projection.Field(source.Column) != nil && in.Projection.Field(source.Column).Doc != "" {
+					return in.Projection.Field(source.Column).Doc
+				}
 			}
 		}
+		queue = append(queue, made.Sources...)
 	}
 	return ""
 }

@@ -130,3 +130,10 @@ func (q *query) failsForAnyValue(bound *duck.Bound) bool {
 	}
 	return len(bound.Variants) > 0
 }
+
+// isText reports whether a parameter is text, or of a type that is not known.
+func (q *query) isText(name string) bool {
+	return slices.ContainsFunc(q.parameters, func(p duck.Parameter) bool {
+		return strings.EqualFold(p.Name, name) && (p.Kind == contract.String || p.Kind == contract.Unknown)
+	})
+}

@@ -123,6 +123,7 @@ func (q *query) flow(t *task, bound []contract.Column) facts.Inference {
 	return sqlflow.Infer(sqlflow.Request{
 		File: q.file, Tree: q.tree, Bound: bound, Detail: t.detail,
 		NonNullParameter: func(string) bool { return !q.madeUpType },
+		TextParameter:    q.isText,
 		Table: func(namespace, name string) (string, facts.Table) {
 			if table := q.table(namespace, name); table != nil {
 				return table.Name, table.Facts

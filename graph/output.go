@@ -147,7 +147,7 @@ func (j *outputJudge) column(field *Field, c *facts.Column) {
 		j.report(c, d.WithRelated(field.Annotation, "it is declared here").WithHelp("fill in or filter out the nulls, or add `| None` to the contract"))
 	}
 	j.values(field, c)
-	if verdict < contract.Checked && (field.Nullable || c.Nulls == facts.NeverNull) && !requiresInside(field.Type) {
+	if verdict < contract.Checked && (field.Nullable || c.Nulls == facts.NeverNull) && !c.Infinite && !requiresInside(field.Type) {
 		j.Proved++
 	}
 }

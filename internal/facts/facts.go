@@ -64,8 +64,17 @@ type Column struct {
 	Sources []contract.ColumnRef
 	// Traced means that Sources is complete.
 	Traced bool
-	// Copy means that each non-null value is a value of the one source, unchanged.
+	// Copy means that each non-null value is a value of the source, unchanged. Only
+	// a key that a join has found equal on both sides is a copy of several.
 	Copy bool
+	// Parts divides Sources among the fields of a struct that the code builds, or
+	// of the structs in a list. It is nil if that is not known.
+	Parts []Part
+	// Infinite means that a value may hold an infinite date or timestamp, which no
+	// table stores. Within a query, it also marks text that a cast may read as one.
+	Infinite bool
+	// InnerNull means that a value may hold JSON's own null, which is not SQL's until it is cast.
+	InnerNull bool
 	// At is the expression that makes the column, with its alias: the text to
 	// change when the column is wrong.
 	At diag.Location

@@ -13,6 +13,7 @@ func Derived(from ...*Column) Column {
 	out := Column{Nulls: NeverNull, Traced: true}
 	for _, c := range from {
 		out.Traced = out.Traced && c.Traced
+		out.Infinite, out.InnerNull = out.Infinite || c.Infinite, out.InnerNull || c.InnerNull
 		switch {
 		case c.Nulls == NeverNull || out.Nulls == MaybeNull:
 		case c.Nulls == MaybeNull || out.Cause.Message == "":
@@ -37,7 +38,7 @@ func Either(from ...*Column) Column {
 		out.Type = commonType(out.Type, c.Type)
 		values[i] = c.Values
 	}
-	out.Values = Union(values...)
+	out.Values, out.Parts = Union(values...), eitherParts(from)
 	out.Copy = out.Copy && out.Type.Kind != contract.Unknown
 	// A Float32's 0.1 is another number once it is widened.
 	if out.Type.Kind != contract.Float32 && slices.ContainsFunc(from, func(c *Column) bool { return c.Type.Kind == contract.Float32 }) {

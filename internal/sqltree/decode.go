@@ -53,6 +53,8 @@ type decoder struct {
 	visible *visibleCTEs
 	tables  []tableMention
 	spare   []Expr
+	// passed holds the scalars that other has met.
+	passed []string
 }
 
 // visibleCTEs are the first count CTEs of a query, then those further out.
@@ -213,7 +215,9 @@ func (d *decoder) other(found *[]*Expr) {
 			d.object(func(string) { d.other(found) })
 		}
 	default:
+		start := d.at
 		d.skip()
+		d.passed = append(d.passed, d.text[min(start, d.at):d.at])
 	}
 }
 

@@ -88,16 +88,34 @@ func (d *decoder) callOption(e *Expr, key string) {
 	case "export_state":
 		e.Exported = d.bool()
 	case "catalog", "schema":
-		e.Path = append(e.Path, d.string())
-	case "qualified_name":
+		// These are two of the parts of qualified_name.
 		d.skip()
+	case "qualified_name":
+		d.qualifier(e)
 	default:
 		if e.Class == Window {
 			d.frameOption(e, key)
 			return
 		}
+		mark := len(d.passed)
 		d.other(&e.Others)
+		e.Options, d.passed = e.Options+strings.Join(d.passed[mark:], ""), d.passed[:mark]
 	}
+}
+
+// qualifier reads what precedes a function's own name.
+func (d *decoder) qualifier(e *Expr) {
+	d.object(func(key string) {
+		if key != "path" {
+			d.skip()
+			return
+		}
+		d.list(func() {
+			if part := d.string(); d.peek() == ',' {
+				e.Path = append(e.Path, part)
+			}
+		})
+	})
 }
 
 func (d *decoder) frameOption(e *Expr, key string) {
@@ -113,6 +131,9 @@ func (d *decoder) frameOption(e *Expr, key string) {
 		e.Frame.Exclude = d.string()
 	case "ignore_nulls":
 		e.Frame.IgnoreNulls = d.bool()
+	case "arg_orders":
+		e.Frame.Reordered = true
+		d.other(&e.Others)
 	case "partitions":
 		d.other(&e.Frame.Partitions)
 	case "start_expr", "end_expr":

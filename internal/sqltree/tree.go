@@ -59,6 +59,8 @@ type Expr struct {
 	Query  *Query
 	Star   *StarOptions
 	Frame  *Frame
+	// Options is what else tells two expressions apart, such as DISTINCT, DESC or a collation. It is only to be compared.
+	Options string
 	// Try marks TRY_CAST, and Exported an aggregate's EXPORT_STATE.
 	Try, Exported bool
 }
@@ -67,6 +69,8 @@ type Expr struct {
 type Frame struct {
 	Start, End, Exclude string
 	IgnoreNulls         bool
+	// Reordered marks an ORDER BY among the function's own arguments.
+	Reordered bool
 	// Offsets are the n of n PRECEDING and n FOLLOWING.
 	Partitions, Offsets []*Expr
 }

@@ -31,6 +31,7 @@ func (f *flow) fold(e *sqltree.Expr, args []*sqltree.Expr, mark int, s *scope) (
 	}
 	if e.Filter != nil {
 		in.filter = f.eval(e.Filter, s)
+		f.doubtRelatedTo(e.Filter, s)
 		f.assume(e.Filter, true, s)
 	}
 	in.args = f.evalAll(args, s)
@@ -69,25 +70,30 @@ func (f *flow) summary(e *sqltree.Expr, rule aggregation, in folded, empty strin
 		in.args = append(in.orders, in.args...)
 	}
 	v := derived(in.args...)
-	if in.filter != nil {
-		all := facts.Derived(v, in.filter)
-		v.Sources, v.Traced, empty = all.Sources, all.Traced, "no row passes its FILTER"
-	}
-	if rule.picks && len(in.args) == rule.arguments {
+	switch {
+	case rule.picks && len(in.args) == rule.arguments:
+		v = pickedFrom(in.args[0], in.args[1:]...)
 		v.Type, v.Values = in.args[0].Type, in.args[0].Values
+	case rule.nulls == collects && len(in.args) == 1:
+		v = listOf(in.args)
+	}
+	if in.filter != nil {
+		v.DependOn(in.filter)
+		empty = "no row passes its FILTER"
 	}
 	switch {
 	case e.Exported || rule.nulls == unlisted:
-		return f.unsure(derived(v), e, "it is not known when "+e.Name+"() is null")
+		v = f.unsure(derived(v), e, "it is not known when "+e.Name+"() is null")
+		v.InnerNull = v.InnerNull || mayGiveInnerNull(e.Name)
+		return v
 	case rule.nulls == never:
+		v = ordinary(v)
 		v.Nulls, v.Cause, v.Type = facts.NeverNull, facts.Cause{}, contract.Of(contract.Int64)
 		if v.Values = atLeast(0); empty == "" && strings.HasPrefix(e.Name, "count") && derived(in.args...).Nulls == facts.NeverNull {
 			v.Values = atLeast(1)
 		}
 	case rule.nulls == sometimes:
 		return f.maybe(v, e, e.Name+"() "+rule.why)
-	case rule.nulls == collects && len(in.args) == 1:
-		v.Nulls, v.Cause, v.Type = facts.NeverNull, facts.Cause{}, listOf(in.args).Type
 	}
 	if empty != "" && rule.nulls != never {
 		return f.maybe(v, e, e.Name+"() is null when "+empty)
@@ -104,10 +110,14 @@ func (f *flow) window(e *sqltree.Expr, args []*sqltree.Expr, s *scope) *facts.Co
 	switch e.Name {
 	case "row_number", "rank", "dense_rank", "rank_dense", "ntile", "percent_rank", "cume_dist":
 		// A rank is made of nothing but its ordering.
-		v, nulls := derived(slices.Concat(in.args, in.orders)...), derived(in.args...)
+		v, nulls := ordinary(derived(slices.Concat(in.args, in.orders)...)), derived(in.args...)
 		v.Nulls, v.Cause = nulls.Nulls, nulls.Cause
 		if e.Name != "percent_rank" && e.Name != "cume_dist" {
 			v.Type, v.Values = contract.Of(contract.Int64), atLeast(1)
+		}
+		// With an ordering of its own, ntile shares out the frame instead of the partition.
+		if e.Name == "ntile" && e.Frame.Reordered && empty != "" {
+			return f.maybe(v, e, "ntile() is null when "+empty)
 		}
 		return v
 	case "lag", "lead":
@@ -127,6 +137,7 @@ func (f *flow) shifted(e *sqltree.Expr, args []*facts.Column) *facts.Column {
 	}
 	v := derived(args...)
 	if len(args) < 3 {
+		v = pickedFrom(args[0], args[1:]...)
 		v.Type, v.Values = args[0].Type, args[0].Values
 		return f.maybe(v, e, e.Name+"() is null at the edge of its window")
 	}

@@ -145,8 +145,8 @@ func (f *flow) assumeComparison(e *sqltree.Expr, truth bool, s *scope) {
 
 // compare narrows to the rows where "left op right" is true.
 func (f *flow) compare(left *sqltree.Expr, op string, right *sqltree.Expr, s *scope) {
-	if left.Op == "OPERATOR_COALESCE" && len(left.Args) == 2 && !s.isRolled(left) && f.fails(left.Args[1], op, right) {
-		f.nonNull(left.Args[0], s)
+	if left.Op == "OPERATOR_COALESCE" && len(left.Args) == 2 && !s.isRolled(left) {
+		f.compareFilled(left, op, right, s)
 	}
 	if left.Op == "GROUPING_FUNCTION" && right.Op == "INTEGER" {
 		f.assumeGrouping(left.Args, op, right.Name, s)
@@ -157,14 +157,57 @@ func (f *flow) compare(left *sqltree.Expr, op string, right *sqltree.Expr, s *sc
 	f.narrow(left, op, []*sqltree.Expr{right}, s)
 }
 
-// fails reports whether a comparison of two constants is certainly not true.
-func (f *flow) fails(left *sqltree.Expr, op string, right *sqltree.Expr) bool {
-	if left.Class != sqltree.Constant {
-		return false
+// compareFilled follows "coalesce(subject, filler) op right", which passes no null of subject if filler fails it.
+func (f *flow) compareFilled(left *sqltree.Expr, op string, right *sqltree.Expr, s *scope) {
+	subject, filler := left.Args[0], left.Args[1]
+	if !isLiteral(filler) || !isLiteral(right) {
+		return
 	}
-	v := f.constant(left)
-	list, t, ok := f.comparable(v, []*sqltree.Expr{right})
-	return ok && v.Values.Closed && len(remaining(v.Values, t, op, list).Known) == 0
+	switch passes, known := f.constantPasses(filler, op, right, s.plainKind(subject)); {
+	case !known:
+		f.blurNulls(subject, f.cause(left.Span, "it is not known whether this comparison passes a null"), s)
+	case !passes:
+		f.nonNull(subject, s)
+	}
+}
+
+// constantPasses compares two constants as DuckDB does once left has met a value of this kind, which may be Unknown.
+func (f *flow) constantPasses(left *sqltree.Expr, op string, right *sqltree.Expr, met contract.Kind) (passes, known bool) {
+	a, kind := f.literal(left)
+	b, otherKind := f.literal(right)
+	switch {
+	case kind == contract.Unknown:
+		return false, false
+	case kind == otherKind && a.Value == b.Value:
+		return strings.Contains(op, "="), true
+	case kind == contract.String:
+		// A quoted constant has no type of its own.
+		kind = met
+	case kind.IsNumber() && (met == contract.Unknown || met.IsFloat()):
+		// Numbers that differ may be the same FLOAT.
+		if order, ok := contract.Compare(contract.Of(contract.Float32), a.Value, b.Value); !ok || order == 0 && a.Value != b.Value {
+			return false, false
+		}
+	}
+	list, t, ok := f.comparable(&facts.Column{Type: contract.Of(kind)}, []*sqltree.Expr{right})
+	if _, err := a.Value.Key(t); !ok || err != nil {
+		return false, false
+	}
+	kept := remaining(facts.Only(a), t, op, list)
+	return len(kept.Known) > 0, !kept.Loose
+}
+
+// plainKind gives the kind of a column or of a listed function's result, or Unknown.
+func (s *scope) plainKind(e *sqltree.Expr) contract.Kind {
+	switch c := s.columnOf(e); {
+	case c != nil:
+		return c.facts.Type.Kind
+	case e.Class == sqltree.Function:
+		return scalars[e.Name].result.Kind
+	case e.Class == sqltree.Cast:
+		return castType(e.Type).Kind
+	}
+	return contract.Unknown
 }
 
 // assumeGrouping follows grouping(key) = 0, which holds in the rows that have the key.

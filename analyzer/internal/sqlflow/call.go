@@ -51,7 +51,7 @@ func arguments(e *sqltree.Expr, s *scope) []*sqltree.Expr {
 			return e.Args
 		}
 	}
-	receiver := &sqltree.Expr{Class: sqltree.Column, Path: e.Path, Span: e.Span}
+	receiver := &sqltree.Expr{Class: sqltree.Column, Op: "COLUMN_REF", Path: e.Path, Span: e.Span}
 	return append([]*sqltree.Expr{receiver}, e.Args...)
 }
 
@@ -81,10 +81,14 @@ func takesLambda(function string) bool {
 
 func (f *flow) scalar(e *sqltree.Expr, args []*facts.Column, s *scope) *facts.Column {
 	rule, v := scalars[e.Name], derived(args...)
+	if rule.labelled && len(args) > 1 {
+		v.Infinite = facts.Derived(args[1:]...).Infinite
+	}
 	switch rule.nulls {
 	case withFirst:
 		if len(args) > 0 {
-			v.Nulls, v.Cause = args[0].Nulls, args[0].Cause
+			first := derived(args[0])
+			v.Nulls, v.Cause = first.Nulls, first.Cause
 		}
 	case withAll:
 		v.Nulls, v.Cause = allNull(args)
@@ -93,22 +97,46 @@ func (f *flow) scalar(e *sqltree.Expr, args []*facts.Column, s *scope) *facts.Co
 	case sometimes:
 		v = f.maybe(v, e, e.Name+"() "+rule.why)
 	case withAny:
-		// No stored table holds an infinite date, but a query can write one.
-		if rule.finite && v.Nulls == facts.NeverNull && (f.mentions("infinity") || f.mentions("inf'")) {
-			v = f.unsure(v, e, e.Name+"() is null for an infinite date")
+		if (rule.finite || rule.finiteWith == len(args)) && v.Infinite && isNeverNull(v) {
+			v = f.unsure(v, e, e.Name+"() is null for an infinite date, which text can spell")
+		}
+		if e.Name == "make_date" && len(args) == 1 {
+			v = f.dateOfOne(e, args[0], v)
 		}
 	default:
 		// It may be a macro that unnests.
 		s.unnests = true
-		return f.unsure(v, e, "it is not known when "+e.Name+"() is null")
+		v = f.unsure(v, e, "it is not known when "+e.Name+"() is null")
+		v.Infinite = true
 	}
 	v.Type, v.Values = rule.result, rule.values
+	switch {
+	case rule.finite, rule.result.Kind == contract.Int64:
+		return ordinary(v)
+	case rule.result.Kind == contract.String, rule.writes:
+		v.Infinite = true
+	}
+	givesText := rule.result.Kind == contract.String || e.Name == "->>" || e.Name == "concat" || strings.Contains(e.Name, "json")
+	v.InnerNull = mayGiveInnerNull(e.Name) || v.InnerNull && !givesText
 	return v
+}
+
+// dateOfOne follows make_date of a struct, which is null where a field is, or of a count of days, the largest of which is infinite.
+func (f *flow) dateOfOne(e *sqltree.Expr, arg, v *facts.Column) *facts.Column {
+	switch kind := arg.Type.Kind; {
+	case kind == contract.Struct && slices.ContainsFunc(arg.Type.Fields, func(c contract.Column) bool { return c.Nullable }):
+		return f.maybe(v, e, "make_date() is null where a field of its struct is")
+	case kind == contract.Struct:
+		return v
+	case !kind.IsInteger() && isNeverNull(v):
+		v = f.unsure(v, e, "it is not known whether make_date() is given a struct with a null field")
+	}
+	return mayBeInfinite(v)
 }
 
 func (f *flow) nullIf(e *sqltree.Expr, args []*sqltree.Expr, s *scope) *facts.Column {
 	values := f.evalAll(args, s)
-	v := derived(values...)
+	v := pickedFrom(values[0], values[1])
 	v.Type, v.Values = values[0].Type, values[0].Values.Loosened()
 	if list, t, ok := f.comparable(values[0], args[1:]); ok {
 		v.Values = values[0].Values.Except(t, list...)
@@ -118,13 +146,24 @@ func (f *flow) nullIf(e *sqltree.Expr, args []*sqltree.Expr, s *scope) *facts.Co
 
 func listOf(items []*facts.Column) *facts.Column {
 	v := certain(items...)
-	v.Type = contract.ListOf(contract.Column{Nullable: derived(items...).Nulls != facts.NeverNull})
+	item := facts.Either(items...)
+	v.Type, v.Parts = contract.ListOf(contract.Column{Nullable: item.Nulls != facts.NeverNull}), item.Parts
 	return v
 }
 
 // structOf gives the struct a type only if it is known which of its fields can be null.
 func structOf(args []*sqltree.Expr, values []*facts.Column) *facts.Column {
 	v := certain(values...)
+	names := make([]string, len(args))
+	for i, arg := range args {
+		names[i] = arg.Alias
+		if arg.Alias == "" && arg.Class == sqltree.Column {
+			names[i] = arg.Path[len(arg.Path)-1]
+		}
+	}
+	if !slices.Contains(names, "") {
+		v.Parts = facts.PartsOf(names, values)
+	}
 	fields := make([]contract.Column, len(args))
 	for i, arg := range args {
 		if arg.Alias == "" || values[i].Nulls == facts.NullsUnknown {

@@ -38,11 +38,9 @@ func (f *flow) cast(e *sqltree.Expr, s *scope) *facts.Column {
 		return f.notFollowed(e, s)
 	}
 	from := f.eval(e.Args[0], s)
-	v := derived(from)
-	v.Type = castType(e.Type)
-	switch name := sqltree.Fold(e.Type.Name); {
-	case name == "json" || name == "variant" || name == "union":
-		// These have a null of their own, which the next cast turns into SQL's.
+	v := converted(from, e.Type)
+	switch {
+	case hasInnerNull(sqltree.Fold(e.Type.Name)):
 		return f.unsure(v, e, "nulls inside "+e.Type.Name+" are not followed")
 	case from.Type.Kind == contract.Null:
 		v.Values = from.Values
@@ -54,6 +52,24 @@ func (f *flow) cast(e *sqltree.Expr, s *scope) *facts.Column {
 	}
 	if e.Try && v.Type.Kind != contract.String && v.Nulls != facts.MaybeNull {
 		return f.maybe(v, e, "TRY_CAST gives null for a value that it cannot convert")
+	}
+	return v
+}
+
+// converted is what follows of any cast to a type.
+func converted(from *facts.Column, to *sqltree.Expr) *facts.Column {
+	v := derived(from)
+	v.Type = castType(to)
+	// A nested type may name one with a null of its own at any depth.
+	v.InnerNull = !walk(to, func(t *sqltree.Expr) bool { return t.Class != sqltree.TypeName || !hasInnerNull(sqltree.Fold(t.Name)) })
+	switch kind, name := v.Type.Kind, sqltree.Fold(to.Name); {
+	case kind == contract.String:
+		// JSON's null becomes the word null, and a float may become the word inf.
+		v.Nulls, v.Cause = from.Nulls, from.Cause
+		source := from.Type.Kind
+		v.Infinite = from.Infinite || !source.IsInteger() && !source.IsTemporal() && source != contract.String
+	case kind.IsNumber(), kind == contract.Bool, name == "decimal", name == "numeric", name == "interval":
+		v.Infinite = false
 	}
 	return v
 }

@@ -10,7 +10,7 @@ import (
 
 // Facts are shared between columns and never changed, only replaced.
 var (
-	unknown   = &facts.Column{}
+	unknown   = &facts.Column{Infinite: true, InnerNull: true}
 	neverNull = &facts.Column{Nulls: facts.NeverNull, Traced: true}
 )
 
@@ -27,6 +27,8 @@ type column struct {
 	rollup *column
 	born   int
 	table  *table
+	// partner is the other side's key in an inner join with USING, which the bare name stands for too.
+	partner *facts.Column
 
 	// input and index are set for an input's column that only stars have carried here.
 	input *input
@@ -49,6 +51,17 @@ func (c *column) value() *facts.Column {
 		}
 	}
 	return v
+}
+
+// unqualified is the value of the column under its bare name, or in a bare star.
+func (c *column) unqualified() *facts.Column {
+	if c.partner == nil {
+		return c.value()
+	}
+	v := *c.value()
+	v.DependOn(c.partner)
+	v.Copy = v.Copy && c.partner.Copy
+	return &v
 }
 
 func (c *column) markRead() {

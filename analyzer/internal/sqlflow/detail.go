@@ -39,6 +39,7 @@ func (f *flow) newNaming(in *input, index int) *naming {
 // describe returns a column as an editor shows it. Only a copy's type is certain.
 func (f *flow) describe(c *column) facts.Column {
 	out := *c.value()
+	out.Parts = nil
 	if out.Name = c.name; !out.Copy && c.input == nil {
 		out.Type = contract.Type{}
 	}

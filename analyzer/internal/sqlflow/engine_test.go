@@ -154,13 +154,17 @@ func wrongValues(claimed facts.Table, rows [][]string) (wrong []string) {
 	for i, c := range claimed.Columns {
 		for _, row := range rows {
 			text, present := strings.CutPrefix(row[i], "=")
-			if !present && c.Nulls == facts.NeverNull || present && !allows(c, text) {
+			if !present && c.Nulls == facts.NeverNull || present && !allows(c, text) || !c.Infinite && isInfinite(c, text) {
 				wrong = append(wrong, fmt.Sprintf("column %d, %s, holds %q against %s", i, c.Name, row[i], summary(c)))
 				break
 			}
 		}
 	}
 	return wrong
+}
+
+func isInfinite(c facts.Column, text string) bool {
+	return c.Type.Kind.IsTemporal() && strings.HasSuffix(text, "infinity")
 }
 
 func allows(c facts.Column, text string) bool {

@@ -35,16 +35,13 @@ func (f *flow) compute(e *sqltree.Expr, s *scope) *facts.Column {
 		if c := s.columnOf(e); c != nil {
 			c.markRead()
 			s.found++
-			return c.value()
+			return starValue(e, c)
 		}
 		return unknown
 	case sqltree.Constant:
 		return f.constant(e)
 	case sqltree.Placeholder:
-		if f.NonNullParameter != nil && f.NonNullParameter(e.Name) {
-			return neverNull
-		}
-		return f.unsure(neverNull, e, "it is not known whether $"+e.Name+" is null")
+		return f.parameter(e)
 	case sqltree.Function, sqltree.Window:
 		return f.call(e, s)
 	case sqltree.Case:
@@ -57,28 +54,55 @@ func (f *flow) compute(e *sqltree.Expr, s *scope) *facts.Column {
 		return f.operator(e, s)
 	case sqltree.Comparison:
 		if strings.HasSuffix(e.Op, "DISTINCT_FROM") {
-			return certain(f.evalAll(e.Args, s)...)
+			return ordinary(certain(f.evalAll(e.Args, s)...))
 		}
-		return derived(f.evalAll(e.Args, s)...)
+		return ordinary(derived(f.evalAll(e.Args, s)...))
 	case sqltree.Conjunction:
 		return f.conjunction(e, s)
-	case sqltree.Between, sqltree.Collate:
+	case sqltree.Between:
+		return ordinary(derived(f.evalAll(e.Args, s)...))
+	case sqltree.Collate:
 		return derived(f.evalAll(e.Args, s)...)
 	case sqltree.Lambda:
-		return f.maybe(derived(f.evalAll(e.Args, s)...), e, "this JSON path may find nothing")
+		v := f.maybe(derived(f.evalAll(e.Args, s)...), e, "this JSON path may find nothing")
+		v.InnerNull = true
+		return v
 	}
 	return f.notFollowed(e, s)
 }
 
-func (f *flow) notFollowed(e *sqltree.Expr, s *scope) *facts.Column {
-	v := f.unsure(derived(f.evalAll(e.Args, s)...), e, "this expression is not followed")
-	v.Traced = false
-	return v
+func (f *flow) parameter(e *sqltree.Expr) *facts.Column {
+	v := neverNull
+	if f.TextParameter == nil || f.TextParameter(e.Name) {
+		v = mayBeInfinite(v)
+	}
+	if f.NonNullParameter != nil && f.NonNullParameter(e.Name) {
+		return v
+	}
+	return f.unsure(v, e, "it is not known whether $"+e.Name+" is null")
 }
 
+func (f *flow) notFollowed(e *sqltree.Expr, s *scope) *facts.Column {
+	return f.unsure(derived(append(f.evalAll(e.Args, s), unknown)...), e, "this expression is not followed")
+}
+
+// derived is a value that is computed from these, which DuckDB may cast first.
 func derived(from ...*facts.Column) *facts.Column {
 	v := facts.Derived(from...)
+	if v.InnerNull && v.Nulls == facts.NeverNull {
+		v.Nulls, v.Cause = facts.NullsUnknown, facts.Cause{Message: "a null inside JSON, a VARIANT or a UNION becomes SQL's when it is cast"}
+	}
 	return &v
+}
+
+// pickedFrom is a value that is taken whole from among the values or the items of
+// source, and is null where that or one of the columns that choose it is.
+func pickedFrom(source *facts.Column, by ...*facts.Column) *facts.Column {
+	nulls := facts.Derived(source, derived(by...))
+	v := withNulls(new(facts.Derived(source)), nulls.Nulls, nulls.Cause)
+	v.Parts = source.Parts
+	v.DependOn(by...)
+	return v
 }
 
 // certain is a value that is computed from these and is never null.
@@ -109,7 +133,7 @@ func (f *flow) constant(e *sqltree.Expr) *facts.Column {
 		return neverNull
 	}
 	v := withValues(neverNull, facts.Only(literal))
-	v.Type = contract.Of(kind)
+	v.Type, v.Infinite = contract.Of(kind), kind == contract.String && spellsInfinity.MatchString(e.Name)
 	return v
 }
 
@@ -147,9 +171,9 @@ func (f *flow) literal(e *sqltree.Expr) (facts.Literal, contract.Kind) {
 func (f *flow) operator(e *sqltree.Expr, s *scope) *facts.Column {
 	switch e.Op {
 	case "OPERATOR_NOT", "COMPARE_IN", "COMPARE_NOT_IN":
-		return derived(f.evalAll(e.Args, s)...)
+		return ordinary(derived(f.evalAll(e.Args, s)...))
 	case "OPERATOR_IS_NULL", "OPERATOR_IS_NOT_NULL", "GROUPING_FUNCTION":
-		return certain(f.evalAll(e.Args, s)...)
+		return ordinary(certain(f.evalAll(e.Args, s)...))
 	case "ARRAY_CONSTRUCTOR":
 		return listOf(f.evalAll(e.Args, s))
 	case "OPERATOR_COALESCE":
@@ -179,7 +203,7 @@ func (f *flow) conjunction(e *sqltree.Expr, s *scope) *facts.Column {
 			f.assume(part, e.Op == "CONJUNCTION_AND", s)
 		}
 	}
-	return derived(parts...)
+	return ordinary(derived(parts...))
 }
 
 // coalesce is null only if all its arguments are. Those after one that never is are not reached.
@@ -216,42 +240,40 @@ func allNull(values []*facts.Column) (facts.Nulls, facts.Cause) {
 // conditional follows when, then, …, else. Each result sees the columns as its own condition leaves them.
 func (f *flow) conditional(parts []*sqltree.Expr, e *sqltree.Expr, s *scope) *facts.Column {
 	const narrowedArms = 64
-	defer f.undo(len(f.trail))
+	start := len(f.trail)
+	defer f.undo(start)
 	var conditions, results []*facts.Column
+	addResult := func(v *facts.Column) {
+		if f.leavesNoRow(start) {
+			v = withValues(withNulls(v, facts.NeverNull, facts.Cause{}), facts.Only())
+		}
+		results = append(results, v)
+	}
 	for ; len(parts) > 1; parts = parts[2:] {
-		conditions = append(conditions, f.eval(parts[0], s))
+		condition, narrowed := f.eval(parts[0], s), len(results) < narrowedArms
+		conditions = append(conditions, condition)
+		if !narrowed {
+			addResult(f.eval(parts[1], s))
+			continue
+		}
+		f.doubtRelatedTo(parts[0], s)
 		mark := len(f.trail)
-		if len(results) < narrowedArms {
-			f.assume(parts[0], true, s)
-		}
-		results = append(results, f.eval(parts[1], s))
-		if f.undo(mark); len(results) <= narrowedArms {
-			f.assumeNotTrue(parts[0], conditions[len(conditions)-1], s)
-		}
+		f.assume(parts[0], true, s)
+		addResult(f.eval(parts[1], s))
+		f.undo(mark)
+		f.assumeNotTrue(parts[0], condition, s)
 	}
 	for _, otherwise := range parts {
 		if otherwise.Op == "NULL_LITERAL" && otherwise.Span.IsZero() {
-			results = append(results, f.missingElse(e, s))
+			addResult(f.null(e.Span, "this CASE has no ELSE"))
 		} else {
-			results = append(results, f.eval(otherwise, s))
+			addResult(f.eval(otherwise, s))
 		}
 	}
 	out := facts.Either(results...)
-	all := facts.Derived(append(conditions, &out)...)
-	out.Sources, out.Traced, out.Copy = all.Sources, all.Traced, false
+	out.DependOn(conditions...)
+	out.Copy = false
 	return &out
-}
-
-// missingElse is null unless the conditions have used up every value of a column that is never null.
-func (f *flow) missingElse(e *sqltree.Expr, s *scope) *facts.Column {
-	v := f.null(e.Span, "this CASE has no ELSE")
-	walk(e.Args[0], func(part *sqltree.Expr) bool {
-		if c := s.columnOf(part); c != nil && isNeverNull(c.value()) && c.facts.Values.Closed && len(c.facts.Values.Known) == 0 {
-			v.Nulls, v.Cause = facts.NeverNull, facts.Cause{}
-		}
-		return true
-	})
-	return v
 }
 
 func (f *flow) subquery(e *sqltree.Expr, s *scope) *facts.Column {
@@ -270,7 +292,7 @@ func (f *flow) subquery(e *sqltree.Expr, s *scope) *facts.Column {
 	v := r.columns[0].facts
 	switch {
 	case e.Op != "SCALAR":
-		return derived(append(left, v)...)
+		return ordinary(derived(append(left, v)...))
 	case !r.nonEmpty:
 		return f.maybe(v, e, "this subquery may find no row")
 	}

@@ -64,6 +64,9 @@ func (f *flow) stored(item *sqltree.From) rows {
 		for i := range block {
 			f.born++
 			source := &in.table.Columns[i]
+			if holds(source.Type, isString) {
+				source = mayBeInfinite(source)
+			}
 			block[i] = column{name: source.Name, facts: source, born: f.born, input: in, index: i, naming: f.newNaming(in, i)}
 			r.columns[i] = &block[i]
 		}

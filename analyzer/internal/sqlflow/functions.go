@@ -33,6 +33,12 @@ type scalarRule struct {
 	why string
 	// finite marks a function that is also null for an infinite date.
 	finite bool
+	// finiteWith is a number of arguments with which it is so, if it is not with every number.
+	finiteWith int
+	// labelled marks a function whose first of several arguments is a unit or a zone, and no date.
+	labelled bool
+	// writes marks one that may put text together, without result saying so.
+	writes bool
 	// result is the type, where narrowing or unnest needs it.
 	result contract.Type
 	values facts.Values
@@ -71,7 +77,7 @@ func byName[Rule any](rows []tableRow[Rule]) map[string]Rule {
 
 var scalars = byName([]tableRow[scalarRule]{
 	// A division by zero gives an infinity or an error, never a null.
-	{scalarRule{nulls: withAny}, `+ - * / // % ** ^ @ & | ~ << >> || add subtract multiply divide mod xor
+	{scalarRule{nulls: withAny}, `+ - * / // % ** ^ @ & | ~ << >> add subtract multiply divide mod xor
 		abs sign ceil ceiling floor round round_even trunc even sqrt cbrt exp ln log log2 log10 pow power gcd lcm
 		sin cos tan cot asin acos atan atan2 sinh cosh tanh degrees radians isnan isinf isfinite bit_count`},
 	{scalarRule{nulls: withAny}, `~~ !~~ ~~* !~~* ~~~ ^@ like_escape not_like_escape ilike_escape not_ilike_escape
@@ -83,10 +89,15 @@ var scalars = byName([]tableRow[scalarRule]{
 		md5 sha1 sha256 url_encode url_decode format printf`},
 	{scalarRule{nulls: withAny, result: whole, values: atLeast(0)}, `length len strlen char_length character_length length_grapheme
 		octet_length bit_length strpos instr position cardinality`},
-	{scalarRule{nulls: withAny}, `date_trunc datetrunc time_bucket strftime strptime timezone date_add to_timestamp
+	{scalarRule{nulls: withAny, writes: true}, `||`},
+	{scalarRule{nulls: withAny, labelled: true}, `date_trunc datetrunc`},
+	{scalarRule{nulls: withAny, labelled: true, finiteWith: 1}, `timezone`},
+	{scalarRule{nulls: withAny, finiteWith: 3}, `time_bucket`},
+	{scalarRule{nulls: withAny}, `strftime strptime date_add to_timestamp
 		make_date make_time make_timestamp make_timestamptz
 		to_years to_quarters to_months to_weeks to_days to_hours to_minutes to_seconds to_milliseconds to_microseconds`},
-	{scalarRule{nulls: withAny, finite: true}, `date_part datepart date_diff datediff date_sub datesub age last_day dayname monthname
+	{scalarRule{nulls: withAny, finite: true, labelled: true}, `date_part datepart date_diff datediff date_sub datesub`},
+	{scalarRule{nulls: withAny, finite: true}, `age last_day dayname monthname
 		year isoyear decade century millennium quarter month week weekofyear yearweek day dayofmonth hour minute second millisecond microsecond
 		epoch epoch_ms epoch_us epoch_ns`},
 	{scalarRule{nulls: withAny, finite: true, result: whole, values: between(0, 6)}, `dayofweek weekday`},
@@ -101,7 +112,8 @@ var scalars = byName([]tableRow[scalarRule]{
 	{scalarRule{nulls: withFirst, result: someList}, `list_transform list_apply array_transform array_apply list_filter array_filter`},
 	{scalarRule{nulls: withFirst, result: text}, `concat_ws`},
 	{scalarRule{nulls: withAll}, `greatest least`},
-	{scalarRule{nulls: never}, `concat hash typeof row array_value pi random uuid uuidv4 uuidv7 gen_random_uuid
+	{scalarRule{nulls: never, writes: true}, `concat`},
+	{scalarRule{nulls: never}, `hash typeof row array_value pi random uuid uuidv4 uuidv7 gen_random_uuid
 		now today current_date get_current_timestamp transaction_timestamp json_object json_array`},
 	{scalarRule{nulls: sometimes, why: "is null for text that it cannot read"}, `try_strptime`},
 	{scalarRule{nulls: sometimes, why: "is null where it finds nothing"}, `->> json_extract json_extract_string json_extract_path

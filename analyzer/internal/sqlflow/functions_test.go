@@ -17,6 +17,7 @@ var samples = []struct{ column, sqlType, values string }{
 	{"d", "DOUBLE", "0.5, 0, -1e308, 'nan'"},
 	{"m", "DECIMAL(9,2)", "0.5, 0, -2, 70"},
 	{"s", "VARCHAR", "'day', '', '%d', 'UTC'"},
+	{"inf", "TEXT", "'infinity', '-infinity', '2026-01-31', 'epoch'"},
 	{"o", "BOOLEAN", "true, false, true, false"},
 	{"x", "BLOB", "'a', '', 'b', 'c'"},
 	{"dt", "DATE", "'2026-01-31', '0001-01-01', '1970-01-01', '9999-12-31'"},
@@ -25,6 +26,12 @@ var samples = []struct{ column, sqlType, values string }{
 	{"iv", "INTERVAL", "'1 day', '0 days', '-1 month', '1 hour'"},
 	{"l", "INTEGER[]", "[1, 2], [], [NULL], [1, NULL]"},
 	{"ll", "INTEGER[][]", "[[1]], [], [NULL], [[NULL]]"},
+	{"t", "TIME", "'00:00', '24:00', '12:00', '00:00:01'"},
+	{"ns", "TIMESTAMP_NS", "'2026-01-31', '1700-01-01', '1970-01-01', '2200-12-31'"},
+	{"h", "HUGEINT", "1, 0, -2, 70"},
+	{"f", "FLOAT", "0.5::FLOAT, 0, '-inf', 'nan'"},
+	{"ls", "VARCHAR[]", "['year'], [], [NULL], ['%d', NULL]"},
+	{"ymd", `STRUCT("year" BIGINT, "month" BIGINT, "day" BIGINT)`, "(2026, 1, 31), (NULL, 1, 1), (1, NULL, 1), (1, 1, NULL)"},
 	{"mp", "MAP(INTEGER, INTEGER)", "MAP {1: 2}, MAP {}, MAP {1: NULL}, MAP {0: 0}"},
 }
 
@@ -55,7 +62,8 @@ func TestListedFunctions(t *testing.T) {
 	try := func(name string, queries func(call string, args []string) string) {
 		ran := false
 		for i, written := range overloads[name] {
-			if ran && i%(len(overloads[name])/effort(2)+1) != 0 {
+			// An overload for a nested type is always tried, as a null may be inside.
+			if ran && i%(len(overloads[name])/effort(2)+1) != 0 && !strings.Contains(written, "@ymd") && !strings.Contains(written, "@l") {
 				continue
 			}
 			arguments, args := numberArguments(written)
@@ -86,6 +94,23 @@ func TestListedFunctions(t *testing.T) {
 		try(name, func(call string, args []string) string {
 			return fmt.Sprintf("SELECT %s FROM %s WHERE try(%s) IS NOT NULL", strings.Join(append(args, "1"), ", "), crossed("holed", args), calm(name, call))
 		})
+	}
+	// The same calls on infinite dates, which come from text.
+	asText := strings.NewReplacer("t0.dt", "t0.inf::DATE", "t0.ts", "t0.inf::TIMESTAMP", "t0.tz", "t0.inf::TIMESTAMPTZ", "t0.ns", "t0.inf::TIMESTAMP_NS",
+		"t1.dt", "t1.inf::DATE", "t1.ts", "t1.inf::TIMESTAMP", "t1.tz", "t1.inf::TIMESTAMPTZ")
+	for _, name := range scalar {
+		for i, written := range overloads[name] {
+			arguments, args := numberArguments(written)
+			call := duck.Quote(name) + "(" + asText.Replace(arguments) + ")"
+			if !strings.Contains(call, ".inf::") || i%(len(overloads[name])/effort(4)+1) != 0 {
+				continue
+			}
+			tree := e.parse(t, fmt.Sprintf("SELECT %s FROM %s WHERE %s", call, crossed("filled", args), succeeds(name, call)))
+			bound, unbound := e.bind(tree.Text)
+			if rows, err := e.run(tree); err == nil && unbound == nil {
+				e.verify(t, tree, bound, rows)
+			}
+		}
 	}
 	for _, name := range aggregate {
 		for _, rest := range []string{"filled@ GROUP BY t0.n", "holed@ GROUP BY t0.n", "filled@ WHERE false"} {

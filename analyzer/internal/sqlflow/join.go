@@ -96,6 +96,7 @@ func (f *flow) key(side *rows, name string, at diag.Span) *column {
 func (f *flow) match(j *joining, outer *scope) {
 	for _, pair := range j.keys {
 		for _, c := range pair {
+			f.doubtRelated(c)
 			f.notNull(c)
 			f.loosen(c)
 		}
@@ -133,7 +134,13 @@ func (f *flow) joined(j *joining, kind string) rows {
 	}
 	out := beside(j.left, j.right)
 	out.nonEmpty = kind == "LEFT" && j.left.nonEmpty || j.Match == "CROSS" && j.left.nonEmpty && j.right.nonEmpty
-	for _, pair := range j.keys {
+	for i, pair := range j.keys {
+		// The last key of an ASOF join is only the nearest, not an equal.
+		if kind == "INNER" && (j.Match != "ASOF" || i < len(j.keys)-1) {
+			both := derived(pair[0].unqualified(), pair[1].unqualified())
+			both.Copy = pair[0].unqualified().Copy && pair[1].unqualified().Copy
+			pair[0].partner = both
+		}
 		f.share(&out, pair[0], pair[1], kind)
 	}
 	cause := "this " + kind + " JOIN may find no match"
@@ -166,7 +173,7 @@ func (f *flow) share(out *rows, left, right *column, kind string) {
 	case "RIGHT":
 		shared = right
 	case "FULL":
-		either := facts.Either(left.value(), right.value())
+		either := facts.Either(left.unqualified(), right.unqualified())
 		shared = f.newColumn(left.name, &either)
 		shared.naming = left.naming
 	}

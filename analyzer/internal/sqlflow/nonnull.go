@@ -99,8 +99,7 @@ func (f *flow) notNull(c *column) {
 	// A subquery's other columns that were null for the same reason may be so no longer.
 	for _, other := range c.table.columns {
 		if other.facts.Nulls == facts.MaybeNull && other.facts.Cause == before.Cause {
-			cause := facts.Cause{At: before.Cause.At, Message: "a later condition may or may not rule out the null that comes from here"}
-			f.set(other, withNulls(other.facts, facts.NullsUnknown, cause))
+			f.set(other, withNulls(other.facts, facts.NullsUnknown, maybeRuledOut(before.Cause)))
 		}
 	}
 }
@@ -211,51 +210,4 @@ func (f *flow) recall(e *sqltree.Expr, v *facts.Column, s *scope) *facts.Column 
 		}
 	}
 	return v
-}
-
-func (s *scope) isRolled(e *sqltree.Expr) bool { return s.blurred || s.rolledPad(e) != nil }
-
-// rolledPad returns the pad of the grouping key that e may be, or nil.
-func (s *scope) rolledPad(e *sqltree.Expr) *column {
-	for _, key := range s.rolled {
-		if s.alike(key.expr, e, false) {
-			return key.known
-		}
-	}
-	return nil
-}
-
-// same reports whether two expressions surely have the same value in every row.
-func (s *scope) same(a, b *sqltree.Expr) bool { return s.alike(a, b, true) }
-
-// alike compares two expressions. Where it cannot tell, they differ if sure is set.
-func (s *scope) alike(a, b *sqltree.Expr, sure bool) bool {
-	if a == nil || b == nil {
-		return a == b
-	}
-	if a.Class != b.Class || a.Op != b.Op || a.Name != b.Name || a.Try != b.Try {
-		return false
-	}
-	switch {
-	case a.Class == sqltree.Column:
-		return s.sameName(a.Path, b.Path, sure)
-	case a.Class == sqltree.Subquery, a.Class == sqltree.Window:
-		return a == b || !sure
-	case a.Class == sqltree.Star, a.Class == sqltree.Function && (a.Name == "random" || strings.Contains(a.Name, "uuid") || isUnnest(a.Name)):
-		return !sure
-	}
-	each := func(x, y *sqltree.Expr) bool { return s.alike(x, y, sure) }
-	return slices.EqualFunc(a.Args, b.Args, each) && slices.EqualFunc(a.Others, b.Others, each) &&
-		each(a.Filter, b.Filter) && (!sure || each(a.Type, b.Type) && slices.EqualFunc(a.Path, b.Path, sqltree.SameName))
-}
-
-func (s *scope) sameName(a, b []string, sure bool) bool {
-	x, y := s.resolve(a), s.resolve(b)
-	if x.column == nil || y.column == nil {
-		if sure {
-			return slices.EqualFunc(a, b, sqltree.SameName)
-		}
-		return sqltree.SameName(a[len(a)-1], b[len(b)-1])
-	}
-	return x.column == y.column && slices.EqualFunc(a[x.part+1:], b[y.part+1:], sqltree.SameName)
 }

@@ -58,6 +58,7 @@ func (f *flow) recurse(cte *sqltree.CTE, outer *scope) {
 	for round := 0; ; round++ {
 		for _, c := range known.columns {
 			c.facts = withValues(c.facts, facts.Values{})
+			c.facts.Parts = nil
 			if c.facts.Type.Kind.IsNested() {
 				c.facts.Type = contract.Type{}
 			}
@@ -77,7 +78,8 @@ func (f *flow) recurse(cte *sqltree.CTE, outer *scope) {
 
 func settled(before, after *column) bool {
 	a, b := before.facts, after.facts
-	return a.Nulls == b.Nulls && a.Traced == b.Traced && a.Copy == b.Copy && len(a.Sources) == len(b.Sources) && a.Type.Kind == b.Type.Kind
+	return a.Nulls == b.Nulls && a.Traced == b.Traced && a.Copy == b.Copy && len(a.Sources) == len(b.Sources) && a.Type.Kind == b.Type.Kind &&
+		a.Infinite == b.Infinite && a.InnerNull == b.InnerNull
 }
 
 func (f *flow) setQuery(q *sqltree.Query, outer *scope) relation {
@@ -141,9 +143,9 @@ func setValue(op string, branches []*facts.Column) *facts.Column {
 	if out.Type = all.Type; !out.Type.Known() {
 		out.Values = all.Values
 	}
-	out.Values.Loose = true
+	out.Values.Loose, out.InnerNull = true, all.InnerNull
 	if op == "INTERSECT" {
-		out.Sources, out.Traced, out.Copy = all.Sources, all.Traced, all.Copy
+		out.Sources, out.Traced, out.Copy, out.Parts = all.Sources, all.Traced, all.Copy, all.Parts
 		if slices.ContainsFunc(branches, func(v *facts.Column) bool { return v.Nulls == facts.NeverNull }) {
 			out.Nulls, out.Cause = facts.NeverNull, facts.Cause{}
 		}

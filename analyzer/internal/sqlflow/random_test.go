@@ -60,6 +60,8 @@ type name struct {
 type generator struct {
 	*rand.Rand
 	aliases int
+	// grammar, if set, has the templates of each sort, in place of those below.
+	grammar map[byte][]string
 }
 
 func (g *generator) pick(options ...string) string { return options[g.IntN(len(options))] }
@@ -85,6 +87,8 @@ func (g *generator) fill(sort byte, depth int, names []name, templates ...string
 func (g *generator) expr(sort byte, depth int, names []name) string {
 	fitting := slices.DeleteFunc(slices.Clone(names), func(n name) bool { return n.sort != sort })
 	switch {
+	case g.grammar != nil:
+		return g.derive(sort, depth, names, fitting)
 	case sort == 'N':
 		return g.pick("0", "1", "3", "9", "10", "-1", "2.5")
 	case sort == 'S':

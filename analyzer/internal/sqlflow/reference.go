@@ -30,8 +30,11 @@ func (f *flow) reference(e *sqltree.Expr, s *scope) *facts.Column {
 			f.noteUse(f.partOf(e, m.part), m.column, false)
 		}
 		v := m.column.value()
+		if m.part == 0 {
+			v = m.column.unqualified()
+		}
 		if m.alias && m.scope.folding && !m.scope.readsAllRows() {
-			return &facts.Column{Sources: v.Sources, Traced: v.Traced}
+			return unknownFrom(v)
 		}
 		for part := m.part + 1; part < len(e.Path); part++ {
 			f.checkField(v, e.Path[part], func() diag.Span { return f.partOf(e, part) })
@@ -45,7 +48,7 @@ func (f *flow) reference(e *sqltree.Expr, s *scope) *facts.Column {
 	case len(e.Path) == 1 && slices.Contains(sessionValues, sqltree.Fold(e.Path[0])) && !m.unsure:
 		return neverNull
 	case m.unsure && slices.ContainsFunc(m.scope.parameters, func(p string) bool { return sqltree.SameName(p, e.Path[0]) }):
-		return &facts.Column{Traced: true}
+		return unknownFrom()
 	case !m.unsure:
 		f.unresolved(e, m, s)
 	}
@@ -59,12 +62,22 @@ func (s *scope) readsAllRows() bool {
 
 func (f *flow) wholeRow(t *table) *facts.Column {
 	f.readAll(relation{columns: t.columns, starred: t.starred})
-	values := make([]*facts.Column, len(t.columns))
+	names, values := make([]string, len(t.columns)), make([]*facts.Column, len(t.columns))
 	for i, c := range t.columns {
-		values[i] = c.facts
+		names[i], values[i] = c.name, c.facts
 	}
-	all := facts.Derived(values...)
-	return &facts.Column{Sources: all.Sources, Traced: all.Traced && !t.open}
+	row := unknownFrom(values...)
+	if t.open {
+		row.Traced, row.Infinite, row.InnerNull = false, true, true
+		return row
+	}
+	row.Parts = facts.PartsOf(names, values)
+	return row
+}
+
+// unknownFrom is a value of which nothing is known but what it is made from.
+func unknownFrom(from ...*facts.Column) *facts.Column {
+	return withNulls(derived(from...), facts.NullsUnknown, facts.Cause{})
 }
 
 // unresolved reports a name that means nothing. The binder words an unknown
@@ -142,10 +155,10 @@ func (f *flow) looksLikeString(at diag.Span) bool {
 // extract follows a.b and a[b].
 func (f *flow) extract(e *sqltree.Expr, args []*facts.Column) *facts.Column {
 	switch kind := args[0].Type.Kind; {
-	case len(args) == 2 && kind == contract.Struct && isText(e.Args[1]):
+	case len(args) == 2 && (kind == contract.Struct || kind == contract.Unknown && args[0].Parts != nil) && isText(e.Args[1]):
 		return f.field(args[0], e.Args[1].Name, e)
 	case kind == contract.List || kind == contract.Map:
-		return f.maybe(derived(args...), e, "this index or key may find nothing")
+		return f.maybe(pickedFrom(args[0], args[1:]...), e, "this index or key may find nothing")
 	case kind == contract.String && e.Op == "ARRAY_EXTRACT" && args[0].Copy:
 		return derived(args...)
 	}
@@ -161,12 +174,17 @@ func findField(t contract.Type, name string) int {
 
 func (f *flow) field(parent *facts.Column, name string, e *sqltree.Expr) *facts.Column {
 	v := derived(parent)
+	v.TakePart(parent, name)
 	i := findField(parent.Type, name)
 	if i < 0 {
 		return f.unsure(v, e, fmt.Sprintf("it is not known whether the field %q can be null", name))
 	}
 	field := parent.Type.Fields[i]
-	if v.Type = field.Type; field.Nullable && v.Nulls != facts.MaybeNull {
+	v.Type = field.Type
+	if parent.Copy {
+		v.Infinite = holds(v.Type, isString)
+	}
+	if field.Nullable && v.Nulls != facts.MaybeNull {
 		return f.maybe(v, e, fmt.Sprintf("the field %q may be null", field.Name))
 	}
 	return v

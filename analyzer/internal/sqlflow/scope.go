@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/sqltree"
 )
 
@@ -17,6 +18,8 @@ type table struct {
 	// stored marks an input.
 	stored  bool
 	starred []*input
+	// bySource is the index that madeFrom builds.
+	bySource map[contract.ColumnRef][]*column
 }
 
 // rows is what a FROM clause gives. Its columns are those that a star lists.
@@ -49,8 +52,8 @@ type scope struct {
 	ungrouped, unwindowed int
 	// folding is set inside an aggregate's or a window's arguments.
 	folding bool
-	// tested are expressions that conditions have spoken of. rolled are the keys
-	// that some grouping set lacks, and blurred means that one was not found.
+	// tested are expressions that conditions have spoken of. rolled are the keys of
+	// grouping sets that are not plain columns, and blurred means that one was not found.
 	tested, rolled []remembered
 	blurred        bool
 	// substituting is set while a condition looks through an alias.

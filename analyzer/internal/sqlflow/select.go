@@ -67,6 +67,7 @@ func (f *flow) filter(condition *sqltree.Expr, s *scope) {
 	}
 	if findStar(condition) == nil {
 		f.eval(condition, s)
+		f.doubtRelatedTo(condition, s)
 		f.assume(condition, true, s)
 		return
 	}
@@ -134,8 +135,12 @@ func (f *flow) group(s *scope) {
 	for i, key := range q.Groups {
 		if uses[i] < len(q.GroupSets) {
 			f.rollUp(key, s)
+		} else if key := s.groupKey(key); key != nil && s.columnOf(key) == nil && !isLiteral(key) {
+			// It has a value in every set, even where its columns have none, so it says nothing of them.
+			s.rolled = append(s.rolled, remembered{key, f.newColumn("", neverNull)})
 		}
 	}
+	s.blurred = s.blurred || !f.findsKeys(s)
 }
 
 func (f *flow) rollUp(key *sqltree.Expr, s *scope) {

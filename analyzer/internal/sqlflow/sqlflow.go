@@ -26,6 +26,8 @@ type Request struct {
 	Bound []contract.Column
 	// NonNullParameter may be nil.
 	NonNullParameter func(name string) bool
+	// TextParameter reports whether a parameter may be text. If it is nil, any may.
+	TextParameter func(name string) bool
 	// Detail asks for Uses and Scopes.
 	Detail bool
 }
@@ -133,7 +135,7 @@ func (f *flow) output(result relation) facts.Table {
 	out := facts.Table{Columns: make([]facts.Column, len(f.Bound))}
 	for i, bound := range f.Bound {
 		c := &out.Columns[i]
-		c.At = f.at(f.Tree.Outline.Statement)
+		c.At, c.Infinite = f.at(f.Tree.Outline.Statement), true
 		if matched[i] != nil {
 			*c = f.finish(matched[i], bound.Name)
 		}
@@ -141,7 +143,7 @@ func (f *flow) output(result relation) facts.Table {
 		if !bound.Type.Kind.IsNested() || !c.Type.Equal(bound.Type) {
 			c.Type = bound.Type
 		}
-		c.Name, c.Values = bound.Name, c.Values.Fit(c.Type)
+		c.Name, c.Values, c.Infinite = bound.Name, c.Values.Fit(c.Type), c.Infinite && holds(c.Type, canBeInfinite)
 	}
 	return out
 }
@@ -183,6 +185,7 @@ func matchBound(result relation, bound []contract.Column) []*column {
 
 func (f *flow) finish(c *column, name string) facts.Column {
 	out := *c.facts
+	out.Parts, out.InnerNull = nil, false
 	out.Name, out.At, out.Expr = name, f.at(f.Tree.Outline.Statement), diag.Location{}
 	if c.item != nil && !c.item.Span.IsZero() {
 		item := f.locate(c.item)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/sqltree"
 )
 
@@ -74,6 +75,7 @@ func (f *flow) starItem(e, star *sqltree.Expr, s *scope, out *relation) {
 			out.reopen()
 		}
 		c := f.carry(p.column)
+		c.facts = starValue(star, p.column)
 		if !bare || s.blurred {
 			s.current = p.column
 			c = f.newColumn(c.name, f.eval(e, s))
@@ -93,6 +95,14 @@ func (f *flow) starItem(e, star *sqltree.Expr, s *scope, out *relation) {
 	if s.current = nil; all.open || !bare && isUnnest(e.Name) {
 		out.reopen()
 	}
+}
+
+// starValue is the value of a column that a star selects.
+func starValue(star *sqltree.Expr, c *column) *facts.Column {
+	if star.Class == sqltree.Star && star.Name == "" {
+		return c.unqualified()
+	}
+	return c.value()
 }
 
 func addInputs(list, more []*input) []*input {

@@ -77,3 +77,10 @@ func (f *flow) anyOf(count int, branch func(i int)) {
 		f.set(c, merged)
 	}
 }
+
+// leavesNoRow reports whether the conditions since mark have ruled out both null and every value of some column.
+func (f *flow) leavesNoRow(mark int) bool {
+	empty := func(v *facts.Column) bool { return isNeverNull(v) && v.Values.Closed && len(v.Values.Known) == 0 }
+	f.spend((len(f.trail) - mark) / 8)
+	return slices.ContainsFunc(f.trail[mark:], func(c change) bool { return empty(c.column.facts) && !empty(c.other) && empty(c.column.value()) })
+}

@@ -10,7 +10,7 @@ import (
 
 // element is what is known of the items that call takes out of a list.
 func (f *flow) element(list *facts.Column, call *sqltree.Expr) *facts.Column {
-	out := withNulls(derived(list), facts.NullsUnknown, f.cause(call.Span, "it is not known whether this list holds nulls"))
+	out := withNulls(pickedFrom(list), facts.NullsUnknown, f.cause(call.Span, "it is not known whether this list holds nulls"))
 	if list.Type.Kind != contract.List || len(list.Type.Fields) != 1 {
 		return out
 	}
