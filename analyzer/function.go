@@ -40,7 +40,7 @@ func (s *Snapshot) inferFunction(ctx context.Context, t *task) (err error) {
 	}
 	for _, argument := range t.Arguments {
 		if declared := s.setup.Project.Parameter(argument.Parameter.Text); declared != nil {
-			request.Params[argument.Argument] = frames.Param{Type: contract.Of(duck.ParameterOf("", declared.Type, cmp.Or(declared.Default, standIns[declared.Type])).Kind)}
+			request.Params[argument.Argument] = frames.Param{Type: settledType(declared)}
 		}
 	}
 	request.SQL = func(embedded frames.Query) facts.Inference {

@@ -137,3 +137,11 @@ func (q *query) isText(name string) bool {
 		return strings.EqualFold(p.Name, name) && (p.Kind == contract.String || p.Kind == contract.Unknown)
 	})
 }
+
+// settledType is the type that a parameter has in every run. A timestamp has none, since its value decides on a zone.
+func settledType(declared *parsers.Parameter) contract.Type {
+	if declared.Type == "timestamp" {
+		return contract.Type{}
+	}
+	return contract.Of(duck.ParameterOf("", declared.Type, "").Kind)
+}
