@@ -48,7 +48,7 @@ linters:
             - &lsp {pkg: github.com/lakepact/lakepact/lsp, desc: a front end}
             - &mcp {pkg: github.com/lakepact/lakepact/internal/mcp, desc: a front end}
         parsers:
-          files: ["${base-path}/{parsers,internal/pytree,internal/sqltree}/**", "!$test"]
+          files: ["${base-path}/{parsers,parsers/python,parsers/sql}/**", "!$test"]
           deny: [*runtimecheck, *datafile, *catalog, *graph, *analyzer, *workspace, *app, *lsp, *mcp]
         validation:
           files: ["${base-path}/{runtimecheck,internal/datafile}/**", "!${base-path}/runtimecheck/run/**", "!$test"]

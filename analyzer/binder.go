@@ -7,7 +7,7 @@ import (
 
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 var (
@@ -58,9 +58,9 @@ func (q *query) place(failure *duck.Error, message, column string) diag.Span {
 	} else if strings.HasPrefix(message, "Set operations") {
 		words = []string{"union", "except", "intersect"}
 	}
-	for token := range sqltree.Tokens(q.tree.Text) {
+	for token := range sql.Tokens(q.tree.Text) {
 		for _, word := range words {
-			if (token.Kind == sqltree.Word || token.Kind == sqltree.QuotedName) && strings.EqualFold(token.Name(q.tree.Text), word) {
+			if (token.Kind == sql.Word || token.Kind == sql.QuotedName) && strings.EqualFold(token.Name(q.tree.Text), word) {
 				return token.Span
 			}
 		}
@@ -69,7 +69,7 @@ func (q *query) place(failure *duck.Error, message, column string) diag.Span {
 }
 
 func (q *query) tokenAt(offset int) diag.Span {
-	for token := range sqltree.Tokens(q.tree.Text[offset:]) {
+	for token := range sql.Tokens(q.tree.Text[offset:]) {
 		return token.Shift(offset)
 	}
 	return diag.Span{Start: offset, End: offset}

@@ -8,8 +8,8 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // Key is a hash of everything that a result depends on, but the program's version.
@@ -57,7 +57,7 @@ func keyOfValue(value any) Key {
 
 // view is a table with what is derived from it on demand.
 type view struct {
-	*graph.Table
+	*pipeline.Table
 	// key changes whenever a reader's inference could.
 	key func() Key
 	// columns is its SQL column list, and the columns in it whose type is made up.
@@ -65,7 +65,7 @@ type view struct {
 }
 
 // newView takes a key for the table's facts if one is at hand, since hashing them is slower.
-func newView(t *graph.Table, key Key) *view {
+func newView(t *pipeline.Table, key Key) *view {
 	return &view{
 		Table: t,
 		key: sync.OnceValue(func() Key {

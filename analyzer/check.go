@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers"
 )
 
@@ -38,8 +38,8 @@ func Check(ctx context.Context, files map[string]string, tables map[string]contr
 	defer setup.Engine.Close()
 	lake := givenLake{}
 	for table, c := range tables {
-		table = graph.Qualify(setup.Project.Namespace, table)
-		lake[strings.ToLower(table)] = graph.SourceTable(table, graph.FromImport, c, nil, -1)
+		table = pipeline.Qualify(setup.Project.Namespace, table)
+		lake[strings.ToLower(table)] = pipeline.SourceTable(table, pipeline.FromImport, c, nil, -1)
 	}
 	setup.Lake, files = &lake, maps.Clone(files)
 	maps.DeleteFunc(files, func(path, _ string) bool { return !IsSource(path) })
@@ -57,12 +57,12 @@ func Check(ctx context.Context, files map[string]string, tables map[string]contr
 }
 
 // givenLake is a lake of tables by lower-case name, with no readers.
-type givenLake map[string]*graph.Table
+type givenLake map[string]*pipeline.Table
 
 func (l *givenLake) Known() bool { return true }
 
-func (l *givenLake) Tables(_ context.Context, _ string, names []string) ([]*graph.Table, error) {
-	tables := make([]*graph.Table, len(names))
+func (l *givenLake) Tables(_ context.Context, _ string, names []string) ([]*pipeline.Table, error) {
+	tables := make([]*pipeline.Table, len(names))
 	for i, name := range names {
 		tables[i] = (*l)[strings.ToLower(name)]
 	}
@@ -78,9 +78,9 @@ func (l *givenLake) Names(context.Context) (names []string, _ error) {
 
 func (l *givenLake) Readers(context.Context, []string) (map[string][]Reader, error) { return nil, nil }
 
-func (l *givenLake) File(_ context.Context, table string, _ parsers.DataFile, _ []contract.Column) (*graph.Table, []diag.Diagnostic) {
+func (l *givenLake) File(_ context.Context, table string, _ parsers.DataFile, _ []contract.Column) (*pipeline.Table, []diag.Diagnostic) {
 	if given := (*l)[strings.ToLower(table)]; given != nil {
 		return given, nil
 	}
-	return graph.UnknownTable(table, false), nil
+	return pipeline.UnknownTable(table, false), nil
 }

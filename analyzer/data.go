@@ -10,6 +10,7 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/parallel"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers"
 )
 
@@ -17,7 +18,7 @@ import (
 type dataFile struct {
 	view *view
 	// read is the file as the lake describes it.
-	read     *graph.Table
+	read     *pipeline.Table
 	problems []diag.Diagnostic
 }
 
@@ -50,9 +51,9 @@ func (u *update) loadData(ctx context.Context) (changed bool) {
 func (s *Snapshot) describeData(ctx context.Context, entry parsers.DataFile) *dataFile {
 	name, at := s.qualify(entry.Table.Value), entry.Table.At.In(s.setup.Project.File)
 	data := &dataFile{}
-	var schema *graph.Schema
+	var schema *pipeline.Schema
 	var declared []contract.Column
-	schemaName := graph.Name{Text: entry.Schema.Value, At: entry.Schema.At.In(at.File), Exact: true}
+	schemaName := pipeline.Name{Text: entry.Schema.Value, At: entry.Schema.At.In(at.File), Exact: true}
 	if schemaName.Text != "" {
 		schema, data.problems = s.namedSchema(schemaName, s.Schemas)
 		declared = schema.Contract().Columns
@@ -62,10 +63,10 @@ func (s *Snapshot) describeData(ctx context.Context, entry parsers.DataFile) *da
 	table := *read
 	if schema != nil {
 		// The file is loaded as if it were a model's output, and must keep the schema likewise.
-		loader := &graph.Model{Name: graph.Name{Text: entry.Table.Value, At: at}, OutputName: schemaName, Function: schemaName}
+		loader := &pipeline.Model{Name: pipeline.Name{Text: entry.Table.Value, At: at}, OutputName: schemaName, Function: schemaName}
 		data.problems = append(data.problems, graph.JudgeOutput(loader, schema, read.Facts).Problems...)
-		table = *graph.ModelTable(name, loader, schema, read.Facts)
-		table.Origin, table.Model, table.Rows, table.Excused = graph.FromFile, nil, read.Rows, table.Excused || read.Excused
+		table = *pipeline.ModelTable(name, loader, schema, read.Facts)
+		table.Origin, table.Model, table.Rows, table.Excused = pipeline.FromFile, nil, read.Rows, table.Excused || read.Excused
 		for i, column := range table.Facts.Columns {
 			if counted, ok := read.Facts.Column(column.Name); ok && column.Nulls == facts.MaybeNull {
 				table.Facts.Columns[i].Nulls, table.Facts.Columns[i].Cause = counted.Nulls, counted.Cause

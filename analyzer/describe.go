@@ -4,14 +4,14 @@ import (
 	"cmp"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/untyped"
 )
 
 // Description is a table's contract, with what is inferred filled in.
 type Description struct {
-	Table   *graph.Table
+	Table   *pipeline.Table
 	Doc     string
 	Columns []Described
 	// Open means that there may be other columns.
@@ -61,7 +61,7 @@ func (s *Snapshot) Describe(name string) (*Description, bool) {
 }
 
 // UseColumnsOf takes the columns from the table that a model published, for code that cannot be followed.
-func (d *Description) UseColumnsOf(published *graph.Table) {
+func (d *Description) UseColumnsOf(published *pipeline.Table) {
 	d.Columns, d.Open = nil, false
 	for _, seen := range published.Facts.Columns {
 		seen.Type = untyped.ToStored(seen.Type)

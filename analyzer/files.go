@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/declare"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/parallel"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // layout is the set of a project's paths.
@@ -30,9 +30,9 @@ type file struct {
 	declared   *declare.File
 	// needsKey stands for the text, and for those of the files that it imports.
 	needsKey Key
-	outline  sqltree.Outline
+	outline  sql.Outline
 	// looked holds each schema name that a SQL file used, with what it meant.
-	looked   map[string][]*graph.Schema
+	looked   map[string][]*pipeline.Schema
 	models   []*model
 	problems []diag.Diagnostic
 }
@@ -171,7 +171,7 @@ func (s *Snapshot) keyOfFiles(paths []string) Key {
 }
 
 func (u *update) indexSchemas() {
-	u.schemas = make(map[string][]*graph.Schema, len(u.schemas))
+	u.schemas = make(map[string][]*pipeline.Schema, len(u.schemas))
 	for _, i := range u.layout.python {
 		for _, schema := range u.files[i].declared.Schemas {
 			u.schemas[schema.Name] = append(u.schemas[schema.Name], schema)
@@ -198,9 +198,9 @@ func (u *update) staleQueries() (stale []int) {
 }
 
 func (u *update) declareSQL(f *file) {
-	look := func(name string) []*graph.Schema {
+	look := func(name string) []*pipeline.Schema {
 		if f.looked == nil {
-			f.looked = map[string][]*graph.Schema{}
+			f.looked = map[string][]*pipeline.Schema{}
 		}
 		f.looked[name] = u.schemas[name]
 		return f.looked[name]
@@ -223,19 +223,19 @@ func (u *update) declareSQL(f *file) {
 // namedSchema resolves a schema's name outside Python, where no import says which
 // is meant. The name may follow its module's, and one in the same folder wins.
 // If it fails, the schema has no fields and is incomplete.
-func (s *Snapshot) namedSchema(name graph.Name, look func(string) []*graph.Schema) (*graph.Schema, []diag.Diagnostic) {
+func (s *Snapshot) namedSchema(name pipeline.Name, look func(string) []*pipeline.Schema) (*pipeline.Schema, []diag.Diagnostic) {
 	dot := strings.LastIndexByte(name.Text, '.')
 	module := "/" + strings.ReplaceAll(name.Text[:max(dot, 0)], ".", "/")
-	found := slices.DeleteFunc(slices.Clone(look(name.Text[dot+1:])), func(schema *graph.Schema) bool {
+	found := slices.DeleteFunc(slices.Clone(look(name.Text[dot+1:])), func(schema *pipeline.Schema) bool {
 		stem := "/" + strings.TrimSuffix(strings.TrimSuffix(schema.At.File, path.Ext(schema.At.File)), "/__init__")
 		return dot >= 0 && !strings.HasSuffix(stem, module)
 	})
-	if near := slices.DeleteFunc(slices.Clone(found), func(schema *graph.Schema) bool {
+	if near := slices.DeleteFunc(slices.Clone(found), func(schema *pipeline.Schema) bool {
 		return path.Dir(schema.At.File) != path.Dir(name.At.File)
 	}); len(near) > 0 {
 		found = near
 	}
-	unknown := &graph.Schema{Name: name.Text, At: name.At, Incomplete: true}
+	unknown := &pipeline.Schema{Name: name.Text, At: name.At, Incomplete: true}
 	if len(found) == 0 {
 		d := diag.New(diag.UnknownSchema, name.At, "there is no schema named %q", name.Text).
 			WithHelp("define it as a TableSchema class in one of the project's Python files")

@@ -5,16 +5,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // inferFilter follows a condition as the WHERE of a query on its table. The
 // output is the table as the filter leaves it; Reads has the columns it names.
-func (s *Snapshot) inferFilter(ctx context.Context, t *task, filter graph.Name, table *view) (facts.Inference, error) {
+func (s *Snapshot) inferFilter(ctx context.Context, t *task, filter pipeline.Name, table *view) (facts.Inference, error) {
 	refuse := func(rule diag.Rule, message string) (facts.Inference, error) {
 		return facts.Inference{Output: loosened(table.Facts), Problems: []diag.Diagnostic{diag.New(rule, filter.At, "%s", message)}}, nil
 	}
@@ -47,9 +47,9 @@ func (s *Snapshot) inferFilter(ctx context.Context, t *task, filter graph.Name, 
 
 func oneCondition(text string) bool {
 	depth := 0
-	for token := range sqltree.Tokens(text) {
-		if token.Kind == sqltree.Symbol {
-			if depth += sqltree.Nesting(token.Text(text)); depth < 0 || token.Text(text) == ";" {
+	for token := range sql.Tokens(text) {
+		if token.Kind == sql.Symbol {
+			if depth += sql.Nesting(token.Text(text)); depth < 0 || token.Text(text) == ";" {
 				return false
 			}
 		}
@@ -91,7 +91,7 @@ func loosened(table facts.Table) facts.Table {
 }
 
 // relocate moves spans from the query around a filter to the filter's own text.
-func relocate(inference *facts.Inference, filter graph.Name, start int) {
+func relocate(inference *facts.Inference, filter pipeline.Name, start int) {
 	move := func(at *diag.Location) bool {
 		span := at.Shift(-start)
 		inside := filter.Exact && span.Start >= 0 && span.End <= len(filter.Text)

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // withFixes offers the edits that would settle a model's quarrel with a contract.
@@ -34,7 +34,7 @@ func (s *Snapshot) withFixes(c *Checked, d diag.Diagnostic) diag.Diagnostic {
 }
 
 // fieldOf finds the declared column that a diagnostic is about.
-func (c *Checked) fieldOf(d diag.Diagnostic) *graph.Field {
+func (c *Checked) fieldOf(d diag.Diagnostic) *pipeline.Field {
 	for _, in := range c.Model.Inputs {
 		if in.Projection != nil {
 			if field := in.Projection.Field(d.Column); field != nil && field.Annotation == d.Location {
@@ -61,7 +61,7 @@ func fix(title string, edits ...diag.Edit) []diag.Fix {
 	return []diag.Fix{{Title: title, Edits: edits}}
 }
 
-func (s *Snapshot) addCast(c *Checked, field *graph.Field) []diag.Fix {
+func (s *Snapshot) addCast(c *Checked, field *pipeline.Field) []diag.Fix {
 	made, _ := c.made.Column(field.Name)
 	if !c.IsSQL() {
 		return s.addPolarsCast(made, field.Type)
@@ -72,7 +72,7 @@ func (s *Snapshot) addCast(c *Checked, field *graph.Field) []diag.Fix {
 	}
 	closing := " AS " + name + ")"
 	if made.Expr == made.At {
-		closing += " AS " + sqltree.Spell(field.Name)
+		closing += " AS " + sql.Spell(field.Name)
 	}
 	return fix("Cast to "+name, insert(made.Expr, made.Expr.Start, "CAST("), insert(made.Expr, made.Expr.End, closing))
 }
@@ -80,7 +80,7 @@ func (s *Snapshot) addCast(c *Checked, field *graph.Field) []diag.Fix {
 var plainType = regexp.MustCompile(`^(\w+\.)?([A-Z]\w+)`)
 
 // retype swaps one plain type for another. In Python that takes a module's prefix, or the name may not be imported.
-func (s *Snapshot) retype(c *Checked, field *graph.Field) []diag.Fix {
+func (s *Snapshot) retype(c *Checked, field *pipeline.Field) []diag.Fix {
 	made, _ := c.made.Column(field.Name)
 	stored, _ := made.Type.Stored()
 	if field.TypeAt.File == "" || stored.Kind.IsNested() || stored.Kind == contract.Decimal || field.Type.Kind == contract.Decimal || len(field.Constraints) > 0 {
@@ -97,7 +97,7 @@ func (s *Snapshot) retype(c *Checked, field *graph.Field) []diag.Fix {
 
 var requiredMarker = regexp.MustCompile(`,\s*(\w+\.)?Required\b(\(\))?`)
 
-func (s *Snapshot) allowNull(field *graph.Field) []diag.Fix {
+func (s *Snapshot) allowNull(field *pipeline.Field) []diag.Fix {
 	// Dropping a lone marker would leave an Annotated that Python refuses.
 	if field.TypeAt.File == "" || field.Nullable || field.Has(contract.PrimaryKey) || requiredMarker.MatchString(s.textAt(field.Annotation)) {
 		return nil
@@ -116,17 +116,17 @@ func wholeLines(text string, span diag.Span) (diag.Span, bool) {
 }
 
 // ownFields gives the fields that are written in the schema itself, not inherited.
-func ownFields(schema *graph.Schema) []graph.Field {
-	return slices.DeleteFunc(slices.Clone(schema.Fields), func(f graph.Field) bool {
+func ownFields(schema *pipeline.Schema) []pipeline.Field {
+	return slices.DeleteFunc(slices.Clone(schema.Fields), func(f pipeline.Field) bool {
 		return f.Whole.File != schema.At.File || f.Whole.End < schema.At.Start
 	})
 }
 
-func (s *Snapshot) removeColumn(schema *graph.Schema, field *graph.Field) []diag.Fix {
+func (s *Snapshot) removeColumn(schema *pipeline.Schema, field *pipeline.Field) []diag.Fix {
 	text, _ := s.Text(field.Whole.File)
 	own := ownFields(schema)
 	span, alone := wholeLines(text, field.Whole.Span)
-	if !alone || len(own) < 2 || !slices.ContainsFunc(own, func(f graph.Field) bool { return f.Name == field.Name }) {
+	if !alone || len(own) < 2 || !slices.ContainsFunc(own, func(f pipeline.Field) bool { return f.Name == field.Name }) {
 		return nil
 	}
 	return fix(fmt.Sprintf("Remove %q from %s", field.Name, schema.Title()), diag.Edit{Location: span.In(field.Whole.File)})

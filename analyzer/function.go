@@ -10,16 +10,16 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
-var frameKinds = map[graph.Frame]frames.Kind{
-	graph.ArrowTable: frames.ArrowTable, graph.ArrowReader: frames.ArrowReader, graph.Polars: frames.PolarsFrame,
-	graph.PolarsLazy: frames.PolarsLazy, graph.Pandas: frames.PandasFrame,
+var frameKinds = map[pipeline.Frame]frames.Kind{
+	pipeline.ArrowTable: frames.ArrowTable, pipeline.ArrowReader: frames.ArrowReader, pipeline.Polars: frames.PolarsFrame,
+	pipeline.PolarsLazy: frames.PolarsLazy, pipeline.Pandas: frames.PandasFrame,
 }
 
 // inferFunction follows a Python model's filters, and then its body.
@@ -27,7 +27,7 @@ func (s *Snapshot) inferFunction(ctx context.Context, t *task) (err error) {
 	request := frames.Request{File: t.File, Params: map[string]frames.Param{}, Names: s.program, Detail: t.detail, Steps: t.steps}
 	for i := range t.Inputs {
 		in := &t.Inputs[i]
-		table := cmp.Or(t.inputs[i], newView(graph.UnknownTable(cmp.Or(t.wants[i].table, s.qualify("input")), true), Key{}))
+		table := cmp.Or(t.inputs[i], newView(pipeline.UnknownTable(cmp.Or(t.wants[i].table, s.qualify("input")), true), Key{}))
 		if in.Filter.Text != "" && !in.Connector {
 			t.Filters = append(t.Filters, make([]facts.Inference, len(t.Inputs)-len(t.Filters))...)
 			if t.Filters[i], err = s.inferFilter(ctx, t, in.Filter, table); err != nil {
@@ -35,7 +35,7 @@ func (s *Snapshot) inferFunction(ctx context.Context, t *task) (err error) {
 			}
 		}
 		if kind, ok := frameKinds[in.Frame]; ok {
-			request.Params[in.Argument] = frames.Param{Kind: kind, Input: table.Name, Table: graph.Received(in, table.Name, t.filtered(i, table))}
+			request.Params[in.Argument] = frames.Param{Kind: kind, Input: table.Name, Table: pipeline.Received(in, table.Name, t.filtered(i, table))}
 		}
 	}
 	for _, argument := range t.Arguments {
@@ -67,7 +67,7 @@ var (
 )
 
 // oldestPandas reads a model's pin for frames.Request.Pandas. Installers take the newest version that they may.
-func oldestPandas(environment *graph.Environment) (major int) {
+func oldestPandas(environment *pipeline.Environment) (major int) {
 	if environment == nil {
 		return 0
 	}
@@ -112,7 +112,7 @@ func (s *Snapshot) inferEmbedded(ctx context.Context, t *task, embedded frames.Q
 	}
 	q := &query{file: embedded.File, namespace: "frames", tree: parsed[0], tables: map[string]*view{}}
 	for name, table := range embedded.Tables {
-		q.tables[strings.ToLower(q.namespace+"."+name)] = newView(&graph.Table{Name: name, Facts: table}, Key{})
+		q.tables[strings.ToLower(q.namespace+"."+name)] = newView(&pipeline.Table{Name: name, Facts: table}, Key{})
 	}
 	if q.tree != nil {
 		for _, used := range q.tree.Outline.Parameters {
@@ -157,8 +157,8 @@ func (s *Snapshot) addPolarsCast(made facts.Column, to contract.Type) []diag.Fix
 	if match == nil {
 		return nil
 	}
-	e, _ := pytree.ParseExpr(text, 0)
-	if _, isCall := e.(*pytree.Call); !isCall {
+	e, _ := python.ParseExpr(text, 0)
+	if _, isCall := e.(*python.Call); !isCall {
 		text = "(" + text + ")"
 	}
 	name = match[1] + "." + name

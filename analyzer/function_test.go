@@ -3,7 +3,7 @@ package analyzer
 import (
 	"testing"
 
-	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 func TestOldestPandas(t *testing.T) {
@@ -13,7 +13,7 @@ func TestOldestPandas(t *testing.T) {
 		"pandas==2.0.3": 1, "pandas<2.1": 1, "pandas~=2.0.1": 1, "pandas~=2.0": 0, "pandas==2.*": 0,
 		"pandas==3.0.1": 3, "pandas>=3,<4": 3,
 	} {
-		if got := oldestPandas(&graph.Environment{Pip: []string{"numpy==1.26.4", requirement}}); got != want {
+		if got := oldestPandas(&pipeline.Environment{Pip: []string{"numpy==1.26.4", requirement}}); got != want {
 			t.Errorf("%s gives %d, want %d", requirement, got, want)
 		}
 	}

@@ -9,7 +9,8 @@ import (
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // judge applies the rules to a model whose code has been followed. It is cheap,
@@ -26,7 +27,7 @@ func (s *Snapshot) judge(t *task) *Checked {
 	c.problems = slices.Concat(s.judgeWants(t), s.judgeParameters(t), s.judgeInputs(t), s.explained(t, t.Body.Problems))
 	sound := len(t.Body.Problems) == 0 && !t.Broken && !t.file.declared.Unreadable
 	if c.made = facts.Unknown(); sound {
-		c.made = facts.Table{Columns: graph.Spelled(t.Model, t.schema, t.Body.Output), Open: t.Body.Output.Open}
+		c.made = facts.Table{Columns: pipeline.Spelled(t.Model, t.schema, t.Body.Output), Open: t.Body.Output.Open}
 	}
 	c.partly = !sound || t.excused() || t.Body.Lost != nil
 	if sound && !t.Expectation {
@@ -53,7 +54,7 @@ func (s *Snapshot) explained(t *task, problems []diag.Diagnostic) []diag.Diagnos
 	problems = slices.Clone(problems)
 	for i, d := range problems {
 		for _, input := range t.inputs[:t.reads] {
-			if input != nil && d.Rule == diag.UnknownColumn && len(d.Related) == 0 && strings.HasPrefix(d.Message, fmt.Sprintf("%q ", graph.Bare(input.Name))) {
+			if input != nil && d.Rule == diag.UnknownColumn && len(d.Related) == 0 && strings.HasPrefix(d.Message, fmt.Sprintf("%q ", pipeline.Bare(input.Name))) {
 				problems[i] = input.Explain(d)
 			}
 		}
@@ -87,7 +88,7 @@ func (s *Snapshot) isOrphan(w want, input *view) bool {
 	if w.ref != "" || input.Project == "" || input.Project != s.setup.Project.Name {
 		return false
 	}
-	here := s.qualify(graph.Bare(input.Name))
+	here := s.qualify(pipeline.Bare(input.Name))
 	return s.maker(here, true) == outside && s.dataFile(here, true) == nil
 }
 
@@ -103,7 +104,7 @@ func (s *Snapshot) unknownTable(w want, local ...string) []diag.Diagnostic {
 	case w.ref != "":
 		return []diag.Diagnostic{diag.New(diag.UnknownTable, w.at, "there is no table %q at the ref %q", s.Short(w.table), w.ref)}
 	}
-	names, bare := append(s.links.shortNames(), local...), graph.Bare(w.table)
+	names, bare := append(s.links.shortNames(), local...), pipeline.Bare(w.table)
 	spell := diag.Verbatim
 	if written, _ := s.Text(w.at.File); w.anyCase {
 		spell = spellTable
@@ -112,7 +113,7 @@ func (s *Snapshot) unknownTable(w want, local ...string) []diag.Diagnostic {
 	}
 	d := diag.New(diag.UnknownTable, w.at, "there is no model or table named %q", s.Short(w.table)).
 		WithHelp("define it as a model, list it under `files:`, or import it")
-	if i := slices.IndexFunc(names, func(name string) bool { return strings.HasSuffix(name, bare) && graph.Bare(name) == bare }); i >= 0 {
+	if i := slices.IndexFunc(names, func(name string) bool { return strings.HasSuffix(name, bare) && pipeline.Bare(name) == bare }); i >= 0 {
 		return []diag.Diagnostic{d.WithHelp("did you mean %q?", names[i])}
 	}
 	return []diag.Diagnostic{d.Suggest(s.Short(w.table), names, spell)}
@@ -121,12 +122,12 @@ func (s *Snapshot) unknownTable(w want, local ...string) []diag.Diagnostic {
 func spellTable(table string) string {
 	parts := strings.SplitN(table, ".", 2)
 	for i, part := range parts {
-		parts[i] = sqltree.Spell(part)
+		parts[i] = sql.Spell(part)
 	}
 	return strings.Join(parts, ".")
 }
 
-func (t *task) judgeReference(reference graph.Reference, target *view) []diag.Diagnostic {
+func (t *task) judgeReference(reference pipeline.Reference, target *view) []diag.Diagnostic {
 	column, ok := target.Facts.Column(reference.Column.Text)
 	if !ok && !target.Facts.Open {
 		return []diag.Diagnostic{target.NoColumn(reference.Column)}
@@ -135,7 +136,7 @@ func (t *task) judgeReference(reference graph.Reference, target *view) []diag.Di
 		if ok && slices.Contains(field.References, reference) && !field.Type.Kind.IsNested() &&
 			contract.Cast(field.Type, column.Type) == contract.Refused && contract.Cast(column.Type, field.Type) == contract.Refused {
 			return []diag.Diagnostic{diag.New(diag.TypeMismatch, reference.Column.At, "column %q is %s, but references %q of %q, which is %s",
-				field.Name, field.Type, column.Name, graph.Bare(target.Name), column.Type).WithRelated(target.Declaration(column.Name), "it comes from here")}
+				field.Name, field.Type, column.Name, pipeline.Bare(target.Name), column.Type).WithRelated(target.Declaration(column.Name), "it comes from here")}
 		}
 	}
 	return nil
@@ -153,18 +154,18 @@ func (s *Snapshot) judgeParameters(t *task) (out []diag.Diagnostic) {
 	return out
 }
 
-func (s *Snapshot) unknownParameters(file string, outline sqltree.Outline) (out []diag.Diagnostic) {
+func (s *Snapshot) unknownParameters(file string, outline sql.Outline) (out []diag.Diagnostic) {
 	seen := map[string]bool{}
 	for _, used := range outline.Parameters {
 		if !seen[used.Name] && s.sqlParameter(used.Name) == nil {
 			seen[used.Name] = true
-			out = append(out, s.unknownParameter(graph.Name{Text: used.Name, At: used.Span.In(file), Exact: true}, "$")...)
+			out = append(out, s.unknownParameter(pipeline.Name{Text: used.Name, At: used.Span.In(file), Exact: true}, "$")...)
 		}
 	}
 	return out
 }
 
-func (s *Snapshot) unknownParameter(name graph.Name, prefix string) []diag.Diagnostic {
+func (s *Snapshot) unknownParameter(name pipeline.Name, prefix string) []diag.Diagnostic {
 	if s.setup.Project.Broken {
 		return nil
 	}
@@ -178,7 +179,7 @@ func (s *Snapshot) unknownParameter(name graph.Name, prefix string) []diag.Diagn
 	}
 	spell := diag.Verbatim
 	if prefix != "" {
-		spell = func(nearest string) string { return prefix + sqltree.Spell(nearest) }
+		spell = func(nearest string) string { return prefix + sql.Spell(nearest) }
 	}
 	if !name.Exact {
 		spell = nil
@@ -197,7 +198,7 @@ func (s *Snapshot) judgeInputs(t *task) (out []diag.Diagnostic) {
 		}
 		if len(verdict.Unseen) > 0 && !table.Excused {
 			out = append(out, diag.New(diag.Unchecked, in.ProjectionAt, "the projection's %s left to the run: %q is not wholly known before it",
-				columnsAre(verdict.Unseen), graph.Bare(table.Name)).WithHelp("give %q a contract", graph.Bare(table.Name)))
+				columnsAre(verdict.Unseen), pipeline.Bare(table.Name)).WithHelp("give %q a contract", pipeline.Bare(table.Name)))
 		}
 		if i >= len(t.Filters) {
 			continue

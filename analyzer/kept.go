@@ -7,19 +7,19 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // keeper is a Lake that knows what the project's own models have stored.
 type keeper interface {
 	// Kept gives the stored table of each of these incremental models that has one.
-	Kept(ctx context.Context, tables []string) (map[string]*graph.Table, error)
+	Kept(ctx context.Context, tables []string) (map[string]*pipeline.Table, error)
 }
 
 // keptBy gives the stored table that a model adds to, or nil.
-func (s *Snapshot) keptBy(m *model) *graph.Table {
+func (s *Snapshot) keptBy(m *model) *pipeline.Table {
 	if !m.Strategy.Incremental() {
 		return nil
 	}
@@ -29,7 +29,7 @@ func (s *Snapshot) keptBy(m *model) *graph.Table {
 // withKeptRows gives an incremental model's table as its readers see it: the new rows
 // together with those that it has stored. The run holds both to the declared
 // columns, but the model's code says nothing of the old rows in the others.
-func withKeptRows(output, kept *graph.Table) *graph.Table {
+func withKeptRows(output, kept *pipeline.Table) *pipeline.Table {
 	if kept == nil || kept.Rows == 0 {
 		return output
 	}
@@ -39,7 +39,7 @@ func withKeptRows(output, kept *graph.Table) *graph.Table {
 		column := &joined.Facts.Columns[i]
 		old, stored := kept.Facts.Column(column.Name)
 		declared, isDeclared := output.Contract.Column(column.Name)
-		if stored && (!isDeclared || graph.Holds(declared.Type, contract.Any)) && !contract.Evolves(nullable(old.Type), nullable(column.Type)) {
+		if stored && (!isDeclared || pipeline.Holds(declared.Type, contract.Any)) && !contract.Evolves(nullable(old.Type), nullable(column.Type)) {
 			column.Type = contract.Type{} // It is the stored type, unless the run is a full refresh.
 		}
 		if isDeclared {
@@ -54,9 +54,9 @@ func withKeptRows(output, kept *graph.Table) *graph.Table {
 		case stored:
 			column.Cause.Message = old.Cause.Message + " in its stored rows"
 		case kept.Facts.Open:
-			column.Nulls, column.Cause.Message = facts.NullsUnknown, fmt.Sprintf("the stored rows of %q are not known", graph.Bare(output.Name))
+			column.Nulls, column.Cause.Message = facts.NullsUnknown, fmt.Sprintf("the stored rows of %q are not known", pipeline.Bare(output.Name))
 		default:
-			column.Cause.Message = fmt.Sprintf("the stored rows of %q have no %q", graph.Bare(output.Name), column.Name)
+			column.Cause.Message = fmt.Sprintf("the stored rows of %q have no %q", pipeline.Bare(output.Name), column.Name)
 		}
 	}
 	return &joined
@@ -72,7 +72,7 @@ func nullable(t contract.Type) contract.Type {
 }
 
 // judgeKeptRows reports what an incremental model's stored table cannot take. made is its inferred output.
-func judgeKeptRows(m *graph.Model, schema *graph.Schema, made facts.Table, kept *graph.Table) (out []diag.Diagnostic) {
+func judgeKeptRows(m *pipeline.Model, schema *pipeline.Schema, made facts.Table, kept *pipeline.Table) (out []diag.Diagnostic) {
 	if kept == nil || kept.Facts.Open || schema != nil && schema.Incomplete {
 		return nil
 	}
@@ -106,17 +106,17 @@ func judgeKeptRows(m *graph.Model, schema *graph.Schema, made facts.Table, kept 
 }
 
 // refusedDeclaration says why a stored table cannot take a declared column, or is "".
-func refusedDeclaration(column contract.Column, kept *graph.Table) string {
+func refusedDeclaration(column contract.Column, kept *pipeline.Table) string {
 	old, stored := kept.Contract.Column(column.Name)
 	counted, _ := kept.Facts.Column(column.Name)
 	switch {
-	case graph.Holds(column.Type, contract.Unknown):
+	case pipeline.Holds(column.Type, contract.Unknown):
 		return ""
 	case !stored && !column.Nullable:
 		return "is new and required"
 	case !stored:
 		return ""
-	case !graph.Holds(column.Type, contract.Any) && !contract.Evolves(nullable(old.Type), withNewFieldsRequired(old.Type, column.Type)):
+	case !pipeline.Holds(column.Type, contract.Any) && !contract.Evolves(nullable(old.Type), withNewFieldsRequired(old.Type, column.Type)):
 		return fmt.Sprintf("is %s there, and cannot become %s", old.Type, column.Type)
 	case old.Nullable && !column.Nullable && (counted.Nulls == facts.MaybeNull || wasDeclared(kept.Contract)):
 		return "is nullable there, and cannot become required"
@@ -144,7 +144,7 @@ func withNewFieldsRequired(old, t contract.Type) contract.Type {
 // refusesType reports whether an undeclared column can neither widen its stored type nor be cast to it.
 func refusesType(stored, made contract.Type) bool {
 	wider, ok := made.Stored()
-	if !ok || !made.Known() || graph.Holds(made, contract.Null) || contract.Evolves(nullable(stored), nullable(wider)) {
+	if !ok || !made.Known() || pipeline.Holds(made, contract.Null) || contract.Evolves(nullable(stored), nullable(wider)) {
 		return false
 	}
 	return contract.Cast(made, nullable(stored)) == contract.Refused

@@ -10,6 +10,7 @@ import (
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // traced gives the columns that one is seen to derive from directly, and whether that is all.
@@ -23,7 +24,7 @@ func (s *Snapshot) traced(ref contract.ColumnRef) ([]contract.ColumnRef, bool) {
 		return nil, false
 	}
 	column, _ := table.Contract.Column(ref.Column)
-	return column.Lineage, table.Origin == graph.FromFile || table.Origin == graph.FromImport
+	return column.Lineage, table.Origin == pipeline.FromFile || table.Origin == pipeline.FromImport
 }
 
 // Sources gives the columns that one derives from directly. Where the code could
@@ -58,13 +59,13 @@ type target struct {
 }
 
 // resolveClaim returns the zero target if the claim names nothing, or nothing known.
-func (s *Snapshot) resolveClaim(claim graph.Claim) (target, []diag.Diagnostic) {
-	var schema *graph.Schema
+func (s *Snapshot) resolveClaim(claim pipeline.Claim) (target, []diag.Diagnostic) {
+	var schema *pipeline.Schema
 	candidates := s.schemas[claim.Owner.Text]
 	if f := s.file(claim.Schema.File); f != nil {
-		candidates = slices.DeleteFunc(slices.Clone(f.declared.Schemas), func(c *graph.Schema) bool { return c.At != claim.Schema })
+		candidates = slices.DeleteFunc(slices.Clone(f.declared.Schemas), func(c *pipeline.Schema) bool { return c.At != claim.Schema })
 	}
-	if i := slices.IndexFunc(candidates, func(c *graph.Schema) bool { return c.At.File == claim.Owner.At.File }); i >= 0 {
+	if i := slices.IndexFunc(candidates, func(c *pipeline.Schema) bool { return c.At.File == claim.Owner.At.File }); i >= 0 {
 		schema = candidates[i]
 	} else if len(candidates) == 1 {
 		schema = candidates[0]
@@ -76,7 +77,7 @@ func (s *Snapshot) resolveClaim(claim graph.Claim) (target, []diag.Diagnostic) {
 		if field := schema.Field(claim.Column.Text); field != nil {
 			return target{column: field.Name, field: field.At}, nil
 		}
-		table = graph.ModelTable(schema.Name, &graph.Model{}, schema, facts.Unknown())
+		table = pipeline.ModelTable(schema.Name, &pipeline.Model{}, schema, facts.Unknown())
 	}
 	if table == nil {
 		return target{}, s.unknownOwner(claim.Owner)
@@ -90,7 +91,7 @@ func (s *Snapshot) resolveClaim(claim graph.Claim) (target, []diag.Diagnostic) {
 	return target{table: table.Name, column: claim.Column.Text}, nil
 }
 
-func (s *Snapshot) unknownOwner(owner graph.Name) []diag.Diagnostic {
+func (s *Snapshot) unknownOwner(owner pipeline.Name) []diag.Diagnostic {
 	problems := s.unknownTable(want{source: source{table: s.qualify(owner.Text)}, at: owner.At})
 	nearest := diag.Nearest(owner.Text, slices.Collect(maps.Keys(s.schemas)))
 	if len(problems) == 0 || problems[0].Rule != diag.UnknownTable || nearest == "" && (owner.Text == "" || owner.Text[0] < 'A' || owner.Text[0] > 'Z') {
@@ -99,7 +100,7 @@ func (s *Snapshot) unknownOwner(owner graph.Name) []diag.Diagnostic {
 	return []diag.Diagnostic{diag.New(diag.UnknownSchema, owner.At, "there is no schema or table named %q", owner.Text).Suggest(owner.Text, []string{nearest}, nil)}
 }
 
-func (t target) describedBy(schema *graph.Schema) bool {
+func (t target) describedBy(schema *pipeline.Schema) bool {
 	return schema != nil && schema.Field(t.column) != nil && schema.Field(t.column).At == t.field
 }
 
@@ -186,11 +187,11 @@ func (s *Snapshot) disproved(column contract.ColumnRef, t target) bool {
 	// A schema that describes no table may stand for any, such as a source.
 	return slices.ContainsFunc(s.data, func(data *dataFile) bool { return t.describedBy(data.view.Schema) }) ||
 		slices.ContainsFunc(s.checked, func(c *Checked) bool {
-			return t.describedBy(c.Schema) || slices.ContainsFunc(c.Model.Inputs, func(in graph.Input) bool { return t.describedBy(in.Projection) })
+			return t.describedBy(c.Schema) || slices.ContainsFunc(c.Model.Inputs, func(in pipeline.Input) bool { return t.describedBy(in.Projection) })
 		})
 }
 
-func (s *Snapshot) lineageMismatch(c *Checked, field graph.Field, claim graph.Claim) diag.Diagnostic {
+func (s *Snapshot) lineageMismatch(c *Checked, field pipeline.Field, claim pipeline.Claim) diag.Diagnostic {
 	made, _ := c.made.Column(field.Name)
 	help := "it derives from no column; remove the claim"
 	if len(made.Sources) > 0 {

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // links is the project's graph. It holds no position in a text, so snapshots
@@ -26,7 +27,7 @@ type links struct {
 	readers   map[string][]int
 	published map[string][]Reader
 	// kept has the stored table of each incremental model that has one.
-	kept map[string]*graph.Table
+	kept map[string]*pipeline.Table
 	// rewired overrides readers, so that a patch to the graph need not copy it.
 	rewired map[string][]int
 	// names lists every table that can be read, sorted, and shortNames as the project writes them.
@@ -232,7 +233,7 @@ func (s *Snapshot) inputsOf(i int) []*view {
 		default:
 			// On a cycle, only what is declared can be known.
 			maker := s.modelAt(target)
-			table := graph.ModelTable(maker.table, maker.Model, maker.schema, graph.UnknownTable("", false).Facts)
+			table := pipeline.ModelTable(maker.table, maker.Model, maker.schema, pipeline.UnknownTable("", false).Facts)
 			table.Excused = table.Excused || target != i || !m.mayReadItself()
 			inputs[j] = newView(table, Key{})
 		}

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/declare"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // Declared gives a file's declarations, or nil if it is not one of the project's.
@@ -22,11 +22,11 @@ func (s *Snapshot) Declared(path string) *declare.File {
 }
 
 // Outline gives what a SQL file names.
-func (s *Snapshot) Outline(path string) sqltree.Outline {
+func (s *Snapshot) Outline(path string) sql.Outline {
 	if f := s.file(path); f != nil {
 		return f.outline
 	}
-	return sqltree.Outline{}
+	return sql.Outline{}
 }
 
 // Models gives a file's models and expectations.
@@ -57,11 +57,11 @@ func (s *Snapshot) Readers(table string) (readers []*Checked) {
 }
 
 // Schemas gives the TableSchema classes with this name.
-func (s *Snapshot) Schemas(name string) []*graph.Schema { return s.schemas[name] }
+func (s *Snapshot) Schemas(name string) []*pipeline.Schema { return s.schemas[name] }
 
 // AllSchemas gives every TableSchema class, by name.
-func (s *Snapshot) AllSchemas() iter.Seq[*graph.Schema] {
-	return func(yield func(*graph.Schema) bool) {
+func (s *Snapshot) AllSchemas() iter.Seq[*pipeline.Schema] {
+	return func(yield func(*pipeline.Schema) bool) {
 		for _, name := range slices.Sorted(maps.Keys(s.schemas)) {
 			for _, schema := range s.schemas[name] {
 				if !yield(schema) {
@@ -73,7 +73,7 @@ func (s *Snapshot) AllSchemas() iter.Seq[*graph.Schema] {
 }
 
 // Table finds a model's output, a files: entry or a table of the lake, or returns nil.
-func (s *Snapshot) Table(name string, anyCase bool) *graph.Table {
+func (s *Snapshot) Table(name string, anyCase bool) *pipeline.Table {
 	w := want{source: source{table: s.qualify(name)}, anyCase: anyCase}
 	if i := s.maker(w.table, anyCase); i != outside {
 		return s.checked[i].View
@@ -106,8 +106,8 @@ func (s *Snapshot) Short(table string) string {
 
 // Inputs gives what a model reads: a function's inputs in order, or each table
 // that a query names. One that was not found is nil.
-func (c *Checked) Inputs() []*graph.Table {
-	tables := make([]*graph.Table, c.model.reads)
+func (c *Checked) Inputs() []*pipeline.Table {
+	tables := make([]*pipeline.Table, c.model.reads)
 	for i, input := range c.inputs[:len(tables)] {
 		if input != nil {
 			tables[i] = input.Table

@@ -5,16 +5,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // model is a declaration with its names qualified and its schema resolved.
 type model struct {
-	*graph.Model
+	*pipeline.Model
 	file   *file
 	table  string
-	schema *graph.Schema
+	schema *pipeline.Schema
 	// wants starts with what the model reads: a function's inputs in order, or each
 	// table that a query names. The targets of its References follow.
 	wants []want
@@ -57,7 +57,7 @@ func (s *Snapshot) listWants(m *model) {
 	}
 }
 
-func (m *model) references() (all []graph.Reference) {
+func (m *model) references() (all []pipeline.Reference) {
 	if m.schema != nil {
 		for i := range m.schema.Fields {
 			all = append(all, m.schema.Fields[i].References...)
@@ -72,7 +72,7 @@ func (m *model) inferred() bool { return !m.schema.Complete() }
 func (m *model) mayReadItself() bool { return m.Strategy.Incremental() && m.schema != nil }
 
 func (m *model) hasClaims() bool {
-	return m.schema != nil && slices.ContainsFunc(m.schema.Fields, func(f graph.Field) bool { return len(f.Claims) > 0 })
+	return m.schema != nil && slices.ContainsFunc(m.schema.Fields, func(f pipeline.Field) bool { return len(f.Claims) > 0 })
 }
 
 // standsLike reports whether the other model is the same to the graph, apart from what it wants.

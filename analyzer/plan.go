@@ -8,7 +8,8 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // Plan gives the steps of a run. The caller has seen to it that there are no errors;
@@ -35,7 +36,7 @@ func (s *Snapshot) Plan() (*graph.Plan, error) {
 
 // Contract gives the contract of a schema, a model or a files: entry, with places.
 func (s *Snapshot) Contract(name string) (contract.Contract, error) {
-	schema, problems := s.namedSchema(graph.Name{Text: name}, s.Schemas)
+	schema, problems := s.namedSchema(pipeline.Name{Text: name}, s.Schemas)
 	if table := s.Table(name, false); len(problems) > 0 && table != nil && table.Schema != nil {
 		schema = table.Schema
 	} else if len(problems) > 0 {
@@ -72,13 +73,13 @@ func (p *planner) refuse(at diag.Location, format string, args ...any) {
 	}
 }
 
-func (p *planner) contract(schema *graph.Schema) *contract.Contract {
+func (p *planner) contract(schema *pipeline.Schema) *contract.Contract {
 	c := schema.Contract()
 	if c.Place = p.place(schema.At); schema.Incomplete {
 		p.refuse(schema.At, "%s cannot be read in full from its text, so it cannot be enforced", schema.Title())
 	}
 	for i, field := range schema.Fields {
-		if c.Columns[i].Place = p.place(field.At); field.Doubtful || graph.Holds(field.Type, contract.Unknown) {
+		if c.Columns[i].Place = p.place(field.At); field.Doubtful || pipeline.Holds(field.Type, contract.Unknown) {
 			p.refuse(field.At, "column %q cannot be read in full from its text, so it cannot be enforced", field.Name)
 		}
 	}
@@ -94,7 +95,7 @@ func (p *planner) step(c *Checked) *graph.Step {
 		p.refuse(faults[0].Span.In(c.File), "%s", faults[0].Message)
 	}
 	if c.IsSQL() {
-		step.SQL, _ = sqltree.Clean(c.model.file.text)
+		step.SQL, _ = sql.Clean(c.model.file.text)
 	}
 	if c.Schema != nil {
 		step.Contract = *p.contract(c.Schema)
@@ -171,7 +172,7 @@ func (p *planner) parameters(c *Checked) (names []string) {
 		texts = append(texts, c.model.file.text)
 	}
 	for _, text := range texts {
-		for _, name := range sqltree.ParameterNames(text) {
+		for _, name := range sql.ParameterNames(text) {
 			if declared := p.sqlParameter(name); declared != nil {
 				names = append(names, declared.Name.Value)
 			}

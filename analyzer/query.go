@@ -9,18 +9,18 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/sqlflow"
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // query is SQL with its tables and parameters: a model, a filter, or a string in a function.
 type query struct {
 	file, namespace string
 	// tree is nil if DuckDB gave none.
-	tree *sqltree.Tree
+	tree *sql.Tree
 	// tables maps lower-case "namespace.name"s.
 	tables     map[string]*view
 	parameters []duck.Parameter
@@ -32,7 +32,7 @@ type query struct {
 	foreign bool
 }
 
-func (s *Snapshot) newQuery(file string, tree *sqltree.Tree) *query {
+func (s *Snapshot) newQuery(file string, tree *sql.Tree) *query {
 	q := &query{file: file, namespace: s.setup.Project.Namespace, tree: tree, tables: map[string]*view{}}
 	if tree != nil {
 		s.addParameters(q)
@@ -40,7 +40,7 @@ func (s *Snapshot) newQuery(file string, tree *sqltree.Tree) *query {
 	return q
 }
 
-func (s *Snapshot) modelQuery(t *task, tree *sqltree.Tree) *query {
+func (s *Snapshot) modelQuery(t *task, tree *sql.Tree) *query {
 	q := s.newQuery(t.File, tree)
 	q.foreign = t.Spark
 	for i, w := range t.wants[:t.reads] {
@@ -70,7 +70,7 @@ func (q *query) request() (duck.Query, bool) {
 			return duck.Query{}, false
 		}
 		columns, _ := table.columns()
-		request.Tables = append(request.Tables, duck.Table{Name: graph.Qualify(q.namespace, table.Name), Columns: columns})
+		request.Tables = append(request.Tables, duck.Table{Name: pipeline.Qualify(q.namespace, table.Name), Columns: columns})
 	}
 	return request, true
 }
@@ -169,7 +169,7 @@ func (q *query) follow(t *task, bound *duck.Bound) facts.Inference {
 // which its empty tables have and a run's files lack.
 func (q *query) accepted(t *task, bound []contract.Column) facts.Inference {
 	inference := q.flow(t, bound)
-	inference.Problems = slices.DeleteFunc(inference.Problems, func(d diag.Diagnostic) bool { return !sqltree.SameName(d.Column, "rowid") })
+	inference.Problems = slices.DeleteFunc(inference.Problems, func(d diag.Diagnostic) bool { return !sql.SameName(d.Column, "rowid") })
 	if inference.Lost = nil; len(inference.Problems) == 0 {
 		inference.Problems = nil
 	}
@@ -193,12 +193,12 @@ func (q *query) doubt(inference facts.Inference) string {
 			continue
 		}
 		if table.Facts.Open {
-			return fmt.Sprintf("the columns of %q are not all known before the run", graph.Bare(table.Name))
+			return fmt.Sprintf("the columns of %q are not all known before the run", pipeline.Bare(table.Name))
 		}
 		_, untyped := table.columns()
 		for _, column := range untyped {
 			if slices.Contains(inference.ReadsAll, table.Name) || slices.Contains(inference.Reads, contract.ColumnRef{Table: table.Name, Column: column}) {
-				return fmt.Sprintf("the type of %q in %q is not known before the run", column, graph.Bare(table.Name))
+				return fmt.Sprintf("the type of %q in %q is not known before the run", column, pipeline.Bare(table.Name))
 			}
 		}
 	}

@@ -5,21 +5,21 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/parallel"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // Checked is a model with what was found out about it.
 type Checked struct {
-	*graph.Model
+	*pipeline.Model
 	// Table is its "namespace.name", and Schema its contract or nil.
 	Table  string
-	Schema *graph.Schema
+	Schema *pipeline.Schema
 	// View is the output as readers see it.
-	View      *graph.Table
+	View      *pipeline.Table
 	Inference facts.Inference
 
 	model  *model
@@ -143,7 +143,7 @@ func (u *update) declareView(i int, old *Checked) {
 	case old != nil && old.model == m:
 		u.views[i] = old.view
 	case !m.inferred():
-		u.views[i] = newView(graph.ModelTable(m.table, m.Model, m.schema, facts.Table{}), u.schemaKey(m))
+		u.views[i] = newView(pipeline.ModelTable(m.table, m.Model, m.schema, facts.Table{}), u.schemaKey(m))
 	}
 }
 
@@ -258,13 +258,13 @@ func (s *Snapshot) infer(ctx context.Context, t *task, q *query, bound *duck.Bou
 
 // output is the model's table, given its inference. One whose code has a fault
 // is known only as far as it is declared.
-func (t *task) output() *graph.Table {
+func (t *task) output() *pipeline.Table {
 	if len(t.Body.Problems) > 0 || t.Broken {
-		table := graph.ModelTable(t.table, t.Model, t.schema, facts.Unknown())
+		table := pipeline.ModelTable(t.table, t.Model, t.schema, facts.Unknown())
 		table.Excused = true
 		return table
 	}
-	table := graph.ModelTable(t.table, t.Model, t.schema, t.Body.Output)
+	table := pipeline.ModelTable(t.table, t.Model, t.schema, t.Body.Output)
 	table.Excused = table.Excused || t.excused()
 	return table
 }

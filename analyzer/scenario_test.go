@@ -11,9 +11,9 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers"
 )
 
@@ -28,7 +28,7 @@ func shopLake() *givenLake {
 			c.Columns = append(c.Columns, contract.Column{Name: pair[0].(string), Type: contract.Of(pair[1].(contract.Kind)), Nullable: true})
 			nulls[pair[0].(string)] += 0
 		}
-		lake[strings.ToLower(name)] = graph.SourceTable(name, graph.FromImport, c, nulls, 4)
+		lake[strings.ToLower(name)] = pipeline.SourceTable(name, pipeline.FromImport, c, nulls, 4)
 	}
 	add("public.orders", map[string]int64{"coupon": 3},
 		"id", contract.Int64, "status", contract.String, "total", contract.Float64, "placed", contract.TimestampMicro, "coupon", contract.String)

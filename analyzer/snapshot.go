@@ -7,10 +7,10 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/declare"
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/catalog/ledger"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers"
 )
 
@@ -21,12 +21,12 @@ type Lake interface {
 	Known() bool
 	// Tables finds "namespace.name"s in any case, with nil for each that it lacks.
 	// An empty ref is the chosen one.
-	Tables(ctx context.Context, ref string, names []string) ([]*graph.Table, error)
+	Tables(ctx context.Context, ref string, names []string) ([]*pipeline.Table, error)
 	Names(ctx context.Context) ([]string, error)
 	// Readers gives the published tables that read each of these.
 	Readers(ctx context.Context, tables []string) (map[string][]Reader, error)
 	// File describes a files: entry, decoded as the declared columns.
-	File(ctx context.Context, table string, entry parsers.DataFile, declared []contract.Column) (*graph.Table, []diag.Diagnostic)
+	File(ctx context.Context, table string, entry parsers.DataFile, declared []contract.Column) (*pipeline.Table, []diag.Diagnostic)
 }
 
 // Reader is a published table, and what it needs of one of its inputs.
@@ -57,7 +57,7 @@ type Snapshot struct {
 	layout  *layout
 	files   []*file
 	program *declare.Program
-	schemas map[string][]*graph.Schema
+	schemas map[string][]*pipeline.Schema
 	// namesSchemas means that some SQL file has named a schema.
 	namesSchemas bool
 	data         []*dataFile
@@ -151,7 +151,7 @@ func (s *Snapshot) file(path string) *file {
 }
 
 func (s *Snapshot) qualify(table string) string {
-	return graph.Qualify(s.setup.Project.Namespace, table)
+	return pipeline.Qualify(s.setup.Project.Namespace, table)
 }
 
 func sortedSet(names []string) []string {

@@ -5,22 +5,22 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/internal/parallel"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // trees holds the queries that one update has parsed. A snapshot keeps only their outlines.
-type trees map[*file]*sqltree.Tree
+type trees map[*file]*sql.Tree
 
 // chunkSize bounds how much of DuckDB's output is in memory at once.
 const chunkSize = 1024
 
 // parse gives each text's tree. It is nil where DuckDB gave no answer.
-func (s *Snapshot) parse(ctx context.Context, texts []string) ([]*sqltree.Tree, error) {
-	parsed, clean := make([]*sqltree.Tree, len(texts)), make([]string, len(texts))
+func (s *Snapshot) parse(ctx context.Context, texts []string) ([]*sql.Tree, error) {
+	parsed, clean := make([]*sql.Tree, len(texts)), make([]string, len(texts))
 	parallel.Each(ctx, len(texts), func(i int) {
-		var fault *sqltree.Fault
-		if clean[i], fault = sqltree.Clean(texts[i]); fault != nil {
-			parsed[i] = &sqltree.Tree{Text: texts[i], Outline: sqltree.Outline{Inexact: true, Faults: []sqltree.Fault{*fault}}}
+		var fault *sql.Fault
+		if clean[i], fault = sql.Clean(texts[i]); fault != nil {
+			parsed[i] = &sql.Tree{Text: texts[i], Outline: sql.Outline{Inexact: true, Faults: []sql.Fault{*fault}}}
 		}
 	})
 	serialized, err := s.setup.Engine.Parse(ctx, clean)
@@ -29,7 +29,7 @@ func (s *Snapshot) parse(ctx context.Context, texts []string) ([]*sqltree.Tree, 
 	}
 	parallel.Each(ctx, len(texts), func(i int) {
 		if parsed[i] == nil && serialized[i] != "" {
-			parsed[i] = sqltree.Decode(serialized[i], clean[i])
+			parsed[i] = sql.Decode(serialized[i], clean[i])
 		}
 	})
 	return parsed, ctx.Err()
@@ -72,7 +72,7 @@ func (u *update) outline(ctx context.Context, positions []int) error {
 	}
 	parallel.Each(ctx, len(missed), func(i int) {
 		f := missed[i]
-		f.outline = sqltree.Outline{Inexact: true}
+		f.outline = sql.Outline{Inexact: true}
 		if tree := u.trees[f]; tree != nil {
 			f.outline = tree.Outline
 			u.remember(key(f), f.outline)

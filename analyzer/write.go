@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 const (
@@ -50,7 +50,7 @@ func nullableInside(t contract.Type) contract.Type {
 // Python writes a description as a module with one TableSchema, and one for each struct in it.
 func (s *Snapshot) Python(d *Description) string {
 	w := s.newWriter(printed)
-	w.class(graph.Bare(d.Table.Name), d.declarable())
+	w.class(pipeline.Bare(d.Table.Name), d.declarable())
 	return diag.Apply("", w.appended())
 }
 
@@ -106,9 +106,9 @@ func (s *Snapshot) completeContract(c *Checked, d *Description) []diag.Edit {
 }
 
 // declareColumns adds lines after a schema's last column.
-func (s *Snapshot) declareColumns(schema *graph.Schema, columns []contract.Column) []diag.Edit {
+func (s *Snapshot) declareColumns(schema *pipeline.Schema, columns []contract.Column) []diag.Edit {
 	own := ownFields(schema)
-	if len(own) == 0 || slices.ContainsFunc(columns, func(c contract.Column) bool { return graph.Holds(c.Type, contract.Struct) }) {
+	if len(own) == 0 || slices.ContainsFunc(columns, func(c contract.Column) bool { return pipeline.Holds(c.Type, contract.Struct) }) {
 		return nil
 	}
 	last := own[len(own)-1].Whole
@@ -144,7 +144,7 @@ var pathKey = regexp.MustCompile(`([{,]\s*|\n[ \t]*)path\s*:\s*["']?$`)
 // sourceContract writes a class for a table, and makes it the schema of its files: entry.
 func (s *Snapshot) sourceContract(d *Description) []diag.Edit {
 	w := s.newWriter(schemasFile)
-	name := w.class(graph.Bare(d.Table.Name), d.declarable())
+	name := w.class(pipeline.Bare(d.Table.Name), d.declarable())
 	edits := w.appended()
 	i, ok := s.links.dataByName[strings.ToLower(d.Table.Name)]
 	if !ok || len(s.setup.Project.Files[i].Paths) != 1 {
@@ -179,7 +179,7 @@ func (s *Snapshot) functionContract(c *Checked, declared contract.Contract) []di
 	edits := s.typeParameters(c, function, w)
 	name := w.class(c.Name.Text, declared)
 	if function.Returns == nil {
-		edits = append(edits, insert(c.Whole, function.Parens.End, fmt.Sprintf(" -> %s[%s, %s]", w.annotated(), w.frame(graph.ArrowTable), name)))
+		edits = append(edits, insert(c.Whole, function.Parens.End, fmt.Sprintf(" -> %s[%s, %s]", w.annotated(), w.frame(pipeline.ArrowTable), name)))
 	} else {
 		at := function.Returns.Span()
 		edits = append(edits, insert(c.Whole, at.Start, w.annotated()+"["), insert(c.Whole, at.End, ", "+name+"]"))
@@ -193,18 +193,18 @@ func (s *Snapshot) functionContract(c *Checked, declared contract.Contract) []di
 	return slices.Concat(w.imports(), []diag.Edit{insert(c.Whole, aboveComments(w.text, c.Whole.Start), strings.Join(w.classes, gap)+gap)}, edits)
 }
 
-func (w *writer) frame(frame graph.Frame) string {
-	module, class, _ := strings.Cut(string(cmp.Or(frame, graph.ArrowTable)), ".")
+func (w *writer) frame(frame pipeline.Frame) string {
+	module, class, _ := strings.Cut(string(cmp.Or(frame, pipeline.ArrowTable)), ".")
 	return w.need(module, map[string]string{"pyarrow": "pa", "polars": "pl", "pandas": "pd", "pyspark": "pyspark"}[module]) + "." + class
 }
 
 var pythonTypes = map[string]string{"int": "int", "float": "float", "bool": "bool", "date": "datetime.date", "timestamp": "datetime.datetime"}
 
-func (s *Snapshot) typeParameters(c *Checked, function *pytree.FunctionDef, w *writer) (edits []diag.Edit) {
+func (s *Snapshot) typeParameters(c *Checked, function *python.FunctionDef, w *writer) (edits []diag.Edit) {
 	for _, param := range function.Params {
-		input := slices.IndexFunc(c.Model.Inputs, func(in graph.Input) bool { return in.Argument == param.Name.Name })
-		argument := slices.IndexFunc(c.Arguments, func(a graph.Argument) bool { return a.Argument == param.Name.Name })
-		call, isCall := param.Default.(*pytree.Call)
+		input := slices.IndexFunc(c.Model.Inputs, func(in pipeline.Input) bool { return in.Argument == param.Name.Name })
+		argument := slices.IndexFunc(c.Arguments, func(a pipeline.Argument) bool { return a.Argument == param.Name.Name })
+		call, isCall := param.Default.(*python.Call)
 		if param.Default == nil {
 			continue
 		}
@@ -236,17 +236,17 @@ func (s *Snapshot) typeParameters(c *Checked, function *pytree.FunctionDef, w *w
 // projection gives the contract of the frame that a function receives for an input.
 func (c *Checked) projection(input int) (projection contract.Contract) {
 	t := &task{model: c.model, outcome: outcome{Filters: c.filters}}
-	table := cmp.Or(c.inputs[input], &view{Table: &graph.Table{Facts: facts.Unknown()}})
-	for _, column := range graph.Received(&c.Model.Inputs[input], table.Name, t.filtered(input, table)).Columns {
+	table := cmp.Or(c.inputs[input], &view{Table: &pipeline.Table{Facts: facts.Unknown()}})
+	for _, column := range pipeline.Received(&c.Model.Inputs[input], table.Name, t.filtered(input, table)).Columns {
 		column.Type = nullableInside(column.Type)
 		projection.Columns = append(projection.Columns, describe(column).Column)
 	}
 	return projection
 }
 
-func keywordOf(e pytree.Expr, name string) *pytree.Keyword {
-	if call, ok := e.(*pytree.Call); ok {
-		if i := slices.IndexFunc(call.Keywords, func(k pytree.Keyword) bool { return k.Name.Name == name }); i >= 0 {
+func keywordOf(e python.Expr, name string) *python.Keyword {
+	if call, ok := e.(*python.Call); ok {
+		if i := slices.IndexFunc(call.Keywords, func(k python.Keyword) bool { return k.Name.Name == name }); i >= 0 {
 			return &call.Keywords[i]
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // writer writes contracts for one file, in that file's own spelling.
@@ -48,26 +48,26 @@ func (s *Snapshot) newWriter(path string) *writer {
 	if match := firstIndent.FindStringSubmatch(w.text); match != nil {
 		w.indent = match[1]
 	}
-	w.readImports(pytree.Parse(w.text))
+	w.readImports(python.Parse(w.text))
 	return w
 }
 
 // readImports notes the imports at the top of the file, and every name that it binds.
-func (w *writer) readImports(module *pytree.Module) {
+func (w *writer) readImports(module *python.Module) {
 	top := true
 	for i, statement := range module.Body {
-		pytree.Bindings(statement, func(name pytree.Ident) { w.taken[name.Name] = true })
+		python.Bindings(statement, func(name python.Ident) { w.taken[name.Name] = true })
 		switch statement := statement.(type) {
-		case *pytree.Import:
+		case *python.Import:
 			for _, alias := range statement.Names {
 				w.noteImport(top, alias.Name.Name, alias)
 			}
-		case *pytree.ImportFrom:
+		case *python.ImportFrom:
 			for _, alias := range statement.Names {
 				w.noteImport(top, statement.Module.Name+"."+alias.Name.Name, alias)
 			}
 		default:
-			top = top && i == 0 && pytree.Docstring(module.Body) != nil
+			top = top && i == 0 && python.Docstring(module.Body) != nil
 		}
 		if end := statement.Span().End; top {
 			w.importsEnd = min(len(w.text), end+strings.IndexByte(w.text[end:]+"\n", '\n')+1)
@@ -75,7 +75,7 @@ func (w *writer) readImports(module *pytree.Module) {
 	}
 }
 
-func (w *writer) noteImport(top bool, dotted string, alias pytree.Alias) {
+func (w *writer) noteImport(top bool, dotted string, alias python.Alias) {
 	if top {
 		w.imported[dotted] = cmp.Or(alias.As.Name, alias.Name.Name)
 	}

@@ -5,7 +5,7 @@ import (
 	"unicode"
 
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // Directive is a "-- lakepact: key = value" or "-- lakepact: column name: annotation" comment.
@@ -47,8 +47,8 @@ func lineComments(text string) []diag.Span {
 		return nil
 	}
 	comments := make([]diag.Span, 0, 16)
-	for token := range sqltree.Tokens(text) {
-		if token.Kind == sqltree.LineComment {
+	for token := range sql.Tokens(text) {
+		if token.Kind == sql.LineComment {
 			body := strings.TrimRight(text[token.Start:token.End], "\r\n")
 			comments = append(comments, diag.Span{Start: token.Start, End: token.Start + len(body)})
 		} else if token.Start > last {
@@ -127,7 +127,7 @@ func columnName(text string, rest Text) (name Text, after int, ok bool) {
 		}
 		return slice(text, start, start+colon), start + colon + 1, true
 	}
-	for token := range sqltree.Tokens(rest.Value) {
+	for token := range sql.Tokens(rest.Value) {
 		tail, ok := strings.CutPrefix(strings.TrimSpace(rest.Value[token.End:]), ":")
 		if !ok || token.End <= len(`""`) {
 			break

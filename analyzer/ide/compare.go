@@ -9,10 +9,10 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // Compare takes the workspace with a rename's edits made, and returns an error if
@@ -75,7 +75,7 @@ func (v version) columns() []string {
 		case v.IsSQL():
 			names = append(names, input.Facts.Names()...)
 		default:
-			names = append(names, graph.Received(&v.Model.Inputs[i], input.Name, input.Facts).Names()...)
+			names = append(names, pipeline.Received(&v.Model.Inputs[i], input.Name, input.Facts).Names()...)
 		}
 	}
 	return names
@@ -88,10 +88,10 @@ func (v version) leavesAlone(names ...string) bool {
 	if known.Lost != nil || len(known.Problems)+len(known.ReadsAll) > 0 {
 		return false
 	}
-	text := sqltree.Fold(v.text())
+	text := sql.Fold(v.text())
 	return !slices.ContainsFunc(names, func(name string) bool {
-		read := func(ref contract.ColumnRef) bool { return sqltree.SameName(ref.Column, name) }
-		return strings.Contains(text, sqltree.Fold(name)) || slices.ContainsFunc(known.Reads, read)
+		read := func(ref contract.ColumnRef) bool { return sql.SameName(ref.Column, name) }
+		return strings.Contains(text, sql.Fold(name)) || slices.ContainsFunc(known.Reads, read)
 	})
 }
 
@@ -189,7 +189,7 @@ func (m comparison) difference(before, after []facts.Step) error {
 	switch {
 	case old.Kind == facts.Escapes && renamed.Kind == facts.Escapes:
 		return unseenUse(m.before.Checked, m.place(old.At), "the column goes, with its name, to code that is not followed")
-	case old.Kind == renamed.Kind && old.Kind != facts.Resolves && strings.Contains(sqltree.Fold(old.Text), sqltree.Fold(name)):
+	case old.Kind == renamed.Kind && old.Kind != facts.Resolves && strings.Contains(sql.Fold(old.Text), sql.Fold(name)):
 		at := cmp.Or(old.At, m.token("unpivot"), m.token("describe"), m.token("summarize"))
 		return fmt.Errorf("%q uses the name as data (%s), so its rows would change; give the column an alias before that place, and rename again", model, m.place(at))
 	}
@@ -244,7 +244,7 @@ func (m comparison) token(word string) diag.Location {
 	}
 	text := m.before.text()
 	for _, token := range codeTokens(text) {
-		if isName(token) && sqltree.SameName(token.Name(text), word) {
+		if isName(token) && sql.SameName(token.Name(text), word) {
 			return token.In(m.before.File)
 		}
 	}

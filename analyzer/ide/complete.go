@@ -9,9 +9,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // maxItems bounds a list of completions, whatever the size of the project.
@@ -132,7 +132,7 @@ func (c *completer) offerTables(namespace string) {
 		}
 	}
 	c.offer(Table, names, func(name string) (detail, doc string) {
-		table := p.Table(graph.Qualify(strings.TrimSuffix(prefix, "."), name), false)
+		table := p.Table(pipeline.Qualify(strings.TrimSuffix(prefix, "."), name), false)
 		switch {
 		case table == nil:
 			return "", ""
@@ -185,7 +185,7 @@ func (c *completer) offerColumnsOf(table string) {
 	}
 }
 
-func (c *completer) offerFields(schema *graph.Schema) {
+func (c *completer) offerFields(schema *pipeline.Schema) {
 	c.offer(Column, slices.Values(schema.Contract().Names()), func(name string) (detail, doc string) {
 		return typeText(factsOf(*schema.Field(name))), schema.Field(name).Doc
 	})

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // inPythonFile completes only what a Python language server cannot: the insides
@@ -121,8 +121,8 @@ func (c *completer) offerLineage(owner string) {
 
 // inFilter completes a SQL condition in a Python string.
 func (c *completer) inFilter(place pythonPlace, offerColumns func()) {
-	for token := range sqltree.Tokens(c.text[place.start:c.offset]) {
-		if token.Kind == sqltree.String && token.Unclosed {
+	for token := range sql.Tokens(c.text[place.start:c.offset]) {
+		if token.Kind == sql.String && token.Unclosed {
 			return
 		}
 	}
@@ -130,7 +130,7 @@ func (c *completer) inFilter(place pythonPlace, offerColumns func()) {
 		return
 	}
 	if !strings.HasSuffix(c.text[place.start:c.Replace.Start], `"`) {
-		c.spell = func(name string) string { return place.escape(sqltree.Spell(name)) }
+		c.spell = func(name string) string { return place.escape(sql.Spell(name)) }
 	}
 	offerColumns()
 }

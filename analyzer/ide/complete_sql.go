@@ -7,11 +7,11 @@ import (
 
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 func (c *completer) inQueryFile() {
-	for token := range sqltree.Tokens(c.text) {
+	for token := range sql.Tokens(c.text) {
 		if token.Start >= c.offset {
 			break
 		}
@@ -19,17 +19,17 @@ func (c *completer) inQueryFile() {
 			continue
 		}
 		switch inside := c.offset < token.End || token.Unclosed; token.Kind {
-		case sqltree.LineComment:
+		case sql.LineComment:
 			c.inComment(token.Start)
 			return
-		case sqltree.String, sqltree.BlockComment, sqltree.Number:
-			if inside || token.Kind != sqltree.BlockComment {
+		case sql.String, sql.BlockComment, sql.Number:
+			if inside || token.Kind != sql.BlockComment {
 				return
 			}
-		case sqltree.Param:
+		case sql.Param:
 			c.offerParameters()
 			return
-		case sqltree.QuotedName:
+		case sql.QuotedName:
 			c.Replace.Start = token.Start
 			if !token.Unclosed && !strings.ContainsAny(token.Text(c.text), "\r\n") {
 				c.Replace.End = token.End
@@ -50,7 +50,7 @@ const placeholder = "x"
 func (c *completer) inQuery() {
 	text := c.text[:c.Replace.Start] + placeholder + c.text[c.Replace.End:]
 	q := words{text, codeTokens(text)}
-	at := slices.IndexFunc(q.tokens, func(t sqltree.Token) bool { return t.End > c.Replace.Start })
+	at := slices.IndexFunc(q.tokens, func(t sql.Token) bool { return t.End > c.Replace.Start })
 	if at < 0 {
 		return
 	}
@@ -60,7 +60,7 @@ func (c *completer) inQuery() {
 	}
 	quoted := c.spell != nil
 	if !quoted {
-		c.spell = sqltree.Spell
+		c.spell = sql.Spell
 	}
 	switch {
 	case q.wantsTable(first):
@@ -126,7 +126,7 @@ func (c *completer) scopesIn(q words, at int, qualifier string) []facts.Scope {
 // words is a query's tokens, for the questions that need no tree.
 type words struct {
 	text   string
-	tokens []sqltree.Token
+	tokens []sql.Token
 }
 
 func (w words) is(i int, options ...string) bool {
@@ -184,7 +184,7 @@ func (w words) tableAt(i int) (name, alias string) {
 	}
 	if w.named(i + 1) {
 		// A reserved word here starts the next clause, and would need quotes as a name.
-		if next := w.tokens[i+1]; next.Kind == sqltree.QuotedName || sqltree.Spell(next.Text(w.text)) == next.Text(w.text) {
+		if next := w.tokens[i+1]; next.Kind == sql.QuotedName || sql.Spell(next.Text(w.text)) == next.Text(w.text) {
 			alias = next.Name(w.text)
 		}
 	}
@@ -254,7 +254,7 @@ func (c *completer) inOption(key string) {
 		c.offerWords("year month day hour bucket truncate")
 	case "overwrite_filter":
 		if !c.inParameter() {
-			c.spell = sqltree.Spell
+			c.spell = sql.Spell
 			c.offerOwnColumns()
 		}
 	default:
@@ -283,7 +283,7 @@ func (c *completer) offerUndeclared() {
 		if identifier.MatchString(name) {
 			return name
 		}
-		return sqltree.Spell(name)
+		return sql.Spell(name)
 	}
 	c.offerColumns(facts.Table{Columns: left})
 }

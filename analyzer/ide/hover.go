@@ -9,9 +9,9 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // A hover lists at most this many columns, and this much of one constraint.
@@ -68,7 +68,7 @@ func hoverTable(c cursor) (text paragraphs) {
 			about += " with the contract " + code(table.Schema.Name)
 		}
 		about += ", checked at " + code(p.Ref)
-	case table.Origin == graph.FromFile:
+	case table.Origin == pipeline.FromFile:
 		about = "loaded from " + code(p.pathsOf(table.Name))
 	default:
 		about = "table at " + code(p.Ref)
@@ -86,7 +86,7 @@ func hoverTable(c cursor) (text paragraphs) {
 	return text
 }
 
-func docOf(table *graph.Table) string {
+func docOf(table *pipeline.Table) string {
 	if table.Model != nil && table.Model.Doc != "" {
 		return table.Model.Doc
 	}
@@ -105,7 +105,7 @@ func (p *Project) pathsOf(table string) string {
 	return strings.Join(paths, ", ")
 }
 
-func modelTitle(model *graph.Model) string {
+func modelTitle(model *pipeline.Model) string {
 	language := "Python"
 	if model.IsSQL() {
 		language = "SQL"
@@ -126,7 +126,7 @@ func hoverSchema(p *Project, e entity) (text paragraphs) {
 	}
 	text.add(code(schema.Name) + " · contract")
 	text.add(prose(schema.Doc))
-	text.add(columnList(graph.SourceTable(schema.Name, graph.FromImport, schema.Contract(), nil, -1).Facts))
+	text.add(columnList(pipeline.SourceTable(schema.Name, pipeline.FromImport, schema.Contract(), nil, -1).Facts))
 	return text
 }
 
@@ -169,7 +169,7 @@ func (w Workspace) hoverField(e entity) (text paragraphs) {
 	return nil
 }
 
-func factsOf(field graph.Field) facts.Column {
+func factsOf(field pipeline.Field) facts.Column {
 	known := facts.Column{Name: field.Name, Type: field.Type, Nulls: facts.NeverNull}
 	if field.Nullable {
 		known.Nulls = facts.MaybeNull
@@ -178,7 +178,7 @@ func factsOf(field graph.Field) facts.Column {
 }
 
 // soleUser returns the one model whose contract this is, or nil.
-func (p *Project) soleUser(schema *graph.Schema) (user *analyzer.Checked) {
+func (p *Project) soleUser(schema *pipeline.Schema) (user *analyzer.Checked) {
 	for model := range p.AllModels() {
 		if model.Schema != nil && model.Schema.At == schema.At {
 			if user != nil {

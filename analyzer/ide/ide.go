@@ -14,8 +14,8 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // Project is one project's snapshot, and where it is.
@@ -56,7 +56,7 @@ func (p *Project) Relative(file string) string {
 	return filepath.ToSlash(relative)
 }
 
-func (p *Project) qualify(table string) string { return graph.Qualify(p.Project().Namespace, table) }
+func (p *Project) qualify(table string) string { return pipeline.Qualify(p.Project().Namespace, table) }
 
 // source is a file of a project.
 type source struct {
@@ -123,7 +123,7 @@ func (w Workspace) maker(p *Project, table string) (*Project, *analyzer.Checked)
 	if model := p.Model(table); model != nil {
 		return p, model
 	}
-	if t := p.Table(table, false); t != nil && t.Origin == graph.FromModel {
+	if t := p.Table(table, false); t != nil && t.Origin == pipeline.FromModel {
 		for _, other := range w.Projects {
 			if model := other.Model(table); model != nil && model.Materialized() {
 				return other, model

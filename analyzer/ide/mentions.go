@@ -7,11 +7,11 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 type entityKind uint8
@@ -62,7 +62,7 @@ type finder struct {
 	found []mention
 }
 
-func (f *finder) add(p *Project, name graph.Name, defines bool, resolve func() entity) {
+func (f *finder) add(p *Project, name pipeline.Name, defines bool, resolve func() entity) {
 	if name.Text == "" || name.At.File == "" || !f.keep(name.Text, name.At) {
 		return
 	}
@@ -71,8 +71,8 @@ func (f *finder) add(p *Project, name graph.Name, defines bool, resolve func() e
 	}
 }
 
-func exactly(text string, at diag.Location) graph.Name {
-	return graph.Name{Text: text, At: at, Exact: true}
+func exactly(text string, at diag.Location) pipeline.Name {
+	return pipeline.Name{Text: text, At: at, Exact: true}
 }
 
 // declarations finds the mentions outside models' code.
@@ -89,7 +89,7 @@ func (f *finder) declarations(s source) {
 	for _, named := range declared.Mentions {
 		if schema := p.schemaAt(named.Schema); schema != nil {
 			at := named.At.In(s.path)
-			f.add(p, graph.Name{Text: schema.Name, At: at, Exact: !named.Alias}, at == schema.At, func() entity { return p.schemaEntity(schema) })
+			f.add(p, pipeline.Name{Text: schema.Name, At: at, Exact: !named.Alias}, at == schema.At, func() entity { return p.schemaEntity(schema) })
 		}
 	}
 	for _, schema := range declared.Schemas {
@@ -104,7 +104,7 @@ func (f *finder) declarations(s source) {
 }
 
 func (f *finder) projectFile(p *Project) {
-	written := func(text parsers.Text) graph.Name { return exactly(text.Value, text.At.In(p.Project().File)) }
+	written := func(text parsers.Text) pipeline.Name { return exactly(text.Value, text.At.In(p.Project().File)) }
 	for _, file := range p.Project().Files {
 		f.table(p, written(file.Table), true)
 		f.schema(p, written(file.Schema), p.schemaNamed(file.Schema.Value))
@@ -114,7 +114,7 @@ func (f *finder) projectFile(p *Project) {
 	}
 }
 
-func (f *finder) fields(p *Project, schema *graph.Schema) {
+func (f *finder) fields(p *Project, schema *pipeline.Schema) {
 	for i := range schema.Fields {
 		field := &schema.Fields[i]
 		f.add(p, exactly(field.Name, field.At), true, func() entity { return p.fieldEntity(field) })
@@ -128,7 +128,7 @@ func (f *finder) fields(p *Project, schema *graph.Schema) {
 	}
 }
 
-func (f *finder) claim(p *Project, claim graph.Claim) {
+func (f *finder) claim(p *Project, claim pipeline.Claim) {
 	owner := p.schemaAt(claim.Schema)
 	if owner == nil {
 		if owner = p.schemaNamed(claim.Owner.Text); owner == nil {
@@ -175,9 +175,9 @@ func (f *finder) model(p *Project, model *analyzer.Checked) {
 	}
 }
 
-func (f *finder) filter(p *Project, filter graph.Name) {
-	for token := range sqltree.Tokens(filter.Text) {
-		if token.Kind == sqltree.Param {
+func (f *finder) filter(p *Project, filter pipeline.Name) {
+	for token := range sql.Tokens(filter.Text) {
+		if token.Kind == sql.Param {
 			f.parameter(p, part(filter, diag.Span{Start: token.Start + 1, End: token.End}), false)
 		}
 	}
@@ -200,7 +200,7 @@ func (f *finder) query(s source) {
 }
 
 // part gives a span of a name, placed exactly if the name is.
-func part(name graph.Name, span diag.Span) graph.Name {
+func part(name pipeline.Name, span diag.Span) pipeline.Name {
 	if name.Text = name.Text[span.Start:span.End]; name.Exact {
 		name.At.Span = span.Shift(name.At.Start)
 	}
@@ -208,15 +208,15 @@ func part(name graph.Name, span diag.Span) graph.Name {
 }
 
 // lastPart leaves out a table's namespace or a schema's module.
-func lastPart(name graph.Name) graph.Name {
+func lastPart(name pipeline.Name) pipeline.Name {
 	return part(name, diag.Span{Start: strings.LastIndexByte(name.Text, '.') + 1, End: len(name.Text)})
 }
 
-func (f *finder) table(p *Project, name graph.Name, defines bool) {
+func (f *finder) table(p *Project, name pipeline.Name, defines bool) {
 	f.add(p, lastPart(name), defines, func() entity { return f.tableEntity(p, p.tableNamed(name.Text)) })
 }
 
-func (f *finder) column(p *Project, table string, name graph.Name) {
+func (f *finder) column(p *Project, table string, name pipeline.Name) {
 	f.add(p, name, false, func() entity {
 		if table == "" || name.Text == "*" {
 			return entity{}
@@ -225,11 +225,11 @@ func (f *finder) column(p *Project, table string, name graph.Name) {
 	})
 }
 
-func (f *finder) schema(p *Project, name graph.Name, schema *graph.Schema) {
+func (f *finder) schema(p *Project, name pipeline.Name, schema *pipeline.Schema) {
 	f.add(p, lastPart(name), false, func() entity { return p.schemaEntity(schema) })
 }
 
-func (f *finder) parameter(p *Project, name graph.Name, defines bool) {
+func (f *finder) parameter(p *Project, name pipeline.Name, defines bool) {
 	f.add(p, name, defines, func() entity {
 		parameter := p.Project().Parameter(name.Text)
 		if parameter == nil {
@@ -262,12 +262,12 @@ func (f *finder) code(p *Project, model *analyzer.Checked, detail facts.Inferenc
 	}
 }
 
-func (w Workspace) tableEntity(p *Project, table *graph.Table) entity {
+func (w Workspace) tableEntity(p *Project, table *pipeline.Table) entity {
 	if table == nil {
 		return entity{}
 	}
 	maker, _ := w.maker(p, table.Name)
-	return entity{kind: tableEntity, name: graph.Bare(table.Name), table: table.Name, maker: maker}
+	return entity{kind: tableEntity, name: pipeline.Bare(table.Name), table: table.Name, maker: maker}
 }
 
 func (w Workspace) columnEntity(p *Project, ref contract.ColumnRef) entity {
@@ -278,21 +278,21 @@ func (w Workspace) columnEntity(p *Project, ref contract.ColumnRef) entity {
 // outputEntity spells the name as the contract does, since a SQL identifier matches in any case.
 func (w Workspace) outputEntity(p *Project, model *analyzer.Checked, name string) entity {
 	if model.IsSQL() && model.Schema != nil && model.Schema.Field(name) == nil {
-		if i := slices.IndexFunc(model.Schema.Fields, func(f graph.Field) bool { return strings.EqualFold(f.Name, name) }); i >= 0 {
+		if i := slices.IndexFunc(model.Schema.Fields, func(f pipeline.Field) bool { return strings.EqualFold(f.Name, name) }); i >= 0 {
 			name = model.Schema.Fields[i].Name
 		}
 	}
 	return w.columnEntity(p, contract.ColumnRef{Table: model.Table, Column: name})
 }
 
-func (p *Project) schemaEntity(schema *graph.Schema) entity {
+func (p *Project) schemaEntity(schema *pipeline.Schema) entity {
 	if schema == nil {
 		return entity{}
 	}
 	return entity{kind: schemaEntity, name: schema.Name, at: p.Absolute(schema.At)}
 }
 
-func (p *Project) fieldEntity(field *graph.Field) entity {
+func (p *Project) fieldEntity(field *pipeline.Field) entity {
 	if field == nil {
 		return entity{}
 	}
@@ -300,21 +300,21 @@ func (p *Project) fieldEntity(field *graph.Field) entity {
 }
 
 // tableNamed also knows expectations, which no model can read.
-func (p *Project) tableNamed(name string) *graph.Table {
+func (p *Project) tableNamed(name string) *pipeline.Table {
 	if model := p.Model(p.qualify(name)); model != nil {
 		return model.View
 	}
 	return p.Table(p.qualify(name), false)
 }
 
-func (p *Project) schemaNamed(name string) *graph.Schema {
-	if schemas := p.Schemas(lastPart(graph.Name{Text: name}).Text); len(schemas) > 0 {
+func (p *Project) schemaNamed(name string) *pipeline.Schema {
+	if schemas := p.Schemas(lastPart(pipeline.Name{Text: name}).Text); len(schemas) > 0 {
 		return schemas[0]
 	}
 	return nil
 }
 
-func (p *Project) schemaAt(at diag.Location) *graph.Schema {
+func (p *Project) schemaAt(at diag.Location) *pipeline.Schema {
 	if at.File == "" {
 		return nil
 	}

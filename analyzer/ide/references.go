@@ -8,10 +8,10 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // Definition returns where the name at an offset is declared. A table that only
@@ -168,7 +168,7 @@ func (f *family) grow(ctx context.Context) {
 // projects, those that it declares first.
 func (w Workspace) columnsByField(name string) map[entity][]entity {
 	columns := map[entity][]entity{}
-	link := func(p *Project, schema *graph.Schema, table string, declares bool) {
+	link := func(p *Project, schema *pipeline.Schema, table string, declares bool) {
 		if schema == nil || table == "" || schema.Field(name) == nil {
 			return
 		}
@@ -249,12 +249,12 @@ func (s source) qualifiers(table entity, inFile []mention) (found []mention) {
 		return i < len(tokens) && isName(tokens[i]) && strings.EqualFold(tokens[i].Name(s.text), table.name)
 	}
 	for _, read := range s.project.Outline(s.path).Tables {
-		next := slices.IndexFunc(tokens, func(t sqltree.Token) bool { return t.Start >= read.Span.End })
+		next := slices.IndexFunc(tokens, func(t sql.Token) bool { return t.Start >= read.Span.End })
 		if next >= 0 && (named(next) || strings.EqualFold(tokens[next].Text(s.text), "as") && named(next+1)) {
 			return nil
 		}
 		// A namespace may have the table's name too.
-		tokens = slices.DeleteFunc(tokens, func(t sqltree.Token) bool { return read.Span.Start <= t.Start && t.End <= read.Span.End })
+		tokens = slices.DeleteFunc(tokens, func(t sql.Token) bool { return read.Span.Start <= t.Start && t.End <= read.Span.End })
 	}
 	for i, token := range tokens {
 		if named(i) && i+1 < len(tokens) && tokens[i+1].Text(s.text) == "." {
@@ -264,15 +264,15 @@ func (s source) qualifiers(table entity, inFile []mention) (found []mention) {
 	return found
 }
 
-func codeTokens(text string) (tokens []sqltree.Token) {
-	for token := range sqltree.Tokens(text) {
-		if token.Kind != sqltree.LineComment && token.Kind != sqltree.BlockComment {
+func codeTokens(text string) (tokens []sql.Token) {
+	for token := range sql.Tokens(text) {
+		if token.Kind != sql.LineComment && token.Kind != sql.BlockComment {
 			tokens = append(tokens, token)
 		}
 	}
 	return tokens
 }
 
-func isName(token sqltree.Token) bool {
-	return token.Kind == sqltree.Word || token.Kind == sqltree.QuotedName
+func isName(token sql.Token) bool {
+	return token.Kind == sql.Word || token.Kind == sql.QuotedName
 }

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // Change is a set of edits, and then of files to move.
@@ -120,7 +120,7 @@ func (f *family) obstacle(to string) error {
 			return errors.New("it is a stored table, which no model here makes")
 		case e.kind == tableEntity:
 			renamed := strings.TrimSuffix(e.table, e.name) + to
-			if taken := e.maker.Table(renamed, true); taken != nil && taken.Name != e.table && taken.Origin != graph.FromRun {
+			if taken := e.maker.Table(renamed, true); taken != nil && taken.Name != e.table && taken.Origin != pipeline.FromRun {
 				return fmt.Errorf("%q exists already", taken.Name)
 			}
 			if at := f.readerOf(renamed, e); at.File != "" {
@@ -159,7 +159,7 @@ func (f *family) structWith(field entity) diag.Location {
 				continue
 			}
 			for model := range p.AllModels() {
-				for _, column := range cmp.Or(model.Schema, &graph.Schema{}).Fields {
+				for _, column := range cmp.Or(model.Schema, &pipeline.Schema{}).Fields {
 					if holdsStruct(column.Type, schema) {
 						return p.Absolute(column.At)
 					}
@@ -170,8 +170,8 @@ func (f *family) structWith(field entity) diag.Location {
 	return diag.Location{}
 }
 
-func holdsStruct(t contract.Type, schema *graph.Schema) bool {
-	sameName := func(a contract.Column, b graph.Field) bool { return a.Name == b.Name }
+func holdsStruct(t contract.Type, schema *pipeline.Schema) bool {
+	sameName := func(a contract.Column, b pipeline.Field) bool { return a.Name == b.Name }
 	return t.Kind == contract.Struct && slices.EqualFunc(t.Fields, schema.Fields, sameName) ||
 		slices.ContainsFunc(t.Fields, func(inner contract.Column) bool { return holdsStruct(inner.Type, schema) })
 }
@@ -198,14 +198,14 @@ func (f *family) edits(request RenameRequest) (*Change, error) {
 			change.renameQuery(s, m.place.File, request)
 		case !f.members[m.entity]:
 			if model := s.modelAt(m.place.Start); model != nil && takesAlias(model, f.models[model].detail, m) {
-				change.add(m.place, written+" AS "+sqltree.Spell(request.To))
+				change.add(m.place, written+" AS "+sql.Spell(request.To))
 			}
 		case m.indirect || !strings.EqualFold(unquoted(written), f.name):
 			return nil, fmt.Errorf("%s names it through %s, which must be changed by hand", f.place(m.place), shortened(written, 60))
 		case s.isSQL() && strings.HasPrefix(written, `"`):
 			change.add(m.place, `"`+request.To+`"`)
 		case s.isSQL() && m.kind != parameterEntity && (m.use != nil || m.place.Start >= s.project.Outline(s.path).Statement.Start):
-			change.add(m.place, sqltree.Spell(request.To))
+			change.add(m.place, sql.Spell(request.To))
 		default:
 			change.add(m.place, strings.Replace(written, unquoted(written), request.To, 1))
 		}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // shadowed finds Python in which the new name of a class or a function means something else.
@@ -21,7 +21,7 @@ func (f *family) shadowed(edits []diag.Edit, to string) error {
 			if !(source{path: path}).isPython() || !strings.Contains(text, to) {
 				continue
 			}
-			file, tree := p.Absolute(diag.Location{File: path}).File, pytree.Parse(text)
+			file, tree := p.Absolute(diag.Location{File: path}).File, python.Parse(text)
 			edited := func(span diag.Span) bool {
 				return slices.ContainsFunc(edits, func(edit diag.Edit) bool { return edit.Location == span.In(file) })
 			}
@@ -44,17 +44,17 @@ func (f *family) shadowed(edits []diag.Edit, to string) error {
 }
 
 // reachesByStar reports whether a module imports, with a star, a name that the edits change.
-func (f *family) reachesByStar(tree *pytree.Module, edits []diag.Edit) bool {
+func (f *family) reachesByStar(tree *python.Module, edits []diag.Edit) bool {
 	return slices.ContainsFunc(edits, func(edit diag.Edit) bool {
 		s, _ := f.source(edit.File)
-		return s.isPython() && importsAllOf(tree, edit.File) && slices.Contains(globalsOf(pytree.Parse(s.text), f.name).bindings, edit.Span)
+		return s.isPython() && importsAllOf(tree, edit.File) && slices.Contains(globalsOf(python.Parse(s.text), f.name).bindings, edit.Span)
 	})
 }
 
-func importsAllOf(tree *pytree.Module, file string) bool {
+func importsAllOf(tree *python.Module, file string) bool {
 	module := "." + strings.TrimSuffix(filepath.Base(file), ".py")
-	return slices.ContainsFunc(tree.Body, func(s pytree.Stmt) bool {
-		from, ok := s.(*pytree.ImportFrom)
+	return slices.ContainsFunc(tree.Body, func(s python.Stmt) bool {
+		from, ok := s.(*python.ImportFrom)
 		return ok && strings.HasSuffix("."+from.Module.Name, module) && len(from.Names) == 1 && from.Names[0].Name.Name == "*"
 	})
 }
@@ -66,34 +66,34 @@ type globals struct {
 	hidden []diag.Span
 }
 
-func globalsOf(tree *pytree.Module, name string) (g globals) {
+func globalsOf(tree *python.Module, name string) (g globals) {
 	g.bindings = bindingsOf(tree.Body, name)
-	isParam := func(param pytree.Param) bool { return param.Name.Name == name }
-	hide := func(body []pytree.Stmt) {
+	isParam := func(param python.Param) bool { return param.Name.Name == name }
+	hide := func(body []python.Stmt) {
 		for _, statement := range body {
 			g.hidden = append(g.hidden, statement.Span())
 		}
 	}
-	pytree.Walk(tree, func(node pytree.Node) bool {
+	python.Walk(tree, func(node python.Node) bool {
 		switch node := node.(type) {
-		case *pytree.FunctionDef:
+		case *python.FunctionDef:
 			if slices.ContainsFunc(node.Params, isParam) || len(bindingsOf(node.Body, name)) > 0 {
 				hide(node.Body)
 			}
-		case *pytree.Lambda:
+		case *python.Lambda:
 			if slices.ContainsFunc(node.Params, isParam) {
 				g.hidden = append(g.hidden, node.Body.Span())
 			}
-		case *pytree.Comprehension:
-			if slices.ContainsFunc(node.Clauses, func(clause pytree.Clause) bool {
-				return len(bindingsOf([]pytree.Stmt{&pytree.For{Target: clause.Target}}, name)) > 0
+		case *python.Comprehension:
+			if slices.ContainsFunc(node.Clauses, func(clause python.Clause) bool {
+				return len(bindingsOf([]python.Stmt{&python.For{Target: clause.Target}}, name)) > 0
 			}) {
 				g.hidden = append(g.hidden, node.Span())
 			}
-		case *pytree.AnnAssign:
+		case *python.AnnAssign:
 			// A schema's field is no use of a global.
 			g.hidden = append(g.hidden, node.Target.Span())
-		case *pytree.Name:
+		case *python.Name:
 			if node.ID == name && !slices.ContainsFunc(g.hidden, func(local diag.Span) bool { return local.Contains(node.At.Start) }) {
 				g.uses = append(g.uses, node.At)
 			}
@@ -103,9 +103,9 @@ func globalsOf(tree *pytree.Module, name string) (g globals) {
 	return g
 }
 
-func bindingsOf(body []pytree.Stmt, name string) (places []diag.Span) {
+func bindingsOf(body []python.Stmt, name string) (places []diag.Span) {
 	for _, statement := range body {
-		pytree.Bindings(statement, func(bound pytree.Ident) {
+		python.Bindings(statement, func(bound python.Ident) {
 			if bound.Name == name {
 				places = append(places, bound.At)
 			}

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // maxSymbols is the most that a search returns.
@@ -80,13 +80,13 @@ func match(name, typed string) int {
 }
 
 // schemas lists the file's classes, or a query's column directives.
-func (s source) schemas() []*graph.Schema {
+func (s source) schemas() []*pipeline.Schema {
 	declared := s.project.Declared(s.path)
 	if declared == nil {
 		return nil
 	}
 	if s.isSQL() && len(declared.Models) > 0 && declared.Models[0].Output != nil {
-		return []*graph.Schema{declared.Models[0].Output}
+		return []*pipeline.Schema{declared.Models[0].Output}
 	}
 	return declared.Schemas
 }
@@ -138,7 +138,7 @@ func (s source) modelSymbol(model *analyzer.Checked) Symbol {
 }
 
 // withFields adds the fields that a schema does not inherit.
-func (s source) withFields(owner Symbol, schema *graph.Schema) Symbol {
+func (s source) withFields(owner Symbol, schema *pipeline.Schema) Symbol {
 	for _, field := range schema.Fields {
 		if field.At.File == s.path && (schema.Name == "" || field.At.Start > schema.At.Start) {
 			column := s.symbol(Column, field.Name, typeText(factsOf(field)), field.At.Span)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // unseen returns an error if the name may be used in a way that the family's
@@ -56,8 +56,8 @@ func (f *family) unseenIn(model *analyzer.Checked, word *regexp.Regexp) (at diag
 		return at, ""
 	}
 	text, _ := m.project.Text(model.File)
-	for _, statement := range pytree.Parse(text[model.Whole.Start:model.Whole.End]).Body {
-		if function, ok := statement.(*pytree.FunctionDef); ok {
+	for _, statement := range python.Parse(text[model.Whole.Start:model.Whole.End]).Body {
+		if function, ok := statement.(*python.FunctionDef); ok {
 			for _, span := range possibleNames(function, f.name, word) {
 				span = span.Shift(model.Whole.Start)
 				if !slices.ContainsFunc(m.uses, func(use mention) bool { return span.Contains(use.place.Start) }) {
@@ -73,35 +73,35 @@ func (f *family) unseenIn(model *analyzer.Checked, word *regexp.Regexp) (at diag
 var valueTaker = regexp.MustCompile(`^print$|\.(lit|debug|info|warning|error)$`)
 
 // possibleNames finds the strings, keywords and attributes in a body that could name a column.
-func possibleNames(function *pytree.FunctionDef, name string, word *regexp.Regexp) (spans []diag.Span) {
-	methods, values := map[pytree.Expr]bool{}, map[pytree.Expr]bool{pytree.Docstring(function.Body): true}
-	visit := func(node pytree.Node) bool {
+func possibleNames(function *python.FunctionDef, name string, word *regexp.Regexp) (spans []diag.Span) {
+	methods, values := map[python.Expr]bool{}, map[python.Expr]bool{python.Docstring(function.Body): true}
+	visit := func(node python.Node) bool {
 		switch node := node.(type) {
-		case *pytree.Raise:
+		case *python.Raise:
 			return false
-		case *pytree.Compare:
+		case *python.Compare:
 			for _, operand := range node.Operands {
 				values[operand] = node.Ops[0] == "==" || node.Ops[0] == "!="
 			}
-		case *pytree.String:
+		case *python.String:
 			if !values[node] && word.MatchString(node.Value) {
 				spans = append(spans, node.At)
 			}
-		case *pytree.Attribute:
+		case *python.Attribute:
 			if node.Attr.Name == name && !methods[node] {
 				spans = append(spans, node.Attr.At)
 			}
-		case *pytree.Call:
+		case *python.Call:
 			methods[node.Func] = true
 			for _, keyword := range node.Keywords {
 				if keyword.Name.Name == name {
 					spans = append(spans, keyword.Name.At)
 				}
 			}
-			if valueTaker.MatchString(pytree.Dotted(node.Func)) {
+			if valueTaker.MatchString(python.Dotted(node.Func)) {
 				for _, arg := range node.Args {
 					values[arg] = true
-					if formatted, ok := arg.(*pytree.FString); ok {
+					if formatted, ok := arg.(*python.FString); ok {
 						for _, part := range formatted.Parts {
 							values[part] = true
 						}
@@ -112,7 +112,7 @@ func possibleNames(function *pytree.FunctionDef, name string, word *regexp.Regex
 		return true
 	}
 	for _, statement := range function.Body {
-		pytree.Walk(statement, visit)
+		python.Walk(statement, visit)
 	}
 	return spans
 }
@@ -128,17 +128,17 @@ func (f *family) unseenCall(p *Project, model *analyzer.Checked) (err error) {
 		if path.Ext(file) != ".py" || !strings.Contains(text, f.name) {
 			continue
 		}
-		tree := pytree.Parse(text)
+		tree := python.Parse(text)
 		globals := globalsOf(tree, f.name).uses
-		pytree.Walk(tree, func(node pytree.Node) bool {
+		python.Walk(tree, func(node python.Node) bool {
 			used := false
 			switch node := node.(type) {
-			case *pytree.ImportFrom:
-				used = strings.HasSuffix("."+node.Module.Name, "."+module) && slices.ContainsFunc(node.Names, func(a pytree.Alias) bool { return a.Name.Name == f.name })
-			case *pytree.Name:
+			case *python.ImportFrom:
+				used = strings.HasSuffix("."+node.Module.Name, "."+module) && slices.ContainsFunc(node.Names, func(a python.Alias) bool { return a.Name.Name == f.name })
+			case *python.Name:
 				used = slices.Contains(globals, node.At) && (file == model.File || importsAllOf(tree, model.File))
-			case *pytree.Attribute:
-				used = strings.HasSuffix("."+pytree.Dotted(node), "."+module+"."+f.name)
+			case *python.Attribute:
+				used = strings.HasSuffix("."+python.Dotted(node), "."+module+"."+f.name)
 			}
 			if used && err == nil {
 				err = fmt.Errorf("%s uses it as a Python function; set the model's name= option instead", f.place(p.Absolute(node.Span().In(file))))

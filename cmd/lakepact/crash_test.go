@@ -17,7 +17,7 @@ import (
 	"testing"
 
 	"github.com/lakepact/lakepact/internal/app"
-	"github.com/lakepact/lakepact/internal/catalog/crash"
+	"github.com/lakepact/lakepact/internal/crash"
 )
 
 const killAt = "LAKEPACT_TEST_KILL_AT"

@@ -10,10 +10,10 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/catalog"
-	"github.com/lakepact/lakepact/internal/catalog/icetable"
-	"github.com/lakepact/lakepact/internal/catalog/ingest"
-	"github.com/lakepact/lakepact/internal/catalog/scan"
 	"github.com/lakepact/lakepact/internal/datafile"
+	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+	"github.com/lakepact/lakepact/internal/lake/ingest"
+	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
 

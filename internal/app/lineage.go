@@ -11,6 +11,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/workspace"
 )
 
@@ -54,7 +55,7 @@ type flow struct {
 }
 
 type flowTable struct {
-	*graph.Table
+	*pipeline.Table
 	project *workspace.Project
 	inputs  []string
 }
@@ -63,7 +64,7 @@ type flowTable struct {
 func flowOf(ctx context.Context, w *workspace.Workspace, also string) (flow, error) {
 	f := flow{map[string]*flowTable{}}
 	var queue []*flowTable
-	add := func(p *workspace.Project, table *graph.Table) {
+	add := func(p *workspace.Project, table *pipeline.Table) {
 		if table != nil && f.tables[table.Name] == nil {
 			f.tables[table.Name] = &flowTable{Table: table, project: p}
 			queue = append(queue, f.tables[table.Name])
@@ -91,7 +92,7 @@ func flowOf(ctx context.Context, w *workspace.Workspace, also string) (flow, err
 		t := queue[0]
 		t.inputs = t.reads()
 		for _, input := range t.inputs {
-			add(t.project, cmp.Or(t.project.Snapshot.Table(input, false), graph.UnknownTable(input, true)))
+			add(t.project, cmp.Or(t.project.Snapshot.Table(input, false), pipeline.UnknownTable(input, true)))
 		}
 		readers, err := t.project.Lake().Readers(ctx, []string{t.Name})
 		if err != nil {

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/workspace"
 )
 
@@ -48,7 +48,7 @@ func (e Env) explainMissing(ctx context.Context, err error) error {
 	case table == nil:
 	case table.Model != nil && !table.Model.Materialized():
 		missing.reason = fmt.Sprintf("that model is not stored: see its rows with `lakepact run --preview %s`, or give it a materialization_strategy", project.Short(table.Name))
-	case table.Model != nil || table.Origin == graph.FromFile:
+	case table.Model != nil || table.Origin == pipeline.FromFile:
 		missing.reason = fmt.Sprintf("the project has %s, but it is not stored there yet; `lakepact run` publishes it", name)
 	}
 	return err

@@ -10,6 +10,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/workspace"
 )
 
@@ -73,13 +74,13 @@ func (e Env) openHere(ctx context.Context) (*workspace.Workspace, error) {
 }
 
 // owner finds the project that defines a table, or else the first that can read it.
-func owner(w *workspace.Workspace, name string) (*workspace.Project, *graph.Table, error) {
+func owner(w *workspace.Workspace, name string) (*workspace.Project, *pipeline.Table, error) {
 	var reader *workspace.Project
-	var read *graph.Table
+	var read *pipeline.Table
 	var names []string
 	for _, p := range w.Projects {
 		table := p.Snapshot.Table(name, true)
-		if table != nil && (table.Model != nil || table.Origin == graph.FromFile) {
+		if table != nil && (table.Model != nil || table.Origin == pipeline.FromFile) {
 			return p, table, nil
 		}
 		if table != nil && reader == nil {
@@ -91,7 +92,7 @@ func owner(w *workspace.Workspace, name string) (*workspace.Project, *graph.Tabl
 	}
 	for _, p := range w.Projects {
 		for _, table := range p.Snapshot.TableNames() {
-			if names = append(names, p.Snapshot.Short(table)); graph.Bare(table) == name {
+			if names = append(names, p.Snapshot.Short(table)); pipeline.Bare(table) == name {
 				return nil, nil, fmt.Errorf("there is no model or table named %q; did you mean %q?", name, table)
 			}
 		}

@@ -13,11 +13,11 @@ import (
 
 	"github.com/lakepact/lakepact/internal/app/rowformat"
 	"github.com/lakepact/lakepact/internal/catalog"
-	"github.com/lakepact/lakepact/internal/catalog/scan"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/duck/stream"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/internal/lake/scan"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // QueryRequest is one read-only query on the tables at the ref.
@@ -85,18 +85,18 @@ func (e Env) WriteQuery(ctx context.Context, request QueryRequest, format rowfor
 }
 
 // outlineQuery returns what a query names and the text to run, or why it may not run.
-func outlineQuery(ctx context.Context, sql string) (sqltree.Outline, string, error) {
-	text, fault := sqltree.Clean(sql)
+func outlineQuery(ctx context.Context, sql string) (sql.Outline, string, error) {
+	text, fault := sql.Clean(sql)
 	if fault != nil {
-		return sqltree.Outline{}, "", queryFault(*fault)
+		return sql.Outline{}, "", queryFault(*fault)
 	}
 	parser := duck.NewBinder()
 	defer parser.Close()
 	serialized, err := parser.Parse(ctx, []string{text})
 	if err != nil {
-		return sqltree.Outline{}, "", err
+		return sql.Outline{}, "", err
 	}
-	outline := sqltree.Decode(serialized[0], text).Outline
+	outline := sql.Decode(serialized[0], text).Outline
 	switch {
 	case len(outline.Faults) > 0:
 		err = queryFault(outline.Faults[0])
@@ -106,7 +106,7 @@ func outlineQuery(ctx context.Context, sql string) (sqltree.Outline, string, err
 	return outline, text, err
 }
 
-func queryFault(fault sqltree.Fault) error {
+func queryFault(fault sql.Fault) error {
 	message := strings.TrimSuffix(fault.Message+"; "+fault.Help, "; ")
 	if fault.Rule == diag.Syntax {
 		return errors.New(message)
@@ -114,7 +114,7 @@ func queryFault(fault sqltree.Fault) error {
 	return refuse("%s", message)
 }
 
-func (l *lake) views(ctx context.Context, outline sqltree.Outline) ([]stream.View, error) {
+func (l *lake) views(ctx context.Context, outline sql.Outline) ([]stream.View, error) {
 	var views []stream.View
 	seen := map[string]bool{}
 	for _, mention := range outline.Tables {

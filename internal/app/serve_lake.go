@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"sync"
 
-	"github.com/lakepact/lakepact/internal/catalog/rest"
-	"github.com/lakepact/lakepact/internal/catalog/scan"
+	"github.com/lakepact/lakepact/internal/lake/rest"
+	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/internal/workspace"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/catalog"
-	"github.com/lakepact/lakepact/internal/catalog/scan"
 	"github.com/lakepact/lakepact/internal/datafile"
+	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
 

@@ -6,13 +6,13 @@ import (
 	"os"
 
 	"github.com/lakepact/lakepact/internal/catalog"
-	"github.com/lakepact/lakepact/internal/catalog/foreign"
+	"github.com/lakepact/lakepact/internal/iceberg/restclient"
 )
 
 // OpenCatalog opens the place's catalog. Unless create is set, a catalog that
 // does not exist is catalog.ErrNoCatalog, and nothing is made.
 func (p Place) OpenCatalog(ctx context.Context, create bool) (*catalog.Catalog, error) {
-	if foreign.Is(p.Catalog) {
+	if restclient.Is(p.Catalog) {
 		return nil, &catalog.Refusal{
 			Rule:    catalog.ReadOnly,
 			Problem: "the catalog " + catalog.Redact(p.Catalog) + " is an Iceberg REST catalog, which serves only check, describe, infer, lock and the editor",

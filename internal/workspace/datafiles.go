@@ -17,9 +17,9 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/datafile"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers"
 )
 
@@ -41,7 +41,7 @@ type dataFiles struct {
 type profile struct {
 	key      analyzer.Key
 	stored   *stored
-	table    *graph.Table
+	table    *pipeline.Table
 	problems []diag.Diagnostic
 	// err is why the files could not be read.
 	err error
@@ -107,7 +107,7 @@ func (p Place) stamp(entries []parsers.DataFile) string {
 	return all.String()
 }
 
-func (d *dataFiles) File(ctx context.Context, table string, entry parsers.DataFile, declared []contract.Column) (*graph.Table, []diag.Diagnostic) {
+func (d *dataFiles) File(ctx context.Context, table string, entry parsers.DataFile, declared []contract.Column) (*pipeline.Table, []diag.Diagnostic) {
 	patterns, options, problems := d.place.DataSource(entry)
 	stamp, settled, err := stampOf(patterns)
 	if d.running && err == nil {
@@ -146,9 +146,9 @@ func (d *dataFiles) File(ctx context.Context, table string, entry parsers.DataFi
 			p.problems = []diag.Diagnostic{diag.New(diag.UnknownTable, entry.Paths[0].At.In(d.place.File), "%s", message)}
 		}
 	}
-	if p.table = graph.UnknownTable(table, true); p.stored != nil {
+	if p.table = pipeline.UnknownTable(table, true); p.stored != nil {
 		p.stored.Name = table
-		p.table = p.stored.table(graph.FromFile)
+		p.table = p.stored.table(pipeline.FromFile)
 	}
 	if ctx.Err() == nil {
 		d.mu.Lock()

@@ -10,7 +10,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/internal/catalog"
-	"github.com/lakepact/lakepact/internal/catalog/foreign"
+	"github.com/lakepact/lakepact/internal/iceberg/restclient"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 
 // foreignShelf is someone else's Iceberg REST catalog. It knows of no readers, and of no null counts.
 type foreignShelf struct {
-	catalog *foreign.Catalog
+	catalog *restclient.Catalog
 	// ref is "" if the user named none, which leaves the choice to the catalog's URL.
 	ref  string
 	note func(string)
@@ -32,7 +32,7 @@ type foreignShelf struct {
 	slow    atomic.Bool
 }
 
-func (w *Workspace) foreignShelf(opened *foreign.Catalog, place Place, lock *lockFile, refGiven bool) *foreignShelf {
+func (w *Workspace) foreignShelf(opened *restclient.Catalog, place Place, lock *lockFile, refGiven bool) *foreignShelf {
 	f := &foreignShelf{catalog: opened, note: w.options.Note, serving: w.options.Isolated, lock: lock}
 	if refGiven || place.Ref != catalog.Main {
 		f.ref = place.Ref
@@ -74,7 +74,7 @@ func (f *foreignShelf) tables(ctx context.Context, ref string, names []string) (
 		case failures[i] != nil && !f.serving:
 			return nil, fmt.Errorf("%w\n`lakepact check --offline` reads %s instead", failures[i], LockName)
 		case failures[i] != nil:
-			if found[i] = f.standIn(ctx, ref, names[i]); errors.Is(failures[i], foreign.ErrPending) {
+			if found[i] = f.standIn(ctx, ref, names[i]); errors.Is(failures[i], restclient.ErrPending) {
 				f.slow.Store(true)
 			}
 		}
@@ -107,8 +107,8 @@ func (f *foreignShelf) servedRef() string { return f.catalog.ServedRef(f.ref) }
 func (*foreignShelf) readers(context.Context, string) ([]analyzer.Reader, error) { return nil, nil }
 
 // foreign returns the place's REST catalog, or nil if it has none or the workspace does not use it.
-func (w *Workspace) foreign(place Place) (*foreign.Catalog, error) {
-	if !foreign.Is(place.Catalog) || w.options.Offline || w.options.Running {
+func (w *Workspace) foreign(place Place) (*restclient.Catalog, error) {
+	if !restclient.Is(place.Catalog) || w.options.Offline || w.options.Running {
 		return nil, nil
 	}
 	w.catalogs.mu.Lock()
@@ -116,7 +116,7 @@ func (w *Workspace) foreign(place Place) (*foreign.Catalog, error) {
 	if found := w.catalogs.foreign[place.Catalog]; found != nil {
 		return found, nil
 	}
-	opened, err := foreign.Open(place.Catalog, place.Chosen)
+	opened, err := restclient.Open(place.Catalog, place.Chosen)
 	if err == nil {
 		w.catalogs.foreign[place.Catalog] = opened
 	}

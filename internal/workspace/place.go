@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers"
 )
 
@@ -82,7 +82,7 @@ func existing(path string) (string, error) {
 }
 
 // Table gives "namespace.name" for a table written with or without its namespace.
-func (p Place) Table(name string) string { return graph.Qualify(p.Namespace, name) }
+func (p Place) Table(name string) string { return pipeline.Qualify(p.Namespace, name) }
 
 // Checkout makes ref the default in this folder.
 func (p Place) Checkout(ref string) error {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // shared is a project's lake with the materialized outputs of the projects that are checked with it.
@@ -19,24 +19,24 @@ type shared struct {
 
 	mu sync.Mutex
 	// given has each name that the project asked for, with the table made for it, if any.
-	given map[string]*graph.Table
+	given map[string]*pipeline.Table
 }
 
 // export is another project's output.
 type export struct {
-	view *graph.Table
+	view *pipeline.Table
 	// folder leads from the reading project to the other one.
 	folder string
 	// sameCatalog means that it will replace the catalog's table of its name.
 	sameCatalog bool
 }
 
-func exportOf(reader, maker *Project, view *graph.Table) export {
+func exportOf(reader, maker *Project, view *pipeline.Table) export {
 	folder, _ := filepath.Rel(reader.Root, maker.Root) // both are absolute
 	return export{view, filepath.ToSlash(folder), reader.Catalog == maker.Catalog}
 }
 
-func (s *shared) Tables(ctx context.Context, ref string, names []string) ([]*graph.Table, error) {
+func (s *shared) Tables(ctx context.Context, ref string, names []string) ([]*pipeline.Table, error) {
 	tables, err := s.sources.Tables(ctx, ref, names)
 	if err != nil || ref != "" {
 		return tables, err
@@ -99,7 +99,7 @@ func (w *Workspace) exportsTo(p *Project) map[string]export {
 }
 
 func newShared(sources *sources, exports map[string]export) *shared {
-	return &shared{sources: sources, exports: exports, given: map[string]*graph.Table{}}
+	return &shared{sources: sources, exports: exports, given: map[string]*pipeline.Table{}}
 }
 
 // settle checks each project again until it has seen the others' present outputs.

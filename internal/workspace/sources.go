@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/lakepact/lakepact/analyzer"
-	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // sources answers for one project at one commit, and remembers every answer.
@@ -28,7 +28,7 @@ type tableAt struct{ ref, name string }
 
 type answer struct {
 	stored *stored
-	table  *graph.Table
+	table  *pipeline.Table
 }
 
 func newSources(shelf shelf, files *dataFiles) *sources {
@@ -43,7 +43,7 @@ func (s *sources) hasTables() bool {
 	return ok && len(lock.Tables)+len(lock.Pinned)+len(lock.Readers) > 0
 }
 
-func (s *sources) Tables(ctx context.Context, ref string, names []string) ([]*graph.Table, error) {
+func (s *sources) Tables(ctx context.Context, ref string, names []string) ([]*pipeline.Table, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	at := func(name string) tableAt { return tableAt{ref, strings.ToLower(name)} }
@@ -57,10 +57,10 @@ func (s *sources) Tables(ctx context.Context, ref string, names []string) ([]*gr
 			return nil, err
 		}
 		for i, name := range missing {
-			s.found[at(name)] = answer{found[i], found[i].table(graph.FromImport)}
+			s.found[at(name)] = answer{found[i], found[i].table(pipeline.FromImport)}
 		}
 	}
-	tables := make([]*graph.Table, len(names))
+	tables := make([]*pipeline.Table, len(names))
 	for i, name := range names {
 		tables[i] = s.found[at(name)].table
 	}
@@ -94,8 +94,8 @@ func (s *sources) Readers(ctx context.Context, tables []string) (map[string][]an
 }
 
 // Kept reads only Lakepact's own catalog. A lock file does not list these tables, since each run would outdate it.
-func (s *sources) Kept(ctx context.Context, tables []string) (map[string]*graph.Table, error) {
-	kept := make(map[string]*graph.Table, len(tables))
+func (s *sources) Kept(ctx context.Context, tables []string) (map[string]*pipeline.Table, error) {
+	kept := make(map[string]*pipeline.Table, len(tables))
 	switch shelf := s.shelf.(type) {
 	case nil, emptyLake:
 	case *catalogShelf:
@@ -105,12 +105,12 @@ func (s *sources) Kept(ctx context.Context, tables []string) (map[string]*graph.
 		}
 		for i, name := range tables {
 			if found[i] != nil && found[i].Name == name {
-				kept[name] = found[i].table(graph.FromRun)
+				kept[name] = found[i].table(pipeline.FromRun)
 			}
 		}
 	default:
 		for _, name := range tables {
-			kept[name] = graph.UnknownTable(name, false)
+			kept[name] = pipeline.UnknownTable(name, false)
 		}
 	}
 	return kept, nil

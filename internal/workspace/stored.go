@@ -10,9 +10,9 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/catalog"
-	"github.com/lakepact/lakepact/internal/catalog/foreign"
+	"github.com/lakepact/lakepact/internal/iceberg/restclient"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // stored is what the checker needs of a table that holds rows. The lock file keeps these.
@@ -30,16 +30,16 @@ type stored struct {
 	Unknown bool `json:"-"`
 }
 
-func (s *stored) table(origin graph.Origin) *graph.Table {
+func (s *stored) table(origin pipeline.Origin) *pipeline.Table {
 	switch {
 	case s == nil:
 		return nil
 	case s.Unknown:
-		return graph.UnknownTable(s.Name, false)
+		return pipeline.UnknownTable(s.Name, false)
 	case len(s.Inputs) > 0:
-		origin = graph.FromRun
+		origin = pipeline.FromRun
 	}
-	table := graph.SourceTable(s.Name, origin, s.Contract, s.Nulls, s.Rows)
+	table := pipeline.SourceTable(s.Name, origin, s.Contract, s.Nulls, s.Rows)
 	table.Metadata, table.Inputs, table.Project = s.Metadata, s.Inputs, s.Project
 	return table
 }
@@ -124,7 +124,7 @@ func (c *catalogShelf) readers(ctx context.Context, table string) (readers []ana
 type catalogs struct {
 	mu      sync.Mutex
 	open    map[string]*catalog.Catalog
-	foreign map[string]*foreign.Catalog
+	foreign map[string]*restclient.Catalog
 	// replaced has the last catalog that each location lost, which earlier workspaces may still be reading.
 	replaced map[string]*catalog.Catalog
 }

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/internal/catalog"
-	"github.com/lakepact/lakepact/internal/catalog/foreign"
 	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/iceberg/restclient"
 )
 
 // Options say how projects are checked.
@@ -48,7 +48,7 @@ func Open(ctx context.Context, roots []string, options Options) (*Workspace, err
 		options.Note = func(string) {}
 	}
 	w := &Workspace{options: options, engine: duck.NewBinder(), catalogs: &catalogs{
-		open: map[string]*catalog.Catalog{}, replaced: map[string]*catalog.Catalog{}, foreign: map[string]*foreign.Catalog{},
+		open: map[string]*catalog.Catalog{}, replaced: map[string]*catalog.Catalog{}, foreign: map[string]*restclient.Catalog{},
 	}}
 	if options.Isolated {
 		w.engine = duck.NewIsolated()
@@ -136,7 +136,7 @@ func (w *Workspace) Refresh(ctx context.Context) (*Workspace, error) {
 }
 
 func (w *Workspace) commitAt(ctx context.Context, place Place) (string, error) {
-	if w.options.Offline || foreign.Is(place.Catalog) {
+	if w.options.Offline || restclient.Is(place.Catalog) {
 		return "", nil
 	}
 	opened, err := w.catalogs.get(ctx, place)

@@ -9,7 +9,8 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
-	"github.com/lakepact/lakepact/internal/catalog/icetable"
+	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/spark"
 	"github.com/lakepact/lakepact/internal/untyped"
 	"github.com/lakepact/lakepact/runtimecheck"
@@ -166,7 +167,7 @@ func (s *session) evaluate(ctx context.Context, c *cluster) error {
 	}
 	views := &pyworker.Spark{Connection: c.Connection(), Inputs: map[string]string{}, Output: resultView}
 	for i, read := range t.step.Reads {
-		if read.Input.Frame == graph.SparkFrame {
+		if read.Input.Frame == pipeline.SparkFrame {
 			view, err := c.defineInput(ctx, c.inputs.read[i], read)
 			if err != nil {
 				return t.blame(read.Table, err)

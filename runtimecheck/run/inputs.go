@@ -14,8 +14,8 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/catalog"
-	"github.com/lakepact/lakepact/internal/catalog/icetable"
-	"github.com/lakepact/lakepact/internal/catalog/scan"
+	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+	"github.com/lakepact/lakepact/internal/lake/scan"
 )
 
 // A relation is a table that a step can read.

@@ -14,9 +14,10 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/catalog"
-	"github.com/lakepact/lakepact/internal/catalog/icetable"
-	"github.com/lakepact/lakepact/internal/catalog/ingest"
-	"github.com/lakepact/lakepact/internal/catalog/scan"
+	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+	"github.com/lakepact/lakepact/internal/lake/ingest"
+	"github.com/lakepact/lakepact/internal/lake/scan"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/spark"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
@@ -48,9 +49,9 @@ func (s *session) materialize(ctx context.Context, t *task) (*relation, error) {
 	request := s.writeRequest(t)
 	if !s.FullRefresh {
 		switch t.step.Strategy {
-		case graph.Append:
+		case pipeline.Append:
 			write.Kind, request.Mode = catalog.Append, icetable.Append
-		case graph.OverwritePartitions:
+		case pipeline.OverwritePartitions:
 			write.Kind, request.Mode = catalog.Overwrite, icetable.Overwrite
 			request.Filter = scan.Filter{SQL: t.step.OverwriteFilter.Text, Params: s.parameters.of(t.step)}
 		}
@@ -63,7 +64,7 @@ func (s *session) materialize(ctx context.Context, t *task) (*relation, error) {
 	}
 	write.Fingerprint, write.Reads = s.fingerprint(t, in), in.reads(&t.step.Contract)
 
-	repeatable := t.step.Strategy == graph.Replace && !s.NoCache && !alwaysRuns(t.step)
+	repeatable := t.step.Strategy == pipeline.Replace && !s.NoCache && !alwaysRuns(t.step)
 	return s.produceVersion(ctx, t, in, write, repeatable, func(ctx context.Context, base *icetable.Table) (*icetable.Table, error) {
 		request.Base = base
 		table, _, err := s.compute(ctx, t, in, s.Warehouse, request)

@@ -19,8 +19,8 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/spark"
-	"github.com/lakepact/lakepact/internal/sqltree"
 	"github.com/lakepact/lakepact/parsers"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // A parameter's Text is the same for equal values, and both DuckDB and Python read it.
@@ -142,7 +142,7 @@ func (p parameters) suffice(step *graph.Step) error {
 		if !found {
 			return fmt.Errorf("%s needs parameter %s, which has no default; pass --param %[2]s=VALUE or set %s", step.Name.Text, name, variable(name))
 		}
-		if value.isSecret() && sqltree.UsesParameter(step.OverwriteFilter.Text, name) {
+		if value.isSecret() && sql.UsesParameter(step.OverwriteFilter.Text, name) {
 			return fmt.Errorf("the overwrite_filter of %s is stored with its table, so it cannot use the secret %s", step.Name.Text, name)
 		}
 	}

@@ -11,7 +11,8 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
-	"github.com/lakepact/lakepact/internal/catalog/scan"
+	"github.com/lakepact/lakepact/internal/lake/scan"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/runtimecheck"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/pyworker"
 )
@@ -85,7 +86,7 @@ func (s *session) startCall(ctx context.Context, t *task, in *inputs, views *pyw
 	c, request := &call{task: t}, s.request(t)
 	request.Spark = views
 	for i, read := range t.step.Reads {
-		if read.Input.Frame == graph.SparkFrame {
+		if read.Input.Frame == pipeline.SparkFrame {
 			continue
 		}
 		opened, err := s.openFeed(ctx, in, in.read[i], read)

@@ -17,8 +17,8 @@ import (
 
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/catalog"
-	"github.com/lakepact/lakepact/internal/catalog/icetable"
 	"github.com/lakepact/lakepact/internal/duck/stream"
+	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/spark"
 	"github.com/lakepact/lakepact/internal/workspace"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/steplog"

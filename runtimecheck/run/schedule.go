@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/lakepact/lakepact/graph"
-	"github.com/lakepact/lakepact/internal/catalog/icetable"
+	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/runtimecheck"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/pyenv"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/steplog"

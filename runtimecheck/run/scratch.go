@@ -10,7 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/lakepact/lakepact/internal/catalog"
-	"github.com/lakepact/lakepact/internal/catalog/icetable"
+	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 )
 
 const scratchPrefix = "lakepact-run-"

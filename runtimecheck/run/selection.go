@@ -8,6 +8,7 @@ import (
 
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // chooseTasks keeps the tasks that the selection names, and links them.
@@ -148,7 +149,7 @@ func spread(chosen map[*task]bool, next func(*task) []*task, from *task) {
 }
 
 func (s *session) named(name string) (*task, error) {
-	table := graph.Qualify(s.Plan.Project.Namespace, name)
+	table := pipeline.Qualify(s.Plan.Project.Namespace, name)
 	var names []string
 	for _, t := range s.tasks {
 		if t.table == table {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/duck"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // An unmaterialized model may pass on undeclared columns that Iceberg cannot
@@ -32,7 +32,7 @@ func asText(sql string, produced []contract.Column, declared contract.Contract) 
 	for _, column := range produced {
 		_, storable := column.Type.Stored()
 		name, named := duck.TypeName(column.Type)
-		isDeclared := slices.ContainsFunc(declared.Columns, func(c contract.Column) bool { return sqltree.SameName(c.Name, column.Name) })
+		isDeclared := slices.ContainsFunc(declared.Columns, func(c contract.Column) bool { return sql.SameName(c.Name, column.Name) })
 		// Text does not tell which member of a union it was.
 		if !storable && named && !isDeclared && !strings.Contains(name, "UNION(") {
 			carried[column.Name] = standIn{sqlType: name}
@@ -42,7 +42,7 @@ func asText(sql string, produced []contract.Column, declared contract.Contract) 
 	if len(carried) == 0 {
 		return sql, nil
 	}
-	for token := range sqltree.Tokens(sql) {
+	for token := range sql.Tokens(sql) {
 		if token.Text(sql) == ";" {
 			sql = sql[:token.Start] + " " + sql[token.End:]
 		}

@@ -8,7 +8,8 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
-	"github.com/lakepact/lakepact/internal/catalog/ingest"
+	"github.com/lakepact/lakepact/internal/lake/ingest"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/untyped"
 )
 
@@ -22,7 +23,7 @@ func keepUntyped(request *ingest.Request, step *graph.Step, produced []contract.
 	request.Annotate = func(c contract.Contract) contract.Contract {
 		c = annotate(c)
 		for _, made := range produced {
-			if !graph.Holds(made.Type, contract.Null) || isTyped(step, made.Name) {
+			if !pipeline.Holds(made.Type, contract.Null) || isTyped(step, made.Name) {
 				continue
 			}
 			if i := slices.IndexFunc(c.Columns, func(column contract.Column) bool { return column.Name == made.Name }); i >= 0 {

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // The limits of one column's type: how deep it nests, and its parts at all depths.
@@ -63,9 +63,9 @@ func (e *evaluator) peel(it item) layers {
 // fieldReader reads one column's annotation.
 type fieldReader struct {
 	*reader
-	field graph.Field
+	field pipeline.Field
 	// schemas finds a struct's schema by name, for a SQL directive.
-	schemas func(name named) []*graph.Schema
+	schemas func(name named) []*pipeline.Schema
 	// parts counts the columns made so far, at all depths.
 	parts int
 	// notes counts the problems that concern only its doc or lineage.
@@ -75,8 +75,8 @@ type fieldReader struct {
 }
 
 // field reads a column from its annotation. It fails if not even the column's name is known.
-func (r *reader) field(name string, at, whole diag.Location, annotation item, schemas func(named) []*graph.Schema) (graph.Field, bool) {
-	f := fieldReader{reader: r, field: graph.Field{At: at, Whole: whole, Annotation: annotation.at}, schemas: schemas}
+func (r *reader) field(name string, at, whole diag.Location, annotation item, schemas func(named) []*pipeline.Schema) (pipeline.Field, bool) {
+	f := fieldReader{reader: r, field: pipeline.Field{At: at, Whole: whole, Annotation: annotation.at}, schemas: schemas}
 	f.field.Name = name
 	before := len(r.problems)
 	column := f.column(annotation, 0)
@@ -203,7 +203,7 @@ func (f *fieldReader) namedStruct(it item, name named, depth int) contract.Type 
 }
 
 // structOf gives a schema as a struct. A nil schema is one that is still being read.
-func (f *fieldReader) structOf(it item, schema *graph.Schema, depth int) contract.Type {
+func (f *fieldReader) structOf(it item, schema *pipeline.Schema, depth int) contract.Type {
 	switch {
 	case schema == nil:
 		f.fail(it.at, "%s contains itself, which no stored type can", describe(it.value))

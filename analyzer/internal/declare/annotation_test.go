@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // annotationCases mean the same in a class and in a directive. An empty want is the annotation itself.
@@ -66,7 +66,7 @@ func inBothLanguages(annotation string) (sources, map[string]*File) {
 	return files, map[string]*File{"m.py": python, "m.sql": SQL(plainProject, "m.sql", files["m.sql"], nil)}
 }
 
-func onlyField(f *File) graph.Field {
+func onlyField(f *File) pipeline.Field {
 	if len(f.Schemas) > 0 {
 		return f.Schemas[0].Fields[0]
 	}

@@ -5,14 +5,14 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
-func (e *evaluator) call(in place, n *pytree.Call) value {
+func (e *evaluator) call(in place, n *python.Call) value {
 	c := e.arguments(in, n)
 	var callee value
-	if method, ok := n.Func.(*pytree.Attribute); ok {
+	if method, ok := n.Func.(*python.Attribute); ok {
 		receiver := e.eval(in, method.Value).value
 		if v := e.method(in, n, receiver, method.Attr.Name, c); v != nil {
 			return v
@@ -42,19 +42,19 @@ func (e *evaluator) call(in place, n *pytree.Call) value {
 	return in.unknown(n, "this call happens when the code runs")
 }
 
-func (e *evaluator) arguments(in place, n *pytree.Call) *call {
+func (e *evaluator) arguments(in place, n *python.Call) *call {
 	c := &call{}
 	c.args, c.spread = e.spread(in, n.Args)
 	for _, given := range n.Keywords {
 		it := e.eval(in, given.Value)
 		if given.Name.Name != "" {
-			name := graph.Name{Text: given.Name.Name, At: in.locate(given.Name.At), Exact: in.pin.IsZero()}
+			name := pipeline.Name{Text: given.Name.Name, At: in.locate(given.Name.At), Exact: in.pin.IsZero()}
 			c.keywords = append(c.keywords, keyword{name, it})
 			continue
 		}
 		d, ok := it.value.(*mapping)
 		for i := 0; ok && i < len(d.keys); i++ {
-			var name graph.Name
+			var name pipeline.Name
 			if name, ok = nameOf(d.keys[i]); ok {
 				c.keywords = append(c.keywords, keyword{name, d.values[i]})
 			}
@@ -79,7 +79,7 @@ func (c *call) with(more *call) *call {
 }
 
 // construct evaluates a call of a library's name, and returns nil where it cannot.
-func (e *evaluator) construct(in place, n *pytree.Call, c *call) value {
+func (e *evaluator) construct(in place, n *python.Call, c *call) value {
 	switch {
 	case c.callee.library() == "lakepact" && (c.callee != "lakepact.Decimal" || len(c.args) != 1):
 		return c
@@ -109,7 +109,7 @@ func (e *evaluator) construct(in place, n *pytree.Call, c *call) value {
 }
 
 // convert evaluates a function of one argument, and returns nil where it cannot.
-func (e *evaluator) convert(in place, n *pytree.Call, callee external, v value) value {
+func (e *evaluator) convert(in place, n *python.Call, callee external, v value) value {
 	items, iterable := e.elements(v)
 	s, printable := str(v)
 	switch callee {
@@ -213,7 +213,7 @@ func countOf(args []item, each item) value {
 }
 
 // method evaluates a method of a string or a dict, and returns nil where it cannot.
-func (e *evaluator) method(in place, n *pytree.Call, receiver value, name string, c *call) value {
+func (e *evaluator) method(in place, n *python.Call, receiver value, name string, c *call) value {
 	if c.spread != nil || len(c.keywords) > 0 {
 		return nil
 	}
@@ -259,7 +259,7 @@ func (d *mapping) view(name string) value {
 	return nil
 }
 
-func split(in place, n *pytree.Call, s string, args []item) value {
+func split(in place, n *python.Call, s string, args []item) value {
 	parts := strings.Fields(s)
 	if len(args) > 0 {
 		separator, ok := nameOf(args[0])
@@ -275,12 +275,12 @@ func split(in place, n *pytree.Call, s string, args []item) value {
 	return list
 }
 
-func (e *evaluator) join(in place, n *pytree.Call, separator string, v value) value {
+func (e *evaluator) join(in place, n *python.Call, separator string, v value) value {
 	items, ok := e.elements(v)
 	var parts []string
 	size := 0
 	for i := 0; ok && i < len(items); i++ {
-		var part graph.Name
+		var part pipeline.Name
 		part, ok = nameOf(items[i])
 		parts, size = append(parts, part.Text), size+len(part.Text)+len(separator)
 	}

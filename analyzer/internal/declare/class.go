@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // class is a class of the project, which may or may not be a schema.
 type class struct {
-	def   *pytree.ClassDef
+	def   *python.ClassDef
 	scope *scope
 	// guarded means that the definition may not run.
 	guarded bool
@@ -20,7 +20,7 @@ type class struct {
 	lineage *lineage
 
 	building bool
-	schema   *graph.Schema
+	schema   *pipeline.Schema
 	// columns maps each attribute to its column's name.
 	columns  map[string]string
 	problems []diag.Diagnostic
@@ -33,7 +33,7 @@ type lineage struct {
 	schema, enum, doubtful bool
 }
 
-func newClass(def *pytree.ClassDef, outer *scope, guarded bool) *class {
+func newClass(def *python.ClassDef, outer *scope, guarded bool) *class {
 	c := &class{def: def, scope: &scope{module: outer.module, parent: outer}, guarded: guarded}
 	c.scope.bindAll(def.Body, diag.Span{})
 	outer.module.classes = append(outer.module.classes, c)
@@ -77,8 +77,8 @@ func (e *evaluator) looksLikeSchema(c *class) bool {
 		!slices.ContainsFunc(c.lineage.bases, func(base item) bool { _, ok := base.value.(external); return ok }) {
 		return true
 	}
-	return slices.ContainsFunc(c.def.Body, func(statement pytree.Stmt) bool {
-		field, ok := statement.(*pytree.AnnAssign)
+	return slices.ContainsFunc(c.def.Body, func(statement python.Stmt) bool {
+		field, ok := statement.(*python.AnnAssign)
 		return ok && slices.ContainsFunc(e.peel(e.eval(c.scope.place(), field.Annotation)).types, isOurType)
 	})
 }
@@ -156,7 +156,7 @@ func (e *evaluator) addSchemas(f *File, m *module) {
 		schema := e.build(c)
 		f.Problems = append(f.Problems, c.problems...)
 		if i, again := guarded[schema.Name]; again && c.guarded {
-			f.Schemas[i] = &graph.Schema{Name: schema.Name, At: f.Schemas[i].At, Incomplete: true}
+			f.Schemas[i] = &pipeline.Schema{Name: schema.Name, At: f.Schemas[i].At, Incomplete: true}
 			f.Problems = append(f.Problems, diag.New(diag.Unchecked, schema.At, "which %s is defined cannot be known without running code", schema.Name))
 			continue
 		}

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // elements returns what a loop over v would see.
@@ -22,10 +22,10 @@ func (e *evaluator) elements(v value) ([]item, bool) {
 }
 
 // spread evaluates expressions and opens each *x. It stops at one that it cannot open.
-func (e *evaluator) spread(in place, exprs []pytree.Expr) (items []item, failed *item) {
+func (e *evaluator) spread(in place, exprs []python.Expr) (items []item, failed *item) {
 	items = make([]item, 0, len(exprs))
 	for _, expr := range exprs {
-		star, ok := expr.(*pytree.Starred)
+		star, ok := expr.(*python.Starred)
 		if !ok {
 			items = append(items, e.eval(in, expr))
 			continue
@@ -40,7 +40,7 @@ func (e *evaluator) spread(in place, exprs []pytree.Expr) (items []item, failed 
 	return items, nil
 }
 
-func (e *evaluator) sequence(in place, node pytree.Node, exprs []pytree.Expr, mutable bool) value {
+func (e *evaluator) sequence(in place, node python.Node, exprs []python.Expr, mutable bool) value {
 	items, failed := e.spread(in, exprs)
 	if failed != nil {
 		return in.computed(node, failed.value)
@@ -48,7 +48,7 @@ func (e *evaluator) sequence(in place, node pytree.Node, exprs []pytree.Expr, mu
 	return &sequence{items, mutable}
 }
 
-func (e *evaluator) dict(in place, n *pytree.Dict) value {
+func (e *evaluator) dict(in place, n *python.Dict) value {
 	var d mapping
 	for _, entry := range n.Items {
 		it := e.eval(in, entry.Value)
@@ -110,7 +110,7 @@ func asSet(v value) value {
 	return v
 }
 
-func (e *evaluator) comprehension(in place, n *pytree.Comprehension) value {
+func (e *evaluator) comprehension(in place, n *python.Comprehension) value {
 	if in.scope == nil {
 		return in.computed(n)
 	}
@@ -122,16 +122,16 @@ func (e *evaluator) comprehension(in place, n *pytree.Comprehension) value {
 		return failure
 	}
 	switch n.Kind {
-	case pytree.DictOf:
+	case python.DictOf:
 		return made.distinct()
-	case pytree.SetOf:
+	case python.SetOf:
 		return asSet(&sequence{made.values, true})
 	}
 	return &sequence{made.values, true}
 }
 
 // loop runs a comprehension's remaining clauses, and returns nil or why it could not.
-func (e *evaluator) loop(in place, n *pytree.Comprehension, clauses []pytree.Clause, made *mapping) value {
+func (e *evaluator) loop(in place, n *python.Comprehension, clauses []python.Clause, made *mapping) value {
 	if len(clauses) == 0 {
 		if n.Key != nil {
 			made.keys = append(made.keys, e.eval(in, n.Key))

@@ -5,10 +5,10 @@ import (
 	"sync"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // remembered is an annotation that means the same in any file and any project.
@@ -38,9 +38,9 @@ func remember(text string, known remembered) {
 }
 
 // column reads a column directive. It fails if not even the column's name is known.
-func (q *queryReader) column(r *reader, d parsers.Directive) (graph.Field, bool) {
+func (q *queryReader) column(r *reader, d parsers.Directive) (pipeline.Field, bool) {
 	file, start := q.model.File, d.Value.At.Start
-	field := graph.Field{At: d.Key.At.In(file), Whole: d.Whole.In(file), Annotation: d.Value.At.In(file)}
+	field := pipeline.Field{At: d.Key.At.In(file), Whole: d.Whole.In(file), Annotation: d.Value.At.In(file)}
 	annotations.RLock()
 	known, ok := annotations.byText[d.Value.Value]
 	annotations.RUnlock()
@@ -52,7 +52,7 @@ func (q *queryReader) column(r *reader, d parsers.Directive) (graph.Field, bool)
 
 	// A copy, so that what is remembered does not keep the whole file.
 	source := strings.Clone(d.Value.Value)
-	expr, errors := pytree.ParseExpr(source, start)
+	expr, errors := python.ParseExpr(source, start)
 	annotation := item{at: field.Annotation}
 	if len(errors) > 0 {
 		annotation.value = broken{errors[0].At.In(file), "this annotation does not parse: " + errors[0].Message}
@@ -60,7 +60,7 @@ func (q *queryReader) column(r *reader, d parsers.Directive) (graph.Field, bool)
 		annotation = r.eval(place{file: file}, expr)
 	}
 	problems, local := len(r.problems), false
-	read, ok := r.field(d.Key.Value, field.At, field.Whole, annotation, func(name named) []*graph.Schema {
+	read, ok := r.field(d.Key.Value, field.At, field.Whole, annotation, func(name named) []*pipeline.Schema {
 		local = true
 		return q.structs(name)
 	})
@@ -73,7 +73,7 @@ func (q *queryReader) column(r *reader, d parsers.Directive) (graph.Field, bool)
 	return read, ok
 }
 
-func (q *queryReader) structs(name named) []*graph.Schema {
+func (q *queryReader) structs(name named) []*pipeline.Schema {
 	if q.schemas == nil {
 		return nil
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // constrain reads a marker that restricts values. Values are an Enum's.
@@ -46,8 +46,8 @@ func (c *columnReader) reference(constraint *contract.Constraint, args map[strin
 		return
 	}
 	if column, ok := c.name(args["column"], "a column's name"); ok {
-		constraint.Table, constraint.Column = graph.Qualify(c.project.Namespace, table.Text), column.Text
-		c.field.References = append(c.field.References, graph.Reference{Table: table, Column: column})
+		constraint.Table, constraint.Column = pipeline.Qualify(c.project.Namespace, table.Text), column.Text
+		c.field.References = append(c.field.References, pipeline.Reference{Table: table, Column: column})
 	}
 }
 

@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers"
 )
 
@@ -58,7 +58,7 @@ func showColumn(c contract.Column) string {
 	return c.Annotation("", func(c contract.Column) string { return c.Type.String() })
 }
 
-func showSchema(s *graph.Schema) string {
+func showSchema(s *pipeline.Schema) string {
 	var parts []string
 	for _, field := range s.Fields {
 		parts = append(parts, field.Name+": "+showColumn(field.Column))

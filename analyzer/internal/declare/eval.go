@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // Past these, a computed value counts as unknown.
@@ -46,12 +46,12 @@ func (in place) locate(at diag.Span) diag.Location {
 	return at.In(in.file)
 }
 
-func (in place) unknown(node pytree.Node, why string) value {
+func (in place) unknown(node python.Node, why string) value {
 	return unknown{why: why, at: in.locate(node.Span())}
 }
 
 // computed says why node has no value: one of its parts has none, or it is beyond this evaluator.
-func (in place) computed(node pytree.Node, parts ...value) value {
+func (in place) computed(node python.Node, parts ...value) value {
 	if i := slices.IndexFunc(parts, isLost); i >= 0 {
 		if u, ok := parts[i].(unknown); ok {
 			u.foreign = ""
@@ -62,14 +62,14 @@ func (in place) computed(node pytree.Node, parts ...value) value {
 	return in.unknown(node, "this is computed as the code runs")
 }
 
-func (in place) text(node pytree.Node, s string) value {
+func (in place) text(node python.Node, s string) value {
 	if len(s) > maxText {
 		return in.computed(node)
 	}
-	return &text{Name: graph.Name{Text: s, At: in.locate(node.Span())}, scope: in.scope}
+	return &text{Name: pipeline.Name{Text: s, At: in.locate(node.Span())}, scope: in.scope}
 }
 
-func (e *evaluator) eval(in place, expr pytree.Expr) item {
+func (e *evaluator) eval(in place, expr python.Expr) item {
 	it := item{at: in.locate(expr.Span())}
 	if e.depth++; e.depth > maxDepth {
 		it.value = in.computed(expr)
@@ -80,61 +80,61 @@ func (e *evaluator) eval(in place, expr pytree.Expr) item {
 	return it
 }
 
-func (e *evaluator) valueOf(in place, expr pytree.Expr) value {
+func (e *evaluator) valueOf(in place, expr python.Expr) value {
 	switch n := expr.(type) {
-	case *pytree.Name:
+	case *python.Name:
 		return e.lookup(in, n)
-	case *pytree.Attribute:
+	case *python.Attribute:
 		return e.attribute(in, e.eval(in, n.Value).value, n.Attr)
-	case *pytree.Subscript:
+	case *python.Subscript:
 		return e.subscript(in, n)
-	case *pytree.Call:
+	case *python.Call:
 		return e.call(in, n)
-	case *pytree.Binary:
+	case *python.Binary:
 		return in.binary(n, e.eval(in, n.Left), e.eval(in, n.Right))
-	case *pytree.Unary:
+	case *python.Unary:
 		return in.unary(n, e.eval(in, n.Value).value)
-	case *pytree.Compare:
+	case *python.Compare:
 		return e.compare(in, n)
-	case *pytree.IfExp:
+	case *python.IfExp:
 		return e.choose(in, n)
-	case *pytree.FString:
+	case *python.FString:
 		return e.format(in, n)
-	case *pytree.Tuple:
+	case *python.Tuple:
 		return e.sequence(in, n, n.Items, false)
-	case *pytree.List:
+	case *python.List:
 		return e.sequence(in, n, n.Items, true)
-	case *pytree.Set:
+	case *python.Set:
 		return asSet(e.sequence(in, n, n.Items, true))
-	case *pytree.Dict:
+	case *python.Dict:
 		return e.dict(in, n)
-	case *pytree.Comprehension:
+	case *python.Comprehension:
 		return e.comprehension(in, n)
 	}
 	return in.constant(expr)
 }
 
-func (in place) constant(expr pytree.Expr) value {
+func (in place) constant(expr python.Expr) value {
 	switch n := expr.(type) {
-	case *pytree.None:
+	case *python.None:
 		return none{}
-	case *pytree.Bool:
+	case *python.Bool:
 		return n.Value
-	case *pytree.Ellipsis:
+	case *python.Ellipsis:
 		return opaque("...")
-	case *pytree.Lambda:
+	case *python.Lambda:
 		return opaque("a function")
-	case *pytree.Number:
-		if n.Kind == pytree.Int {
+	case *python.Number:
+		if n.Kind == python.Int {
 			return number{n.Text, integer}
-		} else if n.Kind == pytree.Float {
+		} else if n.Kind == python.Float {
 			return number{n.Text, float}
 		}
-	case *pytree.String:
+	case *python.String:
 		if !n.Inexact {
 			return in.literalText(n)
 		}
-	case *pytree.BadExpr:
+	case *python.BadExpr:
 		if in.scope != nil {
 			return in.scope.module.brokenAt(n.At)
 		}
@@ -142,8 +142,8 @@ func (in place) constant(expr pytree.Expr) value {
 	return in.computed(expr)
 }
 
-func (in place) literalText(n *pytree.String) *text {
-	t := &text{Name: graph.Name{Text: n.Value, At: in.locate(n.At)}, bytes: n.Bytes, verbatim: true, scope: in.scope}
+func (in place) literalText(n *python.String) *text {
+	t := &text{Name: pipeline.Name{Text: n.Value, At: in.locate(n.At)}, bytes: n.Bytes, verbatim: true, scope: in.scope}
 	// Escapes and joins only ever shorten the value.
 	if in.pin.IsZero() && n.Inner.End-n.Inner.Start == len(n.Value) {
 		t.At.Span, t.Exact = n.Inner, true
@@ -151,7 +151,7 @@ func (in place) literalText(n *pytree.String) *text {
 	return t
 }
 
-func (e *evaluator) attribute(in place, of value, attr pytree.Ident) value {
+func (e *evaluator) attribute(in place, of value, attr python.Ident) value {
 	at := in.locate(attr.At)
 	switch of := of.(type) {
 	case external:
@@ -173,7 +173,7 @@ func (e *evaluator) attribute(in place, of value, attr pytree.Ident) value {
 		if attr.Name == "value" {
 			return of.value
 		} else if attr.Name == "name" {
-			return &text{Name: graph.Name{Text: of.name, At: at}, scope: in.scope}
+			return &text{Name: pipeline.Name{Text: of.name, At: at}, scope: in.scope}
 		}
 	case named:
 		return named{of.name + "." + attr.Name, diag.Span{Start: of.at.Start, End: at.End}.In(at.File)}
@@ -186,14 +186,14 @@ func (e *evaluator) attribute(in place, of value, attr pytree.Ident) value {
 	return unknown{why: "this is computed as the code runs", at: at}
 }
 
-func (e *evaluator) subscript(in place, n *pytree.Subscript) value {
+func (e *evaluator) subscript(in place, n *python.Subscript) value {
 	of, index := e.eval(in, n.Value), e.eval(in, n.Index)
 	switch v := of.value.(type) {
 	case external:
 		if several, ok := index.value.(*sequence); ok && !several.mutable {
 			return &generic{v, several.items}
 		}
-		if _, spread := n.Index.(*pytree.Tuple); !spread {
+		if _, spread := n.Index.(*python.Tuple); !spread {
 			return &generic{v, []item{index}}
 		}
 	case *class, named:
@@ -224,15 +224,15 @@ func (e *evaluator) subscript(in place, n *pytree.Subscript) value {
 
 // nameOf gives a string with the best place to change it: its literal if that is
 // in the same file, and otherwise the expression that gave it.
-func nameOf(it item) (graph.Name, bool) {
+func nameOf(it item) (pipeline.Name, bool) {
 	t, ok := plain(it.value).(*text)
 	if !ok {
-		return graph.Name{}, false
+		return pipeline.Name{}, false
 	}
 	if t.verbatim && t.At.File == it.at.File {
 		return t.Name, true
 	}
-	return graph.Name{Text: t.Text, At: it.at}, true
+	return pipeline.Name{Text: t.Text, At: it.at}, true
 }
 
 // unquote evaluates a string as the annotation that it holds.
@@ -241,7 +241,7 @@ func (e *evaluator) unquote(t *text) item {
 	if !t.Exact {
 		in.pin = t.At.Span
 	}
-	expr, errors := pytree.ParseExpr(t.Text, t.At.Start)
+	expr, errors := python.ParseExpr(t.Text, t.At.Start)
 	if len(errors) > 0 {
 		return item{broken{in.locate(errors[0].At), errors[0].Message}, t.At}
 	}

@@ -4,16 +4,16 @@
 package declare
 
 import (
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers"
 )
 
 // File is what one file declares. It is plain data, and is never changed.
 type File struct {
-	Models []*graph.Model
+	Models []*pipeline.Model
 	// Schemas are the classes defined in this file.
-	Schemas []*graph.Schema
+	Schemas []*pipeline.Schema
 	// Problems may lie in another file of Needs, such as in a type alias. Each
 	// file that meets such a problem repeats it word for word.
 	Problems []diag.Diagnostic

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 var decorators = map[external]signature{
@@ -43,15 +43,15 @@ func (e *evaluator) addModels(f *File, m *module) {
 var dottedStart = regexp.MustCompile(`^@?[\w.]*\w`)
 
 // decorators evaluates a function's. Of one that does not parse, it takes the name.
-func (e *evaluator) decorators(in place, def *pytree.FunctionDef) []item {
+func (e *evaluator) decorators(in place, def *python.FunctionDef) []item {
 	applied := make([]item, len(def.Decorators))
 	for i, expr := range def.Decorators {
-		if bad, ok := expr.(*pytree.BadExpr); ok {
+		if bad, ok := expr.(*python.BadExpr); ok {
 			name := dottedStart.FindString(in.scope.module.text[bad.At.Start:bad.At.End])
-			expr, _ = pytree.ParseExpr(strings.TrimPrefix(name, "@"), bad.At.Start)
+			expr, _ = python.ParseExpr(strings.TrimPrefix(name, "@"), bad.At.Start)
 		}
 		applied[i] = e.eval(in, expr)
-		if _, isTuple := expr.(*pytree.Tuple); isTuple {
+		if _, isTuple := expr.(*python.Tuple); isTuple {
 			applied[i].value = in.scope.module.brokenAt(expr.Span())
 		}
 	}
@@ -73,7 +73,7 @@ func makesModel(it item) bool {
 }
 
 // undecorated notes a function that takes an input as a model does, and is not known to be one.
-func (e *evaluator) undecorated(in place, def *pytree.FunctionDef, applied []item) []diag.Diagnostic {
+func (e *evaluator) undecorated(in place, def *python.FunctionDef, applied []item) []diag.Diagnostic {
 	if problem, ok := e.misimported(in, def); ok {
 		return []diag.Diagnostic{problem}
 	}
@@ -89,15 +89,15 @@ func (e *evaluator) undecorated(in place, def *pytree.FunctionDef, applied []ite
 	}
 }
 
-func (e *evaluator) readsModel(in place, def *pytree.FunctionDef) bool {
-	return slices.ContainsFunc(def.Params, func(p pytree.Param) bool {
+func (e *evaluator) readsModel(in place, def *python.FunctionDef) bool {
+	return slices.ContainsFunc(def.Params, func(p python.Param) bool {
 		source, _ := asCall(e.parameter(in, p).source.value)
 		return source != nil && source.callee == "lakepact.Model"
 	})
 }
 
 func (e *evaluator) function(in place, def definition, applied []item) *modelReader {
-	name := graph.Name{Text: def.Name.Name, At: in.locate(def.Name.At), Exact: true}
+	name := pipeline.Name{Text: def.Name.Name, At: in.locate(def.Name.At), Exact: true}
 	m := e.modelReader(in.file, name)
 	m.model.Function, m.model.Whole, m.model.Doc = name, in.locate(def.At), docOf(def.Body)
 	m.decorate(applied)
@@ -162,7 +162,7 @@ var pythonVersion = regexp.MustCompile(`^3(\.\d+){0,2}$`)
 
 func (m *modelReader) environment(c *call, it item) {
 	args, _ := m.arguments(c, it.at, decorators[c.callee])
-	environment := &graph.Environment{}
+	environment := &pipeline.Environment{}
 	m.model.Environment = environment
 	if given, ok := args["version"]; ok {
 		version, ok := m.name(given, "a Python version")
@@ -254,12 +254,12 @@ func (m *modelReader) returns(annotation item) {
 
 func (m *modelReader) output(it item) {
 	m.model.Output = m.schemaOf(it, "this contract")
-	m.model.OutputName = graph.Name{Text: m.model.Output.Name, At: it.at}
+	m.model.OutputName = pipeline.Name{Text: m.model.Output.Name, At: it.at}
 	m.model.OutputName.Exact = m.program.module(it.at.File).text[it.at.Start:it.at.End] == m.model.Output.Name
 }
 
 // schemaOf reads a schema's name. What names none gives an incomplete schema, so that nothing else is blamed.
-func (m *modelReader) schemaOf(it item, what string) *graph.Schema {
+func (m *modelReader) schemaOf(it item, what string) *pipeline.Schema {
 	c, isClass := it.value.(*class)
 	u, isUndefined := it.value.(undefined)
 	switch {
@@ -275,13 +275,13 @@ func (m *modelReader) schemaOf(it item, what string) *graph.Schema {
 		m.report(diag.New(diag.UnknownSchema, it.at, "%s is not a schema", describe(it.value)).
 			WithHelp("name a class that derives from TableSchema"))
 	}
-	return &graph.Schema{At: it.at, Incomplete: true}
+	return &pipeline.Schema{At: it.at, Incomplete: true}
 }
 
 // localize moves what an alias or a shared decorator writes in another file to the function's name.
 func (m *modelReader) localize() {
 	model := &m.model
-	names := []*graph.Name{&model.Name, &model.OverwriteFilter, &model.OutputName}
+	names := []*pipeline.Name{&model.Name, &model.OverwriteFilter, &model.OutputName}
 	for i := range model.Partitions {
 		names = append(names, &model.Partitions[i].Column)
 	}
@@ -293,7 +293,7 @@ func (m *modelReader) localize() {
 	}
 }
 
-func moveInto(name *graph.Name, local diag.Location) {
+func moveInto(name *pipeline.Name, local diag.Location) {
 	if name.At.File != "" && name.At.File != local.File {
 		name.At, name.Exact = local, false
 	}

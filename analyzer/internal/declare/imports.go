@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // layout says which modules and packages a project holds.
@@ -101,7 +101,7 @@ func (l *layout) find(from string, level int, dotted string) (chain []imported, 
 
 // scan notes what anything in the file imports or may change, inside functions too.
 func (m *module) scan(l *layout) {
-	m.mutated = pytree.Mutated(m.tree)
+	m.mutated = python.Mutated(m.tree)
 	add := func(chain ...imported) {
 		for _, part := range chain {
 			if part.file != "" {
@@ -109,25 +109,25 @@ func (m *module) scan(l *layout) {
 			}
 		}
 	}
-	pytree.Walk(m.tree, func(node pytree.Node) bool {
+	python.Walk(m.tree, func(node python.Node) bool {
 		switch n := node.(type) {
-		case *pytree.Import:
+		case *python.Import:
 			for _, alias := range n.Names {
 				chain, _ := l.find(m.path, 0, alias.Name.Name)
 				add(chain...)
 			}
-		case *pytree.ImportFrom:
+		case *python.ImportFrom:
 			chain, whole := l.find(m.path, n.Level, n.Module.Name)
 			add(chain...)
 			for i := 0; whole && i < len(n.Names); i++ {
 				sub, _ := l.child(chain[len(chain)-1].folder, n.Names[i].Name.Name)
 				add(sub)
 			}
-		case *pytree.FunctionDef:
+		case *python.FunctionDef:
 			if len(n.Decorators) > 0 && !m.isTopLevel(n) {
 				m.nested = append(m.nested, n)
 			}
-		case *pytree.BadStmt:
+		case *python.BadStmt:
 			m.unparsed = append(m.unparsed, n)
 		default:
 			m.noteRebinding(node)
@@ -138,17 +138,17 @@ func (m *module) scan(l *layout) {
 	m.imports = slices.Compact(m.imports)
 }
 
-func (m *module) isTopLevel(def *pytree.FunctionDef) bool {
+func (m *module) isTopLevel(def *python.FunctionDef) bool {
 	_, found := m.functionAt(def.At.Start)
 	return found
 }
 
 // noteRebinding notes the ways in which a function can assign to the module's names.
-func (m *module) noteRebinding(node pytree.Node) {
+func (m *module) noteRebinding(node python.Node) {
 	switch n := node.(type) {
-	case *pytree.Call:
-		m.scope.open = m.scope.open || pytree.Dotted(n.Func) == "globals"
-	case *pytree.Global:
+	case *python.Call:
+		m.scope.open = m.scope.open || python.Dotted(n.Func) == "globals"
+	case *python.Global:
 		for _, name := range n.Names {
 			if m.scope.names[name.Name] == nil && !n.Nonlocal {
 				m.scope.bindValue(name, 0, diag.Span{}, unknown{why: "a function assigns this", at: name.At.In(m.path)})
@@ -161,18 +161,18 @@ func (m *module) noteRebinding(node pytree.Node) {
 }
 
 // lastName is the last part of a dotted name.
-func lastName(e pytree.Expr) string {
+func lastName(e python.Expr) string {
 	switch e := e.(type) {
-	case *pytree.Name:
+	case *python.Name:
 		return e.ID
-	case *pytree.Attribute:
+	case *python.Attribute:
 		return e.Attr.Name
 	}
 	return ""
 }
 
 // importModule evaluates a module's name. With first, it gives what "import a.b" binds: a.
-func (e *evaluator) importModule(from *module, level int, name pytree.Ident, first bool) value {
+func (e *evaluator) importModule(from *module, level int, name python.Ident, first bool) value {
 	chain, whole := e.program.layout.find(from.path, level, name.Name)
 	switch {
 	case first && len(chain) > 0:

@@ -3,9 +3,9 @@ package declare
 import (
 	"slices"
 
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // parameter is a function's parameter, in the typed style or the older one.
@@ -17,7 +17,7 @@ type parameter struct {
 	older bool
 }
 
-func (e *evaluator) parameter(in place, param pytree.Param) parameter {
+func (e *evaluator) parameter(in place, param python.Param) parameter {
 	var p parameter
 	if param.Annotation != nil {
 		p.layers = e.peel(e.eval(in, param.Annotation))
@@ -48,9 +48,9 @@ func isSource(it item) bool {
 	return ok && (c.callee == "lakepact.Model" || c.callee == "lakepact.Parameter")
 }
 
-func (m *modelReader) parameters(in place, def *pytree.FunctionDef) {
+func (m *modelReader) parameters(in place, def *python.FunctionDef) {
 	for _, param := range def.Params {
-		if param.Kind == pytree.VarArgs || param.Kind == pytree.VarKeywords {
+		if param.Kind == python.VarArgs || param.Kind == python.VarKeywords {
 			continue
 		}
 		p, name, at := m.parameter(in, param), param.Name.Name, in.locate(param.Name.At)
@@ -62,7 +62,7 @@ func (m *modelReader) parameters(in place, def *pytree.FunctionDef) {
 			if args, ok := m.arguments(source, p.source.at, takes(1, 1, "param_name")); ok {
 				if written, ok := m.name(args["param_name"], "a parameter's name"); ok {
 					moveInto(&written, at)
-					m.model.Arguments = append(m.model.Arguments, graph.Argument{Argument: name, Parameter: written})
+					m.model.Arguments = append(m.model.Arguments, pipeline.Argument{Argument: name, Parameter: written})
 				}
 			}
 		case p.doubt.value != nil:
@@ -77,7 +77,7 @@ func (m *modelReader) parameters(in place, def *pytree.FunctionDef) {
 var inputSignature = takes(1, 3, "name projection_schema filter columns ref connector connector_config_key connector_config_uri")
 
 func (m *modelReader) input(argument string, at diag.Location, p parameter, source *call) {
-	input := graph.Input{Argument: argument, Frame: m.frame(p), Table: graph.Name{At: p.source.at}}
+	input := pipeline.Input{Argument: argument, Frame: m.frame(p), Table: pipeline.Name{At: p.source.at}}
 	if len(source.args) > 1 {
 		// The older style has its columns second.
 		if _, isList := source.args[1].value.(*sequence); isList {
@@ -99,7 +99,7 @@ func (m *modelReader) input(argument string, at diag.Location, p parameter, sour
 	if input.Projection != nil && len(input.Columns) > 0 {
 		m.fail(args["columns"].at, "an input takes projection_schema or columns, not both")
 	}
-	for _, name := range []*graph.Name{&input.Table, &input.Filter, &input.Ref} {
+	for _, name := range []*pipeline.Name{&input.Table, &input.Filter, &input.Ref} {
 		moveInto(name, at)
 	}
 	for i := range input.Columns {
@@ -108,7 +108,7 @@ func (m *modelReader) input(argument string, at diag.Location, p parameter, sour
 	if input.Projection != nil && input.ProjectionAt.File != at.File {
 		input.ProjectionAt = at
 	}
-	m.model.Spark = m.model.Spark || input.Frame == graph.SparkFrame
+	m.model.Spark = m.model.Spark || input.Frame == pipeline.SparkFrame
 	m.model.Inputs = append(m.model.Inputs, input)
 }
 
@@ -116,12 +116,12 @@ func (m *modelReader) input(argument string, at diag.Location, p parameter, sour
 func olderArguments(source *call) *call {
 	named := &call{keywords: slices.Clone(source.keywords)}
 	for i, arg := range source.args[1:min(3, len(source.args))] {
-		named.keywords = append(named.keywords, keyword{graph.Name{Text: []string{"columns", "filter"}[i], At: arg.at}, arg})
+		named.keywords = append(named.keywords, keyword{pipeline.Name{Text: []string{"columns", "filter"}[i], At: arg.at}, arg})
 	}
 	return named
 }
 
-func (m *modelReader) inputOption(input *graph.Input, name string, it item) {
+func (m *modelReader) inputOption(input *pipeline.Input, name string, it item) {
 	switch name {
 	case "name":
 		read := m.tableName
@@ -142,16 +142,16 @@ func (m *modelReader) inputOption(input *graph.Input, name string, it item) {
 		input.Ref, _ = m.name(it, "the ref")
 	case "columns":
 		columns, _ := m.names(it, "a column's name")
-		if !slices.ContainsFunc(columns, func(column graph.Name) bool { return column.Text == "*" }) {
+		if !slices.ContainsFunc(columns, func(column pipeline.Name) bool { return column.Text == "*" }) {
 			input.Columns = columns
 		}
 	}
 }
 
 // frame reads the type in which a table is received. Of a union, that is its first.
-func (m *modelReader) frame(p parameter) graph.Frame {
+func (m *modelReader) frame(p parameter) pipeline.Frame {
 	if len(p.types) == 0 {
-		return graph.ArrowTable
+		return pipeline.ArrowTable
 	}
 	it := p.types[0]
 	if u, ok := it.value.(undefined); ok && u.owner == "" && customary[u.name] != "" {
@@ -165,5 +165,5 @@ func (m *modelReader) frame(p parameter) graph.Frame {
 		m.report(m.fault(it.at, "a table cannot be received as %s", describe(it.value)).
 			WithHelp("use pa.Table, pa.RecordBatchReader, pl.DataFrame, pl.LazyFrame, pd.DataFrame or PySpark's DataFrame"))
 	}
-	return graph.ArrowTable
+	return pipeline.ArrowTable
 }

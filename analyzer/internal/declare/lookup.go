@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // lookup evaluates a name where it is written. A name that is bound only further
 // down, as in a quoted annotation, means what it does at the end of the file.
-func (e *evaluator) lookup(in place, name *pytree.Name) value {
+func (e *evaluator) lookup(in place, name *python.Name) value {
 	if in.scope == nil {
 		return directiveName(name.ID, in.locate(name.At))
 	}
@@ -95,7 +95,7 @@ func (e *evaluator) force(b *binding) value {
 }
 
 // starred returns what "from … import *" gives a name, or nil.
-func (e *evaluator) starred(from *module, star *pytree.ImportFrom, name string, seen map[*scope]bool) value {
+func (e *evaluator) starred(from *module, star *python.ImportFrom, name string, seen map[*scope]bool) value {
 	switch source := e.importModule(from, star.Level, star.Module, false).(type) {
 	case external:
 		if exports[source][name] {
@@ -133,7 +133,7 @@ func (e *evaluator) isOpen(s *scope, seen map[*scope]bool) bool {
 		seen = map[*scope]bool{}
 	}
 	seen[s] = true
-	return slices.ContainsFunc(s.stars, func(star *pytree.ImportFrom) bool {
+	return slices.ContainsFunc(s.stars, func(star *python.ImportFrom) bool {
 		switch source := e.importModule(s.module, star.Level, star.Module, false).(type) {
 		case external:
 			return source != "lakepact" && source != "typing"

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // columnReader applies markers to a column, or to an element of one.
@@ -198,7 +198,7 @@ func (c *columnReader) claim(it item) {
 		c.reject(it, "lineage", `a column such as Trip["fare"] or "trips['fare']"`)
 		return
 	}
-	claim := graph.Claim{Column: source.column, Owner: graph.Name{Text: describe(source.owner.value), At: source.owner.at}}
+	claim := pipeline.Claim{Column: source.column, Owner: pipeline.Name{Text: describe(source.owner.value), At: source.owner.at}}
 	if owner, ok := source.owner.value.(*class); ok {
 		claim.Schema = owner.at()
 		if renamed := owner.columnNamed(claim.Column.Text); renamed != claim.Column.Text {
@@ -210,7 +210,7 @@ func (c *columnReader) claim(it item) {
 }
 
 // quotedSource reads `owner['column']`, where the owner may be any table's name.
-func (c *columnReader) quotedSource(written graph.Name) (*columnOf, bool) {
+func (c *columnReader) quotedSource(written pipeline.Name) (*columnOf, bool) {
 	owner, rest, _ := strings.Cut(written.Text, "[")
 	column := strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(rest), "]"))
 	if len(column) < 3 || column[0] != column[len(column)-1] || !strings.ContainsRune(`'"`, rune(column[0])) ||
@@ -223,7 +223,7 @@ func (c *columnReader) quotedSource(written graph.Name) (*columnOf, bool) {
 }
 
 // holds reports whether a name is written in full where it is placed.
-func (c *columnReader) holds(name graph.Name) bool {
+func (c *columnReader) holds(name pipeline.Name) bool {
 	if c.program == nil {
 		return name.At.End-name.At.Start == len(name.Text)
 	}
@@ -231,14 +231,14 @@ func (c *columnReader) holds(name graph.Name) bool {
 }
 
 // part cuts a piece from a name, and from its place if that is exact.
-func part(name graph.Name, start, end int) graph.Name {
+func part(name pipeline.Name, start, end int) pipeline.Name {
 	if name.Text = name.Text[start:end]; name.Exact {
 		name.At.Span = diag.Span{Start: start, End: end}.Shift(name.At.Start)
 	}
 	return name
 }
 
-func trimmed(name graph.Name) graph.Name {
+func trimmed(name pipeline.Name) pipeline.Name {
 	inner := strings.TrimSpace(name.Text)
 	start := strings.Index(name.Text, inner)
 	return part(name, start, start+len(inner))

@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // mentioner finds where a file names schemas.
 type mentioner struct {
 	*evaluator
-	classes map[*pytree.ClassDef]*class
+	classes map[*python.ClassDef]*class
 	found   []Mention
 }
 
@@ -19,7 +19,7 @@ func (e *evaluator) mentions(m *module) []Mention {
 	if len(m.classes) == 0 && len(m.imports) == 0 {
 		return nil
 	}
-	w := mentioner{evaluator: e, classes: map[*pytree.ClassDef]*class{}}
+	w := mentioner{evaluator: e, classes: map[*python.ClassDef]*class{}}
 	for _, c := range m.classes {
 		w.classes[c.def] = c
 		w.add(c, c.def.Name)
@@ -29,7 +29,7 @@ func (e *evaluator) mentions(m *module) []Mention {
 		listed, _ := e.elements(e.force(all))
 		for _, it := range listed {
 			if name, ok := nameOf(it); ok && name.Exact && name.At.File == m.path {
-				w.add(e.find(m.scope, name.Text, endOfFile, nil), pytree.Ident{Name: name.Text, At: name.At.Span})
+				w.add(e.find(m.scope, name.Text, endOfFile, nil), python.Ident{Name: name.Text, At: name.At.Span})
 			}
 		}
 	}
@@ -37,38 +37,38 @@ func (e *evaluator) mentions(m *module) []Mention {
 	return slices.Compact(w.found)
 }
 
-func (w *mentioner) add(v value, written pytree.Ident) {
+func (w *mentioner) add(v value, written python.Ident) {
 	if c, ok := v.(*class); ok && written.Name != "" && w.isSchema(c) {
 		w.found = append(w.found, Mention{written.At, c.at(), written.Name != c.def.Name.Name})
 	}
 }
 
-func (w *mentioner) walk(s *scope, root pytree.Node) {
-	pytree.Walk(root, func(node pytree.Node) bool {
+func (w *mentioner) walk(s *scope, root python.Node) {
+	python.Walk(root, func(node python.Node) bool {
 		switch n := node.(type) {
-		case *pytree.Name:
-			w.add(w.lookup(s.place(), n), pytree.Ident{Name: n.ID, At: n.At})
-		case *pytree.Attribute:
-			if pytree.Dotted(n) != "" {
+		case *python.Name:
+			w.add(w.lookup(s.place(), n), python.Ident{Name: n.ID, At: n.At})
+		case *python.Attribute:
+			if python.Dotted(n) != "" {
 				w.add(w.eval(s.place(), n).value, n.Attr)
 			}
-		case *pytree.ImportFrom:
+		case *python.ImportFrom:
 			source := w.importModule(s.module, n.Level, n.Module, false)
 			for _, alias := range n.Names {
 				v := w.attribute(s.place(), source, alias.Name)
 				w.add(v, alias.Name)
 				w.add(v, alias.As)
 			}
-		case *pytree.AnnAssign:
+		case *python.AnnAssign:
 			w.quoted(s, n.Annotation)
-		case *pytree.Subscript:
+		case *python.Subscript:
 			w.quotedArguments(s, n)
-		case *pytree.ClassDef:
+		case *python.ClassDef:
 			if c := w.classes[n]; c != nil && s != c.scope {
 				w.walk(c.scope, n)
 				return false
 			}
-		case *pytree.FunctionDef:
+		case *python.FunctionDef:
 			w.function(s, n)
 			return false
 		}
@@ -77,9 +77,9 @@ func (w *mentioner) walk(s *scope, root pytree.Node) {
 }
 
 // function walks a body in a scope of its own, where imports count and other local names hide the file's.
-func (w *mentioner) function(s *scope, def *pytree.FunctionDef) {
+func (w *mentioner) function(s *scope, def *python.FunctionDef) {
 	local := &scope{module: s.module, parent: s}
-	hide := func(name pytree.Ident) { local.bindValue(name, 0, diag.Span{}, opaque("a variable")) }
+	hide := func(name python.Ident) { local.bindValue(name, 0, diag.Span{}, opaque("a variable")) }
 	header := append(slices.Clone(def.Decorators), def.Returns)
 	w.quoted(s, def.Returns)
 	for _, param := range def.Params {
@@ -93,11 +93,11 @@ func (w *mentioner) function(s *scope, def *pytree.FunctionDef) {
 		}
 	}
 	for _, statement := range def.Body {
-		pytree.Bindings(statement, hide)
+		python.Bindings(statement, hide)
 	}
 	for _, statement := range def.Body {
-		pytree.Walk(statement, func(node pytree.Node) bool {
-			inner, isStatement := node.(pytree.Stmt)
+		python.Walk(statement, func(node python.Node) bool {
+			inner, isStatement := node.(python.Stmt)
 			if isStatement {
 				local.bindImport(inner, diag.Span{})
 			}
@@ -108,8 +108,8 @@ func (w *mentioner) function(s *scope, def *pytree.FunctionDef) {
 }
 
 // quotedArguments looks into the strings of list["A"] and its like.
-func (w *mentioner) quotedArguments(s *scope, n *pytree.Subscript) {
-	if pytree.Dotted(n.Value) == "" {
+func (w *mentioner) quotedArguments(s *scope, n *python.Subscript) {
+	if python.Dotted(n.Value) == "" {
 		return
 	}
 	origin, _ := w.eval(s.place(), n.Value).value.(external)
@@ -117,16 +117,16 @@ func (w *mentioner) quotedArguments(s *scope, n *pytree.Subscript) {
 		return
 	}
 	w.quoted(s, n.Index)
-	if several, ok := n.Index.(*pytree.Tuple); ok {
+	if several, ok := n.Index.(*python.Tuple); ok {
 		for _, each := range several.Items {
 			w.quoted(s, each)
 		}
 	}
 }
 
-func (w *mentioner) quoted(s *scope, expr pytree.Expr) {
-	if n, ok := expr.(*pytree.String); ok && s.place().literalText(n).Exact {
-		if inner, errors := pytree.ParseExpr(n.Value, n.Inner.Start); len(errors) == 0 {
+func (w *mentioner) quoted(s *scope, expr python.Expr) {
+	if n, ok := expr.(*python.String); ok && s.place().literalText(n).Exact {
+		if inner, errors := python.ParseExpr(n.Value, n.Inner.Start); len(errors) == 0 {
 			w.walk(s, inner)
 		}
 	}

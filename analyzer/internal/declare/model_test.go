@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
-func showModel(m *graph.Model) string {
+func showModel(m *pipeline.Model) string {
 	parts := []string{m.Name.Text}
 	add := func(when bool, format string, args ...any) {
 		if when {
@@ -17,7 +17,7 @@ func showModel(m *graph.Model) string {
 	}
 	add(m.Expectation, "expectation")
 	add(m.Warn, "warn")
-	add(m.Strategy != graph.None, "%s", m.Strategy)
+	add(m.Strategy != pipeline.None, "%s", m.Strategy)
 	for _, p := range m.Partitions {
 		add(true, "%s/%d/%s", p.Transform, p.Size, p.Column.Text)
 	}
@@ -157,7 +157,7 @@ var directiveCases = []struct{ text, want, problems string }{
 func readDirectives(text string) (sources, *File) {
 	text = strings.TrimPrefix(strings.ReplaceAll("\n"+text, "\n: ", "\n-- lakepact: "), "\n")
 	place := sources{"p.py": preamble + "class Place(TableSchema):\n  x: int\n"}.program()
-	return sources{"dir/m.SQL": text}, SQL(plainProject, "dir/m.SQL", text, func(name string) []*graph.Schema {
+	return sources{"dir/m.SQL": text}, SQL(plainProject, "dir/m.SQL", text, func(name string) []*pipeline.Schema {
 		if name != "Place" {
 			return nil
 		}

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 func setOf(words string) map[string]bool {
@@ -120,11 +120,11 @@ var otherSpellings = map[string]string{
 	"datetime": "TimestampMicro or TimestampMicroUTC", "timestamp": "TimestampMicro", "timestamptz": "TimestampMicroUTC",
 }
 
-var frameTypes = map[external]graph.Frame{
-	"pyarrow.Table": graph.ArrowTable, "pyarrow.RecordBatchReader": graph.ArrowReader,
-	"polars.DataFrame": graph.Polars, "polars.LazyFrame": graph.PolarsLazy,
-	"pandas.DataFrame": graph.Pandas, "pyspark.sql.DataFrame": graph.SparkFrame,
-	"typing.Any": graph.ArrowTable, "lakepact.Any": graph.ArrowTable, "builtins.object": graph.ArrowTable,
+var frameTypes = map[external]pipeline.Frame{
+	"pyarrow.Table": pipeline.ArrowTable, "pyarrow.RecordBatchReader": pipeline.ArrowReader,
+	"polars.DataFrame": pipeline.Polars, "polars.LazyFrame": pipeline.PolarsLazy,
+	"pandas.DataFrame": pipeline.Pandas, "pyspark.sql.DataFrame": pipeline.SparkFrame,
+	"typing.Any": pipeline.ArrowTable, "lakepact.Any": pipeline.ArrowTable, "builtins.object": pipeline.ArrowTable,
 }
 
 // customary is how a quoted annotation names a library that only the function's body imports.

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
-func (in place) binary(n *pytree.Binary, left, right item) value {
+func (in place) binary(n *python.Binary, left, right item) value {
 	if n.Op == "and" || n.Op == "or" {
 		holds, known := truth(left.value)
 		if !known {
@@ -114,7 +114,7 @@ func integerArithmetic(a number, op string, b number) (number, bool) {
 	return number{x.String(), integer}, true
 }
 
-func (in place) unary(n *pytree.Unary, v value) value {
+func (in place) unary(n *python.Unary, v value) value {
 	if holds, known := truth(v); known && n.Op == "not" {
 		return !holds
 	}
@@ -147,7 +147,7 @@ func truth(v value) (holds, known bool) {
 }
 
 // compare knows equality of two strings, or of two whole numbers.
-func (e *evaluator) compare(in place, n *pytree.Compare) value {
+func (e *evaluator) compare(in place, n *python.Compare) value {
 	left, right := e.eval(in, n.Operands[0]).value, e.eval(in, n.Operands[1]).value
 	_, leftText := left.(*text)
 	_, rightText := right.(*text)
@@ -159,7 +159,7 @@ func (e *evaluator) compare(in place, n *pytree.Compare) value {
 	return in.computed(n, left, right)
 }
 
-func (e *evaluator) choose(in place, n *pytree.IfExp) value {
+func (e *evaluator) choose(in place, n *python.IfExp) value {
 	holds, known := truth(e.eval(in, n.Test).value)
 	switch {
 	case !known:
@@ -170,10 +170,10 @@ func (e *evaluator) choose(in place, n *pytree.IfExp) value {
 	return e.eval(in, n.Else).value
 }
 
-func (e *evaluator) format(in place, n *pytree.FString) value {
+func (e *evaluator) format(in place, n *python.FString) value {
 	var out strings.Builder
 	for _, part := range n.Parts {
-		if field, ok := part.(*pytree.Formatted); ok && field.Plain && !n.Template {
+		if field, ok := part.(*python.Formatted); ok && field.Plain && !n.Template {
 			part = field.Value
 		}
 		v := e.eval(in, part).value

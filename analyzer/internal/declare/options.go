@@ -6,23 +6,23 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // modelReader reads one model, in either language.
 type modelReader struct {
 	reader
-	model graph.Model
+	model pipeline.Model
 	// given says where each option was set, and unread whether one could not be read.
 	given  map[string]diag.Location
 	unread bool
 }
 
-func (e *evaluator) modelReader(file string, name graph.Name) *modelReader {
+func (e *evaluator) modelReader(file string, name pipeline.Name) *modelReader {
 	return &modelReader{
 		reader: reader{evaluator: e, rule: diag.InvalidModel},
-		model:  graph.Model{Name: name, File: file, Strategy: graph.None},
+		model:  pipeline.Model{Name: name, File: file, Strategy: pipeline.None},
 	}
 }
 
@@ -40,7 +40,7 @@ func (m *modelReader) option(name string, it item) {
 		}
 	case "materialization_strategy":
 		if word := m.choice(it, name, "NONE", "REPLACE", "APPEND", "OVERWRITE_PARTITIONS"); word != "" {
-			m.model.Strategy = graph.Strategy(word)
+			m.model.Strategy = pipeline.Strategy(word)
 		}
 	case "cache_strategy":
 		m.model.NoCache = m.choice(it, name, "DEFAULT", "NONE") == "NONE"
@@ -59,11 +59,11 @@ func (m *modelReader) option(name string, it item) {
 }
 
 // tableName reads name or namespace.name.
-func (r *reader) tableName(it item, what string) (graph.Name, bool) {
+func (r *reader) tableName(it item, what string) (pipeline.Name, bool) {
 	name, ok := r.name(it, what)
 	if ok && !isTableName(name.Text) {
 		r.fail(name.At, "%q is not a table's name: write name or namespace.name", name.Text)
-		return graph.Name{}, false
+		return pipeline.Name{}, false
 	}
 	return name, ok
 }
@@ -78,7 +78,7 @@ func (m *modelReader) partitionedBy(it item) {
 	for _, list := range written {
 		for _, entry := range splitEntries(list) {
 			partition, ok := m.partition(entry)
-			if ok && slices.ContainsFunc(m.model.Partitions, func(p graph.Partition) bool {
+			if ok && slices.ContainsFunc(m.model.Partitions, func(p pipeline.Partition) bool {
 				return p.Transform == partition.Transform && p.Column.Text == partition.Column.Text
 			}) {
 				m.fail(entry.At, "%s is in partitioned_by twice", entry.Text)
@@ -90,8 +90,8 @@ func (m *modelReader) partitionedBy(it item) {
 }
 
 // splitEntries splits at the commas outside brackets and quotes.
-func splitEntries(list graph.Name) []graph.Name {
-	var entries []graph.Name
+func splitEntries(list pipeline.Name) []pipeline.Name {
+	var entries []pipeline.Name
 	var quote rune
 	start, depth := 0, 0
 	for i, c := range list.Text + "," {
@@ -117,7 +117,7 @@ func splitEntries(list graph.Name) []graph.Name {
 }
 
 // unquoted drops the quotes around a name, if they are its only ones of that kind.
-func unquoted(name graph.Name) graph.Name {
+func unquoted(name pipeline.Name) pipeline.Name {
 	if s := name.Text; len(s) >= 2 && (s[0] == '"' || s[0] == '\'') && strings.IndexByte(s[1:], s[0]) == len(s)-2 {
 		return part(name, 1, len(s)-1)
 	}
@@ -131,20 +131,20 @@ var (
 
 // partition reads a column, day(column) or bucket(16, column). As engines differ,
 // the transform may be a plural and its size may come last.
-func (m *modelReader) partition(entry graph.Name) (graph.Partition, bool) {
+func (m *modelReader) partition(entry pipeline.Name) (pipeline.Partition, bool) {
 	match := transformSyntax.FindStringSubmatchIndex(entry.Text)
 	if match == nil {
 		if strings.Count(entry.Text, "(") != strings.Count(entry.Text, ")") {
 			m.report(m.fault(entry.At, "%q is not a column or a transform of one", entry.Text).WithHelp("write it like day(pickup)"))
-			return graph.Partition{}, false
+			return pipeline.Partition{}, false
 		}
-		return graph.Partition{Transform: "identity", Column: unquoted(entry)}, true
+		return pipeline.Partition{Transform: "identity", Column: unquoted(entry)}, true
 	}
 	name, args := part(entry, match[2], match[3]), splitEntries(part(entry, match[6], match[7]))
 	if match[4] >= 0 {
 		args = append(args, part(entry, match[4], match[5]))
 	}
-	p := graph.Partition{Transform: strings.TrimSuffix(strings.ToLower(name.Text), "s")}
+	p := pipeline.Partition{Transform: strings.TrimSuffix(strings.ToLower(name.Text), "s")}
 	if !slices.Contains(transforms, p.Transform) {
 		m.report(suggest(m.fault(name.At, "unknown partition transform %q", name.Text), name, transforms))
 		return p, false
@@ -152,7 +152,7 @@ func (m *modelReader) partition(entry graph.Name) (graph.Partition, bool) {
 	form := "(column)"
 	if p.Transform == "bucket" || p.Transform == "truncate" {
 		form = "(16, column), with a size above 0"
-		i := slices.IndexFunc(args, func(arg graph.Name) bool {
+		i := slices.IndexFunc(args, func(arg pipeline.Name) bool {
 			size, err := strconv.ParseInt(arg.Text, 10, 32)
 			p.Size = int(size)
 			return err == nil && size > 0
@@ -174,11 +174,11 @@ func (m *modelReader) partition(entry graph.Name) (graph.Partition, bool) {
 // checkOptions judges the options together, unless one of them could not be read.
 func (m *modelReader) checkOptions() {
 	model, strategy := &m.model, m.given["materialization_strategy"]
-	overwrites := model.Strategy == graph.OverwritePartitions
+	overwrites := model.Strategy == pipeline.OverwritePartitions
 	filtered := strings.TrimSpace(model.OverwriteFilter.Text) != ""
 	switch {
 	case m.unread:
-	case model.Expectation && model.Strategy != graph.None:
+	case model.Expectation && model.Strategy != pipeline.None:
 		m.fail(strategy, "an expectation stores nothing, so it has no materialization_strategy")
 	case !model.Expectation && model.Warn:
 		m.report(m.fault(m.given["severity"], "only an expectation has a severity").WithHelp("add -- lakepact: kind = expectation"))
@@ -191,7 +191,7 @@ func (m *modelReader) checkOptions() {
 			WithHelp("set materialization_strategy to OVERWRITE_PARTITIONS, or remove the filter"))
 	}
 	if !overwrites {
-		model.OverwriteFilter = graph.Name{}
+		model.OverwriteFilter = pipeline.Name{}
 	}
 }
 

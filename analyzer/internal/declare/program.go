@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/pytree"
 	"github.com/lakepact/lakepact/parsers"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // Program is a project's Python files. It parses and evaluates each when first
@@ -30,17 +30,17 @@ type module struct {
 
 	parsed  sync.Once
 	text    string
-	tree    *pytree.Module
+	tree    *python.Module
 	scope   *scope
 	classes []*class
 	// functions are those at the top level, and nested those with decorators elsewhere.
 	functions []definition
-	nested    []*pytree.FunctionDef
+	nested    []*python.FunctionDef
 	imports   []string
 	// ours means that its text names Lakepact's package.
 	ours bool
 	// unparsed holds the statements with a syntax error of their own, at any depth.
-	unparsed []*pytree.BadStmt
+	unparsed []*python.BadStmt
 	// mutated holds the names whose lists, sets or dicts some code may change.
 	mutated map[string]bool
 	// unreadable says why the file has no tree of its own.
@@ -90,7 +90,7 @@ func (p *Program) File(path string) *File {
 }
 
 // Function returns the top-level function whose definition holds a span, or nil.
-func (p *Program) Function(path string, at diag.Span) *pytree.FunctionDef {
+func (p *Program) Function(path string, at diag.Span) *python.FunctionDef {
 	m := p.module(path)
 	if m == nil {
 		return nil
@@ -106,7 +106,7 @@ func (p *Program) Function(path string, at diag.Span) *pytree.FunctionDef {
 }
 
 // Wrappers returns the decorators of a top-level function that are not Lakepact's.
-func (p *Program) Wrappers(path string, def *pytree.FunctionDef) (wrappers []pytree.Expr) {
+func (p *Program) Wrappers(path string, def *python.FunctionDef) (wrappers []python.Expr) {
 	m := p.module(path)
 	p.evaluate(m, func(e *evaluator) {
 		for i, it := range e.decorators(m.scope.place(), def) {
@@ -135,10 +135,10 @@ func (p *Program) module(path string) *module {
 func (m *module) parse(text string, l *layout) {
 	m.text, m.scope = text, &scope{module: m}
 	if problem, ok := parsers.Unreadable(m.path, text); ok {
-		m.unreadable, m.tree, m.scope.open = &problem, &pytree.Module{}, true
+		m.unreadable, m.tree, m.scope.open = &problem, &python.Module{}, true
 		return
 	}
-	m.tree, m.ours = pytree.Parse(text), namesOurPackage(text)
+	m.tree, m.ours = python.Parse(text), namesOurPackage(text)
 	m.scope.bindAll(m.tree.Body, diag.Span{})
 	m.recoverFunctions()
 	slices.SortFunc(m.functions, func(a, b definition) int { return cmp.Compare(a.At.Start, b.At.Start) })
@@ -210,13 +210,13 @@ func (e *evaluator) file(m *module) *File {
 }
 
 // syntaxError returns the first syntax error that starts in a span.
-func (m *module) syntaxError(in diag.Span) (pytree.Error, bool) {
+func (m *module) syntaxError(in diag.Span) (python.Error, bool) {
 	errors := m.tree.Errors
-	i, _ := slices.BinarySearchFunc(errors, in.Start, func(e pytree.Error, start int) int { return cmp.Compare(e.At.Start, start) })
+	i, _ := slices.BinarySearchFunc(errors, in.Start, func(e python.Error, start int) int { return cmp.Compare(e.At.Start, start) })
 	if i < len(errors) && in.Contains(errors[i].At.Start) {
 		return errors[i], true
 	}
-	return pytree.Error{}, false
+	return python.Error{}, false
 }
 
 // brokenAt describes text that does not parse.

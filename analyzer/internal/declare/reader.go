@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // reader judges the values in one declaration, and collects what is wrong with them.
@@ -97,7 +97,7 @@ func (u undefined) diagnostic(rule diag.Rule) diag.Diagnostic {
 }
 
 // name reads a string.
-func (r *reader) name(it item, what string) (graph.Name, bool) {
+func (r *reader) name(it item, what string) (pipeline.Name, bool) {
 	name, ok := nameOf(it)
 	if !ok {
 		r.reject(it, what, "a string")
@@ -106,7 +106,7 @@ func (r *reader) name(it item, what string) (graph.Name, bool) {
 }
 
 // names reads a string, or a list of them.
-func (r *reader) names(it item, what string) (names []graph.Name, ok bool) {
+func (r *reader) names(it item, what string) (names []pipeline.Name, ok bool) {
 	items := []item{it}
 	if list, isList := it.value.(*sequence); isList {
 		items = list.items
@@ -145,7 +145,7 @@ func (r *reader) choice(it item, what string, words ...string) string {
 }
 
 // suggest offers the nearest of the known words, or else all of them.
-func suggest(problem diag.Diagnostic, name graph.Name, known []string) diag.Diagnostic {
+func suggest(problem diag.Diagnostic, name pipeline.Name, known []string) diag.Diagnostic {
 	var spell func(string) string
 	if name.Exact {
 		spell = diag.Verbatim

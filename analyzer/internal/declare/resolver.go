@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 var _ frames.Resolver = (*Program)(nil)
@@ -24,7 +24,7 @@ func (p *Program) Global(file, name string) frames.Symbol {
 // Import resolves a dotted module name, with level leading dots, as written in a file.
 func (p *Program) Import(file string, level int, name string) frames.Symbol {
 	return p.resolve(file, func(r *resolver, m *module) frames.Symbol {
-		return symbolOf(m, r.importModule(m, level, pytree.Ident{Name: name}, false))
+		return symbolOf(m, r.importModule(m, level, python.Ident{Name: name}, false))
 	})
 }
 
@@ -90,19 +90,19 @@ func (r *resolver) global(m *module, name string) (symbol frames.Symbol, bound b
 func (r *resolver) defined(m *module, name string, b *binding) frames.Symbol {
 	only := b.previous == nil && !b.rebound
 	switch origin := b.origin.(type) {
-	case *pytree.FunctionDef:
+	case *python.FunctionDef:
 		if only {
 			return frames.Symbol{File: m.path, Function: origin}
 		}
-	case *pytree.ClassDef:
+	case *python.ClassDef:
 		if only && !m.mutated[name] {
 			return frames.Symbol{File: m.path, Class: origin}
 		}
-	case pytree.Expr:
+	case python.Expr:
 		if only && !m.mutated[name] {
 			return frames.Symbol{File: m.path, Value: origin}
 		}
-	case *pytree.Import:
+	case *python.Import:
 		return symbolOf(m, r.agreed(m.scope, name, b, endOfFile))
 	case importedName:
 		source, ok := r.importModule(m, origin.from.Level, origin.from.Module, false).(imported)

@@ -6,29 +6,29 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // schemaReader reads a class as a schema.
 type schemaReader struct {
 	reader
 	class  *class
-	schema *graph.Schema
+	schema *pipeline.Schema
 	// positions maps each attribute to its place among the fields.
 	positions map[string]int
 }
 
 // build reads a class as a schema, once. It returns nil for a class that is being read.
-func (e *evaluator) build(c *class) *graph.Schema {
+func (e *evaluator) build(c *class) *pipeline.Schema {
 	if c.schema != nil || c.building {
 		return c.schema
 	}
 	c.building, c.columns = true, map[string]string{}
 	s := schemaReader{
 		reader: reader{evaluator: e, rule: diag.InvalidContract}, class: c, positions: map[string]int{},
-		schema: &graph.Schema{Name: c.def.Name.Name, Doc: docOf(c.def.Body), At: c.at()},
+		schema: &pipeline.Schema{Name: c.def.Name.Name, Doc: docOf(c.def.Body), At: c.at()},
 	}
 	m := c.scope.module
 	header := diag.Span{Start: c.def.At.Start, End: max(c.def.Name.At.End, c.def.Parens.End)}
@@ -46,8 +46,8 @@ func (e *evaluator) build(c *class) *graph.Schema {
 	return c.schema
 }
 
-func docOf(body []pytree.Stmt) string {
-	if doc := pytree.Docstring(body); doc != nil {
+func docOf(body []python.Stmt) string {
+	if doc := python.Docstring(body); doc != nil {
 		return cleanDoc(doc.Value)
 	}
 	return ""
@@ -77,7 +77,7 @@ func (s *schemaReader) inherit() {
 	}
 }
 
-func (s *schemaReader) take(parent *class, inherited *graph.Schema) {
+func (s *schemaReader) take(parent *class, inherited *pipeline.Schema) {
 	s.schema.AllowExtra = s.schema.AllowExtra || inherited.AllowExtra
 	s.schema.Incomplete = s.schema.Incomplete || inherited.Incomplete
 	s.schema.MinRows = max(s.schema.MinRows, inherited.MinRows)
@@ -95,7 +95,7 @@ func (s *schemaReader) take(parent *class, inherited *graph.Schema) {
 }
 
 // overrides reports whether a field was declared by one of a class's ancestors.
-func (s *schemaReader) overrides(c *class, field graph.Field) bool {
+func (s *schemaReader) overrides(c *class, field pipeline.Field) bool {
 	seen := map[*class]bool{}
 	for waiting := []*class{c}; len(waiting) > 0; waiting = waiting[1:] {
 		if within(field.Whole, waiting[0].def.At.In(waiting[0].scope.module.path)) {
@@ -111,7 +111,7 @@ func (s *schemaReader) overrides(c *class, field graph.Field) bool {
 }
 
 // put adds a field, or replaces an inherited one where it stands.
-func (s *schemaReader) put(attribute string, field graph.Field) {
+func (s *schemaReader) put(attribute string, field pipeline.Field) {
 	s.class.columns[attribute] = field.Name
 	if i, ok := s.positions[attribute]; ok {
 		s.schema.Fields[i] = field
@@ -122,7 +122,7 @@ func (s *schemaReader) put(attribute string, field graph.Field) {
 }
 
 func (s *schemaReader) options() {
-	given := s.evaluator.arguments(s.class.scope.parent.place(), &pytree.Call{Keywords: s.class.def.Keywords})
+	given := s.evaluator.arguments(s.class.scope.parent.place(), &python.Call{Keywords: s.class.def.Keywords})
 	given.callee = "lakepact.TableSchema"
 	given.keywords = slices.DeleteFunc(given.keywords, func(k keyword) bool { return k.name.Text == "metaclass" })
 	before := len(s.problems)
@@ -134,7 +134,7 @@ func (s *schemaReader) options() {
 }
 
 // tableOption sets extra or min_rows.
-func (r *reader) tableOption(schema *graph.Schema, name string, it item) {
+func (r *reader) tableOption(schema *pipeline.Schema, name string, it item) {
 	if name == "extra" {
 		schema.AllowExtra = r.choice(it, "value of extra", "allow", "forbid") != "forbid"
 		return
@@ -143,12 +143,12 @@ func (r *reader) tableOption(schema *graph.Schema, name string, it item) {
 	schema.MinRows = int64(rows)
 }
 
-func (s *schemaReader) body(statements []pytree.Stmt) {
+func (s *schemaReader) body(statements []python.Stmt) {
 	in, own := s.class.scope.place(), map[string]diag.Location{}
 	for _, statement := range statements {
 		switch n := statement.(type) {
-		case *pytree.AnnAssign:
-			target, ok := n.Target.(*pytree.Name)
+		case *python.AnnAssign:
+			target, ok := n.Target.(*python.Name)
 			if !ok || strings.HasPrefix(target.ID, "__") && strings.HasSuffix(target.ID, "__") {
 				continue
 			}
@@ -158,9 +158,9 @@ func (s *schemaReader) body(statements []pytree.Stmt) {
 			}
 			own[target.ID] = in.locate(target.At)
 			s.annotated(in, target, n)
-		case *pytree.Assign:
+		case *python.Assign:
 			s.assigned(in, n)
-		case *pytree.If, *pytree.For, *pytree.While, *pytree.Try, *pytree.With, *pytree.Match:
+		case *python.If, *python.For, *python.While, *python.Try, *python.With, *python.Match:
 			s.schema.Incomplete = true
 			s.unchecked(item{at: in.locate(firstLine(in.scope.module.text, n.Span()))}, "which columns there are", unknown{why: "a block in the class may declare some"})
 		}
@@ -174,7 +174,7 @@ func firstLine(text string, at diag.Span) diag.Span {
 	return at
 }
 
-func (s *schemaReader) annotated(in place, target *pytree.Name, n *pytree.AnnAssign) {
+func (s *schemaReader) annotated(in place, target *python.Name, n *python.AnnAssign) {
 	if _, unreadable := in.scope.module.syntaxError(n.At); unreadable {
 		return
 	}
@@ -213,8 +213,8 @@ func declaresNoColumn(it item) bool {
 }
 
 // assigned catches "fare = Float64", which declares nothing. A capital marks a type alias.
-func (s *schemaReader) assigned(in place, n *pytree.Assign) {
-	name := pytree.Dotted(n.Targets[0])
+func (s *schemaReader) assigned(in place, n *python.Assign) {
+	name := python.Dotted(n.Targets[0])
 	if first, _ := utf8.DecodeRuneInString(name); !unicode.IsLower(first) {
 		return
 	}
@@ -239,7 +239,7 @@ func twin(name string, at, first diag.Location) diag.Diagnostic {
 // refuseTwins drops a field whose Name(…) is that of an earlier one.
 func (s *schemaReader) refuseTwins() {
 	seen := make(map[string]diag.Location, len(s.schema.Fields))
-	s.schema.Fields = slices.DeleteFunc(s.schema.Fields, func(field graph.Field) bool {
+	s.schema.Fields = slices.DeleteFunc(s.schema.Fields, func(field pipeline.Field) bool {
 		first, twice := seen[field.Name]
 		if twice {
 			s.report(twin(field.Name, field.At, first))

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 const endOfFile = math.MaxInt
@@ -17,7 +17,7 @@ type scope struct {
 	parent *scope
 	// names holds the last binding of each name.
 	names map[string]*binding
-	stars []*pytree.ImportFrom
+	stars []*python.ImportFrom
 	// open means that there may be other names.
 	open bool
 }
@@ -32,7 +32,7 @@ type binding struct {
 	guard diag.Span
 	// rebound means that a function may assign to it.
 	rebound bool
-	// origin is the *pytree.FunctionDef, *pytree.ClassDef, *pytree.Import, importedName or assigned pytree.Expr, if any.
+	// origin is the *python.FunctionDef, *python.ClassDef, *python.Import, importedName or assigned python.Expr, if any.
 	origin any
 
 	evaluate func(*evaluator) value
@@ -42,73 +42,73 @@ type binding struct {
 
 // importedName is one name of a "from … import".
 type importedName struct {
-	from *pytree.ImportFrom
+	from *python.ImportFrom
 	name string
 }
 
 // definition is a function at the top level of its file.
 type definition struct {
-	*pytree.FunctionDef
+	*python.FunctionDef
 	// guarded means that the definition may not run.
 	guarded bool
 }
 
-func (s *scope) bind(name pytree.Ident, from int, guard diag.Span, evaluate func(*evaluator) value) {
+func (s *scope) bind(name python.Ident, from int, guard diag.Span, evaluate func(*evaluator) value) {
 	if s.names == nil {
 		s.names = map[string]*binding{}
 	}
 	s.names[name.Name] = &binding{at: name.At, from: from, previous: s.names[name.Name], guard: guard, evaluate: evaluate}
 }
 
-func (s *scope) bindValue(name pytree.Ident, from int, guard diag.Span, v value) {
+func (s *scope) bindValue(name python.Ident, from int, guard diag.Span, v value) {
 	s.bind(name, from, guard, nil)
 	s.names[name.Name].value = v
 }
 
-func (s *scope) bindAll(body []pytree.Stmt, guard diag.Span) {
+func (s *scope) bindAll(body []python.Stmt, guard diag.Span) {
 	for _, statement := range body {
 		s.bindStatement(statement, guard)
 	}
 }
 
-func (s *scope) bindStatement(statement pytree.Stmt, guard diag.Span) {
+func (s *scope) bindStatement(statement python.Stmt, guard diag.Span) {
 	end := statement.Span().End
 	switch n := statement.(type) {
-	case *pytree.Import, *pytree.ImportFrom:
+	case *python.Import, *python.ImportFrom:
 		s.bindImport(n, guard)
-	case *pytree.ClassDef:
+	case *python.ClassDef:
 		s.bindValue(n.Name, end, guard, newClass(n, s, !guard.IsZero()))
 		s.names[n.Name.Name].origin = n
-	case *pytree.FunctionDef:
+	case *python.FunctionDef:
 		s.bindValue(n.Name, end, guard, opaque("a function"))
 		s.names[n.Name.Name].origin = n
 		if s.parent == nil {
 			s.module.functions = append(s.module.functions, definition{n, !guard.IsZero()})
 		}
-	case *pytree.Assign:
+	case *python.Assign:
 		for _, target := range n.Targets {
 			s.assign(target, n.Value, end, guard)
 		}
-	case *pytree.AnnAssign:
+	case *python.AnnAssign:
 		// In a class, a column named date must not hide the type of that name.
 		if n.Value != nil && (s.parent == nil || !mentionsName(n.Annotation, lastName(n.Target))) {
 			s.assign(n.Target, n.Value, end, guard)
 		}
-	case *pytree.AugAssign:
-		s.bindTarget(n.Target, end, guard, s.deferred(&pytree.Binary{Expression: pytree.Expression{Pos: n.Pos}, Left: n.Target, Op: n.Op, Right: n.Value}))
-	case *pytree.TypeAlias:
+	case *python.AugAssign:
+		s.bindTarget(n.Target, end, guard, s.deferred(&python.Binary{Expression: python.Expression{Pos: n.Pos}, Left: n.Target, Op: n.Op, Right: n.Value}))
+	case *python.TypeAlias:
 		s.bind(n.Name, end, guard, s.deferred(n.Value))
-	case *pytree.Delete, *pytree.Global:
-	case *pytree.BadStmt:
+	case *python.Delete, *python.Global:
+	case *python.BadStmt:
 		s.bindBroken(n, guard)
 	default:
 		s.bindBlocks(statement, guard)
 	}
 }
 
-func mentionsName(e pytree.Expr, name string) (found bool) {
-	pytree.Walk(e, func(node pytree.Node) bool {
-		if n, ok := node.(*pytree.Name); ok && n.ID == name {
+func mentionsName(e python.Expr, name string) (found bool) {
+	python.Walk(e, func(node python.Node) bool {
+		if n, ok := node.(*python.Name); ok && n.ID == name {
 			found = true
 		}
 		return !found
@@ -116,21 +116,21 @@ func mentionsName(e pytree.Expr, name string) (found bool) {
 	return found
 }
 
-func (s *scope) assign(target, expr pytree.Expr, from int, guard diag.Span) {
+func (s *scope) assign(target, expr python.Expr, from int, guard diag.Span) {
 	s.bindTarget(target, from, guard, s.deferred(expr))
-	if name, ok := target.(*pytree.Name); ok {
+	if name, ok := target.(*python.Name); ok {
 		s.names[name.ID].origin = expr
 	}
 }
 
-func (s *scope) deferred(expr pytree.Expr) func(*evaluator) value {
+func (s *scope) deferred(expr python.Expr) func(*evaluator) value {
 	return func(e *evaluator) value { return e.eval(s.place(), expr).value }
 }
 
-func (s *scope) bindImport(statement pytree.Stmt, guard diag.Span) {
+func (s *scope) bindImport(statement python.Stmt, guard diag.Span) {
 	end, m := statement.Span().End, s.module
 	switch n := statement.(type) {
-	case *pytree.Import:
+	case *python.Import:
 		for _, alias := range n.Names {
 			name := alias.As
 			if name.Name == "" {
@@ -140,7 +140,7 @@ func (s *scope) bindImport(statement pytree.Stmt, guard diag.Span) {
 			s.bind(name, end, guard, func(e *evaluator) value { return e.importModule(m, 0, alias.Name, alias.As.Name == "") })
 			s.names[name.Name].origin = n
 		}
-	case *pytree.ImportFrom:
+	case *python.ImportFrom:
 		for _, alias := range n.Names {
 			name := alias.As
 			if name.Name == "" {
@@ -159,16 +159,16 @@ func (s *scope) bindImport(statement pytree.Stmt, guard diag.Span) {
 }
 
 // bindTarget binds a name, or each of the names that a sequence is unpacked into.
-func (s *scope) bindTarget(target pytree.Expr, from int, guard diag.Span, evaluate func(*evaluator) value) {
-	var parts []pytree.Expr
+func (s *scope) bindTarget(target python.Expr, from int, guard diag.Span, evaluate func(*evaluator) value) {
+	var parts []python.Expr
 	switch t := target.(type) {
-	case *pytree.Name:
-		s.bind(pytree.Ident{Name: t.ID, At: t.At}, from, guard, evaluate)
-	case *pytree.Starred:
+	case *python.Name:
+		s.bind(python.Ident{Name: t.ID, At: t.At}, from, guard, evaluate)
+	case *python.Starred:
 		s.bindTarget(t.Value, from, guard, func(*evaluator) value { return s.place().unknown(t, "this is unpacked") })
-	case *pytree.Tuple:
+	case *python.Tuple:
 		parts = t.Items
-	case *pytree.List:
+	case *python.List:
 		parts = t.Items
 	}
 	for i, part := range parts {
@@ -183,7 +183,7 @@ func (s *scope) bindTarget(target pytree.Expr, from int, guard diag.Span, evalua
 
 var assignedName = regexp.MustCompile(`^(?:type\s+)?([\pL_][\pL\pN_]*)\s*[:=]`)
 
-func (s *scope) bindBroken(n *pytree.BadStmt, guard diag.Span) {
+func (s *scope) bindBroken(n *python.BadStmt, guard diag.Span) {
 	if s.parent != nil {
 		return
 	}
@@ -192,14 +192,14 @@ func (s *scope) bindBroken(n *pytree.BadStmt, guard diag.Span) {
 		s.open = true
 		return
 	}
-	s.bindValue(pytree.Ident{Name: m[1], At: n.At}, n.At.End, guard, s.module.brokenAt(n.At))
+	s.bindValue(python.Ident{Name: m[1], At: n.At}, n.At.End, guard, s.module.brokenAt(n.At))
 }
 
 // bindBlocks reads a file as a type checker does: TYPE_CHECKING holds, the file
 // is imported rather than run, and a try's body succeeds.
-func (s *scope) bindBlocks(statement pytree.Stmt, guard diag.Span) {
+func (s *scope) bindBlocks(statement python.Stmt, guard diag.Span) {
 	switch n := statement.(type) {
-	case *pytree.If:
+	case *python.If:
 		switch {
 		case lastName(n.Test) == "TYPE_CHECKING":
 			s.bindAll(n.Else, guard)
@@ -210,7 +210,7 @@ func (s *scope) bindBlocks(statement pytree.Stmt, guard diag.Span) {
 			s.bindAll(n.Body, spanOf(n.Body))
 			s.bindAll(n.Else, spanOf(n.Else))
 		}
-	case *pytree.Try:
+	case *python.Try:
 		for _, handler := range n.Handlers {
 			s.bindAll(handler.Body, spanOf(handler.Body))
 		}
@@ -220,22 +220,22 @@ func (s *scope) bindBlocks(statement pytree.Stmt, guard diag.Span) {
 	default:
 		// Loops and the like: whatever they bind is for the run to decide.
 		at := statement.Span()
-		pytree.Bindings(statement, func(name pytree.Ident) {
+		python.Bindings(statement, func(name python.Ident) {
 			s.bindValue(name, at.Start, diag.Span{}, unknown{why: "this is assigned as the code runs", at: name.At.In(s.module.path)})
 		})
 	}
 }
 
-func isMainTest(test pytree.Expr) bool {
-	compare, ok := test.(*pytree.Compare)
-	if !ok || len(compare.Ops) != 1 || compare.Ops[0] != "==" || pytree.Dotted(compare.Operands[0]) != "__name__" {
+func isMainTest(test python.Expr) bool {
+	compare, ok := test.(*python.Compare)
+	if !ok || len(compare.Ops) != 1 || compare.Ops[0] != "==" || python.Dotted(compare.Operands[0]) != "__name__" {
 		return false
 	}
-	name, ok := compare.Operands[1].(*pytree.String)
+	name, ok := compare.Operands[1].(*python.String)
 	return ok && name.Value == "__main__"
 }
 
-func spanOf(body []pytree.Stmt) diag.Span {
+func spanOf(body []python.Stmt) diag.Span {
 	if len(body) == 0 {
 		return diag.Span{}
 	}

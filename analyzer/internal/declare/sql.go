@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers"
 )
 
@@ -15,11 +15,11 @@ var directiveKeys = strings.Fields(`name kind severity doc materialization_strat
 
 // SQL reads the model that a SQL file's directives declare. It leaves
 // output_schema unresolved, and asks schemas only for the struct types of columns.
-func SQL(project *parsers.Project, file, text string, schemas func(name string) []*graph.Schema) *File {
+func SQL(project *parsers.Project, file, text string, schemas func(name string) []*pipeline.Schema) *File {
 	f := &File{}
 	base := path.Base(file)
 	e := &evaluator{project: project}
-	q := queryReader{e.modelReader(file, graph.Name{Text: strings.TrimSuffix(base, path.Ext(base)), At: diag.Location{File: file}}), f, schemas}
+	q := queryReader{e.modelReader(file, pipeline.Name{Text: strings.TrimSuffix(base, path.Ext(base)), At: diag.Location{File: file}}), f, schemas}
 	if problem, ok := parsers.Unreadable(file, text); ok {
 		f.Unreadable = true
 		q.report(problem)
@@ -47,11 +47,11 @@ func SQL(project *parsers.Project, file, text string, schemas func(name string) 
 type queryReader struct {
 	*modelReader
 	file    *File
-	schemas func(name string) []*graph.Schema
+	schemas func(name string) []*pipeline.Schema
 }
 
-func (q *queryReader) written(t parsers.Text) graph.Name {
-	return graph.Name{Text: t.Value, At: t.At.In(q.model.File), Exact: true}
+func (q *queryReader) written(t parsers.Text) pipeline.Name {
+	return pipeline.Name{Text: t.Value, At: t.At.In(q.model.File), Exact: true}
 }
 
 func (q *queryReader) options(directives []parsers.Directive) {
@@ -79,7 +79,7 @@ func (q *queryReader) options(directives []parsers.Directive) {
 	q.checkOptions()
 }
 
-func (q *queryReader) directive(key string, written graph.Name, whole diag.Span) {
+func (q *queryReader) directive(key string, written pipeline.Name, whole diag.Span) {
 	given := textItem(unquoted(written))
 	switch key {
 	case "kind":
@@ -107,12 +107,12 @@ func (q *queryReader) directive(key string, written graph.Name, whole diag.Span)
 	}
 }
 
-func textItem(name graph.Name) item {
+func textItem(name pipeline.Name) item {
 	return item{&text{Name: name, verbatim: true}, name.At}
 }
 
 // partitionList reads `a, day(b)`, also in brackets and with its entries in quotes.
-func partitionList(written graph.Name) item {
+func partitionList(written pipeline.Name) item {
 	if s := written.Text; s[0] == '[' && s[len(s)-1] == ']' || s[0] == '(' && s[len(s)-1] == ')' {
 		written = part(written, 1, len(s)-1)
 	}
@@ -124,9 +124,9 @@ func partitionList(written graph.Name) item {
 }
 
 // inline returns the contract that the directives state, which starts at the first to ask.
-func (q *queryReader) inline(at diag.Span) *graph.Schema {
+func (q *queryReader) inline(at diag.Span) *pipeline.Schema {
 	if q.model.Output == nil {
-		q.model.Output = &graph.Schema{At: at.In(q.model.File), Doc: q.model.Doc}
+		q.model.Output = &pipeline.Schema{At: at.In(q.model.File), Doc: q.model.Doc}
 	}
 	return q.model.Output
 }
@@ -143,13 +143,13 @@ func (q *queryReader) columns(directives []parsers.Directive) {
 	if q.model.OutputName.Text != "" {
 		q.report(q.fault(q.model.OutputName.At, "a model has output_schema or column directives, not both").
 			WithRelated(directives[first].Whole.In(q.model.File), "its columns are also declared here"))
-		q.model.OutputName = graph.Name{}
+		q.model.OutputName = pipeline.Name{}
 		q.inline(directives[first].Whole).Incomplete = true
 		return
 	}
 	schema := q.inline(directives[first].Whole)
 	schema.At, schema.Doc = directives[first].Whole.In(q.model.File), q.model.Doc
-	schema.Fields = make([]graph.Field, 0, len(directives)-first)
+	schema.Fields = make([]pipeline.Field, 0, len(directives)-first)
 	// A fault in one column leaves the others, and the query, to be checked.
 	r := reader{evaluator: q.evaluator, rule: diag.InvalidContract}
 	seen := make(map[string]diag.Location, min(len(directives), 8))

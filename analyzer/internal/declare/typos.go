@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // A syntax error is reported only where a declaration is at stake, since the
@@ -29,10 +29,10 @@ func namesOurPackage(text string) bool {
 	return strings.Contains(text, "lakepact") || strings.Contains(text, "bauplan")
 }
 
-func (m *module) source(n pytree.Node) string { return m.text[n.Span().Start:n.Span().End] }
+func (m *module) source(n python.Node) string { return m.text[n.Span().Start:n.Span().End] }
 
 // opening is a node's text up to the first of some marks, or the end of its line.
-func (m *module) opening(n pytree.Node, marks string) string {
+func (m *module) opening(n python.Node, marks string) string {
 	text := m.source(n)
 	if i := strings.IndexAny(text, marks+"\r\n"); i >= 0 {
 		return text[:i]
@@ -40,13 +40,13 @@ func (m *module) opening(n pytree.Node, marks string) string {
 	return text
 }
 
-func (m *module) syntaxProblem(n pytree.Node) diag.Diagnostic {
+func (m *module) syntaxProblem(n python.Node) diag.Diagnostic {
 	cause := m.brokenAt(n.Span())
 	return diag.New(diag.Syntax, cause.at, "%s", cause.message)
 }
 
 // resemblesModel reports whether a decorator is spelt much like a model's.
-func (m *module) resemblesModel(decorator pytree.Node) bool {
+func (m *module) resemblesModel(decorator python.Node) bool {
 	return hasWordLike(m.opening(decorator, "("), modelDecorators)
 }
 
@@ -58,26 +58,26 @@ func hasWordLike(text string, names []string) bool {
 // "df name():", for a function, so that its readers still find the model.
 func (m *module) recoverFunctions() {
 	for i, statement := range m.tree.Body[:max(0, len(m.tree.Body)-1)] {
-		above, isBad := statement.(*pytree.BadStmt)
-		below, bothBad := m.tree.Body[i+1].(*pytree.BadStmt)
+		above, isBad := statement.(*python.BadStmt)
+		below, bothBad := m.tree.Body[i+1].(*python.BadStmt)
 		if !isBad || !bothBad || m.text[above.At.Start] != '@' {
 			continue
 		}
 		if match := functionName.FindStringSubmatchIndex(m.source(below)); match != nil {
 			at := diag.Span{Start: match[2], End: match[3]}.Shift(below.At.Start)
-			def := &pytree.FunctionDef{Statement: below.Statement, Name: pytree.Ident{Name: m.text[at.Start:at.End], At: at}, Broken: true}
+			def := &python.FunctionDef{Statement: below.Statement, Name: python.Ident{Name: m.text[at.Start:at.End], At: at}, Broken: true}
 			def.Decorators = expressionsIn(above)
 			m.functions = append(m.functions, definition{FunctionDef: def})
 		}
 	}
 }
 
-func expressionsIn(bad *pytree.BadStmt) (found []pytree.Expr) {
+func expressionsIn(bad *python.BadStmt) (found []python.Expr) {
 	for _, part := range bad.Parts {
-		if statement, ok := part.(*pytree.ExprStmt); ok {
+		if statement, ok := part.(*python.ExprStmt); ok {
 			part = statement.Value
 		}
-		if expr, ok := part.(pytree.Expr); ok {
+		if expr, ok := part.(python.Expr); ok {
 			found = append(found, expr)
 		}
 	}
@@ -98,7 +98,7 @@ func (m *module) brokenBinding(name string) (broken, bool) {
 	return broken{}, false
 }
 
-func (m *module) isUnindented(n pytree.Node) bool {
+func (m *module) isUnindented(n python.Node) bool {
 	before := m.text[:n.Span().Start]
 	return !strings.HasSuffix(before, " ") && !strings.HasSuffix(before, "\t")
 }
@@ -106,8 +106,8 @@ func (m *module) isUnindented(n pytree.Node) bool {
 // importErrors lists the syntax errors in the imports above a file's first definition.
 func (m *module) importErrors() (problems []diag.Diagnostic) {
 	for _, statement := range m.tree.Body {
-		_, isFunction := statement.(*pytree.FunctionDef)
-		_, isClass := statement.(*pytree.ClassDef)
+		_, isFunction := statement.(*python.FunctionDef)
+		_, isClass := statement.(*python.ClassDef)
 		line := m.opening(statement, "")
 		if isFunction || isClass || strings.HasPrefix(line, "@") {
 			break
@@ -146,7 +146,7 @@ func (e *evaluator) addTypos(f *File, m *module) {
 		importsUs := importStart.MatchString(line) && hasWordLike(line, packageNames)
 		derives := m.ours && strings.Contains(line, "TableSchema") && !lazyImport.MatchString(line)
 		decorates := m.ours && strings.HasPrefix(line, "@") && namesModels(m.source(bad)) ||
-			slices.ContainsFunc(expressionsIn(bad), func(expr pytree.Expr) bool { return makesModel(e.eval(in, expr)) })
+			slices.ContainsFunc(expressionsIn(bad), func(expr python.Expr) bool { return makesModel(e.eval(in, expr)) })
 		switch {
 		case m.isRecovered(bad, f):
 		case importsUs || derives || decorates:
@@ -156,16 +156,16 @@ func (e *evaluator) addTypos(f *File, m *module) {
 		}
 	}
 	for i, statement := range m.tree.Body[:max(0, len(m.tree.Body)-1)] {
-		alone, isExpr := statement.(*pytree.ExprStmt)
-		if def, isFunction := m.tree.Body[i+1].(*pytree.FunctionDef); isExpr && isFunction {
+		alone, isExpr := statement.(*python.ExprStmt)
+		if def, isFunction := m.tree.Body[i+1].(*python.FunctionDef); isExpr && isFunction {
 			f.Problems = append(f.Problems, e.unapplied(in, def, alone.Value)...)
 		}
 	}
 }
 
 // unapplied notes a model's decorator that lacks its "@", or that shares a line with what is before it.
-func (e *evaluator) unapplied(in place, def *pytree.FunctionDef, expr pytree.Expr) []diag.Diagnostic {
-	if joined, ok := expr.(*pytree.Binary); ok && joined.Op == "@" {
+func (e *evaluator) unapplied(in place, def *python.FunctionDef, expr python.Expr) []diag.Diagnostic {
+	if joined, ok := expr.(*python.Binary); ok && joined.Op == "@" {
 		expr = joined.Right
 	}
 	it := e.eval(in, expr)
@@ -179,7 +179,7 @@ func (e *evaluator) unapplied(in place, def *pytree.FunctionDef, expr pytree.Exp
 }
 
 // spoiltDecorators reports what must fail in the decorators of a function that is no model, but may be meant as one.
-func (e *evaluator) spoiltDecorators(in place, def *pytree.FunctionDef, applied []item) []diag.Diagnostic {
+func (e *evaluator) spoiltDecorators(in place, def *python.FunctionDef, applied []item) []diag.Diagnostic {
 	m := in.scope.module
 	if !m.ours {
 		return nil
@@ -210,7 +210,7 @@ func isBareDecorator(it item) bool {
 }
 
 // isRecovered reports whether broken text holds the decorators of a model, which reports its own error.
-func (m *module) isRecovered(bad *pytree.BadStmt, f *File) bool {
+func (m *module) isRecovered(bad *python.BadStmt, f *File) bool {
 	for _, model := range f.Models {
 		i, found := m.functionAt(model.Whole.Start)
 		if found && len(m.functions[i].Decorators) > 0 && bad.At.Contains(m.functions[i].Decorators[0].Span().Start) {
@@ -221,10 +221,10 @@ func (m *module) isRecovered(bad *pytree.BadStmt, f *File) bool {
 }
 
 // isSpoiltModel reports whether a function has a decorator that must fail, and is otherwise written as a model is.
-func (e *evaluator) isSpoiltModel(in place, def *pytree.FunctionDef, applied []item) bool {
+func (e *evaluator) isSpoiltModel(in place, def *python.FunctionDef, applied []item) bool {
 	m := in.scope.module
 	for i, it := range applied {
-		_, unparsed := def.Decorators[i].(*pytree.BadExpr)
+		_, unparsed := def.Decorators[i].(*python.BadExpr)
 		if (unparsed || mustFail(it.value)) && (m.ours && m.resemblesModel(def.Decorators[i]) || e.readsModel(in, def)) {
 			return true
 		}
@@ -238,13 +238,13 @@ func mustFail(v value) bool {
 }
 
 // misimported reports a decorator that is written as a model's, and comes from nowhere or from a module such as "lakpact".
-func (e *evaluator) misimported(in place, def *pytree.FunctionDef) (diag.Diagnostic, bool) {
+func (e *evaluator) misimported(in place, def *python.FunctionDef) (diag.Diagnostic, bool) {
 	for _, decorator := range def.Decorators {
-		if applied, ok := decorator.(*pytree.Call); ok {
+		if applied, ok := decorator.(*python.Call); ok {
 			decorator = applied.Func
 		}
 		it := e.eval(in, decorator)
-		if isLost(it.value) && slices.Contains(modelDecorators, pytree.Dotted(decorator)) {
+		if isLost(it.value) && slices.Contains(modelDecorators, python.Dotted(decorator)) {
 			r := reader{evaluator: e, rule: diag.InvalidModel}
 			r.lost(it, "whether this makes a model")
 			return r.problems[0], true
@@ -259,7 +259,7 @@ func (e *evaluator) misimported(in place, def *pytree.FunctionDef) (diag.Diagnos
 		if meant := diag.Nearest(module, packageNames); meant != "" && len(module) <= len(meant)+1 {
 			return diag.New(diag.InvalidModel, problem.Location, "%s", problem.Message).WithHelp("did you mean to import %q?", meant), true
 		}
-		if written, _, _ := strings.Cut(pytree.Dotted(decorator), "."); ourModules[written] {
+		if written, _, _ := strings.Cut(python.Dotted(decorator), "."); ourModules[written] {
 			return problem, true
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // slips returns the text after each slip of one key within the part of it between two "§".
@@ -46,7 +46,7 @@ func TestBrokenImportThatASchemaNeedsIsAnError(t *testing.T) {
 	} {
 		for _, text := range slips(marked) {
 			problems := sources{"m.py": text}.program().File("m.py").Problems
-			if len(pytree.Parse(text).Errors) > 0 && !slices.ContainsFunc(problems, func(d diag.Diagnostic) bool { return d.Rule != diag.Unchecked }) {
+			if len(python.Parse(text).Errors) > 0 && !slices.ContainsFunc(problems, func(d diag.Diagnostic) bool { return d.Rule != diag.Unchecked }) {
 				t.Errorf("no error in %q", text)
 			}
 		}

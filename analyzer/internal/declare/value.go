@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // value is what an expression evaluates to: a bool, an imported, a *class, or
@@ -33,7 +33,7 @@ type (
 
 // text is a string or bytes. Its At is where it is written or computed.
 type text struct {
-	graph.Name
+	pipeline.Name
 	bytes bool
 	// verbatim means that it is written out, not computed.
 	verbatim bool
@@ -84,14 +84,14 @@ type call struct {
 }
 
 type keyword struct {
-	name graph.Name
+	name pipeline.Name
 	item
 }
 
 // columnOf is Owner["column"]. The owner is a *class or a named.
 type columnOf struct {
 	owner  item
-	column graph.Name
+	column pipeline.Name
 }
 
 // named is a schema's or a table's name in a SQL directive.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // operation is a row of the table of what libraries do.
@@ -69,15 +69,15 @@ type call struct {
 	rest, keywords []argument
 }
 
-func (in *interpreter) argument(e pytree.Expr) argument {
+func (in *interpreter) argument(e python.Expr) argument {
 	return argument{value: in.eval(e), at: in.at(e), written: in.at(e)}
 }
 
 // arguments evaluates a list with stars in it, and reports whether all were known.
-func (in *interpreter) arguments(exprs []pytree.Expr) (args []argument, known bool) {
+func (in *interpreter) arguments(exprs []python.Expr) (args []argument, known bool) {
 	known = true
 	for _, e := range exprs {
-		star, ok := e.(*pytree.Starred)
+		star, ok := e.(*python.Starred)
 		if !ok {
 			args = append(args, in.argument(e))
 			continue
@@ -95,11 +95,11 @@ func (in *interpreter) arguments(exprs []pytree.Expr) (args []argument, known bo
 	return args, known
 }
 
-func (in *interpreter) call(e *pytree.Call) value {
+func (in *interpreter) call(e *python.Call) value {
 	callee := in.eval(e.Func)
 	defer in.trace.mute(onlyLogs(callee))()
-	c := &call{interpreter: in, at: in.at(e.Func), parens: e.Parens.In(in.scope.file), name: pytree.Dotted(e.Func)}
-	if attribute, ok := e.Func.(*pytree.Attribute); ok {
+	c := &call{interpreter: in, at: in.at(e.Func), parens: e.Parens.In(in.scope.file), name: python.Dotted(e.Func)}
+	if attribute, ok := e.Func.(*python.Attribute); ok {
 		c.at.Span, c.name = attribute.Attr.At, attribute.Attr.Name
 	}
 	args, known := in.arguments(e.Args)
@@ -110,7 +110,7 @@ func (in *interpreter) call(e *pytree.Call) value {
 	return c.apply(callee)
 }
 
-func (c *call) addKeyword(keyword pytree.Keyword) {
+func (c *call) addKeyword(keyword python.Keyword) {
 	v, at := c.eval(keyword.Value), keyword.At.In(c.scope.file)
 	if name := keyword.Name; name.Name != "" {
 		c.args = append(c.args, argument{name.Name, constant{kind: contract.String, text: name.Name, at: name.At.In(at.File)}, v, at, c.interpreter.at(keyword.Value)})

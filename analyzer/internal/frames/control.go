@@ -5,46 +5,46 @@ import (
 
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // loop is where break and continue lead.
 type loop struct{ end, next *junction }
 
-func (in *interpreter) control(s pytree.Stmt) {
+func (in *interpreter) control(s python.Stmt) {
 	switch s := s.(type) {
-	case *pytree.Return:
+	case *python.Return:
 		var v value = none
 		if s.Value != nil {
 			v = in.eval(s.Value)
 		}
 		in.leave(v, in.at(s))
-	case *pytree.Raise:
+	case *python.Raise:
 		in.dead = true
 		in.jumps++
-	case *pytree.Break, *pytree.Continue:
-		if _, leaves := s.(*pytree.Break); in.loop != nil && leaves {
+	case *python.Break, *python.Continue:
+		if _, leaves := s.(*python.Break); in.loop != nil && leaves {
 			in.arrive(in.loop.end)
 		} else if in.loop != nil {
 			in.arrive(in.loop.next)
 		}
 		in.jumps++
-	case *pytree.If:
+	case *python.If:
 		in.branch(in.test(s.Test), in.at(s.Test), func() { in.block(s.Body) }, func() { in.block(s.Else) })
-	case *pytree.For:
+	case *python.For:
 		in.iterate(s)
-	case *pytree.While:
+	case *python.While:
 		in.repeat(cause(in.at(s.Test), "what changes in this loop is not followed"), func() {
 			in.branch(in.test(s.Test), in.at(s.Test), func() { in.once(in.at(s.Test), s.Body) }, func() {})
 		})
 		in.maybe(in.at(s.Test), s.Else)
-	case *pytree.Try:
+	case *python.Try:
 		in.try(s)
-	case *pytree.With:
+	case *python.With:
 		in.with(s)
-	case *pytree.Match:
+	case *python.Match:
 		in.match(s)
-	case *pytree.BadStmt:
+	case *python.BadStmt:
 		in.halfTyped(s.Parts, in.at(s))
 	default:
 		in.skip(s, "this statement")
@@ -63,7 +63,7 @@ func (in *interpreter) leave(v value, at diag.Location) {
 }
 
 // test evaluates a condition. The columns that it looks at count as vetted.
-func (in *interpreter) test(e pytree.Expr) value {
+func (in *interpreter) test(e python.Expr) value {
 	in.testing++
 	defer func() { in.testing-- }()
 	v := in.eval(e)
@@ -103,13 +103,13 @@ func (in *interpreter) anyOf(at diag.Location, paths ...func()) {
 	in.meet(j)
 }
 
-func (in *interpreter) maybe(at diag.Location, body []pytree.Stmt) {
+func (in *interpreter) maybe(at diag.Location, body []python.Stmt) {
 	if len(body) > 0 {
 		in.anyOf(at, func() { in.block(body) }, func() {})
 	}
 }
 
-func (in *interpreter) iterate(s *pytree.For) {
+func (in *interpreter) iterate(s *python.For) {
 	at, iterable := in.at(s.Iter), in.eval(s.Iter)
 	outer, end := in.loop, in.fork(at)
 	in.each(iterable, at, func(item value) {
@@ -136,7 +136,7 @@ func (in *interpreter) release(why *facts.Cause, collection value) {
 }
 
 // once runs a loop's body one time.
-func (in *interpreter) once(at diag.Location, body []pytree.Stmt) {
+func (in *interpreter) once(at diag.Location, body []python.Stmt) {
 	outer, end := in.loop, in.fork(at)
 	in.loop = &loop{end, end}
 	in.block(body)
@@ -176,7 +176,7 @@ func (in *interpreter) repeat(why *facts.Cause, body func()) {
 }
 
 // try follows a try statement. A handler may start after any write of its body.
-func (in *interpreter) try(s *pytree.Try) {
+func (in *interpreter) try(s *python.Try) {
 	at := diag.Span{Start: s.At.Start, End: s.At.Start + len("try")}.In(in.scope.file)
 	body := func() { in.catching(at, func() { in.block(s.Body) }, s.Else, s.Handlers) }
 	if len(s.Finally) == 0 {
@@ -231,7 +231,7 @@ func (in *interpreter) interrupt(at diag.Location, writes []change) {
 	in.meet(start)
 }
 
-func (in *interpreter) catching(at diag.Location, body func(), orElse []pytree.Stmt, handlers []pytree.Handler) {
+func (in *interpreter) catching(at diag.Location, body func(), orElse []python.Stmt, handlers []python.Handler) {
 	end := in.fork(at)
 	writes := in.record(func() { in.quietly(body) })
 	in.block(orElse)
@@ -245,7 +245,7 @@ func (in *interpreter) catching(at diag.Location, body func(), orElse []pytree.S
 	in.meet(end)
 }
 
-func (in *interpreter) with(s *pytree.With) {
+func (in *interpreter) with(s *python.With) {
 	mayCatch := false
 	for _, item := range s.Items {
 		v := in.eval(item.Value)
@@ -258,9 +258,9 @@ func (in *interpreter) with(s *pytree.With) {
 	}
 	// A fault may be swallowed. But to assume that the block can stop half way
 	// would make every function that returns from one unknown.
-	switch call, _ := s.Items[0].Value.(*pytree.Call); {
+	switch call, _ := s.Items[0].Value.(*python.Call); {
 	case call != nil && identical(in.eval(call.Func), external("contextlib.suppress")):
-		in.catching(in.at(call), func() { in.block(s.Body) }, nil, []pytree.Handler{{}})
+		in.catching(in.at(call), func() { in.block(s.Body) }, nil, []python.Handler{{}})
 	case mayCatch:
 		in.quietly(func() { in.block(s.Body) })
 	default:
@@ -268,7 +268,7 @@ func (in *interpreter) with(s *pytree.With) {
 	}
 }
 
-func (in *interpreter) match(s *pytree.Match) {
+func (in *interpreter) match(s *python.Match) {
 	u := lost(in.at(s.Subject), "what a pattern takes from this is not followed")
 	in.escape(u.why, in.test(s.Subject))
 	var paths []func()

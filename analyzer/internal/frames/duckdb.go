@@ -9,7 +9,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // connection is a DuckDB connection. Its cell holds a *catalog.
@@ -272,7 +272,7 @@ func runSQL(c *call) value {
 
 // named returns the tables whose names are words of a query.
 func (c *catalog) named(sql string) (found []*frame) {
-	for token := range sqltree.Tokens(sql) {
+	for token := range sql.Tokens(sql) {
 		if f := c.tables[strings.ToLower(strings.Trim(token.Text(sql), `"'`))]; f != nil {
 			found = append(found, f)
 		}
@@ -282,10 +282,10 @@ func (c *catalog) named(sql string) (found []*frame) {
 
 func isQuery(sql string) bool {
 	starts, first, ended := []string{"select", "with", "from", "values", "("}, true, false
-	for token := range sqltree.Tokens(sql) {
+	for token := range sql.Tokens(sql) {
 		word := strings.ToLower(token.Text(sql))
 		switch {
-		case token.Kind == sqltree.LineComment || token.Kind == sqltree.BlockComment:
+		case token.Kind == sql.LineComment || token.Kind == sql.BlockComment:
 			continue
 		case first && !slices.Contains(starts, word) || ended && word != ";" || word == "insert" || word == "update" || word == "delete":
 			return false

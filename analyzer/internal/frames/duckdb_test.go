@@ -8,7 +8,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 var binder = duck.NewBinder()
@@ -20,7 +20,7 @@ func bindOnDuckDB(t *testing.T) func(Query) facts.Inference {
 		if err != nil {
 			t.Fatal(err)
 		}
-		request := sqlflow.Request{File: q.File, Tree: sqltree.Decode(serialized[0], q.Text), Detail: q.Detail}
+		request := sqlflow.Request{File: q.File, Tree: sql.Decode(serialized[0], q.Text), Detail: q.Detail}
 		request.Table = func(_, name string) (string, facts.Table) {
 			if table, ok := q.Tables[strings.ToLower(name)]; ok {
 				return strings.ToLower(name), table

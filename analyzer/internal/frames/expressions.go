@@ -5,84 +5,84 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
-func (in *interpreter) eval(e pytree.Expr) value {
+func (in *interpreter) eval(e python.Expr) value {
 	in.step(1)
 	at := in.at(e)
 	in.trace.move(at)
 	switch e := e.(type) {
-	case *pytree.Name:
+	case *python.Name:
 		return in.name(e)
-	case *pytree.Attribute:
+	case *python.Attribute:
 		return in.attribute(in.eval(e.Value), e.Attr, at)
-	case *pytree.Call:
+	case *python.Call:
 		return in.call(e)
-	case *pytree.Subscript:
+	case *python.Subscript:
 		return in.subscript(in.eval(e.Value), in.argument(e.Index), at)
-	case *pytree.Slice:
+	case *python.Slice:
 		return in.slice(e)
-	case *pytree.Binary:
+	case *python.Binary:
 		if e.Op == "and" || e.Op == "or" {
 			return in.shortCircuit(e)
 		}
 		return in.binary(e.Op, in.eval(e.Left), in.eval(e.Right), at)
-	case *pytree.Unary:
+	case *python.Unary:
 		return in.unary(e.Op, in.eval(e.Value), at)
-	case *pytree.Compare:
+	case *python.Compare:
 		return in.compare(e)
-	case *pytree.IfExp:
+	case *python.IfExp:
 		return in.choose(in.test(e.Test), at, func() value { return in.eval(e.Body) }, func() value { return in.eval(e.Else) })
-	case *pytree.Named:
+	case *python.Named:
 		v := in.eval(e.Value)
 		in.assign(e.Target, v, at)
 		return v
-	case *pytree.Lambda:
+	case *python.Lambda:
 		return in.lambda(e)
-	case *pytree.Comprehension:
+	case *python.Comprehension:
 		return in.comprehension(e)
-	case *pytree.BadExpr:
+	case *python.BadExpr:
 		return in.halfTyped(e.Parts, at)
 	}
 	return in.literal(e, at)
 }
 
-func (in *interpreter) literal(e pytree.Expr, at diag.Location) value {
+func (in *interpreter) literal(e python.Expr, at diag.Location) value {
 	switch e := e.(type) {
-	case *pytree.String:
+	case *python.String:
 		if e.Bytes {
 			return typed(contract.Of(contract.Binary))
 		}
 		if !e.Inexact {
 			return constant{contract.String, e.Value, at, []piece{{0, at.File, e}}}
 		}
-	case *pytree.Number:
+	case *python.Number:
 		if kind, ok := numberKinds[e.Kind]; ok {
 			return constant{kind: kind, text: e.Text, at: at}
 		}
-	case *pytree.Bool:
+	case *python.Bool:
 		return constant{kind: contract.Bool, text: boolean(e.Value).text, at: at}
-	case *pytree.None:
+	case *python.None:
 		return constant{kind: contract.Null, at: at}
-	case *pytree.FString:
+	case *python.FString:
 		return in.formatted(e)
-	case *pytree.Tuple:
+	case *python.Tuple:
 		return in.sequence(e.Items, at)
-	case *pytree.List:
+	case *python.List:
 		return in.listOf(in.sequence(e.Items, at), false)
-	case *pytree.Set:
+	case *python.Set:
 		return in.listOf(in.sequence(e.Items, at), true)
-	case *pytree.Dict:
+	case *python.Dict:
 		return in.dictionary(e)
 	}
 	return in.skip(e, "this expression")
 }
 
-var numberKinds = map[pytree.NumberKind]contract.Kind{pytree.Int: contract.Int64, pytree.Float: contract.Float64}
+var numberKinds = map[python.NumberKind]contract.Kind{python.Int: contract.Int64, python.Float: contract.Float64}
 
 // sequence evaluates the items of a display, to a tuple if their number is known.
-func (in *interpreter) sequence(exprs []pytree.Expr, at diag.Location) value {
+func (in *interpreter) sequence(exprs []python.Expr, at diag.Location) value {
 	args, known := in.arguments(exprs)
 	if !known {
 		u := unknown{reason(valuesOf(args), at, "the items of this are not known")}
@@ -111,7 +111,7 @@ func (in *interpreter) listOf(content value, unordered bool) value {
 	return l
 }
 
-func (in *interpreter) dictionary(e *pytree.Dict) value {
+func (in *interpreter) dictionary(e *python.Dict) value {
 	content, known := &entries{}, true
 	var seen, keys tuple
 	for _, item := range e.Items {
@@ -141,18 +141,18 @@ func (in *interpreter) dictionary(e *pytree.Dict) value {
 
 // comprehension fills a list or a dictionary as the loops that it stands for would.
 // Of a generator, only the first source is evaluated before it is read.
-func (in *interpreter) comprehension(e *pytree.Comprehension) value {
+func (in *interpreter) comprehension(e *python.Comprehension) value {
 	if len(e.Clauses) == 0 {
 		return in.skip(e, "this expression")
 	}
 	var names []string
 	for _, clause := range e.Clauses {
-		pytree.Bindings(&pytree.For{Target: clause.Target}, func(name pytree.Ident) { names = append(names, name.Name) })
+		python.Bindings(&python.For{Target: clause.Target}, func(name python.Ident) { names = append(names, name.Name) })
 	}
 	at, source, own := in.at(e), in.eval(e.Clauses[0].Iter), in.scope.inner(names)
 	loop := func(yield func()) { in.within(own, func() { in.clauses(source, e.Clauses, yield) }) }
 	switch e.Kind {
-	case pytree.Generator:
+	case python.Generator:
 		return in.newIterator(func(visit func(value)) {
 			reader := in.scope
 			loop(func() {
@@ -161,23 +161,23 @@ func (in *interpreter) comprehension(e *pytree.Comprehension) value {
 				}
 			})
 		})
-	case pytree.DictOf:
+	case python.DictOf:
 		result := in.newDict(&entries{})
 		loop(func() { in.change(result, "__setitem__", at, in.argument(e.Key), in.argument(e.Value)) })
 		return result
 	}
 	result := in.newList(tuple{})
 	loop(func() { in.change(result, "append", at, in.argument(e.Value)) })
-	if e.Kind == pytree.SetOf {
+	if e.Kind == python.SetOf {
 		return in.listOf(result.value, true)
 	}
 	return result
 }
 
 // clauses runs the loops of a comprehension. source is what the first goes over.
-func (in *interpreter) clauses(source value, clauses []pytree.Clause, yield func()) {
-	var filter func(tests []pytree.Expr)
-	filter = func(tests []pytree.Expr) {
+func (in *interpreter) clauses(source value, clauses []python.Clause, yield func()) {
+	var filter func(tests []python.Expr)
+	filter = func(tests []python.Expr) {
 		switch {
 		case len(tests) > 0:
 			in.branch(in.test(tests[0]), in.at(tests[0]), func() { filter(tests[1:]) }, func() {})
@@ -203,7 +203,7 @@ func (in *interpreter) choose(test value, at diag.Location, yes, no func() value
 	return result.value
 }
 
-func (in *interpreter) shortCircuit(e *pytree.Binary) value {
+func (in *interpreter) shortCircuit(e *python.Binary) value {
 	left := in.eval(e.Left)
 	first, second := func() value { return left }, func() value { return in.eval(e.Right) }
 	if e.Op == "and" {
@@ -215,7 +215,7 @@ func (in *interpreter) shortCircuit(e *pytree.Binary) value {
 // bounds is a slice with its step left out. A bound is nil if it is not written.
 type bounds struct{ lower, upper value }
 
-func (in *interpreter) slice(e *pytree.Slice) value {
+func (in *interpreter) slice(e *python.Slice) value {
 	var b bounds
 	if e.Lower != nil {
 		b.lower = in.eval(e.Lower)
@@ -243,7 +243,7 @@ func (in *interpreter) subscript(self value, index argument, at diag.Location) v
 	return unknown{why}
 }
 
-func (in *interpreter) attribute(self value, name pytree.Ident, at diag.Location) value {
+func (in *interpreter) attribute(self value, name python.Ident, at diag.Location) value {
 	nameAt := name.At.In(at.File)
 	switch self := self.(type) {
 	case unknown:

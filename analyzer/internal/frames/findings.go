@@ -10,7 +10,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // findings is what the interpreter learns besides the result.
@@ -129,8 +129,8 @@ func (in *interpreter) unknownColumn(s *shape, name constant) diag.Diagnostic {
 }
 
 func isIdentifier(name string) bool {
-	e, _ := pytree.ParseExpr(name, 0)
-	parsed, ok := e.(*pytree.Name)
+	e, _ := python.ParseExpr(name, 0)
+	parsed, ok := e.(*python.Name)
 	return ok && parsed.ID == name
 }
 

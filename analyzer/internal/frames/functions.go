@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // scope holds the variables of a function call or a comprehension. The scope of a
@@ -53,9 +53,9 @@ func (in *interpreter) within(s *scope, run func()) {
 
 // function is a function of the project, or a lambda.
 type function struct {
-	params    []pytree.Param
+	params    []python.Param
 	defaults  map[string]value
-	body      []pytree.Stmt
+	body      []python.Stmt
 	locals    []string
 	scope     *scope
 	at        diag.Location
@@ -67,30 +67,30 @@ type function struct {
 // transparent is a decorator that leaves what a function does as it is.
 type transparent struct{}
 
-func (in *interpreter) define(def *pytree.FunctionDef) *function {
+func (in *interpreter) define(def *python.FunctionDef) *function {
 	f := in.newFunction(def.Params, def.Body, def.Name.At.In(in.scope.file))
 	f.generator = f.generator || def.Async
 	return f
 }
 
-func (in *interpreter) newFunction(params []pytree.Param, body []pytree.Stmt, at diag.Location) *function {
+func (in *interpreter) newFunction(params []python.Param, body []python.Stmt, at diag.Location) *function {
 	f := &function{params: params, body: body, scope: in.scope, at: at}
 	for _, param := range params {
 		f.locals = append(f.locals, param.Name.Name)
 	}
 	outer := map[string]bool{}
 	for _, s := range body {
-		pytree.Bindings(s, func(name pytree.Ident) { f.locals = append(f.locals, name.Name) })
-		pytree.Walk(s, func(n pytree.Node) bool {
+		python.Bindings(s, func(name python.Ident) { f.locals = append(f.locals, name.Name) })
+		python.Walk(s, func(n python.Node) bool {
 			in.step(1)
 			switch n := n.(type) {
-			case *pytree.Yield:
+			case *python.Yield:
 				f.generator = true
-			case *pytree.Global:
+			case *python.Global:
 				for _, name := range n.Names {
 					outer[name.Name] = n.Nonlocal
 				}
-			case *pytree.FunctionDef:
+			case *python.FunctionDef:
 				return false
 			}
 			return true
@@ -112,7 +112,7 @@ func (in *interpreter) withDefaults(f *function) *function {
 }
 
 // nested is the value of a def statement.
-func (in *interpreter) nested(def *pytree.FunctionDef) value {
+func (in *interpreter) nested(def *python.FunctionDef) value {
 	f := in.define(def)
 	if f.generator {
 		return in.skipFunction(def, "the generator")
@@ -125,9 +125,9 @@ func (in *interpreter) nested(def *pytree.FunctionDef) value {
 }
 
 // decorate applies decorators, or returns the one that could turn f into anything.
-func (in *interpreter) decorate(f *function, decorators []pytree.Expr) (*function, pytree.Expr) {
+func (in *interpreter) decorate(f *function, decorators []python.Expr) (*function, python.Expr) {
 	for _, e := range slices.Backward(decorators) {
-		c := &call{interpreter: in, name: pytree.Dotted(e), at: in.at(e), args: []argument{{value: f, at: in.at(e)}}}
+		c := &call{interpreter: in, name: python.Dotted(e), at: in.at(e), args: []argument{{value: f, at: in.at(e)}}}
 		var ok bool
 		if f, ok = c.apply(in.eval(e)).(*function); !ok {
 			return nil, e
@@ -136,15 +136,15 @@ func (in *interpreter) decorate(f *function, decorators []pytree.Expr) (*functio
 	return f, nil
 }
 
-func (in *interpreter) skipFunction(def *pytree.FunctionDef, what string) value {
+func (in *interpreter) skipFunction(def *python.FunctionDef, what string) value {
 	in.skip(def, what)
 	return lost(def.Name.At.In(in.scope.file), "%s %s() is not followed", what, def.Name.Name)
 }
 
-func (in *interpreter) lambda(e *pytree.Lambda) value {
-	body := &pytree.Return{Value: e.Body}
+func (in *interpreter) lambda(e *python.Lambda) value {
+	body := &python.Return{Value: e.Body}
 	body.At = e.Body.Span()
-	return in.withDefaults(in.newFunction(e.Params, []pytree.Stmt{body}, in.at(e)))
+	return in.withDefaults(in.newFunction(e.Params, []python.Stmt{body}, in.at(e)))
 }
 
 // run follows a call of f. A parameter without an argument is unknown.
@@ -192,15 +192,15 @@ func (c *call) match(f *function) (map[string]value, bool) {
 		name := param.Name.Name
 		i := slices.IndexFunc(keywords, func(a argument) bool { return a.name == name })
 		switch {
-		case param.Kind == pytree.VarArgs:
+		case param.Kind == python.VarArgs:
 			matched[name], rest = valuesOf(rest), nil
-		case param.Kind == pytree.VarKeywords:
+		case param.Kind == python.VarKeywords:
 			e := &entries{values: valuesOf(keywords)}
 			for _, keyword := range keywords {
 				e.keys = append(e.keys, keyword.key)
 			}
 			matched[name], keywords = c.newDict(e), nil
-		case param.Kind != pytree.KeywordOnly && len(rest) > 0:
+		case param.Kind != python.KeywordOnly && len(rest) > 0:
 			matched[name], rest = rest[0].value, rest[1:]
 		case i >= 0:
 			matched[name] = keywords[i].value
@@ -229,7 +229,7 @@ func (in *interpreter) callBack(f *function) {
 	})
 }
 
-func (in *interpreter) name(e *pytree.Name) value {
+func (in *interpreter) name(e *python.Name) value {
 	var v value
 	key := [2]string{in.scope.file, e.ID}
 	if c := in.scope.find(e.ID); c != nil {
@@ -263,7 +263,7 @@ func (in *interpreter) symbol(s Symbol) value {
 }
 
 // atImport evaluates a module's statement once. It ran before the model did, so no branch takes it back.
-func (in *interpreter) atImport(file string, n pytree.Node, evaluate func() value) value {
+func (in *interpreter) atImport(file string, n python.Node, evaluate func() value) value {
 	if in.defined[n] == nil && in.calls < maxCalls {
 		in.defined[n] = unknown{} // for a constant that refers to itself
 		before := in.history
@@ -277,7 +277,7 @@ func (in *interpreter) atImport(file string, n pytree.Node, evaluate func() valu
 	return in.defined[n]
 }
 
-func (in *interpreter) moduleValue(e pytree.Expr) value {
+func (in *interpreter) moduleValue(e python.Expr) value {
 	v := in.eval(e)
 	switch v.(type) {
 	case *connection:
@@ -291,28 +291,28 @@ func (in *interpreter) moduleValue(e pytree.Expr) value {
 // class is a class of the project, of which only constants are followed.
 type class struct {
 	file string
-	def  *pytree.ClassDef
+	def  *python.ClassDef
 }
 
 // classConstant returns a string that a plain class assigns once, as in Columns.TOTAL.
-func (in *interpreter) classConstant(c class, name pytree.Ident, at diag.Location) value {
-	var found pytree.Expr
+func (in *interpreter) classConstant(c class, name python.Ident, at diag.Location) value {
+	var found python.Expr
 	bindings := 0
 	for _, s := range c.def.Body {
-		pytree.Bindings(s, func(bound pytree.Ident) {
+		python.Bindings(s, func(bound python.Ident) {
 			if bound.Name != name.Name {
 				return
 			}
 			bindings++
 			switch s := s.(type) {
-			case *pytree.Assign:
+			case *python.Assign:
 				found = s.Value
-			case *pytree.AnnAssign:
+			case *python.AnnAssign:
 				found = s.Value
 			}
 		})
 	}
-	if _, isString := found.(*pytree.String); !isString || bindings != 1 || len(c.def.Bases)+len(c.def.Keywords)+len(c.def.Decorators) > 0 {
+	if _, isString := found.(*python.String); !isString || bindings != 1 || len(c.def.Bases)+len(c.def.Keywords)+len(c.def.Decorators) > 0 {
 		return lost(at, "%s.%s is not followed", c.def.Name.Name, name.Name)
 	}
 	return in.symbol(Symbol{File: c.file, Value: found})

@@ -11,8 +11,8 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/pytree"
 	"github.com/lakepact/lakepact/internal/untyped"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 const (
@@ -33,7 +33,7 @@ type interpreter struct {
 	scope *scope
 	// globals holds the module-level values by file and name, and defined by the node that makes each.
 	globals map[[2]string]value
-	defined map[pytree.Node]value
+	defined map[python.Node]value
 	// duck is DuckDB's default connection, and connections holds every one.
 	duck        *connection
 	connections tuple
@@ -65,7 +65,7 @@ func Infer(request Request) (inference facts.Inference) {
 
 func newInterpreter(request Request) *interpreter {
 	return &interpreter{
-		Request: request, trace: newTrace(request.Steps), scope: &scope{file: request.File}, globals: map[[2]string]value{}, defined: map[pytree.Node]value{},
+		Request: request, trace: newTrace(request.Steps), scope: &scope{file: request.File}, globals: map[[2]string]value{}, defined: map[python.Node]value{},
 		findings: findings{reads: map[contract.ColumnRef]bool{}, readsAll: map[string]bool{}, vetted: map[*label]bool{}},
 	}
 }
@@ -206,7 +206,7 @@ func (in *interpreter) newID() int {
 	return in.ids
 }
 
-func (in *interpreter) at(n pytree.Node) diag.Location { return n.Span().In(in.scope.file) }
+func (in *interpreter) at(n python.Node) diag.Location { return n.Span().In(in.scope.file) }
 
 func cause(at diag.Location, format string, args ...any) *facts.Cause {
 	return &facts.Cause{Message: fmt.Sprintf(format, args...), At: at}

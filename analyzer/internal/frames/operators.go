@@ -8,7 +8,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // operator applies a library's row for an operator, such as "polars.Expr.+", to
@@ -150,7 +150,7 @@ func truthOf(values ...value) value {
 	return result
 }
 
-func (in *interpreter) compare(e *pytree.Compare) value {
+func (in *interpreter) compare(e *python.Compare) value {
 	operands := make(tuple, len(e.Operands))
 	for i, operand := range e.Operands {
 		operands[i] = in.eval(operand)

@@ -14,7 +14,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // trial is a function that is both inferred and run.
@@ -108,8 +108,8 @@ func (tr *trial) ran() bool {
 
 // inBranch reports whether an offset is under an if, which a run need not reach.
 func (tr *trial) inBranch(offset int) (found bool) {
-	pytree.Walk(pytree.Parse(tr.Source), func(n pytree.Node) bool {
-		_, isIf := n.(*pytree.If)
+	python.Walk(python.Parse(tr.Source), func(n python.Node) bool {
+		_, isIf := n.(*python.If)
 		found = found || isIf && n.Span().Contains(offset)
 		return true
 	})

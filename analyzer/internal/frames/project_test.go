@@ -7,42 +7,42 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // project resolves names in a few files, as the analyzer does.
-type project map[string]*pytree.Module
+type project map[string]*python.Module
 
 func (p project) Global(file, name string) Symbol {
 	found, bindings := Symbol{External: "builtins." + name}, 0
 	for _, s := range p[file].Body {
-		pytree.Bindings(s, func(bound pytree.Ident) {
+		python.Bindings(s, func(bound python.Ident) {
 			if bound.Name == name {
 				found, bindings = p.bound(file, s, name), bindings+1
 			}
 		})
 	}
-	if bindings > 1 || found.Value != nil && pytree.Mutated(p[file])[name] {
+	if bindings > 1 || found.Value != nil && python.Mutated(p[file])[name] {
 		return Symbol{}
 	}
 	return found
 }
 
-func (p project) bound(file string, s pytree.Stmt, name string) Symbol {
+func (p project) bound(file string, s python.Stmt, name string) Symbol {
 	switch s := s.(type) {
-	case *pytree.FunctionDef:
+	case *python.FunctionDef:
 		return Symbol{File: file, Function: s}
-	case *pytree.ClassDef:
+	case *python.ClassDef:
 		return Symbol{File: file, Class: s}
-	case *pytree.Assign:
+	case *python.Assign:
 		return Symbol{File: file, Value: s.Value}
-	case *pytree.Import:
+	case *python.Import:
 		for _, alias := range s.Names {
 			if boundName(alias) == name {
 				return p.Import(file, 0, alias.Name.Name)
 			}
 		}
-	case *pytree.ImportFrom:
+	case *python.ImportFrom:
 		for _, alias := range s.Names {
 			if from := p.Import(file, 0, s.Module.Name); boundName(alias) == name && from.Module != "" {
 				return p.Member(from.Module, alias.Name.Name)
@@ -113,13 +113,13 @@ func requestFor(t testing.TB, files map[string]string, kind Kind, inputs ...inpu
 	t.Helper()
 	names := project{}
 	for path, text := range files {
-		names[path] = pytree.Parse(text)
+		names[path] = python.Parse(text)
 	}
 	request := Request{File: "model.py", Names: names, Params: map[string]Param{
 		"n": {Type: contract.Of(contract.Int64)}, "word": {Type: contract.Of(contract.String)},
 	}}
 	for _, s := range names["model.py"].Body {
-		if def, ok := s.(*pytree.FunctionDef); ok {
+		if def, ok := s.(*python.FunctionDef); ok {
 			request.Function, request.Decorators = def, def.Decorators
 		}
 	}

@@ -3,15 +3,15 @@ package frames
 import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // Request asks what one model's function returns.
 type Request struct {
 	File     string
-	Function *pytree.FunctionDef
+	Function *python.FunctionDef
 	// Decorators are those of Function that are not Lakepact's, which may change what it does.
-	Decorators []pytree.Expr
+	Decorators []python.Expr
 	// Pandas is the oldest major version of pandas for which the claims must hold. Zero means 2.
 	// Version 2.0 counts as 1, whose Arrow columns are as unfinished.
 	Pandas int
@@ -56,16 +56,16 @@ type Symbol struct {
 	Module string
 	// File holds Function, Class or Value.
 	File     string
-	Function *pytree.FunctionDef
-	Class    *pytree.ClassDef
+	Function *python.FunctionDef
+	Class    *python.ClassDef
 	// Value is the expression of a name's only assignment.
-	Value pytree.Expr
+	Value python.Expr
 }
 
 // Resolver looks up names in the project.
 type Resolver interface {
 	// Global resolves a module-level name of a file. A name that the file does not bind
-	// is External "builtins.NAME". An assigned name that is in pytree.Mutated is unknown.
+	// is External "builtins.NAME". An assigned name that is in python.Mutated is unknown.
 	Global(file, name string) Symbol
 	// Import resolves a dotted module name, with level leading dots, as written in a file.
 	Import(file string, level int, module string) Symbol

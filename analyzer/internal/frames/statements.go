@@ -4,10 +4,10 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
-func (in *interpreter) block(body []pytree.Stmt) {
+func (in *interpreter) block(body []python.Stmt) {
 	for _, s := range body {
 		if in.dead {
 			return
@@ -16,48 +16,48 @@ func (in *interpreter) block(body []pytree.Stmt) {
 	}
 }
 
-func (in *interpreter) statement(s pytree.Stmt) {
+func (in *interpreter) statement(s python.Stmt) {
 	switch s := s.(type) {
-	case *pytree.ExprStmt:
+	case *python.ExprStmt:
 		in.eval(s.Value)
-	case *pytree.Assign:
+	case *python.Assign:
 		v := in.eval(s.Value)
 		for _, target := range s.Targets {
 			in.assign(target, v, in.at(s))
 		}
-	case *pytree.AnnAssign:
+	case *python.AnnAssign:
 		if s.Value != nil {
 			in.assign(s.Target, in.eval(s.Value), in.at(s))
 		}
-	case *pytree.AugAssign:
+	case *python.AugAssign:
 		in.augment(s)
-	case *pytree.Delete:
+	case *python.Delete:
 		in.delete(s.Targets)
-	case *pytree.Import:
+	case *python.Import:
 		in.importModules(s)
-	case *pytree.ImportFrom:
+	case *python.ImportFrom:
 		from := in.symbol(in.Names.Import(in.scope.file, s.Level, s.Module.Name))
 		for _, alias := range s.Names {
 			in.bind(boundName(alias), in.attribute(from, alias.Name, alias.Name.At.In(in.scope.file)))
 		}
-	case *pytree.FunctionDef:
+	case *python.FunctionDef:
 		in.bind(s.Name.Name, in.nested(s))
-	case *pytree.Assert:
+	case *python.Assert:
 		in.test(s.Test)
-	case *pytree.Pass, *pytree.Global:
+	case *python.Pass, *python.Global:
 	default:
 		in.control(s)
 	}
 }
 
-func boundName(alias pytree.Alias) string {
+func boundName(alias python.Alias) string {
 	if alias.As.Name != "" {
 		return alias.As.Name
 	}
 	return alias.Name.Name
 }
 
-func (in *interpreter) importModules(s *pytree.Import) {
+func (in *interpreter) importModules(s *python.Import) {
 	for _, alias := range s.Names {
 		if alias.As.Name == "" {
 			alias.Name.Name, _, _ = strings.Cut(alias.Name.Name, ".")
@@ -67,36 +67,36 @@ func (in *interpreter) importModules(s *pytree.Import) {
 }
 
 // skip passes over code that is not followed, forgetting all that it names.
-func (in *interpreter) skip(n pytree.Node, what string) unknown {
+func (in *interpreter) skip(n python.Node, what string) unknown {
 	u := lost(in.at(n), "%s is not followed", what)
-	pytree.Walk(n, func(n pytree.Node) bool {
-		if name, ok := n.(*pytree.Name); ok {
+	python.Walk(n, func(n python.Node) bool {
+		if name, ok := n.(*python.Name); ok {
 			if c := in.scope.find(name.ID); c != nil {
 				in.escape(u.why, c.value)
 			}
 		}
-		if outer, ok := n.(*pytree.Global); ok && outer.Nonlocal {
+		if outer, ok := n.(*python.Global); ok && outer.Nonlocal {
 			for _, name := range outer.Names {
 				in.bind(name.Name, u)
 			}
 		}
 		return true
 	})
-	if s, ok := n.(pytree.Stmt); ok {
-		pytree.Bindings(s, func(name pytree.Ident) { in.bind(name.Name, u) })
+	if s, ok := n.(python.Stmt); ok {
+		python.Bindings(s, func(name python.Ident) { in.bind(name.Name, u) })
 	}
 	return u
 }
 
 // halfTyped looks into text that does not parse, for the editor's sake.
-func (in *interpreter) halfTyped(parts []pytree.Node, at diag.Location) unknown {
+func (in *interpreter) halfTyped(parts []python.Node, at diag.Location) unknown {
 	in.silent = true
 	j := in.fork(at)
 	for _, part := range parts {
 		switch part := part.(type) {
-		case pytree.Expr:
+		case python.Expr:
 			in.eval(part)
-		case pytree.Stmt:
+		case python.Stmt:
 			in.statement(part)
 		}
 		in.rewind(j)
@@ -112,20 +112,20 @@ func (in *interpreter) bind(name string, v value) {
 }
 
 // assign stores v in target. at is the whole statement.
-func (in *interpreter) assign(target pytree.Expr, v value, at diag.Location) {
+func (in *interpreter) assign(target python.Expr, v value, at diag.Location) {
 	switch target := target.(type) {
-	case *pytree.Name:
+	case *python.Name:
 		in.bind(target.ID, v)
 		in.noteVariable(target.At, v, true)
-	case *pytree.Tuple:
+	case *python.Tuple:
 		in.unpack(target.Items, v, at)
-	case *pytree.List:
+	case *python.List:
 		in.unpack(target.Items, v, at)
-	case *pytree.Starred:
+	case *python.Starred:
 		in.assign(target.Value, v, at)
-	case *pytree.Subscript:
+	case *python.Subscript:
 		in.change(in.eval(target.Value), "__setitem__", at, in.argument(target.Index), argument{value: v, at: at})
-	case *pytree.Attribute:
+	case *python.Attribute:
 		name := argument{value: text(target.Attr.Name), at: in.at(target)}
 		in.change(in.eval(target.Value), "__setattr__", at, name, argument{value: v, at: at})
 	}
@@ -142,11 +142,11 @@ func (in *interpreter) change(self value, name string, at diag.Location, args ..
 	}
 }
 
-func (in *interpreter) unpack(targets []pytree.Expr, v value, at diag.Location) {
+func (in *interpreter) unpack(targets []python.Expr, v value, at diag.Location) {
 	v = in.drain(v, at)
 	parts, ok := items(v)
 	for _, target := range targets {
-		_, starred := target.(*pytree.Starred)
+		_, starred := target.(*python.Starred)
 		ok = ok && !starred && len(parts) == len(targets)
 	}
 	why := reason(v, at, "this unpacking is not followed")
@@ -162,7 +162,7 @@ func (in *interpreter) unpack(targets []pytree.Expr, v value, at diag.Location) 
 	}
 }
 
-func (in *interpreter) augment(s *pytree.AugAssign) {
+func (in *interpreter) augment(s *python.AugAssign) {
 	at, old, operand := in.at(s), in.eval(s.Target), in.argument(s.Value)
 	if _, ok := old.(*list); ok && s.Op == "+" {
 		in.change(old, "extend", at, operand)
@@ -180,12 +180,12 @@ func (in *interpreter) augment(s *pytree.AugAssign) {
 	in.overwrite(old, why, stored...)
 }
 
-func (in *interpreter) delete(targets []pytree.Expr) {
+func (in *interpreter) delete(targets []python.Expr) {
 	for _, target := range targets {
 		switch target := target.(type) {
-		case *pytree.Name:
+		case *python.Name:
 			in.bind(target.ID, nil)
-		case *pytree.Subscript:
+		case *python.Subscript:
 			in.change(in.eval(target.Value), "__delitem__", in.at(target), in.argument(target.Index))
 		default:
 			in.skip(target, "this deletion")

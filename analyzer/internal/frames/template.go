@@ -6,8 +6,8 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/pytree"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/python"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // template is an f-string with stand-ins for the values that are only known at run time.
@@ -22,7 +22,7 @@ type hole struct {
 	number bool
 }
 
-func (in *interpreter) formatted(e *pytree.FString) value {
+func (in *interpreter) formatted(e *python.FString) value {
 	var (
 		parts  []constant
 		draft  template
@@ -30,7 +30,7 @@ func (in *interpreter) formatted(e *pytree.FString) value {
 		typed  = true
 	)
 	for _, part := range e.Parts {
-		field, isField := part.(*pytree.Formatted)
+		field, isField := part.(*python.Formatted)
 		if isField {
 			part = field.Value
 		}
@@ -80,7 +80,7 @@ var sqlClauses = map[string]bool{
 // so that the names and types of its result do not depend on it.
 func (t *template) onlyFilters() bool {
 	holes, filtering := t.holes, []bool{false}
-	for token := range sqltree.Tokens(t.text.text) {
+	for token := range sql.Tokens(t.text.text) {
 		word, depth := strings.ToLower(token.Text(t.text.text)), len(filtering)-1
 		if filters, starts := sqlClauses[word]; starts {
 			filtering[depth] = filters
@@ -94,7 +94,7 @@ func (t *template) onlyFilters() bool {
 			within = len(holes)
 		}
 		for _, h := range holes[:within] {
-			if !filtering[len(filtering)-1] || token.Kind != sqltree.String && (!h.number || token.Span != h.Span) {
+			if !filtering[len(filtering)-1] || token.Kind != sql.String && (!h.number || token.Span != h.Span) {
 				return false
 			}
 		}

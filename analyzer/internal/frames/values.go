@@ -7,7 +7,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/pytree"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // value is what is known of a Python object. Nil stands for an argument that was
@@ -30,7 +30,7 @@ type constant struct {
 type piece struct {
 	offset  int
 	file    string
-	literal *pytree.String
+	literal *python.String
 }
 
 // scalar is one value that is known only by its facts, such as a parameter.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // folded is what an aggregate or a window function reads from the rows that pass its FILTER.
@@ -18,7 +18,7 @@ type folded struct {
 }
 
 // fold follows a call's parts over the rows as they were at mark, before later conditions narrowed them.
-func (f *flow) fold(e *sqltree.Expr, args []*sqltree.Expr, mark int, s *scope) (in folded) {
+func (f *flow) fold(e *sql.Expr, args []*sql.Expr, mark int, s *scope) (in folded) {
 	mark = min(mark, len(f.trail))
 	lifted, folding := f.lift(mark), s.folding
 	s.folding = true
@@ -41,7 +41,7 @@ func (f *flow) fold(e *sqltree.Expr, args []*sqltree.Expr, mark int, s *scope) (
 	return in
 }
 
-func (f *flow) aggregate(e *sqltree.Expr, rule aggregation, args []*sqltree.Expr, s *scope) *facts.Column {
+func (f *flow) aggregate(e *sql.Expr, rule aggregation, args []*sql.Expr, s *scope) *facts.Column {
 	found, foundOutside := s.found, s.foundOutside()
 	in := f.fold(e, args, s.ungrouped, s)
 	if s.found == found && s.foundOutside() > foundOutside {
@@ -64,9 +64,9 @@ func (s *scope) foundOutside() (found int) {
 }
 
 // summary applies an aggregate's rule. empty says when it may see no row at all.
-func (f *flow) summary(e *sqltree.Expr, rule aggregation, in folded, empty string) *facts.Column {
+func (f *flow) summary(e *sql.Expr, rule aggregation, in folded, empty string) *facts.Column {
 	// percentile_cont(0.5) WITHIN GROUP (ORDER BY x) reads x.
-	if e.Class == sqltree.Function && len(in.orders) == 1 && (e.Name == "mode" && len(in.args) == 0 || strings.HasPrefix(e.Name, "quantile_") && len(in.args) == 1) {
+	if e.Class == sql.Function && len(in.orders) == 1 && (e.Name == "mode" && len(in.args) == 0 || strings.HasPrefix(e.Name, "quantile_") && len(in.args) == 1) {
 		in.args = append(in.orders, in.args...)
 	}
 	v := derived(in.args...)
@@ -101,7 +101,7 @@ func (f *flow) summary(e *sqltree.Expr, rule aggregation, in folded, empty strin
 	return v
 }
 
-func (f *flow) window(e *sqltree.Expr, args []*sqltree.Expr, s *scope) *facts.Column {
+func (f *flow) window(e *sql.Expr, args []*sql.Expr, s *scope) *facts.Column {
 	in := f.fold(e, args, s.unwindowed, s)
 	empty := ""
 	if !holdsCurrentRow(e.Frame) {
@@ -131,8 +131,8 @@ func (f *flow) window(e *sqltree.Expr, args []*sqltree.Expr, s *scope) *facts.Co
 }
 
 // shifted follows lag and lead, whose arguments are a value, a distance and a default.
-func (f *flow) shifted(e *sqltree.Expr, args []*facts.Column) *facts.Column {
-	if len(args) == 0 || slices.ContainsFunc(e.Args, func(arg *sqltree.Expr) bool { return arg.Alias != "" }) {
+func (f *flow) shifted(e *sql.Expr, args []*facts.Column) *facts.Column {
+	if len(args) == 0 || slices.ContainsFunc(e.Args, func(arg *sql.Expr) bool { return arg.Alias != "" }) {
 		return f.unsure(derived(args...), e, "named arguments of "+e.Name+"() are not followed")
 	}
 	v := derived(args...)
@@ -149,11 +149,11 @@ func (f *flow) shifted(e *sqltree.Expr, args []*facts.Column) *facts.Column {
 }
 
 // holdsCurrentRow reports whether a frame always has the row that it is for.
-func holdsCurrentRow(frame *sqltree.Frame) bool {
+func holdsCurrentRow(frame *sql.Frame) bool {
 	for _, offset := range frame.Offsets {
-		plain := walk(offset, func(e *sqltree.Expr) bool {
-			return e.Class == sqltree.Cast || e.Class == sqltree.Constant && e.Name != "" && !strings.Contains(e.Name, "-") ||
-				e.Class == sqltree.Function && (e.Name == "trunc" || strings.HasPrefix(e.Name, "to_"))
+		plain := walk(offset, func(e *sql.Expr) bool {
+			return e.Class == sql.Cast || e.Class == sql.Constant && e.Name != "" && !strings.Contains(e.Name, "-") ||
+				e.Class == sql.Function && (e.Name == "trunc" || strings.HasPrefix(e.Name, "to_"))
 		})
 		if !plain {
 			return false

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // likeness compares an expression of one scope with one of another, or of the same.
@@ -15,9 +15,9 @@ type likeness struct {
 }
 
 // same reports whether two expressions surely have the same value in every row.
-func (s *scope) same(a, b *sqltree.Expr) bool { return likeness{s, s, true}.alike(a, b) }
+func (s *scope) same(a, b *sql.Expr) bool { return likeness{s, s, true}.alike(a, b) }
 
-func (l likeness) alike(a, b *sqltree.Expr) bool {
+func (l likeness) alike(a, b *sql.Expr) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
@@ -26,61 +26,61 @@ func (l likeness) alike(a, b *sqltree.Expr) bool {
 	}
 	first, second := a.Args, b.Args
 	switch {
-	case a.Class == sqltree.Column:
+	case a.Class == sql.Column:
 		return l.sameName(a.Path, b.Path)
-	case a.Class == sqltree.Subquery, a.Class == sqltree.Window:
+	case a.Class == sql.Subquery, a.Class == sql.Window:
 		return a == b || !l.sure
-	case a.Class == sqltree.Star, a.Class == sqltree.Function && (a.Name == "random" || strings.Contains(a.Name, "uuid") || isUnnest(a.Name)):
+	case a.Class == sql.Star, a.Class == sql.Function && (a.Name == "random" || strings.Contains(a.Name, "uuid") || isUnnest(a.Name)):
 		return !l.sure
-	case a.Class == sqltree.Function:
+	case a.Class == sql.Function:
 		first, second = arguments(a, l.first), arguments(b, l.second)
 	}
 	if !slices.EqualFunc(first, second, l.alike) || !slices.EqualFunc(a.Others, b.Others, l.alike) || !l.alike(a.Filter, b.Filter) {
 		return false
 	}
-	named := func(x, y *sqltree.Expr) bool { return sqltree.SameName(x.Alias, y.Alias) }
+	named := func(x, y *sql.Expr) bool { return sql.SameName(x.Alias, y.Alias) }
 	return !l.sure || a.Options == b.Options && l.alike(a.Type, b.Type) && slices.EqualFunc(first, second, named) &&
-		slices.EqualFunc(a.Path, b.Path, sqltree.SameName)
+		slices.EqualFunc(a.Path, b.Path, sql.SameName)
 }
 
 func (l likeness) sameName(a, b []string) bool {
 	x, y := l.first.resolve(a), l.second.resolve(b)
 	if x.column == nil || y.column == nil {
 		if l.sure {
-			return slices.EqualFunc(a, b, sqltree.SameName)
+			return slices.EqualFunc(a, b, sql.SameName)
 		}
-		return sqltree.SameName(a[len(a)-1], b[len(b)-1])
+		return sql.SameName(a[len(a)-1], b[len(b)-1])
 	}
-	return x.column == y.column && slices.EqualFunc(a[x.part+1:], b[y.part+1:], sqltree.SameName)
+	return x.column == y.column && slices.EqualFunc(a[x.part+1:], b[y.part+1:], sql.SameName)
 }
 
 // expanded returns what a listed macro stands for, or nil if e is none.
-func expanded(e *sqltree.Expr, s *scope) *sqltree.Expr {
-	if e.Class != sqltree.Function {
+func expanded(e *sql.Expr, s *scope) *sql.Expr {
+	if e.Class != sql.Function {
 		return nil
 	}
 	switch args := arguments(e, s); {
 	case e.Name == "if":
-		return &sqltree.Expr{Class: sqltree.Case, Op: "CASE_EXPR", Args: args}
+		return &sql.Expr{Class: sql.Case, Op: "CASE_EXPR", Args: args}
 	case e.Name == "date_add":
-		return &sqltree.Expr{Class: e.Class, Op: e.Op, Name: "+", Args: args}
+		return &sql.Expr{Class: e.Class, Op: e.Op, Name: "+", Args: args}
 	case e.Name == "nullif" && len(args) == 2:
-		equal := &sqltree.Expr{Class: sqltree.Comparison, Op: "COMPARE_EQUAL", Args: args}
-		return &sqltree.Expr{Class: sqltree.Case, Op: "CASE_EXPR", Args: []*sqltree.Expr{equal, {Class: sqltree.Constant, Op: "NULL_LITERAL"}, args[0]}}
+		equal := &sql.Expr{Class: sql.Comparison, Op: "COMPARE_EQUAL", Args: args}
+		return &sql.Expr{Class: sql.Case, Op: "CASE_EXPR", Args: []*sql.Expr{equal, {Class: sql.Constant, Op: "NULL_LITERAL"}, args[0]}}
 	}
 	return nil
 }
 
 // mayBeKey reports whether DuckDB may take e, which is in s, for a key of the query that owns grouped.
-func (s *scope) mayBeKey(e, key *sqltree.Expr, grouped *scope) bool {
+func (s *scope) mayBeKey(e, key *sql.Expr, grouped *scope) bool {
 	l := likeness{first: grouped, second: s}
 	return l.alike(key, e) || l.alike(key, expanded(e, s))
 }
 
-func (s *scope) isRolled(e *sqltree.Expr) bool { return s.blurred || s.rolledPad(e) != nil }
+func (s *scope) isRolled(e *sql.Expr) bool { return s.blurred || s.rolledPad(e) != nil }
 
 // rolledPad returns the pad of the grouping key that e may be, or nil. A subquery can name the keys around it.
-func (s *scope) rolledPad(e *sqltree.Expr) *column {
+func (s *scope) rolledPad(e *sql.Expr) *column {
 	for at := s; at != nil; at = at.outer {
 		for _, key := range at.rolled {
 			if s.mayBeKey(e, key.expr, at) {
@@ -96,48 +96,48 @@ func (s *scope) rolledPad(e *sqltree.Expr) *column {
 // or an aggregate, so one that stands elsewhere shows a key in another spelling.
 func (f *flow) findsKeys(s *scope) bool {
 	q := s.query
-	var keys []*sqltree.Expr
+	var keys []*sql.Expr
 	for _, key := range q.Groups {
 		key = s.groupKey(key)
-		if key == nil || !walk(key, func(e *sqltree.Expr) bool { return !s.isHalfOfKey(e) }) {
+		if key == nil || !walk(key, func(e *sql.Expr) bool { return !s.isHalfOfKey(e) }) {
 			return false
 		}
 		// DuckDB may keep apart two keys that look alike here.
-		twin := func(other *sqltree.Expr) bool { return s.mayBeKey(key, other, s) || s.mayBeKey(other, key, s) }
+		twin := func(other *sql.Expr) bool { return s.mayBeKey(key, other, s) || s.mayBeKey(other, key, s) }
 		if f.spend(len(keys)) || s.columnOf(key) == nil && slices.ContainsFunc(keys, twin) {
 			return false
 		}
 		keys = append(keys, key)
 	}
-	var found func(e *sqltree.Expr) bool
-	found = func(e *sqltree.Expr) bool {
-		if e == nil || slices.ContainsFunc(keys, func(key *sqltree.Expr) bool { return s.mayBeKey(e, key, s) }) {
+	var found func(e *sql.Expr) bool
+	found = func(e *sql.Expr) bool {
+		if e == nil || slices.ContainsFunc(keys, func(key *sql.Expr) bool { return s.mayBeKey(e, key, s) }) {
 			return true
 		}
 		args := e.Args
 		switch _, folds := aggregates[e.Name]; {
 		case f.spend(len(keys)):
 			return false
-		case e.Class == sqltree.Function && folds:
+		case e.Class == sql.Function && folds:
 			return true
-		case e.Class == sqltree.Function:
+		case e.Class == sql.Function:
 			args = arguments(e, s)
-		case e.Class == sqltree.Column && s.columnOf(e) != nil:
+		case e.Class == sql.Column && s.columnOf(e) != nil:
 			m := s.resolve(e.Path)
-			return m.alias || m.scope != s || slices.ContainsFunc(keys, func(key *sqltree.Expr) bool { return s.columnOf(key) == m.column })
-		case e.Class == sqltree.Column && s.resolve(e.Path).column == nil:
+			return m.alias || m.scope != s || slices.ContainsFunc(keys, func(key *sql.Expr) bool { return s.columnOf(key) == m.column })
+		case e.Class == sql.Column && s.resolve(e.Path).column == nil:
 			return true
-		case e.Class == sqltree.Column, e.Class == sqltree.Star, e.Op == "STRUCT_EXTRACT":
+		case e.Class == sql.Column, e.Class == sql.Star, e.Op == "STRUCT_EXTRACT":
 			// Fields and stars have many spellings, which matter only for keys that are not plain columns.
 			return len(s.rolled) == 0
 		}
-		return !slices.ContainsFunc(args, func(arg *sqltree.Expr) bool { return !found(arg) }) && found(e.Filter)
+		return !slices.ContainsFunc(args, func(arg *sql.Expr) bool { return !found(arg) }) && found(e.Filter)
 	}
-	return found(q.Having) && found(q.Qualify) && !slices.ContainsFunc(q.Select, func(item *sqltree.Expr) bool { return !found(item) })
+	return found(q.Having) && found(q.Qualify) && !slices.ContainsFunc(q.Select, func(item *sql.Expr) bool { return !found(item) })
 }
 
 // isHalfOfKey reports whether e names one side of a FULL JOIN's USING key, which DuckDB writes as a coalesce of both.
-func (s *scope) isHalfOfKey(e *sqltree.Expr) bool {
+func (s *scope) isHalfOfKey(e *sql.Expr) bool {
 	c := s.columnOf(e)
 	if c == nil {
 		return false

@@ -6,32 +6,32 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // assume narrows the columns to the rows where a condition is true, or where it is false. It is not null in either.
-func (f *flow) assume(e *sqltree.Expr, truth bool, s *scope) {
-	if f.spend(1) || f.throughAlias(e, s, func(item *sqltree.Expr) { f.assume(item, truth, s) }) {
+func (f *flow) assume(e *sql.Expr, truth bool, s *scope) {
+	if f.spend(1) || f.throughAlias(e, s, func(item *sql.Expr) { f.assume(item, truth, s) }) {
 		return
 	}
 	switch {
 	case s.isRolled(e):
 		f.nonNull(e, s)
-	case e.Class == sqltree.Conjunction && (e.Op == "CONJUNCTION_AND") == truth:
+	case e.Class == sql.Conjunction && (e.Op == "CONJUNCTION_AND") == truth:
 		f.assumeAll(e.Args, truth, s)
-	case e.Class == sqltree.Conjunction:
+	case e.Class == sql.Conjunction:
 		f.anyOf(len(e.Args), func(i int) { f.assume(e.Args[i], truth, s) })
 	case e.Op == "OPERATOR_NOT":
 		f.assume(e.Args[0], !truth, s)
 	case e.Op == "OPERATOR_IS_NULL" || e.Op == "OPERATOR_IS_NOT_NULL":
 		f.assumeNull(e.Args[0], (e.Op == "OPERATOR_IS_NULL") == truth, s)
-	case e.Class == sqltree.Comparison && len(e.Args) == 2:
+	case e.Class == sql.Comparison && len(e.Args) == 2:
 		f.assumeComparison(e, truth, s)
-	case e.Class == sqltree.Between && len(e.Args) == 3:
+	case e.Class == sql.Between && len(e.Args) == 3:
 		f.assumeBetween(e.Args[0], e.Args[1], e.Args[2], truth, s)
 	case e.Op == "COMPARE_IN":
 		f.assumeIn(e.Args[0], e.Args[1:], truth, s)
-	case e.Class == sqltree.Subquery:
+	case e.Class == sql.Subquery:
 		f.assumeSubquery(e, truth, s)
 	case e.Op == "OPERATOR_COALESCE" && len(e.Args) == 2 && e.Args[1].Op == "BOOLEAN" && (e.Args[1].Name == "true") != truth:
 		f.assume(e.Args[0], truth, s)
@@ -46,11 +46,11 @@ func (f *flow) assume(e *sqltree.Expr, truth bool, s *scope) {
 }
 
 // assumeAll takes lower bounds last, as a float gains one only once an upper bound has ruled out NaN.
-func (f *flow) assumeAll(parts []*sqltree.Expr, truth bool, s *scope) {
+func (f *flow) assumeAll(parts []*sql.Expr, truth bool, s *scope) {
 	for _, lower := range [...]bool{false, true} {
 		for _, part := range parts {
 			op := comparisons[part.Op].when(truth)
-			if len(part.Args) == 2 && part.Args[0].Class == sqltree.Constant {
+			if len(part.Args) == 2 && part.Args[0].Class == sql.Constant {
 				op = mirrored[op]
 			}
 			if strings.HasPrefix(op, ">") == lower {
@@ -61,7 +61,7 @@ func (f *flow) assumeAll(parts []*sqltree.Expr, truth bool, s *scope) {
 }
 
 // assumeNotTrue narrows to the rows that go on to a CASE's next arm.
-func (f *flow) assumeNotTrue(e *sqltree.Expr, value *facts.Column, s *scope) {
+func (f *flow) assumeNotTrue(e *sql.Expr, value *facts.Column, s *scope) {
 	switch {
 	case isNeverNull(value) || e.Op == "OPERATOR_IS_NULL" || e.Op == "OPERATOR_IS_NOT_NULL":
 		f.assume(e, false, s)
@@ -81,17 +81,17 @@ func (f *flow) assumeNotTrue(e *sqltree.Expr, value *facts.Column, s *scope) {
 	}
 }
 
-func comparesWithConstants(e *sqltree.Expr) bool {
+func comparesWithConstants(e *sql.Expr) bool {
 	_, compares := comparisons[e.Op]
-	return (compares || e.Class == sqltree.Between || e.Op == "COMPARE_IN") &&
-		!slices.ContainsFunc(e.Args[1:], func(arg *sqltree.Expr) bool { return !isLiteral(arg) })
+	return (compares || e.Class == sql.Between || e.Op == "COMPARE_IN") &&
+		!slices.ContainsFunc(e.Args[1:], func(arg *sql.Expr) bool { return !isLiteral(arg) })
 }
 
-func isLiteral(e *sqltree.Expr) bool {
-	return e.Class == sqltree.Constant && e.Op != "NULL_LITERAL" || e.Class == sqltree.Cast && !e.Try && len(e.Args) == 1 && isText(e.Args[0])
+func isLiteral(e *sql.Expr) bool {
+	return e.Class == sql.Constant && e.Op != "NULL_LITERAL" || e.Class == sql.Cast && !e.Try && len(e.Args) == 1 && isText(e.Args[0])
 }
 
-func (f *flow) assumeNull(e *sqltree.Expr, null bool, s *scope) {
+func (f *flow) assumeNull(e *sql.Expr, null bool, s *scope) {
 	if !null {
 		f.nonNull(e, s)
 		return
@@ -119,7 +119,7 @@ var comparisons = map[string]comparison{
 
 var mirrored = map[string]string{"=": "=", "<>": "<>", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 
-func (f *flow) assumeComparison(e *sqltree.Expr, truth bool, s *scope) {
+func (f *flow) assumeComparison(e *sql.Expr, truth bool, s *scope) {
 	left, right := e.Args[0], e.Args[1]
 	op := comparisons[e.Op].when(truth)
 	if isLiteral(left) {
@@ -129,7 +129,7 @@ func (f *flow) assumeComparison(e *sqltree.Expr, truth bool, s *scope) {
 	case op != "":
 		f.compare(left, op, right, s)
 	case !strings.HasSuffix(e.Op, "DISTINCT_FROM"):
-	case same && right.Op == "BOOLEAN" && left.Class == sqltree.Cast && left.Span == left.Args[0].Span:
+	case same && right.Op == "BOOLEAN" && left.Class == sql.Cast && left.Span == left.Args[0].Span:
 		// This is how the parser writes IS TRUE and IS FALSE.
 		f.assume(left.Args[0], right.Name == "true", s)
 	case same && isLiteral(right):
@@ -137,14 +137,14 @@ func (f *flow) assumeComparison(e *sqltree.Expr, truth bool, s *scope) {
 	case right.Op == "NULL_LITERAL":
 		f.assumeNull(left, same, s)
 	case isLiteral(right):
-		f.narrow(left, "<>", []*sqltree.Expr{right}, s)
+		f.narrow(left, "<>", []*sql.Expr{right}, s)
 	default:
 		f.doubt(e, s)
 	}
 }
 
 // compare narrows to the rows where "left op right" is true.
-func (f *flow) compare(left *sqltree.Expr, op string, right *sqltree.Expr, s *scope) {
+func (f *flow) compare(left *sql.Expr, op string, right *sql.Expr, s *scope) {
 	if left.Op == "OPERATOR_COALESCE" && len(left.Args) == 2 && !s.isRolled(left) {
 		f.compareFilled(left, op, right, s)
 	}
@@ -154,11 +154,11 @@ func (f *flow) compare(left *sqltree.Expr, op string, right *sqltree.Expr, s *sc
 	}
 	f.nonNull(left, s)
 	f.nonNull(right, s)
-	f.narrow(left, op, []*sqltree.Expr{right}, s)
+	f.narrow(left, op, []*sql.Expr{right}, s)
 }
 
 // compareFilled follows "coalesce(subject, filler) op right", which passes no null of subject if filler fails it.
-func (f *flow) compareFilled(left *sqltree.Expr, op string, right *sqltree.Expr, s *scope) {
+func (f *flow) compareFilled(left *sql.Expr, op string, right *sql.Expr, s *scope) {
 	subject, filler := left.Args[0], left.Args[1]
 	if !isLiteral(filler) || !isLiteral(right) {
 		return
@@ -172,7 +172,7 @@ func (f *flow) compareFilled(left *sqltree.Expr, op string, right *sqltree.Expr,
 }
 
 // constantPasses compares two constants as DuckDB does once left has met a value of this kind, which may be Unknown.
-func (f *flow) constantPasses(left *sqltree.Expr, op string, right *sqltree.Expr, met contract.Kind) (passes, known bool) {
+func (f *flow) constantPasses(left *sql.Expr, op string, right *sql.Expr, met contract.Kind) (passes, known bool) {
 	a, kind := f.literal(left)
 	b, otherKind := f.literal(right)
 	switch {
@@ -189,7 +189,7 @@ func (f *flow) constantPasses(left *sqltree.Expr, op string, right *sqltree.Expr
 			return false, false
 		}
 	}
-	list, t, ok := f.comparable(&facts.Column{Type: contract.Of(kind)}, []*sqltree.Expr{right})
+	list, t, ok := f.comparable(&facts.Column{Type: contract.Of(kind)}, []*sql.Expr{right})
 	if _, err := a.Value.Key(t); !ok || err != nil {
 		return false, false
 	}
@@ -198,20 +198,20 @@ func (f *flow) constantPasses(left *sqltree.Expr, op string, right *sqltree.Expr
 }
 
 // plainKind gives the kind of a column or of a listed function's result, or Unknown.
-func (s *scope) plainKind(e *sqltree.Expr) contract.Kind {
+func (s *scope) plainKind(e *sql.Expr) contract.Kind {
 	switch c := s.columnOf(e); {
 	case c != nil:
 		return c.facts.Type.Kind
-	case e.Class == sqltree.Function:
+	case e.Class == sql.Function:
 		return scalars[e.Name].result.Kind
-	case e.Class == sqltree.Cast:
+	case e.Class == sql.Cast:
 		return castType(e.Type).Kind
 	}
 	return contract.Unknown
 }
 
 // assumeGrouping follows grouping(key) = 0, which holds in the rows that have the key.
-func (f *flow) assumeGrouping(keys []*sqltree.Expr, op, number string, s *scope) {
+func (f *flow) assumeGrouping(keys []*sql.Expr, op, number string, s *scope) {
 	kept := op == "=" && number == "0" || len(keys) == 1 && (op == "<>" && number == "1" || op == "<" && number == "1" || op == "<=" && number == "0")
 	for _, key := range keys {
 		pad := s.rolledPad(key)
@@ -224,23 +224,23 @@ func (f *flow) assumeGrouping(keys []*sqltree.Expr, op, number string, s *scope)
 	}
 }
 
-func (f *flow) assumeBetween(subject, low, high *sqltree.Expr, truth bool, s *scope) {
+func (f *flow) assumeBetween(subject, low, high *sql.Expr, truth bool, s *scope) {
 	if truth {
 		f.compare(subject, "<=", high, s)
 		f.compare(subject, ">=", low, s)
 		return
 	}
-	f.anyOf(2, func(i int) { f.compare(subject, [...]string{"<", ">"}[i], [...]*sqltree.Expr{low, high}[i], s) })
+	f.anyOf(2, func(i int) { f.compare(subject, [...]string{"<", ">"}[i], [...]*sql.Expr{low, high}[i], s) })
 	f.doubt(subject, s)
 }
 
-func (f *flow) assumeIn(subject *sqltree.Expr, list []*sqltree.Expr, truth bool, s *scope) {
+func (f *flow) assumeIn(subject *sql.Expr, list []*sql.Expr, truth bool, s *scope) {
 	f.nonNull(subject, s)
 	f.narrow(subject, comparison{"=", "<>"}.when(truth), list, s)
 }
 
 // assumeSubquery follows x IN (…). NOT IN proves nothing: it holds for a null if the subquery is empty.
-func (f *flow) assumeSubquery(e *sqltree.Expr, truth bool, s *scope) {
+func (f *flow) assumeSubquery(e *sql.Expr, truth bool, s *scope) {
 	f.doubt(e, s)
 	if truth && e.Op == "ANY" && len(e.Args) == 1 {
 		f.nonNull(e.Args[0], s)
@@ -253,8 +253,8 @@ func (f *flow) assumeSubquery(e *sqltree.Expr, truth bool, s *scope) {
 }
 
 // narrow cuts subject's values down to those for which "subject op one of list" can hold.
-func (f *flow) narrow(subject *sqltree.Expr, op string, list []*sqltree.Expr, s *scope) {
-	if f.throughAlias(subject, s, func(item *sqltree.Expr) { f.narrow(item, op, list, s) }) {
+func (f *flow) narrow(subject *sql.Expr, op string, list []*sql.Expr, s *scope) {
+	if f.throughAlias(subject, s, func(item *sql.Expr) { f.narrow(item, op, list, s) }) {
 		return
 	}
 	if c := s.columnOf(subject); c != nil {
@@ -280,7 +280,7 @@ func remaining(values facts.Values, t contract.Type, op string, list []facts.Lit
 }
 
 // comparable reads constants that DuckDB compares with v without casting v, and gives the type to compare in.
-func (f *flow) comparable(v *facts.Column, list []*sqltree.Expr) ([]facts.Literal, contract.Type, bool) {
+func (f *flow) comparable(v *facts.Column, list []*sql.Expr) ([]facts.Literal, contract.Type, bool) {
 	literals, t := make([]facts.Literal, len(list)), v.Type
 	for i, e := range list {
 		var kind contract.Kind

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/lakepact/lakepact/analyzer/internal/sqlflow"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // BenchmarkTPCDS sets our work on the 99 queries beside DuckDB's own.
@@ -33,8 +33,8 @@ func BenchmarkTPCDS(b *testing.B) {
 		must(b, err)
 	})
 	measure("decode", func(i int) {
-		clean, _ := sqltree.Clean(queries[i][1])
-		sqltree.Decode(serialized[i], clean)
+		clean, _ := sql.Clean(queries[i][1])
+		sql.Decode(serialized[i], clean)
 	})
 	measure("infer", func(i int) { sqlflow.Infer(requests[i]) })
 }

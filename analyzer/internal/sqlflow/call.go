@@ -6,12 +6,12 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
-func (f *flow) call(e *sqltree.Expr, s *scope) *facts.Column {
+func (f *flow) call(e *sql.Expr, s *scope) *facts.Column {
 	args := arguments(e, s)
-	if e.Class == sqltree.Window {
+	if e.Class == sql.Window {
 		return f.window(e, args, s)
 	}
 	if rule, ok := aggregates[e.Name]; ok {
@@ -41,30 +41,30 @@ func (f *flow) call(e *sqltree.Expr, s *scope) *facts.Column {
 }
 
 // arguments returns a call's arguments. In x.lower(), the first is x.
-func arguments(e *sqltree.Expr, s *scope) []*sqltree.Expr {
+func arguments(e *sql.Expr, s *scope) []*sql.Expr {
 	if len(e.Path) == 0 {
 		return e.Args
 	}
-	switch sqltree.Fold(e.Path[len(e.Path)-1]) {
+	switch sql.Fold(e.Path[len(e.Path)-1]) {
 	case "main", "system", "pg_catalog":
 		if s.resolve(e.Path).column == nil {
 			return e.Args
 		}
 	}
-	receiver := &sqltree.Expr{Class: sqltree.Column, Op: "COLUMN_REF", Path: e.Path, Span: e.Span}
-	return append([]*sqltree.Expr{receiver}, e.Args...)
+	receiver := &sql.Expr{Class: sql.Column, Op: "COLUMN_REF", Path: e.Path, Span: e.Span}
+	return append([]*sql.Expr{receiver}, e.Args...)
 }
 
 // evalArguments tells a lambda from JSON's arrow by the function that it is passed to.
-func (f *flow) evalArguments(call *sqltree.Expr, args []*sqltree.Expr, s *scope) []*facts.Column {
+func (f *flow) evalArguments(call *sql.Expr, args []*sql.Expr, s *scope) []*facts.Column {
 	values := make([]*facts.Column, len(args))
 	for i, arg := range args {
-		if arg.Class != sqltree.Lambda || len(arg.Args) != 2 || !takesLambda(call.Name) {
+		if arg.Class != sql.Lambda || len(arg.Args) != 2 || !takesLambda(call.Name) {
 			values[i] = f.eval(arg, s)
 			continue
 		}
 		outer := s.parameters
-		walk(arg.Args[0], func(e *sqltree.Expr) bool {
+		walk(arg.Args[0], func(e *sql.Expr) bool {
 			s.parameters = append(slices.Clip(s.parameters), e.Path...)
 			return true
 		})
@@ -79,7 +79,7 @@ func takesLambda(function string) bool {
 	return slices.Contains([]string{"apply", "transform", "filter", "reduce", "invoke"}, function)
 }
 
-func (f *flow) scalar(e *sqltree.Expr, args []*facts.Column, s *scope) *facts.Column {
+func (f *flow) scalar(e *sql.Expr, args []*facts.Column, s *scope) *facts.Column {
 	rule, v := scalars[e.Name], derived(args...)
 	if rule.labelled && len(args) > 1 {
 		v.Infinite = facts.Derived(args[1:]...).Infinite
@@ -122,7 +122,7 @@ func (f *flow) scalar(e *sqltree.Expr, args []*facts.Column, s *scope) *facts.Co
 }
 
 // dateOfOne follows make_date of a struct, which is null where a field is, or of a count of days, the largest of which is infinite.
-func (f *flow) dateOfOne(e *sqltree.Expr, arg, v *facts.Column) *facts.Column {
+func (f *flow) dateOfOne(e *sql.Expr, arg, v *facts.Column) *facts.Column {
 	switch kind := arg.Type.Kind; {
 	case kind == contract.Struct && slices.ContainsFunc(arg.Type.Fields, func(c contract.Column) bool { return c.Nullable }):
 		return f.maybe(v, e, "make_date() is null where a field of its struct is")
@@ -134,7 +134,7 @@ func (f *flow) dateOfOne(e *sqltree.Expr, arg, v *facts.Column) *facts.Column {
 	return mayBeInfinite(v)
 }
 
-func (f *flow) nullIf(e *sqltree.Expr, args []*sqltree.Expr, s *scope) *facts.Column {
+func (f *flow) nullIf(e *sql.Expr, args []*sql.Expr, s *scope) *facts.Column {
 	values := f.evalAll(args, s)
 	v := pickedFrom(values[0], values[1])
 	v.Type, v.Values = values[0].Type, values[0].Values.Loosened()
@@ -152,12 +152,12 @@ func listOf(items []*facts.Column) *facts.Column {
 }
 
 // structOf gives the struct a type only if it is known which of its fields can be null.
-func structOf(args []*sqltree.Expr, values []*facts.Column) *facts.Column {
+func structOf(args []*sql.Expr, values []*facts.Column) *facts.Column {
 	v := certain(values...)
 	names := make([]string, len(args))
 	for i, arg := range args {
 		names[i] = arg.Alias
-		if arg.Alias == "" && arg.Class == sqltree.Column {
+		if arg.Alias == "" && arg.Class == sql.Column {
 			names[i] = arg.Path[len(arg.Path)-1]
 		}
 	}

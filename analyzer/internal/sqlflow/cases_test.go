@@ -9,7 +9,7 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/sqlflow"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // eachCase reads the lines "query => expectation" of a file in testdata, and compares with what describe says.
@@ -175,7 +175,7 @@ func TestOutlineListsCTEs(t *testing.T) {
 	}
 }
 
-func describeOutline(sql string, o sqltree.Outline) (described []string) {
+func describeOutline(sql string, o sql.Outline) (described []string) {
 	for _, table := range o.Tables {
 		described = append(described, table.Namespace+"/"+table.Name+" "+cut(sql, table.Span))
 	}
@@ -195,9 +195,9 @@ func describeOutline(sql string, o sqltree.Outline) (described []string) {
 }
 
 // sameFromTokens checks the outline that a PIVOT gets, which has no tree, against the one from a tree.
-func sameFromTokens(t testing.TB, sql string, exact sqltree.Outline) {
+func sameFromTokens(t testing.TB, sql string, exact sql.Outline) {
 	t.Helper()
-	got := sqltree.Decode(`{"error":true,"error_type":"not implemented","error_message":"Only SELECT statements"}`, sql+"\n-- ").Outline
+	got := sql.Decode(`{"error":true,"error_type":"not implemented","error_message":"Only SELECT statements"}`, sql+"\n-- ").Outline
 	// Text that names no PIVOT is refused as a whole.
 	if len(got.Faults) == 1 && got.Faults[0].Message == "this is not a query" {
 		got.Faults = nil

@@ -5,7 +5,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // castKinds are the types whose values are followed through a cast.
@@ -19,11 +19,11 @@ var castKinds = map[string]contract.Kind{
 	"timestamptz": contract.TimestampMicroUTC, "timestamp with time zone": contract.TimestampMicroUTC,
 }
 
-func castType(t *sqltree.Expr) contract.Type {
+func castType(t *sql.Expr) contract.Type {
 	if t == nil {
 		return contract.Type{}
 	}
-	name := sqltree.Fold(t.Name)
+	name := sql.Fold(t.Name)
 	if name == "list" || name == "array" {
 		return contract.ListOf(contract.Column{Nullable: true})
 	}
@@ -33,14 +33,14 @@ func castType(t *sqltree.Expr) contract.Type {
 	return contract.Of(castKinds[name])
 }
 
-func (f *flow) cast(e *sqltree.Expr, s *scope) *facts.Column {
+func (f *flow) cast(e *sql.Expr, s *scope) *facts.Column {
 	if len(e.Args) != 1 || e.Type == nil {
 		return f.notFollowed(e, s)
 	}
 	from := f.eval(e.Args[0], s)
 	v := converted(from, e.Type)
 	switch {
-	case hasInnerNull(sqltree.Fold(e.Type.Name)):
+	case hasInnerNull(sql.Fold(e.Type.Name)):
 		return f.unsure(v, e, "nulls inside "+e.Type.Name+" are not followed")
 	case from.Type.Kind == contract.Null:
 		v.Values = from.Values
@@ -57,12 +57,12 @@ func (f *flow) cast(e *sqltree.Expr, s *scope) *facts.Column {
 }
 
 // converted is what follows of any cast to a type.
-func converted(from *facts.Column, to *sqltree.Expr) *facts.Column {
+func converted(from *facts.Column, to *sql.Expr) *facts.Column {
 	v := derived(from)
 	v.Type = castType(to)
 	// A nested type may name one with a null of its own at any depth.
-	v.InnerNull = !walk(to, func(t *sqltree.Expr) bool { return t.Class != sqltree.TypeName || !hasInnerNull(sqltree.Fold(t.Name)) })
-	switch kind, name := v.Type.Kind, sqltree.Fold(to.Name); {
+	v.InnerNull = !walk(to, func(t *sql.Expr) bool { return t.Class != sql.TypeName || !hasInnerNull(sql.Fold(t.Name)) })
+	switch kind, name := v.Type.Kind, sql.Fold(to.Name); {
 	case kind == contract.String:
 		// JSON's null becomes the word null, and a float may become the word inf.
 		v.Nulls, v.Cause = from.Nulls, from.Cause

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // Facts are shared between columns and never changed, only replaced.
@@ -34,7 +34,7 @@ type column struct {
 	input *input
 	index int
 	// item made the column, and is castable if a cast around it would change the column's type.
-	item     *sqltree.Expr
+	item     *sql.Expr
 	castable bool
 	naming   *naming
 }
@@ -169,12 +169,12 @@ func renameRepeats(columns []*column) {
 	repeats := make(map[string]int, len(columns))
 	for _, c := range columns {
 		name := c.name
-		for key := sqltree.Fold(name); name != "" && repeats[key] > 0; key = sqltree.Fold(c.name) {
+		for key := sql.Fold(name); name != "" && repeats[key] > 0; key = sql.Fold(c.name) {
 			c.name, c.naming = name+"_"+strconv.Itoa(repeats[key]), nil
 			repeats[key]++
 			name = c.name
 		}
-		repeats[sqltree.Fold(c.name)] = 1
+		repeats[sql.Fold(c.name)] = 1
 	}
 }
 
@@ -190,7 +190,7 @@ func (s *columnSet) find(name string) *column {
 	const few = 48
 	if len(s.columns) <= few {
 		for _, c := range s.columns {
-			if sqltree.SameName(c.name, name) {
+			if sql.SameName(c.name, name) {
 				return c
 			}
 		}
@@ -200,10 +200,10 @@ func (s *columnSet) find(name string) *column {
 		s.index = make(map[string]*column, len(s.columns))
 	}
 	for _, c := range s.columns[s.indexed:] {
-		if key := sqltree.Fold(c.name); s.index[key] == nil {
+		if key := sql.Fold(c.name); s.index[key] == nil {
 			s.index[key] = c
 		}
 	}
 	s.indexed = len(s.columns)
-	return s.index[sqltree.Fold(name)]
+	return s.index[sql.Fold(name)]
 }

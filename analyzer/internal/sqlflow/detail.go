@@ -7,7 +7,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // naming is shared by all the columns that carry one name unchanged, so that a
@@ -23,7 +23,7 @@ type use struct {
 	naming  *naming
 	defines bool
 	// awaits is the item whose alias this names before the select list is followed.
-	awaits *sqltree.Expr
+	awaits *sql.Expr
 }
 
 func (f *flow) newNaming(in *input, index int) *naming {
@@ -55,21 +55,21 @@ func (f *flow) noteUse(at diag.Span, c *column, defines bool) {
 	}
 }
 
-func (f *flow) noteEarlyUse(e *sqltree.Expr, m meaning) {
+func (f *flow) noteEarlyUse(e *sql.Expr, m meaning) {
 	if f.Detail && !e.Span.IsZero() {
 		f.uses = append(f.uses, use{at: f.partOf(e, m.part), awaits: m.item})
 	}
 }
 
 // defineAlias gives an aliased item its own naming.
-func (f *flow) defineAlias(c *column, item *sqltree.Expr) {
+func (f *flow) defineAlias(c *column, item *sql.Expr) {
 	if !f.Detail || item.Span.IsZero() {
 		return
 	}
 	c.naming = &naming{}
 	f.noteUse(f.locate(item).alias, c, true)
 	if f.aliased == nil {
-		f.aliased = map[*sqltree.Expr]*column{}
+		f.aliased = map[*sql.Expr]*column{}
 	}
 	f.aliased[item] = c
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // engine is a real DuckDB, with the facts that its tables' definitions give.
@@ -84,13 +84,13 @@ func (e *engine) serialize(t testing.TB, sql string) string {
 	return rows[0][0]
 }
 
-func (e *engine) parse(t testing.TB, sql string) *sqltree.Tree {
+func (e *engine) parse(t testing.TB, sql string) *sql.Tree {
 	t.Helper()
-	clean, fault := sqltree.Clean(sql)
+	clean, fault := sql.Clean(sql)
 	if fault != nil {
 		t.Fatal(fault)
 	}
-	return sqltree.Decode(e.serialize(t, clean), clean)
+	return sql.Decode(e.serialize(t, clean), clean)
 }
 
 func (e *engine) bind(sql string) ([]contract.Column, error) {
@@ -102,23 +102,23 @@ func (e *engine) bind(sql string) ([]contract.Column, error) {
 	return duck.ResultColumns(statement), nil
 }
 
-func (e *engine) request(tree *sqltree.Tree, bound []contract.Column) sqlflow.Request {
+func (e *engine) request(tree *sql.Tree, bound []contract.Column) sqlflow.Request {
 	return sqlflow.Request{File: "q.sql", Tree: tree, Bound: bound, Table: func(_, name string) (string, facts.Table) {
-		if table, ok := e.tables[sqltree.Fold(name)]; ok {
-			return sqltree.Fold(name), table
+		if table, ok := e.tables[sql.Fold(name)]; ok {
+			return sql.Fold(name), table
 		}
 		return "", facts.Unknown()
 	}}
 }
 
 // run returns a query's rows as text. A null is "", and a value starts with "=".
-func (e *engine) run(tree *sqltree.Tree) ([][]string, error) {
+func (e *engine) run(tree *sql.Tree) ([][]string, error) {
 	statement := tree.Outline.Statement
 	return e.Strings("SELECT '=' || COLUMNS(*)::VARCHAR FROM (" + tree.Text[statement.Start:statement.End] + ") LIMIT 500")
 }
 
 // verify infers a query that binds, and fails the test for any claim that DuckDB contradicts.
-func (e *engine) verify(t testing.TB, tree *sqltree.Tree, bound []contract.Column, rows [][]string) facts.Inference {
+func (e *engine) verify(t testing.TB, tree *sql.Tree, bound []contract.Column, rows [][]string) facts.Inference {
 	t.Helper()
 	request := e.request(tree, bound)
 	inferred := sqlflow.Infer(request)

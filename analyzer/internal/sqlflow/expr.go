@@ -7,19 +7,19 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // eval returns what is known of an expression's value. The type in it is only
 // what narrowing needs: the binder decides the types of outputs.
-func (f *flow) eval(e *sqltree.Expr, s *scope) *facts.Column {
+func (f *flow) eval(e *sql.Expr, s *scope) *facts.Column {
 	if f.spend(1) {
 		return unknown
 	}
 	return f.recall(e, f.compute(e, s), s)
 }
 
-func (f *flow) evalAll(list []*sqltree.Expr, s *scope) []*facts.Column {
+func (f *flow) evalAll(list []*sql.Expr, s *scope) []*facts.Column {
 	values := make([]*facts.Column, len(list))
 	for i, e := range list {
 		values[i] = f.eval(e, s)
@@ -27,43 +27,43 @@ func (f *flow) evalAll(list []*sqltree.Expr, s *scope) []*facts.Column {
 	return values
 }
 
-func (f *flow) compute(e *sqltree.Expr, s *scope) *facts.Column {
+func (f *flow) compute(e *sql.Expr, s *scope) *facts.Column {
 	switch e.Class {
-	case sqltree.Column:
+	case sql.Column:
 		return f.reference(e, s)
-	case sqltree.Star, sqltree.Positional:
+	case sql.Star, sql.Positional:
 		if c := s.columnOf(e); c != nil {
 			c.markRead()
 			s.found++
 			return starValue(e, c)
 		}
 		return unknown
-	case sqltree.Constant:
+	case sql.Constant:
 		return f.constant(e)
-	case sqltree.Placeholder:
+	case sql.Placeholder:
 		return f.parameter(e)
-	case sqltree.Function, sqltree.Window:
+	case sql.Function, sql.Window:
 		return f.call(e, s)
-	case sqltree.Case:
+	case sql.Case:
 		return f.conditional(e.Args, e, s)
-	case sqltree.Cast:
+	case sql.Cast:
 		return f.cast(e, s)
-	case sqltree.Subquery:
+	case sql.Subquery:
 		return f.subquery(e, s)
-	case sqltree.Operator:
+	case sql.Operator:
 		return f.operator(e, s)
-	case sqltree.Comparison:
+	case sql.Comparison:
 		if strings.HasSuffix(e.Op, "DISTINCT_FROM") {
 			return ordinary(certain(f.evalAll(e.Args, s)...))
 		}
 		return ordinary(derived(f.evalAll(e.Args, s)...))
-	case sqltree.Conjunction:
+	case sql.Conjunction:
 		return f.conjunction(e, s)
-	case sqltree.Between:
+	case sql.Between:
 		return ordinary(derived(f.evalAll(e.Args, s)...))
-	case sqltree.Collate:
+	case sql.Collate:
 		return derived(f.evalAll(e.Args, s)...)
-	case sqltree.Lambda:
+	case sql.Lambda:
 		v := f.maybe(derived(f.evalAll(e.Args, s)...), e, "this JSON path may find nothing")
 		v.InnerNull = true
 		return v
@@ -71,7 +71,7 @@ func (f *flow) compute(e *sqltree.Expr, s *scope) *facts.Column {
 	return f.notFollowed(e, s)
 }
 
-func (f *flow) parameter(e *sqltree.Expr) *facts.Column {
+func (f *flow) parameter(e *sql.Expr) *facts.Column {
 	v := neverNull
 	if f.TextParameter == nil || f.TextParameter(e.Name) {
 		v = mayBeInfinite(v)
@@ -82,7 +82,7 @@ func (f *flow) parameter(e *sqltree.Expr) *facts.Column {
 	return f.unsure(v, e, "it is not known whether $"+e.Name+" is null")
 }
 
-func (f *flow) notFollowed(e *sqltree.Expr, s *scope) *facts.Column {
+func (f *flow) notFollowed(e *sql.Expr, s *scope) *facts.Column {
 	return f.unsure(derived(append(f.evalAll(e.Args, s), unknown)...), e, "this expression is not followed")
 }
 
@@ -112,11 +112,11 @@ func certain(from ...*facts.Column) *facts.Column {
 	return v
 }
 
-func (f *flow) maybe(v *facts.Column, e *sqltree.Expr, why string) *facts.Column {
+func (f *flow) maybe(v *facts.Column, e *sql.Expr, why string) *facts.Column {
 	return withNulls(v, facts.MaybeNull, f.cause(e.Span, why))
 }
 
-func (f *flow) unsure(v *facts.Column, e *sqltree.Expr, why string) *facts.Column {
+func (f *flow) unsure(v *facts.Column, e *sql.Expr, why string) *facts.Column {
 	return withNulls(v, facts.NullsUnknown, f.cause(e.Span, why))
 }
 
@@ -124,7 +124,7 @@ func (f *flow) null(at diag.Span, why string) *facts.Column {
 	return &facts.Column{Type: contract.Of(contract.Null), Nulls: facts.MaybeNull, Cause: f.cause(at, why), Values: facts.Only(), Traced: true}
 }
 
-func (f *flow) constant(e *sqltree.Expr) *facts.Column {
+func (f *flow) constant(e *sql.Expr) *facts.Column {
 	if e.Op == "NULL_LITERAL" {
 		return f.null(e.Span, "this is NULL")
 	}
@@ -138,17 +138,17 @@ func (f *flow) constant(e *sqltree.Expr) *facts.Column {
 }
 
 // literal reads a constant, or a date or timestamp written as one. Its kind is Unknown if e is neither.
-func (f *flow) literal(e *sqltree.Expr) (facts.Literal, contract.Kind) {
+func (f *flow) literal(e *sql.Expr) (facts.Literal, contract.Kind) {
 	out, kind := facts.Literal{At: f.at(e.Span)}, contract.Unknown
 	switch {
-	case e.Class == sqltree.Cast && len(e.Args) == 1 && isText(e.Args[0]):
+	case e.Class == sql.Cast && len(e.Args) == 1 && isText(e.Args[0]):
 		if t := castType(e.Type); t.Kind.IsTemporal() {
 			out.Value, kind = contract.Text(e.Args[0].Name), t.Kind
 			if _, err := out.Value.Key(t); err != nil {
 				kind = contract.Unknown
 			}
 		}
-	case e.Class != sqltree.Constant:
+	case e.Class != sql.Constant:
 	case e.Op == "STRING":
 		out.Value, kind = contract.Text(e.Name), contract.String
 	case e.Op == "BOOLEAN":
@@ -168,7 +168,7 @@ func (f *flow) literal(e *sqltree.Expr) (facts.Literal, contract.Kind) {
 	return out, kind
 }
 
-func (f *flow) operator(e *sqltree.Expr, s *scope) *facts.Column {
+func (f *flow) operator(e *sql.Expr, s *scope) *facts.Column {
 	switch e.Op {
 	case "OPERATOR_NOT", "COMPARE_IN", "COMPARE_NOT_IN":
 		return ordinary(derived(f.evalAll(e.Args, s)...))
@@ -194,7 +194,7 @@ func (f *flow) operator(e *sqltree.Expr, s *scope) *facts.Column {
 }
 
 // conjunction knows that a IS NOT NULL AND a > 0 is never null: where a is, the first part decides.
-func (f *flow) conjunction(e *sqltree.Expr, s *scope) *facts.Column {
+func (f *flow) conjunction(e *sql.Expr, s *scope) *facts.Column {
 	defer f.undo(len(f.trail))
 	parts := make([]*facts.Column, len(e.Args))
 	for i, part := range e.Args {
@@ -207,7 +207,7 @@ func (f *flow) conjunction(e *sqltree.Expr, s *scope) *facts.Column {
 }
 
 // coalesce is null only if all its arguments are. Those after one that never is are not reached.
-func (f *flow) coalesce(args []*sqltree.Expr, s *scope) *facts.Column {
+func (f *flow) coalesce(args []*sql.Expr, s *scope) *facts.Column {
 	values := f.evalAll(args, s)
 	out := facts.Either(values...)
 	if reached := slices.IndexFunc(values, isNeverNull); reached >= 0 && reached+1 < len(values) && out.Type.Known() {
@@ -238,7 +238,7 @@ func allNull(values []*facts.Column) (facts.Nulls, facts.Cause) {
 }
 
 // conditional follows when, then, …, else. Each result sees the columns as its own condition leaves them.
-func (f *flow) conditional(parts []*sqltree.Expr, e *sqltree.Expr, s *scope) *facts.Column {
+func (f *flow) conditional(parts []*sql.Expr, e *sql.Expr, s *scope) *facts.Column {
 	const narrowedArms = 64
 	start := len(f.trail)
 	defer f.undo(start)
@@ -276,7 +276,7 @@ func (f *flow) conditional(parts []*sqltree.Expr, e *sqltree.Expr, s *scope) *fa
 	return &out
 }
 
-func (f *flow) subquery(e *sqltree.Expr, s *scope) *facts.Column {
+func (f *flow) subquery(e *sql.Expr, s *scope) *facts.Column {
 	if e.Query == nil {
 		return unknown
 	}

@@ -7,16 +7,16 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
-func (f *flow) from(item *sqltree.From, outer *scope) rows {
+func (f *flow) from(item *sql.From, outer *scope) rows {
 	switch {
-	case item == nil || item.Kind == sqltree.FromNothing:
+	case item == nil || item.Kind == sql.FromNothing:
 		return rows{nonEmpty: true}
-	case item.Kind == sqltree.FromJoin:
+	case item.Kind == sql.FromJoin:
 		return f.join(item, outer)
-	case item.Kind == sqltree.FromTable && item.CTE == nil:
+	case item.Kind == sql.FromTable && item.CTE == nil:
 		return f.stored(item)
 	}
 	r, name := relation{open: true}, ""
@@ -26,13 +26,13 @@ func (f *flow) from(item *sqltree.From, outer *scope) rows {
 			r = defined
 		}
 		name = item.CTE.Name
-	case item.Kind == sqltree.FromQuery:
+	case item.Kind == sql.FromQuery:
 		r, name = f.query(item.Query, outer), "unnamed_subquery"
-	case item.Kind == sqltree.FromValues:
+	case item.Kind == sql.FromValues:
 		r = f.values(item, outer)
-	case item.Kind == sqltree.FromFunction:
+	case item.Kind == sql.FromFunction:
 		r, name = f.tableFunction(item, outer), item.Function.Name
-	case item.Kind == sqltree.FromPivot && item.Pivot != nil:
+	case item.Kind == sql.FromPivot && item.Pivot != nil:
 		r, name = f.pivot(item, outer), "unnamed_subquery"
 	case item.Query != nil:
 		f.readAll(f.query(item.Query, outer))
@@ -54,7 +54,7 @@ func asRows(t *table, r relation) rows {
 }
 
 // stored reads one of the query's inputs.
-func (f *flow) stored(item *sqltree.From) rows {
+func (f *flow) stored(item *sql.From) rows {
 	last := len(item.Path) - 1
 	in := f.input(strings.Join(item.Path[:last], "."), item.Path[last])
 	r := relation{open: in.table.Open || f.spend(len(in.table.Columns)), starred: []*input{in}}
@@ -77,7 +77,7 @@ func (f *flow) stored(item *sqltree.From) rows {
 	return asRows(&table{name: cmp.Or(item.Alias, item.Path[last]), label: item.Path[last], stored: true}, r)
 }
 
-func (f *flow) values(item *sqltree.From, outer *scope) relation {
+func (f *flow) values(item *sql.From, outer *scope) relation {
 	if len(item.Rows) == 0 {
 		return relation{open: true}
 	}
@@ -96,7 +96,7 @@ func (f *flow) values(item *sqltree.From, outer *scope) relation {
 	return out
 }
 
-func (f *flow) tableFunction(item *sqltree.From, outer *scope) relation {
+func (f *flow) tableFunction(item *sql.From, outer *scope) relation {
 	call := item.Function
 	// A bare word among the arguments may be read as a string, or name an option.
 	s := &scope{outer: outer}

@@ -5,18 +5,18 @@ import (
 
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // joining is a join whose two sides have been followed.
 type joining struct {
-	*sqltree.From
+	*sql.From
 	left, right rows
 	// keys are the pairs of columns that USING or NATURAL compares.
 	keys [][2]*column
 }
 
-func (f *flow) join(item *sqltree.From, outer *scope) rows {
+func (f *flow) join(item *sql.From, outer *scope) rows {
 	j := joining{From: item}
 	first := f.born
 	j.left = f.from(item.Left, outer)

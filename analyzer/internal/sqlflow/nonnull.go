@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // nonNull narrows to the rows where e is not null, and so is none of the arguments that would make it null.
-func (f *flow) nonNull(e *sqltree.Expr, s *scope) {
-	if f.spend(1) || e.Class == sqltree.Constant || f.throughAlias(e, s, func(item *sqltree.Expr) { f.nonNull(item, s) }) {
+func (f *flow) nonNull(e *sql.Expr, s *scope) {
+	if f.spend(1) || e.Class == sql.Constant || f.throughAlias(e, s, func(item *sql.Expr) { f.nonNull(item, s) }) {
 		return
 	}
 	if c := s.columnOf(e); c != nil {
@@ -23,7 +23,7 @@ func (f *flow) nonNull(e *sqltree.Expr, s *scope) {
 	if s.isRolled(e) {
 		return
 	}
-	if e.Class == sqltree.Column {
+	if e.Class == sql.Column {
 		if parent := s.resolve(e.Path).column; parent != nil {
 			f.notNull(parent)
 		}
@@ -31,20 +31,20 @@ func (f *flow) nonNull(e *sqltree.Expr, s *scope) {
 	for _, arg := range passesNulls(e, s) {
 		f.nonNull(arg, s)
 	}
-	if e.Class == sqltree.Function && scalars[e.Name].nulls == unlisted && e.Name != "nullif" && e.Name != "if" {
+	if e.Class == sql.Function && scalars[e.Name].nulls == unlisted && e.Name != "nullif" && e.Name != "if" {
 		f.doubtNulls(e, s)
 	}
 }
 
 // passesNulls returns the arguments whose null makes e null.
-func passesNulls(e *sqltree.Expr, s *scope) []*sqltree.Expr {
+func passesNulls(e *sql.Expr, s *scope) []*sql.Expr {
 	_, compares := comparisons[e.Op]
 	switch {
-	case compares, e.Class == sqltree.Cast && !strings.EqualFold(e.Type.Name, "union"), e.Class == sqltree.Collate, e.Op == "OPERATOR_NOT", e.Op == "OPERATOR_TRY":
+	case compares, e.Class == sql.Cast && !strings.EqualFold(e.Type.Name, "union"), e.Class == sql.Collate, e.Op == "OPERATOR_NOT", e.Op == "OPERATOR_TRY":
 		return e.Args
-	case e.Class == sqltree.Between, e.Class == sqltree.Lambda, e.Op == "COMPARE_IN", e.Op == "STRUCT_EXTRACT", e.Op == "ARRAY_EXTRACT":
+	case e.Class == sql.Between, e.Class == sql.Lambda, e.Op == "COMPARE_IN", e.Op == "STRUCT_EXTRACT", e.Op == "ARRAY_EXTRACT":
 		return e.Args[:1]
-	case e.Class != sqltree.Function:
+	case e.Class != sql.Function:
 		return nil
 	}
 	args := arguments(e, s)
@@ -58,7 +58,7 @@ func passesNulls(e *sqltree.Expr, s *scope) []*sqltree.Expr {
 }
 
 // doubtNulls makes it unknown whether the arguments of an unlisted function that gave a value can be null.
-func (f *flow) doubtNulls(call *sqltree.Expr, s *scope) {
+func (f *flow) doubtNulls(call *sql.Expr, s *scope) {
 	if _, aggregates := aggregates[call.Name]; aggregates {
 		return
 	}
@@ -68,8 +68,8 @@ func (f *flow) doubtNulls(call *sqltree.Expr, s *scope) {
 }
 
 // blurNulls makes it unknown whether the columns in e can be null, where they could.
-func (f *flow) blurNulls(e *sqltree.Expr, why facts.Cause, s *scope) {
-	walk(e, func(part *sqltree.Expr) bool {
+func (f *flow) blurNulls(e *sql.Expr, why facts.Cause, s *scope) {
+	walk(e, func(part *sql.Expr) bool {
 		if c := s.columnOf(part); c != nil {
 			for _, nullable := range append([]*column{c}, c.pads...) {
 				if nullable.facts.Nulls == facts.MaybeNull {
@@ -119,8 +119,8 @@ func (f *flow) loosen(c *column) {
 }
 
 // doubt marks the values of all that a condition reads as loose, because it is not understood.
-func (f *flow) doubt(e *sqltree.Expr, s *scope) {
-	if f.spend(1) || isLiteral(e) || f.throughAlias(e, s, func(item *sqltree.Expr) { f.doubt(item, s) }) {
+func (f *flow) doubt(e *sql.Expr, s *scope) {
+	if f.spend(1) || isLiteral(e) || f.throughAlias(e, s, func(item *sql.Expr) { f.doubt(item, s) }) {
 		return
 	}
 	if c := s.columnOf(e); c != nil {
@@ -128,13 +128,13 @@ func (f *flow) doubt(e *sqltree.Expr, s *scope) {
 		return
 	}
 	args := e.Args
-	if e.Class == sqltree.Function {
+	if e.Class == sql.Function {
 		args = arguments(e, s)
 	}
 	if e.Query != nil && e.Query.Where != nil {
 		args = append(slices.Clip(args), e.Query.Where)
 	}
-	if _, aggregates := aggregates[e.Name]; aggregates || e.Class == sqltree.Case || e.Op == "OPERATOR_COALESCE" || e.Name == "if" {
+	if _, aggregates := aggregates[e.Name]; aggregates || e.Class == sql.Case || e.Op == "OPERATOR_COALESCE" || e.Name == "if" {
 		if known := f.remember(e, s); known != nil {
 			f.loosen(known)
 		}
@@ -145,8 +145,8 @@ func (f *flow) doubt(e *sqltree.Expr, s *scope) {
 }
 
 // throughAlias applies a condition on an alias of the select list to the alias's expression.
-func (f *flow) throughAlias(e *sqltree.Expr, s *scope, apply func(item *sqltree.Expr)) bool {
-	if e.Class != sqltree.Column {
+func (f *flow) throughAlias(e *sql.Expr, s *scope, apply func(item *sql.Expr)) bool {
+	if e.Class != sql.Column {
 		return false
 	}
 	m := s.resolve(e.Path)
@@ -165,7 +165,7 @@ func (f *flow) throughAlias(e *sqltree.Expr, s *scope, apply func(item *sqltree.
 const maxTested = 64
 
 // remember returns the column that holds what conditions have said of e, or nil if it cannot be kept.
-func (f *flow) remember(e *sqltree.Expr, s *scope) *column {
+func (f *flow) remember(e *sql.Expr, s *scope) *column {
 	if s.query == nil || len(s.parameters) > 0 {
 		return nil
 	}
@@ -188,7 +188,7 @@ func (f *flow) forgetTested(s *scope) {
 }
 
 // recall adds what grouping sets and earlier conditions say of e to its value.
-func (f *flow) recall(e *sqltree.Expr, v *facts.Column, s *scope) *facts.Column {
+func (f *flow) recall(e *sql.Expr, v *facts.Column, s *scope) *facts.Column {
 	if pad := s.rolledPad(e); pad != nil && !isNeverNull(pad.facts) {
 		v = withNulls(v, facts.MaybeNull, pad.facts.Cause)
 	}

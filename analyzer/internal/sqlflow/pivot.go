@@ -7,10 +7,10 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
-func (f *flow) pivot(item *sqltree.From, outer *scope) relation {
+func (f *flow) pivot(item *sql.From, outer *scope) relation {
 	defer f.undo(len(f.trail))
 	s := &scope{outer: outer, rows: f.from(item.Left, outer)}
 	s.ungrouped, s.unwindowed = len(f.trail), len(f.trail)
@@ -23,7 +23,7 @@ func (f *flow) pivot(item *sqltree.From, outer *scope) relation {
 	if len(p.Values) > 0 {
 		return f.unpivot(item, s)
 	}
-	var keys []*sqltree.Expr
+	var keys []*sql.Expr
 	for _, on := range p.On {
 		keys = append(keys, on.Keys...)
 	}
@@ -53,7 +53,7 @@ func (f *flow) pivot(item *sqltree.From, outer *scope) relation {
 }
 
 // pivotGroups returns the columns that a PIVOT groups by: those listed, or all that it does not use.
-func (f *flow) pivotGroups(item *sqltree.From, s *scope, used []*sqltree.Expr) (out relation) {
+func (f *flow) pivotGroups(item *sql.From, s *scope, used []*sql.Expr) (out relation) {
 	for _, name := range item.Pivot.Groups {
 		c := f.carry(f.key(&s.rows, name, f.lastName(cmp.Or(item.Span, f.Tree.Outline.Statement), name)))
 		out.add(c)
@@ -64,11 +64,11 @@ func (f *flow) pivotGroups(item *sqltree.From, s *scope, used []*sqltree.Expr) (
 	taken := map[string]bool{}
 	plain := !s.open
 	for _, e := range used {
-		walk(e, func(e *sqltree.Expr) bool {
-			if e.Class == sqltree.Column {
-				taken[sqltree.Fold(e.Path[len(e.Path)-1])] = true
+		walk(e, func(e *sql.Expr) bool {
+			if e.Class == sql.Column {
+				taken[sql.Fold(e.Path[len(e.Path)-1])] = true
 			}
-			plain = plain && e.Class != sqltree.Star && e.Filter == nil && len(e.Others) == 0 && len(e.Path) < 2
+			plain = plain && e.Class != sql.Star && e.Filter == nil && len(e.Others) == 0 && len(e.Path) < 2
 			return true
 		})
 	}
@@ -76,7 +76,7 @@ func (f *flow) pivotGroups(item *sqltree.From, s *scope, used []*sqltree.Expr) (
 		return relation{open: true}
 	}
 	for _, c := range s.columns {
-		if !taken[sqltree.Fold(c.name)] {
+		if !taken[sql.Fold(c.name)] {
 			out.add(f.carry(c))
 		}
 	}
@@ -84,8 +84,8 @@ func (f *flow) pivotGroups(item *sqltree.From, s *scope, used []*sqltree.Expr) (
 }
 
 // pivotHeadings names the columns that a PIVOT spreads into, or returns nil where that takes DuckDB's own formatting.
-func pivotHeadings(p *sqltree.Pivot) (headings []string) {
-	if len(p.On) != 1 || len(p.Aggregates) > 1 && slices.ContainsFunc(p.Aggregates, func(e *sqltree.Expr) bool { return e.Alias == "" }) {
+func pivotHeadings(p *sql.Pivot) (headings []string) {
+	if len(p.On) != 1 || len(p.Aggregates) > 1 && slices.ContainsFunc(p.Aggregates, func(e *sql.Expr) bool { return e.Alias == "" }) {
 		return nil
 	}
 	for _, entry := range p.On[0].Entries {
@@ -99,7 +99,7 @@ func pivotHeadings(p *sqltree.Pivot) (headings []string) {
 	return headings
 }
 
-func (f *flow) unpivot(item *sqltree.From, s *scope) relation {
+func (f *flow) unpivot(item *sql.From, s *scope) relation {
 	p := item.Pivot
 	plain := !s.open && len(p.Values) == 1 && len(p.On) == 1 && len(p.On[0].Names) == 1
 	gathered := map[*column]bool{}

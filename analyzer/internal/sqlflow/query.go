@@ -5,10 +5,10 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
-func (f *flow) query(q *sqltree.Query, outer *scope) relation {
+func (f *flow) query(q *sql.Query, outer *scope) relation {
 	if f.spend(1) {
 		return relation{open: true}
 	}
@@ -17,9 +17,9 @@ func (f *flow) query(q *sqltree.Query, outer *scope) relation {
 	}
 	var out relation
 	switch {
-	case q.Kind == sqltree.SelectQuery:
+	case q.Kind == sql.SelectQuery:
 		out = f.selectQuery(q, outer)
-	case q.Kind == sqltree.SetQuery && len(q.Branches) > 0:
+	case q.Kind == sql.SetQuery && len(q.Branches) > 0:
 		out = f.setQuery(q, outer)
 	default:
 		out = relation{open: true}
@@ -35,11 +35,11 @@ func (f *flow) query(q *sqltree.Query, outer *scope) relation {
 	return out
 }
 
-func (f *flow) define(cte *sqltree.CTE, outer *scope) {
+func (f *flow) define(cte *sql.CTE, outer *scope) {
 	if f.ctes == nil {
-		f.ctes = map[*sqltree.CTE]relation{}
+		f.ctes = map[*sql.CTE]relation{}
 	}
-	if q := cte.Query; q.Kind == sqltree.RecursiveQuery && len(q.Branches) == 2 {
+	if q := cte.Query; q.Kind == sql.RecursiveQuery && len(q.Branches) == 2 {
 		f.recurse(cte, outer)
 		return
 	}
@@ -47,7 +47,7 @@ func (f *flow) define(cte *sqltree.CTE, outer *scope) {
 }
 
 // recurse follows a recursive CTE's second branch until another round changes nothing.
-func (f *flow) recurse(cte *sqltree.CTE, outer *scope) {
+func (f *flow) recurse(cte *sql.CTE, outer *scope) {
 	const rounds = 8
 	for _, inner := range cte.Query.CTEs {
 		f.define(inner, outer)
@@ -82,7 +82,7 @@ func settled(before, after *column) bool {
 		a.Infinite == b.Infinite && a.InnerNull == b.InnerNull
 }
 
-func (f *flow) setQuery(q *sqltree.Query, outer *scope) relation {
+func (f *flow) setQuery(q *sql.Query, outer *scope) relation {
 	branches := make([]relation, len(q.Branches))
 	for i, branch := range q.Branches {
 		branches[i] = f.query(branch, outer)

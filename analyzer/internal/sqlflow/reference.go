@@ -8,7 +8,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // sessionValues are functions that are written without brackets.
@@ -18,7 +18,7 @@ var sessionValues = []string{
 }
 
 // reference follows a column's name, and the struct fields after it.
-func (f *flow) reference(e *sqltree.Expr, s *scope) *facts.Column {
+func (f *flow) reference(e *sql.Expr, s *scope) *facts.Column {
 	m := s.resolve(e.Path)
 	if m.scope != nil {
 		m.scope.found++
@@ -45,9 +45,9 @@ func (f *flow) reference(e *sqltree.Expr, s *scope) *facts.Column {
 		f.noteEarlyUse(e, m)
 	case m.row != nil:
 		return f.wholeRow(m.row)
-	case len(e.Path) == 1 && slices.Contains(sessionValues, sqltree.Fold(e.Path[0])) && !m.unsure:
+	case len(e.Path) == 1 && slices.Contains(sessionValues, sql.Fold(e.Path[0])) && !m.unsure:
 		return neverNull
-	case m.unsure && slices.ContainsFunc(m.scope.parameters, func(p string) bool { return sqltree.SameName(p, e.Path[0]) }):
+	case m.unsure && slices.ContainsFunc(m.scope.parameters, func(p string) bool { return sql.SameName(p, e.Path[0]) }):
 		return unknownFrom()
 	case !m.unsure:
 		f.unresolved(e, m, s)
@@ -82,7 +82,7 @@ func unknownFrom(from ...*facts.Column) *facts.Column {
 
 // unresolved reports a name that means nothing. The binder words an unknown
 // qualifier, and an alias that is used too early, better than this could.
-func (f *flow) unresolved(e *sqltree.Expr, m meaning, s *scope) {
+func (f *flow) unresolved(e *sql.Expr, m meaning, s *scope) {
 	name := e.Path[m.part]
 	if m.lacking != nil {
 		f.missing(name, f.partOf(e, m.part), []*table{m.lacking}, nil)
@@ -132,7 +132,7 @@ func (f *flow) missing(name string, at diag.Span, tables []*table, candidates []
 		problem.Message = fmt.Sprintf("%s and %s have no column %q", strings.Join(labels[:last], ", "), labels[last], name)
 	}
 	problem.Column = name
-	problem = problem.Suggest(name, candidates, sqltree.Spell)
+	problem = problem.Suggest(name, candidates, sql.Spell)
 	if len(f.problems) < maxSuggestions && f.looksLikeString(at) {
 		fix := diag.Fix{Title: "Change to a string", Edits: []diag.Edit{{Location: problem.Location, Text: "'" + strings.ReplaceAll(name, "'", "''") + "'"}}}
 		problem.Help, problem.Fixes = "double quotes name a column; a string takes single quotes", append([]diag.Fix{fix}, problem.Fixes...)
@@ -143,17 +143,17 @@ func (f *flow) missing(name string, at diag.Span, tables []*table, candidates []
 // looksLikeString reports whether a name is in double quotes where a value usually stands.
 func (f *flow) looksLikeString(at diag.Span) bool {
 	i := f.tokenAt(at.Start)
-	if i == len(f.tokens) || f.tokens[i].Kind != sqltree.QuotedName {
+	if i == len(f.tokens) || f.tokens[i].Kind != sql.QuotedName {
 		return false
 	}
-	for f.is(i-1, ",") && i > 1 && f.tokens[i-2].Kind == sqltree.QuotedName {
+	for f.is(i-1, ",") && i > 1 && f.tokens[i-2].Kind == sql.QuotedName {
 		i -= 2
 	}
 	return f.is(i-1, "=", ">", "like", "ilike", "then", "else") || f.is(i-1, "(") && f.is(i-2, "in")
 }
 
 // extract follows a.b and a[b].
-func (f *flow) extract(e *sqltree.Expr, args []*facts.Column) *facts.Column {
+func (f *flow) extract(e *sql.Expr, args []*facts.Column) *facts.Column {
 	switch kind := args[0].Type.Kind; {
 	case len(args) == 2 && (kind == contract.Struct || kind == contract.Unknown && args[0].Parts != nil) && isText(e.Args[1]):
 		return f.field(args[0], e.Args[1].Name, e)
@@ -169,10 +169,10 @@ func findField(t contract.Type, name string) int {
 	if t.Kind != contract.Struct {
 		return -1
 	}
-	return slices.IndexFunc(t.Fields, func(field contract.Column) bool { return sqltree.SameName(field.Name, name) })
+	return slices.IndexFunc(t.Fields, func(field contract.Column) bool { return sql.SameName(field.Name, name) })
 }
 
-func (f *flow) field(parent *facts.Column, name string, e *sqltree.Expr) *facts.Column {
+func (f *flow) field(parent *facts.Column, name string, e *sql.Expr) *facts.Column {
 	v := derived(parent)
 	v.TakePart(parent, name)
 	i := findField(parent.Type, name)
@@ -198,5 +198,5 @@ func (f *flow) checkField(parent *facts.Column, name string, at func() diag.Span
 	for _, field := range parent.Type.Fields {
 		names = append(names, field.Name)
 	}
-	f.problems = append(f.problems, diag.New(diag.UnknownColumn, f.at(at()), "this struct has no field %q", name).Suggest(name, names, sqltree.Spell))
+	f.problems = append(f.problems, diag.New(diag.UnknownColumn, f.at(at()), "this struct has no field %q", name).Suggest(name, names, sql.Spell))
 }

@@ -3,13 +3,13 @@ package sqlflow
 import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // doubtRelatedTo calls doubtRelated for each column that a condition reads.
-func (f *flow) doubtRelatedTo(condition *sqltree.Expr, s *scope) {
-	walk(condition, func(e *sqltree.Expr) bool {
-		if e.Class != sqltree.Column {
+func (f *flow) doubtRelatedTo(condition *sql.Expr, s *scope) {
+	walk(condition, func(e *sql.Expr) bool {
+		if e.Class != sql.Column {
 			return true
 		}
 		switch m := s.resolve(e.Path); {

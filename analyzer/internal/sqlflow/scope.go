@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // table is an item of a FROM clause, under the name that qualifies its columns.
@@ -38,10 +38,10 @@ type scope struct {
 	rows
 	outer *scope
 	// query is nil outside a SELECT's own clauses.
-	query *sqltree.Query
+	query *sql.Query
 	// aliases are the aliased items so far while listing, and all of them when ordering.
 	aliases                   map[string]*column
-	items                     map[string]*sqltree.Expr
+	items                     map[string]*sql.Expr
 	having, listing, ordering bool
 	// parameters belong to the lambdas that are being followed.
 	parameters []string
@@ -66,7 +66,7 @@ type scope struct {
 
 // remembered ties an expression to a column that holds what is known of it.
 type remembered struct {
-	expr  *sqltree.Expr
+	expr  *sql.Expr
 	known *column
 }
 
@@ -78,7 +78,7 @@ type meaning struct {
 	part int
 	// alias marks an alias of the select list, and item is its expression if that has not been followed yet.
 	alias bool
-	item  *sqltree.Expr
+	item  *sql.Expr
 	// row is a table that is named as a whole.
 	row *table
 	// unsure means that the name may well be valid, but is not known.
@@ -104,14 +104,14 @@ func (s *scope) resolve(path []string) meaning {
 
 func (s *scope) resolveHere(path []string) meaning {
 	name := path[0]
-	if slices.ContainsFunc(s.parameters, func(p string) bool { return sqltree.SameName(p, name) }) {
+	if slices.ContainsFunc(s.parameters, func(p string) bool { return sql.SameName(p, name) }) {
 		return meaning{unsure: true}
 	}
 	qualified := s.resolveQualified(path)
 	if qualified.column != nil || qualified.unsure {
 		return qualified
 	}
-	if c := s.aliases[sqltree.Fold(name)]; s.ordering && c != nil && len(path) == 1 {
+	if c := s.aliases[sql.Fold(name)]; s.ordering && c != nil && len(path) == 1 {
 		return meaning{column: c, alias: true}
 	}
 	if c := s.visible(name); c != nil {
@@ -140,7 +140,7 @@ func (s *scope) resolveQualified(path []string) (m meaning) {
 			continue
 		}
 		// Tables of one name may come from two namespaces.
-		twin := slices.ContainsFunc(s.tables, func(u *table) bool { return u != t && sqltree.SameName(u.name, t.name) })
+		twin := slices.ContainsFunc(s.tables, func(u *table) bool { return u != t && sql.SameName(u.name, t.name) })
 		c := t.find(path[part])
 		switch {
 		case twin || c == nil && t.mayHave(path[part]):
@@ -160,11 +160,11 @@ func (s *scope) resolveQualified(path []string) (m meaning) {
 
 func (s *scope) resolveAlias(path []string) meaning {
 	part := 0
-	if len(path) > 1 && sqltree.SameName(path[0], "alias") {
+	if len(path) > 1 && sql.SameName(path[0], "alias") {
 		part = 1
 	}
 	if s.listing || s.ordering {
-		if c := s.aliases[sqltree.Fold(path[part])]; c != nil {
+		if c := s.aliases[sql.Fold(path[part])]; c != nil {
 			return meaning{column: c, part: part, alias: true}
 		}
 		return meaning{}
@@ -188,7 +188,7 @@ func (s *scope) visible(name string) *column {
 
 func (r *rows) table(name string) *table {
 	for _, t := range r.tables {
-		if sqltree.SameName(t.name, name) {
+		if sql.SameName(t.name, name) {
 			return t
 		}
 	}
@@ -197,27 +197,27 @@ func (r *rows) table(name string) *table {
 
 // mayHave reports whether a column that is not listed could have this name.
 func (t *table) mayHave(name string) bool {
-	return t.open || t.find("") != nil && sqltree.Spell(name) != name
+	return t.open || t.find("") != nil && sql.Spell(name) != name
 }
 
 // aliased returns the last item of the select list with this alias.
-func (s *scope) aliased(name string) *sqltree.Expr {
+func (s *scope) aliased(name string) *sql.Expr {
 	if s.items == nil && s.query != nil {
-		s.items = map[string]*sqltree.Expr{}
+		s.items = map[string]*sql.Expr{}
 		for _, item := range s.query.Select {
 			if item.Alias != "" {
-				s.items[sqltree.Fold(item.Alias)] = item
+				s.items[sql.Fold(item.Alias)] = item
 			}
 		}
 	}
-	return s.items[sqltree.Fold(name)]
+	return s.items[sql.Fold(name)]
 }
 
 func (s *scope) addAlias(c *column) {
 	if s.aliases == nil {
 		s.aliases = map[string]*column{}
 	}
-	key := sqltree.Fold(c.name)
+	key := sql.Fold(c.name)
 	if s.aliases[key] != nil {
 		c = &column{name: c.name, facts: unknown}
 	}
@@ -226,23 +226,23 @@ func (s *scope) addAlias(c *column) {
 
 // mayGroupBy reports whether c may be a key. In HAVING, only a key wins over an alias of its name.
 func (s *scope) mayGroupBy(c *column) bool {
-	names := func(e *sqltree.Expr) bool {
-		return e.Class == sqltree.Star || e.Class == sqltree.Positional ||
-			e.Class == sqltree.Column && sqltree.SameName(e.Path[len(e.Path)-1], c.name)
+	names := func(e *sql.Expr) bool {
+		return e.Class == sql.Star || e.Class == sql.Positional ||
+			e.Class == sql.Column && sql.SameName(e.Path[len(e.Path)-1], c.name)
 	}
 	return slices.ContainsFunc(s.query.Groups, names) || slices.ContainsFunc(s.query.Select, names)
 }
 
 // columnOf returns the column that e names, if it is just that.
-func (s *scope) columnOf(e *sqltree.Expr) *column {
+func (s *scope) columnOf(e *sql.Expr) *column {
 	switch e.Class {
-	case sqltree.Column:
+	case sql.Column:
 		if m := s.resolve(e.Path); m.part == len(e.Path)-1 {
 			return m.column
 		}
-	case sqltree.Star:
+	case sql.Star:
 		return s.current
-	case sqltree.Positional:
+	case sql.Positional:
 		n, _ := strconv.Atoi(e.Name)
 		for _, t := range s.tables {
 			if t.open || n < 1 || len(s.shared.columns) > 0 {

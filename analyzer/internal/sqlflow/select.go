@@ -5,12 +5,12 @@ import (
 	"strconv"
 
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // selectQuery follows the clauses in the order that they apply to rows, so each
 // sees the columns as the conditions before it have narrowed them.
-func (f *flow) selectQuery(q *sqltree.Query, outer *scope) relation {
+func (f *flow) selectQuery(q *sql.Query, outer *scope) relation {
 	first, mark := f.born, len(f.trail)
 	defer f.undo(mark)
 	s := &scope{outer: outer, query: q, rows: f.from(q.From, outer)}
@@ -39,7 +39,7 @@ func (f *flow) selectQuery(q *sqltree.Query, outer *scope) relation {
 	s.listing, s.ordering = false, true
 	for _, e := range q.Orders {
 		// ORDER BY ALL is a star without a place, and means the outputs.
-		if e.Class != sqltree.Star || !e.Span.IsZero() {
+		if e.Class != sql.Star || !e.Span.IsZero() {
 			f.each(e, s, func() { f.eval(e, s) })
 		}
 	}
@@ -51,17 +51,17 @@ func (f *flow) selectQuery(q *sqltree.Query, outer *scope) relation {
 	return out
 }
 
-func mayAggregate(q *sqltree.Query) bool {
-	plain := func(e *sqltree.Expr) bool {
+func mayAggregate(q *sql.Query) bool {
+	plain := func(e *sql.Expr) bool {
 		_, aggregates := aggregates[e.Name]
-		return !aggregates || e.Class != sqltree.Function
+		return !aggregates || e.Class != sql.Function
 	}
-	folds := func(e *sqltree.Expr) bool { return !walk(e, plain) }
+	folds := func(e *sql.Expr) bool { return !walk(e, plain) }
 	return q.Having != nil || slices.ContainsFunc(q.Select, folds) || slices.ContainsFunc(q.Orders, folds)
 }
 
 // filter checks a condition's names, and narrows the columns to the rows that pass it.
-func (f *flow) filter(condition *sqltree.Expr, s *scope) {
+func (f *flow) filter(condition *sql.Expr, s *scope) {
 	if condition == nil {
 		return
 	}
@@ -84,12 +84,12 @@ func (f *flow) filter(condition *sqltree.Expr, s *scope) {
 }
 
 // item adds the columns of one entry of the select list.
-func (f *flow) item(e *sqltree.Expr, s *scope, out *relation) {
+func (f *flow) item(e *sql.Expr, s *scope, out *relation) {
 	if star := findStar(e); star != nil {
 		f.starItem(e, star, s, out)
 		return
 	}
-	if e.Class == sqltree.Function && isUnnest(e.Name) && len(e.Args) > 0 {
+	if e.Class == sql.Function && isUnnest(e.Name) && len(e.Args) > 0 {
 		f.unnestItem(e, s, out)
 		return
 	}
@@ -99,12 +99,12 @@ func (f *flow) item(e *sqltree.Expr, s *scope, out *relation) {
 	case e.Alias != "":
 		f.defineAlias(c, e)
 		s.addAlias(c)
-	case e.Class == sqltree.Column:
+	case e.Class == sql.Column:
 		c.name = e.Path[len(e.Path)-1]
 		if source := s.columnOf(e); source != nil {
 			c.name, c.naming = source.name, source.naming
 		}
-	case e.Class == sqltree.Positional:
+	case e.Class == sql.Positional:
 		if source := s.columnOf(e); source != nil {
 			c.name = source.name
 		} else {
@@ -143,7 +143,7 @@ func (f *flow) group(s *scope) {
 	s.blurred = s.blurred || !f.findsKeys(s)
 }
 
-func (f *flow) rollUp(key *sqltree.Expr, s *scope) {
+func (f *flow) rollUp(key *sql.Expr, s *scope) {
 	cause := f.cause(key.Span, "this key is null in the total rows of ROLLUP, CUBE and GROUPING SETS")
 	// A constant key makes every equal constant in the select list null too.
 	if key = s.groupKey(key); key == nil || isLiteral(key) {
@@ -160,17 +160,17 @@ func (f *flow) rollUp(key *sqltree.Expr, s *scope) {
 }
 
 // groupKey returns the expression that a position or an alias stands for, or nil if that is unclear.
-func (s *scope) groupKey(key *sqltree.Expr) *sqltree.Expr {
+func (s *scope) groupKey(key *sql.Expr) *sql.Expr {
 	items := s.query.Select
-	if key.Class == sqltree.Constant && key.Op == "INTEGER" {
+	if key.Class == sql.Constant && key.Op == "INTEGER" {
 		n, err := strconv.Atoi(key.Name)
-		several := func(e *sqltree.Expr) bool { return findStar(e) != nil || isUnnest(e.Name) }
+		several := func(e *sql.Expr) bool { return findStar(e) != nil || isUnnest(e.Name) }
 		if err != nil || n < 1 || n > len(items) || slices.ContainsFunc(items[:n], several) {
 			return nil
 		}
 		key = items[n-1]
 	}
-	if key.Class == sqltree.Column {
+	if key.Class == sql.Column {
 		if m := s.resolve(key.Path); m.item != nil {
 			key = m.item
 		} else if m.unsure && s.aliased(key.Path[0]) != nil {
@@ -198,20 +198,20 @@ func (s *scope) hasGroups() bool {
 }
 
 // isGroupKey reports whether GROUP BY ALL is sure to group by this item.
-func (s *scope) isGroupKey(item *sqltree.Expr) bool {
+func (s *scope) isGroupKey(item *sql.Expr) bool {
 	reads := false
-	plain := walk(item, func(e *sqltree.Expr) bool {
+	plain := walk(item, func(e *sql.Expr) bool {
 		switch e.Class {
-		case sqltree.Star:
+		case sql.Star:
 			reads = true
-		case sqltree.Column:
+		case sql.Column:
 			m := s.resolve(e.Path)
 			reads = reads || m.scope == s && !m.alias
 			return !m.alias
-		case sqltree.Function:
+		case sql.Function:
 			_, aggregates := aggregates[e.Name]
 			return !aggregates && !isUnnest(e.Name)
-		case sqltree.Window, sqltree.Subquery:
+		case sql.Window, sql.Subquery:
 			return false
 		}
 		return true
@@ -220,7 +220,7 @@ func (s *scope) isGroupKey(item *sqltree.Expr) bool {
 }
 
 // walk visits e and its arguments for as long as visit returns true, and reports whether it always did.
-func walk(e *sqltree.Expr, visit func(*sqltree.Expr) bool) bool {
+func walk(e *sql.Expr, visit func(*sql.Expr) bool) bool {
 	if !visit(e) {
 		return false
 	}

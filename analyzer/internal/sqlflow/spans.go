@@ -5,7 +5,7 @@ import (
 	"sort"
 
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // DuckDB's tree has no place for aliases, outer brackets, or names in lists
@@ -15,9 +15,9 @@ import (
 func (f *flow) tokenAt(offset int) int {
 	if f.tokens == nil {
 		statement := f.Tree.Outline.Statement
-		f.tokens = make([]sqltree.Token, 0, (statement.End-statement.Start)/4)
-		for token := range sqltree.Tokens(f.Tree.Text) {
-			if token.Kind != sqltree.LineComment && token.Kind != sqltree.BlockComment {
+		f.tokens = make([]sql.Token, 0, (statement.End-statement.Start)/4)
+		for token := range sql.Tokens(f.Tree.Text) {
+			if token.Kind != sql.LineComment && token.Kind != sql.BlockComment {
 				f.tokens = append(f.tokens, token)
 			}
 		}
@@ -31,7 +31,7 @@ func (f *flow) is(i int, words ...string) bool {
 		return false
 	}
 	written := f.tokens[i].Text(f.Tree.Text)
-	return slices.ContainsFunc(words, func(word string) bool { return sqltree.SameName(written, word) })
+	return slices.ContainsFunc(words, func(word string) bool { return sql.SameName(written, word) })
 }
 
 // isKeyword is like is, for words that are mere names after a dot or AS.
@@ -39,7 +39,7 @@ func (f *flow) isKeyword(i int, words ...string) bool {
 	return f.is(i, words...) && !f.is(i-1, ".", "as")
 }
 
-func (f *flow) nesting(i int) int { return sqltree.Nesting(f.tokens[i].Text(f.Tree.Text)) }
+func (f *flow) nesting(i int) int { return sql.Nesting(f.tokens[i].Text(f.Tree.Text)) }
 
 func (f *flow) between(first, last int) diag.Span {
 	return diag.Span{Start: f.tokens[first].Start, End: f.tokens[last].End}
@@ -48,7 +48,7 @@ func (f *flow) between(first, last int) diag.Span {
 // place is where an item of a list is written. alias is zero if it has none.
 type place struct{ whole, value, alias diag.Span }
 
-func (f *flow) locate(e *sqltree.Expr) place {
+func (f *flow) locate(e *sql.Expr) place {
 	first, known := f.tokenAt(e.Span.Start), f.tokenAt(e.Span.End)
 	if first >= known {
 		return place{whole: e.Span, value: e.Span}
@@ -100,7 +100,7 @@ func itemSpan(c *column) diag.Span {
 }
 
 // partOf returns the span of one part of a dotted name.
-func (f *flow) partOf(e *sqltree.Expr, part int) diag.Span {
+func (f *flow) partOf(e *sql.Expr, part int) diag.Span {
 	if e.Span.IsZero() {
 		return e.Span
 	}
@@ -111,7 +111,7 @@ func (f *flow) partOf(e *sqltree.Expr, part int) diag.Span {
 }
 
 func (f *flow) names(i int, name string) bool {
-	return f.tokens[i].Kind != sqltree.Symbol && sqltree.SameName(f.tokens[i].Name(f.Tree.Text), name)
+	return f.tokens[i].Kind != sql.Symbol && sql.SameName(f.tokens[i].Name(f.Tree.Text), name)
 }
 
 // firstName and lastName find a column's name within a span, or return zero.

@@ -11,13 +11,13 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // Request is a query with what is known of its inputs.
 type Request struct {
 	File string
-	Tree *sqltree.Tree
+	Tree *sql.Tree
 	// Table resolves a name as the query spells it. It returns the table's full
 	// name, or "" and an open table if there is none. The columns carry their own
 	// sources, nulls and values, and are not changed.
@@ -40,13 +40,13 @@ const maxSteps = 2_000_000
 type flow struct {
 	Request
 	inputs   []*input
-	ctes     map[*sqltree.CTE]relation
+	ctes     map[*sql.CTE]relation
 	trail    []change
 	problems []diag.Diagnostic
 	uses     []use
 	scopes   []facts.Scope
-	aliased  map[*sqltree.Expr]*column
-	tokens   []sqltree.Token
+	aliased  map[*sql.Expr]*column
+	tokens   []sql.Token
 	// lost is the first construct whose columns could not be named.
 	lost *facts.Cause
 	// mentioned keeps the answers of mentions.
@@ -166,17 +166,17 @@ func (f *flow) unboundOutput(result relation) facts.Table {
 
 // matchBound pairs each of the binder's columns with the inferred one, or with nil.
 func matchBound(result relation, bound []contract.Column) []*column {
-	agree := func(c *column, b contract.Column) bool { return c.name == "" || sqltree.SameName(c.name, b.Name) }
+	agree := func(c *column, b contract.Column) bool { return c.name == "" || sql.SameName(c.name, b.Name) }
 	if !result.open && slices.EqualFunc(result.columns, bound, agree) {
 		return result.columns
 	}
 	matched := make([]*column, len(bound))
 	inferred, counts := columnSet{columns: result.columns}, map[string]int{}
 	for _, b := range bound {
-		counts[sqltree.Fold(b.Name)]++
+		counts[sql.Fold(b.Name)]++
 	}
 	for i, b := range bound {
-		if result.open && counts[sqltree.Fold(b.Name)] == 1 {
+		if result.open && counts[sql.Fold(b.Name)] == 1 {
 			matched[i] = inferred.find(b.Name)
 		}
 	}
@@ -236,7 +236,7 @@ func (f *flow) mentions(word string) bool {
 		if f.mentioned == nil {
 			f.mentioned = map[string]bool{}
 		}
-		found = strings.Contains(sqltree.Fold(f.Tree.Text), word)
+		found = strings.Contains(sql.Fold(f.Tree.Text), word)
 		f.mentioned[word] = found
 	}
 	return found

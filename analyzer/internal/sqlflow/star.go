@@ -7,12 +7,12 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // findStar returns the star that makes e stand for several expressions, or nil.
-func findStar(e *sqltree.Expr) *sqltree.Expr {
-	if e.Class == sqltree.Star {
+func findStar(e *sql.Expr) *sql.Expr {
+	if e.Class == sql.Star {
 		return e
 	}
 	if e.Op == "OPERATOR_UNPACK" {
@@ -43,7 +43,7 @@ type expansion struct {
 }
 
 // each calls visit once for every column that a star in e stands for, or just once.
-func (f *flow) each(e *sqltree.Expr, s *scope, visit func()) {
+func (f *flow) each(e *sql.Expr, s *scope, visit func()) {
 	star := findStar(e)
 	if star == nil {
 		visit()
@@ -61,7 +61,7 @@ func (f *flow) each(e *sqltree.Expr, s *scope, visit func()) {
 }
 
 // starItem adds the columns of a star, or of an expression over COLUMNS(…).
-func (f *flow) starItem(e, star *sqltree.Expr, s *scope, out *relation) {
+func (f *flow) starItem(e, star *sql.Expr, s *scope, out *relation) {
 	all := f.expand(star, s)
 	bare := e == star
 	if !bare && !star.Star.Columns {
@@ -98,8 +98,8 @@ func (f *flow) starItem(e, star *sqltree.Expr, s *scope, out *relation) {
 }
 
 // starValue is the value of a column that a star selects.
-func starValue(star *sqltree.Expr, c *column) *facts.Column {
-	if star.Class == sqltree.Star && star.Name == "" {
+func starValue(star *sql.Expr, c *column) *facts.Column {
+	if star.Class == sql.Star && star.Name == "" {
 		return c.unqualified()
 	}
 	return c.value()
@@ -138,7 +138,7 @@ func (p pick) nameUnder(alias string) string {
 	return name.String()
 }
 
-func (f *flow) expand(star *sqltree.Expr, s *scope) expansion {
+func (f *flow) expand(star *sql.Expr, s *scope) expansion {
 	columns, tables := s.columns, s.tables
 	all := expansion{open: s.open, placed: s.placed}
 	if star.Name != "" {
@@ -168,7 +168,7 @@ func (f *flow) expand(star *sqltree.Expr, s *scope) expansion {
 }
 
 // expandStruct follows name.* where name is no table.
-func (f *flow) expandStruct(star *sqltree.Expr, s *scope) expansion {
+func (f *flow) expandStruct(star *sql.Expr, s *scope) expansion {
 	c := s.visible(star.Name)
 	if c != nil {
 		c.markRead()
@@ -185,14 +185,14 @@ func (f *flow) expandStruct(star *sqltree.Expr, s *scope) expansion {
 }
 
 // applyOptions follows EXCLUDE, REPLACE and RENAME.
-func (f *flow) applyOptions(all *expansion, star *sqltree.Expr, s *scope, tables []*table) {
+func (f *flow) applyOptions(all *expansion, star *sql.Expr, s *scope, tables []*table) {
 	all.placed = 0
 	byName := map[string][]int{}
 	for i, p := range all.picks {
-		byName[sqltree.Fold(p.name)] = append(byName[sqltree.Fold(p.name)], i)
+		byName[sql.Fold(p.name)] = append(byName[sql.Fold(p.name)], i)
 	}
-	apply := func(option sqltree.StarColumn, change func(p *pick, nth int)) {
-		named := byName[sqltree.Fold(option.Name)]
+	apply := func(option sql.StarColumn, change func(p *pick, nth int)) {
+		named := byName[sql.Fold(option.Name)]
 		if option.Table != "" && s.shared.find(option.Name) != nil {
 			// Naming one side of a shared key brings the other side's column back.
 			f.lose(star.Span, "this star")
@@ -206,7 +206,7 @@ func (f *flow) applyOptions(all *expansion, star *sqltree.Expr, s *scope, tables
 		}
 		for nth, i := range named {
 			p := &all.picks[i]
-			if p.column != nil && (option.Table == "" || p.column.table != nil && sqltree.SameName(p.column.table.name, option.Table)) {
+			if p.column != nil && (option.Table == "" || p.column.table != nil && sql.SameName(p.column.table.name, option.Table)) {
 				p.column.markRead()
 				f.noteUse(at, p.column, false)
 				change(p, nth)
@@ -236,7 +236,7 @@ func (f *flow) applyOptions(all *expansion, star *sqltree.Expr, s *scope, tables
 // pattern says which parts of a name match, or nil if it does not.
 type pattern func(name string) []string
 
-func (f *flow) selectBy(all *expansion, matches pattern, star *sqltree.Expr) {
+func (f *flow) selectBy(all *expansion, matches pattern, star *sql.Expr) {
 	if matches == nil || slices.ContainsFunc(all.picks, func(p pick) bool { return p.name == "" }) {
 		f.lose(star.Span, "this selection")
 		for _, p := range all.picks {
@@ -253,25 +253,25 @@ func (f *flow) selectBy(all *expansion, matches pattern, star *sqltree.Expr) {
 }
 
 // columnsPattern reads the regular expression or the list of names in COLUMNS(…).
-func columnsPattern(e *sqltree.Expr) pattern {
+func columnsPattern(e *sql.Expr) pattern {
 	if isText(e) {
 		return regexpPattern(e.Name)
 	}
-	if e.Name != "list_value" || slices.ContainsFunc(e.Args, func(e *sqltree.Expr) bool { return !isText(e) }) {
+	if e.Name != "list_value" || slices.ContainsFunc(e.Args, func(e *sql.Expr) bool { return !isText(e) }) {
 		return nil
 	}
 	listed := map[string][]string{}
 	for _, name := range e.Args {
-		listed[sqltree.Fold(name.Name)] = []string{name.Name}
+		listed[sql.Fold(name.Name)] = []string{name.Name}
 	}
-	return func(name string) []string { return listed[sqltree.Fold(name)] }
+	return func(name string) []string { return listed[sql.Fold(name)] }
 }
 
 var likeAsRegexp = strings.NewReplacer("%", ".*", "_", ".")
 
 // namePattern reads the LIKE, ILIKE or SIMILAR TO after a star.
-func namePattern(e *sqltree.Expr) pattern {
-	if e.Class != sqltree.Function || len(e.Args) != 2 || e.Args[0].Class != sqltree.Star || !isText(e.Args[1]) {
+func namePattern(e *sql.Expr) pattern {
+	if e.Class != sql.Function || len(e.Args) != 2 || e.Args[0].Class != sql.Star || !isText(e.Args[1]) {
 		return nil
 	}
 	text := e.Args[1].Name
@@ -305,4 +305,4 @@ func regexpPattern(text string) pattern {
 	return compiled.FindStringSubmatch
 }
 
-func isText(e *sqltree.Expr) bool { return e.Class == sqltree.Constant && e.Op == "STRING" }
+func isText(e *sql.Expr) bool { return e.Class == sql.Constant && e.Op == "STRING" }

@@ -5,11 +5,11 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/sqltree"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // element is what is known of the items that call takes out of a list.
-func (f *flow) element(list *facts.Column, call *sqltree.Expr) *facts.Column {
+func (f *flow) element(list *facts.Column, call *sql.Expr) *facts.Column {
 	out := withNulls(pickedFrom(list), facts.NullsUnknown, f.cause(call.Span, "it is not known whether this list holds nulls"))
 	if list.Type.Kind != contract.List || len(list.Type.Fields) != 1 {
 		return out
@@ -25,13 +25,13 @@ func (f *flow) element(list *facts.Column, call *sqltree.Expr) *facts.Column {
 }
 
 // unnested is element in a select list, where several lists are filled with nulls to the longest.
-func (f *flow) unnested(list *facts.Column, call *sqltree.Expr, s *scope) *facts.Column {
+func (f *flow) unnested(list *facts.Column, call *sql.Expr, s *scope) *facts.Column {
 	s.unnests = true
 	v := f.element(list, call)
 	if s.query == nil || !isNeverNull(v) {
 		return v
 	}
-	alone := func(e *sqltree.Expr) bool {
+	alone := func(e *sql.Expr) bool {
 		return !f.spend(1) && (e == call || !isUnnest(e.Name) && e.Name != "generate_subscripts" && e.Name != "regexp_split_to_table")
 	}
 	for _, item := range slices.Concat(s.query.Select, s.query.Orders) {
@@ -43,7 +43,7 @@ func (f *flow) unnested(list *facts.Column, call *sqltree.Expr, s *scope) *facts
 }
 
 // unnestItem adds what unnest gives in a select list: one column for a list, and one for each field of a struct.
-func (f *flow) unnestItem(e *sqltree.Expr, s *scope, out *relation) {
+func (f *flow) unnestItem(e *sql.Expr, s *scope, out *relation) {
 	s.unnests = true
 	args := f.evalAll(e.Args, s)
 	kind, plain := args[0].Type.Kind, len(args) == 1 && len(e.Path) == 0

@@ -13,7 +13,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/lakepact/lakepact/internal/catalog/crash"
+	"github.com/lakepact/lakepact/internal/crash"
 )
 
 // Errors that callers tell apart.

@@ -1,0 +1,169 @@
+package icetable
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"github.com/apache/iceberg-go"
+
+	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
+	"github.com/lakepact/lakepact/internal/iceberg/storage"
+)
+
+// mostManifests keeps a commit's cost flat however often a table has been written.
+const mostManifests = 64
+
+// liveManifests returns those of the current snapshot that name a file which is still in the table.
+func (w *Warehouse) liveManifests(ctx context.Context, m *icemeta.Metadata) ([]iceberg.ManifestFile, error) {
+	manifests, err := w.manifests(ctx, m.Current())
+	return slices.DeleteFunc(manifests, func(m iceberg.ManifestFile) bool { return !m.HasAddedFiles() && !m.HasExistingFiles() }), err
+}
+
+// carryOver returns the parent's manifests that stay as they are, and the entries
+// of the others, to be written anew. The others lose a file, mislead other engines,
+// or are small and many. Engines find conflicts by the entries marked as deleted.
+func (d *draft) carryOver(ctx context.Context, snapshotID int64, e edit) (kept []iceberg.ManifestFile, moved []iceberg.ManifestEntry, err error) {
+	manifests, err := d.warehouse.liveManifests(ctx, d.metadata)
+	if err != nil {
+		return nil, nil, err
+	}
+	rewrite, err := d.needRewriting(ctx, manifests)
+	if err != nil {
+		return nil, nil, err
+	}
+	if e.mode != Replace && len(e.remove) == 0 && !slices.Contains(rewrite, true) {
+		return manifests, nil, nil
+	}
+	lists, err := d.warehouse.entries(ctx, manifests)
+	if err != nil {
+		return nil, nil, err
+	}
+	removed := paths(e.remove)
+	goes := func(entry iceberg.ManifestEntry) bool {
+		return e.mode == Replace || removed[dataFileOf(entry.DataFile())]
+	}
+	for i, manifest := range manifests {
+		if !rewrite[i] && !slices.ContainsFunc(lists[i], goes) {
+			kept = append(kept, manifest)
+			continue
+		}
+		for _, entry := range lists[i] {
+			status, by := iceberg.EntryStatusEXISTING, entry.SnapshotID()
+			if goes(entry) {
+				status, by = iceberg.EntryStatusDELETED, snapshotID
+			}
+			moved = append(moved, iceberg.NewManifestEntry(status, &by, new(entry.SequenceNum()), entry.FileSequenceNum(), entry.DataFile()))
+		}
+	}
+	return kept, moved, nil
+}
+
+// isLost reports whether an error says that a file is missing or damaged, which trying again cannot mend.
+func isLost(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, errDamaged) }
+
+// needRewriting tells for each manifest whether it is written anew even if it loses no file.
+func (d *draft) needRewriting(ctx context.Context, manifests []iceberg.ManifestFile) ([]bool, error) {
+	faults, err := d.warehouse.manifestFaults(ctx, d.metadata, manifests)
+	if err != nil {
+		return nil, err
+	}
+	isSmall := func(m iceberg.ManifestFile) bool {
+		return m.ManifestContent() == iceberg.ManifestContentData && m.Length() < 1<<20
+	}
+	small := 0
+	for _, manifest := range manifests {
+		if isSmall(manifest) {
+			small++
+		}
+	}
+	rewrite := make([]bool, len(manifests))
+	for i, manifest := range manifests {
+		rewrite[i] = faults[i] != "" || small >= mostManifests && isSmall(manifest)
+	}
+	return rewrite, nil
+}
+
+// dataFileOf returns a data file's own path, and for a delete file that of the
+// one data file that it bears on, or "" if there may be several.
+func dataFileOf(file iceberg.DataFile) string {
+	const pathFieldID = 2147483546 // of a position delete file's first column
+	switch {
+	case file.ContentType() == iceberg.EntryContentData:
+		return file.FilePath()
+	case file.ContentType() == iceberg.EntryContentEqDeletes:
+		return ""
+	case file.ReferencedDataFile() != nil:
+		return *file.ReferencedDataFile()
+	}
+	if path := file.LowerBoundValues()[pathFieldID]; bytes.Equal(path, file.UpperBoundValues()[pathFieldID]) {
+		return string(path)
+	}
+	return ""
+}
+
+func paths(files []iceberg.DataFile) map[string]bool {
+	set := make(map[string]bool, len(files))
+	for _, file := range files {
+		set[file.FilePath()] = true
+	}
+	return set
+}
+
+// writeManifests writes one manifest of data files, and one of delete files, for each partition spec among the entries.
+func (d *draft) writeManifests(ctx context.Context, snapshotID int64, entries []iceberg.ManifestEntry) ([]iceberg.ManifestFile, error) {
+	type kind struct {
+		content iceberg.ManifestContent
+		spec    int
+	}
+	groups := map[kind][]iceberg.ManifestEntry{}
+	for _, entry := range entries {
+		k := kind{spec: int(entry.DataFile().SpecID())}
+		if entry.DataFile().ContentType() != iceberg.EntryContentData {
+			k.content = iceberg.ManifestContentDeletes
+		}
+		groups[k] = append(groups[k], entry)
+	}
+	var manifests []iceberg.ManifestFile
+	for _, k := range slices.SortedFunc(maps.Keys(groups), func(a, b kind) int { return cmp.Or(cmp.Compare(a.content, b.content), a.spec-b.spec) }) {
+		spec := d.metadata.Spec(k.spec)
+		if spec == nil {
+			return nil, fmt.Errorf("a file has the partition spec %d, which the table lacks", k.spec)
+		}
+		header := manifestHeader{version: d.metadata.FormatVersion, content: k.content, snapshot: snapshotID, spec: *spec, schema: d.metadata.SchemaFor(*spec)}
+		key := d.newFile("metadata", "-m.avro")
+		encoded, manifest, err := header.encode(d.warehouse.location(key), groups[k])
+		if err == nil {
+			err = storage.Write(ctx, d.warehouse.store, key, encoded)
+		}
+		if err != nil {
+			return nil, err
+		}
+		manifests = append(manifests, manifest)
+	}
+	return manifests, nil
+}
+
+func (d *draft) writeManifestList(ctx context.Context, s *icemeta.Snapshot, manifests []iceberg.ManifestFile) error {
+	var firstRowID int64
+	if next := d.metadata.NextRowID; next != nil {
+		firstRowID, s.FirstRowID, s.AddedRows = *next, new(*next), new(int64)
+		for _, m := range manifests {
+			if m.ManifestContent() == iceberg.ManifestContentData && m.FirstRowID() == nil {
+				*s.AddedRows += m.AddedRows() + m.ExistingRows()
+			}
+		}
+	}
+	var encoded bytes.Buffer
+	if err := iceberg.WriteManifestList(d.metadata.FormatVersion, &encoded, s.ID, s.ParentID, &s.SequenceNumber, firstRowID, manifests); err != nil {
+		return err
+	}
+	key := d.newFile("metadata", "-snap.avro")
+	s.ManifestList = d.warehouse.location(key)
+	return storage.Write(ctx, d.warehouse.store, key, encoded.Bytes())
+}

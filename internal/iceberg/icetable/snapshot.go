@@ -1,0 +1,155 @@
+package icetable
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"math/rand/v2"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/apache/iceberg-go"
+
+	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
+	"github.com/lakepact/lakepact/internal/iceberg/storage"
+)
+
+const (
+	// These keep a commit's cost flat however often a table has been written.
+	keptSnapshots     = 1000
+	keptMetadataFiles = 100
+)
+
+// FixedProperties stop other engines from deleting files that another branch needs.
+var FixedProperties = map[string]string{"gc.enabled": "false", "write.metadata.delete-after-commit.enabled": "false"}
+
+// draft is a version in the making.
+type draft struct {
+	warehouse *Warehouse
+	base      *Table
+	metadata  *icemeta.Metadata
+	written   []string
+}
+
+// edit is what a snapshot does to the files of its parent.
+type edit struct {
+	mode        Mode
+	add, remove []iceberg.DataFile
+	filters     []string
+	// replayed is the snapshot, on another branch, up to which this repeats the changes.
+	replayed *int64
+}
+
+// Next returns a copy of the metadata to make the next version from. Its
+// location is the present one, so a copied warehouse never writes to the original.
+func (t *Table) Next() *icemeta.Metadata {
+	m := t.metadata.Clone()
+	m.Location = t.warehouse.Present(m.Location)
+	return m
+}
+
+// Save writes metadata as the version after base, which may be nil.
+func (w *Warehouse) Save(ctx context.Context, base *Table, metadata *icemeta.Metadata) (*Table, error) {
+	d := &draft{warehouse: w, base: base, metadata: metadata}
+	defer d.abandon(ctx)
+	return d.save(ctx)
+}
+
+// newFile returns the key of a new file in the table's data or metadata folder.
+func (d *draft) newFile(folder, suffix string) string {
+	key := path.Join(path.Base(d.metadata.Location), folder, randomName()+suffix)
+	d.written = append(d.written, d.warehouse.location(key))
+	return key
+}
+
+func (d *draft) abandon(ctx context.Context) {
+	d.warehouse.discard(ctx, d.written)
+	d.written = nil
+}
+
+func (d *draft) save(ctx context.Context) (*Table, error) {
+	m := d.metadata
+	maps.Copy(m.Properties, FixedProperties)
+	m.LastUpdated = max(m.LastUpdated, time.Now().UnixMilli())
+	if n := len(m.SnapshotLog); n > 0 {
+		m.LastUpdated = max(m.LastUpdated, m.SnapshotLog[n-1].Timestamp)
+	}
+	if d.base != nil {
+		m.MetadataLog = append(m.MetadataLog, icemeta.MetadataLog{File: d.base.location, Timestamp: d.base.metadata.LastUpdated})
+		m.MetadataLog = m.MetadataLog[max(0, len(m.MetadataLog)-keptMetadataFiles):]
+	}
+	c, err := m.Contract(m.Schema())
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := json.Marshal(m)
+	if err != nil {
+		return nil, err
+	}
+	key := d.newFile("metadata", ".metadata.json")
+	if err := storage.Write(ctx, d.warehouse.store, key, encoded); err != nil {
+		return nil, err
+	}
+	t := &Table{warehouse: d.warehouse, location: d.warehouse.location(key), metadata: m, contract: c, written: d.written}
+	d.written = nil
+	return t, nil
+}
+
+// commit adds a snapshot and saves the version.
+func (d *draft) commit(ctx context.Context, e edit) (*Table, error) {
+	m := d.metadata
+	m.NamePartitionFields()
+	snapshot := icemeta.Snapshot{
+		ID: 1 + rand.Int64N(1<<63-1), ParentID: m.CurrentSnapshotID, SequenceNumber: m.LastSequenceNumber + 1,
+		Timestamp: max(time.Now().UnixMilli(), m.LastUpdated), SchemaID: new(m.CurrentSchemaID),
+	}
+	kept, moved, err := d.carryOver(ctx, snapshot.ID, e)
+	if e.mode == Replace && isLost(err) {
+		err = nil // replacing a table is the way to be rid of a damaged one
+	}
+	if err != nil {
+		return nil, err
+	}
+	snapshot.Summary = e.summary(m.Current(), moved)
+	rewritten, err := d.writeManifests(ctx, snapshot.ID, moved)
+	if err != nil {
+		return nil, err
+	}
+	var added []iceberg.ManifestEntry
+	for _, file := range e.add {
+		added = append(added, iceberg.NewManifestEntry(iceberg.EntryStatusADDED, &snapshot.ID, nil, nil, file))
+	}
+	fresh, err := d.writeManifests(ctx, snapshot.ID, added)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.writeManifestList(ctx, &snapshot, slices.Concat(fresh, rewritten, kept)); err != nil {
+		return nil, err
+	}
+	if err := m.AddSnapshot(snapshot); err != nil {
+		return nil, err
+	}
+	main := m.Refs[icemeta.MainBranch]
+	main.SnapshotID, main.Type = snapshot.ID, "branch"
+	if err := m.SetRef(icemeta.MainBranch, main); err != nil {
+		return nil, err
+	}
+	forgetOldSnapshots(m)
+	return d.save(ctx)
+}
+
+func forgetOldSnapshots(m *icemeta.Metadata) {
+	var old []int64
+	for _, snapshot := range m.Snapshots[:max(0, len(m.Snapshots)-keptSnapshots)] {
+		if !isNamed(m, snapshot.ID) {
+			old = append(old, snapshot.ID)
+		}
+	}
+	m.RemoveSnapshots(old)
+}
+
+// isNamed reports whether one of the table's own branches or tags points at a snapshot.
+func isNamed(m *icemeta.Metadata, id int64) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(m.Refs)), func(ref icemeta.Ref) bool { return ref.SnapshotID == id })
+}

@@ -1,0 +1,270 @@
+package icetable
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/iceberg-go"
+	"github.com/google/uuid"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
+	"github.com/lakepact/lakepact/internal/iceberg/parquetfile"
+	"github.com/lakepact/lakepact/internal/iceberg/storage"
+)
+
+// Mode says what becomes of the rows that a table had.
+type Mode int
+
+// Replace keeps no rows, Append all, and Overwrite those that Writer.Drop does not name.
+const (
+	Replace Mode = iota
+	Append
+	Overwrite
+)
+
+// Change describes the next version of a table.
+type Change struct {
+	Name string
+	// Base is the version to build on, or nil for a new table.
+	Base *Table
+	Mode Mode
+	// Contract has the table's columns, in types that Iceberg can hold. The
+	// caller sees to it that the rows, old and new, satisfy it.
+	Contract contract.Contract
+	// Declared is false if the contract was only inferred.
+	Declared bool
+	// PartitionedBy lists columns and transforms. Nil keeps Base's.
+	PartitionedBy []string
+	// Retypable has the dotted paths of columns that are strings only for want of a value. The kept rows
+	// have none there, so they may take any type.
+	Retypable []string
+}
+
+const (
+	// A writer holds the rows being gathered and the rows being encoded, so
+	// these bound its memory. Partitions share more, or their row groups would be tiny.
+	groupRows        = 122_880
+	groupBytes       = 32 << 20
+	partitionedRows  = 2 << 20
+	partitionedBytes = 128 << 20
+
+	fileBytes = 256 << 20
+)
+
+// Writer writes one new version. It must end in Commit or Abort.
+type Writer struct {
+	ctx      context.Context
+	draft    *draft
+	name     string
+	edit     edit
+	layout   *parquetfile.Schema
+	accepted *arrow.Schema
+	splitter *splitter
+
+	held               []arrow.RecordBatch
+	heldRows, maxRows  int
+	heldBytes, maxSize int64
+	// encoding runs one flush at a time, beside the gathering of the next.
+	encoding errgroup.Group
+}
+
+// dataFile is a Parquet file being written.
+type dataFile struct {
+	*parquetfile.Writer
+	upload   *storage.Upload
+	location string
+}
+
+// NewWriter starts a version. It writes no file yet.
+func (w *Warehouse) NewWriter(ctx context.Context, change Change) (*Writer, error) {
+	if err := w.checkNames(change); err != nil {
+		return nil, err
+	}
+	metadata := icemeta.New(uuid.NewString(), w.NewLocation(change.Name))
+	if change.Base != nil {
+		metadata = change.Base.Next()
+	}
+	d := &draft{warehouse: w, base: change.Base, metadata: metadata}
+	if err := setSchema(d.metadata, change); err != nil {
+		return nil, err
+	}
+	setRetypable(d.metadata, change.Retypable)
+	if err := setSpec(d.metadata, change); err != nil {
+		return nil, err
+	}
+	d.metadata.NamePartitionFields() // another engine may be shown the draft
+	spec, err := d.metadata.Spec(d.metadata.DefaultSpecID).Bind()
+	if err != nil {
+		return nil, err
+	}
+	out := &Writer{
+		ctx: ctx, draft: d, name: change.Name, edit: edit{mode: change.Mode},
+		splitter: newSplitter(d.metadata.Schema(), spec), maxRows: groupRows, maxSize: groupBytes,
+	}
+	if spec.NumFields() > 0 {
+		out.maxRows, out.maxSize = partitionedRows, partitionedBytes
+	}
+	out.layout, err = parquetfile.NewSchema(d.metadata.Schema())
+	return out, err
+}
+
+// Drop takes data files of the base out of an Overwrite. filter is kept with
+// the snapshot, for Replay to hand back to its caller.
+func (w *Writer) Drop(files []iceberg.DataFile, filter string) {
+	w.edit.remove, w.edit.filters = files, []string{filter}
+}
+
+// Write adds a batch that has the contract's columns, in order and in plain Arrow types.
+func (w *Writer) Write(batch arrow.RecordBatch) error {
+	if batch.Schema() != w.accepted {
+		if err := w.layout.Accepts(batch.Schema()); err != nil {
+			return fmt.Errorf("writing %s: %w", w.name, err)
+		}
+		w.accepted = batch.Schema()
+	}
+	rows := int(batch.NumRows())
+	rowSize := parquetfile.SizeOf(batch)/int64(max(rows, 1)) + 1
+	for from := 0; from < rows; {
+		n := min(rows-from, w.maxRows-w.heldRows, int((w.maxSize-w.heldBytes)/rowSize)+1)
+		batch.Retain()
+		w.held, w.heldRows, w.heldBytes = append(w.held, batch), w.heldRows+n, w.heldBytes+int64(n)*rowSize
+		err := w.splitter.add(batch, parquetfile.Span{From: from, To: from + n})
+		if err == nil && (w.heldRows >= w.maxRows || w.heldBytes >= w.maxSize) {
+			err = w.flush()
+		}
+		if err != nil {
+			return fmt.Errorf("writing %s: %w", w.name, err)
+		}
+		from += n
+	}
+	return nil
+}
+
+func (w *Writer) flush() error {
+	if err := cmp.Or(w.encoding.Wait(), w.ctx.Err()); err != nil {
+		return err
+	}
+	held, partitions, groups := w.held, w.splitter.all, make([][]parquetfile.Rows, len(w.splitter.all))
+	for i, p := range partitions {
+		groups[i], p.pending = p.pending, nil
+	}
+	w.held, w.heldRows, w.heldBytes = nil, 0, 0
+	w.encoding.Go(func() error {
+		defer release(held)
+		for i, group := range groups {
+			if err := w.writeGroup(partitions[i], group); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return nil
+}
+
+func release(batches []arrow.RecordBatch) {
+	for _, batch := range batches {
+		batch.Release()
+	}
+}
+
+func (w *Writer) writeGroup(p *partition, group []parquetfile.Rows) error {
+	if len(group) == 0 {
+		return nil
+	}
+	if p.file == nil {
+		key := w.draft.newFile("data", ".parquet")
+		upload, err := w.draft.warehouse.store.Create(key)
+		if err != nil {
+			return err
+		}
+		p.file = &dataFile{parquetfile.NewWriter(upload, w.layout, !w.draft.warehouse.scratch), upload, w.draft.warehouse.location(key)}
+	}
+	if err := p.file.WriteGroup(group); err != nil || p.file.Size() < fileBytes {
+		return err
+	}
+	file, err := w.finish(w.ctx, p)
+	w.edit.add = append(w.edit.add, file)
+	return err
+}
+
+// finish closes a partition's file and describes it for the manifest.
+func (w *Writer) finish(ctx context.Context, p *partition) (iceberg.DataFile, error) {
+	m, err := p.file.Close()
+	if err == nil {
+		err = p.file.upload.Finish(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	location := p.file.location
+	p.file = nil
+	return describe(w.splitter.spec, location, p.values, m)
+}
+
+func describe(spec iceberg.PartitionSpec, location string, partition map[int]any, m parquetfile.Metrics) (iceberg.DataFile, error) {
+	b, err := iceberg.NewDataFileBuilder(spec, iceberg.EntryContentData, location, iceberg.ParquetFile, partition, nil, nil, m.Rows, m.Size)
+	if err != nil {
+		return nil, err
+	}
+	return b.ColumnSizes(m.Sizes).ValueCounts(m.Values).NullValueCounts(m.Nulls).NaNValueCounts(m.NaNs).
+		LowerBoundValues(m.Lower).UpperBoundValues(m.Upper).SplitOffsets(m.RowGroupOffsets).Build(), nil
+}
+
+// Preview returns a table with the next version's schema, to read files as.
+func (w *Writer) Preview() *Table {
+	return &Table{warehouse: w.draft.warehouse, metadata: w.draft.metadata}
+}
+
+// Seal finishes the data files of the rows written so far, and returns them all.
+func (w *Writer) Seal() ([]iceberg.DataFile, error) {
+	err := w.flush()
+	if err = cmp.Or(err, w.encoding.Wait()); err != nil {
+		return nil, fmt.Errorf("writing %s: %w", w.name, err)
+	}
+	var open []*partition
+	for _, p := range w.splitter.all {
+		if p.file != nil {
+			open = append(open, p)
+		}
+	}
+	files := make([]iceberg.DataFile, len(open))
+	err = inParallel(w.ctx, open, func(ctx context.Context, i int, p *partition) (err error) {
+		files[i], err = w.finish(ctx, p)
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("writing %s: %w", w.name, err)
+	}
+	w.edit.add = append(w.edit.add, files...)
+	return w.edit.add, nil
+}
+
+// Commit finishes the version. If it fails, no file is left.
+func (w *Writer) Commit() (*Table, error) {
+	defer w.Abort()
+	if _, err := w.Seal(); err != nil {
+		return nil, err
+	}
+	t, err := w.draft.commit(w.ctx, w.edit)
+	if err != nil {
+		return nil, fmt.Errorf("writing %s: %w", w.name, err)
+	}
+	return t, nil
+}
+
+// Abort removes what was written. After Commit it does nothing.
+func (w *Writer) Abort() {
+	_ = w.encoding.Wait() // its error was returned by Write or Seal, or no longer matters
+	release(w.held)
+	w.held = nil
+	for _, p := range w.splitter.all {
+		if p.file != nil {
+			p.file.upload.Abort()
+		}
+	}
+	w.draft.abandon(w.ctx)
+}

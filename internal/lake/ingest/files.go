@@ -1,0 +1,97 @@
+package ingest
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/datafile"
+	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+	"github.com/lakepact/lakepact/internal/lake/scan"
+	"github.com/lakepact/lakepact/runtimecheck"
+)
+
+// Files writes the rows of CSV, JSON Lines, Parquet or Arrow files.
+func Files(ctx context.Context, w *icetable.Warehouse, request Request, patterns []string, options datafile.Options) (Result, error) {
+	// Text is decoded as the table's types, so that a file of whole numbers still fits its column of prices.
+	stored := request.undeclared()
+	options.Stored = contract.Contract{Columns: stored}.Names()
+	if request.Base != nil && !request.Declared {
+		options.Stored = request.Base.Contract().Names()
+		for _, column := range request.Base.Contract().Columns {
+			if column.Type.Kind.IsFloat() {
+				options.Floats = append(options.Floats, column.Name)
+			}
+		}
+	}
+	if request.keepsRows() && !request.Declared {
+		var err error
+		if stored, err = request.openRetypable(ctx, stored); err != nil {
+			return Result{}, err
+		}
+	}
+	rows, err := datafile.Open(ctx, patterns, slices.Concat(request.Contract.Columns, stored), options)
+	if err != nil {
+		return Result{}, err
+	}
+	defer rows.Release()
+	if !request.Declared {
+		request.addRetypable(runtimecheck.ColumnsOf(rows.Schema()))
+	}
+	result, err := Write(ctx, w, request, rows)
+	result.Notes = rows.Notes()
+	return result, err
+}
+
+// openRetypable leaves open the types of the stored columns that have never had a value, and lets the change set them.
+func (r *Request) openRetypable(ctx context.Context, stored []contract.Column) ([]contract.Column, error) {
+	recorded := r.Base.Retypable()
+	if len(recorded) == 0 {
+		return stored, nil
+	}
+	whole, err := scan.Whole(ctx, r.Base)
+	stored = eachField(stored, nil, func(path []string, t *contract.Type) {
+		if err != nil || t.Kind != contract.String || !slices.Contains(recorded, strings.Join(path, ".")) {
+			return
+		}
+		quoted := make([]string, len(path))
+		for i, name := range path {
+			quoted[i] = duck.Quote(name)
+		}
+		var values int64
+		values, err = whole.Count(ctx, scan.Filter{SQL: strings.Join(quoted, ".") + " IS NOT NULL"})
+		if values == 0 {
+			*t, r.Retypable = contract.Of(contract.Any), append(r.Retypable, strings.Join(path, "."))
+		}
+	})
+	return stored, err
+}
+
+// addRetypable notes the new columns that have no value.
+func (r *Request) addRetypable(produced []contract.Column) {
+	eachField(produced, nil, func(path []string, t *contract.Type) {
+		name, isStored := strings.Join(path, "."), false
+		if r.keepsRows() {
+			_, isStored = r.Base.Metadata().Schema().FindFieldByName(name)
+		}
+		if t.Kind == contract.Null && !isStored {
+			r.Retypable = append(r.Retypable, name)
+		}
+	})
+}
+
+// eachField returns a copy of the columns, in which visit may have changed any type outside a list or a map.
+func eachField(columns []contract.Column, parent []string, visit func(path []string, t *contract.Type)) []contract.Column {
+	columns = slices.Clone(columns)
+	for i, column := range columns {
+		path := append(slices.Clip(parent), column.Name)
+		if column.Type.Kind == contract.Struct {
+			columns[i].Type.Fields = eachField(column.Type.Fields, path, visit)
+		} else {
+			visit(path, &columns[i].Type)
+		}
+	}
+	return columns
+}

@@ -1,0 +1,150 @@
+// Package ingest validates rows against a contract and writes them as the next
+// version of a table. Imports, a project's files and models all come through it.
+package ingest
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+	"github.com/lakepact/lakepact/internal/lake/scan"
+	"github.com/lakepact/lakepact/internal/untyped"
+	"github.com/lakepact/lakepact/runtimecheck"
+)
+
+// Request describes a write. Its contract may be partial: the other columns
+// are then those of the rows.
+type Request struct {
+	icetable.Change
+	// Filter names the rows that an Overwrite replaces. A new row outside it is a violation.
+	Filter scan.Filter
+	// Check is completed here with the table's name and the rows that stay in it.
+	Check runtimecheck.Options
+	// Annotate, if set, adds docs and lineage to the contract as the rows completed it.
+	Annotate func(contract.Contract) contract.Contract
+}
+
+// fixFilter makes the filter name one set of rows, since an overwrite and any later replay each apply it.
+func (r *Request) fixFilter() error {
+	if r.Filter.ByChance() {
+		return fmt.Errorf("the overwrite filter %s picks rows by chance, so the new rows cannot be held to it; filter on the columns alone", r.Filter.SQL)
+	}
+	r.Filter = r.Filter.AtOneTime()
+	return nil
+}
+
+// Result is a version that no commit names yet.
+type Result struct {
+	Table *icetable.Table
+	State catalog.State
+	// Report counts the new rows and lists the warnings.
+	Report runtimecheck.Report
+	// Notes say what was detected in files.
+	Notes []string
+}
+
+// Write validates and writes rows. Violations are a *runtimecheck.Failure. After
+// any error, no file is left.
+func Write(ctx context.Context, w *icetable.Warehouse, request Request, rows array.RecordReader) (Result, error) {
+	if err := request.fixFilter(); err != nil {
+		return Result{}, err
+	}
+	kept, err := keptRows(ctx, &request, rows)
+	if err != nil {
+		return Result{}, err
+	}
+	checked, err := runtimecheck.NewReader(ctx, request.Contract, rows, request.Check)
+	if err != nil {
+		return Result{}, err
+	}
+	defer checked.Release()
+	return writeVersion(ctx, w, request, checked.Contract(), kept, func(writer *icetable.Writer) (runtimecheck.Report, error) {
+		err := copyRows(writer, checked)
+		return checked.Report(), err
+	})
+}
+
+// writeVersion makes a version with the resolved contract, of the kept rows and those that fill adds.
+func writeVersion(
+	ctx context.Context, w *icetable.Warehouse, request Request, resolved contract.Contract, kept *kept,
+	fill func(*icetable.Writer) (runtimecheck.Report, error),
+) (Result, error) {
+	change := request.Change
+	change.Contract = resolved
+	change.Contract.Columns = untyped.Cleared(resolved.Columns) // The contract may be the table's, from earlier rows.
+	change.Contract.AllowExtra = change.Contract.AllowExtra && change.Declared
+	if request.Annotate != nil {
+		change.Contract = request.Annotate(change.Contract)
+	}
+	writer, err := w.NewWriter(ctx, change)
+	if err != nil {
+		return Result{}, err
+	}
+	defer writer.Abort()
+	if err := kept.check(ctx, change, writer.Preview(), request.Check); err != nil {
+		return Result{}, err
+	}
+	var result Result
+	if result.Report, err = fill(writer); err != nil {
+		return Result{}, err
+	}
+	if request.Mode == icetable.Overwrite {
+		if err := overwrite(ctx, writer, kept, request.Filter, result.Report); err != nil {
+			return Result{}, err
+		}
+	}
+	if result.Table, err = writer.Commit(); err != nil {
+		return Result{}, err
+	}
+	if result.State, err = scan.State(ctx, result.Table); err != nil {
+		result.Table.Discard(ctx)
+		return Result{}, err
+	}
+	return result, nil
+}
+
+func copyRows(writer *icetable.Writer, rows array.RecordReader) error {
+	for rows.Next() {
+		if err := writer.Write(rows.RecordBatch()); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// overwrite drops the files that hold a matching row, and writes their other rows again.
+func overwrite(ctx context.Context, writer *icetable.Writer, kept *kept, filter scan.Filter, report runtimecheck.Report) error {
+	added, err := writer.Seal()
+	if err != nil {
+		return err
+	}
+	outside, err := scan.Loose(writer.Preview(), added).Count(ctx, filter.Not())
+	if err != nil {
+		return fmt.Errorf("applying the filter %s: %w", filter.SQL, err)
+	}
+	if outside > 0 {
+		report.Violations = append(report.Violations, runtimecheck.Violation{
+			Constraint: "overwrite_filter", Count: outside, Samples: []runtimecheck.Sample{},
+			Message: fmt.Sprintf("%d of the %d new rows do not match the overwrite filter %s", outside, report.Rows, filter.SQL),
+		})
+		return &runtimecheck.Failure{Report: report}
+	}
+	touched, mixed, err := kept.old.Split(ctx, filter)
+	if err != nil {
+		return err
+	}
+	writer.Drop(touched, filter.Encode())
+	if len(mixed.Files()) == 0 {
+		return nil
+	}
+	others, err := mixed.Read(ctx, nil, filter.Not())
+	if err != nil {
+		return err
+	}
+	defer others.Release()
+	return copyRows(writer, others)
+}

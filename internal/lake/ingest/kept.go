@@ -1,0 +1,174 @@
+package ingest
+
+import (
+	"context"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
+	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+	"github.com/lakepact/lakepact/internal/lake/scan"
+	"github.com/lakepact/lakepact/runtimecheck"
+)
+
+// kept is the rows of the base that stay in the table: those of old that pass filter.
+type kept struct {
+	old    scan.Part
+	filter scan.Filter
+}
+
+func (r Request) keepsRows() bool { return r.Base != nil && r.Mode != icetable.Replace }
+
+// undeclared returns the columns that the kept rows have and a partial contract leaves open.
+func (r Request) undeclared() []contract.Column {
+	if !r.keepsRows() || !r.Contract.AllowExtra {
+		return nil
+	}
+	declared := byName(r.Contract.Columns)
+	var columns []contract.Column
+	for _, column := range r.Base.Metadata().OpenColumns() {
+		if _, ok := declared[column.Name]; !ok {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+// widened returns the new rows' type, with the docs and required fields of the stored one.
+func widened(stored, got contract.Type) contract.Type {
+	known := byName(stored.Fields)
+	got.Fields = slices.Clone(got.Fields)
+	for i, field := range got.Fields {
+		column, ok := known[field.Name]
+		if !ok {
+			column = contract.Column{Name: field.Name, Nullable: got.Kind != contract.Map || i == 1, Doc: field.Doc}
+		}
+		column.Type = widened(column.Type, field.Type)
+		got.Fields[i] = column
+	}
+	return got
+}
+
+func byName(columns []contract.Column) map[string]contract.Column {
+	index := make(map[string]contract.Column, len(columns))
+	for _, column := range columns {
+		index[column.Name] = column
+	}
+	return index
+}
+
+// keptRows completes a request with what the base already holds.
+func keptRows(ctx context.Context, r *Request, rows array.RecordReader) (*kept, error) {
+	k := &kept{}
+	if r.Check.Table = r.Name; !r.keepsRows() {
+		return k, nil
+	}
+	produced := r.Check.Produced
+	if produced == nil {
+		produced = runtimecheck.ColumnsOf(rows.Schema())
+	}
+	r.Contract.Columns = append(slices.Clip(r.Contract.Columns), fitted(r.undeclared(), produced)...)
+	if r.Mode == icetable.Overwrite {
+		k.filter = r.Filter.Not()
+	}
+	var err error
+	if k.old, err = scan.Whole(ctx, r.Base); err != nil {
+		return nil, err
+	}
+	stored, declared := byName(r.Base.Contract().Columns), byName(r.Contract.Columns)
+	for _, column := range produced {
+		t, _ := column.Type.Stored()
+		if declared[column.Name].Type.Known() {
+			t = declared[column.Name].Type
+		}
+		if _, ok := stored[column.Name]; !ok && icemeta.Primitive(t) != nil {
+			k.old = k.old.With(column.Name, icemeta.Primitive(t)) // it may be a key, or in the filter
+		}
+	}
+	r.Check.Existing = func(ctx context.Context, columns []string) (array.RecordReader, error) {
+		return k.old.Read(ctx, columns, k.filter)
+	}
+	if r.Contract.MinRows > 0 {
+		r.Check.ExistingRows, err = k.old.Count(ctx, k.filter)
+	}
+	return k, err
+}
+
+// fitted returns the stored columns that the new rows have, in the wider of the
+// two types. One that fits neither way is left for the table's schema to refuse.
+func fitted(stored, produced []contract.Column) (columns []contract.Column) {
+	have := byName(produced)
+	for _, column := range stored {
+		got, ok := have[column.Name]
+		if !ok {
+			continue
+		}
+		got.Type, _ = got.Type.Stored()
+		if wider := widened(column.Type, got.Type); have[column.Name].Type.Kind != contract.Null && contract.Evolves(column.Type, wider) {
+			column.Type = wider
+		}
+		if contract.Cast(have[column.Name].Type, column.Type) != contract.Refused {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+// check refuses a contract that promises more than the kept rows hold. From here
+// on they are read with the next version's schema.
+func (k *kept) check(ctx context.Context, change icetable.Change, next *icetable.Table, options runtimecheck.Options) error {
+	if k.old = k.old.As(next); change.Base == nil || change.Mode == icetable.Replace {
+		return nil
+	}
+	before := byName(change.Base.Contract().Columns)
+	var stricter contract.Contract
+	for _, column := range change.Contract.Columns {
+		old, ok := before[column.Name]
+		if !ok {
+			continue
+		}
+		if change.Base.Declared() && old.Nullable && !column.Nullable {
+			return &icetable.EvolutionError{Table: change.Name, Column: column.Name, Reason: "is nullable there, and cannot become required"}
+		}
+		if promisesMore(old, column) {
+			stricter.Columns = append(stricter.Columns, rowwise(column))
+		}
+	}
+	if len(stricter.Columns) == 0 {
+		return nil
+	}
+	rows, err := k.old.Read(ctx, stricter.Names(), k.filter)
+	if err != nil {
+		return err
+	}
+	defer rows.Release()
+	options.Produced, options.Existing = nil, nil
+	report, err := runtimecheck.Validate(ctx, stricter, rows, options)
+	if i := slices.IndexFunc(report.Violations, func(v runtimecheck.Violation) bool { return !v.Warn }); err == nil && i >= 0 {
+		broken := report.Violations[i]
+		return &icetable.EvolutionError{Table: change.Name, Column: broken.Column, Reason: "has rows there that break its new contract (" + broken.Message + ")"}
+	}
+	return err
+}
+
+// rowwise leaves out the keys, which are checked over the old and new rows together.
+func rowwise(column contract.Column) contract.Column {
+	column.Constraints = slices.DeleteFunc(slices.Clone(column.Constraints), func(c contract.Constraint) bool {
+		return c.Kind == contract.Unique || c.Kind == contract.PrimaryKey
+	})
+	return column
+}
+
+func promisesMore(old, column contract.Column) bool {
+	isNew := func(c contract.Constraint) bool {
+		return !slices.ContainsFunc(old.Constraints, func(o contract.Constraint) bool { return o.String() == c.String() })
+	}
+	fields := byName(old.Type.Fields)
+	return old.Nullable && !column.Nullable || slices.ContainsFunc(column.Constraints, isNew) ||
+		slices.ContainsFunc(column.Type.Fields, func(field contract.Column) bool {
+			was, ok := fields[field.Name]
+			return ok && promisesMore(was, field)
+		})
+}

@@ -1,0 +1,146 @@
+package scan
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/apache/iceberg-go"
+	icebergio "github.com/apache/iceberg-go/io"
+	"github.com/apache/iceberg-go/table/dv"
+
+	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
+	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+)
+
+// deleteFiles are what other engines wrote to delete rows without rewriting their files.
+type deleteFiles struct {
+	metadata            *icemeta.Metadata
+	positions, equality []file
+	// vectors go by the data file's recorded location.
+	vectors map[string]file
+}
+
+func sortDeletes(t *icetable.Table, files []file) (deleteFiles, error) {
+	d := deleteFiles{metadata: t.Metadata(), vectors: map[string]file{}}
+	for _, f := range files {
+		switch {
+		case f.ContentType() == iceberg.EntryContentEqDeletes && len(f.EqualityFieldIDs()) > 0:
+			d.equality = append(d.equality, f)
+		case f.FileFormat() == iceberg.PuffinFile && f.ReferencedDataFile() != nil:
+			d.vectors[*f.ReferencedDataFile()] = f
+		case f.ContentType() == iceberg.EntryContentPosDeletes && len(f.columns) >= 2:
+			d.positions = append(d.positions, f)
+		default:
+			return d, fmt.Errorf("the delete file %s does not say which rows it deletes", f.FilePath())
+		}
+	}
+	return d, nil
+}
+
+// equalityFor returns the equality deletes that came after a data file, for its partition or for all.
+func (d deleteFiles) equalityFor(data file) []file {
+	return slices.DeleteFunc(slices.Clone(d.equality), func(f file) bool {
+		spec := d.metadata.Spec(int(f.SpecID()))
+		partitioned := spec != nil && slices.ContainsFunc(spec.Fields, func(p icemeta.PartitionField) bool { return p.Transform != "void" })
+		return f.sequence <= data.sequence || partitioned && icetable.Partition(f) != icetable.Partition(data)
+	})
+}
+
+// conditions returns what a row of the group must satisfy not to be deleted.
+func (d deleteFiles) conditions(group []file) ([]string, error) {
+	deleted, err := d.deletedPositions(group)
+	if err != nil {
+		return nil, err
+	}
+	var conditions []string
+	if len(deleted) > 0 {
+		conditions = append(conditions, fmt.Sprintf("NOT EXISTS (FROM (%s) gone(file, pos) WHERE gone.file = %s AND gone.pos = d.file_row_number)",
+			unionAll(deleted), filePositions(group)))
+	}
+	for _, alike := range groupBy(d.equalityFor(group[0]), func(f file) string { return fmt.Sprint(f.EqualityFieldIDs(), f.layout) }) {
+		condition, err := d.notEqual(group, alike)
+		if err != nil {
+			return nil, err
+		}
+		conditions = append(conditions, condition)
+	}
+	return conditions, nil
+}
+
+// deletedPositions returns SELECTs of a file's position in the part and a row's in the file.
+func (d deleteFiles) deletedPositions(group []file) (selects []string, err error) {
+	var byPath []string
+	for _, data := range group {
+		vector, ok := d.vectors[data.FilePath()]
+		if !ok {
+			byPath = append(byPath, fmt.Sprintf("(%s, %d)", duck.Literal(data.FilePath()), data.position))
+			continue
+		}
+		rows, err := dv.ReadDV(oneFile(vector.path), vector.DataFile)
+		if err != nil {
+			return nil, fmt.Errorf("the deletion vector in %s is damaged: %w", vector.FilePath(), err)
+		}
+		var positions []byte
+		for position := range rows.Positions() {
+			positions = append(strconv.AppendUint(positions, position, 10), ',')
+		}
+		// One text is far cheaper for DuckDB to parse than a list of as many literals.
+		selects = append(selects, fmt.Sprintf("SELECT %d, unnest('[%s]'::BIGINT[])", data.position, strings.TrimSuffix(string(positions), ",")))
+	}
+	if len(byPath) > 0 {
+		for _, alike := range groupBy(d.positions, func(f file) string { return f.layout }) {
+			selects = append(selects, fmt.Sprintf("SELECT known.file, p.c1 FROM %s JOIN (VALUES %s) known(path, file) ON p.c0 = known.path",
+				from(alike, "p"), strings.Join(byPath, ", ")))
+		}
+	}
+	return selects, nil
+}
+
+func (d deleteFiles) notEqual(data, deletes []file) (string, error) {
+	var matches []string
+	for _, id := range deletes[0].EqualityFieldIDs() {
+		field, path, err := d.keyField(id)
+		if err != nil {
+			return "", fmt.Errorf("the delete file %s: %w", deletes[0].FilePath(), err)
+		}
+		key := []iceberg.NestedField{field}
+		matches = append(matches, fmt.Sprintf("(%s)%s IS NOT DISTINCT FROM (%s)%s",
+			project(deletes, "e", key, d.metadata)[0], path, project(data, "d", key, d.metadata)[0], path))
+	}
+	return fmt.Sprintf("NOT EXISTS (FROM %s WHERE %s)", from(deletes, "e"), strings.Join(matches, " AND ")), nil
+}
+
+// keyField returns the column that holds a field, and the way down to it through
+// structs. The field may have been dropped since, and its deletes still hold.
+func (d deleteFiles) keyField(id int) (iceberg.NestedField, string, error) {
+	for _, schema := range slices.Backward(append(slices.Clone(d.metadata.Schemas), d.metadata.Schema())) {
+		for _, column := range schema.Fields() {
+			if path, ok := pathTo(column, id); ok {
+				return column, path, nil
+			}
+		}
+	}
+	return iceberg.NestedField{}, "", fmt.Errorf("the table never had a field %d", id)
+}
+
+func pathTo(field iceberg.NestedField, id int) (string, bool) {
+	if record, ok := field.Type.(*iceberg.StructType); ok {
+		for _, child := range record.FieldList {
+			if path, ok := pathTo(child, id); ok {
+				return "." + duck.Quote(child.Name) + path, true
+			}
+		}
+	}
+	return "", field.ID == id
+}
+
+// oneFile is the file system in which every name is this path.
+type oneFile string
+
+func (f oneFile) Open(string) (icebergio.File, error) { return os.Open(string(f)) }
+func (oneFile) Remove(string) error                   { return errors.ErrUnsupported }

@@ -1,0 +1,171 @@
+// Package scan reads the rows of Iceberg tables with DuckDB. It matches columns
+// by field id and applies position deletes, equality deletes and deletion vectors.
+package scan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/apache/iceberg-go"
+
+	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/duck/stream"
+	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
+	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+)
+
+// Part is some of a version's data files, with the delete files that bear on them.
+type Part struct {
+	table         *icetable.Table
+	fields        []iceberg.NestedField
+	data, deletes []iceberg.ManifestEntry
+}
+
+// Whole returns all of a version's rows.
+func Whole(ctx context.Context, t *icetable.Table) (Part, error) {
+	data, deletes, err := t.Entries(ctx)
+	return Part{data: data, deletes: deletes}.As(t), err
+}
+
+// Loose returns the rows of data files that no snapshot need name yet, read with t's schema.
+func Loose(t *icetable.Table, files []iceberg.DataFile) Part {
+	p := Part{}.As(t)
+	for _, file := range files {
+		p.data = append(p.data, iceberg.NewManifestEntry(iceberg.EntryStatusADDED, nil, nil, nil, file))
+	}
+	return p
+}
+
+// As reads the same files with the schema of a later version.
+func (p Part) As(t *icetable.Table) Part {
+	p.table, p.fields = t, t.Metadata().Schema().Fields()
+	return p
+}
+
+// With adds a column that no file has yet, and so is all null.
+func (p Part) With(name string, t iceberg.Type) Part {
+	p.fields = append(slices.Clip(p.fields), iceberg.NestedField{ID: -1, Name: name, Type: t})
+	return p
+}
+
+// Files returns the part's data files.
+func (p Part) Files() []iceberg.DataFile { return icetable.DataFiles(p.data) }
+
+// Source returns all of a version's rows for a query to read.
+func Source(ctx context.Context, t *icetable.Table) (stream.Source, error) {
+	whole, err := Whole(ctx, t)
+	if err != nil {
+		return stream.Source{}, err
+	}
+	source, err := whole.source(ctx, "")
+	source.Check = whole.twins().checker()
+	return whole.forSQL(source, ""), err
+}
+
+// source selects the table's columns and, if fileColumn is set, under that name
+// the position in p.data of each row's file.
+func (p Part) source(ctx context.Context, fileColumn string) (stream.Source, error) {
+	if len(p.data) == 0 {
+		return stream.Empty(icemeta.Columns(p.fields)), nil
+	}
+	files, err := openFiles(ctx, p.table, slices.Concat(p.data, p.deletes))
+	if err != nil {
+		return stream.Source{}, err
+	}
+	var source stream.Source
+	for _, file := range files {
+		source.Files = append(source.Files, file.path)
+	}
+	deletes, err := sortDeletes(p.table, files[len(p.data):])
+	if err != nil {
+		return stream.Source{}, err
+	}
+	// One read_parquet serves the files that have the same columns and the same equality deletes.
+	alike := func(f file) string {
+		key := f.layout
+		for _, d := range deletes.equalityFor(f) {
+			key += fmt.Sprint(" ", d.position)
+		}
+		return key
+	}
+	var selects []string
+	for _, group := range groupBy(files[:len(p.data)], alike) {
+		sql, err := p.selectGroup(group, deletes, fileColumn)
+		if err != nil {
+			return stream.Source{}, err
+		}
+		selects = append(selects, sql)
+	}
+	source.SQL = unionAll(selects)
+	return source, nil
+}
+
+// unionAll nests as a balanced tree, since DuckDB limits a query's depth.
+func unionAll(selects []string) string {
+	if len(selects) == 1 {
+		return selects[0]
+	}
+	half := len(selects) / 2
+	return "(" + unionAll(selects[:half]) + ") UNION ALL (" + unionAll(selects[half:]) + ")"
+}
+
+// groupBy joins the files that have the same key, in the order of each group's first.
+func groupBy(files []file, key func(file) string) (groups [][]file) {
+	index := map[string]int{}
+	for _, f := range files {
+		k := key(f)
+		i, ok := index[k]
+		if !ok {
+			i, index[k], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], f)
+	}
+	return groups
+}
+
+func (p Part) selectGroup(group []file, deletes deleteFiles, fileColumn string) (string, error) {
+	selected := project(group, "d", p.fields, p.table.Metadata())
+	for i, field := range p.fields {
+		selected[i] += " AS " + duck.Quote(field.Name)
+	}
+	if fileColumn != "" {
+		selected = append(selected, filePositions(group)+" AS "+duck.Quote(fileColumn))
+	}
+	sql := "SELECT " + strings.Join(selected, ", ") + " FROM " + from(group, "d")
+	conditions, err := deletes.conditions(group)
+	if len(conditions) > 0 {
+		sql += " WHERE " + strings.Join(conditions, " AND ")
+	}
+	return sql, err
+}
+
+// from reads files of one layout, with their columns named by position: DuckDB
+// ignores case in names, and has virtual columns that a real one would hide.
+func from(group []file, alias string) string {
+	paths := make([]string, len(group))
+	for i, f := range group {
+		paths[i] = f.path
+	}
+	names := make([]string, len(group[0].columns))
+	for i := range names {
+		names[i] = fmt.Sprint("c", i)
+	}
+	return stream.ReadParquet(paths) + " " + alias + "(" + strings.Join(names, ", ") + ")"
+}
+
+// perFile returns an expression that has one of the values for all rows of each file that from reads.
+func perFile(alias string, values []string) string {
+	return "[" + strings.Join(values, ", ") + "][" + alias + ".file_index::BIGINT + 1]"
+}
+
+// filePositions returns an expression for the position in its Part of each row's file.
+func filePositions(group []file) string {
+	values := make([]string, len(group))
+	for i, f := range group {
+		values[i] = strconv.Itoa(f.position)
+	}
+	return perFile("d", values)
+}
