@@ -2,21 +2,22 @@ package analyzer
 
 import (
 	"context"
-	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/parallel"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/rules"
+	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers"
 )
 
 // dataFile is a files: entry.
 type dataFile struct {
-	view *view
+	view *front.View
 	// read is the file as the lake describes it.
 	read     *pipeline.Table
 	problems []diag.Diagnostic
@@ -31,9 +32,8 @@ func (s *Snapshot) dataFile(table string, anyCase bool) *dataFile {
 
 // loadData describes the files: entries, and reports whether any looks different to its readers.
 func (u *update) loadData(ctx context.Context) (changed bool) {
-	entries := u.setup.Project.Files
-	pythonChanged := u.layout != u.old.layout || slices.ContainsFunc(u.redeclared, func(i int) bool { return isPython(u.layout.paths[i]) })
-	if u.data != nil && u.setup.Lake == u.old.setup.Lake && !pythonChanged {
+	entries := u.sources.Project.Files
+	if u.data != nil && u.lake == u.old.lake && !u.change.Moved && !u.change.NewSchemas {
 		return false
 	}
 	u.data = make([]*dataFile, len(entries))
@@ -49,22 +49,25 @@ func (u *update) loadData(ctx context.Context) (changed bool) {
 }
 
 func (s *Snapshot) describeData(ctx context.Context, entry parsers.DataFile) *dataFile {
-	name, at := s.qualify(entry.Table.Value), entry.Table.At.In(s.setup.Project.File)
+	name, at := s.sources.Qualify(entry.Table.Value), entry.Table.At.In(s.sources.Project.File)
 	data := &dataFile{}
 	var schema *pipeline.Schema
 	var declared []contract.Column
 	schemaName := pipeline.Name{Text: entry.Schema.Value, At: entry.Schema.At.In(at.File), Exact: true}
 	if schemaName.Text != "" {
-		schema, data.problems = s.namedSchema(schemaName, s.Schemas)
+		schema, data.problems = s.sources.NamedSchema(schemaName)
 		declared = schema.Contract().Columns
 	}
-	read, problems := s.setup.Lake.File(ctx, name, entry, declared)
+	read, problems := s.lake.File(ctx, name, entry, declared)
 	data.read, data.problems = read, append(data.problems, problems...)
+	// The file is loaded as if it were a model's output, and is held to the same rules.
+	loader := &pipeline.Model{Name: pipeline.Name{Text: entry.Table.Value, At: at}, Language: source.Data, Strategy: pipeline.Replace, OutputName: schemaName}
+	if schema == nil {
+		loader.OutputName = pipeline.Name{}
+	}
+	data.problems = append(data.problems, rules.CheckOutput(loader, schema, read.Facts).Problems...)
 	table := *read
 	if schema != nil {
-		// The file is loaded as if it were a model's output, and must keep the schema likewise.
-		loader := &pipeline.Model{Name: pipeline.Name{Text: entry.Table.Value, At: at}, OutputName: schemaName, Function: schemaName}
-		data.problems = append(data.problems, graph.JudgeOutput(loader, schema, read.Facts).Problems...)
 		table = *pipeline.ModelTable(name, loader, schema, read.Facts)
 		table.Origin, table.Model, table.Rows, table.Excused = pipeline.FromFile, nil, read.Rows, table.Excused || read.Excused
 		for i, column := range table.Facts.Columns {
@@ -74,7 +77,6 @@ func (s *Snapshot) describeData(ctx context.Context, entry parsers.DataFile) *da
 		}
 	}
 	table.At = at
-	data.problems = append(data.problems, graph.JudgeNames(table.Facts, func(string) diag.Location { return at })...)
-	data.view = newView(&table, Key{})
+	data.view = front.NewView(&table, front.Key{})
 	return data
 }

@@ -98,10 +98,10 @@ func (s *Snapshot) docOf(ref contract.ColumnRef) string {
 		if !made.Copy {
 			continue
 		}
-		for _, source := range made.Sources {
+		for _, from := range made.Sources {
 			for i, in := range c.Model.Inputs {
-				if in.Projection != nil && c.model.wants[i].table == source.Table && in.Projection.Field(source.Column) != nil && in.Projection.Field(source.Column).Doc != "" {
-					return in.Projection.Field(source.Column).Doc
+				if in.Projection != nil && c.job.Needs[i].Table == from.Table && in.Projection.Field(from.Column) != nil && in.Projection.Field(from.Column).Doc != "" {
+					return in.Projection.Field(from.Column).Doc
 				}
 			}
 		}
@@ -128,7 +128,8 @@ func (s *Snapshot) Infer(name string) (*Description, bool) {
 	for _, seen := range known.Columns {
 		column := describe(seen)
 		if stated := described[seen.Name]; stated != nil {
-			if column.Doc, column.Lineage = stated.Doc, stated.Lineage; d.Table.Model == nil {
+			column.Doc, column.Lineage = stated.Doc, stated.Lineage
+			if d.Table.Model == nil {
 				column.Type, column.Constraints = stated.Type, stated.Constraints
 			}
 		}

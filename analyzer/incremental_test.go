@@ -64,7 +64,7 @@ func (d dice) edit() map[string]*string {
 		switch path := d.one("a.sql", "b.sql", "c.sql", "sub/a.sql", "a.sql", "b.sql", "base.py", "schemas.py", "models.py", "models.py"); {
 		case d.IntN(12) == 0:
 			changes[path] = nil
-		case isPython(path):
+		case strings.HasSuffix(path, ".py"):
 			changes[path] = new(d.python(path))
 		default:
 			changes[path] = new(d.query())

@@ -1,213 +1,144 @@
 package analyzer
 
 import (
-	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/analyzer/internal/rewrite"
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/pipeline"
-	"github.com/lakepact/lakepact/parsers/sql"
+	"github.com/lakepact/lakepact/internal/rules"
 )
 
 // judge applies the rules to a model whose code has been followed. It is cheap,
 // and unlike the inference it may point into other files, so it is not cached.
 func (s *Snapshot) judge(t *task) *Checked {
-	c := &Checked{Model: t.Model, Table: t.table, Schema: t.schema, Inference: t.Body}
-	c.model, c.inputs, c.filters, c.volatileFilter = t.model, t.inputs, t.Filters, t.VolatileFilter
-	if t.inferred() {
-		c.view = newView(withKeptRows(t.output(), s.keptBy(t.model)), Key{})
-	} else {
-		c.view = s.views[t.node]
+	c := &Checked{Model: t.Model.Model, Table: t.Table, Schema: t.Schema, Inference: t.Body, job: &t.Job, view: s.views[t.node], made: facts.Unknown()}
+	if t.Inferred() {
+		c.view = front.NewView(pipeline.WithKeptRows(t.Output(), s.keptBy(t.Model)), Key{})
 	}
 	c.View = c.view.Table
-	c.problems = slices.Concat(s.judgeWants(t), s.judgeParameters(t), s.judgeInputs(t), s.explained(t, t.Body.Problems))
-	sound := len(t.Body.Problems) == 0 && !t.Broken && !t.file.declared.Unreadable
-	if c.made = facts.Unknown(); sound {
-		c.made = facts.Table{Columns: pipeline.Spelled(t.Model, t.schema, t.Body.Output), Open: t.Body.Output.Open}
+	seen := s.forRules(c)
+	if seen.Sound {
+		c.made = facts.Table{Columns: pipeline.Spelled(c.Model, t.Schema, t.Body.Output), Open: t.Body.Output.Open}
 	}
-	c.partly = !sound || t.excused() || t.Body.Lost != nil
-	if sound && !t.Expectation {
-		verdict := graph.JudgeOutput(t.Model, t.schema, t.Body.Output)
-		c.proved = verdict.Proved
-		c.problems = slices.Concat(c.problems, verdict.Problems, t.unchecked(verdict.Unseen), t.unproved(verdict), t.Overwrite.Problems,
-			graph.JudgePartitions(t.Model, c.View.Facts, t.Overwrite.Reads), s.breakingChanges(c), judgeKeptRows(t.Model, t.schema, c.made, s.keptBy(t.model)))
-	} else if sound {
-		c.problems = append(c.problems, t.unchecked(nil)...)
+	seen.Needs = make([]rules.Need, len(t.Needs))
+	references := t.References()
+	for i, need := range t.Needs {
+		seen.Needs[i] = needForRules(&t.Job, i, references)
+		seen.Needs[i].Need, seen.Needs[i].Itself = need, s.links.nodes[t.node].targets[i] == t.node
 	}
-	for i := range c.problems {
-		if c.problems[i].Model = t.Name.Text; i < graph.MostAdvised {
-			c.problems[i] = s.withFixes(c, c.problems[i])
-		}
-	}
+	verdict := rules.Check(seen)
+	c.problems, c.proved, c.open = verdict.Problems, verdict.Proved, !seen.Sound || seen.Excused || t.Body.Lost != nil
 	return c
 }
 
-// explained adds to each unknown column the place where its table's columns are declared.
-func (s *Snapshot) explained(t *task, problems []diag.Diagnostic) []diag.Diagnostic {
-	if t.file.declared.Unreadable {
+// keptBy gives the stored table that a model adds to, or nil.
+func (s *Snapshot) keptBy(m *front.Model) *pipeline.Table {
+	if !m.Strategy.Incremental() {
 		return nil
 	}
-	problems = slices.Clone(problems)
-	for i, d := range problems {
-		for _, input := range t.inputs[:t.reads] {
-			if input != nil && d.Rule == diag.UnknownColumn && len(d.Related) == 0 && strings.HasPrefix(d.Message, fmt.Sprintf("%q ", pipeline.Bare(input.Name))) {
-				problems[i] = input.Explain(d)
-			}
-		}
-	}
-	return problems
+	return s.links.kept[m.Table]
 }
 
-func (s *Snapshot) judgeWants(t *task) (out []diag.Diagnostic) {
-	references := t.references()
-	for i, w := range t.wants {
-		switch input := t.inputs[i]; {
-		case w.table == "" || w.unsure:
-		case input == nil:
-			out = append(out, s.unknownTable(w, t.file.outline.CTEs...)...)
-		case i >= t.reads:
-			out = append(out, t.judgeReference(references[i-t.reads], input)...)
-		case s.links.nodes[t.node].targets[i] == t.node && !t.mayReadItself():
-			out = append(out, diag.New(diag.Cycle, w.at, "%q reads itself", t.Name.Text).
-				WithHelp("only an APPEND or OVERWRITE_PARTITIONS model with a contract may; to read a source of the same name, rename the model"))
-		case s.isOrphan(w, input):
-			out = append(out, diag.New(diag.OrphanedInput, w.at, "%q was published by this project, but no model or file makes it any more", s.Short(input.Name)).
-				WithHelp("its rows will never change; read the model that took its place, or bring it back"))
+// forRules gives a model as the rules see it, without its needs.
+func (s *Snapshot) forRules(c *Checked) *rules.Model {
+	job := c.job
+	m := &rules.Model{
+		Model: c.Model, Project: ruleProject{s}, Table: c.Table, Schema: c.Schema, Body: job.Body, Overwrite: job.Overwrite,
+		Parameters: job.Parameters, LocalNames: job.Source.Outline.CTEs, Excused: job.Excused(), View: c.View, Kept: s.keptBy(job.Model),
+		Sound:  len(job.Body.Problems) == 0 && !job.Broken && !job.Source.Declared.Unreadable,
+		Editor: ruleEditor{s.sources, job.Source},
+	}
+	if job.Source.Declared.Unreadable {
+		m.Body.Problems = nil
+	}
+	for _, reader := range s.links.published[c.Table] {
+		if !s.Owns(reader) {
+			m.Readers = append(m.Readers, rules.Reader(reader))
 		}
 	}
-	return out
+	return m
 }
 
-// isOrphan reports whether an input is a table that this project published, and has stopped making.
-// A run into another namespace may read what the same models published in the usual one.
-func (s *Snapshot) isOrphan(w want, input *view) bool {
-	if w.ref != "" || input.Project == "" || input.Project != s.setup.Project.Name {
-		return false
+func needForRules(job *front.Job, i int, references []pipeline.Reference) (need rules.Need) {
+	if i >= job.Reads {
+		need.Reference = &references[i-job.Reads]
+	} else if i < len(job.Inputs) {
+		need.Input = &job.Inputs[i]
 	}
-	here := s.qualify(pipeline.Bare(input.Name))
-	return s.maker(here, true) == outside && s.dataFile(here, true) == nil
+	if i < len(job.Filters) {
+		need.FilterProblems = job.Filters[i].Problems
+	}
+	if found := job.Tables[i]; found != nil {
+		need.Found, need.Filtered = found.Table, job.Filtered(i, found)
+	}
+	return need
 }
 
-// unknownTable suggests the nearest of the tables and the query's own names.
-func (s *Snapshot) unknownTable(w want, local ...string) []diag.Diagnostic {
-	project := s.setup.Project
-	switch {
-	case project.Broken:
-		return nil
-	case !s.setup.Lake.Known() && (len(project.Files) == 0 || w.ref != ""):
-		return []diag.Diagnostic{diag.New(diag.NoCatalog, w.at, "there is no catalog, so source tables such as %q are not checked", s.Short(w.table)).
-			WithHelp("import the tables, list them under `files:`, name a catalog with --catalog, or commit a lakepact.lock")}
-	case w.ref != "":
-		return []diag.Diagnostic{diag.New(diag.UnknownTable, w.at, "there is no table %q at the ref %q", s.Short(w.table), w.ref)}
-	}
-	names, bare := append(s.links.shortNames(), local...), pipeline.Bare(w.table)
-	spell := diag.Verbatim
-	if written, _ := s.Text(w.at.File); w.anyCase {
-		spell = spellTable
-	} else if s.qualify(written[w.at.Start:w.at.End]) != w.table {
-		spell = nil
-	}
-	d := diag.New(diag.UnknownTable, w.at, "there is no model or table named %q", s.Short(w.table)).
-		WithHelp("define it as a model, list it under `files:`, or import it")
-	if i := slices.IndexFunc(names, func(name string) bool { return strings.HasSuffix(name, bare) && pipeline.Bare(name) == bare }); i >= 0 {
-		return []diag.Diagnostic{d.WithHelp("did you mean %q?", names[i])}
-	}
-	return []diag.Diagnostic{d.Suggest(s.Short(w.table), names, spell)}
+// Owns reports whether a published table is this project's own, so that its next run answers for it.
+func (s *Snapshot) Owns(reader Reader) bool {
+	maker := s.maker(reader.Table, false)
+	return maker != outside && s.modelAt(maker).Materialized() || reader.Project != "" && reader.Project == s.sources.Project.Name
 }
 
-func spellTable(table string) string {
-	parts := strings.SplitN(table, ".", 2)
-	for i, part := range parts {
-		parts[i] = sql.Spell(part)
+// linksForRules lists the names that are defined twice, and the cycles.
+func (s *Snapshot) linksForRules() (links rules.Links) {
+	for _, pair := range s.links.twins {
+		links.Twins = append(links.Twins, rules.Twin{Name: s.modelAt(pair[0]).Name, Other: s.modelAt(pair[1]).Name.At})
 	}
-	return strings.Join(parts, ".")
-}
-
-func (t *task) judgeReference(reference pipeline.Reference, target *view) []diag.Diagnostic {
-	column, ok := target.Facts.Column(reference.Column.Text)
-	if !ok && !target.Facts.Open {
-		return []diag.Diagnostic{target.NoColumn(reference.Column)}
-	}
-	for _, field := range t.schema.Fields {
-		if ok && slices.Contains(field.References, reference) && !field.Type.Kind.IsNested() &&
-			contract.Cast(field.Type, column.Type) == contract.Refused && contract.Cast(column.Type, field.Type) == contract.Refused {
-			return []diag.Diagnostic{diag.New(diag.TypeMismatch, reference.Column.At, "column %q is %s, but references %q of %q, which is %s",
-				field.Name, field.Type, column.Name, pipeline.Bare(target.Name), column.Type).WithRelated(target.Declaration(column.Name), "it comes from here")}
+	for _, data := range s.data {
+		if i, ok := s.links.byName[strings.ToLower(data.view.Name)]; ok {
+			links.Twins = append(links.Twins, rules.Twin{Name: s.modelAt(i).Name, Other: data.view.At})
 		}
 	}
-	return nil
+	for _, cycle := range s.links.cycles {
+		circle := make([]rules.Link, len(cycle))
+		for k, i := range cycle {
+			m, next := s.modelAt(i), cycle[(k+1)%len(cycle)]
+			circle[k] = rules.Link{Model: m.Name.Text, Next: s.modelAt(next).Name.Text, At: m.Needs[slices.Index(s.links.nodes[i].targets, next)].At}
+		}
+		links.Cycles = append(links.Cycles, circle)
+	}
+	return links
 }
 
-func (s *Snapshot) judgeParameters(t *task) (out []diag.Diagnostic) {
-	for _, argument := range t.Arguments {
-		if name := argument.Parameter; name.Text != "" && s.setup.Project.Parameter(name.Text) == nil {
-			out = append(out, s.unknownParameter(name, "")...)
-		}
+// ruleProject is a snapshot as rules.Project.
+type ruleProject struct{ *Snapshot }
+
+func (p ruleProject) Settings() rules.Settings {
+	project := p.sources.Project
+	settings := rules.Settings{
+		File: project.File, Name: project.Name, Namespace: project.Namespace,
+		Broken: project.Broken, HasFiles: len(project.Files) > 0, HasLake: p.lake.Known(),
 	}
-	if len(t.file.outline.Faults) == 0 {
-		out = append(out, s.unknownParameters(t.File, t.file.outline)...)
+	for _, parameter := range project.Parameters {
+		settings.Parameters = append(settings.Parameters, parameter.Name.Value)
 	}
-	return out
+	return settings
 }
 
-func (s *Snapshot) unknownParameters(file string, outline sql.Outline) (out []diag.Diagnostic) {
-	seen := map[string]bool{}
-	for _, used := range outline.Parameters {
-		if !seen[used.Name] && s.sqlParameter(used.Name) == nil {
-			seen[used.Name] = true
-			out = append(out, s.unknownParameter(pipeline.Name{Text: used.Name, At: used.Span.In(file), Exact: true}, "$")...)
-		}
-	}
-	return out
+func (p ruleProject) TableNames() []string  { return p.tableNames().short }
+func (p ruleProject) SchemaNames() []string { return slices.Collect(maps.Keys(p.sources.Schemas)) }
+
+func (p ruleProject) Makes(table string) bool {
+	return p.maker(table, true) != outside || p.dataFile(table, true) != nil
 }
 
-func (s *Snapshot) unknownParameter(name pipeline.Name, prefix string) []diag.Diagnostic {
-	if s.setup.Project.Broken {
-		return nil
-	}
-	if prefix != "" && strings.Trim(name.Text, "0123456789") == "" {
-		return []diag.Diagnostic{diag.New(diag.UnknownParameter, name.At, "a parameter needs a name").
-			WithHelp("write it like $since, and declare it under `parameters:` in %s", s.setup.Project.File)}
-	}
-	var names []string
-	for _, parameter := range s.setup.Project.Parameters {
-		names = append(names, parameter.Name.Value)
-	}
-	spell := diag.Verbatim
-	if prefix != "" {
-		spell = func(nearest string) string { return prefix + sql.Spell(nearest) }
-	}
-	if !name.Exact {
-		spell = nil
-	}
-	return []diag.Diagnostic{diag.New(diag.UnknownParameter, name.At, "there is no parameter named %q", name.Text).
-		WithHelp("declare it under `parameters:` in %s", s.setup.Project.File).Suggest(name.Text, names, spell)}
+// ruleEditor is a model's front end as rules.Editor.
+type ruleEditor struct {
+	*front.Sources
+	file *front.File
 }
 
-func (s *Snapshot) judgeInputs(t *task) (out []diag.Diagnostic) {
-	for i := range t.Inputs {
-		in, table := &t.Inputs[i], t.inputs[i]
-		var verdict graph.Verdict
-		if table != nil {
-			verdict = graph.JudgeInput(in, table.Table, t.filtered(i, table))
-			out = append(out, verdict.Problems...)
-		}
-		if len(verdict.Unseen) > 0 && !table.Excused {
-			out = append(out, diag.New(diag.Unchecked, in.ProjectionAt, "the projection's %s left to the run: %q is not wholly known before it",
-				columnsAre(verdict.Unseen), pipeline.Bare(table.Name)).WithHelp("give %q a contract", pipeline.Bare(table.Name)))
-		}
-		if i >= len(t.Filters) {
-			continue
-		}
-		for _, d := range s.explained(t, t.Filters[i].Problems) {
-			if !slices.ContainsFunc(verdict.Problems, func(said diag.Diagnostic) bool { return said.Rule == d.Rule && said.Column == d.Column }) {
-				out = append(out, d)
-			}
-		}
-	}
-	return out
+func (e ruleEditor) Cast(made facts.Column, field *pipeline.Field) []diag.Fix {
+	return e.End(e.file).Cast(e.Sources, made, field)
+}
+
+func (e ruleEditor) Declare(schema *pipeline.Schema, column contract.Column) []diag.Edit {
+	return rewrite.Columns(e.Sources, schema, []contract.Column{column})
 }

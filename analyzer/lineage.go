@@ -1,9 +1,7 @@
 package analyzer
 
 import (
-	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/lakepact/lakepact/contract"
@@ -11,6 +9,7 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/rules"
 )
 
 // traced gives the columns that one is seen to derive from directly, and whether that is all.
@@ -59,45 +58,39 @@ type target struct {
 }
 
 // resolveClaim returns the zero target if the claim names nothing, or nothing known.
-func (s *Snapshot) resolveClaim(claim pipeline.Claim) (target, []diag.Diagnostic) {
+func (s *Snapshot) resolveClaim(claim pipeline.Claim) (target, rules.Claim) {
+	judged := rules.Claim{Claim: claim}
 	var schema *pipeline.Schema
-	candidates := s.schemas[claim.Owner.Text]
-	if f := s.file(claim.Schema.File); f != nil {
-		candidates = slices.DeleteFunc(slices.Clone(f.declared.Schemas), func(c *pipeline.Schema) bool { return c.At != claim.Schema })
+	candidates := s.sources.Schemas[claim.Owner.Text]
+	if f := s.sources.File(claim.Schema.File); f != nil {
+		candidates = slices.DeleteFunc(slices.Clone(f.Declared.Schemas), func(c *pipeline.Schema) bool { return c.At != claim.Schema })
 	}
 	if i := slices.IndexFunc(candidates, func(c *pipeline.Schema) bool { return c.At.File == claim.Owner.At.File }); i >= 0 {
 		schema = candidates[i]
 	} else if len(candidates) == 1 {
 		schema = candidates[0]
 	} else if len(candidates) > 1 {
-		return target{}, nil
+		return target{}, judged
 	}
 	table := s.Table(claim.Owner.Text, false)
 	if schema != nil {
 		if field := schema.Field(claim.Column.Text); field != nil {
-			return target{column: field.Name, field: field.At}, nil
+			return target{column: field.Name, field: field.At}, judged
 		}
 		table = pipeline.ModelTable(schema.Name, &pipeline.Model{}, schema, facts.Unknown())
 	}
 	if table == nil {
-		return target{}, s.unknownOwner(claim.Owner)
+		judged.NoOwner = true
+		return target{}, judged
 	}
 	if _, ok := table.Facts.Column(claim.Column.Text); !ok && !table.Facts.Open {
-		return target{}, []diag.Diagnostic{table.NoColumn(claim.Column)}
+		judged.Lacking = table
+		return target{}, judged
 	}
 	if schema != nil {
-		return target{}, nil
+		return target{}, judged
 	}
-	return target{table: table.Name, column: claim.Column.Text}, nil
-}
-
-func (s *Snapshot) unknownOwner(owner pipeline.Name) []diag.Diagnostic {
-	problems := s.unknownTable(want{source: source{table: s.qualify(owner.Text)}, at: owner.At})
-	nearest := diag.Nearest(owner.Text, slices.Collect(maps.Keys(s.schemas)))
-	if len(problems) == 0 || problems[0].Rule != diag.UnknownTable || nearest == "" && (owner.Text == "" || owner.Text[0] < 'A' || owner.Text[0] > 'Z') {
-		return problems
-	}
-	return []diag.Diagnostic{diag.New(diag.UnknownSchema, owner.At, "there is no schema or table named %q", owner.Text).Suggest(owner.Text, []string{nearest}, nil)}
+	return target{table: table.Name, column: claim.Column.Text}, judged
 }
 
 func (t target) describedBy(schema *pipeline.Schema) bool {
@@ -114,7 +107,7 @@ func (s *Snapshot) matches(t target, table, reader string) bool {
 	}
 	if c := s.Model(reader); c != nil {
 		for i := range c.Model.Inputs {
-			if c.model.wants[i].table == table && t.describedBy(c.Model.Inputs[i].Projection) {
+			if c.job.Needs[i].Table == table && t.describedBy(c.Model.Inputs[i].Projection) {
 				return true
 			}
 		}
@@ -149,11 +142,11 @@ func (s *Snapshot) tablesRead(ref contract.ColumnRef) (tables []contract.ColumnR
 
 // Reads lists the tables that a model reads, sorted, whether or not they were found.
 func (c *Checked) Reads() (tables []string) {
-	for i, w := range c.model.wants[:c.model.reads] {
-		if c.inputs[i] != nil {
-			tables = append(tables, c.inputs[i].Name)
-		} else if w.table != "" && !w.unsure {
-			tables = append(tables, w.table)
+	for i, need := range c.job.Needs[:c.job.Reads] {
+		if c.job.Tables[i] != nil {
+			tables = append(tables, c.job.Tables[i].Name)
+		} else if need.Table != "" && !need.Optional {
+			tables = append(tables, need.Table)
 		}
 	}
 	return sortedSet(tables)
@@ -162,14 +155,10 @@ func (c *Checked) Reads() (tables []string) {
 func (s *Snapshot) judgeClaims(ctx context.Context, c *Checked) (out []diag.Diagnostic) {
 	for _, field := range c.Schema.Fields {
 		for _, claim := range field.Claims {
-			t, problems := s.resolveClaim(claim)
-			if t.column != "" && ctx.Err() == nil && s.disproved(contract.ColumnRef{Table: c.Table, Column: field.Name}, t) {
-				problems = append(problems, s.lineageMismatch(c, field, claim))
-			}
-			for _, d := range problems {
-				d.Model, d.Column = c.Name.Text, cmp.Or(d.Column, field.Name)
-				out = append(out, d)
-			}
+			t, judged := s.resolveClaim(claim)
+			judged.Field, judged.Disproved = field.Name, t.column != "" && ctx.Err() == nil && s.disproved(contract.ColumnRef{Table: c.Table, Column: field.Name}, t)
+			judged.Made, _ = c.made.Column(field.Name)
+			out = append(out, rules.CheckClaim(s.forRules(c), judged)...)
 		}
 	}
 	return out
@@ -189,18 +178,4 @@ func (s *Snapshot) disproved(column contract.ColumnRef, t target) bool {
 		slices.ContainsFunc(s.checked, func(c *Checked) bool {
 			return t.describedBy(c.Schema) || slices.ContainsFunc(c.Model.Inputs, func(in pipeline.Input) bool { return t.describedBy(in.Projection) })
 		})
-}
-
-func (s *Snapshot) lineageMismatch(c *Checked, field pipeline.Field, claim pipeline.Claim) diag.Diagnostic {
-	made, _ := c.made.Column(field.Name)
-	help := "it derives from no column; remove the claim"
-	if len(made.Sources) > 0 {
-		help = "it derives from " + s.Short(made.Sources[0].Table) + "[" + contract.Text(made.Sources[0].Column).String() + "]; correct the claim or the model"
-	}
-	at := claim.Owner.At
-	if claim.Column.At.File == at.File && claim.Column.At.End > at.End {
-		at.End = claim.Column.At.End
-	}
-	return diag.New(diag.LineageMismatch, at, "column %q of %q does not derive from %s[%q]", field.Name, c.Name.Text, claim.Owner.Text, claim.Column.Text).
-		WithRelated(made.At, "it is made here").WithHelp("%s", help)
 }

@@ -4,8 +4,9 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 
+	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/pipeline"
 )
@@ -22,21 +23,22 @@ type links struct {
 	// twins pairs a node with the earlier one that has its name.
 	twins [][2]int
 	// sources holds the lake's tables that the project names. Readers maps lower-case
-	// names to the nodes that want them, and published to the tables that read an output.
-	sources   map[source]*view
+	// names to the nodes that need them, and published to the tables that read an output.
+	sources   map[tableAt]*front.View
 	readers   map[string][]int
 	published map[string][]Reader
 	// kept has the stored table of each incremental model that has one.
 	kept map[string]*pipeline.Table
 	// rewired overrides readers, so that a patch to the graph need not copy it.
 	rewired map[string][]int
-	// names lists every table that can be read, sorted, and shortNames as the project writes them.
-	names, shortNames func() []string
+	// own lists the tables that the project makes, and names holds those and the lake's, once it has given them.
+	own   []string
+	names *atomic.Pointer[tableNames]
 }
 
 type node struct {
 	file, nth int
-	// targets has, for each want, the node that makes it, or outside.
+	// targets has, for each need, the node that makes it, or outside.
 	targets []int
 	// rank is its place in some order in which each node follows what it needs.
 	rank int
@@ -48,6 +50,9 @@ type node struct {
 
 const outside = -1
 
+// tableAt names a table at a ref.
+type tableAt struct{ table, ref string }
+
 func (l *links) readersOf(table string) []int {
 	name := strings.ToLower(table)
 	if readers, ok := l.rewired[name]; ok {
@@ -56,23 +61,35 @@ func (l *links) readersOf(table string) []int {
 	return l.readers[name]
 }
 
-func (s *Snapshot) modelAt(i int) *model {
+func (s *Snapshot) modelAt(i int) *front.Model {
 	n := s.links.nodes[i]
-	return s.files[n.file].models[n.nth]
+	return s.sources.Files[n.file].Models[n.nth]
+}
+
+// keeper is a Lake that knows what the project's own models have stored.
+type keeper interface {
+	// Kept gives the stored table of each of these incremental models that has one.
+	Kept(ctx context.Context, tables []string) (map[string]*pipeline.Table, error)
+}
+
+// linksAlike reports whether two models are the same to the graph, apart from what they need.
+func linksAlike(a, b *front.Model) bool {
+	return a.Table == b.Table && a.Expectation == b.Expectation && a.Materialized() == b.Materialized() &&
+		a.Inferred() == b.Inferred() && a.Strategy.Incremental() == b.Strategy.Incremental() && a.MayReadItself() == b.MayReadItself()
 }
 
 func (u *update) link(ctx context.Context) error {
 	dataChanged := u.loadData(ctx)
-	if u.links != nil && !dataChanged && u.layout == u.old.layout && u.setup.Lake == u.old.setup.Lake &&
-		!slices.ContainsFunc(u.redeclared, func(i int) bool {
-			return !slices.EqualFunc(u.files[i].models, u.old.files[i].models, (*model).standsLike)
+	if u.links != nil && !dataChanged && !u.change.Moved && u.lake == u.old.lake &&
+		!slices.ContainsFunc(u.change.Declared, func(i int) bool {
+			return !slices.EqualFunc(u.sources.Files[i].Models, u.old.sources.Files[i].Models, linksAlike)
 		}) {
 		if done, err := u.rewire(ctx); done || err != nil {
 			return err
 		}
 	}
 	u.relinked = true
-	u.links = &links{byName: map[string]int{}, dataByName: map[string]int{}, sources: map[source]*view{}, readers: map[string][]int{}}
+	u.links = &links{byName: map[string]int{}, dataByName: map[string]int{}, sources: map[tableAt]*front.View{}, readers: map[string][]int{}}
 	u.nameNodes()
 	u.connect()
 	all := make([]int, len(u.links.nodes))
@@ -81,17 +98,17 @@ func (u *update) link(ctx context.Context) error {
 		all[i] = i
 		m := u.modelAt(i)
 		if m.Materialized() {
-			outputs = append(outputs, m.table)
+			outputs = append(outputs, m.Table)
 		}
 		if m.Strategy.Incremental() {
-			incremental = append(incremental, m.table)
+			incremental = append(incremental, m.Table)
 		}
 	}
 	err := u.fetch(ctx, all)
 	if err == nil {
-		u.links.published, err = u.setup.Lake.Readers(ctx, outputs)
+		u.links.published, err = u.lake.Readers(ctx, outputs)
 	}
-	if lake, ok := u.setup.Lake.(keeper); ok && err == nil {
+	if lake, ok := u.lake.(keeper); ok && err == nil {
 		u.links.kept, err = lake.Kept(ctx, incremental)
 	}
 	return err
@@ -102,42 +119,32 @@ func (u *update) nameNodes() {
 	for i, data := range u.data {
 		l.dataByName[strings.ToLower(data.view.Name)] = i
 	}
-	var tables []string
-	for i, f := range u.files {
+	for i, f := range u.sources.Files {
 		l.first = append(l.first, len(l.nodes))
-		for nth, m := range f.models {
-			name := strings.ToLower(m.table)
+		for nth, m := range f.Models {
+			name := strings.ToLower(m.Table)
 			if earlier, taken := l.byName[name]; taken {
 				l.twins = append(l.twins, [2]int{len(l.nodes), earlier})
-			} else if l.byName[name] = len(l.nodes); !m.Expectation {
-				tables = append(tables, m.table)
+			} else {
+				l.byName[name] = len(l.nodes)
+			}
+			if !m.Expectation {
+				l.own = append(l.own, m.Table)
 			}
 			l.nodes = append(l.nodes, &node{file: i, nth: nth})
 		}
 	}
 	l.first = append(l.first, len(l.nodes))
 	for _, data := range u.data {
-		tables = append(tables, data.view.Name)
+		l.own = append(l.own, data.view.Name)
 	}
-	lake := u.setup.Lake
-	l.names = sync.OnceValue(func() []string {
-		// The list only feeds suggestions, so a lake that cannot give its part is no fault.
-		stored, _ := lake.Names(context.Background())
-		return sortedSet(append(tables, stored...))
-	})
-	prefix := u.setup.Project.Namespace + "."
-	l.shortNames = sync.OnceValue(func() (short []string) {
-		for _, name := range l.names() {
-			short = append(short, strings.TrimPrefix(name, prefix))
-		}
-		return slices.Clip(short)
-	})
+	l.names = new(atomic.Pointer[tableNames])
 }
 
 // maker finds the node that makes a table.
 func (s *Snapshot) maker(table string, anyCase bool) int {
 	if i, ok := s.links.byName[strings.ToLower(table)]; ok {
-		if m := s.modelAt(i); !m.Expectation && (anyCase || m.table == table) {
+		if m := s.modelAt(i); !m.Expectation && (anyCase || m.Table == table) {
 			return i
 		}
 	}
@@ -145,17 +152,17 @@ func (s *Snapshot) maker(table string, anyCase bool) int {
 }
 
 func (s *Snapshot) targetsOf(i int) (targets []int) {
-	for _, w := range s.modelAt(i).wants {
+	for _, need := range s.modelAt(i).Needs {
 		target := outside
-		if w.ref == "" {
-			target = s.maker(w.table, w.anyCase)
+		if need.Ref == "" {
+			target = s.maker(need.Table, need.AnyCase)
 		}
 		targets = append(targets, target)
 	}
 	return targets
 }
 
-// needs lists, for each node, the nodes that make what it wants.
+// needs lists, for each node, the nodes that make what it needs.
 func (l *links) needs() [][]int {
 	needs := make([][]int, len(l.nodes))
 	for i, n := range l.nodes {
@@ -168,8 +175,8 @@ func (u *update) connect() {
 	l := u.links
 	for i := range l.nodes {
 		l.nodes[i].targets = u.targetsOf(i)
-		for _, w := range u.modelAt(i).wants {
-			name := strings.ToLower(w.table)
+		for _, need := range u.modelAt(i).Needs {
+			name := strings.ToLower(need.Table)
 			if readers := l.readers[name]; len(readers) == 0 || readers[len(readers)-1] != i {
 				l.readers[name] = append(readers, i)
 			}
@@ -181,36 +188,37 @@ func (u *update) connect() {
 	for rank, i := range order {
 		l.nodes[i].rank, l.nodes[i].group = rank, groups[i]
 		for _, need := range needs[i] {
-			if need != i && (groups[i] == 0 || groups[i] != groups[need]) && u.modelAt(need).inferred() {
+			if need != i && (groups[i] == 0 || groups[i] != groups[need]) && u.modelAt(need).Inferred() {
 				l.nodes[i].level = max(l.nodes[i].level, l.nodes[need].level+1)
 			}
 		}
 	}
 }
 
-// fetch asks the lake for the tables that these nodes want, and no model or file makes.
+// fetch asks the lake for the tables that these nodes need, and no model or file makes.
 func (u *update) fetch(ctx context.Context, nodes []int) error {
 	l := u.links
 	byRef := map[string][]string{}
 	for _, i := range nodes {
-		for j, w := range u.modelAt(i).wants {
-			if l.nodes[i].targets[j] == outside && w.table != "" && (w.ref != "" || u.dataFile(w.table, w.anyCase) == nil) {
-				byRef[w.ref] = append(byRef[w.ref], w.table)
+		for j, need := range u.modelAt(i).Needs {
+			if l.nodes[i].targets[j] == outside && need.Table != "" && (need.Ref != "" || u.dataFile(need.Table, need.AnyCase) == nil) {
+				byRef[need.Ref] = append(byRef[need.Ref], need.Table)
 			}
 		}
 	}
 	for ref, names := range byRef {
 		names = sortedSet(names)
-		tables, err := u.setup.Lake.Tables(ctx, ref, names)
+		tables, err := u.lake.Tables(ctx, ref, names)
 		if err != nil {
 			return err
 		}
 		for i, table := range tables {
-			name := source{names[i], ref}
+			name := tableAt{names[i], ref}
 			if table == nil {
 				continue
 			}
-			if l.sources[name] = newView(table, Key{}); u.old.links != nil {
+			l.sources[name] = front.NewView(table, front.Key{})
+			if u.old.links != nil {
 				if old := u.old.links.sources[name]; old != nil && old.Table == table {
 					l.sources[name] = old
 				}
@@ -220,32 +228,32 @@ func (u *update) fetch(ctx context.Context, nodes []int) error {
 	return nil
 }
 
-// inputsOf gives a node's wants as it sees them, with nil for each that is not there.
-func (s *Snapshot) inputsOf(i int) []*view {
+// inputsOf gives a node's needs as it sees them, with nil for each that is not there.
+func (s *Snapshot) inputsOf(i int) []*front.View {
 	n, m := s.links.nodes[i], s.modelAt(i)
-	inputs := make([]*view, len(m.wants))
-	for j, w := range m.wants {
+	inputs := make([]*front.View, len(m.Needs))
+	for j, need := range m.Needs {
 		switch target := n.targets[j]; {
 		case target == outside:
-			inputs[j] = s.sourceView(w)
-		case !s.modelAt(target).inferred() || target != i && (n.group == 0 || n.group != s.links.nodes[target].group):
+			inputs[j] = s.sourceView(need)
+		case !s.modelAt(target).Inferred() || target != i && (n.group == 0 || n.group != s.links.nodes[target].group):
 			inputs[j] = s.views[target]
 		default:
 			// On a cycle, only what is declared can be known.
 			maker := s.modelAt(target)
-			table := pipeline.ModelTable(maker.table, maker.Model, maker.schema, pipeline.UnknownTable("", false).Facts)
-			table.Excused = table.Excused || target != i || !m.mayReadItself()
-			inputs[j] = newView(table, Key{})
+			table := pipeline.ModelTable(maker.Table, maker.Model, maker.Schema, pipeline.UnknownTable("", false).Facts)
+			table.Excused = table.Excused || target != i || !m.MayReadItself()
+			inputs[j] = front.NewView(table, front.Key{})
 		}
 	}
 	return inputs
 }
 
-func (s *Snapshot) sourceView(w want) *view {
-	if data := s.dataFile(w.table, w.anyCase); data != nil && w.ref == "" {
+func (s *Snapshot) sourceView(need pipeline.Need) *front.View {
+	if data := s.dataFile(need.Table, need.AnyCase); data != nil && need.Ref == "" {
 		return data.view
 	}
-	if found := s.links.sources[w.source]; found != nil && (w.anyCase || found.Name == w.table) {
+	if found := s.links.sources[tableAt{need.Table, need.Ref}]; found != nil && (need.AnyCase || found.Name == need.Table) {
 		return found
 	}
 	return nil

@@ -8,30 +8,29 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/declare"
-	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // Declared gives a file's declarations, or nil if it is not one of the project's.
 func (s *Snapshot) Declared(path string) *declare.File {
-	if f := s.file(path); f != nil {
-		return f.declared
+	if f := s.sources.File(path); f != nil {
+		return f.Declared
 	}
 	return nil
 }
 
 // Outline gives what a SQL file names.
 func (s *Snapshot) Outline(path string) sql.Outline {
-	if f := s.file(path); f != nil {
-		return f.outline
+	if f := s.sources.File(path); f != nil {
+		return f.Outline
 	}
 	return sql.Outline{}
 }
 
 // Models gives a file's models and expectations.
 func (s *Snapshot) Models(path string) []*Checked {
-	if i, ok := s.layout.index[path]; ok {
+	if i, ok := s.sources.Position(path); ok {
 		return slices.Clip(s.checked[s.links.first[i]:s.links.first[i+1]])
 	}
 	return nil
@@ -42,7 +41,7 @@ func (s *Snapshot) AllModels() iter.Seq[*Checked] { return slices.Values(s.check
 
 // Model finds a model or an expectation by its name, in any case, or returns nil.
 func (s *Snapshot) Model(name string) *Checked {
-	if i, ok := s.links.byName[strings.ToLower(s.qualify(name))]; ok {
+	if i, ok := s.links.byName[strings.ToLower(s.sources.Qualify(name))]; ok {
 		return s.checked[i]
 	}
 	return nil
@@ -50,20 +49,20 @@ func (s *Snapshot) Model(name string) *Checked {
 
 // Readers gives the models that read a table or refer to it.
 func (s *Snapshot) Readers(table string) (readers []*Checked) {
-	for _, i := range s.links.readersOf(s.qualify(table)) {
+	for _, i := range s.links.readersOf(s.sources.Qualify(table)) {
 		readers = append(readers, s.checked[i])
 	}
 	return readers
 }
 
 // Schemas gives the TableSchema classes with this name.
-func (s *Snapshot) Schemas(name string) []*pipeline.Schema { return s.schemas[name] }
+func (s *Snapshot) Schemas(name string) []*pipeline.Schema { return s.sources.Schemas[name] }
 
 // AllSchemas gives every TableSchema class, by name.
 func (s *Snapshot) AllSchemas() iter.Seq[*pipeline.Schema] {
 	return func(yield func(*pipeline.Schema) bool) {
-		for _, name := range slices.Sorted(maps.Keys(s.schemas)) {
-			for _, schema := range s.schemas[name] {
+		for _, name := range slices.Sorted(maps.Keys(s.sources.Schemas)) {
+			for _, schema := range s.sources.Schemas[name] {
 				if !yield(schema) {
 					return
 				}
@@ -74,16 +73,16 @@ func (s *Snapshot) AllSchemas() iter.Seq[*pipeline.Schema] {
 
 // Table finds a model's output, a files: entry or a table of the lake, or returns nil.
 func (s *Snapshot) Table(name string, anyCase bool) *pipeline.Table {
-	w := want{source: source{table: s.qualify(name)}, anyCase: anyCase}
-	if i := s.maker(w.table, anyCase); i != outside {
+	need := pipeline.Need{Table: s.sources.Qualify(name), AnyCase: anyCase}
+	if i := s.maker(need.Table, anyCase); i != outside {
 		return s.checked[i].View
 	}
-	if found := s.sourceView(w); found != nil {
+	if found := s.sourceView(need); found != nil {
 		return found.Table
 	}
 	// No model needs this table, so a lake that cannot say is taken not to have it.
-	found, err := s.setup.Lake.Tables(context.Background(), "", []string{w.table})
-	if err != nil || found[0] == nil || !anyCase && found[0].Name != w.table {
+	found, err := s.lake.Tables(s.ctx, "", []string{need.Table})
+	if err != nil || found[0] == nil || !anyCase && found[0].Name != need.Table {
 		return nil
 	}
 	return found[0]
@@ -91,59 +90,46 @@ func (s *Snapshot) Table(name string, anyCase bool) *pipeline.Table {
 
 // MayHaveStored reports whether the lake has a table, even one that a model makes, or cannot say.
 func (s *Snapshot) MayHaveStored(ctx context.Context, table string) bool {
-	found, err := s.setup.Lake.Tables(ctx, "", []string{table})
-	return err != nil || found[0] != nil || !s.setup.Lake.Known()
+	found, err := s.lake.Tables(ctx, "", []string{table})
+	return err != nil || found[0] != nil || !s.lake.Known()
 }
 
 // TableNames lists the "namespace.name" of every table that can be read, sorted.
 // The caller must not change it.
-func (s *Snapshot) TableNames() []string { return s.links.names() }
+func (s *Snapshot) TableNames() []string { return s.tableNames().full }
+
+// tableNames has every table that can be read, sorted, by its full name and as the project writes it.
+type tableNames struct{ full, short []string }
+
+// tableNames asks the lake at its first use. The list only feeds suggestions, so a lake that cannot give its part is no fault.
+func (s *Snapshot) tableNames() *tableNames {
+	if known := s.links.names.Load(); known != nil {
+		return known
+	}
+	stored, _ := s.lake.Names(s.ctx)
+	names := &tableNames{full: sortedSet(slices.Concat(s.links.own, stored))}
+	for _, name := range names.full {
+		names.short = append(names.short, s.Short(name))
+	}
+	if s.ctx.Err() == nil {
+		s.links.names.Store(names)
+	}
+	return names
+}
 
 // Short drops the project's own namespace from a table's name.
 func (s *Snapshot) Short(table string) string {
-	return strings.TrimPrefix(table, s.setup.Project.Namespace+".")
+	return strings.TrimPrefix(table, s.sources.Project.Namespace+".")
 }
 
 // Inputs gives what a model reads: a function's inputs in order, or each table
 // that a query names. One that was not found is nil.
 func (c *Checked) Inputs() []*pipeline.Table {
-	tables := make([]*pipeline.Table, c.model.reads)
-	for i, input := range c.inputs[:len(tables)] {
+	tables := make([]*pipeline.Table, c.job.Reads)
+	for i, input := range c.job.Tables[:len(tables)] {
 		if input != nil {
 			tables[i] = input.Table
 		}
 	}
 	return tables
-}
-
-// Detail follows a model again, for the places where it names columns and frames.
-// If the engine fails or ctx ends, it gives what it has.
-func (s *Snapshot) Detail(ctx context.Context, c *Checked) facts.Inference {
-	if c.IsSQL() {
-		return s.DetailOfQuery(ctx, c.File, c.model.file.text)
-	}
-	t := &task{model: c.model, inputs: c.inputs, detail: true}
-	_ = s.inferFunction(ctx, t)
-	for i, filter := range t.Filters {
-		if t.Body.Uses = append(t.Body.Uses, filter.Uses...); t.Inputs[i].Filter.Text != "" && c.inputs[i] != nil {
-			t.Body.Scopes = append(t.Body.Scopes, facts.Scope{At: t.Inputs[i].Filter.At, Table: c.inputs[i].Facts})
-		}
-	}
-	return t.Body
-}
-
-// DetailOfQuery is Detail for a SQL file as if it held another text.
-func (s *Snapshot) DetailOfQuery(ctx context.Context, path, text string) facts.Inference {
-	parsed, err := s.parse(ctx, []string{text})
-	if err != nil || parsed[0] == nil {
-		return facts.Inference{Output: facts.Unknown()}
-	}
-	q := s.newQuery(path, parsed[0])
-	for _, named := range parsed[0].Outline.Tables {
-		if table := s.Table(strings.TrimPrefix(named.Namespace+"."+named.Name, "."), true); table != nil {
-			q.tables[strings.ToLower(table.Name)] = newView(table, Key{})
-		}
-	}
-	inference, _ := s.solve(ctx, &task{detail: true}, q)
-	return inference
 }

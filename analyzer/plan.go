@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/analyzer/internal/query"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/rules"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
@@ -16,10 +19,10 @@ import (
 // those that a run cannot get past are refused here even if they were suppressed.
 func (s *Snapshot) Plan() (*graph.Plan, error) {
 	p := &planner{Snapshot: s, lines: map[string]*diag.Lines{}}
-	if problems := s.graphProblems(); len(problems) > 0 {
+	if problems := rules.CheckLinks(s.linksForRules()); len(problems) > 0 {
 		return nil, fmt.Errorf("%s: %s", p.place(problems[0].Location), problems[0].Message)
 	}
-	plan := &graph.Plan{Project: s.setup.Project}
+	plan := &graph.Plan{Project: s.sources.Project}
 	for i, data := range s.data {
 		step := graph.FileStep{Table: data.view.Name, Index: i}
 		if data.view.Schema != nil {
@@ -36,7 +39,7 @@ func (s *Snapshot) Plan() (*graph.Plan, error) {
 
 // Contract gives the contract of a schema, a model or a files: entry, with places.
 func (s *Snapshot) Contract(name string) (contract.Contract, error) {
-	schema, problems := s.namedSchema(pipeline.Name{Text: name}, s.Schemas)
+	schema, problems := s.sources.NamedSchema(pipeline.Name{Text: name})
 	if table := s.Table(name, false); len(problems) > 0 && table != nil && table.Schema != nil {
 		schema = table.Schema
 	} else if len(problems) > 0 {
@@ -75,11 +78,13 @@ func (p *planner) refuse(at diag.Location, format string, args ...any) {
 
 func (p *planner) contract(schema *pipeline.Schema) *contract.Contract {
 	c := schema.Contract()
-	if c.Place = p.place(schema.At); schema.Incomplete {
+	c.Place = p.place(schema.At)
+	if schema.Incomplete {
 		p.refuse(schema.At, "%s cannot be read in full from its text, so it cannot be enforced", schema.Title())
 	}
 	for i, field := range schema.Fields {
-		if c.Columns[i].Place = p.place(field.At); field.Doubtful || pipeline.Holds(field.Type, contract.Unknown) {
+		c.Columns[i].Place = p.place(field.At)
+		if field.Doubtful || pipeline.Holds(field.Type, contract.Unknown) {
 			p.refuse(field.At, "column %q cannot be read in full from its text, so it cannot be enforced", field.Name)
 		}
 	}
@@ -87,33 +92,32 @@ func (p *planner) contract(schema *pipeline.Schema) *contract.Contract {
 }
 
 func (p *planner) step(c *Checked) *graph.Step {
-	step := &graph.Step{Model: c.Model, Table: c.Table, Contract: contract.Contract{AllowExtra: true}, Volatile: c.model.file.outline.Volatile}
-	if step.Line, _ = p.position(c.Name.At); c.Dynamic != "" || c.Broken {
+	step := &graph.Step{Model: c.Model, Table: c.Table, Contract: contract.Contract{AllowExtra: true}, Volatile: c.job.Source.Outline.Volatile}
+	step.Line, _ = p.position(c.Name.At)
+	if c.Dynamic != "" || c.Broken {
 		p.refuse(c.Name.At, "%q cannot be read in full from its text, so it cannot be run", c.Name.Text)
 	}
-	if faults := c.model.file.outline.Faults; len(faults) > 0 && !c.Spark {
+	if faults := c.job.Source.Outline.Faults; len(faults) > 0 && !c.Spark {
 		p.refuse(faults[0].Span.In(c.File), "%s", faults[0].Message)
 	}
-	if c.IsSQL() {
-		step.SQL, _ = sql.Clean(c.model.file.text)
-	}
+	step.SQL, _ = sql.Clean(c.job.Source.Code.Text)
 	if c.Schema != nil {
 		step.Contract = *p.contract(c.Schema)
 	}
 	p.describeOutput(step)
-	for i, w := range c.model.wants {
-		if input := c.inputs[i]; input != nil && input.Name == c.Table && i < c.model.reads && w.ref == "" && !c.Materialized() {
-			p.refuse(w.at, "%q reads itself, and has no stored rows to read", c.Name.Text)
+	for i, need := range c.job.Needs {
+		if input := c.job.Tables[i]; input != nil && input.Name == c.Table && i < c.job.Reads && need.Ref == "" && !c.Materialized() {
+			p.refuse(need.At, "%q reads itself, and has no stored rows to read", c.Name.Text)
 		}
-		if input := c.inputs[i]; input != nil && input.Name != c.Table && w.ref == "" && (input.Model != nil || p.dataFile(input.Name, false) != nil) {
+		if input := c.job.Tables[i]; input != nil && input.Name != c.Table && need.Ref == "" && (input.Model != nil || p.dataFile(input.Name, false) != nil) {
 			step.After = append(step.After, input.Name)
 		}
-		if i < c.model.reads && (c.inputs[i] != nil || !w.unsure) {
+		if i < c.job.Reads && (c.job.Tables[i] != nil || !need.Optional) {
 			step.Reads = append(step.Reads, p.read(c, i))
 		}
 	}
 	step.After, step.Parameters, step.Fingerprint = sortedSet(step.After), p.parameters(c), fingerprint(c, step)
-	step.Volatile = step.Volatile || c.volatileFilter
+	step.Volatile = step.Volatile || c.job.VolatileFilter
 	return step
 }
 
@@ -133,22 +137,23 @@ func (p *planner) describeOutput(step *graph.Step) {
 }
 
 func (p *planner) read(c *Checked, i int) graph.Read {
-	read := graph.Read{Table: c.model.wants[i].table}
-	if c.inputs[i] != nil {
-		read.Table = c.inputs[i].Name
+	read := graph.Read{Table: c.job.Needs[i].Table}
+	if c.job.Tables[i] != nil {
+		read.Table = c.job.Tables[i].Name
 	}
 	used := c.Inference.Reads
 	read.UsesAll = slices.Contains(c.Inference.ReadsAll, read.Table) || len(c.Inference.Problems) > 0
-	if i < len(c.filters) {
-		used = slices.Concat(used, c.filters[i].Reads)
+	if i < len(c.job.Filters) {
+		used = slices.Concat(used, c.job.Filters[i].Reads)
 	}
 	for _, ref := range used {
 		if ref.Table == read.Table {
 			read.Used = append(read.Used, ref.Column)
 		}
 	}
-	if !c.IsSQL() {
-		if read.Input = &c.Model.Inputs[i]; read.Input.Projection != nil {
+	if i < len(c.Model.Inputs) {
+		read.Input = &c.Model.Inputs[i]
+		if read.Input.Projection != nil {
 			read.Projection, read.UsesAll = p.contract(read.Input.Projection), false
 			read.Used = append(read.Used, read.Projection.Names()...)
 		}
@@ -164,16 +169,13 @@ func (p *planner) parameters(c *Checked) (names []string) {
 	for _, argument := range c.Arguments {
 		names = append(names, argument.Parameter.Text)
 	}
-	texts := []string{c.OverwriteFilter.Text}
+	texts := []string{c.OverwriteFilter.Text, c.job.Source.Code.Text}
 	for _, in := range c.Model.Inputs {
 		texts = append(texts, in.Filter.Text)
 	}
-	if c.IsSQL() {
-		texts = append(texts, c.model.file.text)
-	}
 	for _, text := range texts {
 		for _, name := range sql.ParameterNames(text) {
-			if declared := p.sqlParameter(name); declared != nil {
+			if declared := query.Parameter(p.sources.Project, name); declared != nil {
 				names = append(names, declared.Name.Value)
 			}
 		}
@@ -185,11 +187,12 @@ func fingerprint(c *Checked, step *graph.Step) string {
 	stored := step.Contract
 	stored.Place, stored.Columns = "", slices.Concat(stored.Columns, step.Inferred)
 	for i := range stored.Columns {
-		if stored.Columns[i].Place = ""; i >= len(step.Contract.Columns) {
+		stored.Columns[i].Place = ""
+		if i >= len(step.Contract.Columns) {
 			stored.Columns[i].Nullable = true
 		}
 	}
-	code, promise := c.model.file.needsKey, keyOfValue(stored)
-	key := keyOf(string(code[:]), string(promise[:]), c.Table)
+	code, promise := c.job.Source.CodeKey, front.KeyOfValue(stored)
+	key := front.KeyOf(string(code[:]), string(promise[:]), c.Table)
 	return hex.EncodeToString(key[:])
 }

@@ -1,11 +1,14 @@
 package analyzer
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
+	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/rules"
+	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers"
 )
 
@@ -22,15 +25,15 @@ type report struct {
 func (u *update) gather(ctx context.Context) {
 	if !u.relinked {
 		u.reports = slices.Clone(u.reports)
-		for _, f := range u.redeclared {
+		for _, f := range u.change.Declared {
 			u.reports[f] = u.reportOn(f)
 		}
 		for _, i := range u.rechecked {
 			u.reports[u.links.nodes[i].file] = u.reportOn(u.links.nodes[i].file)
 		}
 	} else {
-		u.reports = make([]*report, len(u.files))
-		for f := range u.files {
+		u.reports = make([]*report, len(u.sources.Files))
+		for f := range u.sources.Files {
 			u.reports[f] = u.reportOn(f)
 		}
 	}
@@ -45,10 +48,11 @@ func (u *update) gather(ctx context.Context) {
 }
 
 func (s *Snapshot) reportOn(position int) *report {
-	f := s.files[position]
-	r := report{problems: slices.Concat(f.declared.Problems, f.problems), ignores: f.declared.Ignores}
+	f := s.sources.Files[position]
+	r := report{problems: slices.Concat(f.Declared.Problems, f.Problems), ignores: f.Declared.Ignores}
 	for i := s.links.first[position]; i < s.links.first[position+1]; i++ {
-		if r.problems = append(r.problems, s.checked[i].problems...); s.checked[i].model.hasClaims() {
+		r.problems = append(r.problems, s.checked[i].problems...)
+		if hasClaims(s.checked[i].Schema) {
 			r.claims = append(r.claims, i)
 		}
 	}
@@ -58,79 +62,41 @@ func (s *Snapshot) reportOn(position int) *report {
 	return &r
 }
 
+func hasClaims(schema *pipeline.Schema) bool {
+	return schema != nil && slices.ContainsFunc(schema.Fields, func(f pipeline.Field) bool { return len(f.Claims) > 0 })
+}
+
 // Diagnostics gives every finding, sorted, at its final level, without the suppressed ones.
 func (s *Snapshot) Diagnostics() []diag.Diagnostic {
-	all := slices.Concat(s.setup.Project.Problems, s.graphProblems(), s.claims)
+	all := slices.Concat(s.sources.Project.Problems, rules.CheckLinks(s.linksForRules()), s.claims)
 	for _, data := range s.data {
 		all = append(all, data.problems...)
 	}
-	ignores := map[string][]parsers.Ignore{}
-	for f, r := range s.reports {
-		if r != nil {
-			if all = append(all, r.problems...); len(r.ignores) > 0 {
-				ignores[s.layout.paths[f]] = r.ignores
-			}
+	var suppressions []rules.Suppressions
+	for position, r := range s.reports {
+		if r == nil {
+			continue
+		}
+		all = append(all, r.problems...)
+		if len(r.ignores) > 0 {
+			suppressions = append(suppressions, s.suppressions(s.sources.Files[position], r.ignores))
 		}
 	}
-	saidNoCatalog := false
-	all = slices.DeleteFunc(diag.Sort(all), func(d diag.Diagnostic) bool {
-		repeat := saidNoCatalog && d.Rule == diag.NoCatalog
-		saidNoCatalog = saidNoCatalog || d.Rule == diag.NoCatalog
-		return repeat
-	})
-	all = s.suppress(all, ignores)
-	for i, d := range all {
-		all[i].Severity = cmp.Or(d.Severity, d.Rule.Level())
-		// A finding that is milder than its rule stays so, unless the rule is milder still.
-		if chosen, ok := s.setup.Project.Rules[d.Rule]; ok && (d.Severity == diag.Default || chosen > d.Severity) {
-			all[i].Severity = chosen
-		}
-	}
-	return slices.DeleteFunc(all, func(d diag.Diagnostic) bool { return d.Severity == diag.Off })
+	return rules.Settle(all, s.sources.Project.Rules, suppressions)
 }
 
-// suppress drops what the comments ignore, and reports the comments that ignore nothing.
-func (s *Snapshot) suppress(all []diag.Diagnostic, ignores map[string][]parsers.Ignore) []diag.Diagnostic {
-	if len(ignores) == 0 {
-		return all
-	}
-	used := map[diag.Location]bool{}
-	all = slices.DeleteFunc(all, func(d diag.Diagnostic) (ignored bool) {
-		for _, ignore := range ignores[d.File] {
-			for _, rule := range ignore.Rules {
-				if diag.Rule(rule.Value) == d.Rule && ignore.Line.Contains(d.Start) {
-					used[rule.At.In(d.File)], ignored = true, true
-				}
-			}
+func (s *Snapshot) suppressions(f *front.File, ignores []parsers.Ignore) rules.Suppressions {
+	// A comment may stand in a schema that a model elsewhere projects over a table that is not known.
+	hasNoSources := !s.lake.Known() && len(s.data) == 0 && s.sources.End(f).Language() == source.Python
+	file := rules.Suppressions{Path: f.Path, Text: f.Text, Open: hasNoSources || slices.ContainsFunc(s.Models(f.Path), func(c *Checked) bool { return c.open })}
+	for _, ignore := range ignores {
+		comment := rules.Ignore{Comment: ignore.Comment, Line: ignore.Line}
+		for _, rule := range ignore.Rules {
+			comment.Rules = append(comment.Rules, pipeline.Name{Text: rule.Value, At: rule.At.In(f.Path)})
 		}
-		return ignored
-	})
-	for path, list := range ignores {
-		// Where the check saw only part of a model, the finding may just be out of sight.
-		partly := slices.ContainsFunc(s.Models(path), func(c *Checked) bool { return c.partly }) || !s.setup.Lake.Known() && len(s.data) == 0 && isPython(path)
-		for _, ignore := range list {
-			for _, rule := range ignore.Rules {
-				if known := slices.Contains(diag.RuleNames, diag.Rule(rule.Value)); !used[rule.At.In(path)] && (!partly || !known) {
-					all = append(all, s.unusedIgnore(path, ignore, rule, known))
-				}
-			}
-		}
+		file.Comments = append(file.Comments, comment)
 	}
-	return diag.Sort(all)
-}
-
-func (s *Snapshot) unusedIgnore(path string, ignore parsers.Ignore, rule parsers.Text, known bool) diag.Diagnostic {
-	if !known {
-		names := make([]string, len(diag.RuleNames))
-		for i, name := range diag.RuleNames {
-			names[i] = string(name)
-		}
-		return diag.New(diag.UnusedIgnore, rule.At.In(path), "there is no rule named %q", rule.Value).
-			WithHelp("`lakepact rules` lists them").Suggest(rule.Value, names, diag.Verbatim)
-	}
-	text, _ := s.Text(path)
-	return diag.New(diag.UnusedIgnore, rule.At.In(path), "there is no %s on this line to ignore", rule.Value).WithHelp("remove it").
-		WithFix(diag.Fix{Title: "Remove the unused suppression", Safe: true, Edits: []diag.Edit{{Location: ignoreRemoval(text, ignore, rule).In(path)}}})
+	return file
 }
 
 // Summary counts a project's models and their declared columns.
@@ -143,7 +109,8 @@ type Summary struct {
 // Summary counts what was checked.
 func (s *Snapshot) Summary() (sum Summary) {
 	for _, c := range s.checked {
-		if sum.Models++; c.Schema != nil {
+		sum.Models++
+		if c.Schema != nil {
 			sum.Columns, sum.Proved = sum.Columns+len(c.Schema.Fields), sum.Proved+c.proved
 		}
 	}

@@ -5,6 +5,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // rewire patches the graph for models that now read other tables, as one does at
@@ -12,9 +15,9 @@ import (
 // anew, if a cycle or the order of checking may have changed.
 func (u *update) rewire(ctx context.Context) (bool, error) {
 	var moved []int
-	for _, f := range u.redeclared {
+	for _, f := range u.change.Declared {
 		for i := u.links.first[f]; i < u.links.first[f+1]; i++ {
-			if !u.modelAt(i).wantsLike(u.old.modelAt(i)) {
+			if !needAlike(u.modelAt(i), u.old.modelAt(i)) {
 				moved = append(moved, i)
 			}
 		}
@@ -28,25 +31,33 @@ func (u *update) rewire(ctx context.Context) (bool, error) {
 	for _, i := range moved {
 		n := new(*l.nodes[i])
 		l.nodes[i] = n
-		if n.targets = u.targetsOf(i); n.group != 0 || slices.ContainsFunc(n.targets, func(target int) bool {
+		n.targets = u.targetsOf(i)
+		if n.group != 0 || slices.ContainsFunc(n.targets, func(target int) bool {
 			return target != outside && target != i &&
-				(l.nodes[target].rank > n.rank || u.modelAt(target).inferred() && l.nodes[target].level >= n.level)
+				(l.nodes[target].rank > n.rank || u.modelAt(target).Inferred() && l.nodes[target].level >= n.level)
 		}) {
 			return false, nil
 		}
-		for _, w := range u.old.modelAt(i).wants {
-			name := strings.ToLower(w.table)
+		for _, need := range u.old.modelAt(i).Needs {
+			name := strings.ToLower(need.Table)
 			l.rewired[name] = slices.DeleteFunc(slices.Clone(l.readersOf(name)), func(reader int) bool { return reader == i })
 			if slices.Equal(l.rewired[name], l.readers[name]) {
 				delete(l.rewired, name)
 			}
 		}
-		for _, w := range u.modelAt(i).wants {
-			if at, found := slices.BinarySearch(l.readersOf(w.table), i); !found {
-				l.rewired[strings.ToLower(w.table)] = slices.Insert(slices.Clone(l.readersOf(w.table)), at, i)
+		for _, need := range u.modelAt(i).Needs {
+			if at, found := slices.BinarySearch(l.readersOf(need.Table), i); !found {
+				l.rewired[strings.ToLower(need.Table)] = slices.Insert(slices.Clone(l.readersOf(need.Table)), at, i)
 			}
 		}
 	}
 	u.links = &l
 	return true, u.fetch(ctx, moved)
+}
+
+func needAlike(a, b *front.Model) bool {
+	return a.Reads == b.Reads && slices.EqualFunc(a.Needs, b.Needs, func(x, y pipeline.Need) bool {
+		x.At = y.At
+		return x == y
+	})
 }

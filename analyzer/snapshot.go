@@ -5,7 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/lakepact/lakepact/analyzer/internal/declare"
+	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/analyzer/internal/pyfront"
+	"github.com/lakepact/lakepact/analyzer/internal/sqlfront"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/catalog/ledger"
 	"github.com/lakepact/lakepact/internal/diag"
@@ -47,23 +49,35 @@ type Setup struct {
 	Cache Cache
 }
 
+// Key is a hash of everything that a result depends on, but the program's version.
+type Key = [16]byte
+
+// Cache keeps the results that need a parser or DuckDB. It is safe for parallel
+// use, may forget anything, and holds the work of one version of the program.
+type Cache interface {
+	Get(Key) []byte
+	Put(Key, []byte)
+}
+
+// frontEnds has one for each kind of source file. Each may use the schemas of those before it.
+var frontEnds = []front.End{pyfront.End{}, sqlfront.End{}}
+
+// IsSource reports whether a file of this name can hold models.
+func IsSource(file string) bool {
+	return slices.ContainsFunc(frontEnds, func(end front.End) bool { return end.Reads(file) })
+}
+
 // Snapshot is a project, wholly checked. It is never changed, and shares with the
 // snapshot it came from whatever an edit did not touch.
 type Snapshot struct {
-	setup Setup
-	// key stands for the project file in every cache key.
-	key Key
-
-	layout  *layout
-	files   []*file
-	program *declare.Program
-	schemas map[string][]*pipeline.Schema
-	// namesSchemas means that some SQL file has named a schema.
-	namesSchemas bool
-	data         []*dataFile
+	sources *front.Sources
+	lake    Lake
+	// ctx ends the questions that a lookup puts to the lake.
+	ctx  context.Context
+	data []*dataFile
 
 	links   *links
-	views   []*view
+	views   []*front.View
 	checked []*Checked
 	// reports has an entry for each file that has anything to say.
 	reports []*report
@@ -76,7 +90,7 @@ func New(ctx context.Context, setup Setup, texts map[string]string) (*Snapshot, 
 	for path, text := range texts {
 		changes[path] = &text
 	}
-	empty := &Snapshot{setup: setup, key: keyOf(setup.Project.File, setup.Project.Namespace, setup.ProjectText), layout: &layout{}}
+	empty := &Snapshot{sources: front.New(setup.Project, setup.ProjectText, setup.Engine, setup.Cache, frontEnds)}
 	return empty.next(ctx, changes, setup.Lake)
 }
 
@@ -84,13 +98,13 @@ func New(ctx context.Context, setup Setup, texts map[string]string) (*Snapshot, 
 func (s *Snapshot) Edit(ctx context.Context, changes map[string]*string) (*Snapshot, error) {
 	changes = maps.Clone(changes)
 	maps.DeleteFunc(changes, func(path string, text *string) bool {
-		old := s.file(path)
-		return old == nil && text == nil || old != nil && text != nil && old.text == *text
+		old := s.sources.File(path)
+		return old == nil && text == nil || old != nil && text != nil && old.Text == *text
 	})
 	if len(changes) == 0 {
 		return s, nil
 	}
-	return s.next(ctx, changes, s.setup.Lake)
+	return s.next(ctx, changes, s.lake)
 }
 
 // WithLake gives the same files, checked against another lake.
@@ -98,11 +112,17 @@ func (s *Snapshot) WithLake(ctx context.Context, lake Lake) (*Snapshot, error) {
 	return s.next(ctx, nil, lake)
 }
 
-func (s *Snapshot) next(ctx context.Context, changes map[string]*string, lake Lake) (*Snapshot, error) {
-	u := &update{Snapshot: new(Snapshot), old: s}
-	*u.Snapshot = *s
-	u.setup.Lake = lake
-	if err := u.read(ctx, changes); err != nil {
+// WithContext gives the same snapshot, whose lookups stop asking the lake when ctx ends.
+func (s *Snapshot) WithContext(ctx context.Context) *Snapshot {
+	bound := *s
+	bound.ctx = ctx
+	return &bound
+}
+
+func (s *Snapshot) next(ctx context.Context, changes map[string]*string, lake Lake) (_ *Snapshot, err error) {
+	u := &update{Snapshot: s.WithContext(ctx), old: s}
+	u.lake = lake
+	if u.sources, u.change, err = s.sources.With(ctx, changes); err != nil {
 		return nil, err
 	}
 	if err := u.link(ctx); err != nil {
@@ -112,47 +132,28 @@ func (s *Snapshot) next(ctx context.Context, changes map[string]*string, lake La
 		return nil, err
 	}
 	u.gather(ctx)
-	return u.Snapshot, ctx.Err()
+	return u.WithContext(context.Background()), ctx.Err()
 }
 
 // update is a snapshot while it is made.
 type update struct {
 	*Snapshot
-	old *Snapshot
-	// redeclared lists the files whose declarations are new, and rechecked the nodes.
-	redeclared, rechecked []int
+	old    *Snapshot
+	change front.Change
+	// rechecked lists the nodes whose results are new.
+	rechecked []int
 	// relinked means that the graph was made anew.
 	relinked bool
-	trees    trees
 }
 
 // Project gives the project file's settings.
-func (s *Snapshot) Project() *parsers.Project { return s.setup.Project }
+func (s *Snapshot) Project() *parsers.Project { return s.sources.Project }
 
 // Paths lists the Python and SQL files, sorted. The caller must not change it.
-func (s *Snapshot) Paths() []string { return s.layout.paths }
+func (s *Snapshot) Paths() []string { return s.sources.Paths }
 
 // Text gives the text of a source file or of the project file.
-func (s *Snapshot) Text(path string) (string, bool) {
-	if f := s.file(path); f != nil {
-		return f.text, true
-	}
-	if path == s.setup.Project.File {
-		return s.setup.ProjectText, true
-	}
-	return "", false
-}
-
-func (s *Snapshot) file(path string) *file {
-	if i, ok := s.layout.index[path]; ok {
-		return s.files[i]
-	}
-	return nil
-}
-
-func (s *Snapshot) qualify(table string) string {
-	return pipeline.Qualify(s.setup.Project.Namespace, table)
-}
+func (s *Snapshot) Text(path string) (string, bool) { return s.sources.Text(path) }
 
 func sortedSet(names []string) []string {
 	slices.Sort(names)

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/rules"
 )
 
 // ProjectFiles are the names that make a folder a project, in order of preference.
@@ -174,10 +175,7 @@ func dataFile(d *document, e entry) DataFile {
 }
 
 func (p *Project) setRules(d *document, e entry) {
-	var rules, names []string
-	for _, rule := range diag.RuleNames {
-		rules = append(rules, string(rule))
-	}
+	var names []string
 	for _, level := range levels {
 		names = append(names, level.String())
 	}
@@ -185,9 +183,9 @@ func (p *Project) setRules(d *document, e entry) {
 	for _, rule := range d.entries(e.value, "rules") {
 		level, ok := d.scalar(rule)
 		switch {
-		case !slices.Contains(rules, rule.key.Value):
+		case rules.Named(diag.Rule(rule.key.Value)) == nil:
 			d.report(d.fault(rule.key.At, "unknown rule %q", rule.key.Value).
-				WithHelp("lakepact rules lists them").Suggest(rule.key.Value, rules, diag.Verbatim))
+				WithHelp("lakepact rules lists them").Suggest(rule.key.Value, rules.Names(), diag.Verbatim))
 		case slices.Contains(names, level.Value):
 			p.Rules[diag.Rule(rule.key.Value)] = levels[slices.Index(names, level.Value)]
 		case ok:

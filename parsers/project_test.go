@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/rules"
 )
 
 const fullProject = `# café
@@ -163,7 +164,7 @@ func TestJSONSchemaAgreesWithTheParser(t *testing.T) {
 		{keys(schema), slices.Sorted(slices.Values(projectKeys))},
 		{keys(schema.Defs["parameter"]), slices.Sorted(slices.Values(parameterKeys))},
 		{schema.Defs["parameter"].Properties["type"].Enum, parameterTypes},
-		{schema.Properties["rules"].PropertyNames.Enum, diag.RuleNames},
+		{schema.Properties["rules"].PropertyNames.Enum, rules.Names()},
 		{schema.Defs["level"].Enum, levels},
 	} {
 		if got, want := fmt.Sprint(pair[0]), fmt.Sprint(pair[1]); got != want {

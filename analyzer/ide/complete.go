@@ -12,6 +12,7 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/rules"
 )
 
 // maxItems bounds a list of completions, whatever the size of the project.
@@ -234,7 +235,7 @@ func (c *completer) inIgnore(comment string) bool {
 	}
 	c.Replace = wordAround(c.text, c.offset, "-")
 	var names []string
-	for _, rule := range diag.RuleNames {
+	for _, rule := range rules.Names() {
 		names = append(names, string(rule))
 	}
 	c.offer(Keyword, slices.Values(names), nil)

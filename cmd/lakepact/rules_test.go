@@ -12,7 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/lakepact/lakepact/internal/app"
-	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/rules"
 )
 
 var updateReference = flag.Bool("update-rules", false, "rewrite docs/rules.md")
@@ -30,12 +30,12 @@ the run may fail, depending on the data. What the checker cannot see is ` + "`un
 func TestRuleReference(t *testing.T) {
 	var page strings.Builder
 	page.WriteString(referenceHead)
-	for _, info := range diag.Rules {
+	for _, info := range rules.All() {
 		dir, example := t.TempDir(), txtar.Parse([]byte(info.Example))
 		if err := os.WriteFile(filepath.Join(dir, "lakepact.yml"), nil, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		fmt.Fprintf(&page, "\n## %s\n\n**%s.** %s %s\n", info.Rule, info.Level, info.Summary, info.Explanation)
+		fmt.Fprintf(&page, "\n## %s\n\n**%s.** %s %s\n", info.Name, info.Level, info.Summary, info.Explanation)
 		for _, file := range example.Files {
 			name, isEarlier := strings.CutPrefix(file.Name, "before/")
 			if err := os.WriteFile(filepath.Join(dir, name), file.Data, 0o600); err != nil {
@@ -49,10 +49,10 @@ func TestRuleReference(t *testing.T) {
 		}
 		result, err := app.Env{Dir: dir, Log: io.Discard}.Check(t.Context(), app.CheckRequest{NoCache: true})
 		if err != nil {
-			t.Fatalf("%s: %v", info.Rule, err)
+			t.Fatalf("%s: %v", info.Name, err)
 		}
-		if found := result.Diagnostics; len(found) != 1 || found[0].Rule != info.Rule || found[0].Severity != info.Level.String() {
-			t.Errorf("the example of %s gives %+v", info.Rule, found)
+		if found := result.Diagnostics; len(found) != 1 || found[0].Rule != info.Name || found[0].Severity != info.Level.String() {
+			t.Errorf("the example of %s gives %+v", info.Name, found)
 		}
 		page.WriteString("\n```text\n")
 		printConcise(&page, result)

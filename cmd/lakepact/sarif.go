@@ -6,17 +6,17 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/app"
-	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/rules"
 )
 
 type object = map[string]any
 
 // sarifOf writes a check as a SARIF 2.1.0 log.
 func sarifOf(result *app.CheckResult) object {
-	rules, results := []object{}, []object{}
-	for _, info := range diag.Rules {
-		rules = append(rules, object{
-			"id": info.Rule, "helpUri": info.Rule.URL(),
+	described, results := []object{}, []object{}
+	for _, info := range rules.All() {
+		described = append(described, object{
+			"id": info.Name, "helpUri": info.Name.URL(),
 			"shortDescription": object{"text": info.Summary}, "fullDescription": object{"text": info.Explanation},
 			"defaultConfiguration": object{"level": sarifLevel(info.Level.String())},
 		})
@@ -30,13 +30,13 @@ func sarifOf(result *app.CheckResult) object {
 			fixes = append(fixes, sarifFix(fix))
 		}
 		results = append(results, object{
-			"ruleId": d.Rule, "ruleIndex": slices.Index(diag.RuleNames, d.Rule), "level": sarifLevel(d.Severity), "message": sarifMessage(withHelp(d)),
+			"ruleId": d.Rule, "ruleIndex": slices.Index(rules.Names(), string(d.Rule)), "level": sarifLevel(d.Severity), "message": sarifMessage(withHelp(d)),
 			"locations": []object{{"physicalLocation": sarifLocation(d.Range)}}, "relatedLocations": related, "fixes": fixes,
 		})
 	}
 	return object{
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0",
-		"runs": []object{{"tool": object{"driver": object{"name": "lakepact", "rules": rules}}, "columnKind": "unicodeCodePoints", "results": results}},
+		"runs": []object{{"tool": object{"driver": object{"name": "lakepact", "rules": described}}, "columnKind": "unicodeCodePoints", "results": results}},
 	}
 }
 

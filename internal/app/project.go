@@ -11,6 +11,7 @@ import (
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/rules"
 	"github.com/lakepact/lakepact/internal/workspace"
 )
 
@@ -133,13 +134,13 @@ func (e Env) plan(ctx context.Context, request RunRequest) (*planned, error) {
 	}
 	p := &planned{Place: w.Projects[0].Place, Commit: w.Projects[0].Commit, Check: CheckResultOf(w, e.Dir)}
 	for i, d := range p.Check.Diagnostics {
-		if request.AllowBreaking && d.Rule == diag.BreakingChange && d.Severity == diag.Error.String() {
+		if request.AllowBreaking && d.Rule == rules.BreakingChange && d.Severity == diag.Error.String() {
 			p.Check.Diagnostics[i].Severity = diag.Warning.String()
 			p.Check.Summary.Errors, p.Check.Summary.Warnings = p.Check.Summary.Errors-1, p.Check.Summary.Warnings+1
 		}
 	}
 	if request.FullRefresh {
-		p.Check.dropWarnings(diag.IncompatibleChange)
+		p.Check.dropWarnings(rules.IncompatibleChange)
 	}
 	if p.Check.Summary.Errors > 0 {
 		return p, nil

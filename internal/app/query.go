@@ -85,8 +85,8 @@ func (e Env) WriteQuery(ctx context.Context, request QueryRequest, format rowfor
 }
 
 // outlineQuery returns what a query names and the text to run, or why it may not run.
-func outlineQuery(ctx context.Context, sql string) (sql.Outline, string, error) {
-	text, fault := sql.Clean(sql)
+func outlineQuery(ctx context.Context, text string) (sql.Outline, string, error) {
+	text, fault := sql.Clean(text)
 	if fault != nil {
 		return sql.Outline{}, "", queryFault(*fault)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/rules"
 )
 
 // RulesResult describes rules.
@@ -27,9 +28,9 @@ type DescribedRule struct {
 func Rules(names ...string) (*RulesResult, error) {
 	result := &RulesResult{Version: formatVersion}
 	var known []string
-	for _, info := range diag.Rules {
-		if known = append(known, string(info.Rule)); len(names) == 0 || slices.Contains(names, string(info.Rule)) {
-			result.Rules = append(result.Rules, DescribedRule{string(info.Rule), info.Level.String(), info.Summary, info.Explanation, info.Example})
+	for _, info := range rules.All() {
+		if known = append(known, string(info.Name)); len(names) == 0 || slices.Contains(names, string(info.Name)) {
+			result.Rules = append(result.Rules, DescribedRule{string(info.Name), info.Level.String(), info.Summary, info.Explanation, info.Example})
 		}
 	}
 	for _, name := range names {

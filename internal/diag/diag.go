@@ -1,4 +1,4 @@
-// Package diag holds spans, diagnostics and the list of rules. Positions are
+// Package diag holds spans and diagnostics. Positions are
 // byte offsets; Lines converts them for the front ends.
 package diag
 
@@ -6,6 +6,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 // Span is a range of bytes in a file, with End exclusive.
@@ -74,14 +77,38 @@ type Diagnostic struct {
 	Message  string
 	Location
 	Model, Column string
-	Help          string
-	Related       []Related
-	Fixes         []Fix
+	// Table is the bare name of the one table that lacks Column, if there is one.
+	Table   string
+	Help    string
+	Related []Related
+	Fixes   []Fix
 }
 
 // New returns a diagnostic at the rule's own level.
 func New(rule Rule, at Location, format string, args ...any) Diagnostic {
 	return Diagnostic{Rule: rule, Location: at, Message: fmt.Sprintf(format, args...)}
+}
+
+// NoColumn reports a name that is no column of these tables, or of what is in scope if none is given.
+func NoColumn(at Location, name string, tables ...string) Diagnostic {
+	d := New(UnknownColumn, at, "there is no column %q here", name)
+	quoted := make([]string, len(tables))
+	for i, table := range tables {
+		quoted[i] = strconv.Quote(table)
+	}
+	if len(tables) == 1 {
+		d.Message, d.Table = fmt.Sprintf("%s has no column %q", quoted[0], name), tables[0]
+	} else if len(tables) > 1 {
+		d.Message = fmt.Sprintf("%s have no column %q", english.WordSeries(quoted, "and"), name)
+	}
+	d.Column = name
+	return d
+}
+
+// About names the column that the diagnostic concerns.
+func (d Diagnostic) About(column string) Diagnostic {
+	d.Column = column
+	return d
 }
 
 // WithHelp adds the way out.

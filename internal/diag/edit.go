@@ -37,3 +37,18 @@ func Fixable(list []Diagnostic, unsafe bool) (fixes []Fix) {
 	}
 	return fixes
 }
+
+// Insert is the edit that adds text at an offset of a file.
+func Insert(file string, offset int, text string) Edit {
+	return Edit{Location: Span{Start: offset, End: offset}.In(file), Text: text}
+}
+
+// WholeLines widens a span to its lines and their ending, if nothing else is on them.
+func WholeLines(text string, span Span) (Span, bool) {
+	start := len(strings.TrimRight(text[:span.Start], " \t"))
+	end := len(text) - len(strings.TrimLeft(text[span.End:], " \t"))
+	if start > 0 && text[start-1] != '\n' && text[:start] != BOM || end < len(text) && text[end] != '\r' && text[end] != '\n' {
+		return span, false
+	}
+	return Span{Start: start, End: len(text) - len(strings.TrimPrefix(strings.TrimPrefix(text[end:], "\r"), "\n"))}, true
+}

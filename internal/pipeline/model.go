@@ -1,16 +1,15 @@
-// Package graph turns declarations into a DAG, and judges its edges. It is pure:
-// catalog schemas and inferred facts arrive as values.
-//
-// It is part of Lakepact's implementation, and has no stable API. Programs use
-// the analyzer package.
+// Package pipeline holds what a project declares, as plain data: its models, their contracts
+// and inputs, and the tables as their readers see them.
 package pipeline
 
 import (
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/source"
 )
 
 // Name is a piece of text and where it is written. In Python, At is the inside
@@ -153,8 +152,9 @@ type Environment struct {
 type Model struct {
 	// Name is as written: the name option, else the function's or the file's name.
 	// A name taken from the file has an empty span at the file's start.
-	Name Name
-	File string
+	Name     Name
+	File     string
+	Language source.Language
 	// Doc is a function's docstring.
 	Doc         string
 	Expectation bool
@@ -193,7 +193,7 @@ type Model struct {
 	Dynamic string
 }
 
-// IsSQL reports whether the model is a query.
+// IsSQL reports whether the model is a query. Lakepact itself asks Language.
 func (m *Model) IsSQL() bool { return m.Function.Text == "" }
 
 // Materialized reports whether the model's output is stored.
@@ -217,4 +217,20 @@ func (s *Schema) Field(name string) *Field {
 		}
 	}
 	return nil
+}
+
+// OwnFields gives the fields that are written in the schema itself, not inherited.
+func (s *Schema) OwnFields() []Field {
+	return slices.DeleteFunc(slices.Clone(s.Fields), func(f Field) bool { return f.Whole.File != s.At.File || f.Whole.End < s.At.Start })
+}
+
+// Need is a table that a model reads, or that a References in its contract names.
+type Need struct {
+	// Table is the "namespace.name", or "" if it cannot be known. Ref is set for an input from another ref.
+	Table, Ref string
+	At         diag.Location
+	// AnyCase is set for a SQL identifier.
+	AnyCase bool
+	// Optional means that the name may not be a table's at all, so it need not be found.
+	Optional bool
 }

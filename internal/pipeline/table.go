@@ -134,8 +134,8 @@ func Holds(t contract.Type, kind contract.Kind) bool {
 	return t.Kind == kind || slices.ContainsFunc(t.Fields, func(c contract.Column) bool { return Holds(c.Type, kind) })
 }
 
-// unread reports whether part of a declared type could not be read, which has been reported.
-func unread(declared contract.Column) bool { return Holds(declared.Type, contract.Unknown) }
+// Unread reports whether part of a declared type could not be read, which has been reported.
+func Unread(declared contract.Column) bool { return Holds(declared.Type, contract.Unknown) }
 
 // ModelTable is a model's output: what its schema declares, and for the rest what is inferred.
 func ModelTable(name string, m *Model, schema *Schema, inferred facts.Table) *Table {
@@ -146,11 +146,11 @@ func ModelTable(name string, m *Model, schema *Schema, inferred facts.Table) *Ta
 		t.Excused = schema.Incomplete
 	}
 	t.Facts.Open = t.Excused || t.Contract.AllowExtra && inferred.Open
-	produced := indexOf(Spelled(m, schema, inferred))
+	produced := ByName(Spelled(m, schema, inferred))
 	t.Facts.Columns = make([]facts.Column, len(t.Contract.Columns))
 	for i, column := range t.Contract.Columns {
 		t.Facts.Columns[i] = declaredFacts(name, column)
-		t.Excused = t.Excused || unread(column)
+		t.Excused = t.Excused || Unread(column)
 		if made, ok := produced[column.Name]; ok && Holds(column.Type, contract.Any) {
 			t.Facts.Columns[i].Type = passedOn(name, m, *made).Type
 		}
@@ -194,7 +194,7 @@ func passedOn(table string, m *Model, made facts.Column) facts.Column {
 // Spelled gives a model's inferred columns under the names that its schema
 // declares, since a SQL identifier matches in any case.
 func Spelled(m *Model, schema *Schema, inferred facts.Table) []facts.Column {
-	if schema == nil || !m.IsSQL() || spelledAlike(schema, inferred) {
+	if schema == nil || !m.Language.MatchesAnyCase() || spelledAlike(schema, inferred) {
 		return inferred.Columns
 	}
 	made := make([]contract.Column, len(inferred.Columns))
@@ -217,8 +217,8 @@ func spelledAlike(schema *Schema, inferred facts.Table) bool {
 	return true
 }
 
-// indexOf maps each name to its first column.
-func indexOf(columns []facts.Column) map[string]*facts.Column {
+// ByName maps each name to its first column.
+func ByName(columns []facts.Column) map[string]*facts.Column {
 	index := make(map[string]*facts.Column, len(columns))
 	for i := len(columns) - 1; i >= 0; i-- {
 		index[columns[i].Name] = &columns[i]
@@ -246,8 +246,7 @@ func (t *Table) Explain(d diag.Diagnostic) diag.Diagnostic {
 
 // NoColumn reports a name that is none of the table's columns.
 func (t *Table) NoColumn(name Name) diag.Diagnostic {
-	d := diag.New(diag.UnknownColumn, name.At, "%q has no column %q", Bare(t.Name), name.Text)
-	d.Column = name.Text
+	d := diag.NoColumn(name.At, name.Text, Bare(t.Name))
 	spell := diag.Verbatim
 	if !name.Exact {
 		spell = nil
@@ -261,4 +260,13 @@ func (s *Schema) Title() string {
 		return "the contract"
 	}
 	return s.Name
+}
+
+// NullableInside lets every part of a type be null, but for a map's key.
+func NullableInside(t contract.Type) contract.Type {
+	t.Fields = slices.Clone(t.Fields)
+	for i, field := range t.Fields {
+		t.Fields[i] = contract.Column{Name: field.Name, Type: NullableInside(field.Type), Nullable: t.Kind != contract.Map || i > 0}
+	}
+	return t
 }

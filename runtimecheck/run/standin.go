@@ -26,7 +26,7 @@ type standIn struct {
 type standIns map[string]standIn
 
 // asText wraps a query so that it returns its unstorable columns as text.
-func asText(sql string, produced []contract.Column, declared contract.Contract) (string, standIns) {
+func asText(query string, produced []contract.Column, declared contract.Contract) (string, standIns) {
 	carried := standIns{}
 	var casts []string
 	for _, column := range produced {
@@ -40,14 +40,14 @@ func asText(sql string, produced []contract.Column, declared contract.Contract) 
 		}
 	}
 	if len(carried) == 0 {
-		return sql, nil
+		return query, nil
 	}
-	for token := range sql.Tokens(sql) {
-		if token.Text(sql) == ";" {
-			sql = sql[:token.Start] + " " + sql[token.End:]
+	for token := range sql.Tokens(query) {
+		if token.Text(query) == ";" {
+			query = query[:token.Start] + " " + query[token.End:]
 		}
 	}
-	return fmt.Sprintf("SELECT * REPLACE (%s) FROM (%s\n)", strings.Join(casts, ", "), sql), carried
+	return fmt.Sprintf("SELECT * REPLACE (%s) FROM (%s\n)", strings.Join(casts, ", "), query), carried
 }
 
 // asCounts passes on a stream with its undeclared durations as integers.
@@ -80,7 +80,7 @@ var toInterval = map[arrow.TimeUnit]string{
 }
 
 // restore wraps the query that reads a scratch table.
-func (s standIns) restore(sql string, durations bool) string {
+func (s standIns) restore(query string, durations bool) string {
 	var restored []string
 	for _, name := range slices.Sorted(maps.Keys(s)) {
 		column := duck.Quote(name)
@@ -91,9 +91,9 @@ func (s standIns) restore(sql string, durations bool) string {
 		}
 	}
 	if len(restored) == 0 {
-		return sql
+		return query
 	}
-	return fmt.Sprintf("SELECT * REPLACE (%s) FROM (%s)", strings.Join(restored, ", "), sql)
+	return fmt.Sprintf("SELECT * REPLACE (%s) FROM (%s)", strings.Join(restored, ", "), query)
 }
 
 // retyped relabels columns with other types of the same layout, or with the null type.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/source"
 )
 
 // modelReader reads one model, in either language.
@@ -22,7 +23,7 @@ type modelReader struct {
 func (e *evaluator) modelReader(file string, name pipeline.Name) *modelReader {
 	return &modelReader{
 		reader: reader{evaluator: e, rule: diag.InvalidModel},
-		model:  pipeline.Model{Name: name, File: file, Strategy: pipeline.None},
+		model:  pipeline.Model{Name: name, File: file, Language: source.Python, Strategy: pipeline.None},
 	}
 }
 

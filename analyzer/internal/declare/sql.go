@@ -7,6 +7,7 @@ import (
 
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers"
 )
 
@@ -20,6 +21,7 @@ func SQL(project *parsers.Project, file, text string, schemas func(name string) 
 	base := path.Base(file)
 	e := &evaluator{project: project}
 	q := queryReader{e.modelReader(file, pipeline.Name{Text: strings.TrimSuffix(base, path.Ext(base)), At: diag.Location{File: file}}), f, schemas}
+	q.model.Language = source.SQL
 	if problem, ok := parsers.Unreadable(file, text); ok {
 		f.Unreadable = true
 		q.report(problem)

@@ -271,19 +271,19 @@ func runSQL(c *call) value {
 }
 
 // named returns the tables whose names are words of a query.
-func (c *catalog) named(sql string) (found []*frame) {
-	for token := range sql.Tokens(sql) {
-		if f := c.tables[strings.ToLower(strings.Trim(token.Text(sql), `"'`))]; f != nil {
+func (c *catalog) named(query string) (found []*frame) {
+	for token := range sql.Tokens(query) {
+		if f := c.tables[strings.ToLower(strings.Trim(token.Text(query), `"'`))]; f != nil {
 			found = append(found, f)
 		}
 	}
 	return found
 }
 
-func isQuery(sql string) bool {
+func isQuery(query string) bool {
 	starts, first, ended := []string{"select", "with", "from", "values", "("}, true, false
-	for token := range sql.Tokens(sql) {
-		word := strings.ToLower(token.Text(sql))
+	for token := range sql.Tokens(query) {
+		word := strings.ToLower(token.Text(query))
 		switch {
 		case token.Kind == sql.LineComment || token.Kind == sql.BlockComment:
 			continue

@@ -2,6 +2,7 @@ package frames
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -106,14 +107,13 @@ func (in *interpreter) mention(s *shape, name constant) *column {
 
 func (in *interpreter) unknownColumn(s *shape, name constant) diag.Diagnostic {
 	const listed = 12
-	subject, names := "this frame", s.names()
+	d, names := diag.NoColumn(name.at, name.text), s.names()
+	d.Message = fmt.Sprintf("this frame has no column %q", name.text)
 	for _, param := range in.Params {
 		if slices.Equal(s.inputs, []string{param.Input}) && slices.Equal(names, param.Table.Names()) {
-			subject = strconv.Quote(param.Input[strings.LastIndex(param.Input, ".")+1:])
+			d = diag.NoColumn(name.at, name.text, param.Input[strings.LastIndex(param.Input, ".")+1:])
 		}
 	}
-	d := diag.New(diag.UnknownColumn, name.at, "%s has no column %q", subject, name.text)
-	d.Column = name.text
 	if len(names) > listed {
 		d.Help = "its columns are " + strings.Join(names[:listed], ", ") + " and " + strconv.Itoa(len(names)-listed) + " more"
 	} else if len(names) > 0 {

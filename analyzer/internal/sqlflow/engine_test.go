@@ -84,9 +84,9 @@ func (e *engine) serialize(t testing.TB, sql string) string {
 	return rows[0][0]
 }
 
-func (e *engine) parse(t testing.TB, sql string) *sql.Tree {
+func (e *engine) parse(t testing.TB, query string) *sql.Tree {
 	t.Helper()
-	clean, fault := sql.Clean(sql)
+	clean, fault := sql.Clean(query)
 	if fault != nil {
 		t.Fatal(fault)
 	}

@@ -114,8 +114,8 @@ const maxSuggestions = 100
 func (f *flow) missing(name string, at diag.Span, tables []*table, candidates []string) {
 	var labels []string
 	for _, t := range tables {
-		if label := fmt.Sprintf("%q", t.label); t.label != "" && !slices.Contains(labels, label) {
-			labels = append(labels, label)
+		if !slices.Contains(labels, t.label) {
+			labels = append(labels, t.label)
 		}
 		for _, c := range t.columns {
 			if len(f.problems) < maxSuggestions && c.name != "" {
@@ -123,16 +123,10 @@ func (f *flow) missing(name string, at diag.Span, tables []*table, candidates []
 			}
 		}
 	}
-	problem := diag.New(diag.UnknownColumn, f.at(at), "there is no column %q here", name)
-	switch last := len(labels) - 1; {
-	case last < 0 || slices.ContainsFunc(tables, func(t *table) bool { return t.label == "" }):
-	case last == 0:
-		problem.Message = fmt.Sprintf("%s has no column %q", labels[0], name)
-	default:
-		problem.Message = fmt.Sprintf("%s and %s have no column %q", strings.Join(labels[:last], ", "), labels[last], name)
+	if slices.Contains(labels, "") {
+		labels = nil
 	}
-	problem.Column = name
-	problem = problem.Suggest(name, candidates, sql.Spell)
+	problem := diag.NoColumn(f.at(at), name, labels...).Suggest(name, candidates, sql.Spell)
 	if len(f.problems) < maxSuggestions && f.looksLikeString(at) {
 		fix := diag.Fix{Title: "Change to a string", Edits: []diag.Edit{{Location: problem.Location, Text: "'" + strings.ReplaceAll(name, "'", "''") + "'"}}}
 		problem.Help, problem.Fixes = "double quotes name a column; a string takes single quotes", append([]diag.Fix{fix}, problem.Fixes...)

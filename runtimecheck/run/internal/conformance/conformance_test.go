@@ -86,7 +86,7 @@ func onChecker(t *testing.T, c *testCase) {
 		t.Skip(cannotProduce)
 	}
 	c.expectCast(t, c.inferred)
-	onTypes := []diag.Rule{diag.TypeMismatch, diag.UnsupportedType, diag.MissingColumn, diag.ExtraColumn}
+	onTypes := []diag.Rule{"type-mismatch", "unsupported-type", "missing-column", "extra-column"}
 	if c.Cast == "refused" != (len(c.errors) > 0) || slices.ContainsFunc(c.errors, func(d diag.Diagnostic) bool { return !slices.Contains(onTypes, d.Rule) }) {
 		t.Errorf("the cast is %s, but the checker says %v", c.Cast, c.errors)
 	}

@@ -1,0 +1,71 @@
+package analyzer
+
+import (
+	"context"
+	"strings"
+
+	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/analyzer/internal/query"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/source"
+)
+
+// again follows a model once more, for what a check does not keep.
+func (s *Snapshot) again(ctx context.Context, c *Checked, steps bool) (*front.Job, error) {
+	job := &front.Job{Model: c.job.Model, Tables: c.job.Tables, Detail: true, Steps: steps}
+	err := s.sources.Infer(ctx, job)
+	if err != nil {
+		job.Body.Output.Open = true
+	}
+	return job, err
+}
+
+// Detail follows a model again, for the places where it names columns and frames.
+// If the engine fails or ctx ends, it gives what it has.
+func (s *Snapshot) Detail(ctx context.Context, c *Checked) facts.Inference {
+	job, _ := s.again(ctx, c, false)
+	for i, filter := range job.Filters {
+		job.Body.Uses = append(job.Body.Uses, filter.Uses...)
+		if written := job.Inputs[i].Filter; written.Text != "" && job.Tables[i] != nil {
+			job.Body.Scopes = append(job.Body.Scopes, facts.Scope{At: written.At, Table: job.Tables[i].Facts})
+		}
+	}
+	return job.Body
+}
+
+// DetailOfQuery is Detail for a SQL file as if it held another text.
+func (s *Snapshot) DetailOfQuery(ctx context.Context, path, text string) facts.Inference {
+	parsed, err := query.Parse(ctx, s.sources, text)
+	if err != nil || parsed[0] == nil {
+		return facts.Inference{Output: facts.Unknown()}
+	}
+	q := query.New(s.sources, source.File(path, text), parsed[0])
+	for _, named := range parsed[0].Outline.Tables {
+		if table := s.WithContext(ctx).Table(strings.TrimPrefix(named.Namespace+"."+named.Name, "."), true); table != nil {
+			q.Add(table.Name, front.NewView(table, Key{}))
+		}
+	}
+	inference, _ := q.Solve(ctx, s.sources, &front.Job{Detail: true})
+	return inference
+}
+
+// Steps follows a model again, for what a rename must leave as it is: the Steps of
+// its filters and its code. If the engine fails or ctx ends, a step says so.
+func (s *Snapshot) Steps(ctx context.Context, c *Checked) facts.Inference {
+	job, err := s.again(ctx, c, true)
+	if err != nil {
+		job.Body.Steps = []facts.Step{{Kind: facts.Unseen, Text: err.Error()}}
+	}
+	if len(job.Body.Steps) == 0 {
+		job.Body.Steps = []facts.Step{{Kind: facts.Unseen, Text: job.Body.Lost.Message}}
+	}
+	var steps []facts.Step
+	for i, filter := range job.Filters {
+		for _, step := range filter.Steps {
+			step.At = job.Inputs[i].Filter.At
+			steps = append(steps, step)
+		}
+	}
+	job.Body.Steps = append(steps, job.Body.Steps...)
+	return job.Body
+}

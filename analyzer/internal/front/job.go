@@ -1,0 +1,95 @@
+package front
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/pipeline"
+)
+
+// Job is a model whose code is to be followed.
+type Job struct {
+	*Model
+	// Tables has what was found for each of the Needs, or nil.
+	Tables []*View
+	// Detail asks for the places where it names columns, and Steps for facts.Inference.Steps.
+	Detail, Steps bool
+	Outcome
+	// Transient means that the outcome reflects trouble in the engine, which may not recur.
+	Transient bool
+}
+
+// Outcome is the costly part of checking a model, which the cache keeps.
+type Outcome struct {
+	Body facts.Inference
+	// Filters has an entry for each input, if any has a filter.
+	Filters   []facts.Inference
+	Overwrite facts.Inference
+	// Parameters are the $names in its query and its filters.
+	Parameters     []pipeline.Name
+	VolatileFilter bool
+	// UnknownParameter means that it uses a parameter which is not declared.
+	UnknownParameter bool
+}
+
+// Filtered gives the facts of an input's table after its filter.
+func (j *Job) Filtered(input int, table *View) facts.Table {
+	if input < len(j.Filters) && j.Inputs[input].Filter.Text != "" && !j.Inputs[input].Connector {
+		return j.Filters[input].Output
+	}
+	return table.Facts
+}
+
+// Output is the model's table, given its inference. One whose code has a fault is known only as far as it is declared.
+func (j *Job) Output() *pipeline.Table {
+	if len(j.Body.Problems) > 0 || j.Broken {
+		table := pipeline.ModelTable(j.Table, j.Model.Model, j.Schema, facts.Unknown())
+		table.Excused = true
+		return table
+	}
+	table := pipeline.ModelTable(j.Table, j.Model.Model, j.Schema, j.Body.Output)
+	table.Excused = table.Excused || j.Excused()
+	return table
+}
+
+// Excused reports whether an input is unknown for a reason that has been given.
+func (j *Job) Excused() bool {
+	for i, input := range j.Tables[:j.Reads] {
+		if input == nil && !j.Needs[i].Optional || input != nil && input.Excused {
+			return true
+		}
+	}
+	return j.Dynamic != "" || j.UnknownParameter || slices.ContainsFunc(j.Filters, func(f facts.Inference) bool { return len(f.Problems) > 0 })
+}
+
+// View is a table with what is derived from it on demand.
+type View struct {
+	*pipeline.Table
+	// Key changes whenever a reader's inference could.
+	Key func() Key
+	// Columns is its SQL column list, and the columns in it whose type is made up.
+	Columns func() (list string, untyped []string)
+}
+
+// NewView takes a key for the table's facts if one is at hand, since hashing them is slower.
+func NewView(t *pipeline.Table, key Key) *View {
+	return &View{
+		Table: t,
+		Key: sync.OnceValue(func() Key {
+			if key == (Key{}) {
+				key = KeyOfValue(t.Facts)
+			}
+			return KeyOf(t.Name, string(key[:]))
+		}),
+		Columns: sync.OnceValues(func() (string, []string) {
+			columns := make([]contract.Column, len(t.Facts.Columns))
+			for i := range columns {
+				columns[i] = contract.Column{Name: t.Facts.Columns[i].Name, Type: t.Facts.Columns[i].Type}
+			}
+			return duck.ColumnList(columns)
+		}),
+	}
+}

@@ -1,0 +1,67 @@
+package pyfront
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/analyzer/internal/query"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/parallel"
+	"github.com/lakepact/lakepact/internal/pipeline"
+)
+
+var frameKinds = map[pipeline.Frame]frames.Kind{
+	pipeline.ArrowTable: frames.ArrowTable, pipeline.ArrowReader: frames.ArrowReader, pipeline.Polars: frames.PolarsFrame,
+	pipeline.PolarsLazy: frames.PolarsLazy, pipeline.Pandas: frames.PandasFrame,
+}
+
+// Infer implements front.End.
+func (e End) Infer(ctx context.Context, s *front.Sources, jobs []*front.Job) error {
+	errs := make([]error, len(jobs))
+	parallel.Each(ctx, len(jobs), func(i int) { errs[i] = e.infer(ctx, s, jobs[i]) })
+	return errors.Join(errs...)
+}
+
+// infer follows a function's filters, and then its body.
+func (e End) infer(ctx context.Context, s *front.Sources, job *front.Job) (err error) {
+	request := frames.Request{File: job.File, Params: map[string]frames.Param{}, Names: e.program, Detail: job.Detail, Steps: job.Steps}
+	for i := range job.Inputs {
+		in, table := &job.Inputs[i], job.Tables[i]
+		if table == nil {
+			table = front.NewView(pipeline.UnknownTable(cmp.Or(job.Needs[i].Table, s.Qualify("input")), true), front.Key{})
+		}
+		if in.Filter.Text != "" && !in.Connector {
+			job.Filters = append(job.Filters, make([]facts.Inference, len(job.Inputs)-len(job.Filters))...)
+			if job.Filters[i], err = query.Filter(ctx, s, job, in.Filter, table); err != nil {
+				return err
+			}
+		}
+		if kind, ok := frameKinds[in.Frame]; ok {
+			request.Params[in.Argument] = frames.Param{Kind: kind, Input: table.Name, Table: pipeline.Received(in, table.Name, job.Filtered(i, table))}
+		}
+	}
+	for _, argument := range job.Arguments {
+		if declared := s.Project.Parameter(argument.Parameter.Text); declared != nil {
+			request.Params[argument.Argument] = frames.Param{Type: query.SettledType(declared)}
+		}
+	}
+	request.SQL = func(embedded frames.Query) facts.Inference {
+		inference, failure := query.Embedded(ctx, s, job, embedded)
+		err = cmp.Or(err, failure)
+		return inference
+	}
+	request.Function = e.program.Function(job.File, job.Whole.Span)
+	if request.Function != nil && !job.Spark && (job.Detail || !job.Broken) {
+		request.Decorators, request.Pandas = e.program.Wrappers(job.File, request.Function), oldestPandas(job.Environment)
+		job.Body = frames.Infer(request)
+		return err
+	}
+	job.Body = facts.Inference{Output: facts.Unknown(), Lost: &facts.Cause{Message: "PySpark code is not followed"}}
+	for _, need := range job.Needs[:job.Reads] {
+		job.Body.ReadsAll = append(job.Body.ReadsAll, need.Table)
+	}
+	return nil
+}

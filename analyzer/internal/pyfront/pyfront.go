@@ -1,0 +1,100 @@
+// Package pyfront is the front end for Python files.
+package pyfront
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/analyzer/internal/declare"
+	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/analyzer/internal/rewrite"
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/parallel"
+	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/source"
+)
+
+// End reads Python files. Its zero value has read none.
+type End struct{ program *declare.Program }
+
+// Reads implements front.End.
+func (End) Reads(file string) bool { return strings.EqualFold(path.Ext(file), ".py") }
+
+// Language implements front.End.
+func (End) Language() source.Language { return source.Python }
+
+// Declare takes the files that changed or import one that did. A new or deleted file can change what any import means.
+func (e End) Declare(ctx context.Context, edit *front.Edit) (front.End, []int, error) {
+	all := e.program == nil || edit.Moved
+	if !all && len(edit.Fresh) == 0 {
+		return e, nil, nil
+	}
+	var stale []int
+	for _, i := range edit.Own {
+		f := edit.Files[i]
+		if all || f.Declared == nil || slices.ContainsFunc(f.Declared.Needs, func(need string) bool { return edit.Changes[need] != nil }) {
+			stale = append(stale, i)
+			edit.Undeclare(i)
+		}
+	}
+	sources := edit.Sources
+	text := func(name string) string { return sources.File(name).Text }
+	if all {
+		e.program = declare.NewProgram(edit.Project, edit.PathsAt(stale), text)
+	} else {
+		e.program = e.program.Without(edit.PathsAt(stale), text)
+	}
+	parallel.Each(ctx, len(stale), func(i int) { e.declare(edit, edit.Files[stale[i]]) })
+	return e, stale, nil
+}
+
+func (e End) declare(edit *front.Edit, f *front.File) {
+	var kept struct {
+		File     *declare.File
+		NeedsKey front.Key
+	}
+	key := front.KeyOf("declare", string(edit.Key[:]), string(edit.OwnKey[:]), string(f.Key[:]))
+	if !edit.Recall(key, &kept) || kept.NeedsKey != keyOfFiles(edit.Sources, kept.File.Needs) {
+		kept.File = e.program.File(f.Path)
+		kept.NeedsKey = keyOfFiles(edit.Sources, kept.File.Needs)
+		edit.Remember(key, kept)
+	}
+	f.Declared, f.CodeKey, f.Context = kept.File, front.KeyOf(string(f.Key[:]), string(kept.NeedsKey[:])), edit.OwnKey
+	for _, m := range f.Declared.Models {
+		reads := make([]pipeline.Need, len(m.Inputs))
+		for i, in := range m.Inputs {
+			reads[i].At = in.Table.At
+			if in.Table.Text != "" && !in.Connector {
+				reads[i].Table, reads[i].Ref = edit.Qualify(in.Table.Text), in.Ref.Text
+			}
+		}
+		edit.AddModel(f, m, m.Output, reads)
+	}
+}
+
+func keyOfFiles(s *front.Sources, paths []string) front.Key {
+	keys := make([]string, len(paths))
+	for i, name := range paths {
+		if f := s.File(name); f != nil {
+			keys[i] = string(f.Key[:])
+		}
+	}
+	return front.KeyOf(keys...)
+}
+
+// Cast implements front.End.
+func (End) Cast(s *front.Sources, made facts.Column, field *pipeline.Field) []diag.Fix {
+	return rewrite.PolarsCast(s, made, field.Type)
+}
+
+// WriteContract implements front.End.
+func (e End) WriteContract(s *front.Sources, job *front.Job, declared contract.Contract) []diag.Edit {
+	if job.Schema != nil {
+		return rewrite.Columns(s, job.Schema, declared.Columns)
+	}
+	return rewrite.Function(s, job, e.program.Function(job.File, job.Whole.Span), declared)
+}

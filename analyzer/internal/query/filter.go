@@ -1,0 +1,101 @@
+package query
+
+import (
+	"context"
+	"slices"
+
+	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/source"
+	"github.com/lakepact/lakepact/parsers/sql"
+)
+
+// Filter follows a condition as the WHERE of a query on its table. The
+// output is the table as the filter leaves it; Reads has the columns it names.
+func Filter(ctx context.Context, s *front.Sources, job *front.Job, filter pipeline.Name, table *front.View) (facts.Inference, error) {
+	refuse := func(rule diag.Rule, message string) (facts.Inference, error) {
+		return facts.Inference{Output: loosened(table.Facts), Problems: []diag.Diagnostic{diag.New(rule, filter.At, "%s", message)}}, nil
+	}
+	if !oneCondition(filter.Text) {
+		return refuse(diag.Syntax, "the filter is not one condition: its brackets do not match, or it holds a semicolon")
+	}
+	written, from := source.Written(filter.Text, filter.At, filter.Exact), " FROM "+duck.QuoteTable(table.Name)+" WHERE ("
+	all, none := written.Between("SELECT *"+from, "\n)"), written.Between("SELECT 1"+from, "\n)")
+	parsed, err := Parse(ctx, s, all.Text, none.Text)
+	if err != nil || parsed[0] == nil || parsed[1] == nil {
+		job.Transient = true
+		return facts.Inference{Output: loosened(table.Facts)}, err
+	}
+	if outline := parsed[0].Outline; len(outline.Faults) == 0 && len(outline.Tables) > 1 {
+		return refuse(diag.InvalidQuery, "a filter can use only the columns of its own table; join in the model instead")
+	}
+	q := New(s, all, parsed[0])
+	q.Add(table.Name, table)
+	inference, err := q.Solve(ctx, s, job)
+	if err != nil {
+		return facts.Inference{Output: loosened(table.Facts)}, err
+	}
+	job.VolatileFilter = job.VolatileFilter || parsed[0].Outline.Volatile
+	q.NoteParameters(job)
+	inference.Output = filtered(table.Facts, inference, q.madeUpType)
+	for i := range inference.Problems {
+		inference.Problems[i].Related = nil
+	}
+	q.tree = parsed[1]
+	named := q.infer(job, nil)
+	relocate(&named, none)
+	inference.Reads, inference.ReadsAll, inference.Uses, inference.Scopes, inference.Lost = named.Reads, nil, named.Uses, nil, nil
+	for i := range inference.Uses {
+		inference.Uses[i].Output = ""
+	}
+	return inference, nil
+}
+
+func oneCondition(text string) bool {
+	depth := 0
+	for token := range sql.Tokens(text) {
+		if token.Kind == sql.Symbol {
+			if depth += sql.Nesting(token.Text(text)); depth < 0 || token.Text(text) == ";" {
+				return false
+			}
+		}
+	}
+	return depth == 0
+}
+
+// filtered takes from a filter's inference the nulls and values that it leaves.
+func filtered(table facts.Table, inference facts.Inference, lacksParameter bool) facts.Table {
+	table = loosened(table)
+	if len(inference.Problems) > 0 || lacksParameter {
+		return table
+	}
+	left := make(map[string]*facts.Column, len(inference.Output.Columns))
+	for i := range inference.Output.Columns {
+		left[inference.Output.Columns[i].Name] = &inference.Output.Columns[i]
+	}
+	for i := range table.Columns {
+		if column, narrowed := &table.Columns[i], left[table.Columns[i].Name]; narrowed != nil {
+			column.Nulls, column.Values = narrowed.Nulls, narrowed.Values
+			column.Values.Known = slices.Clone(column.Values.Known)
+			for k := range column.Values.Known {
+				column.Values.Known[k].At = diag.Location{}
+			}
+		}
+	}
+	return table
+}
+
+// loosened gives a table after a filter of which nothing is understood.
+func loosened(table facts.Table) facts.Table {
+	table.Columns = slices.Clone(table.Columns)
+	for i := range table.Columns {
+		table.Columns[i].Values.Loose = true
+		if table.Columns[i].Nulls == facts.MaybeNull {
+			table.Columns[i].Nulls = facts.NullsUnknown
+		}
+	}
+	return table
+}

@@ -1,0 +1,247 @@
+// Package rewrite writes contracts into a project's files, each in that file's own spelling.
+// It gives edits, and changes nothing.
+package rewrite
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/source"
+	"github.com/lakepact/lakepact/parsers/python"
+)
+
+const (
+	// schemasFile takes the classes that belong to no Python model.
+	schemasFile = "schemas.py"
+	// printed is the name of a Python file that no project has.
+	printed = "/.py"
+)
+
+// writer writes contracts for one file, in that file's own spelling.
+type writer struct {
+	sources             *front.Sources
+	path, text, newline string
+	indent, directive   string
+	// imported maps a dotted name to how the file spells it. importsEnd is where to add more.
+	imported   map[string]string
+	importsEnd int
+	missing    []string
+	// classes are those written so far, each before its first use.
+	classes []string
+	taken   map[string]bool
+	// structs takes the classes that a SQL file cannot hold.
+	structs *writer
+}
+
+var firstIndent = regexp.MustCompile(`:\r?\n(\t| +)\S`)
+
+func newWriter(s *front.Sources, path string) *writer {
+	w := &writer{sources: s, path: path, newline: "\n", indent: "    ", imported: map[string]string{}, taken: map[string]bool{}}
+	w.text, _ = s.Text(path)
+	w.importsEnd = len(w.text) - len(strings.TrimPrefix(w.text, diag.BOM))
+	if strings.Contains(w.text, "\r\n") {
+		w.newline = "\r\n"
+	}
+	if s.LanguageOf(path) != source.Python {
+		w.directive = "-- lakepact: "
+		if s.Project.Bauplan {
+			w.directive = "-- bauplan: "
+		}
+		return w
+	}
+	if match := firstIndent.FindStringSubmatch(w.text); match != nil {
+		w.indent = match[1]
+	}
+	w.readImports(python.Parse(w.text))
+	return w
+}
+
+// readImports notes the imports at the top of the file, and every name that it binds.
+func (w *writer) readImports(module *python.Module) {
+	top := true
+	for i, statement := range module.Body {
+		python.Bindings(statement, func(name python.Ident) { w.taken[name.Name] = true })
+		switch statement := statement.(type) {
+		case *python.Import:
+			for _, alias := range statement.Names {
+				w.noteImport(top, alias.Name.Name, alias)
+			}
+		case *python.ImportFrom:
+			for _, alias := range statement.Names {
+				w.noteImport(top, statement.Module.Name+"."+alias.Name.Name, alias)
+			}
+		default:
+			top = top && i == 0 && python.Docstring(module.Body) != nil
+		}
+		if top {
+			end := statement.Span().End
+			w.importsEnd = min(len(w.text), end+strings.IndexByte(w.text[end:]+"\n", '\n')+1)
+		}
+	}
+}
+
+func (w *writer) noteImport(top bool, dotted string, alias python.Alias) {
+	if top {
+		w.imported[dotted] = cmp.Or(alias.As.Name, alias.Name.Name)
+	}
+}
+
+// need gives the file's spelling of a module or a name, and imports it if need be.
+func (w *writer) need(dotted, usual string) string {
+	if w.imported[dotted] == "" {
+		statement := "import " + dotted
+		name := w.fresh(usual)
+		if module, member, ok := strings.Cut(dotted, "."); ok {
+			statement, dotted = "from "+module+" import "+member, module+"."+member
+			if name != member {
+				statement += " as " + name
+			}
+		} else if name != dotted {
+			statement += " as " + name
+		}
+		w.imported[dotted], w.missing = name, append(w.missing, statement)
+	}
+	return w.imported[dotted]
+}
+
+func (w *writer) prefix() string {
+	switch {
+	case w.directive != "":
+		return ""
+	case w.imported["lakepact"] == "" && (w.imported["bauplan"] != "" || w.sources.Project.Bauplan):
+		return w.need("bauplan", "bauplan") + "."
+	}
+	return w.need("lakepact", "lp") + "."
+}
+
+func (w *writer) annotated() string {
+	if w.directive != "" {
+		return "Annotated"
+	}
+	return w.need("typing.Annotated", "Annotated")
+}
+
+// imports gives the edit that adds the imports needed so far, if any are.
+func (w *writer) imports() []diag.Edit {
+	if len(w.missing) == 0 {
+		return nil
+	}
+	slices.Sort(w.missing)
+	text := strings.Join(w.missing, w.newline) + w.newline
+	if w.importsEnd == len(w.text) && strings.TrimPrefix(w.text, diag.BOM) != "" && !strings.HasSuffix(w.text, "\n") {
+		text = w.newline + text
+	}
+	return []diag.Edit{diag.Insert(w.path, w.importsEnd, text)}
+}
+
+// fresh gives a module-level name that is not in use.
+func (w *writer) fresh(name string) string {
+	chosen := name
+	for n := 2; w.taken[chosen] || len(w.sources.Schemas[chosen]) > 0 && w.path != printed; n++ {
+		chosen = name + strconv.Itoa(n)
+	}
+	w.taken[chosen] = true
+	return chosen
+}
+
+var (
+	words          = regexp.MustCompile(`[\pL\d]+`)
+	plainName      = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$`)
+	notInAttribute = regexp.MustCompile(`[^a-z0-9]+`)
+	keywords       = strings.Fields(`False None True and as assert async await break class continue def del elif else except
+		finally for from global if import in is lambda nonlocal not or pass raise return try while with yield`)
+)
+
+func className(name string) string {
+	var b strings.Builder
+	for _, word := range words.FindAllString(name, -1) {
+		letters := []rune(word)
+		b.WriteString(string(unicode.ToUpper(letters[0])) + string(letters[1:]))
+	}
+	if class := b.String(); class != "" && !unicode.IsDigit([]rune(class)[0]) && !slices.Contains(keywords, class) {
+		return class
+	}
+	return "Table" + b.String()
+}
+
+// attribute gives a column a Python name that none of the others has.
+func attribute(name string, others []string) string {
+	if plainName.MatchString(name) && !slices.Contains(keywords, name) {
+		return name
+	}
+	chosen := strings.Trim(notInAttribute.ReplaceAllString(strings.ToLower(name), "_"), "_")
+	if !plainName.MatchString(chosen) {
+		chosen = strings.TrimSuffix("column_"+chosen, "_")
+	}
+	for slices.Contains(keywords, chosen) || slices.Contains(others, chosen) {
+		chosen += "_"
+	}
+	return chosen
+}
+
+// column writes a column's declaration. Its attribute's name is none of the others.
+func (w *writer) column(c contract.Column, others []string) string {
+	var markers []string
+	name := attribute(c.Name, others)
+	if name != c.Name {
+		markers = append(markers, fmt.Sprintf("%sName(%q)", w.prefix(), c.Name))
+	}
+	if c.Doc != "" {
+		markers = append(markers, fmt.Sprintf("%sDoc(%q)", w.prefix(), c.Doc))
+	}
+	annotation := c.Annotation(w.prefix(), func(nested contract.Column) string {
+		return cmp.Or(w.structs, w).class(nested.Name, contract.Contract{Columns: nested.Type.Fields})
+	}, markers...)
+	if strings.Contains(annotation, "Annotated[") {
+		annotation = strings.ReplaceAll(annotation, "Annotated[", w.annotated()+"[")
+	}
+	if w.directive != "" {
+		return w.directive + "column " + name + ": " + annotation
+	}
+	return name + ": " + annotation
+}
+
+func (w *writer) columns(columns []contract.Column) []string {
+	others := contract.Contract{Columns: columns}.Names()
+	lines := make([]string, len(columns))
+	for i, c := range columns {
+		lines[i] = w.column(c, others)
+		others = append(others, attribute(c.Name, others))
+	}
+	return lines
+}
+
+// class writes a TableSchema into w.classes, and returns its name.
+func (w *writer) class(name string, c contract.Contract) string {
+	name = w.fresh(className(name))
+	head := "class " + name + "(" + w.prefix() + "TableSchema"
+	if c.AllowExtra {
+		head += `, extra="allow"`
+	}
+	body := w.columns(c.Columns)
+	if c.Doc != "" {
+		body = slices.Insert(body, 0, `""`+strconv.Quote(c.Doc)+`""`+w.newline)
+	}
+	if len(body) == 0 {
+		body = []string{"pass"}
+	}
+	w.classes = append(w.classes, head+"):"+w.newline+w.indent+strings.Join(body, w.newline+w.indent)+w.newline)
+	return name
+}
+
+// appended gives the edits that put the written classes at the end of the file.
+func (w *writer) appended() []diag.Edit {
+	if len(w.classes) == 0 {
+		return nil
+	}
+	gap := w.newline + w.newline
+	return append(w.imports(), diag.Insert(w.path, len(w.text), gap+strings.Join(w.classes, gap)))
+}

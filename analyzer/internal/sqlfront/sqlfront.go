@@ -1,0 +1,203 @@
+// Package sqlfront is the front end for SQL files, whose directives declare one model.
+package sqlfront
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/lakepact/lakepact/analyzer/internal/declare"
+	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/analyzer/internal/query"
+	"github.com/lakepact/lakepact/analyzer/internal/rewrite"
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/parallel"
+	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/source"
+	"github.com/lakepact/lakepact/parsers/sql"
+)
+
+// End reads SQL files. Its zero value has read none.
+type End struct {
+	// namesSchemas means that some file has named a schema.
+	namesSchemas bool
+}
+
+// state is what a file keeps for this front end.
+type state struct {
+	// schemas holds each schema name that the file used, with what it meant.
+	schemas map[string][]*pipeline.Schema
+	// tree waits from when the outline was made until the query is first followed.
+	tree atomic.Pointer[sql.Tree]
+}
+
+// batchSize bounds how much of DuckDB's output is in memory at once.
+const batchSize = 1024
+
+// Reads implements front.End.
+func (End) Reads(file string) bool { return strings.EqualFold(path.Ext(file), ".sql") }
+
+// Language implements front.End.
+func (End) Language() source.Language { return source.SQL }
+
+// Declare takes the files that changed, and those that name a schema whose meaning has.
+func (e End) Declare(ctx context.Context, edit *front.Edit) (front.End, []int, error) {
+	stale := edit.Fresh
+	if e.namesSchemas && edit.NewSchemas {
+		for _, i := range edit.Own {
+			if namesChangedSchema(edit.Sources, edit.Files[i]) {
+				stale = append(stale, i)
+				edit.Undeclare(i)
+			}
+		}
+	}
+	for batch := range slices.Chunk(stale, batchSize) {
+		files := make([]*front.File, len(batch))
+		for k, i := range batch {
+			files[k] = edit.Files[i]
+		}
+		if err := declareAll(ctx, edit.Sources, files); err != nil {
+			return nil, nil, err
+		}
+		e.namesSchemas = e.namesSchemas || slices.ContainsFunc(files, func(f *front.File) bool { return f.State.(*state).schemas != nil })
+	}
+	return e, stale, nil
+}
+
+// namesChangedSchema is also true of a file that found nothing, since its nearest name may have changed.
+func namesChangedSchema(s *front.Sources, f *front.File) bool {
+	kept, isDeclared := f.State.(*state)
+	if !isDeclared {
+		return false
+	}
+	for name, meant := range kept.schemas {
+		if len(meant) == 0 || len(f.Problems) > 0 || !slices.Equal(meant, s.Schemas[name]) {
+			return true
+		}
+	}
+	return false
+}
+
+func declareAll(ctx context.Context, s *front.Sources, files []*front.File) error {
+	key := func(f *front.File) front.Key { return front.KeyOf("outline", string(f.Key[:])) }
+	missed := make([]*front.File, len(files))
+	parallel.Each(ctx, len(files), func(i int) {
+		f := files[i]
+		readDirectives(s, f)
+		if !s.Recall(key(f), &f.Outline) {
+			missed[i] = f
+		}
+	})
+	missed = slices.DeleteFunc(missed, func(f *front.File) bool { return f == nil })
+	trees, err := treesOf(ctx, s, missed)
+	if err != nil {
+		return err
+	}
+	parallel.Each(ctx, len(missed), func(i int) {
+		f := missed[i]
+		f.Outline = sql.Outline{Inexact: true}
+		if trees[i] != nil {
+			f.Outline = trees[i].Outline
+			f.State.(*state).tree.Store(trees[i])
+			s.Remember(key(f), f.Outline)
+		}
+	})
+	parallel.Each(ctx, len(files), func(i int) { addModels(s, files[i]) })
+	return ctx.Err()
+}
+
+func (st *state) find(s *front.Sources, name string) []*pipeline.Schema {
+	if st.schemas == nil {
+		st.schemas = map[string][]*pipeline.Schema{}
+	}
+	st.schemas[name] = s.Schemas[name]
+	return st.schemas[name]
+}
+
+func readDirectives(s *front.Sources, f *front.File) {
+	kept := &state{}
+	f.State, f.CodeKey, f.Code = kept, f.Key, source.File(f.Path, f.Text)
+	f.Declared = declare.SQL(s.Project, f.Path, f.Text, func(name string) []*pipeline.Schema { return kept.find(s, name) })
+}
+
+func addModels(s *front.Sources, f *front.File) {
+	for _, declared := range f.Declared.Models {
+		m := s.AddModel(f, declared, schemaOf(s, f, declared), query.Needs(s, f, declared.Spark))
+		// The directives stand for the contract, so that an edit to the query below them changes no reader's key.
+		if schema := m.Schema; schema != nil && schema.Name == "" && len(schema.Fields) > 0 && f.State.(*state).schemas == nil {
+			m.SchemaKey = front.KeyOf(f.Text[:schema.Fields[len(schema.Fields)-1].Whole.End])
+		}
+	}
+}
+
+// schemaOf resolves output_schema, and adds the options that the directives give beside it.
+func schemaOf(s *front.Sources, f *front.File, declared *pipeline.Model) (schema *pipeline.Schema) {
+	name, options := declared.OutputName, declared.Output
+	if name.Text == "" || options != nil && len(options.Fields) > 0 {
+		return options
+	}
+	f.State.(*state).find(s, name.Text[strings.LastIndexByte(name.Text, '.')+1:])
+	schema, f.Problems = s.NamedSchema(name)
+	if options != nil {
+		schema = new(*schema)
+		schema.AllowExtra, schema.MinRows = schema.AllowExtra || options.AllowExtra, max(schema.MinRows, options.MinRows)
+	}
+	return schema
+}
+
+// treesOf takes each file's waiting tree, or parses it. That of a file which is no text is nil.
+func treesOf(ctx context.Context, s *front.Sources, files []*front.File) ([]*sql.Tree, error) {
+	trees := make([]*sql.Tree, len(files))
+	var texts []string
+	var lacking []int
+	for i, f := range files {
+		trees[i] = f.State.(*state).tree.Swap(nil)
+		if trees[i] == nil && !f.Declared.Unreadable {
+			texts, lacking = append(texts, f.Code.Text), append(lacking, i)
+		}
+	}
+	parsed, err := query.Parse(ctx, s, texts...)
+	for k, tree := range parsed {
+		trees[lacking[k]] = tree
+	}
+	return trees, err
+}
+
+// Infer implements front.End.
+func (End) Infer(ctx context.Context, s *front.Sources, jobs []*front.Job) error {
+	files := make([]*front.File, len(jobs))
+	for i, job := range jobs {
+		files[i] = job.Source
+	}
+	trees, err := treesOf(ctx, s, files)
+	if err != nil {
+		return err
+	}
+	queries := make([]*query.Query, len(jobs))
+	for i, job := range jobs {
+		queries[i] = query.OfModel(s, job, trees[i])
+		queries[i].NoteParameters(job)
+	}
+	inferences, err := query.Solve(ctx, s, jobs, queries)
+	for i, inference := range inferences {
+		jobs[i].Body = inference
+	}
+	return err
+}
+
+// Cast implements front.End.
+func (End) Cast(_ *front.Sources, made facts.Column, field *pipeline.Field) []diag.Fix {
+	return rewrite.SQLCast(made, field)
+}
+
+// WriteContract implements front.End.
+func (End) WriteContract(s *front.Sources, job *front.Job, declared contract.Contract) []diag.Edit {
+	if job.OutputName.Text != "" {
+		return rewrite.Columns(s, job.Schema, declared.Columns)
+	}
+	return rewrite.Directives(s, job.Model.Model, declared)
+}

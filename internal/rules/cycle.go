@@ -1,0 +1,42 @@
+package rules
+
+import (
+	"github.com/lakepact/lakepact/internal/diag"
+)
+
+const cycle diag.Rule = "cycle"
+
+var _ = register(Rule{
+	Name: cycle, Level: diag.Error,
+	Summary:     "Models need each other, through inputs or `References`.",
+	Explanation: "Only an APPEND or OVERWRITE_PARTITIONS model with a contract may read itself. It then sees its previous version.",
+	Example:     "-- ping.sql --\nSELECT * FROM pong\n-- pong.sql --\nSELECT * FROM ping\n",
+	need:        checkReadsItself,
+	links:       checkCycles,
+})
+
+func checkReadsItself(m *Model, need *Need) {
+	mayReadItself := m.Strategy.Incremental() && m.Schema != nil
+	if need.Itself && need.Reference == nil && !need.Optional && !mayReadItself {
+		m.report(diag.New(cycle, need.At, "%q reads itself", m.Name.Text).
+			WithHelp("only an APPEND or OVERWRITE_PARTITIONS model with a contract may; to read a source of the same name, rename the model"))
+	}
+}
+
+func checkCycles(links Links) (found []diag.Diagnostic) {
+	const shown = 8
+	for _, circle := range links.Cycles {
+		first := circle[0]
+		d := diag.New(cycle, first.At, "models need each other: %s → %s", first.Model, first.Next).WithHelp("remove one of these inputs or references")
+		for _, link := range circle[1:min(len(circle), shown)] {
+			d.Message += " → " + link.Next
+			d = d.WithRelated(link.At, "%q needs %q here", link.Model, link.Next)
+		}
+		if len(circle) > shown {
+			d.Message += " → …"
+		}
+		d.Model = first.Model
+		found = append(found, d)
+	}
+	return found
+}

@@ -1,0 +1,64 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/pipeline"
+)
+
+const extraColumn diag.Rule = "extra-column"
+
+var _ = register(Rule{
+	Name: extraColumn, Level: diag.Error,
+	Summary:     "An output has a column that its contract does not declare.",
+	Explanation: "Declare it, leave it out, or make the contract partial with `extra = allow`. Against Bauplan's untyped `columns=` list this is a warning.",
+	Example:     "-- report.sql --\n-- lakepact: column id: Int64\nSELECT 1 AS id, 'a' AS name\n",
+	output: func(m *Model, o *output) {
+		checkUndeclared(m, o)
+		checkUnlisted(m, o)
+	},
+})
+
+func checkUndeclared(m *Model, o *output) {
+	if o.schema.AllowExtra || o.schema.Incomplete {
+		return
+	}
+	var absent []string
+	for _, field := range o.absent {
+		absent = append(absent, field.Name)
+	}
+	for _, c := range o.undeclared {
+		d := diag.New(extraColumn, m.placeOf(c), "the output has a column %q, which %s does not declare", c.Name, o.schema.Title()).
+			WithRelated(o.schema.At, "the columns are declared here").WithHelp("declare it, leave it out, or allow extra columns").About(c.Name)
+		if m.advises() {
+			d = d.Suggest(c.Name, absent, nil)
+		}
+		m.report(declaring(m, c, d))
+	}
+}
+
+func declaring(m *Model, c *facts.Column, d diag.Diagnostic) diag.Diagnostic {
+	if !m.offersFixes() {
+		return d
+	}
+	edits := m.Editor.Declare(m.Schema, contract.Column{Name: c.Name, Type: pipeline.NullableInside(c.Type), Nullable: c.Nulls != facts.NeverNull})
+	if edits == nil {
+		return d
+	}
+	return d.WithFix(diag.Fix{Title: fmt.Sprintf("Declare %q in %s", c.Name, m.Schema.Title()), Edits: edits})
+}
+
+func checkUnlisted(m *Model, o *output) {
+	listed := make(map[string]bool, len(m.Listed))
+	for _, name := range m.Listed {
+		listed[name.Text] = true
+	}
+	for i := range o.columns {
+		if c := &o.columns[i]; len(listed) > 0 && !listed["*"] && !listed[c.Name] {
+			m.report(asWarning(diag.New(extraColumn, m.placeOf(c), "the output has a column %q, which columns= does not list", c.Name).About(c.Name)))
+		}
+	}
+}

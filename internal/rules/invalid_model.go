@@ -1,0 +1,58 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
+)
+
+var _ = register(Rule{
+	Name: diag.InvalidModel, Level: diag.Error,
+	Summary:     "A model has an unknown option or value, a bad partition column or a nameless column, or is not exactly one query.",
+	Explanation: "A SQL model is one query that changes nothing. Put each further query in a file of its own.",
+	Example:     "-- report.sql --\n-- lakepact: materialization_strategy = REPLACED\nSELECT 1 AS id\n",
+	output: func(m *Model, o *output) {
+		o.reportNames(m, diag.InvalidModel, false)
+		checkPartitions(m)
+	},
+})
+
+func checkPartitions(m *Model) {
+	before := len(m.found)
+	for _, p := range m.Partitions {
+		column, ok := m.View.Facts.Column(p.Column.Text)
+		switch {
+		case !ok && !m.View.Facts.Open:
+			m.report(diag.New(diag.InvalidModel, p.Column.At, "cannot partition by %q: the output has no such column", p.Column.Text).
+				Suggest(p.Column.Text, m.View.Facts.Names(), nil))
+		case ok && column.Type.Known() && !transforms(p.Transform, column.Type.Kind):
+			m.report(diag.New(diag.InvalidModel, p.Column.At, "cannot partition by %s(%s): the column is %s", p.Transform, column.Name, column.Type).
+				WithHelp("choose another transform or another column"))
+		}
+	}
+	for _, ref := range m.Overwrite.Reads {
+		isPartition := slices.ContainsFunc(m.Partitions, func(p pipeline.Partition) bool { return strings.EqualFold(p.Column.Text, ref.Column) })
+		if len(m.found) == before && len(m.Partitions) > 0 && !isPartition {
+			m.report(diag.New(diag.InvalidModel, m.OverwriteFilter.At, "overwrite_filter uses %q, which is not a partition column", ref.Column).
+				WithHelp("add it to partitioned_by, or filter on the columns that are there"))
+		}
+	}
+}
+
+// transforms reports whether Iceberg defines the transform on a kind.
+func transforms(transform string, kind contract.Kind) bool {
+	switch transform {
+	case "year", "month", "day":
+		return kind == contract.Date32 || kind.IsTimestamp()
+	case "hour":
+		return kind.IsTimestamp()
+	case "bucket":
+		return !kind.IsNested() && !kind.IsFloat() && kind != contract.Bool
+	case "truncate":
+		return kind.IsInteger() || kind == contract.Decimal || kind == contract.String || kind == contract.Binary
+	}
+	return !kind.IsNested()
+}

@@ -1,0 +1,50 @@
+package rules
+
+import (
+	"fmt"
+	"regexp"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/pipeline"
+)
+
+const possibleNull diag.Rule = "possible-null"
+
+var _ = register(Rule{
+	Name: possibleNull, Level: diag.Warning,
+	Summary:     "A required output column, or a required projection of a source, may be null.",
+	Explanation: "The message names the cause, such as an outer join. A source column counts as nullable unless its statistics at the chosen commit show no null.",
+	Example:     projectWithOrders + "-- report.sql --\n-- lakepact: column coupon: String\nSELECT coupon FROM orders\n",
+	column:      checkOutputNull,
+	projected: func(m *Model, c *projectedColumn) {
+		if !c.promised {
+			c.mayBeNull(m, possibleNull)
+		}
+	},
+})
+
+func checkOutputNull(m *Model, c *outputColumn) {
+	if !c.fits() || c.field.Nullable || c.made.Nulls != facts.MaybeNull {
+		return
+	}
+	cause := c.made.Cause
+	d := diag.New(possibleNull, m.placeOf(c.made), "column %q is required, but may be null: %s", c.field.Name, cause.Message).About(c.field.Name)
+	if cause.At != d.Location {
+		d = d.WithRelated(cause.At, "%s", cause.Message)
+	}
+	d = d.WithRelated(c.field.Annotation, "it is declared here").WithHelp("fill in or filter out the nulls, or add `| None` to the contract")
+	m.report(allowingNull(m, c.field, d))
+}
+
+var requiredMarker = regexp.MustCompile(`,\s*(\w+\.)?Required\b(\(\))?`)
+
+// allowingNull offers to make a field nullable. Dropping a lone marker would leave an Annotated that Python refuses.
+func allowingNull(m *Model, field *pipeline.Field, d diag.Diagnostic) diag.Diagnostic {
+	at := field.TypeAt
+	if !m.offersFixes() || at.File == "" || field.Nullable || field.Has(contract.PrimaryKey) || requiredMarker.MatchString(m.textAt(field.Annotation)) {
+		return d
+	}
+	return d.WithFix(diag.Fix{Title: fmt.Sprintf("Allow null in %q", field.Name), Edits: []diag.Edit{diag.Insert(at.File, at.End, " | None")}})
+}
