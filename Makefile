@@ -18,6 +18,7 @@ test: python ## Runs the Go and Python tests that need no server
 	cd python && $(VENV)/bin/pytest -q
 
 lint: python linters ## Runs the linters, the import rules and the type checker
+	go mod tidy -diff
 	$(TOOLS)/lint/bin/golangci-lint run
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
