@@ -101,7 +101,8 @@ func TestEditsGiveWhatAFreshCheckGives(t *testing.T) {
 		for step := range 60 {
 			changes := d.edit()
 			for path, text := range changes {
-				if delete(texts, path); text != nil {
+				delete(texts, path)
+				if text != nil {
 					texts[path] = *text
 				}
 			}
@@ -172,7 +173,8 @@ func TestAnEditRechecksOnlyWhatItTouches(t *testing.T) {
 		}
 	}
 	engine.parsed, engine.bound = 0, 0
-	if mustCheck(t, setup, maps.Clone(texts)); engine.parsed+engine.bound != 0 {
+	mustCheck(t, setup, maps.Clone(texts))
+	if engine.parsed+engine.bound != 0 {
 		t.Errorf("a cached check asked DuckDB about %d texts", engine.parsed+engine.bound)
 	}
 }

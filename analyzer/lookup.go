@@ -9,6 +9,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/declare"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
@@ -18,6 +19,14 @@ func (s *Snapshot) Declared(path string) *declare.File {
 		return f.Declared
 	}
 	return nil
+}
+
+// Language gives the language of a file's models. It is source.Data for any file that can hold none.
+func (s *Snapshot) Language(path string) source.Language {
+	if !IsSource(path) {
+		return source.Data
+	}
+	return s.sources.LanguageOf(path)
 }
 
 // Outline gives what a SQL file names.

@@ -69,7 +69,8 @@ func TestScenarios(t *testing.T) {
 			}
 			all, texts := map[string]string{}, map[string]string{}
 			for _, file := range archive.Files {
-				if all[file.Name] = string(file.Data); IsSource(file.Name) && !strings.HasPrefix(file.Name, "fixed/") && !strings.HasPrefix(file.Name, "written/") {
+				all[file.Name] = string(file.Data)
+				if IsSource(file.Name) && !strings.HasPrefix(file.Name, "fixed/") && !strings.HasPrefix(file.Name, "written/") {
 					texts[file.Name] = string(file.Data)
 				}
 			}

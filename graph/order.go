@@ -33,7 +33,8 @@ func Order(needs [][]int) (order []int, cycles [][]int, group []int) {
 		members := stack[base:]
 		order, stack = append(order, members...), stack[:base]
 		for _, member := range members {
-			if done[member] = true; len(members) > 1 {
+			done[member] = true
+			if len(members) > 1 {
 				group[member] = len(cycles) + 1
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
@@ -60,7 +61,7 @@ func (v version) place(at diag.Location) string {
 
 // code is the text of the model's definition.
 func (v version) code() string {
-	if v.IsSQL() {
+	if v.Language == source.SQL {
 		return v.text()
 	}
 	return v.text()[v.Whole.Start:v.Whole.End]
@@ -72,7 +73,7 @@ func (v version) columns() []string {
 	for i, input := range v.Inputs() {
 		switch {
 		case input == nil:
-		case v.IsSQL():
+		case v.Language == source.SQL:
 			names = append(names, input.Facts.Names()...)
 		default:
 			names = append(names, pipeline.Received(&v.Model.Inputs[i], input.Name, input.Facts).Names()...)
@@ -105,17 +106,17 @@ func (m comparison) compare(ctx context.Context) error {
 		return nil
 	}
 	switch kind := m.family.joined[0].kind; {
-	case kind == tableEntity && m.before.IsSQL():
+	case kind == tableEntity && m.before.Language == source.SQL:
 		return m.compareTables(ctx)
 	case kind < columnEntity:
 		return nil
 	}
 	touched := m.before.code() != m.after.code() || !slices.Equal(m.before.columns(), m.after.columns())
-	if m.before.IsSQL() && m.before.leavesAlone(m.family.name, m.to) && m.after.leavesAlone(m.family.name, m.to) {
+	if m.before.Language == source.SQL && m.before.leavesAlone(m.family.name, m.to) && m.after.leavesAlone(m.family.name, m.to) {
 		return nil
 	}
 	// A function that is not touched may still call one that is.
-	if !touched && (m.before.IsSQL() || !m.editsPython()) {
+	if !touched && (m.before.Language == source.SQL || !m.editsPython()) {
 		return nil
 	}
 	before, after := m.before.project.Steps(ctx, m.before.Checked), m.after.project.Steps(ctx, m.after.Checked)
@@ -131,7 +132,7 @@ func (m comparison) compare(ctx context.Context) error {
 }
 
 func (m comparison) editsPython() bool {
-	return slices.ContainsFunc(m.Edits, func(edit diag.Edit) bool { return source{path: edit.File}.isPython() })
+	return slices.ContainsFunc(m.Edits, func(edit diag.Edit) bool { return m.before.project.Language(edit.File) == source.Python })
 }
 
 // compareTables looks at a query that reads a renamed table. One that has no plan
@@ -161,7 +162,7 @@ func (m comparison) unseen(before facts.Inference) error {
 			return unseenUse(m.before.Checked, m.place(step.At), step.Text)
 		}
 	}
-	if !before.Output.Open || m.before.Expectation || m.before.IsSQL() {
+	if !before.Output.Open || m.before.Expectation || m.before.Language == source.SQL {
 		return nil
 	}
 	lost := cmp.Or(before.Lost, &facts.Cause{Message: "the columns that it returns are not all known"})
@@ -193,7 +194,7 @@ func (m comparison) difference(before, after []facts.Step) error {
 		at := cmp.Or(old.At, m.token("unpivot"), m.token("describe"), m.token("summarize"))
 		return fmt.Errorf("%q uses the name as data (%s), so its rows would change; give the column an alias before that place, and rename again", model, m.place(at))
 	}
-	if span, how := namelessMatch(m.before.text()); how != "" && m.before.IsSQL() {
+	if span, how := namelessMatch(m.before.text()); how != "" && m.before.Language == source.SQL {
 		return fmt.Errorf("%q would use other columns (%s), since %s; name the columns there, and rename again", model, m.place(span.In(m.before.File)), how)
 	}
 	if renamed.Kind == facts.Unseen {
@@ -205,7 +206,7 @@ func (m comparison) difference(before, after []facts.Step) error {
 // captured is the error for a name that would mean something else.
 func (m comparison) captured(at diag.Location) error {
 	model := m.before.Name.Text
-	if m.before.IsSQL() {
+	if m.before.Language == source.SQL {
 		return fmt.Errorf("a name in %q would mean something else (%s), since %q is taken there; choose another name, or qualify or rename what has it",
 			model, m.place(cmp.Or(m.token(m.to), at)), m.to)
 	}
@@ -239,7 +240,7 @@ func (m comparison) compareOutputs(before, after facts.Table) error {
 
 // token finds a word in a query as it is before the rename, or returns zero.
 func (m comparison) token(word string) diag.Location {
-	if !m.before.IsSQL() {
+	if m.before.Language != source.SQL {
 		return diag.Location{}
 	}
 	text := m.before.text()

@@ -22,8 +22,8 @@ const maxItems = 120
 type Completions struct {
 	Replace diag.Span
 	Items   []Item
-	// Partial means that typing more may bring other items.
-	Partial bool
+	// Open means that typing more may bring other items.
+	Open bool
 }
 
 // Item is one completion. Text is what it inserts.
@@ -34,11 +34,11 @@ type Item struct {
 
 // Complete says what could be typed at an offset. The text need not parse.
 func (w Workspace) Complete(ctx context.Context, file string, offset int) Completions {
-	s, ok := w.source(file)
+	s, ok := w.document(file)
 	if !ok || offset > len(s.text) {
 		return Completions{}
 	}
-	c := &completer{source: s, ctx: ctx, offset: offset, offered: map[string]bool{}}
+	c := &completer{document: s, ctx: ctx, offset: offset, offered: map[string]bool{}}
 	c.Replace = wordAround(s.text, offset, "")
 	switch {
 	case s.isSQL():
@@ -50,7 +50,7 @@ func (w Workspace) Complete(ctx context.Context, file string, offset int) Comple
 }
 
 type completer struct {
-	source
+	document
 	Completions
 	ctx    context.Context
 	offset int
@@ -72,7 +72,7 @@ func wordAround(text string, offset int, more string) diag.Span {
 func (c *completer) offer(kind Kind, names iter.Seq[string], describe func(name string) (detail, doc string)) {
 	kept := slices.Collect(names)
 	if len(kept) > maxItems {
-		c.Partial, kept = true, best(kept, c.typed())
+		c.Open, kept = true, best(kept, c.typed())
 	}
 	for _, name := range kept {
 		if name == "" || c.offered[name] {
@@ -96,7 +96,8 @@ func best(names []string, typed string) []string {
 	var ranked [matchRanks][]string
 	for _, name := range names {
 		if rank := match(name, typed); rank >= 0 {
-			if ranked[rank] = append(ranked[rank], name); len(ranked[1]) == maxItems {
+			ranked[rank] = append(ranked[rank], name)
+			if len(ranked[1]) == maxItems {
 				break
 			}
 		}
@@ -120,7 +121,7 @@ func (c *completer) offerTables(namespace string) {
 		start := prefix + c.typed()
 		first, _ := slices.BinarySearch(all, start)
 		if n := sort.Search(len(all)-first, func(i int) bool { return !strings.HasPrefix(all[first+i], start) }); n > 0 {
-			c.Partial, all = true, all[first:first+min(n, maxItems)]
+			c.Open, all = true, all[first:first+min(n, maxItems)]
 		}
 	}
 	names := func(yield func(string) bool) {

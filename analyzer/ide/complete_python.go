@@ -104,7 +104,8 @@ func (c *completer) imported(name string) string {
 		if !found {
 			break
 		}
-		if rest = after; wordAround(after, 0, "").End == 0 && nameBefore(before, len(before)) != "" {
+		rest = after
+		if wordAround(after, 0, "").End == 0 && nameBefore(before, len(before)) != "" {
 			return nameBefore(before, len(before))
 		}
 	}
@@ -137,16 +138,16 @@ func (c *completer) inFilter(place pythonPlace, offerColumns func()) {
 
 // inBodyString offers the columns of the frame that a string in a model's body is used on.
 func (c *completer) inBodyString(place pythonPlace) {
-	if place.closing(c.text) >= 0 && c.offerFrame(c.source, place) {
+	if place.closing(c.text) >= 0 && c.offerFrame(c.document, place) {
 		return
 	}
 	mended := place.mend(c.text, diag.Span{Start: c.offset, End: c.Replace.End}, placeholder)
 	if snapshot, err := c.project.Edit(c.ctx, map[string]*string{c.path: &mended}); err == nil {
-		c.offerFrame(source{&Project{Snapshot: snapshot}, c.path, mended}, place)
+		c.offerFrame(document{&Project{Snapshot: snapshot}, c.path, mended}, place)
 	}
 }
 
-func (c *completer) offerFrame(s source, place pythonPlace) bool {
+func (c *completer) offerFrame(s document, place pythonPlace) bool {
 	model := s.modelAt(c.offset)
 	if model == nil {
 		return false

@@ -174,7 +174,8 @@ func (w words) tableAt(i int) (name, alias string) {
 		return "", ""
 	}
 	alias = w.tokens[i].Name(w.text)
-	if name = alias; w.is(i+1, ".") && w.named(i+2) {
+	name = alias
+	if w.is(i+1, ".") && w.named(i+2) {
 		i += 2
 		alias = w.tokens[i].Name(w.text)
 		name += "." + alias

@@ -10,6 +10,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/source"
 )
 
 // A frame's hint names this many columns, and no hint's type is longer than hintType.
@@ -27,12 +28,12 @@ type Hint struct {
 // Hints gives the inferred types within a span: of a query's columns, of the
 // columns that Python names anew, and the columns of each frame that it assigns.
 func (w Workspace) Hints(ctx context.Context, file string, within diag.Span) (hints []Hint) {
-	s, ok := w.source(file)
+	s, ok := w.document(file)
 	if !ok {
 		return nil
 	}
 	for _, model := range s.project.Models(s.path) {
-		if model.IsSQL() {
+		if model.Language == source.SQL {
 			hints = s.queryHints(model.Inference.Output)
 		} else if model.Whole.Start <= within.End && within.Start <= model.Whole.End {
 			hints = append(hints, s.frameHints(s.project.Detail(ctx, model))...)
@@ -48,7 +49,7 @@ func typeHint(offset int, column facts.Column) Hint {
 }
 
 // queryHints leaves out a star, which makes several columns at one place.
-func (s source) queryHints(output facts.Table) (hints []Hint) {
+func (s document) queryHints(output facts.Table) (hints []Hint) {
 	made := map[int]int{}
 	for _, column := range output.Columns {
 		made[column.At.End]++
@@ -61,7 +62,7 @@ func (s source) queryHints(output facts.Table) (hints []Hint) {
 	return hints
 }
 
-func (s source) frameHints(detail facts.Inference) (hints []Hint) {
+func (s document) frameHints(detail facts.Inference) (hints []Hint) {
 	for _, use := range detail.Uses {
 		if use.Defines && use.At.File == s.path && use.Column.Type.Kind != contract.Unknown {
 			rest := s.text[use.At.End:]

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/source"
 )
 
 // A hover lists at most this many columns, and this much of one constraint.
@@ -28,7 +30,7 @@ func (w Workspace) Hover(ctx context.Context, file string, offset int) (string, 
 	case tableEntity:
 		text = hoverTable(c)
 	case schemaEntity:
-		text = hoverSchema(c.source.project, c.entity)
+		text = hoverSchema(c.document.project, c.entity)
 	case parameterEntity:
 		text = hoverParameter(c)
 	case fieldEntity:
@@ -58,7 +60,7 @@ func (p *paragraphs) add(text string) {
 func (p paragraphs) String() string { return strings.Join(p, "\n\n") }
 
 func hoverTable(c cursor) (text paragraphs) {
-	p := cmp.Or(c.maker, c.source.project)
+	p := cmp.Or(c.maker, c.document.project)
 	table := p.tableNamed(c.table)
 	var about string
 	switch model := table.Model; {
@@ -107,7 +109,7 @@ func (p *Project) pathsOf(table string) string {
 
 func modelTitle(model *pipeline.Model) string {
 	language := "Python"
-	if model.IsSQL() {
+	if model.Language == source.SQL {
 		language = "SQL"
 	}
 	switch {
@@ -131,7 +133,7 @@ func hoverSchema(p *Project, e entity) (text paragraphs) {
 }
 
 func hoverParameter(c cursor) (text paragraphs) {
-	parameter := c.source.project.Project().Parameter(c.name)
+	parameter := c.document.project.Project().Parameter(c.name)
 	text.add(block(c.name + ": " + parameter.Type))
 	if parameter.HasDefault && parameter.Type != "secret" {
 		text.add("A parameter, " + code(parameter.Default) + " by default.")
@@ -143,7 +145,7 @@ func hoverParameter(c cursor) (text paragraphs) {
 }
 
 func (w Workspace) hoverField(e entity) (text paragraphs) {
-	s, ok := w.source(e.at.File)
+	s, ok := w.document(e.at.File)
 	if !ok {
 		return nil
 	}
@@ -164,7 +166,7 @@ func (w Workspace) hoverField(e entity) (text paragraphs) {
 				declared.Lineage = described.Lineage
 			}
 		}
-		return s.project.columnText(factsOf(*field), declared, cmp.Or(schema.Name, strings.TrimSuffix(s.path, ".sql")))
+		return s.project.columnText(factsOf(*field), declared, cmp.Or(schema.Name, strings.TrimSuffix(s.path, filepath.Ext(s.path))))
 	}
 	return nil
 }
@@ -191,7 +193,7 @@ func (p *Project) soleUser(schema *pipeline.Schema) (user *analyzer.Checked) {
 }
 
 func hoverColumn(ctx context.Context, c cursor) paragraphs {
-	p := cmp.Or(c.maker, c.source.project)
+	p := cmp.Or(c.maker, c.document.project)
 	if c.kind == localEntity {
 		known := c.use.Column
 		if c.isSQL() && known.Type.Kind == contract.Unknown {
@@ -213,7 +215,7 @@ func hoverColumn(ctx context.Context, c cursor) paragraphs {
 
 // typeInCommonTable binds the WITH query that makes a column, since the engine
 // gives the types of a statement's result alone.
-func (s source) typeInCommonTable(ctx context.Context, column facts.Column) contract.Type {
+func (s document) typeInCommonTable(ctx context.Context, column facts.Column) contract.Type {
 	q, name, depth := words{s.text, codeTokens(s.text)}, "", 0
 	for i, token := range q.tokens {
 		switch {
@@ -222,7 +224,8 @@ func (s source) typeInCommonTable(ctx context.Context, column facts.Column) cont
 		case q.is(i, "("):
 			depth++
 		case q.is(i, ")"):
-			if depth--; depth == 0 && name != "" && token.Start >= column.At.End {
+			depth--
+			if depth == 0 && name != "" && token.Start >= column.At.End {
 				made, _ := s.project.DetailOfQuery(ctx, s.path, s.text[:token.End]+" SELECT * FROM "+name).Output.Column(column.Name)
 				if made.At != column.At {
 					return contract.Type{}

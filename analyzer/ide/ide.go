@@ -11,11 +11,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/source"
 )
 
 // Project is one project's snapshot, and where it is.
@@ -58,31 +58,31 @@ func (p *Project) Relative(file string) string {
 
 func (p *Project) qualify(table string) string { return pipeline.Qualify(p.Project().Namespace, table) }
 
-// source is a file of a project.
-type source struct {
+// document is a file of a project.
+type document struct {
 	project    *Project
 	path, text string
 }
 
-func (s source) isSQL() bool    { return strings.EqualFold(filepath.Ext(s.path), ".sql") }
-func (s source) isPython() bool { return strings.EqualFold(filepath.Ext(s.path), ".py") }
+func (s document) isSQL() bool    { return s.project.Language(s.path) == source.SQL }
+func (s document) isPython() bool { return s.project.Language(s.path) == source.Python }
 
 // modelAt returns the model whose definition holds offset, or nil.
-func (s source) modelAt(offset int) *analyzer.Checked {
+func (s document) modelAt(offset int) *analyzer.Checked {
 	for _, model := range s.project.Models(s.path) {
-		if model.IsSQL() || model.Whole.Contains(offset) {
+		if model.Language == source.SQL || model.Whole.Contains(offset) {
 			return model
 		}
 	}
 	return nil
 }
 
-// sources gives every file of every project, until ctx ends.
-func (w Workspace) sources(ctx context.Context) iter.Seq[source] {
-	return func(yield func(source) bool) {
+// documents gives every file of every project, until ctx ends.
+func (w Workspace) documents(ctx context.Context) iter.Seq[document] {
+	return func(yield func(document) bool) {
 		for _, p := range w.Projects {
 			for _, path := range slices.Concat([]string{p.Project().File}, p.Paths()) {
-				if text, _ := p.Text(path); ctx.Err() != nil || !yield(source{p, path, text}) {
+				if text, _ := p.Text(path); ctx.Err() != nil || !yield(document{p, path, text}) {
 					return
 				}
 			}
@@ -90,12 +90,12 @@ func (w Workspace) sources(ctx context.Context) iter.Seq[source] {
 	}
 }
 
-// source prefers a project that holds the file to one that only includes it.
-func (w Workspace) source(file string) (found source, ok bool) {
+// document prefers a project that holds the file to one that only includes it.
+func (w Workspace) document(file string) (found document, ok bool) {
 	for _, p := range w.Projects {
 		path := p.Relative(file)
 		if text, has := p.Text(path); has && (!ok || len(path) < len(found.path)) {
-			found, ok = source{p, path, text}, true
+			found, ok = document{p, path, text}, true
 		}
 	}
 	return found, ok
@@ -103,14 +103,14 @@ func (w Workspace) source(file string) (found source, ok bool) {
 
 // ProjectOf returns the project that checks a file, or nil.
 func (w Workspace) ProjectOf(file string) *Project {
-	s, _ := w.source(file)
+	s, _ := w.document(file)
 	return s.project
 }
 
 // ModelAt names the model defined around an offset, if any, and says whether it
 // needs no contract to be written.
 func (w Workspace) ModelAt(file string, offset int) (name string, contracted bool) {
-	if s, ok := w.source(file); ok {
+	if s, ok := w.document(file); ok {
 		if model := s.modelAt(offset); model != nil {
 			return model.Name.Text, model.Schema != nil || model.Expectation
 		}
@@ -135,7 +135,7 @@ func (w Workspace) maker(p *Project, table string) (*Project, *analyzer.Checked)
 
 // place writes a location for a message.
 func (w Workspace) place(at diag.Location) string {
-	s, _ := w.source(at.File)
+	s, _ := w.document(at.File)
 	line, _ := diag.NewLines(s.text).Position(at.Start, diag.Characters)
 	return s.path + ":" + strconv.Itoa(line+1)
 }

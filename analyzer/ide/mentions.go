@@ -10,6 +10,7 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
@@ -76,7 +77,7 @@ func exactly(text string, at diag.Location) pipeline.Name {
 }
 
 // declarations finds the mentions outside models' code.
-func (f *finder) declarations(s source) {
+func (f *finder) declarations(s document) {
 	p := s.project
 	if s.path == p.Project().File {
 		f.projectFile(p)
@@ -131,7 +132,8 @@ func (f *finder) fields(p *Project, schema *pipeline.Schema) {
 func (f *finder) claim(p *Project, claim pipeline.Claim) {
 	owner := p.schemaAt(claim.Schema)
 	if owner == nil {
-		if owner = p.schemaNamed(claim.Owner.Text); owner == nil {
+		owner = p.schemaNamed(claim.Owner.Text)
+		if owner == nil {
 			f.table(p, claim.Owner, false)
 			f.column(p, claim.Owner.Text, claim.Column)
 			return
@@ -143,7 +145,7 @@ func (f *finder) claim(p *Project, claim pipeline.Claim) {
 
 func (f *finder) model(p *Project, model *analyzer.Checked) {
 	f.table(p, model.Name, true)
-	if model.IsSQL() && model.Schema != nil {
+	if model.Language == source.SQL && model.Schema != nil {
 		f.schema(p, model.OutputName, p.schemaAt(model.Schema.At))
 		if model.Output != nil {
 			f.fields(p, model.Output)
@@ -183,7 +185,7 @@ func (f *finder) filter(p *Project, filter pipeline.Name) {
 	}
 }
 
-func (f *finder) query(s source) {
+func (f *finder) query(s document) {
 	p, outline := s.project, s.project.Outline(s.path)
 	for _, table := range outline.Tables {
 		f.add(p, exactly(table.Name, table.NameSpan.In(s.path)), false, func() entity {
@@ -201,7 +203,8 @@ func (f *finder) query(s source) {
 
 // part gives a span of a name, placed exactly if the name is.
 func part(name pipeline.Name, span diag.Span) pipeline.Name {
-	if name.Text = name.Text[span.Start:span.End]; name.Exact {
+	name.Text = name.Text[span.Start:span.End]
+	if name.Exact {
 		name.At.Span = span.Shift(name.At.Start)
 	}
 	return name
@@ -277,7 +280,7 @@ func (w Workspace) columnEntity(p *Project, ref contract.ColumnRef) entity {
 
 // outputEntity spells the name as the contract does, since a SQL identifier matches in any case.
 func (w Workspace) outputEntity(p *Project, model *analyzer.Checked, name string) entity {
-	if model.IsSQL() && model.Schema != nil && model.Schema.Field(name) == nil {
+	if model.Language == source.SQL && model.Schema != nil && model.Schema.Field(name) == nil {
 		if i := slices.IndexFunc(model.Schema.Fields, func(f pipeline.Field) bool { return strings.EqualFold(f.Name, name) }); i >= 0 {
 			name = model.Schema.Fields[i].Name
 		}
@@ -330,7 +333,7 @@ func (p *Project) schemaAt(at diag.Location) *pipeline.Schema {
 
 // cursor is what is known around an offset.
 type cursor struct {
-	source
+	document
 	mention
 	// detail is that of the model around the offset, if there is one.
 	model  *analyzer.Checked
@@ -339,11 +342,11 @@ type cursor struct {
 
 // at finds the narrowest mention at an offset. Its kind is nothing if there is none.
 func (w Workspace) at(ctx context.Context, file string, offset int) (c cursor) {
-	s, ok := w.source(file)
+	s, ok := w.document(file)
 	if !ok {
 		return c
 	}
-	c.source, c.model = s, s.modelAt(offset)
+	c.document, c.model = s, s.modelAt(offset)
 	f := finder{Workspace: w, keep: func(_ string, at diag.Location) bool {
 		return at.File == s.path && at.Contains(offset) && at.Start < at.End
 	}}

@@ -11,6 +11,7 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
@@ -18,7 +19,7 @@ import (
 // the catalog knows has no such place.
 func (w Workspace) Definition(ctx context.Context, file string, offset int) []diag.Location {
 	c := w.at(ctx, file, offset)
-	p, at := cmp.Or(c.maker, c.source.project), c.at
+	p, at := cmp.Or(c.maker, c.document.project), c.at
 	switch c.kind {
 	case tableEntity:
 		at = p.Absolute(p.tableNamed(c.table).At)
@@ -109,7 +110,7 @@ func (w Workspace) familyOf(ctx context.Context, first entity) *family {
 		f.grow(ctx)
 	}
 	found := f.finder()
-	for s := range w.sources(ctx) {
+	for s := range w.documents(ctx) {
 		before := len(found.found)
 		found.declarations(s)
 		if first.kind == tableEntity && s.isSQL() {
@@ -231,7 +232,7 @@ func (f *family) involve(ctx context.Context, p *Project, model *analyzer.Checke
 // takesAlias reports whether a use is a whole item of a query's last SELECT, so
 // that "AS name" can rename the output and leave the input alone.
 func takesAlias(model *analyzer.Checked, detail facts.Inference, m mention) bool {
-	if !model.IsSQL() || m.output.kind == nothing || m.output == m.entity {
+	if model.Language != source.SQL || m.output.kind == nothing || m.output == m.entity {
 		return false
 	}
 	made, _ := detail.Output.Column(m.use.Output)
@@ -240,7 +241,7 @@ func takesAlias(model *analyzer.Checked, detail facts.Inference, m mention) bool
 
 // qualifiers finds a table's name before a column's, as in trips.fare, in a query
 // that reads the table without giving it another name.
-func (s source) qualifiers(table entity, inFile []mention) (found []mention) {
+func (s document) qualifiers(table entity, inFile []mention) (found []mention) {
 	if !slices.ContainsFunc(inFile, func(m mention) bool { return m.entity == table && !m.defines }) {
 		return nil
 	}

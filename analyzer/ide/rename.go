@@ -79,7 +79,8 @@ func (w Workspace) Rename(ctx context.Context, request RenameRequest) (*Change, 
 		return &Change{}, nil
 	}
 	change, err := f.edits(request)
-	if err = cmp.Or(f.obstacle(request.To), f.unseen(target), err); err == nil {
+	err = cmp.Or(f.obstacle(request.To), f.unseen(target), err)
+	if err == nil {
 		err = f.shadowed(change.Edits, request.To)
 	}
 	if err != nil {
@@ -189,7 +190,7 @@ func (f *family) readerOf(table string, own entity) diag.Location {
 func (f *family) edits(request RenameRequest) (*Change, error) {
 	change := &Change{}
 	for _, m := range f.mentions {
-		s, _ := f.source(m.place.File)
+		s, _ := f.document(m.place.File)
 		written := s.text[min(m.place.Start, len(s.text)):min(m.place.End, len(s.text))]
 		switch {
 		case m.kind == schemaEntity && m.indirect && identifier.MatchString(written):
@@ -219,7 +220,7 @@ func (c *Change) add(at diag.Location, text string) {
 }
 
 // renameQuery renames a model that takes its name from its file.
-func (c *Change) renameQuery(s source, file string, request RenameRequest) {
+func (c *Change) renameQuery(s document, file string, request RenameRequest) {
 	if request.MoveFiles {
 		c.Moves = append(c.Moves, Move{file, filepath.Join(filepath.Dir(file), request.To+filepath.Ext(file))})
 		return

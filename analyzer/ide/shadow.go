@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers/python"
 )
 
@@ -18,7 +19,7 @@ func (f *family) shadowed(edits []diag.Edit, to string) error {
 	for _, p := range f.Projects {
 		for _, path := range p.Paths() {
 			text, _ := p.Text(path)
-			if !(source{path: path}).isPython() || !strings.Contains(text, to) {
+			if p.Language(path) != source.Python || !strings.Contains(text, to) {
 				continue
 			}
 			file, tree := p.Absolute(diag.Location{File: path}).File, python.Parse(text)
@@ -46,7 +47,7 @@ func (f *family) shadowed(edits []diag.Edit, to string) error {
 // reachesByStar reports whether a module imports, with a star, a name that the edits change.
 func (f *family) reachesByStar(tree *python.Module, edits []diag.Edit) bool {
 	return slices.ContainsFunc(edits, func(edit diag.Edit) bool {
-		s, _ := f.source(edit.File)
+		s, _ := f.document(edit.File)
 		return s.isPython() && importsAllOf(tree, edit.File) && slices.Contains(globalsOf(python.Parse(s.text), f.name).bindings, edit.Span)
 	})
 }

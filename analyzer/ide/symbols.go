@@ -9,6 +9,7 @@ import (
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/source"
 )
 
 // maxSymbols is the most that a search returns.
@@ -28,7 +29,7 @@ type Symbol struct {
 
 // Symbols lists what a file declares, in order.
 func (w Workspace) Symbols(file string) []Symbol {
-	if s, ok := w.source(file); ok {
+	if s, ok := w.document(file); ok {
 		return s.symbols()
 	}
 	return nil
@@ -43,7 +44,7 @@ func (w Workspace) Search(ctx context.Context, query string) []Symbol {
 			ranked[2*rank+late] = append(ranked[2*rank+late], symbol)
 		}
 	}
-	for s := range w.sources(ctx) {
+	for s := range w.documents(ctx) {
 		for _, symbol := range s.symbols() {
 			consider(symbol, 0)
 			for _, column := range symbol.Columns {
@@ -72,7 +73,8 @@ func match(name, typed string) int {
 	}
 	for _, letter := range typed {
 		var found bool
-		if _, name, found = strings.Cut(name, string(letter)); !found {
+		_, name, found = strings.Cut(name, string(letter))
+		if !found {
 			return -1
 		}
 	}
@@ -80,7 +82,7 @@ func match(name, typed string) int {
 }
 
 // schemas lists the file's classes, or a query's column directives.
-func (s source) schemas() []*pipeline.Schema {
+func (s document) schemas() []*pipeline.Schema {
 	declared := s.project.Declared(s.path)
 	if declared == nil {
 		return nil
@@ -91,7 +93,7 @@ func (s source) schemas() []*pipeline.Schema {
 	return declared.Schemas
 }
 
-func (s source) symbols() (symbols []Symbol) {
+func (s document) symbols() (symbols []Symbol) {
 	p := s.project
 	if s.path == p.Project().File {
 		for _, file := range p.Project().Files {
@@ -114,12 +116,12 @@ func (s source) symbols() (symbols []Symbol) {
 	return symbols
 }
 
-func (s source) symbol(kind Kind, name, detail string, at diag.Span) Symbol {
+func (s document) symbol(kind Kind, name, detail string, at diag.Span) Symbol {
 	return Symbol{Name: name, Detail: detail, Kind: kind, At: s.project.Absolute(at.In(s.path)), Whole: at}
 }
 
-func (s source) modelSymbol(model *analyzer.Checked) Symbol {
-	if !model.IsSQL() {
+func (s document) modelSymbol(model *analyzer.Checked) Symbol {
+	if model.Language != source.SQL {
 		symbol := s.symbol(Model, model.Name.Text, modelTitle(model.Model), model.Function.At.Span)
 		symbol.Whole = model.Whole.Span
 		return symbol
@@ -138,7 +140,7 @@ func (s source) modelSymbol(model *analyzer.Checked) Symbol {
 }
 
 // withFields adds the fields that a schema does not inherit.
-func (s source) withFields(owner Symbol, schema *pipeline.Schema) Symbol {
+func (s document) withFields(owner Symbol, schema *pipeline.Schema) Symbol {
 	for _, field := range schema.Fields {
 		if field.At.File == s.path && (schema.Name == "" || field.At.Start > schema.At.Start) {
 			column := s.symbol(Column, field.Name, typeText(factsOf(field)), field.At.Span)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers/python"
 )
 
@@ -52,7 +53,7 @@ func wordPattern(word string) *regexp.Regexp {
 
 func (f *family) unseenIn(model *analyzer.Checked, word *regexp.Regexp) (at diag.Location, why string) {
 	m := f.models[model]
-	if model.IsSQL() {
+	if model.Language == source.SQL {
 		return at, ""
 	}
 	text, _ := m.project.Text(model.File)
@@ -119,13 +120,13 @@ func possibleNames(function *python.FunctionDef, name string, word *regexp.Regex
 
 // unseenCall finds Python that imports or calls a model's function, whose name would change.
 func (f *family) unseenCall(p *Project, model *analyzer.Checked) (err error) {
-	if model.IsSQL() || model.Function.At != model.Name.At {
+	if model.Language == source.SQL || model.Function.At != model.Name.At {
 		return nil
 	}
 	module := strings.TrimSuffix(path.Base(model.File), ".py")
 	for _, file := range p.Paths() {
 		text, _ := p.Text(file)
-		if path.Ext(file) != ".py" || !strings.Contains(text, f.name) {
+		if p.Language(file) != source.Python || !strings.Contains(text, f.name) {
 			continue
 		}
 		tree := python.Parse(text)

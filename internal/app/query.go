@@ -125,7 +125,7 @@ func (l *lake) views(ctx context.Context, outline sql.Outline) ([]stream.View, e
 		}
 		seen[strings.ToLower(name)] = true
 		table, err := l.tableInAnyCase(ctx, name)
-		if errors.Is(err, catalog.ErrUnknownTable) && outline.Inexact {
+		if errors.Is(err, catalog.ErrUnknownTable) && outline.Open {
 			continue // it may be no table's name at all, and DuckDB will say if it is
 		}
 		if err != nil {

@@ -28,6 +28,8 @@ type Cause struct {
 	At diag.Location
 	// Input is the input column that a null comes in with, if any.
 	Input contract.ColumnRef
+	// OneSide marks a full join, whose rows lack one side or the other, but never both.
+	OneSide bool
 }
 
 // Literal is a value that a column can hold. At is where the model's own code

@@ -72,7 +72,8 @@ func sourcesOf(columns []*Column) []contract.ColumnRef {
 		if len(c.Sources) == 0 {
 			continue
 		}
-		if lists++; lists == 1 {
+		lists++
+		if lists == 1 {
 			sources = slices.Clip(c.Sources)
 		} else {
 			sources = append(sources, c.Sources...)

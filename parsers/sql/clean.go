@@ -45,12 +45,14 @@ func Clean(text string) (string, *Fault) {
 			blank(unquoted, token.Start)
 			unquoted = token.End
 		}
-		if depth = max(0, depth+Nesting(token.Text(text))); depth > maxDepth {
+		depth = max(0, depth+Nesting(token.Text(text)))
+		if depth > maxDepth {
 			return "", &Fault{Rule: diag.InvalidQuery, Span: token.Span, Help: "name the inner parts in a WITH clause",
 				Message: fmt.Sprintf("the query nests more than %d deep", maxDepth)}
 		}
 	}
-	if blank(unquoted, len(text)); cleaned != nil {
+	blank(unquoted, len(text))
+	if cleaned != nil {
 		return string(cleaned), nil
 	}
 	return text, nil

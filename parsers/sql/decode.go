@@ -99,7 +99,7 @@ func (d *decoder) query(itself *visibleCTEs) *Query {
 		case "modifiers":
 			d.list(func() { d.modifier(q) })
 		case "setop_type":
-			q.Op = d.string()
+			q.Op = Op(d.string())
 		case "children":
 			d.list(func() { q.Branches = append(q.Branches, d.query(nil)) })
 		case "left":
@@ -252,9 +252,9 @@ func (d *decoder) from() *From {
 		case "right":
 			f.Right = d.from()
 		case "join_type":
-			f.Join = d.string()
+			f.Join = Join(d.string())
 		case "ref_type":
-			f.Match = d.string()
+			f.Match = Match(d.string())
 		case "condition":
 			f.On = d.expr()
 		case "using_columns":

@@ -29,7 +29,7 @@ func (d *decoder) expr() *Expr {
 		case "class":
 			e.Class = Class(d.string())
 		case "type", "subquery_type":
-			e.Op = d.string()
+			e.Op = Op(d.string())
 		case "alias":
 			e.Alias = d.string()
 		case "query_location", "query_location_length":
@@ -70,7 +70,7 @@ func (d *decoder) literal(e *Expr) {
 	d.object(func(key string) {
 		switch key {
 		case "kind":
-			e.Op = d.string()
+			e.Op = Op(d.string())
 		case "text":
 			e.Name = d.string()
 		default:

@@ -140,7 +140,8 @@ func (r *reader) leading(key string) string {
 	rest := r.text[r.at:]
 	for _, part := range [...]string{`{"`, key, `":"`} {
 		var ok bool
-		if rest, ok = strings.CutPrefix(rest, part); !ok {
+		rest, ok = strings.CutPrefix(rest, part)
+		if !ok {
 			return ""
 		}
 	}

@@ -46,7 +46,8 @@ func (t Token) Name(text string) string {
 		return name
 	}
 	quote := name[:1]
-	if name = name[1:]; !t.Unclosed {
+	name = name[1:]
+	if !t.Unclosed {
 		name = name[:len(name)-1]
 	}
 	if strings.Contains(name, quote) {
@@ -149,7 +150,8 @@ func blockCommentLength(text string) (length int, closed bool) {
 			i++
 		case "*/":
 			i++
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1, true
 			}
 		}

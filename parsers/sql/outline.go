@@ -13,13 +13,13 @@ type Outline struct {
 	// Tables and Parameters hold every mention, in the order of the text. CTEs are left out.
 	Tables     []TableName
 	Parameters []Parameter
-	// CTEs are the names that WITH clauses define, for suggestions. An inexact outline has none.
+	// CTEs are the names that WITH clauses define, for suggestions. An open outline has none.
 	CTEs []string
 	// Volatile means that the same inputs may give another result, as with now() or a sample.
 	Volatile bool
-	// Inexact means that DuckDB gave no tree, so this was read from the tokens.
+	// Open means that DuckDB gave no tree, so this was read from the tokens, and may lack names.
 	// Without Faults, the query is a PIVOT whose columns depend on its data.
-	Inexact bool
+	Open bool
 	// Faults forbid binding or running the query.
 	Faults []Fault
 	// Statement is the query without the comments and semicolons around it.
@@ -65,7 +65,8 @@ func (d *decoder) finish() Outline {
 	o.Statement = statementSpan(d.source)
 	for _, mention := range d.tables {
 		from := mention.from
-		if from.CTE = mention.visible.find(from.Path); from.CTE == nil {
+		from.CTE = mention.visible.find(from.Path)
+		if from.CTE == nil {
 			o.addTable(locateTable(d.source, from.Path, from.Span, o.Statement))
 		}
 	}
@@ -118,7 +119,8 @@ func locateTable(text string, path []string, item, statement diag.Span) TableNam
 			if matched == 0 {
 				start = token.Start
 			}
-			if matched++; matched == len(path) {
+			matched++
+			if matched == len(path) {
 				table.Span, table.NameSpan = diag.Span{Start: start, End: token.End}, token.Span
 				return table
 			}

@@ -48,7 +48,7 @@ const (
 
 func outlineOfTokens(text string) Outline {
 	s := sketch{text: text, levels: []level{{expect: expectStatement}}}
-	s.outline = Outline{Inexact: true, Statement: statementSpan(text)}
+	s.outline = Outline{Open: true, Statement: statementSpan(text)}
 	for token := range tokensFrom(text[:s.outline.Statement.End], s.outline.Statement.Start) {
 		if !token.Kind.isComment() {
 			s.tokens = append(s.tokens, token)
@@ -63,7 +63,8 @@ func outlineOfTokens(text string) Outline {
 			break
 		}
 		s.note()
-		if s.step(&s.levels[len(s.levels)-1]); s.foreign {
+		s.step(&s.levels[len(s.levels)-1])
+		if s.foreign {
 			break
 		}
 	}

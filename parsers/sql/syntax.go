@@ -40,7 +40,8 @@ func syntaxFault(text string, refused parserError, statement diag.Span) Fault {
 		span.End = span.Start + line
 	}
 	fault.Span = span
-	if fault.Message, _, _ = strings.Cut(fault.Message, "\n"); strings.HasPrefix(fault.Message, "unterminated") {
+	fault.Message, _, _ = strings.Cut(fault.Message, "\n")
+	if strings.HasPrefix(fault.Message, "unterminated") {
 		fault.Message, _, _ = strings.Cut(fault.Message, " at or near")
 	}
 	fault.Help = syntaxHelp(text, span)

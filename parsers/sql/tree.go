@@ -1,8 +1,6 @@
 // Package sql turns DuckDB's serialized syntax tree into plain structs with
 // byte spans, lists what a query reads, and refuses text that is more than one
 // harmless query. It does not run DuckDB: its caller does.
-//
-// The words in Class, Op, Kind and Join are DuckDB's own, and follow its releases.
 package sql
 
 import "github.com/lakepact/lakepact/internal/diag"
@@ -11,7 +9,7 @@ import "github.com/lakepact/lakepact/internal/diag"
 type Tree struct {
 	Text string
 	// Root is nil when there is a syntax error, the text is not one query, or
-	// the outline is inexact.
+	// the outline is open.
 	Root    *Query
 	Outline Outline
 }
@@ -43,7 +41,7 @@ const (
 // Expr is an expression.
 type Expr struct {
 	Class Class
-	Op    string
+	Op    Op
 	Name  string
 	// Alias is also the name of a named argument.
 	Alias string
@@ -111,8 +109,7 @@ type Query struct {
 	GroupAll  bool
 	Distinct  bool
 
-	// Op is UNION, UNION_BY_NAME, EXCEPT or INTERSECT.
-	Op       string
+	Op       Op
 	Branches []*Query
 
 	// Orders are the keys of ORDER BY and DISTINCT ON, which may name outputs.
@@ -155,8 +152,8 @@ type From struct {
 
 	// Left is also what a PIVOT reads.
 	Left, Right *From
-	// Join is INNER, LEFT, SEMI and so on; Match is REGULAR, NATURAL, CROSS, ASOF and so on.
-	Join, Match string
+	Join        Join
+	Match       Match
 	On          *Expr
 	Using       []string
 

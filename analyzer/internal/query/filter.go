@@ -58,7 +58,8 @@ func oneCondition(text string) bool {
 	depth := 0
 	for token := range sql.Tokens(text) {
 		if token.Kind == sql.Symbol {
-			if depth += sql.Nesting(token.Text(text)); depth < 0 || token.Text(text) == ";" {
+			depth += sql.Nesting(token.Text(text))
+			if depth < 0 || token.Text(text) == ";" {
 				return false
 			}
 		}

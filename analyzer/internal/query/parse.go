@@ -16,8 +16,9 @@ func Parse(ctx context.Context, s *front.Sources, texts ...string) ([]*sql.Tree,
 	parsed, clean := make([]*sql.Tree, len(texts)), make([]string, len(texts))
 	parallel.Each(ctx, len(texts), func(i int) {
 		var fault *sql.Fault
-		if clean[i], fault = sql.Clean(texts[i]); fault != nil {
-			parsed[i] = &sql.Tree{Text: texts[i], Outline: sql.Outline{Inexact: true, Faults: []sql.Fault{*fault}}}
+		clean[i], fault = sql.Clean(texts[i])
+		if fault != nil {
+			parsed[i] = &sql.Tree{Text: texts[i], Outline: sql.Outline{Open: true, Faults: []sql.Fault{*fault}}}
 		}
 	})
 	serialized, err := s.Engine.Parse(ctx, clean)
@@ -39,7 +40,7 @@ func Needs(s *front.Sources, f *front.File, foreign bool) (needs []pipeline.Need
 		table := cmp.Or(named.Namespace, s.Project.Namespace) + "." + named.Name
 		if at, _ := f.Code.Locate(named.Span); !seen[strings.ToLower(table)] {
 			seen[strings.ToLower(table)] = true
-			needs = append(needs, pipeline.Need{Table: table, At: at, AnyCase: true, Optional: f.Outline.Inexact || foreign})
+			needs = append(needs, pipeline.Need{Table: table, At: at, AnyCase: true, Optional: f.Outline.Open || foreign})
 		}
 	}
 	return needs

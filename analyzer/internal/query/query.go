@@ -15,8 +15,8 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/parallel"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
@@ -187,7 +187,8 @@ func (q *Query) follow(job *front.Job, bound *duck.Bound) facts.Inference {
 			doubt = cmp.Or(doubt, "a parameter has no default, and DuckDB needs its value")
 		}
 		d := q.explain(bound.Error)
-		if inference.Problems = found; len(found) == 0 && d.Rule == diag.UnknownColumn || d.Rule != diag.UnknownColumn && doubt == "" {
+		inference.Problems = found
+		if len(found) == 0 && d.Rule == diag.UnknownColumn || d.Rule != diag.UnknownColumn && doubt == "" {
 			inference.Problems = append(inference.Problems, d)
 		}
 		if len(inference.Problems) == 0 {
@@ -202,7 +203,8 @@ func (q *Query) follow(job *front.Job, bound *duck.Bound) facts.Inference {
 func (q *Query) accepted(job *front.Job, bound []contract.Column) facts.Inference {
 	inference := q.flow(job, bound)
 	inference.Problems = slices.DeleteFunc(inference.Problems, func(d diag.Diagnostic) bool { return !sql.SameName(d.Column, "rowid") })
-	if inference.Lost = nil; len(inference.Problems) == 0 {
+	inference.Lost = nil
+	if len(inference.Problems) == 0 {
 		inference.Problems = nil
 	}
 	return inference

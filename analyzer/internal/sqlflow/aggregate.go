@@ -46,7 +46,7 @@ func (f *flow) aggregate(e *sql.Expr, rule aggregation, args []*sql.Expr, s *sco
 	in := f.fold(e, args, s.ungrouped, s)
 	if s.found == found && s.foundOutside() > foundOutside {
 		// An aggregate of an outer query's columns belongs to that query.
-		return f.unsure(derived(in.args...), e, "an aggregate of an outer query's columns is not followed")
+		return f.unknown(derived(in.args...), e, "an aggregate of an outer query's columns is not followed")
 	}
 	s.aggregated = true
 	empty := ""
@@ -83,13 +83,14 @@ func (f *flow) summary(e *sql.Expr, rule aggregation, in folded, empty string) *
 	}
 	switch {
 	case e.Exported || rule.nulls == unlisted:
-		v = f.unsure(derived(v), e, "it is not known when "+e.Name+"() is null")
+		v = f.unknown(derived(v), e, "it is not known when "+e.Name+"() is null")
 		v.InnerNull = v.InnerNull || mayGiveInnerNull(e.Name)
 		return v
 	case rule.nulls == never:
 		v = ordinary(v)
 		v.Nulls, v.Cause, v.Type = facts.NeverNull, facts.Cause{}, contract.Of(contract.Int64)
-		if v.Values = atLeast(0); empty == "" && strings.HasPrefix(e.Name, "count") && derived(in.args...).Nulls == facts.NeverNull {
+		v.Values = atLeast(0)
+		if empty == "" && strings.HasPrefix(e.Name, "count") && derived(in.args...).Nulls == facts.NeverNull {
 			v.Values = atLeast(1)
 		}
 	case rule.nulls == sometimes:
@@ -133,7 +134,7 @@ func (f *flow) window(e *sql.Expr, args []*sql.Expr, s *scope) *facts.Column {
 // shifted follows lag and lead, whose arguments are a value, a distance and a default.
 func (f *flow) shifted(e *sql.Expr, args []*facts.Column) *facts.Column {
 	if len(args) == 0 || slices.ContainsFunc(e.Args, func(arg *sql.Expr) bool { return arg.Alias != "" }) {
-		return f.unsure(derived(args...), e, "named arguments of "+e.Name+"() are not followed")
+		return f.unknown(derived(args...), e, "named arguments of "+e.Name+"() are not followed")
 	}
 	v := derived(args...)
 	if len(args) < 3 {

@@ -61,12 +61,12 @@ func expanded(e *sql.Expr, s *scope) *sql.Expr {
 	}
 	switch args := arguments(e, s); {
 	case e.Name == "if":
-		return &sql.Expr{Class: sql.Case, Op: "CASE_EXPR", Args: args}
+		return &sql.Expr{Class: sql.Case, Op: sql.Choice, Args: args}
 	case e.Name == "date_add":
 		return &sql.Expr{Class: e.Class, Op: e.Op, Name: "+", Args: args}
 	case e.Name == "nullif" && len(args) == 2:
-		equal := &sql.Expr{Class: sql.Comparison, Op: "COMPARE_EQUAL", Args: args}
-		return &sql.Expr{Class: sql.Case, Op: "CASE_EXPR", Args: []*sql.Expr{equal, {Class: sql.Constant, Op: "NULL_LITERAL"}, args[0]}}
+		equal := &sql.Expr{Class: sql.Comparison, Op: sql.Equal, Args: args}
+		return &sql.Expr{Class: sql.Case, Op: sql.Choice, Args: []*sql.Expr{equal, {Class: sql.Constant, Op: sql.Null}, args[0]}}
 	}
 	return nil
 }
@@ -127,7 +127,7 @@ func (f *flow) findsKeys(s *scope) bool {
 			return m.alias || m.scope != s || slices.ContainsFunc(keys, func(key *sql.Expr) bool { return s.columnOf(key) == m.column })
 		case e.Class == sql.Column && s.resolve(e.Path).column == nil:
 			return true
-		case e.Class == sql.Column, e.Class == sql.Star, e.Op == "STRUCT_EXTRACT":
+		case e.Class == sql.Column, e.Class == sql.Star, e.Op == sql.Field:
 			// Fields and stars have many spellings, which matter only for keys that are not plain columns.
 			return len(s.rolled) == 0
 		}

@@ -17,23 +17,23 @@ func (f *flow) assume(e *sql.Expr, truth bool, s *scope) {
 	switch {
 	case s.isRolled(e):
 		f.nonNull(e, s)
-	case e.Class == sql.Conjunction && (e.Op == "CONJUNCTION_AND") == truth:
+	case e.Class == sql.Conjunction && (e.Op == sql.And) == truth:
 		f.assumeAll(e.Args, truth, s)
 	case e.Class == sql.Conjunction:
 		f.anyOf(len(e.Args), func(i int) { f.assume(e.Args[i], truth, s) })
-	case e.Op == "OPERATOR_NOT":
+	case e.Op == sql.Not:
 		f.assume(e.Args[0], !truth, s)
-	case e.Op == "OPERATOR_IS_NULL" || e.Op == "OPERATOR_IS_NOT_NULL":
-		f.assumeNull(e.Args[0], (e.Op == "OPERATOR_IS_NULL") == truth, s)
+	case e.Op == sql.IsNull || e.Op == sql.IsNotNull:
+		f.assumeNull(e.Args[0], (e.Op == sql.IsNull) == truth, s)
 	case e.Class == sql.Comparison && len(e.Args) == 2:
 		f.assumeComparison(e, truth, s)
 	case e.Class == sql.Between && len(e.Args) == 3:
 		f.assumeBetween(e.Args[0], e.Args[1], e.Args[2], truth, s)
-	case e.Op == "COMPARE_IN":
+	case e.Op == sql.In:
 		f.assumeIn(e.Args[0], e.Args[1:], truth, s)
 	case e.Class == sql.Subquery:
 		f.assumeSubquery(e, truth, s)
-	case e.Op == "OPERATOR_COALESCE" && len(e.Args) == 2 && e.Args[1].Op == "BOOLEAN" && (e.Args[1].Name == "true") != truth:
+	case e.Op == sql.Coalesce && len(e.Args) == 2 && e.Args[1].Op == sql.Boolean && (e.Args[1].Name == "true") != truth:
 		f.assume(e.Args[0], truth, s)
 	default:
 		f.nonNull(e, s)
@@ -63,9 +63,9 @@ func (f *flow) assumeAll(parts []*sql.Expr, truth bool, s *scope) {
 // assumeNotTrue narrows to the rows that go on to a CASE's next arm.
 func (f *flow) assumeNotTrue(e *sql.Expr, value *facts.Column, s *scope) {
 	switch {
-	case isNeverNull(value) || e.Op == "OPERATOR_IS_NULL" || e.Op == "OPERATOR_IS_NOT_NULL":
+	case isNeverNull(value) || e.Op == sql.IsNull || e.Op == sql.IsNotNull:
 		f.assume(e, false, s)
-	case e.Op == "CONJUNCTION_OR" && !s.isRolled(e):
+	case e.Op == sql.Or && !s.isRolled(e):
 		for _, part := range e.Args {
 			f.assumeNotTrue(part, unknown, s)
 		}
@@ -83,12 +83,12 @@ func (f *flow) assumeNotTrue(e *sql.Expr, value *facts.Column, s *scope) {
 
 func comparesWithConstants(e *sql.Expr) bool {
 	_, compares := comparisons[e.Op]
-	return (compares || e.Class == sql.Between || e.Op == "COMPARE_IN") &&
+	return (compares || e.Class == sql.Between || e.Op == sql.In) &&
 		!slices.ContainsFunc(e.Args[1:], func(arg *sql.Expr) bool { return !isLiteral(arg) })
 }
 
 func isLiteral(e *sql.Expr) bool {
-	return e.Class == sql.Constant && e.Op != "NULL_LITERAL" || e.Class == sql.Cast && !e.Try && len(e.Args) == 1 && isText(e.Args[0])
+	return e.Class == sql.Constant && e.Op != sql.Null || e.Class == sql.Cast && !e.Try && len(e.Args) == 1 && isText(e.Args[0])
 }
 
 func (f *flow) assumeNull(e *sql.Expr, null bool, s *scope) {
@@ -111,10 +111,10 @@ func (c comparison) when(truth bool) string {
 	return c.opposite
 }
 
-var comparisons = map[string]comparison{
-	"COMPARE_EQUAL": {"=", "<>"}, "COMPARE_NOTEQUAL": {"<>", "="},
-	"COMPARE_LESSTHAN": {"<", ">="}, "COMPARE_GREATERTHANOREQUALTO": {">=", "<"},
-	"COMPARE_GREATERTHAN": {">", "<="}, "COMPARE_LESSTHANOREQUALTO": {"<=", ">"},
+var comparisons = map[sql.Op]comparison{
+	sql.Equal: {"=", "<>"}, sql.NotEqual: {"<>", "="},
+	sql.Less: {"<", ">="}, sql.AtLeast: {">=", "<"},
+	sql.Greater: {">", "<="}, sql.AtMost: {"<=", ">"},
 }
 
 var mirrored = map[string]string{"=": "=", "<>": "<>", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
@@ -125,16 +125,16 @@ func (f *flow) assumeComparison(e *sql.Expr, truth bool, s *scope) {
 	if isLiteral(left) {
 		left, right, op = right, left, mirrored[op]
 	}
-	switch same := (e.Op == "COMPARE_NOT_DISTINCT_FROM") == truth; {
+	switch same := (e.Op == sql.NotDistinctFrom) == truth; {
 	case op != "":
 		f.compare(left, op, right, s)
-	case !strings.HasSuffix(e.Op, "DISTINCT_FROM"):
-	case same && right.Op == "BOOLEAN" && left.Class == sql.Cast && left.Span == left.Args[0].Span:
+	case e.Op != sql.DistinctFrom && e.Op != sql.NotDistinctFrom:
+	case same && right.Op == sql.Boolean && left.Class == sql.Cast && left.Span == left.Args[0].Span:
 		// This is how the parser writes IS TRUE and IS FALSE.
 		f.assume(left.Args[0], right.Name == "true", s)
 	case same && isLiteral(right):
 		f.compare(left, "=", right, s)
-	case right.Op == "NULL_LITERAL":
+	case right.Op == sql.Null:
 		f.assumeNull(left, same, s)
 	case isLiteral(right):
 		f.narrow(left, "<>", []*sql.Expr{right}, s)
@@ -145,10 +145,10 @@ func (f *flow) assumeComparison(e *sql.Expr, truth bool, s *scope) {
 
 // compare narrows to the rows where "left op right" is true.
 func (f *flow) compare(left *sql.Expr, op string, right *sql.Expr, s *scope) {
-	if left.Op == "OPERATOR_COALESCE" && len(left.Args) == 2 && !s.isRolled(left) {
+	if left.Op == sql.Coalesce && len(left.Args) == 2 && !s.isRolled(left) {
 		f.compareFilled(left, op, right, s)
 	}
-	if left.Op == "GROUPING_FUNCTION" && right.Op == "INTEGER" {
+	if left.Op == sql.Grouping && right.Op == sql.Integer {
 		f.assumeGrouping(left.Args, op, right.Name, s)
 		return
 	}
@@ -242,10 +242,10 @@ func (f *flow) assumeIn(subject *sql.Expr, list []*sql.Expr, truth bool, s *scop
 // assumeSubquery follows x IN (…). NOT IN proves nothing: it holds for a null if the subquery is empty.
 func (f *flow) assumeSubquery(e *sql.Expr, truth bool, s *scope) {
 	f.doubt(e, s)
-	if truth && e.Op == "ANY" && len(e.Args) == 1 {
+	if truth && e.Op == sql.AnyRow && len(e.Args) == 1 {
 		f.nonNull(e.Args[0], s)
 	}
-	if e.Op != "EXISTS" || !truth || e.Query == nil || e.Query.Where == nil {
+	if e.Op != sql.Exists || !truth || e.Query == nil || e.Query.Where == nil {
 		return
 	}
 	// EXISTS mostly compares outer columns, and then passes none of their nulls.

@@ -51,7 +51,7 @@ func arguments(e *sql.Expr, s *scope) []*sql.Expr {
 			return e.Args
 		}
 	}
-	receiver := &sql.Expr{Class: sql.Column, Op: "COLUMN_REF", Path: e.Path, Span: e.Span}
+	receiver := &sql.Expr{Class: sql.Column, Op: sql.Named, Path: e.Path, Span: e.Span}
 	return append([]*sql.Expr{receiver}, e.Args...)
 }
 
@@ -98,7 +98,7 @@ func (f *flow) scalar(e *sql.Expr, args []*facts.Column, s *scope) *facts.Column
 		v = f.maybe(v, e, e.Name+"() "+rule.why)
 	case withAny:
 		if (rule.finite || rule.finiteWith == len(args)) && v.Infinite && isNeverNull(v) {
-			v = f.unsure(v, e, e.Name+"() is null for an infinite date, which text can spell")
+			v = f.unknown(v, e, e.Name+"() is null for an infinite date, which text can spell")
 		}
 		if e.Name == "make_date" && len(args) == 1 {
 			v = f.dateOfOne(e, args[0], v)
@@ -106,7 +106,7 @@ func (f *flow) scalar(e *sql.Expr, args []*facts.Column, s *scope) *facts.Column
 	default:
 		// It may be a macro that unnests.
 		s.unnests = true
-		v = f.unsure(v, e, "it is not known when "+e.Name+"() is null")
+		v = f.unknown(v, e, "it is not known when "+e.Name+"() is null")
 		v.Infinite = true
 	}
 	v.Type, v.Values = rule.result, rule.values
@@ -129,7 +129,7 @@ func (f *flow) dateOfOne(e *sql.Expr, arg, v *facts.Column) *facts.Column {
 	case kind == contract.Struct:
 		return v
 	case !kind.IsInteger() && isNeverNull(v):
-		v = f.unsure(v, e, "it is not known whether make_date() is given a struct with a null field")
+		v = f.unknown(v, e, "it is not known whether make_date() is given a struct with a null field")
 	}
 	return mayBeInfinite(v)
 }

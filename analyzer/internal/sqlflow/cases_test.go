@@ -18,7 +18,8 @@ func eachCase(t *testing.T, file string, describe func(query string) []string) {
 	text, err := os.ReadFile(filepath.Join("testdata", file))
 	must(t, err)
 	for line := range strings.Lines(string(text)) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		query, want, _ := strings.Cut(line, "  =>")
@@ -161,7 +162,7 @@ func TestOutline(t *testing.T) {
 	e := shop(t)
 	eachCase(t, "outlines.txt", func(query string) []string {
 		outline := e.parse(t, query).Outline
-		if !outline.Inexact {
+		if !outline.Open {
 			sameFromTokens(t, query, outline)
 		}
 		return describeOutline(query, outline)

@@ -41,7 +41,7 @@ func (f *flow) cast(e *sql.Expr, s *scope) *facts.Column {
 	v := converted(from, e.Type)
 	switch {
 	case hasInnerNull(sql.Fold(e.Type.Name)):
-		return f.unsure(v, e, "nulls inside "+e.Type.Name+" are not followed")
+		return f.unknown(v, e, "nulls inside "+e.Type.Name+" are not followed")
 	case from.Type.Kind == contract.Null:
 		v.Values = from.Values
 	case v.Type.Known() && from.Type.Equal(v.Type):

@@ -40,7 +40,8 @@ func (f *flow) newNaming(in *input, index int) *naming {
 func (f *flow) describe(c *column) facts.Column {
 	out := *c.value()
 	out.Parts = nil
-	if out.Name = c.name; !out.Copy && c.input == nil {
+	out.Name = c.name
+	if !out.Copy && c.input == nil {
 		out.Type = contract.Type{}
 	}
 	if span := itemSpan(c); !span.IsZero() && c.input == nil {

@@ -53,7 +53,7 @@ func (f *flow) compute(e *sql.Expr, s *scope) *facts.Column {
 	case sql.Operator:
 		return f.operator(e, s)
 	case sql.Comparison:
-		if strings.HasSuffix(e.Op, "DISTINCT_FROM") {
+		if e.Op == sql.DistinctFrom || e.Op == sql.NotDistinctFrom {
 			return ordinary(certain(f.evalAll(e.Args, s)...))
 		}
 		return ordinary(derived(f.evalAll(e.Args, s)...))
@@ -79,11 +79,11 @@ func (f *flow) parameter(e *sql.Expr) *facts.Column {
 	if f.NonNullParameter != nil && f.NonNullParameter(e.Name) {
 		return v
 	}
-	return f.unsure(v, e, "it is not known whether $"+e.Name+" is null")
+	return f.unknown(v, e, "it is not known whether $"+e.Name+" is null")
 }
 
 func (f *flow) notFollowed(e *sql.Expr, s *scope) *facts.Column {
-	return f.unsure(derived(append(f.evalAll(e.Args, s), unknown)...), e, "this expression is not followed")
+	return f.unknown(derived(append(f.evalAll(e.Args, s), unknown)...), e, "this expression is not followed")
 }
 
 // derived is a value that is computed from these, which DuckDB may cast first.
@@ -116,7 +116,7 @@ func (f *flow) maybe(v *facts.Column, e *sql.Expr, why string) *facts.Column {
 	return withNulls(v, facts.MaybeNull, f.cause(e.Span, why))
 }
 
-func (f *flow) unsure(v *facts.Column, e *sql.Expr, why string) *facts.Column {
+func (f *flow) unknown(v *facts.Column, e *sql.Expr, why string) *facts.Column {
 	return withNulls(v, facts.NullsUnknown, f.cause(e.Span, why))
 }
 
@@ -125,7 +125,7 @@ func (f *flow) null(at diag.Span, why string) *facts.Column {
 }
 
 func (f *flow) constant(e *sql.Expr) *facts.Column {
-	if e.Op == "NULL_LITERAL" {
+	if e.Op == sql.Null {
 		return f.null(e.Span, "this is NULL")
 	}
 	literal, kind := f.literal(e)
@@ -149,17 +149,18 @@ func (f *flow) literal(e *sql.Expr) (facts.Literal, contract.Kind) {
 			}
 		}
 	case e.Class != sql.Constant:
-	case e.Op == "STRING":
+	case e.Op == sql.Text:
 		out.Value, kind = contract.Text(e.Name), contract.String
-	case e.Op == "BOOLEAN":
+	case e.Op == sql.Boolean:
 		out.Value, kind = contract.Boolean(e.Name == "true"), contract.Bool
-	case e.Op == "INTEGER" || e.Op == "NUMERIC":
+	case e.Op == sql.Integer || e.Op == sql.Fraction:
 		var ok bool
-		switch out.Value, ok = contract.Number(strings.ReplaceAll(e.Name, "_", "")); {
+		out.Value, ok = contract.Number(strings.ReplaceAll(e.Name, "_", ""))
+		switch {
 		case !ok || len(e.Name) > contract.MaxPrecision:
 		case strings.ContainsAny(e.Name, "eE"):
 			kind = contract.Float64
-		case e.Op == "INTEGER":
+		case e.Op == sql.Integer:
 			kind = contract.Int64
 		default:
 			kind = contract.Decimal
@@ -170,25 +171,25 @@ func (f *flow) literal(e *sql.Expr) (facts.Literal, contract.Kind) {
 
 func (f *flow) operator(e *sql.Expr, s *scope) *facts.Column {
 	switch e.Op {
-	case "OPERATOR_NOT", "COMPARE_IN", "COMPARE_NOT_IN":
+	case sql.Not, sql.In, sql.NotIn:
 		return ordinary(derived(f.evalAll(e.Args, s)...))
-	case "OPERATOR_IS_NULL", "OPERATOR_IS_NOT_NULL", "GROUPING_FUNCTION":
+	case sql.IsNull, sql.IsNotNull, sql.Grouping:
 		return ordinary(certain(f.evalAll(e.Args, s)...))
-	case "ARRAY_CONSTRUCTOR":
+	case sql.List:
 		return listOf(f.evalAll(e.Args, s))
-	case "OPERATOR_COALESCE":
+	case sql.Coalesce:
 		return f.coalesce(e.Args, s)
-	case "OPERATOR_TRY":
+	case sql.Try:
 		return f.maybe(derived(f.evalAll(e.Args, s)...), e, "TRY gives null where its expression fails")
-	case "STRUCT_EXTRACT", "ARRAY_EXTRACT":
+	case sql.Field, sql.Index:
 		return f.extract(e, f.evalAll(e.Args, s))
-	case "ARRAY_SLICE":
+	case sql.Slice:
 		return derived(f.evalAll(e.Args, s)...)
-	case "OPERATOR_UNPACK":
+	case sql.Unpack:
 		for _, arg := range e.Args {
 			f.each(arg, s, func() { f.eval(arg, s) })
 		}
-		return f.unsure(unknown, e, "unpacked columns are not followed")
+		return f.unknown(unknown, e, "unpacked columns are not followed")
 	}
 	return f.notFollowed(e, s)
 }
@@ -199,8 +200,8 @@ func (f *flow) conjunction(e *sql.Expr, s *scope) *facts.Column {
 	parts := make([]*facts.Column, len(e.Args))
 	for i, part := range e.Args {
 		parts[i] = f.eval(part, s)
-		if part.Op == "OPERATOR_IS_NULL" || part.Op == "OPERATOR_IS_NOT_NULL" {
-			f.assume(part, e.Op == "CONJUNCTION_AND", s)
+		if part.Op == sql.IsNull || part.Op == sql.IsNotNull {
+			f.assume(part, e.Op == sql.And, s)
 		}
 	}
 	return ordinary(derived(parts...))
@@ -229,8 +230,7 @@ func allNull(values []*facts.Column) (facts.Nulls, facts.Cause) {
 		if v.Nulls == facts.NullsUnknown {
 			return v.Nulls, v.Cause
 		}
-		// A row of a FULL JOIN lacks one side or the other, never both.
-		if v != last && strings.Contains(v.Cause.Message, "FULL JOIN") && v.Cause.At == last.Cause.At && !slices.Equal(v.Sources, last.Sources) {
+		if v != last && v.Cause.OneSide && v.Cause.At == last.Cause.At && !slices.Equal(v.Sources, last.Sources) {
 			return facts.NullsUnknown, facts.Cause{At: v.Cause.At, Message: "it is not known whether both sides of this FULL JOIN can be null"}
 		}
 	}
@@ -264,7 +264,7 @@ func (f *flow) conditional(parts []*sql.Expr, e *sql.Expr, s *scope) *facts.Colu
 		f.assumeNotTrue(parts[0], condition, s)
 	}
 	for _, otherwise := range parts {
-		if otherwise.Op == "NULL_LITERAL" && otherwise.Span.IsZero() {
+		if otherwise.Op == sql.Null && otherwise.Span.IsZero() {
 			addResult(f.null(e.Span, "this CASE has no ELSE"))
 		} else {
 			addResult(f.eval(otherwise, s))
@@ -282,16 +282,16 @@ func (f *flow) subquery(e *sql.Expr, s *scope) *facts.Column {
 	}
 	left := f.evalAll(e.Args, s)
 	r := f.query(e.Query, s)
-	if e.Op == "EXISTS" {
+	if e.Op == sql.Exists {
 		return &facts.Column{Nulls: facts.NeverNull}
 	}
 	f.readAll(r)
 	if r.open || len(r.columns) != 1 {
-		return f.unsure(derived(append(left, unknown)...), e, "this subquery is not followed")
+		return f.unknown(derived(append(left, unknown)...), e, "this subquery is not followed")
 	}
 	v := r.columns[0].facts
 	switch {
-	case e.Op != "SCALAR":
+	case e.Op != sql.OneValue:
 		return ordinary(derived(append(left, v)...))
 	case !r.nonEmpty:
 		return f.maybe(v, e, "this subquery may find no row")

@@ -89,7 +89,7 @@ func (f *flow) values(item *sql.From, outer *scope) relation {
 				cells = append(cells, f.eval(row[i], s))
 			}
 		}
-		c := f.newColumn("col"+strconv.Itoa(i), setValue("UNION", cells))
+		c := f.newColumn("col"+strconv.Itoa(i), setValue(sql.Union, cells))
 		c.item = first
 		out.add(c)
 	}

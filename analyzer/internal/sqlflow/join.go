@@ -27,12 +27,12 @@ func (f *flow) join(item *sql.From, outer *scope) rows {
 	}
 	kind := item.Join
 	switch {
-	case item.Match == "POSITIONAL":
-		kind = "FULL"
-	case kind == "LEFT" && j.right.nonEmpty && item.On != nil && item.On.Op == "BOOLEAN" && item.On.Name == "true":
-		kind = "INNER"
-	case item.Match == "NATURAL" && (j.left.isPartial() || j.right.isPartial()):
-		kind = "unknown"
+	case item.Match == sql.ByPosition:
+		kind = sql.Full
+	case kind == sql.Left && j.right.nonEmpty && item.On != nil && item.On.Op == sql.Boolean && item.On.Name == "true":
+		kind = sql.Inner
+	case item.Match == sql.Natural && (j.left.isOpen() || j.right.isOpen()):
+		kind = sql.OtherJoin
 	}
 	f.pairKeys(&j)
 	last, mark := f.born, len(f.trail)
@@ -40,11 +40,11 @@ func (f *flow) join(item *sql.From, outer *scope) rows {
 
 	// What the condition proves holds only on the sides whose rows must pass it.
 	switch kind {
-	case "INNER", "SEMI", "RIGHT_SEMI":
+	case sql.Inner, sql.Semi, sql.RightSemi:
 		f.keepBorn(mark, first, last)
-	case "LEFT":
+	case sql.Left:
 		f.keepBorn(mark, middle, last)
-	case "RIGHT":
+	case sql.Right:
 		f.keepBorn(mark, first, middle)
 	default:
 		f.undo(mark)
@@ -52,11 +52,11 @@ func (f *flow) join(item *sql.From, outer *scope) rows {
 	return f.joined(&j, kind)
 }
 
-func (r *rows) isPartial() bool { return r.open || r.find("") != nil }
+func (r *rows) isOpen() bool { return r.open || r.find("") != nil }
 
 func (f *flow) pairKeys(j *joining) {
 	names := j.Using
-	if j.Match == "NATURAL" {
+	if j.Match == sql.Natural {
 		for _, c := range j.left.columns {
 			if c.name != "" && j.right.find(c.name) != nil {
 				names = append(names, c.name)
@@ -65,7 +65,7 @@ func (f *flow) pairKeys(j *joining) {
 	}
 	for _, name := range names {
 		var at diag.Span
-		if j.Match != "NATURAL" {
+		if j.Match != sql.Natural {
 			at = f.lastName(j.Span, name)
 		}
 		j.keys = append(j.keys, [2]*column{f.key(&j.left, name, at), f.key(&j.right, name, at)})
@@ -82,7 +82,7 @@ func (f *flow) key(side *rows, name string, at diag.Span) *column {
 		}
 		return c
 	}
-	if !side.isPartial() && !at.IsZero() {
+	if !side.isOpen() && !at.IsZero() {
 		f.missing(name, at, side.tables, nil)
 	}
 	c := f.newColumn(name, unknown)
@@ -120,38 +120,39 @@ func beside(left, right rows) rows {
 	return out
 }
 
-func (f *flow) joined(j *joining, kind string) rows {
+func (f *flow) joined(j *joining, kind sql.Join) rows {
 	switch kind {
-	case "SEMI", "ANTI":
+	case sql.Semi, sql.Anti:
 		j.left.nonEmpty = false
 		return j.left
-	case "RIGHT_SEMI", "RIGHT_ANTI":
+	case sql.RightSemi, sql.RightAnti:
 		j.right.nonEmpty = false
 		return j.right
-	case "INNER", "LEFT", "RIGHT", "FULL":
+	case sql.Inner, sql.Left, sql.Right, sql.Full:
 	default:
 		return f.unknownJoin(j)
 	}
 	out := beside(j.left, j.right)
-	out.nonEmpty = kind == "LEFT" && j.left.nonEmpty || j.Match == "CROSS" && j.left.nonEmpty && j.right.nonEmpty
+	out.nonEmpty = kind == sql.Left && j.left.nonEmpty || j.Match == sql.Cross && j.left.nonEmpty && j.right.nonEmpty
 	for i, pair := range j.keys {
 		// The last key of an ASOF join is only the nearest, not an equal.
-		if kind == "INNER" && (j.Match != "ASOF" || i < len(j.keys)-1) {
+		if kind == sql.Inner && (j.Match != sql.AsOf || i < len(j.keys)-1) {
 			both := derived(pair[0].unqualified(), pair[1].unqualified())
 			both.Copy = pair[0].unqualified().Copy && pair[1].unqualified().Copy
 			pair[0].partner = both
 		}
 		f.share(&out, pair[0], pair[1], kind)
 	}
-	cause := "this " + kind + " JOIN may find no match"
-	if j.Match == "POSITIONAL" {
-		cause = "this POSITIONAL JOIN fills the shorter side with nulls"
+	cause := f.cause(j.Span, "this "+string(kind)+" JOIN may find no match")
+	cause.OneSide = j.Join == sql.Full && j.Match != sql.ByPosition
+	if j.Match == sql.ByPosition {
+		cause.Message = "this POSITIONAL JOIN fills the shorter side with nulls"
 	}
-	if kind == "LEFT" || kind == "FULL" {
-		f.pad(j.right, f.cause(j.Span, cause))
+	if kind == sql.Left || kind == sql.Full {
+		f.pad(j.right, cause)
 	}
-	if kind == "RIGHT" || kind == "FULL" {
-		f.pad(j.left, f.cause(j.Span, cause))
+	if kind == sql.Right || kind == sql.Full {
+		f.pad(j.left, cause)
 	}
 	return out
 }
@@ -167,12 +168,12 @@ func (f *flow) unknownJoin(j *joining) rows {
 }
 
 // share replaces a pair of keys with the one column that stands for both, in the left one's place.
-func (f *flow) share(out *rows, left, right *column, kind string) {
+func (f *flow) share(out *rows, left, right *column, kind sql.Join) {
 	shared := left
 	switch kind {
-	case "RIGHT":
+	case sql.Right:
 		shared = right
-	case "FULL":
+	case sql.Full:
 		either := facts.Either(left.unqualified(), right.unqualified())
 		shared = f.newColumn(left.name, &either)
 		shared.naming = left.naming

@@ -40,9 +40,9 @@ func (f *flow) nonNull(e *sql.Expr, s *scope) {
 func passesNulls(e *sql.Expr, s *scope) []*sql.Expr {
 	_, compares := comparisons[e.Op]
 	switch {
-	case compares, e.Class == sql.Cast && !strings.EqualFold(e.Type.Name, "union"), e.Class == sql.Collate, e.Op == "OPERATOR_NOT", e.Op == "OPERATOR_TRY":
+	case compares, e.Class == sql.Cast && !strings.EqualFold(e.Type.Name, "union"), e.Class == sql.Collate, e.Op == sql.Not, e.Op == sql.Try:
 		return e.Args
-	case e.Class == sql.Between, e.Class == sql.Lambda, e.Op == "COMPARE_IN", e.Op == "STRUCT_EXTRACT", e.Op == "ARRAY_EXTRACT":
+	case e.Class == sql.Between, e.Class == sql.Lambda, e.Op == sql.In, e.Op == sql.Field, e.Op == sql.Index:
 		return e.Args[:1]
 	case e.Class != sql.Function:
 		return nil
@@ -134,7 +134,7 @@ func (f *flow) doubt(e *sql.Expr, s *scope) {
 	if e.Query != nil && e.Query.Where != nil {
 		args = append(slices.Clip(args), e.Query.Where)
 	}
-	if _, aggregates := aggregates[e.Name]; aggregates || e.Class == sql.Case || e.Op == "OPERATOR_COALESCE" || e.Name == "if" {
+	if _, aggregates := aggregates[e.Name]; aggregates || e.Class == sql.Case || e.Op == sql.Coalesce || e.Name == "if" {
 		if known := f.remember(e, s); known != nil {
 			f.loosen(known)
 		}
@@ -193,7 +193,7 @@ func (f *flow) recall(e *sql.Expr, v *facts.Column, s *scope) *facts.Column {
 		v = withNulls(v, facts.MaybeNull, pad.facts.Cause)
 	}
 	if s.blurred && isNeverNull(v) {
-		return f.unsure(v, e, "the keys of these grouping sets are not followed")
+		return f.unknown(v, e, "the keys of these grouping sets are not followed")
 	}
 	if len(s.parameters) > 0 {
 		return v
@@ -203,7 +203,8 @@ func (f *flow) recall(e *sql.Expr, v *facts.Column, s *scope) *facts.Column {
 		proves := isNeverNull(known) && !isNeverNull(v)
 		if (proves || known.Values.Loose && len(v.Values.Known) > 0) && s.same(t.expr, e) {
 			v = withValues(v, v.Values)
-			if v.Values.Loose = v.Values.Loose || known.Values.Loose; proves {
+			v.Values.Loose = v.Values.Loose || known.Values.Loose
+			if proves {
 				v.Nulls, v.Cause = facts.NeverNull, facts.Cause{}
 			}
 			break

@@ -90,7 +90,7 @@ func pivotHeadings(p *sql.Pivot) (headings []string) {
 	}
 	for _, entry := range p.On[0].Entries {
 		number, _ := strconv.Atoi(entry.Name)
-		verbatim := isText(entry) && entry.Name != "" || entry.Op == "INTEGER" && strconv.Itoa(number) == entry.Name
+		verbatim := isText(entry) && entry.Name != "" || entry.Op == sql.Integer && strconv.Itoa(number) == entry.Name
 		if entry.Alias == "" && !verbatim {
 			return nil
 		}
@@ -111,7 +111,8 @@ func (f *flow) unpivot(item *sql.From, s *scope) relation {
 			f.each(entry, s, func() {
 				cells = append(cells, f.eval(entry, s))
 				c := s.columnOf(entry)
-				if plain = plain && c != nil && c.name != ""; plain {
+				plain = plain && c != nil && c.name != ""
+				if plain {
 					gathered[c] = true
 					labels = append(labels, facts.Literal{Value: contract.Text(cmp.Or(entry.Alias, c.name)), At: f.at(entry.Span)})
 				}
@@ -130,7 +131,7 @@ func (f *flow) unpivot(item *sql.From, s *scope) relation {
 	}
 	label := withValues(neverNull, facts.Only(labels...))
 	label.Type = contract.Of(contract.String)
-	cell := setValue("UNION", cells)
+	cell := setValue(sql.Union, cells)
 	if !p.IncludeNulls {
 		cell.Nulls, cell.Cause = facts.NeverNull, facts.Cause{}
 	}

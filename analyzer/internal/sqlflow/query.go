@@ -68,7 +68,7 @@ func (f *flow) recurse(cte *sql.CTE, outer *scope) {
 		}
 		f.problems, f.uses, f.scopes = f.problems[:problems], f.uses[:uses], f.scopes[:scopes]
 		f.ctes[cte] = known
-		next := f.combine("UNION", []relation{known, f.query(cte.Query.Branches[1], outer)})
+		next := f.combine(sql.Union, []relation{known, f.query(cte.Query.Branches[1], outer)})
 		if cte.Keyed || round == rounds || slices.EqualFunc(known.columns, next.columns, settled) {
 			return
 		}
@@ -88,7 +88,7 @@ func (f *flow) setQuery(q *sql.Query, outer *scope) relation {
 		branches[i] = f.query(branch, outer)
 	}
 	var out relation
-	if q.Op == "UNION_BY_NAME" {
+	if q.Op == sql.UnionByName {
 		out = f.combineByName(branches)
 	} else {
 		out = f.combine(q.Op, branches)
@@ -102,12 +102,12 @@ func (f *flow) setQuery(q *sql.Query, outer *scope) relation {
 }
 
 // combine joins the branches of a set operation column by column.
-func (f *flow) combine(op string, branches []relation) relation {
+func (f *flow) combine(op sql.Op, branches []relation) relation {
 	first := branches[0]
 	out := relation{open: first.open, placed: first.placed}
 	for _, branch := range branches {
 		f.readAll(branch)
-		out.nonEmpty = out.nonEmpty || branch.nonEmpty && op == "UNION"
+		out.nonEmpty = out.nonEmpty || branch.nonEmpty && op == sql.Union
 	}
 	for i, c := range first.columns {
 		values := make([]*facts.Column, len(branches))
@@ -128,23 +128,24 @@ func (f *flow) merged(first *column, v *facts.Column) *column {
 	return c
 }
 
-func setValue(op string, branches []*facts.Column) *facts.Column {
+func setValue(op sql.Op, branches []*facts.Column) *facts.Column {
 	all := facts.Either(branches...)
 	if !all.Type.Known() && slices.ContainsFunc(branches, func(v *facts.Column) bool { return v.Type.Kind == contract.String }) {
 		// The other branches become text, in DuckDB's own format.
 		all.Values = facts.Values{}
 	}
-	if op == "UNION" {
+	if op == sql.Union {
 		return &all
 	}
 	// The rows are the first branch's, cast to the type that all share.
 	out := *branches[0]
 	out.Copy = out.Copy && all.Type.Equal(out.Type)
-	if out.Type = all.Type; !out.Type.Known() {
+	out.Type = all.Type
+	if !out.Type.Known() {
 		out.Values = all.Values
 	}
 	out.Values.Loose, out.InnerNull = true, all.InnerNull
-	if op == "INTERSECT" {
+	if op == sql.Intersect {
 		out.Sources, out.Traced, out.Copy, out.Parts = all.Sources, all.Traced, all.Copy, all.Parts
 		if slices.ContainsFunc(branches, func(v *facts.Column) bool { return v.Nulls == facts.NeverNull }) {
 			out.Nulls, out.Cause = facts.NeverNull, facts.Cause{}
@@ -187,7 +188,7 @@ func (f *flow) combineByName(branches []relation) relation {
 				values[i] = f.null(itemSpan(first), "another branch of UNION BY NAME lacks this column")
 			}
 		}
-		out.add(f.merged(first, setValue("UNION", values)))
+		out.add(f.merged(first, setValue(sql.Union, values)))
 	}
 	return out
 }

@@ -45,11 +45,11 @@ func (f *flow) reference(e *sql.Expr, s *scope) *facts.Column {
 		f.noteEarlyUse(e, m)
 	case m.row != nil:
 		return f.wholeRow(m.row)
-	case len(e.Path) == 1 && slices.Contains(sessionValues, sql.Fold(e.Path[0])) && !m.unsure:
+	case len(e.Path) == 1 && slices.Contains(sessionValues, sql.Fold(e.Path[0])) && !m.unknown:
 		return neverNull
-	case m.unsure && slices.ContainsFunc(m.scope.parameters, func(p string) bool { return sql.SameName(p, e.Path[0]) }):
+	case m.unknown && slices.ContainsFunc(m.scope.parameters, func(p string) bool { return sql.SameName(p, e.Path[0]) }):
 		return unknownFrom()
-	case !m.unsure:
+	case !m.unknown:
 		f.unresolved(e, m, s)
 	}
 	return unknown
@@ -153,10 +153,10 @@ func (f *flow) extract(e *sql.Expr, args []*facts.Column) *facts.Column {
 		return f.field(args[0], e.Args[1].Name, e)
 	case kind == contract.List || kind == contract.Map:
 		return f.maybe(pickedFrom(args[0], args[1:]...), e, "this index or key may find nothing")
-	case kind == contract.String && e.Op == "ARRAY_EXTRACT" && args[0].Copy:
+	case kind == contract.String && e.Op == sql.Index && args[0].Copy:
 		return derived(args...)
 	}
-	return f.unsure(derived(args...), e, "it is not known whether this part can be null")
+	return f.unknown(derived(args...), e, "it is not known whether this part can be null")
 }
 
 func findField(t contract.Type, name string) int {
@@ -171,7 +171,7 @@ func (f *flow) field(parent *facts.Column, name string, e *sql.Expr) *facts.Colu
 	v.TakePart(parent, name)
 	i := findField(parent.Type, name)
 	if i < 0 {
-		return f.unsure(v, e, fmt.Sprintf("it is not known whether the field %q can be null", name))
+		return f.unknown(v, e, fmt.Sprintf("it is not known whether the field %q can be null", name))
 	}
 	field := parent.Type.Fields[i]
 	v.Type = field.Type

@@ -81,8 +81,8 @@ type meaning struct {
 	item  *sql.Expr
 	// row is a table that is named as a whole.
 	row *table
-	// unsure means that the name may well be valid, but is not known.
-	unsure bool
+	// unknown means that the name may well be valid, but is not known.
+	unknown bool
 	// lacking is the table that qualifies the name but has no such column.
 	lacking *table
 }
@@ -91,7 +91,7 @@ func (s *scope) resolve(path []string) meaning {
 	var missing meaning
 	for at := s; at != nil; at = at.outer {
 		m := at.resolveHere(path)
-		if m.column != nil || m.alias || m.row != nil || m.unsure {
+		if m.column != nil || m.alias || m.row != nil || m.unknown {
 			m.scope = at
 			return m
 		}
@@ -105,10 +105,10 @@ func (s *scope) resolve(path []string) meaning {
 func (s *scope) resolveHere(path []string) meaning {
 	name := path[0]
 	if slices.ContainsFunc(s.parameters, func(p string) bool { return sql.SameName(p, name) }) {
-		return meaning{unsure: true}
+		return meaning{unknown: true}
 	}
 	qualified := s.resolveQualified(path)
-	if qualified.column != nil || qualified.unsure {
+	if qualified.column != nil || qualified.unknown {
 		return qualified
 	}
 	if c := s.aliases[sql.Fold(name)]; s.ordering && c != nil && len(path) == 1 {
@@ -121,9 +121,9 @@ func (s *scope) resolveHere(path []string) meaning {
 		return meaning{column: c}
 	}
 	if qualified.lacking == nil && (s.open || slices.ContainsFunc(s.tables, func(t *table) bool { return t.mayHave(name) })) {
-		return meaning{unsure: true}
+		return meaning{unknown: true}
 	}
-	if m := s.resolveAlias(path); m.alias || m.unsure {
+	if m := s.resolveAlias(path); m.alias || m.unknown {
 		return m
 	}
 	if t := s.table(name); t != nil && len(path) == 1 {
@@ -149,7 +149,7 @@ func (s *scope) resolveQualified(path []string) (m meaning) {
 					c.markRead()
 				}
 			}
-			return meaning{unsure: true}
+			return meaning{unknown: true}
 		case c != nil:
 			return meaning{column: c, part: part}
 		}
@@ -174,7 +174,7 @@ func (s *scope) resolveAlias(path []string) meaning {
 	case item == nil:
 		return meaning{}
 	case s.substituting || part+1 < len(path):
-		return meaning{unsure: true}
+		return meaning{unknown: true}
 	}
 	return meaning{item: item, part: part, alias: true}
 }

@@ -22,7 +22,8 @@ func (f *flow) selectQuery(q *sql.Query, outer *scope) relation {
 		// There is a row of totals even if none passes WHERE, which then proves nothing about outer columns.
 		f.keepBorn(mark, first, f.born)
 	}
-	if s.ungrouped = len(f.trail); totals {
+	s.ungrouped = len(f.trail)
+	if totals {
 		f.forgetTested(s)
 	}
 	f.group(s)
@@ -71,7 +72,7 @@ func (f *flow) filter(condition *sql.Expr, s *scope) {
 		f.assume(condition, true, s)
 		return
 	}
-	if condition.Op == "CONJUNCTION_AND" {
+	if condition.Op == sql.And {
 		for _, part := range condition.Args {
 			f.filter(part, s)
 		}
@@ -146,7 +147,8 @@ func (f *flow) group(s *scope) {
 func (f *flow) rollUp(key *sql.Expr, s *scope) {
 	cause := f.cause(key.Span, "this key is null in the total rows of ROLLUP, CUBE and GROUPING SETS")
 	// A constant key makes every equal constant in the select list null too.
-	if key = s.groupKey(key); key == nil || isLiteral(key) {
+	key = s.groupKey(key)
+	if key == nil || isLiteral(key) {
 		s.blurred = true
 		return
 	}
@@ -162,7 +164,7 @@ func (f *flow) rollUp(key *sql.Expr, s *scope) {
 // groupKey returns the expression that a position or an alias stands for, or nil if that is unclear.
 func (s *scope) groupKey(key *sql.Expr) *sql.Expr {
 	items := s.query.Select
-	if key.Class == sql.Constant && key.Op == "INTEGER" {
+	if key.Class == sql.Constant && key.Op == sql.Integer {
 		n, err := strconv.Atoi(key.Name)
 		several := func(e *sql.Expr) bool { return findStar(e) != nil || isUnnest(e.Name) }
 		if err != nil || n < 1 || n > len(items) || slices.ContainsFunc(items[:n], several) {
@@ -173,7 +175,7 @@ func (s *scope) groupKey(key *sql.Expr) *sql.Expr {
 	if key.Class == sql.Column {
 		if m := s.resolve(key.Path); m.item != nil {
 			key = m.item
-		} else if m.unsure && s.aliased(key.Path[0]) != nil {
+		} else if m.unknown && s.aliased(key.Path[0]) != nil {
 			return nil
 		}
 	}

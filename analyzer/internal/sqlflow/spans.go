@@ -143,7 +143,8 @@ func (f *flow) stretch(anchor int) diag.Span {
 	edge := func(step int) int {
 		depth, i := 0, start
 		for ; i >= 0 && i < len(f.tokens); i += step {
-			if depth += step * f.nesting(i); depth < 0 || depth == 0 && (f.is(i, ";") || f.isKeyword(i, "union", "except", "intersect")) {
+			depth += step * f.nesting(i)
+			if depth < 0 || depth == 0 && (f.is(i, ";") || f.isKeyword(i, "union", "except", "intersect")) {
 				break
 			}
 		}

@@ -15,7 +15,7 @@ func findStar(e *sql.Expr) *sql.Expr {
 	if e.Class == sql.Star {
 		return e
 	}
-	if e.Op == "OPERATOR_UNPACK" {
+	if e.Op == sql.Unpack {
 		return nil
 	}
 	for _, arg := range e.Args {
@@ -55,7 +55,8 @@ func (f *flow) each(e *sql.Expr, s *scope, visit func()) {
 		s.current = p.column
 		visit()
 	}
-	if s.current = nil; all.open {
+	s.current = nil
+	if all.open {
 		visit()
 	}
 }
@@ -92,7 +93,8 @@ func (f *flow) starItem(e, star *sql.Expr, s *scope, out *relation) {
 		}
 		out.add(c)
 	}
-	if s.current = nil; all.open || !bare && isUnnest(e.Name) {
+	s.current = nil
+	if all.open || !bare && isUnnest(e.Name) {
 		out.reopen()
 	}
 }
@@ -222,7 +224,8 @@ func (f *flow) applyOptions(all *expansion, star *sql.Expr, s *scope, tables []*
 		apply(option, func(p *pick, nth int) {
 			// DuckDB keeps only the first of several columns of the name.
 			c.naming = p.column.naming
-			if p.column, p.name = c, option.Name; nth > 0 {
+			p.column, p.name = c, option.Name
+			if nth > 0 {
 				p.column = nil
 			}
 		})
@@ -305,4 +308,4 @@ func regexpPattern(text string) pattern {
 	return compiled.FindStringSubmatch
 }
 
-func isText(e *sql.Expr) bool { return e.Class == sql.Constant && e.Op == "STRING" }
+func isText(e *sql.Expr) bool { return e.Class == sql.Constant && e.Op == sql.Text }

@@ -55,7 +55,8 @@ func TestTPCNulls(t *testing.T) {
 				rows, err := e.run(tree)
 				must(t, err)
 				for _, c := range e.verify(t, tree, bound, rows).Output.Columns {
-					if counts[c.Nulls]++; !c.Traced {
+					counts[c.Nulls]++
+					if !c.Traced {
 						t.Errorf("query %s: the sources of %s are not known", query[0], c.Name)
 					}
 				}

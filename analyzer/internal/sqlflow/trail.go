@@ -60,7 +60,8 @@ func (f *flow) anyOf(count int, branch func(i int)) {
 			if seen[c.column] {
 				continue
 			}
-			if seen[c.column] = true; outcomes[c.column] == nil {
+			seen[c.column] = true
+			if outcomes[c.column] == nil {
 				order = append(order, c.column)
 			}
 			outcomes[c.column] = append(outcomes[c.column], c.other)

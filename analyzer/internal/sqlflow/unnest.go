@@ -36,7 +36,7 @@ func (f *flow) unnested(list *facts.Column, call *sql.Expr, s *scope) *facts.Col
 	}
 	for _, item := range slices.Concat(s.query.Select, s.query.Orders) {
 		if !walk(item, alone) {
-			return f.unsure(v, call, "lists that are unnested together may differ in length")
+			return f.unknown(v, call, "lists that are unnested together may differ in length")
 		}
 	}
 	return v
@@ -56,7 +56,8 @@ func (f *flow) unnestItem(e *sql.Expr, s *scope, out *relation) {
 	switch {
 	case plain && kind == contract.List:
 		c := add(e.Alias, f.unnested(args[0], e, s))
-		if c.castable = true; e.Alias != "" {
+		c.castable = true
+		if e.Alias != "" {
 			f.defineAlias(c, e)
 			s.addAlias(c)
 		}

@@ -99,7 +99,7 @@ func declareAll(ctx context.Context, s *front.Sources, files []*front.File) erro
 	}
 	parallel.Each(ctx, len(missed), func(i int) {
 		f := missed[i]
-		f.Outline = sql.Outline{Inexact: true}
+		f.Outline = sql.Outline{Open: true}
 		if trees[i] != nil {
 			f.Outline = trees[i].Outline
 			f.State.(*state).tree.Store(trees[i])

@@ -167,7 +167,7 @@ func (s *twinSearch) exprs(in scope, all ...*sql.Expr) {
 				}
 				s.exprs(in, c.Value)
 			}
-		case len(e.Args) == 2 && e.Args[1].Class == sql.Constant && strings.HasSuffix(strings.ToLower(e.Op+e.Name), "_extract"):
+		case len(e.Args) == 2 && e.Args[1].Class == sql.Constant && (e.Op == sql.Field || e.Op == sql.Index || strings.HasSuffix(strings.ToLower(e.Name), "_extract")):
 			s.note(e.Args[1].Name)
 		}
 		s.exprs(in, slices.Concat(e.Args, e.Others, []*sql.Expr{e.Filter})...)
