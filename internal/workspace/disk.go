@@ -20,8 +20,8 @@ func unreadable(path string, err error) error {
 	return fmt.Errorf("cannot read %s: %w", path, err)
 }
 
-// readText reads a source file, but no further than it takes to see that it is too large.
-func readText(path string) (string, error) { return readUpTo(path, parsers.MaxSourceBytes+1) }
+// ReadText reads a source file, but no further than it takes to see that it is too large.
+func ReadText(path string) (string, error) { return readUpTo(path, parsers.MaxSourceBytes+1) }
 
 func readUpTo(path string, limit int64) (string, error) {
 	// Without O_NONBLOCK, opening a named pipe would wait for a writer.

@@ -50,7 +50,7 @@ func Locate(dir, catalog, ref string) (Place, error) {
 	if file == "" {
 		return newPlace(dir, &parsers.Project{Namespace: "public"}, resolve(dir, catalog), ref), nil
 	}
-	text, err := readText(filepath.Join(root, file))
+	text, err := ReadText(filepath.Join(root, file))
 	if err != nil {
 		return Place{}, err
 	}

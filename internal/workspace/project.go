@@ -117,7 +117,7 @@ func (w *Workspace) read(path string) (string, error) {
 	if text, ok := w.overlays[path]; ok {
 		return text, nil
 	}
-	return readText(path)
+	return ReadText(path)
 }
 
 func (w *Workspace) readSources(ctx context.Context, s scope) (texts map[string]string, folders []string, err error) {

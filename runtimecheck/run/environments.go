@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/cachedir"
+	"github.com/lakepact/lakepact/internal/workspace"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/pyenv"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/pyworker"
 )
@@ -75,18 +75,12 @@ func (s *session) pythonNeeds(step *graph.Step) pyenv.Needs {
 
 func librariesBelow(root string) []string {
 	libraries := []string{}
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-		case entry.IsDir():
-			if name := entry.Name(); path != root && (name[0] == '.' || name == "site-packages" || name == "node_modules") {
-				return fs.SkipDir
-			}
-		case strings.HasSuffix(path, ".py") && entry.Type().IsRegular():
-			source, _ := os.ReadFile(path)
-			libraries = append(libraries, pyenv.Libraries(string(source), true)...)
+	workspace.EachFile(root, func(path string) {
+		if !strings.HasSuffix(path, ".py") {
+			return
 		}
-		return nil
+		text, _ := workspace.ReadText(path)
+		libraries = append(libraries, pyenv.Libraries(text, true)...)
 	})
 	return libraries
 }
