@@ -2,6 +2,7 @@ package analyzer
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -147,5 +148,21 @@ func expectTexts(t *testing.T, all map[string]string, prefix string, s *Snapshot
 				t.Errorf("%s is\n%s\nwant\n%s", name, got, want)
 			}
 		}
+	}
+}
+
+func TestHelpNamesABareNull(t *testing.T) {
+	s := mustCheck(t, testSetup(""), map[string]string{
+		"blank.sql":  "SELECT 1 AS id, NULL AS note",
+		"mixed.sql":  "-- lakepact: column note: String | None\nSELECT note FROM blank UNION ALL SELECT id FROM orders",
+		"sorted.sql": "SELECT note COLLATE nocase FROM blank",
+		"other.sql":  "-- lakepact: column id: String\n-- lakepact: extra = allow\nSELECT id, note FROM blank",
+	})
+	hinted := map[string]bool{}
+	for _, d := range s.Diagnostics() {
+		hinted[d.File] = strings.Contains(d.Help, `"note" of "blank" is a bare NULL`)
+	}
+	if want := map[string]bool{"mixed.sql": true, "sorted.sql": true, "other.sql": false}; !maps.Equal(hinted, want) {
+		t.Errorf("got %v in %v", hinted, s.Diagnostics())
 	}
 }

@@ -34,6 +34,7 @@ func Check(m *Model) Verdict {
 		v = checkOutput(m)
 	}
 	for i := range m.found {
+		m.found[i] = withBareNull(m, m.found[i])
 		m.found[i].Model = m.Name.Text
 	}
 	v.Problems, m.found = m.found, nil
