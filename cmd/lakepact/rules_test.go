@@ -1,11 +1,13 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -15,7 +17,7 @@ import (
 	"github.com/lakepact/lakepact/internal/rules"
 )
 
-var updateReference = flag.Bool("update-rules", false, "rewrite docs/rules.md")
+var updateReference = flag.Bool("update-rules", false, "rewrite docs/rules.md, and the names in docs/lakepact.schema.json")
 
 const referenceHead = `# Rules
 
@@ -60,13 +62,25 @@ func TestRuleReference(t *testing.T) {
 	}
 	const path = "../../docs/rules.md"
 	if *updateReference {
-		if err := os.WriteFile(path, []byte(page.String()), 0o600); err != nil {
+		if err := errors.Join(os.WriteFile(path, []byte(page.String()), 0o600), updateSchema()); err != nil {
 			t.Fatal(err)
 		}
 	}
 	if saved, err := os.ReadFile(path); err != nil || string(saved) != page.String() {
 		t.Errorf("docs/rules.md is stale; run this test with -update-rules (%v)", err)
 	}
+}
+
+var namesInSchema = regexp.MustCompile(`(?s)("rules": \{.*?"enum": \[\n)( *).*?(\n *\])`)
+
+func updateSchema() error {
+	const path = "../../docs/lakepact.schema.json"
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	names := `${2}"` + strings.Join(rules.Names(), "\",\n${2}\"") + `"`
+	return os.WriteFile(path, namesInSchema.ReplaceAll(text, []byte("${1}"+names+"${3}")), 0o600)
 }
 
 // publishAndRemove runs a project, and takes one of its files away.
