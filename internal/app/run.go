@@ -6,11 +6,13 @@ import (
 	"context"
 	"encoding/json"
 	"path/filepath"
+	"strings"
 
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/app/rowformat"
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/duck/stream"
+	"github.com/lakepact/lakepact/internal/workspace"
 	"github.com/lakepact/lakepact/runtimecheck/run"
 )
 
@@ -66,7 +68,7 @@ func (e Env) Run(ctx context.Context, request RunRequest) (*RunResult, error) {
 	}
 	defer lake.Close()
 	full := run.Request{
-		Options: request.Options, Plan: checked.Plan, Place: checked.Place,
+		Options: request.Options, Plan: checked.Plan, Place: placeForRun(checked.Place),
 		Project: cmp.Or(checked.Plan.Project.Name, filepath.Base(checked.Place.Root)),
 		Catalog: lake.Catalog, Warehouse: lake.Warehouse, Observer: cmp.Or[run.Observer](request.Observer, unobserved{}),
 		ShowPreview: func(query stream.Query) (err error) {
@@ -91,6 +93,18 @@ func (e Env) Run(ctx context.Context, request RunRequest) (*RunResult, error) {
 	}
 	result.Result = *ended
 	return result, nil
+}
+
+func placeForRun(place workspace.Place) run.Place {
+	return run.Place{Root: place.Root, DataSource: place.DataSource, PythonSources: func() (texts []string) {
+		workspace.EachFile(place.Root, func(path string) {
+			if strings.HasSuffix(path, ".py") {
+				text, _ := workspace.ReadText(path)
+				texts = append(texts, text)
+			}
+		})
+		return texts
+	}}
 }
 
 func storedTables(plan *graph.Plan) (tables []string) {

@@ -51,7 +51,7 @@ func (s *session) load(ctx context.Context, t *task) (*relation, error) {
 		return nil, err
 	}
 	return s.produceVersion(ctx, t, in, write, true, func(ctx context.Context, base *icetable.Table) (*icetable.Table, error) {
-		request.Base, request.Check.Referenced = base, in.values
+		request.Base, request.Check.Referenced = base, tablesOf(in.referenced).Values
 		written, err := ingest.Files(ctx, s.Warehouse, request, patterns, options)
 		for _, note := range written.Notes {
 			_, _ = fmt.Fprintln(t.log, strings.TrimPrefix(note, s.Place.Root+string(filepath.Separator)))

@@ -8,32 +8,28 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/apache/arrow-go/v18/arrow/array"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
-	"github.com/lakepact/lakepact/internal/lake/scan"
+	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine"
 )
 
 // A relation is a table that a step can read.
 type relation struct {
-	name string
+	engine.Table
 	// identity is the same only for the same rows.
 	identity string
-	// open returns the table. For an unmaterialized model, the first call runs it.
-	open func() (*icetable.Table, error)
 	// version is the table in the catalog, and ref is where it was found, if not on the run's branch.
 	version *catalog.Table
 	ref     string
 
 	// The rest belongs to unmaterialized models. Eager ones run even if no reader asks.
-	eager    bool
-	from     *inputs
-	standIns standIns
-	loaded   loadedFiles
+	eager  bool
+	from   *inputs
+	loaded loadedFiles
 }
 
 // inputs is all that one step reads.
@@ -44,10 +40,8 @@ type inputs struct {
 }
 
 func (s *session) stored(ctx context.Context, version *catalog.Table) *relation {
-	return &relation{
-		name: version.Name, identity: version.Content, version: version,
-		open: sync.OnceValues(func() (*icetable.Table, error) { return s.Warehouse.Load(ctx, version.Metadata) }),
-	}
+	open := sync.OnceValues(func() (*icetable.Table, error) { return s.Warehouse.Load(ctx, version.Metadata) })
+	return &relation{Table: engine.Table{Name: version.Name, Open: open}, identity: version.Content, version: version}
 }
 
 // gather finds a task's inputs. Past is what it sees if it reads itself.
@@ -95,7 +89,8 @@ func (s *session) input(ctx context.Context, t *task, read graph.Read, past *rel
 // table finds a table as this run sees it.
 func (s *session) table(ctx context.Context, name string) (*relation, error) {
 	if maker := s.byTable[name]; maker != nil {
-		if <-maker.settled; maker.output == nil {
+		<-maker.decided
+		if maker.output == nil {
 			return nil, errBlocked
 		}
 		return maker.output, nil
@@ -164,8 +159,8 @@ func (in *inputs) open() error {
 	var opening errgroup.Group
 	for _, each := range slices.Concat(in.read, in.referenced) {
 		opening.Go(func() error {
-			return contained(func() error {
-				_, err := each.open()
+			return recovering(func() error {
+				_, err := each.Open()
 				return err
 			})
 		})
@@ -173,29 +168,10 @@ func (in *inputs) open() error {
 	return opening.Wait()
 }
 
-// named finds the target of a References.
-func (in *inputs) named(table string) (*relation, error) {
-	for _, each := range in.referenced {
-		if each.name == table {
-			return each, nil
-		}
-	}
-	return nil, fmt.Errorf("a projection cannot reference %s, the model's own table", table)
-}
-
-// values gives the validator the column that a References names.
-func (in *inputs) values(ctx context.Context, table, column string) (array.RecordReader, error) {
-	target, err := in.named(table)
-	if err != nil {
-		return nil, err
-	}
-	return target.scan(ctx, []string{column}, scan.Filter{}, "")
-}
-
 // fingerprint digests the parts and the identity of each input.
 func (in *inputs) fingerprint(parts ...string) string {
 	for _, each := range slices.Concat(in.read, in.referenced) {
-		parts = append(parts, each.name, each.identity)
+		parts = append(parts, each.Name, each.identity)
 	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
 	return hex.EncodeToString(sum[:16])
@@ -214,7 +190,7 @@ func (in *inputs) reads(own *contract.Contract) []catalog.Read {
 		}
 		for _, each := range in.referenced {
 			eachReference([]*contract.Contract{own}, func(reference contract.Constraint) {
-				if reference.Table == each.name {
+				if reference.Table == each.Name {
 					reads = append(reads, each.needs(graph.Read{Used: []string{reference.Column}})...)
 				}
 			})
@@ -234,7 +210,7 @@ func (r *relation) needs(read graph.Read) []catalog.Read {
 	case r.from != nil:
 		return nil
 	case r.version == nil: // The model's own past, before its first version.
-		return []catalog.Read{{Table: r.name}}
+		return []catalog.Read{{Table: r.Name}}
 	}
 	used := read.Used
 	if read.UsesAll && read.Projection == nil {

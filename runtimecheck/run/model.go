@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/apache/arrow-go/v18/arrow/array"
-
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/catalog"
@@ -18,26 +16,9 @@ import (
 	"github.com/lakepact/lakepact/internal/lake/ingest"
 	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/internal/pipeline"
-	"github.com/lakepact/lakepact/internal/spark"
 	"github.com/lakepact/lakepact/runtimecheck"
+	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine"
 )
-
-// A product is what an engine makes of a model.
-type product struct {
-	rows array.RecordReader
-	// columns are the SQL types, or nil where the Arrow schema tells all.
-	columns  []contract.Column
-	standIns standIns
-	// close is given how reading the rows went, and returns how the step went.
-	close func(error) error
-}
-
-func (p *product) types() []contract.Column {
-	if p.columns == nil {
-		return runtimecheck.ColumnsOf(p.rows.Schema())
-	}
-	return p.columns
-}
 
 // materialize gives a model's table its next version on the run's branch, unless it has that already.
 func (s *session) materialize(ctx context.Context, t *task) (*relation, error) {
@@ -53,7 +34,7 @@ func (s *session) materialize(ctx context.Context, t *task) (*relation, error) {
 			write.Kind, request.Mode = catalog.Append, icetable.Append
 		case pipeline.OverwritePartitions:
 			write.Kind, request.Mode = catalog.Overwrite, icetable.Overwrite
-			request.Filter = scan.Filter{SQL: t.step.OverwriteFilter.Text, Params: s.parameters.of(t.step)}
+			request.Filter = scan.Filter{SQL: t.step.OverwriteFilter.Text, Params: s.parameters.of(t.step).Bound()}
 		}
 	}
 	past, forget := s.past(ctx, t, base, request.Change)
@@ -64,7 +45,7 @@ func (s *session) materialize(ctx context.Context, t *task) (*relation, error) {
 	}
 	write.Fingerprint, write.Reads = s.fingerprint(t, in), in.reads(&t.step.Contract)
 
-	repeatable := t.step.Strategy == pipeline.Replace && !s.NoCache && !alwaysRuns(t.step)
+	repeatable := t.step.Strategy == pipeline.Replace && !s.NoCache && !t.alwaysRuns()
 	return s.produceVersion(ctx, t, in, write, repeatable, func(ctx context.Context, base *icetable.Table) (*icetable.Table, error) {
 		request.Base = base
 		table, _, err := s.compute(ctx, t, in, s.Warehouse, request)
@@ -121,17 +102,17 @@ func (s *session) postpone(ctx context.Context, t *task) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
-	output := &relation{name: t.table, identity: s.fingerprint(t, in), from: in}
-	output.eager = s.NoCache || alwaysRuns(t.step) || len(t.readers) == 0 || t == s.previewed
-	if alwaysRuns(t.step) {
+	output := &relation{Table: engine.Table{Name: t.table}, identity: s.fingerprint(t, in), from: in}
+	output.eager = s.NoCache || t.alwaysRuns() || len(t.readers) == 0 || t == s.previewed
+	if t.alwaysRuns() {
 		output.identity = s.branch.ID // Its rows may differ from any that an earlier run saw.
 	}
-	output.open = sync.OnceValues(func() (table *icetable.Table, _ error) {
+	output.Open = sync.OnceValues(func() (table *icetable.Table, _ error) {
 		request := s.writeRequest(t)
 		request.PartitionedBy = nil
-		err := contained(func() error {
+		err := recovering(func() error {
 			return s.perform(ctx, t, in, func(ctx context.Context) (err error) {
-				table, output.standIns, err = s.compute(ctx, t, in, s.temporaryWarehouse(t), request)
+				table, output.StandIns, err = s.compute(ctx, t, in, s.temporaryWarehouse(t), request)
 				t.temporary, output.loaded = table, in.loaded().with(t.loaded)
 				return err
 			})
@@ -146,19 +127,19 @@ func (s *session) postpone(ctx context.Context, t *task) (*relation, error) {
 
 // temporaryWarehouse is where a task's unpublished rows go. A cluster reaches only the lake's own.
 func (s *session) temporaryWarehouse(t *task) *icetable.Warehouse {
-	if t.onSpark() || slices.ContainsFunc(t.readers, (*task).onSpark) {
+	if t.setup.Remote || slices.ContainsFunc(t.readers, func(reader *task) bool { return reader.setup.Remote }) {
 		return s.Warehouse
 	}
 	return s.scratch.warehouse
 }
 
-func alwaysRuns(step *graph.Step) bool {
-	return len(step.Reads) == 0 || step.Volatile || step.NoCache || step.Spark && spark.Volatile(step.SQL)
+func (t *task) alwaysRuns() bool {
+	return len(t.step.Reads) == 0 || t.step.Volatile || t.step.NoCache || t.setup.Volatile
 }
 
 func (s *session) fingerprint(t *task, in *inputs) string {
-	parts := []string{t.table, t.step.Fingerprint, t.environment.Fingerprint}
-	if !t.step.IsSQL() {
+	parts := []string{t.table, t.step.Fingerprint, t.setup.Environment}
+	if t.setup.LoadsFiles {
 		parts = append(parts, "loaded files are recorded") // A version written without that record never matches.
 	}
 	for _, name := range t.step.Parameters {
@@ -170,20 +151,20 @@ func (s *session) fingerprint(t *task, in *inputs) string {
 // past is what an incremental model sees of itself: its previous rows under its
 // present contract. The function removes what was written to show them so.
 func (s *session) past(ctx context.Context, t *task, base *catalog.Table, change icetable.Change) (*relation, func()) {
-	past, warehouse := &relation{name: change.Name}, s.temporaryWarehouse(t)
+	past, warehouse := &relation{Table: engine.Table{Name: change.Name}}, s.temporaryWarehouse(t)
 	keeps := base != nil && change.Mode != icetable.Replace
 	if keeps {
 		past.identity, past.version, warehouse = base.Content, base, s.Warehouse
 	}
 	var table *icetable.Table
-	past.open = sync.OnceValues(func() (_ *icetable.Table, err error) {
+	past.Open = sync.OnceValues(func() (_ *icetable.Table, err error) {
 		change.Mode, change.PartitionedBy = icetable.Append, nil
 		if keeps {
 			if change.Base, err = warehouse.Load(ctx, base.Metadata); err != nil {
 				return nil, err
 			}
 		}
-		change.Contract = settledColumns(change.Contract, past.version)
+		change.Contract = completed(change.Contract, past.version)
 		writer, err := warehouse.NewWriter(ctx, change)
 		if err == nil {
 			table, err = writer.Commit()
@@ -197,28 +178,28 @@ func (s *session) past(ctx context.Context, t *task, base *catalog.Table, change
 	}
 }
 
-// settledColumns fills in what a contract leaves open from the previous version, if there is one.
-func settledColumns(declared contract.Contract, previous *catalog.Table) contract.Contract {
+// completed fills in the unknown types and the extra columns of a contract from the previous version, if there is one.
+func completed(declared contract.Contract, previous *catalog.Table) contract.Contract {
 	var known contract.Contract
 	if previous != nil {
 		known = previous.Contract
 	}
-	settled := declared
-	settled.Columns = slices.Clone(declared.Columns)
-	for i, column := range settled.Columns {
+	complete := declared
+	complete.Columns = slices.Clone(declared.Columns)
+	for i, column := range complete.Columns {
 		if !column.Type.Known() {
-			settled.Columns[i].Type = contract.Of(contract.String)
+			complete.Columns[i].Type = contract.Of(contract.String)
 			if stored, found := known.Column(column.Name); found {
-				settled.Columns[i].Type = stored.Type
+				complete.Columns[i].Type = stored.Type
 			}
 		}
 	}
 	for _, column := range known.Columns {
 		if _, found := declared.Column(column.Name); !found && declared.AllowExtra {
-			settled.Columns = append(settled.Columns, column)
+			complete.Columns = append(complete.Columns, column)
 		}
 	}
-	return settled
+	return complete
 }
 
 // writeRequest replaces the model's table.
@@ -264,30 +245,36 @@ func annotated(c contract.Contract, step *graph.Step) contract.Contract {
 }
 
 // compute runs a model, and validates and writes its rows. On an error no file is left.
-func (s *session) compute(ctx context.Context, t *task, in *inputs, into *icetable.Warehouse, request ingest.Request) (*icetable.Table, standIns, error) {
-	if t.onSpark() {
-		table, err := s.computeOnSpark(ctx, t, in, request)
-		return table, nil, err
-	}
-	engine := s.callFunction
-	if t.step.IsSQL() {
-		engine = s.runQuery
-	}
-	made, err := engine(ctx, t, in)
+func (s *session) compute(ctx context.Context, t *task, in *inputs, into *icetable.Warehouse, request ingest.Request) (*icetable.Table, engine.StandIns, error) {
+	job := s.job(t, in)
+	output, err := t.engine.Produce(ctx, job)
 	if err != nil {
 		return nil, nil, err
 	}
-	request.Check.Produced, request.Check.Referenced = made.columns, in.values
-	keepUntyped(&request, t.step, made.types())
-	written, err := ingest.Write(ctx, into, request, &counted{made.rows, t})
-	if err = made.close(t.validated(written.Report, err)); err != nil {
+	var written ingest.Result
+	err = output.Close(recovering(func() (err error) {
+		written, err = write(ctx, job, output, into, request)
+		return t.validated(written.Report, err)
+	}))
+	if err != nil {
 		if written.Table != nil {
 			written.Table.Discard(ctx)
 		}
 		return nil, nil, err
 	}
+	t.loaded = job.Loaded
 	t.compareListedColumns(written.Table.Contract().Names())
-	return written.Table, made.standIns, nil
+	return written.Table, output.StandIns, nil
+}
+
+// write validates an output and makes it a version of its table, which no commit names yet.
+func write(ctx context.Context, job *engine.Job, output *engine.Output, into *icetable.Warehouse, request ingest.Request) (ingest.Result, error) {
+	request.Check.Produced, request.Check.Referenced = output.Columns, job.Referenced.Values
+	keepUntyped(&request, job.Step, output.Types())
+	if output.Remote != nil {
+		return ingest.Delegate(ctx, into, request, output.Remote(request))
+	}
+	return ingest.Write(ctx, into, request, job.Counted(output.Rows))
 }
 
 // validated records the verdict on a task's output, and words its error.
@@ -310,18 +297,4 @@ func (t *task) compareListedColumns(produced []string) {
 	if len(listed) > 0 && !slices.Contains(listed, "*") && !slices.Equal(slices.Sorted(slices.Values(listed)), slices.Sorted(slices.Values(produced))) {
 		t.report.Warnings = append(t.report.Warnings, fmt.Sprintf("it lists the columns %q, but returned %q", listed, produced))
 	}
-}
-
-// counted keeps a task's number of rows current.
-type counted struct {
-	array.RecordReader
-	task *task
-}
-
-func (c *counted) Next() bool {
-	more := c.RecordReader.Next()
-	if more {
-		c.task.rows.Add(c.RecordBatch().NumRows())
-	}
-	return more
 }

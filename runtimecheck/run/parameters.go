@@ -5,11 +5,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"math/big"
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -18,16 +16,13 @@ import (
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
-	"github.com/lakepact/lakepact/internal/spark"
 	"github.com/lakepact/lakepact/parsers"
 	"github.com/lakepact/lakepact/parsers/sql"
+	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine"
 )
 
-// A parameter's Text is the same for equal values, and both DuckDB and Python read it.
 type parameter struct {
-	duck.Parameter
-	// declared is the type in the project file.
-	declared string
+	engine.Parameter
 	// stamp stands for the value in fingerprints, which are stored.
 	stamp func() string
 }
@@ -83,16 +78,16 @@ func parseParameter(declared parsers.Parameter, text string) (parameter, error) 
 	if err != nil {
 		return parameter{}, err
 	}
-	p := parameter{Parameter: duck.ParameterOf(declared.Name.Value, declared.Type, text), declared: declared.Type}
+	p := parameter{Parameter: engine.Parameter{Parameter: duck.ParameterOf(declared.Name.Value, declared.Type, text), Declared: declared.Type}}
 	switch p.Kind {
 	case contract.Date32:
-		p.Text = time.Unix(p.ordinal()*24*60*60, 0).UTC().Format(time.DateOnly)
+		p.Text = time.Unix(p.Ordinal()*24*60*60, 0).UTC().Format(time.DateOnly)
 	case contract.TimestampMicro:
-		p.Text = time.UnixMicro(p.ordinal()).UTC().Format("2006-01-02 15:04:05.000000")
+		p.Text = time.UnixMicro(p.Ordinal()).UTC().Format("2006-01-02 15:04:05.000000")
 	case contract.TimestampMicroUTC:
-		p.Text = time.UnixMicro(p.ordinal()).UTC().Format("2006-01-02 15:04:05.000000-07:00")
+		p.Text = time.UnixMicro(p.Ordinal()).UTC().Format("2006-01-02 15:04:05.000000-07:00")
 	}
-	p.stamp = func() string { return p.declared + ":" + p.Text }
+	p.stamp = func() string { return p.Declared + ":" + p.Text }
 	if p.isSecret() {
 		// A slow hash, so that whoever reads the catalog cannot cheaply test guesses.
 		p.stamp = sync.OnceValue(func() string {
@@ -103,36 +98,15 @@ func parseParameter(declared parsers.Parameter, text string) (parameter, error) 
 	return p, nil
 }
 
-func (p parameter) isSecret() bool { return p.declared == "secret" }
+func (p parameter) isSecret() bool { return p.Declared == "secret" }
 
-// ordinal counts a temporal value's days or microseconds from 1970.
-func (p parameter) ordinal() int64 {
-	position, _ := contract.Text(p.Text).Ordinal(contract.Of(p.Kind)) // Parameter.Parse has accepted it.
-	return new(big.Int).Div(position.Num(), position.Denom()).Int64()
-}
-
-func (p parameter) forSpark() spark.Argument {
-	argument := spark.Argument{Name: p.Name, Kind: p.Kind, Value: p.Text}
-	switch { // Parameter.Parse has accepted the text.
-	case p.Kind == contract.Int64:
-		argument.Value, _ = strconv.ParseInt(p.Text, 10, 64)
-	case p.Kind == contract.Float64:
-		argument.Value, _ = strconv.ParseFloat(p.Text, 64)
-	case p.Kind == contract.Bool:
-		argument.Value = p.Text == "true"
-	case p.Kind.IsTemporal():
-		argument.Value = p.ordinal()
-	}
-	return argument
-}
-
-// of gives a step's values for DuckDB, which never sees them as text in a query.
-func (p parameters) of(step *graph.Step) []duck.Parameter {
-	bound := make([]duck.Parameter, len(step.Parameters))
+// of gives the values that a step uses.
+func (p parameters) of(step *graph.Step) engine.Parameters {
+	used := make(engine.Parameters, len(step.Parameters))
 	for i, name := range step.Parameters {
-		bound[i] = p[name].Parameter
+		used[i] = p[name].Parameter
 	}
-	return bound
+	return used
 }
 
 // suffice reports what a step lacks, or would give away.

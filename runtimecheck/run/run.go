@@ -17,10 +17,12 @@ import (
 
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/datafile"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/duck/stream"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
-	"github.com/lakepact/lakepact/internal/spark"
-	"github.com/lakepact/lakepact/internal/workspace"
+	"github.com/lakepact/lakepact/parsers"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/steplog"
 )
 
@@ -50,7 +52,7 @@ type Options struct {
 type Request struct {
 	Options
 	Plan  *graph.Plan
-	Place workspace.Place
+	Place Place
 	// Project is the project's name in the catalog.
 	Project   string
 	Catalog   *catalog.Catalog
@@ -62,6 +64,16 @@ type Request struct {
 	ShowPreview func(stream.Query) error
 }
 
+// Place is where the project's files are.
+type Place struct {
+	// Root is the project's absolute folder.
+	Root string
+	// DataSource gives the path patterns and reading options of a files: entry.
+	DataSource func(parsers.DataFile) ([]string, datafile.Options, []diag.Diagnostic)
+	// PythonSources returns the text of each Python file in the project.
+	PythonSources func() []string
+}
+
 // A session is a run in progress.
 type session struct {
 	Request
@@ -70,13 +82,10 @@ type session struct {
 	previewed  *task
 	parameters parameters
 	secrets    *strings.Replacer
-	// library is the folder of the Python package, and projectLibraries what the project imports.
-	library          string
-	projectLibraries []string
-	branch           *catalog.Run
-	scratch          scratch
-	slots            chan struct{}
-	abandon          context.CancelCauseFunc
+	branch     *catalog.Run
+	scratch    scratch
+	slots      chan struct{}
+	cancel     context.CancelCauseFunc
 	// refs keeps every input from one other ref at one commit.
 	refs sync.Map
 }
@@ -84,9 +93,17 @@ type session struct {
 // Run makes a run. An error means that it could not begin, and that nothing
 // was written. Once it has begun, a failure is in the result.
 func Run(ctx context.Context, request Request) (*Result, error) {
+	engines, secrets := newEngines(request)
+	return runOn(ctx, request, engines, secrets)
+}
+
+func runOn(ctx context.Context, request Request, engines []Engine, secrets []string) (*Result, error) {
 	s := &session{Request: request, slots: make(chan struct{}, cmp.Or(request.Jobs, min(max(runtime.NumCPU(), 2), 8)))}
 	s.DryRun = s.DryRun || s.Preview != ""
-	if err := s.prepare(ctx); err != nil {
+	if err := s.prepare(ctx, secrets); err != nil {
+		return nil, err
+	}
+	if err := s.assignEngines(ctx, engines); err != nil {
 		return nil, err
 	}
 	var err error
@@ -111,8 +128,8 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 	return result, nil
 }
 
-// prepare settles all that can be wrong with the request or the machine.
-func (s *session) prepare(ctx context.Context) (err error) {
+// prepare finds all that can be wrong with the request.
+func (s *session) prepare(ctx context.Context, secrets []string) (err error) {
 	if !s.DryRun {
 		if err := s.Target.Writable(); err != nil {
 			return err
@@ -129,12 +146,9 @@ func (s *session) prepare(ctx context.Context) (err error) {
 	if s.parameters, err = resolveParameters(s.Plan.Project, s.Options.Parameters, s.tasks); err != nil {
 		return err
 	}
-	s.secrets = steplog.Concealer(append(s.parameters.secrets(), spark.Secrets(s.Spark)...))
+	s.secrets = steplog.Concealer(append(s.parameters.secrets(), secrets...))
 	s.noteChangedParameters(ctx)
-	if err := s.prepareSpark(ctx); err != nil {
-		return err
-	}
-	return s.preparePython(ctx)
+	return nil
 }
 
 func (s *session) noteChangedParameters(ctx context.Context) {
@@ -168,6 +182,20 @@ func (s *session) execute(ctx context.Context) (err error) {
 		return fmt.Errorf("%s did not finish", unfinished)
 	}
 	return s.preview(ctx)
+}
+
+const previewRows = 20
+
+func (s *session) preview(ctx context.Context) error {
+	if s.previewed == nil {
+		return nil
+	}
+	view, err := s.previewed.output.View(ctx, true)
+	if err != nil {
+		return err
+	}
+	sql := fmt.Sprintf("FROM %s LIMIT %d", duck.QuoteTable(s.previewed.table), previewRows)
+	return s.ShowPreview(stream.Query{SQL: sql, Views: []stream.View{view}, TempDir: s.scratch.folder})
 }
 
 // ended names the steps that have one of these statuses.

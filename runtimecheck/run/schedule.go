@@ -12,7 +12,7 @@ import (
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/runtimecheck"
-	"github.com/lakepact/lakepact/runtimecheck/run/internal/pyenv"
+	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/steplog"
 )
 
@@ -23,10 +23,11 @@ type task struct {
 	step           *graph.Step
 	file           *graph.FileStep
 	needs, readers []*task
-	environment    pyenv.Environment
+	engine         Engine
+	setup          engine.Setup
 
-	// settled is closed once output is set, or is known to stay nil.
-	settled chan struct{}
+	// decided is closed once output is set, or is known to stay nil.
+	decided chan struct{}
 	output  *relation
 	// temporary is an unmaterialized output, which ends with the run.
 	temporary *icetable.Table
@@ -38,7 +39,7 @@ type task struct {
 
 func (t *task) isExpectation() bool { return t.step != nil && t.step.Expectation }
 
-// after lists the tables that must be settled first.
+// after lists the tables that must come first.
 func (t *task) after() []string {
 	if t.step != nil {
 		return t.step.After
@@ -52,14 +53,14 @@ var errBlocked = errors.New("a step that it needs did not finish")
 // schedule returns when every task has ended. A failure holds back only what
 // depends on it, so one run reports all it can and leaves the most to resume.
 func (s *session) schedule(ctx context.Context) {
-	ctx, s.abandon = context.WithCancelCause(ctx)
-	defer s.abandon(nil)
+	ctx, s.cancel = context.WithCancelCause(ctx)
+	defer s.cancel(nil)
 	var tasks sync.WaitGroup
 	for _, t := range s.tasks {
 		tasks.Go(func() {
-			s.settle(ctx, t)
+			s.decide(ctx, t)
 			if t.output != nil && t.output.eager {
-				_, _ = t.output.open() // The task reports its own failure.
+				_, _ = t.output.Open() // The task reports its own failure.
 			}
 		})
 	}
@@ -77,11 +78,13 @@ func (s *session) schedule(ctx context.Context) {
 	}
 }
 
-func (s *session) settle(ctx context.Context, t *task) {
-	defer close(t.settled)
-	err := contained(func() (err error) {
+// decide runs a task, or postpones it if it is an unmaterialized model.
+func (s *session) decide(ctx context.Context, t *task) {
+	defer close(t.decided)
+	err := recovering(func() (err error) {
 		for _, need := range t.needs {
-			if <-need.settled; need.output == nil {
+			<-need.decided
+			if need.output == nil {
 				return errBlocked
 			}
 		}
@@ -97,13 +100,16 @@ func (s *session) settle(ctx context.Context, t *task) {
 		}
 		return err
 	})
-	if postponed := err == nil && t.output != nil && t.output.version == nil; !postponed && s.finish(ctx, t, err) != nil {
+	if err == nil && t.output != nil && t.output.version == nil {
+		return // A postponed model finishes when it runs.
+	}
+	if s.finish(ctx, t, err) != nil {
 		t.output = nil
 	}
 }
 
-// contained turns a panic into a failed step, so that the run still ends in order.
-func contained(work func() error) (err error) {
+// recovering turns a panic into a failed step, so that the run still ends in order.
+func recovering(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("internal error, which is a bug in Lakepact: %v", cause)
@@ -166,12 +172,13 @@ func (s *session) finish(ctx context.Context, t *task, err error) error {
 		t.report.Status, t.report.Error = Failed, err.Error()
 	}
 	conceal(s.secrets, &t.report)
-	if recording := s.record(context.WithoutCancel(ctx), t); recording != nil && err == nil {
+	recording := s.record(context.WithoutCancel(ctx), t)
+	if recording != nil && err == nil {
 		t.report.Status, t.report.Error, err = Failed, recording.Error(), recording
 	}
 	s.Observer.Finished(t.report)
 	if t.report.Status == Failed && s.FailFast {
-		s.abandon(errBlocked)
+		s.cancel(errBlocked)
 	}
 	return err
 }

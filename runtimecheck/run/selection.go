@@ -47,14 +47,15 @@ func tasksOf(plan *graph.Plan) []*task {
 	add := func(t *task, kind string) {
 		name := strings.TrimPrefix(t.table, plan.Project.Namespace+".")
 		t.report = Step{Model: name, Kind: kind, Violations: []Violation{}}
-		t.settled = make(chan struct{})
+		t.decided = make(chan struct{})
 		tasks = append(tasks, t)
 	}
 	for i := range plan.Files {
 		add(&task{table: plan.Files[i].Table, file: &plan.Files[i]}, "file")
 	}
 	for _, step := range plan.Steps {
-		if t := (&task{table: step.Table, step: step}); step.Expectation {
+		t := &task{table: step.Table, step: step}
+		if step.Expectation {
 			add(t, "expectation")
 		} else {
 			add(t, "model")
@@ -87,7 +88,8 @@ func (s *session) refuseCycles() error {
 			continue
 		}
 		needed := map[*task]bool{}
-		if spread(needed, upstream, t); needed[t] {
+		addReachable(needed, upstream, t)
+		if needed[t] {
 			return fmt.Errorf("the schema of %s references a table that needs %[1]s first; remove one of the references", t.report.Model)
 		}
 	}
@@ -107,16 +109,16 @@ func (s *session) selected(patterns []string) (map[*task]bool, error) {
 		}
 		chosen[t] = true
 		if strings.HasPrefix(pattern, "+") {
-			spread(chosen, upstream, t)
+			addReachable(chosen, upstream, t)
 		}
 		if strings.HasSuffix(pattern, "+") {
-			spread(chosen, downstream, t)
+			addReachable(chosen, downstream, t)
 		}
 	}
 	if s.previewed != nil {
 		chosen[s.previewed] = true
 		if len(patterns) == 0 {
-			spread(chosen, upstream, s.previewed)
+			addReachable(chosen, upstream, s.previewed)
 		}
 	}
 	// Whatever runs is tested, and a test may itself need more to run.
@@ -136,8 +138,8 @@ func (s *session) selected(patterns []string) (map[*task]bool, error) {
 	return chosen, nil
 }
 
-// spread adds all that can be reached from a task.
-func spread(chosen map[*task]bool, next func(*task) []*task, from *task) {
+// addReachable adds all that can be reached from a task.
+func addReachable(chosen map[*task]bool, next func(*task) []*task, from *task) {
 	seen := map[*task]bool{}
 	for pending := []*task{from}; len(pending) > 0; pending = pending[1:] {
 		for _, t := range next(pending[0]) {

@@ -1,10 +1,11 @@
-package run
+package spark
 
 import (
 	"cmp"
 	"context"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
@@ -14,6 +15,7 @@ import (
 	"github.com/lakepact/lakepact/internal/spark"
 	"github.com/lakepact/lakepact/internal/untyped"
 	"github.com/lakepact/lakepact/runtimecheck"
+	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/pyworker"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/sparkcheck"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/stepcatalog"
@@ -31,50 +33,40 @@ const (
 type cluster struct {
 	*spark.Session
 	catalog   *stepcatalog.Server
-	task      *task
-	inputs    *inputs
+	job       *engine.Job
 	arguments []spark.Argument
 	names     int
 }
 
-// prepareSpark makes sure that the cluster answers, if a step needs it.
-func (s *session) prepareSpark(ctx context.Context) error {
-	for _, t := range s.tasks {
-		if !t.onSpark() {
-			continue
-		}
-		if s.Spark == "" {
-			return fmt.Errorf("%s runs on Spark; name a Spark Connect server with --spark sc://HOST:PORT or LAKEPACT_SPARK", t.report.Model)
-		}
-		trial, err := spark.Open(ctx, s.Spark, nil)
-		if err != nil {
-			return fmt.Errorf("%s: %w", t.report.Model, err)
-		}
-		defer trial.Close()
-		if s.SparkCallback == "" {
-			s.SparkCallback = trial.LocalHost()
-		}
-		return nil
-	}
-	return nil
-}
-
-func (t *task) onSpark() bool { return t.step != nil && t.step.Spark }
-
-func (s *session) openCluster(ctx context.Context, t *task, in *inputs) (*cluster, error) {
-	server, err := stepcatalog.Start(s.SparkCallback, s.Warehouse)
+func (e *Engine) open(ctx context.Context, job *engine.Job) (*cluster, error) {
+	server, err := stepcatalog.Start(e.Callback, e.Warehouse)
 	if err != nil {
 		return nil, fmt.Errorf("cannot serve tables to Spark: %w; give --spark-callback an address of this machine", err)
 	}
-	c := &cluster{catalog: server, task: t, inputs: in}
-	for _, name := range t.step.Parameters {
-		c.arguments = append(c.arguments, s.parameters[name].forSpark())
+	c := &cluster{catalog: server, job: job}
+	for _, parameter := range job.Parameters {
+		c.arguments = append(c.arguments, argumentOf(parameter))
 	}
-	if c.Session, err = spark.Open(ctx, s.Spark, catalogSettings(server, s.Plan.Project.Namespace)); err != nil {
+	if c.Session, err = spark.Open(ctx, e.Address, catalogSettings(server, job.Namespace)); err != nil {
 		server.Close()
 		return nil, err
 	}
 	return c, nil
+}
+
+func argumentOf(p engine.Parameter) spark.Argument {
+	argument := spark.Argument{Name: p.Name, Kind: p.Kind, Value: p.Text}
+	switch { // The project file's parser has accepted the text.
+	case p.Kind == contract.Int64:
+		argument.Value, _ = strconv.ParseInt(p.Text, 10, 64)
+	case p.Kind == contract.Float64:
+		argument.Value, _ = strconv.ParseFloat(p.Text, 64)
+	case p.Kind == contract.Bool:
+		argument.Value = p.Text == "true"
+	case p.Kind.IsTemporal():
+		argument.Value = p.Ordinal()
+	}
+	return argument
 }
 
 func catalogSettings(server *stepcatalog.Server, namespace string) map[string]string {
@@ -122,21 +114,21 @@ func (c *cluster) define(ctx context.Context, view, sql string) error {
 	}), c.arguments)
 }
 
-func (r *relation) forSpark() (*icetable.Table, error) {
-	table, err := r.open()
-	for column := range r.standIns {
-		return nil, fmt.Errorf("column %q of %s has a type that cannot be passed to Spark; cast it there", column, r.name)
+func openInput(input *engine.Table) (*icetable.Table, error) {
+	table, err := input.Open()
+	for column := range input.StandIns {
+		return nil, fmt.Errorf("column %q of %s has a type that cannot be passed to Spark; cast it there", column, input.Name)
 	}
 	return table, err
 }
 
 // referenced is sparkcheck's way to the target of a References.
 func (c *cluster) referenced(_ context.Context, name, column string) (string, contract.Type, error) {
-	target, err := c.inputs.named(name)
+	target, err := c.job.Referenced.Named(name)
 	if err != nil {
 		return "", contract.Type{}, err
 	}
-	table, err := target.open()
+	table, err := target.Open()
 	if err != nil {
 		return "", contract.Type{}, err
 	}
@@ -149,42 +141,42 @@ func (c *cluster) referenced(_ context.Context, name, column string) (string, co
 
 // evaluate defines resultView, which runs no job unless a function asks for one.
 // For a function that is an expectation, it returns the verdict instead.
-func (s *session) evaluate(ctx context.Context, c *cluster) error {
-	t := c.task
-	if t.step.IsSQL() {
-		for _, input := range c.inputs.read {
-			table, err := input.forSpark()
+func (e *Engine) evaluate(ctx context.Context, c *cluster) error {
+	step := c.job.Step
+	if !e.Python.Runs(step) {
+		for _, input := range c.job.Inputs {
+			table, err := openInput(input)
 			if err != nil {
 				return err
 			}
-			c.catalog.Show(input.name, table)
+			c.catalog.Show(input.Name, table)
 		}
 		// Inside a SELECT, the text can only be a query.
-		if err := c.define(ctx, resultView, "SELECT * FROM ("+t.step.SQL+"\n)"); err != nil {
-			return fmt.Errorf("%s: %w", t.step.File, err)
+		if err := c.define(ctx, resultView, "SELECT * FROM ("+step.SQL+"\n)"); err != nil {
+			return fmt.Errorf("%s: %w", step.File, err)
 		}
 		return nil
 	}
 	views := &pyworker.Spark{Connection: c.Connection(), Inputs: map[string]string{}, Output: resultView}
-	for i, read := range t.step.Reads {
+	for i, read := range step.Reads {
 		if read.Input.Frame == pipeline.SparkFrame {
-			view, err := c.defineInput(ctx, c.inputs.read[i], read)
+			view, err := c.defineInput(ctx, c.job.Inputs[i], read)
 			if err != nil {
-				return t.blame(read.Table, err)
+				return c.job.InputFailed(read.Table, err)
 			}
 			views.Inputs[read.Input.Argument] = view
 		}
 	}
-	return s.callAndWait(ctx, t, c.inputs, views)
+	return e.Python.Call(ctx, c.job, views)
 }
 
 // defineInput makes a view of a function's input, and validates its projection on the cluster.
-func (c *cluster) defineInput(ctx context.Context, from *relation, read graph.Read) (string, error) {
-	table, err := from.forSpark()
+func (c *cluster) defineInput(ctx context.Context, from *engine.Table, read graph.Read) (string, error) {
+	table, err := openInput(from)
 	if err != nil {
 		return "", err
 	}
-	stored, names := table.Contract(), wantedColumns(read, table.Contract())
+	stored, names := table.Contract(), engine.WantedColumns(read, table.Contract())
 	if names == nil {
 		names = stored.Names()
 	}
@@ -209,7 +201,7 @@ func (c *cluster) defineInput(ctx context.Context, from *relation, read graph.Re
 	if err != nil {
 		return "", err
 	}
-	c.task.judged(report, read.Table)
+	c.job.Judged(report, read.Table)
 	projected := c.newName()
 	return projected, c.View(ctx, projected, cast.Query(filtered), nil)
 }

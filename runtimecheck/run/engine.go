@@ -1,0 +1,69 @@
+package run
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine"
+	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine/duckdb"
+	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine/python"
+	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine/spark"
+)
+
+// Engine produces the rows of steps. The run decides when, and validates and writes them.
+type Engine interface {
+	// Runs reports whether the engine can take the step.
+	Runs(step *graph.Step) bool
+	// Prepare is called for one step at a time, before the run begins. Its error calls the step by name.
+	Prepare(ctx context.Context, name string, step *graph.Step) (engine.Setup, error)
+	// Produce starts a model, and may be called for several at once. The caller closes the output.
+	Produce(ctx context.Context, job *engine.Job) (*engine.Output, error)
+	// Expect runs an expectation, and returns an *engine.Unmet if it does not hold.
+	Expect(ctx context.Context, job *engine.Job) error
+}
+
+// newEngines lists the engines in the order in which they are offered a step, and the secrets in their settings.
+func newEngines(r Request) (engines []Engine, secrets []string) {
+	functions := &python.Engine{
+		Root: r.Place.Root, Sources: r.Place.PythonSources, Version: r.Plan.Project.PythonVersion, Override: r.Python, Notify: r.Observer.Noted,
+	}
+	cluster := &spark.Engine{Address: r.Spark, Callback: r.SparkCallback, Warehouse: r.Warehouse, Python: functions}
+	return []Engine{cluster, duckdb.Engine{}, functions}, cluster.Secrets()
+}
+
+// assignEngines gives each step to the first engine that takes it.
+func (s *session) assignEngines(ctx context.Context, engines []Engine) (err error) {
+	for _, e := range engines {
+		for _, t := range s.tasks {
+			if t.step == nil || t.engine != nil || !e.Runs(t.step) {
+				continue
+			}
+			t.engine = e
+			if t.setup, err = e.Prepare(ctx, t.report.Model, t.step); err != nil {
+				return err
+			}
+		}
+	}
+	for _, t := range s.tasks {
+		if t.step != nil && t.engine == nil {
+			return fmt.Errorf("no engine runs %s, which is a bug in Lakepact", t.report.Model)
+		}
+	}
+	return nil
+}
+
+func (s *session) job(t *task, in *inputs) *engine.Job {
+	return &engine.Job{
+		Step: t.step, Namespace: s.Plan.Project.Namespace, Inputs: tablesOf(in.read), Referenced: tablesOf(in.referenced),
+		Parameters: s.parameters.of(t.step), TempDir: s.scratch.folder, Log: t.log, Rows: &t.rows, Judged: t.judged,
+	}
+}
+
+func tablesOf(relations []*relation) engine.Tables {
+	tables := make(engine.Tables, len(relations))
+	for i, each := range relations {
+		tables[i] = &each.Table
+	}
+	return tables
+}
