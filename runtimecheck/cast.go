@@ -15,7 +15,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/runtimecheck/internal/rules"
+	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
 )
 
 // A conversion casts one flat array that is not empty. Which casts are allowed was settled by contract.Cast.
@@ -225,10 +225,10 @@ func convertExact[S arrow.FixedWidthType](c *conversion, read func(S) exact) arr
 
 // rescaling appends zeros to digits that then still fit the precision.
 func rescaling(zeros, precision int) func(exact) (decimal128.Num, bool) {
-	factor, limit := rules.PowerOfTen(zeros), rules.PowerOfTen(precision)
+	factor, limit := checklist.PowerOfTen(zeros), checklist.PowerOfTen(precision)
 	var smallFactor, smallLimit int64
 	if digits := min(precision, 18) - zeros; digits >= 0 {
-		smallFactor, smallLimit = factor.Int64(), rules.PowerOfTen(digits).Int64()
+		smallFactor, smallLimit = factor.Int64(), checklist.PowerOfTen(digits).Int64()
 	}
 	return func(e exact) (decimal128.Num, bool) {
 		if e.wide == nil && e.small < smallLimit && e.small > -smallLimit {

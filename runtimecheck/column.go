@@ -10,7 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/runtimecheck/internal/rules"
+	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
 )
 
 // A checker casts and tests one column, or one part of a nested column.
@@ -18,7 +18,7 @@ import (
 // It judges every slot of the array it is given. Its parent then keeps the hits in the slots that its own
 // values use. So nothing counts under a null parent, and a dictionary's values are judged once.
 type checker struct {
-	*rules.Field
+	*checklist.Field
 	target arrow.DataType
 	tests  []test // one for each of Values
 	parts  []*checker
@@ -30,13 +30,13 @@ type checker struct {
 // A hit is a value that breaks a rule.
 type hit struct {
 	slot int
-	rule *rules.Rule
+	rule *checklist.Rule
 	// values and index locate the value itself, which may be deep within the slot. A null has none.
 	values arrow.Array
 	index  int
 }
 
-func newChecker(f *rules.Field, wanted bool) *checker {
+func newChecker(f *checklist.Field, wanted bool) *checker {
 	c := &checker{Field: f, target: arrowType(f.To.Type), wanted: wanted || len(f.Values) > 0 || f.To.Type.Kind == contract.Map}
 	for _, rule := range f.Values {
 		c.tests = append(c.tests, newTest(rule.Constraint, f.To.Type))
@@ -90,7 +90,7 @@ func (c *checker) null(hits []hit, slot int) []hit {
 	return hits
 }
 
-func appendHits(hits []hit, rule *rules.Rule, values arrow.Array, slots []int) []hit {
+func appendHits(hits []hit, rule *checklist.Rule, values arrow.Array, slots []int) []hit {
 	for _, i := range slots {
 		if values.IsValid(i) {
 			hits = append(hits, hit{i, rule, values, i})

@@ -12,7 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/runtimecheck/internal/rules"
+	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
 )
 
 // A test returns the positions at which an array of the declared type, not empty, fails a constraint.
@@ -52,7 +52,7 @@ func rangeTest(c contract.Constraint, t contract.Type) test {
 		return floatRangeTest(c, t)
 	}
 	size := widthOf(arrowType(t))
-	low, high := rules.WholeBounds(c, t)
+	low, high := checklist.WholeBounds(c, t)
 	switch {
 	case low.Cmp(high) > 0:
 		return func(values arrow.Array) []int { return failing(values.Len(), func(int) bool { return false }) }
@@ -90,7 +90,7 @@ func outsideDecimals(values []decimal128.Num, low, high decimal128.Num) (bad []i
 }
 
 func floatRangeTest(c contract.Constraint, t contract.Type) test {
-	low, high := rules.FloatBounds(c, t)
+	low, high := checklist.FloatBounds(c, t)
 	if t.Kind == contract.Float32 {
 		return func(values arrow.Array) []int { return outsideFloats(valuesOf[float32](values), low, high) }
 	}
@@ -107,7 +107,7 @@ func outsideFloats[T float32 | float64](values []T, low, high float64) (bad []in
 }
 
 func lengthTest(c contract.Constraint, kind contract.Kind) test {
-	least, greatest := rules.WholeBounds(c, contract.Of(kind))
+	least, greatest := checklist.WholeBounds(c, contract.Of(kind))
 	low, high := int(least.Int64()), int(greatest.Int64())
 	return func(values arrow.Array) []int {
 		if lists, ok := values.(array.ListLike); ok {
@@ -134,20 +134,20 @@ func enumTest(allowed []contract.Value, t contract.Type) test {
 			return failing(values.Len(), func(i int) bool { return set[values.(*array.Boolean).Value(i)] })
 		}
 	case contract.Float32:
-		return memberTest(allowed, func(v contract.Value) float32 { return float32(rules.Float(v, t)) })
+		return memberTest(allowed, func(v contract.Value) float32 { return float32(checklist.Float(v, t)) })
 	case contract.Float64:
-		return memberTest(allowed, func(v contract.Value) float64 { return rules.Float(v, t) })
+		return memberTest(allowed, func(v contract.Value) float64 { return checklist.Float(v, t) })
 	case contract.Decimal:
-		return memberTest(allowed, func(v contract.Value) decimal128.Num { return decimal128.FromBigInt(rules.Whole(v, t)) })
+		return memberTest(allowed, func(v contract.Value) decimal128.Num { return decimal128.FromBigInt(checklist.Whole(v, t)) })
 	case contract.UUID:
 		return memberTest(allowed, func(v contract.Value) decimal128.Num {
 			id := uuid.MustParse(v.Text)
 			return arrow.GetData[decimal128.Num](id[:])[0]
 		})
 	case contract.Int32, contract.Date32:
-		return memberTest(allowed, func(v contract.Value) int32 { return int32(rules.Whole(v, t).Int64()) })
+		return memberTest(allowed, func(v contract.Value) int32 { return int32(checklist.Whole(v, t).Int64()) })
 	}
-	return memberTest(allowed, func(v contract.Value) int64 { return rules.Whole(v, t).Int64() })
+	return memberTest(allowed, func(v contract.Value) int64 { return checklist.Whole(v, t).Int64() })
 }
 
 func setOf[T comparable](allowed []contract.Value, read func(contract.Value) T) map[T]bool {

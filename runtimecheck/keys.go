@@ -11,24 +11,24 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
 	"github.com/lakepact/lakepact/runtimecheck/internal/keys"
-	"github.com/lakepact/lakepact/runtimecheck/internal/rules"
 )
 
 // A keyCheck gathers one key from every batch, and is judged after the last.
 type keyCheck struct {
-	rules.Key
+	checklist.Key
 	index  *keys.Index
 	writer keyWriter
 	// own is the column that a reference to the table itself names, and toKey casts it to the key's type.
-	own   *rules.Field
+	own   *checklist.Field
 	toKey *checker
 }
 
 // cast holds a batch's columns as their declared types.
-type cast map[*rules.Field]arrow.Array
+type cast map[*checklist.Field]arrow.Array
 
-func newKeyCheck(key rules.Key, plan *rules.Plan, opts Options, memory int64) (*keyCheck, error) {
+func newKeyCheck(key checklist.Key, plan *checklist.Plan, opts Options, memory int64) (*keyCheck, error) {
 	k := &keyCheck{Key: key}
 	if key.Constraint.Kind != contract.References {
 		k.index = keys.NewUnique(memory, opts.TempDir)
@@ -48,7 +48,7 @@ func newKeyCheck(key rules.Key, plan *rules.Plan, opts Options, memory int64) (*
 
 // comparison casts values to a key's type. Those that it cannot hold become null, as they equal no key.
 func comparison(from, to contract.Type) (*checker, error) {
-	field, err := rules.Comparison(from, to)
+	field, err := checklist.Comparison(from, to)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func comparison(from, to contract.Type) (*checker, error) {
 }
 
 // columns returns the table's columns that the key is made from.
-func (k *keyCheck) columns() []*rules.Field {
+func (k *keyCheck) columns() []*checklist.Field {
 	columns := k.Fields
 	if len(k.Within) > 0 {
 		columns = k.Within[:1]
@@ -71,7 +71,7 @@ func (k *keyCheck) columns() []*rules.Field {
 // Casting left only nulls under a null struct, and nothing under a null list.
 func (k *keyCheck) locate(a *arena, columns cast) ([]arrow.Array, func(slot int) int) {
 	rowOf := func(slot int) int { return slot }
-	part := func(f *rules.Field) arrow.Array { return columns[f] }
+	part := func(f *checklist.Field) arrow.Array { return columns[f] }
 	for _, parent := range k.Within {
 		values := part(parent)
 		if lists, ok := values.(array.ListLike); ok {
@@ -85,7 +85,7 @@ func (k *keyCheck) locate(a *arena, columns cast) ([]arrow.Array, func(slot int)
 			}
 			values = a.slice(lists.ListValues(), 0, int(used))
 		}
-		part = func(f *rules.Field) arrow.Array {
+		part = func(f *checklist.Field) arrow.Array {
 			if parent.To.Type.Kind == contract.List {
 				return values
 			}
@@ -157,7 +157,7 @@ func (k *keyCheck) loadReferenced(ctx context.Context, opts Options) error {
 
 // loadExisting gives the keys the rows that are in the table already. It asks once, for the columns they need.
 func loadExisting(ctx context.Context, checks []*keyCheck, opts Options) error {
-	var fields []*rules.Field
+	var fields []*checklist.Field
 	var needed contract.Contract
 	for _, k := range checks {
 		for _, f := range k.columns() {

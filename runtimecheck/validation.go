@@ -12,13 +12,13 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/runtimecheck/internal/rules"
+	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
 	"github.com/lakepact/lakepact/runtimecheck/internal/sample"
 )
 
 // A validation is the state of judging one stream of batches.
 type validation struct {
-	plan     *rules.Plan
+	plan     *checklist.Plan
 	opts     Options
 	checkers []*checker
 	keys     []*keyCheck
@@ -28,9 +28,9 @@ type validation struct {
 	failed  bool
 }
 
-type tallies map[*rules.Rule]*tally
+type tallies map[*checklist.Rule]*tally
 
-func (t tallies) of(rule *rules.Rule) *tally {
+func (t tallies) of(rule *checklist.Rule) *tally {
 	if t[rule] == nil {
 		t[rule] = &tally{}
 	}
@@ -47,12 +47,12 @@ func newValidation(c contract.Contract, schema *arrow.Schema, opts Options, deli
 	}
 	producer, _ := schema.Metadata().GetValue("producer")
 	pandas := producer == "pandas" || schema.Metadata().FindKey("pandas") >= 0
-	plan, err := rules.New(c, produced, rules.Options{Projection: opts.Projection, Pandas: pandas})
+	plan, err := checklist.New(c, produced, checklist.Options{Projection: opts.Projection, Pandas: pandas})
 	if err != nil {
 		return nil, err
 	}
 	v := &validation{plan: plan, opts: opts, tallies: tallies{}, failed: plan.Faulty()}
-	keyed := map[*rules.Field]bool{}
+	keyed := map[*checklist.Field]bool{}
 	for _, key := range plan.Keys {
 		k, err := newKeyCheck(key, plan, opts, cmp.Or(opts.MemoryLimit, defaultMemoryLimit)/int64(len(plan.Keys)))
 		if err != nil && v.failed {
@@ -174,7 +174,7 @@ func (v *validation) checkColumn(c *checker, p piece, result *judged) error {
 	return nil
 }
 
-func (v *validation) record(rule *rules.Rule, found tally) {
+func (v *validation) record(rule *checklist.Rule, found tally) {
 	if found.count > 0 {
 		v.tallies.of(rule).merge(found)
 		v.failed = v.failed || !rule.Constraint.Warn

@@ -6,7 +6,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/spark"
-	"github.com/lakepact/lakepact/runtimecheck/internal/rules"
+	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
 )
 
 func typeName(t contract.Type) string {
@@ -15,7 +15,7 @@ func typeName(t contract.Type) string {
 }
 
 // lenientCast casts a flat value, and gives null for a misfit.
-func lenientCast(f *rules.Field, value string) string {
+func lenientCast(f *checklist.Field, value string) string {
 	to := typeName(f.To.Type)
 	switch {
 	case f.Verdict != contract.Checked:
@@ -44,7 +44,7 @@ func readsBack(from contract.Type, value string) string {
 }
 
 // misfit is the condition under which a value cannot be cast, or "" if every value can. A nested value's parts have their own.
-func misfit(f *rules.Field, value string) string {
+func misfit(f *checklist.Field, value string) string {
 	switch {
 	case f.From.Kind == contract.List && f.To.Type.Kind == contract.Map:
 		keys := "array()"
@@ -59,7 +59,7 @@ func misfit(f *rules.Field, value string) string {
 }
 
 // strictCast casts a value of any type, and fails the query over a misfit.
-func strictCast(f *rules.Field, value string, depth int) string {
+func strictCast(f *checklist.Field, value string, depth int) string {
 	cast := fmt.Sprintf("CAST(NULL AS %s)", typeName(f.To.Type))
 	item := fmt.Sprint("item", depth)
 	switch kind := f.To.Type.Kind; {
@@ -79,7 +79,7 @@ func strictCast(f *rules.Field, value string, depth int) string {
 	return cast
 }
 
-func strictFields(f *rules.Field, value string, depth int) string {
+func strictFields(f *checklist.Field, value string, depth int) string {
 	parts := make([]string, len(f.Fields))
 	for i, part := range f.Fields {
 		parts[i] = spark.Literal(part.To.Name) + ", " + strictCast(part, member(value, part), depth)
@@ -88,7 +88,7 @@ func strictFields(f *rules.Field, value string, depth int) string {
 }
 
 // items is a list itself, or a map as the list of its entries.
-func items(f *rules.Field, value string) string {
+func items(f *checklist.Field, value string) string {
 	if f.From.Kind == contract.Map {
 		return "map_entries(" + value + ")"
 	}
@@ -96,7 +96,7 @@ func items(f *rules.Field, value string) string {
 }
 
 // member is a struct's field, or an entry's key or value.
-func member(parent string, f *rules.Field) string {
+func member(parent string, f *checklist.Field) string {
 	if f.From.Kind == contract.Null {
 		return "NULL"
 	}

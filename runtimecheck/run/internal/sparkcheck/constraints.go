@@ -8,7 +8,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/spark"
-	"github.com/lakepact/lakepact/runtimecheck/internal/rules"
+	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
 )
 
 // holds is the condition that a constraint puts on a value of type t. It is null or true for a null.
@@ -23,10 +23,10 @@ func holds(c contract.Constraint, t contract.Type, value string) string {
 		}
 		return fmt.Sprintf("%s IN (%s)", ordinal(t, value), strings.Join(allowed, ", "))
 	case t.Kind.IsFloat(): // Spark sorts NaN above infinity, so it is never between two numbers
-		low, high := rules.FloatBounds(c, t)
+		low, high := checklist.FloatBounds(c, t)
 		return fmt.Sprintf("%s BETWEEN %s AND %s", ordinal(t, value), double(low), double(high))
 	}
-	low, high := rules.WholeBounds(c, t)
+	low, high := checklist.WholeBounds(c, t)
 	switch {
 	case low.Cmp(high) > 0:
 		return value + " IS NULL"
@@ -62,9 +62,9 @@ func literal(v contract.Value, t contract.Type) string {
 	case contract.Bool:
 		return v.Text
 	case contract.Float32, contract.Float64:
-		return double(rules.Float(v, t))
+		return double(checklist.Float(v, t))
 	}
-	return exact(rules.Whole(v, t), t)
+	return exact(checklist.Whole(v, t), t)
 }
 
 func double(f float64) string { return "double('" + strconv.FormatFloat(f, 'g', -1, 64) + "')" }
@@ -73,5 +73,5 @@ func exact(digits *big.Int, t contract.Type) string {
 	if t.Kind != contract.Decimal {
 		return digits.String() + "L"
 	}
-	return fmt.Sprintf("CAST('%s' AS %s)", new(big.Rat).SetFrac(digits, rules.PowerOfTen(t.Scale)).FloatString(t.Scale), typeName(t))
+	return fmt.Sprintf("CAST('%s' AS %s)", new(big.Rat).SetFrac(digits, checklist.PowerOfTen(t.Scale)).FloatString(t.Scale), typeName(t))
 }

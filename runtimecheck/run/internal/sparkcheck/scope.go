@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/runtimecheck/internal/rules"
+	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
 )
 
 // A place is where a field's values are: an expression over the rows of a FROM clause that meet a condition.
@@ -15,7 +15,7 @@ import (
 type place struct{ from, where, value, key string }
 
 // of returns the place of one of the parts of the field that is at p.
-func (p place) of(parent, part *rules.Field) place {
+func (p place) of(parent, part *checklist.Field) place {
 	if parent.To.Type.Kind != contract.Struct {
 		depth := strings.Count(p.from, "explode(") // The row's other columns come along, so each level needs a name of its own.
 		p = place{fmt.Sprintf("(SELECT *, explode(%s) AS item%d FROM %s)", items(parent, p.value), depth, p.from), "true", fmt.Sprint("item", depth), p.key}
@@ -28,14 +28,14 @@ func (p place) of(parent, part *rules.Field) place {
 
 // A probe finds the values that break a rule: those at its place.
 type probe struct {
-	rule *rules.Rule
+	rule *checklist.Rule
 	place
 }
 
 // probes lists the probes of a field and of its parts.
-func probes(f *rules.Field, at place) []probe {
+func probes(f *checklist.Field, at place) []probe {
 	var all []probe
-	add := func(rule *rules.Rule, condition, shown string) {
+	add := func(rule *checklist.Rule, condition, shown string) {
 		all = append(all, probe{rule, place{at.from, at.where + " AND " + condition, shown, at.key}})
 	}
 	cast := at.value
@@ -58,7 +58,7 @@ func probes(f *rules.Field, at place) []probe {
 }
 
 // keyValues selects a key's values as k0, k1 and so on, from the rows in which none is null.
-func keyValues(key rules.Key, column func(*rules.Field) place) string {
+func keyValues(key checklist.Key, column func(*checklist.Field) place) string {
 	var at place
 	var values, present []string
 	for i, f := range key.Fields {

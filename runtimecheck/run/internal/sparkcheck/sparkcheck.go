@@ -14,7 +14,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/spark"
 	"github.com/lakepact/lakepact/runtimecheck"
-	"github.com/lakepact/lakepact/runtimecheck/internal/rules"
+	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
 )
 
 // Options are those of runtimecheck, with relations in place of readers.
@@ -32,7 +32,7 @@ type Cast struct {
 	// Contract has each Any resolved, and a partial contract's other columns added.
 	Contract contract.Contract
 
-	plan     *rules.Plan
+	plan     *checklist.Plan
 	produced int
 }
 
@@ -46,7 +46,7 @@ func Compile(c contract.Contract, produced []contract.Column, opts Options) (*Ca
 }
 
 func compile(c contract.Contract, produced []contract.Column, opts Options) (*Cast, error) {
-	plan, err := rules.New(c, produced, rules.Options{Projection: opts.Projection})
+	plan, err := checklist.New(c, produced, checklist.Options{Projection: opts.Projection})
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func compile(c contract.Contract, produced []contract.Column, opts Options) (*Ca
 	return &Cast{Contract: plan.Contract, plan: plan, produced: len(produced)}, nil
 }
 
-func writable(f *rules.Field) bool {
+func writable(f *checklist.Field) bool {
 	_, ok := spark.TypeName(f.To.Type)
 	return ok
 }
@@ -82,15 +82,15 @@ func (c *Cast) from(relation string) string {
 	return fmt.Sprintf("%s AS produced(%s)", relation, strings.Join(names, ", "))
 }
 
-func (c *Cast) columns(relation string) func(*rules.Field) place {
+func (c *Cast) columns(relation string) func(*checklist.Field) place {
 	from := c.from(relation)
 	var key string
-	if fields := c.plan.PrimaryKey(); !slices.ContainsFunc(fields, func(f *rules.Field) bool { return !writable(f) }) {
+	if fields := c.plan.PrimaryKey(); !slices.ContainsFunc(fields, func(f *checklist.Field) bool { return !writable(f) }) {
 		for _, f := range fields {
 			key += ", " + lenientCast(f, fmt.Sprint("c", f.Source))
 		}
 	}
-	return func(f *rules.Field) place { return place{from, "true", fmt.Sprint("c", f.Source), key} }
+	return func(f *checklist.Field) place { return place{from, "true", fmt.Sprint("c", f.Source), key} }
 }
 
 // A finding is the values that break one rule.
@@ -99,7 +99,7 @@ type finding struct {
 	samples []runtimecheck.Sample
 }
 
-func report(plan *rules.Plan, rows int64, findings map[*rules.Rule]finding) runtimecheck.Report {
+func report(plan *checklist.Plan, rows int64, findings map[*checklist.Rule]finding) runtimecheck.Report {
 	r := runtimecheck.Report{Rows: rows, Violations: []runtimecheck.Violation{}}
 	for _, rule := range plan.Rules {
 		found := findings[rule]

@@ -10,7 +10,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/spark"
 	"github.com/lakepact/lakepact/runtimecheck"
-	"github.com/lakepact/lakepact/runtimecheck/internal/rules"
+	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
 	"github.com/lakepact/lakepact/runtimecheck/internal/sample"
 )
 
@@ -20,7 +20,7 @@ type validation struct {
 	Options
 	session  *spark.Session
 	relation string
-	findings map[*rules.Rule]finding
+	findings map[*checklist.Rule]finding
 }
 
 // Validate reports what a relation's rows break. It scans them once, once more for each
@@ -32,10 +32,10 @@ func Validate(
 	if err != nil {
 		return runtimecheck.Report{}, err
 	}
-	v := &validation{cast, opts, session, relation, map[*rules.Rule]finding{}}
+	v := &validation{cast, opts, session, relation, map[*checklist.Rule]finding{}}
 	rows, err := v.checkValues(ctx)
 	for _, key := range v.plan.Keys {
-		if err == nil && !slices.ContainsFunc(key.Fields, func(f *rules.Field) bool { return !writable(f) }) {
+		if err == nil && !slices.ContainsFunc(key.Fields, func(f *checklist.Field) bool { return !writable(f) }) {
 			err = v.checkKey(ctx, key)
 		}
 	}
@@ -89,7 +89,7 @@ func (v *validation) scan(ctx context.Context, from string, probes []probe) (row
 	return counts[0], nil
 }
 
-func (v *validation) checkKey(ctx context.Context, key rules.Key) error {
+func (v *validation) checkKey(ctx context.Context, key checklist.Key) error {
 	values, err := v.withExisting(key)
 	if err != nil {
 		return err
@@ -115,18 +115,18 @@ func (v *validation) checkKey(ctx context.Context, key rules.Key) error {
 }
 
 // withExisting selects a key's new values and, unless it names another table, those in the table already.
-func (v *validation) withExisting(key rules.Key) (string, error) {
+func (v *validation) withExisting(key checklist.Key) (string, error) {
 	values := keyValues(key, v.columns(v.relation))
 	if v.Existing == "" || key.Constraint.Kind == contract.References && key.Constraint.Table != v.Table {
 		return values, nil
 	}
-	stored, err := rules.New(v.Contract, v.Contract.Columns, rules.Options{})
+	stored, err := checklist.New(v.Contract, v.Contract.Columns, checklist.Options{})
 	if err != nil {
 		return "", err
 	}
 	for _, same := range stored.Keys {
 		if same.Column == key.Column && same.Name == key.Name {
-			return values + " UNION ALL " + keyValues(same, func(f *rules.Field) place {
+			return values + " UNION ALL " + keyValues(same, func(f *checklist.Field) place {
 				return place{from: v.Existing, where: "true", value: spark.Quote(f.To.Name)}
 			}), nil
 		}
@@ -135,7 +135,7 @@ func (v *validation) withExisting(key rules.Key) (string, error) {
 }
 
 // referenced selects the values that a References allows. It is "" if their column has been reported as faulty.
-func (v *validation) referenced(ctx context.Context, key rules.Key) (string, error) {
+func (v *validation) referenced(ctx context.Context, key checklist.Key) (string, error) {
 	name, relation, from := key.Constraint.Column, "", contract.Type{}
 	var err error
 	switch own := v.plan.Column(name); {
@@ -153,14 +153,14 @@ func (v *validation) referenced(ctx context.Context, key rules.Key) (string, err
 	if err != nil {
 		return "", err
 	}
-	toKey, err := rules.Comparison(from, key.Fields[0].To.Type)
+	toKey, err := checklist.Comparison(from, key.Fields[0].To.Type)
 	if err != nil {
 		return "", err
 	}
 	return fmt.Sprintf("SELECT %s FROM %s", lenientCast(toKey, spark.Quote(name)), relation), nil
 }
 
-func (v *validation) ownValues(f *rules.Field) string {
+func (v *validation) ownValues(f *checklist.Field) string {
 	at, name := v.columns(v.relation)(f), spark.Quote(f.To.Name)
 	query := fmt.Sprintf("SELECT %s AS %s FROM %s", lenientCast(f, at.value), name, at.from)
 	if v.Existing != "" {
@@ -170,7 +170,7 @@ func (v *validation) ownValues(f *rules.Field) string {
 }
 
 // record takes samples from a query whose first columns hold the value, and whose others hold the row's key.
-func (v *validation) record(ctx context.Context, rule *rules.Rule, count int64, width int, examples string) error {
+func (v *validation) record(ctx context.Context, rule *checklist.Rule, count int64, width int, examples string) error {
 	if count == 0 {
 		return nil
 	}

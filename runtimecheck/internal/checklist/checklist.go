@@ -1,6 +1,6 @@
-// Package rules lists what a contract asks of a produced schema, so that every
+// Package checklist lists what a contract asks of a produced schema, so that every
 // engine checks the same things and reports them in the same words.
-package rules
+package checklist
 
 import (
 	"cmp"
