@@ -148,7 +148,7 @@ func (e Env) prepareImport(ctx context.Context, request ImportRequest) (write in
 		return write, nil, err
 	}
 	write.Change = icetable.Change{Mode: mode.mode, Contract: contract.Contract{AllowExtra: true}, PartitionedBy: request.PartitionedBy}
-	if write.Name, err = catalog.Qualify(request.Table, place.Namespace); err != nil {
+	if write.Name, err = catalog.TableName(place.Namespace, request.Table); err != nil {
 		return write, nil, err
 	}
 	if write.Filter.SQL = request.Where; request.Where != "" {

@@ -93,7 +93,7 @@ func (l *lake) tableNames(names ...string) ([]string, error) {
 	full := make([]string, len(names))
 	for i, name := range names {
 		var err error
-		if full[i], err = catalog.Qualify(name, l.Place.Namespace); err != nil {
+		if full[i], err = catalog.TableName(l.Place.Namespace, name); err != nil {
 			return nil, err
 		}
 	}

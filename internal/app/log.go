@@ -29,7 +29,7 @@ func (e Env) History(ctx context.Context, request HistoryRequest) (*HistoryResul
 	}
 	defer l.Close()
 	if request.Table != "" {
-		if request.Table, err = catalog.Qualify(request.Table, l.Place.Namespace); err != nil {
+		if request.Table, err = catalog.TableName(l.Place.Namespace, request.Table); err != nil {
 			return nil, err
 		}
 	}

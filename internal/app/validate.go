@@ -73,7 +73,7 @@ func (e Env) validateFiles(ctx context.Context, request ValidateRequest) (report
 		}
 		return scan.Referenced(l.Warehouse, l.lookup(ctx))(ctx, table, column)
 	}}
-	opts.Table, _ = catalog.Qualify(request.Schema, place.Namespace) // a model may reference itself
+	opts.Table, _ = catalog.TableName(place.Namespace, request.Schema) // a model may reference itself
 	return e.judgeFiles(ctx, request, c, opts)
 }
 
@@ -121,7 +121,7 @@ func (l *lake) lookup(ctx context.Context) func(name string) (*catalog.Table, er
 }
 
 func (l *lake) tableNamed(ctx context.Context, name string) (*catalog.Table, error) {
-	name, err := catalog.Qualify(name, l.Place.Namespace)
+	name, err := catalog.TableName(l.Place.Namespace, name)
 	if err != nil {
 		return nil, err
 	}

@@ -46,7 +46,7 @@ type Change struct {
 }
 
 func (s *session) record(w Write) ledger.Write {
-	name, err := Qualify(w.Table, "")
+	name, err := TableName("", w.Table)
 	s.Fail(err)
 	v := ledger.Version{
 		Table: name, Kind: w.Kind, Reads: w.Reads, Unvalidated: w.Unvalidated,

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // maxName bounds a ref, a namespace and a table's own name, in bytes.
@@ -37,17 +39,15 @@ func isNamePart(part string) bool {
 		!strings.ContainsFunc(part, func(r rune) bool { return !unicode.IsPrint(r) || strings.ContainsRune(`./\`, r) })
 }
 
-// Qualify returns a table's full name, "namespace.name". A bare name gets the namespace given.
-func Qualify(name, namespace string) (string, error) {
-	bare := name
-	if before, after, dotted := strings.Cut(name, "."); dotted {
-		namespace, bare = before, after
-	}
+// TableName qualifies a name, and refuses one that a catalog cannot hold.
+func TableName(namespace, name string) (string, error) {
+	full := pipeline.Qualify(namespace, name)
+	namespace, bare, _ := strings.Cut(full, ".")
 	if !isNamePart(namespace) || !isNamePart(bare) {
 		return "", fmt.Errorf(`%w %.80q: a table is NAME or NAMESPACE.NAME, each up to %d bytes of printable text `+
 			`without ".", "/", "\" or a space at either end`, ErrBadName, name, maxName)
 	}
-	return namespace + "." + bare, nil
+	return full, nil
 }
 
 // Short abbreviates a commit id for a message.

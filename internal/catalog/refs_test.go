@@ -77,8 +77,8 @@ func FuzzRefsAndNames(f *testing.F) {
 		if CheckRefName(text) == nil && (ref != refSyntax{name: text} || !filepath.IsLocal(text)) {
 			t.Errorf("a branch may be named %q, which reads as %+v", text, ref)
 		}
-		if name, err := Qualify(text, "public"); err == nil {
-			if again, _ := Qualify(name, "other"); again != name || strings.Count(name, ".") != 1 || strings.ContainsAny(name, "/\\\x00\n") {
+		if name, err := TableName("public", text); err == nil {
+			if again, _ := TableName("other", name); again != name || strings.Count(name, ".") != 1 || strings.ContainsAny(name, "/\\\x00\n") {
 				t.Errorf("%q is the table %q, and that is %q", text, name, again)
 			}
 		}

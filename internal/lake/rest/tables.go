@@ -21,7 +21,7 @@ func (id identifier) table() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return catalog.Qualify(namespace+"."+id.Name, namespace)
+	return catalog.TableName(namespace, namespace+"."+id.Name)
 }
 
 func (c *call) identifier() identifier {
