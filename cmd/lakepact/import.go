@@ -10,6 +10,8 @@ import (
 
 	"github.com/lakepact/lakepact/internal/app"
 	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/partitioning"
+	"github.com/lakepact/lakepact/internal/writemode"
 )
 
 func init() { register(importCommand) }
@@ -25,7 +27,7 @@ func importCommand(c *cli) *cobra.Command {
 	var request app.ImportRequest
 	c.refFlag(cmd)
 	format := formatFlag(cmd)
-	mode := choiceFlag(cmd, "mode", "create", "what becomes of the rows that the table has", "create", "append", "replace", "overwrite")
+	mode := choiceFlag(cmd, "mode", "create", "what becomes of the rows that the table has", app.ImportModes()...)
 	cmd.Flags().StringVar(&request.Where, "where", "", "the SQL `CONDITION` on the rows that --mode overwrite replaces")
 	cmd.Flags().StringVar(&request.Schema, "schema", "", "the `NAME` of the contract to validate against and store")
 	partitions := cmd.Flags().StringArray("partitioned-by", nil, "`COLUMNS` and transforms, such as 'region, day(at)'; '' for none")
@@ -33,7 +35,11 @@ func importCommand(c *cli) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		request.Table, request.Files, request.Mode = args[0], args[1:], mode.value
 		if cmd.Flags().Changed("partitioned-by") {
-			request.PartitionedBy = splitTerms(strings.Join(*partitions, ","))
+			list := strings.Join(*partitions, ",")
+			request.PartitionedBy = []string{}
+			for _, at := range partitioning.Split(list) {
+				request.PartitionedBy = append(request.PartitionedBy, list[at.Start:at.End])
+			}
 		}
 		result, err := c.env.Import(cmd.Context(), request)
 		if err != nil && result != nil {
@@ -49,33 +55,10 @@ func importCommand(c *cli) *cobra.Command {
 
 func printImport(w io.Writer, result *app.ImportResult) {
 	_, _ = fmt.Fprintf(w, "Imported %s into %s on %s (commit %s)\n", count(result.Rows, "row"), result.Table, result.Branch, catalog.Short(result.Commit))
-	if result.Mode != "create" && result.Mode != "replace" {
+	if writemode.Mode(result.Mode).KeepsRows() {
 		return
 	}
 	for _, column := range result.Columns {
 		_, _ = fmt.Fprintf(w, "  %s\t%s\n", oneLine(column.Name), column.Type)
 	}
-}
-
-// splitTerms splits at the commas outside brackets and double quotes.
-func splitTerms(text string) []string {
-	terms, depth, quoted := []string{}, 0, false
-	start := 0
-	for i, r := range text + "," {
-		switch {
-		case r == '"':
-			quoted = !quoted
-		case quoted && i < len(text):
-		case r == '(':
-			depth++
-		case r == ')':
-			depth--
-		case r == ',' && (depth == 0 || i == len(text)):
-			if term := strings.TrimSpace(text[start:i]); term != "" {
-				terms = append(terms, term)
-			}
-			start = i + 1
-		}
-	}
-	return terms
 }

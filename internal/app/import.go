@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/catalog"
@@ -14,6 +15,7 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/ingest"
 	"github.com/lakepact/lakepact/internal/lake/scan"
+	"github.com/lakepact/lakepact/internal/writemode"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
 
@@ -22,7 +24,7 @@ type ImportRequest struct {
 	Table string
 	// Files are paths or globs; "-" is standard input.
 	Files []string
-	// Mode is create, which is the default, append, replace or overwrite.
+	// Mode is one of ImportModes, and create by default.
 	Mode string
 	// Where is the SQL condition on the rows that overwrite replaces.
 	Where string
@@ -63,12 +65,21 @@ func columnTypes(columns []contract.Column) []ColumnType {
 	return types
 }
 
-var importModes = map[string]struct {
-	mode icetable.Mode
-	kind catalog.Kind
-}{
-	"create": {icetable.Replace, catalog.Replace}, "replace": {icetable.Replace, catalog.Replace},
-	"append": {icetable.Append, catalog.Append}, "overwrite": {icetable.Overwrite, catalog.Overwrite},
+// ImportModes lists create, which replaces a table that must not exist, and then the write
+// modes. Append is the first of those, since it loses no rows.
+func ImportModes() []string {
+	modes := []string{"create", string(writemode.Append)}
+	for _, traits := range writemode.All {
+		if traits.Mode != writemode.Append {
+			modes = append(modes, string(traits.Mode))
+		}
+	}
+	return modes
+}
+
+// anyOf writes "a, b or c".
+func anyOf(words []string) string {
+	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
 }
 
 // Import writes the files' rows to a table in one commit, or changes nothing.
@@ -92,7 +103,7 @@ func (e Env) Import(ctx context.Context, request ImportRequest) (*ImportResult, 
 		return nil, err
 	}
 	if base != nil && request.Mode == "create" {
-		return nil, refuse("%s exists already on %s; pass --mode append, replace or overwrite", write.Name, l.At.Ref)
+		return nil, refuse("%s exists already on %s; pass --mode %s", write.Name, l.At.Ref, anyOf(ImportModes()[1:]))
 	}
 	if write.Base, err = scan.Load(ctx, l.Warehouse, base); err != nil {
 		return nil, err
@@ -118,7 +129,7 @@ func (e Env) Import(ctx context.Context, request ImportRequest) (*ImportResult, 
 	}
 	outcome, err := l.Catalog.Commit(ctx, catalog.Change{
 		Branch: l.At.Ref, Message: fmt.Sprintf("Import %s (%s) from %s", write.Name, request.Mode, nameFiles(files)),
-		Writes: []catalog.Write{{Table: write.Name, Kind: importModes[request.Mode].kind, State: written.State, Base: base}},
+		Writes: []catalog.Write{{Table: write.Name, Kind: catalog.Kind(write.Mode), State: written.State, Base: base}},
 	})
 	if err != nil {
 		if !errors.Is(err, catalog.ErrUnknownOutcome) {
@@ -136,18 +147,21 @@ func (e Env) Import(ctx context.Context, request ImportRequest) (*ImportResult, 
 
 // prepareImport refuses what it can before a catalog is created for it.
 func (e Env) prepareImport(ctx context.Context, request ImportRequest) (write ingest.Request, files []string, err error) {
-	mode, ok := importModes[request.Mode]
+	mode := writemode.Mode(request.Mode)
+	if request.Mode == "create" {
+		mode = writemode.Replace
+	}
 	switch {
-	case !ok:
-		return write, nil, fmt.Errorf("unknown mode %q; choose create, append, replace or overwrite", request.Mode)
-	case (request.Mode == "overwrite") != (request.Where != ""):
+	case !mode.Known():
+		return write, nil, fmt.Errorf("unknown mode %q; choose %s", request.Mode, anyOf(ImportModes()))
+	case mode.Traits().Filtered != (request.Where != ""):
 		return write, nil, errors.New(`--mode overwrite and --where go together, as in --mode overwrite --where "day = '2026-01-31'"`)
 	}
 	place, err := e.place()
 	if err != nil {
 		return write, nil, err
 	}
-	write.Change = icetable.Change{Mode: mode.mode, Contract: contract.Contract{AllowExtra: true}, PartitionedBy: request.PartitionedBy}
+	write.Change = icetable.Change{Mode: mode, Contract: contract.Contract{AllowExtra: true}, PartitionedBy: request.PartitionedBy}
 	if write.Name, err = catalog.TableName(place.Namespace, request.Table); err != nil {
 		return write, nil, err
 	}

@@ -7,9 +7,10 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/catalog/ledger"
+	"github.com/lakepact/lakepact/internal/writemode"
 )
 
-// Kind says how a write treats the rows that were there.
+// Kind says how a write treats the rows that were there. It is Drop, or a writemode.Mode.
 type Kind = ledger.Kind
 
 // The kinds of write. Creating a table is a Replace, or an Append if other writers may be adding to it too.
@@ -55,11 +56,9 @@ func (s *session) record(w Write) ledger.Write {
 	if w.Base != nil {
 		v.Base = w.Base.Version
 	}
-	switch w.Kind {
-	case Replace, Append, Overwrite:
+	if writemode.Mode(w.Kind).Known() {
 		v.Data = s.data(w.State)
-	case Drop:
-	default:
+	} else if w.Kind != Drop {
 		s.Fail(fmt.Errorf("the write to %s is of the unknown kind %q", name, w.Kind))
 	}
 	return ledger.Write{Version: v, SameRows: w.SameRows}

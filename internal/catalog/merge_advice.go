@@ -204,7 +204,7 @@ func (a mergeAdviser) redo(tables []string, lost []Loss, work, trunk *Snapshot, 
 	return steps
 }
 
-func addsRows(v *ledger.Version) bool { return v.Kind == ledger.Append || v.Kind == ledger.Overwrite }
+func addsRows(v *ledger.Version) bool { return v.Kind.Incremental() }
 
 func lostWrites(lost []Loss, table string) []*ledger.Version {
 	if i := slices.IndexFunc(lost, func(loss Loss) bool { return loss.Table == table }); i >= 0 {

@@ -10,6 +10,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/source"
+	"github.com/lakepact/lakepact/internal/writemode"
 )
 
 // Name is a piece of text and where it is written. In Python, At is the inside
@@ -84,7 +85,7 @@ type Reference struct {
 // Strategy says how a model's output is stored.
 type Strategy string
 
-// The materialization strategies.
+// None stores nothing. The table in writemode lists the other strategies, which need no constant here.
 const (
 	None                Strategy = "NONE"
 	Replace             Strategy = "REPLACE"
@@ -93,7 +94,7 @@ const (
 )
 
 // Incremental reports whether the strategy keeps earlier rows.
-func (s Strategy) Incremental() bool { return s == Append || s == OverwritePartitions }
+func (s Strategy) Incremental() bool { return writemode.OfStrategy(s).KeepsRows }
 
 // Frame is the type in which a Python function receives a table.
 type Frame string

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/partitioning"
 	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
@@ -24,11 +24,12 @@ func checkPartitions(m *Model) {
 	before := len(m.found)
 	for _, p := range m.Partitions {
 		column, ok := m.View.Facts.Column(p.Column.Text)
+		transform, _ := partitioning.Named(p.Transform)
 		switch {
 		case !ok && !m.View.Facts.Open:
 			m.report(diag.New(diag.InvalidModel, p.Column.At, "cannot partition by %q: the output has no such column", p.Column.Text).
 				Suggest(p.Column.Text, m.View.Facts.Names(), nil))
-		case ok && column.Type.Known() && !transforms(p.Transform, column.Type.Kind):
+		case ok && column.Type.Known() && !transform.Fits(column.Type.Kind):
 			m.report(diag.New(diag.InvalidModel, p.Column.At, "cannot partition by %s(%s): the column is %s", p.Transform, column.Name, column.Type).
 				WithHelp("choose another transform or another column"))
 		}
@@ -40,19 +41,4 @@ func checkPartitions(m *Model) {
 				WithHelp("add it to partitioned_by, or filter on the columns that are there"))
 		}
 	}
-}
-
-// transforms reports whether Iceberg defines the transform on a kind.
-func transforms(transform string, kind contract.Kind) bool {
-	switch transform {
-	case "year", "month", "day":
-		return kind == contract.Date32 || kind.IsTimestamp()
-	case "hour":
-		return kind.IsTimestamp()
-	case "bucket":
-		return !kind.IsNested() && !kind.IsFloat() && kind != contract.Bool
-	case "truncate":
-		return kind.IsInteger() || kind == contract.Decimal || kind == contract.String || kind == contract.Binary
-	}
-	return !kind.IsNested()
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/lakepact/lakepact/internal/datafile"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/ingest"
+	"github.com/lakepact/lakepact/internal/writemode"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
 
@@ -20,7 +21,7 @@ import (
 func (s *session) load(ctx context.Context, t *task) (*relation, error) {
 	entry := s.Plan.Project.Files[t.file.Index]
 	request := ingest.Request{
-		Change: icetable.Change{Name: t.table, Mode: icetable.Replace, Contract: contract.Contract{AllowExtra: true}},
+		Change: icetable.Change{Name: t.table, Mode: writemode.Replace, Contract: contract.Contract{AllowExtra: true}},
 		Check:  runtimecheck.Options{TempDir: s.scratch.folder},
 	}
 	if t.file.Contract != nil {

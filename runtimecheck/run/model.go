@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/lakepact/lakepact/contract"
@@ -15,7 +14,9 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/ingest"
 	"github.com/lakepact/lakepact/internal/lake/scan"
+	"github.com/lakepact/lakepact/internal/partitioning"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/writemode"
 	"github.com/lakepact/lakepact/runtimecheck"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine"
 )
@@ -26,17 +27,14 @@ func (s *session) materialize(ctx context.Context, t *task) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
-	write := catalog.Write{Table: t.table, Kind: catalog.Replace, Base: base, Model: t.step.Name.Text}
 	request := s.writeRequest(t)
 	if !s.FullRefresh {
-		switch t.step.Strategy {
-		case pipeline.Append:
-			write.Kind, request.Mode = catalog.Append, icetable.Append
-		case pipeline.OverwritePartitions:
-			write.Kind, request.Mode = catalog.Overwrite, icetable.Overwrite
-			request.Filter = scan.Filter{SQL: t.step.OverwriteFilter.Text, Params: s.parameters.of(t.step).Bound()}
-		}
+		request.Mode = writemode.OfStrategy(t.step.Strategy).Mode
 	}
+	if request.Mode.Traits().Filtered {
+		request.Filter = scan.Filter{SQL: t.step.OverwriteFilter.Text, Params: s.parameters.of(t.step).Bound()}
+	}
+	write := catalog.Write{Table: t.table, Kind: catalog.Kind(request.Mode), Base: base, Model: t.step.Name.Text}
 	past, forget := s.past(ctx, t, base, request.Change)
 	defer forget()
 	in, err := s.gather(ctx, t, past)
@@ -152,13 +150,13 @@ func (s *session) fingerprint(t *task, in *inputs) string {
 // present contract. The function removes what was written to show them so.
 func (s *session) past(ctx context.Context, t *task, base *catalog.Table, change icetable.Change) (*relation, func()) {
 	past, warehouse := &relation{Table: engine.Table{Name: change.Name}}, s.temporaryWarehouse(t)
-	keeps := base != nil && change.Mode != icetable.Replace
+	keeps := base != nil && change.Mode.KeepsRows()
 	if keeps {
 		past.identity, past.version, warehouse = base.Content, base, s.Warehouse
 	}
 	var table *icetable.Table
 	past.Open = sync.OnceValues(func() (_ *icetable.Table, err error) {
-		change.Mode, change.PartitionedBy = icetable.Append, nil
+		change.Mode, change.PartitionedBy = writemode.Append, nil
 		if keeps {
 			if change.Base, err = warehouse.Load(ctx, base.Metadata); err != nil {
 				return nil, err
@@ -207,7 +205,7 @@ func (s *session) writeRequest(t *task) ingest.Request {
 	step := t.step
 	request := ingest.Request{
 		Change: icetable.Change{
-			Name: t.table, Mode: icetable.Replace, Contract: step.Contract,
+			Name: t.table, Mode: writemode.Replace, Contract: step.Contract,
 			Declared: len(step.Contract.Columns) > 0 || !step.Contract.AllowExtra,
 		},
 		Check:    runtimecheck.Options{TempDir: s.scratch.folder},
@@ -216,15 +214,8 @@ func (s *session) writeRequest(t *task) ingest.Request {
 	if !step.Strategy.Incremental() { // An incremental model that says nothing keeps its table's partitioning.
 		request.PartitionedBy = []string{}
 	}
-	for _, partition := range step.Partitions {
-		field := partition.Column.Text
-		if partition.Size > 0 {
-			field = strconv.Itoa(partition.Size) + ", " + field
-		}
-		if partition.Transform != "identity" {
-			field = partition.Transform + "(" + field + ")"
-		}
-		request.PartitionedBy = append(request.PartitionedBy, field)
+	for _, p := range step.Partitions {
+		request.PartitionedBy = append(request.PartitionedBy, partitioning.Term{Transform: p.Transform, Size: p.Size, Column: p.Column.Text}.String())
 	}
 	return request
 }

@@ -1,14 +1,14 @@
 package declare
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/partitioning"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/source"
+	"github.com/lakepact/lakepact/internal/writemode"
 )
 
 // modelReader reads one model, in either language.
@@ -78,41 +78,22 @@ func (m *modelReader) partitionedBy(it item) {
 	written, _ := m.names(it, "an entry of partitioned_by")
 	for _, list := range written {
 		for _, entry := range splitEntries(list) {
-			partition, ok := m.partition(entry)
+			term, ok := m.partition(entry)
 			if ok && slices.ContainsFunc(m.model.Partitions, func(p pipeline.Partition) bool {
-				return p.Transform == partition.Transform && p.Column.Text == partition.Column.Text
+				return p.Transform == term.Transform && p.Column.Text == term.Column.Text
 			}) {
 				m.fail(entry.At, "%s is in partitioned_by twice", entry.Text)
 			} else if ok {
-				m.model.Partitions = append(m.model.Partitions, partition)
+				m.model.Partitions = append(m.model.Partitions, term)
 			}
 		}
 	}
 }
 
-// splitEntries splits at the commas outside brackets and quotes.
-func splitEntries(list pipeline.Name) []pipeline.Name {
-	var entries []pipeline.Name
-	var quote rune
-	start, depth := 0, 0
-	for i, c := range list.Text + "," {
-		switch {
-		case i == len(list.Text) || c == ',' && depth == 0 && quote == 0:
-			if entry := trimmed(part(list, start, i)); entry.Text != "" {
-				entries = append(entries, entry)
-			}
-			start = i + 1
-		case quote != 0:
-			if c == quote {
-				quote = 0
-			}
-		case c == '"' || c == '\'':
-			quote = c
-		case c == '(':
-			depth++
-		case c == ')':
-			depth--
-		}
+// splitEntries gives the terms of a list, each with its place.
+func splitEntries(list pipeline.Name) (entries []pipeline.Name) {
+	for _, at := range partitioning.Split(list.Text) {
+		entries = append(entries, part(list, at.Start, at.End))
 	}
 	return entries
 }
@@ -125,57 +106,36 @@ func unquoted(name pipeline.Name) pipeline.Name {
 	return name
 }
 
-var (
-	transformSyntax = regexp.MustCompile(`^(\w+)\s*(?:\[\s*(\d+)\s*\])?\((.*)\)$`)
-	transforms      = []string{"identity", "year", "month", "day", "hour", "bucket", "truncate"}
-)
-
-// partition reads a column, day(column) or bucket(16, column). As engines differ,
-// the transform may be a plural and its size may come last.
+// partition reads one term of partitioned_by.
 func (m *modelReader) partition(entry pipeline.Name) (pipeline.Partition, bool) {
-	match := transformSyntax.FindStringSubmatchIndex(entry.Text)
-	if match == nil {
-		if strings.Count(entry.Text, "(") != strings.Count(entry.Text, ")") {
-			m.report(m.fault(entry.At, "%q is not a column or a transform of one", entry.Text).WithHelp("write it like day(pickup)"))
-			return pipeline.Partition{}, false
+	term := partitioning.Parse(entry.Text)
+	switch term.Fault {
+	case partitioning.Sound:
+	case partitioning.Unbalanced:
+		m.report(m.fault(entry.At, "%q is not a column or a transform of one", entry.Text).WithHelp("write it like day(pickup)"))
+	case partitioning.UnknownTransform:
+		var known []string
+		for _, transform := range partitioning.Transforms {
+			known = append(known, transform.Name)
 		}
-		return pipeline.Partition{Transform: "identity", Column: unquoted(entry)}, true
-	}
-	name, args := part(entry, match[2], match[3]), splitEntries(part(entry, match[6], match[7]))
-	if match[4] >= 0 {
-		args = append(args, part(entry, match[4], match[5]))
-	}
-	p := pipeline.Partition{Transform: strings.TrimSuffix(strings.ToLower(name.Text), "s")}
-	if !slices.Contains(transforms, p.Transform) {
-		m.report(suggest(m.fault(name.At, "unknown partition transform %q", name.Text), name, transforms))
-		return p, false
-	}
-	form := "(column)"
-	if p.Transform == "bucket" || p.Transform == "truncate" {
-		form = "(16, column), with a size above 0"
-		i := slices.IndexFunc(args, func(arg pipeline.Name) bool {
-			size, err := strconv.ParseInt(arg.Text, 10, 32)
-			p.Size = int(size)
-			return err == nil && size > 0
-		})
-		if i < 0 {
-			args = nil
-		} else {
-			args = slices.Delete(args, i, i+1)
+		name := part(entry, term.TransformAt.Start, term.TransformAt.End)
+		m.report(suggest(m.fault(name.At, "unknown partition transform %q", name.Text), name, known))
+	case partitioning.WrongSize, partitioning.NotOneColumn:
+		form := "(column)"
+		if transform, _ := partitioning.Named(term.Transform); transform.Sized {
+			form = "(16, column), with a size above 0"
 		}
+		m.fail(entry.At, "%s is written %[1]s%s", term.Transform, form)
 	}
-	if len(args) != 1 {
-		m.fail(entry.At, "%s is written %[1]s%s", p.Transform, form)
-		return p, false
-	}
-	p.Column = unquoted(args[0])
-	return p, true
+	column := part(entry, term.ColumnAt.Start, term.ColumnAt.End)
+	column.Text, column.Exact = term.Column, column.Exact && column.Text == term.Column
+	return pipeline.Partition{Transform: term.Transform, Size: term.Size, Column: column}, term.Fault == partitioning.Sound
 }
 
 // checkOptions judges the options together, unless one of them could not be read.
 func (m *modelReader) checkOptions() {
 	model, strategy := &m.model, m.given["materialization_strategy"]
-	overwrites := model.Strategy == pipeline.OverwritePartitions
+	overwrites := writemode.OfStrategy(model.Strategy).Filtered
 	filtered := strings.TrimSpace(model.OverwriteFilter.Text) != ""
 	switch {
 	case m.unread:
@@ -184,9 +144,9 @@ func (m *modelReader) checkOptions() {
 	case !model.Expectation && model.Warn:
 		m.report(m.fault(m.given["severity"], "only an expectation has a severity").WithHelp("add -- lakepact: kind = expectation"))
 	case overwrites && len(model.Partitions) == 0:
-		m.fail(strategy, "OVERWRITE_PARTITIONS needs partitioned_by, and an overwrite_filter on those columns")
+		m.fail(strategy, "%s needs partitioned_by, and an overwrite_filter on those columns", model.Strategy)
 	case overwrites && !filtered:
-		m.fail(strategy, "OVERWRITE_PARTITIONS needs an overwrite_filter that says which rows to replace")
+		m.fail(strategy, "%s needs an overwrite_filter that says which rows to replace", model.Strategy)
 	case filtered && !overwrites && !m.project.Bauplan:
 		m.report(m.fault(m.given["overwrite_filter"], "overwrite_filter has no effect on a model whose strategy is %s", model.Strategy).
 			WithHelp("set materialization_strategy to OVERWRITE_PARTITIONS, or remove the filter"))

@@ -213,7 +213,7 @@ func (p *Plan) mustFollow(peer Pin, lost *Version, side Side) bool {
 	switch origin := p.origins[peer.Table]; {
 	case origin == "" || origin == side:
 		return false
-	case origin == both && !(lost.Kind.incremental() && slices.Contains(p.Replayed, peer.Table)):
+	case origin == both && !(lost.Kind.Incremental() && slices.Contains(p.Replayed, peer.Table)):
 		// Beside replayed rows, a table that each run replaces is only stale. Discarded appends would never come back.
 		return false
 	}

@@ -3,22 +3,27 @@
 // the catalog supplies the records and stores the resulting Plan.
 package ledger
 
-import "time"
+import (
+	"time"
+
+	"github.com/lakepact/lakepact/internal/writemode"
+)
 
 // Kind says how a version came from the ones before it.
 type Kind string
 
-// The kinds of version. A writer states one of the first four.
+// The kinds of version. A writer states Drop or any writemode.Mode.
 const (
-	Replace   Kind = "replace"   // new rows only
-	Append    Kind = "append"    // every earlier row, and perhaps more
-	Overwrite Kind = "overwrite" // some partitions replaced
-	Drop      Kind = "drop"      // a tombstone
-	Chosen    Kind = "chosen"    // one side of a conflict
-	Undone    Kind = "undone"    // an earlier append taken out
+	Replace        = Kind(writemode.Replace)
+	Append         = Kind(writemode.Append)
+	Overwrite      = Kind(writemode.Overwrite)
+	Drop      Kind = "drop"   // a tombstone
+	Chosen    Kind = "chosen" // one side of a conflict
+	Undone    Kind = "undone" // an earlier append taken out
 )
 
-func (k Kind) incremental() bool { return k == Append || k == Overwrite }
+// Incremental reports whether a writer made the version by building on the rows of the one before.
+func (k Kind) Incremental() bool { return writemode.Mode(k).KeepsRows() }
 
 // Data describes the Iceberg table behind a version.
 type Data struct {

@@ -30,7 +30,7 @@ func (p *Plan) derive(w Write) (Version, error) {
 		}
 	}
 	var earlier []Read
-	if v.Kind.incremental() && base.Exists() {
+	if v.Kind.Incremental() && base.Exists() {
 		earlier, v.Peers = base.Reads, base.Peers
 		v.Draft = v.Draft || base.Draft
 		v.Unvalidated = v.Unvalidated || base.Unvalidated
@@ -79,7 +79,7 @@ func (p *Plan) Write(writes []Write, files Rewriter) error {
 		prev, head := p.Version(w.Base), p.Before(w.Table)
 		if start := LastPublished(p, head); idOf(start) == w.Base || !start.Exists() && !prev.Exists() {
 			// Rows built without a draft's may take its place, unless they are meant to add to it.
-			if !isDraft(head) || !w.Kind.incremental() {
+			if !isDraft(head) || !w.Kind.Incremental() {
 				prev = head
 			}
 		}
@@ -95,7 +95,7 @@ func (p *Plan) Publish(start, tip *Commit, files Rewriter) error {
 	for _, table := range p.Changed(start, tip) {
 		draft := p.Table(tip, table)
 		v := p.add(*draft, p.Table(start, table))
-		v.Draft = isDraft(p.Version(v.Base)) && (v.Kind.incremental() || v.ReadsItself)
+		v.Draft = isDraft(p.Version(v.Base)) && (v.Kind.Incremental() || v.ReadsItself)
 		published[draft.ID] = v
 		versions = append(versions, v)
 	}
@@ -197,8 +197,10 @@ func (p *Plan) replayable(base, side *Version) error {
 		return errors.New("one side rests on a draft")
 	}
 	for _, v := range since(p, base, side) {
+		if v.Kind.Incremental() {
+			continue
+		}
 		switch v.Kind {
-		case Append, Overwrite:
 		case Drop:
 			return errors.New("one side dropped it")
 		case Undone:

@@ -37,7 +37,7 @@ func (d *draft) carryOver(ctx context.Context, snapshotID int64, e edit) (kept [
 	if err != nil {
 		return nil, nil, err
 	}
-	if e.mode != Replace && len(e.remove) == 0 && !slices.Contains(rewrite, true) {
+	if e.mode.KeepsRows() && len(e.remove) == 0 && !slices.Contains(rewrite, true) {
 		return manifests, nil, nil
 	}
 	lists, err := d.warehouse.entries(ctx, manifests)
@@ -46,7 +46,7 @@ func (d *draft) carryOver(ctx context.Context, snapshotID int64, e edit) (kept [
 	}
 	removed := paths(e.remove)
 	goes := func(entry iceberg.ManifestEntry) bool {
-		return e.mode == Replace || removed[dataFileOf(entry.DataFile())]
+		return !e.mode.KeepsRows() || removed[dataFileOf(entry.DataFile())]
 	}
 	for i, manifest := range manifests {
 		if !rewrite[i] && !slices.ContainsFunc(lists[i], goes) {

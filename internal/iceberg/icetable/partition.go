@@ -2,7 +2,6 @@ package icetable
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,9 +9,8 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
+	"github.com/lakepact/lakepact/internal/partitioning"
 )
-
-var transformCall = regexp.MustCompile(`(?is)^(identity|year|month|day|hour|bucket|truncate)s?\s*\(\s*(?:(\d+)\s*,)?\s*(.+?)\s*(?:,\s*(\d+)\s*)?\)$`)
 
 // addSources indexes columns, and the fields of structs, under names such as "address.city".
 func addSources(columns map[string]iceberg.NestedField, prefix string, fields []iceberg.NestedField) {
@@ -59,21 +57,20 @@ func partitionFields(schema *iceberg.Schema, terms []string) ([]icemeta.Partitio
 }
 
 func partitionTerm(columns map[string]iceberg.NestedField, term string) (iceberg.NestedField, iceberg.Transform, error) {
-	name, kind := term, "identity"
+	parsed := partitioning.Parsed{Term: partitioning.Term{Transform: partitioning.Identity, Column: term}}
 	if _, isColumn := columns[term]; !isColumn {
-		if call := transformCall.FindStringSubmatch(term); call != nil {
-			name, kind = call[3], strings.ToLower(call[1])
-			if width := call[2] + call[4]; width != "" {
-				kind += "[" + width + "]"
-			}
-		}
+		parsed = partitioning.Parse(term) // Of its faults, all but WrongSize leave a name that a column may have.
+	}
+	name, kind := parsed.Column, parsed.Transform
+	if parsed.Size > 0 {
+		kind += "[" + strconv.Itoa(parsed.Size) + "]"
 	}
 	source, ok := findColumn(columns, name)
 	if !ok {
 		return source, nil, fmt.Errorf("there is no column %q; give a column, or year, month, day, hour, bucket(N, …) or truncate(N, …) of one", name)
 	}
 	transform, err := iceberg.ParseTransform(kind)
-	if _, unknown := transform.(iceberg.UnknownTransform); err != nil || unknown {
+	if err != nil || parsed.Fault == partitioning.WrongSize {
 		return source, nil, fmt.Errorf("only bucket and truncate take a number, and it is at least 1, as in bucket(16, %s)", name)
 	}
 	if _, nested := source.Type.(iceberg.NestedType); nested || !transform.CanTransform(source.Type) {
@@ -82,13 +79,10 @@ func partitionTerm(columns map[string]iceberg.NestedField, term string) (iceberg
 	return source, transform, nil
 }
 
-// findColumn takes a name as it is, in SQL's quotes, or in another case if only one column has it.
+// findColumn takes a name as it is, or in another case if only one column has it.
 func findColumn(columns map[string]iceberg.NestedField, name string) (found iceberg.NestedField, ok bool) {
 	if found, ok = columns[name]; ok {
 		return found, true
-	}
-	if len(name) > 2 && name[0] == '"' && name[len(name)-1] == '"' {
-		return findColumn(columns, strings.ReplaceAll(name[1:len(name)-1], `""`, `"`))
 	}
 	matches := 0
 	for candidate, column := range columns {
@@ -106,12 +100,9 @@ func (t *Table) PartitionedBy() []string {
 	for i := 0; spec != nil && i < len(spec.Fields); i++ {
 		name, _ := t.metadata.Schema().FindColumnName(spec.Fields[i].SourceID)
 		kind, width, _ := strings.Cut(strings.TrimSuffix(spec.Fields[i].Transform, "]"), "[")
-		if n, err := strconv.Atoi(width); err == nil {
-			terms = append(terms, fmt.Sprintf("%s(%d, %s)", kind, n, name))
-		} else if kind == "identity" {
-			terms = append(terms, name)
-		} else if kind != "void" {
-			terms = append(terms, kind+"("+name+")")
+		size, _ := strconv.Atoi(width)
+		if kind != "void" {
+			terms = append(terms, partitioning.Term{Transform: kind, Size: size, Column: name}.String())
 		}
 	}
 	return terms

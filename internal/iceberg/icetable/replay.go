@@ -12,6 +12,7 @@ import (
 
 	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
 	"github.com/lakepact/lakepact/internal/iceberg/parquetfile"
+	"github.com/lakepact/lakepact/internal/writemode"
 )
 
 // Conflict says why two changes to a table cannot both be kept.
@@ -31,7 +32,7 @@ type side struct {
 }
 
 func sideOf(ctx context.Context, base, t *Table) (side, error) {
-	s := side{table: t, edit: edit{mode: Append}}
+	s := side{table: t, edit: edit{mode: writemode.Append}}
 	oldData, oldDeletes, err := base.Entries(ctx)
 	if err != nil {
 		return s, err
@@ -51,7 +52,7 @@ func sideOf(ctx context.Context, base, t *Table) (side, error) {
 	snapshots, _ := t.metadata.Since(ancestor)
 	inBase := func(id int64) bool { return base != nil && base.metadata.Snapshot(&id) != nil }
 	if len(s.remove) > 0 {
-		s.mode = Overwrite
+		s.mode = writemode.Overwrite
 	}
 	for _, snapshot := range snapshots {
 		if inBase(snapshot.ID) {
@@ -61,12 +62,12 @@ func sideOf(ctx context.Context, base, t *Table) (side, error) {
 			continue
 		}
 		if snapshot.Summary[icemeta.ReplacedKey] != "" {
-			s.mode = Replace
+			s.mode = writemode.Replace
 			break
 		}
 		var filters []string
 		if json.Unmarshal([]byte(snapshot.Summary[filtersKey]), &filters) == nil || snapshot.Operation() != "append" {
-			s.mode, s.filters = Overwrite, append(s.filters, filters...)
+			s.mode, s.filters = writemode.Overwrite, append(s.filters, filters...)
 		}
 	}
 	return s, nil
@@ -176,13 +177,13 @@ func sameFields(a, b []iceberg.NestedField) bool {
 
 func clash(ctx context.Context, a, b side, matches Matcher) error {
 	switch {
-	case a.mode == Replace || b.mode == Replace:
+	case !a.mode.KeepsRows() || !b.mode.KeepsRows():
 		return Conflict("one side replaced the whole table")
 	case a.deletesChanged || b.deletesChanged:
 		return Conflict("one side deleted single rows")
 	case !slices.Equal(a.table.PartitionedBy(), b.table.PartitionedBy()):
 		return Conflict("they are partitioned differently")
-	case a.mode == Append && b.mode == Append:
+	case a.mode == writemode.Append && b.mode == writemode.Append:
 		return nil
 	}
 	const overlap = Conflict("one side overwrote a partition that the other also wrote")
@@ -246,5 +247,5 @@ func UndoAppend(ctx context.Context, before, after, head *Table) (*Table, error)
 	}
 	d := &draft{warehouse: head.warehouse, base: head, metadata: head.Next()}
 	defer d.abandon(ctx)
-	return d.commit(ctx, edit{mode: Overwrite, remove: appended.add})
+	return d.commit(ctx, edit{mode: writemode.Overwrite, remove: appended.add})
 }

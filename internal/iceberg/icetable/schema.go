@@ -152,7 +152,7 @@ func setSchema(m *icemeta.Metadata, change Change) (err error) {
 	if len(change.Contract.Columns) == 0 {
 		return fmt.Errorf("%s has no columns, and a table needs one", change.Name)
 	}
-	n := numbering{table: change.Name, last: m.LastColumnID, retypable: change.Retypable, keepsRows: change.Mode != Replace}
+	n := numbering{table: change.Name, last: m.LastColumnID, retypable: change.Retypable, keepsRows: change.Mode.KeepsRows()}
 	old := iceberg.NewSchema(0)
 	if change.Base != nil {
 		old = m.Schema()

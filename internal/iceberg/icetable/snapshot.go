@@ -13,6 +13,7 @@ import (
 
 	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
 	"github.com/lakepact/lakepact/internal/iceberg/storage"
+	"github.com/lakepact/lakepact/internal/writemode"
 )
 
 const (
@@ -34,7 +35,7 @@ type draft struct {
 
 // edit is what a snapshot does to the files of its parent.
 type edit struct {
-	mode        Mode
+	mode        writemode.Mode
 	add, remove []iceberg.DataFile
 	filters     []string
 	// replayed is the snapshot, on another branch, up to which this repeats the changes.
@@ -105,7 +106,7 @@ func (d *draft) commit(ctx context.Context, e edit) (*Table, error) {
 		Timestamp: max(time.Now().UnixMilli(), m.LastUpdated), SchemaID: new(m.CurrentSchemaID),
 	}
 	kept, moved, err := d.carryOver(ctx, snapshot.ID, e)
-	if e.mode == Replace && isLost(err) {
+	if !e.mode.KeepsRows() && isLost(err) {
 		err = nil // replacing a table is the way to be rid of a damaged one
 	}
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
+	"github.com/lakepact/lakepact/internal/writemode"
 )
 
 // Keys of a snapshot's summary.
@@ -19,10 +20,10 @@ const (
 // moved are the parent's entries that the snapshot writes anew.
 func (e edit) summary(parent *icemeta.Snapshot, moved []iceberg.ManifestEntry) map[string]string {
 	summary := map[string]string{"operation": "overwrite", "engine-name": "lakepact"}
-	if e.mode == Append || parent == nil {
+	if e.mode == writemode.Append || parent == nil {
 		summary["operation"] = "append"
 	}
-	if e.mode == Replace {
+	if !e.mode.KeepsRows() {
 		summary[icemeta.ReplacedKey] = "true"
 	}
 	if e.replayed != nil {
@@ -53,7 +54,7 @@ func (e edit) summary(parent *icemeta.Snapshot, moved []iceberg.ManifestEntry) m
 	}
 	for _, what := range []string{"records", "data-files", "files-size", "delete-files", "position-deletes", "equality-deletes"} {
 		total := added[what]
-		if parent != nil && e.mode != Replace {
+		if parent != nil && e.mode.KeepsRows() {
 			before, err := strconv.ParseInt(parent.Summary["total-"+what], 10, 64)
 			if err != nil {
 				continue

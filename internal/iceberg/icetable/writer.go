@@ -14,16 +14,7 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
 	"github.com/lakepact/lakepact/internal/iceberg/parquetfile"
 	"github.com/lakepact/lakepact/internal/iceberg/storage"
-)
-
-// Mode says what becomes of the rows that a table had.
-type Mode int
-
-// Replace keeps no rows, Append all, and Overwrite those that Writer.Drop does not name.
-const (
-	Replace Mode = iota
-	Append
-	Overwrite
+	"github.com/lakepact/lakepact/internal/writemode"
 )
 
 // Change describes the next version of a table.
@@ -31,7 +22,7 @@ type Change struct {
 	Name string
 	// Base is the version to build on, or nil for a new table.
 	Base *Table
-	Mode Mode
+	Mode writemode.Mode
 	// Contract has the table's columns, in types that Iceberg can hold. The
 	// caller sees to it that the rows, old and new, satisfy it.
 	Contract contract.Contract
@@ -112,7 +103,7 @@ func (w *Warehouse) NewWriter(ctx context.Context, change Change) (*Writer, erro
 	return out, err
 }
 
-// Drop takes data files of the base out of an Overwrite. filter is kept with
+// Drop takes data files of the base out of a version that keeps rows. filter is kept with
 // the snapshot, for Replay to hand back to its caller.
 func (w *Writer) Drop(files []iceberg.DataFile, filter string) {
 	w.edit.remove, w.edit.filters = files, []string{filter}

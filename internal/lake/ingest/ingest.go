@@ -13,6 +13,7 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/internal/untyped"
+	"github.com/lakepact/lakepact/internal/writemode"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
 
@@ -92,10 +93,13 @@ func writeVersion(
 	if result.Report, err = fill(writer); err != nil {
 		return Result{}, err
 	}
-	if request.Mode == icetable.Overwrite {
-		if err := overwrite(ctx, writer, kept, request.Filter, result.Report); err != nil {
-			return Result{}, err
-		}
+	switch request.Mode {
+	case writemode.Replace, writemode.Append: // They remove all of the earlier rows, or none.
+	case writemode.Overwrite:
+		err = overwrite(ctx, writer, kept, request.Filter, result.Report)
+	}
+	if err != nil {
+		return Result{}, err
 	}
 	if result.Table, err = writer.Commit(); err != nil {
 		return Result{}, err
@@ -114,37 +118,4 @@ func copyRows(writer *icetable.Writer, rows array.RecordReader) error {
 		}
 	}
 	return rows.Err()
-}
-
-// overwrite drops the files that hold a matching row, and writes their other rows again.
-func overwrite(ctx context.Context, writer *icetable.Writer, kept *kept, filter scan.Filter, report runtimecheck.Report) error {
-	added, err := writer.Seal()
-	if err != nil {
-		return err
-	}
-	outside, err := scan.Loose(writer.Preview(), added).Count(ctx, filter.Not())
-	if err != nil {
-		return fmt.Errorf("applying the filter %s: %w", filter.SQL, err)
-	}
-	if outside > 0 {
-		report.Violations = append(report.Violations, runtimecheck.Violation{
-			Constraint: "overwrite_filter", Count: outside, Samples: []runtimecheck.Sample{},
-			Message: fmt.Sprintf("%d of the %d new rows do not match the overwrite filter %s", outside, report.Rows, filter.SQL),
-		})
-		return &runtimecheck.Failure{Report: report}
-	}
-	touched, mixed, err := kept.old.Split(ctx, filter)
-	if err != nil {
-		return err
-	}
-	writer.Drop(touched, filter.Encode())
-	if len(mixed.Files()) == 0 {
-		return nil
-	}
-	others, err := mixed.Read(ctx, nil, filter.Not())
-	if err != nil {
-		return err
-	}
-	defer others.Release()
-	return copyRows(writer, others)
 }

@@ -19,7 +19,7 @@ type kept struct {
 	filter scan.Filter
 }
 
-func (r Request) keepsRows() bool { return r.Base != nil && r.Mode != icetable.Replace }
+func (r Request) keepsRows() bool { return r.Base != nil && r.Mode.KeepsRows() }
 
 // undeclared returns the columns that the kept rows have and a partial contract leaves open.
 func (r Request) undeclared() []contract.Column {
@@ -70,7 +70,7 @@ func keptRows(ctx context.Context, r *Request, rows array.RecordReader) (*kept, 
 		produced = runtimecheck.ColumnsOf(rows.Schema())
 	}
 	r.Contract.Columns = append(slices.Clip(r.Contract.Columns), fitted(r.undeclared(), produced)...)
-	if r.Mode == icetable.Overwrite {
+	if r.Mode.Traits().Filtered {
 		k.filter = r.Filter.Not()
 	}
 	var err error
@@ -119,7 +119,8 @@ func fitted(stored, produced []contract.Column) (columns []contract.Column) {
 // check refuses a contract that promises more than the kept rows hold. From here
 // on they are read with the next version's schema.
 func (k *kept) check(ctx context.Context, change icetable.Change, next *icetable.Table, options runtimecheck.Options) error {
-	if k.old = k.old.As(next); change.Base == nil || change.Mode == icetable.Replace {
+	k.old = k.old.As(next)
+	if change.Base == nil || !change.Mode.KeepsRows() {
 		return nil
 	}
 	before := byName(change.Base.Contract().Columns)

@@ -16,6 +16,7 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/ingest"
 	"github.com/lakepact/lakepact/internal/lake/scan"
+	"github.com/lakepact/lakepact/internal/writemode"
 )
 
 // The tests of everything between a query and a table's files share this
@@ -47,11 +48,11 @@ type option func(*ingest.Request)
 func replacing(base *icetable.Table) option { return func(r *ingest.Request) { r.Base = base } }
 
 func appending(base *icetable.Table) option {
-	return func(r *ingest.Request) { r.Base, r.Mode = base, icetable.Append }
+	return func(r *ingest.Request) { r.Base, r.Mode = base, writemode.Append }
 }
 
 func overwriting(base *icetable.Table, filter string) option {
-	return func(r *ingest.Request) { r.Base, r.Mode, r.Filter.SQL = base, icetable.Overwrite, filter }
+	return func(r *ingest.Request) { r.Base, r.Mode, r.Filter.SQL = base, writemode.Overwrite, filter }
 }
 
 func by(terms ...string) option { return func(r *ingest.Request) { r.PartitionedBy = terms } }

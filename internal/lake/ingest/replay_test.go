@@ -13,6 +13,7 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/scan"
+	"github.com/lakepact/lakepact/internal/writemode"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
 
@@ -86,7 +87,7 @@ func TestUndoOneAppend(t *testing.T) {
 func TestManyAppendsKeepFewManifests(t *testing.T) {
 	t.Parallel()
 	l := &lake{t: t, ctx: t.Context(), Warehouse: icetable.Scratch(t.TempDir())}
-	change := icetable.Change{Name: "t", Mode: icetable.Append, Contract: contract.Contract{Columns: []contract.Column{column("at", contract.TimestampNano)}}}
+	change := icetable.Change{Name: "t", Mode: writemode.Append, Contract: contract.Contract{Columns: []contract.Column{column("at", contract.TimestampNano)}}}
 	for i := range 70 {
 		batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, must(runtimecheck.ArrowSchema(change.Contract.Columns)), strings.NewReader(fmt.Sprintf(`[{"at": %d}]`, i)))
 		writer := must(l.NewWriter(l.ctx, change))

@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"github.com/lakepact/lakepact/internal/catalog"
-	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/rest"
+	"github.com/lakepact/lakepact/internal/writemode"
 )
 
 func TestEndpointsAreTheProtocols(t *testing.T) {
@@ -126,7 +126,7 @@ func TestOneOfRacingCommitsWins(t *testing.T) {
 func TestSchemaChanges(t *testing.T) {
 	s := newServer(t)
 	for name, declared := range map[string]bool{"shop.orders": true, "shop.loose": false} {
-		write := catalog.Write{Table: name, Kind: catalog.Replace, State: must(s.State(s.ctx, s.written(name, icetable.Replace, declared)))}
+		write := catalog.Write{Table: name, Kind: catalog.Replace, State: must(s.State(s.ctx, s.written(name, writemode.Replace, declared)))}
 		must(s.Catalog.Commit(s.ctx, catalog.Change{Branch: "main", Writes: []catalog.Write{write}}))
 	}
 	const extra = `{"id": 2, "name": "m", "type": "int", "required": false}`
@@ -234,7 +234,7 @@ func TestCommitThatMayHaveLandedKeepsItsFiles(t *testing.T) {
 
 func TestSchemaChangeIsNewContent(t *testing.T) {
 	s := newServer(t)
-	write := catalog.Write{Table: "shop.orders", Kind: catalog.Replace, State: must(s.State(s.ctx, s.written("shop.orders", icetable.Replace, false)))}
+	write := catalog.Write{Table: "shop.orders", Kind: catalog.Replace, State: must(s.State(s.ctx, s.written("shop.orders", writemode.Replace, false)))}
 	must(s.Catalog.Commit(s.ctx, catalog.Change{Branch: "main", Writes: []catalog.Write{write}}))
 	for _, c := range []struct {
 		change  string

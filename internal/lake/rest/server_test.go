@@ -18,6 +18,7 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/rest"
+	"github.com/lakepact/lakepact/internal/writemode"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
 
@@ -122,7 +123,7 @@ func (s *server) recorded(name string) *catalog.Table {
 }
 
 // written writes a row as an engine would: files and a snapshot, but no commit.
-func (s *server) written(name string, mode icetable.Mode, declared bool) *icetable.Table {
+func (s *server) written(name string, mode writemode.Mode, declared bool) *icetable.Table {
 	change := icetable.Change{Name: name, Mode: mode, Declared: declared}
 	change.Contract.Columns = []contract.Column{{Name: "n", Type: contract.Of(contract.Int64), Nullable: true}}
 	if base := s.recorded(name); base != nil {
@@ -147,5 +148,5 @@ func adding(snapshot *icemeta.Snapshot) string {
 }
 
 func (s *server) appendRow(name string) *icemeta.Snapshot {
-	return s.written(name, icetable.Append, false).Metadata().Current()
+	return s.written(name, writemode.Append, false).Metadata().Current()
 }
