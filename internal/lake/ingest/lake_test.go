@@ -19,8 +19,7 @@ import (
 	"github.com/lakepact/lakepact/internal/writemode"
 )
 
-// The tests of everything between a query and a table's files share this
-// package, because each test program that links DuckDB is slow to build.
+// These tests go the whole way, from a query's rows to a table's files and back.
 
 func must[T any](value T, err error) T {
 	if err != nil {
