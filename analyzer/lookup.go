@@ -22,12 +22,7 @@ func (s *Snapshot) Declared(path string) *declare.File {
 }
 
 // Language gives the language of a file's models. It is source.Data for any file that can hold none.
-func (s *Snapshot) Language(path string) source.Language {
-	if !IsSource(path) {
-		return source.Data
-	}
-	return s.sources.LanguageOf(path)
-}
+func (s *Snapshot) Language(path string) source.Language { return LanguageOf(path) }
 
 // Outline gives what a SQL file names.
 func (s *Snapshot) Outline(path string) sql.Outline {

@@ -13,6 +13,7 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers"
 )
 
@@ -63,8 +64,16 @@ type Cache interface {
 var frontEnds = []front.End{pyfront.End{}, sqlfront.End{}}
 
 // IsSource reports whether a file of this name can hold models.
-func IsSource(file string) bool {
-	return slices.ContainsFunc(frontEnds, func(end front.End) bool { return end.Reads(file) })
+func IsSource(file string) bool { return LanguageOf(file) != source.Data }
+
+// LanguageOf gives the language of the models in a file of this name. It is source.Data if the file can hold none.
+func LanguageOf(file string) source.Language {
+	for _, end := range frontEnds {
+		if end.Reads(file) {
+			return end.Language()
+		}
+	}
+	return source.Data
 }
 
 // Snapshot is a project, wholly checked. It is never changed, and shares with the

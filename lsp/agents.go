@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/lakepact/lakepact/internal/app"
+	"github.com/lakepact/lakepact/internal/session"
 )
 
 // agentParams holds the parameters of the lakepact/* methods.
@@ -28,8 +29,8 @@ func (s *server) absolute(path string) string {
 
 func (s *server) home() string { return append(s.client.folders(), s.env.Dir)[0] }
 
-func (q *query) trial(params *agentParams) app.Trial {
-	trial := app.Trial{Ref: params.Ref, Overlays: map[string]string{}}
+func (q *query) trial(params *agentParams) session.Trial {
+	trial := session.Trial{Ref: params.Ref, Overlays: map[string]string{}}
 	for path, text := range params.Overlays {
 		trial.Overlays[filepath.Clean(q.absolute(path))] = text
 	}
@@ -70,7 +71,7 @@ func (q *query) refs(params *agentParams) (any, error) {
 	return asJSON(map[string]any{"refs": refs}, err)
 }
 
-func setRef(ctx context.Context, s *server, raw []byte) (*app.Turn, func(*query) (any, error), error) {
+func setRef(ctx context.Context, s *server, raw []byte) (*session.Turn, func(*query) (any, error), error) {
 	params, err := decode[agentParams](raw)
 	if err != nil {
 		return nil, nil, err
@@ -78,4 +79,4 @@ func setRef(ctx context.Context, s *server, raw []byte) (*app.Turn, func(*query)
 	return s.session.SetRef(ctx, s.absolute(params.Path), params.Ref), func(q *query) (any, error) { return plain(statusOf(q.view)), nil }, nil
 }
 
-func statusOf(view *app.View) any { return map[string]any{"projects": view.Status()} }
+func statusOf(view *session.View) any { return map[string]any{"projects": view.Status()} }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/ide"
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/internal/app"
 	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/session"
 )
 
 // The commands of workspace/executeCommand.
@@ -78,7 +78,7 @@ func (q *query) switchBranch(about *subject) error {
 			return err
 		}
 	}
-	return q.session.SetRef(q.ctx, path, choice.Title).Use(func(*app.View) error { return nil })
+	return q.session.SetRef(q.ctx, path, choice.Title).Use(func(*session.View) error { return nil })
 }
 
 func (q *query) writeContract(about *subject) error {

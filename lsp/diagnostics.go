@@ -8,14 +8,14 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"github.com/lakepact/lakepact/internal/app"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/session"
 )
 
 // published is what the client has been told.
 type published struct {
 	sync.Mutex
-	view *app.View
+	view *session.View
 	// shown holds the URI of each file that has pushed diagnostics.
 	shown map[string]uri.URI
 	// pulled holds the open files whose diagnostics the client fetches itself.
@@ -23,7 +23,7 @@ type published struct {
 }
 
 // publish tells the client what changed. The session calls it with its newest view only.
-func (s *server) publish(view *app.View) {
+func (s *server) publish(view *session.View) {
 	p := &s.published
 	p.Lock()
 	defer p.Unlock()
@@ -91,7 +91,8 @@ func (q *query) diagnostic(d diag.Diagnostic) protocol.Diagnostic {
 			return protocol.DiagnosticRelatedInformation{Location: q.location(related.Location), Message: related.Message}
 		}),
 	}
-	if converted.Code = protocol.String(d.Rule); d.Rule != app.Unavailable {
+	converted.Code = protocol.String(d.Rule)
+	if d.Rule != session.Unavailable {
 		converted.CodeDescription.Href = uri.URI(d.Rule.URL())
 	}
 	if d.Rule == diag.UnusedIgnore {

@@ -9,7 +9,8 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"github.com/lakepact/lakepact/internal/app"
+	"github.com/lakepact/lakepact/internal/session"
+	"github.com/lakepact/lakepact/internal/workspace"
 )
 
 // pathOf returns a file URI's absolute path, and "" for any other URI.
@@ -53,7 +54,7 @@ func onDocument(raw []byte, handle func(path string, params *documentParams)) er
 	if err := json.Unmarshal(raw, &params); err != nil {
 		return invalid("%v", err)
 	}
-	if path := pathOf(params.TextDocument.URI); app.IsSource(path) {
+	if path := pathOf(params.TextDocument.URI); workspace.IsSource(path) {
 		handle(path, &params)
 	}
 	return nil
@@ -86,7 +87,7 @@ func (s *server) didChange(raw []byte) error {
 
 func (s *server) overlay(path, text string, version int32) {
 	s.texts[path] = text
-	s.session.Edit(path, app.Overlay{Text: text, Version: version})
+	s.session.Edit(path, session.Overlay{Text: text, Version: version})
 }
 
 func (s *server) didSave(raw []byte) error {

@@ -10,8 +10,8 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
-	"github.com/lakepact/lakepact/internal/app"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/session"
 )
 
 // client is the part of the initialize request that the server acts on. Reading
@@ -76,7 +76,7 @@ func (s *server) initialize(params []byte) (any, error) {
 	}
 	// A field of the wrong type is skipped, and the rest is still read.
 	_ = json.Unmarshal(params, &s.client)
-	s.session = s.env.NewSession(s.client.folders(), app.Observer{Changed: s.publish, Loading: s.progress})
+	s.session = session.New(s.env, s.client.folders(), session.Observer{Changed: s.publish, Loading: s.progress})
 	s.opened <- s.session
 
 	yes := protocol.Boolean(true)

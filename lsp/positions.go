@@ -7,8 +7,8 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"github.com/lakepact/lakepact/internal/app"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/session"
 )
 
 // mapper converts between one file's byte offsets and the client's positions.
@@ -65,11 +65,11 @@ func (m mapper) rangeOf(span diag.Span) protocol.Range {
 type query struct {
 	*server
 	ctx     context.Context
-	view    *app.View
+	view    *session.View
 	mappers map[string]mapper
 }
 
-func (s *server) newQuery(ctx context.Context, view *app.View) *query {
+func (s *server) newQuery(ctx context.Context, view *session.View) *query {
 	return &query{server: s, ctx: ctx, view: view, mappers: map[string]mapper{}}
 }
 

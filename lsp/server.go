@@ -1,5 +1,5 @@
 // Package lsp is the language server behind `lakepact lsp`. It translates between
-// the protocol and an app.Session, and infers nothing itself.
+// the protocol and a session.Session, and infers nothing itself.
 //
 // It is part of Lakepact's implementation, and has no stable Go API.
 package lsp
@@ -16,6 +16,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/lakepact/lakepact/internal/app"
+	"github.com/lakepact/lakepact/internal/session"
 )
 
 // ErrNoShutdown means that the client sent exit without shutdown, for which the
@@ -32,9 +33,9 @@ type server struct {
 
 	// These are set once, by initialize.
 	client  client
-	session *app.Session
+	session *session.Session
 	// opened passes the session to Serve, which may end before the handlers do.
-	opened chan *app.Session
+	opened chan *session.Session
 
 	// Only the handlers that run in wire order touch these.
 	shutDown, exited bool
@@ -49,7 +50,7 @@ type server struct {
 func Serve(ctx context.Context, env app.Env, in io.Reader, out io.Writer) error {
 	connected, hangUp := context.WithCancel(ctx)
 	defer hangUp()
-	s := &server{env: env, connected: connected, texts: map[string]string{}, opened: make(chan *app.Session, 1)}
+	s := &server{env: env, connected: connected, texts: map[string]string{}, opened: make(chan *session.Session, 1)}
 	s.published.shown, s.published.pulled = map[string]uri.URI{}, map[string]bool{}
 	defer func() {
 		if len(s.opened) > 0 {
@@ -83,7 +84,7 @@ var notifications = map[string]func(*server, []byte) error{
 
 // A request reserves its turn in wire order, and so sees exactly the edits that
 // were sent before it. Its answer is then worked out beside other work.
-type request func(ctx context.Context, s *server, params []byte) (*app.Turn, func(*query) (any, error), error)
+type request func(ctx context.Context, s *server, params []byte) (*session.Turn, func(*query) (any, error), error)
 
 var requests = map[string]request{
 	protocol.MethodTextDocumentDiagnostic:     onView((*query).documentDiagnostics),
@@ -109,16 +110,16 @@ var requests = map[string]request{
 }
 
 func onView[P any](answer func(*query, *P) (any, error)) request {
-	return after((*app.Session).Reserve, answer)
+	return after((*session.Session).Reserve, answer)
 }
 
 // onFreshView is for agents, which write files and move branches without telling the server.
 func onFreshView[P any](answer func(*query, *P) (any, error)) request {
-	return after((*app.Session).ReserveFresh, answer)
+	return after((*session.Session).ReserveFresh, answer)
 }
 
-func after[P any](reserve func(*app.Session, context.Context) *app.Turn, answer func(*query, *P) (any, error)) request {
-	return func(ctx context.Context, s *server, raw []byte) (*app.Turn, func(*query) (any, error), error) {
+func after[P any](reserve func(*session.Session, context.Context) *session.Turn, answer func(*query, *P) (any, error)) request {
+	return func(ctx context.Context, s *server, raw []byte) (*session.Turn, func(*query) (any, error), error) {
 		params, err := decode[P](raw)
 		if err != nil {
 			return nil, nil, err
@@ -145,7 +146,7 @@ func invalid(format string, args ...any) error {
 func (s *server) handle(ctx context.Context, message *jsonrpc2.Request) (any, error) {
 	method, isCall := message.Method(), message.IsCall()
 	var result any
-	err := app.Contain(func() (err error) {
+	err := session.Contain(func() (err error) {
 		if isCall {
 			result, err = s.call(ctx, message)
 			return err
@@ -192,7 +193,7 @@ func (s *server) call(ctx context.Context, message *jsonrpc2.Request) (any, erro
 	jsonrpc2.Async(ctx)
 
 	var result any
-	err = turn.Use(func(view *app.View) (err error) {
+	err = turn.Use(func(view *session.View) (err error) {
 		result, err = answer(s.newQuery(work, view))
 		return err
 	})
@@ -213,7 +214,7 @@ func wireError(err error) error {
 	if _, coded := errors.AsType[*jsonrpc2.Error](err); coded || err == nil {
 		return err
 	}
-	if errors.Is(err, app.ErrInternal) {
+	if errors.Is(err, session.ErrInternal) {
 		return jsonrpc2.NewError(jsonrpc2.InternalError, err.Error())
 	}
 	return jsonrpc2.NewError(requestFailed, err.Error())

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"regexp"
 	"strconv"
@@ -19,9 +18,11 @@ import (
 // maxMessage is the size of the largest message that is read.
 const maxMessage = 128 << 20
 
-// stream frames messages as jsonrpc2's own stream does, but answers a malformed
-// one with an error and reads on, where that stream would end the connection.
+// stream adds to jsonrpc2's stream what that lacks: it finds the next message after a malformed
+// one, where jsonrpc2 loses its place, and at the end of the input it waits for the last answers.
 type stream struct {
+	jsonrpc2.Stream
+
 	in *bufio.Reader
 	// hangUp is called when the input ends, before the last answers are awaited.
 	hangUp func()
@@ -29,16 +30,17 @@ type stream struct {
 
 	// progress guards the rest, and is signalled after each write.
 	progress   *sync.Cond
-	out        io.Writer
 	broken     bool
 	unanswered atomic.Int64
 }
 
 func newStream(in io.Reader, out io.Writer, hangUp func()) *stream {
-	return &stream{in: bufio.NewReaderSize(in, 64<<10), out: out, hangUp: hangUp, progress: sync.NewCond(new(sync.Mutex))}
+	framed := jsonrpc2.NewStream(struct {
+		io.ReadCloser
+		io.Writer
+	}{io.NopCloser(in), out})
+	return &stream{Stream: framed, in: bufio.NewReaderSize(in, 64<<10), hangUp: hangUp, progress: sync.NewCond(new(sync.Mutex))}
 }
-
-func (s *stream) Close() error { return nil }
 
 func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 	for !s.exited {
@@ -72,19 +74,18 @@ func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 	return nil, 0, io.EOF
 }
 
-func (s *stream) Write(_ context.Context, message jsonrpc2.Message) (int64, error) {
-	body := jsonrpc2.AppendMessage(nil, message)
+func (s *stream) Write(ctx context.Context, message jsonrpc2.Message) (int64, error) {
 	// The connection passes messages as types of its own, so only their text tells them apart.
-	decoded, _ := jsonrpc2.DecodeMessage(body)
+	decoded, _ := jsonrpc2.DecodeMessage(jsonrpc2.AppendMessage(nil, message))
 	s.progress.L.Lock()
 	defer s.progress.L.Unlock()
 	defer s.progress.Broadcast()
 	if _, request := decoded.(jsonrpc2.RequestMessage); !request {
 		s.unanswered.Add(-1)
 	}
-	n, err := fmt.Fprintf(s.out, "Content-Length: %d\r\n\r\n%s", len(body), body)
+	n, err := s.Stream.Write(context.WithoutCancel(ctx), message)
 	s.broken = s.broken || err != nil
-	return int64(n), err
+	return n, err
 }
 
 // The header is sought at the end of a line, since the rest of a badly framed
@@ -140,37 +141,4 @@ func idIn(object []byte) (id jsonrpc2.ID) {
 		return jsonrpc2.NewStringID(value)
 	}
 	return id
-}
-
-// codec reads and writes the protocol's union types.
-type codec struct{}
-
-func (codec) Marshal(value any) ([]byte, error) {
-	if raw, ok := value.(json.RawMessage); ok {
-		return raw, nil
-	}
-	return protocol.Marshal(value)
-}
-
-// Unmarshal also takes half a surrogate pair, which editors can hold and strict
-// JSON refuses. It becomes U+FFFD, which is as wide.
-func (codec) Unmarshal(data []byte, into any) error {
-	err := protocol.Unmarshal(data, into)
-	var loose any
-	if err == nil || json.Unmarshal(data, &loose) != nil {
-		return err
-	}
-	mended, _ := json.Marshal(loose)
-	return protocol.Unmarshal(mended, into)
-}
-
-// plain encodes a value that is not of the protocol, as the commands print it.
-func plain(value any) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		panic(err)
-	}
-	return bytes.TrimSpace(out.Bytes())
 }

@@ -30,7 +30,8 @@ func checkCommand(c *cli) *cobra.Command {
 	cmd.Flags().BoolVar(&request.Offline, "offline", false, "use lakepact.lock instead of the catalog")
 	cmd.MarkFlagsMutuallyExclusive("fix", "watch")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		if request.Paths = paths; watch {
+		request.Paths = paths
+		if watch {
 			return c.env.Watch(cmd.Context(), request, func(result *app.CheckResult) error {
 				if isTerminal(os.Stdout) {
 					fmt.Print("\x1b[H\x1b[2J")

@@ -27,7 +27,8 @@ func lineageCommand(c *cli) *cobra.Command {
 	cmd.Flags().StringVar(&request.Column, "column", "", "follow only this column")
 	cmd.Flags().BoolVar(&request.Downstream, "downstream", false, "show what is made from it")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if request.Name = strings.Join(args, ""); format.value == "html" {
+		request.Name = strings.Join(args, "")
+		if format.value == "html" {
 			page, err := c.env.LineagePage(cmd.Context(), request)
 			if err != nil {
 				return err

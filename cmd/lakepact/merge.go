@@ -66,7 +66,8 @@ func showMove(format *choice, result *app.MoveResult, headline string) error {
 		{result.Carried, "follows the tables it was published with or computed from"}, {result.Validated, "validated"},
 	}
 	return show(format, result, aligned(func(w io.Writer) {
-		if fmt.Fprint(w, headline); !result.DryRun && len(result.Changed) > 0 {
+		fmt.Fprint(w, headline)
+		if !result.DryRun && len(result.Changed) > 0 {
 			fmt.Fprint(w, "; now at ", catalog.Short(result.Commit))
 		}
 		fmt.Fprintln(w)

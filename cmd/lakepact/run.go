@@ -93,7 +93,8 @@ func completeRunRequest(request *app.RunRequest, env app.Env, args, parameters [
 	case len(args) == 1:
 		request.Path = args[0]
 	}
-	if request.Python = cmp.Or(request.Python, os.Getenv("LAKEPACT_PYTHON")); strings.ContainsRune(request.Python, filepath.Separator) {
+	request.Python = cmp.Or(request.Python, os.Getenv("LAKEPACT_PYTHON"))
+	if strings.ContainsRune(request.Python, filepath.Separator) {
 		request.Python = env.Abs(request.Python)
 	}
 	request.Spark = cmp.Or(request.Spark, os.Getenv("LAKEPACT_SPARK"), os.Getenv("SPARK_REMOTE"))

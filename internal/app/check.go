@@ -106,7 +106,7 @@ func (e Env) Check(ctx context.Context, request CheckRequest) (*CheckResult, err
 		return nil, err
 	}
 	defer w.Close()
-	if w, err = e.overlaid(ctx, w, request.Overlays); err != nil {
+	if w, err = e.Overlaid(ctx, w, request.Overlays); err != nil {
 		return nil, err
 	}
 	fixed := 0
@@ -120,9 +120,9 @@ func (e Env) Check(ctx context.Context, request CheckRequest) (*CheckResult, err
 	return result, w.Unreadable()
 }
 
-// overlaid gives a workspace as if these texts were saved. It refuses a path that
+// Overlaid gives a workspace as if these texts were saved. It refuses a path that
 // no project would read, since the answer would seem to approve of it.
-func (e Env) overlaid(ctx context.Context, w *workspace.Workspace, overlays map[string]string) (*workspace.Workspace, error) {
+func (e Env) Overlaid(ctx context.Context, w *workspace.Workspace, overlays map[string]string) (*workspace.Workspace, error) {
 	changes := make(map[string]*string, len(overlays))
 	for path, text := range overlays {
 		if !slices.ContainsFunc(w.Projects, func(p *workspace.Project) bool { return p.Holds(e.Abs(path)) }) {

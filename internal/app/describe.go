@@ -41,25 +41,21 @@ type DescribedColumn struct {
 // Describe gives the contract of a model or a table. Outside a project the catalog
 // answers alone if it can, since the folders below may be a whole disk.
 func (e Env) Describe(ctx context.Context, name string) (*DescribeResult, error) {
+	describe := func(w *workspace.Workspace) (*DescribeResult, error) { return DescribeIn(ctx, w, name) }
 	if workspace.RootOf(e.Dir) == "" {
 		if w, err := e.open(ctx, []string{e.Dir}, workspace.Options{}); err == nil {
 			defer w.Close()
-			if result, err := DescribeIn(ctx, w, name); err == nil {
+			if result, err := Ask(ctx, w, describe); err == nil {
 				return result, nil
 			}
 		}
 	}
-	w, err := e.openHere(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer w.Close()
-	return DescribeIn(ctx, w, name)
+	return askHere(ctx, e, describe)
 }
 
 // DescribeIn is Describe in a workspace that is open.
 func DescribeIn(ctx context.Context, w *workspace.Workspace, name string) (*DescribeResult, error) {
-	p, table, err := owner(w, name)
+	p, table, err := Owner(w, name)
 	if err != nil {
 		return nil, err
 	}
@@ -78,12 +74,12 @@ type InferRequest struct {
 
 // Infer gives the contract that a model's code or a table's data keeps, and can write it into the source.
 func (e Env) Infer(ctx context.Context, request InferRequest) (*DescribeResult, error) {
-	w, err := e.openHere(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer w.Close()
-	p, table, err := owner(w, request.Name)
+	return askHere(ctx, e, func(w *workspace.Workspace) (*DescribeResult, error) { return e.InferIn(ctx, w, request) })
+}
+
+// InferIn is Infer in a workspace that is open.
+func (e Env) InferIn(ctx context.Context, w *workspace.Workspace, request InferRequest) (*DescribeResult, error) {
+	p, table, err := Owner(w, request.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -98,38 +94,27 @@ func (e Env) Infer(ctx context.Context, request InferRequest) (*DescribeResult, 
 		}
 		d.UseColumnsOf(published[0])
 	}
-	result, err := inferred(ctx, w, p, d)
-	if err != nil || !request.Write {
-		return result, err
+	result, err := described(ctx, w, p, d)
+	if err != nil {
+		return nil, err
+	}
+	result.Python = p.Snapshot.Python(d)
+	if !request.Write {
+		return result, nil
 	}
 	if p.File == "" {
-		return nil, noProject(e.Dir)
+		return nil, NoProject(e.Dir)
 	}
 	fix, err := p.Snapshot.WriteDescription(d)
 	if err != nil {
 		return nil, refusal{err}
 	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err() // A lookup may have been cut short.
+	}
 	paths, err := write(p, fix)
 	for _, path := range paths {
 		result.Written = append(result.Written, relativeTo(e.Dir, path))
-	}
-	return result, err
-}
-
-// InferIn is Infer in a workspace that is open. It writes nothing.
-func InferIn(ctx context.Context, w *workspace.Workspace, name string) (*DescribeResult, error) {
-	p, table, err := owner(w, name)
-	if err != nil {
-		return nil, err
-	}
-	d, _ := p.Snapshot.Infer(table.Name)
-	return inferred(ctx, w, p, d)
-}
-
-func inferred(ctx context.Context, w *workspace.Workspace, p *workspace.Project, d *analyzer.Description) (*DescribeResult, error) {
-	result, err := described(ctx, w, p, d)
-	if err == nil {
-		result.Python = p.Snapshot.Python(d)
 	}
 	return result, err
 }
@@ -139,7 +124,8 @@ func described(ctx context.Context, w *workspace.Workspace, p *workspace.Project
 	if !d.Open {
 		result.Columns = []DescribedColumn{}
 	} else if d.Lost != nil {
-		if result.Why = d.Lost.Message; d.Lost.At.File != "" {
+		result.Why = d.Lost.Message
+		if d.Lost.At.File != "" {
 			result.Why = newPlaces(w, p, p.Root).of(d.Lost.At).String() + ": " + result.Why
 		}
 	}

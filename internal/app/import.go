@@ -137,7 +137,8 @@ func (e Env) Import(ctx context.Context, request ImportRequest) (*ImportResult, 
 		}
 		return nil, err
 	}
-	if e.warn(outcome); len(written.Report.Violations) > 0 {
+	e.warn(outcome)
+	if len(written.Report.Violations) > 0 {
 		_, _ = fmt.Fprintln(e.Log, written.Report)
 	}
 	result.Commit, result.Columns = outcome.Commit, columnTypes(written.State.Contract.Columns)
@@ -165,7 +166,8 @@ func (e Env) prepareImport(ctx context.Context, request ImportRequest) (write in
 	if write.Name, err = catalog.TableName(place.Namespace, request.Table); err != nil {
 		return write, nil, err
 	}
-	if write.Filter.SQL = request.Where; request.Where != "" {
+	write.Filter.SQL = request.Where
+	if request.Where != "" {
 		outline, _, err := outlineQuery(ctx, "SELECT 1 WHERE ("+request.Where+"\n)")
 		if err == nil && len(outline.Tables) > 0 {
 			err = errors.New("it cannot read a table")
@@ -174,7 +176,8 @@ func (e Env) prepareImport(ctx context.Context, request ImportRequest) (write in
 			return write, nil, fmt.Errorf("--where takes one SQL condition: %w", err)
 		}
 	}
-	if write.Declared = request.Schema != ""; write.Declared {
+	write.Declared = request.Schema != ""
+	if write.Declared {
 		if write.Contract, err = e.contractNamed(ctx, request.Schema); err != nil {
 			return write, nil, err
 		}

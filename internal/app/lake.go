@@ -38,7 +38,10 @@ func (e Env) openCatalog(ctx context.Context, create bool) (*lake, error) {
 func openCatalogAt(ctx context.Context, place workspace.Place, create bool) (_ *lake, err error) {
 	l := &lake{Place: place, release: func() {}}
 	// A new catalog would have no other ref, so none is made for a command that is bound to fail.
-	l.Catalog, err = place.OpenCatalog(ctx, create && place.Ref == catalog.Main)
+	l.Catalog, err = place.OpenCatalog(ctx, create && place.Ref == catalog.Main, func(warehouse catalog.Warehouse) (_ catalog.Files, err error) {
+		l.Warehouse, err = icetable.Open(warehouse.Root)
+		return scan.Files{Warehouse: l.Warehouse}, err
+	})
 	if errors.Is(err, catalog.ErrNoCatalog) && place.Ref != catalog.Main {
 		return nil, fmt.Errorf("%w %q: %s", catalog.ErrUnknownRef, place.Ref, err.Error())
 	}
@@ -48,12 +51,6 @@ func openCatalogAt(ctx context.Context, place workspace.Place, create bool) (_ *
 	if err != nil {
 		return nil, err
 	}
-	if l.Warehouse, err = icetable.Open(l.Catalog.Warehouse().Root); err != nil {
-		l.Close()
-		return nil, err
-	}
-	l.Catalog.Files = scan.Files{Warehouse: l.Warehouse}
-	l.Catalog.Validate = l.validateVersion
 	return l, nil
 }
 

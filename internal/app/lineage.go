@@ -41,12 +41,7 @@ type TableEdge struct {
 
 // Lineage follows columns across languages, and across projects through the catalog.
 func (e Env) Lineage(ctx context.Context, request LineageRequest) (*LineageResult, error) {
-	w, err := e.openHere(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer w.Close()
-	return LineageIn(ctx, w, request)
+	return askHere(ctx, e, func(w *workspace.Workspace) (*LineageResult, error) { return LineageIn(ctx, w, request) })
 }
 
 // flow is the graph of a workspace's models, and of the published tables around them.
@@ -70,7 +65,7 @@ func flowOf(ctx context.Context, w *workspace.Workspace, also string) (flow, err
 			queue = append(queue, f.tables[table.Name])
 		}
 	}
-	if p, table, err := owner(w, also); also != "" && err == nil {
+	if p, table, err := Owner(w, also); also != "" && err == nil {
 		add(p, table)
 	}
 	for _, p := range w.Projects {
@@ -162,7 +157,7 @@ func (f flow) start(w *workspace.Workspace, request LineageRequest) ([]contract.
 	if request.Name == "" {
 		return f.everything(), nil
 	}
-	_, table, err := owner(w, request.Name)
+	_, table, err := Owner(w, request.Name)
 	if err != nil {
 		return nil, err
 	}

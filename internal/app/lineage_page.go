@@ -9,23 +9,19 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/lineagepage"
+	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/internal/workspace"
 )
 
 // LineagePage gives the whole graph as a page that opens on the table asked about.
 func (e Env) LineagePage(ctx context.Context, request LineageRequest) (lineagepage.Page, error) {
-	w, err := e.openHere(ctx)
-	if err != nil {
-		return lineagepage.Page{}, err
-	}
-	defer w.Close()
-	return LineagePageIn(ctx, w, request)
+	return askHere(ctx, e, func(w *workspace.Workspace) (lineagepage.Page, error) { return LineagePageIn(ctx, w, request) })
 }
 
 // LineagePageIn is LineagePage in a workspace that is open.
 func LineagePageIn(ctx context.Context, w *workspace.Workspace, request LineageRequest) (page lineagepage.Page, err error) {
 	if len(w.Projects) == 0 {
-		return page, noProject("the open folders")
+		return page, NoProject("the open folders")
 	}
 	f, err := flowOf(ctx, w, request.Name)
 	if err != nil {
@@ -36,7 +32,8 @@ func LineagePageIn(ctx context.Context, w *workspace.Workspace, request LineageR
 		return page, err
 	}
 	first := w.Projects[0]
-	if page.Title, page.Ref = cmp.Or(first.Snapshot.Project().Name, filepath.Base(first.Root)), first.Ref; request.Name != "" {
+	page.Title, page.Ref = cmp.Or(first.Snapshot.Project().Name, filepath.Base(first.Root)), first.Ref
+	if request.Name != "" {
 		page.Focus = start[0]
 	}
 	problems := map[string][]lineagepage.Problem{}
@@ -62,11 +59,12 @@ func (f flow) pageTable(t *flowTable, places places) lineagepage.Table {
 		table.Place = places.of(t.At).String()
 	}
 	if m := t.Model; m != nil {
-		switch table.Strategy, table.Doc = string(m.Strategy), m.Doc; {
+		table.Strategy, table.Doc = string(m.Strategy), m.Doc
+		switch {
 		case m.Expectation:
 			table.Kind, table.Strategy, table.Open = lineagepage.Expectation, "", false
 			return table
-		case m.IsSQL():
+		case m.Language == source.SQL:
 			table.Kind = lineagepage.SQL
 		default:
 			table.Kind = lineagepage.Python

@@ -3,6 +3,8 @@ package app
 import (
 	"context"
 	"slices"
+
+	"github.com/lakepact/lakepact/internal/workspace"
 )
 
 // Names are what a command's arguments can name here, sorted, as one would type them.
@@ -13,12 +15,10 @@ type Names struct {
 
 // Names lists those of the projects around the working folder, and of their catalogs.
 func (e Env) Names(ctx context.Context) (Names, error) {
-	var names Names
-	w, err := e.openHere(ctx)
-	if err != nil {
-		return names, err
-	}
-	defer w.Close()
+	return askHere(ctx, e, func(w *workspace.Workspace) (Names, error) { return namesIn(ctx, w) })
+}
+
+func namesIn(ctx context.Context, w *workspace.Workspace) (names Names, _ error) {
 	for _, p := range w.Projects {
 		for model := range p.Snapshot.AllModels() {
 			names.Models = append(names.Models, p.Snapshot.Short(model.Table))

@@ -31,7 +31,8 @@ func relativeTo(dir, path string) string {
 	return filepath.ToSlash(path)
 }
 
-func noProject(where string) error {
+// NoProject is the error of an operation that needs a project and finds none.
+func NoProject(where string) error {
 	return fmt.Errorf("there is no lakepact.yml at, above or below %s; `lakepact init` starts a project", where)
 }
 
@@ -46,7 +47,7 @@ func (e Env) find(paths []string) ([]string, error) {
 	}
 	roots, err := workspace.Find(absolute...)
 	if err == nil && len(roots) == 0 {
-		err = noProject(absolute[0])
+		err = NoProject(absolute[0])
 	}
 	return roots, err
 }
@@ -62,20 +63,35 @@ func (e Env) open(ctx context.Context, roots []string, options workspace.Options
 	return w, err
 }
 
-// openHere opens the projects around the working folder, or with none, its catalog alone.
-func (e Env) openHere(ctx context.Context) (*workspace.Workspace, error) {
+// askHere is Ask on the projects around the working folder, or with none, on its catalog alone.
+func askHere[R any](ctx context.Context, e Env, operation func(*workspace.Workspace) (R, error)) (none R, _ error) {
 	roots, err := workspace.Find(e.Dir)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	if len(roots) == 0 {
 		roots = []string{e.Dir}
 	}
-	return e.open(ctx, roots, workspace.Options{})
+	w, err := e.open(ctx, roots, workspace.Options{})
+	if err != nil {
+		return none, err
+	}
+	defer w.Close()
+	return Ask(ctx, w, operation)
 }
 
-// owner finds the project that defines a table, or else the first that can read it.
-func owner(w *workspace.Workspace, name string) (*workspace.Project, *pipeline.Table, error) {
+// Ask runs an operation whose lookups stop asking the catalog when ctx ends. Such a
+// lookup finds nothing, so the operation then fails with the context's error.
+func Ask[R any](ctx context.Context, w *workspace.Workspace, operation func(*workspace.Workspace) (R, error)) (none R, _ error) {
+	result, err := operation(w.WithContext(ctx))
+	if ctx.Err() != nil {
+		return none, ctx.Err()
+	}
+	return result, err
+}
+
+// Owner finds the project that defines a table, or else the first that can read it.
+func Owner(w *workspace.Workspace, name string) (*workspace.Project, *pipeline.Table, error) {
 	var reader *workspace.Project
 	var read *pipeline.Table
 	var names []string
@@ -93,7 +109,8 @@ func owner(w *workspace.Workspace, name string) (*workspace.Project, *pipeline.T
 	}
 	for _, p := range w.Projects {
 		for _, table := range p.Snapshot.TableNames() {
-			if names = append(names, p.Snapshot.Short(table)); pipeline.Bare(table) == name {
+			names = append(names, p.Snapshot.Short(table))
+			if pipeline.Bare(table) == name {
 				return nil, nil, fmt.Errorf("there is no model or table named %q; did you mean %q?", name, table)
 			}
 		}

@@ -29,7 +29,8 @@ func Rules(names ...string) (*RulesResult, error) {
 	result := &RulesResult{Version: formatVersion}
 	var known []string
 	for _, info := range rules.All() {
-		if known = append(known, string(info.Name)); len(names) == 0 || slices.Contains(names, string(info.Name)) {
+		known = append(known, string(info.Name))
+		if len(names) == 0 || slices.Contains(names, string(info.Name)) {
 			result.Rules = append(result.Rules, DescribedRule{string(info.Name), info.Level.String(), info.Summary, info.Explanation, info.Example})
 		}
 	}

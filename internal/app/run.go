@@ -59,7 +59,8 @@ func (e Env) Run(ctx context.Context, request RunRequest) (*RunResult, error) {
 		return result, nil
 	}
 
-	if e.Dir = checked.Place.Root; e.Catalog != "" {
+	e.Dir = checked.Place.Root
+	if e.Catalog != "" {
 		e.Catalog = checked.Place.Catalog // It was relative to the working folder.
 	}
 	lake, err := e.openCatalog(ctx, true)

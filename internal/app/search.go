@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/internal/workspace"
 )
 
 // SearchResult lists tables, the best match first.
@@ -35,11 +36,10 @@ type FoundColumn struct {
 // Search finds models and tables by the words in their names and docs, and in
 // their columns'. With no words it lists them all.
 func (e Env) Search(ctx context.Context, text string, limit int) (*SearchResult, error) {
-	w, err := e.openHere(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer w.Close()
+	return askHere(ctx, e, func(w *workspace.Workspace) (*SearchResult, error) { return search(w, text, limit), nil })
+}
+
+func search(w *workspace.Workspace, text string, limit int) *SearchResult {
 	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	result, seen := &SearchResult{Version: formatVersion, Tables: []FoundTable{}}, map[string]bool{}
 	for _, p := range w.Projects {
@@ -53,7 +53,7 @@ func (e Env) Search(ctx context.Context, text string, limit int) (*SearchResult,
 	}
 	slices.SortFunc(result.Tables, func(a, b FoundTable) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.Name, b.Name)) })
 	result.Total, result.Tables = len(result.Tables), result.Tables[:min(limit, len(result.Tables))]
-	return result, nil
+	return result
 }
 
 // match ranks first by how many of the words occur, and then by where.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
 
@@ -31,7 +30,7 @@ type ValidateResult struct {
 	runtimecheck.Report
 }
 
-// Validate judges rows against a contract. A stored table that keeps its own is marked as validated.
+// Validate checks rows against a contract. A stored table that keeps its own is marked as validated.
 func (e Env) Validate(ctx context.Context, request ValidateRequest) (*ValidateResult, error) {
 	validate := e.validateFiles
 	switch {
@@ -74,10 +73,10 @@ func (e Env) validateFiles(ctx context.Context, request ValidateRequest) (report
 		return scan.Referenced(l.Warehouse, l.lookup(ctx))(ctx, table, column)
 	}}
 	opts.Table, _ = catalog.TableName(place.Namespace, request.Schema) // a model may reference itself
-	return e.judgeFiles(ctx, request, c, opts)
+	return e.validateAgainst(ctx, request, c, opts)
 }
 
-func (e Env) judgeFiles(ctx context.Context, request ValidateRequest, c contract.Contract, opts runtimecheck.Options) (runtimecheck.Report, error) {
+func (e Env) validateAgainst(ctx context.Context, request ValidateRequest, c contract.Contract, opts runtimecheck.Options) (runtimecheck.Report, error) {
 	request.Options.Root = e.Dir
 	rows, err := datafile.Open(ctx, e.paths(request.Files), c.Columns, request.Options)
 	if err != nil {
@@ -102,14 +101,14 @@ func (e Env) validateWithTable(ctx context.Context, request ValidateRequest) (re
 	}
 	c := table.Contract
 	if len(request.Files) > 0 {
-		return e.judgeFiles(ctx, request, c, runtimecheck.Options{Table: table.Name, Referenced: scan.Referenced(l.Warehouse, l.lookup(ctx))})
+		return e.validateAgainst(ctx, request, c, runtimecheck.Options{Table: table.Name, Referenced: scan.Referenced(l.Warehouse, l.lookup(ctx))})
 	}
 	if request.Schema != "" {
 		if c, err = e.contractNamed(ctx, request.Schema); err != nil {
 			return report, err
 		}
 	}
-	report, err = l.judge(ctx, catalog.Validation{Table: table, Lookup: l.lookup(ctx)}, c)
+	report, err = scan.Validate(ctx, l.Warehouse, catalog.Validation{Table: table, Lookup: l.lookup(ctx)}, c)
 	if err == nil && !report.Failed() && request.Schema == "" && table.Unvalidated {
 		err = l.Catalog.MarkValidated(ctx, table)
 	}
@@ -130,44 +129,4 @@ func (l *lake) tableNamed(ctx context.Context, name string) (*catalog.Table, err
 		err = fmt.Errorf("%w %s at %s; `lakepact tables` lists them", catalog.ErrUnknownTable, name, l.At.Ref)
 	}
 	return table, err
-}
-
-// validateVersion is how the catalog has a version checked before a merge or a replay takes it.
-func (l *lake) validateVersion(ctx context.Context, version catalog.Validation) error {
-	c := version.Table.Contract
-	if version.Part != nil {
-		c = *version.Part
-	}
-	report, err := l.judge(ctx, version, c)
-	if err == nil && report.Failed() {
-		return catalog.Incompatible(summarize(report))
-	}
-	return err
-}
-
-func (l *lake) judge(ctx context.Context, version catalog.Validation, c contract.Contract) (runtimecheck.Report, error) {
-	stored, err := scan.Load(ctx, l.Warehouse, version.Table)
-	if err != nil {
-		return runtimecheck.Report{}, err
-	}
-	var columns []string
-	if version.Part != nil {
-		columns = c.Names()
-	}
-	rows, err := scan.Read(ctx, stored, columns, scan.Filter{})
-	if err != nil {
-		return runtimecheck.Report{}, err
-	}
-	defer rows.Release()
-	return runtimecheck.Validate(ctx, c, rows, runtimecheck.Options{Table: version.Table.Name, Referenced: scan.Referenced(l.Warehouse, version.Lookup)})
-}
-
-func summarize(report runtimecheck.Report) string {
-	var messages []string
-	for _, violation := range report.Violations {
-		if !violation.Warn {
-			messages = append(messages, violation.Message)
-		}
-	}
-	return strings.Join(messages, "; ")
 }

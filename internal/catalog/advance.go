@@ -61,7 +61,8 @@ func (c *Catalog) advance(ctx context.Context, op operation) (*Outcome, error) {
 			return err
 		}
 		plan, work.plan = nil, ledger.NewPlan(work.session, head)
-		if outcome, err = op.decide(work); err == nil && work.Err() == nil {
+		outcome, err = op.decide(work)
+		if err == nil && work.Err() == nil {
 			plan = work.plan
 		}
 		return err
@@ -79,7 +80,8 @@ func (c *Catalog) advance(ctx context.Context, op operation) (*Outcome, error) {
 			return op.finish(work.session, &outcome)
 		})
 	}
-	if work.close(err == nil && !op.dryRun || errors.Is(err, ErrUnknownOutcome)); err != nil {
+	work.close(err == nil && !op.dryRun || errors.Is(err, ErrUnknownOutcome))
+	if err != nil {
 		return nil, err
 	}
 	return &outcome, nil

@@ -42,14 +42,15 @@ type Options struct {
 	Untrusted bool
 	// Collecting lets a catalog in a folder open on a full disk, where it keeps other processes waiting until it is closed.
 	Collecting bool
+	// Files opens the table files in the catalog's warehouse. Without it the catalog
+	// cannot replay, undo, validate, collect or verify.
+	Files func(Warehouse) (Files, error)
 }
 
 // Catalog is an open catalog. It is safe for concurrent use, by many processes.
 type Catalog struct {
-	// Files and Validate are needed to replay, undo, validate, collect and
-	// verify. Set them before sharing the catalog.
-	Files    Files
-	Validate func(context.Context, Validation) error
+	// files is nil if the options gave none.
+	files Files
 
 	db *store.DB
 	// folder is empty on PostgreSQL.
@@ -84,6 +85,9 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 	err = c.read(ctx, func(s *session) error { return s.loadSettings(options.Warehouse) })
 	if err == nil && options.Create {
 		err = c.claimWarehouse(ctx)
+	}
+	if err == nil && options.Files != nil {
+		c.files, err = options.Files(c.warehouse)
 	}
 	if err != nil {
 		_ = c.Close()

@@ -16,6 +16,8 @@ type Files interface {
 	Replay(ctx context.Context, base, source, target *Table) (State, error)
 	// Undo returns head without the rows that after added to before, which may be nil.
 	Undo(ctx context.Context, before, after, head *Table) (State, error)
+	// Validate returns Incompatible if a version's rows break its contract.
+	Validate(ctx context.Context, version Validation) error
 	// Walk visits every file that a version needs, with its recorded size or -1.
 	// When visit returns false, the files listed in that one may be skipped.
 	// It spells each location as List does: under the present root, whatever was recorded.

@@ -24,7 +24,11 @@ type memoryFiles struct {
 	files map[string]memoryFile
 	// before, if set, runs ahead of each Replay, Walk and Remove, and may fail it.
 	before func(call string) error
+	// invalid is what Validate returns.
+	invalid error
 }
+
+func (m *memoryFiles) Validate(context.Context, Validation) error { return m.invalid }
 
 type memoryFile struct {
 	lists    []string

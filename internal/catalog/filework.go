@@ -51,7 +51,7 @@ func (f *fileWork) discard(metadata string, shared [2]string) {
 	var fresh []string
 	for _, path := range []string{shared[0], shared[1], metadata} {
 		fresh = nil
-		err := f.catalog.Files.Walk(f.ctx, f.catalog.warehouse.Root+"/"+path, func(location string, _ int64) bool {
+		err := f.catalog.files.Walk(f.ctx, f.catalog.warehouse.Root+"/"+path, func(location string, _ int64) bool {
 			if seen[location] {
 				return false
 			}
@@ -62,7 +62,7 @@ func (f *fileWork) discard(metadata string, shared [2]string) {
 			return
 		}
 	}
-	_ = f.catalog.Files.Remove(f.ctx, fresh)
+	_ = f.catalog.files.Remove(f.ctx, fresh)
 }
 
 func (f *fileWork) Replay(base, source, target *ledger.Version) (ledger.Data, error) {
@@ -87,7 +87,7 @@ func (f *fileWork) rewrite(how rewriting, old, change, head *ledger.Version) (le
 	if err := f.begin(); err != nil {
 		return ledger.Data{}, err
 	}
-	state, err := how(f.catalog.Files, f.ctx, a, b, c)
+	state, err := how(f.catalog.files, f.ctx, a, b, c)
 	if err != nil {
 		return ledger.Data{}, f.verdict(err)
 	}
@@ -105,7 +105,7 @@ func (f *fileWork) rewrite(how rewriting, old, change, head *ledger.Version) (le
 
 // begin holds off garbage collection, from the first file that is written.
 func (f *fileWork) begin() (err error) {
-	if f.catalog.Files == nil {
+	if f.catalog.files == nil {
 		f.Fail(errNoFiles)
 	}
 	if f.Err() == nil && f.release == nil {
@@ -124,13 +124,13 @@ func (f *fileWork) verdict(err error) error {
 }
 
 func (f *fileWork) validate(t *Table, part *contract.Contract) error {
-	if f.catalog.Validate == nil {
+	if f.catalog.files == nil {
 		f.Fail(errNoFiles)
 	}
 	if f.Err() != nil {
 		return f.Err()
 	}
-	return f.catalog.Validate(f.ctx, Validation{Table: t, Part: part, Lookup: func(name string) (*Table, error) {
+	return f.catalog.files.Validate(f.ctx, Validation{Table: t, Part: part, Lookup: func(name string) (*Table, error) {
 		if name == t.Name {
 			return t, nil
 		}

@@ -60,7 +60,7 @@ func (c *Catalog) Collect(ctx context.Context, options Collection) (*Collected, 
 	if options.Keep < 0 || options.Grace < 0 {
 		return nil, errors.New("the periods to keep history and files for cannot be negative")
 	}
-	if c.Files == nil {
+	if c.files == nil {
 		return nil, errNoFiles
 	}
 	if err := c.claimWarehouse(ctx); err != nil {
@@ -79,7 +79,7 @@ func (c *Catalog) Collect(ctx context.Context, options Collection) (*Collected, 
 		g.Files, g.Bytes = g.Files+1, g.Bytes+max(file.Size, 0)
 	}
 	if !options.DryRun {
-		err = c.Files.Remove(ctx, locationsOf(garbage))
+		err = c.files.Remove(ctx, locationsOf(garbage))
 	}
 	return &g.Collected, err
 }
@@ -94,7 +94,7 @@ func locationsOf(files []StoredFile) []string {
 
 func (g *collector) findGarbage(ctx context.Context, options Collection) (stored []StoredFile, err error) {
 	c := g.catalog
-	if err := c.Files.List(ctx, func(file StoredFile) { stored = append(stored, file) }); err != nil {
+	if err := c.files.List(ctx, func(file StoredFile) { stored = append(stored, file) }); err != nil {
 		return nil, err
 	}
 	start := now()
@@ -128,7 +128,8 @@ func (g *collector) findGarbage(ctx context.Context, options Collection) (stored
 
 func earliest(t time.Time, leases map[string]time.Time) time.Time {
 	for _, began := range leases {
-		if began = began.Add(-clockSlack); began.Before(t) {
+		began = began.Add(-clockSlack)
+		if began.Before(t) {
 			t = began.UTC()
 		}
 	}
@@ -217,7 +218,7 @@ func (s *session) eachVersion(c *Commit, seen map[string]bool, visit func(*ledge
 func (g *collector) readFiles(ctx context.Context) error {
 	warehouse := g.catalog.warehouse
 	for _, metadata := range g.unread {
-		err := g.catalog.Files.Walk(ctx, warehouse.Root+"/"+metadata, func(location string, _ int64) bool {
+		err := g.catalog.files.Walk(ctx, warehouse.Root+"/"+metadata, func(location string, _ int64) bool {
 			path, _ := warehouse.relative(location)
 			seen := g.files[path]
 			g.files[path] = true

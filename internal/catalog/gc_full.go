@@ -40,7 +40,7 @@ func (g *collector) expireOnFullDisk(ctx context.Context, garbage func() []Store
 			return fmt.Errorf("%w, and no unused file is older than --keep and --grace", diskfull.Err)
 		}
 		g.unrecorded = true
-		s.Fail(c.Files.Remove(ctx, locations))
+		s.Fail(c.files.Remove(ctx, locations))
 		g.expire(s, true)
 		return nil
 	})

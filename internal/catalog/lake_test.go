@@ -44,10 +44,11 @@ func openLake(t *testing.T, options Options) *lake {
 // another opens the same catalog as a second process would.
 func (l *lake) another() *lake {
 	l.t.Helper()
-	c, err := Open(ctx, l.options)
+	options := l.options
+	options.Files = func(Warehouse) (Files, error) { return l.files, nil }
+	c, err := Open(ctx, options)
 	l.ok(err)
 	l.t.Cleanup(func() { _ = c.Close() })
-	c.Files, c.Validate = l.files, func(context.Context, Validation) error { return nil }
 	return &lake{c, l.t, l.options, l.files}
 }
 

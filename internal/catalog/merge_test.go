@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"context"
 	"errors"
 	"slices"
 	"testing"
@@ -46,7 +45,7 @@ func TestReplayKeepsBothSidesAgainAndAgain(t *testing.T) {
 
 func TestReplayChecksKeysAndIsNotSettledByAFault(t *testing.T) {
 	l := diverged(t)
-	l.Validate = func(context.Context, Validation) error { return Incompatible("a key repeats") }
+	l.files.invalid = Incompatible("a key repeats")
 	l.refused(errorOf(l.Merge(ctx, Merge{Source: "side", Into: Main, Replay: true})), Conflict, "a key repeats")
 
 	outage := errors.New("the disk is full")
@@ -120,10 +119,9 @@ func TestMergeValidatesOutsideWrites(t *testing.T) {
 	l.refused(errorOf(l.Commit(ctx, change)), Conflict)
 	l.load("side", "a", Append, "2")
 
-	verdict := Incompatible("n is null")
-	l.Validate = func(context.Context, Validation) error { return verdict }
+	l.files.invalid = Incompatible("n is null")
 	l.refused(errorOf(l.Merge(ctx, Merge{Source: "side", Into: Main})), Invalid, "t.a: n is null")
-	verdict = nil
+	l.files.invalid = nil
 	if must(l.Merge(ctx, Merge{Source: "side", Into: Main})); l.table(Main, "a").Unvalidated {
 		t.Error("the table is still unvalidated")
 	}

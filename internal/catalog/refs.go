@@ -74,7 +74,8 @@ func (s *session) deleteRef(name, kept string) {
 // usable refuses a commit whose files may be gone. In a transaction, the answer holds until its end.
 func (s *session) usable(commit string) error {
 	var expired bool
-	if s.Query("SELECT expired FROM commits WHERE id = ?", commit).One(&expired); expired {
+	s.Query("SELECT expired FROM commits WHERE id = ?", commit).One(&expired)
+	if expired {
 		return refuse(Expired, "use a later commit; a tag keeps a commit's files for good", "gc has expired commit %s", Short(commit))
 	}
 	return nil
@@ -130,7 +131,8 @@ func (c *Catalog) DeleteRef(ctx context.Context, kind RefKind, name string) (ref
 		}
 	}
 	err = c.write(ctx, func(s *session) (err error) {
-		switch ref, err = s.refOfKind(name, kind); {
+		ref, err = s.refOfKind(name, kind)
+		switch {
 		case err != nil:
 			return err
 		case name == Main:

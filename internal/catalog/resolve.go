@@ -31,7 +31,8 @@ func parseRef(text string) (refSyntax, error) {
 		ref.back += int(n)
 	}
 	name, when, timed := strings.Cut(parts[0], "@")
-	if ref.name = name; !isRefName(name) {
+	ref.name = name
+	if !isRefName(name) {
 		return bad("a ref is a branch, a tag, a commit id, REF~N or BRANCH@TIME")
 	}
 	if !timed {
@@ -65,7 +66,9 @@ func (s *session) resolve(text string) (Ref, error) {
 		id, err = s.headAt(syntax.name, *syntax.time)
 	} else if ref, ok := s.ref(syntax.name); ok && text == syntax.name {
 		return ref, nil
-	} else if id = ref.Commit; !ok {
+	} else if ok {
+		id = ref.Commit
+	} else {
 		id, err = s.commitWithPrefix(syntax.name)
 	}
 	for steps := 0; steps < syntax.back && err == nil; steps++ {
@@ -93,7 +96,8 @@ var idPrefix = regexp.MustCompile(`^[0-9a-f]{4,}$`)
 
 // withPrefix returns up to two ids in a table that start with prefix.
 func (s *session) withPrefix(table, prefix string) []string {
-	if prefix = strings.ToLower(prefix); !idPrefix.MatchString(prefix) {
+	prefix = strings.ToLower(prefix)
+	if !idPrefix.MatchString(prefix) {
 		return nil
 	}
 	return s.Query("SELECT id FROM "+table+" WHERE id >= ? AND id < ? LIMIT 2", prefix, prefix+"g").Texts()

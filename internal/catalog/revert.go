@@ -32,7 +32,8 @@ func (c *Catalog) Revert(ctx context.Context, r Revert) (*Outcome, error) {
 	if err == nil {
 		outcome, err = c.advance(ctx, op)
 	}
-	if words = append(words, "--ref", r.Branch); r.Cascade {
+	words = append(words, "--ref", r.Branch)
+	if r.Cascade {
 		words = append(words, "--cascade")
 	}
 	ahead := "take those tables back too: " + command(append(words, "--cascade")...)
@@ -59,7 +60,8 @@ func (r Revert) ofTables(s *session, op *operation) error {
 				return fmt.Errorf("%w %s: neither %s nor %s has it; see %s", ErrUnknownTable, name, r.Branch, r.To, command("tables"))
 			}
 		}
-		if p.Revert(r.Tables, &to.Commit); r.Cascade {
+		p.Revert(r.Tables, &to.Commit)
+		if r.Cascade {
 			p.Cascade(&to.Commit)
 		}
 		return nil

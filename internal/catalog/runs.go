@@ -71,11 +71,13 @@ func (s *session) observedRun(id string) *RunRecord {
 		return record
 	}
 	live, err := s.catalog.isLive(s.ctx, id)
-	if s.Fail(err); live {
+	s.Fail(err)
+	if live {
 		return record
 	}
 	// It may have ended well just now.
-	if record = s.runRecord(id); record.Status == Running {
+	record = s.runRecord(id)
+	if record.Status == Running {
 		record.Status, record.Error = Interrupted, "its process ended before the run did"
 	}
 	return record

@@ -22,7 +22,7 @@ type Verified struct {
 // unexpired commit is there with its recorded size, and that no table at a ref
 // misleads other engines. It changes nothing.
 func (c *Catalog) Verify(ctx context.Context) (*Verified, error) {
-	if c.Files == nil {
+	if c.files == nil {
 		return nil, errNoFiles
 	}
 	var versions map[string]*ledger.Version
@@ -71,7 +71,7 @@ func (c *Catalog) verifyForEngines(ctx context.Context, versions map[string]*led
 		if len(refsOf[id]) == 0 {
 			continue
 		}
-		faults, _ := c.Files.Faults(ctx, c.warehouse.Root+"/"+v.Metadata) // what cannot be read is listed already
+		faults, _ := c.files.Faults(ctx, c.warehouse.Root+"/"+v.Metadata) // what cannot be read is listed already
 		for _, ref := range refsOf[id] {
 			advice := fmt.Sprintf("the table's next import, or %s of its model, mends that", command("run", "--no-cache"))
 			if ref.Kind == Tag {
@@ -111,7 +111,7 @@ func (s *session) audit(found *Verified) {
 
 func (c *Catalog) verifyFiles(ctx context.Context, versions map[string]*ledger.Version, found *Verified) error {
 	sizes := map[string]int64{}
-	if err := c.Files.List(ctx, func(file StoredFile) { sizes[file.Location] = file.Size }); err != nil {
+	if err := c.files.List(ctx, func(file StoredFile) { sizes[file.Location] = file.Size }); err != nil {
 		return err
 	}
 	sound, problems := map[string]bool{}, map[string]bool{}
@@ -140,7 +140,7 @@ func (c *Catalog) verifyFiles(ctx context.Context, versions map[string]*ledger.V
 // checkFiles returns those of a version's files that are not yet known to be sound, and their faults.
 func (c *Catalog) checkFiles(ctx context.Context, v *ledger.Version, sizes map[string]int64, sound map[string]bool) (files map[string]bool, faults []string) {
 	files = map[string]bool{}
-	err := c.Files.Walk(ctx, c.warehouse.Root+"/"+v.Metadata, func(location string, size int64) bool {
+	err := c.files.Walk(ctx, c.warehouse.Root+"/"+v.Metadata, func(location string, size int64) bool {
 		actual, stored := sizes[location]
 		switch {
 		case sound[location]:

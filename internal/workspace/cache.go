@@ -63,7 +63,8 @@ func (c *cache) decode(data []byte) {
 	data, ours := bytes.CutPrefix(data[:end], identity())
 	for ours && len(data) >= keySize+4 {
 		key, size := analyzer.Key(data), int(binary.LittleEndian.Uint32(data[keySize:]))
-		if data = data[keySize+4:]; size > len(data) {
+		data = data[keySize+4:]
+		if size > len(data) {
 			return
 		}
 		c.rest[key], data = data[:size:size], data[size:]
@@ -87,7 +88,8 @@ func (c *cache) Put(key analyzer.Key, value []byte) {
 }
 
 func (c *cache) use(key analyzer.Key, value []byte) {
-	if c.usedBytes += len(value); c.usedBytes > generation {
+	c.usedBytes += len(value)
+	if c.usedBytes > generation {
 		c.rest, c.used, c.usedBytes = c.used, map[analyzer.Key][]byte{}, len(value)
 	}
 	delete(c.rest, key)
@@ -107,7 +109,8 @@ func (c *cache) save() {
 			data = append(binary.LittleEndian.AppendUint32(append(data, key[:]...), uint32(len(value))), value...)
 		}
 	}
-	if add(c.used); len(c.rest) <= spareEntries {
+	add(c.used)
+	if len(c.rest) <= spareEntries {
 		add(c.rest)
 	}
 	if os.MkdirAll(filepath.Dir(c.path), 0o700) == nil {

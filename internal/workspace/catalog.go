@@ -10,8 +10,8 @@ import (
 )
 
 // OpenCatalog opens the place's catalog. Unless create is set, a catalog that
-// does not exist is catalog.ErrNoCatalog, and nothing is made.
-func (p Place) OpenCatalog(ctx context.Context, create bool) (*catalog.Catalog, error) {
+// does not exist is catalog.ErrNoCatalog, and nothing is made. files may be nil.
+func (p Place) OpenCatalog(ctx context.Context, create bool, files func(catalog.Warehouse) (catalog.Files, error)) (*catalog.Catalog, error) {
 	if restclient.Is(p.Catalog) {
 		return nil, &catalog.Refusal{
 			Rule:    catalog.ReadOnly,
@@ -21,6 +21,6 @@ func (p Place) OpenCatalog(ctx context.Context, create bool) (*catalog.Catalog, 
 	}
 	return catalog.Open(ctx, catalog.Options{
 		Location: p.Catalog, Warehouse: cmp.Or(os.Getenv("LAKEPACT_WAREHOUSE"), p.Warehouse), Create: create, Untrusted: !p.Chosen,
-		Collecting: p.Collecting,
+		Collecting: p.Collecting, Files: files,
 	})
 }

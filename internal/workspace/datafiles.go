@@ -146,7 +146,8 @@ func (d *dataFiles) File(ctx context.Context, table string, entry parsers.DataFi
 			p.problems = []diag.Diagnostic{diag.New(diag.UnknownTable, entry.Paths[0].At.In(d.place.File), "%s", message)}
 		}
 	}
-	if p.table = pipeline.UnknownTable(table, true); p.stored != nil {
+	p.table = pipeline.UnknownTable(table, true)
+	if p.stored != nil {
 		p.stored.Name = table
 		p.table = p.stored.table(pipeline.FromFile)
 	}

@@ -74,7 +74,8 @@ func (f *foreignShelf) tables(ctx context.Context, ref string, names []string) (
 		case failures[i] != nil && !f.serving:
 			return nil, fmt.Errorf("%w\n`lakepact check --offline` reads %s instead", failures[i], LockName)
 		case failures[i] != nil:
-			if found[i] = f.standIn(ctx, ref, names[i]); errors.Is(failures[i], restclient.ErrPending) {
+			found[i] = f.standIn(ctx, ref, names[i])
+			if errors.Is(failures[i], restclient.ErrPending) {
 				f.slow.Store(true)
 			}
 		}

@@ -12,8 +12,10 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 )
 
-// IgnoreFile is the name of the files that list what a project leaves out.
-const IgnoreFile = ".gitignore"
+const ignoreFile = ".gitignore"
+
+// IsIgnoreFile reports whether a file lists what the projects around it leave out.
+func IsIgnoreFile(path string) bool { return filepath.Base(path) == ignoreFile }
 
 // ignoreRule is a line of an ignore file.
 type ignoreRule struct {
@@ -95,7 +97,7 @@ func openFolder(dir string) folder {
 
 func (f folder) enter(dir string) folder {
 	return folder{dir, sync.OnceValue(func() []ignoreRule {
-		text, _ := ReadText(filepath.Join(dir, IgnoreFile))
+		text, _ := ReadText(filepath.Join(dir, ignoreFile))
 		return append(slices.Clip(f.rules()), parseIgnoreFile(dir, text)...)
 	})}
 }

@@ -163,7 +163,8 @@ func (p *Project) Lock() (*Lock, error) {
 	}
 	// What the project itself publishes is no news to its check, and would change with every run.
 	for table, readers := range lock.Readers {
-		if lock.Readers[table] = slices.DeleteFunc(slices.Clone(readers), p.Snapshot.Owns); len(lock.Readers[table]) == 0 {
+		lock.Readers[table] = slices.DeleteFunc(slices.Clone(readers), p.Snapshot.Owns)
+		if len(lock.Readers[table]) == 0 {
 			delete(lock.Readers, table)
 		}
 	}

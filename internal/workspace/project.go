@@ -20,8 +20,6 @@ type Project struct {
 	// Commit is where its ref points, or "" with no catalog.
 	Commit   string
 	Snapshot *analyzer.Snapshot
-	// Folders lists those that were searched for its files, as absolute paths.
-	Folders []string
 
 	// chosenRef is "" while the project follows its checkout.
 	chosenRef string
@@ -55,7 +53,7 @@ func (w *Workspace) load(ctx context.Context, root, ref string, kept *cache) (*P
 			return nil, err
 		}
 		setup.Project = parsers.ParseProject(file, setup.ProjectText)
-		if texts, p.Folders, err = w.readSources(ctx, scope{root, setup.Project}); err != nil {
+		if texts, err = w.readSources(ctx, scope{root, setup.Project}); err != nil {
 			return nil, err
 		}
 		if p.cache == nil && !w.options.NoCache {
@@ -120,13 +118,13 @@ func (w *Workspace) read(path string) (string, error) {
 	return ReadText(path)
 }
 
-func (w *Workspace) readSources(ctx context.Context, s scope) (texts map[string]string, folders []string, err error) {
-	files, folders, err := s.walk()
+func (w *Workspace) readSources(ctx context.Context, s scope) (texts map[string]string, err error) {
+	files, err := s.files()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if len(files) > mostFiles {
-		return nil, nil, fmt.Errorf("%s has %d Python and SQL files, and the limit is %d; leave some out with `exclude:`", s.root, len(files), mostFiles)
+		return nil, fmt.Errorf("%s has %d Python and SQL files, and the limit is %d; leave some out with `exclude:`", s.root, len(files), mostFiles)
 	}
 	for path := range w.overlays {
 		if relative, ok := inside(s.root, path); ok && !slices.Contains(files, relative) && s.holds(relative) {
@@ -140,13 +138,10 @@ func (w *Workspace) readSources(ctx context.Context, s scope) (texts map[string]
 		if errs[i] == nil {
 			texts[file] = read[i]
 		} else if !w.options.Isolated || w.options.Running {
-			return nil, nil, errs[i]
+			return nil, errs[i]
 		}
 	}
-	for i, folder := range folders {
-		folders[i] = filepath.Join(s.root, folder)
-	}
-	return texts, folders, ctx.Err()
+	return texts, ctx.Err()
 }
 
 const mostFiles = 200_000
@@ -163,14 +158,16 @@ func (w *Workspace) edit(ctx context.Context, p *Project, paths []string) (_ *Pr
 			continue
 		}
 		text, err := w.read(path)
-		if changes[relative] = nil; err == nil {
+		changes[relative] = nil
+		if err == nil {
 			changes[relative] = &text
 		} else if !errors.Is(err, fs.ErrNotExist) && !w.options.Isolated {
 			return nil, err
 		}
 	}
 	next := *p
-	if next.Snapshot, err = p.Snapshot.Edit(ctx, changes); next.Snapshot == p.Snapshot {
+	next.Snapshot, err = p.Snapshot.Edit(ctx, changes)
+	if next.Snapshot == p.Snapshot {
 		return p, nil
 	}
 	return &next, err

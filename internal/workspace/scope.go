@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers"
 )
 
@@ -53,6 +54,16 @@ func projectsBelow(dir string) (roots []string) {
 	return roots
 }
 
+// IsSource reports whether a file's name is one that a project could be read from.
+func IsSource(path string) bool { return analyzer.IsSource(filepath.Base(path)) || isProjectFile(path) }
+
+// ChangesScope reports whether a change to a file may change which projects there are, or which files they have.
+func ChangesScope(path string) bool { return isProjectFile(path) || IsIgnoreFile(path) }
+
+func isProjectFile(path string) bool {
+	return slices.Contains(parsers.ProjectFiles, filepath.Base(path))
+}
+
 // scope decides which files are a project's.
 type scope struct {
 	root    string
@@ -80,7 +91,7 @@ func (s scope) admitsFile(f folder, relative string) bool {
 	if !analyzer.IsSource(relative) || f.ignores(filepath.Join(s.root, relative), false) || s.excludes(relative) {
 		return false
 	}
-	return !s.project.Bauplan || !strings.EqualFold(path.Ext(relative), ".sql") || !strings.Contains(relative, "/") ||
+	return !s.project.Bauplan || analyzer.LanguageOf(relative) != source.SQL || !strings.Contains(relative, "/") ||
 		matchesAny(s.project.IncludePaths, relative)
 }
 
@@ -99,18 +110,13 @@ func (s scope) holds(relative string) bool {
 	return s.admitsFile(f, relative)
 }
 
-// walk lists the project's source files and its folders, relative to its root.
-func (s scope) walk() (files, folders []string, err error) {
-	folders = []string{""}
+// files lists the project's source files, relative to its root.
+func (s scope) files() (files []string, err error) {
 	err = walk(openFolder(s.root), func(e entry) bool {
 		if !e.isDir && s.admitsFile(e.parent, e.relative) {
 			files = append(files, e.relative)
 		}
-		if !e.isDir || !s.admitsFolder(e.parent, e.relative) {
-			return false
-		}
-		folders = append(folders, e.relative)
-		return true
+		return e.isDir && s.admitsFolder(e.parent, e.relative)
 	})
-	return files, folders, err
+	return files, err
 }

@@ -47,7 +47,8 @@ func (s *shared) Tables(ctx context.Context, ref string, names []string) ([]*pip
 		name = strings.ToLower(name)
 		e, exported := s.exports[name]
 		if _, asked := s.given[name]; !asked {
-			if s.given[name] = nil; exported && (e.sameCatalog || tables[i] == nil) {
+			s.given[name] = nil
+			if exported && (e.sameCatalog || tables[i] == nil) {
 				table := *e.view
 				table.Schema, table.Model, table.At.File = nil, nil, e.folder+"/"+table.At.File
 				s.given[name] = &table

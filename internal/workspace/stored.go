@@ -66,7 +66,8 @@ type catalogShelf struct {
 func (c *catalogShelf) tables(ctx context.Context, ref string, names []string) (found []*stored, err error) {
 	at, found := c.head, make([]*stored, len(names))
 	if ref != "" {
-		if at, err = c.catalog.At(ctx, ref); errors.Is(err, catalog.ErrUnknownRef) || errors.Is(err, catalog.ErrBadName) {
+		at, err = c.catalog.At(ctx, ref)
+		if errors.Is(err, catalog.ErrUnknownRef) || errors.Is(err, catalog.ErrBadName) {
 			return found, nil
 		} else if err != nil {
 			return nil, err
@@ -159,7 +160,7 @@ func (c *catalogs) get(ctx context.Context, place Place) (*catalog.Catalog, erro
 	if found := c.open[place.Catalog]; found != nil {
 		return found, nil
 	}
-	opened, err := place.OpenCatalog(ctx, false)
+	opened, err := place.OpenCatalog(ctx, false, nil)
 	if err == nil {
 		c.open[place.Catalog] = opened
 	}

@@ -19,6 +19,8 @@ type entry struct {
 	isDir, isLink bool
 }
 
+func (e entry) isLinkOutsideProjects() bool { return e.isLink && RootOf(e.parent.path) == "" }
+
 // walk visits what lies below a folder, apart from the folders of tools, and enters each folder for
 // which visit returns true. It follows a link to a folder outside the root once; a link within it leads
 // to files that are found anyway. It goes on past a folder that it cannot read, and returns the first such error.
@@ -30,7 +32,7 @@ func walk(root folder, visit func(entry) bool) (failure error) {
 	followed := []string{top}
 	follow := func(link string) bool {
 		target, err := filepath.EvalSymlinks(link)
-		if err != nil || slices.ContainsFunc(followed, func(seen string) bool { return Within(seen, target) || Within(target, seen) }) {
+		if err != nil || slices.ContainsFunc(followed, func(seen string) bool { return within(seen, target) || within(target, seen) }) {
 			return false
 		}
 		followed = append(followed, target)
@@ -67,7 +69,7 @@ func EachFile(root string, visit func(path string)) {
 		if !e.isDir {
 			visit(e.path)
 		}
-		return e.isDir && (!e.isLink || RootOf(e.parent.path) != "")
+		return e.isDir && !e.isLinkOutsideProjects()
 	})
 }
 
@@ -84,8 +86,8 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// Within reports whether a path is a folder itself, or lies below it.
-func Within(folder, path string) bool {
+// within reports whether a path is a folder itself, or lies below it.
+func within(folder, path string) bool {
 	_, ok := inside(folder, path)
 	return ok
 }

@@ -44,12 +44,12 @@ func TestIgnoreRules(t *testing.T) {
 		{"[\nx/[", "", "[.sql x/a.sql"},
 		{"\ufeffa.sql  \r\n#b.sql\r\n\r\n\\#c.sql", "a.sql #c.sql", "#b.sql"},
 	} {
-		files := map[string]string{IgnoreFile: test.rules}
+		files := map[string]string{ignoreFile: test.rules}
 		for name := range strings.FieldsSeq(test.ignored + " " + test.kept) {
 			files[name] = ""
 		}
 		s := scope{folderWith(t, files), &parsers.Project{}}
-		found, _, err := s.walk()
+		found, err := s.files()
 		if want := slices.Sorted(strings.FieldsSeq(test.kept)); err != nil || !slices.Equal(slices.Sorted(slices.Values(found)), want) {
 			t.Errorf("%q leaves %q, %v; want %q", test.rules, found, err, want)
 		}

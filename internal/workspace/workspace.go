@@ -68,6 +68,17 @@ func Open(ctx context.Context, roots []string, options Options) (*Workspace, err
 	return w, nil
 }
 
+// WithContext gives the same workspace, whose snapshots stop asking the catalog when ctx ends.
+func (w *Workspace) WithContext(ctx context.Context) *Workspace {
+	bound := *w
+	bound.Projects = make([]*Project, len(w.Projects))
+	for i, p := range w.Projects {
+		bound.Projects[i] = new(*p)
+		bound.Projects[i].Snapshot = p.Snapshot.WithContext(ctx)
+	}
+	return &bound
+}
+
 // SaveCache writes what was learnt to the disk, for the next process.
 func (w *Workspace) SaveCache() {
 	for _, p := range w.Projects {
@@ -106,7 +117,8 @@ func (w *Workspace) Edit(ctx context.Context, changes map[string]*string) (*Work
 	edited.overlays = make(map[string]string, len(w.overlays)+len(changes))
 	maps.Copy(edited.overlays, w.overlays)
 	for path, text := range changes {
-		if delete(edited.overlays, path); text != nil {
+		delete(edited.overlays, path)
+		if text != nil {
 			edited.overlays[path] = *text
 		}
 	}

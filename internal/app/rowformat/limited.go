@@ -22,8 +22,10 @@ func (l *limited) Next() bool {
 		return false
 	}
 	batch, room := l.RecordReader.RecordBatch(), l.limit-l.seen
-	if l.seen += batch.NumRows(); l.limit > 0 && batch.NumRows() > room {
-		if l.truncated = true; room == 0 {
+	l.seen += batch.NumRows()
+	if l.limit > 0 && batch.NumRows() > room {
+		l.truncated = true
+		if room == 0 {
 			return false
 		}
 		l.cut = batch.NewSlice(0, room)

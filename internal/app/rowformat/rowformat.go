@@ -58,7 +58,8 @@ func Write(ctx context.Context, out io.Writer, q stream.Query, format Format, li
 		written.Columns = columns
 		selected := make([]string, len(columns))
 		for i, column := range columns {
-			if selected[i] = fmt.Sprint("#", i+1); format == JSON {
+			selected[i] = fmt.Sprint("#", i+1)
+			if format == JSON {
 				selected[i] = "to_json(" + jsonValue(selected[i], column.Type, 0) + ")"
 			}
 			selected[i] += "::VARCHAR"

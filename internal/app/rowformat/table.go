@@ -32,9 +32,13 @@ func newTablePrinter(out *bufio.Writer, columns []contract.Column) *tablePrinter
 }
 
 func (p *tablePrinter) row(cells []cell) {
-	if p.rows++; p.widths != nil {
+	p.rows++
+	if p.widths != nil {
 		p.line(shown(cells))
-	} else if p.held = append(p.held, shown(cells)); p.rows == measuredRows {
+		return
+	}
+	p.held = append(p.held, shown(cells))
+	if p.rows == measuredRows {
 		p.release()
 	}
 }
@@ -89,7 +93,8 @@ func shown(cells []cell) []string {
 				b.WriteRune(r)
 			}
 		}
-		if texts[i] = b.String(); c.null {
+		texts[i] = b.String()
+		if c.null {
 			texts[i] = "NULL"
 		}
 	}

@@ -28,7 +28,8 @@ func (p *Plan) Merge(source *Commit, prefer Side, replay Rewriter) error {
 		return nil
 	}
 	p.source, p.origins = source, map[string]Side{}
-	if p.Squashed = source.Forked && !p.Head.Forked; !p.Squashed {
+	p.Squashed = source.Forked && !p.Head.Forked
+	if !p.Squashed {
 		p.Merged = source
 		p.FastForward = !source.Forked && len(bases) == 1 && bases[0].ID == p.Head.ID
 	}
@@ -135,7 +136,8 @@ func ReplayBases(r Records, a, b *Commit) (needed []*Version) {
 		if idOf(base) == idOf(s) || idOf(base) == idOf(t) {
 			continue
 		}
-		if base, _ = p.replayBase(base, s, t); base.Exists() && p.replayable(base, s) == nil && p.replayable(base, t) == nil {
+		base, _ = p.replayBase(base, s, t)
+		if base.Exists() && p.replayable(base, s) == nil && p.replayable(base, t) == nil {
 			needed = append(needed, base)
 		}
 	}

@@ -46,7 +46,8 @@ func (p *Plan) publishedOnly() *Refusal {
 			drafts = append(drafts, table)
 		}
 	}
-	if drafts = distinct(drafts); len(drafts) == 0 {
+	drafts = distinct(drafts)
+	if len(drafts) == 0 {
 		return nil
 	}
 	return refuse(PublishedOnly, drafts, "%s would come from a run that was never published", List(drafts))
@@ -115,7 +116,8 @@ func (p *Plan) leadOf(v, sound *Version, unreached map[string][]string) lead {
 		return l
 	}
 	var known bool
-	if l.peers, known = unreached[v.Peers]; !known {
+	l.peers, known = unreached[v.Peers]
+	if !known {
 		for _, pin := range p.Peers(sound.Peers) {
 			held[pin.Version] = true
 		}
@@ -171,7 +173,8 @@ func (p *Plan) noNewMismatch() *Refusal {
 			}
 		}
 	}
-	if refusal.Tables = distinct(refusal.Tables); len(refusal.Tables) == 0 {
+	refusal.Tables = distinct(refusal.Tables)
+	if len(refusal.Tables) == 0 {
 		return nil
 	}
 	refusal.Problem = List(refusal.Tables) + " would no longer match the rows it was computed from"
@@ -207,7 +210,8 @@ func (p *Plan) brokenReaders() *Refusal {
 			}
 		}
 	}
-	if refusal.Tables = distinct(refusal.Tables); len(refusal.Tables) == 0 {
+	refusal.Tables = distinct(refusal.Tables)
+	if len(refusal.Tables) == 0 {
 		return nil
 	}
 	refusal.Problem = "this would break " + List(refusal.Tables)

@@ -79,7 +79,8 @@ func install(c *Conn, home string, seed func(*Conn) error) error {
 		return fmt.Errorf("%w at %s", ErrMissing, c.db.Name)
 	}
 	var err error
-	if c.tx, err = c.db.pool.BeginTx(c.ctx, readCommitted); !c.ok(err) {
+	c.tx, err = c.db.pool.BeginTx(c.ctx, readCommitted)
+	if !c.ok(err) {
 		return nil
 	}
 	defer func() { _ = c.tx.Rollback() }()
@@ -92,7 +93,8 @@ func install(c *Conn, home string, seed func(*Conn) error) error {
 		return nil
 	}
 	dialect := strings.NewReplacer(" WITHOUT ROWID", "", " BLOB", " BYTEA", " TEXT", ` TEXT COLLATE "C"`)
-	if _, err = c.tx.ExecContext(c.ctx, dialect.Replace(schema)); c.ok(err) && c.run(seed) == nil {
+	_, err = c.tx.ExecContext(c.ctx, dialect.Replace(schema))
+	if c.ok(err) && c.run(seed) == nil {
 		c.ok(c.tx.Commit())
 	}
 	return nil

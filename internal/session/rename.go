@@ -1,4 +1,4 @@
-package app
+package session
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/lakepact/lakepact/analyzer/ide"
+	"github.com/lakepact/lakepact/internal/app"
 	"github.com/lakepact/lakepact/internal/diag"
 )
 
@@ -37,14 +38,10 @@ func (v *View) CheckedRename(ctx context.Context, request ide.RenameRequest) (*i
 	if err != nil {
 		return nil, err
 	}
-	var renamed ide.Workspace
-	for _, p := range after.Projects {
-		renamed.Projects = append(renamed.Projects, &ide.Project{Root: p.Root, Ref: p.Ref, Snapshot: p.Snapshot})
-	}
-	if err := tried.Compare(ctx, renamed); err != nil {
+	if err := tried.Compare(ctx, forEditor(after.WithContext(ctx))); err != nil {
 		return nil, err
 	}
-	if d := newFinding(CheckResultOf(before, v.folder), CheckResultOf(after, v.folder)); d != nil {
+	if d := newFinding(app.CheckResultOf(before, v.folder), app.CheckResultOf(after, v.folder)); d != nil {
 		wayOut := cmp.Or(d.Help, "change that place first, or choose another name")
 		return nil, fmt.Errorf("renaming it to %q would break %s:%d: %s; %s", request.To, d.File, d.Start.Line, d.Message, wayOut)
 	}
@@ -52,7 +49,7 @@ func (v *View) CheckedRename(ctx context.Context, request ide.RenameRequest) (*i
 }
 
 // newFinding returns an error or a warning of a rule that its file has more of than before.
-func newFinding(before, after *CheckResult) *Diagnostic {
+func newFinding(before, after *app.CheckResult) *app.Diagnostic {
 	type kind struct {
 		file string
 		rule diag.Rule
@@ -62,7 +59,8 @@ func newFinding(before, after *CheckResult) *Diagnostic {
 		allowed[kind{d.File, d.Rule}]++
 	}
 	for _, d := range after.Diagnostics {
-		if allowed[kind{d.File, d.Rule}]--; allowed[kind{d.File, d.Rule}] < 0 && d.Severity != diag.Info.String() {
+		allowed[kind{d.File, d.Rule}]--
+		if allowed[kind{d.File, d.Rule}] < 0 && d.Severity != diag.Info.String() {
 			return &d
 		}
 	}

@@ -1,4 +1,4 @@
-package app
+package session
 
 import (
 	"bytes"
@@ -15,6 +15,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/app"
 	"github.com/lakepact/lakepact/internal/cachedir"
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/diag"
@@ -60,33 +61,35 @@ func try[R any](ctx context.Context, v *View, trial Trial, operation func(*works
 			return none, err
 		}
 	}
-	if w, err = v.env.overlaid(ctx, w, trial.Overlays); err != nil {
+	if w, err = v.env.Overlaid(ctx, w, trial.Overlays); err != nil {
 		return none, err
 	}
-	return operation(w)
+	return app.Ask(ctx, w, operation)
 }
 
 // Check is the check command, with paths relative to a folder.
-func (v *View) Check(ctx context.Context, trial Trial, dir string) (*CheckResult, error) {
+func (v *View) Check(ctx context.Context, trial Trial, dir string) (*app.CheckResult, error) {
 	if len(v.status) == 0 {
-		return nil, noProject(v.folder)
+		return nil, app.NoProject(v.folder)
 	}
-	return try(ctx, v, trial, func(w *workspace.Workspace) (*CheckResult, error) { return CheckResultOf(w, dir), nil })
+	return try(ctx, v, trial, func(w *workspace.Workspace) (*app.CheckResult, error) { return app.CheckResultOf(w, dir), nil })
 }
 
 // Describe is the describe command.
-func (v *View) Describe(ctx context.Context, trial Trial, name string) (*DescribeResult, error) {
-	return try(ctx, v, trial, func(w *workspace.Workspace) (*DescribeResult, error) { return DescribeIn(ctx, w, name) })
+func (v *View) Describe(ctx context.Context, trial Trial, name string) (*app.DescribeResult, error) {
+	return try(ctx, v, trial, func(w *workspace.Workspace) (*app.DescribeResult, error) { return app.DescribeIn(ctx, w, name) })
 }
 
 // Infer is the infer command.
-func (v *View) Infer(ctx context.Context, trial Trial, name string) (*DescribeResult, error) {
-	return try(ctx, v, trial, func(w *workspace.Workspace) (*DescribeResult, error) { return InferIn(ctx, w, name) })
+func (v *View) Infer(ctx context.Context, trial Trial, name string) (*app.DescribeResult, error) {
+	return try(ctx, v, trial, func(w *workspace.Workspace) (*app.DescribeResult, error) {
+		return v.env.InferIn(ctx, w, app.InferRequest{Name: name})
+	})
 }
 
 // Lineage is the lineage command.
-func (v *View) Lineage(ctx context.Context, trial Trial, request LineageRequest) (*LineageResult, error) {
-	return try(ctx, v, trial, func(w *workspace.Workspace) (*LineageResult, error) { return LineageIn(ctx, w, request) })
+func (v *View) Lineage(ctx context.Context, trial Trial, request app.LineageRequest) (*app.LineageResult, error) {
+	return try(ctx, v, trial, func(w *workspace.Workspace) (*app.LineageResult, error) { return app.LineageIn(ctx, w, request) })
 }
 
 // workspaceOf gives the workspace that checks a file, or else the first that has projects.
@@ -99,7 +102,7 @@ func (v *View) workspaceOf(path string) (*workspace.Workspace, error) {
 			}
 		}
 	}
-	return nil, noProject(v.folder)
+	return nil, app.NoProject(v.folder)
 }
 
 // LineagePage gives the page for the projects that are checked with a file.
@@ -108,11 +111,12 @@ func (v *View) LineagePage(ctx context.Context, path string, focus contract.Colu
 	if err != nil {
 		return nil, err
 	}
-	page, err := LineagePageIn(ctx, w, LineageRequest{})
+	page, err := app.LineagePageIn(ctx, w, app.LineageRequest{})
 	if err != nil {
 		return nil, err
 	}
-	if page.Focus = focus; focus.Table != "" {
+	page.Focus = focus
+	if focus.Table != "" {
 		page.Focus.Table = w.Projects[0].Table(focus.Table)
 	}
 	var out bytes.Buffer
@@ -143,7 +147,8 @@ func (v *View) Refs(ctx context.Context, path string) ([]catalog.Ref, error) {
 	if env.Catalog != "" && !strings.Contains(env.Catalog, "://") {
 		env.Catalog = env.Abs(env.Catalog)
 	}
-	if env.Dir, env.Ref = v.folder, ""; path != "" && workspace.RootOf(path) != "" {
+	env.Dir, env.Ref = v.folder, ""
+	if path != "" && workspace.RootOf(path) != "" {
 		env.Dir = workspace.RootOf(path)
 	} else if len(v.status) > 0 {
 		env.Dir = v.status[0].Path
@@ -163,7 +168,8 @@ func (v *View) Refs(ctx context.Context, path string) ([]catalog.Ref, error) {
 func (v *View) WriteContract(path string, offset int, name string) (diag.Fix, error) {
 	p := v.ProjectOf(path)
 	if name == "" {
-		if name, _ = v.ModelAt(path, offset); name == "" {
+		name, _ = v.ModelAt(path, offset)
+		if name == "" {
 			return diag.Fix{}, errors.New("put the cursor in the model whose contract is to be written")
 		}
 	} else if p == nil {
@@ -171,7 +177,7 @@ func (v *View) WriteContract(path string, offset int, name string) (diag.Fix, er
 		if err != nil {
 			return diag.Fix{}, err
 		}
-		found, _, err := owner(w, name)
+		found, _, err := app.Owner(w, name)
 		if err != nil {
 			return diag.Fix{}, err
 		}

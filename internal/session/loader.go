@@ -1,4 +1,4 @@
-package app
+package session
 
 import (
 	"cmp"
@@ -8,18 +8,19 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/lakepact/lakepact/internal/app"
 	"github.com/lakepact/lakepact/internal/workspace"
 )
 
 // loader is a session's state: what is to be checked, and the last outcome.
 type loader struct {
-	env     Env
+	env     app.Env
 	loading func() (done func())
-	disk    disk
+	watcher *workspace.Watcher
 
 	// Projects are sought in the client's folders, and in those of files opened from elsewhere.
-	folders, adopted []string
-	overlays         map[string]Overlay
+	folders, opened []string
+	overlays        map[string]Overlay
 	// refs holds the ref chosen for a project's folder, and under "" that for the rest.
 	refs map[string]string
 
@@ -33,29 +34,29 @@ type loader struct {
 	closing sync.WaitGroup
 }
 
-func newLoader(env Env, folders []string, loading func() func()) *loader {
+func newLoader(env app.Env, folders []string, loading func() func()) *loader {
 	l := &loader{
-		env: env, loading: loading, folders: slices.Clone(folders), rediscover: true,
+		env: env, loading: loading, watcher: workspace.NewWatcher(), folders: slices.Clone(folders), rediscover: true,
 		overlays: map[string]Overlay{}, refs: map[string]string{"": env.Ref}, pending: map[string]bool{},
 		view: &View{env: env, users: new(sync.WaitGroup)},
 	}
 	// The working folder may be a whole home, so only the project around it is taken.
 	if len(folders) == 0 {
-		l.adopt(env.Dir)
+		l.addProjectOf(env.Dir)
 	}
 	return l
 }
 
 func (l *loader) edit(path string, overlay Overlay) {
 	if _, open := l.overlays[path]; !open {
-		l.adopt(path)
+		l.addProjectOf(path)
 	}
 	l.overlays[path], l.pending[path] = overlay, true
 }
 
-func (l *loader) adopt(path string) {
+func (l *loader) addProjectOf(path string) {
 	if root := workspace.RootOf(path); root != "" && !slices.Contains(l.roots, root) {
-		l.adopted, l.rediscover = append(l.adopted, root), true
+		l.opened, l.rediscover = append(l.opened, root), true
 	}
 }
 
@@ -66,7 +67,7 @@ func (l *loader) revert(path string) {
 
 func (l *loader) changed(paths []string) {
 	for _, path := range paths {
-		l.rediscover = l.rediscover || isProjectFile(path) || isIgnoreFile(path)
+		l.rediscover = l.rediscover || workspace.ChangesScope(path)
 		if _, open := l.overlays[path]; !open {
 			l.pending[path] = true
 		}
@@ -75,16 +76,16 @@ func (l *loader) changed(paths []string) {
 
 func (l *loader) changeFolders(added, removed []string) {
 	l.folders = append(slices.DeleteFunc(l.folders, func(folder string) bool { return slices.Contains(removed, folder) }), added...)
-	l.adopted, l.rediscover = nil, true
+	l.opened, l.rediscover = nil, true
 	for path := range l.overlays {
 		if root := workspace.RootOf(path); root != "" {
-			l.adopted = append(l.adopted, root)
+			l.opened = append(l.opened, root)
 		}
 	}
 }
 
-// settle brings the view up to date. It fails only if ctx ends, and then keeps what is pending.
-func (l *loader) settle(ctx context.Context) error {
+// update brings the view up to date. It fails only if ctx ends, and then keeps what is pending.
+func (l *loader) update(ctx context.Context) error {
 	if l.rediscover {
 		l.discover()
 	}
@@ -114,20 +115,20 @@ func textsOf(overlays map[string]Overlay, paths []string) map[string]*string {
 // discover finds the projects again. A new or lost one, or a changed .gitignore, means a reload.
 func (l *loader) discover() {
 	var roots []string
-	anchors := slices.Concat(l.folders, l.adopted)
-	for _, anchor := range anchors {
+	searched := slices.Concat(l.folders, l.opened)
+	for _, folder := range searched {
 		// A folder that is gone has no projects.
-		found, _ := workspace.Find(anchor)
+		found, _ := workspace.Find(folder)
 		roots = append(roots, found...)
 	}
 	roots = slices.Compact(slices.Sorted(slices.Values(roots)))
-	l.disk.follow(slices.Concat(anchors, roots))
-	l.reload = l.reload || !slices.Equal(roots, l.roots) || l.view.folder == "" || slices.ContainsFunc(slices.Collect(maps.Keys(l.pending)), isIgnoreFile)
+	l.watcher.Follow(slices.Concat(searched, roots))
+	l.reload = l.reload || !slices.Equal(roots, l.roots) || l.view.folder == "" || slices.ContainsFunc(slices.Collect(maps.Keys(l.pending)), workspace.IsIgnoreFile)
 	l.roots, l.rediscover = roots, false
 }
 
 // advance takes each workspace one step on. If that fails it returns nil and asks
-// for a reload, which finds out whose fault it is.
+// for a reload, which finds the project that failed.
 func (l *loader) advance(ctx context.Context, step func(*workspace.Workspace) (*workspace.Workspace, error)) []*workspace.Workspace {
 	next := make([]*workspace.Workspace, len(l.view.workspaces))
 	for i, w := range l.view.workspaces {
@@ -175,7 +176,7 @@ func (l *loader) refOf(root string) string {
 }
 
 // load opens all the projects together. If that fails, those at fault are checked
-// offline on their own, so that one broken catalog costs no more than it must.
+// offline on their own, so that a broken catalog affects only its own projects.
 func (l *loader) load(ctx context.Context) {
 	defer l.loading()()
 	var workspaces []*workspace.Workspace
@@ -185,7 +186,7 @@ func (l *loader) load(ctx context.Context) {
 		sound := slices.DeleteFunc(slices.Clone(l.roots), func(root string) bool {
 			cause := err
 			if len(l.roots) > 1 {
-				cause = l.env.probe(ctx, root, l.refOf(root))
+				cause = probe(ctx, l.env, root, l.refOf(root))
 			}
 			if cause != nil {
 				failures = append(failures, failure{root, l.refOf(root), cause})
@@ -234,7 +235,7 @@ func (l *loader) open(ctx context.Context, roots []string, offline bool) (*works
 }
 
 // probe says why a project cannot be loaded at a ref, if it cannot.
-func (e Env) probe(ctx context.Context, root, ref string) error {
+func probe(ctx context.Context, e app.Env, root, ref string) error {
 	return Contain(func() error {
 		w, err := workspace.Open(ctx, []string{root}, workspace.Options{Dir: e.Dir, Catalog: e.Catalog, Ref: ref, Isolated: true})
 		if err == nil {
@@ -266,13 +267,14 @@ func (l *loader) close() {
 func (l *loader) setRef(ctx context.Context, path, ref string) error {
 	roots := l.roots
 	if path != "" {
-		if roots = l.view.sharingCatalog(workspace.RootOf(path)); len(roots) == 0 {
+		roots = l.view.sharingCatalog(workspace.RootOf(path))
+		if len(roots) == 0 {
 			return fmt.Errorf("%s is in no open project", path)
 		}
 	}
 	if len(l.view.failures) > 0 {
 		for _, root := range roots {
-			if err := l.env.probe(ctx, root, ref); err != nil {
+			if err := probe(ctx, l.env, root, ref); err != nil {
 				return err
 			}
 		}
@@ -290,5 +292,5 @@ func (l *loader) setRef(ctx context.Context, path, ref string) error {
 	for _, root := range roots {
 		l.refs[root] = ref
 	}
-	return l.settle(ctx)
+	return l.update(ctx)
 }

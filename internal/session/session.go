@@ -1,4 +1,6 @@
-package app
+// Package session keeps projects checked while an editor changes them, and gives
+// each request an unchanging view of them. It knows no protocol.
+package session
 
 import (
 	"context"
@@ -8,6 +10,9 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/lakepact/lakepact/internal/app"
+	"github.com/lakepact/lakepact/internal/workspace"
 )
 
 const (
@@ -59,9 +64,9 @@ type Session struct {
 	wake  chan struct{}
 
 	announced atomic.Pointer[View]
-	mended    atomic.Bool
+	recovered atomic.Bool
 
-	// Only the session's goroutine touches this, apart from its disk.
+	// Only the session's goroutine touches this, apart from its watcher.
 	*loader
 }
 
@@ -81,14 +86,14 @@ type Turn struct {
 	err    error
 }
 
-// NewSession prepares a session, which loads nothing until it is started or given work.
-func (e Env) NewSession(folders []string, observer Observer) *Session {
+// New prepares a session, which loads nothing until it is started or given work.
+func New(env app.Env, folders []string, observer Observer) *Session {
 	ctx, stop := context.WithCancel(context.Background())
-	s := &Session{observer: observer, stop: stop, wake: make(chan struct{}, 1), loader: newLoader(e, folders, observer.Loading)}
+	s := &Session{observer: observer, stop: stop, wake: make(chan struct{}, 1), loader: newLoader(env, folders, observer.Loading)}
 	s.start = func() {
 		s.running.Go(func() { s.work(ctx) })
-		s.running.Go(func() { repeat(ctx, s.disk.sweep) })
-		s.running.Go(func() { repeat(ctx, func() { s.retry(ctx) }) })
+		s.running.Go(func() { workspace.Repeat(ctx, time.Second, s.watcher.Sweep) })
+		s.running.Go(func() { workspace.Repeat(ctx, time.Second, func() { s.retry(ctx) }) })
 	}
 	return s
 }
@@ -128,14 +133,14 @@ func (s *Session) Reserve(ctx context.Context) *Turn { return s.reserve(ctx, nil
 // ReserveFresh is Reserve, after a look at the disk and the catalog.
 func (s *Session) ReserveFresh(ctx context.Context) *Turn {
 	return s.reserve(ctx, func(ctx context.Context) error {
-		s.disk.sweep()
-		s.changed(s.disk.collect())
+		s.watcher.Sweep()
+		s.changed(s.watcher.Collect())
 		s.reload = len(s.view.failures) > 0
-		if err := s.settle(ctx); err != nil {
+		if err := s.update(ctx); err != nil {
 			return err
 		}
 		s.refresh(ctx)
-		return s.settle(ctx)
+		return s.update(ctx)
 	})
 }
 
@@ -151,8 +156,8 @@ func (s *Session) reserve(ctx context.Context, before func(context.Context) erro
 	return turn
 }
 
-// Use waits for the turn and hands over its view, which is valid until use
-// returns. It must be called, once.
+// Use waits for the turn and hands over its view, which is valid until use returns
+// and stops asking the catalog when the turn's context ends. It must be called, once.
 func (t *Turn) Use(use func(*View) error) error {
 	select {
 	case <-t.ctx.Done():
@@ -167,7 +172,7 @@ func (t *Turn) Use(use func(*View) error) error {
 	if t.err != nil {
 		return t.err
 	}
-	return use(t.view)
+	return use(t.view.withContext(t.ctx))
 }
 
 func (s *Session) enqueue(next step) {
@@ -224,11 +229,12 @@ func (s *Session) work(ctx context.Context) {
 	defer poll.Stop()
 	for ctx.Err() == nil {
 		turn := s.take()
-		err := s.settleUnlessStale(ctx, turn)
+		err := s.updateUnlessStale(ctx, turn)
 		if err == nil && turn.wanted() && turn.before != nil {
 			err = Contain(func() error { return turn.before(ctx) })
 		}
-		if changes, _ := s.waiting(); !changes && s.view != s.announced.Load() && ctx.Err() == nil {
+		changes, _ := s.waiting()
+		if !changes && s.view != s.announced.Load() && ctx.Err() == nil {
 			s.announce()
 		}
 		switch {
@@ -243,8 +249,8 @@ func (s *Session) work(ctx context.Context) {
 			case <-s.wake:
 			case <-poll.C:
 				s.refresh(ctx)
-				s.changed(s.disk.collect())
-				s.reload = s.mended.Swap(false) && len(s.view.failures) > 0 || s.reload
+				s.changed(s.watcher.Collect())
+				s.reload = s.recovered.Swap(false) && len(s.view.failures) > 0 || s.reload
 			}
 		}
 	}
@@ -260,32 +266,19 @@ func (s *Session) announce() {
 	}
 }
 
-// repeat does a chore every second, or less often if it would take more than a fiftieth of the time.
-func repeat(ctx context.Context, chore func()) {
-	for rest := time.Second; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(rest):
-		}
-		began := time.Now()
-		chore()
-		rest = min(max(time.Second, 50*time.Since(began)), time.Minute)
-	}
-}
-
 // retry notices when a project that failed can be read again.
 func (s *Session) retry(ctx context.Context) {
-	if view := s.announced.Load(); view != nil && slices.ContainsFunc(view.failures, func(f failure) bool { return s.env.probe(ctx, f.root, f.ref) == nil }) {
-		s.mended.Store(true)
+	view := s.announced.Load()
+	if view != nil && slices.ContainsFunc(view.failures, func(f failure) bool { return probe(ctx, s.env, f.root, f.ref) == nil }) {
+		s.recovered.Store(true)
 	}
 }
 
-// settleUnlessStale gives up on a slow check whose outcome nobody waits for and a
+// updateUnlessStale gives up on a slow check whose outcome nobody waits for and a
 // newer edit has overtaken. The changes stay pending, and join the next check.
-func (s *Session) settleUnlessStale(ctx context.Context, turn *Turn) error {
+func (s *Session) updateUnlessStale(ctx context.Context, turn *Turn) error {
 	if s.reload || s.rediscover || len(s.pending) == 0 {
-		return s.settle(ctx)
+		return s.update(ctx)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -301,5 +294,5 @@ func (s *Session) settleUnlessStale(ctx context.Context, turn *Turn) error {
 			}
 		}
 	}()
-	return s.settle(ctx)
+	return s.update(ctx)
 }

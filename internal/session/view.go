@@ -1,7 +1,8 @@
-package app
+package session
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/lakepact/lakepact/analyzer/ide"
+	"github.com/lakepact/lakepact/internal/app"
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/workspace"
@@ -26,7 +28,7 @@ type View struct {
 	ide.Workspace
 
 	serial   int
-	env      Env
+	env      app.Env
 	folder   string
 	overlays map[string]Overlay
 	// The first workspace has all the projects, unless there are failures.
@@ -54,6 +56,26 @@ type ProjectStatus struct {
 // After reports whether this view is newer than another of its session.
 func (v *View) After(other *View) bool { return v.serial > other.serial }
 
+// withContext gives the same view, whose lookups stop asking the catalog when ctx ends.
+func (v *View) withContext(ctx context.Context) *View {
+	bound := *v
+	bound.workspaces = make([]*workspace.Workspace, len(v.workspaces))
+	for i, w := range v.workspaces {
+		bound.workspaces[i] = w.WithContext(ctx)
+	}
+	bound.Workspace = forEditor(bound.workspaces...)
+	return &bound
+}
+
+func forEditor(workspaces ...*workspace.Workspace) (all ide.Workspace) {
+	for _, w := range workspaces {
+		for _, p := range w.Projects {
+			all.Projects = append(all.Projects, &ide.Project{Root: p.Root, Ref: p.Ref, Snapshot: p.Snapshot})
+		}
+	}
+	return all
+}
+
 func (v *View) retain() *View {
 	v.users.Add(1)
 	return v
@@ -73,10 +95,10 @@ func (v *View) saveCache() {
 
 // index fills in the rest of a new view, with what it can keep of the last.
 func (v *View) index(last *View) {
+	v.Workspace = forEditor(v.workspaces...)
 	status := map[string]ProjectStatus{}
 	for _, w := range v.workspaces {
 		for _, p := range w.Projects {
-			v.Projects = append(v.Projects, &ide.Project{Root: p.Root, Ref: p.Ref, Snapshot: p.Snapshot})
 			status[p.Root] = ProjectStatus{Path: p.Root, Ref: p.Ref, Commit: p.Commit, catalog: p.Catalog}
 			if old, findings := last.project(p.Root); old != nil && old.Snapshot == p.Snapshot {
 				v.findings = append(v.findings, findings)
