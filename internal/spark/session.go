@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"net"
 	"net/url"
 	"strings"
@@ -27,8 +26,10 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/lakepact/lakepact/contract"
+	pb "github.com/lakepact/lakepact/internal/spark/connectpb"
 )
 
 const service = "/spark.connect.SparkConnectService/"
@@ -45,6 +46,7 @@ var fixedSettings = map[string]string{
 type Session struct {
 	address address
 	id      string
+	user    *pb.UserContext
 	conn    *grpc.ClientConn
 	peer    peer.Peer
 }
@@ -59,21 +61,22 @@ func Open(ctx context.Context, connection string, settings map[string]string) (*
 	if at.secure {
 		transport = credentials.NewTLS(&tls.Config{MinVersion: tls.VersionTLS12})
 	}
-	s := &Session{address: at, id: uuid.NewString()}
+	s := &Session{address: at, id: uuid.NewString(), user: &pb.UserContext{UserId: at.user}}
 	s.conn, err = grpc.NewClient("passthrough:///"+at.host, grpc.WithTransportCredentials(transport),
-		grpc.WithDefaultCallOptions(grpc.ForceCodec(codec{}), grpc.MaxCallRecvMsgSize(128<<20)))
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(128<<20)))
 	if err != nil {
 		return nil, err
 	}
-	var pairs message
+	set := &pb.ConfigRequest_Set{}
 	for _, group := range []map[string]string{fixedSettings, settings} {
 		for key, value := range group {
-			pairs = pairs.with(1, message{}.text(1, key).text(2, value))
+			set.Pairs = append(set.Pairs, &pb.KeyValue{Key: key, Value: &value})
 		}
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, openTimeout, fmt.Errorf("no answer from Spark at %s", at.host))
 	defer cancel()
-	if _, err := s.call(ctx, "Config", s.request().with(3, only(1, pairs)), grpc.Peer(&s.peer)); err != nil {
+	request := &pb.ConfigRequest{SessionId: s.id, UserContext: s.user, Operation: &pb.ConfigRequest_Operation{Set: set}}
+	if err := s.call(ctx, "Config", request, &pb.Empty{}, grpc.Peer(&s.peer)); err != nil {
 		_ = s.conn.Close()
 		return nil, err
 	}
@@ -95,22 +98,22 @@ func (s *Session) LocalHost() string {
 func (s *Session) Close() {
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
-	const all = 1
-	_, _ = s.call(ctx, "Interrupt", s.request().number(4, all))
-	_, _ = s.call(ctx, "ReleaseSession", s.request())
+	interrupt := &pb.InterruptRequest{SessionId: s.id, UserContext: s.user, InterruptType: pb.InterruptRequest_INTERRUPT_TYPE_ALL}
+	_ = s.call(ctx, "Interrupt", interrupt, &pb.Empty{})
+	_ = s.call(ctx, "ReleaseSession", &pb.ReleaseSessionRequest{SessionId: s.id, UserContext: s.user}, &pb.Empty{})
 	_ = s.conn.Close()
 }
 
 // Exec runs a statement.
 func (s *Session) Exec(ctx context.Context, sql string) error {
-	return s.execute(ctx, only(2, only(5, message{}.text(1, sql))), func(message) error { return nil })
+	return s.command(ctx, &pb.Command{SqlCommand: &pb.SqlCommand{Sql: sql}})
 }
 
 // Query returns a query's whole result, so it is for small ones.
 func (s *Session) Query(ctx context.Context, sql string) (array.RecordReader, error) {
 	var schema *arrow.Schema
 	var batches []arrow.RecordBatch
-	err := s.execute(ctx, only(1, relation(sql, nil)), func(data message) error {
+	err := s.execute(ctx, &pb.Plan{Root: relation(sql, nil)}, func(data []byte) error {
 		reader, err := ipc.NewReader(bytes.NewReader(data))
 		if err != nil {
 			return err
@@ -133,14 +136,18 @@ func (s *Session) Query(ctx context.Context, sql string) (array.RecordReader, er
 
 // View names a query within the session, with values for its :name parameters.
 func (s *Session) View(ctx context.Context, name, sql string, arguments []Argument) error {
-	view := only(1, relation(sql, arguments)).text(2, name).number(4, 1)
-	return s.execute(ctx, only(2, only(3, view)), func(message) error { return nil })
+	view := &pb.CreateDataFrameViewCommand{Input: relation(sql, arguments), Name: name, Replace: true}
+	return s.command(ctx, &pb.Command{CreateDataframeView: view})
 }
 
 // Columns returns what Spark's analysis says that a query gives. It runs nothing.
 func (s *Session) Columns(ctx context.Context, sql string) ([]contract.Column, error) {
-	answer, err := s.call(ctx, "AnalyzePlan", s.request().with(4, only(1, only(1, relation(sql, nil)))))
-	return typeOf(answer.at(2, 1)).Fields, err
+	wanted := &pb.AnalyzePlanRequest_Schema{Plan: &pb.Plan{Root: relation(sql, nil)}}
+	var answer pb.AnalyzePlanResponse
+	if err := s.call(ctx, "AnalyzePlan", &pb.AnalyzePlanRequest{SessionId: s.id, UserContext: s.user, Schema: wanted}, &answer); err != nil {
+		return nil, err
+	}
+	return typeOf(answer.GetSchema().GetSchema()).Fields, nil
 }
 
 // Argument is the value of a :name parameter.
@@ -151,44 +158,46 @@ type Argument struct {
 	Kind  contract.Kind
 }
 
-func (a Argument) literal() message {
+func (a Argument) literal() *pb.Expression_Literal {
 	switch value := a.Value.(type) {
 	case bool:
-		if value {
-			return message{}.number(3, 1)
-		}
-		return message{}.number(3, 0)
+		return &pb.Expression_Literal{Boolean: &value}
 	case float64:
-		return message{}.fixed(11, math.Float64bits(value))
+		return &pb.Expression_Literal{Double: &value}
 	case int64:
-		if field, ok := temporalLiterals[a.Kind]; ok {
-			return message{}.number(field, value)
+		switch a.Kind {
+		case contract.Date32:
+			return &pb.Expression_Literal{Date: new(int32(value))}
+		case contract.TimestampMicroUTC:
+			return &pb.Expression_Literal{Timestamp: &value}
+		case contract.TimestampMicro:
+			return &pb.Expression_Literal{TimestampNtz: &value}
+		default:
+			return &pb.Expression_Literal{Long: &value}
 		}
-		return message{}.number(7, value)
 	default:
-		return message{}.text(13, fmt.Sprint(value))
+		return &pb.Expression_Literal{String_: new(fmt.Sprint(value))}
 	}
 }
 
-func relation(sql string, arguments []Argument) message {
-	query := message{}.text(1, sql)
+func relation(sql string, arguments []Argument) *pb.Relation {
+	named := make(map[string]*pb.Expression, len(arguments))
 	for _, argument := range arguments {
-		query = query.with(4, message{}.text(1, marker(argument.Name)).with(2, only(1, argument.literal())))
+		named[marker(argument.Name)] = &pb.Expression{Literal: argument.literal()}
 	}
-	return only(10, query)
+	return &pb.Relation{Sql: &pb.SQL{Query: sql, NamedArguments: named}}
 }
 
-func (s *Session) request() message {
-	return message{}.text(1, s.id).with(2, message{}.text(1, s.address.user))
+func (s *Session) call(ctx context.Context, method string, request, answer proto.Message, options ...grpc.CallOption) error {
+	return s.worded(ctx, s.conn.Invoke(metadata.NewOutgoingContext(ctx, s.address.headers), service+method, request, answer, options...))
 }
 
-func (s *Session) call(ctx context.Context, method string, request message, options ...grpc.CallOption) (answer message, err error) {
-	err = s.conn.Invoke(metadata.NewOutgoingContext(ctx, s.address.headers), service+method, request, &answer, options...)
-	return answer, s.worded(ctx, err)
+func (s *Session) command(ctx context.Context, command *pb.Command) error {
+	return s.execute(ctx, &pb.Plan{Command: command}, func([]byte) error { return nil })
 }
 
 // execute hands each Arrow stream of a plan's result to receive.
-func (s *Session) execute(ctx context.Context, plan message, receive func(message) error) error {
+func (s *Session) execute(ctx context.Context, plan *pb.Plan, receive func([]byte) error) error {
 	ctx, cancel := context.WithCancel(metadata.NewOutgoingContext(ctx, s.address.headers))
 	defer cancel()
 	stream, err := s.conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, service+"ExecutePlan")
@@ -196,16 +205,16 @@ func (s *Session) execute(ctx context.Context, plan message, receive func(messag
 		return s.worded(ctx, err)
 	}
 	// A failure to send shows when receiving.
-	_ = stream.SendMsg(s.request().with(3, plan))
+	_ = stream.SendMsg(&pb.ExecutePlanRequest{SessionId: s.id, UserContext: s.user, Plan: plan})
 	_ = stream.CloseSend()
 	for {
-		var answer message
+		var answer pb.ExecutePlanResponse
 		if err := stream.RecvMsg(&answer); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return s.worded(ctx, err)
 		}
-		if data := answer.at(2, 2); data != nil {
+		if data := answer.GetArrowBatch().GetData(); data != nil {
 			if err := receive(data); err != nil {
 				return fmt.Errorf("cannot read the answer from Spark: %w", err)
 			}

@@ -1,57 +1,48 @@
 package spark
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
-	"google.golang.org/protobuf/encoding/protowire"
-
 	"github.com/lakepact/lakepact/contract"
+	pb "github.com/lakepact/lakepact/internal/spark/connectpb"
 )
 
-// Fields of the messages DataType and Literal.
-var (
-	plainTypes = map[protowire.Number]contract.Kind{
-		1: contract.Null, 2: contract.Binary, 3: contract.Bool, 4: contract.Int8, 5: contract.Int16, 6: contract.Int32,
-		7: contract.Int64, 8: contract.Float32, 9: contract.Float64, 11: contract.String, 12: contract.String,
-		13: contract.String, 14: contract.Date32, 15: contract.TimestampMicroUTC, 16: contract.TimestampMicro, 28: contract.Time,
+func typeOf(t *pb.DataType) contract.Type {
+	part := func(name string, t *pb.DataType, nullable bool) contract.Column {
+		return contract.Column{Name: name, Type: typeOf(t), Nullable: nullable}
 	}
-	unstorableTypes = map[protowire.Number]string{
-		17: "INTERVAL", 18: "INTERVAL", 19: "INTERVAL", 23: "a user-defined type", 25: "VARIANT", 26: "GEOMETRY", 27: "GEOGRAPHY",
-	}
-	temporalLiterals = map[contract.Kind]protowire.Number{
-		contract.Date32: 16, contract.TimestampMicroUTC: 17, contract.TimestampMicro: 18,
-	}
-)
-
-const decimalType, arrayType, structType, mapType = 10, 20, 21, 22
-
-func typeOf(dataType message) contract.Type {
-	part := func(dataType, nullable message) contract.Column {
-		return contract.Column{Type: typeOf(dataType), Nullable: nullable.asInt() != 0}
-	}
-	for field, body := range dataType.fields() {
-		switch field {
-		case decimalType:
-			return contract.DecimalOf(body.at(2).asInt(), body.at(1).asInt())
-		case arrayType:
-			return contract.ListOf(part(body.at(1), body.at(2)))
-		case mapType:
-			return contract.MapOf(part(body.at(1), nil), part(body.at(2), body.at(3)))
-		case structType:
-			var columns []contract.Column
-			for number, each := range body.fields() {
-				if number == 1 {
-					columns = append(columns, part(each.at(2), each.at(3)))
-					columns[len(columns)-1].Name = string(each.at(1))
-				}
-			}
-			return contract.StructOf(columns...)
+	switch {
+	case t.GetDecimal() != nil:
+		return contract.DecimalOf(int(t.Decimal.Precision), int(t.Decimal.Scale))
+	case t.GetArray() != nil:
+		return contract.ListOf(part("", t.Array.ElementType, t.Array.ContainsNull))
+	case t.GetMap() != nil:
+		return contract.MapOf(part("", t.Map.KeyType, false), part("", t.Map.ValueType, t.Map.ValueContainsNull))
+	case t.GetStruct() != nil:
+		var columns []contract.Column
+		for _, field := range t.Struct.Fields {
+			columns = append(columns, part(field.Name, field.DataType, field.Nullable))
 		}
-		if kind, ok := plainTypes[field]; ok {
+		return contract.StructOf(columns...)
+	}
+	for kind, set := range map[contract.Kind]*pb.Empty{
+		contract.Null: t.GetNull(), contract.Binary: t.GetBinary(), contract.Bool: t.GetBoolean(),
+		contract.Int8: t.GetByte(), contract.Int16: t.GetShort(), contract.Int32: t.GetInteger(), contract.Int64: t.GetLong(),
+		contract.Float32: t.GetFloat(), contract.Float64: t.GetDouble(), contract.String: cmp.Or(t.GetString_(), t.GetChar(), t.GetVarChar()),
+		contract.Date32: t.GetDate(), contract.Time: t.GetTime(),
+		contract.TimestampMicroUTC: t.GetTimestamp(), contract.TimestampMicro: t.GetTimestampNtz(),
+	} {
+		if set != nil {
 			return contract.Of(kind)
 		}
-		if name, ok := unstorableTypes[field]; ok {
+	}
+	for name, set := range map[string]*pb.Empty{
+		"INTERVAL": cmp.Or(t.GetCalendarInterval(), t.GetYearMonthInterval(), t.GetDayTimeInterval()),
+		"VARIANT":  t.GetVariant(), "GEOMETRY": t.GetGeometry(), "GEOGRAPHY": t.GetGeography(), "a user-defined type": t.GetUdt(),
+	} {
+		if set != nil {
 			return contract.Type{Kind: contract.Unsupported, Name: name}
 		}
 	}
