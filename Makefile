@@ -29,7 +29,7 @@ check-api: $(TOOLS)/apidiff/$(APIDIFF)/apidiff ## Compares the Go packages with 
 	PATH=$(<D):$$PATH scripts/check-api
 
 test-services: python ## Runs the catalog's tests on PostgreSQL, PgBouncer, S3 and Nessie
-	scripts/with-services go test -timeout 20m ./internal/catalog/...
+	scripts/with-services go test -timeout 20m ./internal/catalog/... ./internal/iceberg/... ./internal/lake/...
 	scripts/with-services --nessie go test -timeout 20m ./cmd/lakepact -run 'TestScripts/services|TestCrash|TestCrowd'
 
 test-pandas: python ## Compares inference with older versions of pandas; needs Python 3.11
@@ -44,7 +44,7 @@ LAKEPACT_TEST_PYTHON=$(TOOLS)/pandas$(1)/bin/python LAKEPACT_TEST_PANDAS=$(1) LA
 endef
 
 test-spark: python ## Runs models on a local Spark cluster; needs Java 17 and Maven
-	scripts/with-spark go test $(SPARK_TEST_FLAGS) -timeout 20m ./internal/spark ./runtimecheck/run/internal/conformance ./cmd/lakepact -run 'TestSpark|TestScripts/spark'
+	scripts/with-spark go test $(SPARK_TEST_FLAGS) -timeout 30m ./internal/spark ./runtimecheck/run/internal/conformance ./cmd/lakepact -run 'TestSpark|TestScripts/spark'
 
 test-clients: build ## Drives Neovim, VS Code and the lineage page; needs Node.js
 	LAKEPACT=$(CURDIR)/bin/lakepact scripts/test-clients
@@ -52,8 +52,9 @@ test-clients: build ## Drives Neovim, VS Code and the lineage page; needs Node.j
 test-install: python ## Tries each way of installing, and the pre-commit hook
 	scripts/test-install $(INSTALLS)
 
-test-race: ## Storms the language server under the race detector, which compiles everything again
-	go test -race ./lsp -run TestStorm
+test-race: python ## Runs the scheduler, the binder, the writer and the servers under the race detector
+	go test -race -timeout 20m ./runtimecheck/run ./internal/duck/... ./internal/lake/ingest ./internal/iceberg/parquetfile ./internal/lake/rest
+	go test -race -timeout 20m ./lsp -run TestStorm
 
 wheel: python ## Builds a wheel for this machine in dist
 	$(VENV)/bin/uv build --wheel
