@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/lakepact/lakepact/internal/app"
+	"github.com/lakepact/lakepact/internal/testpython"
 )
 
 var renameSeed = flag.Uint64("rename.seed", 1, "the seed of TestRenameKeepsRows")
@@ -60,10 +61,7 @@ type renameCase struct {
 
 // TestRenameKeepsRows runs each reader in testdata before and after each rename that is accepted.
 func TestRenameKeepsRows(t *testing.T) {
-	python := os.Getenv("LAKEPACT_TEST_PYTHON")
-	if python == "" {
-		t.Skip("LAKEPACT_TEST_PYTHON is not set")
-	}
+	python := testpython.Path(t)
 	t.Parallel()
 	cases, files := renameProject(t, rand.New(rand.NewPCG(*renameSeed, 0)))
 	e := start(t, files)

@@ -6,22 +6,24 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/lakepact/lakepact/internal/testpython"
 )
 
 func TestPyIcebergAgreesOnRandomTables(t *testing.T) {
-	compareOnRandomTables(t, "LAKEPACT_TEST_PYTHON", "with_pyiceberg.py", "12")
+	compareOnRandomTables(t, testpython.Path(t), "with_pyiceberg.py", "12")
 }
 
 func TestSparkAgreesOnRandomTables(t *testing.T) {
-	compareOnRandomTables(t, "LAKEPACT_TEST_SPARK_PYTHON", "with_spark.py", "4")
+	python := os.Getenv("LAKEPACT_TEST_SPARK_PYTHON")
+	if python == "" {
+		t.Skip("LAKEPACT_TEST_SPARK_PYTHON is not set; see scripts/with-spark")
+	}
+	compareOnRandomTables(t, python, "with_spark.py", "4")
 }
 
 // compareOnRandomTables writes one table for each seed. LAKEPACT_TEST_SEEDS asks for more.
-func compareOnRandomTables(t *testing.T, interpreter, script, seeds string) {
-	python := os.Getenv(interpreter)
-	if python == "" {
-		t.Skip(interpreter + " is not set; see the Makefile")
-	}
+func compareOnRandomTables(t *testing.T, python, script, seeds string) {
 	t.Parallel()
 	testdata, err := filepath.Abs("testdata")
 	if err != nil {

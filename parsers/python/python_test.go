@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/lakepact/lakepact/internal/testpython"
 )
 
 // outline lists a module's nodes as testdata/outline.py does.
@@ -38,10 +40,7 @@ func outline(m *Module) []string {
 // TestAgreesWithPython compares every node's kind, span and string value with
 // Python's own parser. LAKEPACT_TEST_CORPUS names a folder of more files to compare.
 func TestAgreesWithPython(t *testing.T) {
-	python := os.Getenv("LAKEPACT_TEST_PYTHON")
-	if python == "" {
-		t.Skip("LAKEPACT_TEST_PYTHON is not set")
-	}
+	python := testpython.Path(t)
 	files := []string{"testdata/outline.py", "testdata/syntax.txt"}
 	if corpus := os.Getenv("LAKEPACT_TEST_CORPUS"); corpus != "" {
 		if err := filepath.WalkDir(corpus, func(path string, _ fs.DirEntry, err error) error {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/testpython"
 	"github.com/lakepact/lakepact/parsers/python"
 )
 
@@ -67,10 +68,7 @@ func newTrial(t *testing.T, kind, above, body string, inputs []input) *trial {
 // runAll runs trials on the real libraries, and fails the test for each claim that proves wrong.
 func runAll(t *testing.T, trials []*trial, inputs []input) {
 	t.Helper()
-	python := os.Getenv("LAKEPACT_TEST_PYTHON")
-	if python == "" {
-		t.Skip("LAKEPACT_TEST_PYTHON is not set")
-	}
+	python := testpython.Path(t)
 	schemas := make([][]map[string]any, len(inputs))
 	for i, in := range inputs {
 		for _, c := range in.columns {

@@ -34,6 +34,7 @@ type testCase struct {
 	number   int
 	declared contract.Contract
 	queries  map[string]string // by dialect
+	cannot   map[string]string // why an engine cannot run the case
 	// What the checker makes of the DuckDB query.
 	inferred []contract.Column
 	errors   []diag.Diagnostic
@@ -64,6 +65,9 @@ func must[T any](value T, err error) T {
 
 func readCases(t *testing.T) (cases []*testCase) {
 	for _, path := range must(filepath.Glob(casesFolder + "/*.yaml")) {
+		if path == skippedFile {
+			continue
+		}
 		var more []*testCase
 		decoder := yaml.NewDecoder(bytes.NewReader(must(os.ReadFile(path))))
 		decoder.KnownFields(true)
@@ -78,7 +82,7 @@ func readCases(t *testing.T) (cases []*testCase) {
 	return cases
 }
 
-// produce fills in the queries, and returns the folder with each Python library's streams.
+// produce fills in the queries and what each engine cannot produce, and returns the folder with each Python library's streams.
 func produce(t *testing.T, python string, cases []*testCase) string {
 	inputs := make([][]map[string]any, len(cases))
 	for i, c := range cases {
@@ -92,12 +96,12 @@ func produce(t *testing.T, python string, cases []*testCase) string {
 	cmd.Env = append(os.Environ(), "PYTHONPATH="+must(pyworker.Unpack(t.TempDir())))
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(must(json.Marshal(inputs))), &log
 	output, err := cmd.Output()
-	var queries []map[string]string
-	if err != nil || json.Unmarshal(output, &queries) != nil {
+	var answers []struct{ Queries, Cannot map[string]string }
+	if err != nil || json.Unmarshal(output, &answers) != nil {
 		t.Fatal(err, log.String())
 	}
 	for i, c := range cases {
-		c.queries = queries[i]
+		c.queries, c.cannot = answers[i].Queries, answers[i].Cannot
 	}
 	return folder
 }

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -23,68 +22,58 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck/stream"
+	"github.com/lakepact/lakepact/internal/testpython"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
 
-const cannotProduce = "the engine cannot produce this input"
+var libraries = []string{"pyarrow", "polars", "pandas", "numpy"}
 
 // prepare returns the cases, and the folder with each Python library's streams.
 func prepare(t *testing.T) ([]*testCase, string) {
-	python := os.Getenv("LAKEPACT_TEST_PYTHON")
-	if python == "" {
-		t.Skip("LAKEPACT_TEST_PYTHON is not set")
-	}
 	cases := readCases(t)
-	streams := produce(t, python, cases)
+	streams := produce(t, testpython.Path(t), cases)
 	check(t, cases)
+	for _, c := range cases {
+		c.findLimits(streams)
+	}
 	return cases, streams
 }
 
 func TestLocalEngines(t *testing.T) {
 	cases, streams := prepare(t)
-	for _, c := range cases {
-		if _, err := os.Stat(streamPath(streams, "pyarrow", c)); err != nil && c.queries["duckdb"] == "" {
-			t.Errorf("no engine can produce %q", c.Name)
-		}
-	}
-
-	t.Run("checker", func(t *testing.T) { runAll(t, cases, 0.8, onChecker) })
-	t.Run("duckdb", func(t *testing.T) { runAll(t, cases, 0.8, onDuckDB) })
-	for library, share := range map[string]float64{"pyarrow": 0.9, "polars": 0.8, "pandas": 0.9, "numpy": 0.6} {
+	t.Run("skipped", func(t *testing.T) { expectSkipped(t, cases) })
+	t.Run("checker", func(t *testing.T) { runAll(t, cases, "duckdb", onChecker) })
+	t.Run("duckdb", func(t *testing.T) { runAll(t, cases, "duckdb", onDuckDB) })
+	for _, library := range libraries {
 		t.Run(library, func(t *testing.T) {
-			runAll(t, cases, share, func(t *testing.T, c *testCase) { onLibrary(t, c, streams, library) })
+			runAll(t, cases, library, func(t *testing.T, c *testCase) {
+				rows, produced := c.openStream(streams, library)
+				c.expectCast(t, produced.Fields)
+				c.expectDelivery(t, rows, c.options(nil))
+			})
 		})
 	}
 }
 
-// runAll demands a share of the cases, so that no engine passes by sitting out.
-func runAll(t *testing.T, cases []*testCase, share float64, judge func(*testing.T, *testCase)) {
-	var skipped atomic.Int64
+// runAll judges each case that the engine can run.
+func runAll(t *testing.T, cases []*testCase, engine string, judge func(*testing.T, *testCase)) {
 	var group errgroup.Group
 	group.SetLimit(4) // a Spark case mostly waits for its jobs to be scheduled
 	for _, c := range cases {
 		group.Go(func() error {
 			t.Run(c.Name, func(t *testing.T) {
-				defer func() {
-					if t.Skipped() {
-						skipped.Add(1)
-					}
-				}()
+				if reason, skipped := c.cannot[engine]; skipped {
+					t.Skip(reason)
+				}
 				judge(t, c)
 			})
 			return nil
 		})
 	}
 	_ = group.Wait()
-	if t.Logf("skipped %d of %d cases", skipped.Load(), len(cases)); float64(skipped.Load()) > (1-share)*float64(len(cases)) {
-		t.Error("that is too many")
-	}
 }
 
 func onChecker(t *testing.T, c *testCase) {
-	if c.queries["duckdb"] == "" {
-		t.Skip(cannotProduce)
-	}
 	c.expectCast(t, c.inferred)
 	onTypes := []diag.Rule{"type-mismatch", "unsupported-type", "missing-column", "extra-column"}
 	if c.Cast == "refused" != (len(c.errors) > 0) || slices.ContainsFunc(c.errors, func(d diag.Diagnostic) bool { return !slices.Contains(onTypes, d.Rule) }) {
@@ -93,36 +82,16 @@ func onChecker(t *testing.T, c *testCase) {
 }
 
 func onDuckDB(t *testing.T, c *testCase) {
-	if c.queries["duckdb"] == "" {
-		t.Skip(cannotProduce)
-	}
 	rows := must(stream.Run(t.Context(), stream.Query{SQL: c.queries["duckdb"], Namespace: "public", TempDir: t.TempDir()}))
 	defer rows.Release()
 	c.expectCast(t, rows.Columns())
 	c.expectDelivery(t, rows, c.options(rows.Columns()))
 }
 
-func streamPath(folder, library string, c *testCase) string {
-	return filepath.Join(folder, fmt.Sprint(library, "-", c.number))
-}
-
-// onLibrary skips an input that the library turned into another type, as Polars does with seconds.
-func onLibrary(t *testing.T, c *testCase, streams, library string) {
-	open := func(library string) (array.RecordReader, contract.Type) {
-		data, err := os.ReadFile(streamPath(streams, library, c))
-		if err != nil {
-			t.Skip(cannotProduce)
-		}
-		rows := must(ipc.NewReader(bytes.NewReader(data)))
-		return rows, contract.StructOf(runtimecheck.ColumnsOf(rows.Schema())...)
-	}
-	_, wanted := open("pyarrow")
-	rows, produced := open(library)
-	if !produced.Equal(wanted) {
-		t.Skip(cannotProduce)
-	}
-	c.expectCast(t, produced.Fields)
-	c.expectDelivery(t, rows, c.options(nil))
+func (c *testCase) openStream(folder, library string) (array.RecordReader, contract.Type) {
+	data := must(os.ReadFile(filepath.Join(folder, fmt.Sprint(library, "-", c.number))))
+	rows := must(ipc.NewReader(bytes.NewReader(data)))
+	return rows, contract.StructOf(runtimecheck.ColumnsOf(rows.Schema())...)
 }
 
 func (c *testCase) options(produced []contract.Column) runtimecheck.Options {

@@ -28,10 +28,7 @@ func TestSpark(t *testing.T) {
 			cases = append(cases, c)
 		}
 	}
-	runAll(t, cases, 0.65, func(t *testing.T, c *testCase) {
-		if _, ok := spark.TypeName(contract.StructOf(c.declared.Columns...)); c.queries["spark"] == "" || !ok && c.Contract.values["v"] != "Any" {
-			t.Skip(cannotProduce)
-		}
+	runAll(t, cases, "spark", func(t *testing.T, c *testCase) {
 		produced, err := session.Columns(t.Context(), c.queries["spark"])
 		if err != nil {
 			t.Fatal(err)

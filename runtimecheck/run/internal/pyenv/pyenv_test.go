@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/lakepact/lakepact/internal/testpython"
 )
 
 func must[T any](value T, err error) T {
@@ -51,10 +53,7 @@ func offlineIndex(t *testing.T) {
 
 // onlyOnPath leaves nothing on PATH but these programs of the test environment.
 func onlyOnPath(t *testing.T, programs ...string) {
-	python := os.Getenv("LAKEPACT_TEST_PYTHON")
-	if python == "" {
-		t.Skip("LAKEPACT_TEST_PYTHON is not set")
-	}
+	python := testpython.Path(t)
 	folder := t.TempDir()
 	for _, program := range programs {
 		must(0, os.Symlink(must(filepath.EvalSymlinks(filepath.Join(filepath.Dir(python), program))), filepath.Join(folder, program)))

@@ -13,6 +13,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/lakepact/lakepact/internal/testpython"
 )
 
 const models = `import os, subprocess, threading, time
@@ -75,9 +77,7 @@ func input(t *testing.T, end error) array.RecordReader {
 
 // call returns the number of rows that a function of models gives.
 func call(ctx context.Context, t *testing.T, c Call) (rows int64, err error) {
-	if c.Python = os.Getenv("LAKEPACT_TEST_PYTHON"); c.Python == "" {
-		t.Skip("LAKEPACT_TEST_PYTHON is not set")
-	}
+	c.Python = testpython.Path(t)
 	c.Root = t.TempDir()
 	c.File, c.Path = filepath.Join(c.Root, "models.py"), []string{c.Root}
 	c.Library, err = Unpack(t.TempDir())

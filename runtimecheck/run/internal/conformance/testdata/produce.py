@@ -1,11 +1,11 @@
 """Gives each case's input in every engine's terms.
 
 It reads the cases as JSON. It writes what each Python library returns to FOLDER/ENGINE-NUMBER,
-through the worker's own conversion, and prints each SQL dialect's queries as JSON.
+through the worker's own conversion, and prints as JSON each SQL dialect's queries,
+and why an engine cannot produce an input.
 """
 
 import base64
-import contextlib
 import decimal
 import json
 import sys
@@ -46,14 +46,16 @@ BYTES = (pa.binary(), pa.large_binary(), pa.binary_view())
 
 
 class Cannot(Exception):
-    """The engine has no way to produce this input."""
+    """The engine has no way to produce this input, for the reason given."""
 
 
 def python_value(value, t):
     if value is None:
         return None
-    if t == HUGEINT or value in ("infinity", "-infinity"):
-        raise Cannot
+    if t == HUGEINT:
+        raise Cannot("Arrow has no 128-bit integer")
+    if value in ("infinity", "-infinity"):
+        raise Cannot("Arrow has no infinite date or timestamp")
     if isinstance(t, pa.MapType):
         return [(python_value(e["key"], t.key_type), python_value(e["value"], t.item_type)) for e in value]
     if isinstance(t, LISTS):
@@ -86,14 +88,16 @@ def arrow_array(values, t):
 def numpy_frame(table):
     frame = table.to_pandas()
     for name, column in zip(table.column_names, table.columns, strict=True):
-        if pa.types.is_nested(column.type) or frame[name].isna().sum() != column.null_count:
-            raise Cannot  # NumPy cannot tell NaN from null
+        if pa.types.is_nested(column.type):
+            raise Cannot("NumPy has no nested types")
+        if frame[name].isna().sum() != column.null_count:
+            raise Cannot("NumPy cannot tell NaN from null")
     return frame
 
 
 def polars_frame(table):
     if any(pa.types.is_decimal256(t) or pa.types.is_interval(t) for t in table.schema.types):
-        raise Cannot
+        raise Cannot("Polars has no 256-bit decimal and no interval")
     return pl.from_arrow(table)
 
 
@@ -148,7 +152,8 @@ def sql_type(dialect, t):
         return f"DECIMAL({t.precision}, {t.scale})"
     name = "zoned" if str(t).startswith("timestamp[us, tz") else str(t).partition("<values")[0]
     if name not in dialect.names:
-        raise Cannot
+        kind = "hugeint" if t == HUGEINT else getattr(t, "extension_name", name.partition("<")[0])
+        raise Cannot(f"it has no type for {kind}")
     return dialect.names[name]
 
 
@@ -171,7 +176,7 @@ def sql_value(dialect, value, t):
     elif t in BYTES:
         sql = f"unhex('{base64.b64decode(value).hex()}')"
     elif value in ("infinity", "-infinity") and isinstance(dialect, Spark):
-        raise Cannot
+        raise Cannot("it has no infinite date or timestamp")
     else:
         sql = dialect.text(str(value))
     return f"CAST({sql} AS {sql_type(dialect, t)})"
@@ -186,28 +191,29 @@ def sql_query(dialect, columns):
     return " UNION ALL ".join(rows) or f"SELECT {row([None] * len(columns))} LIMIT 0"
 
 
-def write_streams(folder, number, columns):
+def write_stream(path, convert, columns):
     table = pa.table({name: arrow_array(values, t) for name, t, values in columns})
-    for library, convert in LIBRARIES.items():
+    try:
+        result = convert(table)
+    except (pa.ArrowException, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise Cannot("it refuses the Arrow table") from error
+    with open(path, "wb") as stream:
+        outputs.send(result, None, stream.fileno())
+
+
+def produce(number, case):
+    columns = [(c["name"], eval(c["type"], dict(TYPES)), c["values"]) for c in case]
+    queries, cannot = {}, {}
+    for engine in [*DIALECTS, *LIBRARIES]:
         try:
-            result = convert(table)
-        except (Cannot, pa.ArrowException, pl.exceptions.PolarsError, pl.exceptions.PanicException):
-            continue
-        with open(folder / f"{library}-{number}", "wb") as stream:
-            outputs.send(result, None, stream.fileno())
+            if engine in DIALECTS:
+                queries[engine] = sql_query(DIALECTS[engine], columns)
+            else:
+                write_stream(Path(sys.argv[1], f"{engine}-{number}"), LIBRARIES[engine], columns)
+        except Cannot as reason:
+            cannot[engine] = str(reason)
+    return {"queries": queries, "cannot": cannot}
 
 
-def main():
-    queries = []
-    for number, case in enumerate(json.load(sys.stdin)):
-        columns = [(c["name"], eval(c["type"], dict(TYPES)), c["values"]) for c in case]
-        queries.append({})
-        for name, dialect in {"duckdb": DuckDB(), "spark": Spark()}.items():
-            with contextlib.suppress(Cannot):
-                queries[-1][name] = sql_query(dialect, columns)
-        with contextlib.suppress(Cannot):
-            write_streams(Path(sys.argv[1]), number, columns)
-    json.dump(queries, sys.stdout)
-
-
-main()
+DIALECTS = {"duckdb": DuckDB(), "spark": Spark()}
+json.dump([produce(number, case) for number, case in enumerate(json.load(sys.stdin))], sys.stdout)

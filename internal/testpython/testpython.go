@@ -1,0 +1,17 @@
+// Package testpython gives tests the interpreter that the Makefile installs.
+package testpython
+
+import (
+	"os"
+	"testing"
+)
+
+// Path fails the test if there is no interpreter, since a skip would look like a pass.
+func Path(t testing.TB) string {
+	t.Helper()
+	python := os.Getenv("LAKEPACT_TEST_PYTHON")
+	if python == "" {
+		t.Fatal("this test needs Python; run `make test`, or run `make python` and set LAKEPACT_TEST_PYTHON to the absolute path of .tools/python/bin/python")
+	}
+	return python
+}
