@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/apache/arrow-go/v18/arrow/array"
+
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/spark"
 	"github.com/lakepact/lakepact/runtimecheck"
@@ -14,11 +16,16 @@ import (
 	"github.com/lakepact/lakepact/runtimecheck/internal/sample"
 )
 
+// Session is the part of a *spark.Session that validating needs.
+type Session interface {
+	Query(ctx context.Context, sql string) (array.RecordReader, error)
+}
+
 // A validation is the queries that judge one relation.
 type validation struct {
 	*Cast
 	Options
-	session  *spark.Session
+	session  Session
 	relation string
 	findings map[*checklist.Rule]finding
 }
@@ -26,7 +33,7 @@ type validation struct {
 // Validate reports what a relation's rows break. It scans them once, once more for each
 // list, map and key, and again for the samples of what is broken. Samples have no row numbers.
 func Validate(
-	ctx context.Context, session *spark.Session, c contract.Contract, relation string, produced []contract.Column, opts Options,
+	ctx context.Context, session Session, c contract.Contract, relation string, produced []contract.Column, opts Options,
 ) (runtimecheck.Report, error) {
 	cast, err := compile(c, produced, opts)
 	if err != nil {
