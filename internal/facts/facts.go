@@ -30,6 +30,8 @@ type Cause struct {
 	Input contract.ColumnRef
 	// OneSide marks a full join, whose rows lack one side or the other, but never both.
 	OneSide bool
+	// Vague means that it says only that a value is not known, so that the call of that value makes a better message.
+	Vague bool
 }
 
 // Literal is a value that a column can hold. At is where the model's own code

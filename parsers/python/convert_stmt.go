@@ -220,7 +220,8 @@ func (p *parser) conditional(n *node, at Statement) Stmt {
 			break
 		}
 		at.At.Start = p.clamp(clause.at).Start
-		if depth++; depth > maxDepth {
+		depth++
+		if depth > maxDepth {
 			p.fail(clause.kids[0].at, tooDeep)
 			last.Else = []Stmt{&BadStmt{Statement: at}}
 			break

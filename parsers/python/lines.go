@@ -192,7 +192,8 @@ func (s *scanner) token(l *line, at int, open []int) (int, []int) {
 	}
 	switch c := s.text[at]; c {
 	case '(', '[', '{':
-		if open = append(open, at); len(open) > maxBrackets {
+		open = append(open, at)
+		if len(open) > maxBrackets {
 			l.fail(at, at+1, tooDeep)
 		}
 	case ')', ']', '}':
@@ -273,7 +274,8 @@ func (s *scanner) respell(l line) {
 		case '[':
 			depth++
 		case ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				s.blank(at, end+1)
 				return
 			}

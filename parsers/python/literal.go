@@ -132,7 +132,8 @@ func formatEnd(text string, at int) (int, bool) {
 		case '{':
 			depth++
 		case '}':
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return at + 1, true
 			}
 		}

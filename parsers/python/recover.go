@@ -127,7 +127,8 @@ func (p *parser) brokenCompound(clauses []clause, at diag.Span, depth int) Stmt 
 		if c.head.fault != nil || c.head.opens != (len(c.suite) > 0) {
 			return nil
 		}
-		if heads = append(heads, c.head); len(c.suite) > 0 {
+		heads = append(heads, c.head)
+		if len(c.suite) > 0 {
 			start, end := c.suite[0].at.Start, c.suite[len(c.suite)-1].at.End
 			copy(code[start-at.Start:], "_"+strings.Repeat(" ", end-start-1))
 			suites[start] = c.suite
@@ -154,7 +155,8 @@ func (p *parser) brokenDefinition(clauses []clause, at diag.Span, depth int) Stm
 	}
 	start = skipSpaces(p.text, start+len(word))
 	name := Ident{Name: wordAt(p.text, start)}
-	if name.At = (diag.Span{Start: start, End: start + len(name.Name)}); word != "def" && word != "class" || name.Name == "" {
+	name.At = (diag.Span{Start: start, End: start + len(name.Name)})
+	if word != "def" && word != "class" || name.Name == "" {
 		return nil
 	}
 	var decorators []Expr

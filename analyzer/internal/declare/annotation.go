@@ -110,7 +110,8 @@ func (f *fieldReader) typeAt(it item) diag.Location {
 }
 
 func (f *fieldReader) column(it item, depth int) contract.Column {
-	if f.parts++; depth > maxNesting || f.parts > maxParts {
+	f.parts++
+	if depth > maxNesting || f.parts > maxParts {
 		f.tooLarge()
 		return contract.Column{Nullable: true}
 	}
@@ -248,7 +249,8 @@ func (f *fieldReader) notAType(it item) {
 	case *class:
 		problem = problem.WithHelp("a struct derives from TableSchema; for a set of values, use Literal[…] or Enum(…)")
 	case unknown:
-		if written = string(v.foreign); v.foreign == "" && f.lost(it, "this type") {
+		written = string(v.foreign)
+		if v.foreign == "" && f.lost(it, "this type") {
 			return
 		}
 	case *call:

@@ -55,7 +55,8 @@ func (e *evaluator) arguments(in place, n *python.Call) *call {
 		d, ok := it.value.(*mapping)
 		for i := 0; ok && i < len(d.keys); i++ {
 			var name pipeline.Name
-			if name, ok = nameOf(d.keys[i]); ok {
+			name, ok = nameOf(d.keys[i])
+			if ok {
 				c.keywords = append(c.keywords, keyword{name, d.values[i]})
 			}
 		}
@@ -196,7 +197,8 @@ func countOf(args []item, each item) value {
 		if !ok || n != int(int32(n)) {
 			return nil
 		}
-		if bounds[i] = n; len(args) == 1 {
+		bounds[i] = n
+		if len(args) == 1 {
 			bounds[0], bounds[1] = 0, n
 		}
 	}

@@ -73,7 +73,8 @@ func isForeignBase(base external) bool { return !libraries[base.library()] }
 // looksLikeSchema judges a class whose bases are not all known by how it is written.
 func (e *evaluator) looksLikeSchema(c *class) bool {
 	header := c.scope.module.text[c.def.Name.At.End:c.def.At.End]
-	if header, _, _ = strings.Cut(header, "\n"); strings.Contains(header, "TableSchema") &&
+	header, _, _ = strings.Cut(header, "\n")
+	if strings.Contains(header, "TableSchema") &&
 		!slices.ContainsFunc(c.lineage.bases, func(base item) bool { _, ok := base.value.(external); return ok }) {
 		return true
 	}

@@ -141,7 +141,8 @@ func (e *evaluator) loop(in place, n *python.Comprehension, clauses []python.Cla
 	}
 	source := e.eval(in, clauses[0].Iter).value
 	items, ok := e.elements(source)
-	if e.loops += len(items); !ok || e.loops > maxItems {
+	e.loops += len(items)
+	if !ok || e.loops > maxItems {
 		return in.computed(n, source)
 	}
 	for _, it := range items {

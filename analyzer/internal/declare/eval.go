@@ -71,7 +71,8 @@ func (in place) text(node python.Node, s string) value {
 
 func (e *evaluator) eval(in place, expr python.Expr) item {
 	it := item{at: in.locate(expr.Span())}
-	if e.depth++; e.depth > maxDepth {
+	e.depth++
+	if e.depth > maxDepth {
 		it.value = in.computed(expr)
 	} else {
 		it.value = e.valueOf(in, expr)

@@ -191,7 +191,8 @@ func (m *modelReader) environment(c *call, it item) {
 var packageName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*(\[[\w., -]*\])?$`)
 
 func requirement(name, version string) string {
-	switch version = strings.TrimSpace(version); {
+	version = strings.TrimSpace(version)
+	switch {
 	case version == "" || version == "*" || version == "latest":
 		return name
 	case strings.ContainsRune("<>=!~@", rune(version[0])):

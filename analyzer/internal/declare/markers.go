@@ -232,7 +232,8 @@ func (c *columnReader) holds(name pipeline.Name) bool {
 
 // part cuts a piece from a name, and from its place if that is exact.
 func part(name pipeline.Name, start, end int) pipeline.Name {
-	if name.Text = name.Text[start:end]; name.Exact {
+	name.Text = name.Text[start:end]
+	if name.Exact {
 		name.At.Span = diag.Span{Start: start, End: end}.Shift(name.At.Start)
 	}
 	return name

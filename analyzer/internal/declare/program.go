@@ -195,7 +195,8 @@ func (e *evaluator) file(m *module) *File {
 	f := &File{Needs: m.needs}
 	if m.unreadable != nil {
 		// Python reads other encodings too, so a file that is not ours is no fault.
-		if f.Unreadable = namesOurPackage(strings.ReplaceAll(m.text, "\x00", "")); f.Unreadable {
+		f.Unreadable = namesOurPackage(strings.ReplaceAll(m.text, "\x00", ""))
+		if f.Unreadable {
 			f.Problems = []diag.Diagnostic{*m.unreadable}
 		}
 		return f

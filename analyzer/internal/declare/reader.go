@@ -195,7 +195,8 @@ func (r *reader) arguments(c *call, at diag.Location, s signature) (map[string]i
 		if it, ok := given[name]; ok && it.value != (none{}) {
 			continue
 		}
-		if delete(given, name); i < s.required && len(r.problems) == before {
+		delete(given, name)
+		if i < s.required && len(r.problems) == before {
 			r.fail(at, "%s needs its %s", callee, name)
 		}
 	}

@@ -10,71 +10,38 @@ import (
 	"github.com/lakepact/lakepact/parsers/python"
 )
 
-// operation is a row of the table of what libraries do.
-type operation struct {
-	// params lists the parameters that run understands or that make no difference
-	// to it, in order. "*rest" takes the other positional arguments, and "**" the
-	// other keywords; "*" takes none, and what follows it is by keyword only. A call
-	// with any other argument is not followed.
-	params string
-	// run returns nil if it cannot follow the call after all.
-	run func(*call) value
+// Argument is one argument of a call. Name is empty unless it is a keyword, which Key then spells.
+type Argument struct {
+	Name  string
+	Key   Constant
+	Value Value
+	At    diag.Location
+	// Written is the value's own text, if the call spells it out.
+	Written diag.Location
 }
 
-// property stands as the params of an attribute that is not called.
-const property = "."
-
-// operations holds every row, by "owner.name".
-var operations = map[string]operation{}
-
-// modules are the owners whose rows are functions. The others' rows are methods.
-var modules = setOf(strings.Fields(`builtins datetime functools logging textwrap typing duckdb numpy pandas polars polars.selectors
-	pyarrow pyarrow.compute`))
-
-// functions holds the keys of the rows that need no receiver.
-var functions = map[string]bool{}
-
-// define adds rows. A key may hold several names, with spaces between.
-func define(owner string, rows map[string]operation) {
-	for names, row := range rows {
-		for name := range strings.FieldsSeq(names) {
-			operations[owner+"."+name], functions[owner+"."+name] = row, modules[owner]
-		}
-	}
-}
-
-// argument is one argument of a call. name is empty unless it is a keyword, which key then spells.
-type argument struct {
-	name  string
-	key   constant
-	value value
-	at    diag.Location
-	// written is the value's own text, if the call spells it out.
-	written diag.Location
-}
-
-// call is one use of an operation.
-type call struct {
-	*interpreter
-	self value
-	name string
-	// at is the operation's name, and parens its arguments.
-	at, parens diag.Location
-	args       []argument
+// Call is one use of an operation.
+type Call struct {
+	*Interpreter
+	Self Value
+	Name string
+	// At is the operation's name, and Parens its arguments.
+	At, Parens diag.Location
+	Args       []Argument
 	// opaque means that there are more arguments, which are not known.
 	opaque bool
 
-	bound map[string]argument
-	// rest and keywords are what "*rest" and "**" took.
-	rest, keywords []argument
+	Bound map[string]Argument
+	// Rest and Keywords are what "*rest" and "**" took.
+	Rest, Keywords []Argument
 }
 
-func (in *interpreter) argument(e python.Expr) argument {
-	return argument{value: in.eval(e), at: in.at(e), written: in.at(e)}
+func (in *Interpreter) argument(e python.Expr) Argument {
+	return Argument{Value: in.eval(e), At: in.at(e), Written: in.at(e)}
 }
 
 // arguments evaluates a list with stars in it, and reports whether all were known.
-func (in *interpreter) arguments(exprs []python.Expr) (args []argument, known bool) {
+func (in *Interpreter) arguments(exprs []python.Expr) (args []Argument, known bool) {
 	known = true
 	for _, e := range exprs {
 		star, ok := e.(*python.Starred)
@@ -83,76 +50,78 @@ func (in *interpreter) arguments(exprs []python.Expr) (args []argument, known bo
 			continue
 		}
 		spread := in.argument(star.Value)
-		spread.value = in.drain(spread.value, spread.at)
-		all, ok := items(spread.value)
-		if in.step(len(all)); !ok {
-			known, all = false, tuple{spread.value}
+		spread.Value = in.drain(spread.Value, spread.At)
+		all, ok := ItemsOf(spread.Value)
+		in.Step(len(all))
+		if !ok {
+			known, all = false, Tuple{spread.Value}
 		}
 		for _, item := range all {
-			args = append(args, argument{value: item, at: spread.at})
+			args = append(args, Argument{Value: item, At: spread.At})
 		}
 	}
 	return args, known
 }
 
-func (in *interpreter) call(e *python.Call) value {
+func (in *Interpreter) call(e *python.Call) Value {
 	callee := in.eval(e.Func)
-	defer in.trace.mute(onlyLogs(callee))()
-	c := &call{interpreter: in, at: in.at(e.Func), parens: e.Parens.In(in.scope.file), name: python.Dotted(e.Func)}
+	defer in.Trace.mute(onlyLogs(callee))()
+	c := &Call{Interpreter: in, At: in.at(e.Func), Parens: e.Parens.In(in.scope.file), Name: python.Dotted(e.Func)}
 	if attribute, ok := e.Func.(*python.Attribute); ok {
-		c.at.Span, c.name = attribute.Attr.At, attribute.Attr.Name
+		c.At.Span, c.Name = attribute.Attr.At, attribute.Attr.Name
 	}
 	args, known := in.arguments(e.Args)
-	c.args, c.opaque = args, !known
+	c.Args, c.opaque = args, !known
 	for _, keyword := range e.Keywords {
 		c.addKeyword(keyword)
 	}
 	return c.apply(callee)
 }
 
-func (c *call) addKeyword(keyword python.Keyword) {
+func (c *Call) addKeyword(keyword python.Keyword) {
 	v, at := c.eval(keyword.Value), keyword.At.In(c.scope.file)
 	if name := keyword.Name; name.Name != "" {
-		c.args = append(c.args, argument{name.Name, constant{kind: contract.String, text: name.Name, at: name.At.In(at.File)}, v, at, c.interpreter.at(keyword.Value)})
+		c.Args = append(c.Args, Argument{name.Name, Constant{Kind: contract.String, Text: name.Name, At: name.At.In(at.File)}, v, at, c.Interpreter.at(keyword.Value)})
 		return
 	}
-	spread, known := entriesOf(v)
-	keys, ok := texts(v)
-	if !known || !ok || slices.ContainsFunc(keys, func(key constant) bool { return key.text == "" }) {
-		c.opaque, c.args = true, append(c.args, argument{value: v, at: at})
+	spread, known := EntriesOf(v)
+	keys, ok := TextsOf(v)
+	if !known || !ok || slices.ContainsFunc(keys, func(key Constant) bool { return key.Text == "" }) {
+		c.opaque, c.Args = true, append(c.Args, Argument{Value: v, At: at})
 		return
 	}
 	for i, key := range keys {
-		c.args = append(c.args, argument{name: key.text, key: key, value: spread.values[i], at: at})
+		c.Args = append(c.Args, Argument{Name: key.Text, Key: key, Value: spread.Values[i], At: at})
 	}
 }
 
-// with calls another function from within this call.
-func (c *call) with(callee value, args ...argument) value {
-	return (&call{interpreter: c.interpreter, name: c.name, at: c.at, args: args}).apply(callee)
+// CallOther calls another function from within this call.
+func (c *Call) CallOther(callee Value, args ...Argument) Value {
+	return (&Call{Interpreter: c.Interpreter, Name: c.Name, At: c.At, Args: args}).apply(callee)
 }
 
-func (c *call) apply(callee value) value {
+func (c *Call) apply(callee Value) Value {
 	switch callee := callee.(type) {
-	case *function:
+	case *Function:
 		return c.invoke(callee)
-	case external:
+	case External:
 		name, unbound := strings.CutPrefix(string(callee), "builtins.str.")
-		if c.name = name; unbound && len(c.args) > 0 {
-			c.self, c.args = c.args[0].value, c.args[1:]
+		c.Name = name
+		if unbound && len(c.Args) > 0 {
+			c.Self, c.Args = c.Args[0].Value, c.Args[1:]
 		}
-	case method:
-		c.self, c.name = callee.self, callee.name
+	case Method:
+		c.Self, c.Name = callee.Self, callee.Name
 	case transparent:
-		if len(c.args) != 1 {
+		if len(c.Args) != 1 {
 			return c.unfollowed(nil)
 		}
-		return c.args[0].value
-	case dtype:
-		if len(c.args) == 0 {
+		return c.Args[0].Value
+	case DType:
+		if len(c.Args) == 0 {
 			return callee
 		}
-		c.name = callee.name + "()"
+		c.Name = callee.name + "()"
 	default:
 		return c.unfollowed(callee)
 	}
@@ -162,60 +131,61 @@ func (c *call) apply(callee value) value {
 	return c.unlisted()
 }
 
-// row is the call's key in the table.
-func (c *call) row() string {
-	if c.self == nil {
-		return c.name
+// Row is the call's key in the table.
+func (c *Call) Row() string {
+	if c.Self == nil {
+		return c.Name
 	}
-	return ownerOf(c.self) + "." + c.name
+	return OwnerOf(c.Self) + "." + c.Name
 }
 
-func ownerOf(v value) string {
+// OwnerOf names the owner of the rows of a value's methods.
+func OwnerOf(v Value) string {
 	switch v := v.(type) {
-	case *frame:
-		return frameOwners[v.library]
-	case *series:
-		return seriesOwners[v.library]
-	case *expr:
-		return exprOwners[v.library]
-	case view:
-		return v.owner
-	case external:
+	case *Frame:
+		return v.Kind.Frame
+	case *Series:
+		return v.Kind.Series
+	case *Expr:
+		return v.Kind.Expr
+	case View:
+		return v.Owner
+	case External:
 		return string(v)
 	case *connection:
-		return "duckdb.Connection"
-	case *list:
+		return v.owner
+	case *List:
 		if v.unordered {
 			return "set"
 		}
 		return "list"
-	case tuple:
+	case Tuple:
 		return "tuple"
-	case *dict:
+	case *Dict:
 		return "dict"
-	case constant:
-		if v.kind == contract.String {
+	case Constant:
+		if v.Kind == contract.String {
 			return "str"
 		}
-	case scalar:
+	case Scalar:
 		return "scalar"
 	}
 	return "object"
 }
 
 // try applies the call's row, if it has one that fits.
-func (c *call) try() (value, bool) {
+func (c *Call) try() (Value, bool) {
 	c.drainArguments()
-	row := c.row()
-	op, ok := operations[row]
-	if !ok || c.self == nil && !functions[row] || c.opaque || !c.bindTo(op.params) {
+	row := c.Row()
+	op, ok := c.Libraries.rows[row]
+	if !ok || c.Self == nil && !c.Libraries.functions[row] || c.opaque || !c.bindTo(op.Params) {
 		return nil, false
 	}
-	if f, ok := c.self.(*frame); ok {
-		c.noteScope(c.parens, f.shape())
+	if f, ok := c.Self.(*Frame); ok {
+		c.NoteScope(c.Parens, f.Shape())
 	}
 	c.traceCall()
-	result := c.watch(op.run)
+	result := c.watch(op.Run)
 	c.traceResult(result)
 	if result != nil && c.used != nil {
 		c.used(row)
@@ -223,132 +193,146 @@ func (c *call) try() (value, bool) {
 	return result, result != nil
 }
 
-func (c *call) bindTo(params string) bool {
+func (c *Call) bindTo(params string) bool {
 	names := strings.Fields(params)
-	c.bound, c.rest, c.keywords = make(map[string]argument, len(c.args)), nil, nil
+	c.Bound, c.Rest, c.Keywords = make(map[string]Argument, len(c.Args)), nil, nil
 	next := 0
-	for _, arg := range c.args {
+	for _, arg := range c.Args {
 		switch {
-		case arg.name != "" && slices.Contains(names, arg.name):
-			c.bound[arg.name] = arg
-		case arg.name != "" && slices.Contains(names, "**"):
-			c.keywords = append(c.keywords, arg)
-		case arg.name != "" || next >= len(names) || names[next] == "*" || names[next] == "**":
+		case arg.Name != "" && slices.Contains(names, arg.Name):
+			c.Bound[arg.Name] = arg
+		case arg.Name != "" && slices.Contains(names, "**"):
+			c.Keywords = append(c.Keywords, arg)
+		case arg.Name != "" || next >= len(names) || names[next] == "*" || names[next] == "**":
 			return false
 		case names[next] == "*rest":
-			c.rest = append(c.rest, arg)
+			c.Rest = append(c.Rest, arg)
 		default:
-			c.bound[names[next]] = arg
+			c.Bound[names[next]] = arg
 			next++
 		}
 	}
 	return true
 }
 
-// arg returns a parameter's argument, or nil.
-func (c *call) arg(name string) value { return c.bound[name].value }
+// Arg returns a parameter's argument, or nil.
+func (c *Call) Arg(name string) Value { return c.Bound[name].Value }
 
-// flag reads a boolean parameter, and reports whether its value is known.
-func (c *call) flag(name string, otherwise bool) (yes, known bool) {
-	if absent(c.arg(name)) {
+// Flag reads a boolean parameter, and reports whether its value is known.
+func (c *Call) Flag(name string, otherwise bool) (yes, known bool) {
+	if IsAbsent(c.Arg(name)) {
 		return otherwise, true
 	}
-	return truth(c.arg(name))
+	return Truth(c.Arg(name))
 }
 
-// is reports whether a boolean parameter is known to have the value want.
-func (c *call) is(name string, want, otherwise bool) bool {
-	yes, known := c.flag(name, otherwise)
+// FlagIs reports whether a boolean parameter is known to have the value want.
+func (c *Call) FlagIs(name string, want, otherwise bool) bool {
+	yes, known := c.Flag(name, otherwise)
 	return known && yes == want
 }
 
-// option reads a string or integer parameter, and reports whether its value is known.
-func (c *call) option(name, otherwise string) (string, bool) {
-	if absent(c.arg(name)) {
+// Option reads a string or integer parameter, and reports whether its value is known.
+func (c *Call) Option(name, otherwise string) (string, bool) {
+	if IsAbsent(c.Arg(name)) {
 		return otherwise, true
 	}
-	given, ok := c.arg(name).(constant)
-	return given.text, ok
+	given, ok := c.Arg(name).(Constant)
+	return given.Text, ok
 }
 
-// given returns the arguments of the named parameters that were given, then those of "*rest".
-func (c *call) given(names ...string) []argument {
-	var args []argument
+// Given returns the arguments of the named parameters that were given, then those of "*rest".
+func (c *Call) Given(names ...string) []Argument {
+	var args []Argument
 	for _, name := range names {
-		if arg := c.bound[name]; !absent(arg.value) {
-			args = append(args, argument{value: arg.value, at: arg.at})
+		if arg := c.Bound[name]; !IsAbsent(arg.Value) {
+			args = append(args, Argument{Value: arg.Value, At: arg.At})
 		}
 	}
-	return append(args, c.rest...)
+	return append(args, c.Rest...)
 }
 
-func (c *call) positional() []argument {
-	return slices.DeleteFunc(slices.Clone(c.args), func(a argument) bool { return a.name != "" })
+func (c *Call) positional() []Argument {
+	return slices.DeleteFunc(slices.Clone(c.Args), func(a Argument) bool { return a.Name != "" })
 }
 
-func (c *call) values() tuple { return valuesOf(c.args) }
+// Values returns the values of all the arguments.
+func (c *Call) Values() Tuple { return ValuesOf(c.Args) }
 
-func valuesOf(args []argument) tuple {
-	all := make(tuple, len(args))
+// ValuesOf returns the values of arguments.
+func ValuesOf(args []Argument) Tuple {
+	all := make(Tuple, len(args))
 	for i, arg := range args {
-		all[i] = arg.value
+		all[i] = arg.Value
 	}
 	return all
 }
 
-// title names the operation in a message.
-func (c *call) title() string {
-	if name := c.name[strings.LastIndex(c.name, ".")+1:]; name != "" && name[0] != '_' {
+// Title names the operation in a message.
+func (c *Call) Title() string { return cmp.Or(c.written(), "this") }
+
+// written is the operation as code calls it, or "" for one such as a subscript, which code does not name.
+func (c *Call) written() string {
+	if name := c.Name[strings.LastIndex(c.Name, ".")+1:]; name != "" && name[0] != '_' {
 		return strings.TrimSuffix(name, "()") + "()"
 	}
-	return "this"
+	return ""
 }
 
 // watch runs a row. A frame that comes of a faulty call is open, so that one
 // cause gives one diagnostic. A lazy frame carries its faults until it is used.
-func (c *call) watch(run func(*call) value) value {
+func (c *Call) watch(run func(*Call) Value) Value {
 	mark, missed := len(c.problems), len(c.missed)
 	result := run(c)
-	f, isFrame := result.(*frame)
+	f, isFrame := result.(*Frame)
 	var pending []diag.Diagnostic
-	source, _ := c.self.(*frame)
-	if v, ok := c.self.(view); ok {
-		source, _ = v.of.(*frame)
+	source, _ := c.Self.(*Frame)
+	if v, ok := c.Self.(View); ok {
+		source, _ = v.Of.(*Frame)
 	}
-	for _, from := range framesIn(append(c.values(), source)) {
-		pending = append(pending, from.shape().pending...)
+	for _, from := range FramesIn(append(c.Values(), source)) {
+		pending = append(pending, from.Shape().pending...)
 	}
 	if !isFrame || f == source {
 		return result
 	}
-	s := f.shape()
-	if f.library == polarsLazy {
+	s := f.Shape()
+	if f.Kind.Lazy {
 		pending, c.problems = diag.Sort(slices.Concat(pending, s.pending, c.problems[mark:])), c.problems[:mark]
 	} else {
-		c.flush(&shape{pending: pending})
+		c.Flush(&Shape{pending: pending})
 		pending = nil
 	}
 	if len(c.missed) > missed {
-		s = s.without(c.missed[missed:]...)
-		s.open, s.why = true, cmp.Or(s.why, cause(c.at, "this names a column that is not there"))
+		s = s.Without(c.missed[missed:]...)
+		s.Open, s.Why = true, cmp.Or(s.Why, Because(c.At, "this names a column that is not there"))
 	}
-	if s != f.shape() || len(pending)+len(s.pending) > 0 {
-		s = s.clone()
+	if s != f.Shape() || len(pending)+len(s.pending) > 0 {
+		s = s.Clone()
 		s.pending = pending
-		c.set(&f.cell, s)
+		c.Set(&f.Cell, s)
 	}
 	return result
 }
 
-func framesIn(values tuple) []*frame {
-	var frames []*frame
+// FramesIn returns the frames among values, and in the collections among them.
+func FramesIn(values Tuple) []*Frame {
+	var frames []*Frame
 	for _, v := range values {
-		all, _ := members(v)
+		all, _ := MembersOf(v)
 		for _, item := range append(slices.Clip(all), v) {
-			if f, ok := item.(*frame); ok && f != nil {
+			if f, ok := item.(*Frame); ok && f != nil {
 				frames = append(frames, f)
 			}
 		}
 	}
 	return frames
+}
+
+// Subject is the receiver, or else the first argument.
+func (c *Call) Subject() Value {
+	if c.Self != nil {
+		return c.Self
+	}
+	return c.Arg("of")
 }

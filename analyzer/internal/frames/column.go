@@ -10,172 +10,176 @@ import (
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
-// column is a column of a frame, or the result of an expression over some. It is
+// Column is a column of a frame, or the result of an expression over some. It is
 // never changed once it is shared.
-type column struct {
+type Column struct {
 	facts.Column
-	// id is the same for columns that hold the same value in each row. It is zero
+	// ID is the same for columns that hold the same value in each row. It is zero
 	// for a result that is not in a frame yet.
-	id    int
-	label *label
-	// why says why the type or the nulls are unknown.
-	why     *facts.Cause
-	backing backing
+	ID    int
+	Label *Label
+	// Why says why the type or the nulls are unknown.
+	Why     *facts.Cause
+	Storage Storage
 
 	// The rest describes a result, and is dropped when it is stored.
 
-	// unnamed stands for any number of columns whose names are not known.
-	unnamed bool
-	// aliased means that its name is no longer that of its first column.
-	aliased bool
-	extent  extent
-	// weak is a Python number, which takes its width from what it meets.
-	weak bool
-	// mentions are the ids of the columns that it is computed from.
-	mentions []int
-	// needs are those that are not null wherever it is not.
-	needs []int
+	// Unnamed stands for any number of columns whose names are not known.
+	Unnamed bool
+	// Aliased means that its name is no longer that of its first column.
+	Aliased bool
+	Extent  Extent
+	// Weak is a Python number, which takes its width from what it meets.
+	Weak bool
+	// Mentions are the IDs of the columns that it is computed from.
+	Mentions []int
+	// Needs are those that are not null wherever it is not.
+	Needs []int
 	// gaps, if not nil, are those without whose nulls it has none.
 	gaps []int
-	test *test
+	Test *Test
 	// template is set for a Python string that is known but for some scalars.
 	template *template
 }
 
-// label follows one name from where it is made, for as long as it is carried along.
-type label struct{ input contract.ColumnRef }
+// Label follows one name from where it is made, for as long as it is carried along.
+type Label struct{ input contract.ColumnRef }
 
-// backing is how pandas stores a column, which decides its types and what a null is.
-type backing uint8
-
-const (
-	unsureBacking backing = iota
-	numpyBacked
-	arrowBacked
-	maskedBacked
-	// scalarOrNA is a scalar that may be pd.NA, which makes objects of a NumPy column that it meets.
-	scalarOrNA
-)
-
-// extent is how many values a result has, given a frame or a group.
-type extent uint8
+// Storage is how a column is stored, in a library that has several ways, which decides its types and what a null is.
+type Storage uint8
 
 const (
-	perRow extent = iota
-	single
-	// some is any number, perhaps none.
-	some
-	unsureExtent
+	UnknownStorage Storage = iota
+	// PlainStorage is an array with no place for nulls but among its values.
+	PlainStorage
+	ArrowStorage
+	MaskedStorage
+	// NullableScalar is a scalar that may be null, which makes objects of a plain column that it meets.
+	NullableScalar
 )
 
-// mystery is a column of which nothing is known.
-func mystery(name string, why *facts.Cause) *column {
-	return &column{Column: facts.Column{Name: name}, why: why}
+// Extent is how many values a result has, given a frame or a group.
+type Extent uint8
+
+const (
+	PerRow Extent = iota
+	OneValue
+	// SomeValues is any number, perhaps none.
+	SomeValues
+	UnknownExtent
+)
+
+// UnknownColumn is a column of which nothing is known.
+func UnknownColumn(name string, why *facts.Cause) *Column {
+	return &Column{Column: facts.Column{Name: name}, Why: why}
 }
 
-// anonymous stands for columns of which not even the names are known.
-func anonymous(why *facts.Cause) *column {
-	return &column{why: why, unnamed: true, extent: unsureExtent}
+// UnknownColumns stands for columns of which not even the names are known.
+func UnknownColumns(why *facts.Cause) *Column {
+	return &Column{Why: why, Unnamed: true, Extent: UnknownExtent}
 }
 
-func (c *column) clone() *column {
+// Clone returns a copy that may be changed.
+func (c *Column) Clone() *Column {
 	copied := *c
 	return &copied
 }
 
-func (c *column) is(kind contract.Kind) bool { return c.Type.Kind == kind }
+// Is reports whether c's type is of a kind.
+func (c *Column) Is(kind contract.Kind) bool { return c.Type.Kind == kind }
 
-// term is a frame's column as an operand.
-func (c *column) term() *column {
-	t, self := c.clone(), []int{c.id}
-	t.mentions, t.needs, t.gaps = self, self, self
+// AsOperand is a frame's column as an operand.
+func (c *Column) AsOperand() *Column {
+	t, self := c.Clone(), []int{c.ID}
+	t.Mentions, t.Needs, t.gaps = self, self, self
 	return t
 }
 
-// detached is c without its ties to the rows of a frame.
-func (c *column) detached() *column {
-	return &column{Column: c.Column, label: c.label, why: c.why, backing: c.backing, unnamed: c.unnamed, extent: c.extent, weak: c.weak}
+// Detached is c without its ties to the rows of a frame.
+func (c *Column) Detached() *Column {
+	return &Column{Column: c.Column, Label: c.Label, Why: c.Why, Storage: c.Storage, Unnamed: c.Unnamed, Extent: c.Extent, Weak: c.Weak}
 }
 
-// withType is c after a conversion that keeps its nulls and its meaning.
-func (c *column) withType(t contract.Type, why *facts.Cause) *column {
+// WithType is c after a conversion that keeps its nulls and its meaning.
+func (c *Column) WithType(t contract.Type, why *facts.Cause) *Column {
 	if t.Equal(c.Type) {
 		return c
 	}
-	d := c.clone()
-	if !c.Type.Kind.IsInteger() || !t.Kind.IsInteger() && (!c.weak || t.Kind != contract.Float64 && t.Kind != contract.Decimal) {
+	d := c.Clone()
+	if !c.Type.Kind.IsInteger() || !t.Kind.IsInteger() && (!c.Weak || t.Kind != contract.Float64 && t.Kind != contract.Decimal) {
 		d.Values = facts.Values{}
 	}
-	d.Type, d.why = t, cmp.Or(c.why, why)
+	d.Type, d.Why = t, cmp.Or(c.Why, why)
 	return d
 }
 
-// orNull is c where something may make it null.
-func (c *column) orNull(why *facts.Cause) *column {
-	d := c.clone()
-	if d.gaps = nil; c.Nulls != facts.MaybeNull {
+// OrNull is c where something may make it null.
+func (c *Column) OrNull(why *facts.Cause) *Column {
+	d := c.Clone()
+	d.gaps = nil
+	if c.Nulls != facts.MaybeNull {
 		d.Nulls, d.Cause = facts.MaybeNull, *why
 	}
 	return d
 }
 
-// withNulls is c with its nulls settled one way or left to the run.
-func (c *column) withNulls(nulls facts.Nulls, why *facts.Cause) *column {
+// WithNulls is c with its nulls settled one way or left to the run.
+func (c *Column) WithNulls(nulls facts.Nulls, why *facts.Cause) *Column {
 	if c.Nulls == nulls {
 		return c
 	}
-	d := c.clone()
-	d.Nulls, d.Cause, d.gaps, d.why = nulls, facts.Cause{}, nil, cmp.Or(c.why, why)
+	d := c.Clone()
+	d.Nulls, d.Cause, d.gaps, d.Why = nulls, facts.Cause{}, nil, cmp.Or(c.Why, why)
 	return d
 }
 
-// blurred keeps only the name of a column whose values may have been replaced.
-func (c *column) blurred(why *facts.Cause) *column {
-	d := mystery(c.Name, why)
-	d.label, d.At, d.Sources = c.label, c.At, c.Sources
+// WithUnknownValues keeps only the name of a column whose values may have been replaced.
+func (c *Column) WithUnknownValues(why *facts.Cause) *Column {
+	d := UnknownColumn(c.Name, why)
+	d.Label, d.At, d.Sources = c.Label, c.At, c.Sources
 	return d
 }
 
-// sifted is c after some of its rows are dropped by a condition on it that is not understood.
-func (c *column) sifted(why *facts.Cause) *column {
+// Filtered is c after some of its rows are dropped by a condition on it that is not understood.
+func (c *Column) Filtered(why *facts.Cause) *Column {
 	if c.Nulls == facts.MaybeNull {
-		c = c.withNulls(facts.NullsUnknown, why)
+		c = c.WithNulls(facts.NullsUnknown, why)
 	}
 	if v := c.Values; !v.Loose && (len(v.Known) > 0 || v.Min != nil || v.Max != nil) {
-		c = c.clone()
+		c = c.Clone()
 		c.Values.Loose = true
 	}
 	return c
 }
 
 // literal returns the one value that a column holds.
-func (c *column) literal() (contract.Value, bool) {
-	if c.extent == single && c.Nulls == facts.NeverNull && c.Values.Closed && len(c.Values.Known) == 1 {
+func (c *Column) literal() (contract.Value, bool) {
+	if c.Extent == OneValue && c.Nulls == facts.NeverNull && c.Values.Closed && len(c.Values.Known) == 1 {
 		return c.Values.Known[0].Value, true
 	}
 	return contract.Value{}, false
 }
 
-// asScalar is a Python value as an operand, or nil if it is none.
-func asScalar(v value) *column {
+// AsScalar is a Python value as an operand, or nil if it is none.
+func AsScalar(v Value) *Column {
 	switch v := v.(type) {
-	case scalar:
-		return v.column
-	case constant:
-		c := typed(contract.Of(v.kind)).column
-		literal, ok := contract.Text(v.text), true
-		switch v.kind {
+	case Scalar:
+		return v.Column
+	case Constant:
+		c := ScalarOf(contract.Of(v.Kind)).Column
+		literal, ok := contract.Text(v.Text), true
+		switch v.Kind {
 		case contract.Null:
-			return c.orNull(cause(v.at, "this is None"))
+			return c.OrNull(Because(v.At, "this is None"))
 		case contract.Bool:
-			literal = contract.Boolean(v.text == "true")
+			literal = contract.Boolean(v.Text == "true")
 		case contract.Int64, contract.Float64:
-			literal, ok = contract.Number(v.text)
+			literal, ok = contract.Number(v.Text)
 		}
-		if _, err := strconv.ParseInt(v.text, 10, 64); v.kind == contract.Int64 && err != nil {
+		if _, err := strconv.ParseInt(v.Text, 10, 64); v.Kind == contract.Int64 && err != nil {
 			c.Type = contract.Type{}
 		} else if ok {
-			c.Values = facts.Only(facts.Literal{Value: literal, At: v.at})
+			c.Values = facts.Only(facts.Literal{Value: literal, At: v.At})
 		}
 		return c
 	}
@@ -183,7 +187,7 @@ func asScalar(v value) *column {
 }
 
 // eitherColumn is what holds of a column that is a or b. Its type is known only if they agree.
-func eitherColumn(a, b *column) *column {
+func eitherColumn(a, b *Column) *Column {
 	if a == b {
 		return a
 	}
@@ -191,65 +195,66 @@ func eitherColumn(a, b *column) *column {
 	if !t.Equal(b.Type) {
 		t = contract.Type{}
 	}
-	c := mixture(t, a, b)
-	c.Name, c.label, c.At, c.unnamed = a.Name, a.label, cmp.Or(a.At, b.At), a.unnamed || b.unnamed || a.Name != b.Name
-	if a.id == b.id {
-		c.id = a.id
+	c := Mixture(t, a, b)
+	c.Name, c.Label, c.At, c.Unnamed = a.Name, a.Label, cmp.Or(a.At, b.At), a.Unnamed || b.Unnamed || a.Name != b.Name
+	if a.ID == b.ID {
+		c.ID = a.ID
 	}
-	if a.extent != b.extent {
-		c.extent = unsureExtent
+	if a.Extent != b.Extent {
+		c.Extent = UnknownExtent
 	}
-	if a.weak != b.weak && t.Kind.IsNumber() {
+	if a.Weak != b.Weak && t.Kind.IsNumber() {
 		c.Type, c.Values = contract.Type{}, facts.Values{}
 	}
 	return c
 }
 
-// mixture is a column of type t, each of whose values comes from one of parts.
-func mixture(t contract.Type, parts ...*column) *column {
+// Mixture is a column of type t, each of whose values comes from one of parts.
+func Mixture(t contract.Type, parts ...*Column) *Column {
 	c := derived(parts...)
-	c.needs, c.gaps, c.weak = nil, nil, true
+	c.Needs, c.gaps, c.Weak = nil, nil, true
 	all := make([]*facts.Column, len(parts))
 	for i, part := range parts {
-		cast := part.withType(t, nil).Column
-		if part.is(contract.Null) {
+		cast := part.WithType(t, nil).Column
+		if part.Is(contract.Null) {
 			cast.Values, cast.Copy = facts.Only(), true
 		}
-		all[i], c.weak = &cast, c.weak && part.weak
+		all[i], c.Weak = &cast, c.Weak && part.Weak
 	}
-	if c.Column = facts.Either(all...); !t.Known() {
+	c.Column = facts.Either(all...)
+	if !t.Known() {
 		c.Values = facts.Values{}
 	}
 	return c
 }
 
 // derived is a result of unknown type that is null exactly where one of its operands is.
-func derived(operands ...*column) *column {
+func derived(operands ...*Column) *Column {
 	first := operands[0]
-	c := &column{label: first.label, unnamed: first.unnamed, aliased: first.aliased, extent: single, gaps: []int{}}
-	all, backings := make([]*facts.Column, len(operands)), map[backing]bool{}
+	c := &Column{Label: first.Label, Unnamed: first.Unnamed, Aliased: first.Aliased, Extent: OneValue, gaps: []int{}}
+	all, backings := make([]*facts.Column, len(operands)), map[Storage]bool{}
 	for i, operand := range operands {
-		all[i], c.why = &operand.Column, cmp.Or(c.why, operand.why)
-		c.mentions, c.needs = union(c.mentions, operand.mentions), union(c.needs, operand.needs)
+		all[i], c.Why = &operand.Column, cmp.Or(c.Why, operand.Why)
+		c.Mentions, c.Needs = union(c.Mentions, operand.Mentions), union(c.Needs, operand.Needs)
 		if operand.Nulls != facts.NeverNull && operand.gaps == nil {
 			c.gaps = nil
 		} else if operand.Nulls != facts.NeverNull && c.gaps != nil {
 			c.gaps = union(c.gaps, operand.gaps)
 		}
-		if operand.extent != single && (c.extent == single || operand.extent > c.extent) {
-			c.extent = operand.extent
+		if operand.Extent != OneValue && (c.Extent == OneValue || operand.Extent > c.Extent) {
+			c.Extent = operand.Extent
 		}
-		if !operand.weak || operand.backing == scalarOrNA {
-			backings[operand.backing] = true
+		if !operand.Weak || operand.Storage == NullableScalar {
+			backings[operand.Storage] = true
 		}
 	}
 	switch {
-	case backings[unsureBacking] || backings[maskedBacked]:
-	case backings[arrowBacked]:
-		c.backing = arrowBacked
-	case backings[scalarOrNA]:
+	case backings[UnknownStorage] || backings[MaskedStorage]:
+	case backings[ArrowStorage]:
+		c.Storage = ArrowStorage
+	case backings[NullableScalar]:
 	default:
-		c.backing = numpyBacked
+		c.Storage = PlainStorage
 	}
 	c.Column = facts.Derived(all...)
 	c.Name = first.Name
@@ -265,32 +270,44 @@ func union(a, b []int) []int {
 	return slices.Compact(all)
 }
 
-// named is c under a name that the code spells.
-func (in *interpreter) named(c *column, name constant) *column {
-	c = c.clone()
-	c.Name, c.label, c.unnamed, c.aliased = name.text, &label{}, false, true
+// Named is c under a name that the code spells.
+func (in *Interpreter) Named(c *Column, name Constant) *Column {
+	c = c.Clone()
+	c.Name, c.Label, c.Unnamed, c.Aliased = name.Text, &Label{}, false, true
 	in.noteUse(name, c, true)
 	return c
 }
 
-// stored is a result as a column of a frame. at is the text that makes it.
-func (in *interpreter) stored(c *column, at diag.Location) *column {
-	s := &column{Column: c.Column, id: c.id, label: c.label, why: c.why, backing: c.backing}
-	if s.id == 0 || s.At.File == "" {
+// Stored is a result as a column of a frame. at is the text that makes it.
+func (in *Interpreter) Stored(c *Column, at diag.Location) *Column {
+	s := &Column{Column: c.Column, ID: c.ID, Label: c.Label, Why: c.Why, Storage: c.Storage}
+	if s.ID == 0 || s.At.File == "" {
 		s.At = at
 	}
-	if s.id == 0 {
-		s.id = in.newID()
+	if s.ID == 0 {
+		s.ID = in.newID()
 	}
-	if s.label == nil {
-		s.label = &label{}
+	if s.Label == nil {
+		s.Label = &Label{}
 	}
 	return s
 }
 
-// renewed is a frame's column after its values have moved to other rows.
-func (in *interpreter) renewed(c *column) *column {
-	c = c.detached()
-	c.id = in.newID()
+// Renewed is a frame's column after its values have moved to other rows.
+func (in *Interpreter) Renewed(c *Column) *Column {
+	c = c.Detached()
+	c.ID = in.newID()
+	return c
+}
+
+// MapColumns applies f to each column.
+func MapColumns(columns []*Column, f func(*Column) *Column) []*Column {
+	return (&Shape{Columns: columns}).MapColumns(f).Columns
+}
+
+// RenamedTo is c under a name that the code does not spell.
+func RenamedTo(name string, c *Column) *Column {
+	c = c.Clone()
+	c.Name, c.Label, c.Unnamed, c.Aliased = name, nil, false, true
 	return c
 }

@@ -8,172 +8,175 @@ import (
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
-// join pairs the rows of two frames.
-type join struct {
-	left, right         *shape
-	leftKeys, rightKeys []*column
-	// keepsLeft and keepsRight say whose rows stay without a match.
-	keepsLeft, keepsRight bool
-	// matchesNulls means that a null key may find a match.
-	matchesNulls bool
+// Join pairs the rows of two frames.
+type Join struct {
+	Left, Right         *Shape
+	LeftKeys, RightKeys []*Column
+	// KeepsLeft and KeepsRight say whose rows stay without a match.
+	KeepsLeft, KeepsRight bool
+	// MatchesNulls means that a null key may find a match.
+	MatchesNulls bool
 }
 
-// keeping reads a kind of join, and reports whether it is one that pairs rows.
-func (j *join) keeping(how string) bool {
-	j.keepsLeft = how == "left" || how == "full" || how == "outer"
-	j.keepsRight = how == "right" || how == "full" || how == "outer"
-	return j.keepsLeft || j.keepsRight || how == "inner" || how == "cross"
+// SetKind reads a kind of join, and reports whether it is one that pairs rows.
+func (j *Join) SetKind(how string) bool {
+	j.KeepsLeft = how == "left" || how == "full" || how == "outer"
+	j.KeepsRight = how == "right" || how == "full" || how == "outer"
+	return j.KeepsLeft || j.KeepsRight || how == "inner" || how == "cross"
 }
 
-// sides returns the columns of each frame as they are after the join.
-func (c *call) sides(j join) (left, right *shape) {
-	missing := cause(c.at, "this join may find no match")
-	side := func(s *shape, keys []*column, kept, padded bool) *shape {
-		if !kept && !j.matchesNulls {
-			s = s.withoutNulls(keys)
+// JoinSides returns the columns of each frame as they are after the join.
+func (c *Call) JoinSides(j Join) (left, right *Shape) {
+	missing := Because(c.At, "this join may find no match")
+	side := func(s *Shape, keys []*Column, kept, padded bool) *Shape {
+		if !kept && !j.MatchesNulls {
+			s = s.WithoutNulls(keys)
 		}
-		isKey := setOf(namesOf(keys))
-		return s.each(func(col *column) *column {
+		isKey := SetOf(NamesOf(keys))
+		return s.MapColumns(func(col *Column) *Column {
 			if isKey[col.Name] && !kept {
-				col = col.sifted(cause(c.at, "whether this join keeps a null key is not known"))
+				col = col.Filtered(Because(c.At, "whether this join keeps a null key is not known"))
 			}
 			if padded {
-				col = col.orNull(missing)
+				col = col.OrNull(missing)
 			}
-			return c.renewed(col)
+			return c.Renewed(col)
 		})
 	}
-	return side(j.left, j.leftKeys, j.keepsLeft, j.keepsRight), side(j.right, j.rightKeys, j.keepsRight, j.keepsLeft)
+	return side(j.Left, j.LeftKeys, j.KeepsLeft, j.KeepsRight), side(j.Right, j.RightKeys, j.KeepsRight, j.KeepsLeft)
 }
 
-// mergedKey is the one column that stands for the i-th pair of keys.
-func (c *call) mergedKey(j join, i int) *column {
-	left, right := j.leftKeys[i], j.rightKeys[i]
+// MergedKey is the one column that stands for the i-th pair of keys.
+func (c *Call) MergedKey(j Join, i int) *Column {
+	left, right := j.LeftKeys[i], j.RightKeys[i]
 	key := left
 	switch {
-	case j.keepsLeft && j.keepsRight:
+	case j.KeepsLeft && j.KeepsRight:
 		key = eitherColumn(left, right)
-	case j.keepsRight:
+	case j.KeepsRight:
 		key = right
-	case !j.keepsLeft && (!j.matchesNulls || right.Nulls == facts.NeverNull):
-		key = left.withNulls(facts.NeverNull, nil).sifted(nil)
+	case !j.KeepsLeft && (!j.MatchesNulls || right.Nulls == facts.NeverNull):
+		key = left.WithNulls(facts.NeverNull, nil).Filtered(nil)
 	}
-	if key = c.renewed(key); !left.Type.Equal(right.Type) {
-		key = key.withType(contract.Type{}, cause(c.at, "the type of a key is not known when the two sides differ"))
+	key = c.Renewed(key)
+	if !left.Type.Equal(right.Type) {
+		key = key.WithType(contract.Type{}, Because(c.At, "the type of a key is not known when the two sides differ"))
 	}
-	key.Name, key.label, key.unnamed, key.extent = left.Name, left.label, false, perRow
+	key.Name, key.Label, key.Unnamed, key.Extent = left.Name, left.Label, false, PerRow
 	return key
 }
 
-// beside puts the columns of two frames side by side, as new rows.
-func beside(left, right *shape) *shape {
-	s := newShape()
-	s.columns, s.inputs = slices.Concat(left.columns, right.columns), joinInputs(left, right)
-	s.open, s.why = left.open || right.open, cmp.Or(left.why, right.why)
+// Beside puts the columns of two frames side by side, as new rows.
+func Beside(left, right *Shape) *Shape {
+	s := NewShape()
+	s.Columns, s.Inputs = slices.Concat(left.Columns, right.Columns), joinInputs(left, right)
+	s.Open, s.Why = left.Open || right.Open, cmp.Or(left.Why, right.Why)
 	return s
 }
 
-// suffixed adds a suffix to the columns of s whose names are in other.
-func (c *call) suffixed(s, other *shape, suffix string) *shape {
-	return s.each(func(col *column) *column {
-		if !other.has(col.Name) || suffix == "" {
+// Suffixed adds a suffix to the columns of s whose names are in other.
+func (c *Call) Suffixed(s, other *Shape, suffix string) *Shape {
+	return s.MapColumns(func(col *Column) *Column {
+		if !other.Has(col.Name) || suffix == "" {
 			return col
 		}
-		col = col.clone()
-		col.Name, col.label, col.At = col.Name+suffix, &label{}, c.at
+		col = col.Clone()
+		col.Name, col.Label, col.At = col.Name+suffix, &Label{}, c.At
 		return col
 	})
 }
 
-func namesOf(columns []*column) []string { return (&shape{columns: columns}).names() }
+// NamesOf returns the names of columns.
+func NamesOf(columns []*Column) []string { return (&Shape{Columns: columns}).Names() }
 
-// stack puts frames one below another, matching columns by name. A column that
+// Stack puts frames one below another, matching columns by name. A column that
 // a frame lacks is null there.
-func (c *call) stack(parts []*shape, common func(...*column) contract.Type) *shape {
-	s := newShape()
-	missing := asScalar(none).withNulls(facts.NeverNull, nil).orNull(cause(c.at, "one of the frames joined here lacks this column"))
+func (c *Call) Stack(parts []*Shape, common func(...*Column) contract.Type) *Shape {
+	s := NewShape()
+	missing := AsScalar(None).WithNulls(facts.NeverNull, nil).OrNull(Because(c.At, "one of the frames joined here lacks this column"))
 	seen := map[string]bool{}
 	for _, part := range parts {
-		s.inputs, s.open, s.why = joinInputs(s, part), s.open || part.open, cmp.Or(s.why, part.why)
-		s.fromPandas = s.fromPandas || part.fromPandas
-		for _, first := range part.columns {
+		s.Inputs, s.Open, s.Why = joinInputs(s, part), s.Open || part.Open, cmp.Or(s.Why, part.Why)
+		s.HasMetadata = s.HasMetadata || part.HasMetadata
+		for _, first := range part.Columns {
 			if seen[first.Name] {
 				continue
 			}
 			seen[first.Name] = true
-			c.step(len(parts))
-			pieces := make([]*column, len(parts))
+			c.Step(len(parts))
+			pieces := make([]*Column, len(parts))
 			for i, other := range parts {
-				if k := other.position(first.Name); k >= 0 {
-					pieces[i] = other.columns[k]
-				} else if pieces[i] = missing; other.open {
-					pieces[i] = mystery(first.Name, other.why)
+				if k := other.Position(first.Name); k >= 0 {
+					pieces[i] = other.Columns[k]
+				} else if pieces[i] = missing; other.Open {
+					pieces[i] = UnknownColumn(first.Name, other.Why)
 				}
 			}
-			c.trace.picked(pieces)
-			col := mixture(common(pieces...), pieces...)
-			col.Name, col.label = first.Name, first.label
-			s.columns = append(s.columns, c.stored(col, first.At))
+			c.Trace.Picked(pieces)
+			col := Mixture(common(pieces...), pieces...)
+			col.Name, col.Label = first.Name, first.Label
+			s.Columns = append(s.Columns, c.Stored(col, first.At))
 		}
 	}
 	return s
 }
 
-// sameType is the type that columns share, apart from those that are all null.
-func sameType(columns ...*column) contract.Type {
+// SameType is the type that columns share, apart from those that are all null.
+func SameType(columns ...*Column) contract.Type {
 	t := contract.Of(contract.Null)
 	for _, c := range columns {
 		if t.Kind == contract.Null {
 			t = c.Type
-		} else if !c.is(contract.Null) && !t.Equal(c.Type) {
+		} else if !c.Is(contract.Null) && !t.Equal(c.Type) {
 			return contract.Type{}
 		}
 	}
 	return t
 }
 
-// framesArg reads a known, non-empty list of frames of some libraries.
-func framesArg(v value, from ...library) ([]*shape, bool) {
-	all, ok := items(v)
-	parts := make([]*shape, len(all))
+// FramesArg reads a known, non-empty list of frames of some libraries.
+func FramesArg(v Value, from ...*Kind) ([]*Shape, bool) {
+	all, ok := ItemsOf(v)
+	parts := make([]*Shape, len(all))
 	for i := 0; ok && i < len(all); i++ {
-		parts[i], ok = frameArg(all[i], from...)
+		parts[i], ok = FrameArg(all[i], from...)
 	}
 	return parts, ok && len(parts) > 0
 }
 
-// listed is the column that a library makes of a Python list. Integers count as Int64.
-func (c *call) listed(v value) *column {
-	all, ok := items(v)
-	if _, isDict := v.(*dict); !ok || isDict {
-		c.exposeValues(v)
-		return mystery("", reason(v, c.at, "the values given to %s are not followed", c.title()))
+// FromList is the column that a library makes of a Python list. Integers count as Int64.
+func (c *Call) FromList(v Value) *Column {
+	all, ok := ItemsOf(v)
+	if _, isDict := v.(*Dict); !ok || isDict {
+		c.ExposeValues(v)
+		return UnknownColumn("", Reason(v, c.At, "the values given to %s are not followed", c.Title()))
 	}
-	parts := make([]*column, len(all))
+	parts := make([]*Column, len(all))
 	for i, item := range all {
-		if parts[i] = asScalar(item); parts[i] == nil {
-			c.expose(item)
-			parts[i] = mystery("", cause(c.at, "the values given to %s are not followed", c.title()))
+		parts[i] = AsScalar(item)
+		if parts[i] == nil {
+			c.Expose(item)
+			parts[i] = UnknownColumn("", Because(c.At, "the values given to %s are not followed", c.Title()))
 		}
 	}
 	if len(parts) == 0 {
-		parts = append(parts, asScalar(none).withNulls(facts.NeverNull, nil))
+		parts = append(parts, AsScalar(None).WithNulls(facts.NeverNull, nil))
 	}
-	col := mixture(sameType(parts...), parts...).detached()
-	col.extent, col.weak = perRow, false
+	col := Mixture(SameType(parts...), parts...).Detached()
+	col.Extent, col.Weak = PerRow, false
 	return col
 }
 
-// fromDict builds a frame of a dictionary of columns.
-func (c *call) fromDict(data value, convert func(value) *column) *shape {
-	content, isDict := entriesOf(data)
-	names, ok := texts(data)
+// FromDict builds a frame of a dictionary of columns.
+func (c *Call) FromDict(data Value, convert func(Value) *Column) *Shape {
+	content, isDict := EntriesOf(data)
+	names, ok := TextsOf(data)
 	if !isDict || !ok {
 		return nil
 	}
-	s := newShape()
+	s := NewShape()
 	for i, name := range names {
-		s.columns = append(s.columns, c.stored(c.named(convert(content.values[i]).detached(), name), name.at))
+		s.Columns = append(s.Columns, c.Stored(c.Named(convert(content.Values[i]).Detached(), name), name.At))
 	}
 	return s
 }

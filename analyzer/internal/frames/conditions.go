@@ -8,121 +8,126 @@ import (
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
-// test is what a boolean result proves about a row, when true and when false.
-type test struct{ yes, no proof }
+// Test is what a boolean result proves about a row, when true and when false.
+type Test struct{ Yes, No Proof }
 
-type proof struct {
-	limits []limit
-	// vague are the columns that are restricted in ways not understood.
-	vague []int
+// Proof is what is known of the rows in which a condition has one result.
+type Proof struct {
+	Limits []Limit
+	// Unclear are the columns that are restricted in ways not understood.
+	Unclear []int
 }
 
-// limit says that a column is not null. values, if set, narrows what it holds.
-type limit struct {
+// Limit says that a column is not null. values, if set, narrows what it holds.
+type Limit struct {
 	id     int
 	values func(contract.Type, facts.Values) facts.Values
 }
 
-func notNull(ids []int) []limit {
-	limits := make([]limit, len(ids))
+// NotNull says that none of these columns is null.
+func NotNull(ids []int) []Limit {
+	limits := make([]Limit, len(ids))
 	for i, id := range ids {
 		limits[i].id = id
 	}
 	return limits
 }
 
-func (c *column) proofs() test {
-	if c.test != nil {
-		return *c.test
+// Proofs returns what a boolean c proves, when true and when false.
+func (c *Column) Proofs() Test {
+	if c.Test != nil {
+		return *c.Test
 	}
-	either := proof{notNull(c.needs), c.mentions}
-	return test{either, either}
+	either := Proof{NotNull(c.Needs), c.Mentions}
+	return Test{either, either}
 }
 
-func (p proof) and(q proof) proof {
-	return proof{slices.Concat(p.limits, q.limits), union(p.vague, q.vague)}
+func (p Proof) and(q Proof) Proof {
+	return Proof{slices.Concat(p.Limits, q.Limits), union(p.Unclear, q.Unclear)}
 }
 
-func (p proof) proves(id int) bool {
-	return slices.ContainsFunc(p.limits, func(l limit) bool { return l.id == id })
+func (p Proof) proves(id int) bool {
+	return slices.ContainsFunc(p.Limits, func(l Limit) bool { return l.id == id })
 }
 
-func (p proof) or(q proof) proof {
-	either := proof{vague: union(p.vague, q.vague)}
-	for _, l := range slices.Concat(p.limits, q.limits) {
+func (p Proof) or(q Proof) Proof {
+	either := Proof{Unclear: union(p.Unclear, q.Unclear)}
+	for _, l := range slices.Concat(p.Limits, q.Limits) {
 		if p.proves(l.id) && q.proves(l.id) && !either.proves(l.id) {
-			either.limits = append(either.limits, limit{id: l.id})
+			either.Limits = append(either.Limits, Limit{id: l.id})
 		}
-		either.vague = union(either.vague, []int{l.id})
+		either.Unclear = union(either.Unclear, []int{l.id})
 	}
 	return either
 }
 
-// negation is "not c", for a boolean c.
-func negation(c *column) *column {
-	result, t := derived(c), c.proofs()
-	result.Type, result.test = c.Type, &test{t.no, t.yes}
+// Negation is "not c", for a boolean c.
+func Negation(c *Column) *Column {
+	result, t := derived(c), c.Proofs()
+	result.Type, result.Test = c.Type, &Test{t.No, t.Yes}
 	return result
 }
 
-// logical is "a & b" or "a | b" for booleans, where a null may be absorbed.
-func logical(op string, a, b *column) *column {
-	result, x, y := derived(a, b), a.proofs(), b.proofs()
-	if result.needs = nil; a.is(contract.Bool) && b.is(contract.Bool) {
+// Logical is "a & b" or "a | b" for booleans, where a null may be absorbed.
+func Logical(op string, a, b *Column) *Column {
+	result, x, y := derived(a, b), a.Proofs(), b.Proofs()
+	result.Needs = nil
+	if a.Is(contract.Bool) && b.Is(contract.Bool) {
 		result.Type = a.Type
 	}
 	if op == "&" {
-		result.test = &test{x.yes.and(y.yes), x.no.or(y.no)}
+		result.Test = &Test{x.Yes.and(y.Yes), x.No.or(y.No)}
 	} else {
-		result.test = &test{x.yes.or(y.yes), x.no.and(y.no)}
+		result.Test = &Test{x.Yes.or(y.Yes), x.No.and(y.No)}
 	}
 	return result
 }
 
-// nullTest is "c is null", or the opposite.
-func nullTest(c *column, null bool) *column {
-	result := derived(c).withNulls(facts.NeverNull, nil)
-	result.Type, result.needs = contract.Of(contract.Bool), nil
-	present, missing := proof{limits: notNull(c.needs)}, proof{vague: c.mentions}
-	if c.id == 0 {
-		present.vague = c.mentions
+// NullTest is "c is null", or the opposite.
+func NullTest(c *Column, null bool) *Column {
+	result := derived(c).WithNulls(facts.NeverNull, nil)
+	result.Type, result.Needs = contract.Of(contract.Bool), nil
+	present, missing := Proof{Limits: NotNull(c.Needs)}, Proof{Unclear: c.Mentions}
+	if c.ID == 0 {
+		present.Unclear = c.Mentions
 	}
-	if result.test = (&test{present, missing}); null {
-		result.test = &test{missing, present}
+	result.Test = (&Test{present, missing})
+	if null {
+		result.Test = &Test{missing, present}
 	}
 	return result
 }
 
 var (
-	mirrored = map[string]string{"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+	Mirrored = map[string]string{"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 	opposite = map[string]string{"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 )
 
-// comparison is a comparison that is null where an operand is.
-func comparison(op string, a, b *column) *column {
+// Comparison is a comparison that is null where an operand is.
+func Comparison(op string, a, b *Column) *Column {
 	result := derived(a, b)
 	result.Type = contract.Of(contract.Bool)
-	if a.id == 0 {
-		op, a, b = mirrored[op], b, a
+	if a.ID == 0 {
+		op, a, b = Mirrored[op], b, a
 	}
-	if literal, ok := b.literal(); ok && a.id != 0 && comparesExactly(a, b) {
-		result.test = &test{compared(a, op, literal), compared(a, opposite[op], literal)}
-		if a.is(contract.Float64) {
+	if literal, ok := b.literal(); ok && a.ID != 0 && comparesExactly(a, b) {
+		result.Test = &Test{compared(a, op, literal), compared(a, opposite[op], literal)}
+		if a.Is(contract.Float64) {
 			// Libraries differ on which comparisons a NaN fails.
-			result.test.no = proof{notNull(a.needs), a.mentions}
+			result.Test.No = Proof{NotNull(a.Needs), a.Mentions}
 		}
 	}
 	return result
 }
 
 // comparesExactly reports whether a literal is compared with c's values as they are.
-func comparesExactly(c, literal *column) bool {
+func comparesExactly(c, literal *Column) bool {
 	kind := c.Type.Kind
 	return kind == literal.Type.Kind && (kind == contract.String || kind == contract.Float64 || kind == contract.Bool) ||
-		(kind.IsInteger() || kind == contract.Float64) && literal.is(contract.Int64)
+		(kind.IsInteger() || kind == contract.Float64) && literal.Is(contract.Int64)
 }
 
-func compared(c *column, op string, literal contract.Value) proof {
+func compared(c *Column, op string, literal contract.Value) Proof {
 	narrow := func(t contract.Type, v facts.Values) facts.Values {
 		switch op {
 		case "!=":
@@ -132,108 +137,109 @@ func compared(c *column, op string, literal contract.Value) proof {
 		}
 		return v.Bounded(t, op, literal)
 	}
-	return proof{limits: []limit{{c.id, narrow}}}
+	return Proof{Limits: []Limit{{c.ID, narrow}}}
 }
 
-// membership is "c is one of options". When it is true, c is not null unless options holds a null.
-func membership(c *column, options value) *column {
+// Membership is "c is one of options". When it is true, c is not null unless options holds a null.
+func Membership(c *Column, options Value) *Column {
 	result := derived(c)
-	result.Type, result.needs = contract.Of(contract.Bool), nil
-	vague := proof{vague: c.mentions}
-	result.test = &test{vague, vague}
-	all, ok := members(options)
+	result.Type, result.Needs = contract.Of(contract.Bool), nil
+	vague := Proof{Unclear: c.Mentions}
+	result.Test = &Test{vague, vague}
+	all, ok := MembersOf(options)
 	result.Traced = result.Traced && ok
-	allowed, exact := []facts.Literal{}, c.id != 0
+	allowed, exact := []facts.Literal{}, c.ID != 0
 	for _, option := range all {
-		o := asScalar(option)
-		if o == nil || o.Nulls != facts.NeverNull || o.is(contract.Float64) {
+		o := AsScalar(option)
+		if o == nil || o.Nulls != facts.NeverNull || o.Is(contract.Float64) {
 			return result
 		}
 		literal, known := o.literal()
 		allowed, exact = append(allowed, facts.Literal{Value: literal}), exact && known && comparesExactly(c, o)
 	}
 	if ok {
-		result.test.yes.limits = notNull(c.needs)
+		result.Test.Yes.Limits = NotNull(c.Needs)
 	}
 	if ok && exact {
-		result.test.yes = proof{limits: []limit{{c.id, func(t contract.Type, v facts.Values) facts.Values { return v.Among(t, allowed...) }}}}
+		result.Test.Yes = Proof{Limits: []Limit{{c.ID, func(t contract.Type, v facts.Values) facts.Values { return v.Among(t, allowed...) }}}}
 	}
 	return result
 }
 
-// under is c in the rows where p holds.
-func (c *column) under(p proof, why *facts.Cause) *column {
+// Under is c in the rows where p holds.
+func (c *Column) Under(p Proof, why *facts.Cause) *Column {
 	if len(c.gaps) > 0 && !slices.ContainsFunc(c.gaps, func(id int) bool { return !p.proves(id) }) {
-		c = c.withNulls(facts.NeverNull, nil)
+		c = c.WithNulls(facts.NeverNull, nil)
 	}
-	for _, l := range p.limits {
-		if l.id != c.id || l.id == 0 {
+	for _, l := range p.Limits {
+		if l.id != c.ID || l.id == 0 {
 			continue
 		}
-		if c = c.withNulls(facts.NeverNull, nil); l.values != nil {
-			c = c.clone()
+		c = c.WithNulls(facts.NeverNull, nil)
+		if l.values != nil {
+			c = c.Clone()
 			c.Values = l.values(c.Type, c.Values)
 		}
 	}
-	if slices.Contains(p.vague, c.id) || slices.ContainsFunc(c.mentions, func(id int) bool { return slices.Contains(p.vague, id) }) {
-		c = c.sifted(why)
+	if slices.Contains(p.Unclear, c.ID) || slices.ContainsFunc(c.Mentions, func(id int) bool { return slices.Contains(p.Unclear, id) }) {
+		c = c.Filtered(why)
 	}
 	return c
 }
 
-// where keeps the rows of s in which condition is true.
-func (s *shape) where(condition *column, at diag.Location) *shape {
-	why := cause(at, "what this condition proves is not known")
-	t, p := s.subset(), condition.proofs().yes
+// Where keeps the rows of s in which condition is true.
+func (s *Shape) Where(condition *Column, at diag.Location) *Shape {
+	why := Because(at, "what this condition proves is not known")
+	t, p := s.Subset(), condition.Proofs().Yes
 	if !condition.Traced {
-		t = t.each(func(c *column) *column { return c.sifted(why) })
+		t = t.MapColumns(func(c *Column) *Column { return c.Filtered(why) })
 	}
-	return t.each(func(c *column) *column { return c.under(p, why) })
+	return t.MapColumns(func(c *Column) *Column { return c.Under(p, why) })
 }
 
-// withoutNulls keeps the rows in which none of these columns is null.
-func (s *shape) withoutNulls(columns []*column) *shape {
+// WithoutNulls keeps the rows in which none of these columns is null.
+func (s *Shape) WithoutNulls(columns []*Column) *Shape {
 	present := map[int]bool{}
 	for _, c := range columns {
-		present[c.id] = c.id != 0
+		present[c.ID] = c.ID != 0
 	}
-	return s.subset().each(func(c *column) *column {
-		if present[c.id] {
-			return c.withNulls(facts.NeverNull, nil)
+	return s.Subset().MapColumns(func(c *Column) *Column {
+		if present[c.ID] {
+			return c.WithNulls(facts.NeverNull, nil)
 		}
 		return c
 	})
 }
 
-// choice is "yes if condition else no", of type t. It takes no where the condition is null.
-func choice(t contract.Type, condition, yes, no *column, at diag.Location) *column {
-	why, proofs := cause(at, "what this condition proves is not known"), condition.proofs()
-	yes = yes.under(proofs.yes, why)
+// Choose is "yes if condition else no", of type t. It takes no where the condition is null.
+func Choose(t contract.Type, condition, yes, no *Column, at diag.Location) *Column {
+	why, proofs := Because(at, "what this condition proves is not known"), condition.Proofs()
+	yes = yes.Under(proofs.Yes, why)
 	if condition.Nulls != facts.NeverNull {
-		proofs.no = proof{vague: condition.mentions}
+		proofs.No = Proof{Unclear: condition.Mentions}
 	}
-	result, all := mixture(t, yes, no.under(proofs.no, why)), derived(yes, no, condition)
+	result, all := Mixture(t, yes, no.Under(proofs.No, why)), derived(yes, no, condition)
 	result.Sources, result.Traced = all.Sources, all.Traced
 	result.Copy = result.Copy && len(result.Sources) == 1
-	result.extent, result.mentions = all.extent, all.mentions
+	result.Extent, result.Mentions = all.Extent, all.Mentions
 	return result
 }
 
-// coalesced is the first of parts that is not null, of type t.
-func coalesced(t contract.Type, parts ...*column) *column {
-	present := slices.ContainsFunc(parts, func(c *column) bool { return c.Nulls == facts.NeverNull })
-	open := slices.ContainsFunc(parts, func(c *column) bool { return c.Nulls == facts.NullsUnknown })
+// Coalesced is the first of parts that is not null, of type t.
+func Coalesced(t contract.Type, parts ...*Column) *Column {
+	present := slices.ContainsFunc(parts, func(c *Column) bool { return c.Nulls == facts.NeverNull })
+	open := slices.ContainsFunc(parts, func(c *Column) bool { return c.Nulls == facts.NullsUnknown })
 	reached := parts
-	if i := slices.IndexFunc(parts, func(c *column) bool { return c.Nulls == facts.NeverNull }); i >= 0 {
+	if i := slices.IndexFunc(parts, func(c *Column) bool { return c.Nulls == facts.NeverNull }); i >= 0 {
 		reached = parts[:i+1]
 	}
-	result := mixture(t, parts...)
-	result.Values = mixture(t, reached...).Values
+	result := Mixture(t, parts...)
+	result.Values = Mixture(t, reached...).Values
 	switch {
 	case present:
-		return result.withNulls(facts.NeverNull, nil)
+		return result.WithNulls(facts.NeverNull, nil)
 	case open:
-		return result.withNulls(facts.NullsUnknown, nil)
+		return result.WithNulls(facts.NullsUnknown, nil)
 	}
 	return result
 }

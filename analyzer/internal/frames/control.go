@@ -11,16 +11,16 @@ import (
 // loop is where break and continue lead.
 type loop struct{ end, next *junction }
 
-func (in *interpreter) control(s python.Stmt) {
+func (in *Interpreter) control(s python.Stmt) {
 	switch s := s.(type) {
 	case *python.Return:
-		var v value = none
+		var v Value = None
 		if s.Value != nil {
 			v = in.eval(s.Value)
 		}
 		in.leave(v, in.at(s))
 	case *python.Raise:
-		in.dead = true
+		in.ended = true
 		in.jumps++
 	case *python.Break, *python.Continue:
 		if _, leaves := s.(*python.Break); in.loop != nil && leaves {
@@ -34,7 +34,7 @@ func (in *interpreter) control(s python.Stmt) {
 	case *python.For:
 		in.iterate(s)
 	case *python.While:
-		in.repeat(cause(in.at(s.Test), "what changes in this loop is not followed"), func() {
+		in.repeat(VagueCause(in.at(s.Test), "what changes in this loop is not followed"), func() {
 			in.branch(in.test(s.Test), in.at(s.Test), func() { in.once(in.at(s.Test), s.Body) }, func() {})
 		})
 		in.maybe(in.at(s.Test), s.Else)
@@ -45,34 +45,34 @@ func (in *interpreter) control(s python.Stmt) {
 	case *python.Match:
 		in.match(s)
 	case *python.BadStmt:
-		in.halfTyped(s.Parts, in.at(s))
+		in.unparsed(s.Parts, in.at(s))
 	default:
 		in.skip(s, "this statement")
 	}
 }
 
 // leave returns v from the current function.
-func (in *interpreter) leave(v value, at diag.Location) {
-	if u, ok := v.(unknown); ok && u.why == nil {
-		v = lost(at, "what is returned here is not followed")
+func (in *Interpreter) leave(v Value, at diag.Location) {
+	if u, ok := v.(Unknown); ok && u.Why == nil {
+		v = Unknown{VagueCause(at, "what is returned here is not followed")}
 	}
-	in.set(in.result, v)
+	in.Set(in.result, v)
 	in.returns.at = at
 	in.arrive(in.returns)
 	in.jumps++
 }
 
-// test evaluates a condition. The columns that it looks at count as vetted.
-func (in *interpreter) test(e python.Expr) value {
+// test evaluates a condition. The columns that it looks at count as tested.
+func (in *Interpreter) test(e python.Expr) Value {
 	in.testing++
 	defer func() { in.testing-- }()
 	v := in.eval(e)
-	in.trace.decided(v)
+	in.Trace.decided(v)
 	return v
 }
 
-func (in *interpreter) branch(test value, at diag.Location, yes, no func()) {
-	switch holds, known := truth(test); {
+func (in *Interpreter) branch(test Value, at diag.Location, yes, no func()) {
+	switch holds, known := Truth(test); {
 	case !known:
 		in.anyOf(at, yes, no)
 	case holds:
@@ -84,14 +84,14 @@ func (in *interpreter) branch(test value, at diag.Location, yes, no func()) {
 
 // anyOf follows paths of which exactly one is taken. If the code has looked at a
 // frame's columns, the choice may depend on them, and no fault on a path is certain.
-func (in *interpreter) anyOf(at diag.Location, paths ...func()) {
-	if in.dead {
+func (in *Interpreter) anyOf(at diag.Location, paths ...func()) {
+	if in.ended {
 		return
 	}
-	j, guarded, jumps := in.fork(at), in.probed, in.jumps
+	j, guarded, jumps := in.fork(at), in.sawColumns, in.jumps
 	for _, path := range paths {
 		if guarded {
-			in.quietly(path)
+			in.Quietly(path)
 		} else {
 			path()
 		}
@@ -99,20 +99,20 @@ func (in *interpreter) anyOf(at diag.Location, paths ...func()) {
 		in.rewind(j)
 	}
 	in.silent = in.silent || guarded && in.jumps > jumps
-	in.dead = true
+	in.ended = true
 	in.meet(j)
 }
 
-func (in *interpreter) maybe(at diag.Location, body []python.Stmt) {
+func (in *Interpreter) maybe(at diag.Location, body []python.Stmt) {
 	if len(body) > 0 {
 		in.anyOf(at, func() { in.block(body) }, func() {})
 	}
 }
 
-func (in *interpreter) iterate(s *python.For) {
+func (in *Interpreter) iterate(s *python.For) {
 	at, iterable := in.at(s.Iter), in.eval(s.Iter)
 	outer, end := in.loop, in.fork(at)
-	in.each(iterable, at, func(item value) {
+	in.each(iterable, at, func(item Value) {
 		in.loop = &loop{end, in.fork(at)}
 		in.assign(s.Target, item, at)
 		in.block(s.Body)
@@ -124,19 +124,19 @@ func (in *interpreter) iterate(s *python.For) {
 }
 
 // release lets go of what a collection holds, as its items go where they are not followed.
-func (in *interpreter) release(why *facts.Cause, collection value) {
-	undo := in.trace.passNames(why)
-	in.expose(collection)
+func (in *Interpreter) release(why *facts.Cause, collection Value) {
+	undo := in.Trace.passNames(why)
+	in.Expose(collection)
 	undo()
-	if e, ok := entriesOf(collection); ok {
-		in.escape(why, e.values...)
-	} else if all, ok := members(collection); ok {
-		in.escape(why, all...)
+	if e, ok := EntriesOf(collection); ok {
+		in.Escape(why, e.Values...)
+	} else if all, ok := MembersOf(collection); ok {
+		in.Escape(why, all...)
 	}
 }
 
 // once runs a loop's body one time.
-func (in *interpreter) once(at diag.Location, body []python.Stmt) {
+func (in *Interpreter) once(at diag.Location, body []python.Stmt) {
 	outer, end := in.loop, in.fork(at)
 	in.loop = &loop{end, end}
 	in.block(body)
@@ -146,37 +146,37 @@ func (in *interpreter) once(at diag.Location, body []python.Stmt) {
 
 // repeat stands for running body any number of times. It forgets whatever body
 // changes, until running it again changes nothing more.
-func (in *interpreter) repeat(why *facts.Cause, body func()) {
-	if in.dead {
+func (in *Interpreter) repeat(why *facts.Cause, body func()) {
+	if in.ended {
 		return
 	}
 	for settled := false; !settled; {
-		j, before := in.fork(why.At), in.findings.mark()
+		j, before := in.fork(why.At), in.Findings.Mark()
 		writes := in.record(func() { in.anyOf(why.At, body, func() {}) })
 		in.rewind(j)
 		settled = true
 		for _, write := range writes {
-			_, forgotten := write.cell.value.(unknown)
-			if !forgotten && (write.cell.value != nil || in.scope.holds(write.cell)) {
-				old := write.cell.value
+			_, forgotten := write.cell.Value.(Unknown)
+			if !forgotten && (write.cell.Value != nil || in.scope.holds(write.cell)) {
+				old := write.cell.Value
 				settled = false
-				in.set(write.cell, unknown{why})
-				in.escape(why, old)
+				in.Set(write.cell, Unknown{why})
+				in.Escape(why, old)
 			}
 		}
 		for _, write := range writes {
-			if _, forgotten := write.cell.value.(unknown); forgotten {
-				in.escape(why, write.value)
+			if _, forgotten := write.cell.Value.(Unknown); forgotten {
+				in.Escape(why, write.value)
 			}
 		}
 		if !settled {
-			in.findings.retract(before)
+			in.Findings.Retract(before)
 		}
 	}
 }
 
 // try follows a try statement. A handler may start after any write of its body.
-func (in *interpreter) try(s *python.Try) {
+func (in *Interpreter) try(s *python.Try) {
 	at := diag.Span{Start: s.At.Start, End: s.At.Start + len("try")}.In(in.scope.file)
 	body := func() { in.catching(at, func() { in.block(s.Body) }, s.Else, s.Handlers) }
 	if len(s.Finally) == 0 {
@@ -187,7 +187,7 @@ func (in *interpreter) try(s *python.Try) {
 }
 
 // finally follows body, and then cleanup on each way out of it.
-func (in *interpreter) finally(at diag.Location, body, cleanup func()) {
+func (in *Interpreter) finally(at diag.Location, body, cleanup func()) {
 	type exit struct{ from, to *junction }
 	var exits []exit
 	divert := func(to *junction) *junction {
@@ -205,11 +205,11 @@ func (in *interpreter) finally(at diag.Location, body, cleanup func()) {
 	in.returns, in.loop = returns, outer
 	exits = slices.DeleteFunc(exits, func(e exit) bool { return len(e.from.paths) == 0 })
 	for _, e := range exits {
-		in.dead = true
+		in.ended = true
 		in.meet(e.from)
 		// A fault is certain only if it is one on every way out.
 		if len(exits) > 1 {
-			in.quietly(cleanup)
+			in.Quietly(cleanup)
 		} else {
 			cleanup()
 		}
@@ -217,13 +217,13 @@ func (in *interpreter) finally(at diag.Location, body, cleanup func()) {
 	}
 	in.rewind(end)
 	in.interrupt(at, writes)
-	in.quietly(cleanup)
-	in.dead = true
+	in.Quietly(cleanup)
+	in.ended = true
 	in.meet(end)
 }
 
 // interrupt carries on with what holds after an exception, which may come after any of the writes.
-func (in *interpreter) interrupt(at diag.Location, writes []change) {
+func (in *Interpreter) interrupt(at diag.Location, writes []change) {
 	start := in.fork(at)
 	for _, write := range writes {
 		start.paths = append(start.paths, []change{write})
@@ -231,26 +231,26 @@ func (in *interpreter) interrupt(at diag.Location, writes []change) {
 	in.meet(start)
 }
 
-func (in *interpreter) catching(at diag.Location, body func(), orElse []python.Stmt, handlers []python.Handler) {
+func (in *Interpreter) catching(at diag.Location, body func(), orElse []python.Stmt, handlers []python.Handler) {
 	end := in.fork(at)
-	writes := in.record(func() { in.quietly(body) })
+	writes := in.record(func() { in.Quietly(body) })
 	in.block(orElse)
 	for _, handler := range handlers {
 		in.arrive(end)
 		in.rewind(end)
 		in.interrupt(at, writes)
-		in.bind(handler.Name.Name, unknown{})
-		in.quietly(func() { in.block(handler.Body) })
+		in.bind(handler.Name.Name, Unknown{})
+		in.Quietly(func() { in.block(handler.Body) })
 	}
 	in.meet(end)
 }
 
-func (in *interpreter) with(s *python.With) {
+func (in *Interpreter) with(s *python.With) {
 	mayCatch := false
 	for _, item := range s.Items {
 		v := in.eval(item.Value)
-		if _, ok := v.(*connection); !ok && !identical(v, bystander) {
-			mayCatch, v = true, lost(in.at(item.Value), "what this gives is not followed")
+		if _, ok := v.(*connection); !ok && !Identical(v, logger) {
+			mayCatch, v = true, Unknown{VagueCause(in.at(item.Value), "what this gives is not followed")}
 		}
 		if item.Target != nil {
 			in.assign(item.Target, v, in.at(item.Target))
@@ -259,18 +259,18 @@ func (in *interpreter) with(s *python.With) {
 	// A fault may be swallowed. But to assume that the block can stop half way
 	// would make every function that returns from one unknown.
 	switch call, _ := s.Items[0].Value.(*python.Call); {
-	case call != nil && identical(in.eval(call.Func), external("contextlib.suppress")):
+	case call != nil && Identical(in.eval(call.Func), External("contextlib.suppress")):
 		in.catching(in.at(call), func() { in.block(s.Body) }, nil, []python.Handler{{}})
 	case mayCatch:
-		in.quietly(func() { in.block(s.Body) })
+		in.Quietly(func() { in.block(s.Body) })
 	default:
 		in.block(s.Body)
 	}
 }
 
-func (in *interpreter) match(s *python.Match) {
-	u := lost(in.at(s.Subject), "what a pattern takes from this is not followed")
-	in.escape(u.why, in.test(s.Subject))
+func (in *Interpreter) match(s *python.Match) {
+	u := Unknown{VagueCause(in.at(s.Subject), "what a pattern takes from this is not followed")}
+	in.Escape(u.Why, in.test(s.Subject))
 	var paths []func()
 	for _, c := range s.Cases {
 		paths = append(paths, func() {

@@ -1,62 +1,63 @@
 package frames
 
 import (
-	"slices"
-
-	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
-// expr is an expression of Polars or PyArrow. It means nothing until it meets a
+// Expr is an expression over columns. It means nothing until it meets a
 // frame, and may then stand for several columns.
-type expr struct {
-	library library
-	eval    func(*stage) []*column
-	// selector means that operators combine it with others as a set of columns.
-	selector bool
-	// arms are those of a when-then chain that can be continued.
-	arms []arm
+type Expr struct {
+	Kind *Kind
+	Eval func(*Stage) []*Column
+	// Selector means that operators combine it with others as a set of columns.
+	Selector bool
+	// Detail is for its library's own use.
+	Detail any
 }
 
-// stage is a frame that expressions are evaluated on.
-type stage struct {
-	*interpreter
-	shape *shape
-	// keys are the names that a wildcard leaves out.
-	keys       map[string]bool
-	mayBeEmpty bool
+// Stage is a frame that expressions are evaluated on.
+type Stage struct {
+	*Interpreter
+	Shape *Shape
+	// GroupKeys are the names that a wildcard leaves out.
+	GroupKeys  map[string]bool
+	MayBeEmpty bool
 	depth      int
 }
 
-func (in *interpreter) stage(s *shape) *stage { return &stage{interpreter: in, shape: s} }
+// Stage prepares to evaluate expressions on s.
+func (in *Interpreter) Stage(s *Shape) *Stage { return &Stage{Interpreter: in, Shape: s} }
 
-func (st *stage) run(e *expr) []*column {
+// Run gives the columns that an expression stands for.
+func (st *Stage) Run(e *Expr) []*Column {
 	const deepest = 5000 // a loop can build a chain of any length
-	if st.depth++; st.depth > deepest {
+	st.depth++
+	if st.depth > deepest {
 		panic(exhausted{})
 	}
-	columns := e.eval(st)
+	columns := e.Eval(st)
 	st.depth--
-	st.step(1 + len(columns))
+	st.Step(1 + len(columns))
 	return columns
 }
 
 // broadcast applies f to the operands' columns, pairing those that stand for several.
-func (st *stage) broadcast(at site, operands []*expr, f func(site, []*column) *column) []*column {
-	lists, n := make([][]*column, len(operands)), 1
+func (st *Stage) broadcast(at Site, operands []*Expr, f func(Site, []*Column) *Column) []*Column {
+	lists, n := make([][]*Column, len(operands)), 1
 	for i, operand := range operands {
-		if lists[i] = st.run(operand); len(lists[i]) != 1 && n == 1 {
+		lists[i] = st.Run(operand)
+		if len(lists[i]) != 1 && n == 1 {
 			n = len(lists[i])
 		}
 		if len(lists[i]) != 1 && len(lists[i]) != n {
-			return []*column{anonymous(cause(at.at, "the columns that this pairs are not known"))}
+			return []*Column{UnknownColumns(Because(at.At, "the columns that this pairs are not known"))}
 		}
 	}
-	at.mayBeEmpty = st.mayBeEmpty
-	results := make([]*column, n)
+	at.MayBeEmpty = st.MayBeEmpty
+	results := make([]*Column, n)
 	for k := range results {
-		row := make([]*column, len(lists))
+		row := make([]*Column, len(lists))
 		for i, list := range lists {
 			row[i] = list[min(k, len(list)-1)]
 		}
@@ -65,62 +66,63 @@ func (st *stage) broadcast(at site, operands []*expr, f func(site, []*column) *c
 	return results
 }
 
-// deferred is f of operands, as an expression.
-func (c *call) deferred(l library, operands []*expr, f func(site, []*column) *column) *expr {
-	at := c.site()
-	return &expr{library: l, eval: func(st *stage) []*column { return st.broadcast(at, operands, f) }}
+// Deferred is f of operands, as an expression.
+func (c *Call) Deferred(kind *Kind, operands []*Expr, f func(Site, []*Column) *Column) *Expr {
+	at := c.Site()
+	return &Expr{Kind: kind, Eval: func(st *Stage) []*Column { return st.broadcast(at, operands, f) }}
 }
 
-func fixed(l library, c *column) *expr {
-	return &expr{library: l, eval: func(*stage) []*column { return []*column{c} }}
+// FixedExpr stands for c on any frame.
+func FixedExpr(kind *Kind, c *Column) *Expr {
+	return &Expr{Kind: kind, Eval: func(*Stage) []*Column { return []*Column{c} }}
 }
 
-// reference is the column with a name.
-func reference(l library, name constant) *expr {
-	return &expr{library: l, eval: func(st *stage) []*column { return []*column{st.lookup(st.shape, name)} }}
+// ColumnExpr is the column with a name.
+func ColumnExpr(kind *Kind, name Constant) *Expr {
+	return &Expr{Kind: kind, Eval: func(st *Stage) []*Column { return []*Column{st.Lookup(st.Shape, name)} }}
 }
 
-// operand is any value as an expression. A string is a literal.
-func (c *call) operand(l library, v value) *expr {
+// Operand is any value as an expression. A string is a literal.
+func (c *Call) Operand(kind *Kind, v Value) *Expr {
 	switch v := v.(type) {
-	case *expr:
+	case *Expr:
 		return v
-	case *series:
-		col := v.column()
-		return &expr{library: l, eval: func(st *stage) []*column {
-			if v.rows == st.shape.rows {
-				return []*column{col}
+	case *Series:
+		col := v.Column()
+		return &Expr{Kind: kind, Eval: func(st *Stage) []*Column {
+			if v.Rows == st.Shape.Rows {
+				return []*Column{col}
 			}
-			other := col.detached()
-			other.extent = unsureExtent
-			return []*column{other}
+			other := col.Detached()
+			other.Extent = UnknownExtent
+			return []*Column{other}
 		}}
 	}
-	if s := asScalar(v); s != nil {
-		s = s.detached()
+	if s := AsScalar(v); s != nil {
+		s = s.Detached()
 		s.Name = "literal"
-		return fixed(l, s)
+		return FixedExpr(kind, s)
 	}
-	c.exposeValues(v)
-	return unknownExpr(l, reason(v, c.at, "an argument of %s is not followed", c.title()))
+	c.ExposeValues(v)
+	return UnknownExpr(kind, Reason(v, c.At, "an argument of %s is not followed", c.Title()))
 }
 
-// unknownExpr could read any column.
-func unknownExpr(l library, why *facts.Cause) *expr {
-	return &expr{library: l, eval: func(st *stage) []*column {
-		st.readUnknown()
-		return []*column{anonymous(why)}
+// UnknownExpr could read any column.
+func UnknownExpr(kind *Kind, why *facts.Cause) *Expr {
+	return &Expr{Kind: kind, Eval: func(st *Stage) []*Column {
+		st.ReadUnknown()
+		return []*Column{UnknownColumns(why)}
 	}}
 }
 
-func eitherExpr(a, b *expr, at diag.Location) *expr {
-	return &expr{library: a.library, selector: a.selector || b.selector, eval: func(st *stage) []*column {
-		var x, y []*column
-		st.quietly(func() { x, y = st.run(a), st.run(b) })
+func eitherExpr(a, b *Expr, at diag.Location) *Expr {
+	return &Expr{Kind: a.Kind, Selector: a.Selector || b.Selector, Eval: func(st *Stage) []*Column {
+		var x, y []*Column
+		st.Quietly(func() { x, y = st.Run(a), st.Run(b) })
 		if len(x) != len(y) {
-			return []*column{anonymous(cause(at, "the paths through this give different columns"))}
+			return []*Column{UnknownColumns(Because(at, "the paths through this give different columns"))}
 		}
-		merged := make([]*column, len(x))
+		merged := make([]*Column, len(x))
 		for i := range x {
 			merged[i] = eitherColumn(x[i], y[i])
 		}
@@ -128,167 +130,38 @@ func eitherExpr(a, b *expr, at diag.Location) *expr {
 	}}
 }
 
-// flatten spreads the arguments that are lists. It keeps the place of each string.
-func flatten(args []argument) []argument {
-	var flat []argument
+// Flatten spreads the arguments that are lists. It keeps the place of each string.
+func Flatten(args []Argument) []Argument {
+	var flat []Argument
 	for _, arg := range args {
-		all, ok := items(arg.value)
-		if _, isDict := arg.value.(*dict); !ok || isDict {
+		all, ok := ItemsOf(arg.Value)
+		if _, isDict := arg.Value.(*Dict); !ok || isDict {
 			flat = append(flat, arg)
 			continue
 		}
 		for _, item := range all {
-			flat = append(flat, argument{value: item, at: arg.at})
-			if name, ok := asText(item); ok && name.at.File == arg.at.File && arg.at.Contains(name.at.Start) {
-				flat[len(flat)-1].at = name.at
+			flat = append(flat, Argument{Value: item, At: arg.At})
+			if name, ok := AsText(item); ok && name.At.File == arg.At.File && arg.At.Contains(name.At.Start) {
+				flat[len(flat)-1].At = name.At
 			}
 		}
 	}
 	return flat
 }
 
-func anyUnnamed(columns []*column) *facts.Cause {
-	if i := slices.IndexFunc(columns, func(c *column) bool { return c.unnamed }); i >= 0 {
-		if columns[i].why != nil {
-			return columns[i].why
-		}
-		return cause(columns[i].At, "the name of this column is not known")
+// Expr is the receiver of a method of an expression or of one of its namespaces.
+func (c *Call) Expr() *Expr {
+	if v, ok := c.Self.(View); ok {
+		return v.Of.(*Expr)
 	}
-	return nil
+	return c.Self.(*Expr)
 }
 
-// lookupAll finds the columns that one name or a list of names stands for.
-func (in *interpreter) lookupAll(s *shape, names value) ([]*column, bool) {
-	all, ok := texts(names)
-	if !ok {
-		return nil, false
+// RunAll gives the columns of each expression in turn.
+func (st *Stage) RunAll(exprs []*Expr) []*Column {
+	var all []*Column
+	for _, e := range exprs {
+		all = append(all, st.Run(e)...)
 	}
-	columns := make([]*column, len(all))
-	for i, name := range all {
-		columns[i] = in.lookup(s, name)
-	}
-	return columns, true
-}
-
-// pick is s with only the named columns.
-func (c *call) pick(s *shape, names argument) *shape {
-	columns, ok := c.lookupAll(s, names.value)
-	if !ok {
-		return nil
-	}
-	picked, places := s.only(), flatten([]argument{names})
-	for i, col := range columns {
-		picked.columns = append(picked.columns, c.stored(col, places[min(i, len(places)-1)].at))
-	}
-	return picked.distinct(c.at)
-}
-
-// drop is s without the named columns, which must be there if strict is set.
-func (c *call) drop(s *shape, names []constant, strict bool) *shape {
-	gone := make([]string, len(names))
-	for i, name := range names {
-		if gone[i] = name.text; strict || s.has(name.text) {
-			c.lookup(s, name)
-		}
-	}
-	return s.without(gone...)
-}
-
-// rename applies a dictionary or a function to the names of s.
-func (c *call) rename(s *shape, how value, strict bool) *shape {
-	mapping, ok := entriesOf(how)
-	if !ok {
-		if s.open {
-			return nil
-		}
-		mapping = &entries{}
-		for _, name := range s.names() {
-			mapping.keys, mapping.values = append(mapping.keys, text(name)), append(mapping.values, c.with(how, argument{value: text(name)}))
-		}
-	}
-	from, okFrom := texts(tuple(mapping.keys))
-	to, okTo := texts(tuple(mapping.values))
-	if !okFrom || !okTo {
-		return nil
-	}
-	columns := slices.Clone(s.columns)
-	for k, old := range from {
-		i := s.position(old.text)
-		if strict || i >= 0 {
-			c.lookup(s, old)
-		}
-		if i >= 0 {
-			columns[i] = c.renamed(columns[i], to[k])
-		} else if strict {
-			columns = append(columns, c.stored(c.named(mystery("", s.why), to[k]), to[k].at))
-		}
-	}
-	return s.holding(columns).distinct(c.at)
-}
-
-func (c *call) renamed(col *column, name constant) *column {
-	if col.Name == name.text {
-		return col
-	}
-	if col = c.named(col, name); name.at.File != "" {
-		col.At = name.at
-	}
-	return col
-}
-
-// retitle gives every column of s a new name, in order.
-func (c *call) retitle(s *shape, names value) *shape {
-	all, ok := texts(names)
-	if !ok || !s.open && len(all) != len(s.columns) {
-		return nil
-	}
-	t := s.only()
-	c.readShape(s)
-	for i, name := range all {
-		col := c.stored(mystery("", s.why), name.at)
-		if !s.open {
-			col = s.columns[i]
-		}
-		t.columns = append(t.columns, c.renamed(col, name))
-	}
-	return t.distinct(c.at)
-}
-
-// columnNames is the row of a property that lists a frame's columns.
-func columnNames(c *call) value {
-	s := c.shape()
-	if c.probed = true; s.open {
-		return nil
-	}
-	names := make(tuple, len(s.columns))
-	for i, col := range s.columns {
-		names[i] = constant{kind: contract.String, text: col.Name, at: c.at, pieces: []piece{}}
-	}
-	if c.frame().library == pandas {
-		return view{"pandas.Index", c.self, names}
-	}
-	return c.newList(names)
-}
-
-// unchanged is the row of a method that gives the same rows in the same order.
-func unchanged(c *call) value { return c.like(c.shape()) }
-
-// someRows is the row of a method that gives some rows, in any order.
-func someRows(c *call) value { return c.like(c.shape().subset()) }
-
-func givesFlag(*call) value { return truthOf() }
-
-// pipe is the row of a method that hands its receiver to a function.
-func pipe(c *call) value {
-	if len(c.args) == 0 {
-		return nil
-	}
-	self := c.self
-	if f, ok := self.(*frame); ok && f.library == pandas {
-		// Newer pandas passes a copy, and older pandas the frame itself.
-		copied := c.newFrame(pandas, f.shape())
-		copied.mayBe(&f.cell)
-		self = copied
-	}
-	return c.with(c.args[0].value, append([]argument{{value: self, at: c.at}}, c.args[1:]...)...)
+	return all
 }

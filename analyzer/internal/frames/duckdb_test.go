@@ -1,9 +1,10 @@
-package frames
+package frames_test
 
 import (
 	"strings"
 	"testing"
 
+	"github.com/lakepact/lakepact/analyzer/internal/frames"
 	"github.com/lakepact/lakepact/analyzer/internal/sqlflow"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/duck"
@@ -14,8 +15,8 @@ import (
 var binder = duck.NewBinder()
 
 // bindOnDuckDB answers queries as the analyzer does.
-func bindOnDuckDB(t *testing.T) func(Query) facts.Inference {
-	return func(q Query) facts.Inference {
+func bindOnDuckDB(t *testing.T) func(frames.Query) facts.Inference {
+	return func(q frames.Query) facts.Inference {
 		serialized, err := binder.Parse(t.Context(), []string{q.Text})
 		if err != nil {
 			t.Fatal(err)

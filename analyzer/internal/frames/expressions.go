@@ -8,10 +8,10 @@ import (
 	"github.com/lakepact/lakepact/parsers/python"
 )
 
-func (in *interpreter) eval(e python.Expr) value {
-	in.step(1)
+func (in *Interpreter) eval(e python.Expr) Value {
+	in.Step(1)
 	at := in.at(e)
-	in.trace.move(at)
+	in.Trace.Move(at)
 	switch e := e.(type) {
 	case *python.Name:
 		return in.name(e)
@@ -33,7 +33,7 @@ func (in *interpreter) eval(e python.Expr) value {
 	case *python.Compare:
 		return in.compare(e)
 	case *python.IfExp:
-		return in.choose(in.test(e.Test), at, func() value { return in.eval(e.Body) }, func() value { return in.eval(e.Else) })
+		return in.choose(in.test(e.Test), at, func() Value { return in.eval(e.Body) }, func() Value { return in.eval(e.Else) })
 	case *python.Named:
 		v := in.eval(e.Value)
 		in.assign(e.Target, v, at)
@@ -43,28 +43,28 @@ func (in *interpreter) eval(e python.Expr) value {
 	case *python.Comprehension:
 		return in.comprehension(e)
 	case *python.BadExpr:
-		return in.halfTyped(e.Parts, at)
+		return in.unparsed(e.Parts, at)
 	}
 	return in.literal(e, at)
 }
 
-func (in *interpreter) literal(e python.Expr, at diag.Location) value {
+func (in *Interpreter) literal(e python.Expr, at diag.Location) Value {
 	switch e := e.(type) {
 	case *python.String:
 		if e.Bytes {
-			return typed(contract.Of(contract.Binary))
+			return ScalarOf(contract.Of(contract.Binary))
 		}
 		if !e.Inexact {
-			return constant{contract.String, e.Value, at, []piece{{0, at.File, e}}}
+			return Constant{contract.String, e.Value, at, []piece{{0, at.File, e}}}
 		}
 	case *python.Number:
 		if kind, ok := numberKinds[e.Kind]; ok {
-			return constant{kind: kind, text: e.Text, at: at}
+			return Constant{Kind: kind, Text: e.Text, At: at}
 		}
 	case *python.Bool:
-		return constant{kind: contract.Bool, text: boolean(e.Value).text, at: at}
+		return Constant{Kind: contract.Bool, Text: boolOf(e.Value).Text, At: at}
 	case *python.None:
-		return constant{kind: contract.Null, at: at}
+		return Constant{Kind: contract.Null, At: at}
 	case *python.FString:
 		return in.formatted(e)
 	case *python.Tuple:
@@ -82,66 +82,67 @@ func (in *interpreter) literal(e python.Expr, at diag.Location) value {
 var numberKinds = map[python.NumberKind]contract.Kind{python.Int: contract.Int64, python.Float: contract.Float64}
 
 // sequence evaluates the items of a display, to a tuple if their number is known.
-func (in *interpreter) sequence(exprs []python.Expr, at diag.Location) value {
+func (in *Interpreter) sequence(exprs []python.Expr, at diag.Location) Value {
 	args, known := in.arguments(exprs)
 	if !known {
-		u := unknown{reason(valuesOf(args), at, "the items of this are not known")}
-		in.escape(u.why, valuesOf(args)...)
+		u := Unknown{Reason(ValuesOf(args), at, "the items of this are not known")}
+		in.Escape(u.Why, ValuesOf(args)...)
 		return u
 	}
-	return valuesOf(args)
+	return ValuesOf(args)
 }
 
-func (in *interpreter) listOf(content value, unordered bool) value {
-	all, ok := content.(tuple)
+func (in *Interpreter) listOf(content Value, unordered bool) Value {
+	all, ok := content.(Tuple)
 	if !ok {
 		return content
 	}
 	if unordered {
-		distinct := &entries{}
+		distinct := &Entries{}
 		for _, item := range all {
-			if in.step(len(distinct.keys) / 16); !distinct.put(item, nil) {
-				return unknown{}
+			in.Step(len(distinct.Keys) / 16)
+			if !distinct.put(item, nil) {
+				return Unknown{}
 			}
 		}
-		all = distinct.keys
+		all = distinct.Keys
 	}
-	l := in.newList(all)
+	l := in.NewList(all)
 	l.unordered = unordered
 	return l
 }
 
-func (in *interpreter) dictionary(e *python.Dict) value {
-	content, known := &entries{}, true
-	var seen, keys tuple
+func (in *Interpreter) dictionary(e *python.Dict) Value {
+	content, known := &Entries{}, true
+	var seen, keys Tuple
 	for _, item := range e.Items {
-		more := &entries{}
+		more := &Entries{}
 		if item.Key != nil {
-			more.keys, more.values = tuple{in.eval(item.Key)}, tuple{in.eval(item.Value)}
+			more.Keys, more.Values = Tuple{in.eval(item.Key)}, Tuple{in.eval(item.Value)}
 		} else {
 			spread := in.eval(item.Value)
-			if content, ok := entriesOf(spread); ok {
+			if content, ok := EntriesOf(spread); ok {
 				more = content
 			} else {
 				known, keys = false, append(keys, spread)
 			}
 		}
-		keys = append(keys, more.keys...)
-		for i, key := range more.keys {
-			known, seen = content.put(key, more.values[i]) && known, append(seen, more.values[i])
+		keys = append(keys, more.Keys...)
+		for i, key := range more.Keys {
+			known, seen = content.put(key, more.Values[i]) && known, append(seen, more.Values[i])
 		}
 	}
 	if !known {
-		u := unknown{reason(keys, in.at(e), "the keys of this are not known")}
-		in.escape(u.why, seen...)
+		u := Unknown{Reason(keys, in.at(e), "the keys of this are not known")}
+		in.Escape(u.Why, seen...)
 		return u
 	}
-	return in.newDict(content)
+	return in.NewDict(content)
 }
 
 // comprehension fills a list or a dictionary as the loops that it stands for would.
 // Of a generator, only the first source is evaluated before it is read.
-func (in *interpreter) comprehension(e *python.Comprehension) value {
+func (in *Interpreter) comprehension(e *python.Comprehension) Value {
 	if len(e.Clauses) == 0 {
 		return in.skip(e, "this expression")
 	}
@@ -153,29 +154,29 @@ func (in *interpreter) comprehension(e *python.Comprehension) value {
 	loop := func(yield func()) { in.within(own, func() { in.clauses(source, e.Clauses, yield) }) }
 	switch e.Kind {
 	case python.Generator:
-		return in.newIterator(func(visit func(value)) {
+		return in.newIterator(func(visit func(Value)) {
 			reader := in.scope
 			loop(func() {
-				if item := in.eval(e.Value); !in.dead {
+				if item := in.eval(e.Value); !in.ended {
 					in.within(reader, func() { visit(item) })
 				}
 			})
 		})
 	case python.DictOf:
-		result := in.newDict(&entries{})
+		result := in.NewDict(&Entries{})
 		loop(func() { in.change(result, "__setitem__", at, in.argument(e.Key), in.argument(e.Value)) })
 		return result
 	}
-	result := in.newList(tuple{})
+	result := in.NewList(Tuple{})
 	loop(func() { in.change(result, "append", at, in.argument(e.Value)) })
 	if e.Kind == python.SetOf {
-		return in.listOf(result.value, true)
+		return in.listOf(result.Value, true)
 	}
 	return result
 }
 
 // clauses runs the loops of a comprehension. source is what the first goes over.
-func (in *interpreter) clauses(source value, clauses []python.Clause, yield func()) {
+func (in *Interpreter) clauses(source Value, clauses []python.Clause, yield func()) {
 	var filter func(tests []python.Expr)
 	filter = func(tests []python.Expr) {
 		switch {
@@ -188,102 +189,102 @@ func (in *interpreter) clauses(source value, clauses []python.Clause, yield func
 		}
 	}
 	at := in.at(clauses[0].Iter)
-	in.each(source, at, func(item value) {
+	in.each(source, at, func(item Value) {
 		in.assign(clauses[0].Target, item, at)
 		filter(clauses[0].Ifs)
 	})
 }
 
-func (in *interpreter) choose(test value, at diag.Location, yes, no func() value) value {
-	result := &cell{}
-	in.branch(test, at, func() { in.set(result, yes()) }, func() { in.set(result, no()) })
-	if result.value == nil {
-		return unknown{}
+func (in *Interpreter) choose(test Value, at diag.Location, yes, no func() Value) Value {
+	result := &Cell{}
+	in.branch(test, at, func() { in.Set(result, yes()) }, func() { in.Set(result, no()) })
+	if result.Value == nil {
+		return Unknown{}
 	}
-	return result.value
+	return result.Value
 }
 
-func (in *interpreter) shortCircuit(e *python.Binary) value {
+func (in *Interpreter) shortCircuit(e *python.Binary) Value {
 	left := in.eval(e.Left)
-	first, second := func() value { return left }, func() value { return in.eval(e.Right) }
+	first, second := func() Value { return left }, func() Value { return in.eval(e.Right) }
 	if e.Op == "and" {
 		first, second = second, first
 	}
 	return in.choose(left, in.at(e), first, second)
 }
 
-// bounds is a slice with its step left out. A bound is nil if it is not written.
-type bounds struct{ lower, upper value }
+// Bounds is a slice with its step left out. A bound is nil if it is not written.
+type Bounds struct{ Lower, Upper Value }
 
-func (in *interpreter) slice(e *python.Slice) value {
-	var b bounds
+func (in *Interpreter) slice(e *python.Slice) Value {
+	var b Bounds
 	if e.Lower != nil {
-		b.lower = in.eval(e.Lower)
+		b.Lower = in.eval(e.Lower)
 	}
 	if e.Upper != nil {
-		b.upper = in.eval(e.Upper)
+		b.Upper = in.eval(e.Upper)
 	}
 	if e.Step != nil {
 		in.eval(e.Step)
-		b.lower = unknown{}
+		b.Lower = Unknown{}
 	}
 	return &b
 }
 
-func (in *interpreter) subscript(self value, index argument, at diag.Location) value {
-	c := &call{interpreter: in, self: self, name: "__getitem__", at: at, args: []argument{index}}
+func (in *Interpreter) subscript(self Value, index Argument, at diag.Location) Value {
+	c := &Call{Interpreter: in, Self: self, Name: "__getitem__", At: at, Args: []Argument{index}}
 	if result, ok := c.try(); ok {
 		return result
 	}
-	if _, ok := self.(method); ok {
-		return method{self: self, name: "[]", at: at}
+	if _, ok := self.(Method); ok {
+		return Method{Self: self, Name: "[]", At: at}
 	}
-	why := reason(tuple{self, index.value}, at, "this subscript is not followed")
+	why := Reason(Tuple{self, index.Value}, at, "this subscript is not followed")
 	in.release(why, self)
-	return unknown{why}
+	return Unknown{why}
 }
 
-func (in *interpreter) attribute(self value, name python.Ident, at diag.Location) value {
+func (in *Interpreter) attribute(self Value, name python.Ident, at diag.Location) Value {
 	nameAt := name.At.In(at.File)
 	switch self := self.(type) {
-	case unknown:
-		return in.trace.attributeOf(self, name.Name)
+	case Unknown:
+		return in.Trace.attributeOf(self, name.Name)
 	case class:
 		return in.classConstant(self, name, at)
 	case module:
 		return in.symbol(in.Names.Member(string(self), name.Name))
-	case external:
-		if self != "polars.col" {
+	case External:
+		if !in.Libraries.functions[string(self)+".__getattr__"] {
 			return in.external(string(self) + "." + name.Name)
 		}
 	}
-	c := &call{interpreter: in, self: self, name: name.Name, at: nameAt}
-	op, listed := operations[c.row()]
-	if listed && op.params != property {
-		return method{self, name.Name, nameAt}
+	c := &Call{Interpreter: in, Self: self, Name: name.Name, At: nameAt}
+	op, listed := in.Libraries.rows[c.Row()]
+	if listed && op.Params != Property {
+		return Method{self, name.Name, nameAt}
 	}
-	if !listed && pandasAttributes[ownerOf(self)][name.Name] {
+	if !listed && in.Libraries.reserved[OwnerOf(self)][name.Name] {
 		c.traceHidden()
 	} else if !listed {
-		c.name, c.args = "__getattr__", []argument{{value: constant{kind: contract.String, text: name.Name, at: nameAt}, at: nameAt}}
+		c.Name, c.Args = "__getattr__", []Argument{{Value: Constant{Kind: contract.String, Text: name.Name, At: nameAt}, At: nameAt}}
 	}
 	if result, ok := c.try(); ok {
 		return result
 	}
-	in.trace.move(nameAt)
-	defer in.trace.ignoreNames(isExpression(self) || isBlindMethod(self, name.Name))()
-	in.expose(method{self, name.Name, nameAt})
-	return method{self, name.Name, nameAt}
+	in.Trace.Move(nameAt)
+	defer in.Trace.ignoreNames(isExpression(self) || methodIgnoresName(self, name.Name))()
+	in.Expose(Method{self, name.Name, nameAt})
+	return Method{self, name.Name, nameAt}
 }
 
 // external is the value of a dotted name outside the project.
-func (in *interpreter) external(name string) value {
-	if short, ok := strings.CutPrefix(name, "pyarrow.lib."); ok {
-		name = "pyarrow." + short
+func (in *Interpreter) external(name string) Value {
+	if library := in.Libraries.libraryOf(name); library.Alias != "" && strings.HasPrefix(name, library.Alias) {
+		name = library.Name + "." + name[len(library.Alias):]
 	}
-	if op, ok := operations[name]; ok && op.params == property && functions[name] {
-		result, _ := (&call{interpreter: in, name: name}).try()
+	if in.Libraries.functions[name] && in.Libraries.rows[name].Params == Property {
+		result, _ := (&Call{Interpreter: in, Name: name}).try()
 		return result
 	}
-	return external(name)
+	return External(name)
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/lakepact/lakepact/parsers/python"
 )
 
-// findings is what the interpreter learns besides the result.
-type findings struct {
+// Findings is what the interpreter learns besides the result.
+type Findings struct {
 	problems []diag.Diagnostic
 	// missed are the names that were not found, reported or not.
 	missed []string
@@ -23,16 +23,16 @@ type findings struct {
 	// been, the rest of the body may depend on that, and silent is set.
 	quiet  int
 	silent bool
-	// probed means that the code has looked at which columns a frame has, or may have.
-	probed bool
+	// sawColumns means that the code has looked at which columns a frame has, or may have.
+	sawColumns bool
 	// jumps counts the returns, raises, breaks and continues met.
 	jumps int
-	// testing is above zero within a condition, and vetted holds the names looked at there.
+	// testing is above zero within a condition, and tested holds the names looked at there.
 	testing int
-	vetted  map[*label]bool
+	tested  map[*Label]bool
 
 	reads     map[contract.ColumnRef]bool
-	readsAll  map[string]bool
+	ReadsAll  map[string]bool
 	uses      []use
 	scopes    []facts.Scope
 	variables []facts.Variable
@@ -40,30 +40,33 @@ type findings struct {
 
 type use struct {
 	facts.Use
-	label *label
+	label *Label
 }
 
-// progress is how long the lists of findings were at some point.
-type progress struct{ problems, uses, scopes, variables int }
+// Progress is how long the lists of findings were at some point.
+type Progress struct{ problems, uses, scopes, variables int }
 
-func (f *findings) mark() progress {
-	return progress{len(f.problems), len(f.uses), len(f.scopes), len(f.variables)}
+// Mark notes how much has been found so far.
+func (f *Findings) Mark() Progress {
+	return Progress{len(f.problems), len(f.uses), len(f.scopes), len(f.variables)}
 }
 
-func (f *findings) retract(to progress) {
+// Retract takes back what was found since a mark.
+func (f *Findings) Retract(to Progress) {
 	f.problems, f.uses, f.scopes, f.variables = f.problems[:to.problems], f.uses[:to.uses], f.scopes[:to.scopes], f.variables[:to.variables]
 }
 
-func (f *findings) quietly(run func()) {
+// Quietly follows code whose faults are not certain, and reports none.
+func (f *Findings) Quietly(run func()) {
 	f.quiet++
 	run()
 	f.quiet--
 }
 
 // report records a fault, if it is certain.
-func (in *interpreter) report(d diag.Diagnostic) {
+func (in *Interpreter) report(d diag.Diagnostic) {
 	switch {
-	case in.dead:
+	case in.ended:
 	case in.quiet > 0 || in.silent:
 		in.silent = true
 	default:
@@ -71,47 +74,47 @@ func (in *interpreter) report(d diag.Diagnostic) {
 	}
 }
 
-// flush reports the faults of a lazy frame that is now used.
-func (in *interpreter) flush(s *shape) {
+// Flush reports the faults of a lazy frame that is now used.
+func (in *Interpreter) Flush(s *Shape) {
 	for _, d := range s.pending {
 		in.report(d)
 	}
 }
 
-// lookup returns a column by name, as an operand. A name that is not there is a fault.
-func (in *interpreter) lookup(s *shape, name constant) *column {
-	c := in.mention(s, name)
-	in.read(c)
+// Lookup returns a column by name, as an operand. A name that is not there is a fault.
+func (in *Interpreter) Lookup(s *Shape, name Constant) *Column {
+	c := in.Mention(s, name)
+	in.Read(c)
 	return c
 }
 
-// mention is lookup for an operation that does not use the column's values.
-func (in *interpreter) mention(s *shape, name constant) *column {
-	in.trace.looked(s, name)
-	i := s.position(name.text)
+// Mention is Lookup for an operation that does not use the column's values.
+func (in *Interpreter) Mention(s *Shape, name Constant) *Column {
+	in.Trace.looked(s, name)
+	i := s.Position(name.Text)
 	if i >= 0 {
-		in.noteUse(name, s.columns[i], false)
-		return s.columns[i].term()
+		in.noteUse(name, s.Columns[i], false)
+		return s.Columns[i].AsOperand()
 	}
 	in.noteName(name, s)
-	if s.open {
-		for _, input := range s.inputs {
-			in.readsAll[input] = true
+	if s.Open {
+		for _, input := range s.Inputs {
+			in.ReadsAll[input] = true
 		}
-		return mystery(name.text, cmp.Or(s.why, cause(name.at, "the columns of this frame are not known")))
+		return UnknownColumn(name.Text, cmp.Or(s.Why, Because(name.At, "the columns of this frame are not known")))
 	}
-	in.missed = append(in.missed, name.text)
-	in.report(in.unknownColumn(s, name))
-	return mystery(name.text, cause(name.at, "there is no column %q", name.text))
+	in.missed = append(in.missed, name.Text)
+	in.report(in.noSuchColumn(s, name))
+	return UnknownColumn(name.Text, Because(name.At, "there is no column %q", name.Text))
 }
 
-func (in *interpreter) unknownColumn(s *shape, name constant) diag.Diagnostic {
+func (in *Interpreter) noSuchColumn(s *Shape, name Constant) diag.Diagnostic {
 	const listed = 12
-	d, names := diag.NoColumn(name.at, name.text), s.names()
-	d.Message = fmt.Sprintf("this frame has no column %q", name.text)
+	d, names := diag.NoColumn(name.At, name.Text), s.Names()
+	d.Message = fmt.Sprintf("this frame has no column %q", name.Text)
 	for _, param := range in.Params {
-		if slices.Equal(s.inputs, []string{param.Input}) && slices.Equal(names, param.Table.Names()) {
-			d = diag.NoColumn(name.at, name.text, param.Input[strings.LastIndex(param.Input, ".")+1:])
+		if slices.Equal(s.Inputs, []string{param.Input}) && slices.Equal(names, param.Table.Names()) {
+			d = diag.NoColumn(name.At, name.Text, param.Input[strings.LastIndex(param.Input, ".")+1:])
 		}
 	}
 	if len(names) > listed {
@@ -119,8 +122,8 @@ func (in *interpreter) unknownColumn(s *shape, name constant) diag.Diagnostic {
 	} else if len(names) > 0 {
 		d.Help = "its columns are " + strings.Join(names, ", ")
 	}
-	d = d.Suggest(name.text, names, nil)
-	nearest := diag.Nearest(name.text, names)
+	d = d.Suggest(name.Text, names, nil)
+	nearest := diag.Nearest(name.Text, names)
 	if at, ok := name.spelling(); ok && nearest != "" && !strings.ContainsAny(nearest, "\\\"'{}\r\n") &&
 		(len(name.pieces) > 0 || isIdentifier(nearest)) {
 		d = d.WithFix(diag.Fix{Title: "Change to " + strconv.Quote(nearest), Edits: []diag.Edit{{Location: at, Text: nearest}}})
@@ -136,86 +139,88 @@ func isIdentifier(name string) bool {
 
 // spelling returns the text that is this string and no more: the inside of its
 // quotes, or a keyword or attribute.
-func (c constant) spelling() (diag.Location, bool) {
+func (c Constant) spelling() (diag.Location, bool) {
 	if len(c.pieces) == 0 {
-		return c.at, c.pieces == nil && c.at.File != "" && c.at.End-c.at.Start == len(c.text)
+		return c.At, c.pieces == nil && c.At.File != "" && c.At.End-c.At.Start == len(c.Text)
 	}
 	first := c.pieces[0]
-	return first.literal.Inner.In(first.file), len(c.pieces) == 1 && first.literal.Value == c.text && first.literal.At == c.at.Span
+	return first.literal.Inner.In(first.file), len(c.pieces) == 1 && first.literal.Value == c.Text && first.literal.At == c.At.Span
 }
 
-func (in *interpreter) read(c *column) {
+// Read notes that c's values are used.
+func (in *Interpreter) Read(c *Column) {
 	for _, source := range c.Sources {
 		in.reads[source] = true
 	}
-	if in.testing > 0 && c.label != nil {
-		in.vetted[c.label] = true
+	if in.testing > 0 && c.Label != nil {
+		in.tested[c.Label] = true
 	}
 }
 
-// readShape notes that any column of s may be used.
-func (in *interpreter) readShape(s *shape) {
-	in.step(len(s.columns) / 8)
-	for _, c := range slices.Concat(s.columns, s.index) {
-		in.read(c)
+// ReadShape notes that any column of s may be used.
+func (in *Interpreter) ReadShape(s *Shape) {
+	in.Step(len(s.Columns) / 8)
+	for _, c := range slices.Concat(s.Columns, s.Index) {
+		in.Read(c)
 	}
-	for _, input := range s.inputs {
-		in.readsAll[input] = true
+	for _, input := range s.Inputs {
+		in.ReadsAll[input] = true
 	}
 }
 
-func (in *interpreter) noteUse(name constant, c *column, defines bool) {
-	in.trace.used(name)
+func (in *Interpreter) noteUse(name Constant, c *Column, defines bool) {
+	in.Trace.used(name)
 	if at, ok := name.spelling(); ok && in.Detail {
-		u := use{facts.Use{At: at, Column: c.Column, Defines: defines}, c.label}
-		if c.label != nil {
-			u.Input = c.label.input
+		u := use{facts.Use{At: at, Column: c.Column, Defines: defines}, c.Label}
+		if c.Label != nil {
+			u.Input = c.Label.input
 		}
 		in.uses = append(in.uses, u)
 	}
 }
 
 // noteName offers the columns of s where a name is written that is none of them.
-func (in *interpreter) noteName(name constant, s *shape) {
+func (in *Interpreter) noteName(name Constant, s *Shape) {
 	if len(name.pieces) == 1 {
-		in.noteScope(name.at, s)
+		in.NoteScope(name.At, s)
 	}
 }
 
-func (in *interpreter) noteScope(at diag.Location, s *shape) {
+// NoteScope tells the editor that the columns of s can be named at a place.
+func (in *Interpreter) NoteScope(at diag.Location, s *Shape) {
 	if in.Detail && at.File != "" {
-		in.step(len(s.columns) / 8)
+		in.Step(len(s.Columns) / 8)
 		in.scopes = append(in.scopes, facts.Scope{At: at, Table: s.table()})
 	}
 }
 
-func (in *interpreter) noteVariable(at diag.Span, v value, assigned bool) {
-	if f, ok := v.(*frame); ok && in.Detail {
-		in.step(len(f.shape().columns) / 8)
-		in.variables = append(in.variables, facts.Variable{At: at.In(in.scope.file), Assigned: assigned, Table: f.shape().table()})
+func (in *Interpreter) noteVariable(at diag.Span, v Value, assigned bool) {
+	if f, ok := v.(*Frame); ok && in.Detail {
+		in.Step(len(f.Shape().Columns) / 8)
+		in.variables = append(in.variables, facts.Variable{At: at.In(in.scope.file), Assigned: assigned, Table: f.Shape().table()})
 	}
 }
 
 // conclude gathers the findings, given the table that the model returns.
-func (in *interpreter) conclude(s *shape) facts.Inference {
-	s = s.each(func(c *column) *column {
-		if in.vetted[c.label] {
-			return c.sifted(cause(in.Function.Name.At.In(in.File), "what this function's own tests of %q prove is not followed", c.Name))
+func (in *Interpreter) conclude(s *Shape) facts.Inference {
+	s = s.MapColumns(func(c *Column) *Column {
+		if in.tested[c.Label] {
+			return c.Filtered(Because(in.Function.Name.At.In(in.File), "what this function's own tests of %q prove is not followed", c.Name))
 		}
 		return c
 	})
-	result := facts.Inference{Output: s.table(), Problems: diag.Sort(in.problems), ReadsAll: slices.Sorted(maps.Keys(in.readsAll))}
-	result.Steps = in.trace.finish(s)
+	result := facts.Inference{Output: s.table(), Problems: diag.Sort(in.problems), ReadsAll: slices.Sorted(maps.Keys(in.ReadsAll))}
+	result.Steps = in.Trace.finish(s)
 	result.Reads = facts.SortRefs(slices.Collect(maps.Keys(in.reads)))
 	if len(result.Problems) > 0 {
-		result.Output = s.without(in.missed...).opened(nil).table()
+		result.Output = s.Without(in.missed...).Opened(nil).table()
 	} else {
 		result.Lost = s.lost()
 	}
-	outputs := map[*label]string{}
-	for _, c := range s.columns {
-		if c.label != nil {
-			outputs[c.label] = c.Name
+	outputs := map[*Label]string{}
+	for _, c := range s.Columns {
+		if c.Label != nil {
+			outputs[c.Label] = c.Name
 		}
 	}
 	for _, u := range in.uses {
@@ -229,19 +234,19 @@ func (in *interpreter) conclude(s *shape) facts.Inference {
 }
 
 // lost says why s is not wholly known.
-func (s *shape) lost() *facts.Cause {
-	if s.open && s.why != nil {
-		return s.why
+func (s *Shape) lost() *facts.Cause {
+	if s.Open && s.Why != nil {
+		return s.Why
 	}
 	var nulls *facts.Cause
-	for _, c := range s.columns {
+	for _, c := range s.Columns {
 		switch {
-		case !c.Type.Known() && c.why != nil:
-			return c.why
+		case !c.Type.Known() && c.Why != nil:
+			return c.Why
 		case !c.Type.Known() && c.At.File != "":
-			return cause(c.At, "the type of %q is not known here", c.Name)
+			return Because(c.At, "the type of %q is not known here", c.Name)
 		case c.Nulls == facts.NullsUnknown:
-			nulls = cmp.Or(nulls, c.why)
+			nulls = cmp.Or(nulls, c.Why)
 		}
 	}
 	return nulls
@@ -255,4 +260,11 @@ func firstAtEach[T any](all []T, at func(T) diag.Location) []T {
 		seen[at(item)] = true
 		return repeat
 	})
+}
+
+// Relabel ties the name that was just defined to one that was there.
+func (c *Call) Relabel(l *Label) {
+	if n := len(c.uses); n > 0 && c.uses[n-1].Defines && l != nil {
+		c.uses[n-1].label, c.uses[n-1].Input, c.uses[n-1].Defines = l, l.input, false
+	}
 }

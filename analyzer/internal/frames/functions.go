@@ -11,11 +11,11 @@ import (
 // module has none: the Resolver knows its names.
 type scope struct {
 	file      string
-	variables map[string]*cell
+	variables map[string]*Cell
 	parent    *scope
 }
 
-func (s *scope) find(name string) *cell {
+func (s *scope) find(name string) *Cell {
 	for ; s != nil; s = s.parent {
 		if c := s.variables[name]; c != nil {
 			return c
@@ -24,7 +24,7 @@ func (s *scope) find(name string) *cell {
 	return nil
 }
 
-func (s *scope) holds(c *cell) bool {
+func (s *scope) holds(c *Cell) bool {
 	for ; s != nil; s = s.parent {
 		for _, variable := range s.variables {
 			if variable == c {
@@ -36,25 +36,25 @@ func (s *scope) holds(c *cell) bool {
 }
 
 func (s *scope) inner(names []string) *scope {
-	inner := &scope{s.file, make(map[string]*cell, len(names)), s}
+	inner := &scope{s.file, make(map[string]*Cell, len(names)), s}
 	for _, name := range names {
-		inner.variables[name] = &cell{}
+		inner.variables[name] = &Cell{}
 	}
 	return inner
 }
 
 // within runs code in another scope.
-func (in *interpreter) within(s *scope, run func()) {
+func (in *Interpreter) within(s *scope, run func()) {
 	outer := in.scope
 	in.scope = s
 	run()
 	in.scope = outer
 }
 
-// function is a function of the project, or a lambda.
-type function struct {
+// Function is a function of the project, or a lambda.
+type Function struct {
 	params    []python.Param
-	defaults  map[string]value
+	defaults  map[string]Value
 	body      []python.Stmt
 	locals    []string
 	scope     *scope
@@ -67,14 +67,14 @@ type function struct {
 // transparent is a decorator that leaves what a function does as it is.
 type transparent struct{}
 
-func (in *interpreter) define(def *python.FunctionDef) *function {
+func (in *Interpreter) define(def *python.FunctionDef) *Function {
 	f := in.newFunction(def.Params, def.Body, def.Name.At.In(in.scope.file))
 	f.generator = f.generator || def.Async
 	return f
 }
 
-func (in *interpreter) newFunction(params []python.Param, body []python.Stmt, at diag.Location) *function {
-	f := &function{params: params, body: body, scope: in.scope, at: at}
+func (in *Interpreter) newFunction(params []python.Param, body []python.Stmt, at diag.Location) *Function {
+	f := &Function{params: params, body: body, scope: in.scope, at: at}
 	for _, param := range params {
 		f.locals = append(f.locals, param.Name.Name)
 	}
@@ -82,7 +82,7 @@ func (in *interpreter) newFunction(params []python.Param, body []python.Stmt, at
 	for _, s := range body {
 		python.Bindings(s, func(name python.Ident) { f.locals = append(f.locals, name.Name) })
 		python.Walk(s, func(n python.Node) bool {
-			in.step(1)
+			in.Step(1)
 			switch n := n.(type) {
 			case *python.Yield:
 				f.generator = true
@@ -101,8 +101,8 @@ func (in *interpreter) newFunction(params []python.Param, body []python.Stmt, at
 }
 
 // withDefaults evaluates the defaults of f's parameters, as its definition does.
-func (in *interpreter) withDefaults(f *function) *function {
-	f.defaults = map[string]value{}
+func (in *Interpreter) withDefaults(f *Function) *Function {
+	f.defaults = map[string]Value{}
 	for _, param := range f.params {
 		if param.Default != nil {
 			f.defaults[param.Name.Name] = in.eval(param.Default)
@@ -112,7 +112,7 @@ func (in *interpreter) withDefaults(f *function) *function {
 }
 
 // nested is the value of a def statement.
-func (in *interpreter) nested(def *python.FunctionDef) value {
+func (in *Interpreter) nested(def *python.FunctionDef) Value {
 	f := in.define(def)
 	if f.generator {
 		return in.skipFunction(def, "the generator")
@@ -125,58 +125,60 @@ func (in *interpreter) nested(def *python.FunctionDef) value {
 }
 
 // decorate applies decorators, or returns the one that could turn f into anything.
-func (in *interpreter) decorate(f *function, decorators []python.Expr) (*function, python.Expr) {
+func (in *Interpreter) decorate(f *Function, decorators []python.Expr) (*Function, python.Expr) {
 	for _, e := range slices.Backward(decorators) {
-		c := &call{interpreter: in, name: python.Dotted(e), at: in.at(e), args: []argument{{value: f, at: in.at(e)}}}
+		c := &Call{Interpreter: in, Name: python.Dotted(e), At: in.at(e), Args: []Argument{{Value: f, At: in.at(e)}}}
 		var ok bool
-		if f, ok = c.apply(in.eval(e)).(*function); !ok {
+		f, ok = c.apply(in.eval(e)).(*Function)
+		if !ok {
 			return nil, e
 		}
 	}
 	return f, nil
 }
 
-func (in *interpreter) skipFunction(def *python.FunctionDef, what string) value {
+func (in *Interpreter) skipFunction(def *python.FunctionDef, what string) Value {
 	in.skip(def, what)
-	return lost(def.Name.At.In(in.scope.file), "%s %s() is not followed", what, def.Name.Name)
+	return UnknownAt(def.Name.At.In(in.scope.file), "%s %s() is not followed", what, def.Name.Name)
 }
 
-func (in *interpreter) lambda(e *python.Lambda) value {
+func (in *Interpreter) lambda(e *python.Lambda) Value {
 	body := &python.Return{Value: e.Body}
 	body.At = e.Body.Span()
 	return in.withDefaults(in.newFunction(e.Params, []python.Stmt{body}, in.at(e)))
 }
 
 // run follows a call of f. A parameter without an argument is unknown.
-func (in *interpreter) run(f *function, arguments map[string]value) value {
-	if in.dead {
-		return unknown{}
+func (in *Interpreter) run(f *Function, arguments map[string]Value) Value {
+	if in.ended {
+		return Unknown{}
 	}
 	scope, returns, result, loop, jumps := in.scope, in.returns, in.result, in.loop, in.jumps
-	in.scope, in.returns, in.result, in.loop = f.scope.inner(f.locals), in.fork(f.at), &cell{}, nil
+	in.scope, in.returns, in.result, in.loop = f.scope.inner(f.locals), in.fork(f.at), &Cell{}, nil
 	in.calls, f.running, f.entered = in.calls+1, true, true
 	for _, param := range f.params {
 		v := arguments[param.Name.Name]
 		if v == nil {
-			v = lost(param.Name.At.In(f.at.File), "what %s holds is not known", param.Name.Name)
+			v = Unknown{VagueCause(param.Name.At.In(f.at.File), "what %s holds is not known", param.Name.Name)}
 		}
 		in.bind(param.Name.Name, v)
 	}
-	if in.block(f.body); !in.dead {
-		in.leave(none, f.at)
+	in.block(f.body)
+	if !in.ended {
+		in.leave(None, f.at)
 	}
 	in.meet(in.returns)
-	v := in.result.value
+	v := in.result.Value
 	in.scope, in.returns, in.result, in.loop, in.jumps = scope, returns, result, loop, jumps
 	in.calls, f.running = in.calls-1, false
 	if v == nil {
-		return unknown{}
+		return Unknown{}
 	}
 	return v
 }
 
 // invoke calls a function of the project.
-func (c *call) invoke(f *function) value {
+func (c *Call) invoke(f *Function) Value {
 	arguments, ok := c.match(f)
 	if !ok || f.running || c.calls >= maxCalls {
 		return c.unfollowed(nil)
@@ -185,25 +187,25 @@ func (c *call) invoke(f *function) value {
 }
 
 // match pairs a call's arguments with f's parameters.
-func (c *call) match(f *function) (map[string]value, bool) {
-	matched, rest := map[string]value{}, c.positional()
-	keywords := slices.DeleteFunc(slices.Clone(c.args), func(a argument) bool { return a.name == "" })
+func (c *Call) match(f *Function) (map[string]Value, bool) {
+	matched, rest := map[string]Value{}, c.positional()
+	keywords := slices.DeleteFunc(slices.Clone(c.Args), func(a Argument) bool { return a.Name == "" })
 	for _, param := range f.params {
 		name := param.Name.Name
-		i := slices.IndexFunc(keywords, func(a argument) bool { return a.name == name })
+		i := slices.IndexFunc(keywords, func(a Argument) bool { return a.Name == name })
 		switch {
 		case param.Kind == python.VarArgs:
-			matched[name], rest = valuesOf(rest), nil
+			matched[name], rest = ValuesOf(rest), nil
 		case param.Kind == python.VarKeywords:
-			e := &entries{values: valuesOf(keywords)}
+			e := &Entries{Values: ValuesOf(keywords)}
 			for _, keyword := range keywords {
-				e.keys = append(e.keys, keyword.key)
+				e.Keys = append(e.Keys, keyword.Key)
 			}
-			matched[name], keywords = c.newDict(e), nil
+			matched[name], keywords = c.NewDict(e), nil
 		case param.Kind != python.KeywordOnly && len(rest) > 0:
-			matched[name], rest = rest[0].value, rest[1:]
+			matched[name], rest = rest[0].Value, rest[1:]
 		case i >= 0:
-			matched[name] = keywords[i].value
+			matched[name] = keywords[i].Value
 			keywords = slices.Delete(keywords, i, i+1)
 		default:
 			matched[name] = f.defaults[name]
@@ -213,40 +215,40 @@ func (c *call) match(f *function) (map[string]value, bool) {
 }
 
 // callBack stands for code that is not followed calling f, which may change what f can see.
-func (in *interpreter) callBack(f *function) {
+func (in *Interpreter) callBack(f *Function) {
 	if f.scope.parent == nil || f.running || in.calls >= maxCalls {
 		return
 	}
-	why := cause(f.at, "what this function changes is not followed")
-	defer in.trace.passNames(nil)()
-	in.quietly(func() {
+	why := VagueCause(f.at, "what this function changes is not followed")
+	defer in.Trace.passNames(nil)()
+	in.Quietly(func() {
 		in.repeat(why, func() {
 			result := in.run(f, nil)
 			f.running = true
-			in.expose(result)
+			in.Expose(result)
 			f.running = false
 		})
 	})
 }
 
-func (in *interpreter) name(e *python.Name) value {
-	var v value
+func (in *Interpreter) name(e *python.Name) Value {
+	var v Value
 	key := [2]string{in.scope.file, e.ID}
 	if c := in.scope.find(e.ID); c != nil {
-		v = c.value
+		v = c.Value
 	} else if v = in.globals[key]; v == nil {
 		v = in.symbol(in.Names.Global(in.scope.file, e.ID))
 		in.globals[key] = v
 	}
-	if u, ok := v.(unknown); v == nil || ok && u.why == nil {
-		return lost(in.at(e), "what %s holds is not known", e.ID)
+	if u, ok := v.(Unknown); v == nil || ok && u.Why == nil {
+		return Unknown{VagueCause(in.at(e), "what %s holds is not known", e.ID)}
 	}
 	in.noteVariable(e.At, v, false)
 	return v
 }
 
 // symbol is the value of a module-level name.
-func (in *interpreter) symbol(s Symbol) value {
+func (in *Interpreter) symbol(s Symbol) Value {
 	switch {
 	case s.External != "":
 		return in.external(s.External)
@@ -255,35 +257,35 @@ func (in *interpreter) symbol(s Symbol) value {
 	case s.Class != nil:
 		return class{s.File, s.Class}
 	case s.Function != nil:
-		return in.atImport(s.File, s.Function, func() value { return in.nested(s.Function) })
+		return in.atImport(s.File, s.Function, func() Value { return in.nested(s.Function) })
 	case s.Value != nil:
-		return in.atImport(s.File, s.Value, func() value { return in.moduleValue(s.Value) })
+		return in.atImport(s.File, s.Value, func() Value { return in.moduleValue(s.Value) })
 	}
-	return unknown{}
+	return Unknown{}
 }
 
 // atImport evaluates a module's statement once. It ran before the model did, so no branch takes it back.
-func (in *interpreter) atImport(file string, n python.Node, evaluate func() value) value {
+func (in *Interpreter) atImport(file string, n python.Node, evaluate func() Value) Value {
 	if in.defined[n] == nil && in.calls < maxCalls {
-		in.defined[n] = unknown{} // for a constant that refers to itself
+		in.defined[n] = Unknown{} // for a constant that refers to itself
 		before := in.history
 		in.history, in.calls = history{}, in.calls+1
 		in.within(&scope{file: file}, func() { in.defined[n] = evaluate() })
 		in.history, in.calls = before, in.calls-1
 	}
 	if in.defined[n] == nil {
-		return unknown{}
+		return Unknown{}
 	}
 	return in.defined[n]
 }
 
-func (in *interpreter) moduleValue(e python.Expr) value {
+func (in *Interpreter) moduleValue(e python.Expr) Value {
 	v := in.eval(e)
 	switch v.(type) {
 	case *connection:
-		in.escape(cause(in.at(e), "what other code does with this connection is not followed"), v)
+		in.Escape(VagueCause(in.at(e), "what other code does with this connection is not followed"), v)
 	case *iterator:
-		return lost(in.at(e), "what other code leaves of this iterator is not followed")
+		return Unknown{VagueCause(in.at(e), "what other code leaves of this iterator is not followed")}
 	}
 	return v
 }
@@ -295,7 +297,7 @@ type class struct {
 }
 
 // classConstant returns a string that a plain class assigns once, as in Columns.TOTAL.
-func (in *interpreter) classConstant(c class, name python.Ident, at diag.Location) value {
+func (in *Interpreter) classConstant(c class, name python.Ident, at diag.Location) Value {
 	var found python.Expr
 	bindings := 0
 	for _, s := range c.def.Body {
@@ -313,7 +315,7 @@ func (in *interpreter) classConstant(c class, name python.Ident, at diag.Locatio
 		})
 	}
 	if _, isString := found.(*python.String); !isString || bindings != 1 || len(c.def.Bases)+len(c.def.Keywords)+len(c.def.Decorators) > 0 {
-		return lost(at, "%s.%s is not followed", c.def.Name.Name, name.Name)
+		return UnknownAt(at, "%s.%s is not followed", c.def.Name.Name, name.Name)
 	}
 	return in.symbol(Symbol{File: c.file, Value: found})
 }

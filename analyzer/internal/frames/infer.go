@@ -1,7 +1,8 @@
 // Package frames works out what a Python model returns by following its body
-// with facts in place of data. It knows Polars, PyArrow, pandas and DuckDB, each
-// as rows of a table of operations. Whatever it cannot follow is unknown, which
-// is never an error.
+// with facts in place of data. Whatever it cannot follow is unknown, which is
+// never an error. It knows Python, and what frames and columns have in common.
+// Each package below it describes one library as a [Library], with a row for each
+// operation, and the package libraries lists them.
 package frames
 
 import (
@@ -24,22 +25,21 @@ const (
 	maxItems = 1 << 20
 )
 
-// interpreter follows one model's function.
-type interpreter struct {
+// Interpreter follows one model's function.
+type Interpreter struct {
 	Request
 	history
-	findings
-	trace *trace
+	Findings
+	Trace *Trace
 	scope *scope
 	// globals holds the module-level values by file and name, and defined by the node that makes each.
-	globals map[[2]string]value
-	defined map[python.Node]value
-	// duck is DuckDB's default connection, and connections holds every one.
-	duck        *connection
-	connections tuple
+	globals map[[2]string]Value
+	defined map[python.Node]Value
+	// connections holds every one, starting with those that modules keep for themselves.
+	connections Tuple
 	// returns and loop are where return, break and continue lead.
 	returns      *junction
-	result       *cell
+	result       *Cell
 	loop         *loop
 	steps, calls int
 	ids          int
@@ -56,43 +56,47 @@ type exhausted struct{}
 func Infer(request Request) (inference facts.Inference) {
 	defer func() {
 		if r := recover(); r != nil {
-			why := cause(request.Function.Name.At.In(request.File), "the checker failed on this function (%v); please report it", r)
+			why := Because(request.Function.Name.At.In(request.File), "the checker failed on this function (%v); please report it", r)
 			inference = newInterpreter(request).abandon(why)
 		}
 	}()
 	return newInterpreter(request).infer()
 }
 
-func newInterpreter(request Request) *interpreter {
-	return &interpreter{
-		Request: request, trace: newTrace(request.Steps), scope: &scope{file: request.File}, globals: map[[2]string]value{}, defined: map[python.Node]value{},
-		findings: findings{reads: map[contract.ColumnRef]bool{}, readsAll: map[string]bool{}, vetted: map[*label]bool{}},
+func newInterpreter(request Request) *Interpreter {
+	return &Interpreter{
+		Request: request, Trace: newTrace(request.Steps), scope: &scope{file: request.File}, globals: map[[2]string]Value{}, defined: map[python.Node]Value{},
+		Findings: Findings{reads: map[contract.ColumnRef]bool{}, ReadsAll: map[string]bool{}, tested: map[*Label]bool{}},
 	}
 }
 
-func (in *interpreter) infer() (inference facts.Inference) {
+func (in *Interpreter) infer() (inference facts.Inference) {
 	at := in.Function.Name.At.In(in.File)
 	defer func() {
 		if r := recover(); r == (exhausted{}) {
-			inference = in.abandon(cause(at, "this function is too long to follow"))
+			inference = in.abandon(Because(at, "this function is too long to follow"))
 		} else if r != nil {
 			panic(r)
 		}
 	}()
-	in.duck = in.newConnection()
+	for _, library := range in.Libraries.libraries {
+		if library.Connection != "" {
+			in.NewConnection(library.Connection)
+		}
+	}
 	model := in.define(in.Function)
 	if model.generator {
-		return in.abandon(cause(at, "a generator is not followed"))
+		return in.abandon(Because(at, "a generator is not followed"))
 	}
 	result := in.enter(model, in.parameters())
 	if !model.entered {
 		// The editor still wants to know where the body names columns.
-		in.silent, in.dead = true, false
+		in.silent, in.ended = true, false
 		in.run(model, in.parameters())
-		return in.abandon(reason(result, at, "this function's decorator does not call it"))
+		return in.abandon(Reason(result, at, "this function's decorator does not call it"))
 	}
-	if in.dead {
-		result, in.dead = lost(at, "this function always raises"), false
+	if in.ended {
+		result, in.ended = UnknownAt(at, "this function always raises"), false
 	}
 	if in.broken != nil {
 		return in.abandon(in.broken)
@@ -100,8 +104,8 @@ func (in *interpreter) infer() (inference facts.Inference) {
 	return in.conclude(in.output(result, at))
 }
 
-func (in *interpreter) parameters() map[string]value {
-	arguments := map[string]value{}
+func (in *Interpreter) parameters() map[string]Value {
+	arguments := map[string]Value{}
 	for _, param := range in.Function.Params {
 		if given, ok := in.Params[param.Name.Name]; ok {
 			given.Table = withNullsAsText(given.Table)
@@ -124,133 +128,137 @@ func withNullsAsText(table facts.Table) facts.Table {
 }
 
 // enter calls the model as the run does: through its decorators, and by keyword.
-func (in *interpreter) enter(model *function, arguments map[string]value) value {
+func (in *Interpreter) enter(model *Function, arguments map[string]Value) Value {
 	callee, failed := in.decorate(model, in.Decorators)
 	if failed != nil {
-		return lost(in.at(failed), "what this decorator does to the model is not followed")
+		return UnknownAt(in.at(failed), "what this decorator does to the model is not followed")
 	}
 	if callee == model {
 		return in.run(model, arguments)
 	}
-	c := &call{interpreter: in, name: in.Function.Name.Name, at: model.at}
+	c := &Call{Interpreter: in, Name: in.Function.Name.Name, At: model.at}
 	for _, param := range in.Function.Params {
 		if name := param.Name.Name; arguments[name] != nil {
-			c.args = append(c.args, argument{name: name, key: text(name), value: arguments[name], at: model.at})
+			c.Args = append(c.Args, Argument{Name: name, Key: TextOf(name), Value: arguments[name], At: model.at})
 		}
 	}
 	return c.invoke(callee)
 }
 
-func (in *interpreter) abandon(why *facts.Cause) facts.Inference {
-	in.trace.lose(why)
+func (in *Interpreter) abandon(why *facts.Cause) facts.Inference {
+	in.Trace.lose(why)
 	for _, param := range in.Params {
-		if param.Kind != Scalar {
-			in.readsAll[param.Input] = true
+		if param.Kind != nil {
+			in.ReadsAll[param.Input] = true
 		}
 	}
-	return in.conclude(unknownShape(why))
+	return in.conclude(UnknownShape(why))
 }
 
-func (in *interpreter) step(n int) {
-	if in.steps += n; in.steps > maxSteps {
+// Step counts work, and ends a body that takes too much.
+func (in *Interpreter) Step(n int) {
+	in.steps += n
+	if in.steps > maxSteps {
 		panic(exhausted{})
 	}
 }
 
-var libraryOf = map[Kind]library{
-	ArrowTable: arrow, ArrowReader: arrowReader, PolarsFrame: polars, PolarsLazy: polarsLazy, PandasFrame: pandas,
-}
-
-func (in *interpreter) parameter(param Param) value {
-	if param.Kind == Scalar {
-		return typed(param.Type)
+func (in *Interpreter) parameter(param Param) Value {
+	if param.Kind == nil {
+		return ScalarOf(param.Type)
 	}
-	s := &shape{open: param.Table.Open, rows: &rows{}, inputs: []string{param.Input}, labels: counted}
+	s := &Shape{Open: param.Table.Open, Rows: &Rows{}, Inputs: []string{param.Input}, IndexKind: CountedIndex}
 	for _, given := range param.Table.Columns {
-		c := &column{Column: given, id: in.newID(), label: &label{contract.ColumnRef{Table: param.Input, Column: given.Name}}}
+		c := &Column{Column: given, ID: in.newID(), Label: &Label{contract.ColumnRef{Table: param.Input, Column: given.Name}}}
 		if c.Type.Kind == contract.Any {
 			c.Type = contract.Type{}
 		}
-		if param.Kind == PandasFrame {
-			c.backing = arrowBacked
+		if param.Kind.Receive != nil {
+			c = param.Kind.Receive(c)
 		}
-		s.columns = append(s.columns, c)
+		s.Columns = append(s.Columns, c)
 	}
-	if param.Kind == PolarsFrame || param.Kind == PolarsLazy {
-		s = s.each(intoPolars)
-	}
-	return in.newFrame(libraryOf[param.Kind], s)
+	return in.NewFrame(param.Kind, s)
 }
 
 // output is the table that the run makes of a returned value.
-func (in *interpreter) output(result value, at diag.Location) *shape {
-	f, ok := result.(*frame)
+func (in *Interpreter) output(result Value, at diag.Location) *Shape {
+	f, ok := result.(*Frame)
 	if !ok {
-		if absent(result) {
-			return unknownShape(cause(at, "this function returns None"))
+		if IsAbsent(result) {
+			return UnknownShape(Because(at, "this function returns None"))
 		}
-		in.expose(result)
-		return unknownShape(reason(result, at, "what this function returns is not a frame that can be followed"))
+		in.Expose(result)
+		return UnknownShape(Reason(result, at, "what this function returns is not a frame that can be followed"))
 	}
-	s := f.shape()
-	in.flush(s)
-	in.readShape(s)
-	if f.library == pandas {
-		return pandasOutput(s)
+	s := f.Shape()
+	in.Flush(s)
+	in.ReadShape(s)
+	if f.Kind.Return != nil {
+		return f.Kind.Return(s)
 	}
 	return s
 }
 
-func (in *interpreter) newID() int {
+func (in *Interpreter) newID() int {
 	in.ids++
 	return in.ids
 }
 
-func (in *interpreter) at(n python.Node) diag.Location { return n.Span().In(in.scope.file) }
+func (in *Interpreter) at(n python.Node) diag.Location { return n.Span().In(in.scope.file) }
 
-func cause(at diag.Location, format string, args ...any) *facts.Cause {
+// Because makes a cause.
+func Because(at diag.Location, format string, args ...any) *facts.Cause {
 	return &facts.Cause{Message: fmt.Sprintf(format, args...), At: at}
 }
 
-func lost(at diag.Location, format string, args ...any) unknown {
-	return unknown{cause(at, format, args...)}
+// VagueCause is a cause that says only that some value is not known.
+func VagueCause(at diag.Location, format string, args ...any) *facts.Cause {
+	why := Because(at, format, args...)
+	why.Vague = true
+	return why
 }
 
-// reason says why v is of no use: its own reason if it has one, as that came first.
-func reason(v value, at diag.Location, format string, args ...any) *facts.Cause {
-	if why := firstCause(v, 0); why != nil {
+// UnknownAt is an unknown value with a new cause.
+func UnknownAt(at diag.Location, format string, args ...any) Unknown {
+	return Unknown{Because(at, format, args...)}
+}
+
+// Reason says why v is of no use: its own reason if it has one, as that came first.
+func Reason(v Value, at diag.Location, format string, args ...any) *facts.Cause {
+	if why := FirstCause(v, 0); why != nil {
 		return why
 	}
-	return cause(at, format, args...)
+	return Because(at, format, args...)
 }
 
-// firstCause says why v, or something that it holds, is not known. It may return nil.
-func firstCause(v value, depth int) *facts.Cause {
+// FirstCause says why v, or something that it holds, is not known. It may return nil.
+func FirstCause(v Value, depth int) *facts.Cause {
 	const deepest = 4 // a list may hold itself
-	var inner tuple
+	var inner Tuple
 	switch v := v.(type) {
-	case unknown:
-		return v.why
-	case *frame:
-		if s := v.shape(); s.open {
-			return s.why
+	case Unknown:
+		return v.Why
+	case *Frame:
+		if s := v.Shape(); s.Open {
+			return s.Why
 		}
-	case *list:
-		inner = tuple{v.value}
-	case *dict:
-		inner = tuple{v.value}
+	case *List:
+		inner = Tuple{v.Value}
+	case *Dict:
+		inner = Tuple{v.Value}
 	case *iterator:
-		inner = tuple{v.value}
+		inner = Tuple{v.Value}
 	case *entryView:
-		inner = tuple{v.of}
-	case *entries:
-		inner = v.values
-	case tuple:
+		inner = Tuple{v.of}
+	case *Entries:
+		inner = v.Values
+	case Tuple:
 		inner = v
 	}
 	const most = 100 // a message is not worth a long search
 	for i := 0; i < min(len(inner), most) && depth < deepest; i++ {
-		if why := firstCause(inner[i], depth+1); why != nil {
+		if why := FirstCause(inner[i], depth+1); why != nil {
 			return why
 		}
 	}

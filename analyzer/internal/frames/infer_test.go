@@ -1,4 +1,4 @@
-package frames
+package frames_test
 
 import (
 	"fmt"
@@ -7,6 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/analyzer/internal/frames/libraries"
+	"github.com/lakepact/lakepact/analyzer/internal/frames/polars"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 )
@@ -37,7 +40,7 @@ type example struct {
 	facts.Inference
 }
 
-func follow(t *testing.T, kind, body string, change ...func(*Request)) example {
+func follow(t *testing.T, kind, body string, change ...func(*frames.Request)) example {
 	t.Helper()
 	source := imports + "import helpers\nfrom helpers import taxed, flag\ndef model(orders, people, n, word):\n    " + strings.ReplaceAll(body, "\n", "\n    ") + "\n"
 	files := map[string]string{"model.py": source, "helpers.py": helpers}
@@ -46,7 +49,7 @@ func follow(t *testing.T, kind, body string, change ...func(*Request)) example {
 	for _, apply := range change {
 		apply(&request)
 	}
-	return example{t, files, newInterpreter(request).infer()}
+	return example{t, files, frames.Follow(request, nil)}
 }
 
 func (e example) text(at diag.Location) string { return e.files[at.File][at.Start:at.End] }
@@ -112,9 +115,9 @@ def listed(f):
 		"renaming": "who:String mark:Bool", "listed": `... !"who"`, "library.retry(3)": "... @library.retry(3)",
 	} {
 		files := map[string]string{"model.py": imports + decorators + "@" + decorator + "\ndef model(orders, people):\n    return people.select(\"who\")\n"}
-		request := requestFor(t, files, PolarsFrame, shop...)
+		request := requestFor(t, files, polars.Eager, shop...)
 		request.Detail = true
-		if e := (example{t, files, newInterpreter(request).infer()}); e.outcome() != want || len(e.Scopes) == 0 {
+		if e := (example{t, files, frames.Follow(request, nil)}); e.outcome() != want || len(e.Scopes) == 0 {
 			t.Errorf("@%s: got %s with %d scopes, want %s", decorator, e.outcome(), len(e.Scopes), want)
 		}
 	}
@@ -129,7 +132,7 @@ func TestClaimsHoldForThePandasThatMayRun(t *testing.T) {
 		`other(df["id"]); return df[["id"]]`:                          {"id:Unknown~", "id:Unknown~", "id:Int64"},
 	} {
 		for i := range want {
-			if got := summary(follow(t, "pandas", "df = orders\n"+body, func(r *Request) { r.Pandas = i + 1 }).Output); got != want[i] {
+			if got := summary(follow(t, "pandas", "df = orders\n"+body, func(r *frames.Request) { r.Oldest = map[string]int{"pandas": i + 1} }).Output); got != want[i] {
 				t.Errorf("%s for pandas %d: got %s, want %s", body, i+1, got, want[i])
 			}
 		}
@@ -137,7 +140,7 @@ func TestClaimsHoldForThePandasThatMayRun(t *testing.T) {
 }
 
 func TestOpenInputHasNoFaults(t *testing.T) {
-	e := follow(t, "polars", `return orders.select("id", x=pl.col("other").is_null())`, func(r *Request) {
+	e := follow(t, "polars", `return orders.select("id", x=pl.col("other").is_null())`, func(r *frames.Request) {
 		param := r.Params["orders"]
 		param.Table.Open = true
 		r.Params["orders"] = param
@@ -174,7 +177,7 @@ func TestWhatIsNotFollowedMayReadAnything(t *testing.T) {
 	}
 }
 
-func withDetail(r *Request) { r.Detail = true }
+func withDetail(r *frames.Request) { r.Detail = true }
 
 func TestDetail(t *testing.T) {
 	e := follow(t, "polars", `df = orders.with_columns(tax=pl.col("total"))
@@ -221,8 +224,8 @@ func TestWideFrame(t *testing.T) {
 	for i := range 5000 {
 		fmt.Fprintf(&columns, "c%d:Int64? ", i)
 	}
-	e := follow(t, "polars", `return orders.select([pl.col(c).fill_null(0).alias(c.upper()) for c in orders.columns]).unique()`, func(r *Request) {
-		r.Params["orders"] = Param{Kind: PolarsFrame, Input: "public.orders", Table: inputOf("orders", columns.String()).table()}
+	e := follow(t, "polars", `return orders.select([pl.col(c).fill_null(0).alias(c.upper()) for c in orders.columns]).unique()`, func(r *frames.Request) {
+		r.Params["orders"] = frames.Param{Kind: polars.Eager, Input: "public.orders", Table: inputOf("orders", columns.String()).table()}
 	})
 	if len(e.Output.Columns) != 5000 || e.Output.Open || e.Output.Columns[4999].Nulls != facts.NeverNull {
 		t.Errorf("got %d columns, lost at %+v", len(e.Output.Columns), e.Lost)
@@ -241,7 +244,7 @@ func FuzzInfer(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, body string, kind uint8) {
-		e := follow(t, []string{"arrow", "polars", "lazy", "pandas"}[kind%4], body, withDetail, func(r *Request) { r.SQL = nil })
+		e := follow(t, []string{"arrow", "polars", "lazy", "pandas"}[kind%4], body, withDetail, func(r *frames.Request) { r.SQL = nil })
 		e.outcome()
 		for _, u := range e.Uses {
 			e.text(u.At)
@@ -260,8 +263,8 @@ func TestOddArguments(t *testing.T) {
 		"numpy": "np", "builtins": "builtins", "duckdb": "duckdb", "datetime": "datetime", "typing": "typing", "textwrap": "textwrap",
 	}
 	odd := []string{"", "other", "None", "'id'", "[]", "{}", "()", "df", "df.id", "orders['id']", "pl.all()", "'id', 1", "[[]], []", "other, other, other"}
-	for row := range operations {
-		if !isIdentifier(strings.TrimSuffix(row[strings.LastIndex(row, ".")+1:], "()")) {
+	for row := range libraries.All.Rows() {
+		if !frames.IsIdentifier(strings.TrimSuffix(row[strings.LastIndex(row, ".")+1:], "()")) {
 			continue
 		}
 		var subject string
@@ -274,7 +277,7 @@ func TestOddArguments(t *testing.T) {
 		for _, args := range odd {
 			body += fmt.Sprintf("df = orders.to_pandas(); x = %s(%s); pl.DataFrame(orders).select(x); orders.filter(x); df['x'] = x\n", subject, args)
 		}
-		if e := follow(t, "arrow", body+"return people", withDetail, func(r *Request) { r.SQL = nil }); len(e.Output.Columns) != 2 {
+		if e := follow(t, "arrow", body+"return people", withDetail, func(r *frames.Request) { r.SQL = nil }); len(e.Output.Columns) != 2 {
 			t.Errorf("%s: %s", row, e.outcome())
 		}
 	}

@@ -1,4 +1,4 @@
-package frames
+package frames_test
 
 import (
 	"maps"
@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/lakepact/lakepact/analyzer/internal/frames/libraries"
 )
 
 var testInputs = []input{
@@ -45,7 +47,8 @@ func expand(line string) []string {
 		rest, k := i, 0
 		forms[i] = alternatives.ReplaceAllStringFunc(line, func(string) string {
 			words, choice := lists[k], rest
-			if k++; every {
+			k++
+			if every {
 				rest /= len(words)
 			} else if len(words) < longest {
 				choice = i%longest + i/longest*(1+k/2)
@@ -70,7 +73,8 @@ func TestOperations(t *testing.T) {
 			t.Fatal(err)
 		}
 		for line := range strings.Lines(string(text)) {
-			if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			line = strings.TrimSpace(line)
+			if line == "" || line[0] == '#' {
 				continue
 			}
 			for _, form := range expand(macros.Replace(line)) {
@@ -90,7 +94,7 @@ func TestOperations(t *testing.T) {
 			t.Errorf("no form both runs and is followed: %s\n\t%s %+v", line, forms[0].runs[0].Error, forms[0].inference.Lost)
 		}
 	}
-	unused := maps.Clone(operations)
+	unused := libraries.All.Rows()
 	for _, tr := range trials {
 		for _, row := range tr.rows {
 			if tr.ran() {

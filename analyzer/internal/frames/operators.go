@@ -13,82 +13,82 @@ import (
 
 // operator applies a library's row for an operator, such as "polars.Expr.+", to
 // operands in their written order.
-func (in *interpreter) operator(op string, at diag.Location, operands ...value) (value, bool) {
-	i := slices.IndexFunc(operands, func(v value) bool { _, ok := v.(*expr); return ok })
+func (in *Interpreter) operator(op string, at diag.Location, operands ...Value) (Value, bool) {
+	i := slices.IndexFunc(operands, func(v Value) bool { _, ok := v.(*Expr); return ok })
 	if i < 0 {
-		i = slices.IndexFunc(operands, func(v value) bool { _, ok := v.(*series); return ok })
+		i = slices.IndexFunc(operands, func(v Value) bool { _, ok := v.(*Series); return ok })
 	}
 	if i < 0 {
 		return nil, false
 	}
-	c := &call{interpreter: in, self: operands[i], name: op, at: at}
+	c := &Call{Interpreter: in, Self: operands[i], Name: op, At: at}
 	for _, operand := range operands {
-		c.args = append(c.args, argument{value: operand, at: at})
+		c.Args = append(c.Args, Argument{Value: operand, At: at})
 	}
 	return c.try()
 }
 
-func (in *interpreter) binary(op string, left, right value, at diag.Location) value {
+func (in *Interpreter) binary(op string, left, right Value, at diag.Location) Value {
 	if result, ok := in.operator(op, at, left, right); ok {
 		return result
 	}
 	if result := in.combine(op, left, right, at); result != nil {
 		return result
 	}
-	if a, b := asScalar(left), asScalar(right); a != nil && b != nil {
-		in.trace.expose(left, right)
+	if a, b := AsScalar(left), AsScalar(right); a != nil && b != nil {
+		in.Trace.expose(left, right)
 		return scalarArithmetic(op, a, b, at)
 	}
-	if op == "%" && asScalar(left) != nil {
-		in.trace.expose(right) // Text formats it.
+	if op == "%" && AsScalar(left) != nil {
+		in.Trace.expose(right) // Text formats it.
 	}
 	return in.unknownOf(at, left, right)
 }
 
 // unknownOf is the result of an operator that is not followed.
-func (in *interpreter) unknownOf(at diag.Location, operands ...value) value {
-	why := reason(operands[0], at, "this operation is not followed")
+func (in *Interpreter) unknownOf(at diag.Location, operands ...Value) Value {
+	why := Reason(operands[0], at, "this operation is not followed")
 	for _, operand := range operands {
-		if u, ok := operand.(unknown); ok && u.why != nil {
-			why = u.why
+		if u, ok := operand.(Unknown); ok && u.Why != nil {
+			why = u.Why
 		}
 		in.release(why, operand)
 	}
-	return unknown{why}
+	return Unknown{why}
 }
 
 // combine works out an operator on known strings, integers and collections.
-func (in *interpreter) combine(op string, left, right value, at diag.Location) value {
-	a, _ := left.(constant)
-	b, _ := right.(constant)
-	x, okX := asInt(left)
-	y, okY := asInt(right)
+func (in *Interpreter) combine(op string, left, right Value, at diag.Location) Value {
+	a, _ := left.(Constant)
+	b, _ := right.(Constant)
+	x, okX := AsInt(left)
+	y, okY := AsInt(right)
 	const small = 1 << 31
 	switch {
-	case op == "+" && a.kind == contract.String && b.kind == contract.String:
-		return concatenate(at, a, b)
+	case op == "+" && a.Kind == contract.String && b.Kind == contract.String:
+		return Concatenate(at, a, b)
 	case okX && okY && max(x, y, -x, -y) < small && min(x, y) > -small && len(op) == 1 && strings.Contains("+-*", op):
-		return constant{kind: contract.Int64, text: strconv.Itoa(map[string]int{"+": x + y, "-": x - y, "*": x * y}[op]), at: at}
+		return Constant{Kind: contract.Int64, Text: strconv.Itoa(map[string]int{"+": x + y, "-": x - y, "*": x * y}[op]), At: at}
 	}
-	first, okFirst := members(left)
-	second, okSecond := members(right)
-	switch owner := ownerOf(left); {
-	case !okFirst || !okSecond || owner != ownerOf(right):
+	first, okFirst := MembersOf(left)
+	second, okSecond := MembersOf(right)
+	switch owner := OwnerOf(left); {
+	case !okFirst || !okSecond || owner != OwnerOf(right):
 	case op == "+" && owner == "tuple":
-		in.step(len(first) + len(second))
+		in.Step(len(first) + len(second))
 		return slices.Concat(first, second)
 	case op == "+" && owner == "list":
-		return in.newList(slices.Concat(first, second))
+		return in.NewList(slices.Concat(first, second))
 	case op == "-" && owner == "set":
 		return in.difference(first, second)
 	}
 	return nil
 }
 
-func (in *interpreter) difference(all, drop tuple) value {
-	var kept tuple
+func (in *Interpreter) difference(all, drop Tuple) Value {
+	var kept Tuple
 	for _, item := range all {
-		in.step(len(drop) / 16)
+		in.Step(len(drop) / 16)
 		i, sure := find(drop, item)
 		if !sure {
 			return nil
@@ -100,25 +100,25 @@ func (in *interpreter) difference(all, drop tuple) value {
 	return in.listOf(kept, true)
 }
 
-func scalarArithmetic(op string, a, b *column, at diag.Location) value {
+func scalarArithmetic(op string, a, b *Column, at diag.Location) Value {
 	result := derived(a, b)
-	result.weak, result.needs, result.gaps = true, nil, nil
-	numbers := a.weak && b.weak && isPlainNumber(a.Type.Kind) && isPlainNumber(b.Type.Kind)
+	result.Weak, result.Needs, result.gaps = true, nil, nil
+	numbers := a.Weak && b.Weak && IsPlainNumber(a.Type.Kind) && IsPlainNumber(b.Type.Kind)
 	switch {
-	case numbers && (op == "/" || op != "**" && (a.is(contract.Float64) || b.is(contract.Float64))):
+	case numbers && (op == "/" || op != "**" && (a.Is(contract.Float64) || b.Is(contract.Float64))):
 		result.Type = contract.Of(contract.Float64)
-	case numbers && op != "**" && op != "<<", a.is(contract.String) && (op == "+" || op == "%"),
-		a.Type.Kind.IsTemporal() && b.Type.Equal(duration):
+	case numbers && op != "**" && op != "<<", a.Is(contract.String) && (op == "+" || op == "%"),
+		a.Type.Kind.IsTemporal() && b.Type.Equal(Duration):
 		result.Type = a.Type
 	default:
-		result = result.withNulls(facts.NullsUnknown, cause(at, "the type of this is not known"))
+		result = result.WithNulls(facts.NullsUnknown, Because(at, "the type of this is not known"))
 	}
-	return scalar{result}
+	return Scalar{result}
 }
 
-func (in *interpreter) unary(op string, v value, at diag.Location) value {
-	if yes, known := truth(v); op == "not" && known {
-		return boolean(!yes)
+func (in *Interpreter) unary(op string, v Value, at diag.Location) Value {
+	if yes, known := Truth(v); op == "not" && known {
+		return boolOf(!yes)
 	}
 	if op == "not" {
 		return truthOf(v)
@@ -126,32 +126,34 @@ func (in *interpreter) unary(op string, v value, at diag.Location) value {
 	if result, ok := in.operator("unary"+op, at, v); ok {
 		return result
 	}
-	if c, ok := v.(constant); ok && op == "-" && c.kind.IsNumber() {
-		if c.at = at; c.text != "0" {
-			c.text = strings.TrimPrefix("-"+c.text, "--")
+	if c, ok := v.(Constant); ok && op == "-" && c.Kind.IsNumber() {
+		c.At = at
+		if c.Text != "0" {
+			c.Text = strings.TrimPrefix("-"+c.Text, "--")
 		}
 		return c
 	}
-	if s := asScalar(v); s != nil {
+	if s := AsScalar(v); s != nil {
 		return scalarArithmetic(op, s, s, at)
 	}
 	return in.unknownOf(at, v)
 }
 
 // truthOf is a boolean that depends on values.
-func truthOf(values ...value) value {
-	result := typed(contract.Of(contract.Bool))
+func truthOf(values ...Value) Value {
+	result := ScalarOf(contract.Of(contract.Bool))
 	for _, v := range values {
-		s := asScalar(v)
-		if result.Traced = result.Traced && s != nil && s.Traced; s != nil {
+		s := AsScalar(v)
+		result.Traced = result.Traced && s != nil && s.Traced
+		if s != nil {
 			result.Sources = facts.SortRefs(slices.Concat(result.Sources, s.Sources))
 		}
 	}
 	return result
 }
 
-func (in *interpreter) compare(e *python.Compare) value {
-	operands := make(tuple, len(e.Operands))
+func (in *Interpreter) compare(e *python.Compare) Value {
+	operands := make(Tuple, len(e.Operands))
 	for i, operand := range e.Operands {
 		operands[i] = in.eval(operand)
 	}
@@ -161,23 +163,23 @@ func (in *interpreter) compare(e *python.Compare) value {
 			return result
 		}
 		if holds, known := in.decide(strings.TrimPrefix(strings.TrimSuffix(op, " not"), "not "), left, right); known {
-			return boolean(holds != strings.Contains(op, "not"))
+			return boolOf(holds != strings.Contains(op, "not"))
 		}
 	}
 	if len(e.Ops) == 1 && strings.HasPrefix(op, "is") {
 		return truthOf(operands...)
 	}
-	in.exposeValues(operands...)
-	if mirrored[op] != "" && slices.ContainsFunc(operands, func(v value) bool { return asScalar(v) == nil }) {
+	in.ExposeValues(operands...)
+	if Mirrored[op] != "" && slices.ContainsFunc(operands, func(v Value) bool { return AsScalar(v) == nil }) {
 		return in.unknownOf(at, operands...)
 	}
 	return truthOf(operands...)
 }
 
 // decide works out a comparison of known values.
-func (in *interpreter) decide(op string, left, right value) (holds, known bool) {
-	x, okX := asInt(left)
-	y, okY := asInt(right)
+func (in *Interpreter) decide(op string, left, right Value) (holds, known bool) {
+	x, okX := AsInt(left)
+	y, okY := AsInt(right)
 	switch op {
 	case "==", "!=":
 		same, sure := equal(left, right)
@@ -190,27 +192,34 @@ func (in *interpreter) decide(op string, left, right value) (holds, known bool) 
 	return map[string]bool{"<": x < y, "<=": x <= y, ">": x > y, ">=": x >= y}[op], okX && okY
 }
 
-func isNone(left, right value) (holds, known bool) {
+func isNone(left, right Value) (holds, known bool) {
 	switch left := left.(type) {
-	case constant, *frame, *series, *expr, *list, *dict, *entryView, *iterator, tuple, *function:
-		return absent(left), absent(right)
-	case scalar:
-		return false, absent(right) && left.Nulls == facts.NeverNull
+	case Constant, *Frame, *Series, *Expr, *List, *Dict, *entryView, *iterator, Tuple, *Function:
+		return IsAbsent(left), IsAbsent(right)
+	case Scalar:
+		return false, IsAbsent(right) && left.Nulls == facts.NeverNull
 	}
 	return false, false
 }
 
-func (in *interpreter) contains(container, item value) (holds, known bool) {
-	name, isText := asText(item)
-	if whole, ok := asText(container); ok {
-		return strings.Contains(whole.text, name.text), isText
+func (in *Interpreter) contains(container, item Value) (holds, known bool) {
+	name, isText := AsText(item)
+	if whole, ok := AsText(container); ok {
+		return strings.Contains(whole.Text, name.Text), isText
 	}
-	if s, ok := frameArg(container, polars, polarsLazy, pandas); ok {
-		in.probed = true
-		return s.has(name.text), isText && (!s.open || s.has(name.text))
+	if f, ok := container.(*Frame); ok && f.Kind.Contains {
+		s := f.Shape()
+		in.sawColumns = true
+		return s.Has(name.Text), isText && (!s.Open || s.Has(name.Text))
 	}
-	all, ok := members(container)
-	in.step(len(all) / 16)
+	all, ok := MembersOf(container)
+	in.Step(len(all) / 16)
 	i, sure := find(all, item)
 	return i >= 0, ok && sure
+}
+
+// OperatorOf holds the operators that methods stand for.
+var OperatorOf = map[string]string{
+	"add": "+", "sub": "-", "mul": "*", "div": "/", "truediv": "/", "floordiv": "//", "mod": "%", "pow": "**",
+	"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "and_": "&", "or_": "|",
 }

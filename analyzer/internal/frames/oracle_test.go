@@ -1,4 +1,4 @@
-package frames
+package frames_test
 
 import (
 	"bytes"
@@ -12,6 +12,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/analyzer/internal/frames/arrow"
+	"github.com/lakepact/lakepact/analyzer/internal/frames/pandas"
+	"github.com/lakepact/lakepact/analyzer/internal/frames/polars"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/testpython"
@@ -42,7 +46,7 @@ type realColumn struct {
 	Values     []string
 }
 
-var kindNames = map[string]Kind{"arrow": ArrowTable, "reader": ArrowReader, "polars": PolarsFrame, "lazy": PolarsLazy, "pandas": PandasFrame}
+var kindNames = map[string]*frames.Kind{"arrow": arrow.Table, "reader": arrow.Reader, "polars": polars.Eager, "lazy": polars.Lazy, "pandas": pandas.Frame}
 
 // oldPandas is the major version of pandas in an environment of older libraries, and otherwise zero.
 var oldPandas, _ = strconv.Atoi(os.Getenv("LAKEPACT_TEST_PANDAS"))
@@ -57,10 +61,8 @@ func newTrial(t *testing.T, kind, above, body string, inputs []input) *trial {
 	source := fmt.Sprintf("%sdef model(%s, n, word):\n    %s\n", imports+above, strings.Join(params, ", "), strings.ReplaceAll(body, "\n", "\n    "))
 	tr := &trial{Source: source, Kind: kind, body: above + body}
 	request := requestFor(t, map[string]string{"model.py": source}, kindNames[kind], inputs...)
-	request.SQL, request.Pandas = bindOnDuckDB(t), cmp.Or(oldPandas, 3)
-	in := newInterpreter(request)
-	in.used = func(row string) { tr.rows = append(tr.rows, row) }
-	tr.inference = in.infer()
+	request.SQL, request.Oldest = bindOnDuckDB(t), map[string]int{"pandas": cmp.Or(oldPandas, 3)}
+	tr.inference = frames.Follow(request, func(row string) { tr.rows = append(tr.rows, row) })
 	tr.Thorough = len(tr.inference.Problems) > 0
 	return tr
 }
@@ -173,7 +175,8 @@ func allows(claim facts.Column, text string) bool {
 		v = contract.Boolean(text == "True")
 	} else if claim.Type.Kind.IsNumber() {
 		var ok bool
-		if v, ok = contract.Number(strings.Replace(text, "inf", "1e308", 1)); !ok {
+		v, ok = contract.Number(strings.Replace(text, "inf", "1e308", 1))
+		if !ok {
 			return false
 		}
 	}

@@ -2,6 +2,7 @@ package frames
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -10,11 +11,35 @@ import (
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
+// sqlFile stands for the file of a query's text, until its spans are placed in Python's.
+const sqlFile = "\x00sql"
+
+// InferSQL gives the result of a query that an engine runs on some tables.
+func (in *Interpreter) InferSQL(engine string, sql Constant, tables map[string]*Shape, parameters map[string]contract.Type) *Shape {
+	q := Query{File: sqlFile, Text: sql.Text, Tables: map[string]facts.Table{}, Parameters: parameters, Detail: in.Detail}
+	for name, s := range tables {
+		q.Tables[name] = s.table()
+	}
+	in.Step(maxSteps / 200)
+	answer := facts.Inference{Output: facts.Unknown(), ReadsAll: slices.Collect(maps.Keys(tables))}
+	if in.SQL != nil {
+		answer = in.SQL(q)
+	}
+	p := placement{in, sql, tables}
+	p.noteReads(answer)
+	s := p.shape(answer)
+	for _, d := range answer.Problems {
+		p.report(d)
+		s = UnknownShape(Because(p.place(d.Location), "%s may refuse this query: %s", engine, d.Message))
+	}
+	return s
+}
+
 // placement carries what was inferred of a query over to the Python around it.
 type placement struct {
-	*interpreter
-	sql    constant
-	tables map[string]*shape
+	*Interpreter
+	sql    Constant
+	tables map[string]*Shape
 }
 
 func (p placement) place(at diag.Location) diag.Location {
@@ -36,41 +61,42 @@ func (p placement) column(c facts.Column) facts.Column {
 }
 
 // input finds the column of a frame that the query knows by ref.
-func (p placement) input(ref contract.ColumnRef) *column {
-	if s := p.tables[ref.Table]; s != nil && s.has(ref.Column) {
-		return s.columns[s.position(ref.Column)]
+func (p placement) input(ref contract.ColumnRef) *Column {
+	if s := p.tables[ref.Table]; s != nil && s.Has(ref.Column) {
+		return s.Columns[s.Position(ref.Column)]
 	}
 	return nil
 }
 
 func (p placement) noteReads(answer facts.Inference) {
 	for _, step := range answer.Steps {
-		p.trace.move(cmp.Or(p.place(step.At), p.sql.at))
-		p.trace.add(step.Kind, step.Text)
+		p.Trace.Move(cmp.Or(p.place(step.At), p.sql.At))
+		p.Trace.add(step.Kind, step.Text)
 	}
 	for _, ref := range answer.Reads {
 		if c := p.input(ref); c != nil {
-			p.read(c)
+			p.Read(c)
 		}
 	}
 	for name, s := range p.tables {
 		if slices.Contains(answer.ReadsAll, name) || answer.Output.Open {
-			p.readShape(s)
+			p.ReadShape(s)
 		}
 	}
 }
 
-func (p placement) shape(answer facts.Inference) *shape {
-	s, labels := newShape(), map[string]*label{}
-	if s.open = answer.Output.Open; answer.Lost != nil {
-		s.why = cause(cmp.Or(p.place(answer.Lost.At), p.sql.at), "%s", answer.Lost.Message)
-	} else if s.open {
-		s.why = cause(p.sql.at, "the columns of this query are not known")
+func (p placement) shape(answer facts.Inference) *Shape {
+	s, labels := NewShape(), map[string]*Label{}
+	s.Open = answer.Output.Open
+	if answer.Lost != nil {
+		s.Why = Because(cmp.Or(p.place(answer.Lost.At), p.sql.At), "%s", answer.Lost.Message)
+	} else if s.Open {
+		s.Why = Because(p.sql.At, "the columns of this query are not known")
 	}
 	for _, u := range answer.Uses {
-		origin := &label{}
-		if c := p.input(u.Input); c != nil && c.label != nil {
-			origin = c.label
+		origin := &Label{}
+		if c := p.input(u.Input); c != nil && c.Label != nil {
+			origin = c.Label
 		}
 		if u.Output != "" {
 			labels[u.Output] = cmp.Or(labels[u.Output], origin)
@@ -86,10 +112,10 @@ func (p placement) shape(answer facts.Inference) *shape {
 		}
 	}
 	for _, c := range answer.Output.Columns {
-		col := &column{Column: p.column(c), label: labels[c.Name], why: s.why}
-		s.columns = append(s.columns, p.stored(col, cmp.Or(col.At, p.sql.at)))
+		col := &Column{Column: p.column(c), Label: labels[c.Name], Why: s.Why}
+		s.Columns = append(s.Columns, p.Stored(col, cmp.Or(col.At, p.sql.At)))
 	}
-	return s.distinct(p.sql.at)
+	return s.Distinct(p.sql.At)
 }
 
 // report passes on the faults that no set-up of the connection could mend.
@@ -111,5 +137,5 @@ func (p placement) report(d diag.Diagnostic) {
 			d = d.WithFix(diag.Fix{Title: fix.Title, Edits: []diag.Edit{{Location: at, Text: fix.Edits[0].Text}}})
 		}
 	}
-	p.interpreter.report(d)
+	p.Interpreter.report(d)
 }

@@ -1,10 +1,12 @@
-package frames
+package frames_test
 
 import (
 	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/analyzer/internal/frames/libraries"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/parsers/python"
@@ -13,8 +15,8 @@ import (
 // project resolves names in a few files, as the analyzer does.
 type project map[string]*python.Module
 
-func (p project) Global(file, name string) Symbol {
-	found, bindings := Symbol{External: "builtins." + name}, 0
+func (p project) Global(file, name string) frames.Symbol {
+	found, bindings := frames.Symbol{External: "builtins." + name}, 0
 	for _, s := range p[file].Body {
 		python.Bindings(s, func(bound python.Ident) {
 			if bound.Name == name {
@@ -23,45 +25,45 @@ func (p project) Global(file, name string) Symbol {
 		})
 	}
 	if bindings > 1 || found.Value != nil && python.Mutated(p[file])[name] {
-		return Symbol{}
+		return frames.Symbol{}
 	}
 	return found
 }
 
-func (p project) bound(file string, s python.Stmt, name string) Symbol {
+func (p project) bound(file string, s python.Stmt, name string) frames.Symbol {
 	switch s := s.(type) {
 	case *python.FunctionDef:
-		return Symbol{File: file, Function: s}
+		return frames.Symbol{File: file, Function: s}
 	case *python.ClassDef:
-		return Symbol{File: file, Class: s}
+		return frames.Symbol{File: file, Class: s}
 	case *python.Assign:
-		return Symbol{File: file, Value: s.Value}
+		return frames.Symbol{File: file, Value: s.Value}
 	case *python.Import:
 		for _, alias := range s.Names {
-			if boundName(alias) == name {
+			if frames.BoundName(alias) == name {
 				return p.Import(file, 0, alias.Name.Name)
 			}
 		}
 	case *python.ImportFrom:
 		for _, alias := range s.Names {
-			if from := p.Import(file, 0, s.Module.Name); boundName(alias) == name && from.Module != "" {
+			if from := p.Import(file, 0, s.Module.Name); frames.BoundName(alias) == name && from.Module != "" {
 				return p.Member(from.Module, alias.Name.Name)
-			} else if boundName(alias) == name {
-				return Symbol{External: from.External + "." + alias.Name.Name}
+			} else if frames.BoundName(alias) == name {
+				return frames.Symbol{External: from.External + "." + alias.Name.Name}
 			}
 		}
 	}
-	return Symbol{}
+	return frames.Symbol{}
 }
 
-func (p project) Import(_ string, _ int, module string) Symbol {
+func (p project) Import(_ string, _ int, module string) frames.Symbol {
 	if p[module+".py"] != nil {
-		return Symbol{Module: module + ".py"}
+		return frames.Symbol{Module: module + ".py"}
 	}
-	return Symbol{External: module}
+	return frames.Symbol{External: module}
 }
 
-func (p project) Member(module, name string) Symbol { return p.Global(module, name) }
+func (p project) Member(module, name string) frames.Symbol { return p.Global(module, name) }
 
 const imports = `import datetime, decimal, functools, logging, textwrap, typing
 import duckdb, numpy as np, pandas as pd, polars as pl, polars.selectors as cs, pyarrow as pa, pyarrow.compute as pc
@@ -109,13 +111,13 @@ func (in input) table() facts.Table {
 }
 
 // requestFor asks about the last function of model.py.
-func requestFor(t testing.TB, files map[string]string, kind Kind, inputs ...input) Request {
+func requestFor(t testing.TB, files map[string]string, kind *frames.Kind, inputs ...input) frames.Request {
 	t.Helper()
 	names := project{}
 	for path, text := range files {
 		names[path] = python.Parse(text)
 	}
-	request := Request{File: "model.py", Names: names, Params: map[string]Param{
+	request := frames.Request{File: "model.py", Names: names, Libraries: libraries.All, Params: map[string]frames.Param{
 		"n": {Type: contract.Of(contract.Int64)}, "word": {Type: contract.Of(contract.String)},
 	}}
 	for _, s := range names["model.py"].Body {
@@ -127,7 +129,7 @@ func requestFor(t testing.TB, files map[string]string, kind Kind, inputs ...inpu
 		t.Fatalf("no function in %s", files["model.py"])
 	}
 	for _, in := range inputs {
-		request.Params[in.name] = Param{Kind: kind, Input: "public." + in.name, Table: in.table()}
+		request.Params[in.name] = frames.Param{Kind: kind, Input: "public." + in.name, Table: in.table()}
 	}
 	return request
 }

@@ -8,15 +8,15 @@ import (
 	"github.com/lakepact/lakepact/contract"
 )
 
-// bystander is an object that only looks at what it is given, such as a logger.
-var bystander value = external("logging.Logger")
+// logger is an object that only looks at what it is given, such as a logger.
+var logger Value = External("logging.Logger")
 
-func init() {
-	define("builtins", map[string]operation{
-		"print":     {"*rest **", func(*call) value { return none }},
+func definePython(reg *Registry) {
+	reg.Define("builtins", map[string]Operation{
+		"print":     {"*rest **", func(*Call) Value { return None }},
 		"len":       {"of", length},
-		"list":      {"of", collect(func(c *call, all tuple) value { return c.newList(all) })},
-		"tuple":     {"of", collect(func(_ *call, all tuple) value { return all })},
+		"list":      {"of", collect(func(c *Call, all Tuple) Value { return c.NewList(all) })},
+		"tuple":     {"of", collect(func(_ *Call, all Tuple) Value { return all })},
 		"set":       {"of", toSet},
 		"sorted":    {"of", sorted},
 		"range":     {"first second", count},
@@ -29,17 +29,17 @@ func init() {
 		"int":       {"of", convertScalar(contract.Int64)},
 		"float":     {"of", convertScalar(contract.Float64)},
 	})
-	define("logging", map[string]operation{"getLogger": {"name", func(*call) value { return bystander }}})
-	define("functools", map[string]operation{"wraps": {"wrapped", func(*call) value { return transparent{} }}})
-	define("typing", map[string]operation{"cast": {"typ val", func(c *call) value { return c.arg("val") }}})
-	define("datetime", map[string]operation{
+	reg.Define("logging", map[string]Operation{"getLogger": {"name", func(*Call) Value { return logger }}})
+	reg.Define("functools", map[string]Operation{"wraps": {"wrapped", func(*Call) Value { return transparent{} }}})
+	reg.Define("typing", map[string]Operation{"cast": {"typ val", func(c *Call) Value { return c.Arg("val") }}})
+	reg.Define("datetime", map[string]Operation{
 		"date date.today date.fromisoformat": {"*rest year month day", givesScalar(contract.Of(contract.Date32))},
 		"datetime":                           {"year month day hour minute second microsecond", givesScalar(contract.Of(contract.TimestampMicro))},
 		"datetime.now":                       {"tz", now},
-		"timedelta":                          {"*rest **", givesScalar(duration)},
+		"timedelta":                          {"*rest **", givesScalar(Duration)},
 	})
-	define("textwrap", map[string]operation{"dedent": {"text", dedent}})
-	define("str", map[string]operation{
+	reg.Define("textwrap", map[string]Operation{"dedent": {"text", dedent}})
+	reg.Define("str", map[string]Operation{
 		"lower":      {"", respell(strings.ToLower)},
 		"upper":      {"", respell(strings.ToUpper)},
 		"strip":      {"", strip},
@@ -48,160 +48,161 @@ func init() {
 		"endswith":   {"affix", affixed(strings.HasSuffix)},
 		"join":       {"of", joinTexts},
 	})
-	define("tuple", map[string]operation{"__getitem__": {"key", item}})
-	define("list", map[string]operation{
+	reg.Define("tuple", map[string]Operation{"__getitem__": {"key", item}})
+	reg.Define("list", map[string]Operation{
 		"__getitem__": {"key", item},
-		"copy":        {"", func(c *call) value { return c.with(external("builtins.list"), argument{value: c.self}) }},
-		"append":      {"item", func(c *call) value { return c.extend(tuple{c.arg("item")}) }},
-		"extend":      {"of", collect((*call).extend)},
+		"copy":        {"", func(c *Call) Value { return c.CallOther(External("builtins.list"), Argument{Value: c.Self}) }},
+		"append":      {"item", func(c *Call) Value { return c.extend(Tuple{c.Arg("item")}) }},
+		"extend":      {"of", collect((*Call).extend)},
 		"remove":      {"item", remove},
 	})
-	define("dict", map[string]operation{
+	reg.Define("dict", map[string]Operation{
 		"__getitem__": {"key", entry(nil)},
-		"get":         {"key default", entry(none)},
+		"get":         {"key default", entry(None)},
 		"__setitem__": {"key value", setEntry},
-		"keys":        {"", viewEntries(func(key, _ value) value { return key })},
-		"values":      {"", viewEntries(func(_, v value) value { return v })},
-		"items":       {"", viewEntries(func(key, v value) value { return tuple{key, v} })},
+		"keys":        {"", viewEntries(func(key, _ Value) Value { return key })},
+		"values":      {"", viewEntries(func(_, v Value) Value { return v })},
+		"items":       {"", viewEntries(func(key, v Value) Value { return Tuple{key, v} })},
 	})
 }
 
-func length(c *call) value {
-	if all, ok := members(c.arg("of")); ok {
-		return integer(len(all))
+func length(c *Call) Value {
+	if all, ok := MembersOf(c.Arg("of")); ok {
+		return IntOf(len(all))
 	}
-	if _, ok := c.arg("of").(*frame); !ok {
-		c.exposeValues(c.arg("of"))
+	if _, ok := c.Arg("of").(*Frame); !ok {
+		c.ExposeValues(c.Arg("of"))
 	}
-	return rowCount(c)
+	return GivesRowCount(c)
 }
 
-func rowCount(*call) value { return typed(contract.Of(contract.Int64)) }
+// GivesRowCount is the row of anything that gives a number of rows.
+func GivesRowCount(*Call) Value { return ScalarOf(contract.Of(contract.Int64)) }
 
-func collect(build func(*call, tuple) value) func(*call) value {
-	return func(c *call) value {
-		if all, ok := items(c.arg("of")); ok || c.arg("of") == nil {
+func collect(build func(*Call, Tuple) Value) func(*Call) Value {
+	return func(c *Call) Value {
+		if all, ok := ItemsOf(c.Arg("of")); ok || c.Arg("of") == nil {
 			return build(c, all)
 		}
 		return nil
 	}
 }
 
-func toSet(c *call) value {
-	if all, ok := members(c.arg("of")); ok || c.arg("of") == nil {
+func toSet(c *Call) Value {
+	if all, ok := MembersOf(c.Arg("of")); ok || c.Arg("of") == nil {
 		return c.listOf(all, true)
 	}
 	return nil
 }
 
-func sorted(c *call) value {
-	all, ok := members(c.arg("of"))
-	names, allText := texts(all)
+func sorted(c *Call) Value {
+	all, ok := MembersOf(c.Arg("of"))
+	names, allText := TextsOf(all)
 	if !ok || !allText {
 		return nil
 	}
-	slices.SortFunc(names, func(a, b constant) int { return strings.Compare(a.text, b.text) })
-	all = make(tuple, len(names))
+	slices.SortFunc(names, func(a, b Constant) int { return strings.Compare(a.Text, b.Text) })
+	all = make(Tuple, len(names))
 	for i, name := range names {
 		all[i] = name
 	}
-	return c.newList(all)
+	return c.NewList(all)
 }
 
-func count(c *call) value {
+func count(c *Call) Value {
 	const longest = 1000 // a longer loop is more likely over rows than over columns
-	from, ok := asInt(c.arg("first"))
-	to, okTo := asInt(c.arg("second"))
-	if c.arg("second") == nil {
+	from, ok := AsInt(c.Arg("first"))
+	to, okTo := AsInt(c.Arg("second"))
+	if c.Arg("second") == nil {
 		from, to, okTo = 0, from, true
 	}
 	if !ok || !okTo || float64(to)-float64(from) > longest {
 		return nil
 	}
-	all := tuple{}
+	all := Tuple{}
 	for n := from; n < to; n++ {
-		all = append(all, integer(n))
+		all = append(all, IntOf(n))
 	}
 	return all
 }
 
-func toDict(c *call) value {
-	content, isDict := entriesOf(c.arg("of"))
-	pairs, ok := items(c.arg("of"))
+func toDict(c *Call) Value {
+	content, isDict := EntriesOf(c.Arg("of"))
+	pairs, ok := ItemsOf(c.Arg("of"))
 	if isDict {
 		content, pairs = content.clone(), nil
-	} else if content = (&entries{}); c.arg("of") == nil {
+	} else if content = (&Entries{}); c.Arg("of") == nil {
 		ok = true
 	}
-	for _, keyword := range c.keywords {
-		pairs = append(slices.Clip(pairs), tuple{keyword.key, keyword.value})
+	for _, keyword := range c.Keywords {
+		pairs = append(slices.Clip(pairs), Tuple{keyword.Key, keyword.Value})
 	}
 	for _, pair := range pairs {
-		c.step(len(content.keys) / 16)
-		both, known := items(pair)
+		c.Step(len(content.Keys) / 16)
+		both, known := ItemsOf(pair)
 		ok = ok && known && len(both) == 2 && content.put(both[0], both[1])
 	}
 	if !ok {
 		return nil
 	}
-	return c.newDict(content)
+	return c.NewDict(content)
 }
 
 // quantify is any or all, which stop at the first item that decides.
-func quantify(decisive bool) func(*call) value {
-	return func(c *call) value {
-		_, isIterator := c.arg("of").(*iterator)
-		if _, known := items(c.arg("of")); !known && !isIterator {
+func quantify(decisive bool) func(*Call) Value {
+	return func(c *Call) Value {
+		_, isIterator := c.Arg("of").(*iterator)
+		if _, known := ItemsOf(c.Arg("of")); !known && !isIterator {
 			return nil
 		}
-		result, end := &cell{}, c.fork(c.at)
-		c.set(result, boolean(!decisive))
-		c.each(c.arg("of"), c.at, func(item value) {
-			if yes, known := truth(item); !known {
-				c.exposeValues(item)
-				c.set(result, truthOf(item, result.value))
+		result, end := &Cell{}, c.fork(c.At)
+		c.Set(result, boolOf(!decisive))
+		c.each(c.Arg("of"), c.At, func(item Value) {
+			if yes, known := Truth(item); !known {
+				c.ExposeValues(item)
+				c.Set(result, truthOf(item, result.Value))
 			} else if yes == decisive {
-				c.set(result, boolean(decisive))
+				c.Set(result, boolOf(decisive))
 				c.arrive(end)
 			}
 		})
 		c.meet(end)
-		return result.value
+		return result.Value
 	}
 }
 
-func convertScalar(kind contract.Kind) func(*call) value {
-	return func(c *call) value {
-		if given, ok := c.arg("of").(constant); ok && (given.kind == kind || given.kind == contract.Int64 && kind == contract.String) {
-			given.kind = kind
+func convertScalar(kind contract.Kind) func(*Call) Value {
+	return func(c *Call) Value {
+		if given, ok := c.Arg("of").(Constant); ok && (given.Kind == kind || given.Kind == contract.Int64 && kind == contract.String) {
+			given.Kind = kind
 			return given
 		}
 		return givesScalar(contract.Of(kind))(c)
 	}
 }
 
-func givesScalar(t contract.Type) func(*call) value {
-	return func(c *call) value {
-		c.expose(c.values()...)
-		result := truthOf(c.values()...).(scalar)
+func givesScalar(t contract.Type) func(*Call) Value {
+	return func(c *Call) Value {
+		c.Expose(c.Values()...)
+		result := truthOf(c.Values()...).(Scalar)
 		result.Type = t
 		return result
 	}
 }
 
-func now(c *call) value {
-	zone := c.arg("tz")
-	if identical(zone, external("datetime.UTC")) || identical(zone, external("datetime.timezone.utc")) {
-		zone = text("UTC")
+func now(c *Call) Value {
+	zone := c.Arg("tz")
+	if Identical(zone, External("datetime.UTC")) || Identical(zone, External("datetime.timezone.utc")) {
+		zone = TextOf("UTC")
 	}
-	return typed(timestampOf("us", zone))
+	return ScalarOf(TimestampOf("us", zone))
 }
 
 // dedent keeps the indentation of a query, which does not change what it means,
 // so that its errors can still be placed.
-func dedent(c *call) value {
-	if given, ok := asText(c.arg("text")); ok && strings.Contains(given.text, "\n") {
-		for line := range strings.Lines(given.text) {
+func dedent(c *Call) Value {
+	if given, ok := AsText(c.Arg("text")); ok && strings.Contains(given.Text, "\n") {
+		for line := range strings.Lines(given.Text) {
 			if strings.Count(line, "'")%2 != 0 || strings.Count(line, `"`)%2 != 0 {
 				return nil
 			}
@@ -212,78 +213,78 @@ func dedent(c *call) value {
 }
 
 // respell changes the case of ASCII text. Beyond it, Go and Python differ.
-func respell(change func(string) string) func(*call) value {
-	return func(c *call) value {
-		self := c.self.(constant)
-		if utf8.RuneCountInString(self.text) != len(self.text) {
+func respell(change func(string) string) func(*Call) Value {
+	return func(c *Call) Value {
+		self := c.Self.(Constant)
+		if utf8.RuneCountInString(self.Text) != len(self.Text) {
 			return nil
 		}
-		return c.computed(change(self.text))
+		return c.computed(change(self.Text))
 	}
 }
 
 // computed is a string that the call works out, and that no text spells.
-func (c *call) computed(s string) value {
-	if self := c.self.(constant); s == self.text {
+func (c *Call) computed(s string) Value {
+	if self := c.Self.(Constant); s == self.Text {
 		return self
 	}
-	return constant{kind: contract.String, text: s, at: c.parens, pieces: []piece{}}
+	return Constant{Kind: contract.String, Text: s, At: c.Parens, pieces: []piece{}}
 }
 
-func strip(c *call) value {
-	self := c.self.(constant)
-	stripped := constant{kind: contract.String, text: strings.TrimSpace(self.text), at: self.at, pieces: []piece{}}
+func strip(c *Call) Value {
+	self := c.Self.(Constant)
+	stripped := Constant{Kind: contract.String, Text: strings.TrimSpace(self.Text), At: self.At, pieces: []piece{}}
 	for _, p := range self.pieces {
-		stripped.pieces = append(stripped.pieces, piece{p.offset - strings.Index(self.text, stripped.text), p.file, p.literal})
+		stripped.pieces = append(stripped.pieces, piece{p.offset - strings.Index(self.Text, stripped.Text), p.file, p.literal})
 	}
 	return stripped
 }
 
-func replace(c *call) value {
-	self := c.self.(constant)
-	from, okFrom := asText(c.arg("old"))
-	to, okTo := asText(c.arg("new"))
-	if !okFrom || !okTo || len(self.text)+strings.Count(self.text, from.text)*len(to.text) > maxItems {
+func replace(c *Call) Value {
+	self := c.Self.(Constant)
+	from, okFrom := AsText(c.Arg("old"))
+	to, okTo := AsText(c.Arg("new"))
+	if !okFrom || !okTo || len(self.Text)+strings.Count(self.Text, from.Text)*len(to.Text) > maxItems {
 		return nil
 	}
-	return c.computed(strings.ReplaceAll(self.text, from.text, to.text))
+	return c.computed(strings.ReplaceAll(self.Text, from.Text, to.Text))
 }
 
-func affixed(has func(s, affix string) bool) func(*call) value {
-	return func(c *call) value {
-		affixes, ok := texts(c.arg("affix"))
+func affixed(has func(s, affix string) bool) func(*Call) Value {
+	return func(c *Call) Value {
+		affixes, ok := TextsOf(c.Arg("affix"))
 		if !ok {
 			return nil
 		}
-		return boolean(slices.ContainsFunc(affixes, func(affix constant) bool { return has(c.self.(constant).text, affix.text) }))
+		return boolOf(slices.ContainsFunc(affixes, func(affix Constant) bool { return has(c.Self.(Constant).Text, affix.Text) }))
 	}
 }
 
-func joinTexts(c *call) value {
-	all, ok := items(c.arg("of"))
-	names, allText := texts(all)
+func joinTexts(c *Call) Value {
+	all, ok := ItemsOf(c.Arg("of"))
+	names, allText := TextsOf(all)
 	if !ok || !allText {
 		return nil
 	}
-	var parts []constant
+	var parts []Constant
 	for _, name := range names {
-		parts = append(parts, c.self.(constant), name)
+		parts = append(parts, c.Self.(Constant), name)
 	}
-	return concatenate(c.parens, parts[min(1, len(parts)):]...)
+	return Concatenate(c.Parens, parts[min(1, len(parts)):]...)
 }
 
-func item(c *call) value {
-	all, ok := items(c.self)
-	if i, isInt := asInt(c.arg("key")); ok && isInt && -len(all) <= i && i < len(all) {
+func item(c *Call) Value {
+	all, ok := ItemsOf(c.Self)
+	if i, isInt := AsInt(c.Arg("key")); ok && isInt && -len(all) <= i && i < len(all) {
 		return all[(i+len(all))%len(all)]
 	}
-	b, isSlice := c.arg("key").(*bounds)
+	b, isSlice := c.Arg("key").(*Bounds)
 	if !ok || !isSlice {
 		return nil
 	}
 	ends := [2]int{0, len(all)}
-	for k, bound := range []value{b.lower, b.upper} {
-		i, isInt := asInt(bound)
+	for k, bound := range []Value{b.Lower, b.Upper} {
+		i, isInt := AsInt(bound)
 		switch {
 		case isInt && i < 0:
 			ends[k] = max(0, i+len(all))
@@ -294,59 +295,60 @@ func item(c *call) value {
 		}
 	}
 	all = all[min(ends[0], ends[1]):ends[1]:ends[1]]
-	if _, isTuple := c.self.(tuple); isTuple {
+	if _, isTuple := c.Self.(Tuple); isTuple {
 		return all
 	}
-	return c.newList(all)
+	return c.NewList(all)
 }
 
-func (c *call) extend(more tuple) value {
-	all, ok := items(c.self)
+func (c *Call) extend(more Tuple) Value {
+	all, ok := ItemsOf(c.Self)
 	if !ok {
 		return nil
 	}
-	c.step(len(all)/64 + len(more))
-	c.mutate(&c.self.(*list).cell, slices.Concat(all, more), c.at)
-	return none
+	c.Step(len(all)/64 + len(more))
+	c.Mutate(&c.Self.(*List).Cell, slices.Concat(all, more), c.At)
+	return None
 }
 
-func remove(c *call) value {
-	all, ok := items(c.self)
-	i, sure := find(all, c.arg("item"))
+func remove(c *Call) Value {
+	all, ok := ItemsOf(c.Self)
+	i, sure := find(all, c.Arg("item"))
 	if !ok || !sure || i < 0 {
 		return nil
 	}
-	c.mutate(&c.self.(*list).cell, slices.Delete(slices.Clone(all), i, i+1), c.at)
-	return none
+	c.Mutate(&c.Self.(*List).Cell, slices.Delete(slices.Clone(all), i, i+1), c.At)
+	return None
 }
 
-func entry(missing value) func(*call) value {
-	return func(c *call) value {
-		content, ok := entriesOf(c.self)
+func entry(missing Value) func(*Call) Value {
+	return func(c *Call) Value {
+		content, ok := EntriesOf(c.Self)
 		if !ok {
 			return nil
 		}
-		switch i, sure := find(content.keys, c.arg("key")); {
+		switch i, sure := find(content.Keys, c.Arg("key")); {
 		case !sure:
 			return nil
 		case i >= 0:
-			return content.values[i]
-		case c.arg("default") != nil:
-			return c.arg("default")
+			return content.Values[i]
+		case c.Arg("default") != nil:
+			return c.Arg("default")
 		}
 		return missing
 	}
 }
 
-func setEntry(c *call) value {
-	content, ok := entriesOf(c.self)
+func setEntry(c *Call) Value {
+	content, ok := EntriesOf(c.Self)
 	if !ok {
 		return nil
 	}
-	c.step(len(content.keys) / 32)
-	if content = content.clone(); !content.put(c.arg("key"), c.arg("value")) {
+	c.Step(len(content.Keys) / 32)
+	content = content.clone()
+	if !content.put(c.Arg("key"), c.Arg("value")) {
 		return nil
 	}
-	c.mutate(&c.self.(*dict).cell, content, c.at)
-	return none
+	c.Mutate(&c.Self.(*Dict).Cell, content, c.At)
+	return None
 }

@@ -1,4 +1,4 @@
-package frames
+package frames_test
 
 import (
 	"fmt"
@@ -233,8 +233,10 @@ func TestRandomPipelines(t *testing.T) {
 	runAll(t, trials, randomInputs)
 	ran, closed, faults := 0, 0, 0
 	for _, tr := range trials {
-		if faults += len(tr.inference.Problems); tr.ran() {
-			if ran++; !tr.inference.Output.Open {
+		faults += len(tr.inference.Problems)
+		if tr.ran() {
+			ran++
+			if !tr.inference.Output.Open {
 				closed++
 			}
 		}

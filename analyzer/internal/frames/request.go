@@ -12,38 +12,28 @@ type Request struct {
 	Function *python.FunctionDef
 	// Decorators are those of Function that are not Lakepact's, which may change what it does.
 	Decorators []python.Expr
-	// Pandas is the oldest major version of pandas for which the claims must hold. Zero means 2.
-	// Version 2.0 counts as 1, whose Arrow columns are as unfinished.
-	Pandas int
+	// Libraries are those whose calls are followed.
+	Libraries *Registry
+	// Oldest holds, by a library's name, the oldest major version for which the claims must hold.
+	// For one that is left out, or zero, the library picks.
+	Oldest map[string]int
 	// Params holds what the run passes, by parameter name. Any other parameter is unknown.
 	Params map[string]Param
 	Names  Resolver
-	// SQL infers a query that the body hands to DuckDB. It may be nil.
+	// SQL infers a query that the body hands to a database. It may be nil.
 	SQL func(Query) facts.Inference
 	// Detail asks for Uses, Scopes and Variables too, and Steps for Steps.
 	Detail, Steps bool
 }
 
-// Kind is the Python type of a parameter.
-type Kind uint8
-
-// The kinds. A PandasFrame has ArrowDtype columns.
-const (
-	Scalar Kind = iota
-	ArrowTable
-	ArrowReader
-	PolarsFrame
-	PolarsLazy
-	PandasFrame
-)
-
 // Param is a frame, or a scalar that is never None.
 type Param struct {
-	Kind Kind
+	// Kind is nil for a scalar.
+	Kind *Kind
 	// Input is the full name of a frame's table, as in its columns' Sources.
 	Input string
 	Table facts.Table
-	// Type is a Scalar's type.
+	// Type is a scalar's type.
 	Type contract.Type
 }
 

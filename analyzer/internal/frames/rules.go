@@ -4,152 +4,159 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
-// rule describes a function of columns.
-type rule struct {
-	gives typeRule
-	nulls nullRule
-	reach reach
-	// picks means that each value of the result is one of the first operand's.
-	picks bool
-	// params are its other parameters, as in operation.params.
-	params string
+// Rule describes a function of columns.
+type Rule struct {
+	Gives TypeRule
+	Nulls NullRule
+	Reach Reach
+	// Picks means that each value of the result is one of the first operand's.
+	Picks bool
+	// Params are its other parameters, as in Operation.Params.
+	Params string
 }
 
-// typeRule gives a result's type from the first operand. Nil gives an unknown type.
-type typeRule func(*column) contract.Type
+// TypeRule gives a result's type from the first operand. Nil gives an unknown type.
+type TypeRule func(*Column) contract.Type
 
-// nullRule says when a function gives a null.
-type nullRule uint8
-
-const (
-	unsureNulls nullRule = iota
-	// strict is null exactly where an operand is.
-	strict
-	// fallible is null where an operand is, and perhaps elsewhere.
-	fallible
-	// clean has no null if its operands have none.
-	clean
-	never
-	// needsValue is null if there is no value to aggregate.
-	needsValue
-	// needsTwo is null for fewer than two values.
-	needsTwo
-	// needsNeighbour is null in a row that has none before or after it.
-	needsNeighbour
-)
-
-// reach says which rows a function looks at.
-type reach uint8
+// NullRule says when a function gives a null.
+type NullRule uint8
 
 const (
-	ownRow reach = iota
-	// window gives a value for each row, from any rows.
-	window
-	aggregate
-	// resizing gives any number of values.
-	resizing
+	UnknownNulls NullRule = iota
+	// NullsPass is null exactly where an operand is.
+	NullsPass
+	// NullsMayGrow is null where an operand is, and perhaps elsewhere.
+	NullsMayGrow
+	// NoNewNulls has no null if its operands have none.
+	NoNewNulls
+	NeverNull
+	// NeedsValue is null if there is no value to aggregate.
+	NeedsValue
+	// NeedsTwo is null for fewer than two values.
+	NeedsTwo
+	// NeedsNeighbour is null in a row that has none before or after it.
+	NeedsNeighbour
 )
 
-// site is where a function is applied.
-type site struct {
-	title string
-	at    diag.Location
-	// mayBeEmpty means that an aggregate gives a row even if there are none to aggregate.
-	mayBeEmpty bool
+// Reach says which rows a function looks at.
+type Reach uint8
+
+const (
+	OwnRow Reach = iota
+	// Window gives a value for each row, from any rows.
+	Window
+	Aggregate
+	// Resizing gives any number of values.
+	Resizing
+)
+
+// Site is where a function is applied.
+type Site struct {
+	Title string
+	At    diag.Location
+	// MayBeEmpty means that an aggregate gives a row even if there are none to aggregate.
+	MayBeEmpty bool
 }
 
-func (c *call) site() site { return site{title: c.title(), at: c.at, mayBeEmpty: true} }
+// Site is the call as the place where a rule is applied.
+func (c *Call) Site() Site { return Site{Title: c.Title(), At: c.At, MayBeEmpty: true} }
 
-func (r rule) apply(at site, operands ...*column) *column {
+// Apply gives the function's result.
+func (r Rule) Apply(at Site, operands ...*Column) *Column {
 	first, result := operands[0], derived(operands...)
-	if r.gives != nil {
-		result.Type = r.gives(first)
+	if r.Gives != nil {
+		result.Type = r.Gives(first)
 	}
 	if !result.Type.Known() {
-		if r.nulls == needsValue && !r.picks && !first.Type.Kind.IsNumber() {
-			r.nulls = fallible // the mean of text may be a null rather than an error
+		if r.Nulls == NeedsValue && !r.Picks && !first.Type.Kind.IsNumber() {
+			r.Nulls = NullsMayGrow // the mean of text may be a null rather than an error
 		}
-		result.why = cmp.Or(result.why, cause(at.at, "the type that %s gives here is not known", at.title))
+		result.Why = cmp.Or(result.Why, Because(at.At, "the type that %s gives here is not known", at.Title))
 	}
-	if r.picks && result.Type.Equal(first.Type) {
+	if r.Picks && result.Type.Equal(first.Type) {
 		result.Values, result.Copy = first.Values, first.Copy && len(result.Sources) == 1
-		result.Values.Loose = result.Values.Loose || r.reach != window && len(first.Values.Known) > 0
+		result.Values.Loose = result.Values.Loose || r.Reach != Window && len(first.Values.Known) > 0
 	}
-	if r.reach != ownRow || r.nulls != strict && r.nulls != fallible {
-		result.needs = nil
+	if r.Reach != OwnRow || r.Nulls != NullsPass && r.Nulls != NullsMayGrow {
+		result.Needs = nil
 	}
-	if r.reach != ownRow {
+	if r.Reach != OwnRow {
 		result.gaps = nil
 	}
-	result = r.nulls.apply(at, result, first)
-	switch r.reach {
-	case aggregate:
-		result.extent = single
-	case resizing:
-		result.extent = some
+	result = r.Nulls.Apply(at, result, first)
+	switch r.Reach {
+	case Aggregate:
+		result.Extent = OneValue
+	case Resizing:
+		result.Extent = SomeValues
 	}
 	return result
 }
 
-func (n nullRule) apply(at site, result, first *column) *column {
-	why := cause(at.at, "whether %s gives a null is not known", at.title)
+// Apply sets the nulls of a result. first is its first operand.
+func (n NullRule) Apply(at Site, result, first *Column) *Column {
+	why := Because(at.At, "whether %s gives a null is not known", at.Title)
 	switch n {
-	case strict:
+	case NullsPass:
 		return result
-	case never:
-		return result.withNulls(facts.NeverNull, nil)
-	case clean:
+	case NeverNull:
+		return result.WithNulls(facts.NeverNull, nil)
+	case NoNewNulls:
 		if result.Nulls == facts.NeverNull {
 			return result
 		}
 		gaps := result.gaps
-		result = result.withNulls(facts.NullsUnknown, why)
+		result = result.WithNulls(facts.NullsUnknown, why)
 		result.gaps = gaps
 		return result
-	case fallible:
-		if result.gaps = nil; result.Nulls == facts.MaybeNull {
+	case NullsMayGrow:
+		result.gaps = nil
+		if result.Nulls == facts.MaybeNull {
 			return result
 		}
-	case needsValue:
-		if first.extent == perRow && at.mayBeEmpty || first.extent == some {
-			return result.orNull(cause(at.at, "%s of no rows is null", at.title))
+	case NeedsValue:
+		if first.Extent == PerRow && at.MayBeEmpty || first.Extent == SomeValues {
+			return result.OrNull(Because(at.At, "%s of no rows is null", at.Title))
 		}
-		if first.extent == perRow || first.extent == single && !at.mayBeEmpty {
+		if first.Extent == PerRow || first.Extent == OneValue && !at.MayBeEmpty {
 			return result
 		}
-	case needsTwo:
-		return result.orNull(cause(at.at, "%s of fewer than two values is null", at.title))
-	case needsNeighbour:
-		return result.orNull(cause(at.at, "%s gives a null where there is no other row to look at", at.title))
+	case NeedsTwo:
+		return result.OrNull(Because(at.At, "%s of fewer than two values is null", at.Title))
+	case NeedsNeighbour:
+		return result.OrNull(Because(at.At, "%s gives a null where there is no other row to look at", at.Title))
 	}
 	result.gaps = nil
-	return result.withNulls(facts.NullsUnknown, why)
+	return result.WithNulls(facts.NullsUnknown, why)
 }
 
-func always(kind contract.Kind) typeRule {
-	return func(*column) contract.Type { return contract.Of(kind) }
+// Gives is the rule of a function whose result is always of one kind.
+func Gives(kind contract.Kind) TypeRule {
+	return func(*Column) contract.Type { return contract.Of(kind) }
 }
 
 var (
-	givesBool    = always(contract.Bool)
-	givesString  = always(contract.String)
-	givesInt64   = always(contract.Int64)
-	givesFloat64 = always(contract.Float64)
-	givesDate    = always(contract.Date32)
-	duration     = contract.Type{Kind: contract.Unsupported, Name: "Duration"}
+	GivesBool    = Gives(contract.Bool)
+	GivesString  = Gives(contract.String)
+	GivesInt64   = Gives(contract.Int64)
+	GivesFloat64 = Gives(contract.Float64)
+	GivesDate    = Gives(contract.Date32)
+	Duration     = contract.Type{Kind: contract.Unsupported, Name: "Duration"}
 )
 
-func same(c *column) contract.Type { return c.Type }
+// SameAsInput is the rule of a function that keeps its operand's type.
+func SameAsInput(c *Column) contract.Type { return c.Type }
 
-// sameIf keeps the types of some kinds, and knows nothing of the others.
-func sameIf(accepts func(contract.Kind) bool) typeRule {
-	return func(c *column) contract.Type {
+// SameIf keeps the types of some kinds, and knows nothing of the others.
+func SameIf(accepts func(contract.Kind) bool) TypeRule {
+	return func(c *Column) contract.Type {
 		if accepts(c.Type.Kind) {
 			return c.Type
 		}
@@ -157,87 +164,77 @@ func sameIf(accepts func(contract.Kind) bool) typeRule {
 	}
 }
 
-// by maps each kind to another.
-func by(kinds map[contract.Kind]contract.Kind) typeRule {
-	return func(c *column) contract.Type { return contract.Of(kinds[c.Type.Kind]) }
-}
-
-// forNumbers gives a kind for integers, and for Float64.
-func forNumbers(kind contract.Kind) typeRule {
-	return func(c *column) contract.Type {
-		if c.Type.Kind.IsInteger() || c.is(contract.Float64) {
+// ForNumbers gives a kind for integers, and for Float64.
+func ForNumbers(kind contract.Kind) TypeRule {
+	return func(c *Column) contract.Type {
+		if c.Type.Kind.IsInteger() || c.Is(contract.Float64) {
 			return contract.Of(kind)
 		}
 		return contract.Type{}
 	}
 }
 
-func isPlainNumber(k contract.Kind) bool { return k.IsInteger() || k.IsFloat() }
+// IsPlainNumber reports whether k is an integer or a float.
+func IsPlainNumber(k contract.Kind) bool { return k.IsInteger() || k.IsFloat() }
 
-func isString(k contract.Kind) bool { return k == contract.String }
-
-func listOf(c *column) contract.Type {
+// ListOf is the rule of a function that gathers values into a list.
+func ListOf(c *Column) contract.Type {
 	return contract.ListOf(contract.Column{Type: c.Type, Nullable: c.Nulls != facts.NeverNull})
 }
 
-func elementOf(c *column) contract.Type {
-	if c.is(contract.List) {
-		return c.Type.Fields[0].Type
-	}
-	return contract.Type{}
-}
-
-var integerBits = map[contract.Kind]int{
+// IntegerBits holds the width of each integer of up to 64 bits.
+var IntegerBits = map[contract.Kind]int{
 	contract.Int8: 8, contract.Int16: 16, contract.Int32: 32, contract.Int64: 64,
 	contract.UInt8: 8, contract.UInt16: 16, contract.UInt32: 32, contract.UInt64: 64,
 }
 
-func isUnsigned(k contract.Kind) bool { return k >= contract.UInt8 && k <= contract.UInt128 }
+// IsUnsigned reports whether k is an unsigned integer.
+func IsUnsigned(k contract.Kind) bool { return k >= contract.UInt8 && k <= contract.UInt128 }
 
-// commonInteger is the narrowest integer of up to 64 bits that holds both, or Unknown.
-func commonInteger(a, b contract.Kind) contract.Kind {
-	if integerBits[a] == 0 || integerBits[b] == 0 {
+// CommonInteger is the narrowest integer of up to 64 bits that holds both, or Unknown.
+func CommonInteger(a, b contract.Kind) contract.Kind {
+	if IntegerBits[a] == 0 || IntegerBits[b] == 0 {
 		return contract.Unknown
 	}
-	if isUnsigned(a) && !isUnsigned(b) {
+	if IsUnsigned(a) && !IsUnsigned(b) {
 		a, b = b, a
 	}
-	if isUnsigned(a) == isUnsigned(b) || integerBits[a] > integerBits[b] {
-		return slices.MaxFunc([]contract.Kind{a, b}, func(x, y contract.Kind) int { return integerBits[x] - integerBits[y] })
+	if IsUnsigned(a) == IsUnsigned(b) || IntegerBits[a] > IntegerBits[b] {
+		return slices.MaxFunc([]contract.Kind{a, b}, func(x, y contract.Kind) int { return IntegerBits[x] - IntegerBits[y] })
 	}
-	return map[int]contract.Kind{8: contract.Int16, 16: contract.Int32, 32: contract.Int64}[integerBits[b]]
+	return map[int]contract.Kind{8: contract.Int16, 16: contract.Int32, 32: contract.Int64}[IntegerBits[b]]
 }
 
-// fits reports whether every value of a Python integer is known to be one of a kind.
-func fits(c *column, kind contract.Kind) bool {
+// FitsIn reports whether every value of a Python integer is known to be one of a kind.
+func FitsIn(c *Column, kind contract.Kind) bool {
 	if kind == contract.Int64 {
 		return true
 	}
-	return integerBits[kind] > 0 && c.Values.Closed && !slices.ContainsFunc(c.Values.Known, func(l facts.Literal) bool {
-		_, err := strconv.ParseInt(l.Value.Text, 10, integerBits[kind])
-		if isUnsigned(kind) {
-			_, err = strconv.ParseUint(l.Value.Text, 10, integerBits[kind])
+	return IntegerBits[kind] > 0 && c.Values.Closed && !slices.ContainsFunc(c.Values.Known, func(l facts.Literal) bool {
+		_, err := strconv.ParseInt(l.Value.Text, 10, IntegerBits[kind])
+		if IsUnsigned(kind) {
+			_, err = strconv.ParseUint(l.Value.Text, 10, IntegerBits[kind])
 		}
 		return err != nil
 	})
 }
 
-// nonZero reports whether a divisor is a literal other than zero.
-func nonZero(c *column) bool {
+// NonZero reports whether a divisor is a literal other than zero.
+func NonZero(c *Column) bool {
 	literal, ok := c.literal()
 	f, err := strconv.ParseFloat(literal.Text, 64)
 	return ok && err == nil && f != 0
 }
 
-// converted is c cast to t by a cast that fails rather than give a null.
-func converted(c *column, t contract.Type, at site) *column {
+// Converted is c cast to t by a cast that fails rather than give a null.
+func Converted(c *Column, t contract.Type, at Site) *Column {
 	result := derived(c)
-	result.Type, result.why = t, nil
+	result.Type, result.Why = t, nil
 	if c.Nulls == facts.NullsUnknown {
-		result.why = c.why
+		result.Why = c.Why
 	}
 	if !t.Known() {
-		result.why = cause(at.at, "the type that %s is given is not known", at.title)
+		result.Why = Because(at.At, "the type that %s is given is not known", at.Title)
 	}
 	if t.Known() && t.Equal(c.Type) || t.Kind.IsInteger() && c.Type.Kind.IsInteger() {
 		result.Values, result.Copy = c.Values, c.Copy
@@ -245,54 +242,69 @@ func converted(c *column, t contract.Type, at site) *column {
 	return result
 }
 
-// dtype is a library's object for a type. name is the row that made it.
-type dtype struct {
+// DType is a library's object for a type. name is the row that made it.
+type DType struct {
 	contract.Type
 	name    string
-	backing backing
+	Storage Storage
 }
 
-// defineTypes adds a row for each type that needs no arguments.
-func defineTypes(owner, params string, kinds map[string]contract.Kind) {
-	for names, kind := range kinds {
-		define(owner, map[string]operation{names: {params, func(c *call) value { return dtype{Type: contract.Of(kind), name: c.name} }}})
-	}
-}
-
-var timestamps = map[string][2]contract.Kind{
+// Timestamps holds, by unit, the kind without a zone and the kind with one.
+var Timestamps = map[string][2]contract.Kind{
 	"s":  {contract.TimestampSecond, contract.TimestampSecondUTC},
 	"ms": {contract.TimestampMilli, contract.TimestampMilliUTC},
 	"us": {contract.TimestampMicro, contract.TimestampMicroUTC},
 	"ns": {contract.TimestampNano, contract.TimestampNanoUTC},
 }
 
-// timestampOf is the timestamp type with a unit and a zone, which may be absent.
-func timestampOf(unit string, zone value) contract.Type {
-	if _, named := asText(zone); named {
-		return contract.Of(timestamps[unit][1])
+// TimestampOf is the timestamp type with a unit and a zone, which may be absent.
+func TimestampOf(unit string, zone Value) contract.Type {
+	if _, named := AsText(zone); named {
+		return contract.Of(Timestamps[unit][1])
 	}
-	if absent(zone) {
-		return contract.Of(timestamps[unit][0])
-	}
-	return contract.Type{}
-}
-
-// inZone is a timestamp's type in another zone.
-func inZone(t contract.Type, zone value) contract.Type {
-	for unit, kinds := range timestamps {
-		if slices.Contains(kinds[:], t.Kind) {
-			return timestampOf(unit, zone)
-		}
+	if IsAbsent(zone) {
+		return contract.Of(Timestamps[unit][0])
 	}
 	return contract.Type{}
 }
 
-// decimalOf reads a decimal type from two arguments.
-func decimalOf(precision, scale value) contract.Type {
-	p, okP := asInt(precision)
-	s, okS := asInt(scale)
+// DecimalOf reads a decimal type from two arguments.
+func DecimalOf(precision, scale Value) contract.Type {
+	p, okP := AsInt(precision)
+	s, okS := AsInt(scale)
 	if okP && (okS || scale == nil) {
 		return contract.DecimalOf(p, s)
 	}
 	return contract.Type{}
+}
+
+// Unary is Apply for one operand.
+func (r Rule) Unary(at Site, c *Column) *Column { return r.Apply(at, c) }
+
+// IsWide reports whether k is Int64 or Float64.
+func IsWide(k contract.Kind) bool { return k == contract.Int64 || k == contract.Float64 }
+
+// Retyped replaces kinds at every depth.
+func Retyped(t contract.Type, kinds map[contract.Kind]contract.Kind) contract.Type {
+	if kind, ok := kinds[t.Kind]; ok {
+		return contract.Of(kind)
+	}
+	if t.Kind == contract.Int128 {
+		return contract.DecimalOf(contract.MaxPrecision, 0)
+	}
+	t.Fields = slices.Clone(t.Fields)
+	for i, field := range t.Fields {
+		t.Fields[i].Type = Retyped(field.Type, kinds)
+	}
+	return t
+}
+
+// RuleNamed finds a rule in a table whose keys hold several names. The zero rule knows nothing.
+func RuleNamed(rules map[string]Rule, name string) Rule {
+	for names, r := range rules {
+		if slices.Contains(strings.Fields(names), name) {
+			return r
+		}
+	}
+	return Rule{}
 }

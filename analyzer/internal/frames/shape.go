@@ -8,60 +8,40 @@ import (
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
-// library says whose rules a frame, series or expression follows.
-type library uint8
-
-const (
-	arrow library = iota
-	arrowReader
-	polars
-	polarsLazy
-	pandas
-	duckdb
-)
-
-var (
-	frameOwners = map[library]string{
-		arrow: "pyarrow.Table", arrowReader: "pyarrow.RecordBatchReader", polars: "polars.Frame", polarsLazy: "polars.Frame",
-		pandas: "pandas.Frame", duckdb: "duckdb.Relation",
-	}
-	seriesOwners = map[library]string{arrow: "pyarrow.Array", polars: "polars.Column", pandas: "pandas.Column"}
-	exprOwners   = map[library]string{arrow: "pyarrow.Expression", polars: "polars.Expr"}
-)
-
-// frame is a table object. Its cell holds a *shape.
-type frame struct {
-	cell
-	library library
-	// memory is what a pandas frame may share with others. It is nil until it does.
+// Frame is a table object. Its cell holds a *Shape.
+type Frame struct {
+	Cell
+	Kind *Kind
+	// memory is what it may share with others. It is nil until it does.
 	memory *memory
-	// connections are those that a DuckDB relation may belong to.
-	connections tuple
+	// connections are those that a live frame may belong to.
+	connections Tuple
 }
 
-// series is a column object. Its cell holds a *column.
-type series struct {
-	cell
-	library library
-	rows    *rows
-	// owner is the pandas frame that it was taken from.
-	owner *frame
+// Series is a column object. Its cell holds a *Column.
+type Series struct {
+	Cell
+	Kind *Kind
+	Rows *Rows
+	// Owner is the frame that it was taken from, or nil.
+	Owner *Frame
 	// origins are the columns whose memory it may share.
 	origins []origin
-	// index holds the keys of a pandas aggregate.
-	index []*column
-	// items is the tuple that an Arrow array was made of, or nil.
-	items value
+	// Index holds the keys of an aggregate.
+	Index []*Column
+	// Items is the tuple that it was made of, or nil.
+	Items Value
 }
 
-// rows is the identity of a frame's rows. Series with the same rows line up.
-type rows struct {
-	// within is set if they are some of those rows, in any order.
-	within *rows
+// Rows is the identity of a frame's rows. Series with the same rows line up.
+type Rows struct {
+	// Within is set if they are some of those rows, in any order.
+	Within *Rows
 }
 
-func (r *rows) covers(other *rows) bool {
-	for ; other != nil; other = other.within {
+// Covers reports whether other is known to be r, or some of r.
+func (r *Rows) Covers(other *Rows) bool {
+	for ; other != nil; other = other.Within {
 		if other == r {
 			return true
 		}
@@ -69,146 +49,155 @@ func (r *rows) covers(other *rows) bool {
 	return false
 }
 
-// shape is what is known of a frame's content. It is never changed once it is shared.
-type shape struct {
-	columns []*column
-	// open means that there may be other columns, for the reason why.
-	open bool
-	why  *facts.Cause
-	rows *rows
-	// inputs are those whose columns it may all carry.
-	inputs []string
+// Shape is what is known of a frame's content. It is never changed once it is shared.
+type Shape struct {
+	Columns []*Column
+	// Open means that there may be other columns, for the reason Why.
+	Open bool
+	Why  *facts.Cause
+	Rows *Rows
+	// Inputs are those whose columns it may all carry.
+	Inputs []string
 	// pending are the faults that a lazy frame will raise when it is used.
 	pending []diag.Diagnostic
-	// index and labels describe a pandas index. An Arrow table with labels other
-	// than counted has metadata from which pandas would rebuild one.
-	index  []*column
-	labels labels
-	// fromPandas means that an Arrow table has metadata from which pandas would restore its types.
-	fromPandas bool
+	// Index and IndexKind describe the index of the rows. A frame that can have none, and
+	// whose kind is not CountedIndex, has metadata from which one would be rebuilt.
+	Index     []*Column
+	IndexKind IndexKind
+	// HasMetadata means that it carries metadata from which the library that made it would restore its types.
+	HasMetadata bool
 
 	positions map[string]int
 }
 
-// labels is the kind of a pandas index.
-type labels uint8
+// IndexKind is the kind of a frame's index.
+type IndexKind uint8
 
 const (
-	unsureLabels labels = iota
-	// counted is 0, 1, 2 and so on.
-	counted
-	// unnamed is whatever is left of a counted index.
-	unnamed
-	// keyed is the columns of shape.index.
-	keyed
+	UnknownIndex IndexKind = iota
+	// CountedIndex is 0, 1, 2 and so on.
+	CountedIndex
+	// UnnamedIndex is whatever is left of a counted index.
+	UnnamedIndex
+	// KeyedIndex is the columns of Shape.Index.
+	KeyedIndex
 )
 
-func unknownShape(why *facts.Cause) *shape { return &shape{open: true, why: why, rows: &rows{}} }
+// UnknownShape is a frame's content of which nothing is known.
+func UnknownShape(why *facts.Cause) *Shape { return &Shape{Open: true, Why: why, Rows: &Rows{}} }
 
-func newShape() *shape { return &shape{rows: &rows{}, labels: counted} }
+// NewShape is a frame's content with new rows and no columns yet.
+func NewShape() *Shape { return &Shape{Rows: &Rows{}, IndexKind: CountedIndex} }
 
-func (in *interpreter) newFrame(l library, s *shape) *frame {
-	in.step(len(s.columns) / 8)
-	f := &frame{library: l}
-	in.set(&f.cell, s)
+// NewFrame makes a frame object that holds s.
+func (in *Interpreter) NewFrame(kind *Kind, s *Shape) *Frame {
+	in.Step(len(s.Columns) / 8)
+	f := &Frame{Kind: kind}
+	in.Set(&f.Cell, s)
 	return f
 }
 
-func (in *interpreter) newSeries(l library, c *column, r *rows) *series {
-	s := &series{library: l, rows: r}
-	in.set(&s.cell, c)
+// NewSeries makes a series object that holds c in some rows.
+func (in *Interpreter) NewSeries(kind *Kind, c *Column, r *Rows) *Series {
+	s := &Series{Kind: kind, Rows: r}
+	in.Set(&s.Cell, c)
 	return s
 }
 
-func (f *frame) shape() *shape {
-	if s, ok := f.value.(*shape); ok {
+// Shape is what is known of its content at this point.
+func (f *Frame) Shape() *Shape {
+	if s, ok := f.Value.(*Shape); ok {
 		return s
 	}
-	u, _ := f.value.(unknown)
-	return unknownShape(u.why)
+	u, _ := f.Value.(Unknown)
+	return UnknownShape(u.Why)
 }
 
-func (s *series) column() *column {
-	if c, ok := s.value.(*column); ok {
+// Column is what is known of its content at this point.
+func (s *Series) Column() *Column {
+	if c, ok := s.Value.(*Column); ok {
 		return c
 	}
-	u, _ := s.value.(unknown)
-	return anonymous(u.why)
+	u, _ := s.Value.(Unknown)
+	return UnknownColumns(u.Why)
 }
 
-// shape is the receiver's, for a method of a frame or of a view of one.
-func (c *call) shape() *shape { return c.frame().shape() }
+// Shape is the receiver's, for a method of a frame or of a view of one.
+func (c *Call) Shape() *Shape { return c.Frame().Shape() }
 
-func (c *call) frame() *frame {
-	if v, ok := c.self.(view); ok {
-		return v.of.(*frame)
+// Frame is the receiver, for a method of a frame or of a view of one.
+func (c *Call) Frame() *Frame {
+	if v, ok := c.Self.(View); ok {
+		return v.Of.(*Frame)
 	}
-	return c.self.(*frame)
+	return c.Self.(*Frame)
 }
 
-// like is a new frame of the receiver's kind.
-func (c *call) like(s *shape) value {
+// FrameLike is a new frame of the receiver's kind.
+func (c *Call) FrameLike(s *Shape) Value {
 	if s == nil {
 		return nil
 	}
-	if self := c.frame(); self.library == duckdb {
-		return c.newRelation(s, self.connections, self)
+	if self := c.Frame(); self.Kind.Live {
+		return c.NewLive(self.Kind, s, self.connections, self)
 	}
-	return c.newFrame(c.frame().library, s)
+	return c.NewFrame(c.Frame().Kind, s)
 }
 
-// unknownLike is a frame of the receiver's kind whose columns are not known.
-func (c *call) unknownLike() value {
-	c.expose(append(c.values(), c.self)...)
-	return c.like(unknownShape(c.why()))
+// UnknownLike is a frame of the receiver's kind whose columns are not known.
+func (c *Call) UnknownLike() Value {
+	c.Expose(append(c.Values(), c.Self)...)
+	return c.FrameLike(UnknownShape(c.Why()))
 }
 
-// frameArg returns the content of a frame of one of the libraries.
-func frameArg(v value, from ...library) (*shape, bool) {
-	if f, ok := v.(*frame); ok && slices.Contains(from, f.library) {
-		return f.shape(), true
+// FrameArg returns the content of a frame of one of the libraries.
+func FrameArg(v Value, from ...*Kind) (*Shape, bool) {
+	if f, ok := v.(*Frame); ok && slices.Contains(from, f.Kind) {
+		return f.Shape(), true
 	}
 	return nil, false
 }
 
-// clone shares the columns, which must not be changed in place.
-func (s *shape) clone() *shape {
+// Clone shares the columns, which must not be changed in place.
+func (s *Shape) Clone() *Shape {
 	copied := *s
-	copied.columns, copied.positions = slices.Clip(s.columns), nil
+	copied.Columns, copied.positions = slices.Clip(s.Columns), nil
 	return &copied
 }
 
-// holding is s with other columns.
-func (s *shape) holding(columns []*column) *shape {
-	t := s.clone()
-	t.columns = columns
+// WithColumns is s with other columns.
+func (s *Shape) WithColumns(columns []*Column) *Shape {
+	t := s.Clone()
+	t.Columns = columns
 	return t
 }
 
-// only is the rows of s with no columns, ready to be given some.
-func (s *shape) only() *shape {
-	t := s.holding(nil)
-	t.open, t.why, t.inputs = false, nil, nil
+// WithNoColumns is the rows of s with no columns, ready to be given some.
+func (s *Shape) WithNoColumns() *Shape {
+	t := s.WithColumns(nil)
+	t.Open, t.Why, t.Inputs = false, nil, nil
 	return t
 }
 
-// subset is s with some of its rows, in any order.
-func (s *shape) subset() *shape {
-	t := s.clone()
-	if t.rows = (&rows{s.rows}); t.labels == counted {
-		t.labels = unnamed
+// Subset is s with some of its rows, in any order.
+func (s *Shape) Subset() *Shape {
+	t := s.Clone()
+	t.Rows = (&Rows{s.Rows})
+	if t.IndexKind == CountedIndex {
+		t.IndexKind = UnnamedIndex
 	}
 	return t
 }
 
-func (s *shape) position(name string) int {
+// Position returns the index of the first column with a name, or -1.
+func (s *Shape) Position(name string) int {
 	const few = 32
-	if len(s.columns) <= few {
-		return slices.IndexFunc(s.columns, func(c *column) bool { return c.Name == name })
+	if len(s.Columns) <= few {
+		return slices.IndexFunc(s.Columns, func(c *Column) bool { return c.Name == name })
 	}
 	if s.positions == nil {
-		s.positions = make(map[string]int, len(s.columns))
-		for i, c := range slices.Backward(s.columns) {
+		s.positions = make(map[string]int, len(s.Columns))
+		for i, c := range slices.Backward(s.Columns) {
 			s.positions[c.Name] = i
 		}
 	}
@@ -218,40 +207,43 @@ func (s *shape) position(name string) int {
 	return -1
 }
 
-func (s *shape) has(name string) bool { return s.position(name) >= 0 }
+// Has reports whether a column with a name is known to be there.
+func (s *Shape) Has(name string) bool { return s.Position(name) >= 0 }
 
-func (s *shape) names() []string {
-	names := make([]string, len(s.columns))
-	for i, c := range s.columns {
+// Names returns the names of the known columns.
+func (s *Shape) Names() []string {
+	names := make([]string, len(s.Columns))
+	for i, c := range s.Columns {
 		names[i] = c.Name
 	}
 	return names
 }
 
-func (s *shape) table() facts.Table {
-	t := facts.Table{Open: s.open, Columns: make([]facts.Column, len(s.columns))}
-	for i, c := range s.columns {
+func (s *Shape) table() facts.Table {
+	t := facts.Table{Open: s.Open, Columns: make([]facts.Column, len(s.Columns))}
+	for i, c := range s.Columns {
 		t.Columns[i] = c.Column
 	}
 	return t
 }
 
-func (s *shape) each(change func(*column) *column) *shape {
-	columns := make([]*column, len(s.columns))
-	for i, c := range s.columns {
+// MapColumns is s with each column changed.
+func (s *Shape) MapColumns(change func(*Column) *Column) *Shape {
+	columns := make([]*Column, len(s.Columns))
+	for i, c := range s.Columns {
 		columns[i] = change(c)
 	}
-	return s.holding(columns)
+	return s.WithColumns(columns)
 }
 
-// with replaces the columns that have these names, and appends the others.
-func (s *shape) with(columns ...*column) *shape {
-	all := slices.Clone(s.columns)
+// With replaces the columns that have these names, and appends the others.
+func (s *Shape) With(columns ...*Column) *Shape {
+	all := slices.Clone(s.Columns)
 	added := map[string]int{}
 	for _, c := range columns {
 		i, ok := added[c.Name]
 		if !ok {
-			i = s.position(c.Name)
+			i = s.Position(c.Name)
 		}
 		if i >= 0 {
 			all[i] = c
@@ -259,15 +251,17 @@ func (s *shape) with(columns ...*column) *shape {
 			added[c.Name], all = len(all), append(all, c)
 		}
 	}
-	return s.holding(all)
+	return s.WithColumns(all)
 }
 
-func (s *shape) without(names ...string) *shape {
-	gone := setOf(names)
-	return s.holding(slices.DeleteFunc(slices.Clone(s.columns), func(c *column) bool { return gone[c.Name] }))
+// Without is s without the named columns.
+func (s *Shape) Without(names ...string) *Shape {
+	gone := SetOf(names)
+	return s.WithColumns(slices.DeleteFunc(slices.Clone(s.Columns), func(c *Column) bool { return gone[c.Name] }))
 }
 
-func setOf(names []string) map[string]bool {
+// SetOf makes a set of names.
+func SetOf(names []string) map[string]bool {
 	set := make(map[string]bool, len(names))
 	for _, name := range names {
 		set[name] = true
@@ -275,70 +269,99 @@ func setOf(names []string) map[string]bool {
 	return set
 }
 
-// opened is s with perhaps more columns.
-func (s *shape) opened(why *facts.Cause) *shape {
-	t := s.clone()
-	t.open, t.why = true, cmp.Or(s.why, why)
+// Opened is s with perhaps more columns.
+func (s *Shape) Opened(why *facts.Cause) *Shape {
+	t := s.Clone()
+	t.Open, t.Why = true, cmp.Or(s.Why, why)
 	return t
 }
 
-// blurred is s after any of its columns may have been given other values.
-func (s *shape) blurred(why *facts.Cause) *shape {
-	return s.each(func(c *column) *column { return c.blurred(why) })
+// WithUnknownValues is s after any of its columns may have been given other values.
+func (s *Shape) WithUnknownValues(why *facts.Cause) *Shape {
+	return s.MapColumns(func(c *Column) *Column { return c.WithUnknownValues(why) })
 }
 
-// distinct is s, unless two of its columns share a name: libraries differ in what that means.
-func (s *shape) distinct(at diag.Location) *shape {
-	for i, c := range s.columns {
-		if s.position(c.Name) != i {
-			return unknownShape(cause(at, "this gives two columns the name %q", c.Name))
+// Distinct is s, unless two of its columns share a name: libraries differ in what that means.
+func (s *Shape) Distinct(at diag.Location) *Shape {
+	for i, c := range s.Columns {
+		if s.Position(c.Name) != i {
+			return UnknownShape(Because(at, "this gives two columns the name %q", c.Name))
 		}
 	}
 	return s
 }
 
 // eitherShape keeps the columns that a and b share.
-func (in *interpreter) eitherShape(a, b *shape, at diag.Location) *shape {
+func (in *Interpreter) eitherShape(a, b *Shape, at diag.Location) *Shape {
 	if a == b {
 		return a
 	}
-	in.step(len(a.columns))
-	s, sameOrder := a.holding(nil), len(a.columns) == len(b.columns)
-	why := cause(at, "the paths through this give different columns")
-	for i, c := range a.columns {
-		k := b.position(c.Name)
-		if sameOrder = sameOrder && i == k; k < 0 {
+	in.Step(len(a.Columns))
+	s, sameOrder := a.WithColumns(nil), len(a.Columns) == len(b.Columns)
+	why := Because(at, "the paths through this give different columns")
+	for i, c := range a.Columns {
+		k := b.Position(c.Name)
+		sameOrder = sameOrder && i == k
+		if k < 0 {
 			continue
 		}
-		merged := eitherColumn(c, b.columns[k])
+		merged := eitherColumn(c, b.Columns[k])
 		if merged != c {
-			merged.why = cmp.Or(merged.why, why)
-			merged = in.stored(merged, merged.At)
+			merged.Why = cmp.Or(merged.Why, why)
+			merged = in.Stored(merged, merged.At)
 		}
-		s.columns = append(s.columns, merged)
+		s.Columns = append(s.Columns, merged)
 	}
-	if s.open, s.why = a.open || b.open, cmp.Or(a.why, b.why); !sameOrder {
-		s = s.opened(why)
-		in.readShape(a)
-		in.readShape(b)
+	s.Open, s.Why = a.Open || b.Open, cmp.Or(a.Why, b.Why)
+	if !sameOrder {
+		s = s.Opened(why)
+		in.ReadShape(a)
+		in.ReadShape(b)
 	}
-	s.inputs, s.pending = joinInputs(a, b), slices.Concat(a.pending, b.pending)
-	s.fromPandas = a.fromPandas || b.fromPandas
-	if s.rows = a.rows; b.rows != a.rows {
-		s.rows = &rows{}
+	s.Inputs, s.pending = joinInputs(a, b), slices.Concat(a.pending, b.pending)
+	s.HasMetadata = a.HasMetadata || b.HasMetadata
+	s.Rows = a.Rows
+	if b.Rows != a.Rows {
+		s.Rows = &Rows{}
 	}
-	switch plain := func(l labels) bool { return l == counted || l == unnamed }; {
-	case a.labels == b.labels && slices.Equal(a.index, b.index):
-	case plain(a.labels) && plain(b.labels):
-		s.labels = unnamed
+	switch plain := func(l IndexKind) bool { return l == CountedIndex || l == UnnamedIndex }; {
+	case a.IndexKind == b.IndexKind && slices.Equal(a.Index, b.Index):
+	case plain(a.IndexKind) && plain(b.IndexKind):
+		s.IndexKind = UnnamedIndex
 	default:
-		s.labels, s.index = unsureLabels, nil
+		s.IndexKind, s.Index = UnknownIndex, nil
 	}
 	return s
 }
 
-func joinInputs(a, b *shape) []string {
-	all := slices.Concat(a.inputs, b.inputs)
+func joinInputs(a, b *Shape) []string {
+	all := slices.Concat(a.Inputs, b.Inputs)
 	slices.Sort(all)
 	return slices.Compact(all)
+}
+
+// WithIndex is s with its index among its columns, for the methods that take either.
+func (s *Shape) WithIndex() *Shape {
+	if s.IndexKind == UnknownIndex {
+		return s.Opened(nil)
+	}
+	return s.WithColumns(slices.Concat(s.Columns, s.Index))
+}
+
+// SetShape changes the receiver in place.
+func (c *Call) SetShape(s *Shape) Value {
+	if s == nil {
+		return nil
+	}
+	c.Step(len(s.Columns) / 8)
+	c.Mutate(&c.Frame().Cell, s, c.At)
+	return None
+}
+
+// ThroughArrow returns the content of a frame of any library, as another reads it through Arrow.
+func (c *Call) ThroughArrow(v Value) (*Shape, bool) {
+	if f, ok := v.(*Frame); ok && f.Kind.Export != nil {
+		return f.Kind.Export(c, f.Shape()), true
+	}
+	return nil, false
 }

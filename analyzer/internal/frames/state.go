@@ -8,35 +8,37 @@ import (
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
-// cell is all that can change: a variable, or the content of a mutable object.
+// Cell is all that can change: a variable, or the content of a mutable object.
 // Two names for one object share its cell, so aliases see each other's changes.
-type cell struct {
-	value value
+type Cell struct {
+	Value Value
 	// peers are objects that may be this one, because branches met.
-	peers []*cell
-	// readers are the DuckDB relations that read this object when they are used.
-	readers []*cell
+	peers []*Cell
+	// readers are the live frames that read this object when they are used.
+	readers []*Cell
 }
 
 type change struct {
-	cell  *cell
-	value value
+	cell  *Cell
+	value Value
 }
 
 // history lets the interpreter try one branch, take it back and try the next.
 type history struct {
-	// trail holds what each write replaced.
-	trail []change
+	// undo holds what each write replaced.
+	undo []change
 	// journal holds what each write stored, even if taken back, while recording is above zero.
 	journal   []change
 	recording int
-	// dead means that the current path has returned, raised or jumped.
-	dead bool
+	// ended means that the current path has returned, raised or jumped.
+	ended bool
 }
 
-func (h *history) set(c *cell, v value) {
-	h.trail = append(h.trail, change{c, c.value})
-	if c.value = v; h.recording > 0 {
+// Set writes a cell, in a way that a branch can take back.
+func (h *history) Set(c *Cell, v Value) {
+	h.undo = append(h.undo, change{c, c.Value})
+	c.Value = v
+	if h.recording > 0 {
 		h.journal = append(h.journal, change{c, v})
 	}
 }
@@ -47,7 +49,8 @@ func (h *history) record(run func()) []change {
 	h.recording++
 	run()
 	writes := slices.Clone(h.journal[start:])
-	if h.recording--; h.recording == 0 {
+	h.recording--
+	if h.recording == 0 {
 		h.journal = h.journal[:0]
 	}
 	return writes
@@ -60,43 +63,43 @@ type junction struct {
 	at    diag.Location
 }
 
-func (in *interpreter) fork(at diag.Location) *junction {
-	return &junction{mark: len(in.trail), at: at}
+func (in *Interpreter) fork(at diag.Location) *junction {
+	return &junction{mark: len(in.undo), at: at}
 }
 
 // arrive ends the current path at j.
-func (in *interpreter) arrive(j *junction) {
-	if in.dead {
+func (in *Interpreter) arrive(j *junction) {
+	if in.ended {
 		return
 	}
-	in.step(len(in.trail) - j.mark)
+	in.Step(len(in.undo) - j.mark)
 	var path []change
-	seen := map[*cell]bool{}
-	for _, c := range in.trail[j.mark:] {
+	seen := map[*Cell]bool{}
+	for _, c := range in.undo[j.mark:] {
 		if !seen[c.cell] {
-			seen[c.cell], path = true, append(path, change{c.cell, c.cell.value})
+			seen[c.cell], path = true, append(path, change{c.cell, c.cell.Value})
 		}
 	}
-	j.paths, in.dead = append(j.paths, path), true
+	j.paths, in.ended = append(j.paths, path), true
 }
 
 // rewind goes back to where j's paths parted.
-func (in *interpreter) rewind(j *junction) {
-	for _, c := range slices.Backward(in.trail[j.mark:]) {
-		c.cell.value = c.value
+func (in *Interpreter) rewind(j *junction) {
+	for _, c := range slices.Backward(in.undo[j.mark:]) {
+		c.cell.Value = c.value
 	}
-	in.trail, in.dead = in.trail[:j.mark], false
+	in.undo, in.ended = in.undo[:j.mark], false
 }
 
 // meet carries on with what holds on every path that arrived at j, and on the current one.
-func (in *interpreter) meet(j *junction) {
+func (in *Interpreter) meet(j *junction) {
 	if len(j.paths) == 0 {
 		return
 	}
 	in.arrive(j)
 	in.rewind(j)
-	var cells []*cell
-	values := map[*cell][]value{}
+	var cells []*Cell
+	values := map[*Cell][]Value{}
 	for _, path := range j.paths {
 		for _, c := range path {
 			if values[c.cell] == nil {
@@ -112,29 +115,29 @@ func (in *interpreter) meet(j *junction) {
 				continue
 			}
 			if len(values[c]) < len(j.paths) {
-				values[c] = append(values[c], c.value)
+				values[c] = append(values[c], c.Value)
 			}
-			var merged value
+			var merged Value
 			for _, v := range values[c] {
 				merged = in.either(merged, v, j.at)
 			}
-			in.set(c, merged)
+			in.Set(c, merged)
 		}
 	}
 }
 
-func isContent(v value) bool {
+func isContent(v Value) bool {
 	switch v.(type) {
-	case *shape, *column, tuple, *entries, *catalog, *producer:
+	case *Shape, *Column, Tuple, *Entries, *Catalog, *producer:
 		return true
 	}
 	return false
 }
 
 // either is what is known of a value that is a or b.
-func (in *interpreter) either(a, b value, at diag.Location) value {
-	in.step(1)
-	if a == nil || identical(a, b) {
+func (in *Interpreter) either(a, b Value, at diag.Location) Value {
+	in.Step(1)
+	if a == nil || Identical(a, b) {
 		return b
 	}
 	if b == nil {
@@ -143,169 +146,172 @@ func (in *interpreter) either(a, b value, at diag.Location) value {
 	if merged := in.eitherOfKind(a, b, at); merged != nil {
 		return merged
 	}
-	if x, y := asScalar(a), asScalar(b); x != nil && y != nil && x.Type.Equal(y.Type) {
-		in.trace.expose(a, b)
+	if x, y := AsScalar(a), AsScalar(b); x != nil && y != nil && x.Type.Equal(y.Type) {
+		in.Trace.expose(a, b)
 		merged := eitherColumn(x, y)
-		merged.extent, merged.weak = single, x.weak && y.weak
-		return scalar{merged}
+		merged.Extent, merged.Weak = OneValue, x.Weak && y.Weak
+		return Scalar{merged}
 	}
-	u, _ := a.(unknown)
-	why := cmp.Or(u.why, reason(b, at, "the paths through this give different kinds of value"))
+	u, _ := a.(Unknown)
+	why := cmp.Or(u.Why, Reason(b, at, "the paths through this give different kinds of value"))
 	// A change made through the unknown result would go unseen.
-	in.escape(why, a, b)
-	return unknown{why}
+	in.Escape(why, a, b)
+	return Unknown{why}
 }
 
-func (in *interpreter) eitherOfKind(a, b value, at diag.Location) value {
+func (in *Interpreter) eitherOfKind(a, b Value, at diag.Location) Value {
 	switch a := a.(type) {
-	case *shape:
-		if b, ok := b.(*shape); ok {
+	case *Shape:
+		if b, ok := b.(*Shape); ok {
 			return in.eitherShape(a, b, at)
 		}
-	case *column:
-		if b, ok := b.(*column); ok {
+	case *Column:
+		if b, ok := b.(*Column); ok {
 			return eitherColumn(a, b)
 		}
-	case tuple:
-		if b, ok := b.(tuple); ok && len(a) == len(b) {
-			merged := make(tuple, len(a))
+	case Tuple:
+		if b, ok := b.(Tuple); ok && len(a) == len(b) {
+			merged := make(Tuple, len(a))
 			for i := range a {
 				merged[i] = in.either(a[i], b[i], at)
 			}
 			return merged
 		}
-	case *frame:
-		if b, ok := b.(*frame); ok && a.library == b.library {
-			merged := in.newFrame(a.library, in.eitherShape(a.shape(), b.shape(), at))
-			merged.mayBe(&a.cell, &b.cell)
+	case *Frame:
+		if b, ok := b.(*Frame); ok && a.Kind == b.Kind {
+			merged := in.NewFrame(a.Kind, in.eitherShape(a.Shape(), b.Shape(), at))
+			merged.MayBe(&a.Cell, &b.Cell)
 			merged.connections = slices.Concat(a.connections, b.connections)
 			return merged
 		}
-	case *series:
-		if b, ok := b.(*series); ok && a.library == b.library && a.rows == b.rows {
-			merged := in.newSeries(a.library, eitherColumn(a.column(), b.column()), a.rows)
-			merged.mayBe(&a.cell, &b.cell)
+	case *Series:
+		if b, ok := b.(*Series); ok && a.Kind == b.Kind && a.Rows == b.Rows {
+			merged := in.NewSeries(a.Kind, eitherColumn(a.Column(), b.Column()), a.Rows)
+			merged.MayBe(&a.Cell, &b.Cell)
 			merged.origins = slices.Concat(a.origins, b.origins)
 			return merged
 		}
-	case *expr:
-		if b, ok := b.(*expr); ok && a.library == b.library {
+	case *Expr:
+		if b, ok := b.(*Expr); ok && a.Kind == b.Kind {
 			return eitherExpr(a, b, at)
 		}
 	}
 	return nil
 }
 
-func identical(a, b value) bool {
+// Identical reports whether a and b are known to be the same object or constant.
+func Identical(a, b Value) bool {
 	switch a := a.(type) {
-	case constant:
+	case Constant:
 		same, _ := equal(a, b)
 		return same
-	case tuple:
-		b, ok := b.(tuple)
-		return ok && slices.EqualFunc(a, b, identical)
-	case method, view, dtype:
+	case Tuple:
+		b, ok := b.(Tuple)
+		return ok && slices.EqualFunc(a, b, Identical)
+	case Method, View, DType:
 		return false
 	}
 	return a == b
 }
 
-func (c *cell) mayBe(others ...*cell) {
+// MayBe notes that other objects may be this one.
+func (c *Cell) MayBe(others ...*Cell) {
 	for _, other := range others {
 		c.peers, other.peers = append(c.peers, other), append(other.peers, c)
 	}
 }
 
-// mutate changes an object in place, and forgets any other that may be the same one or reads it.
-func (in *interpreter) mutate(c *cell, content value, at diag.Location) {
-	in.set(c, content)
-	seen := map[*cell]bool{c: true}
-	forget := func(others []*cell, message string) (forgotten []*cell) {
+// Mutate changes an object in place, and forgets any other that may be the same one or reads it.
+func (in *Interpreter) Mutate(c *Cell, content Value, at diag.Location) {
+	in.Set(c, content)
+	seen := map[*Cell]bool{c: true}
+	forget := func(others []*Cell, message string) (forgotten []*Cell) {
 		for _, other := range others {
-			in.step(1)
+			in.Step(1)
 			if seen[other] {
 				continue
 			}
-			if s, ok := other.value.(*shape); ok {
-				in.readShape(s)
+			if s, ok := other.Value.(*Shape); ok {
+				in.ReadShape(s)
 			}
 			seen[other], forgotten = true, append(forgotten, other)
-			if _, already := other.value.(unknown); !already {
-				in.set(other, lost(at, "%s", message))
+			if _, already := other.Value.(Unknown); !already {
+				in.Set(other, UnknownAt(at, "%s", message))
 			}
 		}
 		return forgotten
 	}
-	for queue := []*cell{c}; len(queue) > 0; queue = queue[1:] {
+	for queue := []*Cell{c}; len(queue) > 0; queue = queue[1:] {
 		queue = append(queue, forget(queue[0].peers, "this may change it under another name")...)
 		queue = append(queue, forget(queue[0].readers, "this may change what an earlier query reads")...)
 	}
 }
 
-// expose notes that code which is not followed looks at values, and leaves them as they are.
-func (in *interpreter) expose(values ...value) { in.reach(nil, values) }
+// Expose notes that code which is not followed looks at values, and leaves them as they are.
+func (in *Interpreter) Expose(values ...Value) { in.reach(nil, values) }
 
-// escape forgets all that code which is not followed could change through values.
-func (in *interpreter) escape(why *facts.Cause, values ...value) { in.reach(why, values) }
+// Escape forgets all that code which is not followed could change through values.
+func (in *Interpreter) Escape(why *facts.Cause, values ...Value) { in.reach(why, values) }
 
-func (in *interpreter) reach(why *facts.Cause, values []value) {
-	in.trace.expose(values...)
-	seen := map[*cell]bool{}
+func (in *Interpreter) reach(why *facts.Cause, values []Value) {
+	in.Trace.expose(values...)
+	seen := map[*Cell]bool{}
 	for queue := slices.Clone(values); len(queue) > 0; queue = queue[1:] {
-		in.step(1)
+		in.Step(1)
 		object, inner := in.open(queue[0], why)
-		if queue = append(queue, inner...); object == nil || seen[object] {
+		queue = append(queue, inner...)
+		if object == nil || seen[object] {
 			continue
 		}
-		seen[object], queue = true, append(queue, object.value)
-		if _, forgotten := object.value.(unknown); why != nil && !forgotten {
-			in.mutate(object, unknown{why}, why.At)
+		seen[object], queue = true, append(queue, object.Value)
+		if _, forgotten := object.Value.(Unknown); why != nil && !forgotten {
+			in.Mutate(object, Unknown{why}, why.At)
 		}
 	}
 }
 
 // open returns v's cell if it is mutable, and the other values that can be reached through it.
-func (in *interpreter) open(v value, why *facts.Cause) (*cell, []value) {
+func (in *Interpreter) open(v Value, why *facts.Cause) (*Cell, []Value) {
 	switch v := v.(type) {
-	case *frame:
-		if v.library == polars || v.library == pandas {
-			return &v.cell, nil
+	case *Frame:
+		if v.Kind.Mutable {
+			return &v.Cell, nil
 		}
 		if why != nil {
-			// A relation can write to its database.
-			return nil, append(tuple{v.value}, v.connections...)
+			// A live frame can write to its database.
+			return nil, append(Tuple{v.Value}, v.connections...)
 		}
-		return nil, []value{v.value}
-	case *series:
-		if v.library != arrow {
-			return &v.cell, nil
+		return nil, []Value{v.Value}
+	case *Series:
+		if v.Kind.Mutable {
+			return &v.Cell, nil
 		}
-	case *list:
-		return &v.cell, nil
-	case *dict:
-		return &v.cell, nil
+	case *List:
+		return &v.Cell, nil
+	case *Dict:
+		return &v.Cell, nil
 	case *connection:
-		return &v.cell, []value{v.result.value}
+		return &v.Cell, []Value{v.Result.Value}
 	case *iterator:
-		in.surrender(v, why)
+		in.handOver(v, why)
 	case *entryView:
 		all, _ := v.members()
 		return nil, all
-	case *shape:
-		in.probed = true
-		in.flush(v)
-		in.readShape(v)
-	case *catalog:
-		return nil, v.frames()
-	case tuple:
+	case *Shape:
+		in.sawColumns = true
+		in.Flush(v)
+		in.ReadShape(v)
+	case *Catalog:
+		return nil, v.Frames()
+	case Tuple:
 		return nil, v
-	case *entries:
-		return nil, v.values
-	case method:
-		return nil, []value{v.self}
-	case view:
-		return nil, []value{v.of}
-	case *function:
+	case *Entries:
+		return nil, v.Values
+	case Method:
+		return nil, []Value{v.Self}
+	case View:
+		return nil, []Value{v.Of}
+	case *Function:
 		in.callBack(v)
 	}
 	return nil, nil

@@ -7,16 +7,16 @@ import (
 	"github.com/lakepact/lakepact/parsers/python"
 )
 
-func (in *interpreter) block(body []python.Stmt) {
+func (in *Interpreter) block(body []python.Stmt) {
 	for _, s := range body {
-		if in.dead {
+		if in.ended {
 			return
 		}
 		in.statement(s)
 	}
 }
 
-func (in *interpreter) statement(s python.Stmt) {
+func (in *Interpreter) statement(s python.Stmt) {
 	switch s := s.(type) {
 	case *python.ExprStmt:
 		in.eval(s.Value)
@@ -57,7 +57,7 @@ func boundName(alias python.Alias) string {
 	return alias.Name.Name
 }
 
-func (in *interpreter) importModules(s *python.Import) {
+func (in *Interpreter) importModules(s *python.Import) {
 	for _, alias := range s.Names {
 		if alias.As.Name == "" {
 			alias.Name.Name, _, _ = strings.Cut(alias.Name.Name, ".")
@@ -67,12 +67,12 @@ func (in *interpreter) importModules(s *python.Import) {
 }
 
 // skip passes over code that is not followed, forgetting all that it names.
-func (in *interpreter) skip(n python.Node, what string) unknown {
-	u := lost(in.at(n), "%s is not followed", what)
+func (in *Interpreter) skip(n python.Node, what string) Unknown {
+	u := UnknownAt(in.at(n), "%s is not followed", what)
 	python.Walk(n, func(n python.Node) bool {
 		if name, ok := n.(*python.Name); ok {
 			if c := in.scope.find(name.ID); c != nil {
-				in.escape(u.why, c.value)
+				in.Escape(u.Why, c.Value)
 			}
 		}
 		if outer, ok := n.(*python.Global); ok && outer.Nonlocal {
@@ -88,8 +88,8 @@ func (in *interpreter) skip(n python.Node, what string) unknown {
 	return u
 }
 
-// halfTyped looks into text that does not parse, for the editor's sake.
-func (in *interpreter) halfTyped(parts []python.Node, at diag.Location) unknown {
+// unparsed looks into text that does not parse, for the editor's sake.
+func (in *Interpreter) unparsed(parts []python.Node, at diag.Location) Unknown {
 	in.silent = true
 	j := in.fork(at)
 	for _, part := range parts {
@@ -101,18 +101,18 @@ func (in *interpreter) halfTyped(parts []python.Node, at diag.Location) unknown 
 		}
 		in.rewind(j)
 	}
-	in.broken = cause(at, "this does not parse")
-	return unknown{in.broken}
+	in.broken = Because(at, "this does not parse")
+	return Unknown{in.broken}
 }
 
-func (in *interpreter) bind(name string, v value) {
+func (in *Interpreter) bind(name string, v Value) {
 	if c := in.scope.find(name); c != nil {
-		in.set(c, v)
+		in.Set(c, v)
 	}
 }
 
 // assign stores v in target. at is the whole statement.
-func (in *interpreter) assign(target python.Expr, v value, at diag.Location) {
+func (in *Interpreter) assign(target python.Expr, v Value, at diag.Location) {
 	switch target := target.(type) {
 	case *python.Name:
 		in.bind(target.ID, v)
@@ -124,63 +124,63 @@ func (in *interpreter) assign(target python.Expr, v value, at diag.Location) {
 	case *python.Starred:
 		in.assign(target.Value, v, at)
 	case *python.Subscript:
-		in.change(in.eval(target.Value), "__setitem__", at, in.argument(target.Index), argument{value: v, at: at})
+		in.change(in.eval(target.Value), "__setitem__", at, in.argument(target.Index), Argument{Value: v, At: at})
 	case *python.Attribute:
-		name := argument{value: text(target.Attr.Name), at: in.at(target)}
-		in.change(in.eval(target.Value), "__setattr__", at, name, argument{value: v, at: at})
+		name := Argument{Value: TextOf(target.Attr.Name), At: in.at(target)}
+		in.change(in.eval(target.Value), "__setattr__", at, name, Argument{Value: v, At: at})
 	}
 }
 
 // change applies an operation that alters self. Without a row for it, self is forgotten.
-func (in *interpreter) change(self value, name string, at diag.Location, args ...argument) {
-	c := &call{interpreter: in, self: self, name: name, at: at, args: args}
+func (in *Interpreter) change(self Value, name string, at diag.Location, args ...Argument) {
+	c := &Call{Interpreter: in, Self: self, Name: name, At: at, Args: args}
 	if _, ok := c.try(); !ok {
-		why := cause(at, "this change in place is not followed")
-		in.escape(why, self)
-		in.overwrite(self, why)
-		in.escape(why, c.values()...)
+		why := Because(at, "this change in place is not followed")
+		in.Escape(why, self)
+		in.Overwrite(self, why)
+		in.Escape(why, c.Values()...)
 	}
 }
 
-func (in *interpreter) unpack(targets []python.Expr, v value, at diag.Location) {
+func (in *Interpreter) unpack(targets []python.Expr, v Value, at diag.Location) {
 	v = in.drain(v, at)
-	parts, ok := items(v)
+	parts, ok := ItemsOf(v)
 	for _, target := range targets {
 		_, starred := target.(*python.Starred)
 		ok = ok && !starred && len(parts) == len(targets)
 	}
-	why := reason(v, at, "this unpacking is not followed")
+	why := Reason(v, at, "this unpacking is not followed")
 	if !ok {
-		in.escape(why, v)
+		in.Escape(why, v)
 	}
 	for i, target := range targets {
 		if ok {
 			in.assign(target, parts[i], at)
 		} else {
-			in.assign(target, unknown{why}, at)
+			in.assign(target, Unknown{why}, at)
 		}
 	}
 }
 
-func (in *interpreter) augment(s *python.AugAssign) {
+func (in *Interpreter) augment(s *python.AugAssign) {
 	at, old, operand := in.at(s), in.eval(s.Target), in.argument(s.Value)
-	if _, ok := old.(*list); ok && s.Op == "+" {
+	if _, ok := old.(*List); ok && s.Op == "+" {
 		in.change(old, "extend", at, operand)
 		return
 	}
-	result := in.binary(s.Op, old, operand.value, at)
+	result := in.binary(s.Op, old, operand.Value, at)
 	// The operator may work in place, which other names for the object would see.
-	why := cause(at, "this change in place is not followed")
-	in.escape(why, old)
+	why := Because(at, "this change in place is not followed")
+	in.Escape(why, old)
 	// A frame that the result is stored in needs no more than that.
-	var stored []*cell
+	var stored []*Cell
 	for _, write := range in.record(func() { in.assign(s.Target, result, at) }) {
 		stored = append(stored, write.cell)
 	}
-	in.overwrite(old, why, stored...)
+	in.Overwrite(old, why, stored...)
 }
 
-func (in *interpreter) delete(targets []python.Expr) {
+func (in *Interpreter) delete(targets []python.Expr) {
 	for _, target := range targets {
 		switch target := target.(type) {
 		case *python.Name:

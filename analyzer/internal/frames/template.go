@@ -12,7 +12,7 @@ import (
 
 // template is an f-string with stand-ins for the values that are only known at run time.
 type template struct {
-	text  constant
+	text  Constant
 	holes []hole
 }
 
@@ -22,9 +22,9 @@ type hole struct {
 	number bool
 }
 
-func (in *interpreter) formatted(e *python.FString) value {
+func (in *Interpreter) formatted(e *python.FString) Value {
 	var (
-		parts  []constant
+		parts  []Constant
 		draft  template
 		length int
 		typed  = true
@@ -35,38 +35,39 @@ func (in *interpreter) formatted(e *python.FString) value {
 			part = field.Value
 		}
 		v := in.eval(part)
-		c, ok := v.(constant)
-		if !ok || isField && !field.Plain || c.kind != contract.String && c.kind != contract.Int64 {
-			in.trace.expose(v)
-			s := asScalar(v)
+		c, ok := v.(Constant)
+		if !ok || isField && !field.Plain || c.Kind != contract.String && c.Kind != contract.Int64 {
+			in.Trace.expose(v)
+			s := AsScalar(v)
 			typed = typed && s != nil && s.template == nil && s.Type.Known()
-			number := typed && isPlainNumber(s.Type.Kind)
+			number := typed && IsPlainNumber(s.Type.Kind)
 			// This text can be read as a date, a timestamp or a string.
-			if c = text("2000-01-01"); number {
-				c = integer(1)
+			c = TextOf("2000-01-01")
+			if number {
+				c = IntOf(1)
 			}
-			draft.holes = append(draft.holes, hole{diag.Span{Start: length, End: length + len(c.text)}, number})
+			draft.holes = append(draft.holes, hole{diag.Span{Start: length, End: length + len(c.Text)}, number})
 		}
-		parts, length = append(parts, c), length+len(c.text)
+		parts, length = append(parts, c), length+len(c.Text)
 	}
-	whole := concatenate(in.at(e), parts...)
+	whole := Concatenate(in.at(e), parts...)
 	if e.Template {
-		return unknown{}
+		return Unknown{}
 	}
 	if len(draft.holes) == 0 {
 		return whole
 	}
 	result := typedString()
-	if known, ok := whole.(constant); ok && typed {
+	if known, ok := whole.(Constant); ok && typed {
 		draft.text, result.template = known, &draft
 	} else {
-		in.trace.expose(whole)
+		in.Trace.expose(whole)
 	}
 	return result
 }
 
-func typedString() scalar {
-	s := typed(contract.Of(contract.String))
+func typedString() Scalar {
+	s := ScalarOf(contract.Of(contract.String))
 	s.Traced = false
 	return s
 }
@@ -80,8 +81,8 @@ var sqlClauses = map[string]bool{
 // so that the names and types of its result do not depend on it.
 func (t *template) onlyFilters() bool {
 	holes, filtering := t.holes, []bool{false}
-	for token := range sql.Tokens(t.text.text) {
-		word, depth := strings.ToLower(token.Text(t.text.text)), len(filtering)-1
+	for token := range sql.Tokens(t.text.Text) {
+		word, depth := strings.ToLower(token.Text(t.text.Text)), len(filtering)-1
 		if filters, starts := sqlClauses[word]; starts {
 			filtering[depth] = filters
 		} else if word == "(" {
@@ -103,11 +104,11 @@ func (t *template) onlyFilters() bool {
 	return true
 }
 
-// queryText reads the SQL in a value. exact is false if it holds stand-ins.
-func queryText(v value) (sql constant, exact, ok bool) {
-	if s, isScalar := v.(scalar); isScalar && s.template != nil {
+// QueryText reads the SQL in a value. exact is false if it holds stand-ins.
+func QueryText(v Value) (sql Constant, exact, ok bool) {
+	if s, isScalar := v.(Scalar); isScalar && s.template != nil {
 		return s.template.text, false, s.template.onlyFilters()
 	}
-	sql, ok = asText(v)
+	sql, ok = AsText(v)
 	return sql, true, ok
 }

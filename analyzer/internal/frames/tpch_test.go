@@ -1,4 +1,4 @@
-package frames
+package frames_test
 
 import (
 	"os"
@@ -39,7 +39,8 @@ func TestTPCHInPolars(t *testing.T) {
 			t.Errorf("%.30s: error %q, lost at %+v", tr.body, tr.runs[0].Error, tr.inference.Lost)
 		}
 		for _, c := range tr.inference.Output.Columns {
-			if columns++; c.Type.Known() {
+			columns++
+			if c.Type.Known() {
 				typed++
 			}
 		}

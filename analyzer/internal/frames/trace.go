@@ -9,9 +9,9 @@ import (
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
-// trace records a body's steps, for a rename to compare. It knows a column by its
+// Trace records a body's steps, for a rename to compare. It knows a column by its
 // id, which does not depend on any name. A nil trace records nothing.
-type trace struct {
+type Trace struct {
 	steps []facts.Step
 	// at is the code that is being followed.
 	at diag.Location
@@ -21,36 +21,37 @@ type trace struct {
 	picksByName bool
 	// offered are the strings that operations were given as names, and resolved
 	// holds the places of those that met a column.
-	offered  []constant
+	offered  []Constant
 	resolved map[diag.Location]bool
-	// inherited has, by their cause, the columns whose names unknown values may have. Names that are told go to heir.
-	inherited map[*facts.Cause][]*column
-	heir      *facts.Cause
+	// inherited has, by their cause, the columns whose names unknown values may have. Names that are exposed go to passTo.
+	inherited map[*facts.Cause][]*Column
+	passTo    *facts.Cause
 	// showsExpression is set once an expression, which can be printed, has gone to code that is not followed.
 	showsExpression bool
 }
 
-func newTrace(wanted bool) *trace {
+func newTrace(wanted bool) *Trace {
 	if !wanted {
 		return nil
 	}
-	return &trace{resolved: map[diag.Location]bool{}, inherited: map[*facts.Cause][]*column{}}
+	return &Trace{resolved: map[diag.Location]bool{}, inherited: map[*facts.Cause][]*Column{}}
 }
 
-func (t *trace) move(to diag.Location) {
+// Move notes the code that is being followed.
+func (t *Trace) Move(to diag.Location) {
 	if t != nil && to.File != "" {
 		t.at = to
 	}
 }
 
-func (t *trace) add(kind facts.StepKind, text string) {
+func (t *Trace) add(kind facts.StepKind, text string) {
 	if t != nil && (t.muted == 0 || kind == facts.Resolves || kind == facts.Unseen) {
 		t.steps = append(t.steps, facts.Step{Kind: kind, Text: text, At: t.at})
 	}
 }
 
 // mute lasts until its result is called.
-func (t *trace) mute(when bool) (unmute func()) {
+func (t *Trace) mute(when bool) (unmute func()) {
 	if t == nil || !when {
 		return func() {}
 	}
@@ -59,101 +60,101 @@ func (t *trace) mute(when bool) (unmute func()) {
 }
 
 // onlyLogs reports whether a function's arguments end in a message.
-func onlyLogs(callee value) bool {
-	name, _ := callee.(external)
+func onlyLogs(callee Value) bool {
+	name, _ := callee.(External)
 	return name == "builtins.print" || name == "warnings.warn" || strings.HasPrefix(string(name), "logging.")
 }
 
 // decided records which way a condition goes.
-func (t *trace) decided(test value) {
+func (t *Trace) decided(test Value) {
 	if t != nil {
-		t.add(facts.Resolves, fmt.Sprint(truth(test)))
+		t.add(facts.Resolves, fmt.Sprint(Truth(test)))
 	}
 }
 
-// picked records the columns that an operation finds or gives.
-func (t *trace) picked(columns []*column) {
+// Picked records the columns that an operation finds or gives.
+func (t *Trace) Picked(columns []*Column) {
 	if t == nil {
 		return
 	}
 	ids := make([]int, len(columns))
 	for i, c := range columns {
-		ids[i] = c.id
+		ids[i] = c.ID
 	}
 	t.add(facts.Resolves, fmt.Sprint(ids))
 }
 
 // looked records what a name means in a frame.
-func (t *trace) looked(s *shape, name constant) {
+func (t *Trace) looked(s *Shape, name Constant) {
 	if t == nil {
 		return
 	}
-	t.move(name.at)
-	switch i := s.position(name.text); {
+	t.Move(name.At)
+	switch i := s.Position(name.Text); {
 	case i >= 0:
-		t.add(facts.Resolves, fmt.Sprint(i, s.columns[i].id))
-	case s.open && s.why != nil:
-		t.lose(s.why)
+		t.add(facts.Resolves, fmt.Sprint(i, s.Columns[i].ID))
+	case s.Open && s.Why != nil:
+		t.lose(s.Why)
 	default:
-		t.add(facts.Unseen, fmt.Sprintf("no column %q is known there", name.text))
+		t.add(facts.Unseen, fmt.Sprintf("no column %q is known there", name.Text))
 	}
 }
 
 // used notes that a string has met a column, or made one.
-func (t *trace) used(name constant) {
+func (t *Trace) used(name Constant) {
 	if t != nil {
-		t.resolved[name.at] = true
+		t.resolved[name.At] = true
 	}
 }
 
-func (t *trace) lose(why *facts.Cause) {
-	t.move(why.At)
+func (t *Trace) lose(why *facts.Cause) {
+	t.Move(why.At)
 	t.add(facts.Unseen, why.Message)
 }
 
-// spell records that the names of columns become values.
-func (t *trace) spell(columns []*column) {
+// NamesBecomeValues records that the names of columns become values.
+func (t *Trace) NamesBecomeValues(columns []*Column) {
 	if t != nil {
-		t.add(facts.Value, fmt.Sprintf("%q", namesOf(columns)))
+		t.add(facts.Value, fmt.Sprintf("%q", NamesOf(columns)))
 	}
 }
 
-func (t *trace) escape(columns []*column) {
-	t.add(facts.Escapes, fmt.Sprintf("%q", namesOf(columns)))
+func (t *Trace) escape(columns []*Column) {
+	t.add(facts.Escapes, fmt.Sprintf("%q", NamesOf(columns)))
 }
 
-// readUnknown is readShape for an expression that is not wholly followed.
-func (st *stage) readUnknown() {
-	st.readShape(st.shape)
-	if st.trace != nil && st.trace.picksByName {
-		st.trace.escape(st.shape.columns)
+// ReadUnknown is ReadShape for an expression that is not wholly followed.
+func (st *Stage) ReadUnknown() {
+	st.ReadShape(st.Shape)
+	if st.Trace != nil && st.Trace.picksByName {
+		st.Trace.escape(st.Shape.Columns)
 	}
 }
 
 // nameless are the attributes of a frame that tell nothing of its columns' names.
-var nameless = setOf(strings.Fields(`duplicated estimated_size index is_duplicated is_unique item n_unique nbytes ndim
-	num_columns size to_numpy values width`))
+var nameless = Words(`duplicated estimated_size index is_duplicated is_unique item n_unique nbytes ndim
+	num_columns size to_numpy values width`)
 
 // expose records the constants and the names that values give to code which is not followed.
-func (t *trace) expose(values ...value) {
+func (t *Trace) expose(values ...Value) {
 	if t == nil {
 		return
 	}
-	eachWithin(tuple(values), func(v value) bool {
+	eachWithin(Tuple(values), func(v Value) bool {
 		switch v := v.(type) {
-		case constant:
-			t.add(facts.Value, v.text)
-		case *frame:
-			t.escape(v.shape().levels().columns)
-		case *shape:
-			t.escape(v.levels().columns)
-		case *series:
-			t.tell(append(slices.Clip(v.index), v.column()))
-		case unknown:
-			t.tell(t.inherited[v.why])
-		case *expr:
-			t.showsExpression = t.showsExpression || t.heir == nil && t.muted == 0
-		case method:
+		case Constant:
+			t.add(facts.Value, v.Text)
+		case *Frame:
+			t.escape(v.Shape().WithIndex().Columns)
+		case *Shape:
+			t.escape(v.WithIndex().Columns)
+		case *Series:
+			t.exposeNames(append(slices.Clip(v.Index), v.Column()))
+		case Unknown:
+			t.exposeNames(t.inherited[v.Why])
+		case *Expr:
+			t.showsExpression = t.showsExpression || t.passTo == nil && t.muted == 0
+		case Method:
 			return t.exposeAttribute(v)
 		}
 		return true
@@ -161,14 +162,14 @@ func (t *trace) expose(values ...value) {
 }
 
 // exposeAttribute reports whether the attribute may tell all that its object does.
-func (t *trace) exposeAttribute(m method) bool {
-	switch m.self.(type) {
-	case *frame:
-		return !nameless[m.name]
-	case *series:
-		return !dropsName[m.name]
-	case *expr:
-		if m.name == "meta" {
+func (t *Trace) exposeAttribute(m Method) bool {
+	switch m.Self.(type) {
+	case *Frame:
+		return !nameless[m.Name]
+	case *Series:
+		return !dropsName[m.Name]
+	case *Expr:
+		if m.Name == "meta" {
 			t.add(facts.Unseen, "it looks into an expression")
 		}
 	}
@@ -176,43 +177,43 @@ func (t *trace) exposeAttribute(m method) bool {
 }
 
 // eachWithin visits v, and all that it holds unless visit returns false.
-func eachWithin(v value, visit func(value) bool) {
-	seen := map[*cell]bool{}
-	content := func(c *cell) tuple {
+func eachWithin(v Value, visit func(Value) bool) {
+	seen := map[*Cell]bool{}
+	content := func(c *Cell) Tuple {
 		if seen[c] {
 			return nil
 		}
 		seen[c] = true
-		return tuple{c.value}
+		return Tuple{c.Value}
 	}
-	for queue := (tuple{v}); len(queue) > 0; queue = queue[1:] {
+	for queue := (Tuple{v}); len(queue) > 0; queue = queue[1:] {
 		if !visit(queue[0]) {
 			continue
 		}
-		var inner tuple
+		var inner Tuple
 		switch v := queue[0].(type) {
-		case *list:
-			inner = content(&v.cell)
-		case *dict:
-			inner = content(&v.cell)
+		case *List:
+			inner = content(&v.Cell)
+		case *Dict:
+			inner = content(&v.Cell)
 		case *connection:
-			inner = append(content(&v.cell), v.result.value)
-		case *catalog:
-			inner = v.frames()
-		case *entries:
-			inner = slices.Concat(v.keys, v.values)
+			inner = append(content(&v.Cell), v.Result.Value)
+		case *Catalog:
+			inner = v.Frames()
+		case *Entries:
+			inner = slices.Concat(v.Keys, v.Values)
 		case *entryView:
-			inner = tuple{v.of}
-		case tuple:
+			inner = Tuple{v.of}
+		case Tuple:
 			inner = v
-		case method:
-			inner = tuple{v.self}
-		case view:
-			names, _ := members(v)
-			inner = tuple{v.of, names}
-		case scalar:
+		case Method:
+			inner = Tuple{v.Self}
+		case View:
+			names, _ := MembersOf(v)
+			inner = Tuple{v.Of, names}
+		case Scalar:
 			if v.template != nil {
-				inner = tuple{v.template.text}
+				inner = Tuple{v.template.text}
 			}
 		}
 		queue = append(queue, inner...)
@@ -221,16 +222,16 @@ func eachWithin(v value, visit func(value) bool) {
 
 // finish gives the steps of a body that returns s. A name that never met a column
 // went into an expression or an option that is not followed.
-func (t *trace) finish(s *shape) []facts.Step {
+func (t *Trace) finish(s *Shape) []facts.Step {
 	if t == nil {
 		return nil
 	}
-	t.picked(s.columns)
+	t.Picked(s.Columns)
 	for _, name := range t.offered {
-		if !t.resolved[name.at] {
-			t.steps = append(t.steps, facts.Step{Kind: facts.Text, Text: name.text, At: name.at})
+		if !t.resolved[name.At] {
+			t.steps = append(t.steps, facts.Step{Kind: facts.Text, Text: name.Text, At: name.At})
 		} else if t.showsExpression {
-			t.steps = append(t.steps, facts.Step{Kind: facts.Escapes, Text: name.text, At: name.at})
+			t.steps = append(t.steps, facts.Step{Kind: facts.Escapes, Text: name.Text, At: name.At})
 		}
 	}
 	return t.steps

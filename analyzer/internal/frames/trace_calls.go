@@ -4,105 +4,123 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
-// A string that an operation is given is a value unless it is listed here, so a
-// missing entry refuses a sound rename and never accepts a wrong one.
-var (
-	// nameParams are the parameters in which a string names a column.
-	nameParams = setOf(strings.Fields(`aggregations by column columns field_ fields group_by index index_column key keys labels
-		left_on mapping name names on order_by partition_by right_keys right_on sorting subset value_name variable_name`))
-	// nameOrValueRows take names in all their arguments, but more often something else.
-	nameOrValueRows = setOf(strings.Fields(`polars.Frame.filter polars.when polars.When.then polars.duration polars.date polars.int_range
-		polars.Expr.when polars.Expr.otherwise polars.Expr.filter polars.Expr.is_between polars.Expr.clip`))
-	// valueRows take no names, whatever their parameters are called.
-	valueRows = setOf(strings.Fields(`polars.Expr.struct.field polars.Expr.replace_strict polars.Expr.map_elements polars.Expr.map_batches
-		pandas.Frame.assign pandas.Column.str.__getitem__`))
-	// nameReaders are those followed functions of Polars whose expressions depend on the names of columns.
-	nameReaders = setOf(strings.Fields(`polars.struct polars.sql_expr polars.selectors.alpha polars.selectors.alphanumeric
-		polars.selectors.by_name polars.selectors.contains polars.selectors.digit polars.selectors.ends_with polars.selectors.exclude
-		polars.selectors.expand_selector polars.selectors.matches polars.selectors.starts_with`))
+// Naming says how a library's calls use the names of columns, which a rename must know. Any part may be left out.
+type Naming struct {
+	// Role corrects the usual role of an argument of a row. param is a name, "*rest" or "**".
+	Role func(c *Call, param string, usual Role) Role
+	// UnlistedRole corrects the usual role of the arguments of a call that no row covers.
+	UnlistedRole func(row string, usual Role) Role
+	// PicksByName reports whether a row gives an expression that depends on the names of columns.
+	PicksByName func(row string) bool
+	// IsPattern reports whether a string stands for the columns whose names match it.
+	IsPattern func(name string) bool
+	// IgnoresNames reports whether a function gives the same values whatever its arguments are called.
+	IgnoresNames func(function string) bool
+	// TakesExpressions means that a call which no row covers evaluates the expressions that it is given, and may pick columns.
+	TakesExpressions bool
+}
+
+// Role is what the strings in an argument are. They are values unless something says
+// otherwise, so a missing entry refuses a sound rename and never accepts a wrong one.
+type Role uint8
+
+// The roles.
+const (
+	AsValues Role = iota
+	// AsNames can hold nothing but names of columns.
+	AsNames
+	// AsNamesOrValues takes a string for a name, but more often holds something else.
+	AsNamesOrValues
+	// AsCode is a text with names in it, which is not followed.
+	AsCode
+	// AsSQL is a query, whose own steps follow.
+	AsSQL
 )
 
+// nameParams are the parameters in which a string usually names a column.
+var nameParams = Words(`aggregations by column columns field_ fields group_by index index_column key keys labels
+	left_on mapping name names on order_by partition_by right_keys right_on sorting subset value_name variable_name`)
+
 // receiver is the frame whose method is called, or nil.
-func (c *call) receiver() *frame {
-	self := c.self
-	if v, ok := self.(view); ok {
-		self = v.of
+func (c *Call) receiver() *Frame {
+	self := c.Self
+	if v, ok := self.(View); ok {
+		self = v.Of
 	}
-	f, _ := self.(*frame)
+	f, _ := self.(*Frame)
 	return f
 }
 
 // traceCall records the arguments of a library's operation that is followed.
-func (c *call) traceCall() {
-	if c.trace == nil {
+func (c *Call) traceCall() {
+	if c.Trace == nil {
 		return
 	}
-	row := c.row()
-	library, _, _ := strings.Cut(row, ".")
-	if !slices.Contains([]string{"polars", "pandas", "pyarrow", "numpy", "duckdb"}, library) || c.name == "pipe" {
+	row, library := c.Row(), c.library()
+	if library == noLibrary || c.Name == "pipe" {
 		return
 	}
-	c.trace.move(c.at)
-	c.trace.add(facts.Resolves, row)
-	c.trace.picksByName = c.trace.picksByName || nameReaders[row] || strings.HasPrefix(row, "polars.Expr.name")
-	takesNames := !valueRows[row] && !strings.HasPrefix(row, "polars.selectors.")
-	for _, param := range slices.Sorted(maps.Keys(c.bound)) {
-		v := c.arg(param)
-		switch {
-		case library == "duckdb" && (param == "query" || param == "sql"):
-			// The query's own steps follow.
-		case nameOrValueRows[row]:
-			c.traceNames(v, false)
-		case takesNames && nameParams[param] && (param != "column" || library != "pyarrow"), row == "pandas.Frame.__setattr__":
-			c.traceNames(v, true)
-		default:
-			c.traceValues(param, v)
-		}
+	c.Trace.Move(c.At)
+	c.Trace.add(facts.Resolves, row)
+	if picks := library.Naming.PicksByName; picks != nil && picks(row) {
+		c.Trace.picksByName = true
 	}
-	for _, arg := range c.rest {
-		if takesNames && library == "polars" {
-			c.traceNames(arg.value, !nameOrValueRows[row])
-		} else {
-			c.traceValues("", arg.value)
-		}
+	for _, param := range slices.Sorted(maps.Keys(c.Bound)) {
+		c.traceArgument(param, c.Arg(param))
 	}
-	for _, arg := range c.keywords {
-		if takesNames && c.receiver() != nil && c.name != "filter" {
-			c.traceNames(arg.value, false)
-		} else {
-			c.traceValues("", arg.value)
-		}
+	for _, arg := range c.Rest {
+		c.traceArgument("*rest", arg.Value)
+	}
+	for _, arg := range c.Keywords {
+		c.traceArgument("**", arg.Value)
+	}
+}
+
+func (c *Call) traceArgument(param string, arg Value) {
+	role := AsValues
+	if nameParams[param] {
+		role = AsNames
+	} else if param == "**" && c.receiver() != nil {
+		role = AsNamesOrValues
+	}
+	if correct := c.library().Naming.Role; correct != nil {
+		role = correct(c, param, role)
+	}
+	if role == AsNames || role == AsNamesOrValues || role == AsCode {
+		c.traceNames(arg, role != AsNamesOrValues)
+	}
+	if role == AsValues || role == AsCode {
+		c.traceValues(param, arg)
 	}
 }
 
 // traceNames records an argument whose strings name columns. If it can hold nothing
 // else, then whatever is not known in it is such a string too.
-func (c *call) traceNames(arg value, nothingElse bool) {
-	t := c.trace
-	eachWithin(arg, func(v value) bool {
+func (c *Call) traceNames(arg Value, nothingElse bool) {
+	t, isPattern := c.Trace, c.library().Naming.IsPattern
+	eachWithin(arg, func(v Value) bool {
 		switch v := v.(type) {
-		case constant:
-			t.picksByName = t.picksByName || isPattern(v.text)
-			if v.kind != contract.String {
-				t.add(facts.Value, v.text)
+		case Constant:
+			t.picksByName = t.picksByName || isPattern != nil && isPattern(v.Text)
+			if v.Kind != contract.String {
+				t.add(facts.Value, v.Text)
 			} else if len(v.pieces) > 0 && t.muted == 0 {
 				t.offered = append(t.offered, v)
 			}
-		case scalar:
-			if v.is(contract.String) || v.is(contract.Unknown) && nothingElse {
+		case Scalar:
+			if v.Is(contract.String) || v.Is(contract.Unknown) && nothingElse {
 				c.traceUnknownName()
 			}
-		case unknown:
+		case Unknown:
 			if nothingElse {
 				c.traceUnknownName()
 			}
-		case view:
+		case View:
 			return false
 		}
 		return true
@@ -110,98 +128,103 @@ func (c *call) traceNames(arg value, nothingElse bool) {
 }
 
 // traceUnknownName records that a column is picked by a name that only a run knows.
-func (c *call) traceUnknownName() {
-	c.trace.picksByName = true
+func (c *Call) traceUnknownName() {
+	c.Trace.picksByName = true
 	if f := c.receiver(); f != nil {
-		c.trace.expose(f)
+		c.Trace.expose(f)
 	}
 }
 
 // traceValues records an argument whose strings are values, but for the keys of a
 // dictionary by column.
-func (c *call) traceValues(param string, arg value) {
-	byColumn, isDict := entriesOf(arg)
+func (c *Call) traceValues(param string, arg Value) {
+	byColumn, isDict := EntriesOf(arg)
 	if isDict && (c.receiver() != nil || param == "data") {
-		c.traceNames(tuple(byColumn.keys), true)
-		c.traceTexts(tuple(byColumn.keys))
-		arg = tuple(byColumn.values)
+		c.traceNames(Tuple(byColumn.Keys), true)
+		c.traceTexts(Tuple(byColumn.Keys))
+		arg = Tuple(byColumn.Values)
 	}
-	if c.row() == "pandas.Frame.query" && param == "expr" {
-		c.traceNames(arg, true)
-	}
-	eachWithin(arg, func(v value) bool {
-		if given, ok := v.(constant); ok {
-			c.trace.add(facts.Value, given.text)
+	eachWithin(arg, func(v Value) bool {
+		if given, ok := v.(Constant); ok {
+			c.Trace.add(facts.Value, given.Text)
 		}
 		return true
 	})
 }
 
 // traceTexts records which of the receiver's columns some strings would name.
-func (c *call) traceTexts(arg value) {
-	eachWithin(arg, func(v value) bool {
-		if name, ok := asText(v); ok && c.receiver() != nil {
-			c.trace.add(facts.Resolves, fmt.Sprint(c.receiver().shape().position(name.text)))
+func (c *Call) traceTexts(arg Value) {
+	eachWithin(arg, func(v Value) bool {
+		if name, ok := AsText(v); ok && c.receiver() != nil {
+			c.Trace.add(facts.Resolves, fmt.Sprint(c.receiver().Shape().Position(name.Text)))
 		}
 		return true
 	})
 }
 
 // traceResult records the columns that an operation gives, or leaves in its receiver.
-func (c *call) traceResult(result value) {
-	if c.trace == nil {
+func (c *Call) traceResult(result Value) {
+	if c.Trace == nil {
 		return
 	}
-	f, isFrame := result.(*frame)
+	f, isFrame := result.(*Frame)
 	if !isFrame {
 		f = c.receiver()
 	}
 	if f != nil {
-		c.trace.move(c.at)
-		c.trace.picked(f.shape().levels().columns)
+		c.Trace.Move(c.At)
+		c.Trace.Picked(f.Shape().WithIndex().Columns)
 	}
 }
 
 // traceUnlisted records a call that no row covers, and is undone when that has been dealt with.
-func (c *call) traceUnlisted() (done func()) {
-	t := c.trace
+func (c *Call) traceUnlisted() (done func()) {
+	t := c.Trace
 	if t == nil {
 		return func() {}
 	}
-	t.move(c.at)
-	row := c.row()
-	blind, onExpr := c.isBlind(), isExpression(c.self)
-	mayReadNames := strings.HasPrefix(row, "polars.") && (c.self == nil || onExpr && len(c.args) > 0)
+	t.Move(c.At)
+	naming := c.library().Naming
+	blind, onExpr := c.ignoresNames(), isExpression(c.Self)
+	mayReadNames := naming.TakesExpressions && (c.Self == nil || onExpr && len(c.Args) > 0)
 	t.picksByName = t.picksByName || mayReadNames && !blind
 	heedNames := t.ignoreNames(blind)
-	for _, v := range c.values() {
-		if !isExpression(v) || !strings.HasPrefix(row, "polars.") {
+	for _, v := range c.Values() {
+		if !isExpression(v) || !naming.TakesExpressions {
 			t.expose(v)
 		}
 	}
-	if c.self != nil && !onExpr {
-		t.expose(method{self: c.self, name: c.name})
+	if c.Self != nil && !onExpr {
+		t.expose(Method{Self: c.Self, Name: c.Name})
 	}
 	heedNames()
-	// Polars takes a string for a column nearly anywhere, but not in what works on text or on a series.
-	ofPolars := strings.HasPrefix(row, "polars.") && !strings.HasPrefix(row, "polars.Expr.str.") && !strings.HasPrefix(row, "polars.Column.")
-	if ofPolars || c.receiver() != nil || row == "pyarrow.compute.field" {
-		c.traceNames(c.values(), row == "pyarrow.compute.field")
+	role := AsValues
+	if c.receiver() != nil {
+		role = AsNamesOrValues
 	}
-	_, onFrame := c.self.(*frame)
-	return t.mute(onFrame && nameless[c.name])
+	if naming.UnlistedRole != nil {
+		role = naming.UnlistedRole(c.Row(), role)
+	}
+	if role != AsValues {
+		c.traceNames(c.Values(), role == AsNames)
+	}
+	_, onFrame := c.Self.(*Frame)
+	return t.mute(onFrame && nameless[c.Name])
 }
 
 // isExpression reports whether v is an expression or one of its namespaces.
-func isExpression(v value) bool {
-	owner := ownerOf(v)
-	return strings.HasPrefix(owner, "polars.Expr") || owner == "pyarrow.Expression"
+func isExpression(v Value) bool {
+	if namespace, ok := v.(View); ok {
+		v = namespace.Of
+	}
+	_, ok := v.(*Expr)
+	return ok
 }
 
-// traceHidden records that an attribute of pandas stands where a column of its name might.
-func (c *call) traceHidden() {
-	if f := c.receiver(); f != nil && f.shape().has(c.name) {
-		c.trace.move(c.at)
-		c.trace.add(facts.Unseen, fmt.Sprintf("pandas has its own .%s, so that column can only be written in brackets", c.name))
+// traceHidden records that an attribute of a frame stands where a column of its name might.
+func (c *Call) traceHidden() {
+	if f := c.receiver(); f != nil && f.Shape().Has(c.Name) {
+		c.Trace.Move(c.At)
+		c.Trace.add(facts.Unseen, fmt.Sprintf("%s has its own .%s, so that column can only be written in brackets", c.library().Name, c.Name))
 	}
 }

@@ -10,18 +10,18 @@ import (
 	"github.com/lakepact/lakepact/parsers/python"
 )
 
-// value is what is known of a Python object. Nil stands for an argument that was
+// Value is what is known of a Python object. Nil stands for an argument that was
 // not given, or a variable that is not bound yet.
-type value any
+type Value any
 
-// unknown could be anything. why may be nil.
-type unknown struct{ why *facts.Cause }
+// Unknown could be anything. Why may be nil.
+type Unknown struct{ Why *facts.Cause }
 
-// constant is a known string, number, boolean or None (kind Null).
-type constant struct {
-	kind contract.Kind
-	text string
-	at   diag.Location
+// Constant is a known string, number, boolean or None (kind Null).
+type Constant struct {
+	Kind contract.Kind
+	Text string
+	At   diag.Location
 	// pieces are the string literals that spell text, in order. It is nil for a keyword or an attribute.
 	pieces []piece
 }
@@ -33,141 +33,148 @@ type piece struct {
 	literal *python.String
 }
 
-// scalar is one value that is known only by its facts, such as a parameter.
-type scalar struct{ *column }
+// Scalar is one value that is known only by its facts, such as a parameter.
+type Scalar struct{ *Column }
 
-// tuple is a tuple, and the content of a list.
-type tuple []value
+// Tuple is a tuple, and the content of a list.
+type Tuple []Value
 
-// list is a list or a set. Its cell holds a tuple.
-type list struct {
-	cell
+// List is a list or a set. Its cell holds a tuple.
+type List struct {
+	Cell
 	unordered bool
 }
 
-// dict is a dictionary. Its cell holds *entries.
-type dict struct{ cell }
+// Dict is a dictionary. Its cell holds *Entries.
+type Dict struct{ Cell }
 
-type entries struct{ keys, values []value }
+// Entries is the content of a dictionary, in order.
+type Entries struct{ Keys, Values []Value }
 
-// external is a module, class or function outside the project, by its dotted name.
-type external string
+// External is a module, class or function outside the project, by its dotted name.
+type External string
 
 // module is a module of the project.
 type module string
 
-// method is an attribute that has yet to be called.
-type method struct {
-	self value
-	name string
-	at   diag.Location
+// Method is an attribute that has yet to be called.
+type Method struct {
+	Self Value
+	Name string
+	At   diag.Location
 }
 
-// view is a face of another value with operations of its own, such as a
-// namespace, a schema or a grouping. owner names its rows in the table.
-type view struct {
-	owner  string
-	of     value
-	detail any
+// View is a face of another value with operations of its own, such as a
+// namespace, a schema or a grouping. Owner names its rows in the table.
+type View struct {
+	Owner  string
+	Of     Value
+	Detail any
 }
 
-var none = constant{kind: contract.Null}
+// None is Python's None.
+var None = Constant{Kind: contract.Null}
 
-func text(s string) constant { return constant{kind: contract.String, text: s} }
+// TextOf is a string that no code spells.
+func TextOf(s string) Constant { return Constant{Kind: contract.String, Text: s} }
 
-func integer(n int) constant { return constant{kind: contract.Int64, text: strconv.Itoa(n)} }
+// IntOf is an integer that no code spells.
+func IntOf(n int) Constant { return Constant{Kind: contract.Int64, Text: strconv.Itoa(n)} }
 
-func boolean(b bool) constant { return constant{kind: contract.Bool, text: strconv.FormatBool(b)} }
+func boolOf(b bool) Constant { return Constant{Kind: contract.Bool, Text: strconv.FormatBool(b)} }
 
-// typed is a scalar that is never None and comes from no column.
-func typed(t contract.Type) scalar {
-	return scalar{&column{Column: facts.Column{Type: t, Nulls: facts.NeverNull, Traced: true}, extent: single, weak: true}}
+// ScalarOf is a scalar that is never None and comes from no column.
+func ScalarOf(t contract.Type) Scalar {
+	return Scalar{&Column{Column: facts.Column{Type: t, Nulls: facts.NeverNull, Traced: true}, Extent: OneValue, Weak: true}}
 }
 
-func asText(v value) (constant, bool) {
-	c, ok := v.(constant)
-	return c, ok && c.kind == contract.String
+// AsText returns v if it is a known string.
+func AsText(v Value) (Constant, bool) {
+	c, ok := v.(Constant)
+	return c, ok && c.Kind == contract.String
 }
 
-func asInt(v value) (int, bool) {
-	c, _ := v.(constant)
-	n, err := strconv.Atoi(c.text)
-	return n, err == nil && c.kind == contract.Int64
+// AsInt returns v if it is a known integer.
+func AsInt(v Value) (int, bool) {
+	c, _ := v.(Constant)
+	n, err := strconv.Atoi(c.Text)
+	return n, err == nil && c.Kind == contract.Int64
 }
 
-// absent reports whether an argument was left out or is None.
-func absent(v value) bool {
-	c, ok := v.(constant)
-	return v == nil || ok && c.kind == contract.Null
+// IsAbsent reports whether an argument was left out or is None.
+func IsAbsent(v Value) bool {
+	c, ok := v.(Constant)
+	return v == nil || ok && c.Kind == contract.Null
 }
 
-// items returns what iterating over v yields, if that is known.
-func items(v value) (tuple, bool) {
-	if l, ok := v.(*list); ok && l.unordered {
+// ItemsOf returns what iterating over v yields, if that is known.
+func ItemsOf(v Value) (Tuple, bool) {
+	if l, ok := v.(*List); ok && l.unordered {
 		return nil, false
 	}
-	return members(v)
+	return MembersOf(v)
 }
 
-// members is items for a caller that does not mind their order.
-func members(v value) (tuple, bool) {
+// MembersOf is ItemsOf for a caller that does not mind their order.
+func MembersOf(v Value) (Tuple, bool) {
 	switch v := v.(type) {
-	case tuple:
+	case Tuple:
 		return v, true
-	case *list:
-		content, ok := v.value.(tuple)
+	case *List:
+		content, ok := v.Value.(Tuple)
 		return content, ok
-	case *dict:
-		if e, ok := v.value.(*entries); ok {
-			return e.keys, true
+	case *Dict:
+		if e, ok := v.Value.(*Entries); ok {
+			return e.Keys, true
 		}
 	case *entryView:
 		return v.members()
-	case view:
-		if names, ok := v.detail.(tuple); ok {
+	case View:
+		if names, ok := v.Detail.(Tuple); ok {
 			return names, true
 		}
 	}
 	return nil, false
 }
 
-func entriesOf(v value) (*entries, bool) {
-	if d, ok := v.(*dict); ok {
-		e, ok := d.value.(*entries)
+// EntriesOf returns a dictionary's content, if that is known.
+func EntriesOf(v Value) (*Entries, bool) {
+	if d, ok := v.(*Dict); ok {
+		e, ok := d.Value.(*Entries)
 		return e, ok
 	}
 	return nil, false
 }
 
-// texts reads one string, or a known collection of them.
-func texts(v value) ([]constant, bool) {
-	if name, ok := asText(v); ok {
-		return []constant{name}, true
+// TextsOf reads one string, or a known collection of them.
+func TextsOf(v Value) ([]Constant, bool) {
+	if name, ok := AsText(v); ok {
+		return []Constant{name}, true
 	}
-	all, ok := items(v)
-	names := make([]constant, len(all))
+	all, ok := ItemsOf(v)
+	names := make([]Constant, len(all))
 	for i := 0; ok && i < len(all); i++ {
-		names[i], ok = asText(all[i])
+		names[i], ok = AsText(all[i])
 	}
 	return names, ok
 }
 
 // equal compares two values as Python does, if it can be sure.
-func equal(a, b value) (same, sure bool) {
-	x, okX := a.(constant)
-	y, okY := b.(constant)
-	numeric := func(c constant) bool { return c.kind != contract.String && c.kind != contract.Null }
+func equal(a, b Value) (same, sure bool) {
+	x, okX := a.(Constant)
+	y, okY := b.(Constant)
+	numeric := func(c Constant) bool { return c.Kind != contract.String && c.Kind != contract.Null }
 	switch {
 	case !okX || !okY:
 		return false, false
-	case x.kind == y.kind && x.text == y.text:
+	case x.Kind == y.Kind && x.Text == y.Text:
 		return true, true
 	}
-	return false, x.kind == y.kind && x.kind != contract.Float64 || !numeric(x) || !numeric(y)
+	return false, x.Kind == y.Kind && x.Kind != contract.Float64 || !numeric(x) || !numeric(y)
 }
 
 // find returns the position of v in all, or -1, if it can be sure.
-func find(all []value, v value) (int, bool) {
+func find(all []Value, v Value) (int, bool) {
 	for i, item := range all {
 		if same, sure := equal(item, v); same || !sure {
 			return i, sure
@@ -177,73 +184,76 @@ func find(all []value, v value) (int, bool) {
 }
 
 // put sets a key in place, and reports whether it could.
-func (e *entries) put(key, v value) bool {
-	i, sure := find(e.keys, key)
-	if _, known := key.(constant); !sure || !known {
+func (e *Entries) put(key, v Value) bool {
+	i, sure := find(e.Keys, key)
+	if _, known := key.(Constant); !sure || !known {
 		return false
 	}
 	if i < 0 {
-		e.keys, e.values = append(e.keys, key), append(e.values, v)
+		e.Keys, e.Values = append(e.Keys, key), append(e.Values, v)
 	} else {
-		e.values[i] = v
+		e.Values[i] = v
 	}
 	return true
 }
 
-func (e *entries) clone() *entries { return &entries{slices.Clone(e.keys), slices.Clone(e.values)} }
+func (e *Entries) clone() *Entries { return &Entries{slices.Clone(e.Keys), slices.Clone(e.Values)} }
 
-// truth is bool(v), if that is known.
-func truth(v value) (yes, known bool) {
+// Truth is bool(v), if that is known.
+func Truth(v Value) (yes, known bool) {
 	switch v := v.(type) {
-	case constant:
-		if v.kind == contract.Float64 {
-			f, err := strconv.ParseFloat(v.text, 64)
+	case Constant:
+		if v.Kind == contract.Float64 {
+			f, err := strconv.ParseFloat(v.Text, 64)
 			return f != 0, err == nil
 		}
-		return v.text != "" && (v.kind == contract.String || v.text != "0" && v.text != "false"), true
-	case tuple, *list, *dict, *entryView:
-		all, ok := members(v)
+		return v.Text != "" && (v.Kind == contract.String || v.Text != "0" && v.Text != "false"), true
+	case Tuple, *List, *Dict, *entryView:
+		all, ok := MembersOf(v)
 		return len(all) > 0, ok
 	}
 	return false, false
 }
 
-// concatenate joins strings and keeps track of where each is spelt.
-func concatenate(at diag.Location, parts ...constant) value {
-	joined := constant{kind: contract.String, at: at, pieces: []piece{}}
+// Concatenate joins strings and keeps track of where each is spelt.
+func Concatenate(at diag.Location, parts ...Constant) Value {
+	joined := Constant{Kind: contract.String, At: at, pieces: []piece{}}
 	var all []byte
 	for _, part := range parts {
 		for _, p := range part.pieces {
 			joined.pieces = append(joined.pieces, piece{p.offset + len(all), p.file, p.literal})
 		}
-		if all = append(all, part.text...); len(all) > maxItems {
-			return typed(contract.Of(contract.String))
+		all = append(all, part.Text...)
+		if len(all) > maxItems {
+			return ScalarOf(contract.Of(contract.String))
 		}
 	}
-	joined.text = string(all)
+	joined.Text = string(all)
 	return joined
 }
 
 // locate finds the text that spells a span of the constant, and reports whether
 // one literal spells it all. Otherwise it answers with the whole constant.
-func (c constant) locate(span diag.Span) (diag.Location, bool) {
+func (c Constant) locate(span diag.Span) (diag.Location, bool) {
 	for _, p := range c.pieces {
 		if p.offset <= span.Start && span.End <= p.offset+len(p.literal.Value) {
 			return p.literal.Locate(span.Shift(-p.offset)).In(p.file), true
 		}
 	}
-	return c.at, false
+	return c.At, false
 }
 
-func (in *interpreter) newList(content tuple) *list {
-	l := &list{}
-	in.step(len(content))
-	in.set(&l.cell, content)
+// NewList makes a list object.
+func (in *Interpreter) NewList(content Tuple) *List {
+	l := &List{}
+	in.Step(len(content))
+	in.Set(&l.Cell, content)
 	return l
 }
 
-func (in *interpreter) newDict(content *entries) *dict {
-	d := &dict{}
-	in.set(&d.cell, content)
+// NewDict makes a dictionary object.
+func (in *Interpreter) NewDict(content *Entries) *Dict {
+	d := &Dict{}
+	in.Set(&d.Cell, content)
 	return d
 }

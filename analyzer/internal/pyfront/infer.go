@@ -6,6 +6,10 @@ import (
 	"errors"
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/analyzer/internal/frames/arrow"
+	"github.com/lakepact/lakepact/analyzer/internal/frames/libraries"
+	"github.com/lakepact/lakepact/analyzer/internal/frames/pandas"
+	"github.com/lakepact/lakepact/analyzer/internal/frames/polars"
 	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/analyzer/internal/query"
 	"github.com/lakepact/lakepact/internal/facts"
@@ -13,9 +17,9 @@ import (
 	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
-var frameKinds = map[pipeline.Frame]frames.Kind{
-	pipeline.ArrowTable: frames.ArrowTable, pipeline.ArrowReader: frames.ArrowReader, pipeline.Polars: frames.PolarsFrame,
-	pipeline.PolarsLazy: frames.PolarsLazy, pipeline.Pandas: frames.PandasFrame,
+var frameKinds = map[pipeline.Frame]*frames.Kind{
+	pipeline.ArrowTable: arrow.Table, pipeline.ArrowReader: arrow.Reader, pipeline.Polars: polars.Eager,
+	pipeline.PolarsLazy: polars.Lazy, pipeline.Pandas: pandas.Frame,
 }
 
 // Infer implements front.End.
@@ -27,7 +31,7 @@ func (e End) Infer(ctx context.Context, s *front.Sources, jobs []*front.Job) err
 
 // infer follows a function's filters, and then its body.
 func (e End) infer(ctx context.Context, s *front.Sources, job *front.Job) (err error) {
-	request := frames.Request{File: job.File, Params: map[string]frames.Param{}, Names: e.program, Detail: job.Detail, Steps: job.Steps}
+	request := frames.Request{File: job.File, Params: map[string]frames.Param{}, Names: e.program, Libraries: libraries.All, Detail: job.Detail, Steps: job.Steps}
 	for i := range job.Inputs {
 		in, table := &job.Inputs[i], job.Tables[i]
 		if table == nil {
@@ -55,7 +59,7 @@ func (e End) infer(ctx context.Context, s *front.Sources, job *front.Job) (err e
 	}
 	request.Function = e.program.Function(job.File, job.Whole.Span)
 	if request.Function != nil && !job.Spark && (job.Detail || !job.Broken) {
-		request.Decorators, request.Pandas = e.program.Wrappers(job.File, request.Function), oldestPandas(job.Environment)
+		request.Decorators, request.Oldest = e.program.Wrappers(job.File, request.Function), map[string]int{"pandas": oldestPandas(job.Environment)}
 		job.Body = frames.Infer(request)
 		return err
 	}

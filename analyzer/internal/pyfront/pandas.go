@@ -13,7 +13,7 @@ var (
 	versionLimit      = regexp.MustCompile(`(===?|~=|<=?|>=?)\s*v?(\d+)(?:\.(\d+|\*))?(?:\.(\d+|\*))?`)
 )
 
-// oldestPandas reads a model's pin for frames.Request.Pandas. Installers take the newest version that they may.
+// oldestPandas reads a model's pin for frames.Request.Oldest. Installers take the newest version that they may.
 func oldestPandas(environment *pipeline.Environment) (major int) {
 	if environment == nil {
 		return 0

@@ -3,7 +3,7 @@ package rewrite
 import (
 	"regexp"
 
-	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/analyzer/internal/frames/polars"
 	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
@@ -33,7 +33,7 @@ var polarsCall = regexp.MustCompile(`^[(\s]*(\w+)\.(?:col|len|lit|when|sum|mean|
 
 // PolarsCast offers to cast the Polars expression that makes a column.
 func PolarsCast(s *front.Sources, made facts.Column, to contract.Type) []diag.Fix {
-	name, ok := frames.PolarsType(to)
+	name, ok := polars.TypeName(to)
 	if !ok || made.Expr.File == "" {
 		return nil
 	}

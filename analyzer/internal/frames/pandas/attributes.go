@@ -1,11 +1,13 @@
-package frames
+package pandas
 
-import "strings"
+import (
+	"github.com/lakepact/lakepact/analyzer/internal/frames"
+)
 
-// pandasAttributes are those that an object has in some version of pandas. Each
+// reserveAttributes lists those that an object has in some version of pandas. Each
 // wins over a column of its name: df.size is a number, whatever df holds.
-var pandasAttributes = map[string]map[string]bool{
-	"pandas.Frame": setOf(strings.Fields(`T abs add add_prefix add_suffix agg aggregate align all any append apply applymap asfreq asof
+func reserveAttributes(reg *frames.Registry) {
+	reg.Reserve("pandas.Frame", `T abs add add_prefix add_suffix agg aggregate align all any append apply applymap asfreq asof
 		assign astype at at_time attrs axes backfill between_time bfill bool boxplot clip columns combine combine_first compare
 		convert_dtypes copy corr corrwith count cov cummax cummin cumprod cumsum describe diff div divide dot drop drop_duplicates
 		droplevel dropna dtypes duplicated empty eq equals eval ewm expanding explode ffill fillna filter first first_valid_index
@@ -18,10 +20,10 @@ var pandasAttributes = map[string]map[string]bool{
 		slice_shift sort_index sort_values sparse squeeze stack std style sub subtract sum swapaxes swaplevel tail take
 		to_clipboard to_csv to_dict to_excel to_feather to_gbq to_hdf to_html to_iceberg to_json to_latex to_markdown to_numpy
 		to_orc to_parquet to_period to_pickle to_records to_sql to_stata to_string to_timestamp to_xarray to_xml transform
-		transpose truediv truncate tshift tz_convert tz_localize unstack update value_counts values var where xs`)),
-	"pandas.GroupBy": setOf(strings.Fields(`agg aggregate all any apply as_index axis backfill bfill boxplot corr corrwith count cov
+		transpose truediv truncate tshift tz_convert tz_localize unstack update value_counts values var where xs`)
+	reg.Reserve("pandas.GroupBy", `agg aggregate all any apply as_index axis backfill bfill boxplot corr corrwith count cov
 		cumcount cummax cummin cumprod cumsum describe diff dropna dtypes ewm exclusions expanding ffill fillna filter first
 		get_group group_keys grouper groups head hist idxmax idxmin indices keys kurt last level mad max mean median min mutated
 		ndim ngroup ngroups nth nunique obj observed ohlc pad pct_change pipe plot prod quantile rank resample rolling sample sem
-		shift size skew sort squeeze std sum tail take transform tshift value_counts var`)),
+		shift size skew sort squeeze std sum tail take transform tshift value_counts var`)
 }

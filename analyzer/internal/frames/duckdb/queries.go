@@ -1,0 +1,233 @@
+package duckdb
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/analyzer/internal/frames/arrow"
+	"github.com/lakepact/lakepact/analyzer/internal/frames/polars"
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/sql"
+)
+
+func defineQueries(reg *frames.Registry) {
+	for _, owner := range []string{"duckdb", "duckdb.Connection"} {
+		reg.Define(owner, map[string]frames.Operation{
+			"sql query":          {Params: "query * params alias", Run: runSQL},
+			"execute":            {Params: "query params", Run: execute},
+			"register":           {Params: "view_name python_object", Run: register},
+			"from_arrow from_df": {Params: "data", Run: relationOf},
+		})
+	}
+	reg.Define("duckdb", map[string]frames.Operation{"connect": {Params: "database", Run: connect}})
+	reg.Define("duckdb.Connection", map[string]frames.Operation{
+		"close": {Params: "", Run: func(*frames.Call) frames.Value { return frames.None }},
+		"fetchall fetchone fetchmany fetchnumpy": {Params: "size", Run: fetched(func(c *frames.Call) frames.Value {
+			c.Expose(c.Self)
+			return frames.UnknownAt(c.At, "%s is not followed", c.Title())
+		})},
+	})
+	for names, row := range map[string]frames.Operation{
+		"to_arrow_table fetch_arrow_table":         {Params: "batch_size", Run: exported(arrow.Table)},
+		"arrow to_arrow_reader fetch_record_batch": {Params: "batch_size", Run: exported(arrow.Reader)},
+		"pl": {Params: "", Run: func(c *frames.Call) frames.Value {
+			return c.NewFrame(polars.Eager, c.Shape().MapColumns(outOfDuckDB).MapColumns(polars.ConvertColumn))
+		}},
+		"df fetchdf": {Params: "", Run: toPandas},
+	} {
+		reg.Define("duckdb.Relation", map[string]frames.Operation{names: row})
+		reg.Define("duckdb.Connection", map[string]frames.Operation{names: {Params: row.Params, Run: fetched(row.Run)}})
+	}
+	reg.Define("duckdb.Connection", map[string]frames.Operation{"fetch_df": {Params: "", Run: fetched(toPandas)}})
+	reg.Define("duckdb.Relation", map[string]frames.Operation{
+		"to_df":          {Params: "", Run: toPandas},
+		"filter":         {Params: "sql", Run: clause("SELECT * FROM relation WHERE ", "")},
+		"project":        {Params: "sql", Run: clause("SELECT ", " FROM relation")},
+		"order":          {Params: "sql", Run: clause("SELECT * FROM relation ORDER BY ", "")},
+		"limit distinct": {Params: "n offset", Run: func(c *frames.Call) frames.Value { c.ReadShape(c.Shape()); return frames.SomeRows(c) }},
+	})
+}
+
+// execute gives the connection, which holds the result until it executes something else.
+func execute(c *frames.Call) frames.Value {
+	s := frames.UnknownShape(frames.Because(c.At, "the result of this statement is not followed"))
+	if f, ok := runSQL(c).(*frames.Frame); ok {
+		s = f.Shape()
+	}
+	c.Set(&c.Connection().Result, s)
+	return c.Connection()
+}
+
+// fetched applies a row of a relation to the result that a connection holds.
+func fetched(run func(*frames.Call) frames.Value) func(*frames.Call) frames.Value {
+	return func(c *frames.Call) frames.Value {
+		conn := c.Connection()
+		s, ok := conn.Result.Value.(*frames.Shape)
+		if _, known := conn.Value.(*frames.Catalog); !ok || !known {
+			s = frames.UnknownShape(cmp.Or(frames.FirstCause(frames.Tuple{conn.Value, conn.Result.Value}, 0), frames.VagueCause(c.At, "what this connection last ran is not followed")))
+		}
+		c.Self = c.NewFrame(relation, s)
+		return run(c)
+	}
+}
+
+func connect(c *frames.Call) frames.Value {
+	if database, _ := c.Option("database", ":memory:"); database != ":memory:" {
+		return nil
+	}
+	return c.NewConnection("duckdb.Connection")
+}
+
+func register(c *frames.Call) frames.Value {
+	name, ok := frames.AsText(c.Arg("view_name"))
+	f, isFrame := c.Arg("python_object").(*frames.Frame)
+	if !isFrame {
+		c.Expose(c.Arg("python_object"))
+		f = c.NewFrame(arrow.Table, frames.UnknownShape(c.Why()))
+	}
+	if !ok {
+		return nil
+	}
+	store(c, name.Text, c.NewLive(relation, intoDuckDB(c, f), nil, f))
+	return c.Connection()
+}
+
+func store(c *frames.Call, name string, f *frames.Frame) {
+	if known, ok := c.Connection().Value.(*frames.Catalog); ok {
+		tables, key := maps.Clone(known.Tables), strings.ToLower(name)
+		tables[key] = f
+		if known.Tables[key] == nil && c.VisibleFrames()[key] == nil {
+			c.Set(&c.Connection().Cell, &frames.Catalog{Tables: tables}) // no relation reads it yet
+		} else {
+			c.Mutate(&c.Connection().Cell, &frames.Catalog{Tables: tables}, c.At)
+		}
+	} else {
+		c.Expose(f)
+	}
+}
+
+func relationOf(c *frames.Call) frames.Value {
+	if f, ok := c.Arg("data").(*frames.Frame); ok {
+		return c.NewLive(relation, intoDuckDB(c, f), frames.Tuple{c.Connection()}, f)
+	}
+	return nil
+}
+
+var (
+	creation = regexp.MustCompile(`(?is)^\s*CREATE\s+(?:OR\s+REPLACE\s+)?(?:TEMP\s+|TEMPORARY\s+)?TABLE\s+(\w+)\s+AS\s`)
+	tuning   = regexp.MustCompile(`(?i)^\s*(?:SET|PRAGMA)\s+(?:threads|memory_limit|temp_directory|preserve_insertion_order)\b[^;]*;?\s*$`)
+)
+
+// runSQL follows a query, or the creation of a table from one. Any other
+// statement may change what later ones mean.
+func runSQL(c *frames.Call) frames.Value {
+	sql, exact, isText := frames.QueryText(c.Arg("query"))
+	known, isKnown := c.Connection().Value.(*frames.Catalog)
+	tables := c.VisibleFrames()
+	if isText && tuning.MatchString(sql.Text) {
+		return frames.Unknown{}
+	}
+	created := creation.FindStringSubmatch(sql.Text)
+	if created != nil {
+		sql.Text = strings.Repeat(" ", len(created[0])) + sql.Text[len(created[0]):]
+	}
+	if !isText || !isKnown || !isQuery(sql.Text) {
+		why := frames.Reason(c.Connection().Value, c.At, "SQL other than a single query is not followed")
+		if !isText {
+			why = frames.Reason(c.Arg("query"), c.Bound["query"].At, "the text of this query is only known at run time")
+		}
+		c.Expose((&frames.Catalog{Tables: tables}).Frames()...)
+		c.Expose(c.Connection())
+		c.Mutate(&c.Connection().Cell, frames.Unknown{Why: why}, c.At)
+		return c.NewLive(relation, frames.UnknownShape(why), frames.Tuple{c.Connection()})
+	}
+	maps.Copy(tables, known.Tables)
+	s := inferQuery(c, sql, tables)
+	if !exact {
+		s = s.MapColumns(func(col *frames.Column) *frames.Column {
+			col = col.Clone()
+			col.Values = facts.Values{}
+			return col
+		})
+	}
+	if created != nil {
+		store(c, created[1], c.NewFrame(relation, s))
+		return frames.Unknown{}
+	}
+	return c.NewLive(relation, s, frames.Tuple{c.Connection()}, tablesNamed(tables, sql.Text)...)
+}
+
+// tablesNamed returns the tables whose names are words of a query.
+func tablesNamed(tables map[string]*frames.Frame, query string) (found []*frames.Frame) {
+	for token := range sql.Tokens(query) {
+		if f := tables[strings.ToLower(strings.Trim(token.Text(query), `"'`))]; f != nil {
+			found = append(found, f)
+		}
+	}
+	return found
+}
+
+func isQuery(query string) bool {
+	starts, first, ended := []string{"select", "with", "from", "values", "("}, true, false
+	for token := range sql.Tokens(query) {
+		word := strings.ToLower(token.Text(query))
+		switch {
+		case token.Kind == sql.LineComment || token.Kind == sql.BlockComment:
+			continue
+		case first && !slices.Contains(starts, word) || ended && word != ";" || word == "insert" || word == "update" || word == "delete":
+			return false
+		}
+		first, ended = false, word == ";"
+	}
+	return !first
+}
+
+func clause(before, after string) func(*frames.Call) frames.Value {
+	return func(c *frames.Call) frames.Value {
+		part, ok := frames.AsText(c.Arg("sql"))
+		sql, known := frames.AsText(frames.Concatenate(part.At, frames.TextOf(before), part, frames.TextOf(after)))
+		if !ok || !known {
+			return nil
+		}
+		var s *frames.Shape
+		// The relation may have an alias that the clause uses.
+		c.Quietly(func() { s = inferQuery(c, sql, map[string]*frames.Frame{"relation": c.Frame()}) })
+		return c.FrameLike(s)
+	}
+}
+
+// inferQuery infers SQL over frames.
+func inferQuery(c *frames.Call, sql frames.Constant, tables map[string]*frames.Frame) *frames.Shape {
+	shapes, lower := map[string]*frames.Shape{}, strings.ToLower(sql.Text)
+	for name, f := range tables {
+		if strings.Contains(lower, name) {
+			shapes[name] = intoDuckDB(c, f)
+		}
+	}
+	return c.InferSQL("DuckDB", sql, shapes, parameterTypes(c))
+}
+
+func parameterTypes(c *frames.Call) map[string]contract.Type {
+	types := map[string]contract.Type{}
+	add := func(name string, v frames.Value) {
+		if s := frames.AsScalar(v); s != nil && s.Nulls == facts.NeverNull {
+			types[name] = s.Type
+		}
+	}
+	if named, ok := frames.EntriesOf(c.Arg("params")); ok {
+		for i, key := range named.Keys {
+			add(key.(frames.Constant).Text, named.Values[i])
+		}
+	} else if all, ok := frames.ItemsOf(c.Arg("params")); ok {
+		for i, v := range all {
+			add(strconv.Itoa(i+1), v)
+		}
+	}
+	return types
+}

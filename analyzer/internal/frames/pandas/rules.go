@@ -1,0 +1,97 @@
+package pandas
+
+import (
+	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/facts"
+)
+
+// byBacking picks a type by how pandas stores the column.
+func byBacking(numpy, arrow contract.Kind) frames.TypeRule {
+	return func(c *frames.Column) contract.Type {
+		return contract.Of(map[frames.Storage]contract.Kind{frames.PlainStorage: numpy, frames.ArrowStorage: arrow}[c.Storage])
+	}
+}
+
+// onStrings gives a kind for a column of strings. In one of objects, any may be something else.
+func onStrings(kind contract.Kind) frames.TypeRule {
+	return byKind(map[contract.Kind]contract.Kind{contract.String: kind})
+}
+
+// rules are the methods and properties of a series that need no code of their own.
+var rules = map[string]frames.Rule{
+	"abs":                  {Gives: frames.SameIf(frames.IsPlainNumber), Nulls: frames.NullsPass},
+	"round":                {Gives: frames.SameIf(frames.IsPlainNumber), Nulls: frames.NullsPass, Params: "decimals"},
+	"copy":                 {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Picks: true, Params: "deep"},
+	"cumsum cummax cummin": {Gives: frames.SameIf(frames.IsWide), Nulls: frames.NullsMayGrow, Reach: frames.Window},
+	"ffill bfill":          {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Reach: frames.Window, Picks: true},
+	"shift":                {Gives: frames.SameAsInput, Nulls: frames.NeedsNeighbour, Reach: frames.Window, Picks: true, Params: "periods"},
+	"diff":                 {Gives: frames.SameIf(frames.IsWide), Nulls: frames.NeedsNeighbour, Reach: frames.Window, Params: "periods"},
+	"pct_change":           {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NeedsNeighbour, Reach: frames.Window, Params: "periods"},
+	"rank":                 {Gives: byBacking(contract.Float64, contract.Unknown), Nulls: frames.NoNewNulls, Reach: frames.Window, Params: "* method ascending pct"},
+	"duplicated":           {Gives: frames.GivesBool, Nulls: frames.NeverNull, Reach: frames.Window, Params: "keep"},
+
+	"str.lower str.upper str.title str.capitalize": {Gives: onStrings(contract.String), Nulls: frames.NullsPass},
+	"str.strip str.lstrip str.rstrip":              {Gives: onStrings(contract.String), Nulls: frames.NullsPass, Params: "to_strip"},
+	"str.replace":                                  {Gives: onStrings(contract.String), Nulls: frames.NullsPass, Params: "pat repl * regex"},
+	"str.slice str.zfill":                          {Gives: onStrings(contract.String), Nulls: frames.NullsPass, Params: "start stop"},
+	"str.contains str.startswith str.endswith":     {Gives: onStrings(contract.Bool), Nulls: frames.NoNewNulls, Params: "pat * case regex na"},
+	"str.len": {Gives: byBacking(contract.Int64, contract.Unknown), Nulls: frames.NullsPass},
+
+	"dt.year dt.quarter dt.month dt.day dt.hour dt.minute dt.second dt.dayofweek dt.weekday dt.dayofyear": {
+		Gives: byBacking(contract.Int32, contract.Int64), Nulls: frames.NullsPass, Params: frames.Property,
+	},
+	"dt.date":                       {Gives: date, Nulls: frames.NullsPass, Params: frames.Property},
+	"dt.days":                       {Gives: byBacking(contract.Int64, contract.Unknown), Nulls: frames.NullsPass, Params: frames.Property},
+	"dt.total_seconds":              {Gives: frames.GivesFloat64, Nulls: frames.NullsPass},
+	"dt.floor dt.ceil dt.normalize": {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Params: "freq"},
+	"dt.strftime":                   {Gives: frames.GivesString, Nulls: frames.NullsPass, Params: "date_format"},
+	"dt.day_name dt.month_name":     {Gives: frames.GivesString, Nulls: frames.NullsPass},
+}
+
+// aggregates serve for a series, in a groupby and in a transform.
+var aggregates = map[string]frames.Rule{
+	"sum":                {Gives: sum},
+	"mean median":        {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NeedsValue},
+	"std var":            {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NeedsTwo},
+	"min max first last": {Gives: frames.SameAsInput, Nulls: frames.NeedsValue, Picks: true},
+	"count size nunique": {Gives: frames.GivesInt64, Nulls: frames.NeverNull},
+}
+
+// date is not known for NumPy timestamps that may all be null, which stay timestamps.
+func date(c *frames.Column) contract.Type {
+	if c.Storage != frames.ArrowStorage && c.Nulls != facts.NeverNull {
+		return contract.Type{}
+	}
+	return frames.GivesDate(c)
+}
+
+func sum(c *frames.Column) contract.Type {
+	if c.Is(contract.Bool) && c.Storage == frames.PlainStorage {
+		return frames.GivesInt64(c)
+	}
+	return frames.SameIf(frames.IsWide)(c)
+}
+
+// aggregate applies an aggregate by name. Infinities may add up to a NaN.
+func aggregate(name string, col *frames.Column, at frames.Site) *frames.Column {
+	r := frames.RuleNamed(aggregates, name)
+	exact := col.Type.Kind.IsInteger() || col.Is(contract.Bool) || col.Values.Min != nil && col.Values.Max != nil
+	switch {
+	case name == "sum" && exact:
+		r.Nulls = frames.NeverNull
+	case r.Nulls == frames.NeedsValue && col.Nulls == facts.NeverNull && !exact && (!r.Picks || col.Storage != frames.PlainStorage && mayHoldNaN(col)):
+		r.Nulls = frames.UnknownNulls
+	}
+	r.Reach = frames.Aggregate
+	result := r.Apply(at, col)
+	if r.Nulls == frames.NeverNull && name != "sum" {
+		result.Storage = frames.UnknownStorage
+	}
+	return asNumPyStores(result, at.At)
+}
+
+// byKind maps each kind to another.
+func byKind(kinds map[contract.Kind]contract.Kind) frames.TypeRule {
+	return func(c *frames.Column) contract.Type { return contract.Of(kinds[c.Type.Kind]) }
+}

@@ -1,0 +1,200 @@
+package polars
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/contract"
+)
+
+func defineTypes(reg *frames.Registry) {
+	reg.DefineTypes("polars", frames.Property, map[string]contract.Kind{
+		"Boolean": contract.Bool, "Int8": contract.Int8, "Int16": contract.Int16, "Int32": contract.Int32, "Int64": contract.Int64,
+		"UInt8": contract.UInt8, "UInt16": contract.UInt16, "UInt32": contract.UInt32, "UInt64": contract.UInt64,
+		"Float32": contract.Float32, "Float64": contract.Float64, "String Utf8 Categorical": contract.String, "Binary": contract.Binary,
+		"Date": contract.Date32, "Time": contract.TimeNano, "Datetime": contract.TimestampMicro,
+	})
+	reg.Define("polars", map[string]frames.Operation{
+		"Datetime()": {Params: "time_unit time_zone", Run: func(c *frames.Call) frames.Value {
+			unit, _ := c.Option("time_unit", "us")
+			return frames.DType{Type: frames.TimestampOf(unit, c.Arg("time_zone"))}
+		}},
+		"Decimal": {Params: "precision scale", Run: func(c *frames.Call) frames.Value {
+			return frames.DType{Type: frames.DecimalOf(c.Arg("precision"), c.Arg("scale"))}
+		}},
+		"Enum": {Params: "categories", Run: func(*frames.Call) frames.Value { return frames.DType{Type: contract.Of(contract.String)} }},
+		"List": {Params: "inner", Run: func(c *frames.Call) frames.Value {
+			return frames.DType{Type: contract.ListOf(contract.Column{Type: typeOf(c.Arg("inner")), Nullable: true})}
+		}},
+	})
+}
+
+var pythonTypes = map[frames.External]contract.Kind{
+	"builtins.int": contract.Int64, "builtins.float": contract.Float64, "builtins.str": contract.String, "builtins.bool": contract.Bool,
+}
+
+func typeOf(v frames.Value) contract.Type {
+	switch v := v.(type) {
+	case frames.DType:
+		return v.Type
+	case frames.External:
+		return contract.Of(pythonTypes[v])
+	}
+	return contract.Type{}
+}
+
+// changedKinds are the Arrow types that Polars turns into others.
+var changedKinds = map[contract.Kind]contract.Kind{
+	contract.Time: contract.TimeNano, contract.TimeSecond: contract.TimeNano, contract.TimeMilli: contract.TimeNano,
+	contract.TimestampSecond: contract.TimestampMilli, contract.TimestampSecondUTC: contract.TimestampMilliUTC,
+	contract.Date64: contract.TimestampMilli, contract.FixedBinary: contract.Binary,
+	contract.UUID: contract.Unknown, contract.Map: contract.Unknown, contract.Float16: contract.Unknown, contract.Unsupported: contract.Unknown,
+}
+
+// ConvertColumn is an Arrow column as Polars holds it.
+func ConvertColumn(c *frames.Column) *frames.Column {
+	return c.WithType(frames.Retyped(c.Type, changedKinds), frames.Because(c.At, "the type that Polars gives %q is not known", c.Name))
+}
+
+// withOwnType gives a Python number the type that Polars does when it meets no column.
+func withOwnType(c *frames.Column) *frames.Column {
+	if !c.Weak {
+		return c
+	}
+	d := c.Clone()
+	d.Weak = false
+	switch {
+	case !c.Is(contract.Int64):
+	case frames.FitsIn(c, contract.Int32):
+		d.Type = contract.Of(contract.Int32)
+	case !c.Values.Closed:
+		d.Type = contract.Type{}
+	}
+	return d
+}
+
+// supertype is the type that Polars gives a mix of columns.
+func supertype(columns ...*frames.Column) contract.Type {
+	result := &frames.Column{Weak: true}
+	result.Type = contract.Of(contract.Null)
+	strongFirst := slices.Clone(columns)
+	slices.SortStableFunc(strongFirst, func(a, b *frames.Column) int { return map[bool]int{true: 1}[a.Weak] - map[bool]int{true: 1}[b.Weak] })
+	for _, c := range strongFirst {
+		if !c.Is(contract.Null) {
+			result.Type, result.Weak = pairType(result, c), result.Weak && c.Weak
+		}
+	}
+	return result.Type
+}
+
+func pairType(a, b *frames.Column) contract.Type {
+	if a.Weak && !b.Weak {
+		a, b = b, a
+	}
+	x, y := a.Type.Kind, b.Type.Kind
+	switch {
+	case x == contract.Null:
+		return b.Type
+	case y == contract.Null || a.Type.Equal(b.Type):
+		return a.Type
+	case !x.IsNumber() || !y.IsNumber():
+	case x == contract.Float32 && b.Weak:
+		return a.Type
+	case x == contract.Float64 || y == contract.Float64:
+		return contract.Of(contract.Float64)
+	case x == contract.Decimal && y.IsInteger() && (b.Weak || a.Type.Precision == contract.MaxPrecision):
+		return contract.DecimalOf(contract.MaxPrecision, a.Type.Scale)
+	case x == contract.Float32 && frames.IntegerBits[y] >= 32 || y == contract.Float32 && frames.IntegerBits[x] >= 32:
+		return contract.Of(contract.Float64)
+	case b.Weak && frames.FitsIn(b, x):
+		return a.Type
+	case !b.Weak:
+		return contract.Of(frames.CommonInteger(x, y))
+	}
+	return contract.Type{}
+}
+
+// arithmetic is the type of "a op b".
+func arithmetic(op string, a, b *frames.Column) contract.Type {
+	x, y := a.Type.Kind, b.Type.Kind
+	exact := func(k contract.Kind) bool { return k == contract.Decimal || k.IsInteger() }
+	switch {
+	case op == "+" && x == contract.String && y == contract.String:
+		return a.Type
+	case op == "-" && x == y && (x == contract.Date32 || x.IsTimestamp()):
+		return frames.Duration
+	case (op == "+" || op == "-") && b.Type.Equal(frames.Duration) && (x == contract.Date32 || x == contract.TimestampMicro || x == contract.TimestampMicroUTC):
+		return a.Type
+	case !x.IsNumber() || !y.IsNumber():
+		return contract.Type{}
+	case op == "**" && !a.Weak && b.Weak && (x.IsFloat() || x.IsInteger() && y.IsInteger()):
+		return a.Type
+	case op == "**" && b.Weak && x.IsInteger():
+		return contract.Of(contract.Float64)
+	case op == "**":
+		return contract.Type{}
+	case exact(x) && exact(y) && (x == contract.Decimal || y == contract.Decimal):
+		return contract.DecimalOf(contract.MaxPrecision, max(a.Type.Scale, b.Type.Scale))
+	case op == "/" && x.IsInteger() && y.IsInteger():
+		return contract.Of(contract.Float64)
+	}
+	return pairType(a, b)
+}
+
+func sum(c *frames.Column) contract.Type {
+	switch kind := c.Type.Kind; {
+	case kind == contract.Bool:
+		return contract.Of(contract.UInt32)
+	case kind == contract.Decimal:
+		return contract.DecimalOf(contract.MaxPrecision, c.Type.Scale)
+	case kind.IsInteger() && frames.IntegerBits[kind] < 32:
+		return frames.GivesInt64(c)
+	}
+	return frames.SameIf(frames.IsPlainNumber)(c)
+}
+
+// float is the type of a mean or a root.
+func float(c *frames.Column) contract.Type {
+	if kind := c.Type.Kind; kind.IsInteger() || kind == contract.Decimal || kind == contract.Bool {
+		return frames.GivesFloat64(c)
+	}
+	return frames.SameIf(contract.Kind.IsFloat)(c)
+}
+
+func difference(c *frames.Column) contract.Type {
+	if frames.IsUnsigned(c.Type.Kind) {
+		return contract.Type{}
+	}
+	return arithmetic("-", c, c)
+}
+
+// TypeName spells a declared type as an attribute of the polars module.
+func TypeName(t contract.Type) (string, bool) {
+	if t.Kind == contract.Decimal {
+		return fmt.Sprintf("Decimal(%d, %d)", t.Precision, t.Scale), true
+	}
+	name, ok := map[contract.Kind]string{
+		contract.Bool: "Boolean", contract.Int32: "Int32", contract.Int64: "Int64", contract.Float32: "Float32", contract.Float64: "Float64",
+		contract.String: "String", contract.Binary: "Binary", contract.Date32: "Date",
+		contract.TimestampMicro: `Datetime("us")`, contract.TimestampMicroUTC: `Datetime("us", "UTC")`,
+	}[t.Kind]
+	return name, ok
+}
+
+func elementOf(c *frames.Column) contract.Type {
+	if c.Is(contract.List) {
+		return c.Type.Fields[0].Type
+	}
+	return contract.Type{}
+}
+
+// inZone is a timestamp's type in another zone.
+func inZone(t contract.Type, zone frames.Value) contract.Type {
+	for unit, kinds := range frames.Timestamps {
+		if slices.Contains(kinds[:], t.Kind) {
+			return frames.TimestampOf(unit, zone)
+		}
+	}
+	return contract.Type{}
+}
