@@ -28,14 +28,14 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// An action is what a step does before it gives its row or its verdict.
+// An action is what a step does before it gives its rows or its verdict.
 type action func(ctx context.Context, job *engine.Job) error
 
-// A fake is an engine whose models give one row, in which n is one more than the sum of their inputs.
+// A fake is an engine whose models give one row more than all their inputs have.
 type fake struct {
 	actions map[string]action
 	setup   engine.Setup
-	// null names a model whose row breaks its contract.
+	// null names a model whose rows break its contract.
 	null string
 
 	mutex sync.Mutex
@@ -61,20 +61,12 @@ func (f *fake) Produce(ctx context.Context, job *engine.Job) (*engine.Output, er
 	}
 	n := int64(1)
 	for _, input := range job.Inputs {
-		rows, err := input.Scan(ctx, nil, scan.Filter{}, job.TempDir)
-		if err != nil {
-			return nil, end(err)
-		}
-		read, err := sum(rows)
-		if err != nil {
-			return nil, end(err)
-		}
-		n += read
+		n += must(scan.State(ctx, must(input.Open()))).Rows
 	}
 	column := array.NewInt64Builder(memory.DefaultAllocator)
-	column.AppendValues([]int64{n}, []bool{job.Step.Name.Text != f.null})
+	column.AppendValues(make([]int64, n), slices.Repeat([]bool{job.Step.Name.Text != f.null}, int(n)))
 	schema := arrow.NewSchema([]arrow.Field{{Name: "n", Type: arrow.PrimitiveTypes.Int64, Nullable: true}}, nil)
-	batch := array.NewRecordBatch(schema, []arrow.Array{column.NewArray()}, 1)
+	batch := array.NewRecordBatch(schema, []arrow.Array{column.NewArray()}, n)
 	return &engine.Output{Rows: must(array.NewRecordReader(schema, []arrow.RecordBatch{batch})), Close: end}, nil
 }
 
@@ -107,16 +99,6 @@ func (f *fake) start(step *graph.Step) (end func(error) error) {
 // ran names the steps that started, sorted.
 func (f *fake) ran() string { return strings.Join(slices.Sorted(slices.Values(f.started)), " ") }
 
-func sum(rows array.RecordReader) (total int64, err error) {
-	defer rows.Release()
-	for rows.Next() {
-		for _, n := range rows.RecordBatch().Column(0).(*array.Int64).Int64Values() {
-			total += n
-		}
-	}
-	return total, rows.Err()
-}
-
 func model(name string, reads ...string) *graph.Step {
 	step := &graph.Step{
 		Model: &graph.Model{Name: graph.Name{Text: name}, File: name + ".sql", Strategy: graph.Replace},
@@ -142,7 +124,7 @@ func expectation(name string, reads ...string) *graph.Step {
 	return step
 }
 
-// A lake is a catalog that starts with the table "source", whose n is 1.
+// A lake is a catalog that starts with the table "source", which has one row.
 type lake struct {
 	*testing.T
 	catalog   *catalog.Catalog
@@ -197,13 +179,13 @@ func (l *lake) expect(result *Result, want string) {
 	}
 }
 
-// n sums a published table, and is 0 if there is none.
-func (l *lake) n(name string) int64 {
+// rows counts a published table, and is 0 if there is none.
+func (l *lake) rows(name string) int64 {
 	version := must(l.head().Table(l.Context(), "public."+name))
 	if version == nil {
 		return 0
 	}
-	return must(sum(must(scan.Read(l.Context(), must(l.warehouse.Load(l.Context(), version.Metadata)), nil, scan.Filter{}))))
+	return version.Rows
 }
 
 type silent struct{}

@@ -38,8 +38,8 @@ func TestStepsRunAfterTheirInputsAndPublishInOneCommit(t *testing.T) {
 	l, f := newLake(t), &fake{}
 	result := l.run(f, Options{Jobs: 4}, diamond()...)
 	l.expect(result, "published: a ok, b ok, c ok, d ok")
-	if f.started[0] != "a" || f.started[3] != "d" || l.n("d") != 7 {
-		t.Errorf("the order is %v, and d is %d", f.started, l.n("d"))
+	if f.started[0] != "a" || f.started[3] != "d" || l.rows("d") != 7 {
+		t.Errorf("the order is %v, and d has %d rows", f.started, l.rows("d"))
 	}
 	if len(result.Tables) != 4 || result.Commit != l.head().Commit.ID {
 		t.Errorf("commit %s changed %v", result.Commit, result.Tables)
@@ -81,7 +81,7 @@ func TestAFailureSkipsOnlyWhatDependsOnIt(t *testing.T) {
 	l := newLake(t)
 	result := l.run(failing("b"), Options{}, diamond()...)
 	l.expect(result, "failed: a ok, b failed, c ok, d skipped")
-	if result.Error != "b failed" || result.Steps[1].Error != "it broke" || l.n("a") != 0 {
+	if result.Error != "b failed" || result.Steps[1].Error != "it broke" || l.rows("a") != 0 {
 		t.Errorf("%+v", result)
 	}
 }
@@ -150,8 +150,8 @@ func TestResumingAdoptsOnlyWhatHasNotChanged(t *testing.T) {
 	steps[2].Fingerprint = "edited"
 	f := &fake{}
 	l.expect(l.run(f, Options{Resume: first.Run}, steps...), "published: a adopted, b adopted, c ok, d ok")
-	if f.ran() != "c d" || l.n("d") != 7 {
-		t.Errorf("%s ran, and d is %d", f.ran(), l.n("d"))
+	if f.ran() != "c d" || l.rows("d") != 7 {
+		t.Errorf("%s ran, and d has %d rows", f.ran(), l.rows("d"))
 	}
 }
 
@@ -175,8 +175,8 @@ func TestAnAppendAlwaysRuns(t *testing.T) {
 		want    int64
 	}{{Options{}, 2}, {Options{}, 4}, {Options{DryRun: true}, 4}, {Options{FullRefresh: true}, 2}} {
 		l.run(&fake{}, each.options, log)
-		if got := l.n("log"); got != each.want {
-			t.Errorf("after %+v the sum is %d, want %d", each.options, got, each.want)
+		if got := l.rows("log"); got != each.want {
+			t.Errorf("after %+v the table has %d rows, want %d", each.options, got, each.want)
 		}
 	}
 }
@@ -185,8 +185,8 @@ func TestAnUnmaterializedModelRunsOnlyForAReader(t *testing.T) {
 	l := newLake(t)
 	steps := []*graph.Step{unmaterialized("view", "source"), model("a", "view"), model("b", "view")}
 	l.expect(l.run(&fake{}, Options{Jobs: 1}, steps...), "published: view ok, a ok, b ok")
-	if l.n("view") != 0 || l.n("a") != 3 {
-		t.Errorf("view is %d, and a is %d", l.n("view"), l.n("a"))
+	if l.rows("view") != 0 || l.rows("a") != 3 {
+		t.Errorf("view has %d rows, and a has %d rows", l.rows("view"), l.rows("a"))
 	}
 	l.expect(l.run(failing("view"), Options{}, steps...), "published: view unchanged, a unchanged, b unchanged")
 }
@@ -258,22 +258,22 @@ func TestNoRunBeginsUnlessEveryEngineIsReady(t *testing.T) {
 type randomGraph struct {
 	steps  []*graph.Step
 	broken []string
-	n      map[string]int64
+	rows   map[string]int64
 	// blocked holds the steps that depend on a broken one.
 	blocked map[string]bool
 }
 
 func newRandomGraph(random *rand.Rand) randomGraph {
-	g := randomGraph{n: map[string]int64{"source": 1}, blocked: map[string]bool{}}
+	g := randomGraph{rows: map[string]int64{"source": 1}, blocked: map[string]bool{}}
 	tables := []string{"source"}
 	for i := range 3 + random.IntN(7) {
 		name := fmt.Sprint("m", i)
-		g.n[name] = 1
+		g.rows[name] = 1
 		var reads []string
 		for _, j := range random.Perm(len(tables))[:1+random.IntN(min(len(tables), 3))] {
 			read := tables[j]
 			reads = append(reads, read)
-			g.n[name] += g.n[read]
+			g.rows[name] += g.rows[read]
 			g.blocked[name] = g.blocked[name] || g.blocked[read] || slices.Contains(g.broken, read)
 		}
 		step := []func(string, ...string) *graph.Step{model, model, model, unmaterialized, expectation}[random.IntN(5)](name, reads...)
@@ -340,8 +340,8 @@ func TestRandomGraphs(t *testing.T) {
 				return OK
 			})
 			for _, step := range g.steps {
-				if got, want := l.n(step.Name.Text), g.n[step.Name.Text]; step.Materialized() && got != want {
-					t.Errorf("%s is %d, want %d", step.Name.Text, got, want)
+				if got, want := l.rows(step.Name.Text), g.rows[step.Name.Text]; step.Materialized() && got != want {
+					t.Errorf("%s has %d rows, want %d", step.Name.Text, got, want)
 				}
 			}
 		})
