@@ -67,7 +67,8 @@ func (s *Server) Receive(name string, table *icetable.Table) (end func() *icetab
 	return func() *icetable.Table {
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
-		if s.output = ""; s.tables[name] == table {
+		s.output = ""
+		if s.tables[name] == table {
 			return nil
 		}
 		return s.tables[name]

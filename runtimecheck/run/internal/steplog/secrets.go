@@ -20,7 +20,8 @@ func Concealer(secrets []string) *strings.Replacer {
 		forms = append(forms, secret, quoted[1:len(quoted)-1], strings.ReplaceAll(secret, `\`, `\\`),
 			strings.ReplaceAll(secret, "'", "''"), url.QueryEscape(secret), url.PathEscape(secret))
 		for line := range strings.Lines(secret) {
-			if line = strings.TrimSpace(line); len(line) > 3 { // A lone brace tells nothing.
+			line = strings.TrimSpace(line)
+			if len(line) > 3 { // A lone brace tells nothing.
 				forms = append(forms, line)
 			}
 		}
