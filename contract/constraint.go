@@ -1,34 +1,30 @@
 package contract
 
 import (
-	"errors"
 	"fmt"
 	"math/big"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lakepact/lakepact/internal/marker"
 )
 
 // ConstraintKind is a marker's name in lower case.
-type ConstraintKind string
+type ConstraintKind = marker.Kind
 
 // The constraints on a column's values. Required is not one of them: it is
 // Column.Nullable being false.
 const (
-	Enum       ConstraintKind = "enum"
-	Range      ConstraintKind = "range"
-	Length     ConstraintKind = "length"
-	Pattern    ConstraintKind = "pattern"
-	Finite     ConstraintKind = "finite"
-	Unique     ConstraintKind = "unique"
-	PrimaryKey ConstraintKind = "primarykey"
-	References ConstraintKind = "references"
+	Enum       = marker.Enum
+	Range      = marker.Range
+	Length     = marker.Length
+	Pattern    = marker.Pattern
+	Finite     = marker.Finite
+	Unique     = marker.Unique
+	PrimaryKey = marker.PrimaryKey
+	References = marker.References
 )
-
-var markerNames = map[ConstraintKind]string{
-	Enum: "Enum", Range: "Range", Length: "Length", Pattern: "Pattern", Finite: "Finite",
-	Unique: "Unique", PrimaryKey: "PrimaryKey", References: "References",
-}
 
 // Constraint is one marker on a column. Null passes all but PrimaryKey.
 type Constraint struct {
@@ -60,19 +56,21 @@ func (c Constraint) String() string {
 	if c.Max != nil {
 		args = append(args, "max="+c.Max.String())
 	}
-	switch c.Kind {
-	case Pattern:
+	m := marker.Of(c.Kind)
+	switch m.Takes {
+	case marker.Nothing, marker.Values, marker.Bounds, marker.Sizes:
+	case marker.Regexp:
 		args = append(args, Text(c.Pattern).String())
-	case References:
+	case marker.Target:
 		args = append(args, Text(c.Table).String(), Text(c.Column).String())
 	}
 	if c.Warn {
 		args = append(args, `severity="warn"`)
 	}
 	if len(args) == 0 {
-		return markerNames[c.Kind]
+		return m.Name
 	}
-	return markerNames[c.Kind] + "(" + strings.Join(args, ", ") + ")"
+	return m.Name + "(" + strings.Join(args, ", ") + ")"
 }
 
 // Regexp compiles a Pattern so that it matches whole strings only.
@@ -87,68 +85,83 @@ func (c Constraint) Regexp() (*regexp.Regexp, error) {
 // Fits returns an error if the constraint contradicts itself or cannot apply
 // to values of type t. Against Any and Unknown only the former is judged.
 func (c Constraint) Fits(t Type) error {
-	name, ok := markerNames[c.Kind]
-	if !ok {
+	m := marker.Of(c.Kind)
+	name := m.Name
+	if name == "" {
 		return fmt.Errorf("unknown constraint %q", c.Kind)
 	}
-	open := t.Kind == Any || t.Kind == Unknown
-	if need, ok := c.needs(t.Kind); !ok && !open {
-		return fmt.Errorf("%s needs %s, not %s", name, need, t)
+	unknown := t.Kind == Any || t.Kind == Unknown
+	if m.Fits&family(t.Kind) == 0 && !unknown {
+		return fmt.Errorf("%s needs %s, not %s", name, m.Needs, t)
 	}
-	switch c.Kind {
-	case Enum:
+	switch m.Takes {
+	case marker.Nothing, marker.Target:
+	case marker.Values:
 		if len(c.Values) == 0 {
-			return errors.New("an Enum needs at least one value")
+			return fmt.Errorf("%s needs at least one value", withArticle(name))
 		}
 		for _, value := range c.Values {
-			if err := holds(t, value); err != nil && !open {
+			if err := holds(t, value); err != nil && !unknown {
 				return fmt.Errorf("in %s, %w", name, err)
 			}
 		}
-	case Range:
-		return c.fitsBounds(t, open)
-	case Length:
+	case marker.Bounds:
+		return c.fitsBounds(t, unknown)
+	case marker.Sizes:
 		for _, bound := range []*Value{c.Min, c.Max} {
 			if bound != nil && (holds(Of(Int64), *bound) != nil || strings.HasPrefix(bound.Text, "-")) {
-				return fmt.Errorf("a Length is a whole number from 0 up, not %s", bound)
+				return fmt.Errorf("%s is a whole number from 0 up, not %s", withArticle(name), bound)
 			}
 		}
 		return c.fitsBounds(Of(Int64), false)
-	case Pattern:
+	case marker.Regexp:
 		if _, err := c.Regexp(); err != nil {
-			return fmt.Errorf("the Pattern is not valid RE2: %s", strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+			return fmt.Errorf("the %s is not valid RE2: %s", name, strings.TrimPrefix(err.Error(), "error parsing regexp: "))
 		}
 	}
 	return nil
 }
 
-func (c Constraint) needs(kind Kind) (string, bool) {
-	switch c.Kind {
-	case Range:
-		return "a number, a date, a time or a timestamp", kind.IsNumber() || kind.IsTemporal()
-	case Length:
-		return "a string, a binary, a list or a map", kind == String || kind == Binary || kind == List || kind == Map
-	case Pattern:
-		return "a string", kind == String
-	case Finite:
-		return "a float", kind.IsFloat()
+func withArticle(name string) string {
+	if strings.Contains("AEIO", name[:1]) {
+		return "an " + name
 	}
-	return "a type that is not a list, a map or a struct", !kind.IsNested()
+	return "a " + name
 }
 
-func (c Constraint) fitsBounds(t Type, open bool) error {
-	name := markerNames[c.Kind]
+func family(kind Kind) marker.Types {
+	switch {
+	case kind.IsFloat():
+		return marker.Floats
+	case kind.IsNumber():
+		return marker.Exact
+	case kind.IsTemporal():
+		return marker.Times
+	case kind == String:
+		return marker.Strings
+	case kind == Binary:
+		return marker.Binaries
+	case kind == Struct:
+		return marker.Structs
+	case kind.IsNested():
+		return marker.Collections
+	}
+	return marker.OtherScalars
+}
+
+func (c Constraint) fitsBounds(t Type, unknown bool) error {
+	name := marker.Of(c.Kind).Name
 	if c.Min == nil && c.Max == nil {
 		return fmt.Errorf("%s needs min= or max=", name)
 	}
 	for _, bound := range []*Value{c.Min, c.Max} {
-		if bound != nil && !open {
+		if bound != nil && !unknown {
 			if _, err := bound.Ordinal(t); err != nil {
 				return fmt.Errorf("in %s, %w", name, err)
 			}
 		}
 	}
-	if open {
+	if unknown {
 		t = Of(Float64)
 	}
 	if c.Min != nil && c.Max != nil {

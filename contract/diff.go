@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/lakepact/lakepact/internal/marker"
 )
 
 // ChangeKind says what differs between two contracts.
@@ -106,22 +108,26 @@ func diffColumn(path string, old, now Column) []Change {
 
 // implies reports whether the column's constraints guarantee all that want did.
 func (c Column) implies(want Constraint) bool {
-	if want.Warn || want.Kind == PrimaryKey {
+	if want.Warn {
 		return true
 	}
-	if want.Kind == Enum || want.Kind == Range {
+	switch marker.Of(want.Kind).Implied {
+	case marker.ByTable:
+		return true
+	case marker.ByValues:
 		_, listed, bounds := c.Allowed()
 		stated := listed || want.Kind == Range && cmp.Or(bounds.Min, bounds.Max) != nil
 		return stated && c.exceeds(want) == ""
-	}
-	return slices.ContainsFunc(c.Constraints, func(have Constraint) bool {
-		if have.Kind == Length && want.Kind == Length && !have.Warn {
-			count := Of(Int64)
-			return (want.Min == nil || have.Min != nil && !before(count, have.Min, want.Min)) &&
+	case marker.BySizes:
+		count := Of(Int64)
+		return slices.ContainsFunc(c.Constraints, func(have Constraint) bool {
+			return have.Kind == want.Kind && !have.Warn &&
+				(want.Min == nil || have.Min != nil && !before(count, have.Min, want.Min)) &&
 				(want.Max == nil || have.Max != nil && !before(count, want.Max, have.Max))
-		}
-		return have.String() == want.String()
-	})
+		})
+	case marker.BySame:
+	}
+	return slices.ContainsFunc(c.Constraints, func(have Constraint) bool { return have.String() == want.String() })
 }
 
 func describeMarkers(c Column) string {

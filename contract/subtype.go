@@ -5,6 +5,8 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+
+	"github.com/lakepact/lakepact/internal/marker"
 )
 
 // MismatchKind says how a column falls short of what a reader needs.
@@ -151,7 +153,7 @@ func step(t Type, v Value, up bool) *big.Int {
 // exceeds describes the values that c's own Enum or Range allows and want does
 // not, or returns "".
 func (c Column) exceeds(want Constraint) string {
-	if want.Kind != Enum && want.Kind != Range {
+	if marker.Of(want.Kind).Implied != marker.ByValues {
 		return ""
 	}
 	values, listed, bounds := c.Allowed()
@@ -202,7 +204,7 @@ func ListValues(values []Value) string {
 // Abridged is String with a long Enum cut short.
 func (c Constraint) Abridged() string {
 	if len(c.Values) > valuesShown {
-		return "Enum(" + ListValues(c.Values) + ")"
+		return marker.Of(c.Kind).Name + "(" + ListValues(c.Values) + ")"
 	}
 	return c.String()
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/marker"
 	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
 )
 
@@ -22,20 +23,23 @@ type test func(values arrow.Array) []int
 // newTest is given only constraints that fit the type, so their values can be read.
 func newTest(c contract.Constraint, t contract.Type) test {
 	switch c.Kind {
-	case contract.Enum:
+	case marker.Enum:
 		return enumTest(c.Values, t)
-	case contract.Range:
+	case marker.Range:
 		return rangeTest(c, t)
-	case contract.Length:
+	case marker.Length:
 		return lengthTest(c, t.Kind)
-	case contract.Pattern:
+	case marker.Pattern:
 		pattern, _ := c.Regexp()
 		return func(values arrow.Array) []int {
 			offsets, text := bytesOf(values)
 			return failing(values.Len(), func(i int) bool { return pattern.Match(text[offsets[i]:offsets[i+1]]) })
 		}
+	case marker.Finite:
+		return floatsBetween(-math.MaxFloat64, math.MaxFloat64, t)
+	case marker.Unique, marker.PrimaryKey, marker.References: // keys.go judges these
 	}
-	return floatRangeTest(c, t)
+	panic("the validator has no test of one value for the constraint " + c.Kind)
 }
 
 func failing(n int, holds func(i int) bool) (bad []int) {
@@ -49,7 +53,8 @@ func failing(n int, holds func(i int) bool) (bad []int) {
 
 func rangeTest(c contract.Constraint, t contract.Type) test {
 	if t.Kind.IsFloat() {
-		return floatRangeTest(c, t)
+		low, high := checklist.FloatBounds(c, t)
+		return floatsBetween(low, high, t)
 	}
 	size := widthOf(arrowType(t))
 	low, high := checklist.WholeBounds(c, t)
@@ -89,8 +94,7 @@ func outsideDecimals(values []decimal128.Num, low, high decimal128.Num) (bad []i
 	return bad
 }
 
-func floatRangeTest(c contract.Constraint, t contract.Type) test {
-	low, high := checklist.FloatBounds(c, t)
+func floatsBetween(low, high float64, t contract.Type) test {
 	if t.Kind == contract.Float32 {
 		return func(values arrow.Array) []int { return outsideFloats(valuesOf[float32](values), low, high) }
 	}

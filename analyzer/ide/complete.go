@@ -217,14 +217,17 @@ func narrowest(scopes []facts.Scope, file string, offset int, qualifier string) 
 	return found
 }
 
-// choices are the values of the options that take one of a few words.
-var choices = map[string]string{
-	"materialization_strategy": "REPLACE APPEND OVERWRITE_PARTITIONS NONE",
-	"cache_strategy":           "DEFAULT NONE",
-	"engine":                   "duckdb spark",
-	"kind":                     "expectation model",
-	"severity":                 "warn error",
-	"extra":                    "allow forbid",
+// offerRows offers the rows of a table of words, leaving out those that have no doc.
+func offerRows[T any](c *completer, rows []T, read func(T) (word, doc string)) {
+	for _, row := range rows {
+		if word, doc := read(row); doc != "" {
+			c.offer(Keyword, slices.Values([]string{word}), func(string) (string, string) { return "", doc })
+		}
+	}
+}
+
+func (c *completer) offerChoices(option string) {
+	offerRows(c, pipeline.Choices(option), func(choice pipeline.Choice) (string, string) { return choice.Word, choice.Doc })
 }
 
 var openIgnore = regexp.MustCompile(`(lakepact|bauplan):\s*ignore\[[^\]]*$`)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
@@ -51,8 +52,8 @@ func (c *completer) inDeclaredString(place pythonPlace) bool {
 		c.inFilter(place, c.offerOwnColumns)
 	case callee == "model" && call.keyword == "partitioned_by":
 		c.offerOwnColumns()
-	case callee == "model" && choices[call.keyword] != "":
-		c.offerWords(choices[call.keyword])
+	case callee == "model" && pipeline.Choices(call.keyword) != nil:
+		c.offerChoices(call.keyword)
 	default:
 		return c.inNameString(place, call, callee, first)
 	}

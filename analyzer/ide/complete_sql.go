@@ -7,6 +7,9 @@ import (
 
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/marker"
+	"github.com/lakepact/lakepact/internal/partitioning"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
@@ -205,12 +208,8 @@ func (w words) commonTables() (names []string) {
 	return names
 }
 
-const (
-	directiveKeys = "column output_schema materialization_strategy partitioned_by overwrite_filter name doc kind severity extra min_rows engine cache_strategy ignore"
-	typeWords     = `Annotated String Int64 Int32 Float64 Float32 Bool Decimal Date32 Time TimestampMicro TimestampMicroUTC TimestampNano
-		TimestampNanoUTC Binary UUID Any Literal list dict None`
-	markerWords = "Doc Enum Range Length Pattern Finite Unique PrimaryKey References Required Precision TableField"
-)
+const typeWords = `Annotated String Int64 Int32 Float64 Float32 Bool Decimal Date32 Time TimestampMicro TimestampMicroUTC TimestampNano
+	TimestampNanoUTC Binary UUID Any Literal list dict None`
 
 var (
 	directiveStart  = regexp.MustCompile(`^--\s*(?:lakepact|bauplan):\s*`)
@@ -236,7 +235,14 @@ func (c *completer) inComment(start int) {
 		if strings.HasSuffix(prefix, ":") {
 			c.spell = func(key string) string { return " " + key }
 		}
-		c.offerWords(directiveKeys)
+		c.offerWords("column")
+		offerRows(c, pipeline.Options, func(o pipeline.Option) (string, string) {
+			if o.In&pipeline.InDirective == 0 {
+				return "", ""
+			}
+			return o.Name, o.Doc
+		})
+		c.offerWords("ignore")
 	case annotationStart.MatchString(body):
 		c.inAnnotation(start + len(prefix) + len(annotationStart.FindString(body)))
 	case columnStart.MatchString(body):
@@ -252,14 +258,14 @@ func (c *completer) inOption(key string) {
 		c.offerSchemas()
 	case "partitioned_by":
 		c.offerOwnColumns()
-		c.offerWords("year month day hour bucket truncate")
+		offerRows(c, partitioning.Transforms, func(t partitioning.Transform) (string, string) { return t.Name, t.Doc })
 	case "overwrite_filter":
 		if !c.inParameter() {
 			c.spell = sql.Spell
 			c.offerOwnColumns()
 		}
 	default:
-		c.offerWords(choices[key])
+		c.offerChoices(key)
 	}
 }
 
@@ -296,7 +302,7 @@ func (c *completer) inAnnotation(start int) {
 		c.inDeclaredString(place)
 	case inner.open == '(':
 	case inner.callee == "Annotated" && inner.argument > 0:
-		c.offerWords(markerWords)
+		offerRows(c, marker.All, func(m marker.Marker) (string, string) { return m.Name, m.Doc })
 		c.offerSchemas()
 	default:
 		c.offerWords(typeWords)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/marker"
 )
 
 // inDoubt returns the parts of a table's contract that its rows may break,
@@ -33,8 +34,7 @@ func inDoubt(table string, joined contract.Contract, sides ...contract.Contract)
 		return c
 	}
 	own = part(joined.MinRows, func(c contract.Constraint, shared bool) bool {
-		spansRows := c.Kind == contract.Unique || c.Kind == contract.PrimaryKey || c.Kind == contract.References
-		return !foreign(c) && (spansRows || !shared)
+		return marker.IsKey(c.Kind, c.Table, table) || !foreign(c) && !shared
 	})
 	references = part(0, func(c contract.Constraint, shared bool) bool { return foreign(c) && !shared })
 	return own, references

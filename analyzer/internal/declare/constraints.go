@@ -2,33 +2,35 @@ package declare
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/marker"
 	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // constrain reads a marker that restricts values. Values are an Enum's.
-func (c *columnReader) constrain(it item, kind contract.ConstraintKind, args map[string]item, values []item) {
+func (c *columnReader) constrain(it item, m marker.Marker, args map[string]item, values []item) {
 	before := len(c.problems)
-	constraint := contract.Constraint{Kind: kind}
+	constraint := contract.Constraint{Kind: m.Kind}
 	if severity, ok := args["severity"]; ok {
-		constraint.Warn = c.choice(severity, "severity", "error", "warn") == "warn"
+		constraint.Warn = c.choice(severity, "severity", "severity") == "warn"
 	}
-	switch kind {
-	case contract.Enum:
+	switch m.Takes {
+	case marker.Nothing:
+	case marker.Values:
 		constraint.Values = c.values(values)
-	case contract.Range, contract.Length:
+	case marker.Bounds, marker.Sizes:
 		constraint.Min, constraint.Max = c.bound(args["min"], "-inf"), c.bound(args["max"], "inf")
 		if constraint.Min == nil && constraint.Max == nil && (args["min"].value != nil || args["max"].value != nil) {
 			return
 		}
-	case contract.Pattern:
+	case marker.Regexp:
 		pattern, _ := c.name(args["pattern"], "a pattern")
 		constraint.Pattern = pattern.Text
-	case contract.References:
+	case marker.Target:
 		c.reference(&constraint, args)
-	case contract.PrimaryKey:
+	}
+	if m.Kind == contract.PrimaryKey {
 		if c.depth > 0 {
 			c.fail(it.at, "a PrimaryKey is a column, not a part of a list or a map")
 		} else {
@@ -123,9 +125,12 @@ func (c *columnReader) add(it item, constraint contract.Constraint) {
 		return
 	}
 	constraints := slices.Clone(c.Constraints)
+	m := marker.Of(constraint.Kind)
 	i := slices.IndexFunc(constraints, func(earlier contract.Constraint) bool {
-		return earlier.Kind == constraint.Kind && earlier.Warn == constraint.Warn && earlier.Pattern == constraint.Pattern &&
-			earlier.Table == constraint.Table && earlier.Column == constraint.Column
+		if m.Implied == marker.BySame {
+			return earlier.String() == constraint.String()
+		}
+		return earlier.Kind == constraint.Kind && earlier.Warn == constraint.Warn
 	})
 	if i >= 0 && (c.Type.Known() || constraint.Values == nil && constraint.Min == nil && constraint.Max == nil) {
 		constraints[i] = both(c.Type, constraints[i], constraint)
@@ -133,8 +138,7 @@ func (c *columnReader) add(it item, constraint contract.Constraint) {
 		constraints = append(constraints, constraint)
 	}
 	if !satisfiable(c.Type, constraints) {
-		name, _, _ := strings.Cut(constraint.String(), "(")
-		c.fail(it.at, "this %s contradicts an earlier marker: no value passes both", name)
+		c.fail(it.at, "this %s contradicts an earlier marker: no value passes both", m.Name)
 		return
 	}
 	c.Constraints = constraints
@@ -142,7 +146,7 @@ func (c *columnReader) add(it item, constraint contract.Constraint) {
 
 // both gives what two constraints of one kind allow together.
 func both(t contract.Type, a, b contract.Constraint) contract.Constraint {
-	if a.Kind == contract.Length {
+	if marker.Of(a.Kind).Takes == marker.Sizes {
 		t = contract.Of(contract.Int64)
 	}
 	if a.Kind == contract.Enum {

@@ -13,8 +13,8 @@ import (
 )
 
 var decorators = map[external]signature{
-	"lakepact.model":       takes(0, 1, "name materialization_strategy partitioned_by overwrite_filter cache_strategy engine columns internet_access"),
-	"lakepact.expectation": takes(0, 1, "name severity"),
+	"lakepact.model":       {positional: 1, names: pipeline.OptionNames(pipeline.InModel)},
+	"lakepact.expectation": {positional: 1, names: pipeline.OptionNames(pipeline.InExpectation)},
 	"lakepact.python":      takes(0, 2, "version pip"),
 }
 

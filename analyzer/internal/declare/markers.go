@@ -6,6 +6,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/marker"
 	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
@@ -17,20 +18,11 @@ type columnReader struct {
 	declaredNullable bool
 }
 
-var markers = map[external]signature{
-	"lakepact.Required":   takes(0, 0, ""),
-	"lakepact.PrimaryKey": takes(0, 0, ""),
-	"lakepact.Unique":     takes(0, 0, "severity"),
-	"lakepact.Finite":     takes(0, 0, "severity"),
-	"lakepact.Enum":       takes(0, 0, "severity"),
-	"lakepact.Range":      takes(0, 2, "min max severity"),
-	"lakepact.Length":     takes(0, 2, "min max severity"),
-	"lakepact.Pattern":    takes(1, 1, "pattern severity"),
-	"lakepact.References": takes(2, 2, "table column severity"),
-	"lakepact.Precision":  takes(1, 2, "precision scale"),
-	"lakepact.Doc":        takes(1, 1, "text"),
-	"lakepact.Name":       takes(1, 1, "name"),
-	"lakepact.TableField": takes(0, 3, "name doc lineage"),
+// markerOf finds the marker that a call makes.
+func markerOf(c *call) (marker.Marker, bool) {
+	name, ours := strings.CutPrefix(string(c.callee), "lakepact.")
+	m, ok := marker.Named(name)
+	return m, ours && ok
 }
 
 // mark applies markers. Precision comes first, since the others are judged against the whole type.
@@ -70,31 +62,32 @@ func (c *columnReader) marker(it item) {
 		c.claim(it)
 		return
 	}
+	var row marker.Marker
 	m, ok := asCall(it.value)
 	if ok {
-		_, ok = markers[m.callee]
+		row, ok = markerOf(m)
 	}
 	if !ok {
 		c.notAMarker(it)
 		return
 	}
 	var values []item
-	if m.callee == "lakepact.Enum" {
+	if row.Takes == marker.Values {
 		values, m = m.args, &call{callee: m.callee, keywords: m.keywords, spread: m.spread}
 	}
-	args, ok := c.arguments(m, it.at, markers[m.callee])
+	args, ok := c.arguments(m, it.at, takes(row.Required, row.Positional, row.Parameters))
 	if !ok {
 		return
 	}
-	switch name := m.callee.short(); name {
+	switch row.Name {
 	case "Required":
-		c.require(it, name)
+		c.require(it, row.Name)
 	case "Precision":
 		c.precision(it, args)
 	case "Doc", "Name", "TableField":
 		c.describe(args)
 	default:
-		c.constrain(it, contract.ConstraintKind(strings.ToLower(name)), args, values)
+		c.constrain(it, row, args, values)
 	}
 }
 
@@ -113,9 +106,9 @@ func (c *columnReader) notAMarker(it item) {
 	c.report(problem)
 }
 
-func (c *columnReader) require(it item, marker string) bool {
+func (c *columnReader) require(it item, name string) bool {
 	if c.declaredNullable {
-		c.report(c.fault(it.at, "%s contradicts | None", marker).WithHelp("remove one of the two"))
+		c.report(c.fault(it.at, "%s contradicts | None", name).WithHelp("remove one of the two"))
 		return false
 	}
 	c.Nullable = false

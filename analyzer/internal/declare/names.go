@@ -5,6 +5,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/marker"
 	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
@@ -19,9 +20,15 @@ func setOf(words string) map[string]bool {
 // vocabulary is what the lakepact package exports.
 var vocabulary = setOf(`Any Binary Bool Date32 Date64 Decimal Float32 Float64 Int32 Int64 String Time UUID
 	TimestampMicro TimestampMicroUTC TimestampNano TimestampNanoUTC
-	Doc Enum Finite Length Name Pattern Precision PrimaryKey Range References Required TableField Unique
 	ColumnReference Model ModelCacheStrategy ModelMaterializationStrategy Parameter Severity TableSchema
-	expectation extras model python resources standard_expectations`)
+	expectation extras model python resources standard_expectations` + markerNames())
+
+func markerNames() (names string) {
+	for _, m := range marker.All {
+		names += " " + m.Name
+	}
+	return names
+}
 
 // exports is what a star import takes from a library, as far as contracts care.
 var exports = map[external]map[string]bool{

@@ -40,15 +40,15 @@ func (m *modelReader) option(name string, it item) {
 			m.model.Name = written
 		}
 	case "materialization_strategy":
-		if word := m.choice(it, name, "NONE", "REPLACE", "APPEND", "OVERWRITE_PARTITIONS"); word != "" {
+		if word := m.choice(it, name, name); word != "" {
 			m.model.Strategy = pipeline.Strategy(word)
 		}
 	case "cache_strategy":
-		m.model.NoCache = m.choice(it, name, "DEFAULT", "NONE") == "NONE"
+		m.model.NoCache = m.choice(it, name, name) == "NONE"
 	case "engine":
-		m.model.Spark = m.choice(it, name, "duckdb", "local", "spark") == "spark"
+		m.model.Spark = m.choice(it, name, name) == "spark"
 	case "severity":
-		m.model.Warn = m.choice(it, name, "error", "warn") == "warn"
+		m.model.Warn = m.choice(it, name, name) == "warn"
 	case "overwrite_filter":
 		m.model.OverwriteFilter, _ = m.name(it, name)
 	case "partitioned_by":

@@ -131,8 +131,12 @@ func (r *reader) count(it item, what string) (int, bool) {
 	return n, true
 }
 
-// choice reads one of some words, in any case, and returns "" if it is none of them.
-func (r *reader) choice(it item, what string, words ...string) string {
+// choice reads one of an option's words, in any case, and returns "" if it is none of them.
+func (r *reader) choice(it item, what, option string) string {
+	var words []string
+	for _, choice := range pipeline.Choices(option) {
+		words = append(words, choice.Word)
+	}
 	name, ok := r.name(it, what)
 	if !ok {
 		return ""

@@ -136,7 +136,7 @@ func (s *schemaReader) options() {
 // tableOption sets extra or min_rows.
 func (r *reader) tableOption(schema *pipeline.Schema, name string, it item) {
 	if name == "extra" {
-		schema.AllowExtra = r.choice(it, "value of extra", "allow", "forbid") != "forbid"
+		schema.AllowExtra = r.choice(it, "value of extra", name) != "forbid"
 		return
 	}
 	rows, _ := r.count(it, "min_rows")
@@ -199,7 +199,7 @@ func (s *schemaReader) annotated(in place, target *python.Name, n *python.AnnAss
 func isMarker(v value) bool {
 	m, ok := asCall(v)
 	if ok {
-		_, ok = markers[m.callee]
+		_, ok = markerOf(m)
 	}
 	return ok
 }

@@ -11,8 +11,7 @@ import (
 	"github.com/lakepact/lakepact/parsers"
 )
 
-var directiveKeys = strings.Fields(`name kind severity doc materialization_strategy partitioned_by overwrite_filter
-	cache_strategy engine output_schema extra min_rows internet_access`)
+var directiveKeys = pipeline.OptionNames(pipeline.InDirective)
 
 // SQL reads the model that a SQL file's directives declare. It leaves
 // output_schema unresolved, and asks schemas only for the struct types of columns.
@@ -85,7 +84,7 @@ func (q *queryReader) directive(key string, written pipeline.Name, whole diag.Sp
 	given := textItem(unquoted(written))
 	switch key {
 	case "kind":
-		kind := q.choice(given, key, "model", "expectation")
+		kind := q.choice(given, key, key)
 		q.model.Expectation, q.unread = kind == "expectation", q.unread || kind == ""
 	case "doc":
 		q.model.Doc = unquoted(written).Text

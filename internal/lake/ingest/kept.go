@@ -10,6 +10,7 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/scan"
+	"github.com/lakepact/lakepact/internal/marker"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
 
@@ -134,7 +135,7 @@ func (k *kept) check(ctx context.Context, change icetable.Change, next *icetable
 			return &icetable.EvolutionError{Table: change.Name, Column: column.Name, Reason: "is nullable there, and cannot become required"}
 		}
 		if promisesMore(old, column) {
-			stricter.Columns = append(stricter.Columns, rowwise(column))
+			stricter.Columns = append(stricter.Columns, withoutKeys(change.Name, column))
 		}
 	}
 	if len(stricter.Columns) == 0 {
@@ -154,11 +155,15 @@ func (k *kept) check(ctx context.Context, change icetable.Change, next *icetable
 	return err
 }
 
-// rowwise leaves out the keys, which are checked over the old and new rows together.
-func rowwise(column contract.Column) contract.Column {
+// withoutKeys leaves out a column's keys, at every depth. They are checked over the old and new rows together.
+func withoutKeys(table string, column contract.Column) contract.Column {
 	column.Constraints = slices.DeleteFunc(slices.Clone(column.Constraints), func(c contract.Constraint) bool {
-		return c.Kind == contract.Unique || c.Kind == contract.PrimaryKey
+		return marker.IsKey(c.Kind, c.Table, table)
 	})
+	column.Type.Fields = slices.Clone(column.Type.Fields)
+	for i, field := range column.Type.Fields {
+		column.Type.Fields[i] = withoutKeys(table, field)
+	}
 	return column
 }
 

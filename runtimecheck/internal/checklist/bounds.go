@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/marker"
 )
 
 // These functions are given only constraints that fit their type, whose values can therefore be read.
@@ -26,11 +27,8 @@ func Float(v contract.Value, t contract.Type) float64 {
 	return f
 }
 
-// FloatBounds returns the least and greatest floats that a Range or Finite allows.
+// FloatBounds returns the least and greatest floats that a Range allows.
 func FloatBounds(c contract.Constraint, t contract.Type) (low, high float64) {
-	if c.Kind == contract.Finite {
-		return -math.MaxFloat64, math.MaxFloat64
-	}
 	low, high = math.Inf(-1), math.Inf(1)
 	if c.Min != nil {
 		low = Float(*c.Min, t)
@@ -44,7 +42,7 @@ func FloatBounds(c contract.Constraint, t contract.Type) (low, high float64) {
 // WholeBounds returns the least and greatest stored integers that a Range allows,
 // or the sizes that a Length does. If it allows none, low is above high.
 func WholeBounds(c contract.Constraint, t contract.Type) (low, high *big.Int) {
-	if c.Kind == contract.Length {
+	if marker.Of(c.Kind).Takes == marker.Sizes {
 		t = contract.Of(contract.Int64)
 	}
 	low, high = big.NewInt(math.MinInt64), big.NewInt(math.MaxInt64)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/marker"
 )
 
 // The names of the rules that are not a contract.ConstraintKind.
@@ -244,17 +245,18 @@ func (p *Plan) constrain(within []*Field, f *Field, c contract.Constraint) {
 		return
 	}
 	rule := &Rule{Column: f.Path, Name: string(c.Kind), Place: f.To.Place, Constraint: c}
-	switch c.Kind {
-	case contract.PrimaryKey:
-	case contract.Unique:
-		rule.what = "repeated %, but is Unique"
-		p.Keys = append(p.Keys, Key{p.add(rule), within, []*Field{f}})
-	case contract.References:
-		rule.what = fmt.Sprintf("%% not found in column %q of %s", c.Column, c.Table)
-		p.Keys = append(p.Keys, Key{p.add(rule), within, []*Field{f}})
-	default:
+	switch m := marker.Of(c.Kind); m.Scope {
+	case marker.OneValue:
 		rule.what = "% failing " + abbreviate(c)
 		f.Values = append(f.Values, p.add(rule))
+	case marker.AllRows:
+		if c.Kind != contract.PrimaryKey { // primaryKey takes its columns together
+			rule.what = "repeated %, but is " + m.Name
+			p.Keys = append(p.Keys, Key{p.add(rule), within, []*Field{f}})
+		}
+	case marker.TargetRows:
+		rule.what = fmt.Sprintf("%% not found in column %q of %s", c.Column, c.Table)
+		p.Keys = append(p.Keys, Key{p.add(rule), within, []*Field{f}})
 	}
 }
 

@@ -2,40 +2,58 @@ package sparkcheck
 
 import (
 	"fmt"
+	"math"
 	"math/big"
 	"strconv"
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/marker"
 	"github.com/lakepact/lakepact/internal/spark"
 	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
 )
 
 // holds is the condition that a constraint puts on a value of type t. It is null or true for a null.
 func holds(c contract.Constraint, t contract.Type, value string) string {
-	switch {
-	case c.Kind == contract.Pattern:
+	switch c.Kind {
+	case marker.Pattern:
 		return fmt.Sprintf("%s RLIKE %s", value, spark.Literal(javaPattern(c.Pattern)))
-	case c.Kind == contract.Enum:
+	case marker.Enum:
 		allowed := make([]string, len(c.Values))
 		for i, v := range c.Values {
 			allowed[i] = literal(v, t)
 		}
 		return fmt.Sprintf("%s IN (%s)", ordinal(t, value), strings.Join(allowed, ", "))
-	case t.Kind.IsFloat(): // Spark sorts NaN above infinity, so it is never between two numbers
-		low, high := checklist.FloatBounds(c, t)
-		return fmt.Sprintf("%s BETWEEN %s AND %s", ordinal(t, value), double(low), double(high))
+	case marker.Finite:
+		return floatsBetween(-math.MaxFloat64, math.MaxFloat64, t, value)
+	case marker.Range:
+		if t.Kind.IsFloat() {
+			low, high := checklist.FloatBounds(c, t)
+			return floatsBetween(low, high, t, value)
+		}
+		return wholeBetween(c, t, value, ordinal(t, value))
+	case marker.Length:
+		if t.Kind.IsNested() {
+			return wholeBetween(c, t, value, "cardinality("+value+")")
+		}
+		return wholeBetween(c, t, value, "length("+value+")")
+	case marker.Unique, marker.PrimaryKey, marker.References: // validate.go judges these
 	}
+	panic("Spark has no condition on one value for the constraint " + c.Kind)
+}
+
+// floatsBetween is false for NaN, which Spark sorts above infinity.
+func floatsBetween(low, high float64, t contract.Type, value string) string {
+	return fmt.Sprintf("%s BETWEEN %s AND %s", ordinal(t, value), double(low), double(high))
+}
+
+// wholeBetween holds a measure of the value to a constraint's bounds.
+func wholeBetween(c contract.Constraint, t contract.Type, value, measure string) string {
 	low, high := checklist.WholeBounds(c, t)
-	switch {
-	case low.Cmp(high) > 0:
+	if low.Cmp(high) > 0 {
 		return value + " IS NULL"
-	case c.Kind == contract.Length && t.Kind.IsNested():
-		value = "cardinality(" + value + ")"
-	case c.Kind == contract.Length:
-		value = "length(" + value + ")"
 	}
-	return fmt.Sprintf("%s BETWEEN %s AND %s", ordinal(t, value), exact(low, t), exact(high, t))
+	return fmt.Sprintf("%s BETWEEN %s AND %s", measure, exact(low, t), exact(high, t))
 }
 
 // ordinal compares dates and timestamps as numbers, which no calendar or time zone can shift.
