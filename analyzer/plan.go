@@ -12,6 +12,7 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/rules"
+	"github.com/lakepact/lakepact/internal/spark/sparksql"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
@@ -169,15 +170,17 @@ func (p *planner) parameters(c *Checked) (names []string) {
 	for _, argument := range c.Arguments {
 		names = append(names, argument.Parameter.Text)
 	}
-	texts := []string{c.OverwriteFilter.Text, c.job.Source.Code.Text}
-	for _, in := range c.Model.Inputs {
-		texts = append(texts, in.Filter.Text)
+	inQuery := sql.Parameters
+	if c.Spark {
+		inQuery = sparksql.Parameters
 	}
-	for _, text := range texts {
-		for _, name := range sql.ParameterNames(text) {
-			if declared := query.Parameter(p.sources.Project, name); declared != nil {
-				names = append(names, declared.Name.Value)
-			}
+	used := slices.Concat(inQuery(c.job.Source.Code.Text), sql.Parameters(c.OverwriteFilter.Text))
+	for _, in := range c.Model.Inputs {
+		used = append(used, sql.Parameters(in.Filter.Text)...)
+	}
+	for _, parameter := range used {
+		if declared := query.Parameter(p.sources.Project, parameter.Name); declared != nil {
+			names = append(names, declared.Name.Value)
 		}
 	}
 	return sortedSet(names)

@@ -30,6 +30,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	pb "github.com/lakepact/lakepact/internal/spark/connectpb"
+	"github.com/lakepact/lakepact/internal/spark/sparksql"
 )
 
 const service = "/spark.connect.SparkConnectService/"
@@ -183,7 +184,7 @@ func (a Argument) literal() *pb.Expression_Literal {
 func relation(sql string, arguments []Argument) *pb.Relation {
 	named := make(map[string]*pb.Expression, len(arguments))
 	for _, argument := range arguments {
-		named[marker(argument.Name)] = &pb.Expression{Literal: argument.literal()}
+		named[sparksql.Marker(argument.Name)] = &pb.Expression{Literal: argument.literal()}
 	}
 	return &pb.Relation{Sql: &pb.SQL{Query: sql, NamedArguments: named}}
 }

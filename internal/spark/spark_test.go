@@ -9,24 +9,6 @@ import (
 	"github.com/lakepact/lakepact/contract"
 )
 
-func TestEmbeddable(t *testing.T) {
-	const kept = "'$a;\\'$b', r'\\', `$c`, \"$d\" /* $e; */ -- it's $f\n"
-	if got := Embeddable("SELECT "+kept+`$Since, $"Start-Date";`, strings.ToLower); got != "SELECT "+kept+":since, :start_2d_date " {
-		t.Error(got)
-	}
-}
-
-func TestVolatile(t *testing.T) {
-	for sql, want := range map[string]bool{
-		"SELECT RAND () FROM t": true, "SELECT current_date": true, "SELECT unix_timestamp()": true,
-		"SELECT unix_timestamp(at), uuid, 'now()' FROM t -- rand()": false,
-	} {
-		if Volatile(sql) != want {
-			t.Errorf("%s: not %v", sql, want)
-		}
-	}
-}
-
 func TestAddresses(t *testing.T) {
 	a, err := parseAddress("sc://spark.test/;token=a%2Bb;user_id=ana;x-cluster=7")
 	if err != nil || a.host != "spark.test:15002" || !a.secure || a.user != "ana" || a.headers.Get("x-cluster")[0] != "7" {

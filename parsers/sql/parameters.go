@@ -5,26 +5,33 @@ import (
 	"strings"
 )
 
-// ParameterNames lists each $name and $"name" of a query or a condition, which need not parse.
-func ParameterNames(text string) (names []string) {
-	bareDollar := false
+// Parameters finds each $name and $"name" of a query or a condition, which need not parse.
+func Parameters(text string) (found []Parameter) {
+	var previous Token
 	for token := range Tokens(text) {
 		if token.Kind.isComment() {
 			continue
 		}
-		switch written := token.Text(text); {
-		case bareDollar:
-			names, bareDollar = append(names, token.Name(text)), false
-		case written == "$":
-			bareDollar = true
-		case token.Kind == Param && written != "?":
-			names = append(names, token.Name(text))
+		if parameter, ok := parameterEndingAt(text, previous, token); ok {
+			found = append(found, parameter)
 		}
+		previous = token
 	}
-	return names
+	return found
+}
+
+// parameterEndingAt reads $name, or the name that follows a $ that stands alone.
+func parameterEndingAt(text string, previous, token Token) (Parameter, bool) {
+	if previous.Text(text) == "$" {
+		return Parameter{token.Name(text), cover(previous.Span, token.Span)}, true
+	}
+	if token.Kind == Param && len(token.Text(text)) > 1 { // neither ? nor $
+		return Parameter{token.Name(text), token.Span}, true
+	}
+	return Parameter{}, false
 }
 
 // UsesParameter reports whether a text names this parameter, in any case.
 func UsesParameter(text, name string) bool {
-	return slices.ContainsFunc(ParameterNames(text), func(used string) bool { return strings.EqualFold(used, name) })
+	return slices.ContainsFunc(Parameters(text), func(used Parameter) bool { return strings.EqualFold(used.Name, name) })
 }

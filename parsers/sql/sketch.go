@@ -102,15 +102,17 @@ func (s *sketch) refuse(fault Fault) { s.outline.Faults = append(s.outline.Fault
 // note records parameters and volatile calls.
 func (s *sketch) note() {
 	token, word := s.tokens[s.at], s.written(0)
+	var previous Token
+	if s.at > 0 {
+		previous = s.tokens[s.at-1]
+	}
+	if parameter, ok := parameterEndingAt(s.text, previous, token); ok {
+		s.outline.Parameters = append(s.outline.Parameters, parameter)
+	}
 	switch {
 	case word == "?":
 		s.marks++
 		s.outline.Parameters = append(s.outline.Parameters, Parameter{strconv.Itoa(s.marks), token.Span})
-	case word == "$" && s.at+1 < len(s.tokens):
-		name := s.tokens[s.at+1]
-		s.outline.Parameters = append(s.outline.Parameters, Parameter{name.Name(s.text), cover(token.Span, name.Span)})
-	case token.Kind == Param:
-		s.outline.Parameters = append(s.outline.Parameters, Parameter{token.Name(s.text), token.Span})
 	case isClock(word), word == "tablesample", word == "using" && s.written(1) == "sample",
 		s.written(1) == "(" && isVolatile(Fold(token.Name(s.text)), 0):
 		s.outline.Volatile = true

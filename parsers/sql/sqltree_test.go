@@ -103,7 +103,10 @@ func TestAnyTextHasAnOutlineWithinIt(t *testing.T) {
 }
 
 func TestParameterNames(t *testing.T) {
-	got := sql.ParameterNames(`$a > $"start-date" AND $ /* $no */ b = '$nor' || $$ $this $$ || $"x""y" OR ? = "$c" -- $d`)
+	var got []string
+	for _, parameter := range sql.Parameters(`$a > $"start-date" AND $ /* $no */ b = '$nor' || $$ $this $$ || $"x""y" OR ? = "$c" -- $d`) {
+		got = append(got, parameter.Name)
+	}
 	if want := `a|start-date|b|x"y`; strings.Join(got, "|") != want {
 		t.Errorf("got %q, want %s", got, want)
 	}

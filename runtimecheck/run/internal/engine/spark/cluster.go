@@ -13,6 +13,7 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/spark"
+	"github.com/lakepact/lakepact/internal/spark/sparksql"
 	"github.com/lakepact/lakepact/internal/untyped"
 	"github.com/lakepact/lakepact/runtimecheck"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine"
@@ -104,7 +105,7 @@ func (c *cluster) serve(table *icetable.Table) string {
 
 // define makes a view of text that holds the user's SQL, with the step's parameters bound.
 func (c *cluster) define(ctx context.Context, view, sql string) error {
-	return c.View(ctx, view, spark.Embeddable(sql, func(written string) string {
+	return c.View(ctx, view, sparksql.Embeddable(sql, func(written string) string {
 		for _, argument := range c.arguments {
 			if strings.EqualFold(argument.Name, written) {
 				return argument.Name

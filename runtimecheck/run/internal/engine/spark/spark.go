@@ -13,6 +13,7 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/ingest"
 	"github.com/lakepact/lakepact/internal/spark"
+	"github.com/lakepact/lakepact/internal/spark/sparksql"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine/python"
 )
@@ -51,7 +52,7 @@ func (e *Engine) Prepare(ctx context.Context, name string, step *graph.Step) (se
 	if e.Python.Runs(step) {
 		setup, err = e.Python.Prepare(ctx, name, step)
 	}
-	setup.Remote, setup.Volatile = true, spark.Volatile(step.SQL)
+	setup.Remote, setup.Volatile = true, sparksql.Volatile(step.SQL)
 	return setup, err
 }
 
