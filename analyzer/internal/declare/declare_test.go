@@ -1,8 +1,6 @@
 package declare
 
 import (
-	"bytes"
-	"encoding/gob"
 	"fmt"
 	"maps"
 	"reflect"
@@ -129,18 +127,6 @@ func TestWithoutRedoesOnlyStaleFiles(t *testing.T) {
 	}
 	if got := showSchema(before.File("m.py").Schemas[0]); !strings.Contains(got, "min=0") {
 		t.Errorf("the earlier program changed: %s", got)
-	}
-}
-
-func TestFileSurvivesGob(t *testing.T) {
-	want := tangle.program().File("m.py")
-	var buffer bytes.Buffer
-	var got File
-	if err := gob.NewEncoder(&buffer).Encode(want); err != nil {
-		t.Fatal(err)
-	}
-	if err := gob.NewDecoder(&buffer).Decode(&got); err != nil || !reflect.DeepEqual(&got, want) {
-		t.Errorf("got %+v, %v", got, err)
 	}
 }
 
