@@ -25,8 +25,8 @@ func (codec) Unmarshal(data []byte, into any) error {
 	if err == nil || json.Unmarshal(data, &loose) != nil {
 		return err
 	}
-	mended, _ := json.Marshal(loose)
-	return protocol.Unmarshal(mended, into)
+	corrected, _ := json.Marshal(loose)
+	return protocol.Unmarshal(corrected, into)
 }
 
 // plain encodes a value that is not of the protocol, as the commands print it.

@@ -113,7 +113,7 @@ func completeRunRequest(request *app.RunRequest, env app.Env, args, parameters [
 	return nil
 }
 
-// printFindings shows the errors that stop a run. Warnings are only counted, since the run is about to settle them.
+// printFindings shows the errors that stop a run. Warnings are only counted, since the run is about to test them on the rows.
 func printFindings(check *app.CheckResult, format *choice) {
 	switch {
 	case check.Summary.Errors > 0 && format.value == "json":

@@ -82,7 +82,7 @@ type Related struct {
 	Range
 }
 
-// Fix is a set of edits that mends a diagnostic.
+// Fix is a set of edits that corrects a diagnostic.
 type Fix struct {
 	Title string `json:"title"`
 	Safe  bool   `json:"safe"`

@@ -44,24 +44,24 @@ func (e Env) Lineage(ctx context.Context, request LineageRequest) (*LineageResul
 	return askHere(ctx, e, func(w *workspace.Workspace) (*LineageResult, error) { return LineageIn(ctx, w, request) })
 }
 
-// flow is the graph of a workspace's models, and of the published tables around them.
-type flow struct {
-	tables map[string]*flowTable
+// tableGraph is the graph of a workspace's models, and of the published tables around them.
+type tableGraph struct {
+	tables map[string]*graphTable
 }
 
-type flowTable struct {
+type graphTable struct {
 	*pipeline.Table
 	project *workspace.Project
 	inputs  []string
 }
 
-// flowOf gathers every model, all that lies upstream, and all published tables downstream.
-func flowOf(ctx context.Context, w *workspace.Workspace, also string) (flow, error) {
-	f := flow{map[string]*flowTable{}}
-	var queue []*flowTable
+// tableGraphOf gathers every model, all that lies upstream, and all published tables downstream.
+func tableGraphOf(ctx context.Context, w *workspace.Workspace, also string) (tableGraph, error) {
+	f := tableGraph{map[string]*graphTable{}}
+	var queue []*graphTable
 	add := func(p *workspace.Project, table *pipeline.Table) {
 		if table != nil && f.tables[table.Name] == nil {
-			f.tables[table.Name] = &flowTable{Table: table, project: p}
+			f.tables[table.Name] = &graphTable{Table: table, project: p}
 			queue = append(queue, f.tables[table.Name])
 		}
 	}
@@ -100,21 +100,21 @@ func flowOf(ctx context.Context, w *workspace.Workspace, also string) (flow, err
 	return f, nil
 }
 
-func (t *flowTable) reads() (tables []string) {
+func (t *graphTable) reads() (tables []string) {
 	if t.Model != nil {
 		return t.project.Snapshot.Model(t.Name).Reads()
 	}
 	return t.Inputs
 }
 
-func (f flow) columns(table string) (refs []contract.ColumnRef) {
+func (f tableGraph) columns(table string) (refs []contract.ColumnRef) {
 	for _, column := range f.tables[table].Facts.Columns {
 		refs = append(refs, contract.ColumnRef{Table: table, Column: column.Name})
 	}
 	return refs
 }
 
-func (f flow) sources(ref contract.ColumnRef) ([]contract.ColumnRef, bool) {
+func (f tableGraph) sources(ref contract.ColumnRef) ([]contract.ColumnRef, bool) {
 	t := f.tables[ref.Table]
 	if t == nil {
 		return nil, true
@@ -131,7 +131,7 @@ func (f flow) sources(ref contract.ColumnRef) ([]contract.ColumnRef, bool) {
 }
 
 // everything lists each table, as a column with no name, and then its columns.
-func (f flow) everything() (refs []contract.ColumnRef) {
+func (f tableGraph) everything() (refs []contract.ColumnRef) {
 	for _, table := range slices.Sorted(maps.Keys(f.tables)) {
 		refs = append(append(refs, contract.ColumnRef{Table: table}), f.columns(table)...)
 	}
@@ -139,7 +139,7 @@ func (f flow) everything() (refs []contract.ColumnRef) {
 }
 
 // reversed is the hop from a column to those made from it.
-func (f flow) reversed() graph.Hop {
+func (f tableGraph) reversed() graph.Hop {
 	users := map[contract.ColumnRef][]contract.ColumnRef{}
 	for _, ref := range f.everything() {
 		sources, _ := f.sources(ref)
@@ -150,7 +150,7 @@ func (f flow) reversed() graph.Hop {
 	return func(ref contract.ColumnRef) ([]contract.ColumnRef, bool) { return users[ref], true }
 }
 
-func (f flow) start(w *workspace.Workspace, request LineageRequest) ([]contract.ColumnRef, error) {
+func (f tableGraph) start(w *workspace.Workspace, request LineageRequest) ([]contract.ColumnRef, error) {
 	if request.Name == "" && request.Column != "" {
 		return nil, errors.New("a column needs its table: lakepact lineage NAME --column " + request.Column)
 	}
@@ -172,7 +172,7 @@ func (f flow) start(w *workspace.Workspace, request LineageRequest) ([]contract.
 
 // LineageIn is Lineage in a workspace that is open.
 func LineageIn(ctx context.Context, w *workspace.Workspace, request LineageRequest) (*LineageResult, error) {
-	f, err := flowOf(ctx, w, request.Name)
+	f, err := tableGraphOf(ctx, w, request.Name)
 	if err != nil {
 		return nil, err
 	}

@@ -23,7 +23,7 @@ func LineagePageIn(ctx context.Context, w *workspace.Workspace, request LineageR
 	if len(w.Projects) == 0 {
 		return page, NoProject("the open folders")
 	}
-	f, err := flowOf(ctx, w, request.Name)
+	f, err := tableGraphOf(ctx, w, request.Name)
 	if err != nil {
 		return page, err
 	}
@@ -53,7 +53,7 @@ func LineagePageIn(ctx context.Context, w *workspace.Workspace, request LineageR
 	return page, nil
 }
 
-func (f flow) pageTable(t *flowTable, places places) lineagepage.Table {
+func (f tableGraph) pageTable(t *graphTable, places places) lineagepage.Table {
 	table := lineagepage.Table{Name: t.Name, Kind: lineagepage.Source, Schema: t.Contract.Name, Inputs: t.inputs, Open: t.Facts.Open}
 	if t.At.File != "" {
 		table.Place = places.of(t.At).String()

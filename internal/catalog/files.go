@@ -40,7 +40,7 @@ type StoredFile struct {
 // Validation asks for a table's rows to be checked against its contract.
 type Validation struct {
 	Table *Table
-	// Part, if it is set, is all of the contract that is in doubt. Other columns need not be read.
+	// Part, if it is set, is all of the contract that the rows may break. Other columns need not be read.
 	Part *contract.Contract
 	// Lookup returns the table that a References marker names, or nil.
 	Lookup func(name string) (*Table, error)

@@ -15,7 +15,7 @@ type fileWork struct {
 	plan      *ledger.Plan
 	rewritten map[[3]string]ledger.Data
 	valid     map[string]bool
-	// references holds, by metadata file, the References that wait until the tables they name are settled.
+	// references holds, by metadata file, the References that wait until the tables they name are planned.
 	references map[string]*contract.Contract
 	// made maps each new metadata file to the two whose files it shares.
 	made    map[string][2]string
@@ -29,7 +29,7 @@ func (c *Catalog) fileWork(ctx context.Context) *fileWork {
 	}
 }
 
-// close removes the files that were made in vain: all of them, unless the plan may have been stored.
+// close removes the files that were made but not used: all of them, unless the plan may have been stored.
 func (f *fileWork) close(stored bool) {
 	if f.release == nil {
 		return
@@ -45,7 +45,7 @@ func (f *fileWork) close(stored bool) {
 	}
 }
 
-// discard may fail in silence, since gc takes what it leaves.
+// discard reports no failure, since gc takes what it leaves.
 func (f *fileWork) discard(metadata string, shared [2]string) {
 	seen := map[string]bool{}
 	var fresh []string
@@ -89,14 +89,14 @@ func (f *fileWork) rewrite(how rewriting, old, change, head *ledger.Version) (le
 	}
 	state, err := how(f.catalog.files, f.ctx, a, b, c)
 	if err != nil {
-		return ledger.Data{}, f.verdict(err)
+		return ledger.Data{}, f.failUnlessRefusal(err)
 	}
 	data := f.data(state)
 	f.made[data.Metadata] = [2]string{change.Metadata, head.Metadata}
 	own, references := inDoubt(head.Table, state.Contract, b.Contract, c.Contract)
 	if own != nil {
 		if err := f.validate(&Table{State: state, Name: head.Table}, own); err != nil {
-			return ledger.Data{}, f.verdict(err)
+			return ledger.Data{}, f.failUnlessRefusal(err)
 		}
 	}
 	f.rewritten[key], f.references[data.Metadata] = data, references
@@ -115,8 +115,8 @@ func (f *fileWork) begin() (err error) {
 	return f.Err()
 }
 
-// verdict makes a fault end the operation, so that it is not taken for a conflict and settled.
-func (f *fileWork) verdict(err error) error {
+// failUnlessRefusal makes a fault end the operation, so that it is not taken for a conflict and settled.
+func (f *fileWork) failUnlessRefusal(err error) error {
 	if _, refused := errors.AsType[*Refusal](err); !refused {
 		f.Fail(err)
 	}
@@ -146,7 +146,7 @@ func (f *fileWork) validateReferences() error {
 		if !v.Exists() || f.references[v.Metadata] == nil {
 			continue
 		}
-		if err := f.verdict(f.validate(f.table(v), f.references[v.Metadata])); err != nil {
+		if err := f.failUnlessRefusal(f.validate(f.table(v), f.references[v.Metadata])); err != nil {
 			refusal.Tables = append(refusal.Tables, name)
 			refusal.Details = append(refusal.Details, name+": "+err.Error())
 		}
@@ -169,7 +169,7 @@ func (f *fileWork) validateMoves() ([]string, error) {
 			continue
 		}
 		if !f.valid[v.Metadata] {
-			if err := f.verdict(f.validate(f.table(v), nil)); err != nil {
+			if err := f.failUnlessRefusal(f.validate(f.table(v), nil)); err != nil {
 				refusal.Tables = append(refusal.Tables, name)
 				refusal.Details = append(refusal.Details, name+": "+err.Error())
 				continue

@@ -64,7 +64,7 @@ func (s *session) refsOfVersions() map[string][]Ref {
 	return refsOf
 }
 
-// verifyForEngines leaves out the versions that no ref holds, since no write could mend them.
+// verifyForEngines leaves out the versions that no ref holds, since no write could correct them.
 func (c *Catalog) verifyForEngines(ctx context.Context, versions map[string]*ledger.Version, refsOf map[string][]Ref, found *Verified) error {
 	problems := map[string]bool{}
 	for id, v := range versions {

@@ -61,7 +61,7 @@ func (c *Catalog) rootOf(setting string) string {
 	return fileScheme + filepath.Join(c.folder, setting)
 }
 
-// findWarehouse settles the root. A folder other than the recorded one is accepted if the files were moved there.
+// findWarehouse chooses the root. A folder other than the recorded one is accepted if the files were moved there.
 func (c *Catalog) findWarehouse(wanted string) error {
 	root := c.rootOf(c.settings["warehouse"])
 	if wanted != "" {

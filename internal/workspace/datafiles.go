@@ -25,8 +25,8 @@ import (
 
 // dataFiles describes a project's files: entries.
 type dataFiles struct {
-	place Place
-	shelf shelf
+	place   Place
+	backend backend
 	// lock stands in for files that are not there. It and cache may be nil.
 	lock  *lockFile
 	cache analyzer.Cache
@@ -69,9 +69,9 @@ func (p Place) DataSource(entry parsers.DataFile) (patterns []string, options da
 }
 
 // stampOf changes when any of the files does. It has the time of the last change, which unlike the time of
-// modification no archive or copy can set. A file changed a moment ago is not settled: it could change again
+// modification no archive or copy can set. A file changed a moment ago is not stable: it could change again
 // within the same tick of the clock.
-func stampOf(patterns []string) (stamp string, settled bool, err error) {
+func stampOf(patterns []string) (stamp string, stable bool, err error) {
 	paths, err := datafile.Expand(patterns)
 	if errors.Is(err, datafile.ErrNoMatch) {
 		err = errors.Join(err, os.ErrNotExist)
@@ -80,7 +80,7 @@ func stampOf(patterns []string) (stamp string, settled bool, err error) {
 		return "", false, err
 	}
 	var all strings.Builder
-	settled = true
+	stable = true
 	for _, path := range paths {
 		var info unix.Stat_t
 		err := unix.Stat(path, &info)
@@ -91,9 +91,9 @@ func stampOf(patterns []string) (stamp string, settled bool, err error) {
 			return "", false, unreadable(path, err)
 		}
 		_, _ = fmt.Fprintln(&all, path, info.Ino, info.Size, info.Mtim.Nano(), info.Ctim.Nano())
-		settled = settled && time.Since(time.Unix(info.Ctim.Unix())) > 2*time.Second
+		stable = stable && time.Since(time.Unix(info.Ctim.Unix())) > 2*time.Second
 	}
-	return all.String(), settled, nil
+	return all.String(), stable, nil
 }
 
 // stamp changes when any entry's files do.
@@ -109,7 +109,7 @@ func (p Place) stamp(entries []parsers.DataFile) string {
 
 func (d *dataFiles) File(ctx context.Context, table string, entry parsers.DataFile, declared []contract.Column) (*pipeline.Table, []diag.Diagnostic) {
 	patterns, options, problems := d.place.DataSource(entry)
-	stamp, settled, err := stampOf(patterns)
+	stamp, stable, err := stampOf(patterns)
 	if d.running && err == nil {
 		// A run stores what it finds, so it does not rely on a file system's times.
 		if content, err := datafile.Digest(ctx, patterns, options); err == nil {
@@ -131,7 +131,7 @@ func (d *dataFiles) File(ctx context.Context, table string, entry parsers.DataFi
 		p.err = err
 	default:
 		var summary datafile.Summary
-		summary, p.err = d.read(p.key, settled, func() (datafile.Summary, error) { return datafile.Profile(ctx, patterns, declared, options) })
+		summary, p.err = d.read(p.key, stable, func() (datafile.Summary, error) { return datafile.Profile(ctx, patterns, declared, options) })
 		if len(declared) > 0 {
 			summary.Implied = nil // they are the contract's
 		}
@@ -159,14 +159,14 @@ func (d *dataFiles) File(ctx context.Context, table string, entry parsers.DataFi
 	return p.table, p.problems
 }
 
-func (d *dataFiles) read(key analyzer.Key, settled bool, profile func() (datafile.Summary, error)) (summary datafile.Summary, err error) {
+func (d *dataFiles) read(key analyzer.Key, stable bool, profile func() (datafile.Summary, error)) (summary datafile.Summary, err error) {
 	if d.cache != nil && json.Unmarshal(d.cache.Get(key), &summary) == nil {
 		return summary, nil
 	}
 	if summary, err = profile(); err != nil {
 		return summary, err
 	}
-	if data, err := json.Marshal(summary); err == nil && settled && d.cache != nil {
+	if data, err := json.Marshal(summary); err == nil && stable && d.cache != nil {
 		d.cache.Put(key, data)
 	}
 	return summary, nil
@@ -195,15 +195,15 @@ func (d *dataFiles) describe(ctx context.Context, name string, summary datafile.
 
 // loaded returns an entry's table as the catalog has it, or else the lock file, or nil.
 func (d *dataFiles) loaded(ctx context.Context, name string) (*stored, error) {
-	switch shelf := d.shelf.(type) {
-	case *catalogShelf:
-		found, err := shelf.tables(ctx, "", []string{name})
+	switch backend := d.backend.(type) {
+	case *catalogBackend:
+		found, err := backend.tables(ctx, "", []string{name})
 		if err != nil {
 			return nil, err
 		}
 		return found[0], nil
 	case *lockFile:
-		return named(shelf.Files, name)[0], nil
+		return named(backend.Files, name)[0], nil
 	}
 	return nil, nil
 }

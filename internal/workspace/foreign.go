@@ -15,13 +15,13 @@ import (
 
 const (
 	// A server waits this long for another catalog, once. Later answers arrive through Refresh.
-	serverPatience = 500 * time.Millisecond
+	serverTimeout = 500 * time.Millisecond
 	// Names only feed suggestions, so a command does not wait long for them either.
-	listingPatience = 5 * time.Second
+	listingTimeout = 5 * time.Second
 )
 
-// foreignShelf is someone else's Iceberg REST catalog. It knows of no readers, and of no null counts.
-type foreignShelf struct {
+// foreignBackend is someone else's Iceberg REST catalog. It knows of no readers, and of no null counts.
+type foreignBackend struct {
 	catalog *restclient.Catalog
 	// ref is "" if the user named none, which leaves the choice to the catalog's URL.
 	ref  string
@@ -32,28 +32,28 @@ type foreignShelf struct {
 	slow    atomic.Bool
 }
 
-func (w *Workspace) foreignShelf(opened *restclient.Catalog, place Place, lock *lockFile, refGiven bool) *foreignShelf {
-	f := &foreignShelf{catalog: opened, note: w.options.Note, serving: w.options.Isolated, lock: lock}
+func (w *Workspace) foreignBackend(opened *restclient.Catalog, place Place, lock *lockFile, refGiven bool) *foreignBackend {
+	f := &foreignBackend{catalog: opened, note: w.options.Note, serving: w.options.Isolated, lock: lock}
 	if refGiven || place.Ref != catalog.Main {
 		f.ref = place.Ref
 	}
 	return f
 }
 
-func (f *foreignShelf) patience(ctx context.Context, command time.Duration) (context.Context, context.CancelFunc) {
+func (f *foreignBackend) withTimeout(ctx context.Context, command time.Duration) (context.Context, context.CancelFunc) {
 	switch {
 	case f.slow.Load():
 		return context.WithTimeout(ctx, 0)
 	case f.serving:
-		return context.WithTimeout(ctx, serverPatience)
+		return context.WithTimeout(ctx, serverTimeout)
 	case command > 0:
 		return context.WithTimeout(ctx, command)
 	}
 	return context.WithCancel(ctx)
 }
 
-func (f *foreignShelf) tables(ctx context.Context, ref string, names []string) ([]*stored, error) {
-	waiting, cancel := f.patience(ctx, 0)
+func (f *foreignBackend) tables(ctx context.Context, ref string, names []string) ([]*stored, error) {
+	waiting, cancel := f.withTimeout(ctx, 0)
 	defer cancel()
 	tables, failures := f.catalog.Tables(waiting, cmp.Or(ref, f.ref), names)
 	if err := ctx.Err(); err != nil {
@@ -74,7 +74,7 @@ func (f *foreignShelf) tables(ctx context.Context, ref string, names []string) (
 		case failures[i] != nil && !f.serving:
 			return nil, fmt.Errorf("%w\n`lakepact check --offline` reads %s instead", failures[i], LockName)
 		case failures[i] != nil:
-			found[i] = f.standIn(ctx, ref, names[i])
+			found[i] = f.lockedOrUnknown(ctx, ref, names[i])
 			if errors.Is(failures[i], restclient.ErrPending) {
 				f.slow.Store(true)
 			}
@@ -83,7 +83,7 @@ func (f *foreignShelf) tables(ctx context.Context, ref string, names []string) (
 	return found, nil
 }
 
-func (f *foreignShelf) standIn(ctx context.Context, ref, name string) *stored {
+func (f *foreignBackend) lockedOrUnknown(ctx context.Context, ref, name string) *stored {
 	if f.lock != nil && (f.ref == "" || f.lock.Ref == f.ref) {
 		if locked, err := f.lock.tables(ctx, ref, []string{name}); err == nil && locked[0] != nil {
 			return locked[0]
@@ -92,8 +92,8 @@ func (f *foreignShelf) standIn(ctx context.Context, ref, name string) *stored {
 	return &stored{Name: name, Unknown: true}
 }
 
-func (f *foreignShelf) names(ctx context.Context) ([]string, error) {
-	waiting, cancel := f.patience(ctx, listingPatience)
+func (f *foreignBackend) names(ctx context.Context) ([]string, error) {
+	waiting, cancel := f.withTimeout(ctx, listingTimeout)
 	defer cancel()
 	names := f.catalog.Names(waiting, f.ref)
 	if f.serving && waiting.Err() != nil {
@@ -103,9 +103,9 @@ func (f *foreignShelf) names(ctx context.Context) ([]string, error) {
 }
 
 // servedRef returns "" unless the catalog has said which ref it answers with.
-func (f *foreignShelf) servedRef() string { return f.catalog.ServedRef(f.ref) }
+func (f *foreignBackend) servedRef() string { return f.catalog.ServedRef(f.ref) }
 
-func (*foreignShelf) readers(context.Context, string) ([]analyzer.Reader, error) { return nil, nil }
+func (*foreignBackend) readers(context.Context, string) ([]analyzer.Reader, error) { return nil, nil }
 
 // foreign returns the place's REST catalog, or nil if it has none or the workspace does not use it.
 func (w *Workspace) foreign(place Place) (*restclient.Catalog, error) {

@@ -148,13 +148,13 @@ type Lock struct {
 
 // Lock gathers what checking the project asked of its sources.
 func (p *Project) Lock() (*Lock, error) {
-	if _, locked := p.sources.shelf.(*lockFile); locked && p.sources.hasTables() || p.sources.shelf == nil && len(p.Snapshot.Project().Files) == 0 {
+	if _, locked := p.sources.backend.(*lockFile); locked && p.sources.hasTables() || p.sources.backend == nil && len(p.Snapshot.Project().Files) == 0 {
 		return nil, fmt.Errorf("there is no catalog to lock for %s; name one with --catalog", p.Root)
 	}
 	lock := p.sources.asked()
 	lock.Version, lock.Ref = lockVersion, p.Ref
-	if shelf, ok := p.sources.shelf.(*foreignShelf); ok {
-		lock.Ref = cmp.Or(shelf.servedRef(), p.Ref)
+	if backend, ok := p.sources.backend.(*foreignBackend); ok {
+		lock.Ref = cmp.Or(backend.servedRef(), p.Ref)
 	}
 	for _, table := range lock.all() {
 		if table.Unknown {

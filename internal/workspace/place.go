@@ -39,7 +39,7 @@ type Place struct {
 	Collecting bool
 }
 
-// Locate finds the project at or above dir, and settles its catalog and ref.
+// Locate finds the project at or above dir, and chooses its catalog and ref.
 // Either may be given to override the project's. It creates nothing.
 func Locate(dir, catalog, ref string) (Place, error) {
 	dir, err := existing(dir)

@@ -75,26 +75,26 @@ func (w *Workspace) load(ctx context.Context, root, ref string, kept *cache) (*P
 	return p, err
 }
 
-// connect settles a project's place, and opens its sources there.
+// connect finds a project's place, and opens its sources there.
 func (w *Workspace) connect(ctx context.Context, p *Project, root string, project *parsers.Project) error {
 	p.Place = newPlace(root, project, w.options.Catalog, p.chosenRef)
 	p.stamp = p.stampOfSources(project) + w.foreignStamp(p.Place)
 	lock, lockErr := readLock(root)
-	shelf, commit, err := w.shelfOf(ctx, p.Place, lock, p.chosenRef != "")
+	backend, commit, err := w.backendOf(ctx, p.Place, lock, p.chosenRef != "")
 	if lockErr != nil && commit == "" && !w.options.Running && !w.options.Locking {
 		return lockErr
 	}
 	if err != nil {
 		return err
 	}
-	files := &dataFiles{place: p.Place, shelf: shelf, running: w.options.Running, profiles: map[string]*profile{}}
+	files := &dataFiles{place: p.Place, backend: backend, running: w.options.Running, profiles: map[string]*profile{}}
 	if !w.options.Running && !w.options.Locking {
 		files.lock = lock
 	}
 	if p.cache != nil {
 		files.cache = p.cache
 	}
-	p.Commit, p.sources = commit, newSources(shelf, files)
+	p.Commit, p.sources = commit, newSources(backend, files)
 	return nil
 }
 

@@ -103,9 +103,9 @@ func newShared(sources *sources, exports map[string]export) *shared {
 	return &shared{sources: sources, exports: exports, given: map[string]*pipeline.Table{}}
 }
 
-// settle checks each project again until it has seen the others' present outputs.
-// Projects that read each other in a ring never settle, so the rounds are counted.
-func (w *Workspace) settle(ctx context.Context) (*Workspace, error) {
+// shareOutputs checks each project again until it has seen the others' present outputs.
+// Projects that read each other in a cycle never stop changing, so the rounds are counted.
+func (w *Workspace) shareOutputs(ctx context.Context) (*Workspace, error) {
 	for round, changed := 0, len(w.Projects) > 1; changed && round <= len(w.Projects); round++ {
 		changed = false
 		for i, p := range w.Projects {

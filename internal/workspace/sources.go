@@ -14,8 +14,8 @@ import (
 
 // sources answers for one project at one commit, and remembers every answer.
 type sources struct {
-	// shelf is nil if there is neither a catalog nor a lock file.
-	shelf shelf
+	// backend is nil if there is neither a catalog nor a lock file.
+	backend backend
 	*dataFiles
 
 	mu        sync.Mutex
@@ -31,15 +31,15 @@ type answer struct {
 	table  *pipeline.Table
 }
 
-func newSources(shelf shelf, files *dataFiles) *sources {
-	return &sources{shelf: shelf, dataFiles: files, found: map[tableAt]answer{}, published: map[string][]analyzer.Reader{}}
+func newSources(backend backend, files *dataFiles) *sources {
+	return &sources{backend: backend, dataFiles: files, found: map[tableAt]answer{}, published: map[string][]analyzer.Reader{}}
 }
 
-func (s *sources) Known() bool { return s.shelf != nil }
+func (s *sources) Known() bool { return s.backend != nil }
 
 // hasTables reports whether a lock file holds anything that came from a catalog.
 func (s *sources) hasTables() bool {
-	lock, ok := s.shelf.(*lockFile)
+	lock, ok := s.backend.(*lockFile)
 	return ok && len(lock.Tables)+len(lock.Pinned)+len(lock.Readers) > 0
 }
 
@@ -51,8 +51,8 @@ func (s *sources) Tables(ctx context.Context, ref string, names []string) ([]*pi
 		_, asked := s.found[at(name)]
 		return asked
 	})
-	if len(missing) > 0 && s.shelf != nil {
-		found, err := s.shelf.tables(ctx, ref, missing)
+	if len(missing) > 0 && s.backend != nil {
+		found, err := s.backend.tables(ctx, ref, missing)
 		if err != nil {
 			return nil, err
 		}
@@ -68,10 +68,10 @@ func (s *sources) Tables(ctx context.Context, ref string, names []string) ([]*pi
 }
 
 func (s *sources) Names(ctx context.Context) ([]string, error) {
-	if s.shelf == nil {
+	if s.backend == nil {
 		return nil, nil
 	}
-	return s.shelf.names(ctx)
+	return s.backend.names(ctx)
 }
 
 func (s *sources) Readers(ctx context.Context, tables []string) (map[string][]analyzer.Reader, error) {
@@ -79,8 +79,8 @@ func (s *sources) Readers(ctx context.Context, tables []string) (map[string][]an
 	defer s.mu.Unlock()
 	readers := map[string][]analyzer.Reader{}
 	for _, table := range tables {
-		if _, asked := s.published[table]; !asked && s.shelf != nil {
-			found, err := s.shelf.readers(ctx, table)
+		if _, asked := s.published[table]; !asked && s.backend != nil {
+			found, err := s.backend.readers(ctx, table)
 			if err != nil {
 				return nil, err
 			}
@@ -96,10 +96,10 @@ func (s *sources) Readers(ctx context.Context, tables []string) (map[string][]an
 // Kept reads only Lakepact's own catalog. A lock file does not list these tables, since each run would outdate it.
 func (s *sources) Kept(ctx context.Context, tables []string) (map[string]*pipeline.Table, error) {
 	kept := make(map[string]*pipeline.Table, len(tables))
-	switch shelf := s.shelf.(type) {
+	switch backend := s.backend.(type) {
 	case nil, emptyLake:
-	case *catalogShelf:
-		found, err := shelf.tables(ctx, "", tables)
+	case *catalogBackend:
+		found, err := backend.tables(ctx, "", tables)
 		if err != nil {
 			return nil, err
 		}

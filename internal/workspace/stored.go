@@ -44,9 +44,9 @@ func (s *stored) table(origin pipeline.Origin) *pipeline.Table {
 	return table
 }
 
-// shelf is where a project's source tables are looked up: a catalog at one commit, or a lock file.
-type shelf interface {
-	// tables finds names in any case, with nil for each that is not there. An empty ref is the shelf's own.
+// backend is where a project's source tables are looked up: a catalog at one commit, or a lock file.
+type backend interface {
+	// tables finds names in any case, with nil for each that is not there. An empty ref is the backend's own.
 	tables(ctx context.Context, ref string, names []string) ([]*stored, error)
 	names(ctx context.Context) ([]string, error)
 	readers(ctx context.Context, table string) ([]analyzer.Reader, error)
@@ -55,15 +55,15 @@ type shelf interface {
 // emptyLake stands for the catalog that a project's first run will make.
 type emptyLake struct{ *lockFile }
 
-// catalogShelf is Lakepact's own catalog.
-type catalogShelf struct {
+// catalogBackend is Lakepact's own catalog.
+type catalogBackend struct {
 	catalog *catalog.Catalog
 	head    *catalog.Snapshot
 	// folded maps each snapshot's lower-case names to the real ones, once a name is not found as written.
 	folded sync.Map
 }
 
-func (c *catalogShelf) tables(ctx context.Context, ref string, names []string) (found []*stored, err error) {
+func (c *catalogBackend) tables(ctx context.Context, ref string, names []string) (found []*stored, err error) {
 	at, found := c.head, make([]*stored, len(names))
 	if ref != "" {
 		at, err = c.catalog.At(ctx, ref)
@@ -88,7 +88,7 @@ func (c *catalogShelf) tables(ctx context.Context, ref string, names []string) (
 	return found, nil
 }
 
-func (c *catalogShelf) find(ctx context.Context, at *catalog.Snapshot, name string) (*catalog.Table, error) {
+func (c *catalogBackend) find(ctx context.Context, at *catalog.Snapshot, name string) (*catalog.Table, error) {
 	if table, err := at.Table(ctx, name); table != nil || err != nil {
 		return table, err
 	}
@@ -110,9 +110,9 @@ func (c *catalogShelf) find(ctx context.Context, at *catalog.Snapshot, name stri
 	return nil, nil
 }
 
-func (c *catalogShelf) names(ctx context.Context) ([]string, error) { return c.head.Tables(ctx) }
+func (c *catalogBackend) names(ctx context.Context) ([]string, error) { return c.head.Tables(ctx) }
 
-func (c *catalogShelf) readers(ctx context.Context, table string) (readers []analyzer.Reader, err error) {
+func (c *catalogBackend) readers(ctx context.Context, table string) (readers []analyzer.Reader, err error) {
 	found, err := c.head.Readers(ctx, table)
 	for _, reader := range found {
 		readers = append(readers, analyzer.Reader{Table: reader.Table, Project: reader.Project, Needs: reader.Needs})
@@ -146,11 +146,11 @@ func (c *catalogs) dropReplaced(ctx context.Context) {
 	}
 }
 
-// isCurrent reports whether a shelf reads a catalog that has not been dropped, or none.
-func (c *catalogs) isCurrent(s shelf, place Place) bool {
+// isCurrent reports whether a backend reads a catalog that has not been dropped, or none.
+func (c *catalogs) isCurrent(s backend, place Place) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	own, isOwn := s.(*catalogShelf)
+	own, isOwn := s.(*catalogBackend)
 	return !isOwn || own.catalog == c.open[place.Catalog]
 }
 
@@ -184,13 +184,13 @@ func (c *catalogs) close() {
 	clear(c.foreign)
 }
 
-// shelfOf opens a project's catalog at its ref, or else its lock file. The shelf is
+// backendOf opens a project's catalog at its ref, or else its lock file. The backend is
 // nil if there is neither.
-func (w *Workspace) shelfOf(ctx context.Context, place Place, lock *lockFile, refGiven bool) (_ shelf, commit string, err error) {
+func (w *Workspace) backendOf(ctx context.Context, place Place, lock *lockFile, refGiven bool) (_ backend, commit string, err error) {
 	if opened, err := w.foreign(place); err != nil {
 		return nil, "", err
 	} else if opened != nil {
-		return w.foreignShelf(opened, place, lock, refGiven), "", nil
+		return w.foreignBackend(opened, place, lock, refGiven), "", nil
 	}
 	if !w.options.Offline {
 		opened, err := w.catalogs.get(ctx, place)
@@ -203,7 +203,7 @@ func (w *Workspace) shelfOf(ctx context.Context, place Place, lock *lockFile, re
 			if err != nil {
 				return nil, "", err
 			}
-			return &catalogShelf{catalog: opened, head: head}, head.Commit.ID, nil
+			return &catalogBackend{catalog: opened, head: head}, head.Commit.ID, nil
 		}
 		if !errors.Is(err, catalog.ErrNoCatalog) {
 			return nil, "", err

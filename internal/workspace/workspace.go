@@ -61,7 +61,7 @@ func Open(ctx context.Context, roots []string, options Options) (*Workspace, err
 		}
 		w.Projects = append(w.Projects, project)
 	}
-	if _, err := w.settle(ctx); err != nil {
+	if _, err := w.shareOutputs(ctx); err != nil {
 		w.Close()
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func (w *Workspace) change(ctx context.Context, replace func(*Project) (*Project
 	if slices.Equal(next.Projects, w.Projects) {
 		return w, nil
 	}
-	return next.settle(ctx)
+	return next.shareOutputs(ctx)
 }
 
 // Edit takes unsaved texts by absolute path. A nil text drops its overlay and looks
@@ -139,7 +139,7 @@ func (w *Workspace) Refresh(ctx context.Context) (*Workspace, error) {
 	return w.change(ctx, func(p *Project) (*Project, error) {
 		place := newPlace(p.Root, p.Snapshot.Project(), w.options.Catalog, p.chosenRef)
 		commit, err := w.commitAt(ctx, place)
-		sameRef := place == p.Place && commit == p.Commit && w.catalogs.isCurrent(p.sources.shelf, place)
+		sameRef := place == p.Place && commit == p.Commit && w.catalogs.isCurrent(p.sources.backend, place)
 		if err != nil || sameRef && p.stamp == p.stampOfSources(p.Snapshot.Project())+w.foreignStamp(place) {
 			return p, err
 		}

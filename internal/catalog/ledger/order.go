@@ -72,10 +72,10 @@ func since(r Records, u, w *Version) []*Version { return sinceBy(replaced, r, u,
 func sinceBy(edges func(*Version) []string, r Records, u, w *Version) []*Version {
 	walk := versionWalk(r, edges)
 	walk.paint(idOf(w), left)
-	walk.paint(idOf(u), settled)
+	walk.paint(idOf(u), excluded)
 	var found []*Version
 	for id, marks := range walk.steps {
-		if marks&settled == 0 {
+		if marks&excluded == 0 {
 			found = append(found, r.Version(id))
 		}
 	}
@@ -109,11 +109,11 @@ func LastPublished(r Records, v *Version) *Version {
 const (
 	left = 1 << iota
 	right
-	settled // nothing at or behind this node is of interest
+	excluded // nothing at or behind this node is of interest
 )
 
 // walk carries marks from nodes to their ancestors, deepest first, so a node
-// has all its marks when visited. It ends once only settled nodes wait.
+// has all its marks when visited. It ends once only excluded nodes wait.
 type walk struct {
 	node    func(id string) (depth int64, parents []string)
 	marks   map[string]int
@@ -142,14 +142,14 @@ func (w *walk) common(a, b string) (best []string) {
 	for id, marks := range w.steps {
 		if marks == left|right {
 			best = append(best, id)
-			w.marks[id] |= settled
+			w.marks[id] |= excluded
 		}
 	}
 	return best
 }
 
 func (w *walk) steps(yield func(id string, marks int) bool) {
-	for slices.ContainsFunc(w.waiting, func(n waiter) bool { return w.marks[n.id]&settled == 0 }) {
+	for slices.ContainsFunc(w.waiting, func(n waiter) bool { return w.marks[n.id]&excluded == 0 }) {
 		n := heap.Pop(&w.waiting).(waiter)
 		if !yield(n.id, w.marks[n.id]) {
 			return

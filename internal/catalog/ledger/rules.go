@@ -53,13 +53,13 @@ func (p *Plan) publishedOnly() *Refusal {
 	return refuse(PublishedOnly, drafts, "%s would come from a run that was never published", List(drafts))
 }
 
-// lead is a table that rests on versions of other tables which its branch has not reached.
-type lead struct {
+// aheadTable is a table that rests on versions of other tables which its branch has not reached.
+type aheadTable struct {
 	table         string
 	inputs, peers []string
 }
 
-func (p *Plan) ahead() []lead {
+func (p *Plan) ahead() []aheadTable {
 	suspects, movedBack := map[string]bool{}, false
 	seen := map[string]bool{}
 	for table, v := range p.Moves {
@@ -82,7 +82,7 @@ func (p *Plan) ahead() []lead {
 			}
 		}
 	}
-	var leads []lead
+	var found []aheadTable
 	unreached := map[string][]string{}
 	for _, table := range slices.Sorted(maps.Keys(suspects)) {
 		v, old := p.After(table), p.Before(table)
@@ -92,17 +92,17 @@ func (p *Plan) ahead() []lead {
 		if old == nil || movedBack {
 			old = &Version{}
 		}
-		if l := p.leadOf(v, old, unreached); len(l.inputs)+len(l.peers) > 0 {
-			leads = append(leads, l)
+		if l := p.aheadBy(v, old, unreached); len(l.inputs)+len(l.peers) > 0 {
+			found = append(found, l)
 		}
 	}
-	return leads
+	return found
 }
 
-// leadOf checks what v rests on, apart from what it shares with sound, which is
+// aheadBy checks what v rests on, apart from what it shares with sound, which is
 // known to hold. unreached remembers the answer for each set of peers.
-func (p *Plan) leadOf(v, sound *Version, unreached map[string][]string) lead {
-	l := lead{table: v.Table}
+func (p *Plan) aheadBy(v, sound *Version, unreached map[string][]string) aheadTable {
+	l := aheadTable{table: v.Table}
 	held := map[string]bool{}
 	for _, r := range sound.Reads {
 		held[r.Version] = r.Ref == ""
@@ -131,7 +131,7 @@ func (p *Plan) leadOf(v, sound *Version, unreached map[string][]string) lead {
 	return l
 }
 
-func (l lead) String() string {
+func (l aheadTable) String() string {
 	if len(l.inputs) > 0 {
 		return fmt.Sprintf("%s was computed from a version of %s that the branch would not have", l.table, List(l.inputs))
 	}
@@ -139,12 +139,12 @@ func (l lead) String() string {
 }
 
 func (p *Plan) neverAhead() *Refusal {
-	leads := p.ahead()
-	if len(leads) == 0 {
+	found := p.ahead()
+	if len(found) == 0 {
 		return nil
 	}
 	refusal := &Refusal{Rule: NeverAhead}
-	for _, l := range leads {
+	for _, l := range found {
 		refusal.Tables = append(refusal.Tables, l.table)
 		refusal.Details = append(refusal.Details, l.String())
 	}
@@ -243,7 +243,7 @@ func Audit(r Records, c *Commit, tables []string) (faults []string) {
 		} else if p.readsDraft(v) {
 			faults = append(faults, table+" is published but was computed from a draft")
 		}
-		if l := p.leadOf(v, &Version{}, unreached); len(l.inputs)+len(l.peers) > 0 {
+		if l := p.aheadBy(v, &Version{}, unreached); len(l.inputs)+len(l.peers) > 0 {
 			faults = append(faults, table+" is ahead of "+List(distinct(slices.Concat(l.inputs, l.peers))))
 		}
 	}

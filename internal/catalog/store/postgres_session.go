@@ -116,7 +116,7 @@ func (p *postgres) dropsSearchPath(ctx context.Context) (bool, error) {
 }
 
 // sharesBackend reports whether a second client gets the first one's server process,
-// which would pass our search_path on to strangers. A busy pooler may give it another.
+// which would pass our search_path on to other clients. A busy pooler may give it another.
 func (p *postgres) sharesBackend(ctx context.Context, first uint32) bool {
 	// In session mode, a full pool keeps the second client waiting.
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
