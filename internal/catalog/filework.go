@@ -93,7 +93,7 @@ func (f *fileWork) rewrite(how rewriting, old, change, head *ledger.Version) (le
 	}
 	data := f.data(state)
 	f.made[data.Metadata] = [2]string{change.Metadata, head.Metadata}
-	own, references := inDoubt(head.Table, state.Contract, b.Contract, c.Contract)
+	own, references := partsToValidate(head.Table, state.Contract, b.Contract, c.Contract)
 	if own != nil {
 		if err := f.validate(&Table{State: state, Name: head.Table}, own); err != nil {
 			return ledger.Data{}, f.failUnlessRefusal(err)

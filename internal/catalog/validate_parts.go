@@ -7,21 +7,21 @@ import (
 	"github.com/lakepact/lakepact/internal/marker"
 )
 
-// inDoubt returns the parts of a table's contract that its rows may break,
+// partsToValidate returns the parts of a table's contract that its rows may break,
 // when each row is known to keep one of the sides' contracts. The first part
 // needs only the table, and the second the tables that it references. A part
 // with nothing to check is nil.
-func inDoubt(table string, joined contract.Contract, sides ...contract.Contract) (own, references *contract.Contract) {
+func partsToValidate(table string, joined contract.Contract, sides ...contract.Contract) (own, references *contract.Contract) {
 	kept := make([][]contract.Column, len(sides))
 	for i, side := range sides {
 		kept[i] = side.Columns
 	}
 	foreign := func(c contract.Constraint) bool { return c.Kind == contract.References && c.Table != table }
 	part := func(minRows int64, wanted func(c contract.Constraint, shared bool) bool) *contract.Contract {
-		columns, doubtful := doubtfulColumns(joined.Columns, kept, wanted)
+		columns, needed := columnsToValidate(joined.Columns, kept, wanted)
 		c := &contract.Contract{Name: joined.Name, MinRows: minRows}
 		for i, column := range columns {
-			if doubtful[i] || isReferenced(table, column.Name, columns) {
+			if needed[i] || isReferenced(table, column.Name, columns) {
 				c.Columns = append(c.Columns, column)
 			}
 		}
@@ -40,17 +40,17 @@ func inDoubt(table string, joined contract.Contract, sides ...contract.Contract)
 	return own, references
 }
 
-// doubtfulColumns leaves each column the wanted constraints, at every depth. A
-// column is doubtful if any is left, or if some side allows a null that it does not.
-func doubtfulColumns(columns []contract.Column, sides [][]contract.Column, wanted func(c contract.Constraint, shared bool) bool) ([]contract.Column, []bool) {
-	columns, doubtful := slices.Clone(columns), make([]bool, len(columns))
+// columnsToValidate leaves each column the wanted constraints, at every depth. A
+// column needs validating if any is left, or if some side allows a null that it does not.
+func columnsToValidate(columns []contract.Column, sides [][]contract.Column, wanted func(c contract.Constraint, shared bool) bool) ([]contract.Column, []bool) {
+	columns, needed := slices.Clone(columns), make([]bool, len(columns))
 	for i, column := range columns {
 		var others []contract.Column
 		var fields [][]contract.Column
 		for _, side := range sides {
 			other, _ := contract.Contract{Columns: side}.Column(column.Name)
 			others, fields = append(others, other), append(fields, other.Type.Fields)
-			doubtful[i] = doubtful[i] || other.Nullable && !column.Nullable
+			needed[i] = needed[i] || other.Nullable && !column.Nullable
 		}
 		columns[i].Constraints = slices.DeleteFunc(slices.Clone(column.Constraints), func(c contract.Constraint) bool {
 			lacksIt := func(other contract.Column) bool {
@@ -58,11 +58,11 @@ func doubtfulColumns(columns []contract.Column, sides [][]contract.Column, wante
 			}
 			return c.Warn || !wanted(c, !slices.ContainsFunc(others, lacksIt))
 		})
-		inner, innerDoubtful := doubtfulColumns(column.Type.Fields, fields, wanted)
+		inner, innerNeeded := columnsToValidate(column.Type.Fields, fields, wanted)
 		columns[i].Type.Fields = inner
-		doubtful[i] = doubtful[i] || len(columns[i].Constraints) > 0 || slices.Contains(innerDoubtful, true)
+		needed[i] = needed[i] || len(columns[i].Constraints) > 0 || slices.Contains(innerNeeded, true)
 	}
-	return columns, doubtful
+	return columns, needed
 }
 
 // isReferenced reports whether a References among the columns names this column of their own table.
