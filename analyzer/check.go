@@ -9,11 +9,11 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers"
 )
@@ -39,7 +39,7 @@ func Check(ctx context.Context, files map[string]string, tables map[string]contr
 	lake := givenLake{}
 	for table, c := range tables {
 		table = pipeline.Qualify(setup.Project.Namespace, table)
-		lake[strings.ToLower(table)] = pipeline.SourceTable(table, pipeline.FromImport, c, nil, -1)
+		lake[ident.Fold(table)] = pipeline.SourceTable(table, pipeline.FromImport, c, nil, -1)
 	}
 	setup.Lake, files = &lake, maps.Clone(files)
 	maps.DeleteFunc(files, func(path, _ string) bool { return !IsSource(path) })
@@ -64,7 +64,7 @@ func (l *givenLake) Known() bool { return true }
 func (l *givenLake) Tables(_ context.Context, _ string, names []string) ([]*pipeline.Table, error) {
 	tables := make([]*pipeline.Table, len(names))
 	for i, name := range names {
-		tables[i] = (*l)[strings.ToLower(name)]
+		tables[i] = (*l)[ident.Fold(name)]
 	}
 	return tables, nil
 }
@@ -79,7 +79,7 @@ func (l *givenLake) Names(context.Context) (names []string, _ error) {
 func (l *givenLake) Readers(context.Context, []string) (map[string][]Reader, error) { return nil, nil }
 
 func (l *givenLake) File(_ context.Context, table string, _ parsers.DataFile, _ []contract.Column) (*pipeline.Table, []diag.Diagnostic) {
-	if given := (*l)[strings.ToLower(table)]; given != nil {
+	if given := (*l)[ident.Fold(table)]; given != nil {
 		return given, nil
 	}
 	return pipeline.UnknownTable(table, false), nil

@@ -2,12 +2,12 @@ package analyzer
 
 import (
 	"context"
-	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/parallel"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/rules"
@@ -24,7 +24,7 @@ type dataFile struct {
 }
 
 func (s *Snapshot) dataFile(table string, anyCase bool) *dataFile {
-	if i, ok := s.links.dataByName[strings.ToLower(table)]; ok && (anyCase || s.data[i].view.Name == table) {
+	if i, ok := s.links.dataByName[ident.Fold(table)]; ok && (anyCase || s.data[i].view.Name == table) {
 		return s.data[i]
 	}
 	return nil

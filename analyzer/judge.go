@@ -3,13 +3,13 @@ package analyzer
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/analyzer/internal/rewrite"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/rules"
 )
@@ -92,7 +92,7 @@ func (s *Snapshot) linksForRules() (links rules.Links) {
 		links.Twins = append(links.Twins, rules.Twin{Name: s.modelAt(pair[0]).Name, Other: s.modelAt(pair[1]).Name.At})
 	}
 	for _, data := range s.data {
-		if i, ok := s.links.byName[strings.ToLower(data.view.Name)]; ok {
+		if i, ok := s.links.byName[ident.Fold(data.view.Name)]; ok {
 			links.Twins = append(links.Twins, rules.Twin{Name: s.modelAt(i).Name, Other: data.view.At})
 		}
 	}

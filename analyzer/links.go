@@ -3,11 +3,11 @@ package analyzer
 import (
 	"context"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
@@ -54,7 +54,7 @@ const outside = -1
 type tableAt struct{ table, ref string }
 
 func (l *links) readersOf(table string) []int {
-	name := strings.ToLower(table)
+	name := ident.Fold(table)
 	if readers, ok := l.rewired[name]; ok {
 		return readers
 	}
@@ -117,12 +117,12 @@ func (u *update) link(ctx context.Context) error {
 func (u *update) nameNodes() {
 	l := u.links
 	for i, data := range u.data {
-		l.dataByName[strings.ToLower(data.view.Name)] = i
+		l.dataByName[ident.Fold(data.view.Name)] = i
 	}
 	for i, f := range u.sources.Files {
 		l.first = append(l.first, len(l.nodes))
 		for nth, m := range f.Models {
-			name := strings.ToLower(m.Table)
+			name := ident.Fold(m.Table)
 			if earlier, taken := l.byName[name]; taken {
 				l.twins = append(l.twins, [2]int{len(l.nodes), earlier})
 			} else {
@@ -143,7 +143,7 @@ func (u *update) nameNodes() {
 
 // maker finds the node that makes a table.
 func (s *Snapshot) maker(table string, anyCase bool) int {
-	if i, ok := s.links.byName[strings.ToLower(table)]; ok {
+	if i, ok := s.links.byName[ident.Fold(table)]; ok {
 		if m := s.modelAt(i); !m.Expectation && (anyCase || m.Table == table) {
 			return i
 		}
@@ -176,7 +176,7 @@ func (u *update) connect() {
 	for i := range l.nodes {
 		l.nodes[i].targets = u.targetsOf(i)
 		for _, need := range u.modelAt(i).Needs {
-			name := strings.ToLower(need.Table)
+			name := ident.Fold(need.Table)
 			if readers := l.readers[name]; len(readers) == 0 || readers[len(readers)-1] != i {
 				l.readers[name] = append(readers, i)
 			}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/declare"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers/sql"
@@ -45,7 +46,7 @@ func (s *Snapshot) AllModels() iter.Seq[*Checked] { return slices.Values(s.check
 
 // Model finds a model or an expectation by its name, in any case, or returns nil.
 func (s *Snapshot) Model(name string) *Checked {
-	if i, ok := s.links.byName[strings.ToLower(s.sources.Qualify(name))]; ok {
+	if i, ok := s.links.byName[ident.Fold(s.sources.Qualify(name))]; ok {
 		return s.checked[i]
 	}
 	return nil

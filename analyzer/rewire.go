@@ -4,9 +4,9 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
@@ -39,7 +39,7 @@ func (u *update) rewire(ctx context.Context) (bool, error) {
 			return false, nil
 		}
 		for _, need := range u.old.modelAt(i).Needs {
-			name := strings.ToLower(need.Table)
+			name := ident.Fold(need.Table)
 			l.rewired[name] = slices.DeleteFunc(slices.Clone(l.readersOf(name)), func(reader int) bool { return reader == i })
 			if slices.Equal(l.rewired[name], l.readers[name]) {
 				delete(l.rewired, name)
@@ -47,7 +47,7 @@ func (u *update) rewire(ctx context.Context) (bool, error) {
 		}
 		for _, need := range u.modelAt(i).Needs {
 			if at, found := slices.BinarySearch(l.readersOf(need.Table), i); !found {
-				l.rewired[strings.ToLower(need.Table)] = slices.Insert(slices.Clone(l.readersOf(need.Table)), at, i)
+				l.rewired[ident.Fold(need.Table)] = slices.Insert(slices.Clone(l.readersOf(need.Table)), at, i)
 			}
 		}
 	}

@@ -3,11 +3,11 @@ package analyzer
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/rewrite"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers"
 )
@@ -59,7 +59,7 @@ func (s *Snapshot) WriteDescription(d *Description) (diag.Fix, error) {
 		fix.Edits = s.modelContract(s.Model(name), d.declarable())
 	case d.Table.Schema == nil:
 		var entry *parsers.DataFile
-		if i, ok := s.links.dataByName[strings.ToLower(name)]; ok {
+		if i, ok := s.links.dataByName[ident.Fold(name)]; ok {
 			entry = &s.sources.Project.Files[i]
 		}
 		fix.Edits = rewrite.Source(s.sources, name, entry, d.declarable())

@@ -7,7 +7,8 @@ package contract
 
 import (
 	"slices"
-	"strings"
+
+	"github.com/lakepact/lakepact/internal/ident"
 )
 
 // Contract describes a table: its columns and what holds for its rows.
@@ -83,14 +84,14 @@ func Respell(produced, declared []Column) []Column {
 	folded := make(map[string]Column, len(declared))
 	for _, column := range declared {
 		if _, ok := taken[column.Name]; !ok {
-			folded[strings.ToLower(column.Name)] = column
+			folded[ident.Fold(column.Name)] = column
 		}
 	}
 	out := slices.Clone(produced)
 	for i, column := range out {
 		match, ok := exact[column.Name]
 		if !ok {
-			match, ok = folded[strings.ToLower(column.Name)]
+			match, ok = folded[ident.Fold(column.Name)]
 		}
 		if ok {
 			out[i].Name, out[i].Type = match.Name, respellType(column.Type, match.Type)

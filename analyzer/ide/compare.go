@@ -11,6 +11,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers/sql"
@@ -229,9 +230,9 @@ func (m comparison) compareOutputs(before, after facts.Table) error {
 		name := after.Columns[i].Name
 		switch {
 		case name == column.Name:
-		case name != m.to || !strings.EqualFold(column.Name, m.family.name):
+		case name != m.to || !ident.Same(column.Name, m.family.name):
 			return fmt.Errorf("the column %q of %q (%s) would become %q; give it a name of its own, and rename again", column.Name, m.before.Name.Text, m.place(column.At), name)
-		case slices.ContainsFunc(before.Columns, func(other facts.Column) bool { return other.Name != column.Name && strings.EqualFold(other.Name, name) }):
+		case slices.ContainsFunc(before.Columns, func(other facts.Column) bool { return other.Name != column.Name && ident.Same(other.Name, name) }):
 			return m.captured(column.At)
 		}
 	}

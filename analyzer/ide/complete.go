@@ -11,6 +11,7 @@ import (
 
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/rules"
 )
@@ -204,7 +205,7 @@ func (c *completer) offerOwnColumns() {
 // any with this qualifier. The qualifier "" takes them all.
 func narrowest(scopes []facts.Scope, file string, offset int, qualifier string) (found []facts.Scope) {
 	for _, scope := range scopes {
-		if scope.At.File != file || !scope.At.Contains(offset) || qualifier != "" && !strings.EqualFold(scope.Qualifier, qualifier) {
+		if scope.At.File != file || !scope.At.Contains(offset) || qualifier != "" && !ident.Same(scope.Qualifier, qualifier) {
 			continue
 		}
 		switch {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/marker"
 	"github.com/lakepact/lakepact/internal/partitioning"
 	"github.com/lakepact/lakepact/internal/pipeline"
@@ -117,7 +118,7 @@ func (c *completer) scopesIn(q words, at int, qualifier string) []facts.Scope {
 	}
 	var scopes []facts.Scope
 	for i := range q.tokens {
-		if name, alias := q.tableAt(i); name != "" && (qualifier == "" || strings.EqualFold(alias, qualifier)) {
+		if name, alias := q.tableAt(i); name != "" && (qualifier == "" || ident.Same(alias, qualifier)) {
 			if table := c.project.Table(c.project.qualify(name), true); table != nil {
 				scopes = append(scopes, facts.Scope{Qualifier: alias, Table: table.Facts})
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers"
@@ -281,7 +282,7 @@ func (w Workspace) columnEntity(p *Project, ref contract.ColumnRef) entity {
 // outputEntity spells the name as the contract does, since a SQL identifier matches in any case.
 func (w Workspace) outputEntity(p *Project, model *analyzer.Checked, name string) entity {
 	if model.Language == source.SQL && model.Schema != nil && model.Schema.Field(name) == nil {
-		if i := slices.IndexFunc(model.Schema.Fields, func(f pipeline.Field) bool { return strings.EqualFold(f.Name, name) }); i >= 0 {
+		if i := slices.IndexFunc(model.Schema.Fields, func(f pipeline.Field) bool { return ident.Same(f.Name, name) }); i >= 0 {
 			name = model.Schema.Fields[i].Name
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers/sql"
@@ -128,7 +129,7 @@ func (w Workspace) familyOf(ctx context.Context, first entity) *family {
 }
 
 func (f *family) finder() *finder {
-	return &finder{Workspace: f.Workspace, keep: func(name string, _ diag.Location) bool { return strings.EqualFold(name, f.name) }}
+	return &finder{Workspace: f.Workspace, keep: func(name string, _ diag.Location) bool { return ident.Same(name, f.name) }}
 }
 
 func (f *family) join(entities ...entity) {
@@ -221,7 +222,7 @@ func (f *family) involve(ctx context.Context, p *Project, model *analyzer.Checke
 	// A column that the code never names, as under a star, keeps its input's name.
 	for _, made := range m.detail.Output.Columns {
 		for _, from := range made.Sources {
-			if !named && strings.EqualFold(made.Name, f.name) && strings.EqualFold(from.Column, f.name) {
+			if !named && ident.Same(made.Name, f.name) && ident.Same(from.Column, f.name) {
 				link(f.columnEntity(p, from), f.outputEntity(p, model, made.Name))
 			}
 		}
@@ -247,7 +248,7 @@ func (s document) qualifiers(table entity, inFile []mention) (found []mention) {
 	}
 	tokens := codeTokens(s.text)
 	named := func(i int) bool {
-		return i < len(tokens) && isName(tokens[i]) && strings.EqualFold(tokens[i].Name(s.text), table.name)
+		return i < len(tokens) && isName(tokens[i]) && ident.Same(tokens[i].Name(s.text), table.name)
 	}
 	for _, read := range s.project.Outline(s.path).Tables {
 		next := slices.IndexFunc(tokens, func(t sql.Token) bool { return t.Start >= read.Span.End })

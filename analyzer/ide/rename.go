@@ -12,6 +12,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
@@ -133,13 +134,13 @@ func (f *family) obstacle(to string) error {
 			}
 		case e.kind == parameterEntity:
 			for _, other := range f.ProjectOf(e.at.File).Project().Parameters {
-				if other.Name.Value != e.name && strings.EqualFold(other.Name.Value, to) {
+				if other.Name.Value != e.name && ident.Same(other.Name.Value, to) {
 					return fmt.Errorf("there is a parameter %q already", other.Name.Value)
 				}
 			}
 		case e.kind == columnEntity:
 			for _, column := range e.maker.Model(e.table).View.Facts.Columns {
-				if column.Name != e.name && strings.EqualFold(column.Name, to) {
+				if column.Name != e.name && ident.Same(column.Name, to) {
 					return fmt.Errorf("%q has a column %q already", e.maker.Short(e.table), column.Name)
 				}
 			}
@@ -180,7 +181,7 @@ func holdsStruct(t contract.Type, schema *pipeline.Schema) bool {
 // readerOf finds a model that reads a table other than own by this name.
 func (f *family) readerOf(table string, own entity) diag.Location {
 	for _, p := range f.Projects {
-		if readers := p.Readers(table); len(readers) > 0 && !strings.EqualFold(table, own.table) {
+		if readers := p.Readers(table); len(readers) > 0 && !ident.Same(table, own.table) {
 			return p.Absolute(readers[0].Name.At)
 		}
 	}
@@ -201,7 +202,7 @@ func (f *family) edits(request RenameRequest) (*Change, error) {
 			if model := s.modelAt(m.place.Start); model != nil && takesAlias(model, f.models[model].detail, m) {
 				change.add(m.place, written+" AS "+sql.Spell(request.To))
 			}
-		case m.indirect || !strings.EqualFold(unquoted(written), f.name):
+		case m.indirect || !ident.Same(unquoted(written), f.name):
 			return nil, fmt.Errorf("%s names it through %s, which must be changed by hand", f.place(m.place), shortened(written, 60))
 		case s.isSQL() && strings.HasPrefix(written, `"`):
 			change.add(m.place, `"`+request.To+`"`)

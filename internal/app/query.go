@@ -16,6 +16,7 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/duck/stream"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
@@ -120,10 +121,10 @@ func (l *lake) views(ctx context.Context, outline sql.Outline) ([]stream.View, e
 	for _, mention := range outline.Tables {
 		view := stream.View{Namespace: cmp.Or(mention.Namespace, l.Place.Namespace), Name: mention.Name}
 		name := view.Namespace + "." + view.Name
-		if seen[strings.ToLower(name)] {
+		if seen[ident.Fold(name)] {
 			continue
 		}
-		seen[strings.ToLower(name)] = true
+		seen[ident.Fold(name)] = true
 		table, err := l.tableInAnyCase(ctx, name)
 		if errors.Is(err, catalog.ErrUnknownTable) && outline.Open {
 			continue // it may be no table's name at all, and DuckDB will say if it is
@@ -152,7 +153,7 @@ func (l *lake) tableInAnyCase(ctx context.Context, name string) (*catalog.Table,
 	if err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, name) }); i >= 0 {
+	if i := slices.IndexFunc(names, func(known string) bool { return ident.Same(known, name) }); i >= 0 {
 		return l.At.Table(ctx, names[i])
 	}
 	return nil, &missingTable{name: name, ref: l.At.Ref, nearest: diag.Nearest(name, names)}

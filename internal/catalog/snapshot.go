@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/lakepact/lakepact/internal/ident"
 )
 
 // Snapshot is the lake at one commit. It does not change when its branch moves.
@@ -61,14 +63,14 @@ func (at *Snapshot) CheckNames(ctx context.Context, names ...string) error {
 	twin, err := fetch(ctx, at.catalog, func(s *session) (string, error) {
 		for _, name := range names {
 			if !s.Table(&at.Commit, name).Exists() {
-				added[strings.ToLower(name)] = name
+				added[ident.Fold(name)] = name
 			}
 		}
 		if len(added) == 0 {
 			return "", nil
 		}
 		for _, known := range s.names(&at.Commit, false) {
-			if added[strings.ToLower(known)] != "" {
+			if added[ident.Fold(known)] != "" {
 				return known, nil
 			}
 		}
@@ -78,7 +80,7 @@ func (at *Snapshot) CheckNames(ctx context.Context, names ...string) error {
 		return err
 	}
 	return refuse(Invalid, "spell it "+twin+", choose another name, or drop that table first",
-		"%s differs only in case from %s on %s, and SQL could not tell them apart", added[strings.ToLower(twin)], twin, at.Ref)
+		"%s differs only in case from %s on %s, and SQL could not tell them apart", added[ident.Fold(twin)], twin, at.Ref)
 }
 
 // Readers returns the published tables whose latest write read this one.

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/ident"
 )
 
 // Unnamed is the name under which a column or field is read that an earlier Lakepact stored without one.
@@ -69,7 +70,7 @@ func (p place) String() string {
 
 func (s *search) visit(parent string, position int, column contract.Column) {
 	here := place{parent, column.Name}
-	key := strings.ToLower(here.path())
+	key := ident.Fold(here.path())
 	other, taken := s.seen[key]
 	switch {
 	case here.name == "" && parent == "":

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/duckdb/duckdb-go/v2/mapping"
+
+	"github.com/lakepact/lakepact/internal/ident"
 )
 
 // Engine parses and binds queries, and runs none. It is safe for parallel use.
@@ -205,15 +207,15 @@ func nextRound(queries []Query, todo []int) (round []int, tables []Table) {
 			break
 		}
 		if slices.ContainsFunc(queries[i].Tables, func(t Table) bool {
-			columns, ok := agreed[strings.ToLower(t.Name)]
+			columns, ok := agreed[ident.Fold(t.Name)]
 			return ok && columns != t.Columns
 		}) {
 			continue
 		}
 		round = append(round, i)
 		for _, table := range append(slices.Clip(queries[i].Tables), Table{Name: queries[i].Namespace + "."}) {
-			if _, ok := agreed[strings.ToLower(table.Name)]; !ok {
-				agreed[strings.ToLower(table.Name)], tables = table.Columns, append(tables, table)
+			if _, ok := agreed[ident.Fold(table.Name)]; !ok {
+				agreed[ident.Fold(table.Name)], tables = table.Columns, append(tables, table)
 			}
 		}
 	}
@@ -226,12 +228,12 @@ func (b *Binder) create(ctx context.Context, tables []Table, failed map[Table]er
 	var missing []Table
 	for _, table := range tables {
 		namespace, name, _ := strings.Cut(table.Name, ".")
-		if _, ok := b.tables[strings.ToLower(namespace)]; !ok {
+		if _, ok := b.tables[ident.Fold(namespace)]; !ok {
 			if failed[table] = b.sessions[0].Exec("CREATE SCHEMA IF NOT EXISTS " + Quote(namespace)); failed[table] == nil {
-				b.tables[strings.ToLower(namespace)] = ""
+				b.tables[ident.Fold(namespace)] = ""
 			}
 		}
-		if columns, ok := b.tables[strings.ToLower(table.Name)]; name != "" && failed[table] == nil && (!ok || columns != table.Columns) {
+		if columns, ok := b.tables[ident.Fold(table.Name)]; name != "" && failed[table] == nil && (!ok || columns != table.Columns) {
 			missing = append(missing, table)
 		}
 	}
@@ -244,7 +246,7 @@ func (b *Binder) create(ctx context.Context, tables []Table, failed map[Table]er
 			defer mu.Unlock()
 			for j, table := range batches[i] {
 				if failed[table] = errs[j]; errs[j] == nil {
-					b.tables[strings.ToLower(table.Name)] = table.Columns
+					b.tables[ident.Fold(table.Name)] = table.Columns
 				}
 			}
 		}

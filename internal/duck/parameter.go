@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/duckdb/duckdb-go/v2/mapping"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/ident"
 )
 
 // Parameter is the value of a $name. It is bound, never pasted into the text.
@@ -74,7 +74,7 @@ func (c *Conn) Fit(sql string, parameters []Parameter) []Parameter {
 func BindParameters(statement mapping.PreparedStatement, parameters []Parameter) error {
 	for i := mapping.IdxT(1); i <= mapping.NParams(statement); i++ {
 		name := mapping.ParameterName(statement, i)
-		at := slices.IndexFunc(parameters, func(p Parameter) bool { return strings.EqualFold(p.Name, name) })
+		at := slices.IndexFunc(parameters, func(p Parameter) bool { return ident.Same(p.Name, name) })
 		if at < 0 {
 			return fmt.Errorf("the parameter $%s has no value", name)
 		}

@@ -2,9 +2,9 @@ package facts
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/ident"
 )
 
 // Part is where one field of a struct comes from.
@@ -40,7 +40,7 @@ func (c *Column) TakePart(parent *Column, field string) {
 	var within []*Column
 	var inner []Part
 	for _, part := range parent.Parts {
-		if !strings.EqualFold(part.Path[0], field) {
+		if !ident.Same(part.Path[0], field) {
 			continue
 		}
 		within = append(within, &Column{Sources: part.Sources, Traced: part.Traced})

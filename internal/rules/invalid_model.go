@@ -2,9 +2,9 @@ package rules
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/partitioning"
 	"github.com/lakepact/lakepact/internal/pipeline"
 )
@@ -35,7 +35,7 @@ func checkPartitions(m *Model) {
 		}
 	}
 	for _, ref := range m.Overwrite.Reads {
-		isPartition := slices.ContainsFunc(m.Partitions, func(p pipeline.Partition) bool { return strings.EqualFold(p.Column.Text, ref.Column) })
+		isPartition := slices.ContainsFunc(m.Partitions, func(p pipeline.Partition) bool { return ident.Same(p.Column.Text, ref.Column) })
 		if len(m.found) == before && len(m.Partitions) > 0 && !isPartition {
 			m.report(diag.New(diag.InvalidModel, m.OverwriteFilter.At, "overwrite_filter uses %q, which is not a partition column", ref.Column).
 				WithHelp("add it to partitioned_by, or filter on the columns that are there"))

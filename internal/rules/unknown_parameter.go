@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
@@ -31,7 +32,7 @@ func checkParameters(m *Model) {
 	}
 	for _, name := range m.Parameters {
 		switch {
-		case slices.ContainsFunc(project.Parameters, func(declared string) bool { return strings.EqualFold(declared, name.Text) }):
+		case slices.ContainsFunc(project.Parameters, func(declared string) bool { return ident.Same(declared, name.Text) }):
 		case strings.Trim(name.Text, "0123456789") == "" && !project.Broken:
 			m.report(diag.New(unknownParameter, name.At, "a parameter needs a name").
 				WithHelp("write it like $since, and declare it under `parameters:` in %s", project.File))

@@ -16,6 +16,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/ident"
 )
 
 // LockName is the lock file's name in a project's folder.
@@ -86,11 +87,11 @@ func (l *lockFile) all() []*stored {
 func named(list []*stored, names ...string) []*stored {
 	byName := make(map[string]*stored, len(list))
 	for _, table := range list {
-		byName[strings.ToLower(table.Name)] = table
+		byName[ident.Fold(table.Name)] = table
 	}
 	found := make([]*stored, len(names))
 	for i, name := range names {
-		found[i] = byName[strings.ToLower(name)]
+		found[i] = byName[ident.Fold(name)]
 	}
 	return found
 }

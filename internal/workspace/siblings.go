@@ -5,9 +5,9 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
@@ -44,7 +44,7 @@ func (s *shared) Tables(ctx context.Context, ref string, names []string) ([]*pip
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for i, name := range names {
-		name = strings.ToLower(name)
+		name = ident.Fold(name)
 		e, exported := s.exports[name]
 		if _, asked := s.given[name]; !asked {
 			s.given[name] = nil
@@ -92,7 +92,7 @@ func (w *Workspace) exportsTo(p *Project) map[string]export {
 		}
 		for c := range other.Snapshot.AllModels() {
 			if c.Materialized() && other.Snapshot.Model(c.Table) == c {
-				exports[strings.ToLower(c.Table)] = exportOf(p, other, c.View)
+				exports[ident.Fold(c.Table)] = exportOf(p, other, c.View)
 			}
 		}
 	}

@@ -5,10 +5,10 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
@@ -46,7 +46,7 @@ func (s *sources) hasTables() bool {
 func (s *sources) Tables(ctx context.Context, ref string, names []string) ([]*pipeline.Table, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	at := func(name string) tableAt { return tableAt{ref, strings.ToLower(name)} }
+	at := func(name string) tableAt { return tableAt{ref, ident.Fold(name)} }
 	missing := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		_, asked := s.found[at(name)]
 		return asked

@@ -12,6 +12,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/iceberg/restclient"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
@@ -100,11 +101,11 @@ func (c *catalogBackend) find(ctx context.Context, at *catalog.Snapshot, name st
 		}
 		byLower := make(map[string]string, len(all))
 		for _, real := range all {
-			byLower[strings.ToLower(real)] = real
+			byLower[ident.Fold(real)] = real
 		}
 		index, _ = c.folded.LoadOrStore(at.Commit.ID, byLower)
 	}
-	if spelled, ok := index.(map[string]string)[strings.ToLower(name)]; ok {
+	if spelled, ok := index.(map[string]string)[ident.Fold(name)]; ok {
 		return at.Table(ctx, spelled)
 	}
 	return nil, nil

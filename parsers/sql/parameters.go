@@ -2,7 +2,8 @@ package sql
 
 import (
 	"slices"
-	"strings"
+
+	"github.com/lakepact/lakepact/internal/ident"
 )
 
 // Parameters finds each $name and $"name" of a query or a condition, which need not parse.
@@ -33,5 +34,5 @@ func parameterEndingAt(text string, previous, token Token) (Parameter, bool) {
 
 // UsesParameter reports whether a text names this parameter, in any case.
 func UsesParameter(text, name string) bool {
-	return slices.ContainsFunc(Parameters(text), func(used Parameter) bool { return strings.EqualFold(used.Name, name) })
+	return slices.ContainsFunc(Parameters(text), func(used Parameter) bool { return ident.Same(used.Name, name) })
 }

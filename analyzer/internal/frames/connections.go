@@ -3,7 +3,8 @@ package frames
 import (
 	"maps"
 	"slices"
-	"strings"
+
+	"github.com/lakepact/lakepact/internal/ident"
 )
 
 // connection is a connection to a database. Its cell holds a *Catalog.
@@ -52,7 +53,7 @@ func (c *Call) VisibleFrames() map[string]*Frame {
 	tables := map[string]*Frame{}
 	for _, name := range slices.Sorted(maps.Keys(c.scope.variables)) {
 		f, ok := c.scope.variables[name].Value.(*Frame)
-		key := strings.ToLower(name)
+		key := ident.Fold(name)
 		if tables[key] != nil && ok {
 			f = c.NewFrame(&Kind{}, UnknownShape(Because(c.At, "two variables here differ only in case")))
 		}

@@ -3,7 +3,6 @@ package query
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
 	"github.com/lakepact/lakepact/analyzer/internal/front"
@@ -11,6 +10,7 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
@@ -23,7 +23,7 @@ func Embedded(ctx context.Context, s *front.Sources, job *front.Job, embedded fr
 	}
 	q := &Query{file: embedded.File, namespace: "frames", tree: parsed[0], tables: map[string]*front.View{}}
 	for name, table := range embedded.Tables {
-		q.tables[strings.ToLower(q.namespace+"."+name)] = front.NewView(&pipeline.Table{Name: name, Facts: table}, front.Key{})
+		q.tables[ident.Fold(q.namespace+"."+name)] = front.NewView(&pipeline.Table{Name: name, Facts: table}, front.Key{})
 	}
 	if q.tree != nil {
 		for _, used := range q.tree.Outline.Parameters {

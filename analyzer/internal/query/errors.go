@@ -7,6 +7,7 @@ import (
 
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
@@ -58,7 +59,7 @@ func (q *Query) place(failure *duck.Error, message, column string) diag.Span {
 	}
 	for token := range sql.Tokens(q.tree.Text) {
 		for _, word := range words {
-			if (token.Kind == sql.Word || token.Kind == sql.QuotedName) && strings.EqualFold(token.Name(q.tree.Text), word) {
+			if (token.Kind == sql.Word || token.Kind == sql.QuotedName) && ident.Same(token.Name(q.tree.Text), word) {
 				return token.Span
 			}
 		}

@@ -3,11 +3,11 @@ package query
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers"
 )
@@ -43,7 +43,7 @@ func Parameter(project *parsers.Project, name string) *parsers.Parameter {
 		return exact
 	}
 	all := project.Parameters
-	if i := slices.IndexFunc(all, func(p parsers.Parameter) bool { return strings.EqualFold(p.Name.Value, name) }); i >= 0 {
+	if i := slices.IndexFunc(all, func(p parsers.Parameter) bool { return ident.Same(p.Name.Value, name) }); i >= 0 {
 		return &all[i]
 	}
 	return nil
@@ -53,7 +53,7 @@ func Parameter(project *parsers.Project, name string) *parsers.Parameter {
 func (q *Query) addParameters(project *parsers.Project) {
 	var madeUp []bool
 	for _, used := range q.tree.Outline.Parameters {
-		if slices.ContainsFunc(q.parameters, func(p duck.Parameter) bool { return strings.EqualFold(p.Name, used.Name) }) {
+		if slices.ContainsFunc(q.parameters, func(p duck.Parameter) bool { return ident.Same(p.Name, used.Name) }) {
 			continue
 		}
 		declared := Parameter(project, used.Name)
@@ -136,7 +136,7 @@ func (q *Query) failsForAnyValue(bound *duck.Bound) bool {
 // isText reports whether a parameter is text, or of a type that is not known.
 func (q *Query) isText(name string) bool {
 	return slices.ContainsFunc(q.parameters, func(p duck.Parameter) bool {
-		return strings.EqualFold(p.Name, name) && (p.Kind == contract.String || p.Kind == contract.Unknown)
+		return ident.Same(p.Name, name) && (p.Kind == contract.String || p.Kind == contract.Unknown)
 	})
 }
 

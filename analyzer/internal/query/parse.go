@@ -3,9 +3,9 @@ package query
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/parallel"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/sql"
@@ -38,8 +38,8 @@ func Needs(s *front.Sources, f *front.File, foreign bool) (needs []pipeline.Need
 	seen := make(map[string]bool, len(f.Outline.Tables))
 	for _, named := range f.Outline.Tables {
 		table := cmp.Or(named.Namespace, s.Project.Namespace) + "." + named.Name
-		if at, _ := f.Code.Locate(named.Span); !seen[strings.ToLower(table)] {
-			seen[strings.ToLower(table)] = true
+		if at, _ := f.Code.Locate(named.Span); !seen[ident.Fold(table)] {
+			seen[ident.Fold(table)] = true
 			needs = append(needs, pipeline.Need{Table: table, At: at, AnyCase: true, Optional: f.Outline.Open || foreign})
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/analyzer/internal/sqlflow"
@@ -15,6 +14,7 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/parallel"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/source"
@@ -61,10 +61,10 @@ func OfModel(s *front.Sources, job *front.Job, tree *sql.Tree) *Query {
 }
 
 // Add lets the query read a table under a "namespace.name".
-func (q *Query) Add(name string, table *front.View) { q.tables[strings.ToLower(name)] = table }
+func (q *Query) Add(name string, table *front.View) { q.tables[ident.Fold(name)] = table }
 
 func (q *Query) table(namespace, name string) *front.View {
-	return q.tables[strings.ToLower(cmp.Or(namespace, q.namespace)+"."+name)]
+	return q.tables[ident.Fold(cmp.Or(namespace, q.namespace)+"."+name)]
 }
 
 // request gives what to ask the binder, unless the query must not or cannot be bound.

@@ -9,6 +9,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/partitioning"
 )
 
@@ -86,7 +87,7 @@ func findColumn(columns map[string]iceberg.NestedField, name string) (found iceb
 	}
 	matches := 0
 	for candidate, column := range columns {
-		if strings.EqualFold(candidate, name) {
+		if ident.Same(candidate, name) {
 			found, matches = column, matches+1
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
+	"github.com/lakepact/lakepact/internal/ident"
 )
 
 // refreshEvery is how old the answers may get while someone asks for Version.
@@ -130,7 +131,7 @@ func (c *Catalog) spelling(listing key, name string) (string, error) {
 	if errors.Is(err, errBusy) || errors.Is(err, errSilent) {
 		return "", err
 	}
-	if i := slices.IndexFunc(listed, func(known string) bool { return strings.EqualFold(known, name) }); i >= 0 && !slices.Contains(listed, name) {
+	if i := slices.IndexFunc(listed, func(known string) bool { return ident.Same(known, name) }); i >= 0 && !slices.Contains(listed, name) {
 		return listed[i], nil
 	}
 	return name, nil

@@ -13,6 +13,7 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/frames/polars"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
@@ -100,7 +101,7 @@ func register(c *frames.Call) frames.Value {
 
 func store(c *frames.Call, name string, f *frames.Frame) {
 	if known, ok := c.Connection().Value.(*frames.Catalog); ok {
-		tables, key := maps.Clone(known.Tables), strings.ToLower(name)
+		tables, key := maps.Clone(known.Tables), ident.Fold(name)
 		tables[key] = f
 		if known.Tables[key] == nil && c.VisibleFrames()[key] == nil {
 			c.Set(&c.Connection().Cell, &frames.Catalog{Tables: tables}) // no relation reads it yet
@@ -166,7 +167,7 @@ func runSQL(c *frames.Call) frames.Value {
 // tablesNamed returns the tables whose names are words of a query.
 func tablesNamed(tables map[string]*frames.Frame, query string) (found []*frames.Frame) {
 	for token := range sql.Tokens(query) {
-		if f := tables[strings.ToLower(strings.Trim(token.Text(query), `"'`))]; f != nil {
+		if f := tables[ident.Fold(strings.Trim(token.Text(query), `"'`))]; f != nil {
 			found = append(found, f)
 		}
 	}
@@ -204,7 +205,7 @@ func clause(before, after string) func(*frames.Call) frames.Value {
 
 // inferQuery infers SQL over frames.
 func inferQuery(c *frames.Call, sql frames.Constant, tables map[string]*frames.Frame) *frames.Shape {
-	shapes, lower := map[string]*frames.Shape{}, strings.ToLower(sql.Text)
+	shapes, lower := map[string]*frames.Shape{}, ident.Fold(sql.Text)
 	for name, f := range tables {
 		if strings.Contains(lower, name) {
 			shapes[name] = intoDuckDB(c, f)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/lake/rest"
 )
 
@@ -107,7 +108,7 @@ func (v view) Table(_ context.Context, name string) (*icetable.Table, error) {
 	defer v.server.mutex.Unlock()
 	found := v.server.tables[name]
 	for other, table := range v.server.tables {
-		if found == nil && strings.EqualFold(name, other) {
+		if found == nil && ident.Same(name, other) {
 			found = table
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/spark"
 	"github.com/lakepact/lakepact/internal/spark/sparksql"
@@ -107,7 +108,7 @@ func (c *cluster) serve(table *icetable.Table) string {
 func (c *cluster) define(ctx context.Context, view, sql string) error {
 	return c.View(ctx, view, sparksql.Embeddable(sql, func(written string) string {
 		for _, argument := range c.arguments {
-			if strings.EqualFold(argument.Name, written) {
+			if ident.Same(argument.Name, written) {
 				return argument.Name
 			}
 		}
