@@ -1,5 +1,5 @@
-// Package colname says which column names a table cannot have. The checker, the
-// table writer and the REST server all ask it.
+// Package colname finds columns by name, and says which names a table cannot have.
+// The checker, the table writer and the REST server all ask it.
 package colname
 
 import (
@@ -11,6 +11,15 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/ident"
 )
+
+// Index returns the columns by their exact names.
+func Index(columns []contract.Column) map[string]contract.Column {
+	index := make(map[string]contract.Column, len(columns))
+	for _, column := range columns {
+		index[column.Name] = column
+	}
+	return index
+}
 
 // Unnamed is the name under which a column or field is read that an earlier Lakepact stored without one.
 const Unnamed = "_unnamed"

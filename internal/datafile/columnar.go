@@ -20,11 +20,11 @@ import (
 
 // A columnarTable is one Parquet or Arrow IPC file.
 type columnarTable struct {
-	in    *input
-	arrow *arrow.Schema
-	kept  []int       // the file's columns that the table has
-	far   []string    // the INT96 columns that have dates beyond the reach of nanoseconds
-	index *rangeIndex // follows the kept columns
+	in       *input
+	arrow    *arrow.Schema
+	kept     []int       // the file's columns that the table has
+	inMicros []string    // the INT96 columns that have dates beyond the reach of nanoseconds
+	index    *rangeIndex // follows the kept columns
 }
 
 type batchReader interface {
@@ -37,10 +37,10 @@ type unsupported struct{ error }
 
 func unsupportedf(format string, args ...any) error { return unsupported{fmt.Errorf(format, args...)} }
 
-func examineColumnar(ctx context.Context, in *input, implied *implied, said *notes) (table, error) {
+func examineColumnar(ctx context.Context, in *input, implied *implied, report *notes) (table, error) {
 	t := &columnarTable{in: in}
 	if in.format == formatParquet {
-		if err := t.withFile(func(f *os.File) (err error) { t.far, err = farColumns(ctx, f); return t.damaged(err) }); err != nil {
+		if err := t.withFile(func(f *os.File) (err error) { t.inMicros, err = columnsBeyondNanos(ctx, f); return t.damaged(err) }); err != nil {
 			return nil, err
 		}
 	}
@@ -52,8 +52,8 @@ func examineColumnar(ctx context.Context, in *input, implied *implied, said *not
 		}
 		var fields []arrow.Field
 		for i, field := range r.Schema().Fields() {
-			if slices.Contains(t.far, field.Name) {
-				field.Type = farTimestamp
+			if slices.Contains(t.inMicros, field.Name) {
+				field.Type = microTimestamp
 				facts = append(facts, fmt.Sprintf("%q in microseconds, for its dates outside 1677 to 2262", field.Name))
 			}
 			if field.Name == pandasIndex {
@@ -70,7 +70,7 @@ func examineColumnar(ctx context.Context, in *input, implied *implied, said *not
 	if err != nil {
 		return nil, err
 	}
-	said.add(in, "%s", strings.Join(facts, ", "))
+	report.add(in, "%s", strings.Join(facts, ", "))
 	if index != nil {
 		err = t.addIndex(ctx, index, implied)
 	}
@@ -119,7 +119,7 @@ func (t *columnarTable) with(ctx context.Context, use func(batchReader) error) e
 	return t.withFile(func(f *os.File) (err error) {
 		var r batchReader
 		if t.in.format == formatParquet {
-			r, err = readParquet(ctx, f, t.far)
+			r, err = readParquet(ctx, f, t.inMicros)
 		} else {
 			r, err = readIPC(f)
 		}
@@ -162,8 +162,8 @@ func (t *columnarTable) reshape(record arrow.RecordBatch, before int64) (_ arrow
 	columns := make([]arrow.Array, len(t.kept))
 	for i, position := range t.kept {
 		columns[i] = record.Column(position)
-		if name := record.ColumnName(position); slices.Contains(t.far, name) {
-			if columns[i], err = farTimestamps(name, columns[i]); err != nil {
+		if name := record.ColumnName(position); slices.Contains(t.inMicros, name) {
+			if columns[i], err = int96ToMicros(name, columns[i]); err != nil {
 				return nil, err
 			}
 		}
@@ -193,7 +193,8 @@ func holdsNullType(t contract.Type) bool {
 
 func (t *columnarTable) count(ctx context.Context) (rows int64, nulls []int64, err error) {
 	if t.in.format == formatParquet {
-		if rows, nulls, err = t.countInFooter(); err != nil || nulls != nil {
+		rows, nulls, err = t.countInFooter()
+		if err != nil || nulls != nil {
 			return rows, nulls, err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/colname"
 )
 
 // A csvFile is a CSV file of which every row has been seen.
@@ -54,13 +55,13 @@ func surveyCSV(ctx context.Context, in *input, declared []contract.Column, opts 
 		f.missing[text] = true
 	}
 	f.emptyText = opts.emptyText && !f.missing[""]
-	types := declaredTypes(declared)
+	byName := colname.Index(declared)
 	if len(declared) > len(l.names) {
 		declared = slices.DeleteFunc(slices.Clone(declared), func(column contract.Column) bool { return in.hasFolder(column.Name) })
 	}
-	for _, name := range l.columnNames(declared, types) {
-		settled := types[name].Kind == contract.String
-		f.columns = append(f.columns, &textColumn{name: name, guess: guess{stated: opts.dateOrder, settledAsText: settled}})
+	for _, name := range l.columnNames(declared, byName) {
+		isText := byName[name].Type.Kind == contract.String
+		f.columns = append(f.columns, &textColumn{name: name, guess: guess{stated: opts.dateOrder, isText: isText}})
 	}
 	if err := f.survey(ctx, opts.skipFooter); err != nil {
 		return nil, err
@@ -75,7 +76,7 @@ func surveyCSV(ctx context.Context, in *input, declared []contract.Column, opts 
 
 // columnNames fills the header's blanks and numbers its repeats. Without a header, a contract names the columns.
 // SQL ignores case, so a name in another case is a repeat, unless it is declared.
-func (l layout) columnNames(declared []contract.Column, types map[string]contract.Type) []string {
+func (l layout) columnNames(declared []contract.Column, byName map[string]contract.Column) []string {
 	names, taken, last := slices.Clone(l.names), map[string]bool{}, map[string]int{}
 	for _, name := range names {
 		taken[strings.ToLower(name)] = true
@@ -93,7 +94,7 @@ func (l layout) columnNames(declared []contract.Column, types map[string]contrac
 		}
 		names[i] = name
 		key := strings.ToLower(name)
-		_, isDeclared := types[name]
+		_, isDeclared := byName[name]
 		if isDeclared && l.names[i] != "" && !given[name] {
 			last[key] = 0
 		}
@@ -123,7 +124,8 @@ func (f *csvFile) scan(ctx context.Context, visit func(row) (bool, error)) error
 	defer closeReader(closer)
 	var r row
 	if f.header {
-		if r.record, err = records.next(nil); err == nil {
+		r.record, err = records.next(nil)
+		if err == nil {
 			f.observeHeader(r.record)
 		}
 	}
@@ -135,7 +137,7 @@ func (f *csvFile) scan(ctx context.Context, visit func(row) (bool, error)) error
 		switch {
 		case f.isEmpty(r):
 			if len(r.fields) == len(f.names) {
-				keepFirst(&f.hints.emptyRow, r.line)
+				f.hints.emptyRow = cmp.Or(f.hints.emptyRow, r.line)
 			}
 			f.emptyRows++
 			r.afterGap = true
@@ -187,7 +189,7 @@ func (f *csvFile) survey(ctx context.Context, skipFooter *int) error {
 		return err
 	}
 	if skipFooter == nil && slices.ContainsFunc(held, isTotal) {
-		return f.settleTotal(held)
+		return f.checkTotal(held)
 	}
 	f.footerRows = int64(len(held))
 	return nil
@@ -208,8 +210,8 @@ func (f *csvFile) isNote(r row) bool {
 	return strings.Count(r.fields[0], " ") >= 2 || strings.Contains(r.fields[0], ": ") || f.columns[0].likeliest() != textual
 }
 
-// settleTotal refuses to guess whether a last row named "Total" is data, unless the name also occurs above.
-func (f *csvFile) settleTotal(held []row) error {
+// checkTotal refuses to guess whether a last row named "Total" is data, unless the name also occurs above.
+func (f *csvFile) checkTotal(held []row) error {
 	if !f.totalsAbove {
 		return lineError(held[0].line, "this looks like a total, not like data; leave it out with %s, or keep it with --skip-footer 0",
 			advice("skip_footer", strconv.Itoa(len(held))))
@@ -226,7 +228,7 @@ func (f *csvFile) observe(r row) error {
 	if !f.fits(r.record) {
 		return lineError(r.line, "the row has %s, but the table has %s; mend the row, quoting any value that holds the separator, "+
 			"or if it is a footer leave it out with %s%s",
-			count(int64(len(r.fields)), "field"), count(int64(len(f.names)), "column"), advice("skip_footer", "N"), f.mayMend(r.record))
+			count(int64(len(r.fields)), "field"), count(int64(len(f.names)), "column"), advice("skip_footer", "N"), f.optionHint(r.record))
 	}
 	f.rows++
 	f.lastLine = r.line
@@ -240,15 +242,15 @@ func (f *csvFile) observe(r row) error {
 		case f.emptyText:
 			f.columns[i].emptyTexts++
 		default:
-			keepFirst(&f.columns[i].quotedNull, r.line)
+			f.columns[i].quotedNull = cmp.Or(f.columns[i].quotedNull, r.line)
 		}
 	}
 	f.observeDialect(r.record)
 	return nil
 }
 
-// mayMend also looks at the header, since a comment that was taken for it makes every row seem torn.
-func (f *csvFile) mayMend(r record) string {
+// optionHint also looks at the header, since a comment that was taken for it makes every row seem broken.
+func (f *csvFile) optionHint(r record) string {
 	return cmp.Or(f.otherDialect(r), f.otherDialect(record{fields: f.names}))
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/colname"
 )
 
 // A csvTable is CSV files with the same columns, in any order. They share types, but each has its own spelling.
@@ -15,8 +16,8 @@ type csvTable struct {
 	textTable
 	files []*csvFile
 	index map[string]int
-	// spread holds each column of the table as each file has it.
-	spread [][]*textColumn
+	// perFile holds each column of the table as each file has it.
+	perFile [][]*textColumn
 
 	// What each column is read as, and how the files agree that it is spelled.
 	families []family
@@ -24,7 +25,7 @@ type csvTable struct {
 	orders   []agreement[dateOrder]
 }
 
-func examineCSV(ctx context.Context, inputs []*input, declared []contract.Column, opts Options, said *notes) (table, error) {
+func examineCSV(ctx context.Context, inputs []*input, declared []contract.Column, opts Options, report *notes) (table, error) {
 	t := &csvTable{index: map[string]int{}}
 	for _, in := range inputs {
 		f, err := surveyCSV(ctx, in, declared, opts)
@@ -35,23 +36,23 @@ func examineCSV(ctx context.Context, inputs []*input, declared []contract.Column
 			return nil, in.fault(err)
 		}
 	}
-	types := declaredTypes(declared)
+	byName := colname.Index(declared)
 	for i, column := range t.columns {
-		t.columns[i].Type = types[column.Name]
+		t.columns[i].Type = byName[column.Name].Type
 	}
 	t.gatherEvidence()
 	for i, f := range t.files {
-		facts, err := t.settleSpelling(i, opts)
+		facts, err := t.chooseSpelling(i, opts)
 		if err != nil {
 			return nil, f.fault(err)
 		}
-		said.add(f.input, "%s", strings.Join(append(f.describe(), facts...), ", "))
-		f.advise(said)
+		report.add(f.input, "%s", strings.Join(append(f.describe(), facts...), ", "))
+		f.advise(report)
 	}
 	for i := range t.columns {
-		t.settleType(i, opts, said)
+		t.chooseType(i, opts, report)
 	}
-	t.adviseOnEmptyText(said)
+	t.adviseOnEmptyText(report)
 	return t, t.finish()
 }
 
@@ -69,11 +70,11 @@ func (t *csvTable) add(f *csvFile) error {
 		}
 		if !ok {
 			i, t.index[column.name] = len(t.columns), len(t.columns)
-			t.columns, t.spread = append(t.columns, contract.Column{Name: column.name}), append(t.spread, nil)
+			t.columns, t.perFile = append(t.columns, contract.Column{Name: column.name}), append(t.perFile, nil)
 		}
-		t.spread[i] = append(t.spread[i], column)
+		t.perFile[i] = append(t.perFile[i], column)
 	}
-	if i := slices.IndexFunc(t.spread, func(each []*textColumn) bool { return len(each) < len(t.files) }); i >= 0 {
+	if i := slices.IndexFunc(t.perFile, func(each []*textColumn) bool { return len(each) < len(t.files) }); i >= 0 {
 		return missingColumn(t.columns[i].Name, first)
 	}
 	return nil
@@ -85,40 +86,41 @@ func (t *csvTable) familyOf(i int) family {
 	case kind.IsNumber():
 		return numbers
 	case kind.IsTimestamp(), kind == contract.Date32:
-		return moments
+		return dateTimes
 	case kind != contract.Unknown && kind != contract.Any:
 		return textual
 	}
 	kind := blank
-	for _, column := range t.spread[i] {
+	for _, column := range t.perFile[i] {
 		kind = kind.join(column.family())
 	}
 	return kind
 }
 
-func (t *csvTable) settleType(i int, opts Options, said *notes) {
+func (t *csvTable) chooseType(i int, opts Options, report *notes) {
 	column := &t.columns[i]
 	explain := func(each *textColumn) string {
 		return each.whatIsLost(column.Type.Kind, slices.Contains(opts.Stored, column.Name))
 	}
 	if column.Type.Kind.IsNested() {
-		column.Type = withOpenAsText(column.Type)
+		column.Type = withUnknownAsText(column.Type)
 	} else if !column.Type.Known() {
 		rounds := opts.RoundsFractions || slices.Contains(opts.Floats, column.Name)
-		column.Type = contract.Of(inferKind(t.families[i], t.spread[i], rounds))
+		column.Type = contract.Of(inferKind(t.families[i], t.perFile[i], rounds))
 		if column.Type.Kind == contract.String {
 			explain = (*textColumn).whyText
 		}
 	}
-	for j, each := range t.spread[i] {
+	for j, each := range t.perFile[i] {
 		if reason := explain(each); reason != "" {
-			said.add(t.files[j].input, "column %q %s", column.Name, reason)
+			report.add(t.files[j].input, "column %q %s", column.Name, reason)
 			break
 		}
 	}
 	var nulls int64
-	for _, each := range t.spread[i] {
-		if nulls += each.empty; takesMissingWords(column.Type.Kind) {
+	for _, each := range t.perFile[i] {
+		nulls += each.empty
+		if takesMissingWords(column.Type.Kind) {
 			nulls += each.missing
 		} else {
 			nulls -= each.emptyTexts
@@ -127,14 +129,14 @@ func (t *csvTable) settleType(i int, opts Options, said *notes) {
 	t.nulls = append(t.nulls, nulls)
 }
 
-// withOpenAsText settles the parts of a nested type that are left open, since nothing is inferred inside a field.
-func withOpenAsText(t contract.Type) contract.Type {
+// withUnknownAsText makes text of the unknown parts of a nested type, since nothing is inferred inside a field.
+func withUnknownAsText(t contract.Type) contract.Type {
 	if !t.Kind.IsNested() && !t.Known() {
 		return contract.Of(contract.String)
 	}
 	t.Fields = slices.Clone(t.Fields)
 	for i, field := range t.Fields {
-		t.Fields[i].Type = withOpenAsText(field.Type)
+		t.Fields[i].Type = withUnknownAsText(field.Type)
 	}
 	return t
 }
@@ -151,7 +153,7 @@ func (t *csvTable) read(ctx context.Context, yield func(batch) bool) error {
 		for position, column := range f.columns {
 			if column != nil {
 				i := t.index[column.name]
-				positions[i], decoders[i] = position, newCellDecoder(t.columns[i].Type, out.builder.Field(i), t.spread[i][j].spelling)
+				positions[i], decoders[i] = position, newCellDecoder(t.columns[i].Type, out.builder.Field(i), t.perFile[i][j].spelling)
 				hasEmptyText[i] = column.emptyTexts > 0 && !takesMissingWords(t.columns[i].Type.Kind)
 			}
 		}
@@ -169,7 +171,7 @@ func (t *csvTable) read(ctx context.Context, yield func(batch) bool) error {
 				if hasEmptyText[i] && r.hasEmptyText(positions[i]) {
 					out.builder.Field(i).AppendEmptyValue()
 				} else if !decode(text) {
-					out.misfit(i, text, f.name, r.line)
+					out.badCell(i, text, f.name, r.line)
 				}
 			}
 			return out.endRow(size), nil
@@ -191,7 +193,8 @@ type textTable struct {
 }
 
 func (t *textTable) finish() (err error) {
-	if t.arrow, err = looseSchema(t.columns); err == nil {
+	t.arrow, err = looseSchema(t.columns)
+	if err == nil {
 		t.arrow = arrow.NewSchema(withNullTypes(t.arrow.Fields(), t.columns), nil)
 	}
 	return err
@@ -212,11 +215,3 @@ func withNullTypes(fields []arrow.Field, columns []contract.Column) []arrow.Fiel
 func (t *textTable) schema() *arrow.Schema { return t.arrow }
 
 func (t *textTable) count(context.Context) (int64, []int64, error) { return t.rows, t.nulls, nil }
-
-func declaredTypes(declared []contract.Column) map[string]contract.Type {
-	types := make(map[string]contract.Type, len(declared))
-	for _, column := range declared {
-		types[column.Name] = column.Type
-	}
-	return types
-}

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
 
 	"github.com/lakepact/lakepact/contract"
 )
@@ -72,7 +73,8 @@ func render(t testing.TB, patterns []string, declared []contract.Column, opts Op
 func renderRow(batch arrow.RecordBatch, row int, nulls []int64) string {
 	var cells []string
 	for i, column := range batch.Columns() {
-		if cells = append(cells, column.ValueStr(row)); cells[i] == array.NullValueStr {
+		cells = append(cells, column.ValueStr(row))
+		if cells[i] == array.NullValueStr {
 			nulls[i]++
 		}
 	}
@@ -103,31 +105,33 @@ const (
 func changed(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(cleanCSV) }
 
 var savedForms = map[string]struct{ content, note string }{
-	"clean":           {cleanCSV, "CSV"},
-	"BOM and CRLF":    {"\ufeff" + changed("\n", "\r\n"), "CSV"},
-	"CR":              {changed("\n", "\r"), "CSV"},
-	"no last newline": {strings.TrimSpace(cleanCSV), "CSV"},
-	"tabs":            {changed(",", "\t"), "separated by tabs"},
-	"pipes":           {changed(",", " | "), `separated by "|"`},
-	"sep line":        {"sep=;\n" + changed(",", ";"), `separated by ";"`},
-	"German":          {changed(",", ";", "1234.5", "1.234,5", "2026-01-31", "31.01.2026", "2026-02-01", "01.02.2026"), "day first, decimal comma"},
-	"American":        {changed("1234.5", `"1,234.5"`, "2026-01-31", "1/31/26", "2026-02-01", "2/1/26"), "month first, thousands separators"},
-	"month names":     {changed("2026-01-31", "31-Jan-2026", "2026-02-01", `"February 1, 2026"`), "CSV"},
-	"Windows-1252":    {encoded(charmap.Windows1252, cleanCSV), "windows-1252"},
-	"UTF-16":          {encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), changed(",", "\t", "\n", "\r\n")), "utf-16le"},
-	"UTF-16, no BOM":  {encoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), cleanCSV), "utf-16be"},
-	"gzip":            {gzipped(cleanCSV), "gzip"},
-	"padded title":    {"Members,,,\n,,,\n" + cleanCSV + ",,,\n", "2 lines above the table skipped"},
-	"bare title":      {"Members, by date\nExported today\n\n" + cleanCSV, "3 lines above the table skipped"},
-	"empty rows":      {changed("31\n", "31\n\n,,,\n"), "2 empty rows skipped"},
-	"footnote":        {cleanCSV + "\nSource: the register\n", "1 footer row skipped"},
-	"spaced header":   {changed("zip,name", " zip , name "), "CSV"},
-	"last separator":  {changed("\n", ",\n"), "CSV"},
-	"empty margin":    {"," + changed("\n0", "\n,0", "\n1", "\n,1"), "CSV"},
-	"all quoted":      {`"` + strings.TrimSuffix(changed(",", `","`, "\n", "\"\n\""), `"`), "CSV"},
-	"guarded zeros":   {changed("00118", `="00118"`), "CSV"},
-	"NA":              {changed(",,", ",NA,"), `"NA" as null`},
-	"repeated header": {changed("31\n", "31\nzip,name,score,joined\n"), "1 repeated header skipped"},
+	"clean":              {cleanCSV, "CSV"},
+	"BOM and CRLF":       {"\ufeff" + changed("\n", "\r\n"), "CSV"},
+	"CR":                 {changed("\n", "\r"), "CSV"},
+	"no last newline":    {strings.TrimSpace(cleanCSV), "CSV"},
+	"tabs":               {changed(",", "\t"), "separated by tabs"},
+	"pipes":              {changed(",", " | "), `separated by "|"`},
+	"sep line":           {"sep=;\n" + changed(",", ";"), `separated by ";"`},
+	"German":             {changed(",", ";", "1234.5", "1.234,5", "2026-01-31", "31.01.2026", "2026-02-01", "01.02.2026"), "day first, decimal comma"},
+	"American":           {changed("1234.5", `"1,234.5"`, "2026-01-31", "1/31/26", "2026-02-01", "2/1/26"), "month first, thousands separators"},
+	"month names":        {changed("2026-01-31", "31-Jan-2026", "2026-02-01", `"February 1, 2026"`), "CSV"},
+	"Windows-1252":       {encoded(charmap.Windows1252, cleanCSV), "windows-1252"},
+	"UTF-16":             {encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), changed(",", "\t", "\n", "\r\n")), "utf-16le"},
+	"UTF-32":             {encoded(utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), cleanCSV), "utf-32le"},
+	"UTF-32, big-endian": {encoded(utf32.UTF32(utf32.BigEndian, utf32.UseBOM), cleanCSV), "utf-32be"},
+	"UTF-16, no BOM":     {encoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), cleanCSV), "utf-16be"},
+	"gzip":               {gzipped(cleanCSV), "gzip"},
+	"padded title":       {"Members,,,\n,,,\n" + cleanCSV + ",,,\n", "2 lines above the table skipped"},
+	"bare title":         {"Members, by date\nExported today\n\n" + cleanCSV, "3 lines above the table skipped"},
+	"empty rows":         {changed("31\n", "31\n\n,,,\n"), "2 empty rows skipped"},
+	"footnote":           {cleanCSV + "\nSource: the register\n", "1 footer row skipped"},
+	"spaced header":      {changed("zip,name", " zip , name "), "CSV"},
+	"last separator":     {changed("\n", ",\n"), "CSV"},
+	"empty margin":       {"," + changed("\n0", "\n,0", "\n1", "\n,1"), "CSV"},
+	"all quoted":         {`"` + strings.TrimSuffix(changed(",", `","`, "\n", "\"\n\""), `"`), "CSV"},
+	"guarded zeros":      {changed("00118", `="00118"`), "CSV"},
+	"NA":                 {changed(",,", ",NA,"), `"NA" as null`},
+	"repeated header":    {changed("31\n", "31\nzip,name,score,joined\n"), "1 repeated header skipped"},
 }
 
 func TestSavedFormsReadAlike(t *testing.T) {
@@ -231,7 +235,8 @@ func TestSeveralFiles(t *testing.T) {
 	if globbed, _ := render(t, []string{"*.csv"}, nil, Options{}); globbed != got {
 		t.Errorf("the glob gives %s", globbed)
 	}
-	if got, _ = load(t, nil, "", "a.csv", "n,m\n1,2\n", "b.csv", "n,k\n1,2\n"); !strings.Contains(got, `b.csv: it has a column "k" that a.csv lacks`) {
+	got, _ = load(t, nil, "", "a.csv", "n,m\n1,2\n", "b.csv", "n,k\n1,2\n")
+	if !strings.Contains(got, `b.csv: it has a column "k" that a.csv lacks`) {
 		t.Errorf("got %s", got)
 	}
 }
@@ -253,4 +258,15 @@ func TestJSON(t *testing.T) {
 		{"", `{"prices":{"1":"2.50"}}`, `prices Map(Int64,Decimal(4,2)) | [{"key":1,"value":"2.5"}]`},
 		{"", `{"prices":{"x":1}}`, `line 1: "{x: 1}" in column "prices"`},
 	})
+}
+
+func TestWesternTextHasNoUndefinedByteAndNoLongRunOfAccents(t *testing.T) {
+	for b := 0x80; b <= 0xff; b++ {
+		if got, want := looksWestern([]byte{'a', byte(b)}), !slices.Contains([]int{0x81, 0x8d, 0x8f, 0x90, 0x9d}, b); got != want {
+			t.Errorf("the byte %#x looks Western: %t, want %t", b, got, want)
+		}
+	}
+	if !looksWestern([]byte("\xe9\xe9\xe9\xe9\xa0\xe9")) || looksWestern([]byte("\xe9\xe9\xe9\xe9\xe9")) {
+		t.Error("four accents in a row are Western, and five are not")
+	}
 }

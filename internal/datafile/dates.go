@@ -9,17 +9,17 @@ import (
 type dateOrder int
 
 const (
-	unstated dateOrder = iota
+	unknownOrder dateOrder = iota
 	dayFirst
 	monthFirst
 	yearFirst
 	dateOrders
 )
 
-// A moment is a date, with or without a time, whose day and month may not yet be told apart.
-type moment struct {
+// A dateTime is a date, with or without a time, whose day and month may not yet be told apart.
+type dateTime struct {
 	parts     [3]int
-	order     dateOrder // unstated when the spelling leaves it open
+	order     dateOrder // unknown when the spelling does not show it
 	dotted    bool
 	shortYear bool
 	iso       bool
@@ -30,34 +30,34 @@ type moment struct {
 	offset time.Duration
 }
 
-// parseMoment reads 2026-01-31, 2026/1/31, 31.01.2026, 1/31/26, 31 Jan 2026 or Jan 31, 2026, then any time and zone.
-func parseMoment(text string) (m moment, ok bool) {
+// parseDateTime reads 2026-01-31, 2026/1/31, 31.01.2026, 1/31/26, 31 Jan 2026 or Jan 31, 2026, then any time and zone.
+func parseDateTime(text string) (m dateTime, ok bool) {
 	if len(text) < 6 || len(text) > 64 {
 		return m, false
 	}
 	rest, ok := m.cutNumericDate(text)
 	if !ok {
-		if rest, ok = m.cutNamedDate(text); !ok {
-			return m, false
-		}
+		rest, ok = m.cutNamedDate(text)
 	}
-	if rest == "" {
-		return m, true
+	if !ok || rest == "" {
+		return m, ok
 	}
 	if !strings.Contains("T ,", rest[:1]) {
 		return m, false
 	}
-	if m.clock, rest, m.timed = cutClock(strings.TrimLeft(rest[1:], " ")); !m.timed {
+	m.clock, rest, m.timed = cutClock(strings.TrimLeft(rest[1:], " "))
+	if !m.timed {
 		return m, false
 	}
-	if rest = strings.TrimLeft(rest, " "); rest != "" {
+	rest = strings.TrimLeft(rest, " ")
+	if rest != "" {
 		m.offset, m.zoned = parseZone(rest)
 		return m, m.zoned
 	}
 	return m, true
 }
 
-func (m *moment) cutNumericDate(text string) (string, bool) {
+func (m *dateTime) cutNumericDate(text string) (string, bool) {
 	var widths [3]int
 	var separator byte
 	for i := range m.parts {
@@ -80,7 +80,7 @@ func (m *moment) cutNumericDate(text string) (string, bool) {
 	return text, widths[1] <= 2 && widths[2] >= 2
 }
 
-func (m *moment) cutNamedDate(text string) (string, bool) {
+func (m *dateTime) cutNamedDate(text string) (string, bool) {
 	const separators = " -/.,"
 	day, width, text := cutInt(text)
 	month, text := cutMonth(strings.TrimLeft(text, separators))
@@ -94,7 +94,7 @@ func (m *moment) cutNamedDate(text string) (string, bool) {
 	if yearWidth == 2 {
 		year = fullYear(year)
 	}
-	*m = moment{parts: [3]int{year, month, day}, order: yearFirst}
+	*m = dateTime{parts: [3]int{year, month, day}, order: yearFirst}
 	return text, width > 0 && width <= 2 && (yearWidth == 2 || yearWidth == 4)
 }
 
@@ -130,7 +130,8 @@ func cutClock(text string) (clock time.Duration, rest string, ok bool) {
 		second, width, text = cutInt(text[1:])
 		if len(text) > 1 && (text[0] == '.' || text[0] == ',') && isDigit(text[1]) {
 			var digits int
-			if nanos, digits, text = cutInt(text[1:]); digits > 9 {
+			nanos, digits, text = cutInt(text[1:])
+			if digits > 9 {
 				return 0, "", false
 			}
 			nanos *= int(math.Pow10(9 - digits))
@@ -140,7 +141,8 @@ func cutClock(text string) (clock time.Duration, rest string, ok bool) {
 		if hour < 1 || hour > 12 {
 			return 0, "", false
 		}
-		if hour, text = hour%12, half[2:]; half[0]|0x20 == 'p' {
+		hour, text = hour%12, half[2:]
+		if half[0]|0x20 == 'p' {
 			hour += 12
 		}
 	}
@@ -174,9 +176,9 @@ func fullYear(short int) int {
 	return 2000 + short
 }
 
-// day returns the days since 1970, reading an open spelling in the given order.
-func (m moment) day(order dateOrder) (int64, bool) {
-	if m.order != unstated {
+// day returns the days since 1970, in the given order if the date's own is unknown.
+func (m dateTime) day(order dateOrder) (int64, bool) {
+	if m.order != unknownOrder {
 		order = m.order
 	}
 	year, month, day := m.parts[0], m.parts[1], m.parts[2]
@@ -186,7 +188,7 @@ func (m moment) day(order dateOrder) (int64, bool) {
 	case monthFirst:
 		year, month, day = day, year, month
 	default:
-		if m.order == unstated && !m.shortYear {
+		if m.order == unknownOrder && !m.shortYear {
 			return 0, false
 		}
 	}
@@ -201,7 +203,7 @@ func (m moment) day(order dateOrder) (int64, bool) {
 }
 
 // ticks counts units since 1970 in UTC, and refuses to drop a digit or to overflow.
-func (m moment) ticks(order dateOrder, unit time.Duration) (int64, bool) {
+func (m dateTime) ticks(order dateOrder, unit time.Duration) (int64, bool) {
 	day, ok := m.day(order)
 	perDay := int64(24 * time.Hour / unit)
 	if limit := math.MaxInt64/perDay - 2; !ok || m.clock%unit != 0 || day > limit || day < -limit {

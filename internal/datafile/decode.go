@@ -54,7 +54,7 @@ func newDecoder(t contract.Type, b array.Builder, s spelling) decoder {
 	case *array.NullBuilder:
 		return func(string) bool { b.AppendNull(); return false }
 	case *array.BooleanBuilder:
-		return appending(b, parseTruth)
+		return appending(b, parseBool)
 	case *array.Int32Builder:
 		return appending(b, func(text string) (int32, bool) { n, ok := s.integer(text, 32); return int32(n), ok })
 	case *array.Int64Builder:
@@ -96,7 +96,7 @@ func appending[T any](b appender[T], parse func(string) (T, bool)) decoder {
 	}
 }
 
-func parseTruth(text string) (value, ok bool) {
+func parseBool(text string) (value, ok bool) {
 	switch strings.ToLower(text) {
 	case "true", "t", "yes", "y", "1":
 		return true, true
@@ -139,16 +139,16 @@ func (s spelling) decimal(text string, t contract.Type) (decimal128.Num, bool) {
 	return decimal128.FromBigInt(wide), true
 }
 
-// moment also takes 20260131, which only a contract can tell from a number.
-func (s spelling) moment(text string) (moment, bool) {
+// dateTime also takes 20260131, which only a contract can tell from a number.
+func (s spelling) dateTime(text string) (dateTime, bool) {
 	if digits, rest := cutDigits(text); len(digits) == 8 && rest == "" {
 		text = text[:4] + "-" + text[4:6] + "-" + text[6:]
 	}
-	return parseMoment(text)
+	return parseDateTime(text)
 }
 
 func (s spelling) date(text string) (arrow.Date32, bool) {
-	m, ok := s.moment(text)
+	m, ok := s.dateTime(text)
 	if !ok || m.clock != 0 || m.zoned {
 		return 0, false
 	}
@@ -158,7 +158,7 @@ func (s spelling) date(text string) (arrow.Date32, bool) {
 
 // timestamp takes a time without a zone for UTC where the type has one, but never drops a zone.
 func (s spelling) timestamp(text string, kind contract.Kind) (arrow.Timestamp, bool) {
-	m, ok := s.moment(text)
+	m, ok := s.dateTime(text)
 	if !ok || m.zoned && !kind.IsZoned() {
 		return 0, false
 	}
@@ -200,7 +200,7 @@ type batcher struct {
 	builder    *array.RecordBuilder
 	yield      func(batch) bool
 	from       *input
-	misfits    []misfit
+	badCells   []badCell
 	rows, size int
 	stopped    bool
 }
@@ -218,14 +218,15 @@ func (b *batcher) startFile(in *input) bool {
 	return !b.stopped
 }
 
-func (b *batcher) misfit(column int, text, file string, line int) {
-	b.misfits = append(b.misfits, misfit{b.rows, column, text, file, line})
+func (b *batcher) badCell(column int, text, file string, line int) {
+	b.badCells = append(b.badCells, badCell{b.rows, column, text, file, line})
 }
 
 // endRow reports whether more rows are wanted.
 func (b *batcher) endRow(size int) bool {
 	b.rows++
-	if b.size += size + 8*len(b.builder.Fields()); b.rows == batchRows || b.size >= batchBytes {
+	b.size += size + 8*len(b.builder.Fields())
+	if b.rows == batchRows || b.size >= batchBytes {
 		b.flush()
 	}
 	return !b.stopped
@@ -237,8 +238,8 @@ func (b *batcher) flush() {
 	}
 	record := b.builder.NewRecordBatch()
 	defer record.Release()
-	b.stopped = !b.yield(batch{record, b.from, b.misfits})
-	b.rows, b.size, b.misfits = 0, 0, nil
+	b.stopped = !b.yield(batch{record, b.from, b.badCells})
+	b.rows, b.size, b.badCells = 0, 0, nil
 }
 
 func (b *batcher) release() { b.builder.Release() }

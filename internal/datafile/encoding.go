@@ -6,9 +6,10 @@ import (
 	"io"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode/utf32"
-	"golang.org/x/text/transform"
 )
 
 // detectEncoding reads the whole file if it must: one accent on the last line decides it.
@@ -20,26 +21,33 @@ func (in *input) detectEncoding(ctx context.Context, stated string) error {
 	if err != nil {
 		return err
 	}
-	name := wideEncoding(head)
-	if name == "" && stated != "utf-8" {
-		name = stated
+	in.encoding = wideEncoding(head)
+	if in.encoding == "" && stated != "utf-8" {
+		in.encoding = stated
 	}
-	if name == "" {
-		if name, err = in.narrowEncoding(ctx, stated == "utf-8"); err != nil {
-			return err
-		}
+	if in.encoding == "" {
+		in.encoding, err = in.narrowEncoding(ctx, stated == "utf-8")
 	}
-	in.encoding = name
-	return nil
+	return err
+}
+
+// encodingNamed adds UTF-32 to the encodings of the web.
+func encodingNamed(name string) encoding.Encoding {
+	switch name {
+	case "utf-32le":
+		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)
+	case "utf-32be":
+		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)
+	}
+	known, _ := htmlindex.Get(name) // setEncoding has refused any other name
+	return known
 }
 
 // wideEncoding knows UTF-16 and UTF-32 by their marks, and UTF-16 also by the zero half of each ASCII character.
 func wideEncoding(head []byte) string {
-	for _, mark := range [][2]string{
-		{"\xff\xfe\x00\x00", "utf-32le"}, {"\x00\x00\xfe\xff", "utf-32be"}, {"\xff\xfe", "utf-16le"}, {"\xfe\xff", "utf-16be"},
-	} {
-		if bytes.HasPrefix(head, []byte(mark[0])) {
-			return mark[1]
+	for _, name := range []string{"utf-32le", "utf-32be", "utf-16le", "utf-16be"} {
+		if mark, _ := encodingNamed(name).NewEncoder().Bytes([]byte("\ufeff")); bytes.HasPrefix(head, mark) {
+			return name
 		}
 	}
 	var zeros [2]int
@@ -106,15 +114,12 @@ func (in *input) narrowEncoding(ctx context.Context, mustBeUTF8 bool) (string, e
 func looksWestern(line []byte) bool {
 	run := 0
 	for _, b := range line {
-		switch {
-		case b == 0x81, b == 0x8d, b == 0x8f, b == 0x90, b == 0x9d:
-			return false
-		case b < 0x80, b == 0xa0:
+		run++
+		if b < utf8.RuneSelf || b == '\u00a0' {
 			run = 0
-		default:
-			if run++; run > 4 {
-				return false
-			}
+		}
+		if run > 4 || charmap.Windows1252.DecodeByte(b) == utf8.RuneError {
+			return false
 		}
 	}
 	return true
@@ -126,19 +131,5 @@ func (in *input) openText() (io.ReadCloser, error) {
 	if err != nil || in.encoding == "utf-8" {
 		return r, err
 	}
-	var decoder transform.Transformer
-	switch in.encoding {
-	case "utf-32le":
-		decoder = utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM).NewDecoder()
-	case "utf-32be":
-		decoder = utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM).NewDecoder()
-	default:
-		enc, err := htmlindex.Get(in.encoding)
-		if err != nil {
-			closeReader(r)
-			return nil, err
-		}
-		decoder = enc.NewDecoder()
-	}
-	return layered{transform.NewReader(r, decoder), r.Close}, nil
+	return readCloser{encodingNamed(in.encoding).NewDecoder().Reader(r), r.Close}, nil
 }

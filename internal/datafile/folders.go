@@ -111,7 +111,7 @@ func withFolders(t table, inputs []*input, implied *implied, opts Options) (tabl
 
 // examineFolders types a key's values as a CSV column's, but what is ambiguous stays text.
 func examineFolders(key string, inputs []*input, implied *implied, opts Options) (folderColumn, error) {
-	c := folderColumn{Column: contract.Column{Name: key, Type: implied.declared[key]}, values: map[*input]string{}}
+	c := folderColumn{Column: contract.Column{Name: key, Type: implied.declared[key].Type}, values: map[*input]string{}}
 	text := &textColumn{name: key, guess: guess{stated: opts.dateOrder}}
 	var bare *input
 	for i, in := range inputs {
@@ -123,22 +123,22 @@ func examineFolders(key string, inputs []*input, implied *implied, opts Options)
 		text.observe(value, i+1)
 	}
 	if bare != nil {
-		implied.said.add(bare, "it is in no folder %s=…, so column %q is null in its rows", key, key)
+		implied.report.add(bare, "it is in no folder %s=…, so column %q is null in its rows", key, key)
 	}
 	text.mark = '.'
-	unclear := text.settleOrder(opts.dateOrder, unstated)
+	unclear := text.chooseOrder(opts.dateOrder, unknownOrder)
 	switch kind := c.Type.Kind; {
 	case unclear != nil && (kind == contract.Date32 || kind.IsTimestamp()):
 		return c, errors.Unwrap(unclear)
 	case kind.IsNested() || c.Type.Known():
-		c.Type = withOpenAsText(c.Type)
+		c.Type = withUnknownAsText(c.Type)
 	case unclear != nil || text.reading('.').grouped:
 		c.Type = contract.Of(contract.String)
 	default:
 		c.Type, _ = contract.Of(inferKind(text.family(), []*textColumn{text}, false)).Stored()
 	}
 	if c.Type.Kind.IsNumber() && text.code.line > 0 && slices.Contains(opts.Stored, key) {
-		implied.said.add(inputs[text.code.line-1], "column %q is %s in the table, so the folder's %q is read as a number", key, c.Type, text.code.text)
+		implied.report.add(inputs[text.code.line-1], "column %q is %s in the table, so the folder's %q is read as a number", key, c.Type, text.code.text)
 	}
 	c.spelling, c.hasNulls = text.spelling, text.empty+text.missing > 0
 	return c, nil
@@ -162,7 +162,7 @@ func (t *folderTable) read(ctx context.Context, yield func(batch) bool) error {
 			decode, text := newCellDecoder(c.Type, builder, c.spelling), c.values[b.from]
 			for row := range int(b.NumRows()) {
 				if !decode(text) {
-					b.misfits = append(b.misfits, misfit{row: row, column: len(columns), text: text, file: b.from.name})
+					b.badCells = append(b.badCells, badCell{row: row, column: len(columns), text: text, file: b.from.name})
 				}
 			}
 			columns = append(columns, builder.NewArray())

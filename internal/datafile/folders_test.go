@@ -51,9 +51,9 @@ func TestDoubleStarReadsEachFolderOnceAndNamesWhatItSkips(t *testing.T) {
 	if want := "n Int64 | 1 | 2 | 3"; got != want {
 		t.Fatalf("got %s, want %s", got, want)
 	}
-	said := strings.Join(notes, "\n")
-	if strings.Count(said, "e/plain/.copies: ** skips") != 1 || strings.Contains(said, ".other") ||
-		!strings.Contains(said, "e/newest: skipped, since it is the same folder as e/plain") {
+	report := strings.Join(notes, "\n")
+	if strings.Count(report, "e/plain/.copies: ** skips") != 1 || strings.Contains(report, ".other") ||
+		!strings.Contains(report, "e/newest: skipped, since it is the same folder as e/plain") {
 		t.Errorf("the notes are %q", notes)
 	}
 }

@@ -67,8 +67,8 @@ func TestInt96(t *testing.T) {
 		{"", save(leaf(), day9999, 1), `data: column "at" has both nanoseconds and dates outside`},
 		{"", save(nested, day9999, 0), `data: column "s" holds a nested INT96`},
 	})
-	near, far := save(leaf(), day1970, 0), save(leaf(), day9999, 0)
-	got, _ := load(t, nil, "", "a", near, "b", far, "c", near)
+	near, inMicros := save(leaf(), day1970, 0), save(leaf(), day9999, 0)
+	got, _ := load(t, nil, "", "a", near, "b", inMicros, "c", near)
 	if want := "at TimestampMicroUTC | 1970-01-01T00:00:00Z | (null) | 9999-12-31T00:00:00Z | (null) | 1970-01-01T00:00:00Z | (null)"; got != want {
 		t.Errorf("got %s", got)
 	}

@@ -15,15 +15,15 @@ import (
 // a pattern, so "data [old].csv" means itself.
 func Expand(patterns []string) ([]string, error) { return expand(patterns, nil) }
 
-// expand also names what it skips, unless said is nil.
-func expand(patterns []string, said *notes) ([]string, error) {
+// expand also names what it skips, unless report is nil.
+func expand(patterns []string, report *notes) ([]string, error) {
 	var paths []string
 	for _, pattern := range patterns {
 		if _, err := os.Stat(pattern); err == nil || !strings.ContainsAny(pattern, "*?[") {
 			paths = append(paths, pattern)
 			continue
 		}
-		matches, err := glob(filepath.Clean(pattern), said)
+		matches, err := glob(filepath.Clean(pattern), report)
 		if err != nil && !errors.Is(err, doublestar.ErrBadPattern) {
 			return nil, fmt.Errorf("cannot list the files of %s: %w", pattern, err)
 		}
@@ -40,7 +40,7 @@ var ErrNoMatch = errors.New("no file matches")
 
 var plainBraces = strings.NewReplacer(`\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`)
 
-func glob(pattern string, said *notes) ([]string, error) {
+func glob(pattern string, report *notes) ([]string, error) {
 	// Brackets in the leading folders that exist are part of their names.
 	dir := filepath.Dir(pattern)
 	for !isFolder(dir) && dir != filepath.Dir(dir) {
@@ -51,8 +51,9 @@ func glob(pattern string, said *notes) ([]string, error) {
 		return nil, err
 	}
 	var matches []string
-	if rest = plainBraces.Replace(rest); slices.Contains(strings.Split(rest, "/"), "**") {
-		matches, err = tree{dir}.glob(rest, said)
+	rest = plainBraces.Replace(rest)
+	if slices.Contains(strings.Split(rest, "/"), "**") {
+		matches, err = tree{dir}.glob(rest, report)
 	} else {
 		matches, err = doublestar.Glob(os.DirFS(dir), rest, doublestar.WithFailOnIOErrors())
 	}

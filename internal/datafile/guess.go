@@ -11,14 +11,14 @@ type family int
 const (
 	blank family = iota // no value at all
 	textual
-	truths
+	booleans
 	numbers
-	moments
-	clocks
+	dateTimes
+	timesOfDay
 	families
 )
 
-var familyNames = [families]string{truths: "true or false", numbers: "numbers", moments: "dates", clocks: "times"}
+var familyNames = [families]string{booleans: "true or false", numbers: "numbers", dateTimes: "dates", timesOfDay: "times"}
 
 func familyOf(text string) family {
 	var g guess
@@ -55,20 +55,20 @@ type guess struct {
 	counts                 [families]int64
 	first                  [families]example
 	missingWord            example
-	settledAsText          bool // so many values are text that the rest need no look
+	isText                 bool // so many values are text that the rest need no look
 
-	marks       [2]numberReading // with a decimal point, with a decimal comma
-	openNumber  example          // reads differently under the two marks
-	code        example
-	numberWords int64
+	marks           [2]numberReading // with a decimal point, with a decimal comma
+	ambiguousNumber example          // reads differently under the two marks
+	code            example
+	numberWords     int64
 
 	orders            [dateOrders]int64 // how many dates are valid in each order
-	openDate          example           // reads differently day first and month first
-	undotted          bool              // some date of open order is not written 31.01.2026
+	ambiguousDate     example           // reads differently day first and month first
+	undotted          bool              // some date of unknown order is not written 31.01.2026
 	unlikeDate        bool              // 1.2.10 is more often a version
 	shortYear, notISO bool
 	timed, nanos      bool
-	vast              example // beyond the years that nanoseconds can count
+	beyondNanos       example // beyond the years that nanoseconds can count
 	zoned             int64
 }
 
@@ -121,25 +121,25 @@ func (g *guess) observe(text string, line int) {
 	}
 	g.values++
 	kind := textual
-	if !g.settledAsText {
+	if !g.isText {
 		kind = g.classify(strings.TrimSpace(text), line)
 	}
 	g.counts[kind]++
 	g.first[kind].keepFirst(text, line)
-	g.settledAsText = g.settledAsText || g.counts[textual] > 100 && 2*g.counts[textual] > g.values
+	g.isText = g.isText || g.counts[textual] > 100 && 2*g.counts[textual] > g.values
 }
 
 func (g *guess) classify(text string, line int) family {
 	switch {
 	case g.observeNumber(text, line):
 		return numbers
-	case g.observeMoment(text, line):
-		return moments
+	case g.observeDateTime(text, line):
+		return dateTimes
 	case strings.EqualFold(text, "true"), strings.EqualFold(text, "false"):
-		return truths
+		return booleans
 	}
-	if clock, rest, ok := cutClock(text); ok && rest == "" && len(text) >= len("00:00:00") && clock%time.Microsecond == 0 {
-		return clocks
+	if _, ok := parseTime(text); ok && len(text) >= len("00:00:00") {
+		return timesOfDay
 	}
 	return textual
 }
@@ -157,7 +157,7 @@ func (g *guess) observeNumber(text string, line int) bool {
 		g.marks[1].add(comma, text, line)
 	}
 	if isPoint && isComma && point.whole != comma.whole {
-		g.openNumber.keepFirst(text, line)
+		g.ambiguousNumber.keepFirst(text, line)
 	}
 	if isPoint && point.code || isComma && comma.code {
 		g.code.keepFirst(text, line)
@@ -168,17 +168,17 @@ func (g *guess) observeNumber(text string, line int) bool {
 	return isPoint || isComma
 }
 
-func (g *guess) observeMoment(text string, line int) bool {
-	m, ok := parseMoment(text)
+func (g *guess) observeDateTime(text string, line int) bool {
+	m, ok := parseDateTime(text)
 	if !ok {
 		return false
 	}
 	var days [dateOrders]int64
 	var valid [dateOrders]bool
 	for order := dayFirst; order < dateOrders; order++ {
-		if m.order != unstated && order > dayFirst {
+		if m.order != unknownOrder && order > dayFirst {
 			days[order], valid[order] = days[dayFirst], valid[dayFirst]
-		} else if m.order != unstated || order == g.stated || g.stated == unstated && order != yearFirst {
+		} else if m.order != unknownOrder || order == g.stated || g.stated == unknownOrder && order != yearFirst {
 			days[order], valid[order] = m.day(order)
 		}
 	}
@@ -189,15 +189,15 @@ func (g *guess) observeMoment(text string, line int) bool {
 		if ok {
 			g.orders[order]++
 			if days[order] > 106749 || days[order] < -106749 {
-				g.vast.keepFirst(text, line)
+				g.beyondNanos.keepFirst(text, line)
 			}
 		}
 	}
 	if valid[dayFirst] && valid[monthFirst] && days[dayFirst] != days[monthFirst] {
-		g.openDate.keepFirst(text, line)
+		g.ambiguousDate.keepFirst(text, line)
 	}
-	g.undotted = g.undotted || m.order == unstated && !m.dotted
-	g.unlikeDate = g.unlikeDate || m.shortYear && !m.timed && g.stated == unstated && !strings.Contains(text, "/")
+	g.undotted = g.undotted || m.order == unknownOrder && !m.dotted
+	g.unlikeDate = g.unlikeDate || m.shortYear && !m.timed && g.stated == unknownOrder && !strings.Contains(text, "/")
 	g.shortYear = g.shortYear || m.shortYear
 	g.notISO = g.notISO || !m.iso
 	g.timed = g.timed || m.timed
@@ -211,7 +211,7 @@ func (g *guess) observeMoment(text string, line int) bool {
 // likeliest is the family of most values; text loses a tie.
 func (g *guess) likeliest() family {
 	best := textual
-	for kind := truths; kind < families; kind++ {
+	for kind := booleans; kind < families; kind++ {
 		if g.counts[kind] > 0 && g.counts[kind] >= g.counts[best] {
 			best = kind
 		}
@@ -227,7 +227,7 @@ func (g *guess) family() family {
 		return blank
 	case g.counts[kind] < g.values,
 		kind == numbers && (g.code.line > 0 || max(g.marks[0].valid, g.marks[1].valid) < g.values),
-		kind == moments && (g.unlikeDate || max(g.orders[dayFirst], g.orders[monthFirst], g.orders[yearFirst]) < g.values):
+		kind == dateTimes && (g.unlikeDate || max(g.orders[dayFirst], g.orders[monthFirst], g.orders[yearFirst]) < g.values):
 		return textual
 	}
 	return kind
@@ -263,7 +263,7 @@ func (g *guess) provenOrder() dateOrder {
 	case g.orders[dayFirst] < g.orders[monthFirst]:
 		return monthFirst
 	}
-	return unstated
+	return unknownOrder
 }
 
 func (g *guess) reading(mark byte) numberReading {

@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,14 +11,8 @@ import (
 
 // hints are the first lines of a CSV file that an option would read otherwise. They change nothing in the reading.
 type hints struct {
-	comment, singleQuotes, folded, emptyRow int
-	commentRows                             int64
-}
-
-func keepFirst(into *int, line int) {
-	if *into == 0 {
-		*into = line
-	}
+	comment, singleQuotes, multiline, emptyRow int
+	commentRows                                int64
 }
 
 func (d dialect) mayBeComment(r record) bool {
@@ -29,7 +24,7 @@ func (d dialect) mayBeSingleQuoted(r record) bool {
 		slices.ContainsFunc(r.fields, func(field string) bool { return len(field) > 1 && strings.HasSuffix(field, "'") })
 }
 
-// otherDialect continues an error about a record with the option that may mend it.
+// otherDialect continues an error about a record with the option that may fix it.
 func (d dialect) otherDialect(r record) string {
 	switch {
 	case d.mayBeComment(r):
@@ -58,21 +53,21 @@ func (f *csvFile) observeHeader(r record) {
 func (f *csvFile) observeDialect(r record) {
 	if f.mayBeComment(r) {
 		f.hints.commentRows++
-		keepFirst(&f.hints.comment, r.line)
+		f.hints.comment = cmp.Or(f.hints.comment, r.line)
 	}
 	if f.rows == 1 && f.mayBeSingleQuoted(r) {
-		keepFirst(&f.hints.singleQuotes, r.line)
+		f.hints.singleQuotes = cmp.Or(f.hints.singleQuotes, r.line)
 	}
-	if r.foldedWidth == len(f.names) {
-		keepFirst(&f.hints.folded, r.line)
+	if r.multilineWidth == len(f.names) {
+		f.hints.multiline = cmp.Or(f.hints.multiline, r.line)
 	}
 }
 
 // advise names each option that may apply.
-func (f *csvFile) advise(said *notes) {
+func (f *csvFile) advise(report *notes) {
 	hint := func(line int, format, key, value string) {
 		if line > 0 {
-			said.add(f.input, "line %d %s", line, fmt.Sprintf(format, advice(key, value)))
+			report.add(f.input, "line %d %s", line, fmt.Sprintf(format, advice(key, value)))
 		}
 	}
 	if f.hints.commentRows == 0 || f.hints.commentRows < f.rows { // a column of colors has # in every row
@@ -82,22 +77,22 @@ func (f *csvFile) advise(said *notes) {
 		hint(f.quoting.backslash, "has a backslash before a quote, and keeps it; if it is an escape, use %s", "escape", `\`)
 	}
 	hint(f.hints.singleQuotes, "has text in single quotes, and keeps them; if they are the file's quotes, use %s", "quote", "'")
-	hint(f.hints.folded, "opens a quote that takes lines which look like rows into one value; if the file quotes nothing, use %s", "quote", "none")
+	hint(f.hints.multiline, "opens a quote that takes lines which look like rows into one value; if the file quotes nothing, use %s", "quote", "none")
 	hint(f.hints.emptyRow, "has only empty fields and is skipped; to read it as a row of nulls, use %s", "empty_rows", "keep")
 }
 
 // adviseOnEmptyText names, in each file, the first "" that could be text.
-func (t *csvTable) adviseOnEmptyText(said *notes) {
+func (t *csvTable) adviseOnEmptyText(report *notes) {
 	for j, f := range t.files {
 		var lines []int
 		for i, column := range t.columns {
 			mayBeText := column.Type.Kind == contract.Null || !takesMissingWords(column.Type.Kind)
-			if line := t.spread[i][j].quotedNull; mayBeText && line > 0 {
+			if line := t.perFile[i][j].quotedNull; mayBeText && line > 0 {
 				lines = append(lines, line)
 			}
 		}
 		if len(lines) > 0 {
-			said.add(f.input, `line %d has "", which is read as null; to read it as the empty string, use %s`, slices.Min(lines), advice("empty_text", "keep"))
+			report.add(f.input, `line %d has "", which is read as null; to read it as the empty string, use %s`, slices.Min(lines), advice("empty_text", "keep"))
 		}
 	}
 }

@@ -9,9 +9,9 @@ import (
 // implied decides on the columns that files keep beside their rows: in folders' names, or in pandas's metadata.
 // Such a column never makes the rows unfit for a contract or a stored table that lacks it.
 type implied struct {
-	declared map[string]contract.Type
+	declared map[string]contract.Column
 	stored   []string
-	said     *notes
+	report   *notes
 	decided  map[string]bool
 	admitted []string
 }
@@ -25,11 +25,11 @@ func (m *implied) admit(in *input, name, source string) bool {
 	switch {
 	case admitted, len(m.declared) == 0 && (len(m.stored) == 0 || slices.Contains(m.stored, name)):
 		admitted, m.admitted = true, append(m.admitted, name)
-		m.said.add(in, "column %q is taken from %s", name, source)
+		m.report.add(in, "column %q is taken from %s", name, source)
 	case len(m.stored) > 0:
-		m.said.add(in, "column %q, from %s, is left out because the stored table lacks it; to read it, declare it in a contract or load a new table", name, source)
+		m.report.add(in, "column %q, from %s, is left out because the stored table lacks it; to read it, declare it in a contract or load a new table", name, source)
 	default:
-		m.said.add(in, "column %q, from %s, is left out because the contract lacks it; to read it, declare it", name, source)
+		m.report.add(in, "column %q, from %s, is left out because the contract lacks it; to read it, declare it", name, source)
 	}
 	m.decided[name] = admitted
 	return admitted

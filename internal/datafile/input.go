@@ -74,7 +74,8 @@ func (in *input) identify(opts Options) error {
 	if len(head) == 0 {
 		return errors.New("the file is empty")
 	}
-	if in.format = opts.format; in.format == "" {
+	in.format = opts.format
+	if in.format == "" {
 		if in.format, err = formatOf(in.name, head); err != nil {
 			return err
 		}
@@ -86,7 +87,7 @@ func (in *input) identify(opts Options) error {
 	return err
 }
 
-// formatOf trusts a file's first bytes over its name.
+// formatOf goes by a file's first bytes, and then by its name.
 func formatOf(name string, head []byte) (format, error) {
 	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
 	switch {
@@ -144,7 +145,8 @@ func (in *input) open() (io.ReadCloser, error) {
 		r, err = gzip.NewReader(file)
 	case "zstd":
 		var d *zstd.Decoder
-		if d, err = zstd.NewReader(file); err == nil {
+		d, err = zstd.NewReader(file)
+		if err == nil {
 			r = d.IOReadCloser()
 		}
 	default:
@@ -154,15 +156,15 @@ func (in *input) open() (io.ReadCloser, error) {
 		closeReader(file)
 		return nil, err
 	}
-	return layered{r, func() error { return errors.Join(r.Close(), file.Close()) }}, nil
+	return readCloser{r, func() error { return errors.Join(r.Close(), file.Close()) }}, nil
 }
 
-type layered struct {
+type readCloser struct {
 	io.Reader
 	close func() error
 }
 
-func (l layered) Close() error { return l.close() }
+func (l readCloser) Close() error { return l.close() }
 
 // closeReader closes what was only read, where a failure loses nothing.
 func closeReader(c io.Closer) { _ = c.Close() }

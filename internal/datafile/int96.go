@@ -16,24 +16,24 @@ import (
 )
 
 // Spark writes timestamps as INT96: nanoseconds of the day, then the Julian day. Arrow reads them as nanoseconds
-// since 1970, which do not reach 9999-12-31. A column with such a date is far, and is read as microseconds.
+// since 1970, which do not reach 9999-12-31. A column with such a date is read as microseconds.
 
-var farTimestamp = &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: "UTC"}
+var microTimestamp = &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: "UTC"}
 
-func farColumns(ctx context.Context, f *os.File) (names []string, err error) {
+func columnsBeyondNanos(ctx context.Context, f *os.File) (names []string, err error) {
 	r, err := openFooter(f, nil)
 	if err != nil {
 		return nil, err
 	}
 	schema := r.MetaData().Schema
 	for i := range schema.NumColumns() {
-		column, far := schema.Column(i), false
-		for group := 0; column.PhysicalType() == parquet.Types.Int96 && group < r.NumRowGroups() && !far; group++ {
-			if far, err = hasFarDate(ctx, r.RowGroup(group), i); err != nil {
+		column, inMicros := schema.Column(i), false
+		for group := 0; column.PhysicalType() == parquet.Types.Int96 && group < r.NumRowGroups() && !inMicros; group++ {
+			if inMicros, err = hasDateBeyondNanos(ctx, r.RowGroup(group), i); err != nil {
 				return nil, err
 			}
 		}
-		if !far {
+		if !inMicros {
 			continue
 		}
 		if len(column.ColumnPath()) > 1 || column.MaxRepetitionLevel() > 0 {
@@ -46,7 +46,7 @@ func farColumns(ctx context.Context, f *os.File) (names []string, err error) {
 
 const avoidInt96 = "export it in microseconds, which in Spark is spark.sql.parquet.outputTimestampType=TIMESTAMP_MICROS"
 
-func hasFarDate(ctx context.Context, group *file.RowGroupReader, column int) (bool, error) {
+func hasDateBeyondNanos(ctx context.Context, group *file.RowGroupReader, column int) (bool, error) {
 	chunk, err := group.Column(column)
 	if err != nil {
 		return false, err
@@ -67,9 +67,9 @@ func hasFarDate(ctx context.Context, group *file.RowGroupReader, column int) (bo
 	return false, chunk.Err()
 }
 
-func farTimestamps(name string, column arrow.Array) (arrow.Array, error) {
+func int96ToMicros(name string, column arrow.Array) (arrow.Array, error) {
 	const julian1970, microsPerDay = 2_440_588, int64(24 * time.Hour / time.Microsecond)
-	raw, out := column.(*array.FixedSizeBinary), array.NewTimestampBuilder(memory.DefaultAllocator, farTimestamp)
+	raw, out := column.(*array.FixedSizeBinary), array.NewTimestampBuilder(memory.DefaultAllocator, microTimestamp)
 	for i := range raw.Len() {
 		if raw.IsNull(i) {
 			out.AppendNull()

@@ -31,7 +31,7 @@ func readIPC(f *os.File) (batchReader, error) {
 	return stream{r, input}, nil
 }
 
-// A stream exists because Arrow's reader is content with one that breaks off between messages, or that has more after its end.
+// A stream exists because Arrow's reader accepts one that breaks off between messages, or that has more after its end.
 type stream struct {
 	*ipc.Reader
 	input *streamInput

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/colname"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
 
@@ -50,7 +51,7 @@ func join(parts []part) (table, error) {
 }
 
 func (j *joined) widen(columns []contract.Column) error {
-	first, have := j.parts[0].in.name, declaredTypes(columns)
+	first, have := j.parts[0].in.name, colname.Index(columns)
 	for _, column := range columns {
 		if _, ok := j.index[column.Name]; !ok {
 			return extraColumn(column.Name, first)
@@ -60,13 +61,13 @@ func (j *joined) widen(columns []contract.Column) error {
 		return errors.New("two of its columns have the same name")
 	}
 	for i, column := range j.columns {
-		t, ok := have[column.Name]
-		switch {
+		got, ok := have[column.Name]
+		switch t := got.Type; {
 		case !ok:
 			return missingColumn(column.Name, first)
 		case fitsIn(t, column.Type):
 		case t.Kind == contract.TimestampNanoUTC && column.Type.Kind == contract.TimestampMicroUTC:
-			// Only microseconds reach the far dates that one of Spark's files may have. The cast checks each value.
+			// Only microseconds reach the dates outside 1677 to 2262 that one of Spark's files may have. The cast checks each value.
 		case fitsIn(column.Type, t), t.Kind == contract.TimestampMicroUTC && column.Type.Kind == contract.TimestampNanoUTC:
 			j.columns[i].Type = t
 		default:
@@ -111,20 +112,21 @@ func (j *joined) read(ctx context.Context, yield func(batch) bool) error {
 		var castErr error
 		more := true
 		err := p.read(ctx, func(b batch) bool {
-			for i, m := range b.misfits {
-				b.misfits[i].column = j.index[b.ColumnName(m.column)]
+			for i, m := range b.badCells {
+				b.badCells[i].column = j.index[b.ColumnName(m.column)]
 			}
 			more, castErr = j.cast(ctx, b, yield)
 			return more
 		})
-		if err = cmp.Or(err, castErr); err != nil || !more {
+		err = cmp.Or(err, castErr)
+		if err != nil || !more {
 			return p.in.fault(err)
 		}
 	}
 	return nil
 }
 
-// cast may cut a batch up, but not a text batch, which alone has misfits.
+// cast may cut a batch up, but not a text batch, which alone has bad cells.
 func (j *joined) cast(ctx context.Context, b batch, yield func(batch) bool) (bool, error) {
 	source, err := array.NewRecordReader(b.Schema(), []arrow.RecordBatch{b.RecordBatch})
 	if err != nil {
@@ -137,7 +139,7 @@ func (j *joined) cast(ctx context.Context, b batch, yield func(batch) bool) (boo
 	}
 	defer rows.Release()
 	for rows.Next() {
-		if !yield(batch{rows.RecordBatch(), b.from, b.misfits}) {
+		if !yield(batch{rows.RecordBatch(), b.from, b.badCells}) {
 			return false, nil
 		}
 	}

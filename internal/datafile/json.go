@@ -32,9 +32,10 @@ func readJSON(d *jsontext.Decoder) (jsonValue, error) {
 	}
 	v := jsonValue{kind: token.Kind()}
 	if v.kind != '{' && v.kind != '[' {
-		if v.text = token.String(); v.kind == 'f' {
+		v.text = token.String()
+		if v.kind == 'f' {
 			v.kind = 't'
-		} else if word, ok := disguisedWords[v.text]; ok && v.kind == '0' {
+		} else if word, ok := placeholderWords[v.text]; ok && v.kind == '0' {
 			v.text = word
 		}
 		return v, nil
@@ -64,7 +65,8 @@ func (v jsonValue) String() string {
 	}
 	var parts []string
 	for i, item := range v.items[:min(len(v.items), 8)] {
-		if parts = append(parts, item.String()); v.kind == '{' {
+		parts = append(parts, item.String())
+		if v.kind == '{' {
 			parts[i] = v.keys[i] + ": " + parts[i]
 		}
 	}
@@ -74,16 +76,16 @@ func (v jsonValue) String() string {
 // Python's json module writes NaN and Infinity bare, which JSON forbids.
 // They pass through the decoder as numerals that no program writes.
 var (
-	disguises      = map[string]string{"NaN": "0e-09001", "Infinity": "0e-09002"}
-	disguisedWords = map[string]string{"0e-09001": "NaN", "0e-09002": "Infinity", "-0e-09002": "-Infinity"}
-	stringOrWord   = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\b(?:NaN|Infinity)\b`)
+	placeholders     = map[string]string{"NaN": "0e-09001", "Infinity": "0e-09002"}
+	placeholderWords = map[string]string{"0e-09001": "NaN", "0e-09002": "Infinity", "-0e-09002": "-Infinity"}
+	stringOrWord     = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\b(?:NaN|Infinity)\b`)
 )
 
-func disguiseWords(line []byte) []byte {
+func withPlaceholders(line []byte) []byte {
 	if !bytes.Contains(line, []byte("NaN")) && !bytes.Contains(line, []byte("Infinity")) {
 		return line
 	}
-	return stringOrWord.ReplaceAllFunc(line, func(text []byte) []byte { return []byte(cmp.Or(disguises[string(text)], string(text))) })
+	return stringOrWord.ReplaceAllFunc(line, func(text []byte) []byte { return []byte(cmp.Or(placeholders[string(text)], string(text))) })
 }
 
 // A lineFeeder gives a decoder no more than a line at a time, so that the decoder's place is known.
@@ -99,13 +101,14 @@ func (f *lineFeeder) Read(p []byte) (int, error) {
 		return 0, fmt.Errorf("the row is longer than the limit of %d MiB", maxRowBytes>>20)
 	}
 	for len(f.pending) == 0 {
-		if f.ended = !f.ended; f.ended {
+		f.ended = !f.ended
+		if f.ended {
 			return copy(p, "\n"), nil
 		}
 		if !f.lines.scan() {
 			return 0, cmp.Or(f.lines.err(), io.EOF)
 		}
-		f.pending = disguiseWords(f.lines.bytes())
+		f.pending = withPlaceholders(f.lines.bytes())
 	}
 	n := copy(p, f.pending)
 	f.pending, f.fed = f.pending[n:], f.fed+n
@@ -129,7 +132,8 @@ func scanJSON(ctx context.Context, in *input, visit func(row jsonValue, line, si
 		}
 		var row jsonValue
 		line, start := feeder.lines.number, d.InputOffset()
-		if row, err = readJSON(d); errors.Is(err, io.ErrUnexpectedEOF) {
+		row, err = readJSON(d)
+		if errors.Is(err, io.ErrUnexpectedEOF) {
 			return lineError(line, "the file ends inside the row that starts here; copy or export it again")
 		} else if err == nil && row.kind != '{' {
 			err = errors.New(`a row must be an object, such as {"id": 1}`)
@@ -204,29 +208,31 @@ func (v jsonValue) spells(t contract.Type) bool {
 		n, _ := parseNumber(v.text, '.')
 		return v.kind == '"' && n.word
 	case t.Kind.IsTimestamp(), t.Kind == contract.Date32:
-		m, _ := jsonSpelling.moment(v.text)
-		return v.kind == '"' && m.order != unstated
+		m, _ := jsonSpelling.dateTime(v.text)
+		return v.kind == '"' && m.order != unknownOrder
 	}
 	return v.kind == '"' && t.Kind != contract.Bool && !t.Kind.IsInteger()
 }
 
-// newFieldsDecoder decodes an object, and calls misfit for each field that is not of its type.
+// newFieldsDecoder decodes an object, and calls badCell for each field that is not of its type.
 func newFieldsDecoder(fields []contract.Column, builder func(int) array.Builder) func(jsonValue, func(int, jsonValue)) bool {
 	index, decoders := map[string]int{}, make([]valueDecoder, len(fields))
 	for i, field := range fields {
 		index[field.Name], decoders[i] = i, newValueDecoder(field.Type, builder(i))
 	}
 	seen := make([]bool, len(fields))
-	return func(v jsonValue, misfit func(int, jsonValue)) bool {
+	return func(v jsonValue, badCell func(int, jsonValue)) bool {
 		ok := true
 		clear(seen)
 		for j, key := range v.keys {
 			i, known := index[key]
-			if ok = ok && known; !known {
+			if !known {
+				ok = false
 				continue
 			}
-			if seen[i] = true; !decoders[i](v.items[j]) {
-				misfit(i, v.items[j])
+			seen[i] = true
+			if !decoders[i](v.items[j]) {
+				badCell(i, v.items[j])
 				ok = false
 			}
 		}

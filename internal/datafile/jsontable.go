@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/colname"
 )
 
 // A jsonTable is JSON Lines files. Its columns are all the keys that occur, and a key left out is null.
@@ -17,7 +18,7 @@ type jsonTable struct {
 	inputs []*input
 }
 
-func examineJSON(ctx context.Context, inputs []*input, declared []contract.Column, opts Options, said *notes) (table, error) {
+func examineJSON(ctx context.Context, inputs []*input, declared []contract.Column, opts Options, report *notes) (table, error) {
 	t := &jsonTable{inputs: inputs}
 	root := &shape{declared: contract.StructOf(declared...), places: new(int)}
 	for _, in := range inputs {
@@ -28,7 +29,7 @@ func examineJSON(ctx context.Context, inputs []*input, declared []contract.Colum
 		if err != nil {
 			return nil, in.fault(err)
 		}
-		said.add(in, "%s", strings.Join(in.describe(), ", "))
+		report.add(in, "%s", strings.Join(in.describe(), ", "))
 	}
 	named := len(root.keys)
 	t.rows, t.columns = root.present, root.columns()
@@ -36,7 +37,7 @@ func examineJSON(ctx context.Context, inputs []*input, declared []contract.Colum
 	t.columns = slices.Concat(t.columns[:named], slices.DeleteFunc(t.columns[named:], func(column contract.Column) bool {
 		return slices.ContainsFunc(inputs, func(in *input) bool { return in.hasFolder(column.Name) })
 	}))
-	root.noteRounding(said)
+	root.noteRounding(report)
 	if len(t.columns) == 0 {
 		return nil, inputs[0].fault(errors.New("it has no columns"))
 	}
@@ -55,7 +56,7 @@ func (t *jsonTable) read(ctx context.Context, yield func(batch) bool) error {
 			return nil
 		}
 		err := scanJSON(ctx, in, func(row jsonValue, line, size int) (bool, error) {
-			decode(row, func(column int, v jsonValue) { out.misfit(column, v.String(), in.name, line) })
+			decode(row, func(column int, v jsonValue) { out.badCell(column, v.String(), in.name, line) })
 			return out.endRow(size), nil
 		})
 		if err != nil || out.stopped {
@@ -68,10 +69,10 @@ func (t *jsonTable) read(ctx context.Context, yield func(batch) bool) error {
 
 // A shape gathers the values at one place in the rows.
 type shape struct {
-	path       string
-	declared   contract.Type
-	places     *int // how many shapes the table has
-	fieldTypes map[string]contract.Type
+	path     string
+	declared contract.Type
+	places   *int // how many shapes the table has
+	fields   map[string]contract.Column
 
 	present  int64
 	kind     jsontext.Kind
@@ -85,7 +86,7 @@ type shape struct {
 
 var jsonKindNames = map[jsontext.Kind]string{'t': "true or false", '0': "a number", '"': "a string", '{': "an object", '[': "an array"}
 
-func (s *shape) open() bool {
+func (s *shape) isUnknown() bool {
 	return s.declared.Kind == contract.Unknown || s.declared.Kind == contract.Any
 }
 
@@ -93,18 +94,19 @@ func (s *shape) observe(v jsonValue, in *input, line int) error {
 	if v.kind == 'n' {
 		return nil
 	}
-	if s.present++; s.present == 1 {
+	s.present++
+	if s.present == 1 {
 		s.kind, s.line = v.kind, line
 	}
-	if s.open() && v.kind != s.kind {
+	if s.isUnknown() && v.kind != s.kind {
 		return lineError(line, "%q is %s here, but %s on line %d; a column has one type", s.path, jsonKindNames[v.kind], jsonKindNames[s.kind], s.line)
 	}
 	switch kind := s.declared.Kind; {
-	case v.kind == '{' && (s.open() || kind == contract.Struct || kind == contract.Map), v.kind == '[' && (s.open() || kind == contract.List):
+	case v.kind == '{' && (s.isUnknown() || kind == contract.Struct || kind == contract.Map), v.kind == '[' && (s.isUnknown() || kind == contract.List):
 		return s.observeItems(v, in, line)
-	case v.kind == '0' && (s.open() || kind.IsFloat()):
+	case v.kind == '0' && (s.isUnknown() || kind.IsFloat()):
 		s.observeNumber(v.text, in, line)
-	case s.open() && v.kind == '"' && !s.values.settledAsText:
+	case s.isUnknown() && v.kind == '"' && !s.values.isText:
 		s.values.observe(v.text, line)
 	}
 	return nil
@@ -119,14 +121,14 @@ func (s *shape) observeNumber(text string, in *input, line int) {
 	s.digits = [2]int{max(s.digits[0], len(strings.TrimLeft(whole, "0"))+power), max(s.digits[1], len(fraction)-power)}
 }
 
-func (s *shape) noteRounding(said *notes) {
+func (s *shape) noteRounding(report *notes) {
 	if s.long != nil {
-		if loss := s.values.whatIsLost(s.settle().Kind, false); loss != "" {
-			said.add(s.long, "column %q %s", s.path, loss)
+		if loss := s.values.whatIsLost(s.finalType().Kind, false); loss != "" {
+			report.add(s.long, "column %q %s", s.path, loss)
 		}
 	}
 	for _, key := range s.keys {
-		s.children[key].noteRounding(said)
+		s.children[key].noteRounding(report)
 	}
 }
 
@@ -152,10 +154,10 @@ func (s *shape) child(key string) *shape {
 		return child
 	}
 	if s.children == nil {
-		s.children, s.fieldTypes = map[string]*shape{}, declaredTypes(s.declared.Fields)
+		s.children, s.fields = map[string]*shape{}, colname.Index(s.declared.Fields)
 	}
 	*s.places++
-	child := &shape{path: strings.Trim(s.path+"."+key, "."), places: s.places, declared: s.fieldTypes[key]}
+	child := &shape{path: strings.Trim(s.path+"."+key, "."), places: s.places, declared: s.fields[key].Type}
 	if s.declared.Kind == contract.List || s.declared.Kind == contract.Map {
 		child.declared = s.declared.Fields[len(s.declared.Fields)-1].Type
 	}
@@ -173,19 +175,19 @@ func (s *shape) columns() []contract.Column {
 	}
 	columns := make([]contract.Column, len(s.keys))
 	for i, key := range s.keys {
-		columns[i] = contract.Column{Name: key, Type: s.children[key].settle()}
+		columns[i] = contract.Column{Name: key, Type: s.children[key].finalType()}
 	}
 	return columns
 }
 
-func (s *shape) settle() contract.Type {
+func (s *shape) finalType() contract.Type {
 	item := func() contract.Column {
-		stored, _ := s.child("").settle().Stored()
+		stored, _ := s.child("").finalType().Stored()
 		return contract.Column{Type: stored}
 	}
 	values := []*textColumn{&s.values}
 	switch kind := s.declared.Kind; {
-	case kind == contract.Struct, s.open() && s.kind == '{' && len(s.keys) > 0:
+	case kind == contract.Struct, s.isUnknown() && s.kind == '{' && len(s.keys) > 0:
 		return contract.StructOf(s.columns()...)
 	case kind == contract.Map:
 		key := s.declared.Fields[0]
@@ -193,9 +195,9 @@ func (s *shape) settle() contract.Type {
 			key.Type = contract.Of(contract.String)
 		}
 		return contract.MapOf(key, item())
-	case kind == contract.List, s.open() && s.kind == '[':
+	case kind == contract.List, s.isUnknown() && s.kind == '[':
 		return contract.ListOf(item())
-	case !s.open():
+	case !s.isUnknown():
 		return s.declared
 	case s.kind == '{':
 		return contract.MapOf(contract.Column{Type: contract.Of(contract.String)}, item())
@@ -205,8 +207,8 @@ func (s *shape) settle() contract.Type {
 		return s.numberType(inferNumber(values, true)) // a Decimal's scale would refuse the next file's fractions
 	case s.present == 0:
 		return contract.Of(contract.Null)
-	case s.values.family() == moments && !s.values.notISO && s.values.values == s.present:
-		return contract.Of(inferMoment(values))
+	case s.values.family() == dateTimes && !s.values.notISO && s.values.values == s.present:
+		return contract.Of(inferDateTime(values))
 	}
 	return contract.Of(contract.String)
 }

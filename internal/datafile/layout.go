@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 // The layout is judged on the top of a file; the rest must then conform to it.
@@ -34,12 +36,12 @@ type layout struct {
 // A sample is the top of a file, split at one delimiter, without its empty rows.
 type sample struct {
 	dialect
-	rows     []record
-	afterGap []bool // the row follows an empty one
-	width    int    // the table's number of fields
-	regular  int    // how many rows have that width
-	tidy     int    // how many of those have no quote in the middle of a field
-	err      error
+	rows       []record
+	afterGap   []bool // the row follows an empty one
+	width      int    // the table's number of fields
+	regular    int    // how many rows have that width
+	wellQuoted int    // how many of those have no quote in the middle of a field
+	err        error
 }
 
 func detectLayout(ctx context.Context, in *input, opts Options) (layout, error) {
@@ -65,7 +67,7 @@ func detectLayout(ctx context.Context, in *input, opts Options) (layout, error) 
 		if len(s.rows) == 0 && errors.Is(s.err, errTooWide) {
 			return layout{}, s.err
 		}
-		if best.delimiter == 0 || s.beats(best) {
+		if best.delimiter == 0 || s.isBetterThan(best) {
 			best = s
 		}
 	}
@@ -107,7 +109,7 @@ func takeSample(ctx context.Context, in *input, d dialect, skip int) sample {
 		widths[len(row.fields)]++
 		size += len(records.lines.bytes())
 	}
-	// A width that repeats outweighs one torn row, and a wide table outweighs a long preamble.
+	// A width that repeats outweighs one broken row, and a wide table outweighs a long preamble.
 	weight := func(width int) []int { return []int{min(widths[width], 2), widths[width] * width, width} }
 	for width := range widths {
 		if width > 1 && (s.width == 0 || slices.Compare(weight(width), weight(s.width)) > 0) {
@@ -116,20 +118,20 @@ func takeSample(ctx context.Context, in *input, d dialect, skip int) sample {
 	}
 	for _, row := range s.rows {
 		if len(row.fields) == s.width && !row.strayQuote {
-			s.tidy++
+			s.wellQuoted++
 		}
 	}
 	s.width = max(s.width, 1)
 	return s
 }
 
-// beats prefers the delimiter that splits more rows alike. On a tie the earlier candidate stays, since commas
+// isBetterThan prefers the delimiter that splits more rows alike. On a tie the earlier candidate stays, since commas
 // occur inside text and numbers far more often than tabs and semicolons do.
-func (s sample) beats(other sample) bool {
+func (s sample) isBetterThan(other sample) bool {
 	if s.explainsQuotes() != other.explainsQuotes() {
 		return s.explainsQuotes()
 	}
-	if order := cmp.Or(cmp.Compare(s.tidy, other.tidy), cmp.Compare(s.regular, other.regular)); order != 0 {
+	if order := cmp.Or(cmp.Compare(s.wellQuoted, other.wellQuoted), cmp.Compare(s.regular, other.regular)); order != 0 {
 		return order > 0
 	}
 	return s.regular > 0 && s.width > 2*other.width
@@ -137,7 +139,7 @@ func (s sample) beats(other sample) bool {
 
 // explainsQuotes holds when all rows split alike and some span lines, which another delimiter would count as more rows.
 func (s sample) explainsQuotes() bool {
-	return s.err == nil && s.tidy == len(s.rows) && slices.ContainsFunc(s.rows, func(row record) bool {
+	return s.err == nil && s.wellQuoted == len(s.rows) && slices.ContainsFunc(s.rows, func(row record) bool {
 		return slices.ContainsFunc(row.fields, func(field string) bool { return strings.ContainsAny(field, "\r\n") })
 	})
 }
@@ -169,7 +171,7 @@ func (s sample) layout(opts Options) (layout, error) {
 	}
 	first := s.rows[top]
 	l := layout{dialect: s.dialect, skipped: first.line - 1, header: opts.header != "no", names: make([]string, len(first.fields))}
-	l.width, l.typed = s.width, s.contrasts(top)
+	l.width, l.typed = s.width, s.hasLabel(top)
 	if opts.header == "" && s.looksLikeData(top) {
 		return l, lineError(first.line, "the first row looks like data, not like column names; say which with %s or --header yes",
 			advice("header", "no"))
@@ -188,7 +190,7 @@ func (s sample) layout(opts Options) (layout, error) {
 // findTable returns the row at which the table starts, below any titles and export details.
 func (s sample) findTable() (int, error) {
 	if s.width == 1 {
-		if len(s.rows) > 2 && s.afterGap[1] && !s.afterGap[2] && s.contrasts(1) {
+		if len(s.rows) > 2 && s.afterGap[1] && !s.afterGap[2] && s.hasLabel(1) {
 			return 1, nil
 		}
 		return 0, nil
@@ -198,10 +200,10 @@ func (s sample) findTable() (int, error) {
 	if top < 0 || top > titleRows {
 		return 0, nil
 	}
-	if !allText(s.rows[top]) && !s.contrasts(top) {
+	if !allText(s.rows[top]) && !s.hasLabel(top) {
 		// Export details can be as wide as the table, which then starts after a gap.
 		for i := top + 1; i < min(len(s.rows), titleRows); i++ {
-			if s.afterGap[i] && allText(s.rows[i]) && !s.isTitle(s.rows[i], used) && s.contrasts(i) {
+			if s.afterGap[i] && allText(s.rows[i]) && !s.isTitle(s.rows[i], used) && s.hasLabel(i) {
 				return i, nil
 			}
 		}
@@ -211,11 +213,11 @@ func (s sample) findTable() (int, error) {
 		}
 		return top, nil
 	}
-	if top == 0 || s.afterGap[top] || s.contrasts(top) || s.rows[top-1].filled() == 1 && used > 2 {
+	if top == 0 || s.afterGap[top] || s.hasLabel(top) || s.rows[top-1].filled() == 1 && used > 2 {
 		return top, nil
 	}
 	if len(s.rows[0].fields) < s.width && 2*s.regular < len(s.rows) {
-		return 0, nil // the wide rows are the exception, and will be refused as torn
+		return 0, nil // the wide rows are the exception, and will be refused as broken
 	}
 	return 0, lineError(s.rows[0].line, "either this line or line %d is the header; say how many lines precede it with %s or --skip-rows 0%s",
 		s.rows[top].line, advice("skip_rows", strconv.Itoa(s.rows[top].line-1)), s.otherDialect(s.rows[0]))
@@ -258,8 +260,8 @@ func (s sample) familyBelow(row, column int) family {
 	return family(slices.Index(counts[:], slices.Max(counts[:])))
 }
 
-// contrasts holds when a row has a label above a column of numbers, dates or truth values.
-func (s sample) contrasts(row int) bool {
+// hasLabel holds when a row has a label above a column of numbers, dates or truth values.
+func (s sample) hasLabel(row int) bool {
 	for i, field := range s.rows[row].fields {
 		if below := s.familyBelow(row, i); field != "" && !isMissingWord(field) && below > textual && familyOf(field) != below {
 			return true
@@ -270,7 +272,7 @@ func (s sample) contrasts(row int) bool {
 
 // looksLikeData holds when a row has values of the kind below them. Years and counters are common as names.
 func (s sample) looksLikeData(row int) bool {
-	if s.contrasts(row) {
+	if s.hasLabel(row) {
 		return false
 	}
 	fields := s.rows[row].fields
@@ -321,8 +323,5 @@ func (l layout) describe() []string {
 }
 
 func count(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
+	return fmt.Sprint(n, " ", english.PluralWord(int(n), noun, ""))
 }

@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"bytes"
+	"cmp"
 	"strconv"
 	"strings"
 )
@@ -36,7 +37,8 @@ func parseNumber(text string, mark byte) (number, bool) {
 	fraction, exponent := "", ""
 	if rest != "" && rest[0] == mark {
 		n.whole = false
-		if fraction, rest = cutDigits(rest[1:]); fraction == "" && (mark == ',' || digits == "") {
+		fraction, rest = cutDigits(rest[1:])
+		if fraction == "" && (mark == ',' || digits == "") {
 			return n, false
 		}
 	}
@@ -200,10 +202,7 @@ func splitNumeral(numeral string) (whole, fraction string, power int) {
 // trimmed is a whole number without a plus sign or leading zeros.
 func (n number) trimmed() string {
 	body, sign, _ := cutSign(n.text)
-	if body = strings.TrimLeft(body, "0"); body == "" {
-		body = "0"
-	}
-	return sign + body
+	return sign + cmp.Or(strings.TrimLeft(body, "0"), "0")
 }
 
 // scaled returns the digits of the number times 10^scale, unless that leaves a fraction or more than 38 digits.

@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,7 +11,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 )
 
-// Options settle what a file cannot say for itself. The zero value detects everything.
+// Options state what cannot be detected from a file. The zero value detects everything.
 type Options struct {
 	format     format
 	delimiter  byte
@@ -37,50 +38,50 @@ type Options struct {
 	RoundsFractions bool
 }
 
-// A Setting is one option, under the key it has in a project file and the flag it has in a command.
+// A Setting is one option, under the key it has in a project file.
 type Setting struct {
-	Key, Flag, Usage string
+	Key, Usage string
 
 	set func(*Options, string) error
 }
 
 // Settings lists every option.
 var Settings = []Setting{
-	{"file_format", "file-format", "the files' `format`: csv, jsonl, parquet or arrow", func(o *Options, v string) error {
+	{"file_format", "the files' `format`: csv, jsonl, parquet or arrow", func(o *Options, v string) error {
 		return choose(&o.format, v, map[string]format{
 			"csv": formatCSV, "jsonl": formatJSON, "parquet": formatParquet, "arrow": formatArrow})
 	}},
-	{"delimiter", "delimiter", "the `character` between CSV fields, or \"tab\"", setDelimiter},
-	{"quote", "quote", "the `character` around CSV fields, or \"none\"", func(o *Options, v string) error {
+	{"delimiter", "the `character` between CSV fields, or \"tab\"", setDelimiter},
+	{"quote", "the `character` around CSV fields, or \"none\"", func(o *Options, v string) error {
 		return setMark(&o.quote, v)
 	}},
-	{"escape", "escape", "the `character` that makes a quote or a separator part of a CSV value, such as \\", func(o *Options, v string) error {
+	{"escape", "the `character` that makes a quote or a separator part of a CSV value, such as \\", func(o *Options, v string) error {
 		return setMark(&o.escape, v)
 	}},
-	{"comment", "comment", "the `text` that starts a line of comment in a CSV file, such as #", setComment},
-	{"encoding", "encoding", "the text `encoding`, such as utf-8, windows-1251 or shift_jis", setEncoding},
-	{"decimal", "decimal", "the decimal `mark`: point or comma", func(o *Options, v string) error {
+	{"comment", "the `text` that starts a line of comment in a CSV file, such as #", setComment},
+	{"encoding", "the text `encoding`, such as utf-8, windows-1251 or shift_jis", setEncoding},
+	{"decimal", "the decimal `mark`: point or comma", func(o *Options, v string) error {
 		return choose(&o.decimal, v, map[string]byte{"point": '.', ".": '.', "comma": ',', ",": ','})
 	}},
-	{"date_order", "date-order", "the `order` of dates such as 01/02/2026: dmy, mdy or ymd", func(o *Options, v string) error {
+	{"date_order", "the `order` of dates such as 01/02/2026: dmy, mdy or ymd", func(o *Options, v string) error {
 		return choose(&o.dateOrder, v, map[string]dateOrder{"dmy": dayFirst, "mdy": monthFirst, "ymd": yearFirst})
 	}},
-	{"header", "header", "whether a CSV file's first row names the columns: `yes|no`", func(o *Options, v string) error {
+	{"header", "whether a CSV file's first row names the columns: `yes|no`", func(o *Options, v string) error {
 		return choose(&o.header, v, map[string]string{"yes": "yes", "true": "yes", "no": "no", "false": "no"})
 	}},
-	{"skip_rows", "skip-rows", "the `number` of lines above a CSV file's header", func(o *Options, v string) error {
+	{"skip_rows", "the `number` of lines above a CSV file's header", func(o *Options, v string) error {
 		return setCount(&o.skipRows, v)
 	}},
-	{"skip_footer", "skip-footer", "the `number` of rows below a CSV file's data, such as a total", func(o *Options, v string) error {
+	{"skip_footer", "the `number` of rows below a CSV file's data, such as a total", func(o *Options, v string) error {
 		return setCount(&o.skipFooter, v)
 	}},
-	{"empty_rows", "empty-rows", "what becomes of a CSV row that has only empty fields: `skip|keep`", func(o *Options, v string) error {
+	{"empty_rows", "what becomes of a CSV row that has only empty fields: `skip|keep`", func(o *Options, v string) error {
 		return choose(&o.keepsEmpty, v, map[string]bool{"skip": false, "keep": true})
 	}},
-	{"empty_text", "empty-text", "whether a CSV field written \"\" is missing or is kept as empty text: `missing|keep`", func(o *Options, v string) error {
+	{"empty_text", "whether a CSV field written \"\" is missing or is kept as empty text: `missing|keep`", func(o *Options, v string) error {
 		return choose(&o.emptyText, v, map[string]bool{"missing": false, "keep": true})
 	}},
-	{"missing", "missing", "a `text` that means null in every CSV column (repeatable)", func(o *Options, v string) error {
+	{"missing", "a `text` that means null in every CSV column (repeatable)", func(o *Options, v string) error {
 		o.missing = append(slices.Clip(o.missing), v)
 		return nil
 	}},
@@ -105,9 +106,11 @@ func (o *Options) Set(key, value string) error {
 // AddFlags declares a flag for every option.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	for _, s := range Settings {
-		flags.Func(s.Flag, s.Usage, func(v string) error { return s.set(o, v) })
+		flags.Func(flagOf(s.Key), s.Usage, func(v string) error { return s.set(o, v) })
 	}
 }
+
+func flagOf(key string) string { return strings.ReplaceAll(key, "_", "-") }
 
 // advice spells a setting both ways, since a message cannot know where its reader sets options.
 func advice(key, value string) string {
@@ -116,21 +119,16 @@ func advice(key, value string) string {
 	} else if strings.ContainsAny(value, `#\`) {
 		value = "'" + value + "'"
 	}
-	return fmt.Sprintf("--%s %s (%s: %s in a files: entry)", strings.ReplaceAll(key, "_", "-"), value, key, value)
+	return fmt.Sprintf("--%s %s (%s: %s in a files: entry)", flagOf(key), value, key, value)
 }
 
 func choose[T any](into *T, value string, choices map[string]T) error {
 	choice, ok := choices[strings.ToLower(value)]
-	if ok {
-		*into = choice
-		return nil
+	if !ok {
+		return fmt.Errorf(`%q is not one of "%s"`, value, strings.Join(slices.Sorted(maps.Keys(choices)), `", "`))
 	}
-	var names []string
-	for name := range choices {
-		names = append(names, strconv.Quote(name))
-	}
-	slices.Sort(names)
-	return fmt.Errorf("%q is not one of %s", value, strings.Join(names, ", "))
+	*into = choice
+	return nil
 }
 
 func setCount(into **int, value string) error {

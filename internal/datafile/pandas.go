@@ -62,7 +62,7 @@ func (t *columnarTable) addIndex(ctx context.Context, index *rangeIndex, implied
 	case err != nil:
 		return err
 	case rows != index.length():
-		implied.said.add(t.in, "the pandas index %q is left out, because it has %s for %s", index.Name, count(index.length(), "value"), count(rows, "row"))
+		implied.report.add(t.in, "the pandas index %q is left out, because it has %s for %s", index.Name, count(index.length(), "value"), count(rows, "row"))
 	case implied.admit(t.in, index.Name, "the pandas index"):
 		t.index, t.arrow = index, arrow.NewSchema(append(t.arrow.Fields(), arrow.Field{Name: index.Name, Type: arrow.PrimitiveTypes.Int64}), nil)
 	}

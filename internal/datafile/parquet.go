@@ -26,8 +26,8 @@ const (
 	required, repeated = 0, 2
 )
 
-// openFooter gives the far columns as their bare bytes.
-func openFooter(f *os.File, far []string) (*file.Reader, error) {
+// openFooter gives the INT96 columns named in inMicros as their raw bytes.
+func openFooter(f *os.File, inMicros []string) (*file.Reader, error) {
 	props := parquet.NewReaderProperties(memory.DefaultAllocator)
 	props.BufferedStreamEnabled = true
 	r, err := file.NewParquetReader(f, file.WithReadProps(props))
@@ -45,11 +45,11 @@ func openFooter(f *os.File, far []string) (*file.Reader, error) {
 			}
 		}
 	}
-	return r, clarifySchema(footer, far)
+	return r, clarifySchema(footer, inMicros)
 }
 
-func openParquet(f *os.File, far []string) (*pqarrow.FileReader, error) {
-	r, err := openFooter(f, far)
+func openParquet(f *os.File, inMicros []string) (*pqarrow.FileReader, error) {
+	r, err := openFooter(f, inMicros)
 	if err != nil {
 		return nil, err
 	}
@@ -61,8 +61,8 @@ func openParquet(f *os.File, far []string) (*pqarrow.FileReader, error) {
 	return reader, nil
 }
 
-func readParquet(ctx context.Context, f *os.File, far []string) (batchReader, error) {
-	r, err := openParquet(f, far)
+func readParquet(ctx context.Context, f *os.File, inMicros []string) (batchReader, error) {
+	r, err := openParquet(f, inMicros)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +100,7 @@ func holdsDuration(t arrow.DataType) bool {
 }
 
 // clarifySchema rewrites what Arrow's reader would misread, in ways that change no stored level or value.
-func clarifySchema(footer *metadata.FileMetaData, far []string) error {
+func clarifySchema(footer *metadata.FileMetaData, inMicros []string) error {
 	elements := footer.FileMetaData.Schema
 	plain := elements[:0:0]
 	var remaining []int32 // how many children each open group has yet to show
@@ -123,7 +123,7 @@ func clarifySchema(footer *metadata.FileMetaData, far []string) error {
 			element.RepetitionType = new(*element.RepetitionType)
 			*element.RepetitionType = required
 		}
-		if len(remaining) == 1 && element.IsSetType() && element.GetType() == physicalInt96 && slices.Contains(far, element.Name) {
+		if len(remaining) == 1 && element.IsSetType() && element.GetType() == physicalInt96 && slices.Contains(inMicros, element.Name) {
 			element.Type, element.TypeLength = new(*element.Type), new(int32(parquet.Int96SizeBytes))
 			*element.Type = physicalFixed
 		}
@@ -151,7 +151,7 @@ func descend(remaining []int32, children int32) []int32 {
 // countInFooter gives no nulls unless the footer counts every column's.
 func (t *columnarTable) countInFooter() (rows int64, nulls []int64, err error) {
 	err = t.withFile(func(f *os.File) error {
-		r, err := openParquet(f, t.far)
+		r, err := openParquet(f, t.inMicros)
 		if err == nil {
 			rows, nulls = r.ParquetReader().NumRows(), t.footerNulls(r)
 		}

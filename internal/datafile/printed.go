@@ -113,7 +113,8 @@ func cutPrintedScalar(text string) (v jsonValue, rest string, ok bool) {
 			return jsonValue{kind: anyScalar, text: value.String()}, text[i+1:], true
 		}
 		if text[i] == '\\' && i+1 < len(text) {
-			if i++; text[i] != '\\' && text[i] != '\'' {
+			i++
+			if text[i] != '\\' && text[i] != '\'' {
 				return v, "", false
 			}
 		}

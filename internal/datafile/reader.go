@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/colname"
 )
 
 const (
@@ -32,15 +33,15 @@ type table interface {
 	read(ctx context.Context, yield func(batch) bool) error
 }
 
-// A batch holds null in place of each of its misfits.
+// A batch holds null in place of each of its bad cells.
 type batch struct {
 	arrow.RecordBatch
-	from    *input // one of its files, which all have the same folders
-	misfits []misfit
+	from     *input // one of its files, which all have the same folders
+	badCells []badCell
 }
 
-// A misfit is text that is no value of its column's declared type.
-type misfit struct {
+// A badCell is text that is no value of its column's declared type.
+type badCell struct {
 	row, column int
 	text        string
 	file        string
@@ -96,7 +97,7 @@ func (r *Reader) examine(patterns []string, declared []contract.Column, opts Opt
 		}
 		r.inputs = append(r.inputs, in)
 	}
-	r.implied = implied{declared: declaredTypes(declared), stored: opts.Stored, said: &r.notes, decided: map[string]bool{}}
+	r.implied = implied{declared: colname.Index(declared), stored: opts.Stored, report: &r.notes, decided: map[string]bool{}}
 	var parts []part
 	for rest := r.inputs; len(rest) > 0; {
 		var t table
@@ -133,11 +134,12 @@ func (r *Reader) Schema() *arrow.Schema { return r.table.schema() }
 
 // Next moves to the next batch.
 func (r *Reader) Next() bool {
-	if len(r.current.misfits) > 0 && r.err == nil {
-		m := r.current.misfits[0]
+	if len(r.current.badCells) > 0 && r.err == nil {
+		m := r.current.badCells[0]
 		r.err = &Error{m.file, m.line, fmt.Errorf("%q in column %q is not of the declared type", m.text, r.Schema().Field(m.column).Name)}
 	}
-	if r.current = (batch{}); r.err != nil {
+	r.current = (batch{})
+	if r.err != nil {
 		return false
 	}
 	if r.next == nil {
@@ -151,10 +153,10 @@ func (r *Reader) Next() bool {
 // Undecoded hands over the cells of this batch that are not of their declared type and so hold null.
 // Unless a caller takes them, the first one ends the reading with an error.
 func (r *Reader) Undecoded(take func(column, row int, text string)) {
-	for _, m := range r.current.misfits {
+	for _, m := range r.current.badCells {
 		take(m.column, m.row, m.text)
 	}
-	r.current.misfits = nil
+	r.current.badCells = nil
 }
 
 // RecordBatch returns the current batch, which is valid until the next call of Next.

@@ -41,8 +41,8 @@ type record struct {
 	quoted     bool  // some field was in quotes
 	strayQuote bool  // some other field holds one
 	emptyTexts []int // the fields written ""
-	// foldedWidth is how many separators, plus one, both the first and the last of the record's several lines have.
-	foldedWidth int
+	// multilineWidth is how many separators, plus one, both the first and the last of the record's several lines have.
+	multilineWidth int
 }
 
 func (r record) filled() int {
@@ -93,7 +93,8 @@ func (r *recordReader) next(fields []string) (record, error) {
 		var field string
 		var closed bool
 		var err error
-		if rest = r.skipSpace(rest); r.opensQuote(rest) {
+		rest = r.skipSpace(rest)
+		if r.opensQuote(rest) {
 			field, rest, closed, err = r.quotedField(rest)
 		}
 		if closed {
@@ -112,7 +113,7 @@ func (r *recordReader) next(fields []string) (record, error) {
 	}
 	if rec.quoted && r.lines.number > rec.line {
 		if n := strings.Count(first, string(r.delimiter)); n == bytes.Count(r.lines.bytes(), []byte{r.delimiter}) {
-			rec.foldedWidth = n + 1
+			rec.multilineWidth = n + 1
 		}
 	}
 	return rec, nil
@@ -130,13 +131,6 @@ func isSpace(b byte) bool { return b == ' ' || b == '\t' }
 func (r *recordReader) skipSpace(s string) string {
 	for s != "" && isSpace(s[0]) && s[0] != r.delimiter {
 		s = s[1:]
-	}
-	return s
-}
-
-func trimRight(s string) string {
-	for s != "" && isSpace(s[len(s)-1]) {
-		s = s[:len(s)-1]
 	}
 	return s
 }
@@ -185,7 +179,8 @@ func (r *recordReader) bareField(rest string) (field, after string, err error) {
 	for {
 		i := r.find(rest, r.delimiter)
 		if i == len(rest) || rest[i] == r.delimiter {
-			if field = trimRight(rest[:i]); text.Len() > 0 {
+			field = strings.TrimRight(rest[:i], " \t")
+			if text.Len() > 0 {
 				field = text.String() + field
 			}
 			return field, rest[i:], nil
@@ -196,7 +191,8 @@ func (r *recordReader) bareField(rest string) (field, after string, err error) {
 			continue
 		}
 		line, more := r.lines.number, false
-		if rest, more = r.nextLine(&text); !more {
+		rest, more = r.nextLine(&text)
+		if !more {
 			return "", "", cmp.Or(r.lines.err(), lineError(line, "the line ends in the escape %c, and the value never ends", r.escape))
 		}
 	}
@@ -218,7 +214,8 @@ func (r *recordReader) quotedField(start string) (field, rest string, closed boo
 		if i == len(rest) || i == len(rest)-1 && rest[i] == r.escape {
 			text.WriteString(rest[:i])
 			var more bool
-			if rest, more = r.nextLine(&text); !more {
+			rest, more = r.nextLine(&text)
+			if !more {
 				return "", "", false, cmp.Or(r.lines.err(), r.quoteError(opened, "never closes"))
 			}
 			continue

@@ -32,27 +32,27 @@ func (a *agreement[T]) add(value T) {
 	}
 }
 
-// settleSpelling takes a column's spelling from the options, else from its own values, else from the file's other
+// chooseSpelling takes a column's spelling from the options, else from its own values, else from the file's other
 // columns, else from the same column in other files. It returns what is worth telling.
-func (t *csvTable) settleSpelling(file int, opts Options) ([]string, error) {
+func (t *csvTable) chooseSpelling(file int, opts Options) ([]string, error) {
 	var marks agreement[byte]
 	var orders agreement[dateOrder]
 	for i, kind := range t.families {
-		if column := t.spread[i][file]; kind == numbers {
+		if column := t.perFile[i][file]; kind == numbers {
 			marks.add(column.provenMark())
-		} else if kind == moments {
+		} else if kind == dateTimes {
 			orders.add(column.provenOrder())
 		}
 	}
 	var facts []string
 	for i, kind := range t.families {
 		var err error
-		column := t.spread[i][file]
+		column := t.perFile[i][file]
 		column.spelling = spelling{'.', dayFirst}
 		if kind == numbers {
-			err = column.settleMark(cmp.Or(opts.decimal, column.provenMark(), marks.value, t.marks[i].value), t.files[file].delimiter)
-		} else if kind == moments {
-			err = column.settleOrder(opts.dateOrder, cmp.Or(orders.value, t.orders[i].value))
+			err = column.chooseMark(cmp.Or(opts.decimal, column.provenMark(), marks.value, t.marks[i].value), t.files[file].delimiter)
+		} else if kind == dateTimes {
+			err = column.chooseOrder(opts.dateOrder, cmp.Or(orders.value, t.orders[i].value))
 		}
 		if err != nil {
 			return nil, err
@@ -65,7 +65,7 @@ func (t *csvTable) settleSpelling(file int, opts Options) ([]string, error) {
 
 func (t *csvTable) gatherEvidence() {
 	t.marks, t.orders = make([]agreement[byte], len(t.columns)), make([]agreement[dateOrder], len(t.columns))
-	for i, each := range t.spread {
+	for i, each := range t.perFile {
 		t.families = append(t.families, t.familyOf(i))
 		for _, column := range each {
 			t.marks[i].add(column.provenMark())
@@ -74,29 +74,29 @@ func (t *csvTable) gatherEvidence() {
 	}
 }
 
-// settleMark falls back on the convention that goes with the separator, where there is one.
-func (c *textColumn) settleMark(known, delimiter byte) error {
-	dotted := strings.Contains(c.openNumber.text, ".")
+// chooseMark falls back on the convention that goes with the separator, where there is one.
+func (c *textColumn) chooseMark(known, delimiter byte) error {
+	dotted := strings.Contains(c.ambiguousNumber.text, ".")
 	switch {
 	case known != 0:
 		c.mark = known
-	case c.openNumber.line == 0, delimiter == ',', dotted && delimiter != ';':
+	case c.ambiguousNumber.line == 0, delimiter == ',', dotted && delimiter != ';':
 		c.mark = '.'
 	case delimiter == ';' && !dotted:
 		c.mark = ','
 	default:
-		return lineError(c.openNumber.line, "%q in column %q may have decimals or thousands; name the decimal mark with %s or --decimal comma",
-			c.openNumber.text, c.name, advice("decimal", "point"))
+		return lineError(c.ambiguousNumber.line, "%q in column %q may have decimals or thousands; name the decimal mark with %s or --decimal comma",
+			c.ambiguousNumber.text, c.name, advice("decimal", "point"))
 	}
 	return nil
 }
 
-// settleOrder relies on the dotted form being written day first everywhere.
-func (c *textColumn) settleOrder(stated, elsewhere dateOrder) error {
+// chooseOrder relies on the dotted form being written day first everywhere.
+func (c *textColumn) chooseOrder(stated, elsewhere dateOrder) error {
 	c.order = cmp.Or(stated, c.provenOrder(), elsewhere)
-	if c.order == unstated && c.openDate.line > 0 && c.undotted {
-		return lineError(c.openDate.line, "%q in column %q may have the day or the month first; say which with %s or --date-order mdy",
-			c.openDate.text, c.name, advice("date_order", "dmy"))
+	if c.order == unknownOrder && c.ambiguousDate.line > 0 && c.undotted {
+		return lineError(c.ambiguousDate.line, "%q in column %q may have the day or the month first; say which with %s or --date-order mdy",
+			c.ambiguousDate.text, c.name, advice("date_order", "dmy"))
 	}
 	c.order = cmp.Or(c.order, dayFirst)
 	return nil
@@ -112,10 +112,10 @@ func (c *textColumn) facts(kind family) []string {
 			facts = append(facts, "thousands separators")
 		}
 	}
-	if kind == moments && (c.openDate.line > 0 || c.provenOrder() != unstated) && c.order != yearFirst {
+	if kind == dateTimes && (c.ambiguousDate.line > 0 || c.provenOrder() != unknownOrder) && c.order != yearFirst {
 		facts = append(facts, map[dateOrder]string{dayFirst: "day first", monthFirst: "month first"}[c.order])
 	}
-	if kind == moments && c.shortYear {
+	if kind == dateTimes && c.shortYear {
 		facts = append(facts, "two-digit years as 1969 to 2068")
 	}
 	if kind > textual && c.missing > 0 {
@@ -126,28 +126,28 @@ func (c *textColumn) facts(kind family) []string {
 
 // inferKind picks the type that holds every value of a column with all its digits. Fractions as short as a printed
 // float are floats even so, and with rounds all fractions are.
-func inferKind(kind family, spread []*textColumn, rounds bool) contract.Kind {
+func inferKind(kind family, perFile []*textColumn, rounds bool) contract.Kind {
 	switch kind {
 	case blank:
-		if !slices.ContainsFunc(spread, func(column *textColumn) bool { return column.missing+column.emptyTexts > 0 }) {
+		if !slices.ContainsFunc(perFile, func(column *textColumn) bool { return column.missing+column.emptyTexts > 0 }) {
 			return contract.Null
 		}
-	case truths:
+	case booleans:
 		return contract.Bool
-	case clocks:
+	case timesOfDay:
 		return contract.Time
 	case numbers:
-		return inferNumber(spread, rounds)
-	case moments:
-		return inferMoment(spread)
+		return inferNumber(perFile, rounds)
+	case dateTimes:
+		return inferDateTime(perFile)
 	}
 	return contract.String
 }
 
-func inferNumber(spread []*textColumn, rounds bool) contract.Kind {
+func inferNumber(perFile []*textColumn, rounds bool) contract.Kind {
 	var all numberReading
 	var values, words int64
-	for _, column := range spread {
+	for _, column := range perFile {
 		all.join(column.reading(column.mark))
 		values, words = values+column.values, words+column.numberWords
 	}
@@ -162,15 +162,15 @@ func inferNumber(spread []*textColumn, rounds bool) contract.Kind {
 	return contract.String
 }
 
-func inferMoment(spread []*textColumn) contract.Kind {
-	var timed, nanos, vast bool
+func inferDateTime(perFile []*textColumn) contract.Kind {
+	var timed, nanos, beyondNanos bool
 	var values, valid, zoned int64
-	for _, column := range spread {
-		timed, nanos, vast = timed || column.timed, nanos || column.nanos, vast || column.vast.line > 0
+	for _, column := range perFile {
+		timed, nanos, beyondNanos = timed || column.timed, nanos || column.nanos, beyondNanos || column.beyondNanos.line > 0
 		values, valid, zoned = values+column.values, valid+column.orders[column.order], zoned+column.zoned
 	}
 	switch {
-	case valid < values, zoned > 0 && zoned < values, nanos && vast:
+	case valid < values, zoned > 0 && zoned < values, nanos && beyondNanos:
 		return contract.String
 	case !timed:
 		return contract.Date32
@@ -206,11 +206,11 @@ func (c *textColumn) whyText() string {
 		return fmt.Sprintf("is text, to keep the digits of %q on line %d; a contract can declare it a Decimal or a Float64", long.text, long.line)
 	case kind == numbers:
 		return "is text: no one number type or spelling holds all its values exactly"
-	case kind == moments && c.nanos && c.vast.line > 0:
-		return fmt.Sprintf("is text: its times need nanoseconds, which reach only from 1677 to 2262, and line %d has %q", c.vast.line, c.vast.text)
-	case kind == moments && c.zoned > 0 && c.zoned < c.values:
+	case kind == dateTimes && c.nanos && c.beyondNanos.line > 0:
+		return fmt.Sprintf("is text: its times need nanoseconds, which reach only from 1677 to 2262, and line %d has %q", c.beyondNanos.line, c.beyondNanos.text)
+	case kind == dateTimes && c.zoned > 0 && c.zoned < c.values:
 		return "is text: only some of its times have a time zone"
-	case kind == moments:
+	case kind == dateTimes:
 		return "is text: no one date order or timestamp type holds all its values exactly"
 	}
 	return ""

@@ -43,7 +43,7 @@ func (t tree) ReadDir(name string) ([]fs.DirEntry, error) {
 
 // glob matches every file that * would in place of **. At other depths it skips hidden names, which hold second
 // copies of files and the catalog's own.
-func (t tree) glob(pattern string, said *notes) ([]string, error) {
+func (t tree) glob(pattern string, report *notes) ([]string, error) {
 	deep, err := doublestar.Glob(t, pattern, doublestar.WithFilesOnly(), doublestar.WithNoHidden(), doublestar.WithFailOnIOErrors())
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func (t tree) glob(pattern string, said *notes) ([]string, error) {
 		return nil, err
 	}
 	matches, skipped, err := t.withoutRepeats(inNameOrder(slices.Concat(deep, shallow)))
-	if err != nil || said == nil {
+	if err != nil || report == nil {
 		return matches, err
 	}
 	all, err := doublestar.Glob(t, pattern, doublestar.WithFilesOnly())
@@ -67,7 +67,7 @@ func (t tree) glob(pattern string, said *notes) ([]string, error) {
 		}
 	}
 	slices.Sort(skipped)
-	*said = append(*said, slices.Compact(skipped)...)
+	*report = append(*report, slices.Compact(skipped)...)
 	return matches, err
 }
 

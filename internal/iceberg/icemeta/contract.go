@@ -9,6 +9,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/colname"
 	"github.com/lakepact/lakepact/internal/untyped"
 )
 
@@ -87,7 +88,8 @@ func (m *Metadata) SetContract(c contract.Contract, declared bool) error {
 	m.Properties[versionProperty] = strconv.Itoa(propertiesVersion)
 	m.Properties[contractProperty] = string(encoded)
 	m.Properties[declaredProperty] = strconv.FormatBool(declared)
-	if delete(m.Properties, commentProperty); c.Doc != "" {
+	delete(m.Properties, commentProperty)
+	if c.Doc != "" {
 		m.Properties[commentProperty] = c.Doc
 	}
 	return nil
@@ -127,10 +129,7 @@ func (m *Metadata) Contract(schema *iceberg.Schema) (contract.Contract, error) {
 }
 
 func annotate(columns, recorded []contract.Column) []contract.Column {
-	byName := make(map[string]contract.Column, len(recorded))
-	for _, column := range recorded {
-		byName[column.Name] = column
-	}
+	byName := colname.Index(recorded)
 	for i, column := range columns {
 		known, ok := byName[column.Name]
 		if !ok {

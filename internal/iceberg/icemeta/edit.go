@@ -184,20 +184,13 @@ func checkTransform(schema *iceberg.Schema, sourceID int, name string) error {
 	if !ok {
 		return fmt.Errorf("the schema has no field %d", sourceID)
 	}
-	if !isInStructs(schema.Fields(), sourceID) {
+	if PathTo(schema.Fields(), sourceID) == nil {
 		return fmt.Errorf("%q is within a list or a map, so a row has no one value for it", source.Name)
 	}
 	if _, unknown := transform.(iceberg.UnknownTransform); unknown || !transform.CanTransform(source.Type) {
 		return fmt.Errorf("%s does not apply to %q, which is %s", name, source.Name, source.Type)
 	}
 	return nil
-}
-
-func isInStructs(fields []iceberg.NestedField, id int) bool {
-	return slices.ContainsFunc(fields, func(field iceberg.NestedField) bool {
-		record, isStruct := field.Type.(*iceberg.StructType)
-		return field.ID == id || isStruct && isInStructs(record.FieldList, id)
-	})
 }
 
 // Outdated says that a change was made for an earlier version of the table.

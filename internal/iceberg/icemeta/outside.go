@@ -7,6 +7,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/colname"
 )
 
 const outsideProperty = PropertyPrefix + "outside"
@@ -41,10 +42,7 @@ func (m *Metadata) Outside() (Outside, error) {
 }
 
 func (o *Outside) add(fields []iceberg.NestedField, recorded []contract.Column, known Outside) {
-	byName := make(map[string]contract.Column, len(recorded))
-	for _, column := range recorded {
-		byName[column.Name] = column
-	}
+	byName := colname.Index(recorded)
 	for _, field := range fields {
 		column, isRecorded := byName[field.Name]
 		if field.Required && (!isRecorded || column.Nullable || slices.Contains(known.Required, field.ID)) {
@@ -68,22 +66,22 @@ func (m *Metadata) SetOutside(o Outside) {
 	}
 }
 
-// OpenColumns returns the columns as they bind new rows whose contract does not
+// UnconstrainedColumns returns the columns as they bind new rows whose contract does not
 // name them: with no constraint, and required only where another engine said so.
-func (m *Metadata) OpenColumns() []contract.Column {
+func (m *Metadata) UnconstrainedColumns() []contract.Column {
 	outside, _ := m.Outside() // a write asks again, and fails
 	fields := m.Schema().Fields()
 	columns := Columns(fields)
-	outside.open(columns, fields)
+	outside.relax(columns, fields)
 	return columns
 }
 
-func (o Outside) open(columns []contract.Column, fields []iceberg.NestedField) {
+func (o Outside) relax(columns []contract.Column, fields []iceberg.NestedField) {
 	for i, field := range fields {
 		column := &columns[i]
 		column.Nullable = !slices.Contains(o.Required, field.ID)
 		if nested, ok := field.Type.(iceberg.NestedType); ok {
-			o.open(column.Type.Fields, nested.Fields())
+			o.relax(column.Type.Fields, nested.Fields())
 		}
 		if column.Type.Kind == contract.Map {
 			column.Type.Fields[0].Nullable = false

@@ -18,6 +18,31 @@ func (s Spec) SameFields(other Spec) bool {
 	})
 }
 
+// Identity returns the id of the partition field that holds a column's own value. A nil spec has none.
+func (s *Spec) Identity(column int) (fieldID int, ok bool) {
+	for i := 0; s != nil && i < len(s.Fields); i++ {
+		if field := s.Fields[i]; field.SourceID == column && field.Transform == "identity" {
+			return field.FieldID, true
+		}
+	}
+	return 0, false
+}
+
+// PathTo returns the positions of the column and the struct fields that lead to a field, or nil if none do.
+func PathTo(fields []iceberg.NestedField, id int) []int {
+	for i, field := range fields {
+		if field.ID == id {
+			return []int{i}
+		}
+		if record, ok := field.Type.(*iceberg.StructType); ok {
+			if path := PathTo(record.FieldList, id); path != nil {
+				return append([]int{i}, path...)
+			}
+		}
+	}
+	return nil
+}
+
 // SchemaFor returns the current schema or, if that has lost a column that the
 // spec needs, the last that had them all.
 func (m *Metadata) SchemaFor(spec Spec) *iceberg.Schema {

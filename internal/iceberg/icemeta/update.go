@@ -128,7 +128,8 @@ func (m *updater) applyToSnapshots(u Update) error {
 	case "set-snapshot-ref":
 		return m.SetRef(u.RefName, u.Ref)
 	case "remove-snapshot-ref":
-		if delete(m.Refs, u.RefName); u.RefName == MainBranch {
+		delete(m.Refs, u.RefName)
+		if u.RefName == MainBranch {
 			m.CurrentSnapshotID = nil
 		}
 	case "remove-snapshots":

@@ -2,9 +2,9 @@ package icetable
 
 import (
 	"fmt"
-	"math"
 	"regexp"
 
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/iceberg-go"
 )
 
@@ -91,7 +91,7 @@ func avroType(field iceberg.NestedField) any {
 	case iceberg.UUIDType:
 		return fixed(16, object{"logicalType": "uuid"})
 	case iceberg.DecimalType:
-		return fixed(decimalBytes(t), object{"logicalType": "decimal", "precision": t.Precision(), "scale": t.Scale()})
+		return fixed(int(pqarrow.DecimalSize(int32(t.Precision()))), object{"logicalType": "decimal", "precision": t.Precision(), "scale": t.Scale()})
 	case iceberg.DateType:
 		return object{"type": "int", "logicalType": "date"}
 	case iceberg.TimeType:
@@ -104,8 +104,4 @@ func avroType(field iceberg.NestedField) any {
 		return "int"
 	}
 	return field.Type.String()
-}
-
-func decimalBytes(t iceberg.DecimalType) int {
-	return int(math.Ceil((float64(t.Precision())*math.Log2(10) + 1) / 8))
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/iceberg-go"
 	"github.com/twmb/avro"
 	"github.com/twmb/avro/ocf"
@@ -167,7 +168,7 @@ func avroValue(value any, t iceberg.Type) (any, error) {
 		return append([]byte{}, value...), nil // a nil one would be null
 	case iceberg.Decimal:
 		digits := *bound(value)
-		padding := decimalBytes(t.(iceberg.DecimalType)) - len(digits)
+		padding := int(pqarrow.DecimalSize(int32(t.(iceberg.DecimalType).Precision()))) - len(digits)
 		if padding < 0 {
 			return nil, fmt.Errorf("%s does not fit %s; truncate by less", value, t)
 		}

@@ -18,7 +18,7 @@ const (
 	namesFault  = "Spark may fail on it, because a partition field shares its name with another or with a column"
 )
 
-// Faults says how a version misleads other engines. Writing the table mends each.
+// Faults says how a version misleads other engines. Writing the table repairs each.
 func (w *Warehouse) Faults(ctx context.Context, metadata string) ([]string, error) {
 	t, err := w.Load(ctx, metadata)
 	if err != nil {
@@ -40,7 +40,7 @@ func (w *Warehouse) Faults(ctx context.Context, metadata string) ([]string, erro
 func (w *Warehouse) manifestFaults(ctx context.Context, m *icemeta.Metadata, manifests []iceberg.ManifestFile) ([]string, error) {
 	types := map[int][]iceberg.NestedField{}
 	for _, spec := range m.Specs {
-		types[spec.ID], _ = partitionType(spec, m.SchemaFor(spec)) // one that cannot be bound cannot be mended
+		types[spec.ID], _ = partitionType(spec, m.SchemaFor(spec)) // one that cannot be bound cannot be repaired
 	}
 	faults := make([]string, len(manifests))
 	return faults, inParallel(ctx, manifests, func(ctx context.Context, i int, manifest iceberg.ManifestFile) (err error) {

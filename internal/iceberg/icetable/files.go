@@ -13,18 +13,6 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
 )
 
-func oldestFirst(lists [][]iceberg.ManifestEntry) (data, deletes []iceberg.ManifestEntry) {
-	for _, entry := range slices.Concat(lists...) {
-		if entry.DataFile().ContentType() == iceberg.EntryContentData {
-			data = append(data, entry)
-		} else {
-			deletes = append(deletes, entry)
-		}
-	}
-	slices.SortStableFunc(data, func(a, b iceberg.ManifestEntry) int { return cmp.Compare(a.SequenceNum(), b.SequenceNum()) })
-	return data, deletes
-}
-
 // Partition names the partition that a file is in, alike for all files of it.
 func Partition(file iceberg.DataFile) string {
 	values := file.Partition()
@@ -90,13 +78,13 @@ func (w *Warehouse) Adopt(ctx context.Context, base *Table, next *icemeta.Metada
 			return err
 		}
 	}
-	var stray error
+	var outsideErr error
 	note := func(location string, size int64) bool {
 		if _, seen := added[location]; seen || known[w.Present(location)] {
 			return false
 		}
 		if _, err := key(location); err != nil || !strings.HasPrefix(w.Present(location), next.Location+"/") || !sameFile(location, w.Present(location)) {
-			stray = fmt.Errorf("%q is outside the data and metadata folders of %s", location, next.Location)
+			outsideErr = fmt.Errorf("%q is outside the data and metadata folders of %s", location, next.Location)
 			return false
 		}
 		added[location] = size
@@ -110,14 +98,14 @@ func (w *Warehouse) Adopt(ctx context.Context, base *Table, next *icemeta.Metada
 		if before.Snapshot(&snapshot.ID) != nil && (!isNamed(next, snapshot.ID) || isNamed(before, snapshot.ID)) {
 			continue
 		}
-		if err := cmp.Or(w.walkSnapshot(ctx, &snapshot, note), stray); err != nil {
+		if err := cmp.Or(w.walkSnapshot(ctx, &snapshot, note), outsideErr); err != nil {
 			return err
 		}
 	}
-	if stray != nil {
-		return stray
+	if outsideErr != nil {
+		return outsideErr
 	}
-	return cmp.Or(w.settle(ctx, added), w.checkFormats(ctx, next))
+	return cmp.Or(w.checkAndSync(ctx, added), w.checkFormats(ctx, next))
 }
 
 // sameFile allows for the ways in which engines spell a local path.
@@ -126,7 +114,7 @@ func sameFile(a, b string) bool {
 	return bare(a) == bare(b)
 }
 
-func (w *Warehouse) settle(ctx context.Context, sizes map[string]int64) error {
+func (w *Warehouse) checkAndSync(ctx context.Context, sizes map[string]int64) error {
 	return inParallel(ctx, slices.Collect(maps.Keys(sizes)), func(ctx context.Context, _ int, location string) error {
 		key, err := key(location)
 		if err != nil {

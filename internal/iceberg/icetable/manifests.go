@@ -16,8 +16,8 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/storage"
 )
 
-// mostManifests keeps a commit's cost flat however often a table has been written.
-const mostManifests = 64
+// maxManifests keeps a commit's cost flat however often a table has been written.
+const maxManifests = 64
 
 // liveManifests returns those of the current snapshot that name a file which is still in the table.
 func (w *Warehouse) liveManifests(ctx context.Context, m *icemeta.Metadata) ([]iceberg.ManifestFile, error) {
@@ -45,17 +45,17 @@ func (d *draft) carryOver(ctx context.Context, snapshotID int64, e edit) (kept [
 		return nil, nil, err
 	}
 	removed := paths(e.remove)
-	goes := func(entry iceberg.ManifestEntry) bool {
+	isRemoved := func(entry iceberg.ManifestEntry) bool {
 		return !e.mode.KeepsRows() || removed[dataFileOf(entry.DataFile())]
 	}
 	for i, manifest := range manifests {
-		if !rewrite[i] && !slices.ContainsFunc(lists[i], goes) {
+		if !rewrite[i] && !slices.ContainsFunc(lists[i], isRemoved) {
 			kept = append(kept, manifest)
 			continue
 		}
 		for _, entry := range lists[i] {
 			status, by := iceberg.EntryStatusEXISTING, entry.SnapshotID()
-			if goes(entry) {
+			if isRemoved(entry) {
 				status, by = iceberg.EntryStatusDELETED, snapshotID
 			}
 			moved = append(moved, iceberg.NewManifestEntry(status, &by, new(entry.SequenceNum()), entry.FileSequenceNum(), entry.DataFile()))
@@ -64,7 +64,7 @@ func (d *draft) carryOver(ctx context.Context, snapshotID int64, e edit) (kept [
 	return kept, moved, nil
 }
 
-// isLost reports whether an error says that a file is missing or damaged, which trying again cannot mend.
+// isLost reports whether an error says that a file is missing or damaged, which trying again cannot fix.
 func isLost(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, errDamaged) }
 
 // needRewriting tells for each manifest whether it is written anew even if it loses no file.
@@ -84,13 +84,13 @@ func (d *draft) needRewriting(ctx context.Context, manifests []iceberg.ManifestF
 	}
 	rewrite := make([]bool, len(manifests))
 	for i, manifest := range manifests {
-		rewrite[i] = faults[i] != "" || small >= mostManifests && isSmall(manifest)
+		rewrite[i] = faults[i] != "" || small >= maxManifests && isSmall(manifest)
 	}
 	return rewrite, nil
 }
 
 // dataFileOf returns a data file's own path, and for a delete file that of the
-// one data file that it bears on, or "" if there may be several.
+// one data file that it applies to, or "" if there may be several.
 func dataFileOf(file iceberg.DataFile) string {
 	const pathFieldID = 2147483546 // of a position delete file's first column
 	switch {

@@ -82,7 +82,8 @@ func partitionTerm(columns map[string]iceberg.NestedField, term string) (iceberg
 
 // findColumn takes a name as it is, or in another case if only one column has it.
 func findColumn(columns map[string]iceberg.NestedField, name string) (found iceberg.NestedField, ok bool) {
-	if found, ok = columns[name]; ok {
+	found, ok = columns[name]
+	if ok {
 		return found, true
 	}
 	matches := 0

@@ -41,7 +41,7 @@ func sideOf(ctx context.Context, base, t *Table) (side, error) {
 	if err != nil {
 		return s, err
 	}
-	s.add, s.remove = without(data, oldData), without(oldData, data)
+	s.add, s.remove = except(DataFiles(data), DataFiles(oldData)), except(DataFiles(oldData), DataFiles(data))
 	s.deletesChanged = !maps.Equal(deleteSet(oldDeletes, s.remove), deleteSet(deletes, s.remove))
 
 	var ancestor *int64
@@ -73,7 +73,7 @@ func sideOf(ctx context.Context, base, t *Table) (side, error) {
 	return s, nil
 }
 
-// deleteSet names the delete files, but for those that bear only on a removed
+// deleteSet names the delete files, but for those that apply only to a removed
 // data file. Deletion vectors share their files, so a path alone would not do.
 func deleteSet(deletes []iceberg.ManifestEntry, removed []iceberg.DataFile) map[[2]string]bool {
 	set, gone := map[[2]string]bool{}, paths(removed)
@@ -91,11 +91,7 @@ func (t *Table) KeepsRowsOf(ctx context.Context, base *Table) (bool, error) {
 	return len(s.remove) == 0 && !s.deletesChanged, err
 }
 
-// without returns the files of a that b lacks.
-func without(a, b []iceberg.ManifestEntry) []iceberg.DataFile {
-	return except(DataFiles(a), DataFiles(b))
-}
-
+// except returns the files of a that b lacks.
 func except(a, b []iceberg.DataFile) []iceberg.DataFile {
 	known := paths(b)
 	return slices.DeleteFunc(slices.Clone(a), func(file iceberg.DataFile) bool { return known[file.FilePath()] })
@@ -128,7 +124,7 @@ func Replay(ctx context.Context, base, source, target *Table, matches Matcher) (
 	}
 	// Files that both have came through an earlier replay.
 	ours.add, theirs.add = except(ours.add, theirs.add), except(theirs.add, ours.add)
-	if err := clash(ctx, ours, theirs, matches); err != nil {
+	if err := checkConflict(ctx, ours, theirs, matches); err != nil {
 		return nil, err
 	}
 	d := &draft{warehouse: target.warehouse, base: target, metadata: target.Next()}
@@ -145,7 +141,7 @@ func Replay(ctx context.Context, base, source, target *Table, matches Matcher) (
 		d.metadata.SetOutside(outside)
 	}
 	for i, file := range ours.add {
-		if ours.add[i], err = d.readd(file, a); err != nil {
+		if ours.add[i], err = d.describeAgain(file, a); err != nil {
 			return nil, err
 		}
 	}
@@ -159,7 +155,7 @@ func sameContract(a, b *Table) bool {
 	return string(x) == string(y)
 }
 
-// sameFields compares all that bears on how files are read.
+// sameFields compares all that affects how files are read.
 func sameFields(a, b []iceberg.NestedField) bool {
 	return slices.EqualFunc(a, b, func(x, y iceberg.NestedField) bool {
 		if x.ID != y.ID || x.Name != y.Name || x.Required != y.Required || x.Type.Type() != y.Type.Type() {
@@ -175,7 +171,7 @@ func sameFields(a, b []iceberg.NestedField) bool {
 	})
 }
 
-func clash(ctx context.Context, a, b side, matches Matcher) error {
+func checkConflict(ctx context.Context, a, b side, matches Matcher) error {
 	switch {
 	case !a.mode.KeepsRows() || !b.mode.KeepsRows():
 		return Conflict("one side replaced the whole table")
@@ -194,7 +190,7 @@ func clash(ctx context.Context, a, b side, matches Matcher) error {
 	if slices.ContainsFunc(slices.Concat(b.add, b.remove), func(file iceberg.DataFile) bool { return touched[Partition(file)] }) {
 		return overlap
 	}
-	// A filter also claims the partitions in it that were empty and stayed so.
+	// A filter also covers the partitions in it that were empty and stayed so.
 	for _, pair := range [][2]side{{a, b}, {b, a}} {
 		for _, filter := range pair[0].filters {
 			found, err := matches(ctx, pair[1].table, pair[1].add, filter)
@@ -209,8 +205,8 @@ func clash(ctx context.Context, a, b side, matches Matcher) error {
 	return nil
 }
 
-// readd describes another version's data file without the row ids that it had there.
-func (d *draft) readd(file iceberg.DataFile, from *icemeta.Metadata) (iceberg.DataFile, error) {
+// describeAgain describes another version's data file without the row ids that it had there.
+func (d *draft) describeAgain(file iceberg.DataFile, from *icemeta.Metadata) (iceberg.DataFile, error) {
 	id := int(file.SpecID())
 	was, is := from.Spec(id), d.metadata.Spec(id)
 	if was == nil || is == nil || !was.SameFields(*is) {

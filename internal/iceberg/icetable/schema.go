@@ -137,7 +137,7 @@ func (n *numbering) identifiers(old *iceberg.Schema, fields []iceberg.NestedFiel
 			return nil
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(old.IdentifierFieldIDs), func(id int) bool { return pathTo(fields, id) == nil })
+	return slices.DeleteFunc(slices.Clone(old.IdentifierFieldIDs), func(id int) bool { return icemeta.PathTo(fields, id) == nil })
 }
 
 func isAlwaysSet(fields []iceberg.NestedField, id int) bool {

@@ -12,11 +12,12 @@ import (
 	"github.com/apache/iceberg-go"
 	"github.com/google/uuid"
 
+	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
 	"github.com/lakepact/lakepact/internal/iceberg/parquetfile"
 )
 
-// MaxPartitions is the most partitions that one write may touch.
-const MaxPartitions = 20_000
+// maxPartitions is the most partitions that one write may touch.
+const maxPartitions = 20_000
 
 // partition is the rows of one write that share their partition values.
 type partition struct {
@@ -36,24 +37,9 @@ type splitter struct {
 func newSplitter(schema *iceberg.Schema, spec iceberg.PartitionSpec) *splitter {
 	s, fields := &splitter{spec: spec, byKey: map[string]*partition{}}, schema.Fields()
 	for _, field := range spec.Fields() {
-		s.sources = append(s.sources, pathTo(fields, field.SourceID()))
+		s.sources = append(s.sources, icemeta.PathTo(fields, field.SourceID()))
 	}
 	return s
-}
-
-// pathTo returns nil if no column or struct has the field.
-func pathTo(fields []iceberg.NestedField, id int) []int {
-	for i, field := range fields {
-		if field.ID == id {
-			return []int{i}
-		}
-		if record, ok := field.Type.(*iceberg.StructType); ok {
-			if path := pathTo(record.FieldList, id); path != nil {
-				return append([]int{i}, path...)
-			}
-		}
-	}
-	return nil
 }
 
 // add notes the rows of a span as pending in their partitions. It copies nothing.
@@ -96,9 +82,9 @@ func (s *splitter) partition(key []byte, values []iceberg.Optional[iceberg.Liter
 	if p, ok := s.byKey[string(key)]; ok {
 		return p, nil
 	}
-	if len(s.all) == MaxPartitions {
+	if len(s.all) == maxPartitions {
 		return nil, fmt.Errorf("the rows fall into more than %d partitions, the limit for one write; "+
-			"partition more coarsely, as with month(…) or bucket(16, …)", MaxPartitions)
+			"partition more coarsely, as with month(…) or bucket(16, …)", maxPartitions)
 	}
 	p := &partition{values: map[int]any{}}
 	for i, field := range s.spec.Fields() {

@@ -2,9 +2,11 @@ package icetable
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/apache/iceberg-go"
@@ -31,7 +33,8 @@ func (w *Warehouse) Load(ctx context.Context, location string) (*Table, error) {
 		return nil, fmt.Errorf("reading a table's metadata: %w", err)
 	}
 	t := &Table{warehouse: w, location: w.Present(location)}
-	if t.metadata, err = icemeta.Parse(data); err == nil {
+	t.metadata, err = icemeta.Parse(data)
+	if err == nil {
 		t.contract, err = t.metadata.Contract(t.metadata.Schema())
 	}
 	if err != nil {
@@ -105,7 +108,14 @@ func (t *Table) Entries(ctx context.Context) (data, deletes []iceberg.ManifestEn
 	if err != nil {
 		return nil, nil, err
 	}
-	data, deletes = oldestFirst(lists)
+	for _, entry := range slices.Concat(lists...) {
+		if entry.DataFile().ContentType() == iceberg.EntryContentData {
+			data = append(data, entry)
+		} else {
+			deletes = append(deletes, entry)
+		}
+	}
+	slices.SortStableFunc(data, func(a, b iceberg.ManifestEntry) int { return cmp.Compare(a.SequenceNum(), b.SequenceNum()) })
 	return data, deletes, nil
 }
 

@@ -66,7 +66,8 @@ func (s *shredded) visit(depth int, values arrow.Array, i int, def, rep, lists u
 	if optional {
 		def++
 	}
-	if depth++; depth == len(s.leaf.path) {
+	depth++
+	if depth == len(s.leaf.path) {
 		s.level(def, rep)
 		s.take(values.Data(), Span{i, i + 1})
 		return

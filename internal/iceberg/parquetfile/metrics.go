@@ -124,7 +124,7 @@ func (w *Writer) metrics() Metrics {
 	return m
 }
 
-// icebergBound converts a PLAIN value. A long one is cut, which only a lower bound can bear.
+// icebergBound converts a PLAIN value. A long one is cut, which is right only for a lower bound.
 func (l *leaf) icebergBound(value []byte) []byte {
 	if len(value) > longestBound {
 		end := longestBound
@@ -137,7 +137,8 @@ func (l *leaf) icebergBound(value []byte) []byte {
 		return value
 	}
 	// Big-endian two's complement, in as few bytes as hold it.
-	if value = bytes.Clone(value); l.physical != parquet.Types.FixedLenByteArray {
+	value = bytes.Clone(value)
+	if l.physical != parquet.Types.FixedLenByteArray {
 		slices.Reverse(value)
 	}
 	for len(value) > 1 && int8(value[0]) == int8(value[1])>>7 {

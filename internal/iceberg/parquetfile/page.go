@@ -27,7 +27,8 @@ func appendHybrid[T uint8 | uint16](out []byte, numbers []T, most T) []byte {
 		var filled uint
 		for _, n := range block {
 			pending |= uint64(n) << (filled & 63)
-			if filled += width; filled >= 32 {
+			filled += width
+			if filled >= 32 {
 				out = binary.LittleEndian.AppendUint32(out, uint32(pending))
 				pending, filled = pending>>32, filled-32
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 	"github.com/apache/iceberg-go"
 )
@@ -88,7 +89,8 @@ func (s *Schema) node(at leaf) (schema.Node, error) {
 		return s.repeated(at, repetition, "key_value", schema.MapLogicalType{}, t.Fields())
 	}
 	var logical schema.LogicalType
-	if logical, at.physical, at.width = primitive(field.Type); logical == nil {
+	logical, at.physical, at.width = primitive(field.Type)
+	if logical == nil {
 		return nil, fmt.Errorf("column %q has the Iceberg type %s, which Lakepact cannot write", at.name, field.Type)
 	}
 	s.leaves = append(s.leaves, at)
@@ -150,7 +152,7 @@ func primitive(t iceberg.Type) (logical schema.LogicalType, physical parquet.Typ
 		case t.Precision() <= 18:
 			return logical, types.Int64, -1
 		}
-		return logical, types.FixedLenByteArray, int(math.Ceil((float64(t.Precision())*math.Log2(10) + 1) / 8))
+		return logical, types.FixedLenByteArray, int(pqarrow.DecimalSize(int32(t.Precision())))
 	}
 	return nil, types.Undefined, -1
 }

@@ -146,7 +146,8 @@ func (c *Catalog) Tables(ctx context.Context, ref string, names []string) ([]*Ta
 	}
 	tables, failures := make([]*Table, len(names)), make([]error, len(names))
 	for i, name := range names {
-		if tables[i], failures[i] = c.tables.get(ctx, key{ref, name}); failures[i] != nil {
+		tables[i], failures[i] = c.tables.get(ctx, key{ref, name})
+		if failures[i] != nil {
 			tables[i], failures[i] = nil, fmt.Errorf("cannot load %s at %s from the catalog %s: %w", name, cmp.Or(ref, "the default ref"), root(c.client.origin), failures[i])
 		}
 	}

@@ -133,7 +133,8 @@ func readCredentials() (byHost map[string]credential, _ error) {
 // means HTTPS, so that a project cannot have a token sent in the clear.
 func names(key string, catalog *url.URL) bool {
 	if !strings.Contains(key, "://") {
-		if key = "https://" + key; loopback.Is(catalog.Hostname()) {
+		key = "https://" + key
+		if loopback.Is(catalog.Hostname()) {
 			key = catalog.Scheme + strings.TrimPrefix(key, "https")
 		}
 	}

@@ -157,7 +157,8 @@ func TestRefs(t *testing.T) {
 	expect(t, load(t.Context(), c, "audit", "Taxi.legacy"), "Taxi.legacy lacks the ref, and has 0 columns")
 	expect(t, load(t.Context(), c, "audit", "Taxi.paid"), "Taxi.paid n")
 	expect(t, load(t.Context(), c, "", "Taxi.Trips"), trips)
-	if load(t.Context(), c, "audti", "Taxi.Trips"); !c.LacksRef("audti") || c.LacksRef("audit") {
+	load(t.Context(), c, "audti", "Taxi.Trips")
+	if !c.LacksRef("audti") || c.LacksRef("audit") {
 		t.Error("a mistyped ref is not told from one that some table has")
 	}
 
@@ -171,7 +172,8 @@ func TestRefs(t *testing.T) {
 	for location, want := range map[string]string{"/iceberg": "/iceberg/team%2Fa/v1/config", "/api?warehouse=w-{ref}": "/api/v1/config?warehouse=w-team%2Fa"} {
 		s.requests = nil
 		c := open(t, s.URL+location, false)
-		if expect(t, load(t.Context(), c, "team/a", "Taxi.Trips"), trips); !slices.Contains(s.requests, want) || c.LacksRef("team/a") {
+		expect(t, load(t.Context(), c, "team/a", "Taxi.Trips"), trips)
+		if !slices.Contains(s.requests, want) || c.LacksRef("team/a") {
 			t.Errorf("%s: it asked for %q", location, s.requests)
 		}
 	}
@@ -220,7 +222,8 @@ func TestTokenGoesOnlyToItsHost(t *testing.T) {
 		}
 		return true
 	}
-	if expect(t, load(t.Context(), open(t, s.URL+"/api", false), "main", "Taxi.Trips"), "redirects"); len(other.requests) > 0 {
+	expect(t, load(t.Context(), open(t, s.URL+"/api", false), "main", "Taxi.Trips"), "redirects")
+	if len(other.requests) > 0 {
 		t.Errorf("it was led to ask another host for %q", other.requests)
 	}
 }
@@ -268,7 +271,8 @@ func TestSlowOrFailingCatalog(t *testing.T) {
 	version := c.Version()
 	expect(t, load(hurried, c, "main", "Taxi.Trips"), ErrPending.Error())
 	close(release)
-	if expect(t, load(t.Context(), c, "main", "Taxi.Trips"), trips); c.Version() == version {
+	expect(t, load(t.Context(), c, "main", "Taxi.Trips"), trips)
+	if c.Version() == version {
 		t.Error("the late answer did not change the version")
 	}
 
@@ -278,7 +282,8 @@ func TestSlowOrFailingCatalog(t *testing.T) {
 		s.before = func(w http.ResponseWriter, _ *http.Request) bool { w.WriteHeader(http.StatusBadGateway); return true }
 	})
 	c.refresh()
-	if expect(t, load(t.Context(), c, "main", "Taxi.Trips"), trips); c.Version() != version {
+	expect(t, load(t.Context(), c, "main", "Taxi.Trips"), trips)
+	if c.Version() != version {
 		t.Error("the version changed, though the answer did not")
 	}
 	expect(t, load(t.Context(), c, "main", "Taxi.legacy"), "it answered 502")
@@ -286,7 +291,8 @@ func TestSlowOrFailingCatalog(t *testing.T) {
 	s.change(func() { s.before, s.column = nil, "price" })
 	c.refresh()
 	expect(t, load(t.Context(), c, "main", "Taxi.legacy"), "Taxi.legacy id")
-	if expect(t, load(t.Context(), c, "main", "Taxi.Trips"), "price"); c.Version() == version {
+	expect(t, load(t.Context(), c, "main", "Taxi.Trips"), "price")
+	if c.Version() == version {
 		t.Error("the new schema did not change the version")
 	}
 }

@@ -46,7 +46,8 @@ func (m *memo[K, V]) start(key K) *answer[V] {
 		value, err := m.fetch(key, none)
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		if a.value, a.err = value, err; a.missed {
+		a.value, a.err = value, err
+		if a.missed {
 			m.changes.Add(1)
 		}
 		close(a.ready)

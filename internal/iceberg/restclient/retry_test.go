@@ -18,7 +18,8 @@ func TestRetryAfterIsWaitedFor(t *testing.T) {
 			s := newService(t)
 			var asked []time.Time
 			s.before = func(w http.ResponseWriter, _ *http.Request) bool {
-				if asked = append(asked, time.Now()); len(asked) > 1 {
+				asked = append(asked, time.Now())
+				if len(asked) > 1 {
 					return false
 				}
 				for name, value := range header {
@@ -67,7 +68,8 @@ func TestALongWaitIsRefusedAndStillKept(t *testing.T) {
 		expect(t, load(t.Context(), c, "", "taxi.trips"), "it is busy, and asks to be left alone for ")
 		asked := len(s.requests)
 		c.refresh()
-		if expect(t, load(t.Context(), c, "", "Taxi.legacy"), "it is busy"); len(s.requests) > asked {
+		expect(t, load(t.Context(), c, "", "Taxi.legacy"), "it is busy")
+		if len(s.requests) > asked {
 			t.Errorf("%s: it went on to ask for %q", busy, s.requests[asked:])
 		}
 	}

@@ -89,7 +89,8 @@ func (b *bucket) on(ctx context.Context, verb, key string, do func(client *s3.Cl
 	if err != nil {
 		return err
 	}
-	if err = do(client, aws.String(b.prefix+key)); err == nil || ctx.Err() != nil {
+	err = do(client, aws.String(b.prefix+key))
+	if err == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
 	if _, local := errors.AsType[*fs.PathError](err); local {

@@ -33,10 +33,12 @@ type cache struct {
 }
 
 func (c *cache) open() {
-	if c.dir, c.err = cachedir.For("s3"); c.err != nil {
+	c.dir, c.err = cachedir.For("s3")
+	if c.err != nil {
 		return
 	}
-	if c.err = os.MkdirAll(c.dir, 0o700); c.err == nil {
+	c.err = os.MkdirAll(c.dir, 0o700)
+	if c.err == nil {
 		c.trim()
 	}
 }
@@ -77,7 +79,8 @@ func (c *cache) fill(path string, body io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if _, err = io.Copy(file, body); err == nil {
+	_, err = io.Copy(file, body)
+	if err == nil {
 		err = c.keep(file, path)
 	}
 	if err != nil {
@@ -86,7 +89,7 @@ func (c *cache) fill(path string, body io.Reader) error {
 	return errors.Join(err, file.Close())
 }
 
-// keep flushes first, so that a crash cannot leave a torn copy under a good name.
+// keep flushes first, so that a crash cannot leave a partial copy under the final name.
 func (*cache) keep(file *os.File, path string) error {
 	if err := file.Sync(); err != nil {
 		return err

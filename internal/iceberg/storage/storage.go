@@ -62,7 +62,8 @@ func Write(ctx context.Context, store Store, key string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	if _, err = upload.Write(data); err == nil {
+	_, err = upload.Write(data)
+	if err == nil {
 		err = upload.Finish(ctx)
 	}
 	if err != nil {

@@ -51,7 +51,8 @@ func testStore(t *testing.T, root string) {
 	if err = errors.Join(err, storage.Write(ctx, open(t, root+"-beside"), key, nil), storage.Write(ctx, store, key, []byte("rows"))); err != nil {
 		t.Fatal(err)
 	}
-	if aborted.Abort(); !slices.Equal(keys(), []string{key + " 4"}) {
+	aborted.Abort()
+	if !slices.Equal(keys(), []string{key + " 4"}) {
 		t.Errorf("it lists %q", keys())
 	}
 

@@ -28,7 +28,7 @@ func Files(ctx context.Context, w *icetable.Warehouse, request Request, patterns
 	}
 	if request.keepsRows() && !request.Declared {
 		var err error
-		if stored, err = request.openRetypable(ctx, stored); err != nil {
+		if stored, err = request.unsetRetypable(ctx, stored); err != nil {
 			return Result{}, err
 		}
 	}
@@ -45,8 +45,8 @@ func Files(ctx context.Context, w *icetable.Warehouse, request Request, patterns
 	return result, err
 }
 
-// openRetypable leaves open the types of the stored columns that have never had a value, and lets the change set them.
-func (r *Request) openRetypable(ctx context.Context, stored []contract.Column) ([]contract.Column, error) {
+// unsetRetypable makes unknown the types of the stored columns that have never had a value, and lets the change set them.
+func (r *Request) unsetRetypable(ctx context.Context, stored []contract.Column) ([]contract.Column, error) {
 	recorded := r.Base.Retypable()
 	if len(recorded) == 0 {
 		return stored, nil

@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/colname"
 	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/scan"
@@ -22,14 +23,14 @@ type kept struct {
 
 func (r Request) keepsRows() bool { return r.Base != nil && r.Mode.KeepsRows() }
 
-// undeclared returns the columns that the kept rows have and a partial contract leaves open.
+// undeclared returns the columns that the kept rows have and a partial contract does not name.
 func (r Request) undeclared() []contract.Column {
 	if !r.keepsRows() || !r.Contract.AllowExtra {
 		return nil
 	}
-	declared := byName(r.Contract.Columns)
+	declared := colname.Index(r.Contract.Columns)
 	var columns []contract.Column
-	for _, column := range r.Base.Metadata().OpenColumns() {
+	for _, column := range r.Base.Metadata().UnconstrainedColumns() {
 		if _, ok := declared[column.Name]; !ok {
 			columns = append(columns, column)
 		}
@@ -39,7 +40,7 @@ func (r Request) undeclared() []contract.Column {
 
 // widened returns the new rows' type, with the docs and required fields of the stored one.
 func widened(stored, got contract.Type) contract.Type {
-	known := byName(stored.Fields)
+	known := colname.Index(stored.Fields)
 	got.Fields = slices.Clone(got.Fields)
 	for i, field := range got.Fields {
 		column, ok := known[field.Name]
@@ -52,18 +53,11 @@ func widened(stored, got contract.Type) contract.Type {
 	return got
 }
 
-func byName(columns []contract.Column) map[string]contract.Column {
-	index := make(map[string]contract.Column, len(columns))
-	for _, column := range columns {
-		index[column.Name] = column
-	}
-	return index
-}
-
 // keptRows completes a request with what the base already holds.
 func keptRows(ctx context.Context, r *Request, rows array.RecordReader) (*kept, error) {
 	k := &kept{}
-	if r.Check.Table = r.Name; !r.keepsRows() {
+	r.Check.Table = r.Name
+	if !r.keepsRows() {
 		return k, nil
 	}
 	produced := r.Check.Produced
@@ -78,7 +72,7 @@ func keptRows(ctx context.Context, r *Request, rows array.RecordReader) (*kept, 
 	if k.old, err = scan.Whole(ctx, r.Base); err != nil {
 		return nil, err
 	}
-	stored, declared := byName(r.Base.Contract().Columns), byName(r.Contract.Columns)
+	stored, declared := colname.Index(r.Base.Contract().Columns), colname.Index(r.Contract.Columns)
 	for _, column := range produced {
 		t, _ := column.Type.Stored()
 		if declared[column.Name].Type.Known() {
@@ -100,7 +94,7 @@ func keptRows(ctx context.Context, r *Request, rows array.RecordReader) (*kept, 
 // fitted returns the stored columns that the new rows have, in the wider of the
 // two types. One that fits neither way is left for the table's schema to refuse.
 func fitted(stored, produced []contract.Column) (columns []contract.Column) {
-	have := byName(produced)
+	have := colname.Index(produced)
 	for _, column := range stored {
 		got, ok := have[column.Name]
 		if !ok {
@@ -124,7 +118,7 @@ func (k *kept) check(ctx context.Context, change icetable.Change, next *icetable
 	if change.Base == nil || !change.Mode.KeepsRows() {
 		return nil
 	}
-	before := byName(change.Base.Contract().Columns)
+	before := colname.Index(change.Base.Contract().Columns)
 	var stricter contract.Contract
 	for _, column := range change.Contract.Columns {
 		old, ok := before[column.Name]
@@ -171,7 +165,7 @@ func promisesMore(old, column contract.Column) bool {
 	isNew := func(c contract.Constraint) bool {
 		return !slices.ContainsFunc(old.Constraints, func(o contract.Constraint) bool { return o.String() == c.String() })
 	}
-	fields := byName(old.Type.Fields)
+	fields := colname.Index(old.Type.Fields)
 	return old.Nullable && !column.Nullable || slices.ContainsFunc(column.Constraints, isNew) ||
 		slices.ContainsFunc(column.Type.Fields, func(field contract.Column) bool {
 			was, ok := fields[field.Name]

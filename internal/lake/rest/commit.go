@@ -30,7 +30,7 @@ func (change tableChange) complete() (err error) {
 	for _, update := range change.Updates {
 		err = cmp.Or(err, update.Complete())
 	}
-	return blame(change.Identifier.Name, err)
+	return clientError(change.Identifier.Name, err)
 }
 
 func (c *call) updateTable() (any, error) {
@@ -93,24 +93,28 @@ func (c *call) change(changes []tableChange) (tables []*icetable.Table, err erro
 func (c *call) prepare(change tableChange) (write Write, err error) {
 	var before, next *icemeta.Metadata
 	if slices.ContainsFunc(change.Requirements, func(r icemeta.Requirement) bool { return r.Type == icemeta.AssertCreate }) {
-		write.Name, err = c.vacant(change.Identifier, commitFailed)
+		write.Name, err = c.unusedName(change.Identifier, commitFailed)
 		next = c.newMetadata(write.Name)
-	} else if write.Name, write.Base, err = c.existing(change.Identifier); err == nil {
-		before, next = write.Base.Metadata(), write.Base.Next()
+	} else {
+		write.Name, write.Base, err = c.existing(change.Identifier)
 	}
 	if err != nil {
 		return write, err
 	}
+	if write.Base != nil {
+		before, next = write.Base.Metadata(), write.Base.Next()
+	}
 	for _, requirement := range change.Requirements {
 		if err := requirement.Check(before); err != nil {
-			return write, blame(write.Name, err)
+			return write, clientError(write.Name, err)
 		}
 	}
-	if write.Table = write.Base; before != nil && len(change.Updates) == 0 {
+	write.Table = write.Base
+	if before != nil && len(change.Updates) == 0 {
 		return write, nil
 	}
 	if err := next.Apply(change.Updates); err != nil {
-		return write, blame(write.Name, err)
+		return write, clientError(write.Name, err)
 	}
 	return c.save(write.Name, write.Base, next)
 }
@@ -121,18 +125,19 @@ func (c *call) save(name string, base *icetable.Table, next *icemeta.Metadata) (
 	if base != nil {
 		warehouse = base.Warehouse()
 	}
-	write, err := judge(warehouse, base, next)
+	write, err := classify(warehouse, base, next)
 	if err == nil {
 		err = warehouse.Adopt(c.ctx, base, next)
 	}
 	if err != nil {
-		return write, blame(name, err)
+		return write, clientError(name, err)
 	}
 	write.Name = name
-	if write.Table, err = warehouse.Save(c.ctx, base, next); err != nil || write.Kind != catalog.Append || write.SameRows {
+	write.Table, err = warehouse.Save(c.ctx, base, next)
+	if err != nil || write.Kind != catalog.Append || write.SameRows {
 		return write, err
 	}
-	// A snapshot's operation is only its writer's word, and merges rely on it.
+	// A snapshot's operation is only what its writer says, and merges rely on it.
 	kept, err := write.Table.KeepsRowsOf(c.ctx, base)
 	if !kept {
 		write.Kind = catalog.Overwrite

@@ -30,17 +30,17 @@ func (c *call) createTable() (any, error) {
 	if err := c.decode(&request); err != nil {
 		return nil, err
 	}
-	name, err := c.vacant(identifier{c.identifier().Namespace, request.Name}, alreadyExists)
+	name, err := c.unusedName(identifier{c.identifier().Namespace, request.Name}, alreadyExists)
 	if err != nil {
 		return nil, err
 	}
 	next := c.newMetadata(name)
 	if err := request.applyTo(next); err != nil {
-		return nil, blame(name, err)
+		return nil, clientError(name, err)
 	}
 	if request.Stage {
-		_, err := judge(c.Warehouse, nil, next)
-		return loaded{Metadata: next}, blame(name, err)
+		_, err := classify(c.Warehouse, nil, next)
+		return loaded{Metadata: next}, clientError(name, err)
 	}
 	write, err := c.save(name, nil, next)
 	if err != nil {

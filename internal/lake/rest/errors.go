@@ -33,8 +33,8 @@ func badRequest(format string, args ...any) *failure {
 	return fail(http.StatusBadRequest, "BadRequestException", format, args...)
 }
 
-// blame makes an error in what the client sent the client's.
-func blame(table string, err error) error {
+// clientError gives an error in what the client sent a 4xx status.
+func clientError(table string, err error) error {
 	if _, outdated := errors.AsType[*icemeta.Outdated](err); outdated {
 		return fail(http.StatusConflict, commitFailed, "%s: %v", table, err)
 	}

@@ -63,7 +63,8 @@ func TestSpoiltRequests(t *testing.T) {
 	for _, seed := range s.seeds() {
 		var body any
 		decoder := json.NewDecoder(strings.NewReader(seed.body))
-		if decoder.UseNumber(); decoder.Decode(&body) != nil {
+		decoder.UseNumber()
+		if decoder.Decode(&body) != nil {
 			t.Fatalf("%s is not JSON", seed.body)
 		}
 		spoil(body, func(value any) { body = value }, func() { s.survives(post{seed.path, string(must(json.Marshal(body)))}) })

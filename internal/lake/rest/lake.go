@@ -31,7 +31,8 @@ func (l Lake) At(ctx context.Context, ref string, write bool) (View, error) {
 		v.release = release
 	}
 	var err error
-	if v.Snapshot, err = l.Catalog.At(ctx, ref); err == nil && write {
+	v.Snapshot, err = l.Catalog.At(ctx, ref)
+	if err == nil && write {
 		err = v.Writable()
 	}
 	if err != nil {
@@ -74,7 +75,7 @@ func (v *lakeView) Commit(ctx context.Context, message string, writes []Write) e
 		if w.Table != nil {
 			var err error
 			if write.State, err = v.State(ctx, w.Table); err != nil {
-				return blame(w.Name, err)
+				return clientError(w.Name, err)
 			}
 			if earlier := v.seen[cmp.Or(w.RenamedFrom, w.Name)]; earlier != nil && earlier.Unvalidated {
 				write.Unvalidated = true

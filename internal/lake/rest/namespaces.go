@@ -49,7 +49,8 @@ func (c *call) page(names []string) ([]string, *string, error) {
 	if found {
 		start++
 	}
-	if names = names[start:]; len(names) <= size {
+	names = names[start:]
+	if len(names) <= size {
 		return names, nil, nil
 	}
 	return names[:size], new(base64.RawURLEncoding.EncodeToString([]byte(names[size-1]))), nil

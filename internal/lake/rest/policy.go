@@ -18,8 +18,8 @@ import (
 
 var errLocation = errors.New("the catalog chooses a table's location, and it cannot be set or changed")
 
-// judge says what kind of write leads from base, which may be nil, to next, or why it is not allowed.
-func judge(warehouse *icetable.Warehouse, base *icetable.Table, next *icemeta.Metadata) (Write, error) {
+// classify says what kind of write leads from base, which may be nil, to next, or why it is not allowed.
+func classify(warehouse *icetable.Warehouse, base *icetable.Table, next *icemeta.Metadata) (Write, error) {
 	write := Write{Base: base, Kind: catalog.Replace, Unvalidated: next.CurrentSnapshotID != nil}
 	before := icemeta.New("", next.Location)
 	if base != nil {
@@ -48,7 +48,8 @@ func judge(warehouse *icetable.Warehouse, base *icetable.Table, next *icemeta.Me
 		is := func(operations ...string) bool {
 			return !slices.ContainsFunc(snapshots, func(s icemeta.Snapshot) bool { return !slices.Contains(operations, s.Operation()) })
 		}
-		if write.Kind, write.SameRows = catalog.Overwrite, is("replace"); write.SameRows || is("append") {
+		write.Kind, write.SameRows = catalog.Overwrite, is("replace")
+		if write.SameRows || is("append") {
 			write.Kind = catalog.Append
 		}
 		readsTheSame := sameSchema && next.Properties[nameMapping] == before.Properties[nameMapping]
@@ -127,10 +128,7 @@ func checkContract(base *icetable.Table, next *icemeta.Metadata) error {
 }
 
 func contradiction(declared, columns []contract.Column, allowExtra bool) string {
-	present := make(map[string]contract.Column, len(columns))
-	for _, column := range columns {
-		present[column.Name] = column
-	}
+	present := colname.Index(columns)
 	for _, want := range declared {
 		got, ok := present[want.Name]
 		delete(present, want.Name)

@@ -126,7 +126,8 @@ func fits(value, want any) (err error) {
 	switch want := want.(type) {
 	case shape:
 		var object shape
-		if object, ok = value.(shape); ok {
+		object, ok = value.(shape)
+		if ok {
 			return objectFits(object, want)
 		}
 	case []any:

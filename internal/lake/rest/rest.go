@@ -155,7 +155,8 @@ func (s *server) reply(w http.ResponseWriter, r *http.Request, result any, err e
 	status := http.StatusOK
 	if err != nil {
 		f := failureOf(err)
-		if status, result = f.Code, map[string]any{"error": f}; status >= http.StatusInternalServerError {
+		status, result = f.Code, map[string]any{"error": f}
+		if status >= http.StatusInternalServerError {
 			_, _ = fmt.Fprintf(s.Log, "error: %s %s: %s\n", r.Method, r.URL.EscapedPath(), f.Message)
 		}
 	} else if result == nil || r.Method == http.MethodHead {

@@ -24,7 +24,8 @@ func TestEndpointsAreTheProtocols(t *testing.T) {
 	for _, endpoint := range s.expect(200, "GET", "/config", "")["endpoints"].([]any) {
 		listed = append(listed, endpoint.(string))
 	}
-	if slices.Sort(listed); !slices.Equal(listed, slices.Sorted(maps.Keys(operations))) {
+	slices.Sort(listed)
+	if !slices.Equal(listed, slices.Sorted(maps.Keys(operations))) {
 		t.Errorf("got %q", listed)
 	}
 	s.refuses(404, "NoSuchWarehouseException", "GET", "/config?warehouse=nowhere", "")
@@ -118,7 +119,8 @@ func TestOneOfRacingCommitsWins(t *testing.T) {
 		racing.Go(func() { statuses[i], _ = s.send("POST", orders, commit) })
 	}
 	racing.Wait()
-	if slices.Sort(statuses); !slices.Equal(statuses, []int{200, 409, 409, 409, 409, 409}) || s.recorded("shop.orders").Rows != 1 {
+	slices.Sort(statuses)
+	if !slices.Equal(statuses, []int{200, 409, 409, 409, 409, 409}) || s.recorded("shop.orders").Rows != 1 {
 		t.Errorf("got %v", statuses)
 	}
 }
@@ -164,7 +166,8 @@ func TestClientStaysInsideTheWarehouse(t *testing.T) {
 	} {
 		s.refuses(400, filepath.Base(snapshot.ManifestList), "POST", orders, adding(snapshot))
 	}
-	if snapshot.ManifestList = good; os.Truncate(must(filepath.Glob(filepath.Dir(good) + "/../data/*"))[0], 5) != nil {
+	snapshot.ManifestList = good
+	if os.Truncate(must(filepath.Glob(filepath.Dir(good) + "/../data/*"))[0], 5) != nil {
 		t.Fatal("cannot tear the data file")
 	}
 	s.refuses(400, "has 5 bytes", "POST", orders, adding(snapshot))
@@ -178,7 +181,8 @@ func TestTokens(t *testing.T) {
 	s.header.Set("Origin", "https://page.invalid")
 	s.refuses(403, "localhost", "GET", "/namespaces", "")
 	rebound := httptest.NewRecorder()
-	if s.handler.ServeHTTP(rebound, httptest.NewRequestWithContext(s.ctx, "GET", "http://page.invalid/v1/config", nil)); rebound.Code != 403 {
+	s.handler.ServeHTTP(rebound, httptest.NewRequestWithContext(s.ctx, "GET", "http://page.invalid/v1/config", nil))
+	if rebound.Code != 403 {
 		t.Errorf("under another host's name, got %d", rebound.Code)
 	}
 

@@ -69,7 +69,8 @@ func (s *server) send(method, path, body string) (int, map[string]any) {
 	var reply map[string]any
 	if recorder.Code != http.StatusNoContent {
 		decoder := json.NewDecoder(recorder.Body)
-		if decoder.UseNumber(); decoder.Decode(&reply) != nil {
+		decoder.UseNumber()
+		if decoder.Decode(&reply) != nil {
 			s.t.Fatalf("%s %s: the reply with status %d is not JSON", method, path, recorder.Code)
 		}
 	}

@@ -53,9 +53,9 @@ func (c *call) existing(id identifier) (string, *icetable.Table, error) {
 	return name, t, err
 }
 
-// vacant returns the name of a table that must not exist, in a namespace that must.
+// unusedName returns the name of a table that must not exist, in a namespace that must.
 // conflict is the type of the error if it does.
-func (c *call) vacant(id identifier, conflict string) (string, error) {
+func (c *call) unusedName(id identifier, conflict string) (string, error) {
 	name, err := id.table()
 	if err != nil {
 		return "", err
@@ -138,7 +138,7 @@ func (c *call) renameTable() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	to, err := c.vacant(request.Destination, alreadyExists)
+	to, err := c.unusedName(request.Destination, alreadyExists)
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math/big"
-	"slices"
 	"strings"
 
 	"github.com/apache/iceberg-go"
@@ -19,10 +18,7 @@ import (
 func (p *projection) absent(field iceberg.NestedField) string {
 	values, alike := make([]string, len(p.files)), true
 	for i, f := range p.files {
-		value, isPartition := f.partitionValue(field, p.metadata)
-		if !isPartition {
-			value = defaultValue(field.InitialDefault, field.Type)
-		}
+		value, _ := f.absentValue(field, p.metadata)
 		values[i], alike = value, alike && (i == 0 || value == values[0])
 	}
 	if alike {
@@ -31,34 +27,30 @@ func (p *projection) absent(field iceberg.NestedField) string {
 	return perFile(p.alias, values)
 }
 
-// partitionValue returns what a file's partition says of a field: the value of an
-// identity of it, or a struct if it has a value for a field within.
-func (f file) partitionValue(field iceberg.NestedField, m *icemeta.Metadata) (string, bool) {
+// absentValue returns what a file's partition says of a field: the value of an identity
+// of it, or a struct if it has a value for a field within. Failing that, it returns the default.
+func (f file) absentValue(field iceberg.NestedField, m *icemeta.Metadata) (value string, isPartition bool) {
 	if record, ok := field.Type.(*iceberg.StructType); ok {
 		values, known := make([]string, len(record.FieldList)), false
 		for i, child := range record.FieldList {
-			value, isPartition := f.partitionValue(child, m)
-			if !isPartition {
-				value = defaultValue(child.InitialDefault, child.Type)
-			}
+			value, isPartition := f.absentValue(child, m)
 			values[i], known = value, known || isPartition && value != defaultValue(nil, child.Type)
 		}
-		return structOf(record, values), known
+		if known {
+			return structOf(record, values), true
+		}
+		return defaultValue(field.InitialDefault, field.Type), false
 	}
-	spec := m.Spec(int(f.SpecID()))
-	if spec == nil {
-		return "", false
-	}
-	i := slices.IndexFunc(spec.Fields, func(p icemeta.PartitionField) bool { return p.SourceID == field.ID && p.Transform == "identity" })
-	if i < 0 {
-		return "", false
+	id, isPartition := m.Spec(int(f.SpecID())).Identity(field.ID)
+	if !isPartition {
+		return defaultValue(field.InitialDefault, field.Type), false
 	}
 	t := icemeta.TypeOf(field.Type)
-	value, err := icemeta.PartitionValue(f.Partition()[spec.Fields[i].FieldID], field.Type)
+	stored, err := icemeta.PartitionValue(f.Partition()[id], field.Type)
 	if err != nil {
 		return stream.Cast("error("+text(f.FilePath()+": "+err.Error())+")", t), true
 	}
-	return stream.Cast(storedValue(value, t), t), true
+	return stream.Cast(storedValue(stored, t), t), true
 }
 
 // storedValue writes a value that has one of the forms of icemeta.PartitionValue.

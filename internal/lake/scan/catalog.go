@@ -23,7 +23,8 @@ func State(ctx context.Context, t *icetable.Table) (catalog.State, error) {
 	rows, nulls, exact, err := t.Counts(ctx)
 	if err == nil && !exact {
 		var whole Part
-		if whole, err = Whole(ctx, t); err == nil {
+		whole, err = Whole(ctx, t)
+		if err == nil {
 			rows, err = whole.Count(ctx, Filter{})
 		}
 	}

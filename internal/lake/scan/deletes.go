@@ -119,24 +119,18 @@ func (d deleteFiles) notEqual(data, deletes []file) (string, error) {
 // structs. The field may have been dropped since, and its deletes still hold.
 func (d deleteFiles) keyField(id int) (iceberg.NestedField, string, error) {
 	for _, schema := range slices.Backward(append(slices.Clone(d.metadata.Schemas), d.metadata.Schema())) {
-		for _, column := range schema.Fields() {
-			if path, ok := pathTo(column, id); ok {
-				return column, path, nil
-			}
+		path := icemeta.PathTo(schema.Fields(), id)
+		if path == nil {
+			continue
 		}
+		field, names := schema.Field(path[0]), ""
+		for _, i := range path[1:] {
+			field = field.Type.(*iceberg.StructType).FieldList[i]
+			names += "." + duck.Quote(field.Name)
+		}
+		return schema.Field(path[0]), names, nil
 	}
 	return iceberg.NestedField{}, "", fmt.Errorf("the table never had a field %d", id)
-}
-
-func pathTo(field iceberg.NestedField, id int) (string, bool) {
-	if record, ok := field.Type.(*iceberg.StructType); ok {
-		for _, child := range record.FieldList {
-			if path, ok := pathTo(child, id); ok {
-				return "." + duck.Quote(child.Name) + path, true
-			}
-		}
-	}
-	return "", field.ID == id
 }
 
 // oneFile is the file system in which every name is this path.

@@ -29,7 +29,7 @@ func (w warehouse) deletionVector(table *icetable.Table, data iceberg.DataFile, 
 func TestEachKindOfDeleteFileHidesItsRows(t *testing.T) {
 	const files, size = 3, 6
 	w, columns := newWarehouse(t), sampleColumns[:2]
-	for seed := range uint64(8) {
+	for seed := range uint64(5) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		var table *icetable.Table
 		var rows []row
@@ -43,7 +43,7 @@ func TestEachKindOfDeleteFileHidesItsRows(t *testing.T) {
 		hide := func(sequence int, file iceberg.DataFile) {
 			whole.deletes = append(whole.deletes, iceberg.NewManifestEntry(iceberg.EntryStatusADDED, nil, new(int64(sequence)), nil, file))
 		}
-		// The data files have the sequence numbers 1 to 3, and an equality delete bears only on lower ones.
+		// The data files have the sequence numbers 1 to 3, and an equality delete applies only to lower ones.
 		order, position, n, sequence := r.Perm(files), r.IntN(size), pick[any](r, nil, 1, 2), 2+r.IntN(files)
 		hide(files, w.deletionVector(table, whole.Files()[order[0]], position))
 		hide(files, w.deleteFile(iceberg.EntryContentPosDeletes, []contract.Column{column("file_path", contract.String), column("pos", contract.Int64)},

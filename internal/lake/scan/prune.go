@@ -3,7 +3,6 @@ package scan
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -59,17 +58,10 @@ func (p Part) prune(ctx context.Context, filter Filter) Part {
 // partitionValues returns a column's value in each file as SQL text, if every file is partitioned by it.
 func (p Part) partitionValues(column iceberg.NestedField) (values []string, ok bool) {
 	for _, entry := range p.data {
-		spec := p.table.Metadata().Spec(int(entry.DataFile().SpecID()))
-		if spec == nil {
-			return nil, false
-		}
-		i := slices.IndexFunc(spec.Fields, func(f icemeta.PartitionField) bool { return f.SourceID == column.ID && f.Transform == "identity" })
-		if i < 0 {
-			return nil, false
-		}
-		value, recorded := entry.DataFile().Partition()[spec.Fields[i].FieldID]
+		id, isPartition := p.table.Metadata().Spec(int(entry.DataFile().SpecID())).Identity(column.ID)
+		value, recorded := entry.DataFile().Partition()[id]
 		text, ok := literal(value)
-		if !ok || !recorded {
+		if !isPartition || !recorded || !ok {
 			return nil, false
 		}
 		values = append(values, text)

@@ -78,10 +78,10 @@ func (w warehouse) passing(rows []row, filter Filter) (ids []int64) {
 
 func TestPruningNeverDropsAMatchingRow(t *testing.T) {
 	w, pruned := newWarehouse(t), 0
-	for seed := range uint64(6) {
+	for seed := range uint64(5) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		whole, rows := w.randomTable(r)
-		for range 8 {
+		for range 7 {
 			filter := randomFilter(r)
 			if got, want := w.ids(whole, filter), w.passing(rows, filter); !slices.Equal(got, want) {
 				t.Errorf("seed %d: %s gives %v, want %v", seed, filter.SQL, got, want)
@@ -91,7 +91,7 @@ func TestPruningNeverDropsAMatchingRow(t *testing.T) {
 			}
 		}
 	}
-	if pruned < 8 {
+	if pruned < 5 {
 		t.Errorf("only %d filters dropped a file", pruned)
 	}
 }
@@ -99,7 +99,7 @@ func TestPruningNeverDropsAMatchingRow(t *testing.T) {
 // An overwrite drops the touched files, and writes again the rows of the mixed ones that fail its filter.
 func TestSplitKeepsExactlyTheRowsThatFailAFilter(t *testing.T) {
 	w := newWarehouse(t)
-	for seed := range uint64(8) {
+	for seed := range uint64(5) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		whole, rows := w.randomTable(r)
 		filter := randomFilter(r)

@@ -100,7 +100,8 @@ func (p Part) Read(ctx context.Context, columns []string, filter Filter) (array.
 func nullable(columns []contract.Column) []contract.Column {
 	for i, column := range columns {
 		columns[i].Nullable = true
-		if nullable(column.Type.Fields); column.Type.Kind == contract.Map {
+		nullable(column.Type.Fields)
+		if column.Type.Kind == contract.Map {
 			column.Type.Fields[0].Nullable = false
 		}
 	}
@@ -148,7 +149,8 @@ func (p Part) Count(ctx context.Context, filter Filter) (int64, error) {
 // touched has all that do, and mixed those of them that may hold others too.
 func (p Part) Split(ctx context.Context, filter Filter) (touched []iceberg.DataFile, mixed Part, err error) {
 	mixed = Part{table: p.table, fields: p.fields, deletes: p.deletes}
-	if p = p.prune(ctx, filter); len(p.data) == 0 {
+	p = p.prune(ctx, filter)
+	if len(p.data) == 0 {
 		return nil, mixed, nil
 	}
 	fileColumn := uniqueName()
@@ -161,7 +163,8 @@ func (p Part) Split(ctx context.Context, filter Filter) (touched []iceberg.DataF
 		files, counts := rows.RecordBatch().Column(0).(*array.Int64), rows.RecordBatch().Column(1).(*array.Int64)
 		for i, position := range files.Int64Values() {
 			entry := p.data[position]
-			if touched = append(touched, entry.DataFile()); counts.Value(i) < entry.DataFile().Count() {
+			touched = append(touched, entry.DataFile())
+			if counts.Value(i) < entry.DataFile().Count() {
 				mixed.data = append(mixed.data, entry)
 			}
 		}

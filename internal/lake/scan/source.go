@@ -17,7 +17,7 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 )
 
-// Part is some of a version's data files, with the delete files that bear on them.
+// Part is some of a version's data files, with the delete files that apply to them.
 type Part struct {
 	table         *icetable.Table
 	fields        []iceberg.NestedField

@@ -33,9 +33,9 @@ func (t twins) checker() func(stream.Reading) error {
 type twinSearch struct {
 	twins twins
 	stream.Reading
-	// passing has the queries whose results may have the twins.
-	passing []*sql.Query
-	found   string
+	// withTwins has the queries whose results may have the twins.
+	withTwins []*sql.Query
+	found     string
 }
 
 // relation is an item of a FROM clause. Only a table has a path.
@@ -90,7 +90,7 @@ func (s *twinSearch) query(q *sql.Query, outer scope) (passes bool) {
 		passes = passes || strings.EqualFold(e.Name, "unnest") || e.Class == sql.Star && in.mayHaveTwins(e.Name)
 	}
 	if passes {
-		s.passing = append(s.passing, q)
+		s.withTwins = append(s.withTwins, q)
 	}
 	return passes
 }
@@ -126,7 +126,7 @@ func (s *twinSearch) from(f *sql.From, outer scope) []relation {
 			r.name = f.Path[last]
 		}
 		if f.CTE != nil {
-			r.hasTwins = slices.Contains(s.passing, f.CTE.Query)
+			r.hasTwins = slices.Contains(s.withTwins, f.CTE.Query)
 		} else {
 			r.path, r.hasTwins = f.Path, sql.SameName(f.Path[last], s.View.Name)
 		}
