@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/colname"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/untyped"
@@ -37,10 +38,7 @@ func (s *Snapshot) Describe(name string) (*Description, bool) {
 	if table.Model != nil {
 		d.Doc, d.Lost = cmp.Or(d.Doc, table.Model.Doc), c.Inference.Lost
 	}
-	stated := make(map[string]contract.Column, len(table.Contract.Columns))
-	for _, column := range table.Contract.Columns {
-		stated[column.Name] = column
-	}
+	stated := colname.Index(table.Contract.Columns)
 	for _, known := range table.Facts.Columns {
 		known.Type = untyped.ToStored(known.Type)
 		column := describe(known)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/catalog/ledger"
+	"github.com/lakepact/lakepact/internal/colname"
 )
 
 // The ledger's records that callers meet.
@@ -101,13 +102,7 @@ func (t *Table) promise() contract.Contract {
 	return c
 }
 
-func (t *Table) columns() map[string]contract.Column {
-	columns := make(map[string]contract.Column, len(t.Contract.Columns))
-	for _, column := range t.promise().Columns {
-		columns[column.Name] = column
-	}
-	return columns
-}
+func (t *Table) columns() map[string]contract.Column { return colname.Index(t.promise().Columns) }
 
 // Used returns a read of some of the table's columns.
 func (t *Table) Used(columns ...string) Read {

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/colname"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/pipeline"
@@ -23,10 +24,7 @@ func (n *Need) projection() (columns []projectedColumn) {
 	if n.Found == nil || n.Input == nil || n.Input.Projection == nil {
 		return nil
 	}
-	have, declared := pipeline.ByName(n.Filtered.Columns), map[string]contract.Column{}
-	for _, column := range n.Found.Contract.Columns {
-		declared[column.Name] = column
-	}
+	have, declared := pipeline.ByName(n.Filtered.Columns), colname.Index(n.Found.Contract.Columns)
 	for i := range n.Input.Projection.Fields {
 		c := projectedColumn{need: n, field: &n.Input.Projection.Fields[i]}
 		c.have = have[c.field.Name]

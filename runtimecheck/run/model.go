@@ -11,6 +11,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/colname"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/ingest"
 	"github.com/lakepact/lakepact/internal/lake/scan"
@@ -222,10 +223,7 @@ func (s *session) writeRequest(t *task) ingest.Request {
 
 // annotated adds what the checker inferred of the undeclared columns.
 func annotated(c contract.Contract, step *graph.Step) contract.Contract {
-	inferred := make(map[string]contract.Column, len(step.Inferred))
-	for _, column := range step.Inferred {
-		inferred[column.Name] = column
-	}
+	inferred := colname.Index(step.Inferred)
 	c.Doc, c.Columns = cmp.Or(c.Doc, step.Doc), slices.Clone(c.Columns)
 	for i := range c.Columns {
 		if known, found := inferred[c.Columns[i].Name]; found {

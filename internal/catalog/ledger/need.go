@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/colname"
 )
 
 // Need is what a reader requires of one column of its input.
@@ -16,10 +17,7 @@ type Need struct {
 
 // Unmet returns why a table with this contract would fail its reader.
 func Unmet(needs []Need, have contract.Contract) []contract.Mismatch {
-	columns := make(map[string]contract.Column, len(have.Columns))
-	for _, c := range have.Columns {
-		columns[c.Name] = c
-	}
+	columns := colname.Index(have.Columns)
 	var found []contract.Mismatch
 	for _, need := range needs {
 		want := need.Column

@@ -125,7 +125,7 @@ func (c *client) once(ctx context.Context, address, etag string) ([]byte, string
 		if failed.Timeout() {
 			return nil, "", errSilent
 		}
-		return nil, "", passing{error: failed.Err}
+		return nil, "", transient{error: failed.Err}
 	}
 	if err != nil {
 		return nil, "", err
@@ -134,7 +134,7 @@ func (c *client) once(ctx context.Context, address, etag string) ([]byte, string
 	body, err := io.ReadAll(io.LimitReader(reply.Body, maxReply+1))
 	switch {
 	case err != nil:
-		return nil, "", passing{error: err}
+		return nil, "", transient{error: err}
 	case len(body) > maxReply:
 		return nil, "", fmt.Errorf("its reply is over %d MiB", maxReply>>20)
 	case reply.StatusCode == http.StatusOK:
@@ -163,10 +163,10 @@ func (c *client) refusal(reply *http.Response, body []byte, token string) error 
 	case status == http.StatusUnauthorized || status == statusTokenExpired:
 		err = fmt.Errorf("%w; your token for it is wrong or has expired", err)
 		if c.tokens.renew(token) {
-			return passing{error: err}
+			return transient{error: err}
 		}
-	case mayPass(status):
-		return passing{err, retryAt(reply.Header)}
+	case isTransient(status):
+		return transient{err, retryAt(reply.Header)}
 	}
 	return err
 }

@@ -175,8 +175,8 @@ func (t *tokens) get(ctx context.Context) (string, error) {
 }
 
 func signInRefusal(reply *http.Response) error {
-	if mayPass(reply.StatusCode) {
-		return passing{fmt.Errorf("it answered %d", reply.StatusCode), retryAt(reply.Header)}
+	if isTransient(reply.StatusCode) {
+		return transient{fmt.Errorf("it answered %d", reply.StatusCode), retryAt(reply.Header)}
 	}
 	return fmt.Errorf("it answered %d; check client_id, client_secret and scope", reply.StatusCode)
 }

@@ -18,16 +18,16 @@ const (
 
 var errBusy = errors.New("it is busy")
 
-// passing marks a failure that may be gone in a moment.
-type passing struct {
+// transient marks a failure that may be gone in a moment.
+type transient struct {
 	error
 	// retryAt is zero unless the catalog said when to ask again.
 	retryAt time.Time
 }
 
-func (p passing) Unwrap() error { return p.error }
+func (p transient) Unwrap() error { return p.error }
 
-func mayPass(status int) bool {
+func isTransient(status int) bool {
 	return status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 }
 
@@ -70,7 +70,7 @@ func (r *retrier) do(ctx context.Context, request func() error) error {
 			return err
 		}
 		err := request()
-		failure, again := errors.AsType[passing](err)
+		failure, again := errors.AsType[transient](err)
 		if !again {
 			return err
 		}

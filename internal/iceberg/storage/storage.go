@@ -32,7 +32,7 @@ type Store interface {
 	ClientSettings() map[string]string
 }
 
-// ErrUnavailable marks a failure of the service that holds the files, which may pass.
+// ErrUnavailable marks a failure of the service that holds the files, which may be temporary.
 var ErrUnavailable = errors.New("the warehouse is unavailable")
 
 // Entry is a stored file.
