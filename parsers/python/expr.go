@@ -1,6 +1,9 @@
 package python
 
-import "github.com/lakepact/lakepact/internal/diag"
+import (
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/source"
+)
 
 // Expr is an expression. Brackets that only group have no node, and are not in
 // the span of what they hold.
@@ -158,8 +161,8 @@ type String struct {
 	Inexact bool
 	// Inner is the text between the first opening quote and the last closing one.
 	Inner diag.Span
-	// runs is nil where Value is Inner byte for byte.
-	runs []run
+	// pieces say where the parts of Value are written. It is nil where Value is Inner byte for byte.
+	pieces []source.Piece
 }
 
 // FString is an f-string or a t-string, with any literals beside it. Each part

@@ -1,53 +1,35 @@
 package python
 
 import (
-	"sort"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/source"
 )
-
-// run is a stretch of a string's value, from offset value on, and the text that spells it.
-type run struct {
-	value    int
-	at       diag.Span
-	verbatim bool
-}
-
-// Offset returns the offset in the file of byte i of Value.
-func (s *String) Offset(i int) int {
-	if i >= len(s.Value) {
-		return s.Inner.End
-	}
-	return s.spelling(max(i, 0)).Start
-}
 
 // Locate returns the text in the file that spells a span of Value.
 func (s *String) Locate(span diag.Span) diag.Span {
-	start := s.Offset(span.Start)
-	if end := min(span.End, len(s.Value)); end > max(span.Start, 0) {
-		return diag.Span{Start: start, End: s.spelling(end - 1).End}
+	if span.Start >= len(s.Value) {
+		return diag.Span{Start: s.Inner.End, End: s.Inner.End}
 	}
-	return diag.Span{Start: start, End: start}
-}
-
-func (s *String) spelling(i int) diag.Span {
-	r := run{at: s.Inner, verbatim: true}
-	if s.runs != nil {
-		r = s.runs[sort.Search(len(s.runs), func(k int) bool { return s.runs[k].value > i })-1]
+	unit := source.Unit{Text: s.Value, Pieces: s.pieces}
+	if s.pieces == nil {
+		unit = source.Written(s.Value, s.Inner.In(""), true)
 	}
-	if r.verbatim {
-		return diag.Span{Start: 0, End: 1}.Shift(r.at.Start + i - r.value)
+	// An empty span lies just before the byte that follows it.
+	at, _ := unit.Locate(diag.Span{Start: span.Start, End: min(max(span.End, span.Start+1), len(s.Value))})
+	if span.End <= span.Start {
+		at.End = at.Start
 	}
-	return r.at
+	return at.Span
 }
 
 // decoder gathers the value of adjacent stretches of string text.
 type decoder struct {
 	value   []byte
-	runs    []run
+	pieces  []source.Piece
 	inner   diag.Span
 	started bool
 	inexact bool
@@ -72,7 +54,8 @@ func (d *decoder) add(lit *literal, text string, offset int) {
 			verbatim = false
 		}
 		if value != "" {
-			d.runs = append(d.runs, run{len(d.value), diag.Span{Start: offset, End: offset + size}, verbatim})
+			span, written := diag.Span{End: len(value)}.Shift(len(d.value)), diag.Span{End: size}.Shift(offset)
+			d.pieces = append(d.pieces, source.Piece{Span: span, Written: written.In(""), Exact: verbatim})
 		}
 		d.value, text, offset = append(d.value, value...), text[size:], offset+size
 	}
@@ -114,7 +97,7 @@ func (d *decoder) escape(lit *literal, text string) (value string, size int) {
 }
 
 func (d *decoder) string(at diag.Span) *String {
-	return &String{Expression: exprAt(at), Value: string(d.value), Inexact: d.inexact, Inner: d.inner, runs: d.runs}
+	return &String{Expression: exprAt(at), Value: string(d.value), Inexact: d.inexact, Inner: d.inner, pieces: d.pieces}
 }
 
 // string converts one literal, or several side by side.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
@@ -37,7 +38,7 @@ func (e *evaluator) peel(it item) layers {
 		g, _ := next.value.(*generic)
 		t, _ := next.value.(*text)
 		switch {
-		case next.value == none{}:
+		case next.value == pyconst.None:
 			l.nullable = true
 		case t != nil && !t.bytes:
 			steps += 100

@@ -1,10 +1,13 @@
 package declare
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/python"
 )
@@ -48,8 +51,7 @@ func (e *evaluator) arguments(in place, n *python.Call) *call {
 	for _, given := range n.Keywords {
 		it := e.eval(in, given.Value)
 		if given.Name.Name != "" {
-			name := pipeline.Name{Text: given.Name.Name, At: in.locate(given.Name.At), Exact: in.pin.IsZero()}
-			c.keywords = append(c.keywords, keyword{name, it})
+			c.keywords = append(c.keywords, keyword{in.name(given.Name.Name, given.Name.At), it})
 			continue
 		}
 		d, ok := it.value.(*mapping)
@@ -100,7 +102,7 @@ func (e *evaluator) construct(in place, n *python.Call, c *call) value {
 		return &d
 	case len(c.keywords) > 0:
 	case c.callee == "builtins.range":
-		return countOf(c.args, item{at: in.locate(n.At)})
+		return countOf(c.args, in.locate(n.At))
 	case (c.callee == "typing.NewType" || c.callee == "typing.TypeAliasType" || c.callee == "typing.cast") && len(c.args) == 2:
 		return c.args[1].value
 	case len(c.args) == 1:
@@ -143,42 +145,22 @@ func (e *evaluator) convert(in place, n *python.Call, callee external, v value) 
 			return &sequence{items: g.args}
 		}
 	case "builtins.float", "decimal.Decimal", "lakepact.Decimal", "builtins.int":
-		return parseNumber(callee, s)
-	}
-	return nil
-}
-
-func parseNumber(callee external, s string) value {
-	s = strings.ReplaceAll(strings.TrimSpace(s), "_", "")
-	kind := decimal
-	switch callee {
-	case "builtins.float":
-		kind = float
-	case "builtins.int":
-		kind = integer
-	}
-	if word := strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(s), "+"), "inity"); kind != integer && (word == "inf" || word == "-inf") {
-		return number{word, float}
-	}
-	if n, ok := contract.Number(s); ok && (kind != integer || !strings.ContainsAny(s, ".eE")) {
-		return number{n.Text, kind}
-	}
-	return nil
-}
-
-// sorted sorts strings, or whole numbers, and returns nil for anything else.
-func sorted(items []item) value {
-	known := true
-	items = slices.SortedStableFunc(slices.Values(items), func(a, b item) int {
-		x, okX := literal(a.value)
-		y, okY := literal(b.value)
-		kind := contract.Float64
-		if x.Kind == contract.TextValue {
-			kind = contract.String
+		if c, ok := pyconst.ParseNumber(cmp.Or(numberKinds[callee], contract.Decimal), s); ok {
+			return c
 		}
-		order, ok := contract.Compare(contract.Of(kind), x, y)
-		known = known && okX && okY && ok
-		return order
+	}
+	return nil
+}
+
+var numberKinds = map[external]contract.Kind{"builtins.float": contract.Float64, "builtins.int": contract.Int64}
+
+// sorted sorts strings, moments or numbers, and returns nil for anything else.
+func sorted(items []item) value {
+	items, known := pyconst.Sorted(items, func(it item) pyconst.Value {
+		if m, ok := plain(it.value).(moment); ok {
+			return pyconst.String(string(m))
+		}
+		return constant(plain(it.value))
 	})
 	if !known {
 		return nil
@@ -187,29 +169,14 @@ func sorted(items []item) value {
 }
 
 // countOf evaluates range(…), and returns nil where it cannot.
-func countOf(args []item, each item) value {
-	bounds := []int{0, 0, 1}
-	if len(args) == 0 || len(args) > len(bounds) {
-		return nil
-	}
-	for i, arg := range args {
-		n, ok := wholeNumber(arg.value)
-		if !ok || n != int(int32(n)) {
-			return nil
-		}
-		bounds[i] = n
-		if len(args) == 1 {
-			bounds[0], bounds[1] = 0, n
-		}
-	}
-	start, stop, step := bounds[0], bounds[1], bounds[2]
-	if step == 0 || (stop-start)/step > maxItems {
+func countOf(args []item, at diag.Location) value {
+	all, ok := pyconst.Range(constants(args), maxItems)
+	if !ok {
 		return nil
 	}
 	var counted sequence
-	for n := start; step > 0 && n < stop || step < 0 && n > stop; n += step {
-		each.value = numberOf(n)
-		counted.items = append(counted.items, each)
+	for _, n := range all {
+		counted.items = append(counted.items, item{n, at})
 	}
 	return &counted
 }
@@ -227,23 +194,38 @@ func (e *evaluator) method(in place, n *python.Call, receiver value, name string
 			return in.text(n, strings.Replace(string(r), " ", "T", 1))
 		}
 	case *text:
-		if r.bytes {
-			return nil
-		}
-		if change := stringMethods[name]; change != nil && len(c.args) == 0 {
-			return in.text(n, change(r.Text))
-		}
-		if name == "split" {
-			return split(in, n, r.Text, c.args)
-		}
-		if name == "join" && len(c.args) == 1 {
-			return e.join(in, n, r.Text, c.args[0].value)
-		}
+		return e.stringMethod(in, n, constant(r), name, c.args)
 	}
 	return nil
 }
 
-var stringMethods = map[string]func(string) string{"lower": strings.ToLower, "upper": strings.ToUpper, "strip": strings.TrimSpace}
+func (e *evaluator) stringMethod(in place, n *python.Call, self pyconst.Value, name string, args []item) value {
+	switch name {
+	case "split":
+		parts, ok := self.Split(constants(args))
+		if !ok {
+			return nil
+		}
+		list := &sequence{mutable: true}
+		for _, part := range parts {
+			list.items = append(list.items, item{in.text(n, part), in.locate(n.At)})
+		}
+		return list
+	case "join":
+		if len(args) != 1 {
+			return nil
+		}
+		items, ok := e.elements(args[0].value)
+		if !ok {
+			return nil
+		}
+		args = items
+	}
+	if c, ok := self.Method(name, constants(args), diag.Location{}); ok {
+		return in.result(n, c)
+	}
+	return nil
+}
 
 func (d *mapping) view(name string) value {
 	switch name {
@@ -259,37 +241,6 @@ func (d *mapping) view(name string) value {
 		return &pairs
 	}
 	return nil
-}
-
-func split(in place, n *python.Call, s string, args []item) value {
-	parts := strings.Fields(s)
-	if len(args) > 0 {
-		separator, ok := nameOf(args[0])
-		if !ok || len(args) > 1 || separator.Text == "" {
-			return nil
-		}
-		parts = strings.Split(s, separator.Text)
-	}
-	list := &sequence{mutable: true}
-	for _, part := range parts {
-		list.items = append(list.items, item{in.text(n, part), in.locate(n.At)})
-	}
-	return list
-}
-
-func (e *evaluator) join(in place, n *python.Call, separator string, v value) value {
-	items, ok := e.elements(v)
-	var parts []string
-	size := 0
-	for i := 0; ok && i < len(items); i++ {
-		var part pipeline.Name
-		part, ok = nameOf(items[i])
-		parts, size = append(parts, part.Text), size+len(part.Text)+len(separator)
-	}
-	if !ok || size > maxText {
-		return nil
-	}
-	return in.text(n, strings.Join(parts, separator))
 }
 
 // cleanDoc removes the indentation that a text has from its place in the code.

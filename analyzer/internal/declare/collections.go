@@ -1,9 +1,7 @@
 package declare
 
 import (
-	"fmt"
-	"strconv"
-
+	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/parsers/python"
 )
@@ -66,29 +64,18 @@ func (e *evaluator) dict(in place, n *python.Dict) value {
 }
 
 // identity is the same for known values that a set or a dict takes for one.
-func identity(v value) (string, bool) {
-	switch v := plain(v).(type) {
-	case *text:
-		return fmt.Sprint("text ", v.bytes, " ", v.Text), true
-	case moment:
-		return "moment " + string(v), true
-	case none:
-		return "None", true
-	case bool:
-		return identity(numberOf(map[bool]int{true: 1}[v]))
-	case number:
-		if f, err := strconv.ParseFloat(v.digits, 64); err == nil && v.kind == float {
-			return "number " + strconv.FormatFloat(f, 'f', -1, 64), true
-		}
-		return "number " + v.digits, true
+func identity(v value) (value, bool) {
+	if m, ok := plain(v).(moment); ok {
+		return m, true
 	}
-	return "", false
+	c := constant(plain(v))
+	return c.Key(), c.Kind != contract.Unknown
 }
 
 // distinct keeps the last value of each known key, in the first one's position.
 func (d mapping) distinct() *mapping {
 	var out mapping
-	position := map[string]int{}
+	position := map[value]int{}
 	for i, key := range d.keys {
 		if id, ok := identity(key.value); ok {
 			if earlier, seen := position[id]; seen {

@@ -3,6 +3,7 @@ package declare
 import (
 	"slices"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/marker"
 	"github.com/lakepact/lakepact/internal/pipeline"
@@ -63,7 +64,7 @@ func (c *columnReader) values(items []item) []contract.Value {
 			c.report(c.fault(it.at, "an Enum takes its values one by one, not as a list").WithHelp("put * before the list"))
 			return nil
 		}
-		if !ok && it.value != (none{}) {
+		if !ok && it.value != pyconst.None {
 			c.reject(it, "an allowed value", "a string, a number, a boolean or a date")
 			return nil
 		}
@@ -76,7 +77,7 @@ func (c *columnReader) values(items []item) []contract.Value {
 
 // bound reads a min or a max. The infinity on its own side is no bound.
 func (c *columnReader) bound(it item, infinity string) *contract.Value {
-	if it.value == nil || it.value == (number{infinity, float}) {
+	if it.value == nil || it.value == (pyconst.Value{Kind: contract.Float64, Text: infinity}) {
 		return nil
 	}
 	v, ok := literal(it.value)
@@ -92,7 +93,7 @@ func (c *columnReader) literals(types []item) {
 	var items []item
 	for i := 0; i < len(types) && len(items) <= maxItems && len(types) <= maxItems; i++ {
 		for _, arg := range types[i].value.(*generic).args {
-			c.declaredNullable = c.declaredNullable || arg.value == none{}
+			c.declaredNullable = c.declaredNullable || arg.value == pyconst.None
 			if isNotLiteral(arg) {
 				items = append(items, arg)
 			} else {

@@ -4,8 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
+	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers"
 	"github.com/lakepact/lakepact/parsers/python"
 )
@@ -14,7 +17,6 @@ import (
 const (
 	maxDepth = 10_000
 	maxItems = 200_000
-	maxText  = 1 << 20
 )
 
 // evaluator gives expressions their values. It reports nothing: a failure is a
@@ -33,17 +35,21 @@ type place struct {
 	// scope is nil in a SQL directive.
 	scope *scope
 	file  string
-	// pin stands in for every span, where the expression is not the file's own text.
-	pin diag.Span
+	// quoted is the string that holds the expression, or nil. Its spans count from the start of its Origin.
+	quoted *source.Unit
 }
 
 func (s *scope) place() place { return place{scope: s, file: s.module.path} }
 
-func (in place) locate(at diag.Span) diag.Location {
-	if !in.pin.IsZero() {
-		at = in.pin
+func (in place) locate(span diag.Span) diag.Location { return in.name("", span).At }
+
+// name is a text that is written at a span.
+func (in place) name(text string, span diag.Span) pipeline.Name {
+	if in.quoted == nil {
+		return pipeline.Name{Text: text, At: span.In(in.file), Exact: true}
 	}
-	return at.In(in.file)
+	at, exact := in.quoted.Locate(span.Shift(-in.quoted.Origin.Start))
+	return pipeline.Name{Text: text, At: at, Exact: exact}
 }
 
 func (in place) unknown(node python.Node, why string) value {
@@ -63,10 +69,15 @@ func (in place) computed(node python.Node, parts ...value) value {
 }
 
 func (in place) text(node python.Node, s string) value {
-	if len(s) > maxText {
-		return in.computed(node)
-	}
 	return &text{Name: pipeline.Name{Text: s, At: in.locate(node.Span())}, scope: in.scope}
+}
+
+// result is a constant that node gives, as a value.
+func (in place) result(node python.Node, c pyconst.Value) value {
+	if c.Kind == contract.String {
+		return in.text(node, c.Text)
+	}
+	return c.Bare()
 }
 
 func (e *evaluator) eval(in place, expr python.Expr) item {
@@ -112,25 +123,15 @@ func (e *evaluator) valueOf(in place, expr python.Expr) value {
 	case *python.Comprehension:
 		return e.comprehension(in, n)
 	}
-	return in.constant(expr)
+	return in.literal(expr)
 }
 
-func (in place) constant(expr python.Expr) value {
+func (in place) literal(expr python.Expr) value {
 	switch n := expr.(type) {
-	case *python.None:
-		return none{}
-	case *python.Bool:
-		return n.Value
 	case *python.Ellipsis:
 		return opaque("...")
 	case *python.Lambda:
 		return opaque("a function")
-	case *python.Number:
-		if n.Kind == python.Int {
-			return number{n.Text, integer}
-		} else if n.Kind == python.Float {
-			return number{n.Text, float}
-		}
 	case *python.String:
 		if !n.Inexact {
 			return in.literalText(n)
@@ -139,6 +140,10 @@ func (in place) constant(expr python.Expr) value {
 		if in.scope != nil {
 			return in.scope.module.brokenAt(n.At)
 		}
+	default:
+		if c, ok := pyconst.Literal(expr, diag.Location{}); ok {
+			return c
+		}
 	}
 	return in.computed(expr)
 }
@@ -146,8 +151,8 @@ func (in place) constant(expr python.Expr) value {
 func (in place) literalText(n *python.String) *text {
 	t := &text{Name: pipeline.Name{Text: n.Value, At: in.locate(n.At)}, bytes: n.Bytes, verbatim: true, scope: in.scope}
 	// Escapes and joins only ever shorten the value.
-	if in.pin.IsZero() && n.Inner.End-n.Inner.Start == len(n.Value) {
-		t.At.Span, t.Exact = n.Inner, true
+	if inner := in.name(n.Value, n.Inner); inner.Exact && n.Inner.End-n.Inner.Start == len(n.Value) {
+		t.Name = inner
 	}
 	return t
 }
@@ -161,7 +166,7 @@ func (e *evaluator) attribute(in place, of value, attr python.Ident) value {
 		}
 		name := external(canonical(string(of) + "." + attr.Name))
 		if name == "math.inf" || name == "numpy.inf" {
-			return number{"inf", float}
+			return pyconst.Value{Kind: contract.Float64, Text: "inf"}
 		}
 		return name
 	case imported:
@@ -208,8 +213,8 @@ func (e *evaluator) subscript(in place, n *python.Subscript) value {
 		_, v.indexed = index.value.(*text)
 		return v
 	case *sequence:
-		if i, ok := wholeNumber(index.value); ok && -len(v.items) <= i && i < len(v.items) {
-			return v.items[(i+len(v.items))%len(v.items)].value
+		if it, ok := pyconst.Index(v.items, constant(plain(index.value))); ok {
+			return it.value
 		}
 	case *mapping:
 		for i, key := range slices.Backward(v.keys) {
@@ -238,10 +243,7 @@ func nameOf(it item) (pipeline.Name, bool) {
 
 // unquote evaluates a string as the annotation that it holds.
 func (e *evaluator) unquote(t *text) item {
-	in := place{scope: t.scope, file: t.At.File}
-	if !t.Exact {
-		in.pin = t.At.Span
-	}
+	in := place{scope: t.scope, file: t.At.File, quoted: new(source.Written(t.Text, t.At, t.Exact))}
 	expr, errors := python.ParseExpr(t.Text, t.At.Start)
 	if len(errors) > 0 {
 		return item{broken{in.locate(errors[0].At), errors[0].Message}, t.At}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/python"
@@ -204,11 +205,11 @@ func requirement(name, version string) string {
 func (m *modelReader) resources(c *call) {
 	const longest = 1e9
 	for _, k := range c.keywords {
-		if k.name.Text != "timeout" || k.value == (none{}) {
+		if k.name.Text != "timeout" || k.value == pyconst.None {
 			continue
 		}
-		n, _ := k.value.(number)
-		if seconds, err := strconv.ParseFloat(n.digits, 64); err == nil && seconds > 0 {
+		n, _ := k.value.(pyconst.Value)
+		if seconds, err := strconv.ParseFloat(n.Text, 64); err == nil && seconds > 0 {
 			m.model.Timeout = time.Duration(min(seconds, longest) * float64(time.Second))
 		} else {
 			m.reject(k.item, "timeout", "a number of seconds above 0")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
 )
@@ -196,7 +197,7 @@ func (r *reader) arguments(c *call, at diag.Location, s signature) (map[string]i
 		r.lost(*c.spread, "what is passed to "+callee)
 	}
 	for i, name := range s.names {
-		if it, ok := given[name]; ok && it.value != (none{}) {
+		if it, ok := given[name]; ok && it.value != pyconst.None {
 			continue
 		}
 		delete(given, name)

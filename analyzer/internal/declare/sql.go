@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
+	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/source"
@@ -91,7 +93,7 @@ func (q *queryReader) directive(key string, written pipeline.Name, whole diag.Sp
 	case "output_schema":
 		q.model.OutputName = unquoted(written)
 	case "extra", "min_rows":
-		if n := parseNumber("builtins.int", written.Text); n != nil {
+		if n, ok := pyconst.ParseNumber(contract.Int64, written.Text); ok {
 			given.value = n
 		}
 		q.tableOption(q.inline(whole), key, given)

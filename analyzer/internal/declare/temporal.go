@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 )
 
 var clock = []string{"hour", "minute", "second", "microsecond", "tzinfo"}
@@ -81,7 +83,7 @@ func temporalParts(c *call, names []string) (parts map[string]int, zone string, 
 
 func zoneSuffix(v value) (string, bool) {
 	seconds, fixed := v.(offset)
-	if v == (none{}) {
+	if v == pyconst.None {
 		return "", true
 	}
 	sign := "+"

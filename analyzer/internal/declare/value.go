@@ -1,16 +1,17 @@
 package declare
 
 import (
-	"strconv"
+	"cmp"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
-// value is what an expression evaluates to: a bool, an imported, a *class, or
-// one of the types below. All of them can be compared with ==.
+// value is what an expression evaluates to: a pyconst.Value without its place if it is None, a boolean or
+// a number; or else an imported, a *class, or one of the types below. All of them can be compared with ==.
 type value any
 
 // item is a value and the expression that gave it.
@@ -22,7 +23,6 @@ type item struct {
 type (
 	// external is an object from outside the project, by its canonical dotted name.
 	external string
-	none     struct{}
 	// moment is a date, a time or a timestamp, written as a contract.Value writes it.
 	moment string
 	// offset is a timedelta or a fixed time zone, in seconds.
@@ -40,20 +40,6 @@ type text struct {
 	// scope is where its names are looked up if it proves to be a quoted annotation.
 	scope *scope
 }
-
-// number keeps all its digits. Infinities are "inf" and "-inf".
-type number struct {
-	digits string
-	kind   numberKind
-}
-
-type numberKind uint8
-
-const (
-	integer numberKind = iota
-	float
-	decimal
-)
 
 // sequence is a tuple, a list or a set.
 type sequence struct {
@@ -180,26 +166,44 @@ func plain(v value) value {
 
 // literal gives a value as a constraint holds it.
 func literal(v value) (contract.Value, bool) {
-	switch v := plain(v).(type) {
-	case *text:
-		return contract.Text(v.Text), true
-	case moment:
-		return contract.Text(string(v)), true
-	case bool:
-		return contract.Boolean(v), true
-	case number:
-		return contract.Number(v.digits)
+	if m, ok := plain(v).(moment); ok {
+		return contract.Text(string(m)), true
 	}
-	return contract.Value{}, false
+	switch c := constant(plain(v)); c.Kind {
+	case contract.Unknown, contract.Null:
+		return contract.Value{}, false
+	case contract.String, contract.Binary:
+		return contract.Text(c.Text), true
+	case contract.Bool:
+		return contract.Boolean(c.Truth()), true
+	default:
+		return contract.Number(c.Text)
+	}
 }
 
-func wholeNumber(v value) (int, bool) {
-	n, ok := plain(v).(number)
-	i, err := strconv.Atoi(n.digits)
-	return i, ok && n.kind == integer && err == nil
+// constant gives v as pyconst takes it, or the zero Value.
+func constant(v value) pyconst.Value {
+	t, isText := v.(*text)
+	switch {
+	case isText && t.bytes:
+		return pyconst.Value{Kind: contract.Binary, Text: t.Text}
+	case isText:
+		return pyconst.String(t.Text)
+	}
+	c, _ := v.(pyconst.Value)
+	return c
 }
 
-func numberOf(i int) number { return number{strconv.Itoa(i), integer} }
+// constants gives items as pyconst takes them, and the members of an enum as their values.
+func constants(items []item) []pyconst.Value {
+	all := make([]pyconst.Value, len(items))
+	for i, it := range items {
+		all[i] = constant(plain(it.value))
+	}
+	return all
+}
+
+func wholeNumber(v value) (int, bool) { return constant(plain(v)).Int() }
 
 // describe names a value in a message.
 func describe(v value) string {
@@ -207,10 +211,8 @@ func describe(v value) string {
 		return written.String()
 	}
 	switch v := v.(type) {
-	case none:
-		return "None"
-	case number:
-		return v.digits
+	case pyconst.Value:
+		return cmp.Or(v.Text, "None")
 	case external:
 		return v.short()
 	case opaque:

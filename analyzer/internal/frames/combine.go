@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
 )
@@ -93,7 +94,7 @@ func NamesOf(columns []*Column) []string { return (&Shape{Columns: columns}).Nam
 // a frame lacks is null there.
 func (c *Call) Stack(parts []*Shape, common func(...*Column) contract.Type) *Shape {
 	s := NewShape()
-	missing := AsScalar(None).WithNulls(facts.NeverNull, nil).OrNull(Because(c.At, "one of the frames joined here lacks this column"))
+	missing := AsScalar(pyconst.None).WithNulls(facts.NeverNull, nil).OrNull(Because(c.At, "one of the frames joined here lacks this column"))
 	seen := map[string]bool{}
 	for _, part := range parts {
 		s.Inputs, s.Open, s.Why = joinInputs(s, part), s.Open || part.Open, cmp.Or(s.Why, part.Why)
@@ -108,8 +109,10 @@ func (c *Call) Stack(parts []*Shape, common func(...*Column) contract.Type) *Sha
 			for i, other := range parts {
 				if k := other.Position(first.Name); k >= 0 {
 					pieces[i] = other.Columns[k]
-				} else if pieces[i] = missing; other.Open {
+				} else if other.Open {
 					pieces[i] = UnknownColumn(first.Name, other.Why)
+				} else {
+					pieces[i] = missing
 				}
 			}
 			c.Trace.Picked(pieces)
@@ -160,7 +163,7 @@ func (c *Call) FromList(v Value) *Column {
 		}
 	}
 	if len(parts) == 0 {
-		parts = append(parts, AsScalar(None).WithNulls(facts.NeverNull, nil))
+		parts = append(parts, AsScalar(pyconst.None).WithNulls(facts.NeverNull, nil))
 	}
 	col := Mixture(SameType(parts...), parts...).Detached()
 	col.Extent, col.Weak = PerRow, false

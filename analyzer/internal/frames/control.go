@@ -3,6 +3,7 @@ package frames
 import (
 	"slices"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/parsers/python"
@@ -14,7 +15,7 @@ type loop struct{ end, next *junction }
 func (in *Interpreter) control(s python.Stmt) {
 	switch s := s.(type) {
 	case *python.Return:
-		var v Value = None
+		var v Value = pyconst.None
 		if s.Value != nil {
 			v = in.eval(s.Value)
 		}

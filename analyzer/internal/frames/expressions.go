@@ -3,6 +3,7 @@ package frames
 import (
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/parsers/python"
@@ -49,22 +50,13 @@ func (in *Interpreter) eval(e python.Expr) Value {
 }
 
 func (in *Interpreter) literal(e python.Expr, at diag.Location) Value {
+	if s, ok := e.(*python.String); ok && s.Bytes {
+		return ScalarOf(contract.Of(contract.Binary))
+	}
+	if c, ok := pyconst.Literal(e, at); ok {
+		return c
+	}
 	switch e := e.(type) {
-	case *python.String:
-		if e.Bytes {
-			return ScalarOf(contract.Of(contract.Binary))
-		}
-		if !e.Inexact {
-			return Constant{contract.String, e.Value, at, []piece{{0, at.File, e}}}
-		}
-	case *python.Number:
-		if kind, ok := numberKinds[e.Kind]; ok {
-			return Constant{Kind: kind, Text: e.Text, At: at}
-		}
-	case *python.Bool:
-		return Constant{Kind: contract.Bool, Text: boolOf(e.Value).Text, At: at}
-	case *python.None:
-		return Constant{Kind: contract.Null, At: at}
 	case *python.FString:
 		return in.formatted(e)
 	case *python.Tuple:
@@ -78,8 +70,6 @@ func (in *Interpreter) literal(e python.Expr, at diag.Location) Value {
 	}
 	return in.skip(e, "this expression")
 }
-
-var numberKinds = map[python.NumberKind]contract.Kind{python.Int: contract.Int64, python.Float: contract.Float64}
 
 // sequence evaluates the items of a display, to a tuple if their number is known.
 func (in *Interpreter) sequence(exprs []python.Expr, at diag.Location) Value {

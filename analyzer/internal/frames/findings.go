@@ -124,8 +124,8 @@ func (in *Interpreter) noSuchColumn(s *Shape, name Constant) diag.Diagnostic {
 	}
 	d = d.Suggest(name.Text, names, nil)
 	nearest := diag.Nearest(name.Text, names)
-	if at, ok := name.spelling(); ok && nearest != "" && !strings.ContainsAny(nearest, "\\\"'{}\r\n") &&
-		(len(name.pieces) > 0 || isIdentifier(nearest)) {
+	if at, ok := name.Spelling(); ok && nearest != "" && !strings.ContainsAny(nearest, "\\\"'{}\r\n") &&
+		(name.Literals() > 0 || isIdentifier(nearest)) {
 		d = d.WithFix(diag.Fix{Title: "Change to " + strconv.Quote(nearest), Edits: []diag.Edit{{Location: at, Text: nearest}}})
 	}
 	return d
@@ -135,16 +135,6 @@ func isIdentifier(name string) bool {
 	e, _ := python.ParseExpr(name, 0)
 	parsed, ok := e.(*python.Name)
 	return ok && parsed.ID == name
-}
-
-// spelling returns the text that is this string and no more: the inside of its
-// quotes, or a keyword or attribute.
-func (c Constant) spelling() (diag.Location, bool) {
-	if len(c.pieces) == 0 {
-		return c.At, c.pieces == nil && c.At.File != "" && c.At.End-c.At.Start == len(c.Text)
-	}
-	first := c.pieces[0]
-	return first.literal.Inner.In(first.file), len(c.pieces) == 1 && first.literal.Value == c.Text && first.literal.At == c.At.Span
 }
 
 // Read notes that c's values are used.
@@ -170,7 +160,7 @@ func (in *Interpreter) ReadShape(s *Shape) {
 
 func (in *Interpreter) noteUse(name Constant, c *Column, defines bool) {
 	in.Trace.used(name)
-	if at, ok := name.spelling(); ok && in.Detail {
+	if at, ok := name.Spelling(); ok && in.Detail {
 		u := use{facts.Use{At: at, Column: c.Column, Defines: defines}, c.Label}
 		if c.Label != nil {
 			u.Input = c.Label.input
@@ -181,7 +171,7 @@ func (in *Interpreter) noteUse(name Constant, c *Column, defines bool) {
 
 // noteName offers the columns of s where a name is written that is none of them.
 func (in *Interpreter) noteName(name Constant, s *Shape) {
-	if len(name.pieces) == 1 {
+	if name.Literals() == 1 {
 		in.NoteScope(name.At, s)
 	}
 }

@@ -3,6 +3,7 @@ package frames
 import (
 	"slices"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/parsers/python"
 )
@@ -165,7 +166,7 @@ func (in *Interpreter) run(f *Function, arguments map[string]Value) Value {
 	}
 	in.block(f.body)
 	if !in.ended {
-		in.leave(None, f.at)
+		in.leave(pyconst.None, f.at)
 	}
 	in.meet(in.returns)
 	v := in.result.Value
@@ -236,7 +237,9 @@ func (in *Interpreter) name(e *python.Name) Value {
 	key := [2]string{in.scope.file, e.ID}
 	if c := in.scope.find(e.ID); c != nil {
 		v = c.Value
-	} else if v = in.globals[key]; v == nil {
+	} else if known := in.globals[key]; known != nil {
+		v = known
+	} else {
 		v = in.symbol(in.Names.Global(in.scope.file, e.ID))
 		in.globals[key] = v
 	}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
@@ -21,8 +22,6 @@ const (
 	maxSteps = 2_000_000
 	// maxCalls bounds how deeply functions and constants may refer to each other.
 	maxCalls = 24
-	// maxItems bounds a list or a string that the body builds.
-	maxItems = 1 << 20
 )
 
 // Interpreter follows one model's function.
@@ -139,7 +138,7 @@ func (in *Interpreter) enter(model *Function, arguments map[string]Value) Value 
 	c := &Call{Interpreter: in, Name: in.Function.Name.Name, At: model.at}
 	for _, param := range in.Function.Params {
 		if name := param.Name.Name; arguments[name] != nil {
-			c.Args = append(c.Args, Argument{Name: name, Key: TextOf(name), Value: arguments[name], At: model.at})
+			c.Args = append(c.Args, Argument{Name: name, Key: pyconst.String(name), Value: arguments[name], At: model.at})
 		}
 	}
 	return c.invoke(callee)

@@ -3,6 +3,7 @@ package frames
 import (
 	"cmp"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 )
@@ -148,7 +149,7 @@ func enumerate(c *Call) Value {
 		if position < 0 {
 			return Tuple{GivesRowCount(c), row[0]}
 		}
-		return Tuple{IntOf(start + position), row[0]}
+		return Tuple{pyconst.Int(start + position), row[0]}
 	})
 }
 

@@ -3,6 +3,7 @@ package frames
 import (
 	"slices"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/contract"
 )
 
@@ -53,7 +54,7 @@ func (c *Call) Rename(s *Shape, how Value, strict bool) *Shape {
 		}
 		mapping = &Entries{}
 		for _, name := range s.Names() {
-			mapping.Keys, mapping.Values = append(mapping.Keys, TextOf(name)), append(mapping.Values, c.CallOther(how, Argument{Value: TextOf(name)}))
+			mapping.Keys, mapping.Values = append(mapping.Keys, pyconst.String(name)), append(mapping.Values, c.CallOther(how, Argument{Value: pyconst.String(name)}))
 		}
 	}
 	from, okFrom := TextsOf(Tuple(mapping.Keys))
@@ -109,7 +110,7 @@ func (c *Call) Retitle(s *Shape, names Value) *Shape {
 func (c *Call) MadeColumn(param, otherwise string, kind contract.Kind) (*Column, bool) {
 	name, ok := AsText(c.Arg(param))
 	if IsAbsent(c.Arg(param)) {
-		name, ok = TextOf(otherwise), true
+		name, ok = pyconst.String(otherwise), true
 	}
 	col := ScalarOf(contract.Of(kind)).Detached()
 	col.Storage = PlainStorage
@@ -122,7 +123,7 @@ func Dimensions(c *Call) Value {
 		c.sawColumns = true
 		return Tuple{GivesRowCount(c), GivesRowCount(c)}
 	}
-	return Tuple{GivesRowCount(c), IntOf(len(c.Shape().Columns))}
+	return Tuple{GivesRowCount(c), pyconst.Int(len(c.Shape().Columns))}
 }
 
 // ColumnNames is the row of a property that lists a frame's columns.
@@ -134,7 +135,7 @@ func ColumnNames(c *Call) Value {
 	}
 	names := make(Tuple, len(s.Columns))
 	for i, col := range s.Columns {
-		names[i] = Constant{Kind: contract.String, Text: col.Name, At: c.At, pieces: []piece{}}
+		names[i] = pyconst.Computed(col.Name, c.At)
 	}
 	return c.NewList(names)
 }

@@ -2,9 +2,9 @@ package frames
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
@@ -57,18 +57,10 @@ func (in *Interpreter) unknownOf(at diag.Location, operands ...Value) Value {
 	return Unknown{why}
 }
 
-// combine works out an operator on known strings, integers and collections.
+// combine works out an operator on constants and known collections.
 func (in *Interpreter) combine(op string, left, right Value, at diag.Location) Value {
-	a, _ := left.(Constant)
-	b, _ := right.(Constant)
-	x, okX := AsInt(left)
-	y, okY := AsInt(right)
-	const small = 1 << 31
-	switch {
-	case op == "+" && a.Kind == contract.String && b.Kind == contract.String:
-		return Concatenate(at, a, b)
-	case okX && okY && max(x, y, -x, -y) < small && min(x, y) > -small && len(op) == 1 && strings.Contains("+-*", op):
-		return Constant{Kind: contract.Int64, Text: strconv.Itoa(map[string]int{"+": x + y, "-": x - y, "*": x * y}[op]), At: at}
+	if c, ok := pyconst.Binary(op, constantOf(left), constantOf(right), at); ok {
+		return c
 	}
 	first, okFirst := MembersOf(left)
 	second, okSecond := MembersOf(right)
@@ -118,7 +110,7 @@ func scalarArithmetic(op string, a, b *Column, at diag.Location) Value {
 
 func (in *Interpreter) unary(op string, v Value, at diag.Location) Value {
 	if yes, known := Truth(v); op == "not" && known {
-		return boolOf(!yes)
+		return pyconst.Bool(!yes)
 	}
 	if op == "not" {
 		return truthOf(v)
@@ -126,11 +118,7 @@ func (in *Interpreter) unary(op string, v Value, at diag.Location) Value {
 	if result, ok := in.operator("unary"+op, at, v); ok {
 		return result
 	}
-	if c, ok := v.(Constant); ok && op == "-" && c.Kind.IsNumber() {
-		c.At = at
-		if c.Text != "0" {
-			c.Text = strings.TrimPrefix("-"+c.Text, "--")
-		}
+	if c, ok := pyconst.Sign(op, constantOf(v), at); ok {
 		return c
 	}
 	if s := AsScalar(v); s != nil {
@@ -163,7 +151,7 @@ func (in *Interpreter) compare(e *python.Compare) Value {
 			return result
 		}
 		if holds, known := in.decide(strings.TrimPrefix(strings.TrimSuffix(op, " not"), "not "), left, right); known {
-			return boolOf(holds != strings.Contains(op, "not"))
+			return pyconst.Bool(holds != strings.Contains(op, "not"))
 		}
 	}
 	if len(e.Ops) == 1 && strings.HasPrefix(op, "is") {
@@ -178,18 +166,13 @@ func (in *Interpreter) compare(e *python.Compare) Value {
 
 // decide works out a comparison of known values.
 func (in *Interpreter) decide(op string, left, right Value) (holds, known bool) {
-	x, okX := AsInt(left)
-	y, okY := AsInt(right)
-	switch op {
-	case "==", "!=":
-		same, sure := equal(left, right)
-		return same == (op == "=="), sure
-	case "is":
+	switch _, inText := AsText(right); {
+	case op == "is":
 		return isNone(left, right)
-	case "in":
+	case op == "in" && !inText:
 		return in.contains(right, left)
 	}
-	return map[string]bool{"<": x < y, "<=": x <= y, ">": x > y, ">=": x >= y}[op], okX && okY
+	return pyconst.Compare(op, constantOf(left), constantOf(right))
 }
 
 func isNone(left, right Value) (holds, known bool) {
@@ -204,9 +187,6 @@ func isNone(left, right Value) (holds, known bool) {
 
 func (in *Interpreter) contains(container, item Value) (holds, known bool) {
 	name, isText := AsText(item)
-	if whole, ok := AsText(container); ok {
-		return strings.Contains(whole.Text, name.Text), isText
-	}
 	if f, ok := container.(*Frame); ok && f.Kind.Contains {
 		s := f.Shape()
 		in.sawColumns = true

@@ -44,13 +44,13 @@ type placement struct {
 
 func (p placement) place(at diag.Location) diag.Location {
 	if at.File == sqlFile {
-		at, _ = p.sql.locate(at.Span)
+		at, _ = p.sql.Locate(at.Span)
 	}
 	return at
 }
 
 // spelt places a span, if one literal spells it.
-func (p placement) spelt(at diag.Location) (diag.Location, bool) { return p.sql.locate(at.Span) }
+func (p placement) spelt(at diag.Location) (diag.Location, bool) { return p.sql.Locate(at.Span) }
 
 func (p placement) column(c facts.Column) facts.Column {
 	c.At, c.Expr, c.Cause.At, c.Values.Known = p.place(c.At), diag.Location{}, p.place(c.Cause.At), slices.Clone(c.Values.Known)

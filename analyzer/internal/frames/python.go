@@ -3,8 +3,8 @@ package frames
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/contract"
 )
 
@@ -13,7 +13,7 @@ var logger Value = External("logging.Logger")
 
 func definePython(reg *Registry) {
 	reg.Define("builtins", map[string]Operation{
-		"print":     {"*rest **", func(*Call) Value { return None }},
+		"print":     {"*rest **", func(*Call) Value { return pyconst.None }},
 		"len":       {"of", length},
 		"list":      {"of", collect(func(c *Call, all Tuple) Value { return c.NewList(all) })},
 		"tuple":     {"of", collect(func(_ *Call, all Tuple) Value { return all })},
@@ -40,13 +40,13 @@ func definePython(reg *Registry) {
 	})
 	reg.Define("textwrap", map[string]Operation{"dedent": {"text", dedent}})
 	reg.Define("str", map[string]Operation{
-		"lower":      {"", respell(strings.ToLower)},
-		"upper":      {"", respell(strings.ToUpper)},
-		"strip":      {"", strip},
-		"replace":    {"old new", replace},
-		"startswith": {"affix", affixed(strings.HasPrefix)},
-		"endswith":   {"affix", affixed(strings.HasSuffix)},
-		"join":       {"of", joinTexts},
+		"lower upper strip":   {"", func(c *Call) Value { return c.stringMethod(nil, true) }},
+		"replace":             {"old new", func(c *Call) Value { return c.stringMethod(constants(c.Arg("old"), c.Arg("new")), true) }},
+		"startswith endswith": {"affix", func(c *Call) Value { return c.stringMethod(TextsOf(c.Arg("affix"))) }},
+		"join": {"of", func(c *Call) Value {
+			all, ok := ItemsOf(c.Arg("of"))
+			return c.stringMethod(constants(all...), ok)
+		}},
 	})
 	reg.Define("tuple", map[string]Operation{"__getitem__": {"key", item}})
 	reg.Define("list", map[string]Operation{
@@ -58,7 +58,7 @@ func definePython(reg *Registry) {
 	})
 	reg.Define("dict", map[string]Operation{
 		"__getitem__": {"key", entry(nil)},
-		"get":         {"key default", entry(None)},
+		"get":         {"key default", entry(pyconst.None)},
 		"__setitem__": {"key value", setEntry},
 		"keys":        {"", viewEntries(func(key, _ Value) Value { return key })},
 		"values":      {"", viewEntries(func(_, v Value) Value { return v })},
@@ -68,7 +68,7 @@ func definePython(reg *Registry) {
 
 func length(c *Call) Value {
 	if all, ok := MembersOf(c.Arg("of")); ok {
-		return IntOf(len(all))
+		return pyconst.Int(len(all))
 	}
 	if _, ok := c.Arg("of").(*Frame); !ok {
 		c.ExposeValues(c.Arg("of"))
@@ -97,31 +97,22 @@ func toSet(c *Call) Value {
 
 func sorted(c *Call) Value {
 	all, ok := MembersOf(c.Arg("of"))
-	names, allText := TextsOf(all)
-	if !ok || !allText {
+	all, known := pyconst.Sorted(all, constantOf)
+	if !ok || !known {
 		return nil
-	}
-	slices.SortFunc(names, func(a, b Constant) int { return strings.Compare(a.Text, b.Text) })
-	all = make(Tuple, len(names))
-	for i, name := range names {
-		all[i] = name
 	}
 	return c.NewList(all)
 }
 
 func count(c *Call) Value {
 	const longest = 1000 // a longer loop is more likely over rows than over columns
-	from, ok := AsInt(c.Arg("first"))
-	to, okTo := AsInt(c.Arg("second"))
-	if c.Arg("second") == nil {
-		from, to, okTo = 0, from, true
-	}
-	if !ok || !okTo || float64(to)-float64(from) > longest {
+	numbers, ok := pyconst.Range(constants(c.Values()...), longest)
+	if !ok {
 		return nil
 	}
-	all := Tuple{}
-	for n := from; n < to; n++ {
-		all = append(all, IntOf(n))
+	all := make(Tuple, len(numbers))
+	for i, n := range numbers {
+		all[i] = n
 	}
 	return all
 }
@@ -131,8 +122,8 @@ func toDict(c *Call) Value {
 	pairs, ok := ItemsOf(c.Arg("of"))
 	if isDict {
 		content, pairs = content.clone(), nil
-	} else if content = (&Entries{}); c.Arg("of") == nil {
-		ok = true
+	} else {
+		content, ok = &Entries{}, ok || c.Arg("of") == nil
 	}
 	for _, keyword := range c.Keywords {
 		pairs = append(slices.Clip(pairs), Tuple{keyword.Key, keyword.Value})
@@ -156,13 +147,13 @@ func quantify(decisive bool) func(*Call) Value {
 			return nil
 		}
 		result, end := &Cell{}, c.fork(c.At)
-		c.Set(result, boolOf(!decisive))
+		c.Set(result, pyconst.Bool(!decisive))
 		c.each(c.Arg("of"), c.At, func(item Value) {
 			if yes, known := Truth(item); !known {
 				c.ExposeValues(item)
 				c.Set(result, truthOf(item, result.Value))
 			} else if yes == decisive {
-				c.Set(result, boolOf(decisive))
+				c.Set(result, pyconst.Bool(decisive))
 				c.arrive(end)
 			}
 		})
@@ -173,9 +164,12 @@ func quantify(decisive bool) func(*Call) Value {
 
 func convertScalar(kind contract.Kind) func(*Call) Value {
 	return func(c *Call) Value {
-		if given, ok := c.Arg("of").(Constant); ok && (given.Kind == kind || given.Kind == contract.Int64 && kind == contract.String) {
-			given.Kind = kind
+		given := constantOf(c.Arg("of"))
+		if given.Kind == kind {
 			return given
+		}
+		if s, ok := given.Str(); ok && kind == contract.String {
+			return s
 		}
 		return givesScalar(contract.Of(kind))(c)
 	}
@@ -193,7 +187,7 @@ func givesScalar(t contract.Type) func(*Call) Value {
 func now(c *Call) Value {
 	zone := c.Arg("tz")
 	if Identical(zone, External("datetime.UTC")) || Identical(zone, External("datetime.timezone.utc")) {
-		zone = TextOf("UTC")
+		zone = pyconst.String("UTC")
 	}
 	return ScalarOf(TimestampOf("us", zone))
 }
@@ -212,71 +206,18 @@ func dedent(c *Call) Value {
 	return nil
 }
 
-// respell changes the case of ASCII text. Beyond it, Go and Python differ.
-func respell(change func(string) string) func(*Call) Value {
-	return func(c *Call) Value {
-		self := c.Self.(Constant)
-		if utf8.RuneCountInString(self.Text) != len(self.Text) {
-			return nil
-		}
-		return c.computed(change(self.Text))
+// stringMethod follows a method of a known string, if its arguments are known too.
+func (c *Call) stringMethod(args []Constant, known bool) Value {
+	if result, ok := constantOf(c.Self).Method(c.Name, args, c.Parens); ok && known {
+		return result
 	}
-}
-
-// computed is a string that the call works out, and that no text spells.
-func (c *Call) computed(s string) Value {
-	if self := c.Self.(Constant); s == self.Text {
-		return self
-	}
-	return Constant{Kind: contract.String, Text: s, At: c.Parens, pieces: []piece{}}
-}
-
-func strip(c *Call) Value {
-	self := c.Self.(Constant)
-	stripped := Constant{Kind: contract.String, Text: strings.TrimSpace(self.Text), At: self.At, pieces: []piece{}}
-	for _, p := range self.pieces {
-		stripped.pieces = append(stripped.pieces, piece{p.offset - strings.Index(self.Text, stripped.Text), p.file, p.literal})
-	}
-	return stripped
-}
-
-func replace(c *Call) Value {
-	self := c.Self.(Constant)
-	from, okFrom := AsText(c.Arg("old"))
-	to, okTo := AsText(c.Arg("new"))
-	if !okFrom || !okTo || len(self.Text)+strings.Count(self.Text, from.Text)*len(to.Text) > maxItems {
-		return nil
-	}
-	return c.computed(strings.ReplaceAll(self.Text, from.Text, to.Text))
-}
-
-func affixed(has func(s, affix string) bool) func(*Call) Value {
-	return func(c *Call) Value {
-		affixes, ok := TextsOf(c.Arg("affix"))
-		if !ok {
-			return nil
-		}
-		return boolOf(slices.ContainsFunc(affixes, func(affix Constant) bool { return has(c.Self.(Constant).Text, affix.Text) }))
-	}
-}
-
-func joinTexts(c *Call) Value {
-	all, ok := ItemsOf(c.Arg("of"))
-	names, allText := TextsOf(all)
-	if !ok || !allText {
-		return nil
-	}
-	var parts []Constant
-	for _, name := range names {
-		parts = append(parts, c.Self.(Constant), name)
-	}
-	return Concatenate(c.Parens, parts[min(1, len(parts)):]...)
+	return nil
 }
 
 func item(c *Call) Value {
 	all, ok := ItemsOf(c.Self)
-	if i, isInt := AsInt(c.Arg("key")); ok && isInt && -len(all) <= i && i < len(all) {
-		return all[(i+len(all))%len(all)]
+	if found, within := pyconst.Index(all, constantOf(c.Arg("key"))); ok && within {
+		return found
 	}
 	b, isSlice := c.Arg("key").(*Bounds)
 	if !ok || !isSlice {
@@ -308,7 +249,7 @@ func (c *Call) extend(more Tuple) Value {
 	}
 	c.Step(len(all)/64 + len(more))
 	c.Mutate(&c.Self.(*List).Cell, slices.Concat(all, more), c.At)
-	return None
+	return pyconst.None
 }
 
 func remove(c *Call) Value {
@@ -318,7 +259,7 @@ func remove(c *Call) Value {
 		return nil
 	}
 	c.Mutate(&c.Self.(*List).Cell, slices.Delete(slices.Clone(all), i, i+1), c.At)
-	return None
+	return pyconst.None
 }
 
 func entry(missing Value) func(*Call) Value {
@@ -350,5 +291,5 @@ func setEntry(c *Call) Value {
 		return nil
 	}
 	c.Mutate(&c.Self.(*Dict).Cell, content, c.At)
-	return None
+	return pyconst.None
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 )
@@ -355,7 +356,7 @@ func (c *Call) SetShape(s *Shape) Value {
 	}
 	c.Step(len(s.Columns) / 8)
 	c.Mutate(&c.Frame().Cell, s, c.At)
-	return None
+	return pyconst.None
 }
 
 // ThroughArrow returns the content of a frame of any library, as another reads it through Arrow.

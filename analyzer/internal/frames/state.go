@@ -203,8 +203,7 @@ func (in *Interpreter) eitherOfKind(a, b Value, at diag.Location) Value {
 func Identical(a, b Value) bool {
 	switch a := a.(type) {
 	case Constant:
-		same, _ := equal(a, b)
-		return same
+		return a.Bare() == constantOf(b).Bare()
 	case Tuple:
 		b, ok := b.(Tuple)
 		return ok && slices.EqualFunc(a, b, Identical)

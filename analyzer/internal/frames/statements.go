@@ -3,6 +3,7 @@ package frames
 import (
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/parsers/python"
 )
@@ -126,7 +127,7 @@ func (in *Interpreter) assign(target python.Expr, v Value, at diag.Location) {
 	case *python.Subscript:
 		in.change(in.eval(target.Value), "__setitem__", at, in.argument(target.Index), Argument{Value: v, At: at})
 	case *python.Attribute:
-		name := Argument{Value: TextOf(target.Attr.Name), At: in.at(target)}
+		name := Argument{Value: pyconst.String(target.Attr.Name), At: in.at(target)}
 		in.change(in.eval(target.Value), "__setattr__", at, name, Argument{Value: v, At: at})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/parsers/python"
@@ -35,31 +36,34 @@ func (in *Interpreter) formatted(e *python.FString) Value {
 			part = field.Value
 		}
 		v := in.eval(part)
-		c, ok := v.(Constant)
-		if !ok || isField && !field.Plain || c.Kind != contract.String && c.Kind != contract.Int64 {
+		c, ok := constantOf(v).Str()
+		if !ok || isField && !field.Plain {
 			in.Trace.expose(v)
 			s := AsScalar(v)
 			typed = typed && s != nil && s.template == nil && s.Type.Known()
 			number := typed && IsPlainNumber(s.Type.Kind)
 			// This text can be read as a date, a timestamp or a string.
-			c = TextOf("2000-01-01")
+			c = pyconst.String("2000-01-01")
 			if number {
-				c = IntOf(1)
+				c = pyconst.String("1")
 			}
 			draft.holes = append(draft.holes, hole{diag.Span{Start: length, End: length + len(c.Text)}, number})
 		}
 		parts, length = append(parts, c), length+len(c.Text)
 	}
-	whole := Concatenate(in.at(e), parts...)
+	whole, fits := pyconst.Concat(in.at(e), parts...)
 	if e.Template {
 		return Unknown{}
+	}
+	if !fits {
+		return typedString()
 	}
 	if len(draft.holes) == 0 {
 		return whole
 	}
 	result := typedString()
-	if known, ok := whole.(Constant); ok && typed {
-		draft.text, result.template = known, &draft
+	if typed {
+		draft.text, result.template = whole, &draft
 	} else {
 		in.Trace.expose(whole)
 	}

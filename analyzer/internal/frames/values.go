@@ -2,12 +2,11 @@ package frames
 
 import (
 	"slices"
-	"strconv"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // Value is what is known of a Python object. Nil stands for an argument that was
@@ -17,21 +16,8 @@ type Value any
 // Unknown could be anything. Why may be nil.
 type Unknown struct{ Why *facts.Cause }
 
-// Constant is a known string, number, boolean or None (kind Null).
-type Constant struct {
-	Kind contract.Kind
-	Text string
-	At   diag.Location
-	// pieces are the string literals that spell text, in order. It is nil for a keyword or an attribute.
-	pieces []piece
-}
-
-// piece places a string literal's value at offset in a constant's text.
-type piece struct {
-	offset  int
-	file    string
-	literal *python.String
-}
+// Constant is a known string, number, boolean or None.
+type Constant = pyconst.Value
 
 // Scalar is one value that is known only by its facts, such as a parameter.
 type Scalar struct{ *Column }
@@ -72,17 +58,6 @@ type View struct {
 	Detail any
 }
 
-// None is Python's None.
-var None = Constant{Kind: contract.Null}
-
-// TextOf is a string that no code spells.
-func TextOf(s string) Constant { return Constant{Kind: contract.String, Text: s} }
-
-// IntOf is an integer that no code spells.
-func IntOf(n int) Constant { return Constant{Kind: contract.Int64, Text: strconv.Itoa(n)} }
-
-func boolOf(b bool) Constant { return Constant{Kind: contract.Bool, Text: strconv.FormatBool(b)} }
-
 // ScalarOf is a scalar that is never None and comes from no column.
 func ScalarOf(t contract.Type) Scalar {
 	return Scalar{&Column{Column: facts.Column{Type: t, Nulls: facts.NeverNull, Traced: true}, Extent: OneValue, Weak: true}}
@@ -96,9 +71,7 @@ func AsText(v Value) (Constant, bool) {
 
 // AsInt returns v if it is a known integer.
 func AsInt(v Value) (int, bool) {
-	c, _ := v.(Constant)
-	n, err := strconv.Atoi(c.Text)
-	return n, err == nil && c.Kind == contract.Int64
+	return constantOf(v).Int()
 }
 
 // IsAbsent reports whether an argument was left out or is None.
@@ -163,14 +136,7 @@ func TextsOf(v Value) ([]Constant, bool) {
 func equal(a, b Value) (same, sure bool) {
 	x, okX := a.(Constant)
 	y, okY := b.(Constant)
-	numeric := func(c Constant) bool { return c.Kind != contract.String && c.Kind != contract.Null }
-	switch {
-	case !okX || !okY:
-		return false, false
-	case x.Kind == y.Kind && x.Text == y.Text:
-		return true, true
-	}
-	return false, x.Kind == y.Kind && x.Kind != contract.Float64 || !numeric(x) || !numeric(y)
+	return okX && okY && pyconst.Equal(x, y), okX && okY
 }
 
 // find returns the position of v in all, or -1, if it can be sure.
@@ -203,44 +169,12 @@ func (e *Entries) clone() *Entries { return &Entries{slices.Clone(e.Keys), slice
 func Truth(v Value) (yes, known bool) {
 	switch v := v.(type) {
 	case Constant:
-		if v.Kind == contract.Float64 {
-			f, err := strconv.ParseFloat(v.Text, 64)
-			return f != 0, err == nil
-		}
-		return v.Text != "" && (v.Kind == contract.String || v.Text != "0" && v.Text != "false"), true
+		return v.Truth(), true
 	case Tuple, *List, *Dict, *entryView:
 		all, ok := MembersOf(v)
 		return len(all) > 0, ok
 	}
 	return false, false
-}
-
-// Concatenate joins strings and keeps track of where each is spelt.
-func Concatenate(at diag.Location, parts ...Constant) Value {
-	joined := Constant{Kind: contract.String, At: at, pieces: []piece{}}
-	var all []byte
-	for _, part := range parts {
-		for _, p := range part.pieces {
-			joined.pieces = append(joined.pieces, piece{p.offset + len(all), p.file, p.literal})
-		}
-		all = append(all, part.Text...)
-		if len(all) > maxItems {
-			return ScalarOf(contract.Of(contract.String))
-		}
-	}
-	joined.Text = string(all)
-	return joined
-}
-
-// locate finds the text that spells a span of the constant, and reports whether
-// one literal spells it all. Otherwise it answers with the whole constant.
-func (c Constant) locate(span diag.Span) (diag.Location, bool) {
-	for _, p := range c.pieces {
-		if p.offset <= span.Start && span.End <= p.offset+len(p.literal.Value) {
-			return p.literal.Locate(span.Shift(-p.offset)).In(p.file), true
-		}
-	}
-	return c.At, false
 }
 
 // NewList makes a list object.
@@ -256,4 +190,18 @@ func (in *Interpreter) NewDict(content *Entries) *Dict {
 	d := &Dict{}
 	in.Set(&d.Cell, content)
 	return d
+}
+
+// constants gives values as pyconst takes them. One that is no constant is the zero Constant.
+func constants(values ...Value) []Constant {
+	all := make([]Constant, len(values))
+	for i, v := range values {
+		all[i] = constantOf(v)
+	}
+	return all
+}
+
+func constantOf(v Value) Constant {
+	c, _ := v.(Constant)
+	return c
 }

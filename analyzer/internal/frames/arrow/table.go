@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/contract"
 )
 
@@ -21,7 +22,7 @@ func defineTables(reg *frames.Registry) {
 		"names": {Params: frames.Property, Run: frames.ColumnNames},
 		"get_field_index": {Params: "name", Run: func(c *frames.Call) frames.Value {
 			if name, ok := frames.AsText(c.Arg("name")); ok {
-				return frames.IntOf(c.Shape().Position(name.Text))
+				return pyconst.Int(c.Shape().Position(name.Text))
 			}
 			return nil
 		}},
@@ -116,7 +117,7 @@ func column(c *frames.Call) frames.Value {
 	s := c.Shape()
 	name, ok := frames.AsText(c.Arg("name"))
 	if i, isInt := frames.AsInt(c.Arg("name")); isInt && !s.Open && 0 <= i && i < len(s.Columns) {
-		name, ok = frames.TextOf(s.Columns[i].Name), true
+		name, ok = pyconst.String(s.Columns[i].Name), true
 	}
 	if !ok {
 		return nil

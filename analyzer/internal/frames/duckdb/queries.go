@@ -11,6 +11,7 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
 	"github.com/lakepact/lakepact/analyzer/internal/frames/arrow"
 	"github.com/lakepact/lakepact/analyzer/internal/frames/polars"
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/ident"
@@ -28,7 +29,7 @@ func defineQueries(reg *frames.Registry) {
 	}
 	reg.Define("duckdb", map[string]frames.Operation{"connect": {Params: "database", Run: connect}})
 	reg.Define("duckdb.Connection", map[string]frames.Operation{
-		"close": {Params: "", Run: func(*frames.Call) frames.Value { return frames.None }},
+		"close": {Params: "", Run: func(*frames.Call) frames.Value { return pyconst.None }},
 		"fetchall fetchone fetchmany fetchnumpy": {Params: "size", Run: fetched(func(c *frames.Call) frames.Value {
 			c.Expose(c.Self)
 			return frames.UnknownAt(c.At, "%s is not followed", c.Title())
@@ -192,7 +193,7 @@ func isQuery(query string) bool {
 func clause(before, after string) func(*frames.Call) frames.Value {
 	return func(c *frames.Call) frames.Value {
 		part, ok := frames.AsText(c.Arg("sql"))
-		sql, known := frames.AsText(frames.Concatenate(part.At, frames.TextOf(before), part, frames.TextOf(after)))
+		sql, known := pyconst.Concat(part.At, pyconst.String(before), part, pyconst.String(after))
 		if !ok || !known {
 			return nil
 		}

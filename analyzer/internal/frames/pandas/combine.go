@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
 )
@@ -29,7 +30,7 @@ func defineGroups(reg *frames.Registry) {
 	reg.Define("pandas.GroupBy", map[string]frames.Operation{
 		"__getitem__ __getattr__": {Params: "key", Run: chooseColumns},
 		"agg aggregate":           {Params: "func **", Run: onGroups(agg)},
-		"sum mean median std var min max first last count nunique": {Params: "", Run: onGroups(func(c *frames.Call) frames.Value { return aggregateAll(c, frames.TextOf(c.Name)) })},
+		"sum mean median std var min max first last count nunique": {Params: "", Run: onGroups(func(c *frames.Call) frames.Value { return aggregateAll(c, pyconst.String(c.Name)) })},
 		"size":      {Params: "", Run: onGroups(groupSize)},
 		"transform": {Params: "func", Run: onGroups(transform)},
 		"cumcount": {Params: "", Run: onGroups(func(c *frames.Call) frames.Value {
@@ -303,7 +304,7 @@ func mergeKeys(c *frames.Call, left, right *frames.Shape, how string) (j frames.
 		shared := frames.Tuple{}
 		for _, name := range left.Names() {
 			if right.Has(name) && how != "cross" {
-				shared = append(shared, frames.TextOf(name))
+				shared = append(shared, pyconst.String(name))
 			}
 		}
 		leftOn, rightOn = shared, shared
@@ -325,7 +326,7 @@ func merge(c *frames.Call, leftArg frames.Value) frames.Value {
 	how, _ := c.Option("how", "inner")
 	suffixes, okSuffixes := frames.TextsOf(c.Arg("suffixes"))
 	if c.Arg("suffixes") == nil {
-		suffixes, okSuffixes = []frames.Constant{frames.TextOf("_x"), frames.TextOf("_y")}, true
+		suffixes, okSuffixes = []frames.Constant{pyconst.String("_x"), pyconst.String("_y")}, true
 	}
 	if !okLeft || !okRight || !okSuffixes || len(suffixes) != 2 {
 		return nil
