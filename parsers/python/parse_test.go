@@ -23,7 +23,7 @@ func shape(body []Stmt) string {
 		case *If:
 			parts = append(parts, fmt.Sprintf("If{%s}{%s}", shape(s.Body), shape(s.Else)))
 		default:
-			parts = append(parts, strings.TrimPrefix(fmt.Sprintf("%T", s), "*pytree."))
+			parts = append(parts, strings.TrimPrefix(fmt.Sprintf("%T", s), "*python."))
 		}
 	}
 	return strings.Join(parts, " ")
@@ -113,9 +113,9 @@ func TestLocate(t *testing.T) {
 
 func TestParseExpr(t *testing.T) {
 	for text, want := range map[string]string{
-		"Int64": "*pytree.Name {10 15}", " a |\n b # c": "*pytree.Binary {11 17}", "A[b]": "*pytree.Subscript {10 14}",
-		"None": "*pytree.None {10 14}", "a, b": "*pytree.Tuple {10 14}",
-		"": "*pytree.BadExpr {10 10}", "A[b": "*pytree.BadExpr {10 13}", "a b": "*pytree.BadExpr {10 13}", "a) + (b": "*pytree.BadExpr {10 17}",
+		"Int64": "*python.Name {10 15}", " a |\n b # c": "*python.Binary {11 17}", "A[b]": "*python.Subscript {10 14}",
+		"None": "*python.None {10 14}", "a, b": "*python.Tuple {10 14}",
+		"": "*python.BadExpr {10 10}", "A[b": "*python.BadExpr {10 13}", "a b": "*python.BadExpr {10 13}", "a) + (b": "*python.BadExpr {10 17}",
 	} {
 		e, errors := ParseExpr(text, 10)
 		if got := fmt.Sprintf("%T %v", e, e.Span()); got != want || strings.Contains(want, "Bad") != (len(errors) > 0) {

@@ -19,7 +19,7 @@ import (
 func outline(m *Module) []string {
 	var nodes []string
 	Walk(m, func(n Node) bool {
-		kind, value := strings.TrimPrefix(fmt.Sprintf("%T", n), "*pytree."), ""
+		kind, value := strings.TrimPrefix(fmt.Sprintf("%T", n), "*python."), ""
 		if s, ok := n.(*String); ok {
 			value = fmt.Sprintf("%x", s.Value)
 		}
