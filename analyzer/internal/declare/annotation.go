@@ -24,8 +24,8 @@ type layers struct {
 	markers  []item
 }
 
-// peel opens an annotation. It gives up, with a type that is not known, on one that contains itself.
-func (e *evaluator) peel(it item) layers {
+// unwrap opens an annotation. It gives up, with a type that is not known, on one that contains itself.
+func (e *evaluator) unwrap(it item) layers {
 	const mostSteps = 50_000
 	var l layers
 	waiting := []item{it}
@@ -104,7 +104,7 @@ func (f *fieldReader) typeAt(it item) diag.Location {
 			break
 		}
 	}
-	if t, quoted := it.value.(*text); quoted && !t.Exact || !within(it.at, whole) || len(f.peel(it).markers) > 0 {
+	if t, quoted := it.value.(*text); quoted && !t.Exact || !within(it.at, whole) || len(f.unwrap(it).markers) > 0 {
 		return diag.Location{}
 	}
 	return it.at
@@ -116,7 +116,7 @@ func (f *fieldReader) column(it item, depth int) contract.Column {
 		f.tooLarge()
 		return contract.Column{Nullable: true}
 	}
-	l := f.peel(it)
+	l := f.unwrap(it)
 	c := &columnReader{fieldReader: f, depth: depth, declaredNullable: l.nullable}
 	switch {
 	case len(l.types) == 0:
@@ -143,7 +143,7 @@ func (f *fieldReader) tooLarge() {
 
 func (f *fieldReader) union(whole item, types []item) {
 	for _, member := range types {
-		if f.lost(member, "this type") {
+		if f.reportUnresolved(member, "this type") {
 			return
 		}
 	}
@@ -171,7 +171,7 @@ func (f *fieldReader) typeOf(it item, depth int) contract.Type {
 			return f.mapOf(v.args[0], v.args[1], depth)
 		}
 	case *class:
-		if f.isSchema(v) || f.isDoubtful(v) {
+		if f.isSchema(v) || f.hasUnknownBase(v) {
 			return f.structOf(it, f.build(v), depth)
 		}
 	case named:
@@ -251,13 +251,13 @@ func (f *fieldReader) notAType(it item) {
 		problem = problem.WithHelp("a struct derives from TableSchema; for a set of values, use Literal[…] or Enum(…)")
 	case unknown:
 		written = string(v.foreign)
-		if v.foreign == "" && f.lost(it, "this type") {
+		if v.foreign == "" && f.reportUnresolved(it, "this type") {
 			return
 		}
 	case *call:
 		problem = problem.WithHelp("markers follow the type, as in Annotated[Decimal, Precision(12, 2)]")
 	default:
-		if x, ok := v.(external); (!ok || !libraries[x.library()]) && f.lost(it, "this type") {
+		if x, ok := v.(external); (!ok || !libraries[x.library()]) && f.reportUnresolved(it, "this type") {
 			return
 		}
 	}

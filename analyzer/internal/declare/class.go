@@ -29,8 +29,8 @@ type class struct {
 // lineage is what a class's bases make it.
 type lineage struct {
 	bases []item
-	// doubtful means that some ancestor is not known.
-	schema, enum, doubtful bool
+	// unknownBase means that some ancestor is not known.
+	schema, enum, unknownBase bool
 }
 
 func newClass(def *python.ClassDef, outer *scope, guarded bool) *class {
@@ -54,15 +54,15 @@ func (e *evaluator) lineage(c *class) *lineage {
 		switch v := base.value.(type) {
 		case *class:
 			inherited := e.lineage(v)
-			l.schema, l.enum, l.doubtful = l.schema || inherited.schema, l.enum || inherited.enum, l.doubtful || inherited.doubtful
+			l.schema, l.enum, l.unknownBase = l.schema || inherited.schema, l.enum || inherited.enum, l.unknownBase || inherited.unknownBase
 		case external:
 			l.schema, l.enum = l.schema || v == "lakepact.TableSchema", l.enum || v.library() == "enum"
-			l.doubtful = l.doubtful || isForeignBase(v)
+			l.unknownBase = l.unknownBase || isForeignBase(v)
 		default:
-			l.doubtful = l.doubtful || isLost(v)
+			l.unknownBase = l.unknownBase || isUnresolved(v)
 		}
 	}
-	if l.doubtful && !l.schema || c.def.Broken && len(l.bases) == 0 {
+	if l.unknownBase && !l.schema || c.def.Broken && len(l.bases) == 0 {
 		l.schema = e.looksLikeSchema(c)
 	}
 	return l
@@ -80,7 +80,7 @@ func (e *evaluator) looksLikeSchema(c *class) bool {
 	}
 	return slices.ContainsFunc(c.def.Body, func(statement python.Stmt) bool {
 		field, ok := statement.(*python.AnnAssign)
-		return ok && slices.ContainsFunc(e.peel(e.eval(c.scope.place(), field.Annotation)).types, isOurType)
+		return ok && slices.ContainsFunc(e.unwrap(e.eval(c.scope.place(), field.Annotation)).types, isOurType)
 	})
 }
 
@@ -92,8 +92,8 @@ func isOurType(it item) bool {
 
 func (e *evaluator) isSchema(c *class) bool { return e.lineage(c).schema }
 
-// isDoubtful reports whether a class may be a schema through a base that is not known.
-func (e *evaluator) isDoubtful(c *class) bool { return e.lineage(c).doubtful }
+// hasUnknownBase reports whether a class may be a schema through a base that is not known.
+func (e *evaluator) hasUnknownBase(c *class) bool { return e.lineage(c).unknownBase }
 
 // classAttribute evaluates a constant or an inner class, and returns nil where it cannot.
 func (e *evaluator) classAttribute(c *class, name string) value {
@@ -125,7 +125,7 @@ func (e *evaluator) members(c *class) ([]item, bool) {
 	}
 	var items []item
 	for name, b := range c.scope.names {
-		if v := e.force(b); !strings.HasPrefix(name, "_") && v != opaque("a function") {
+		if v := e.boundValue(b); !strings.HasPrefix(name, "_") && v != opaque("a function") {
 			items = append(items, item{member{name, v}, b.at.In(c.scope.module.path)})
 		}
 	}

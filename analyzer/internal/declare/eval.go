@@ -58,7 +58,7 @@ func (in place) unknown(node python.Node, why string) value {
 
 // computed says why node has no value: one of its parts has none, or it is beyond this evaluator.
 func (in place) computed(node python.Node, parts ...value) value {
-	if i := slices.IndexFunc(parts, isLost); i >= 0 {
+	if i := slices.IndexFunc(parts, isUnresolved); i >= 0 {
 		if u, ok := parts[i].(unknown); ok {
 			u.foreign = ""
 			return u
@@ -218,7 +218,7 @@ func (e *evaluator) subscript(in place, n *python.Subscript) value {
 		}
 	case *mapping:
 		for i, key := range slices.Backward(v.keys) {
-			if isLost(key.value) {
+			if isUnresolved(key.value) {
 				break
 			} else if same(key.value, index.value) {
 				return v.values[i].value

@@ -115,7 +115,7 @@ func (e *evaluator) function(in place, def definition, applied []item) *modelRea
 			// Whatever else seems wrong with the header may follow from this.
 			m.problems = nil
 		}
-		m.lost(item{value: cause}, "")
+		m.reportUnresolved(item{value: cause}, "")
 	case def.Async:
 		m.fail(name.At, "a model cannot be async")
 	case def.guarded:
@@ -129,7 +129,7 @@ func (m *modelReader) decorate(applied []item) {
 	for _, it := range applied {
 		c, ok := asCall(it.value)
 		if mustFail(it.value) && !m.failed {
-			m.unread = m.lost(it, "")
+			m.unread = m.reportUnresolved(it, "")
 		}
 		if !ok {
 			continue
@@ -216,13 +216,13 @@ func (m *modelReader) resources(c *call) {
 		}
 	}
 	if c.spread != nil {
-		m.lost(*c.spread, "what is passed to resources")
+		m.reportUnresolved(*c.spread, "what is passed to resources")
 	}
 }
 
 // returns finds the contract in a return annotation.
 func (m *modelReader) returns(annotation item) {
-	l := m.peel(annotation)
+	l := m.unwrap(annotation)
 	for _, it := range l.markers {
 		if t, ok := it.value.(*text); ok && !strings.ContainsAny(t.Text, " \n") {
 			it = m.unquote(t)
@@ -260,20 +260,20 @@ func (m *modelReader) output(it item) {
 	m.model.OutputName.Exact = m.program.module(it.at.File).text[it.at.Start:it.at.End] == m.model.Output.Name
 }
 
-// schemaOf reads a schema's name. What names none gives an incomplete schema, so that nothing else is blamed.
+// schemaOf reads a schema's name. What names none gives an incomplete schema, so that nothing else is reported.
 func (m *modelReader) schemaOf(it item, what string) *pipeline.Schema {
 	c, isClass := it.value.(*class)
 	u, isUndefined := it.value.(undefined)
 	switch {
 	case isClass && m.isSchema(c):
 		return m.build(c)
-	case isClass && m.isDoubtful(c):
+	case isClass && m.hasUnknownBase(c):
 		m.unchecked(it, what, unknown{why: "its base class comes from outside the project"})
 	case isUndefined && (u.name == "Annotated" || ourModules[u.name]):
-		m.lost(it, what)
+		m.reportUnresolved(it, what)
 	case isUndefined:
 		m.report(u.diagnostic(diag.UnknownSchema))
-	case !m.lost(it, what):
+	case !m.reportUnresolved(it, what):
 		m.report(diag.New(diag.UnknownSchema, it.at, "%s is not a schema", describe(it.value)).
 			WithHelp("name a class that derives from TableSchema"))
 	}

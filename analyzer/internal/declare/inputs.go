@@ -11,8 +11,8 @@ import (
 // parameter is a function's parameter, in the typed style or the older one.
 type parameter struct {
 	layers
-	// source is its Model(…) or Parameter(…). Doubt is the part that may hide one.
-	source, doubt item
+	// source is its Model(…) or Parameter(…). unresolved is the part that may hide one.
+	source, unresolved item
 	// older means that the source is not in Annotated, so the type may be anything.
 	older bool
 }
@@ -20,11 +20,11 @@ type parameter struct {
 func (e *evaluator) parameter(in place, param python.Param) parameter {
 	var p parameter
 	if param.Annotation != nil {
-		p.layers = e.peel(e.eval(in, param.Annotation))
+		p.layers = e.unwrap(e.eval(in, param.Annotation))
 	}
 	candidates := slices.Clone(p.markers)
 	if param.Default != nil {
-		// Any other default is the function's own business.
+		// Any other default is left to the function.
 		it := e.eval(in, param.Default)
 		if u, misspelt := it.value.(undefined); isSource(it) || misspelt && u.owner == "lakepact" {
 			candidates = append(candidates, it)
@@ -36,8 +36,8 @@ func (e *evaluator) parameter(in place, param python.Param) parameter {
 		name, isExternal := it.value.(external)
 		if isSource(it) {
 			p.source, p.older = it, len(p.markers) == 0
-		} else if isLost(it.value) || isExternal && !libraries[name.library()] && len(p.markers) > 0 {
-			p.doubt = it
+		} else if isUnresolved(it.value) || isExternal && !libraries[name.library()] && len(p.markers) > 0 {
+			p.unresolved = it
 		}
 	}
 	return p
@@ -65,8 +65,8 @@ func (m *modelReader) parameters(in place, def *python.FunctionDef) {
 					m.model.Arguments = append(m.model.Arguments, pipeline.Argument{Argument: name, Parameter: written})
 				}
 			}
-		case p.doubt.value != nil:
-			m.lost(p.doubt, "what this parameter receives")
+		case p.unresolved.value != nil:
+			m.reportUnresolved(p.unresolved, "what this parameter receives")
 		case param.Default == nil && !m.unread:
 			m.report(m.fault(at, "nothing gives %q a value", name).
 				WithHelp(`annotate it like Annotated[pa.Table, Model("table")] or Annotated[str, Parameter("name")]`))
@@ -161,7 +161,7 @@ func (m *modelReader) frame(p parameter) pipeline.Frame {
 	if frame, ok := frameTypes[name]; ok {
 		return frame
 	}
-	if !p.older && (libraries[name.library()] || !m.lost(it, "this input's type")) {
+	if !p.older && (libraries[name.library()] || !m.reportUnresolved(it, "this input's type")) {
 		m.report(m.fault(it.at, "a table cannot be received as %s", describe(it.value)).
 			WithHelp("use pa.Table, pa.RecordBatchReader, pl.DataFrame, pl.LazyFrame, pd.DataFrame or PySpark's DataFrame"))
 	}

@@ -69,20 +69,20 @@ func (e *evaluator) find(s *scope, name string, offset int, seen map[*scope]bool
 
 // agreed returns a binding's value if each binding that may hold in its place gives the same.
 func (e *evaluator) agreed(s *scope, name string, b *binding, offset int) value {
-	v := e.force(b)
+	v := e.boundValue(b)
 	at := b.at.In(s.module.path)
 	if b.rebound || s.module.mutated[name] && isMutable(v) {
 		return unknown{why: "other code changes this", at: at}
 	}
 	for ; !b.guard.IsZero() && !b.guard.Contains(offset) && b.previous != nil; b = b.previous {
-		if b.previous.from <= offset && !same(v, e.force(b.previous)) {
+		if b.previous.from <= offset && !same(v, e.boundValue(b.previous)) {
 			return unknown{why: "its value depends on a condition", at: at}
 		}
 	}
 	return v
 }
 
-func (e *evaluator) force(b *binding) value {
+func (e *evaluator) boundValue(b *binding) value {
 	if b.running {
 		return circular
 	}

@@ -99,7 +99,7 @@ func (c *columnReader) notAMarker(it item) {
 	case *text:
 		problem = problem.WithHelp("to describe the column, write Doc(…)")
 	default:
-		if c.lost(it, "this marker") {
+		if c.reportUnresolved(it, "this marker") {
 			return
 		}
 	}

@@ -26,7 +26,7 @@ func (e *evaluator) mentions(m *module) []Mention {
 	}
 	w.walk(m.scope, m.tree)
 	if all := m.scope.names["__all__"]; all != nil {
-		listed, _ := e.elements(e.force(all))
+		listed, _ := e.elements(e.boundValue(all))
 		for _, it := range listed {
 			if name, ok := nameOf(it); ok && name.Exact && name.At.File == m.path {
 				w.add(e.find(m.scope, name.Text, endOfFile, nil), python.Ident{Name: name.Text, At: name.At.Span})

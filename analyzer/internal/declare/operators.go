@@ -36,7 +36,7 @@ func (in place) binary(n *python.Binary, left, right item) value {
 			return mapping{slices.Concat(l.keys, r.keys), slices.Concat(l.values, r.values)}.distinct()
 		}
 	}
-	if n.Op == "|" && mayBeType(left.value) && mayBeType(right.value) && !(isLost(left.value) && isLost(right.value)) {
+	if n.Op == "|" && mayBeType(left.value) && mayBeType(right.value) && !(isUnresolved(left.value) && isUnresolved(right.value)) {
 		return &generic{"typing.Union", []item{left, right}}
 	}
 	return in.computed(n, left.value, right.value)

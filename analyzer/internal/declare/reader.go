@@ -34,9 +34,9 @@ func (r *reader) fail(at diag.Location, format string, args ...any) {
 	r.report(r.fault(at, format, args...))
 }
 
-// lost reports an item whose value could not be found, and says whether that is so.
+// reportUnresolved reports an item whose value could not be found, and says whether that is so.
 // What names the item's part in the declaration, such as "this type".
-func (r *reader) lost(it item, what string) bool {
+func (r *reader) reportUnresolved(it item, what string) bool {
 	switch v := plain(it.value).(type) {
 	case broken:
 		r.report(diag.New(diag.Syntax, v.at, "%s", v.message))
@@ -47,7 +47,7 @@ func (r *reader) lost(it item, what string) bool {
 	case unknown:
 		r.unchecked(it, what, v)
 	case *generic:
-		return !libraries[v.origin.library()] && r.lost(item{v.origin, it.at}, what)
+		return !libraries[v.origin.library()] && r.reportUnresolved(item{v.origin, it.at}, what)
 	case external:
 		if libraries[v.library()] && strings.Count(string(v), ".") < 2 && v.library() != "math" && v.library() != "numpy" {
 			return false
@@ -73,7 +73,7 @@ func (r *reader) unchecked(it item, what string, cause unknown) {
 
 // reject reports an item that is not what its part in the declaration needs.
 func (r *reader) reject(it item, what, want string) {
-	if !r.lost(it, what) {
+	if !r.reportUnresolved(it, what) {
 		r.fail(it.at, "%s must be %s, not %s", what, want, describe(it.value))
 	}
 }
@@ -194,7 +194,7 @@ func (r *reader) arguments(c *call, at diag.Location, s signature) (map[string]i
 		}
 	}
 	if c.spread != nil {
-		r.lost(*c.spread, "what is passed to "+callee)
+		r.reportUnresolved(*c.spread, "what is passed to "+callee)
 	}
 	for i, name := range s.names {
 		if it, ok := given[name]; ok && it.value != pyconst.None {

@@ -40,7 +40,7 @@ func (e *evaluator) build(c *class) *pipeline.Schema {
 	s.refuseTwins()
 	if c.def.Broken {
 		s.schema.Incomplete = true
-		s.lost(item{value: m.brokenAt(c.def.At)}, "")
+		s.reportUnresolved(item{value: m.brokenAt(c.def.At)}, "")
 	}
 	c.building, c.schema, c.problems = false, s.schema, s.problems
 	return c.schema
@@ -58,8 +58,8 @@ func (s *schemaReader) inherit() {
 	for _, base := range s.lineage(s.class).bases {
 		parent, isClass := base.value.(*class)
 		if !isClass {
-			if name, ok := base.value.(external); ok && isForeignBase(name) || isLost(base.value) {
-				s.schema.Incomplete = s.lost(base, "what this base class declares")
+			if name, ok := base.value.(external); ok && isForeignBase(name) || isUnresolved(base.value) {
+				s.schema.Incomplete = s.reportUnresolved(base, "what this base class declares")
 			}
 			continue
 		}
@@ -179,7 +179,7 @@ func (s *schemaReader) annotated(in place, target *python.Name, n *python.AnnAss
 		return
 	}
 	annotation := s.eval(in, n.Annotation)
-	if slices.ContainsFunc(s.peel(annotation).types, declaresNoColumn) {
+	if slices.ContainsFunc(s.unwrap(annotation).types, declaresNoColumn) {
 		return
 	}
 	field, ok := s.field(target.ID, in.locate(target.At), in.locate(n.At), annotation, nil)
@@ -219,7 +219,7 @@ func (s *schemaReader) assigned(in place, n *python.Assign) {
 		return
 	}
 	it := s.eval(in, n.Value)
-	if _, quoted := it.value.(*text); !quoted && slices.ContainsFunc(s.peel(it).types, isOurType) {
+	if _, quoted := it.value.(*text); !quoted && slices.ContainsFunc(s.unwrap(it).types, isOurType) {
 		between := diag.Span{Start: n.Targets[0].Span().End, End: it.at.Start}.In(in.file)
 		problem := s.fault(in.locate(n.At), "a column is declared with a colon, not with =")
 		if strings.TrimSpace(in.scope.module.text[between.Start:between.End]) == "=" {

@@ -197,7 +197,7 @@ func (e *evaluator) spoiltDecorators(in place, def *python.FunctionDef, applied 
 		}
 		missing, _ := it.value.(undefined)
 		if mustFail(it.value) && (readsModel || missing.owner == "lakepact" || namesModels(m.opening(def.Decorators[i], "(")) || namesOurPackage(m.source(def.Decorators[i]))) {
-			r.lost(it, "")
+			r.reportUnresolved(it, "")
 		}
 	}
 	return r.problems
@@ -234,7 +234,7 @@ func (e *evaluator) isSpoiltModel(in place, def *python.FunctionDef, applied []i
 
 func mustFail(v value) bool {
 	_, mayWork := v.(unknown)
-	return isLost(v) && !mayWork
+	return isUnresolved(v) && !mayWork
 }
 
 // misimported reports a decorator that is written as a model's, and comes from nowhere or from a module such as "lakpact".
@@ -244,9 +244,9 @@ func (e *evaluator) misimported(in place, def *python.FunctionDef) (diag.Diagnos
 			decorator = applied.Func
 		}
 		it := e.eval(in, decorator)
-		if isLost(it.value) && slices.Contains(modelDecorators, python.Dotted(decorator)) {
+		if isUnresolved(it.value) && slices.Contains(modelDecorators, python.Dotted(decorator)) {
 			r := reader{evaluator: e, rule: diag.InvalidModel}
-			r.lost(it, "whether this makes a model")
+			r.reportUnresolved(it, "whether this makes a model")
 			return r.problems[0], true
 		}
 		name, _ := it.value.(external)

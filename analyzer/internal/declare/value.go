@@ -135,8 +135,8 @@ func (x external) short() string {
 	return string(x)
 }
 
-// isLost reports whether v stands for a failure to find a value, which then spreads.
-func isLost(v value) bool {
+// isUnresolved reports whether v stands for a failure to find a value, which then spreads.
+func isUnresolved(v value) bool {
 	switch v.(type) {
 	case unknown, undefined, broken:
 		return true

@@ -228,7 +228,7 @@ func Choose(t contract.Type, condition, yes, no *Column, at diag.Location) *Colu
 // Coalesced is the first of parts that is not null, of type t.
 func Coalesced(t contract.Type, parts ...*Column) *Column {
 	present := slices.ContainsFunc(parts, func(c *Column) bool { return c.Nulls == facts.NeverNull })
-	open := slices.ContainsFunc(parts, func(c *Column) bool { return c.Nulls == facts.NullsUnknown })
+	unknown := slices.ContainsFunc(parts, func(c *Column) bool { return c.Nulls == facts.NullsUnknown })
 	reached := parts
 	if i := slices.IndexFunc(parts, func(c *Column) bool { return c.Nulls == facts.NeverNull }); i >= 0 {
 		reached = parts[:i+1]
@@ -238,7 +238,7 @@ func Coalesced(t contract.Type, parts ...*Column) *Column {
 	switch {
 	case present:
 		return result.WithNulls(facts.NeverNull, nil)
-	case open:
+	case unknown:
 		return result.WithNulls(facts.NullsUnknown, nil)
 	}
 	return result

@@ -151,16 +151,16 @@ func (in *Interpreter) repeat(why *facts.Cause, body func()) {
 	if in.ended {
 		return
 	}
-	for settled := false; !settled; {
+	for stable := false; !stable; {
 		j, before := in.fork(why.At), in.Findings.Mark()
 		writes := in.record(func() { in.anyOf(why.At, body, func() {}) })
 		in.rewind(j)
-		settled = true
+		stable = true
 		for _, write := range writes {
 			_, forgotten := write.cell.Value.(Unknown)
 			if !forgotten && (write.cell.Value != nil || in.scope.holds(write.cell)) {
 				old := write.cell.Value
-				settled = false
+				stable = false
 				in.Set(write.cell, Unknown{why})
 				in.Escape(why, old)
 			}
@@ -170,7 +170,7 @@ func (in *Interpreter) repeat(why *facts.Cause, body func()) {
 				in.Escape(why, write.value)
 			}
 		}
-		if !settled {
+		if !stable {
 			in.Findings.Retract(before)
 		}
 	}

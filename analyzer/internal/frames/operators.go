@@ -59,7 +59,8 @@ func (in *Interpreter) unknownOf(at diag.Location, operands ...Value) Value {
 
 // combine works out an operator on constants and known collections.
 func (in *Interpreter) combine(op string, left, right Value, at diag.Location) Value {
-	if c, ok := pyconst.Binary(op, constantOf(left), constantOf(right), at); ok {
+	// A float is left to the run, since a claim about a column's values must be exact.
+	if c, ok := pyconst.Binary(op, constantOf(left), constantOf(right), at); ok && c.Kind != contract.Float64 {
 		return c
 	}
 	first, okFirst := MembersOf(left)

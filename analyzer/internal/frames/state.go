@@ -257,7 +257,7 @@ func (in *Interpreter) reach(why *facts.Cause, values []Value) {
 	seen := map[*Cell]bool{}
 	for queue := slices.Clone(values); len(queue) > 0; queue = queue[1:] {
 		in.Step(1)
-		object, inner := in.open(queue[0], why)
+		object, inner := in.inside(queue[0], why)
 		queue = append(queue, inner...)
 		if object == nil || seen[object] {
 			continue
@@ -269,8 +269,8 @@ func (in *Interpreter) reach(why *facts.Cause, values []Value) {
 	}
 }
 
-// open returns v's cell if it is mutable, and the other values that can be reached through it.
-func (in *Interpreter) open(v Value, why *facts.Cause) (*Cell, []Value) {
+// inside returns v's cell if it is mutable, and the other values that can be reached through it.
+func (in *Interpreter) inside(v Value, why *facts.Cause) (*Cell, []Value) {
 	switch v := v.(type) {
 	case *Frame:
 		if v.Kind.Mutable {

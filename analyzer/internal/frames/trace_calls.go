@@ -185,10 +185,10 @@ func (c *Call) traceUnlisted() (done func()) {
 	}
 	t.Move(c.At)
 	naming := c.library().Naming
-	blind, onExpr := c.ignoresNames(), isExpression(c.Self)
+	ignores, onExpr := c.ignoresNames(), isExpression(c.Self)
 	mayReadNames := naming.TakesExpressions && (c.Self == nil || onExpr && len(c.Args) > 0)
-	t.picksByName = t.picksByName || mayReadNames && !blind
-	heedNames := t.ignoreNames(blind)
+	t.picksByName = t.picksByName || mayReadNames && !ignores
+	undo := t.ignoreNames(ignores)
 	for _, v := range c.Values() {
 		if !isExpression(v) || !naming.TakesExpressions {
 			t.expose(v)
@@ -197,7 +197,7 @@ func (c *Call) traceUnlisted() (done func()) {
 	if c.Self != nil && !onExpr {
 		t.expose(Method{Self: c.Self, Name: c.Name})
 	}
-	heedNames()
+	undo()
 	role := AsValues
 	if c.receiver() != nil {
 		role = AsNamesOrValues

@@ -71,12 +71,12 @@ func (t *Trace) exposeNames(columns []*Column) {
 
 // passNames makes the names that are exposed go to the unknown values with a cause, until its result is called.
 // With a nil cause they escape.
-func (t *Trace) passNames(heir *facts.Cause) (undo func()) {
+func (t *Trace) passNames(to *facts.Cause) (undo func()) {
 	if t == nil {
 		return func() {}
 	}
 	outer := t.passTo
-	t.passTo = heir
+	t.passTo = to
 	return func() { t.passTo = outer }
 }
 

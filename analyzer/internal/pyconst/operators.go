@@ -10,7 +10,7 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 )
 
-// Binary is "a op b", written at a place.
+// Binary is "a op b", written at a place. A float that a power or a quotient gives may differ from Python's in its last digits.
 func Binary(op string, a, b Value, at diag.Location) (Value, bool) {
 	plain := func(v Value) bool { return v.Kind == contract.Int64 || v.Kind == contract.Float64 }
 	switch {

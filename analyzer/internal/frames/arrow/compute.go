@@ -80,11 +80,11 @@ func defineCompute(reg *frames.Registry) {
 		"strptime": {Params: "of format unit", Run: parse},
 	})
 	for _, owner := range []string{"pyarrow.Array", "pyarrow.Expression"} {
-		reg.Define(owner, map[string]frames.Operation{"cast": {Params: "target_type safe", Run: cast}, "is_null": {Params: "", Run: isNull}, "is_valid": {Params: "", Run: isValid}})
+		reg.Define(owner, map[string]frames.Operation{"cast": {Params: "target_type safe", Run: cast}, "is_null": {Run: isNull}, "is_valid": {Run: isValid}})
 	}
 	reg.Define("pyarrow.Array", map[string]frames.Operation{
 		"fill_null":      {Params: "fill_value", Run: fill},
-		"combine_chunks": {Params: "", Run: func(c *frames.Call) frames.Value { return c.Self }},
+		"combine_chunks": {Run: func(c *frames.Call) frames.Value { return c.Self }},
 	})
 	reg.Define("pyarrow.Expression", map[string]frames.Operation{
 		"+ - * / == != < <= > >= & |": {Params: "left right", Run: operator},
@@ -92,7 +92,7 @@ func defineCompute(reg *frames.Registry) {
 		"isin":                        {Params: "value_set", Run: isIn},
 	})
 	reg.Define("pyarrow", map[string]frames.Operation{"array": {Params: "obj type", Run: newArray}, "scalar": {Params: "value type", Run: scalar}})
-	reg.Define("scalar", map[string]frames.Operation{"as_py": {Params: "", Run: asPython}})
+	reg.Define("scalar", map[string]frames.Operation{"as_py": {Run: asPython}})
 }
 
 // compute applies f now to arrays and scalars, or later if an operand is an expression.

@@ -16,7 +16,7 @@ func defineTables(reg *frames.Registry) {
 		"concat_tables":                       {Params: "tables * promote_options", Run: concatTables},
 	})
 	reg.Define("pyarrow.RecordBatchReader", map[string]frames.Operation{
-		"read_all": {Params: "", Run: func(c *frames.Call) frames.Value { return c.NewFrame(Table, relabelled(c.Shape().Subset(), c.Shape())) }},
+		"read_all": {Run: func(c *frames.Call) frames.Value { return c.NewFrame(Table, relabelled(c.Shape().Subset(), c.Shape())) }},
 	})
 	reg.Define("pyarrow.Schema", map[string]frames.Operation{
 		"names": {Params: frames.Property, Run: frames.ColumnNames},
@@ -33,7 +33,7 @@ func defineTables(reg *frames.Registry) {
 		"num_rows":           {Params: frames.Property, Run: frames.GivesRowCount},
 		"shape":              {Params: frames.Property, Run: frames.Dimensions},
 		"__getitem__ column": {Params: "name", Run: column},
-		"combine_chunks":     {Params: "", Run: frames.Unchanged},
+		"combine_chunks":     {Run: frames.Unchanged},
 		"to_reader":          {Params: "max_chunksize", Run: func(c *frames.Call) frames.Value { return c.NewFrame(Reader, c.Shape()) }},
 
 		"select":            {Params: "columns", Run: func(c *frames.Call) frames.Value { return c.FrameLike(c.Pick(c.Shape(), c.Bound["columns"])) }},
@@ -45,7 +45,7 @@ func defineTables(reg *frames.Registry) {
 		"cast":              {Params: "target_schema", Run: func(c *frames.Call) frames.Value { return c.FrameLike(Conform(c, c.Shape(), c.Arg("target_schema"))) }},
 
 		"filter": {Params: "mask", Run: filter},
-		"drop_null": {Params: "", Run: func(c *frames.Call) frames.Value {
+		"drop_null": {Run: func(c *frames.Call) frames.Value {
 			c.ReadShape(c.Shape())
 			return rows(c, c.Shape().WithoutNulls(c.Shape().Columns))
 		}},

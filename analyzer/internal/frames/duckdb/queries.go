@@ -29,7 +29,7 @@ func defineQueries(reg *frames.Registry) {
 	}
 	reg.Define("duckdb", map[string]frames.Operation{"connect": {Params: "database", Run: connect}})
 	reg.Define("duckdb.Connection", map[string]frames.Operation{
-		"close": {Params: "", Run: func(*frames.Call) frames.Value { return pyconst.None }},
+		"close": {Run: func(*frames.Call) frames.Value { return pyconst.None }},
 		"fetchall fetchone fetchmany fetchnumpy": {Params: "size", Run: fetched(func(c *frames.Call) frames.Value {
 			c.Expose(c.Self)
 			return frames.UnknownAt(c.At, "%s is not followed", c.Title())
@@ -38,17 +38,17 @@ func defineQueries(reg *frames.Registry) {
 	for names, row := range map[string]frames.Operation{
 		"to_arrow_table fetch_arrow_table":         {Params: "batch_size", Run: exported(arrow.Table)},
 		"arrow to_arrow_reader fetch_record_batch": {Params: "batch_size", Run: exported(arrow.Reader)},
-		"pl": {Params: "", Run: func(c *frames.Call) frames.Value {
+		"pl": {Run: func(c *frames.Call) frames.Value {
 			return c.NewFrame(polars.Eager, c.Shape().MapColumns(outOfDuckDB).MapColumns(polars.ConvertColumn))
 		}},
-		"df fetchdf": {Params: "", Run: toPandas},
+		"df fetchdf": {Run: toPandas},
 	} {
 		reg.Define("duckdb.Relation", map[string]frames.Operation{names: row})
 		reg.Define("duckdb.Connection", map[string]frames.Operation{names: {Params: row.Params, Run: fetched(row.Run)}})
 	}
-	reg.Define("duckdb.Connection", map[string]frames.Operation{"fetch_df": {Params: "", Run: fetched(toPandas)}})
+	reg.Define("duckdb.Connection", map[string]frames.Operation{"fetch_df": {Run: fetched(toPandas)}})
 	reg.Define("duckdb.Relation", map[string]frames.Operation{
-		"to_df":          {Params: "", Run: toPandas},
+		"to_df":          {Run: toPandas},
 		"filter":         {Params: "sql", Run: clause("SELECT * FROM relation WHERE ", "")},
 		"project":        {Params: "sql", Run: clause("SELECT ", " FROM relation")},
 		"order":          {Params: "sql", Run: clause("SELECT * FROM relation ORDER BY ", "")},

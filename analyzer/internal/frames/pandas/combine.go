@@ -30,10 +30,10 @@ func defineGroups(reg *frames.Registry) {
 	reg.Define("pandas.GroupBy", map[string]frames.Operation{
 		"__getitem__ __getattr__": {Params: "key", Run: chooseColumns},
 		"agg aggregate":           {Params: "func **", Run: onGroups(agg)},
-		"sum mean median std var min max first last count nunique": {Params: "", Run: onGroups(func(c *frames.Call) frames.Value { return aggregateAll(c, pyconst.String(c.Name)) })},
-		"size":      {Params: "", Run: onGroups(groupSize)},
+		"sum mean median std var min max first last count nunique": {Run: onGroups(func(c *frames.Call) frames.Value { return aggregateAll(c, pyconst.String(c.Name)) })},
+		"size":      {Run: onGroups(groupSize)},
 		"transform": {Params: "func", Run: onGroups(transform)},
-		"cumcount": {Params: "", Run: onGroups(func(c *frames.Call) frames.Value {
+		"cumcount": {Run: onGroups(func(c *frames.Call) frames.Value {
 			return perGroup(c, frames.ScalarOf(contract.Of(contract.Int64)).Column)
 		})},
 		"cumsum cummax shift diff rank": {Params: "periods * method ascending", Run: onGroups(groupWindow)},

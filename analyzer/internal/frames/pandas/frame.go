@@ -16,7 +16,7 @@ func defineFrames(reg *frames.Registry) {
 		"concat":    {Params: "objs * ignore_index sort", Run: concat},
 	})
 	reg.Define("pandas.Index", map[string]frames.Operation{
-		"tolist to_list": {Params: "", Run: func(c *frames.Call) frames.Value { return c.NewList(c.Self.(frames.View).Detail.(frames.Tuple)) }},
+		"tolist to_list": {Run: func(c *frames.Call) frames.Value { return c.NewList(c.Self.(frames.View).Detail.(frames.Tuple)) }},
 		"str": {Params: frames.Property, Run: func(c *frames.Call) frames.Value {
 			return frames.View{Owner: "pandas.Index.str", Of: nil, Detail: c.Self.(frames.View).Detail}
 		}},
@@ -33,7 +33,7 @@ func defineFrames(reg *frames.Registry) {
 		"__setattr__": {Params: "name value", Run: setColumnNames},
 		"__delitem__": {Params: "key", Run: deleteColumn},
 		"insert":      {Params: "loc column value", Run: insertColumn},
-		"copy":        {Params: "", Run: frames.Unchanged},
+		"copy":        {Run: frames.Unchanged},
 		"pipe":        {Params: "*rest **", Run: pipeCopy},
 
 		"assign":      {Params: "**", Run: assignColumns},

@@ -24,8 +24,8 @@ func defineSeries(reg *frames.Registry) {
 		"unary-": {Params: "of", Run: func(c *frames.Call) frames.Value {
 			return mapSeries(c, frames.Rule{Gives: frames.SameIf(frames.IsWide), Nulls: frames.NullsMayGrow}.Unary)
 		}},
-		"isna isnull":   {Params: "", Run: nullTest(true)},
-		"notna notnull": {Params: "", Run: nullTest(false)},
+		"isna isnull":   {Run: nullTest(true)},
+		"notna notnull": {Run: nullTest(false)},
 		"isin":          {Params: "values", Run: isIn},
 		"between":       {Params: "left right", Run: between},
 		"astype": {Params: "dtype", Run: func(c *frames.Call) frames.Value {
@@ -39,7 +39,7 @@ func defineSeries(reg *frames.Registry) {
 		"where mask":        {Params: "cond other", Run: where},
 		"map apply replace": {Params: "*rest **", Run: mapped},
 		"clip":              {Params: "lower upper", Run: clip},
-		"sum mean median std min max count nunique": {Params: "", Run: seriesAggregate},
+		"sum mean median std min max count nunique": {Run: seriesAggregate},
 		"rename":      {Params: "name", Run: renameSeries},
 		"to_frame":    {Params: "name", Run: func(c *frames.Call) frames.Value { return seriesFrame(c, false) }},
 		"reset_index": {Params: "* name", Run: func(c *frames.Call) frames.Value { return seriesFrame(c, true) }},
@@ -134,10 +134,10 @@ func mapSeries(c *frames.Call, f func(frames.Site, *frames.Column) *frames.Colum
 
 func rule(c *frames.Call, r frames.Rule) frames.Value {
 	c.ExposeValues(c.Values()...)
-	stringly := strings.HasSuffix(frames.OwnerOf(c.Self), ".str")
+	onText := strings.HasSuffix(frames.OwnerOf(c.Self), ".str")
 	return mapSeries(c, func(at frames.Site, col *frames.Column) *frames.Column {
 		r := r
-		if col.Nulls == facts.NeverNull && (stringly && !col.Is(contract.String) || col.Storage != frames.PlainStorage && mayHoldNaN(col)) {
+		if col.Nulls == facts.NeverNull && (onText && !col.Is(contract.String) || col.Storage != frames.PlainStorage && mayHoldNaN(col)) {
 			r.Nulls = frames.UnknownNulls
 		}
 		return computedFrom(c, col, r.Apply(at, col))

@@ -18,8 +18,8 @@ func defineExpressions(reg *frames.Registry) {
 		"alias":                       {Params: "name", Run: alias},
 		"name.prefix":                 {Params: "text", Run: respellName(func(name, text string) string { return text + name })},
 		"name.suffix":                 {Params: "text", Run: respellName(func(name, text string) string { return name + text })},
-		"name.to_lowercase":           {Params: "", Run: respellName(func(name, _ string) string { return strings.ToLower(name) })},
-		"name.to_uppercase":           {Params: "", Run: respellName(func(name, _ string) string { return strings.ToUpper(name) })},
+		"name.to_lowercase":           {Run: respellName(func(name, _ string) string { return strings.ToLower(name) })},
+		"name.to_uppercase":           {Run: respellName(func(name, _ string) string { return strings.ToUpper(name) })},
 		"pipe":                        {Params: "*rest **", Run: frames.Pipe},
 		"exclude":                     {Params: "*rest", Run: exclude},
 
@@ -29,7 +29,7 @@ func defineExpressions(reg *frames.Registry) {
 		"unary-": {Params: "of", Run: func(c *frames.Call) frames.Value {
 			return rule(c, frames.Rule{Gives: frames.SameIf(contract.Kind.IsNumber), Nulls: frames.NullsPass})
 		}},
-		"is_null is_not_null": {Params: "", Run: func(c *frames.Call) frames.Value {
+		"is_null is_not_null": {Run: func(c *frames.Call) frames.Value {
 			return mapExpr(c, func(_ frames.Site, col *frames.Column) *frames.Column {
 				return frames.NullTest(col, c.Name == "is_null")
 			})
@@ -40,7 +40,7 @@ func defineExpressions(reg *frames.Registry) {
 		"cast":       {Params: "dtype * strict", Run: castExpr},
 		"fill_null":  {Params: "value strategy", Run: fillNull},
 		"fill_nan":   {Params: "value", Run: fillNaN},
-		"drop_nulls": {Params: "", Run: dropNulls},
+		"drop_nulls": {Run: dropNulls},
 		"clip":       {Params: "lower_bound upper_bound", Run: clip},
 		"shift":      {Params: "n * fill_value", Run: shift},
 		"rank":       {Params: "method * descending seed", Run: rank},
@@ -73,7 +73,7 @@ var (
 
 // rule applies r. An argument is an operand too, unless it is a constant that gives no null.
 func rule(c *frames.Call, r frames.Rule) frames.Value {
-	operands, tolerant := []*frames.Expr{c.Expr()}, false
+	operands, toleratesNull := []*frames.Expr{c.Expr()}, false
 	for _, name := range strings.Fields(r.Params) {
 		v := c.Arg(name)
 		_, isConstant := v.(frames.Constant)
@@ -86,12 +86,12 @@ func rule(c *frames.Call, r frames.Rule) frames.Value {
 		case frames.IsAbsent(v) || !isConstant:
 			operands = append(operands, c.Operand(Eager, v))
 		}
-		tolerant = tolerant || !frames.IsAbsent(v) && (isOptional || name == "value")
+		toleratesNull = toleratesNull || !frames.IsAbsent(v) && (isOptional || name == "value")
 	}
 	return c.Deferred(Eager, operands, func(at frames.Site, all []*frames.Column) *frames.Column {
 		all[0] = withOwnType(all[0])
 		r := r
-		if tolerant && r.Nulls == frames.NullsPass && slices.ContainsFunc(all[1:], func(col *frames.Column) bool { return col.Nulls != facts.NeverNull }) {
+		if toleratesNull && r.Nulls == frames.NullsPass && slices.ContainsFunc(all[1:], func(col *frames.Column) bool { return col.Nulls != facts.NeverNull }) {
 			r.Nulls = frames.NoNewNulls
 		}
 		return r.Apply(at, all...)

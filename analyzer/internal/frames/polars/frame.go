@@ -18,19 +18,19 @@ func defineFrames(reg *frames.Registry) {
 		"concat":                           {Params: "items * how rechunk", Run: concat},
 	})
 	reg.Define("polars.Frame", map[string]frames.Operation{
-		"lazy":          {Params: "", Run: func(c *frames.Call) frames.Value { return c.NewFrame(Lazy, c.Shape()) }},
+		"lazy":          {Run: func(c *frames.Call) frames.Value { return c.NewFrame(Lazy, c.Shape()) }},
 		"collect":       {Params: "* engine streaming", Run: func(c *frames.Call) frames.Value { return c.NewFrame(Eager, c.Shape()) }},
 		"to_arrow":      {Params: "* compat_level", Run: func(c *frames.Call) frames.Value { return c.NewFrame(arrow.Table, c.Shape()) }},
 		"to_pandas":     {Params: "* use_pyarrow_extension_array", Run: toPandas},
-		"clone rechunk": {Params: "", Run: frames.Unchanged},
+		"clone rechunk": {Run: frames.Unchanged},
 		"pipe":          {Params: "*rest **", Run: frames.Pipe},
 
 		"columns":                {Params: frames.Property, Run: frames.ColumnNames},
 		"schema":                 {Params: frames.Property, Run: arrow.SchemaView("polars.Schema")},
-		"collect_schema":         {Params: "", Run: arrow.SchemaView("polars.Schema")},
+		"collect_schema":         {Run: arrow.SchemaView("polars.Schema")},
 		"height":                 {Params: frames.Property, Run: frames.GivesRowCount},
 		"shape":                  {Params: frames.Property, Run: frames.Dimensions},
-		"is_empty":               {Params: "", Run: frames.GivesFlag},
+		"is_empty":               {Run: frames.GivesFlag},
 		"__getitem__ get_column": {Params: "name", Run: item},
 
 		"select":         {Params: "*rest **", Run: selectColumns},
@@ -60,11 +60,11 @@ func defineFrames(reg *frames.Registry) {
 			return stack(c, frames.Tuple{c.Self, c.Arg("other")}, frames.SameType)
 		}},
 	})
-	reg.Define("polars.Schema", map[string]frames.Operation{"names": {Params: "", Run: frames.ColumnNames}})
+	reg.Define("polars.Schema", map[string]frames.Operation{"names": {Run: frames.ColumnNames}})
 	reg.Define("polars.GroupBy", map[string]frames.Operation{
 		"agg": {Params: "*rest **", Run: func(c *frames.Call) frames.Value { return aggregate(c, outputsOf(c)) }},
 		"len": {Params: "name", Run: groupLen},
-		"sum mean min max first last": {Params: "", Run: func(c *frames.Call) frames.Value {
+		"sum mean min max first last": {Run: func(c *frames.Call) frames.Value {
 			return aggregate(c, []output{{expr: c.CallOther(frames.Method{Self: everything(), Name: c.Name, At: c.At}).(*frames.Expr), Argument: frames.Argument{At: c.At}}})
 		}},
 	})

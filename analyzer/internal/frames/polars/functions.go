@@ -15,10 +15,10 @@ import (
 func defineFunctions(reg *frames.Registry) {
 	reg.Define("polars", map[string]frames.Operation{
 		"col":     {Params: "*rest", Run: func(c *frames.Call) frames.Value { return colExpr(c, c.Rest) }},
-		"all":     {Params: "", Run: func(*frames.Call) frames.Value { return everything() }},
+		"all":     {Run: func(*frames.Call) frames.Value { return everything() }},
 		"exclude": {Params: "*rest", Run: func(c *frames.Call) frames.Value { return excluding(c, everything(), c.Rest) }},
 		"lit":     {Params: "value dtype", Run: literal},
-		"len":     {Params: "", Run: lenExpr},
+		"len":     {Run: lenExpr},
 		"sum mean median min max count first last n_unique": {Params: "*rest", Run: shorthand},
 
 		"when": {Params: "*rest", Run: when},
@@ -41,31 +41,31 @@ func defineFunctions(reg *frames.Registry) {
 	reg.Define("polars.When", map[string]frames.Operation{"then": {Params: "value", Run: then}})
 	reg.Define("polars.Expr", map[string]frames.Operation{"when": {Params: "*rest", Run: when}, "otherwise": {Params: "value", Run: otherwise}})
 	reg.Define("polars.selectors", map[string]frames.Operation{
-		"all":         {Params: "", Run: selectTypes(func(contract.Kind) bool { return true })},
-		"numeric":     {Params: "", Run: selectTypes(contract.Kind.IsNumber)},
-		"integer":     {Params: "", Run: selectTypes(contract.Kind.IsInteger)},
-		"float":       {Params: "", Run: selectTypes(contract.Kind.IsFloat)},
+		"all":         {Run: selectTypes(func(contract.Kind) bool { return true })},
+		"numeric":     {Run: selectTypes(contract.Kind.IsNumber)},
+		"integer":     {Run: selectTypes(contract.Kind.IsInteger)},
+		"float":       {Run: selectTypes(contract.Kind.IsFloat)},
 		"starts_with": {Params: "*rest", Run: selectNames(strings.HasPrefix)},
 		"ends_with":   {Params: "*rest", Run: selectNames(strings.HasSuffix)},
 		"contains":    {Params: "*rest", Run: selectNames(strings.Contains)},
 	})
 }
 
-// matching stands for the columns that pass a test, which may be unsure of one.
+// matching stands for the columns that pass a test, whose result may be unknown.
 func matching(at diag.Location, test func(*frames.Column) (passes, sure bool)) *frames.Expr {
 	return &frames.Expr{Kind: Eager, Eval: func(st *frames.Stage) []*frames.Column {
 		var found []*frames.Column
-		unsure := st.Shape.Open
+		open := st.Shape.Open
 		for _, c := range st.Shape.Columns {
 			passes, sure := test(c)
-			unsure = unsure || !sure
+			open = open || !sure
 			if passes && sure && !st.GroupKeys[c.Name] {
 				st.Read(c)
 				found = append(found, c.AsOperand())
 			}
 		}
 		st.Step(len(st.Shape.Columns) / 8)
-		if unsure {
+		if open {
 			st.ReadUnknown()
 			found = append(found, frames.UnknownColumns(frames.Reason(frames.Unknown{Why: st.Shape.Why}, at, "which columns this selects is not known")))
 		}
@@ -286,7 +286,7 @@ func concatAcross(c *frames.Call, all []*frames.Column) *frames.Column {
 	return r.Apply(c.Site(), all...)
 }
 
-// formatExpr leaves the name open, on which versions differ.
+// formatExpr leaves the name unknown, on which versions differ.
 func formatExpr(c *frames.Call) frames.Value {
 	template, ok := frames.AsText(c.Arg("template"))
 	if !ok || strings.Count(template.Text, "{") != strings.Count(template.Text, "{}") {
