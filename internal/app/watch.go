@@ -4,20 +4,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/lakepact/lakepact/internal/workspace"
 )
 
-const (
-	// sweepEvery is how often the source files are looked at.
-	sweepEvery = 100 * time.Millisecond
-	// saveTime is how long a change waits for the others that are saved with it.
-	saveTime = 50 * time.Millisecond
-	// refreshEvery is how often the catalog's ref and the data files are looked at.
-	refreshEvery = time.Second
-)
+// refreshEvery is how often the catalog's ref and the data files are looked at.
+const refreshEvery = time.Second
 
 // Watch checks, and checks again after every change, until ctx ends. A fault on the
 // way, such as a deleted branch, is logged once and tried again.
@@ -27,18 +20,17 @@ func (e Env) Watch(ctx context.Context, request CheckRequest, show func(*CheckRe
 		return err
 	}
 	watcher := workspace.NewWatcher()
+	stop, err := watcher.Listen()
+	if err != nil {
+		return err
+	}
+	defer stop()
 	watcher.Follow(roots)
 	w, err := e.open(ctx, roots, workspace.Options{Offline: request.Offline, NoCache: request.NoCache, Isolated: true})
 	if err != nil {
 		return err
 	}
 	defer w.Close()
-	var sweeping sync.WaitGroup
-	defer sweeping.Wait()
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	sweeping.Go(func() { workspace.Repeat(ctx, sweepEvery, watcher.Sweep) })
-
 	var shown []*workspace.Project
 	var pending []string
 	for fault := ""; ctx.Err() == nil; {
@@ -48,12 +40,8 @@ func (e Env) Watch(ctx context.Context, request CheckRequest, show func(*CheckRe
 			}
 			shown = w.Projects
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(refreshEvery):
-		case <-watcher.Found():
-			time.Sleep(saveTime)
-			watcher.Sweep()
+		if err := watcher.Await(ctx, refreshEvery); err != nil {
+			return err
 		}
 		pending = append(pending, watcher.Collect()...)
 		if next, err := reread(ctx, w, pending); err == nil {

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/lakepact/lakepact/internal/app"
-	"github.com/lakepact/lakepact/internal/workspace"
 )
 
 const (
@@ -92,8 +91,8 @@ func New(env app.Env, folders []string, observer Observer) *Session {
 	s := &Session{observer: observer, stop: stop, wake: make(chan struct{}, 1), loader: newLoader(env, folders, observer.Loading)}
 	s.start = func() {
 		s.running.Go(func() { s.work(ctx) })
-		s.running.Go(func() { workspace.Repeat(ctx, time.Second, s.watcher.Sweep) })
-		s.running.Go(func() { workspace.Repeat(ctx, time.Second, func() { s.retry(ctx) }) })
+		s.running.Go(func() { repeat(ctx, s.watcher.Sweep) })
+		s.running.Go(func() { repeat(ctx, func() { s.retry(ctx) }) })
 	}
 	return s
 }
@@ -263,6 +262,20 @@ func (s *Session) announce() {
 	s.announced.Store(s.view)
 	if err := Contain(func() error { s.observer.Changed(s.view); return nil }); err != nil {
 		_, _ = fmt.Fprintln(s.env.Log, "lakepact:", err)
+	}
+}
+
+// repeat does a task every second, or less often if it would take more than a fiftieth of the time.
+func repeat(ctx context.Context, task func()) {
+	for rest := time.Second; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(rest):
+		}
+		began := time.Now()
+		task()
+		rest = min(max(time.Second, 50*time.Since(began)), time.Minute)
 	}
 }
 

@@ -2,10 +2,13 @@ package workspace
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/fsnotify/fsnotify"
 )
 
 // Watcher notices changed source files by their sizes and times. Many editors watch no
@@ -17,7 +20,10 @@ type Watcher struct {
 	seen     map[string]fileStamp
 	// changed holds the paths that sweeps have found and nobody has collected.
 	changed sync.Map
-	found   chan struct{}
+
+	// events is nil unless the watcher listens. failure says why a folder could not be added to it.
+	events  *fsnotify.Watcher
+	failure error
 }
 
 type fileStamp struct{ size, time int64 }
@@ -27,7 +33,51 @@ const clockStep = 20 * time.Millisecond
 
 // NewWatcher makes a watcher that follows no folder yet.
 func NewWatcher() *Watcher {
-	return &Watcher{seen: map[string]fileStamp{}, found: make(chan struct{}, 1)}
+	return &Watcher{seen: map[string]fileStamp{}}
+}
+
+// Listen makes the system report changes in the folders that are followed after it, for Await.
+// A watcher that listens is for one goroutine, which must call stop.
+func (w *Watcher) Listen() (stop func(), err error) {
+	if w.events, err = fsnotify.NewWatcher(); err != nil {
+		return nil, fmt.Errorf("cannot watch for changes: %w", err)
+	}
+	return func() { _ = w.events.Close() }, nil
+}
+
+// saveTime is how long a change waits for the others that are saved with it.
+const saveTime = 50 * time.Millisecond
+
+// Await sweeps once the system reports a change. It returns without a sweep if the time passes or ctx ends.
+func (w *Watcher) Await(ctx context.Context, limit time.Duration) error {
+	timer := time.NewTimer(limit)
+	defer timer.Stop()
+	for reported := false; w.failure == nil; reported = true {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-timer.C:
+			if reported {
+				w.Sweep()
+			}
+			return w.failure
+		case <-w.events.Errors: // Some reports were lost.
+		case <-w.events.Events:
+		}
+		if !reported {
+			timer.Reset(saveTime)
+		}
+	}
+	return w.failure
+}
+
+func (w *Watcher) listenTo(folder string) {
+	if w.events == nil {
+		return
+	}
+	if err := w.events.Add(folder); err != nil && !os.IsNotExist(err) {
+		w.failure = fmt.Errorf("cannot watch %s: %w", folder, err)
+	}
 }
 
 // Follow sweeps these folders from now on. The files of a new one are taken as they are.
@@ -36,7 +86,7 @@ func (w *Watcher) Follow(folders []string) {
 	defer w.sweeping.Unlock()
 	folders = slices.Compact(slices.Sorted(slices.Values(folders)))
 	added := slices.DeleteFunc(slices.Clone(folders), func(folder string) bool { return slices.Contains(w.folders, folder) })
-	for path, stamp := range stampFiles(added) {
+	for path, stamp := range w.stampFiles(added) {
 		if _, known := w.seen[path]; !known {
 			w.seen[path] = stamp
 		}
@@ -48,24 +98,16 @@ func (w *Watcher) Follow(folders []string) {
 func (w *Watcher) Sweep() {
 	w.sweeping.Lock()
 	defer w.sweeping.Unlock()
-	now := stampFiles(w.folders)
+	now := w.stampFiles(w.folders)
 	for _, stamps := range []map[string]fileStamp{now, w.seen} {
 		for path := range stamps {
-			if past := w.seen[path]; past == now[path] && past != (fileStamp{}) {
-				continue
-			}
-			w.changed.Store(path, true)
-			select {
-			case w.found <- struct{}{}:
-			default:
+			if past := w.seen[path]; past != now[path] || past == (fileStamp{}) {
+				w.changed.Store(path, true)
 			}
 		}
 	}
 	w.seen = now
 }
-
-// Found is signalled when a sweep has noted a file.
-func (w *Watcher) Found() <-chan struct{} { return w.found }
 
 // Collect hands over the paths that sweeps have noted.
 func (w *Watcher) Collect() (paths []string) {
@@ -76,14 +118,19 @@ func (w *Watcher) Collect() (paths []string) {
 	return paths
 }
 
-func stampFiles(folders []string) map[string]fileStamp {
+func (w *Watcher) stampFiles(folders []string) map[string]fileStamp {
 	stamps := map[string]fileStamp{}
 	for _, folder := range folders {
+		w.listenTo(folder)
 		// What cannot be listed counts as gone, and loading then says why.
 		_ = walk(openFolder(folder), func(e entry) bool {
 			if e.isDir {
 				hasOwnWalk := slices.Contains(folders, e.path)
-				return !hasOwnWalk && !e.parent.ignores(e.path, true) && !e.isLinkOutsideProjects()
+				if hasOwnWalk || e.parent.ignores(e.path, true) || e.isLinkOutsideProjects() {
+					return false
+				}
+				w.listenTo(e.path)
+				return true
 			}
 			if !IsSource(e.path) && !IsIgnoreFile(e.path) {
 				return false
@@ -97,18 +144,4 @@ func stampFiles(folders []string) map[string]fileStamp {
 		})
 	}
 	return stamps
-}
-
-// Repeat does a task at an interval until ctx ends, or less often if it would take more than a fiftieth of the time.
-func Repeat(ctx context.Context, interval time.Duration, task func()) {
-	for rest := interval; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(rest):
-		}
-		began := time.Now()
-		task()
-		rest = min(max(interval, 50*time.Since(began)), time.Minute)
-	}
 }

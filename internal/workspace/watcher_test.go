@@ -20,22 +20,26 @@ func TestWatcherNotesSourcesThatChange(t *testing.T) {
 	}
 	time.Sleep(2 * clockStep)
 	w := NewWatcher()
-	w.Follow([]string{root})
-	w.Sweep()
-	if paths := w.Collect(); len(paths) > 0 || len(w.Found()) > 0 {
-		t.Errorf("with no change it found %q", paths)
-	}
-
-	err := os.Rename(in("old"), in("new"))
-	for _, name := range []string{"edited.sql", "shared/b.sql", "notes.txt", "target/a.sql"} {
-		err = errors.Join(err, os.WriteFile(in(name), []byte("SELECT 1"), 0o600))
-	}
+	stop, err := w.Listen()
 	if err != nil {
 		t.Fatal(err)
 	}
+	defer stop()
+	w.Follow([]string{root})
 	w.Sweep()
+	if paths := w.Collect(); len(paths) > 0 {
+		t.Errorf("with no change it found %q", paths)
+	}
+
+	err = os.Rename(in("old"), in("new"))
+	for _, name := range []string{"edited.sql", "shared/b.sql", "notes.txt", "target/a.sql"} {
+		err = errors.Join(err, os.WriteFile(in(name), []byte("SELECT 1"), 0o600))
+	}
+	if err := errors.Join(err, w.Await(t.Context(), time.Minute)); err != nil {
+		t.Fatal(err)
+	}
 	want := []string{in("edited.sql"), in("new/a.py"), in("old/a.py"), in("shared/b.sql")}
-	if got := slices.Sorted(slices.Values(w.Collect())); !slices.Equal(got, want) || len(w.Found()) != 1 {
+	if got := slices.Sorted(slices.Values(w.Collect())); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
