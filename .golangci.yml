@@ -13,7 +13,7 @@ formatters:
 
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, depguard, durationcheck, errorlint, misspell, nolintlint, rowserrcheck, unconvert, usestdlibvars]
+  enable: [bodyclose, copyloopvar, depguard, durationcheck, errorlint, exhaustive, misspell, nolintlint, rowserrcheck, unconvert, usestdlibvars]
   exclusions:
     presets: [std-error-handling]
     rules:
@@ -24,6 +24,11 @@ linters:
     staticcheck:
       # The defaults, less the refactorings meant for editors.
       checks: [all, -QF*, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
+    exhaustive:
+      # A switch over write modes or constraints has no default, so that a new one is reported there.
+      default-signifies-exhaustive: true
+      # A switch over one of these picks a few of many.
+      ignore-enum-types: '(contract\.Kind|arrow\.Type|sql\.(Class|Op)|python\.ComprehensionKind)$'
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -31,9 +36,11 @@ linters:
       # Each layer denies those after it. docs/architecture.md has the map.
       rules:
         contract:
-          files: ["${base-path}/contract/**", "!$test"]
+          files: ["${base-path}/{contract,internal/marker,internal/ident,internal/writemode}/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/lakepact/lakepact/internal/marker, github.com/lakepact/lakepact/internal/ident]
           deny:
-            - {pkg: github.com/lakepact/lakepact/, desc: contract imports nothing of ours}
+            - {pkg: github.com/lakepact/lakepact/, desc: the vocabulary imports nothing else of ours}
         basics:
           files: ["${base-path}/internal/{diag,facts,colname,untyped,parallel,loopback,diskfull,duck,spark}/**", "!$test"]
           deny:

@@ -63,8 +63,9 @@ func (v Value) String() string {
 			return "True"
 		}
 		return "False"
+	default:
+		return v.Text
 	}
-	return v.Text
 }
 
 // MarshalJSON writes a string, a number or a boolean.

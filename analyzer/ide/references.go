@@ -28,6 +28,7 @@ func (w Workspace) Definition(ctx context.Context, file string, offset int) []di
 		at = p.Absolute(p.declarationOf(c.table, c.name))
 	case localEntity:
 		at = p.Absolute(c.use.Column.At)
+	case nothing, schemaEntity, parameterEntity, fieldEntity: // The cursor has the place, if there is one.
 	}
 	if at.File == "" {
 		return nil

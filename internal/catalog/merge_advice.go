@@ -42,6 +42,7 @@ func (c *Catalog) mergeAdvice(ctx context.Context, m Merge, err error) map[ledge
 			advice[NoNewMismatch] = a.rebuild() + "\nor merge anyway with " + a.again("--allow-stale")
 		case ReadersKeepWorking:
 			advice[ReadersKeepWorking] = a.rebuild() + "\nor merge anyway with " + a.again("--allow-breaking")
+		case PublishedOnly, NeverAhead: // No flag waives these.
 		}
 		return nil
 	})

@@ -140,6 +140,7 @@ func inferKind(kind family, perFile []*textColumn, rounds bool) contract.Kind {
 		return inferNumber(perFile, rounds)
 	case dateTimes:
 		return inferDateTime(perFile)
+	case textual, families:
 	}
 	return contract.String
 }

@@ -26,8 +26,9 @@ func (u Unit) width(r rune, size int) int {
 		return max(1, utf16.RuneLen(r))
 	case Bytes:
 		return size
+	default:
+		return 1
 	}
-	return 1
 }
 
 // Lines converts between byte offsets and zero-based lines and columns. A line

@@ -96,6 +96,7 @@ func (r Rule) Apply(at Site, operands ...*Column) *Column {
 		result.Extent = OneValue
 	case Resizing:
 		result.Extent = SomeValues
+	case OwnRow, Window:
 	}
 	return result
 }
@@ -132,6 +133,7 @@ func (n NullRule) Apply(at Site, result, first *Column) *Column {
 		return result.OrNull(Because(at.At, "%s of fewer than two values is null", at.Title))
 	case NeedsNeighbour:
 		return result.OrNull(Because(at.At, "%s gives a null where there is no other row to look at", at.Title))
+	case UnknownNulls:
 	}
 	result.gaps = nil
 	return result.WithNulls(facts.NullsUnknown, why)

@@ -169,7 +169,7 @@ func (f *flow) unknownJoin(j *joining) rows {
 
 // share replaces a pair of keys with the one column that stands for both, in the left one's place.
 func (f *flow) share(out *rows, left, right *column, kind sql.Join) {
-	shared := left
+	var shared *column
 	switch kind {
 	case sql.Right:
 		shared = right
@@ -177,6 +177,8 @@ func (f *flow) share(out *rows, left, right *column, kind sql.Join) {
 		either := facts.Either(left.unqualified(), right.unqualified())
 		shared = f.newColumn(left.name, &either)
 		shared.naming = left.naming
+	default:
+		shared = left
 	}
 	if i := slices.Index(out.columns, left); i >= 0 {
 		at := slices.Index(out.columns, right)

@@ -104,8 +104,9 @@ func newPrinter(format Format, out *bufio.Writer, columns []contract.Column) pri
 	case CSV:
 		csvPrinter{out, true}.row(header(columns))
 		return csvPrinter{out, len(columns) == 1}
+	default:
+		return newTablePrinter(out, columns)
 	}
-	return newTablePrinter(out, columns)
 }
 
 func header(columns []contract.Column) []cell {

@@ -125,8 +125,9 @@ func compute(c *frames.Call, operands frames.Tuple, f func(frames.Site, []*frame
 		return frames.Scalar{Column: result}
 	case frames.PerRow:
 		return c.NewSeries(Table, result, s.Rows)
+	default:
+		return c.NewSeries(Table, result.Detached(), &frames.Rows{})
 	}
-	return c.NewSeries(Table, result.Detached(), &frames.Rows{})
 }
 
 func unary(f func(frames.Site, *frames.Column) *frames.Column) func(*frames.Call) frames.Value {
