@@ -35,58 +35,79 @@ linters:
     depguard:
       # Each layer denies those after it. docs/architecture.md has the map.
       rules:
-        contract:
-          files: ["${base-path}/{contract,internal/marker,internal/ident,internal/writemode}/**", "!$test"]
+        vocabulary:
+          files: ["${base-path}/{contract,internal/ident,internal/marker,internal/writemode}/**", "!$test"]
           list-mode: lax
-          allow: [github.com/lakepact/lakepact/internal/marker, github.com/lakepact/lakepact/internal/ident]
+          allow: [github.com/lakepact/lakepact/internal/ident, github.com/lakepact/lakepact/internal/marker]
           deny:
             - {pkg: github.com/lakepact/lakepact/, desc: the vocabulary imports nothing else of ours}
-        basics:
-          files: ["${base-path}/internal/{diag,facts,colname,untyped,parallel,loopback,diskfull,duck,spark}/**", "!$test"]
+        shared:
+          files:
+            - "${base-path}/internal/{diag,facts,source,pipeline,partitioning,colname,untyped,duck,spark}/**"
+            - "${base-path}/internal/{parallel,loopback,diskfull,cachedir,crash,lineagepage}/**"
+            - "${base-path}/parsers/{python,sql}/**"
+            - "!$test"
           deny:
-            - &parsers {pkg: github.com/lakepact/lakepact/parsers, desc: a later layer}
-            - &runtimecheck {pkg: github.com/lakepact/lakepact/runtimecheck, desc: a later layer}
-            - &datafile {pkg: github.com/lakepact/lakepact/internal/datafile, desc: a later layer}
-            - &catalog {pkg: github.com/lakepact/lakepact/internal/catalog, desc: a later layer or I/O}
+            - &runtimecheck {pkg: github.com/lakepact/lakepact/runtimecheck, desc: it validates rows}
+            - &datafile {pkg: github.com/lakepact/lakepact/internal/datafile, desc: it reads rows}
+            - &iceberg {pkg: github.com/lakepact/lakepact/internal/iceberg, desc: it reads and writes table files}
+            - &catalog {pkg: github.com/lakepact/lakepact/internal/catalog, desc: it has branches and does I/O}
+            - &lake {pkg: github.com/lakepact/lakepact/internal/lake, desc: it reads and writes rows}
+            - &rules {pkg: github.com/lakepact/lakepact/internal/rules, desc: a later layer}
+            - &parsers {pkg: github.com/lakepact/lakepact/parsers$, desc: a later layer}
             - &graph {pkg: github.com/lakepact/lakepact/graph, desc: a later layer}
             - &analyzer {pkg: github.com/lakepact/lakepact/analyzer, desc: a later layer}
             - &workspace {pkg: github.com/lakepact/lakepact/internal/workspace, desc: a later layer}
             - &app {pkg: github.com/lakepact/lakepact/internal/app, desc: a later layer}
-            - &lsp {pkg: github.com/lakepact/lakepact/lsp, desc: a front end}
-            - &mcp {pkg: github.com/lakepact/lakepact/internal/mcp, desc: a front end}
-        parsers:
-          files: ["${base-path}/{parsers,parsers/python,parsers/sql}/**", "!$test"]
-          deny: [*runtimecheck, *datafile, *catalog, *graph, *analyzer, *workspace, *app, *lsp, *mcp]
+            - &session {pkg: github.com/lakepact/lakepact/internal/session, desc: a later layer}
+            - &lsp {pkg: github.com/lakepact/lakepact/lsp, desc: a protocol}
+            - &mcp {pkg: github.com/lakepact/lakepact/internal/mcp, desc: a protocol}
         validation:
           files: ["${base-path}/{runtimecheck,internal/datafile}/**", "!${base-path}/runtimecheck/run/**", "!$test"]
           deny:
             - &run {pkg: github.com/lakepact/lakepact/runtimecheck/run, desc: a later layer}
+            - *iceberg
             - *catalog
+            - *lake
+            - *rules
+            - *parsers
             - *graph
             - *analyzer
             - *workspace
             - *app
+            - *session
             - *lsp
             - *mcp
+        iceberg:
+          files: ["${base-path}/internal/iceberg/**", "!$test"]
+          deny: [*catalog, *lake, *rules, *parsers, *graph, *analyzer, *workspace, *run, *app, *session, *lsp, *mcp]
         catalog:
           files: ["${base-path}/internal/catalog/**", "!$test"]
-          deny: [*graph, *analyzer, *workspace, *run, *app, *lsp, *mcp]
-        graph:
-          files: ["${base-path}/graph/**", "!$test"]
-          deny: [*catalog, *analyzer, *workspace, *run, *app, *lsp, *mcp]
+          deny: [*runtimecheck, *datafile, *iceberg, *lake, *rules, *parsers, *graph, *analyzer, *workspace, *app, *session, *lsp, *mcp]
+        lake:
+          files: ["${base-path}/internal/lake/**", "!$test"]
+          deny: [*rules, *parsers, *graph, *analyzer, *workspace, *run, *app, *session, *lsp, *mcp]
+        rules:
+          files: ["${base-path}/{internal/rules,parsers,graph}/**", "!$test"]
+          list-mode: lax
+          allow: [&ledger github.com/lakepact/lakepact/internal/catalog/ledger] # It does no I/O.
+          deny: [*runtimecheck, *datafile, *iceberg, *catalog, *lake, *analyzer, *workspace, *app, *session, *lsp, *mcp]
         analyzer:
           files: ["${base-path}/analyzer/**", "!$test"]
           list-mode: lax
-          allow: [github.com/lakepact/lakepact/internal/catalog/ledger] # pure rules, with no I/O
-          deny: [*catalog, *workspace, *run, *app, *lsp, *mcp]
+          allow: [*ledger]
+          deny: [*runtimecheck, *datafile, *iceberg, *catalog, *lake, *workspace, *app, *session, *lsp, *mcp]
         workspace:
           files: ["${base-path}/internal/workspace/**", "!$test"]
-          deny: [*run, *app, *lsp, *mcp]
+          deny: [*run, *app, *session, *lsp, *mcp]
         run:
           files: ["${base-path}/runtimecheck/run/**", "!$test"]
-          deny: [*app, *lsp, *mcp]
+          deny: [*analyzer, *workspace, *app, *session, *lsp, *mcp]
         app:
           files: ["${base-path}/internal/app/**", "!$test"]
+          deny: [*session, *lsp, *mcp]
+        session:
+          files: ["${base-path}/internal/session/**", "!$test"]
           deny: [*lsp, *mcp]
         protocols:
           files: ["$all", "!${base-path}/{lsp,cmd,bench}/**", "!$test"]

@@ -10,7 +10,6 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/declare"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
-	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
@@ -21,9 +20,6 @@ func (s *Snapshot) Declared(path string) *declare.File {
 	}
 	return nil
 }
-
-// Language gives the language of a file's models. It is source.Data for any file that can hold none.
-func (s *Snapshot) Language(path string) source.Language { return LanguageOf(path) }
 
 // Outline gives what a SQL file names.
 func (s *Snapshot) Outline(path string) sql.Outline {

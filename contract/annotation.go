@@ -36,7 +36,8 @@ func (c Column) Annotation(prefix string, structName func(Column) string, more .
 	for _, constraint := range c.Constraints {
 		markers = append(markers, prefix+constraint.String())
 	}
-	if markers = append(markers, more...); len(markers) == 0 {
+	markers = append(markers, more...)
+	if len(markers) == 0 {
 		return text
 	}
 	return "Annotated[" + text + ", " + strings.Join(markers, ", ") + "]"

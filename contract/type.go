@@ -218,7 +218,8 @@ func (t Type) Stored() (Type, bool) {
 		stored := Type{Kind: t.Kind, Fields: slices.Clone(t.Fields)}
 		for i, field := range stored.Fields {
 			var ok bool
-			if stored.Fields[i].Type, ok = field.Type.Stored(); !ok {
+			stored.Fields[i].Type, ok = field.Type.Stored()
+			if !ok {
 				return t, false
 			}
 		}

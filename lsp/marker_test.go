@@ -78,7 +78,8 @@ func runFixture(t *testing.T, file string, windows bool) {
 		if len(args) == 0 || args[0] == "#" {
 			continue
 		}
-		if s.line = strings.TrimSpace(line); commands[args[0]] == nil || len(markers[args[1]]) == 0 {
+		s.line = strings.TrimSpace(line)
+		if commands[args[0]] == nil || len(markers[args[1]]) == 0 {
 			t.Fatalf("%s: no such command or label", s.line)
 		}
 		commands[args[0]](s, markers[args[1]][0], args[2:])
@@ -116,7 +117,8 @@ func (s *scenario) samePlaces(got []lsptest.Location, label string) {
 	for _, at := range s.markers[label] {
 		want = append(want, fmt.Sprint(at.path, s.span(at)))
 	}
-	if slices.Sort(have); !slices.Equal(have, slices.Sorted(slices.Values(want))) {
+	slices.Sort(have)
+	if !slices.Equal(have, slices.Sorted(slices.Values(want))) {
 		s.failf("%s:\n\tgot  %v\n\twant %v", label, have, want)
 	}
 }
@@ -238,7 +240,8 @@ func (s *scenario) askRename(at marker, name string) lsptest.Message {
 
 func (s *scenario) rename(at marker, args []string) {
 	var prepared struct{ Range lsptest.Range }
-	if s.Call("textDocument/prepareRename", s.cursor(at), &prepared); prepared.Range != s.span(at) {
+	s.Call("textDocument/prepareRename", s.cursor(at), &prepared)
+	if prepared.Range != s.span(at) {
 		s.failf("prepareRename gave %v", prepared.Range)
 	}
 	var edit workspaceEdit
@@ -254,7 +257,8 @@ func (s *scenario) rename(at marker, args []string) {
 	}
 	s.samePlaces(places, args[1])
 	text, errors := s.applied(edit)
-	if s.expect(text, args[2:]); errors > 0 {
+	s.expect(text, args[2:])
+	if errors > 0 {
 		s.failf("%d errors are left in:\n%s", errors, text)
 	}
 }
@@ -288,7 +292,8 @@ func (s *scenario) action(at marker, args []string) {
 		}
 		_, before := s.applied(workspaceEdit{})
 		text, after := s.applied(action.Edit)
-		if s.expect(text, args[1:]); after > before || after == before && action.Command == nil {
+		s.expect(text, args[1:])
+		if after > before || after == before && action.Command == nil {
 			s.failf("%d errors became %d in:\n%s", before, after, text)
 		}
 		return

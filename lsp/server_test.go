@@ -169,7 +169,8 @@ func TestPulledDiagnosticsAreNotAlsoPushed(t *testing.T) {
 	first := e.Request("textDocument/diagnostic", e.Document("reader.sql"))
 	e.Open("lakepact.yml", "")
 	e.Answer(first)
-	if e.sync(); len(e.Diagnostics()) > 0 {
+	e.sync()
+	if len(e.Diagnostics()) > 0 {
 		t.Errorf("pushed %+v", e.Diagnostics())
 	}
 	pull := func() []lsptest.Diagnostic {
@@ -181,7 +182,8 @@ func TestPulledDiagnosticsAreNotAlsoPushed(t *testing.T) {
 		t.Errorf("pulled %+v and pushed %+v", items, e.Diagnostics())
 	}
 	var all struct{ Items []struct{ URI string } }
-	if e.Call("workspace/diagnostic", object{"previousResultIds": []any{}}, &all); len(all.Items) != 1 || all.Items[0].URI != e.URI("reader.sql") {
+	e.Call("workspace/diagnostic", object{"previousResultIds": []any{}}, &all)
+	if len(all.Items) != 1 || all.Items[0].URI != e.URI("reader.sql") {
 		t.Errorf("the workspace has %+v", all)
 	}
 
@@ -203,7 +205,8 @@ func TestFilesChangeOnDisk(t *testing.T) {
 	told := func(path string, rules int) {
 		t.Helper()
 		e.Notify("workspace/didChangeWatchedFiles", object{"changes": []object{{"uri": e.URI(path), "type": 2}}})
-		if e.sync(); len(e.Diagnostics()) != rules {
+		e.sync()
+		if len(e.Diagnostics()) != rules {
 			t.Fatalf("after a change to %s: %+v", path, e.Diagnostics())
 		}
 	}
@@ -233,7 +236,8 @@ func TestWorkspaceFoldersComeAndGo(t *testing.T) {
 	e.Initialize(object{"workspaceFolders": a})
 	shows := func(path string) {
 		t.Helper()
-		if e.sync(); len(e.Diagnostics()) != 1 || e.Diagnostics()[e.URI(path)] == nil {
+		e.sync()
+		if len(e.Diagnostics()) != 1 || e.Diagnostics()[e.URI(path)] == nil {
 			t.Fatalf("got %+v, want only %s", e.Diagnostics(), path)
 		}
 	}
@@ -276,7 +280,8 @@ func TestLongListsNarrowAsTheUserTypes(t *testing.T) {
 			IsIncomplete bool
 			Items        []any
 		}
-		if e.Call("textDocument/completion", at, &list); !list.IsIncomplete || len(list.Items) != want {
+		e.Call("textDocument/completion", at, &list)
+		if !list.IsIncomplete || len(list.Items) != want {
 			t.Errorf("%q gave %d items, incomplete: %v", typed, len(list.Items), list.IsIncomplete)
 		}
 	}

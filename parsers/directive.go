@@ -109,7 +109,8 @@ func columnDirective(text string, body Text, comments []diag.Span) (Directive, b
 		length, opened := scanValue(text[from:next.End], true)
 		joined = append(joined, strings.Repeat(" ", from-d.Value.At.Start-len(joined))...)
 		joined, end = append(joined, text[from:from+length]...), next.End
-		if open += opened; open <= 0 {
+		open += opened
+		if open <= 0 {
 			d.Value.Value, d.Value.At.End, d.Whole.End = string(joined), from+length, end
 			break
 		}

@@ -83,7 +83,8 @@ func (p *Project) parameter(d *document, e entry) Parameter {
 		}
 	}
 	if parameter.HasDefault {
-		if parameter.Default, parameter.HasDefault = canonical(parameter.Type, given.Value); !parameter.HasDefault {
+		parameter.Default, parameter.HasDefault = canonical(parameter.Type, given.Value)
+		if !parameter.HasDefault {
 			d.report(d.fault(given.At, "%q is not a value of type %s", given.Value, parameter.Type).
 				WithHelp("write it like %s", examples[parameter.Type]))
 		}

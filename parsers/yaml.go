@@ -144,7 +144,8 @@ func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.
 
 // entries reads a mapping, with what it merges in through "<<". A null is an empty one.
 func (d *document) entries(node *yaml.Node, what string) []entry {
-	if node = follow(node); node.Kind != yaml.MappingNode {
+	node = follow(node)
+	if node.Kind != yaml.MappingNode {
 		if !isNull(node) {
 			d.broken = true
 			d.report(d.fault(d.span(node), "%s must hold lines of the form key: value", what))
@@ -207,7 +208,8 @@ func (d *document) list(e entry) []Text {
 	}
 	var texts []Text
 	for _, item := range items {
-		if item = follow(item); item.Kind == yaml.ScalarNode {
+		item = follow(item)
+		if item.Kind == yaml.ScalarNode {
 			texts = append(texts, Text{item.Value, d.span(item)})
 		} else {
 			d.report(d.fault(d.span(item), "%s takes a value or a list of values", e.key.Value))

@@ -168,7 +168,8 @@ func (a *arena) take(from arrow.Array, picks []int) (arrow.Array, error) {
 func (a *arena) takeStructs(from *array.Struct, picks []int, valid []byte) (arrow.Array, error) {
 	inner := make([]int, len(picks))
 	for i, pick := range picks {
-		if inner[i] = pick; !isValid(valid, i) {
+		inner[i] = pick
+		if !isValid(valid, i) {
 			inner[i] = -1
 		}
 	}

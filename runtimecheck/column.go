@@ -166,7 +166,8 @@ func (c *checker) checkLists(a *arena, lists array.ListLike) (out arrow.Array, h
 	if c.To.Type.Kind == contract.Map {
 		return c.checkMaps(a, lists, items, spanOf)
 	}
-	if items, hits, err = c.parts[0].check(a, items); err == nil && c.wanted {
+	items, hits, err = c.parts[0].check(a, items)
+	if err == nil && c.wanted {
 		out, err = a.gatherLists(c.target, n, valid, items, spanOf)
 	}
 	return out, lift(hits, n, spanOf), err
@@ -188,7 +189,8 @@ func (c *checker) checkMaps(a *arena, lists array.ListLike, items arrow.Array, s
 	for i := range n {
 		misfit, keyless := false, false
 		for j, end := spanOf(i); j < end && !misfit; j++ {
-			if misfit = !paired || pairs.IsNull(j); !misfit && keys.IsValid(j) {
+			misfit = !paired || pairs.IsNull(j)
+			if !misfit && keys.IsValid(j) {
 				key := identity(keys, j)
 				misfit, seen[key] = seen[key] == i+1, i+1
 			} else {
@@ -250,7 +252,8 @@ func (c *checker) checkDictionary(a *arena, values *array.Dictionary) (arrow.Arr
 	}
 	picks := make([]int, values.Len())
 	for i := range picks {
-		if picks[i] = -1; values.IsValid(i) {
+		picks[i] = -1
+		if values.IsValid(i) {
 			picks[i] = values.GetValueIndex(i)
 		}
 	}

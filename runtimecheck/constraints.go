@@ -87,7 +87,8 @@ func outsideDecimals(values []decimal128.Num, low, high decimal128.Num) (bad []i
 		lo, borrow := bits.Sub64(v.LowBits(), low.LowBits(), 0)
 		hi, _ := bits.Sub64(uint64(v.HighBits()), uint64(low.HighBits()), borrow)
 		_, borrow = bits.Sub64(width.LowBits(), lo, 0)
-		if _, borrow = bits.Sub64(uint64(width.HighBits()), hi, borrow); borrow != 0 {
+		_, borrow = bits.Sub64(uint64(width.HighBits()), hi, borrow)
+		if borrow != 0 {
 			bad = append(bad, i)
 		}
 	}

@@ -110,7 +110,8 @@ func (e *encoder) encode(typ contract.Type, values []any) arrow.Array {
 	case "dictionary":
 		indices, valid := make([]int32, len(padded)), []byte(nil)
 		for i, value := range padded {
-			if indices[i] = int32(len(padded) - 1 - i); value == nil && chance(e.t, 2) {
+			indices[i] = int32(len(padded) - 1 - i)
+			if value == nil && chance(e.t, 2) {
 				valid = setNull(valid, len(padded), i)
 			}
 		}

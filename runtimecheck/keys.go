@@ -38,7 +38,8 @@ func newKeyCheck(key checklist.Key, plan *checklist.Plan, opts Options, memory i
 	if key.Constraint.Table != opts.Table {
 		return k, nil
 	}
-	if k.own = plan.Column(key.Constraint.Column); k.own == nil {
+	k.own = plan.Column(key.Constraint.Column)
+	if k.own == nil {
 		return k, k.Cannot(errors.New("there is no such column"))
 	}
 	var err error

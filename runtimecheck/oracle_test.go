@@ -170,7 +170,8 @@ func TestAgreesWithOracle(t *testing.T) {
 		for _, held := range []interface{ Release() }{source, batches[0], batches[1], whole} {
 			held.Release()
 		}
-		if e.release(); mem.CurrentAlloc() != 0 {
+		e.release()
+		if mem.CurrentAlloc() != 0 {
 			t.Fatalf("%d bytes leaked", mem.CurrentAlloc())
 		}
 	})

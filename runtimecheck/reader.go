@@ -68,7 +68,8 @@ func Validate(ctx context.Context, c contract.Contract, source array.RecordReade
 		return Report{}, err
 	}
 	defer r.Release()
-	if r.Next(); r.err != nil {
+	r.Next()
+	if r.err != nil {
 		return Report{}, r.err
 	}
 	return r.Report(), nil
@@ -150,7 +151,8 @@ func (r *Reader) Next() bool {
 		case r.source.Next():
 			r.err = r.takeBatch()
 		default:
-			if r.done, r.err = true, sourceErr(r.source); r.err == nil {
+			r.done, r.err = true, sourceErr(r.source)
+			if r.err == nil {
 				r.err = r.validation.finish(r.ctx)
 			}
 		}

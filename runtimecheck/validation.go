@@ -117,7 +117,8 @@ func (v *validation) check(p piece, deliver func([]arrow.Array)) error {
 	}
 	columns, byField := make([]arrow.Array, len(results)), cast{}
 	for i, result := range results {
-		if columns[i] = result.values; len(v.keys) > 0 {
+		columns[i] = result.values
+		if len(v.keys) > 0 {
 			byField[v.checkers[i].Field] = result.values
 		}
 	}
@@ -130,7 +131,8 @@ func (v *validation) check(p piece, deliver func([]arrow.Array)) error {
 	if err := inParallel(len(v.keys), shared, func(i int) error { return v.keys[i].add(byField, v.rows+1) }); err != nil {
 		return err
 	}
-	if v.rows += int64(p.end - p.start); !v.failed && deliver != nil {
+	v.rows += int64(p.end - p.start)
+	if !v.failed && deliver != nil {
 		deliver(columns)
 	}
 	return nil
@@ -157,7 +159,8 @@ func (v *validation) checkColumn(c *checker, p piece, result *judged) error {
 		return fmt.Errorf("in column %q: %w", c.Path, err)
 	}
 	undecoded := p.undecoded[c.Source]
-	if result.values = values; len(hits) == 0 && len(undecoded) == 0 {
+	result.values = values
+	if len(hits) == 0 && len(undecoded) == 0 {
 		return nil
 	}
 	result.tallies = tallies{}

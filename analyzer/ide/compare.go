@@ -133,7 +133,7 @@ func (m comparison) compare(ctx context.Context) error {
 }
 
 func (m comparison) editsPython() bool {
-	return slices.ContainsFunc(m.Edits, func(edit diag.Edit) bool { return m.before.project.Language(edit.File) == source.Python })
+	return slices.ContainsFunc(m.Edits, func(edit diag.Edit) bool { return analyzer.LanguageOf(edit.File) == source.Python })
 }
 
 // compareTables looks at a query that reads a renamed table. One that has no plan

@@ -64,8 +64,8 @@ type document struct {
 	path, text string
 }
 
-func (s document) isSQL() bool    { return s.project.Language(s.path) == source.SQL }
-func (s document) isPython() bool { return s.project.Language(s.path) == source.Python }
+func (s document) isSQL() bool    { return analyzer.LanguageOf(s.path) == source.SQL }
+func (s document) isPython() bool { return analyzer.LanguageOf(s.path) == source.Python }
 
 // modelAt returns the model whose definition holds offset, or nil.
 func (s document) modelAt(offset int) *analyzer.Checked {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers/python"
@@ -19,7 +20,7 @@ func (f *family) shadowed(edits []diag.Edit, to string) error {
 	for _, p := range f.Projects {
 		for _, path := range p.Paths() {
 			text, _ := p.Text(path)
-			if p.Language(path) != source.Python || !strings.Contains(text, to) {
+			if analyzer.LanguageOf(path) != source.Python || !strings.Contains(text, to) {
 				continue
 			}
 			file, tree := p.Absolute(diag.Location{File: path}).File, python.Parse(text)

@@ -126,7 +126,7 @@ func (f *family) unseenCall(p *Project, model *analyzer.Checked) (err error) {
 	module := strings.TrimSuffix(path.Base(model.File), ".py")
 	for _, file := range p.Paths() {
 		text, _ := p.Text(file)
-		if p.Language(file) != source.Python || !strings.Contains(text, f.name) {
+		if analyzer.LanguageOf(file) != source.Python || !strings.Contains(text, f.name) {
 			continue
 		}
 		tree := python.Parse(text)

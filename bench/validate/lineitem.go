@@ -101,7 +101,8 @@ func lineitem(folder string, keyed bool) error {
 	var report runtimecheck.Report
 	for range 5 {
 		start := time.Now()
-		if report, err = validate(good, keyed); err != nil || report.Failed() {
+		report, err = validate(good, keyed)
+		if err != nil || report.Failed() {
 			return errors.Join(err, &runtimecheck.Failure{Report: report})
 		}
 		seconds = append(seconds, time.Since(start).Seconds())
@@ -115,7 +116,8 @@ func lineitem(folder string, keyed bool) error {
 func validate(batches []arrow.RecordBatch, keyed bool) (runtimecheck.Report, error) {
 	source := array.ReaderFromIter(batches[0].Schema(), func(yield func(arrow.RecordBatch, error) bool) {
 		for _, batch := range batches {
-			if batch.Retain(); !yield(batch, nil) {
+			batch.Retain()
+			if !yield(batch, nil) {
 				return
 			}
 		}

@@ -123,7 +123,8 @@ func (b *books) killAtEachStep(command func(step int) []string, check func(step 
 	for step, finished := 1, false; !finished && !b.t.Failed(); step++ {
 		output, err := b.try(strconv.Itoa(step), command(step)...)
 		exit, _ := errors.AsType[*exec.ExitError](err)
-		if finished = err == nil; !finished && (exit == nil || exit.Exited()) {
+		finished = err == nil
+		if !finished && (exit == nil || exit.Exited()) {
 			b.t.Fatalf("step %d: %v\n%s", step, err, output)
 		}
 		if finished && step < 5 {
@@ -156,7 +157,8 @@ func TestCrashInRun(t *testing.T) {
 			return
 		}
 		// At its first step a run is not yet recorded. After that, the next round shows that resuming appended once.
-		if b.expect(runs, want); step > 1 {
+		b.expect(runs, want)
+		if step > 1 {
 			b.must(append(run(step), "--resume")...)
 			want = append(want, step)
 		}

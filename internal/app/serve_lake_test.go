@@ -36,7 +36,8 @@ func TestServerRetiresOnlyAReplacedCatalog(t *testing.T) {
 	if code := ask("wrong"); code != http.StatusUnauthorized || s.current != first {
 		t.Errorf("without the token: status %d, retired = %v", code, s.current != first)
 	}
-	if ask("secret"); s.current == first {
+	ask("secret")
+	if s.current == first {
 		t.Error("a deleted catalog is still served")
 	}
 }

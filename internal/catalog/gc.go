@@ -111,7 +111,8 @@ func (g *collector) findGarbage(ctx context.Context, options Collection) (stored
 	}
 
 	// The first pass changes nothing, so that an unreadable file stops even the expiry.
-	if err = c.read(ctx, func(s *session) error { g.expire(s, false); return nil }); err == nil {
+	err = c.read(ctx, func(s *session) error { g.expire(s, false); return nil })
+	if err == nil {
 		err = g.readFiles(ctx)
 	}
 	if err == nil && !options.DryRun {

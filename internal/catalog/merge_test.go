@@ -27,7 +27,8 @@ func TestReplayKeepsBothSidesAgainAndAgain(t *testing.T) {
 	l.refused(errorOf(l.Merge(ctx, merge)), Conflict, "t.log", "--replay", "--prefer")
 	merge.Replay, merge.DryRun = true, true
 	files := len(l.files.files)
-	if must(l.Merge(ctx, merge)); len(l.files.files) != files {
+	must(l.Merge(ctx, merge))
+	if len(l.files.files) != files {
 		t.Error("a dry run left files behind")
 	}
 	l.holds(Main, "log", "0", "main")
@@ -122,7 +123,8 @@ func TestMergeValidatesOutsideWrites(t *testing.T) {
 	l.files.invalid = Incompatible("n is null")
 	l.refused(errorOf(l.Merge(ctx, Merge{Source: "side", Into: Main})), Invalid, "t.a: n is null")
 	l.files.invalid = nil
-	if must(l.Merge(ctx, Merge{Source: "side", Into: Main})); l.table(Main, "a").Unvalidated {
+	must(l.Merge(ctx, Merge{Source: "side", Into: Main}))
+	if l.table(Main, "a").Unvalidated {
 		t.Error("the table is still unvalidated")
 	}
 }

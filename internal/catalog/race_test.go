@@ -24,7 +24,8 @@ func TestManyClientsCreateOneCatalog(t *testing.T) {
 			heads[i] = must(c.Resolve(ctx, Main))
 		})
 	}
-	if clients.Wait(); len(slices.Compact(heads)) != 1 {
+	clients.Wait()
+	if len(slices.Compact(heads)) != 1 {
 		t.Errorf("the clients see the heads %v", heads)
 	}
 }

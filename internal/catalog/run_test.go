@@ -34,7 +34,8 @@ func TestARunPublishesAllAtOnce(t *testing.T) {
 	if branches := must(l.Refs(ctx, Branch)); len(branches) != 1 {
 		t.Errorf("the branches are %v", branches)
 	}
-	if r.Close(); must(l.Collect(ctx, Collection{Keep: time.Hour})).Commits != 0 {
+	r.Close()
+	if must(l.Collect(ctx, Collection{Keep: time.Hour})).Commits != 0 {
 		t.Error("gc expired a commit of a run that has just ended")
 	}
 	if empty := must(l.begin(Main, "").Publish(ctx, false)); empty.Commit != head.ID {

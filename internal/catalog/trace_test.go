@@ -167,7 +167,8 @@ func TestRandomTraces(t *testing.T) {
 			tr.branch("b", Main)
 			var history []string
 			defer func() {
-				if t.Log(tr.done); t.Failed() {
+				t.Log(tr.done)
+				if t.Failed() {
 					t.Log(strings.Join(history, "\n"))
 				}
 			}()

@@ -229,7 +229,8 @@ func (b *Binder) create(ctx context.Context, tables []Table, failed map[Table]er
 	for _, table := range tables {
 		namespace, name, _ := strings.Cut(table.Name, ".")
 		if _, ok := b.tables[ident.Fold(namespace)]; !ok {
-			if failed[table] = b.sessions[0].Exec("CREATE SCHEMA IF NOT EXISTS " + Quote(namespace)); failed[table] == nil {
+			failed[table] = b.sessions[0].Exec("CREATE SCHEMA IF NOT EXISTS " + Quote(namespace))
+			if failed[table] == nil {
 				b.tables[ident.Fold(namespace)] = ""
 			}
 		}
@@ -245,7 +246,8 @@ func (b *Binder) create(ctx context.Context, tables []Table, failed map[Table]er
 			mu.Lock()
 			defer mu.Unlock()
 			for j, table := range batches[i] {
-				if failed[table] = errs[j]; errs[j] == nil {
+				failed[table] = errs[j]
+				if errs[j] == nil {
 					b.tables[ident.Fold(table.Name)] = table.Columns
 				}
 			}

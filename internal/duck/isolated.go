@@ -140,7 +140,8 @@ func bisect[In, Out any](items []In, crashed Out, call func([]In) ([]Out, error)
 		return out, err
 	}
 	if len(items) == 1 {
-		if out, err = call(items); errors.Is(err, errCrashed) {
+		out, err = call(items)
+		if errors.Is(err, errCrashed) {
 			return []Out{crashed}, nil
 		}
 		return out, err

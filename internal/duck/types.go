@@ -133,7 +133,8 @@ func nestedName(t contract.Type) (string, bool) {
 		if !ok {
 			return "", false
 		}
-		if parts[i] = name; t.Kind == contract.Struct {
+		parts[i] = name
+		if t.Kind == contract.Struct {
 			parts[i] = Quote(field.Name) + " " + name
 		}
 	}

@@ -115,7 +115,8 @@ func (c *Client) read(in *bufio.Reader) bool {
 			c.answers[*m.ID] = m
 			return
 		}
-		if c.heard = append(c.heard, m); m.Method == "textDocument/publishDiagnostics" {
+		c.heard = append(c.heard, m)
+		if m.Method == "textDocument/publishDiagnostics" {
 			c.show(m.Params)
 		}
 	})
@@ -130,7 +131,8 @@ func (c *Client) show(raw []byte) {
 	if err := json.Unmarshal(raw, &params); err != nil || params.Diagnostics == nil {
 		c.t.Errorf("the server published %s: %v", raw, err)
 	}
-	if c.shown[params.URI] = params.Diagnostics; len(params.Diagnostics) == 0 {
+	c.shown[params.URI] = params.Diagnostics
+	if len(params.Diagnostics) == 0 {
 		delete(c.shown, params.URI)
 	}
 }

@@ -61,7 +61,8 @@ func TypeName(t contract.Type) (string, bool) {
 	parts := make([]string, len(t.Fields))
 	for i, field := range t.Fields {
 		var ok bool
-		if parts[i], ok = TypeName(field.Type); !ok {
+		parts[i], ok = TypeName(field.Type)
+		if !ok {
 			return "", false
 		}
 		if t.Kind == contract.Struct {

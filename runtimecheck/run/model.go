@@ -85,7 +85,8 @@ func (s *session) produceVersion(ctx context.Context, t *task, in *inputs, write
 		return nil, err
 	}
 	write.Loaded = in.loaded().with(t.loaded).record()
-	if write.State, err = scan.State(ctx, table); err == nil {
+	write.State, err = scan.State(ctx, table)
+	if err == nil {
 		write.SameRows = write.Kind == catalog.Append && base != nil && t.rows.Load() == 0 && len(contract.Diff(base.Contract(), table.Contract())) == 0
 		version, err = s.branch.Commit(ctx, write)
 	}

@@ -250,7 +250,8 @@ func explore(w *world, ops []operation, depth int, wanted func(verdict string) b
 				sequence = []string{"=> " + next.verdict}
 			}
 		}
-		if *w.memory = saved; sequence != nil {
+		*w.memory = saved
+		if sequence != nil {
 			return append([]string{op.name}, sequence...)
 		}
 	}

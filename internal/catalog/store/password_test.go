@@ -32,7 +32,8 @@ func TestAPasswordGoesOnlyToHostsThatTheUserNamed(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if withholdPassword(config, c.location); config.Password != c.want {
+		withholdPassword(config, c.location)
+		if config.Password != c.want {
 			t.Errorf("%s gets %q, not %q", c.location, config.Password, c.want)
 		}
 	}

@@ -56,7 +56,8 @@ func OpenPostgres(ctx context.Context, location string, untrusted bool, seed fun
 	// Writers may read on a second connection while they hold their first.
 	db.pool.SetMaxOpenConns(cap(db.writers) + 8)
 	// A server that was never reached is more likely misnamed than restarting, so there is no retry here.
-	if err = db.fault(db.pool.PingContext(ctx)); err == nil {
+	err = db.fault(db.pool.PingContext(ctx))
+	if err == nil {
 		err = db.Read(ctx, func(c *Conn) error { return install(c, pgx.Identifier{p.schema}.Sanitize(), seed) })
 	} else if withheld {
 		err = fmt.Errorf("%w\nhelp: your password was not sent, since only the project names this host; "+

@@ -22,7 +22,8 @@ func (p *postgres) lease(ctx context.Context, id string) (func(), error) {
 		if err := p.prepare(ctx, conn); err != nil {
 			return p.db.fault(err)
 		}
-		if _, err = conn.Exec(ctx, "SELECT pg_advisory_lock_shared(hashtextextended($1, 2))", id); err == nil {
+		_, err = conn.Exec(ctx, "SELECT pg_advisory_lock_shared(hashtextextended($1, 2))", id)
+		if err == nil {
 			_, err = conn.Exec(ctx, "INSERT INTO leases VALUES ($1, $2) ON CONFLICT DO NOTHING", id, began)
 		}
 		if err != nil {

@@ -163,7 +163,8 @@ func interruptWhenDone(ctx context.Context, conn *duck.Conn) (stop func()) {
 		}
 	})
 	return func() {
-		if close(stopping); !cancel() {
+		close(stopping)
+		if !cancel() {
 			<-stopped
 		}
 	}
@@ -181,7 +182,8 @@ func (r *Rows) Next() bool {
 	if r.ended {
 		return false
 	}
-	if r.err = r.ctx.Err(); r.err == nil {
+	r.err = r.ctx.Err()
+	if r.err == nil {
 		r.batch, r.err = r.next()
 	}
 	if r.err != nil {

@@ -75,7 +75,8 @@ func confinement(views []View) string {
 	var allowed []string
 	for _, view := range views {
 		for _, file := range view.Files {
-			if allowed = append(allowed, file); escapeGlob(file) != file {
+			allowed = append(allowed, file)
+			if escapeGlob(file) != file {
 				allowed = append(allowed, escapeGlob(file))
 			}
 		}

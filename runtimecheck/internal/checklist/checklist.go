@@ -263,7 +263,8 @@ func (p *Plan) constrain(within []*Field, f *Field, c contract.Constraint) {
 func abbreviate(c contract.Constraint) string {
 	const shown = 10
 	more := len(c.Values) - shown
-	if c.Warn = false; more <= 0 {
+	c.Warn = false
+	if more <= 0 {
 		return c.String()
 	}
 	c.Values = c.Values[:shown]
@@ -283,7 +284,8 @@ func (p *Plan) primaryKey(within, fields []*Field) {
 		}
 		f.Nulls, key.Fields, paths = append(f.Nulls, key.Rule), append(key.Fields, f), append(paths, f.Path)
 	}
-	if key.Column = strings.Join(paths, ", "); len(paths) > 0 {
+	key.Column = strings.Join(paths, ", ")
+	if len(paths) > 0 {
 		p.add(key.Rule)
 		p.Keys = append(p.Keys, key)
 	}

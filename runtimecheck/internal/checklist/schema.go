@@ -52,7 +52,8 @@ func (p *Plan) match(prefix string, produced, declared []contract.Column, place 
 	sources, missing := make([]int, len(declared)), 0
 	for i, column := range declared {
 		var ok bool
-		if sources[i], ok = have[column.Name]; ok {
+		sources[i], ok = have[column.Name]
+		if ok {
 			continue
 		}
 		sources[i], missing = -1, missing+1
@@ -96,7 +97,8 @@ func (p *Plan) acceptsParts(path string, from contract.Type, to contract.Column)
 		sources = p.match(path+".", from.Fields, to.Type.Fields, to.Place)
 	}
 	for i, part := range to.Type.Fields {
-		if part.Place = cmp.Or(part.Place, to.Place); sources[i] >= 0 {
+		part.Place = cmp.Or(part.Place, to.Place)
+		if sources[i] >= 0 {
 			p.accepts(partPath(path, from.Kind, part.Name), from.Fields[sources[i]].Type, part)
 		}
 	}

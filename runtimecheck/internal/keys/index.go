@@ -94,7 +94,8 @@ func (x *Index) faults(ctx context.Context, workers int, report func([]byte, int
 		group.Go(func() (err error) {
 			var seen set
 			for part := int(next.Add(1)) - 1; part < partitions && err == nil; part = int(next.Add(1)) - 1 {
-				if err = ctx.Err(); err == nil {
+				err = ctx.Err()
+				if err == nil {
 					err = x.settle(ctx, part, &seen, x.memory/int64(4*workers), report)
 				}
 			}

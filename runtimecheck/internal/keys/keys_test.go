@@ -88,7 +88,8 @@ func TestFailedWriteIsNoVerdict(t *testing.T) {
 	defer x.Close()
 	var err error
 	for row := int64(0); row < 1000 && err == nil; row++ {
-		if err = x.Add([]byte("key"), row); row == 500 {
+		err = x.Add([]byte("key"), row)
+		if row == 500 {
 			_ = x.added.disk.file.Close()
 		}
 	}

@@ -60,7 +60,8 @@ func (l *log) add(hash uint64, key []byte, row int64) error {
 }
 
 func (l *log) seal(p *partition) error {
-	if l.room -= int64(cap(p.open)); l.room >= 0 {
+	l.room -= int64(cap(p.open))
+	if l.room >= 0 {
 		p.kept, p.open = append(p.kept, p.open), make([]byte, 0, l.chunkSize)
 		return nil
 	}

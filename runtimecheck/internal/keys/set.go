@@ -68,7 +68,8 @@ func (s *set) put(slot, hash uint64, key []byte) bool {
 	s.count++
 	s.full = len(s.text) > s.memory/2
 	if 3*s.count > 2*len(s.slots) {
-		if s.full = s.full || 16*len(s.slots) > s.memory/2; !s.full {
+		s.full = s.full || 16*len(s.slots) > s.memory/2
+		if !s.full {
 			s.grow()
 		}
 	}

@@ -152,7 +152,8 @@ func (c *testCase) expectDelivery(t *testing.T, source array.RecordReader, opts 
 	rows, err := runtimecheck.NewReader(t.Context(), c.declared, source, opts)
 	if err == nil {
 		defer rows.Release()
-		if err = c.expectValues(t, rows); err == nil {
+		err = c.expectValues(t, rows)
+		if err == nil {
 			c.expectReport(t, rows.Report())
 		}
 	}

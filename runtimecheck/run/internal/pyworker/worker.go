@@ -89,7 +89,8 @@ func (w *Worker) feed(rows array.RecordReader, pipe *os.File) {
 		err = writer.Write(rows.RecordBatch())
 	}
 	if err == nil {
-		if err = rows.Err(); err == nil {
+		err = rows.Err()
+		if err == nil {
 			err = errors.Join(writer.Close(), buffered.Flush())
 		}
 	}

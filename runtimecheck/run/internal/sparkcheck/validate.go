@@ -207,7 +207,8 @@ func (v *validation) counts(ctx context.Context, query string) ([]int64, error) 
 	counts := make([]int64, len(rows[0]))
 	for i, value := range rows[0] {
 		var ok bool
-		if counts[i], ok = value.(int64); !ok {
+		counts[i], ok = value.(int64)
+		if !ok {
 			return nil, fmt.Errorf("the cluster answered a count with %v", value)
 		}
 	}
