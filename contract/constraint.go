@@ -11,19 +11,19 @@ import (
 )
 
 // ConstraintKind is a marker's name in lower case.
-type ConstraintKind = marker.Kind
+type ConstraintKind string
 
 // The constraints on a column's values. Required is not one of them: it is
 // Column.Nullable being false.
 const (
-	Enum       = marker.Enum
-	Range      = marker.Range
-	Length     = marker.Length
-	Pattern    = marker.Pattern
-	Finite     = marker.Finite
-	Unique     = marker.Unique
-	PrimaryKey = marker.PrimaryKey
-	References = marker.References
+	Enum       ConstraintKind = "enum"
+	Range      ConstraintKind = "range"
+	Length     ConstraintKind = "length"
+	Pattern    ConstraintKind = "pattern"
+	Finite     ConstraintKind = "finite"
+	Unique     ConstraintKind = "unique"
+	PrimaryKey ConstraintKind = "primarykey"
+	References ConstraintKind = "references"
 )
 
 // Constraint is one marker on a column. Null passes all but PrimaryKey.

@@ -36,7 +36,7 @@ var kinds = map[ide.Kind]struct {
 func (q *query) completion(params *protocol.CompletionParams) (any, error) {
 	path, offset := q.locate(params.TextDocument.URI, params.Position)
 	found := q.view.Complete(q.ctx, path, offset)
-	list := &protocol.CompletionList{IsIncomplete: found.Open, Items: make([]protocol.CompletionItem, len(found.Items))}
+	list := &protocol.CompletionList{IsIncomplete: found.Partial, Items: make([]protocol.CompletionItem, len(found.Items))}
 	replaced := q.mapper(path).rangeOf(found.Replace)
 	for i, item := range found.Items {
 		list.Items[i] = protocol.CompletionItem{

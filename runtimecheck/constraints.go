@@ -12,7 +12,6 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/internal/marker"
 	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
 )
 
@@ -23,21 +22,21 @@ type test func(values arrow.Array) []int
 // newTest is given only constraints that fit the type, so their values can be read.
 func newTest(c contract.Constraint, t contract.Type) test {
 	switch c.Kind {
-	case marker.Enum:
+	case contract.Enum:
 		return enumTest(c.Values, t)
-	case marker.Range:
+	case contract.Range:
 		return rangeTest(c, t)
-	case marker.Length:
+	case contract.Length:
 		return lengthTest(c, t.Kind)
-	case marker.Pattern:
+	case contract.Pattern:
 		pattern, _ := c.Regexp()
 		return func(values arrow.Array) []int {
 			offsets, text := bytesOf(values)
 			return failing(values.Len(), func(i int) bool { return pattern.Match(text[offsets[i]:offsets[i+1]]) })
 		}
-	case marker.Finite:
+	case contract.Finite:
 		return floatsBetween(-math.MaxFloat64, math.MaxFloat64, t)
-	case marker.Unique, marker.PrimaryKey, marker.References: // keys.go judges these
+	case contract.Unique, contract.PrimaryKey, contract.References: // keys.go judges these
 	}
 	panic("the validator has no test of one value for the constraint " + c.Kind)
 }

@@ -23,8 +23,8 @@ const maxItems = 120
 type Completions struct {
 	Replace diag.Span
 	Items   []Item
-	// Open means that typing more may bring other items.
-	Open bool
+	// Partial means that typing more may bring other items.
+	Partial bool
 }
 
 // Item is one completion. Text is what it inserts.
@@ -73,7 +73,7 @@ func wordAround(text string, offset int, more string) diag.Span {
 func (c *completer) offer(kind Kind, names iter.Seq[string], describe func(name string) (detail, doc string)) {
 	kept := slices.Collect(names)
 	if len(kept) > maxItems {
-		c.Open, kept = true, best(kept, c.typed())
+		c.Partial, kept = true, best(kept, c.typed())
 	}
 	for _, name := range kept {
 		if name == "" || c.offered[name] {
@@ -122,7 +122,7 @@ func (c *completer) offerTables(namespace string) {
 		start := prefix + c.typed()
 		first, _ := slices.BinarySearch(all, start)
 		if n := sort.Search(len(all)-first, func(i int) bool { return !strings.HasPrefix(all[first+i], start) }); n > 0 {
-			c.Open, all = true, all[first:first+min(n, maxItems)]
+			c.Partial, all = true, all[first:first+min(n, maxItems)]
 		}
 	}
 	names := func(yield func(string) bool) {
@@ -239,10 +239,6 @@ func (c *completer) inIgnore(comment string) bool {
 		return false
 	}
 	c.Replace = wordAround(c.text, c.offset, "-")
-	var names []string
-	for _, rule := range rules.Names() {
-		names = append(names, string(rule))
-	}
-	c.offer(Keyword, slices.Values(names), nil)
+	c.offer(Keyword, slices.Values(rules.Names()), nil)
 	return true
 }

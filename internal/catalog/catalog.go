@@ -74,7 +74,10 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 	var err error
 	if IsPostgres(options.Location) {
 		c.db, err = store.OpenPostgres(ctx, options.Location, options.Untrusted, seed)
-	} else if c.folder, err = localFolder(options.Location); err == nil {
+	} else {
+		c.folder, err = localFolder(options.Location)
+	}
+	if err == nil && c.db == nil {
 		c.db, err = store.OpenFolder(ctx, c.folder, options.Collecting, seed)
 		c.path = filepath.Join(strings.TrimPrefix(options.Location, fileScheme), store.File)
 		c.file, _ = os.Stat(c.path) // If it has gone already, it counts as replaced.

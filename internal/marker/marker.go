@@ -2,53 +2,38 @@
 // of declarations, the validators and completion all read this table. Python and SQL directives
 // spell a marker alike.
 //
-// A constraint is a row here, a case in each validator, and a class in python/lakepact.
+// A constraint is a row here, its name in contract, a case in each validator, and a class in python/lakepact.
 package marker
-
-// Kind is a constraint's name in lower case, as contracts store it.
-type Kind string
-
-// The constraints on a column's values.
-const (
-	Enum       Kind = "enum"
-	Range      Kind = "range"
-	Length     Kind = "length"
-	Pattern    Kind = "pattern"
-	Finite     Kind = "finite"
-	Unique     Kind = "unique"
-	PrimaryKey Kind = "primarykey"
-	References Kind = "references"
-)
 
 // All is in the order of completion.
 var All = []Marker{
 	{Name: "Doc", Parameters: "text", Required: 1, Positional: 1, Doc: "What the column means. It is stored with the table."},
 	{
-		Name: "Enum", Kind: Enum, Takes: Values, Parameters: "severity", Implied: ByValues,
+		Name: "Enum", Kind: "enum", Takes: Values, Parameters: "severity", Implied: ByValues,
 		Fits: Scalars, Needs: scalar, Doc: "Only the listed values appear.",
 	},
 	{
-		Name: "Range", Kind: Range, Takes: Bounds, Parameters: "min max severity", Positional: 2, Implied: ByValues,
+		Name: "Range", Kind: "range", Takes: Bounds, Parameters: "min max severity", Positional: 2, Implied: ByValues,
 		Fits: Exact | Floats | Times, Needs: "a number, a date, a time or a timestamp",
 		Doc: "Values lie between `min` and `max`, which are included.",
 	},
 	{
-		Name: "Length", Kind: Length, Takes: Sizes, Parameters: "min max severity", Positional: 2, Implied: BySizes,
+		Name: "Length", Kind: "length", Takes: Sizes, Parameters: "min max severity", Positional: 2, Implied: BySizes,
 		Fits: Strings | Binaries | Collections, Needs: "a string, a binary, a list or a map",
 		Doc: "Bounds the code points in a string, the bytes in a binary or the items in a list or a map.",
 	},
 	{
-		Name: "Pattern", Kind: Pattern, Takes: Regexp, Parameters: "pattern severity", Required: 1, Positional: 1,
+		Name: "Pattern", Kind: "pattern", Takes: Regexp, Parameters: "pattern severity", Required: 1, Positional: 1,
 		Fits: Strings, Needs: "a string", Doc: "A regular expression, in RE2 syntax, matches each string from end to end.",
 	},
-	{Name: "Finite", Kind: Finite, Parameters: "severity", Fits: Floats, Needs: "a float", Doc: "No value is NaN or an infinity."},
-	{Name: "Unique", Kind: Unique, Parameters: "severity", Scope: AllRows, Fits: Scalars, Needs: scalar, Doc: "No value appears twice."},
+	{Name: "Finite", Kind: "finite", Parameters: "severity", Fits: Floats, Needs: "a float", Doc: "No value is NaN or an infinity."},
+	{Name: "Unique", Kind: "unique", Parameters: "severity", Scope: AllRows, Fits: Scalars, Needs: scalar, Doc: "No value appears twice."},
 	{
-		Name: "PrimaryKey", Kind: PrimaryKey, Scope: AllRows, Implied: ByTable,
+		Name: "PrimaryKey", Kind: "primarykey", Scope: AllRows, Implied: ByTable,
 		Fits: Scalars, Needs: scalar, Doc: "The columns marked so hold no null, and no two rows agree in all of them.",
 	},
 	{
-		Name: "References", Kind: References, Takes: Target, Parameters: "table column severity", Required: 2, Positional: 2, Scope: TargetRows,
+		Name: "References", Kind: "references", Takes: Target, Parameters: "table column severity", Required: 2, Positional: 2, Scope: TargetRows,
 		Fits: Scalars, Needs: scalar, Doc: "Each value is found in a column of another table, or of this one.",
 	},
 	{Name: "Required", Doc: "The column holds no null. A type without `| None` already says so."},
@@ -71,8 +56,8 @@ type Marker struct {
 	// Doc is empty for a marker that a directive has no use for, which completion leaves out.
 	Doc string
 
-	// Kind is empty unless the marker is a constraint. The rest is a constraint's alone.
-	Kind  Kind
+	// Kind is the contract.ConstraintKind of a constraint, and otherwise empty. The rest is a constraint's alone.
+	Kind  string
 	Takes Arguments
 	// Fits are the types that it applies to, and Needs says them in words.
 	Fits    Types
@@ -129,9 +114,9 @@ const (
 )
 
 // Of gives a constraint's row, which is zero if there is no such constraint.
-func Of(kind Kind) Marker {
+func Of[K ~string](kind K) Marker {
 	for i := range All {
-		if All[i].Kind == kind && kind != "" {
+		if All[i].Kind == string(kind) && kind != "" {
 			return All[i]
 		}
 	}
@@ -150,7 +135,7 @@ func Named(name string) (Marker, bool) {
 
 // IsKey reports whether a constraint on a table compares that table's rows with each other, so
 // that it cannot be judged on a part of them. Target is the table that the constraint names, if any.
-func IsKey(kind Kind, target, table string) bool {
+func IsKey[K ~string](kind K, target, table string) bool {
 	scope := Of(kind).Scope
 	return scope == AllRows || scope == TargetRows && target == table
 }

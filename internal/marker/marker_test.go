@@ -37,10 +37,10 @@ func TestEachConstraintIsWhole(t *testing.T) {
 
 func TestIsKey(t *testing.T) {
 	for _, c := range []struct {
-		kind   Kind
+		kind   string
 		target string
 		want   bool
-	}{{Unique, "", true}, {PrimaryKey, "", true}, {References, "a.own", true}, {References, "a.other", false}, {Range, "", false}, {"other", "", false}} {
+	}{{"unique", "", true}, {"primarykey", "", true}, {"references", "a.own", true}, {"references", "a.other", false}, {"range", "", false}, {"other", "", false}} {
 		if got := IsKey(c.kind, c.target, "a.own"); got != c.want {
 			t.Errorf("IsKey(%s, %q) = %v", c.kind, c.target, got)
 		}

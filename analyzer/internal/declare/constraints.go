@@ -12,7 +12,7 @@ import (
 // constrain reads a marker that restricts values. Values are an Enum's.
 func (c *columnReader) constrain(it item, m marker.Marker, args map[string]item, values []item) {
 	before := len(c.problems)
-	constraint := contract.Constraint{Kind: m.Kind}
+	constraint := contract.Constraint{Kind: contract.ConstraintKind(m.Kind)}
 	if severity, ok := args["severity"]; ok {
 		constraint.Warn = c.choice(severity, "severity", "severity") == "warn"
 	}
@@ -31,7 +31,7 @@ func (c *columnReader) constrain(it item, m marker.Marker, args map[string]item,
 	case marker.Target:
 		c.reference(&constraint, args)
 	}
-	if m.Kind == contract.PrimaryKey {
+	if m.Kind == string(contract.PrimaryKey) {
 		if c.depth > 0 {
 			c.fail(it.at, "a PrimaryKey is a column, not a part of a list or a map")
 		} else {

@@ -95,7 +95,7 @@ func (l *log) each(part int, visit func([]record) error) error {
 		chunk := p.open
 		if i < len(p.kept) {
 			chunk = p.kept[i]
-		} else if i -= len(p.kept); i < len(p.spilled) {
+		} else if i := i - len(p.kept); i < len(p.spilled) {
 			var err error
 			if buffer, err = l.disk.read(p.spilled[i], buffer); err != nil {
 				return err

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/internal/marker"
 	"github.com/lakepact/lakepact/internal/spark"
 	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
 )
@@ -16,28 +15,28 @@ import (
 // holds is the condition that a constraint puts on a value of type t. It is null or true for a null.
 func holds(c contract.Constraint, t contract.Type, value string) string {
 	switch c.Kind {
-	case marker.Pattern:
+	case contract.Pattern:
 		return fmt.Sprintf("%s RLIKE %s", value, spark.Literal(javaPattern(c.Pattern)))
-	case marker.Enum:
+	case contract.Enum:
 		allowed := make([]string, len(c.Values))
 		for i, v := range c.Values {
 			allowed[i] = literal(v, t)
 		}
 		return fmt.Sprintf("%s IN (%s)", ordinal(t, value), strings.Join(allowed, ", "))
-	case marker.Finite:
+	case contract.Finite:
 		return floatsBetween(-math.MaxFloat64, math.MaxFloat64, t, value)
-	case marker.Range:
+	case contract.Range:
 		if t.Kind.IsFloat() {
 			low, high := checklist.FloatBounds(c, t)
 			return floatsBetween(low, high, t, value)
 		}
 		return wholeBetween(c, t, value, ordinal(t, value))
-	case marker.Length:
+	case contract.Length:
 		if t.Kind.IsNested() {
 			return wholeBetween(c, t, value, "cardinality("+value+")")
 		}
 		return wholeBetween(c, t, value, "length("+value+")")
-	case marker.Unique, marker.PrimaryKey, marker.References: // validate.go judges these
+	case contract.Unique, contract.PrimaryKey, contract.References: // validate.go judges these
 	}
 	panic("Spark has no condition on one value for the constraint " + c.Kind)
 }
