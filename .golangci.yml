@@ -62,6 +62,15 @@ linters:
             - &session {pkg: github.com/lakepact/lakepact/internal/session, desc: a later layer}
             - &lsp {pkg: github.com/lakepact/lakepact/lsp, desc: a protocol}
             - &mcp {pkg: github.com/lakepact/lakepact/internal/mcp, desc: a protocol}
+        facts:
+          files: ["${base-path}/internal/{diag,facts,source,pipeline}/**", "!$test"]
+          deny:
+            - {pkg: github.com/lakepact/lakepact/parsers, desc: facts hold for every language}
+            - &duck {pkg: github.com/lakepact/lakepact/internal/duck, desc: an engine}
+            - &spark {pkg: github.com/lakepact/lakepact/internal/spark, desc: an engine}
+        trees:
+          files: ["${base-path}/parsers/**", "!$test"]
+          deny: [*duck, *spark]
         validation:
           files: ["${base-path}/{runtimecheck,internal/datafile}/**", "!${base-path}/runtimecheck/run/**", "!$test"]
           deny:
@@ -88,6 +97,9 @@ linters:
           files: ["${base-path}/internal/lake/**", "!$test"]
           deny: [*rules, *parsers, *graph, *analyzer, *workspace, *run, *app, *session, *lsp, *mcp]
         rules:
+          files: ["${base-path}/internal/rules/**", "!$test"]
+          deny: [*duck, *spark, *parsers, *graph]
+        declarations:
           files: ["${base-path}/{internal/rules,parsers,graph}/**", "!$test"]
           list-mode: lax
           allow: [&ledger github.com/lakepact/lakepact/internal/catalog/ledger] # It does no I/O.

@@ -10,8 +10,8 @@ import (
 	"github.com/lakepact/lakepact/internal/source"
 )
 
-// again follows a model once more, for what a check does not keep.
-func (s *Snapshot) again(ctx context.Context, c *Checked, steps bool) (*front.Job, error) {
+// followAgain follows a model once more, for what a check does not keep.
+func (s *Snapshot) followAgain(ctx context.Context, c *Checked, steps bool) (*front.Job, error) {
 	job := &front.Job{Model: c.job.Model, Tables: c.job.Tables, Detail: true, Steps: steps}
 	err := s.sources.Infer(ctx, job)
 	if err != nil {
@@ -23,7 +23,7 @@ func (s *Snapshot) again(ctx context.Context, c *Checked, steps bool) (*front.Jo
 // Detail follows a model again, for the places where it names columns and frames.
 // If the engine fails or ctx ends, it gives what it has.
 func (s *Snapshot) Detail(ctx context.Context, c *Checked) facts.Inference {
-	job, _ := s.again(ctx, c, false)
+	job, _ := s.followAgain(ctx, c, false)
 	for i, filter := range job.Filters {
 		job.Body.Uses = append(job.Body.Uses, filter.Uses...)
 		if written := job.Inputs[i].Filter; written.Text != "" && job.Tables[i] != nil {
@@ -52,7 +52,7 @@ func (s *Snapshot) DetailOfQuery(ctx context.Context, path, text string) facts.I
 // Steps follows a model again, for what a rename must leave as it is: the Steps of
 // its filters and its code. If the engine fails or ctx ends, a step says so.
 func (s *Snapshot) Steps(ctx context.Context, c *Checked) facts.Inference {
-	job, err := s.again(ctx, c, true)
+	job, err := s.followAgain(ctx, c, true)
 	if err != nil {
 		job.Body.Steps = []facts.Step{{Kind: facts.Unseen, Text: err.Error()}}
 	}

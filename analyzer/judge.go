@@ -89,11 +89,11 @@ func (s *Snapshot) Owns(reader Reader) bool {
 // linksForRules lists the names that are defined twice, and the cycles.
 func (s *Snapshot) linksForRules() (links rules.Links) {
 	for _, pair := range s.links.twins {
-		links.Twins = append(links.Twins, rules.Twin{Name: s.modelAt(pair[0]).Name, Other: s.modelAt(pair[1]).Name.At})
+		links.Duplicates = append(links.Duplicates, rules.Duplicate{Name: s.modelAt(pair[0]).Name, Other: s.modelAt(pair[1]).Name.At})
 	}
 	for _, data := range s.data {
 		if i, ok := s.links.byName[ident.Fold(data.view.Name)]; ok {
-			links.Twins = append(links.Twins, rules.Twin{Name: s.modelAt(i).Name, Other: data.view.At})
+			links.Duplicates = append(links.Duplicates, rules.Duplicate{Name: s.modelAt(i).Name, Other: data.view.At})
 		}
 	}
 	for _, cycle := range s.links.cycles {
@@ -136,7 +136,7 @@ type ruleEditor struct {
 }
 
 func (e ruleEditor) Cast(made facts.Column, field *pipeline.Field) []diag.Fix {
-	return e.End(e.file).Cast(e.Sources, made, field)
+	return e.FrontEnd(e.file).Cast(e.Sources, made, field)
 }
 
 func (e ruleEditor) Declare(schema *pipeline.Schema, column contract.Column) []diag.Edit {

@@ -165,9 +165,12 @@ func (u *update) run(ctx context.Context, tasks []*task) error {
 // finish follows a model's overwrite filter, which needs its output, and applies the rules.
 func (u *update) finish(ctx context.Context, t *task) (err error) {
 	if !t.cached && t.OverwriteFilter.Text != "" {
+		// A parameter that only this filter lacks hides nothing of the model's columns.
+		lacksParameter := t.UnknownParameter
 		if t.Overwrite, err = query.Filter(ctx, u.sources, &t.Job, t.OverwriteFilter, front.NewView(t.Output(), Key{})); err != nil {
 			return err
 		}
+		t.UnknownParameter = lacksParameter
 	}
 	if !t.cached && !t.Transient && ctx.Err() == nil {
 		u.sources.Remember(t.key, t.Outcome)
@@ -181,7 +184,7 @@ func (u *update) finish(ctx context.Context, t *task) (err error) {
 }
 
 func (s *Snapshot) keyOfTask(t *task) Key {
-	parts := []string{"infer", string(s.sources.Key[:]), string(t.Source.CodeKey[:]), string(t.Source.Context[:]), t.Function.Text, t.Table}
+	parts := []string{"infer", string(s.sources.Key[:]), string(t.Source.CodeKey[:]), string(t.Source.ContextKey[:]), t.Function.Text, t.Table}
 	if t.OverwriteFilter.Text != "" && t.Schema != nil {
 		key := front.KeyOfValue(t.Schema)
 		parts = append(parts, string(key[:]))

@@ -82,12 +82,12 @@ func (s *Snapshot) Diagnostics() []diag.Diagnostic {
 			suppressions = append(suppressions, s.suppressions(s.sources.Files[position], r.ignores))
 		}
 	}
-	return rules.Settle(all, s.sources.Project.Rules, suppressions)
+	return rules.Shown(all, s.sources.Project.Rules, suppressions)
 }
 
 func (s *Snapshot) suppressions(f *front.File, ignores []parsers.Ignore) rules.Suppressions {
 	// A comment may stand in a schema that a model elsewhere projects over a table that is not known.
-	hasNoSources := !s.lake.Known() && len(s.data) == 0 && s.sources.End(f).Language() == source.Python
+	hasNoSources := !s.lake.Known() && len(s.data) == 0 && s.sources.FrontEnd(f).Language() == source.Python
 	file := rules.Suppressions{Path: f.Path, Text: f.Text, Open: hasNoSources || slices.ContainsFunc(s.Models(f.Path), func(c *Checked) bool { return c.open })}
 	for _, ignore := range ignores {
 		comment := rules.Ignore{Comment: ignore.Comment, Line: ignore.Line}

@@ -61,7 +61,7 @@ type Cache interface {
 }
 
 // frontEnds has one for each kind of source file. Each may use the schemas of those before it.
-var frontEnds = []front.End{pyfront.End{}, sqlfront.End{}}
+var frontEnds = []front.FrontEnd{pyfront.FrontEnd{}, sqlfront.FrontEnd{}}
 
 // IsSource reports whether a file of this name can hold models.
 func IsSource(file string) bool { return LanguageOf(file) != source.Data }

@@ -79,5 +79,5 @@ func (s *Snapshot) modelContract(c *Checked, inferred contract.Contract) []diag.
 	if len(inferred.Columns) == 0 {
 		return nil
 	}
-	return s.sources.End(c.job.Source).WriteContract(s.sources, c.job, inferred)
+	return s.sources.FrontEnd(c.job.Source).WriteContract(s.sources, c.job, inferred)
 }

@@ -6,12 +6,13 @@ import (
 	"context"
 	"encoding/json"
 	"path/filepath"
-	"strings"
 
+	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/app/rowformat"
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/duck/stream"
+	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/internal/workspace"
 	"github.com/lakepact/lakepact/runtimecheck/run"
 )
@@ -99,7 +100,7 @@ func (e Env) Run(ctx context.Context, request RunRequest) (*RunResult, error) {
 func placeForRun(place workspace.Place) run.Place {
 	return run.Place{Root: place.Root, DataSource: place.DataSource, PythonSources: func() (texts []string) {
 		workspace.EachFile(place.Root, func(path string) {
-			if strings.HasSuffix(path, ".py") {
+			if analyzer.LanguageOf(path) == source.Python {
 				text, _ := workspace.ReadText(path)
 				texts = append(texts, text)
 			}

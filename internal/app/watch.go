@@ -40,9 +40,7 @@ func (e Env) Watch(ctx context.Context, request CheckRequest, show func(*CheckRe
 			}
 			shown = w.Projects
 		}
-		if err := watcher.Await(ctx, refreshEvery); err != nil {
-			return err
-		}
+		watcher.Await(ctx, refreshEvery)
 		pending = append(pending, watcher.Collect()...)
 		if next, err := reread(ctx, w, pending); err == nil {
 			w, pending, fault = next, nil, ""

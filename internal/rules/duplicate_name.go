@@ -25,7 +25,7 @@ func checkRepeatedColumns(m *Model, o *output) {
 }
 
 func checkTwins(links Links) (found []diag.Diagnostic) {
-	for _, twin := range links.Twins {
+	for _, twin := range links.Duplicates {
 		d := diag.New(diag.DuplicateName, twin.Name.At, "%q is defined twice", twin.Name.Text).
 			WithRelated(twin.Other, "it is also defined here").WithHelp("rename one, or give it a `name` option")
 		d.Model = twin.Name.Text

@@ -75,14 +75,14 @@ type Claim struct {
 
 // Links is what is wrong between a project's models.
 type Links struct {
-	// Twins are the models whose name was taken.
-	Twins []Twin
+	// Duplicates are the models whose name was taken.
+	Duplicates []Duplicate
 	// Cycles has, for each circle, the models on it in order.
 	Cycles [][]Link
 }
 
-// Twin is a model, and the other place that defines its name.
-type Twin struct {
+// Duplicate is a model, and the other place that defines its name.
+type Duplicate struct {
 	Name  pipeline.Name
 	Other diag.Location
 }

@@ -26,7 +26,8 @@ type ignoreRule struct {
 	negated, foldersOnly bool
 }
 
-// Braces are plain characters in an ignore file, and only ^ negates a class.
+// Braces are plain characters in an ignore file, and only ^ negates a class, though Git also takes !.
+// Reading [!a] as Git does would take files out of projects that have them.
 var plainCharacters = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, `{`, `\{`, `}`, `\}`, `[!`, `[\!`)
 
 func parseIgnoreFile(dir, text string) (rules []ignoreRule) {

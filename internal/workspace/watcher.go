@@ -21,9 +21,9 @@ type Watcher struct {
 	// changed holds the paths that sweeps have found and nobody has collected.
 	changed sync.Map
 
-	// events is nil unless the watcher listens. failure says why a folder could not be added to it.
-	events  *fsnotify.Watcher
-	failure error
+	// events is nil unless the watcher listens. polls means that the system would not report on some folder.
+	events *fsnotify.Watcher
+	polls  bool
 }
 
 type fileStamp struct{ size, time int64 }
@@ -48,19 +48,19 @@ func (w *Watcher) Listen() (stop func(), err error) {
 // saveTime is how long a change waits for the others that are saved with it.
 const saveTime = 50 * time.Millisecond
 
-// Await sweeps once the system reports a change. It returns without a sweep if the time passes or ctx ends.
-func (w *Watcher) Await(ctx context.Context, limit time.Duration) error {
+// Await sweeps once the system reports a change. It returns if the time passes or ctx ends.
+func (w *Watcher) Await(ctx context.Context, limit time.Duration) {
 	timer := time.NewTimer(limit)
 	defer timer.Stop()
-	for reported := false; w.failure == nil; reported = true {
+	for reported := false; ; reported = true {
 		select {
 		case <-ctx.Done():
-			return nil
+			return
 		case <-timer.C:
-			if reported {
+			if reported || w.polls {
 				w.Sweep()
 			}
-			return w.failure
+			return
 		case <-w.events.Errors: // Some reports were lost.
 		case <-w.events.Events:
 		}
@@ -68,16 +68,15 @@ func (w *Watcher) Await(ctx context.Context, limit time.Duration) error {
 			timer.Reset(saveTime)
 		}
 	}
-	return w.failure
 }
 
+// listenTo may fail for a folder that cannot be read, or past the system's limit on watched folders.
 func (w *Watcher) listenTo(folder string) {
 	if w.events == nil {
 		return
 	}
-	if err := w.events.Add(folder); err != nil && !os.IsNotExist(err) {
-		w.failure = fmt.Errorf("cannot watch %s: %w", folder, err)
-	}
+	err := w.events.Add(folder)
+	w.polls = w.polls || err != nil && !os.IsNotExist(err) && !os.IsPermission(err)
 }
 
 // Follow sweeps these folders from now on. The files of a new one are taken as they are.

@@ -1,5 +1,5 @@
 // Package front holds a project's source files and what they declare, and says what a front end
-// is. Each kind of file has one, in a package of its own. Nothing else tells the kinds apart.
+// is. Each kind of file has one, in a package of its own. Other code asks only for a model's language.
 package front
 
 import (
@@ -14,14 +14,14 @@ import (
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
-// End reads one kind of source file. It is never changed, so a snapshot shares it with the next.
-type End interface {
+// FrontEnd reads one kind of source file. It is never changed, so a snapshot shares it with the next.
+type FrontEnd interface {
 	// Reads reports whether the file at a path is of its kind.
 	Reads(path string) bool
 	Language() source.Language
 	// Declare fills in each of its files that an edit affects, which may be more than the edited
-	// ones. It lists their positions, and returns the End that the next edit must be given to.
-	Declare(ctx context.Context, edit *Edit) (next End, declared []int, err error)
+	// ones. It lists their positions, and returns the FrontEnd that the next edit must be given to.
+	Declare(ctx context.Context, edit *Edit) (next FrontEnd, declared []int, err error)
 	// Infer follows the code of some of its models, none of which reads another.
 	Infer(ctx context.Context, sources *Sources, jobs []*Job) error
 	// Cast offers to cast the expression that makes a column to a field's type.
@@ -35,10 +35,10 @@ type File struct {
 	Path, Text string
 	// Key stands for the path and the text, and CodeKey for all that its models' code depends on.
 	Key, CodeKey Key
-	// Context stands for what else following that code depends on.
-	Context Key
-	// end is the position of its End.
-	end int
+	// ContextKey stands for what else following that code depends on.
+	ContextKey Key
+	// frontEnd is the position of its FrontEnd.
+	frontEnd int
 
 	Declared *declare.File
 	Models   []*Model
@@ -47,7 +47,7 @@ type File struct {
 	// Code is the query that the file stands for, and Outline what that names. Both are zero for Python.
 	Code    source.Unit
 	Outline sql.Outline
-	// State is its End's own.
+	// State is its FrontEnd's own.
 	State any
 }
 

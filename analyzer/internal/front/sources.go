@@ -28,31 +28,31 @@ type Sources struct {
 	*layout
 	// Schemas has the classes of each name.
 	Schemas map[string][]*pipeline.Schema
-	ends    []End
+	ends    []FrontEnd
 }
 
 // layout is the set of a project's paths.
 type layout struct {
 	Paths []string
 	index map[string]int
-	// positions has those of each End's files, and keys stands for their paths.
+	// positions has those of each FrontEnd's files, and keys stands for their paths.
 	positions [][]int
 	keys      []Key
 }
 
-// New returns a project that has no file yet. An End may use the schemas that those before it declare.
-func New(project *parsers.Project, text string, engine duck.Engine, cache Cache, ends []End) *Sources {
+// New returns a project that has no file yet. A FrontEnd may use the schemas that those before it declare.
+func New(project *parsers.Project, text string, engine duck.Engine, cache Cache, ends []FrontEnd) *Sources {
 	empty := &layout{positions: make([][]int, len(ends)), keys: make([]Key, len(ends))}
 	return &Sources{Project: project, ProjectText: text, Key: KeyOf(project.File, project.Namespace, text), Engine: engine, Cache: cache, layout: empty, ends: ends}
 }
 
-// Edit is a change to a project's files, as one End sees it.
+// Edit is a change to a project's files, as one FrontEnd sees it.
 type Edit struct {
-	// Sources has the files of the Ends before this one declared.
+	// Sources has the files of the FrontEnds before this one declared.
 	*Sources
 	// Changes has each new text by its path, and nil for a deleted file.
 	Changes map[string]*string
-	// Own has the positions of the End's files, and Fresh those of them whose text is new.
+	// Own has the positions of the FrontEnd's files, and Fresh those of them whose text is new.
 	Own, Fresh []int
 	// OwnKey stands for the paths of Own, and Moved means that they are other ones than before.
 	OwnKey Key
@@ -64,7 +64,7 @@ type Edit struct {
 // Undeclare replaces a file by one with the same text and nothing derived from it.
 func (e *Edit) Undeclare(i int) {
 	f := e.Files[i]
-	e.Files[i] = &File{Path: f.Path, Text: f.Text, Key: f.Key, end: f.end}
+	e.Files[i] = &File{Path: f.Path, Text: f.Text, Key: f.Key, frontEnd: f.frontEnd}
 }
 
 // Change says how one Sources differs from the one that it was made from.
@@ -97,7 +97,7 @@ func (s *Sources) With(ctx context.Context, changes map[string]*string) (*Source
 	return next, change, nil
 }
 
-// place puts a new, undeclared file wherever a text changed, and lists those places by End.
+// place puts a new, undeclared file wherever a text changed, and lists those places by FrontEnd.
 func (s *Sources) place(old *Sources, changes map[string]*string) [][]int {
 	s.Files = slices.Clone(s.Files)
 	for name, text := range changes {
@@ -110,7 +110,7 @@ func (s *Sources) place(old *Sources, changes map[string]*string) [][]int {
 	for name, text := range changes {
 		if text != nil {
 			i, end := s.index[name], s.endOf(name)
-			fresh[end], s.Files[i] = append(fresh[end], i), &File{Path: name, Text: *text, Key: KeyOf(name, *text), end: end}
+			fresh[end], s.Files[i] = append(fresh[end], i), &File{Path: name, Text: *text, Key: KeyOf(name, *text), frontEnd: end}
 		}
 	}
 	for _, positions := range fresh {
@@ -119,9 +119,9 @@ func (s *Sources) place(old *Sources, changes map[string]*string) [][]int {
 	return fresh
 }
 
-// endOf gives a file that no End claims to the last.
+// endOf gives a file that no FrontEnd claims to the last.
 func (s *Sources) endOf(path string) int {
-	if k := slices.IndexFunc(s.ends, func(end End) bool { return end.Reads(path) }); k >= 0 {
+	if k := slices.IndexFunc(s.ends, func(end FrontEnd) bool { return end.Reads(path) }); k >= 0 {
 		return k
 	}
 	return len(s.ends) - 1
@@ -153,7 +153,7 @@ func (s *Sources) changesSchemas(old *Sources, edit *Edit, end int, declared []i
 	return slices.ContainsFunc(declared, func(i int) bool { return hasSchemas(s.Files[i]) || hasSchemas(old.File(s.Paths[i])) })
 }
 
-// indexSchemas lists the schemas of the Ends up to this one.
+// indexSchemas lists the schemas of the FrontEnds up to this one.
 func (s *Sources) indexSchemas(last int) {
 	s.Schemas = make(map[string][]*pipeline.Schema, len(s.Schemas))
 	for _, positions := range s.positions[:last+1] {
@@ -188,17 +188,17 @@ func (s *Sources) File(path string) *File {
 	return nil
 }
 
-// End gives the front end of a file.
-func (s *Sources) End(f *File) End { return s.ends[f.end] }
+// FrontEnd gives the front end of a file.
+func (s *Sources) FrontEnd(f *File) FrontEnd { return s.ends[f.frontEnd] }
 
 // LanguageOf gives the language of a file, which need not exist yet.
 func (s *Sources) LanguageOf(path string) source.Language { return s.ends[s.endOf(path)].Language() }
 
-// Infer hands each job to the End of its file.
+// Infer hands each job to the FrontEnd of its file.
 func (s *Sources) Infer(ctx context.Context, jobs ...*Job) error {
 	byEnd := make([][]*Job, len(s.ends))
 	for _, job := range jobs {
-		job.Outcome, byEnd[job.Source.end] = Outcome{}, append(byEnd[job.Source.end], job)
+		job.Outcome, byEnd[job.Source.frontEnd] = Outcome{}, append(byEnd[job.Source.frontEnd], job)
 	}
 	for k, own := range byEnd {
 		if len(own) == 0 {

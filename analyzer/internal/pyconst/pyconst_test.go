@@ -3,12 +3,12 @@ package pyconst
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"os/exec"
 	"strings"
 	"testing"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/testpython"
 	"github.com/lakepact/lakepact/parsers/python"
 )
 
@@ -49,10 +49,7 @@ func parse(code string) (Value, bool) {
 }
 
 func TestAgreesWithPython(t *testing.T) {
-	interpreter := os.Getenv("LAKEPACT_TEST_PYTHON")
-	if interpreter == "" {
-		t.Skip("LAKEPACT_TEST_PYTHON is not set")
-	}
+	interpreter := testpython.Path(t)
 	operands := strings.Fields(`None True False 0 1 2 (-7) 9007199254740993 0.0 1.0 0.1 (-2.5) 9007199254740992.0 "" "a" "ab" b"a"
 		"Größe" "ΟΔΟΣ" "İ" "\x1c\ta\xa0"`)
 	var questions []string

@@ -22,15 +22,15 @@ var frameKinds = map[pipeline.Frame]*frames.Kind{
 	pipeline.PolarsLazy: polars.Lazy, pipeline.Pandas: pandas.Frame,
 }
 
-// Infer implements front.End.
-func (e End) Infer(ctx context.Context, s *front.Sources, jobs []*front.Job) error {
+// Infer implements front.FrontEnd.
+func (e FrontEnd) Infer(ctx context.Context, s *front.Sources, jobs []*front.Job) error {
 	errs := make([]error, len(jobs))
 	parallel.Each(ctx, len(jobs), func(i int) { errs[i] = e.infer(ctx, s, jobs[i]) })
 	return errors.Join(errs...)
 }
 
 // infer follows a function's filters, and then its body.
-func (e End) infer(ctx context.Context, s *front.Sources, job *front.Job) (err error) {
+func (e FrontEnd) infer(ctx context.Context, s *front.Sources, job *front.Job) (err error) {
 	request := frames.Request{File: job.File, Params: map[string]frames.Param{}, Names: e.program, Libraries: libraries.All, Detail: job.Detail, Steps: job.Steps}
 	for i := range job.Inputs {
 		in, table := &job.Inputs[i], job.Tables[i]

@@ -18,17 +18,17 @@ import (
 	"github.com/lakepact/lakepact/internal/source"
 )
 
-// End reads Python files. Its zero value has read none.
-type End struct{ program *declare.Program }
+// FrontEnd reads Python files. Its zero value has read none.
+type FrontEnd struct{ program *declare.Program }
 
-// Reads implements front.End.
-func (End) Reads(file string) bool { return strings.EqualFold(path.Ext(file), ".py") }
+// Reads implements front.FrontEnd.
+func (FrontEnd) Reads(file string) bool { return strings.EqualFold(path.Ext(file), ".py") }
 
-// Language implements front.End.
-func (End) Language() source.Language { return source.Python }
+// Language implements front.FrontEnd.
+func (FrontEnd) Language() source.Language { return source.Python }
 
 // Declare takes the files that changed or import one that did. A new or deleted file can change what any import means.
-func (e End) Declare(ctx context.Context, edit *front.Edit) (front.End, []int, error) {
+func (e FrontEnd) Declare(ctx context.Context, edit *front.Edit) (front.FrontEnd, []int, error) {
 	all := e.program == nil || edit.Moved
 	if !all && len(edit.Fresh) == 0 {
 		return e, nil, nil
@@ -52,7 +52,7 @@ func (e End) Declare(ctx context.Context, edit *front.Edit) (front.End, []int, e
 	return e, stale, nil
 }
 
-func (e End) declare(edit *front.Edit, f *front.File) {
+func (e FrontEnd) declare(edit *front.Edit, f *front.File) {
 	var kept struct {
 		File     *declare.File
 		NeedsKey front.Key
@@ -63,7 +63,7 @@ func (e End) declare(edit *front.Edit, f *front.File) {
 		kept.NeedsKey = keyOfFiles(edit.Sources, kept.File.Needs)
 		edit.Remember(key, kept)
 	}
-	f.Declared, f.CodeKey, f.Context = kept.File, front.KeyOf(string(f.Key[:]), string(kept.NeedsKey[:])), edit.OwnKey
+	f.Declared, f.CodeKey, f.ContextKey = kept.File, front.KeyOf(string(f.Key[:]), string(kept.NeedsKey[:])), edit.OwnKey
 	for _, m := range f.Declared.Models {
 		reads := make([]pipeline.Need, len(m.Inputs))
 		for i, in := range m.Inputs {
@@ -86,13 +86,13 @@ func keyOfFiles(s *front.Sources, paths []string) front.Key {
 	return front.KeyOf(keys...)
 }
 
-// Cast implements front.End.
-func (End) Cast(s *front.Sources, made facts.Column, field *pipeline.Field) []diag.Fix {
+// Cast implements front.FrontEnd.
+func (FrontEnd) Cast(s *front.Sources, made facts.Column, field *pipeline.Field) []diag.Fix {
 	return rewrite.PolarsCast(s, made, field.Type)
 }
 
-// WriteContract implements front.End.
-func (e End) WriteContract(s *front.Sources, job *front.Job, declared contract.Contract) []diag.Edit {
+// WriteContract implements front.FrontEnd.
+func (e FrontEnd) WriteContract(s *front.Sources, job *front.Job, declared contract.Contract) []diag.Edit {
 	if job.Schema != nil {
 		return rewrite.Columns(s, job.Schema, declared.Columns)
 	}

@@ -21,8 +21,8 @@ import (
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
-// End reads SQL files. Its zero value has read none.
-type End struct {
+// FrontEnd reads SQL files. Its zero value has read none.
+type FrontEnd struct {
 	// namesSchemas means that some file has named a schema.
 	namesSchemas bool
 }
@@ -38,14 +38,14 @@ type state struct {
 // batchSize bounds how much of DuckDB's output is in memory at once.
 const batchSize = 1024
 
-// Reads implements front.End.
-func (End) Reads(file string) bool { return strings.EqualFold(path.Ext(file), ".sql") }
+// Reads implements front.FrontEnd.
+func (FrontEnd) Reads(file string) bool { return strings.EqualFold(path.Ext(file), ".sql") }
 
-// Language implements front.End.
-func (End) Language() source.Language { return source.SQL }
+// Language implements front.FrontEnd.
+func (FrontEnd) Language() source.Language { return source.SQL }
 
 // Declare takes the files that changed, and those that name a schema whose meaning has.
-func (e End) Declare(ctx context.Context, edit *front.Edit) (front.End, []int, error) {
+func (e FrontEnd) Declare(ctx context.Context, edit *front.Edit) (front.FrontEnd, []int, error) {
 	stale := edit.Fresh
 	if e.namesSchemas && edit.NewSchemas {
 		for _, i := range edit.Own {
@@ -167,8 +167,8 @@ func treesOf(ctx context.Context, s *front.Sources, files []*front.File) ([]*sql
 	return trees, err
 }
 
-// Infer implements front.End.
-func (End) Infer(ctx context.Context, s *front.Sources, jobs []*front.Job) error {
+// Infer implements front.FrontEnd.
+func (FrontEnd) Infer(ctx context.Context, s *front.Sources, jobs []*front.Job) error {
 	files := make([]*front.File, len(jobs))
 	for i, job := range jobs {
 		files[i] = job.Source
@@ -189,13 +189,13 @@ func (End) Infer(ctx context.Context, s *front.Sources, jobs []*front.Job) error
 	return err
 }
 
-// Cast implements front.End.
-func (End) Cast(_ *front.Sources, made facts.Column, field *pipeline.Field) []diag.Fix {
+// Cast implements front.FrontEnd.
+func (FrontEnd) Cast(_ *front.Sources, made facts.Column, field *pipeline.Field) []diag.Fix {
 	return rewrite.SQLCast(made, field)
 }
 
-// WriteContract implements front.End.
-func (End) WriteContract(s *front.Sources, job *front.Job, declared contract.Contract) []diag.Edit {
+// WriteContract implements front.FrontEnd.
+func (FrontEnd) WriteContract(s *front.Sources, job *front.Job, declared contract.Contract) []diag.Edit {
 	if job.OutputName.Text != "" {
 		return rewrite.Columns(s, job.Schema, declared.Columns)
 	}
