@@ -123,12 +123,13 @@ func (u *update) nameNodes() {
 		l.first = append(l.first, len(l.nodes))
 		for nth, m := range f.Models {
 			name := ident.Fold(m.Table)
-			if earlier, taken := l.byName[name]; taken {
+			earlier, taken := l.byName[name]
+			if taken {
 				l.twins = append(l.twins, [2]int{len(l.nodes), earlier})
 			} else {
 				l.byName[name] = len(l.nodes)
 			}
-			if !m.Expectation {
+			if !taken && !m.Expectation {
 				l.own = append(l.own, m.Table)
 			}
 			l.nodes = append(l.nodes, &node{file: i, nth: nth})

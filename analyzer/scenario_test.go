@@ -166,3 +166,12 @@ func TestHelpNamesABareNull(t *testing.T) {
 		t.Errorf("got %v in %v", hinted, s.Diagnostics())
 	}
 }
+
+func TestUnknownColumnPointsAtItsTable(t *testing.T) {
+	for _, from := range []string{"a", "a, orders"} {
+		found := mustCheck(t, testSetup(""), map[string]string{"a.sql": "SELECT 1 AS n", "b.sql": "SELECT zz FROM " + from}).Diagnostics()
+		if len(found) != 1 || len(found[0].Related) != 1 || found[0].Related[0].File != "a.sql" {
+			t.Errorf("from %s: got %+v", from, found)
+		}
+	}
+}

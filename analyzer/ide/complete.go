@@ -228,7 +228,11 @@ func offerRows[T any](c *completer, rows []T, read func(T) (word, doc string)) {
 }
 
 func (c *completer) offerChoices(option string) {
-	offerRows(c, pipeline.Choices(option), func(choice pipeline.Choice) (string, string) { return choice.Word, choice.Doc })
+	choices := pipeline.Choices(option)
+	if option == "materialization_strategy" { // Nobody needs to write NONE, which is the default.
+		choices = slices.Concat(choices[1:], choices[:1])
+	}
+	offerRows(c, choices, func(choice pipeline.Choice) (string, string) { return choice.Word, choice.Doc })
 }
 
 var openIgnore = regexp.MustCompile(`(lakepact|bauplan):\s*ignore\[[^\]]*$`)

@@ -237,12 +237,14 @@ func (c *completer) inComment(start int) {
 			c.spell = func(key string) string { return " " + key }
 		}
 		c.offerWords("column")
-		offerRows(c, pipeline.Options, func(o pipeline.Option) (string, string) {
-			if o.In&pipeline.InDirective == 0 {
-				return "", ""
-			}
-			return o.Name, o.Doc
-		})
+		for _, common := range []bool{true, false} {
+			offerRows(c, pipeline.Options, func(o pipeline.Option) (string, string) {
+				if o.In&pipeline.InDirective == 0 || o.Common != common {
+					return "", ""
+				}
+				return o.Name, o.Doc
+			})
+		}
 		c.offerWords("ignore")
 	case annotationStart.MatchString(body):
 		c.inAnnotation(start + len(prefix) + len(annotationStart.FindString(body)))

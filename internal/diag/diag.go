@@ -99,7 +99,7 @@ func NoColumn(at Location, name string, tables ...string) Diagnostic {
 	if len(tables) == 1 {
 		d.Message, d.Table = fmt.Sprintf("%s has no column %q", quoted[0], name), tables[0]
 	} else if len(tables) > 1 {
-		d.Message = fmt.Sprintf("%s have no column %q", english.WordSeries(quoted, "and"), name)
+		d.Message, d.Table = fmt.Sprintf("%s have no column %q", english.WordSeries(quoted, "and"), name), tables[0]
 	}
 	d.Column = name
 	return d

@@ -10,6 +10,8 @@ type Option struct {
 	Choices []Choice
 	// Doc is empty for an option that completion does not offer.
 	Doc string
+	// Common options are offered first.
+	Common bool
 }
 
 // Choice is a word that an option takes. Doc is empty for one that completion does not offer.
@@ -34,9 +36,9 @@ var Options = []Option{
 		{"error", "The run fails."}, {"warn", "The run goes on."},
 	}},
 	{Name: "doc", In: InDirective, Doc: "What the table holds."},
-	{Name: "materialization_strategy", In: InDirective | InModel, Doc: "How the output is stored.", Choices: strategies()},
-	{Name: "partitioned_by", In: InDirective | InModel, Doc: "Columns and transforms, such as `day(pickup)`."},
-	{Name: "overwrite_filter", In: InDirective | InModel, Doc: "A condition on partition columns that says which rows are replaced."},
+	{Name: "materialization_strategy", Common: true, In: InDirective | InModel, Doc: "How the output is stored.", Choices: strategies()},
+	{Name: "partitioned_by", Common: true, In: InDirective | InModel, Doc: "Columns and transforms, such as `day(pickup)`."},
+	{Name: "overwrite_filter", Common: true, In: InDirective | InModel, Doc: "A condition on partition columns that says which rows are replaced."},
 	{Name: "cache_strategy", In: InDirective | InModel, Doc: "Whether the model runs when nothing has changed.", Choices: []Choice{
 		{"DEFAULT", "Skips the model when nothing has changed."}, {"NONE", "Runs the model every time."},
 	}},
@@ -44,7 +46,7 @@ var Options = []Option{
 		{"duckdb", "Runs on this machine."}, {"local", ""}, {"spark", "Runs on a Spark cluster."},
 	}},
 	{Name: "columns", In: InModel},
-	{Name: "output_schema", In: InDirective, Doc: "The class that is the output's contract."},
+	{Name: "output_schema", Common: true, In: InDirective, Doc: "The class that is the output's contract."},
 	{Name: "extra", In: InDirective, Doc: "Whether the output may have columns that are not declared.", Choices: []Choice{
 		{"allow", "Keeps them."}, {"forbid", "Refuses them."},
 	}},
