@@ -29,7 +29,7 @@ func TestPythonHasTheSameMarkers(t *testing.T) {
 
 func TestEachConstraintIsWhole(t *testing.T) {
 	for _, m := range All {
-		if m.Kind != "" && (string(m.Kind) != strings.ToLower(m.Name) || m.Fits == 0 || m.Needs == "" || m.Doc == "") {
+		if m.Kind != "" && (m.Kind != strings.ToLower(m.Name) || m.Fits == 0 || m.Needs == "" || m.Doc == "") {
 			t.Errorf("%s lacks its types, its doc or its name in lower case", m.Name)
 		}
 	}
