@@ -34,7 +34,7 @@ type Finding struct {
 // Nothing is read from a disk or written to one.
 func Check(ctx context.Context, files map[string]string, tables map[string]contract.Contract) ([]Finding, error) {
 	name := parsers.ProjectFiles[max(0, slices.IndexFunc(parsers.ProjectFiles, func(name string) bool { return files[name] != "" }))]
-	setup := Setup{Project: parsers.ParseProject(name, files[name]), ProjectText: files[name], Engine: duck.NewBinder()}
+	setup := Setup{Project: parsers.ParseProject(name, files[name]), ProjectText: files[name], Engine: duck.NewBinder(), FindingsOnly: true}
 	defer setup.Engine.Close()
 	lake := givenLake{}
 	for table, c := range tables {

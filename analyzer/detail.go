@@ -8,6 +8,7 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/query"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/source"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // followAgain follows a model once more, for what a check does not keep.
@@ -33,20 +34,20 @@ func (s *Snapshot) Detail(ctx context.Context, c *Checked) facts.Inference {
 	return job.Body
 }
 
-// DetailOfQuery is Detail for a SQL file as if it held another text.
+// DetailOfQuery gives the places where a SQL file would name columns if it held another text, which may be broken.
 func (s *Snapshot) DetailOfQuery(ctx context.Context, path, text string) facts.Inference {
-	parsed, err := query.Parse(ctx, s.sources, text)
-	if err != nil || parsed[0] == nil {
-		return facts.Inference{Output: facts.Unknown()}
+	dialect := sql.DuckDB
+	if f := s.sources.File(path); f != nil {
+		dialect = f.Dialect
 	}
-	q := query.New(s.sources, source.File(path, text), parsed[0])
-	for _, named := range parsed[0].Outline.Tables {
+	tree := sql.Parse(text, dialect)
+	q := query.New(s.sources, source.File(path, text), tree)
+	for _, named := range tree.Outline.Tables {
 		if table := s.WithContext(ctx).Table(strings.TrimPrefix(named.Namespace+"."+named.Name, "."), true); table != nil {
 			q.Add(table.Name, front.NewView(table, Key{}))
 		}
 	}
-	inference, _ := q.Solve(ctx, s.sources, &front.Job{Detail: true})
-	return inference
+	return q.Places()
 }
 
 // Steps follows a model again, for what a rename must leave as it is: the Steps of

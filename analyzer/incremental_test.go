@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/lakepact/lakepact/internal/duck"
@@ -137,22 +138,29 @@ func firstDifference(got, want string) string {
 // countingEngine counts the texts that reach DuckDB.
 type countingEngine struct {
 	duck.Engine
-	parsed, bound int
+	parsed, bound atomic.Int64
 }
 
+func (e *countingEngine) asked() int64 { return e.parsed.Load() + e.bound.Load() }
+
 func (e *countingEngine) Parse(ctx context.Context, texts []string) ([]string, error) {
-	e.parsed += len(texts)
+	e.parsed.Add(int64(len(texts)))
 	return e.Engine.Parse(ctx, texts)
 }
 
 func (e *countingEngine) Bind(ctx context.Context, queries []duck.Query) ([]duck.Bound, error) {
-	e.bound += len(queries)
+	e.bound.Add(int64(len(queries)))
 	return e.Engine.Bind(ctx, queries)
 }
 
 func TestAnEditRechecksOnlyWhatItTouches(t *testing.T) {
 	const declared = "-- lakepact: column id: Int64\n"
+	// The typer declines a query with this clause, so the binder sees each one that is followed.
+	const rare = " LIMIT 1 + 1"
 	texts := map[string]string{"a.sql": declared + "SELECT id FROM orders", "b.sql": "SELECT id FROM a", "c.sql": "SELECT id FROM b", "d.sql": "SELECT 1"}
+	for path := range texts {
+		texts[path] += rare
+	}
 	engine := &countingEngine{Engine: testEngine}
 	setup := testSetup("")
 	setup.Engine, setup.Cache = engine, &memoryCache{}
@@ -166,16 +174,42 @@ func TestAnEditRechecksOnlyWhatItTouches(t *testing.T) {
 		{"b.sql", "SELECT id::VARCHAR AS id FROM a", 2},
 		{"e.sql", "SELECT 2", 1},
 	} {
-		engine.bound = 0
-		next, err := s.Edit(t.Context(), map[string]*string{c.path: &c.text})
-		if err != nil || engine.bound != c.bound || next.Model("d") != s.Model("d") {
-			t.Errorf("%s = %q bound %d queries, want %d; d kept: %v; %v", c.path, c.text, engine.bound, c.bound, next.Model("d") == s.Model("d"), err)
+		engine.bound.Store(0)
+		next, err := s.Edit(t.Context(), map[string]*string{c.path: new(c.text + rare)})
+		if err != nil || engine.bound.Load() != int64(c.bound) || next.Model("d") != s.Model("d") {
+			t.Errorf("%s = %q bound %d queries, want %d; d kept: %v; %v", c.path, c.text, engine.bound.Load(), c.bound, next.Model("d") == s.Model("d"), err)
 		}
 	}
-	engine.parsed, engine.bound = 0, 0
+	engine.bound.Store(0)
 	mustCheck(t, setup, maps.Clone(texts))
-	if engine.parsed+engine.bound != 0 {
-		t.Errorf("a cached check asked DuckDB about %d texts", engine.parsed+engine.bound)
+	if engine.asked() != 0 {
+		t.Errorf("a cached check asked DuckDB about %d texts", engine.asked())
+	}
+}
+
+func TestCachedCheckNeedsNoEngine(t *testing.T) {
+	texts := map[string]string{"rare.sql": "SELECT jaccard(status, coupon) AS j FROM orders", "declined.sql": "SELECT COLUMNS('id') FROM orders", "wrong.sql": "SELECT di FROM orders"}
+	engine := &countingEngine{Engine: testEngine}
+	setup := testSetup("")
+	setup.Engine, setup.Cache = engine, &memoryCache{}
+	mustCheck(t, setup, texts)
+	cold := engine.bound.Swap(0)
+	mustCheck(t, setup, maps.Clone(texts))
+	if cold < 3 || engine.asked() != 0 {
+		t.Errorf("a cold check bound %d texts, and a cached one asked DuckDB about %d", cold, engine.asked())
+	}
+}
+
+func TestEverydayQueriesNeedNoEngine(t *testing.T) {
+	engine := &countingEngine{Engine: testEngine}
+	setup := testSetup("parameters: {least: 5}")
+	setup.Engine = engine
+	s := mustCheck(t, setup, map[string]string{
+		"a.sql": "SELECT id + 1 AS id, upper(status) AS status, total * 2 AS total, placed::DATE AS day FROM orders WHERE id > $least AND status IN ('a', 'b')",
+		"b.sql": "SELECT day, count(*) AS n, sum(total) AS total, rank() OVER (ORDER BY day) AS place FROM a LEFT JOIN other.rates ON total < rate GROUP BY day",
+	})
+	if engine.asked() != 0 || len(s.Diagnostics()) > 0 {
+		t.Errorf("DuckDB was asked about %d texts, and the check found %v", engine.asked(), s.Diagnostics())
 	}
 }
 

@@ -101,7 +101,7 @@ func (p *planner) step(c *Checked) *graph.Step {
 	if faults := c.job.Source.Outline.Faults; len(faults) > 0 && !c.Spark {
 		p.refuse(faults[0].Span.In(c.File), "%s", faults[0].Message)
 	}
-	step.SQL, _ = sql.Clean(c.job.Source.Code.Text)
+	step.SQL = sql.ForEngine(c.job.Source.Code.Text)
 	if c.Schema != nil {
 		step.Contract = *p.contract(c.Schema)
 	}

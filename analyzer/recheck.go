@@ -41,8 +41,8 @@ type task struct {
 	cached bool
 }
 
-// batchSize bounds how many queries' trees are in memory at once.
-const batchSize = 1024
+// batchSize is how many models are checked together. It bounds what is in memory at once.
+const batchSize = 256
 
 // schedule holds the nodes to look at, by level.
 type schedule struct {
@@ -67,35 +67,50 @@ func (u *update) check(ctx context.Context) error {
 	start, previous := u.startingPoint()
 	queue := &schedule{links: u.links, levels: map[int][]int{}, queued: make(map[int]bool, len(start))}
 	queue.add(start...)
-	parallel.Each(ctx, len(start), func(k int) { u.declareView(start[k], previous(start[k])) })
+	forgets := u.mayForget()
+	if !forgets {
+		parallel.Each(ctx, len(start), func(k int) { u.declareView(start[k], previous(start[k])) })
+	}
 	for _, i := range start {
 		if m := u.modelAt(i); !u.relinked && (!m.Inferred() || u.links.nodes[i].group != 0) {
 			queue.add(u.links.readersOf(m.Table)...)
 		}
 	}
 	for level := 0; level <= queue.last && ctx.Err() == nil; level++ {
-		var tasks []*task
-		for _, i := range slices.Sorted(slices.Values(queue.levels[level])) {
-			t := &task{Job: front.Job{Model: u.modelAt(i), Tables: u.inputsOf(i)}, node: i}
-			if old := previous(i); u.stillHolds(old, t) {
-				u.checked[i], u.views[i] = old, old.view
-			} else {
-				tasks = append(tasks, t)
+		for batch := range slices.Chunk(slices.Sorted(slices.Values(queue.levels[level])), batchSize) {
+			var lent []int
+			if forgets {
+				lent = u.declareViewsFor(ctx, batch)
 			}
-		}
-		for chunk := range slices.Chunk(tasks, batchSize) {
-			if err := u.run(ctx, chunk); err != nil {
+			if err := u.checkBatch(ctx, batch, previous, queue); err != nil {
 				return err
 			}
-		}
-		for _, t := range tasks {
-			u.rechecked = append(u.rechecked, t.node)
-			if t.Inferred() {
-				queue.add(u.links.readersOf(t.Table)...)
+			if forgets {
+				u.forget(batch, lent)
 			}
 		}
 	}
 	return ctx.Err()
+}
+
+// checkBatch looks at some nodes of one level, and schedules the readers of each inferred output that is new.
+func (u *update) checkBatch(ctx context.Context, batch []int, previous func(int) *Checked, queue *schedule) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	var tasks []*task
+	for _, i := range batch {
+		t := &task{Job: front.Job{Model: u.modelAt(i), Tables: u.inputsOf(i)}, node: i}
+		if old := previous(i); u.stillHolds(old, t) {
+			u.checked[i], u.views[i] = old, old.view
+			continue
+		}
+		tasks, u.rechecked = append(tasks, t), append(u.rechecked, i)
+		if t.Inferred() {
+			queue.add(u.links.readersOf(t.Table)...)
+		}
+	}
+	return u.run(ctx, tasks)
 }
 
 // startingPoint lists the nodes that must be looked at, and finds a node's last result.
@@ -172,7 +187,8 @@ func (u *update) finish(ctx context.Context, t *task) (err error) {
 		}
 		t.UnknownParameter = lacksParameter
 	}
-	if !t.cached && !t.Transient && ctx.Err() == nil {
+	isCheap := t.Cheap && t.OverwriteFilter.Text == ""
+	if !t.cached && !t.Transient && !isCheap && ctx.Err() == nil {
 		u.sources.Remember(t.key, t.Outcome)
 	}
 	c := u.judge(t)

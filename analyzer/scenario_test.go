@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -77,6 +78,11 @@ func TestScenarios(t *testing.T) {
 			}
 			s := mustCheck(t, testSetup(all["lakepact.yml"]), texts)
 			expectDiagnostics(t, s, append(slices.Clone(s.Paths()), "lakepact.yml"))
+			lean := testSetup(all["lakepact.yml"])
+			lean.FindingsOnly = true
+			if other := mustCheck(t, lean, texts); !reflect.DeepEqual(other.Diagnostics(), s.Diagnostics()) || other.Summary() != s.Summary() {
+				t.Errorf("with FindingsOnly, the check finds %v", other.Diagnostics())
+			}
 			expectTexts(t, all, "fixed/", apply(t, s, diag.Fixable(s.Diagnostics(), true)...))
 			for name := range strings.FieldsSeq(all["write"]) {
 				fix, err := s.WriteContract(name)

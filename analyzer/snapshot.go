@@ -48,6 +48,8 @@ type Setup struct {
 	Engine      duck.Engine
 	// Cache may be nil.
 	Cache Cache
+	// FindingsOnly saves memory for a caller that asks only for Diagnostics, Summary and Text, and makes no edit.
+	FindingsOnly bool
 }
 
 // Key is a hash of everything that a result depends on, but the program's version.
@@ -91,6 +93,8 @@ type Snapshot struct {
 	// reports has an entry for each file that has anything to say.
 	reports []*report
 	claims  []diag.Diagnostic
+	// findingsOnly is the Setup's.
+	findingsOnly bool
 }
 
 // New checks a project's Python and SQL files, given by path.
@@ -99,7 +103,7 @@ func New(ctx context.Context, setup Setup, texts map[string]string) (*Snapshot, 
 	for path, text := range texts {
 		changes[path] = &text
 	}
-	empty := &Snapshot{sources: front.New(setup.Project, setup.ProjectText, setup.Engine, setup.Cache, frontEnds)}
+	empty := &Snapshot{sources: front.New(setup.Project, setup.ProjectText, setup.Engine, setup.Cache, frontEnds), findingsOnly: setup.FindingsOnly}
 	return empty.next(ctx, changes, setup.Lake)
 }
 

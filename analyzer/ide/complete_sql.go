@@ -7,7 +7,6 @@ import (
 
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/marker"
 	"github.com/lakepact/lakepact/internal/partitioning"
 	"github.com/lakepact/lakepact/internal/pipeline"
@@ -83,7 +82,7 @@ func (c *completer) inQuery() {
 		c.offerUnmade()
 	case q.is(first-1, "::", ":") || q.wantsTable(first-1):
 	default:
-		c.offerScopes(c.scopesIn(q, at, qualifier), qualifier)
+		c.offerScopes(narrowest(c.project.DetailOfQuery(c.ctx, c.path, text).Scopes, c.path, q.tokens[at].End, qualifier), qualifier)
 	}
 }
 
@@ -105,28 +104,6 @@ func (c *completer) offerUnmade() {
 	}
 }
 
-// scopesIn asks the engine's parser about the query, mended in the likeliest
-// ways. If none parses, it falls back on the tables that the text names.
-func (c *completer) scopesIn(q words, at int, qualifier string) []facts.Scope {
-	end := q.tokens[at].End
-	head, tail := q.text[:end], q.text[end:]
-	closers := strings.Repeat(")", max(0, q.depth()))
-	for _, mended := range slices.Compact([]string{head + closers + tail, head + tail + "\n" + closers, head + closers + "," + tail, head + " THEN 0 END" + tail, head + " END" + tail}) {
-		if scopes := narrowest(c.project.DetailOfQuery(c.ctx, c.path, mended).Scopes, c.path, end, qualifier); len(scopes) > 0 {
-			return scopes
-		}
-	}
-	var scopes []facts.Scope
-	for i := range q.tokens {
-		if name, alias := q.tableAt(i); name != "" && (qualifier == "" || ident.Same(alias, qualifier)) {
-			if table := c.project.Table(c.project.qualify(name), true); table != nil {
-				scopes = append(scopes, facts.Scope{Qualifier: alias, Table: table.Facts})
-			}
-		}
-	}
-	return scopes
-}
-
 // words is a query's tokens, for the questions that need no tree.
 type words struct {
 	text   string
@@ -138,18 +115,6 @@ func (w words) is(i int, options ...string) bool {
 }
 
 func (w words) named(i int) bool { return i >= 0 && i < len(w.tokens) && isName(w.tokens[i]) }
-
-// depth counts the brackets that are never closed.
-func (w words) depth() (open int) {
-	for i := range w.tokens {
-		if w.is(i, "(") {
-			open++
-		} else if w.is(i, ")") {
-			open--
-		}
-	}
-	return open
-}
 
 // wantsTable reports whether a table's name belongs at token i.
 func (w words) wantsTable(i int) bool {
@@ -170,30 +135,6 @@ func (w words) wantsTable(i int) bool {
 		}
 	}
 	return false
-}
-
-// tableAt returns the table named at token i, and what the query calls it.
-func (w words) tableAt(i int) (name, alias string) {
-	if !w.named(i) || !w.wantsTable(i) {
-		return "", ""
-	}
-	alias = w.tokens[i].Name(w.text)
-	name = alias
-	if w.is(i+1, ".") && w.named(i+2) {
-		i += 2
-		alias = w.tokens[i].Name(w.text)
-		name += "." + alias
-	}
-	if w.is(i+1, "AS") {
-		i++
-	}
-	if w.named(i + 1) {
-		// A reserved word here starts the next clause, and would need quotes as a name.
-		if next := w.tokens[i+1]; next.Kind == sql.QuotedName || sql.Spell(next.Text(w.text)) == next.Text(w.text) {
-			alias = next.Name(w.text)
-		}
-	}
-	return name, alias
 }
 
 func (w words) startsCommonTable(i int) bool {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -38,6 +39,10 @@ func checkCommand(c *cli) *cobra.Command {
 				}
 				return showCheck(format, result)
 			})
+		}
+		// Collecting early costs a check no time, since it then touches fewer new pages.
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(40)
 		}
 		result, err := c.env.Check(cmd.Context(), request)
 		if result == nil {

@@ -101,7 +101,9 @@ func (e Env) Check(ctx context.Context, request CheckRequest) (*CheckResult, err
 	if err != nil {
 		return nil, err
 	}
-	w, err := e.open(ctx, roots, workspace.Options{Offline: request.Offline, NoCache: request.NoCache})
+	w, err := e.open(ctx, roots, workspace.Options{
+		Offline: request.Offline, NoCache: request.NoCache, FindingsOnly: !request.Fix && len(request.Overlays) == 0,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -87,24 +87,20 @@ func (e Env) WriteQuery(ctx context.Context, request QueryRequest, format rowfor
 
 // outlineQuery returns what a query names and the text to run, or why it may not run.
 func outlineQuery(ctx context.Context, text string) (sql.Outline, string, error) {
-	text, fault := sql.Clean(text)
-	if fault != nil {
-		return sql.Outline{}, "", queryFault(*fault)
+	judge := duck.NewBinder()
+	defer judge.Close()
+	tree, err := sql.Check(ctx, text, judge)
+	if tree == nil {
+		return sql.Outline{}, "", cmp.Or(err, errors.New("DuckDB's parser gave no answer"))
 	}
-	parser := duck.NewBinder()
-	defer parser.Close()
-	serialized, err := parser.Parse(ctx, []string{text})
-	if err != nil {
-		return sql.Outline{}, "", err
-	}
-	outline := sql.Decode(serialized[0], text).Outline
+	outline := tree.Outline
 	switch {
 	case len(outline.Faults) > 0:
 		err = queryFault(outline.Faults[0])
 	case len(outline.Parameters) > 0:
 		err = fmt.Errorf("$%s is a parameter, and only models have those; write its value", outline.Parameters[0].Name)
 	}
-	return outline, text, err
+	return outline, tree.Text, err
 }
 
 func queryFault(fault sql.Fault) error {

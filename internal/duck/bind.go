@@ -20,6 +20,8 @@ type Query struct {
 	Variants [][]Parameter
 	// Plan asks for Bound.Plan too.
 	Plan bool
+	// Exact asks for Bound.Types in place of Bound.Columns.
+	Exact bool
 }
 
 // Table is an empty table.
@@ -51,7 +53,9 @@ func ColumnList(columns []contract.Column) (list string, untyped []string) {
 
 // Bound is the binder's answer: the output columns, an error in the query, or why it has neither.
 type Bound struct {
-	Columns   []contract.Column
+	Columns []contract.Column
+	// Types has each column's type as DuckDB prints it.
+	Types     []string
 	Error     *Error
 	Unchecked string
 	// Variants has an answer for each of the query's.
@@ -81,13 +85,19 @@ func (s *session) bind(q Query) Bound {
 }
 
 func (s *session) answer(q Query) Bound {
-	columns, err := s.columns(q)
+	var bound Bound
+	var err error
+	if q.Exact {
+		bound.Types, err = s.types(q)
+	} else {
+		bound.Columns, err = s.columns(q)
+	}
 	var failure *Error
 	switch {
 	case err == nil && q.Plan:
-		return Bound{Columns: columns, Plan: s.plan(q)}
+		return Bound{Columns: bound.Columns, Plan: s.plan(q)}
 	case err == nil:
-		return Bound{Columns: columns}
+		return bound
 	case errors.As(err, &failure) && !failure.ofTheEngine():
 		return Bound{Error: failure}
 	}
@@ -116,6 +126,14 @@ func (s *session) columns(q Query) ([]contract.Column, error) {
 }
 
 const describePrefix = "DESCRIBE "
+
+func (s *session) types(q Query) (types []string, err error) {
+	rows, err := s.Strings(describePrefix+q.SQL, q.Parameters...)
+	for _, row := range rows {
+		types = append(types, row[1])
+	}
+	return types, err
+}
 
 // describe binds with the parameters' values. Without them DuckDB leaves types
 // unknown and hides errors.

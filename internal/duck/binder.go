@@ -183,7 +183,7 @@ func (b *Binder) Bind(ctx context.Context, queries []Query) ([]Bound, error) {
 			answers[round[i]].Unchecked = fmt.Sprintf("DuckDB's binder did not finish in %s", b.deadline)
 		}
 		todo = slices.DeleteFunc(todo, func(i int) bool {
-			return answers[i].Columns != nil || answers[i].Error != nil || answers[i].Unchecked != ""
+			return answers[i].Columns != nil || answers[i].Types != nil || answers[i].Error != nil || answers[i].Unchecked != ""
 		})
 	}
 	return answers, ctx.Err()

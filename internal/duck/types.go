@@ -79,6 +79,23 @@ func TypeOf(t mapping.LogicalType) contract.Type {
 	return contract.Type{}
 }
 
+// ScalarNamed reads the name that DuckDB prints for a type with no parts.
+func ScalarNamed(name string) (contract.Type, bool) {
+	if short, zoned := strings.CutSuffix(name, " WITH TIME ZONE"); zoned {
+		name = short + "TZ"
+	}
+	for _, scalar := range scalars {
+		switch {
+		case scalar.name != name || name == "":
+		case scalar.kind == contract.Unsupported:
+			return contract.Type{Kind: scalar.kind, Name: name}, true
+		default:
+			return contract.Of(scalar.kind), true
+		}
+	}
+	return contract.Type{}, false
+}
+
 func structOf(t mapping.LogicalType) contract.Type {
 	fields := make([]contract.Column, mapping.StructTypeChildCount(t))
 	for i := range fields {

@@ -44,7 +44,7 @@ func (p *Project) Holds(path string) bool {
 
 // load reads and checks a project, or a folder with none, which then has only its catalog.
 func (w *Workspace) load(ctx context.Context, root, ref string, kept *cache) (*Project, error) {
-	setup := analyzer.Setup{Project: &parsers.Project{Namespace: "public"}, Engine: w.engine}
+	setup := analyzer.Setup{Project: &parsers.Project{Namespace: "public"}, Engine: w.engine, FindingsOnly: w.options.FindingsOnly}
 	p := &Project{chosenRef: ref, cache: kept}
 	var texts map[string]string
 	if file := projectFile(root); file != "" {

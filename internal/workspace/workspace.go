@@ -20,6 +20,8 @@ type Options struct {
 	// Offline uses the lock file even if there is a catalog.
 	Offline bool
 	NoCache bool
+	// FindingsOnly promises that nothing is asked of a snapshot but its findings, and that nothing is edited.
+	FindingsOnly bool
 	// Isolated is for servers, which must go on: DuckDB binds in a child process, and
 	// a source file that cannot be read is left out.
 	Isolated bool
@@ -44,6 +46,8 @@ type Workspace struct {
 // Open loads and checks the projects in these absolute folders.
 func Open(ctx context.Context, roots []string, options Options) (*Workspace, error) {
 	options.Catalog = resolve(options.Dir, options.Catalog)
+	// Projects that are checked together read each other's outputs.
+	options.FindingsOnly = options.FindingsOnly && len(roots) == 1
 	if options.Note == nil {
 		options.Note = func(string) {}
 	}

@@ -17,34 +17,28 @@ var tableFunctions = []string{
 
 const importHelp = "list the file under files: in lakepact.yml or load it with `lakepact import`, then name its table"
 
-func (d *decoder) guardQuery(q *Query) {
-	if q.Kind == SelectQuery || q.Kind == SetQuery || q.Kind == RecursiveQuery {
-		return
+// statementVerbs start the statements that are no queries.
+var statementVerbs = strings.Fields(`abort alter analyze attach begin call checkpoint comment commit copy create deallocate delete detach
+	drop execute explain export force grant import insert install load merge pragma prepare reset rollback set start truncate update use vacuum`)
+
+func (p *parser) refuse(fault Fault) { p.Outline.Faults = append(p.Outline.Faults, fault) }
+
+// refusesStatement passes over a statement that is no query, if one comes next.
+func (p *parser) refusesStatement() bool {
+	verb := p.token(0)
+	if !slices.Contains(statementVerbs, verb.Word) {
+		return false
 	}
-	verb, _, _ := strings.Cut(q.Kind, "_")
-	var at diag.Span
-	for token := range Tokens(d.source) {
-		if token.Kind == Word && SameName(token.Text(d.source), verb) {
-			at = token.Span
-			break
-		}
+	p.refuse(notQueryFault(strings.ToUpper(verb.Word), verb.Span))
+	for !p.atEnd() && !p.is(")") && !p.is(";") {
+		p.at += p.after(0)
 	}
-	d.outline.Faults = append(d.outline.Faults, notQueryFault(verb, at))
+	return true
 }
 
-func (d *decoder) guardFrom(f *From) {
-	switch {
-	case f.Kind == FromTable && len(f.Path) > 0:
-		d.tables = append(d.tables, tableMention{f, d.visible})
-	case f.Kind == FromFunction && f.Function != nil:
-		if !slices.Contains(tableFunctions, f.Function.Name) {
-			at := locateTable(d.source, append(slices.Clip(f.Function.Path), f.Function.Name), f.Span, f.Span).NameSpan
-			d.outline.Faults = append(d.outline.Faults, tableFunctionFault(f.Function.Name, at))
-		}
-	case f.Kind == FromShow && f.Query == nil:
-		d.outline.Faults = append(d.outline.Faults, showFault(f.Span))
-	case f.Kind == FromTable || f.Kind == FromFunction || f.Kind == FromJoin && (f.Left == nil || f.Right == nil):
-		d.fail()
+func (p *parser) guardTableFunction(call *Expr) {
+	if p.Dialect == DuckDB && !slices.Contains(tableFunctions, call.Name) {
+		p.refuse(tableFunctionFault(call.Name, call.Word))
 	}
 }
 

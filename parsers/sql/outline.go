@@ -1,7 +1,6 @@
 package sql
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -13,14 +12,15 @@ type Outline struct {
 	// Tables and Parameters hold every mention, in the order of the text. CTEs are left out.
 	Tables     []TableName
 	Parameters []Parameter
-	// CTEs are the names that WITH clauses define, for suggestions. An open outline has none.
+	// CTEs are the names that WITH clauses define, for suggestions.
 	CTEs []string
 	// Volatile means that the same inputs may give another result, as with now() or a sample.
 	Volatile bool
-	// Open means that DuckDB gave no tree, so this was read from the tokens, and may lack names.
-	// Without Faults, the query is a PIVOT whose columns depend on its data.
+	// ColumnsFromData means that it has a PIVOT without an IN list, which cannot be bound over empty tables.
+	ColumnsFromData bool
+	// Open means that the text is broken, so that a listed table may be none, and one may be missing.
 	Open bool
-	// Faults forbid binding or running the query.
+	// Faults forbid binding or running the query. After Check, they include its syntax errors.
 	Faults []Fault
 	// Statement is the query without the comments and semicolons around it.
 	Statement diag.Span
@@ -45,6 +45,8 @@ type Fault struct {
 	Rule          diag.Rule
 	Message, Help string
 	Span          diag.Span
+	// Fix, if it has a title, is what the author most likely meant. Its edits name no file.
+	Fix diag.Fix
 }
 
 func (f Fault) Error() string {
@@ -56,103 +58,53 @@ func (f Fault) Error() string {
 
 // In returns the fault as a diagnostic in a file.
 func (f Fault) In(file string) diag.Diagnostic {
-	return diag.Diagnostic{Rule: f.Rule, Location: f.Span.In(file), Message: f.Message, Help: f.Help}
+	d := diag.Diagnostic{Rule: f.Rule, Location: f.Span.In(file), Message: f.Message, Help: f.Help}
+	if f.Fix.Title == "" {
+		return d
+	}
+	f.Fix.Edits = slices.Clone(f.Fix.Edits)
+	for i := range f.Fix.Edits {
+		f.Fix.Edits[i].File = file
+	}
+	return d.WithFix(f.Fix)
 }
 
-// finish tells tables from CTEs, and puts the outline in order.
-func (d *decoder) finish() Outline {
-	o := &d.outline
-	o.Statement = statementSpan(d.source)
-	for _, mention := range d.tables {
-		from := mention.from
-		from.CTE = mention.visible.find(from.Path)
-		if from.CTE == nil {
-			o.addTable(locateTable(d.source, from.Path, from.Span, o.Statement))
+// finishOutline lists the tables, and puts the outline in order.
+func (p *parser) finishOutline() {
+	o := &p.Outline
+	o.Open = len(p.Errors) > 0
+	tokens := p.Tokens[:len(p.Tokens)-1]
+	for _, t := range tokens {
+		if t.Word != ";" {
+			o.Statement = cover(o.Statement, t.Span)
 		}
 	}
-	for i := range o.Faults {
-		o.Faults[i].Span = cmp.Or(o.Faults[i].Span, o.Statement)
+	if len(p.windowUses) > 0 {
+		p.doubt()
 	}
-	// The parser repeats parts of some constructs, such as the subject of a CASE.
-	slices.SortStableFunc(o.Tables, func(a, b TableName) int { return a.Span.Start - b.Span.Start })
-	slices.SortStableFunc(o.Parameters, func(a, b Parameter) int { return a.Span.Start - b.Span.Start })
+	for _, item := range p.tables {
+		if item.CTE == nil {
+			o.addTable(item.Path, p.Dialect)
+		}
+	}
 	slices.SortStableFunc(o.Faults, func(a, b Fault) int { return a.Span.Start - b.Span.Start })
-	o.Tables, o.Parameters, o.Faults = slices.Compact(o.Tables), slices.Compact(o.Parameters), slices.Compact(o.Faults)
-	return *o
 }
 
-func (o *Outline) addTable(table TableName) {
-	if isFilePath(table.Name) {
+func (o *Outline) addTable(path []Ident, dialect Dialect) {
+	last := path[len(path)-1]
+	table := TableName{Namespace: Namespace(path), Name: last.Text, Span: cover(path[0].Span, last.Span), NameSpan: last.Span}
+	if dialect == DuckDB && isFilePath(table.Name) {
 		o.Faults = append(o.Faults, fileFault(table))
 		return
 	}
 	o.Tables = append(o.Tables, table)
 }
 
-func (v *visibleCTEs) find(path []string) *CTE {
-	if len(path) > 2 || len(path) == 2 && !SameName(path[0], "recurring") {
-		return nil
+// Namespace gives all that comes before the last dot of a table's name.
+func Namespace(path []Ident) string {
+	parts := make([]string, len(path)-1)
+	for i := range parts {
+		parts[i] = path[i].Text
 	}
-	for ; v != nil; v = v.outer {
-		for _, cte := range v.query.CTEs[:min(v.count, len(v.query.CTEs))] {
-			if SameName(cte.Name, path[len(path)-1]) && (len(path) == 1 || cte.Keyed) {
-				return cte
-			}
-		}
-	}
-	return nil
-}
-
-// locateTable finds a dotted name in its FROM item, which may also hold an alias
-// on either side. After TABLE and DESCRIBE the item has no span of its own.
-func locateTable(text string, path []string, item, statement diag.Span) TableName {
-	last := len(path) - 1
-	within := cmp.Or(item, statement)
-	table := TableName{strings.Clone(strings.Join(path[:last], ".")), strings.Clone(path[last]), within, within}
-	matched, start := 0, 0
-	for token := range tokensFrom(text[:within.End], within.Start) {
-		switch {
-		case token.Kind.isComment() || matched > 0 && token.Text(text) == ".":
-		case token.Kind == Symbol || !SameName(token.Name(text), path[matched]) || strings.HasPrefix(text[token.End:], ":"):
-			matched = 0
-		default:
-			if matched == 0 {
-				start = token.Start
-			}
-			matched++
-			if matched == len(path) {
-				table.Span, table.NameSpan = diag.Span{Start: start, End: token.End}, token.Span
-				return table
-			}
-		}
-	}
-	return table
-}
-
-func statementSpan(text string) (span diag.Span) {
-	for token := range Tokens(text) {
-		if !token.Kind.isComment() && token.Text(text) != ";" {
-			span = cover(span, token.Span)
-		}
-	}
-	return span
-}
-
-// outlineWithoutTree explains why DuckDB gave no single tree.
-func outlineWithoutTree(text string, refused parserError, statements int) Outline {
-	o := outlineOfTokens(text)
-	// DuckDB gives one answer for other statements and for a PIVOT without an IN list.
-	unserialized := strings.HasPrefix(refused.message, "Only SELECT statements")
-	switch {
-	case refused.kind != "" && !unserialized:
-		o.Faults = []Fault{syntaxFault(text, refused, o.Statement)}
-	case len(o.Faults) > 0:
-	case statements > 1:
-		o.Faults = []Fault{secondStatementFault(o.Statement)}
-	case !unserialized:
-		o.Faults = []Fault{{Rule: diag.InvalidModel, Message: "there is no query here", Help: "write one SELECT"}}
-	case !mentionsPivot(text):
-		o.Faults = []Fault{notQueryFault("this", o.Statement)}
-	}
-	return o
+	return strings.Join(parts, ".")
 }

@@ -10,7 +10,7 @@ import (
 func Parameters(text string) (found []Parameter) {
 	var previous Token
 	for token := range Tokens(text) {
-		if token.Kind.isComment() {
+		if token.Kind.IsComment() {
 			continue
 		}
 		if parameter, ok := parameterEndingAt(text, previous, token); ok {

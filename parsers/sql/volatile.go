@@ -15,8 +15,8 @@ const (
 // VolatilityOf judges a condition by its words.
 func VolatilityOf(condition string) Volatility {
 	found, previous := Steady, ""
-	for token := range Tokens(condition) {
-		if token.Kind.isComment() {
+	for token := range DuckDB.Tokens(condition) {
+		if token.Kind.IsComment() {
 			continue
 		}
 		word := ""

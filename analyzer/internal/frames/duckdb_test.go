@@ -17,11 +17,7 @@ var binder = duck.NewBinder()
 // bindOnDuckDB answers queries as the analyzer does.
 func bindOnDuckDB(t *testing.T) func(frames.Query) facts.Inference {
 	return func(q frames.Query) facts.Inference {
-		serialized, err := binder.Parse(t.Context(), []string{q.Text})
-		if err != nil {
-			t.Fatal(err)
-		}
-		request := sqlflow.Request{File: q.File, Tree: sql.Decode(serialized[0], q.Text), Detail: q.Detail}
+		request := sqlflow.Request{File: q.File, Tree: sql.Parse(q.Text, sql.DuckDB), Detail: q.Detail}
 		request.Table = func(_, name string) (string, facts.Table) {
 			if table, ok := q.Tables[strings.ToLower(name)]; ok {
 				return strings.ToLower(name), table
@@ -32,12 +28,12 @@ func bindOnDuckDB(t *testing.T) func(frames.Query) facts.Inference {
 		for _, named := range request.Tree.Outline.Tables {
 			name, table := request.Table("", named.Name)
 			if len(table.Columns) == 0 {
-				return sqlflow.Infer(request)
+				return follow(request)
 			}
 			var columns []contract.Column
 			for _, c := range table.Columns {
 				if !c.Type.Known() || table.Open {
-					return sqlflow.Infer(request)
+					return follow(request)
 				}
 				columns = append(columns, contract.Column{Name: c.Name, Type: c.Type})
 			}
@@ -52,6 +48,14 @@ func bindOnDuckDB(t *testing.T) func(frames.Query) facts.Inference {
 			t.Fatal(err)
 		}
 		request.Bound = answers[0].Columns
-		return sqlflow.Infer(request)
+		return follow(request)
 	}
+}
+
+func follow(request sqlflow.Request) facts.Inference {
+	result := sqlflow.Infer(request)
+	for _, suspect := range result.Suspects {
+		result.Problems = append(result.Problems, suspect.Diagnostic)
+	}
+	return result.Inference
 }

@@ -19,9 +19,15 @@ type Cache interface {
 
 // KeyOf hashes some texts.
 func KeyOf(parts ...string) Key {
+	const long = 64
 	joined := make([]byte, 0, 256)
 	for _, part := range parts {
-		joined = append(binary.AppendUvarint(joined, uint64(len(part))), part...)
+		joined = binary.AppendUvarint(joined, uint64(len(part)))
+		if len(part) > long {
+			key := xxh3.HashString128(part).Bytes()
+			part = string(key[:])
+		}
+		joined = append(joined, part...)
 	}
 	return xxh3.Hash128(joined).Bytes()
 }

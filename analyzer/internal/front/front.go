@@ -47,6 +47,7 @@ type File struct {
 	// Code is the query that the file stands for, and Outline what that names. Both are zero for Python.
 	Code    source.Unit
 	Outline sql.Outline
+	Dialect sql.Dialect
 	// State is its FrontEnd's own.
 	State any
 }

@@ -20,6 +20,8 @@ type Job struct {
 	Outcome
 	// Transient means that the outcome reflects trouble in the engine, which may not recur.
 	Transient bool
+	// Cheap means that finding the outcome costs little more than reading it from the cache would.
+	Cheap bool
 }
 
 // Outcome is the costly part of checking a model, which the cache keeps.

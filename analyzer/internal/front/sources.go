@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/lakepact/lakepact/analyzer/internal/sqltypes"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/pipeline"
@@ -20,6 +21,8 @@ type Sources struct {
 	ProjectText string
 	Key         Key
 	Engine      duck.Engine
+	// Types remembers what Engine has said of each operation.
+	Types *sqltypes.Answers
 	// Cache may be nil.
 	Cache Cache
 
@@ -43,7 +46,10 @@ type layout struct {
 // New returns a project that has no file yet. A FrontEnd may use the schemas that those before it declare.
 func New(project *parsers.Project, text string, engine duck.Engine, cache Cache, ends []FrontEnd) *Sources {
 	empty := &layout{positions: make([][]int, len(ends)), keys: make([]Key, len(ends))}
-	return &Sources{Project: project, ProjectText: text, Key: KeyOf(project.File, project.Namespace, text), Engine: engine, Cache: cache, layout: empty, ends: ends}
+	return &Sources{
+		Project: project, ProjectText: text, Key: KeyOf(project.File, project.Namespace, text),
+		Engine: engine, Types: sqltypes.NewAnswers(engine), Cache: cache, layout: empty, ends: ends,
+	}
 }
 
 // Edit is a change to a project's files, as one FrontEnd sees it.

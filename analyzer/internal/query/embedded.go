@@ -12,16 +12,17 @@ import (
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // Embedded follows SQL that a function hands to its own DuckDB. That one may
 // read files and have extensions, so only bad syntax and unknown columns are faults.
 func Embedded(ctx context.Context, s *front.Sources, job *front.Job, embedded frames.Query) (facts.Inference, error) {
-	parsed, err := Parse(ctx, s, embedded.Text)
+	tree, err := Parse(ctx, s, embedded.Text, sql.DuckDB)
 	if err != nil {
 		return facts.Inference{Output: facts.Unknown()}, err
 	}
-	q := &Query{file: embedded.File, namespace: "frames", tree: parsed[0], tables: map[string]*front.View{}}
+	q := &Query{file: embedded.File, namespace: "frames", tree: tree, tables: map[string]*front.View{}}
 	for name, table := range embedded.Tables {
 		q.tables[ident.Fold(q.namespace+"."+name)] = front.NewView(&pipeline.Table{Name: name, Facts: table}, front.Key{})
 	}

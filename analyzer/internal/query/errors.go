@@ -57,7 +57,7 @@ func (q *Query) place(failure *duck.Error, message, column string) diag.Span {
 	} else if strings.HasPrefix(message, "Set operations") {
 		words = []string{"union", "except", "intersect"}
 	}
-	for token := range sql.Tokens(q.tree.Text) {
+	for _, token := range q.tree.Tokens {
 		for _, word := range words {
 			if (token.Kind == sql.Word || token.Kind == sql.QuotedName) && ident.Same(token.Name(q.tree.Text), word) {
 				return token.Span
@@ -68,8 +68,8 @@ func (q *Query) place(failure *duck.Error, message, column string) diag.Span {
 }
 
 func (q *Query) tokenAt(offset int) diag.Span {
-	for token := range sql.Tokens(q.tree.Text[offset:]) {
-		return token.Shift(offset)
+	if i := q.tree.TokenAt(offset); i < len(q.tree.Tokens) {
+		return q.tree.Tokens[i].Span
 	}
 	return diag.Span{Start: offset, End: offset}
 }

@@ -24,28 +24,31 @@ func Filter(ctx context.Context, s *front.Sources, job *front.Job, filter pipeli
 	}
 	written, from := source.Written(filter.Text, filter.At, filter.Exact), " FROM "+duck.QuoteTable(table.Name)+" WHERE ("
 	all, none := written.Between("SELECT *"+from, "\n)"), written.Between("SELECT 1"+from, "\n)")
-	parsed, err := Parse(ctx, s, all.Text, none.Text)
-	if err != nil || parsed[0] == nil || parsed[1] == nil {
+	tree, err := Parse(ctx, s, all.Text, sql.DuckDB)
+	if tree == nil {
 		job.Transient = true
 		return facts.Inference{Output: loosened(table.Facts)}, err
 	}
-	if outline := parsed[0].Outline; len(outline.Faults) == 0 && len(outline.Tables) > 1 {
+	if outline := tree.Outline; len(outline.Faults) == 0 && len(outline.Tables) > 1 {
 		return refuse(diag.InvalidQuery, "a filter can use only the columns of its own table; join in the model instead")
 	}
-	q := New(s, all, parsed[0])
+	q := New(s, all, tree)
 	q.Add(table.Name, table)
 	inference, err := q.Solve(ctx, s, job)
 	if err != nil {
 		return facts.Inference{Output: loosened(table.Facts)}, err
 	}
-	job.VolatileFilter = job.VolatileFilter || parsed[0].Outline.Volatile
+	job.VolatileFilter = job.VolatileFilter || tree.Outline.Volatile
 	q.NoteParameters(job)
 	inference.Output = filtered(table.Facts, inference, q.madeUpType)
 	for i := range inference.Problems {
 		inference.Problems[i].Related = nil
 	}
-	q.tree = parsed[1]
-	named := q.infer(job, nil)
+	q.tree = sql.Parse(sql.ForEngine(none.Text), sql.DuckDB)
+	named := q.flow(job, nil, nil).Inference
+	if tree.Root == nil {
+		named = facts.Inference{Reads: inference.Reads}
+	}
 	relocate(&named, none)
 	inference.Reads, inference.ReadsAll, inference.Uses, inference.Scopes, inference.Lost = named.Reads, nil, named.Uses, nil, nil
 	for i := range inference.Uses {
@@ -57,11 +60,16 @@ func Filter(ctx context.Context, s *front.Sources, job *front.Job, filter pipeli
 func oneCondition(text string) bool {
 	depth := 0
 	for token := range sql.Tokens(text) {
-		if token.Kind == sql.Symbol {
-			depth += sql.Nesting(token.Text(text))
-			if depth < 0 || token.Text(text) == ";" {
-				return false
-			}
+		switch token.Text(text) {
+		case "(", "[", "{":
+			depth++
+		case ")", "]", "}":
+			depth--
+		case ";":
+			return false
+		}
+		if depth < 0 {
+			return false
 		}
 	}
 	return depth == 0

@@ -161,3 +161,11 @@ func (q *Query) NoteParameters(job *front.Job) {
 		}
 	}
 }
+
+// kindOf gives the kind of a parameter's values, which is unknown for one that is not declared.
+func (q *Query) kindOf(name string) contract.Kind {
+	if i := slices.IndexFunc(q.parameters, func(p duck.Parameter) bool { return ident.Same(p.Name, name) }); i >= 0 && !q.madeUpType {
+		return q.parameters[i].Kind
+	}
+	return contract.Unknown
+}

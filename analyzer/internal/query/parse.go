@@ -6,31 +6,16 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/internal/ident"
-	"github.com/lakepact/lakepact/internal/parallel"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
-// Parse gives each text's tree. It is nil where DuckDB gave no answer.
-func Parse(ctx context.Context, s *front.Sources, texts ...string) ([]*sql.Tree, error) {
-	parsed, clean := make([]*sql.Tree, len(texts)), make([]string, len(texts))
-	parallel.Each(ctx, len(texts), func(i int) {
-		var fault *sql.Fault
-		clean[i], fault = sql.Clean(texts[i])
-		if fault != nil {
-			parsed[i] = &sql.Tree{Text: texts[i], Outline: sql.Outline{Open: true, Faults: []sql.Fault{*fault}}}
-		}
-	})
-	serialized, err := s.Engine.Parse(ctx, clean)
-	if err != nil {
-		return nil, err
+// Parse gives a text's tree, which is nil if it took DuckDB's parser and that gave no answer.
+func Parse(ctx context.Context, s *front.Sources, text string, dialect sql.Dialect) (*sql.Tree, error) {
+	if dialect == sql.DuckDB {
+		return sql.Check(ctx, text, s.Engine)
 	}
-	parallel.Each(ctx, len(texts), func(i int) {
-		if parsed[i] == nil && serialized[i] != "" {
-			parsed[i] = sql.Decode(serialized[i], clean[i])
-		}
-	})
-	return parsed, ctx.Err()
+	return sql.Parse(text, dialect), nil
 }
 
 // Needs lists the tables that a file's query names, each once. Another engine's query may name what is no table.

@@ -1,5 +1,5 @@
 // Package query checks SQL wherever it stands: as a model, as a filter, or as a string in a function.
-// It joins what DuckDB's binder says with what sqlflow finds in the syntax tree.
+// A query that sqlflow proves valid needs nothing more. DuckDB binds any other, and confirms each mistake.
 package query
 
 import (
@@ -10,12 +10,12 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/analyzer/internal/sqlflow"
+	"github.com/lakepact/lakepact/analyzer/internal/sqltypes"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/ident"
-	"github.com/lakepact/lakepact/internal/parallel"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers/sql"
@@ -35,23 +35,20 @@ type Query struct {
 	variants []variant
 	// madeUpValue and madeUpType mean that a parameter's value or type is a stand-in.
 	madeUpValue, madeUpType bool
-	// foreign means that another engine runs it.
-	foreign bool
 }
 
 // New returns the query of a unit. Its tree is nil if DuckDB gave none.
 func New(s *front.Sources, unit source.Unit, tree *sql.Tree) *Query {
 	q := &Query{file: unit.Origin.File, unit: unit, namespace: s.Project.Namespace, tree: tree, tables: map[string]*front.View{}}
-	if tree != nil {
+	if tree != nil && tree.Dialect == sql.DuckDB {
 		q.addParameters(s.Project)
 	}
 	return q
 }
 
-// OfModel returns a model's own query, over the tables that were found for it.
-func OfModel(s *front.Sources, job *front.Job, tree *sql.Tree) *Query {
+// ofModel returns a model's own query, over the tables that were found for it.
+func ofModel(s *front.Sources, job *front.Job, tree *sql.Tree) *Query {
 	q := New(s, job.Source.Code, tree)
-	q.foreign = job.Spark
 	for i, need := range job.Needs[:job.Reads] {
 		if job.Tables[i] != nil {
 			q.Add(need.Table, job.Tables[i])
@@ -67,12 +64,9 @@ func (q *Query) table(namespace, name string) *front.View {
 	return q.tables[ident.Fold(cmp.Or(namespace, q.namespace)+"."+name)]
 }
 
-// request gives what to ask the binder, unless the query must not or cannot be bound.
-func (q *Query) request() (duck.Query, bool) {
-	if q.tree == nil || q.tree.Root == nil || len(q.tree.Outline.Faults) > 0 || q.foreign {
-		return duck.Query{}, false
-	}
-	request := duck.Query{SQL: q.tree.Text, Namespace: q.namespace, Parameters: q.parameters}
+// request gives what to ask the binder, unless the query's tables are not all known.
+func (q *Query) request(text string) (duck.Query, bool) {
+	request := duck.Query{SQL: text, Namespace: q.namespace, Parameters: q.parameters}
 	for _, v := range q.variants {
 		request.Variants = append(request.Variants, v.parameters)
 	}
@@ -87,38 +81,12 @@ func (q *Query) request() (duck.Query, bool) {
 	return request, true
 }
 
-// Solve binds the queries in one batch, and follows each for its job. Their places are in their files.
-func Solve(ctx context.Context, s *front.Sources, jobs []*front.Job, queries []*Query) ([]facts.Inference, error) {
-	var requests []duck.Query
-	var askers []int
-	for i, q := range queries {
-		if request, ok := q.request(); ok {
-			request.Plan = jobs[i].Steps
-			requests, askers = append(requests, request), append(askers, i)
-		}
+// bind leaves the engine closed if there is nothing to ask.
+func bind(ctx context.Context, s *front.Sources, requests []duck.Query) ([]duck.Bound, error) {
+	if len(requests) == 0 {
+		return nil, nil
 	}
-	answers, err := s.Engine.Bind(ctx, requests)
-	if err != nil {
-		return nil, err
-	}
-	bound, inferences := make([]*duck.Bound, len(queries)), make([]facts.Inference, len(queries))
-	for k, i := range askers {
-		bound[i] = &answers[k]
-	}
-	parallel.Each(ctx, len(queries), func(i int) {
-		inferences[i] = queries[i].withSteps(jobs[i], queries[i].infer(jobs[i], bound[i]), bound[i])
-		relocate(&inferences[i], queries[i].unit)
-	})
-	return inferences, ctx.Err()
-}
-
-// Solve binds and follows a single query.
-func (q *Query) Solve(ctx context.Context, s *front.Sources, job *front.Job) (facts.Inference, error) {
-	inferences, err := Solve(ctx, s, []*front.Job{job}, []*Query{q})
-	if err != nil {
-		return facts.Inference{Output: facts.Unknown()}, err
-	}
-	return inferences[0], nil
+	return s.Engine.Bind(ctx, requests)
 }
 
 func (q *Query) lost(format string, args ...any) *facts.Cause {
@@ -129,33 +97,12 @@ func (q *Query) lost(format string, args ...any) *facts.Cause {
 	return cause
 }
 
-// infer joins the binder's answer, if there is one, with what the tree shows.
-func (q *Query) infer(job *front.Job, bound *duck.Bound) facts.Inference {
-	opaque := facts.Inference{Output: facts.Unknown()}
-	for _, table := range q.tables {
-		opaque.ReadsAll = append(opaque.ReadsAll, table.Name)
-	}
-	slices.Sort(opaque.ReadsAll)
-	switch {
-	case q.foreign:
-		opaque.Lost = q.lost("it runs on Spark, which alone knows its dialect")
-	case q.tree == nil:
-		opaque.Lost, job.Transient = q.lost("DuckDB's parser gave no answer"), true
-	case len(q.tree.Outline.Faults) > 0:
-		opaque.Problems = []diag.Diagnostic{q.tree.Outline.Faults[0].In(q.file)}
-	case q.tree.Root == nil:
-		opaque.Lost = q.lost("a PIVOT without an IN list takes its columns from the data")
-	default:
-		return q.follow(job, bound)
-	}
-	return opaque
-}
-
-func (q *Query) flow(job *front.Job, bound []contract.Column) facts.Inference {
+func (q *Query) flow(job *front.Job, typer *sqltypes.Typer, bound []contract.Column) sqlflow.Result {
 	return sqlflow.Infer(sqlflow.Request{
-		File: q.file, Tree: q.tree, Bound: bound, Detail: job.Detail,
+		File: q.file, Tree: q.tree, Bound: bound, Detail: job.Detail, Typer: typer,
 		NonNullParameter: func(string) bool { return !q.madeUpType },
 		TextParameter:    q.isText,
+		ParameterKind:    q.kindOf,
 		Table: func(namespace, name string) (string, facts.Table) {
 			if table := q.table(namespace, name); table != nil {
 				return table.Name, table.Facts
@@ -165,14 +112,26 @@ func (q *Query) flow(job *front.Job, bound []contract.Column) facts.Inference {
 	})
 }
 
-func (q *Query) follow(job *front.Job, bound *duck.Bound) facts.Inference {
-	if bound != nil && bound.Columns != nil && !q.madeUpType && !q.hasUntyped() {
-		return q.accepted(job, q.settledColumns(bound))
+// Places follows a text that may be half typed, for the editor. It reports nothing, and never waits for DuckDB.
+func (q *Query) Places() facts.Inference { return q.flow(&front.Job{Detail: true}, nil, nil).Inference }
+
+// conclude joins what the tree shows with the binder's answer, if there is one.
+func (q *Query) conclude(ctx context.Context, s *front.Sources, job *front.Job, followed sqlflow.Result, bound *duck.Bound) (facts.Inference, error) {
+	switch {
+	case followed.Valid && bound == nil:
+		followed.Lost = nil
+		return followed.Inference, nil
+	case q.tree == nil:
+		job.Transient = true
+		return q.opaque(q.lost("DuckDB's parser gave no answer")), nil
+	case q.tree.Dialect != sql.DuckDB:
+		return q.foreign(followed), nil
+	case len(q.tree.Outline.Faults) > 0:
+		return q.faulty(ctx, s, followed)
+	case q.tree.Outline.ColumnsFromData:
+		return q.opaque(q.lost("a PIVOT without an IN list takes its columns from the data")), nil
 	}
-	inference := q.flow(job, nil)
-	found := inference.Problems
-	inference.Problems = nil
-	doubt := q.doubt(inference)
+	inference, doubt := followed.Inference, q.doubt(followed.Inference)
 	switch {
 	case bound == nil:
 		inference.Lost = q.lost("%s", cmp.Or(doubt, "a table that it reads is not known"))
@@ -183,40 +142,53 @@ func (q *Query) follow(job *front.Job, bound *duck.Bound) facts.Inference {
 	case bound.Error == nil:
 		inference.Lost = q.lost("%s", doubt)
 	default:
-		if q.madeUpValue && !q.failsForAnyValue(bound) {
-			doubt = cmp.Or(doubt, "a parameter has no default, and DuckDB needs its value")
+		return q.rejected(ctx, s, followed, bound, doubt)
+	}
+	return inference, nil
+}
+
+// opaque is the inference of a query whose columns are not followed.
+func (q *Query) opaque(why *facts.Cause) facts.Inference {
+	inference := facts.Inference{Output: facts.Unknown(), Lost: why}
+	for _, table := range q.tables {
+		inference.ReadsAll = append(inference.ReadsAll, table.Name)
+	}
+	slices.Sort(inference.ReadsAll)
+	return inference
+}
+
+// foreign is the inference of a query in another dialect. No engine is there to confirm a
+// mistake, so only the names that a wholly parsed query cannot find are reported.
+func (q *Query) foreign(followed sqlflow.Result) facts.Inference {
+	if q.tree.Root == nil || q.tree.Doubtful || len(q.tree.Errors)+len(q.tree.Outline.Faults) > 0 {
+		why := q.lost("it uses a form of %s's SQL that the checker does not read", q.tree.Dialect)
+		if len(q.tree.Errors) > 0 {
+			why.At.Span = q.tree.Errors[0].Span
 		}
-		d := q.explain(bound.Error)
-		inference.Problems = found
-		if len(found) == 0 && d.Rule == diag.UnknownColumn || d.Rule != diag.UnknownColumn && doubt == "" {
-			inference.Problems = append(inference.Problems, d)
-		}
-		if len(inference.Problems) == 0 {
-			inference.Lost = q.lost("%s", doubt)
+		return q.opaque(why)
+	}
+	for _, suspect := range followed.Suspects {
+		if suspect.Rule == diag.UnknownColumn {
+			followed.Problems = append(followed.Problems, suspect.Diagnostic)
 		}
 	}
-	return inference
+	if followed.Lost == nil && slices.ContainsFunc(followed.Output.Columns, func(c facts.Column) bool { return !c.Type.Known() }) {
+		followed.Lost = q.lost("only %s knows the types of some of its expressions", q.tree.Dialect)
+	}
+	return followed.Inference
 }
 
 // accepted follows a query that binds. The binder's word stands, except on rowid,
 // which its empty tables have and a run's files lack.
 func (q *Query) accepted(job *front.Job, bound []contract.Column) facts.Inference {
-	inference := q.flow(job, bound)
-	inference.Problems = slices.DeleteFunc(inference.Problems, func(d diag.Diagnostic) bool { return !sql.SameName(d.Column, "rowid") })
-	inference.Lost = nil
-	if len(inference.Problems) == 0 {
-		inference.Problems = nil
-	}
-	return inference
-}
-
-func (q *Query) hasUntyped() bool {
-	for _, table := range q.tables {
-		if _, untyped := table.Columns(); len(untyped) > 0 {
-			return true
+	followed := q.flow(job, nil, bound)
+	for _, suspect := range followed.Suspects {
+		if sql.SameName(suspect.Column, "rowid") {
+			followed.Problems = append(followed.Problems, suspect.Diagnostic)
 		}
 	}
-	return false
+	followed.Lost = nil
+	return followed.Inference
 }
 
 // doubt says why the binder's types cannot be trusted, or returns "".

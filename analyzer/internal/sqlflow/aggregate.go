@@ -22,20 +22,24 @@ func (f *flow) fold(e *sql.Expr, args []*sql.Expr, mark int, s *scope) (in folde
 	mark = min(mark, len(f.trail))
 	lifted, folding := f.lift(mark), s.folding
 	s.folding = true
+	within := f.enter(e, s)
+	keys := e.Orders
 	if e.Frame != nil {
 		f.evalAll(e.Frame.Partitions, s)
 		f.evalAll(e.Frame.Offsets, s)
+		keys = append(slices.Clip(keys), e.Frame.Orders...)
 	}
-	for _, key := range e.Others {
+	for _, key := range keys {
 		f.each(key, s, func() { in.orders = append(in.orders, f.eval(key, s)) })
 	}
 	if e.Filter != nil {
 		in.filter = f.eval(e.Filter, s)
+		f.checkCondition(e.Filter)
 		f.doubtRelatedTo(e.Filter, s)
 		f.assume(e.Filter, true, s)
 	}
 	in.args = f.evalAll(args, s)
-	s.folding = folding
+	s.folding, s.within = folding, within
 	f.undo(mark)
 	f.redo(lifted)
 	return in
@@ -46,6 +50,7 @@ func (f *flow) aggregate(e *sql.Expr, rule aggregation, args []*sql.Expr, s *sco
 	in := f.fold(e, args, s.ungrouped, s)
 	if s.found == found && s.foundOutside() > foundOutside {
 		// An aggregate of an outer query's columns belongs to that query.
+		f.decline()
 		return f.unknown(derived(in.args...), e, "an aggregate of an outer query's columns is not followed")
 	}
 	s.aggregated = true
@@ -66,7 +71,7 @@ func (s *scope) foundOutside() (found int) {
 // summary applies an aggregate's rule. empty says when it may see no row at all.
 func (f *flow) summary(e *sql.Expr, rule aggregation, in folded, empty string) *facts.Column {
 	// percentile_cont(0.5) WITHIN GROUP (ORDER BY x) reads x.
-	if e.Class == sql.Function && len(in.orders) == 1 && (e.Name == "mode" && len(in.args) == 0 || strings.HasPrefix(e.Name, "quantile_") && len(in.args) == 1) {
+	if e.WithinGroup {
 		in.args = append(in.orders, in.args...)
 	}
 	v := derived(in.args...)
@@ -117,7 +122,7 @@ func (f *flow) window(e *sql.Expr, args []*sql.Expr, s *scope) *facts.Column {
 			v.Type, v.Values = contract.Of(contract.Int64), atLeast(1)
 		}
 		// With an ordering of its own, ntile shares out the frame instead of the partition.
-		if e.Name == "ntile" && e.Frame.Reordered && empty != "" {
+		if e.Name == "ntile" && e.Orders != nil && empty != "" {
 			return f.maybe(v, e, "ntile() is null when "+empty)
 		}
 		return v
@@ -128,12 +133,12 @@ func (f *flow) window(e *sql.Expr, args []*sql.Expr, s *scope) *facts.Column {
 	case "nth_value":
 		return f.maybe(derived(in.args...), e, "nth_value() is null where its frame is too short")
 	}
-	return f.summary(e, aggregates[e.Name], in, empty)
+	return f.summary(e, aggregationOf(e), in, empty)
 }
 
 // shifted follows lag and lead, whose arguments are a value, a distance and a default.
 func (f *flow) shifted(e *sql.Expr, args []*facts.Column) *facts.Column {
-	if len(args) == 0 || slices.ContainsFunc(e.Args, func(arg *sql.Expr) bool { return arg.Alias != "" }) {
+	if len(args) == 0 || slices.ContainsFunc(e.Args, func(arg *sql.Expr) bool { return arg.Alias.Text != "" }) {
 		return f.unknown(derived(args...), e, "named arguments of "+e.Name+"() are not followed")
 	}
 	v := derived(args...)
@@ -153,13 +158,27 @@ func (f *flow) shifted(e *sql.Expr, args []*facts.Column) *facts.Column {
 func holdsCurrentRow(frame *sql.Frame) bool {
 	for _, offset := range frame.Offsets {
 		plain := walk(offset, func(e *sql.Expr) bool {
-			return e.Class == sql.Cast || e.Class == sql.Constant && e.Name != "" && !strings.Contains(e.Name, "-") ||
-				e.Class == sql.Function && (e.Name == "trunc" || strings.HasPrefix(e.Name, "to_"))
+			return e.Class == sql.Cast || e.Class == sql.Interval || e.Class == sql.Constant && e.Name != "" && !strings.Contains(e.Name, "-")
 		})
 		if !plain {
 			return false
 		}
 	}
-	return !strings.Contains(frame.Start, "FOLLOWING") && !strings.Contains(frame.End, "PRECEDING") &&
-		(frame.Exclude == "" || frame.Exclude == "NO_OTHER" || frame.Exclude == "TIES")
+	return frame.Unit == "" || frame.Start <= sql.CurrentRow && frame.End >= sql.CurrentRow && (frame.Exclude == "" || frame.Exclude == "ties")
+}
+
+// isAggregate reports whether e folds the rows of a group.
+func isAggregate(e *sql.Expr) bool {
+	if e.Class != sql.Function || e.Form == sql.Infix {
+		return false
+	}
+	_, listed := aggregates[e.Name]
+	return listed || e.WithinGroup
+}
+
+func aggregationOf(e *sql.Expr) aggregation {
+	if kind, ok := strings.CutPrefix(e.Name, "percentile_"); ok && e.WithinGroup {
+		return aggregates["quantile_"+kind]
+	}
+	return aggregates[e.Name]
 }

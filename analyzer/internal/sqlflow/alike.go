@@ -30,28 +30,45 @@ func (l likeness) alike(a, b *sql.Expr) bool {
 		return l.sameName(a.Path, b.Path)
 	case a.Class == sql.Subquery, a.Class == sql.Window:
 		return a == b || !l.sure
-	case a.Class == sql.Star, a.Class == sql.Function && (a.Name == "random" || strings.Contains(a.Name, "uuid") || isUnnest(a.Name)):
+	case a.Class == sql.Broken, a.Op == sql.OtherConstant, a.Class == sql.Star, a.Class == sql.Function && (a.Name == "random" || strings.Contains(a.Name, "uuid") || isUnnest(a.Name)):
 		return !l.sure
 	case a.Class == sql.Function:
 		first, second = arguments(a, l.first), arguments(b, l.second)
 	}
-	if !slices.EqualFunc(first, second, l.alike) || !slices.EqualFunc(a.Others, b.Others, l.alike) || !l.alike(a.Filter, b.Filter) {
+	if !slices.EqualFunc(first, second, l.alike) || !slices.EqualFunc(a.Orders, b.Orders, l.alike) || !l.alike(a.Filter, b.Filter) {
 		return false
 	}
-	named := func(x, y *sql.Expr) bool { return sql.SameName(x.Alias, y.Alias) }
-	return !l.sure || a.Options == b.Options && l.alike(a.Type, b.Type) && slices.EqualFunc(first, second, named) &&
-		slices.EqualFunc(a.Path, b.Path, sql.SameName)
+	named := func(x, y *sql.Expr) bool { return sql.SameName(x.Alias.Text, y.Alias.Text) }
+	return !l.sure || sameOptions(a, b) && slices.EqualFunc(first, second, named)
 }
 
-func (l likeness) sameName(a, b []string) bool {
+// sameOptions compares all that two expressions of one class have beside their parts.
+func sameOptions(a, b *sql.Expr) bool {
+	sameWay := func(x, y *sql.Expr) bool { return x.Descending == y.Descending && !x.NullsPlaced && !y.NullsPlaced }
+	return a.Distinct == b.Distinct && a.Exported == b.Exported && a.IgnoreNulls == b.IgnoreNulls && a.WithinGroup == b.WithinGroup &&
+		a.Compare == b.Compare && a.Op != sql.Slice && sameType(a.Type, b.Type) && slices.EqualFunc(a.Orders, b.Orders, sameWay) &&
+		slices.EqualFunc(a.Path, b.Path, sameIdent)
+}
+
+func sameType(a, b *sql.Type) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	samePart := func(x, y sql.TypePart) bool { return x.Name == y.Name && sameType(x.Type, y.Type) }
+	return canonicalType(a.Name) == canonicalType(b.Name) && slices.Equal(a.Modifiers, b.Modifiers) && slices.EqualFunc(a.Parts, b.Parts, samePart)
+}
+
+func sameIdent(a, b sql.Ident) bool { return sql.SameName(a.Text, b.Text) }
+
+func (l likeness) sameName(a, b []sql.Ident) bool {
 	x, y := l.first.resolve(a), l.second.resolve(b)
 	if x.column == nil || y.column == nil {
 		if l.sure {
-			return slices.EqualFunc(a, b, sql.SameName)
+			return slices.EqualFunc(a, b, sameIdent)
 		}
-		return sql.SameName(a[len(a)-1], b[len(b)-1])
+		return sameIdent(a[len(a)-1], b[len(b)-1])
 	}
-	return x.column == y.column && slices.EqualFunc(a[x.part+1:], b[y.part+1:], sql.SameName)
+	return x.column == y.column && slices.EqualFunc(a[x.part+1:], b[y.part+1:], sameIdent)
 }
 
 // expanded returns what a listed macro stands for, or nil if e is none.
@@ -61,12 +78,12 @@ func expanded(e *sql.Expr, s *scope) *sql.Expr {
 	}
 	switch args := arguments(e, s); {
 	case e.Name == "if":
-		return &sql.Expr{Class: sql.Case, Op: sql.Choice, Args: args}
+		return &sql.Expr{Class: sql.Case, Args: args}
 	case e.Name == "date_add":
 		return &sql.Expr{Class: e.Class, Op: e.Op, Name: "+", Args: args}
 	case e.Name == "nullif" && len(args) == 2:
 		equal := &sql.Expr{Class: sql.Comparison, Op: sql.Equal, Args: args}
-		return &sql.Expr{Class: sql.Case, Op: sql.Choice, Args: []*sql.Expr{equal, {Class: sql.Constant, Op: sql.Null}, args[0]}}
+		return &sql.Expr{Class: sql.Case, Args: []*sql.Expr{equal, {Class: sql.Constant, Op: sql.Null}, args[0]}}
 	}
 	return nil
 }
@@ -115,10 +132,10 @@ func (f *flow) findsKeys(s *scope) bool {
 			return true
 		}
 		args := e.Args
-		switch _, folds := aggregates[e.Name]; {
+		switch {
 		case f.spend(len(keys)):
 			return false
-		case e.Class == sql.Function && folds:
+		case isAggregate(e):
 			return true
 		case e.Class == sql.Function:
 			args = arguments(e, s)

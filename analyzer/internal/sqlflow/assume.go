@@ -40,7 +40,7 @@ func (f *flow) assume(e *sql.Expr, truth bool, s *scope) {
 		if c := s.columnOf(e); c != nil && c.facts.Type.Kind == contract.Bool {
 			f.restrict(c, c.facts.Values.Among(c.facts.Type, facts.Literal{Value: contract.Boolean(truth), At: f.at(e.Span)}))
 		} else {
-			f.doubt(e, s)
+			f.loosenAll(e, s)
 		}
 	}
 }
@@ -77,7 +77,7 @@ func (f *flow) assumeNotTrue(e *sql.Expr, value *facts.Column, s *scope) {
 		f.undo(mark)
 		f.restrict(c, values)
 	default:
-		f.doubt(e, s)
+		f.loosenAll(e, s)
 	}
 }
 
@@ -128,8 +128,8 @@ func (f *flow) assumeComparison(e *sql.Expr, truth bool, s *scope) {
 	switch same := (e.Op == sql.NotDistinctFrom) == truth; {
 	case op != "":
 		f.compare(left, op, right, s)
-	case e.Op != sql.DistinctFrom && e.Op != sql.NotDistinctFrom:
-	case same && right.Op == sql.Boolean && left.Class == sql.Cast && left.Span == left.Args[0].Span:
+	case !isDistinctTest(e):
+	case same && right.Op == sql.Boolean && e.Form == sql.Special:
 		// This is how the parser writes IS TRUE and IS FALSE.
 		f.assume(left.Args[0], right.Name == "true", s)
 	case same && isLiteral(right):
@@ -139,7 +139,7 @@ func (f *flow) assumeComparison(e *sql.Expr, truth bool, s *scope) {
 	case isLiteral(right):
 		f.narrow(left, "<>", []*sql.Expr{right}, s)
 	default:
-		f.doubt(e, s)
+		f.loosenAll(e, s)
 	}
 }
 
@@ -231,7 +231,7 @@ func (f *flow) assumeBetween(subject, low, high *sql.Expr, truth bool, s *scope)
 		return
 	}
 	f.anyOf(2, func(i int) { f.compare(subject, [...]string{"<", ">"}[i], [...]*sql.Expr{low, high}[i], s) })
-	f.doubt(subject, s)
+	f.loosenAll(subject, s)
 }
 
 func (f *flow) assumeIn(subject *sql.Expr, list []*sql.Expr, truth bool, s *scope) {
@@ -241,7 +241,7 @@ func (f *flow) assumeIn(subject *sql.Expr, list []*sql.Expr, truth bool, s *scop
 
 // assumeSubquery follows x IN (…). NOT IN proves nothing: it holds for a null if the subquery is empty.
 func (f *flow) assumeSubquery(e *sql.Expr, truth bool, s *scope) {
-	f.doubt(e, s)
+	f.loosenAll(e, s)
 	if truth && e.Op == sql.AnyRow && len(e.Args) == 1 {
 		f.nonNull(e.Args[0], s)
 	}
@@ -263,9 +263,9 @@ func (f *flow) narrow(subject *sql.Expr, op string, list []*sql.Expr, s *scope) 
 			return
 		}
 	}
-	f.doubt(subject, s)
+	f.loosenAll(subject, s)
 	for _, other := range list {
-		f.doubt(other, s)
+		f.loosenAll(other, s)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
@@ -14,8 +15,8 @@ func (f *flow) call(e *sql.Expr, s *scope) *facts.Column {
 	if e.Class == sql.Window {
 		return f.window(e, args, s)
 	}
-	if rule, ok := aggregates[e.Name]; ok {
-		return f.aggregate(e, rule, args, s)
+	if isAggregate(e) {
+		return f.aggregate(e, aggregationOf(e), args, s)
 	}
 	switch {
 	case e.Name == "if" && len(args) == 3:
@@ -45,38 +46,33 @@ func arguments(e *sql.Expr, s *scope) []*sql.Expr {
 	if len(e.Path) == 0 {
 		return e.Args
 	}
-	switch sql.Fold(e.Path[len(e.Path)-1]) {
+	switch sql.Fold(e.Path[len(e.Path)-1].Text) {
 	case "main", "system", "pg_catalog":
 		if s.resolve(e.Path).column == nil {
 			return e.Args
 		}
 	}
-	receiver := &sql.Expr{Class: sql.Column, Op: sql.Named, Path: e.Path, Span: e.Span}
+	receiver := &sql.Expr{Class: sql.Column, Path: e.Path, Span: diag.Span{Start: e.Path[0].Start, End: e.Path[len(e.Path)-1].End}}
 	return append([]*sql.Expr{receiver}, e.Args...)
 }
 
-// evalArguments tells a lambda from JSON's arrow by the function that it is passed to.
+// evalArguments follows a lambda's body with its parameters in scope.
 func (f *flow) evalArguments(call *sql.Expr, args []*sql.Expr, s *scope) []*facts.Column {
 	values := make([]*facts.Column, len(args))
 	for i, arg := range args {
-		if arg.Class != sql.Lambda || len(arg.Args) != 2 || !takesLambda(call.Name) {
+		if arg.Class != sql.Lambda {
 			values[i] = f.eval(arg, s)
 			continue
 		}
 		outer := s.parameters
-		walk(arg.Args[0], func(e *sql.Expr) bool {
-			s.parameters = append(slices.Clip(s.parameters), e.Path...)
-			return true
-		})
-		values[i] = certain(f.eval(arg.Args[1], s))
+		for n, name := range arg.Path {
+			s.parameters = append(slices.Clip(s.parameters), lambdaParameter{name.Text, f.typeOfParameter(call, arg, n)})
+		}
+		values[i] = certain(f.eval(arg.Args[0], s))
+		f.typeLambda(arg)
 		s.parameters = outer
 	}
 	return values
-}
-
-func takesLambda(function string) bool {
-	function = strings.TrimPrefix(strings.TrimPrefix(function, "list_"), "array_")
-	return slices.Contains([]string{"apply", "transform", "filter", "reduce", "invoke"}, function)
 }
 
 func (f *flow) scalar(e *sql.Expr, args []*facts.Column, s *scope) *facts.Column {
@@ -156,9 +152,9 @@ func structOf(args []*sql.Expr, values []*facts.Column) *facts.Column {
 	v := certain(values...)
 	names := make([]string, len(args))
 	for i, arg := range args {
-		names[i] = arg.Alias
-		if arg.Alias == "" && arg.Class == sql.Column {
-			names[i] = arg.Path[len(arg.Path)-1]
+		names[i] = arg.Alias.Text
+		if arg.Alias.Text == "" && arg.Class == sql.Column {
+			names[i] = arg.Path[len(arg.Path)-1].Text
 		}
 	}
 	if !slices.Contains(names, "") {
@@ -166,10 +162,10 @@ func structOf(args []*sql.Expr, values []*facts.Column) *facts.Column {
 	}
 	fields := make([]contract.Column, len(args))
 	for i, arg := range args {
-		if arg.Alias == "" || values[i].Nulls == facts.NullsUnknown {
+		if arg.Alias.Text == "" || values[i].Nulls == facts.NullsUnknown {
 			return v
 		}
-		fields[i] = contract.Column{Name: arg.Alias, Nullable: values[i].Nulls == facts.MaybeNull}
+		fields[i] = contract.Column{Name: arg.Alias.Text, Nullable: values[i].Nulls == facts.MaybeNull}
 		if values[i].Copy || values[i].Type.Kind.IsNested() {
 			fields[i].Type = values[i].Type
 		}

@@ -9,11 +9,10 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/sqlflow"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // eachCase reads the lines "query => expectation" of a file in testdata, and compares with what describe says.
-func eachCase(t *testing.T, file string, describe func(query string) []string) {
+func eachCase(t *testing.T, file string, describe func(sql string) []string) {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join("testdata", file))
 	must(t, err)
@@ -22,20 +21,20 @@ func eachCase(t *testing.T, file string, describe func(query string) []string) {
 		if line == "" || line[0] == '#' {
 			continue
 		}
-		query, want, _ := strings.Cut(line, "  =>")
-		if got := strings.TrimSpace(strings.Join(describe(query), " | ")); got != strings.TrimSpace(want) {
-			t.Errorf("%s\n got: %s\nwant:%s", query, got, want)
+		sql, want, _ := strings.Cut(line, "  =>")
+		if got := strings.TrimSpace(strings.Join(describe(sql), " | ")); got != strings.TrimSpace(want) {
+			t.Errorf("%s\n got: %s\nwant:%s", sql, got, want)
 		}
 	}
 }
 
 // eachColumn runs each case on DuckDB, so that no expectation can be wrong about the data, and describes its outputs.
-func eachColumn(t *testing.T, file string, describe func(c facts.Column, query string) string) {
+func eachColumn(t *testing.T, file string, describe func(c facts.Column, sql string) string) {
 	t.Helper()
 	e := shop(t)
-	eachCase(t, file, func(query string) (described []string) {
-		tree := e.parse(t, query)
-		bound, err := e.bind(query)
+	eachCase(t, file, func(sql string) (described []string) {
+		tree := parse(sql)
+		bound, err := e.bind(sql)
 		if err != nil {
 			return []string{err.Error()}
 		}
@@ -45,14 +44,14 @@ func eachColumn(t *testing.T, file string, describe func(c facts.Column, query s
 		}
 		for _, c := range e.verify(t, tree, bound, rows).Output.Columns {
 			if describe != nil {
-				described = append(described, describe(c, query))
+				described = append(described, describe(c, sql))
 			}
 		}
 		return described
 	})
 }
 
-func cut(query string, span diag.Span) string { return query[span.Start:span.End] }
+func cut(sql string, span diag.Span) string { return sql[span.Start:span.End] }
 
 func TestNulls(t *testing.T) {
 	eachColumn(t, "nulls.txt", func(c facts.Column, _ string) string { return nullsOf(c) })
@@ -64,8 +63,8 @@ func TestTraps(t *testing.T) {
 }
 
 func TestCauses(t *testing.T) {
-	eachColumn(t, "causes.txt", func(c facts.Column, query string) string {
-		return c.Cause.Message + ": " + cut(query, c.Cause.At.Span) + c.Cause.Input.Column
+	eachColumn(t, "causes.txt", func(c facts.Column, sql string) string {
+		return c.Cause.Message + ": " + cut(sql, c.Cause.At.Span) + c.Cause.Input.Column
 	})
 }
 
@@ -90,19 +89,22 @@ func TestLineage(t *testing.T) {
 }
 
 func TestPlaces(t *testing.T) {
-	eachColumn(t, "places.txt", func(c facts.Column, query string) string {
-		return strings.Replace(cut(query, c.At.Span), cut(query, c.Expr.Span), "«"+cut(query, c.Expr.Span)+"»", 1)
+	eachColumn(t, "places.txt", func(c facts.Column, sql string) string {
+		return strings.Replace(cut(sql, c.At.Span), cut(sql, c.Expr.Span), "«"+cut(sql, c.Expr.Span)+"»", 1)
 	})
 }
 
 func TestUnknownColumns(t *testing.T) {
 	e := shop(t)
-	eachCase(t, "problems.txt", func(query string) (described []string) {
-		if _, err := e.bind(query); err == nil {
-			t.Errorf("DuckDB accepts %s", query)
+	eachCase(t, "problems.txt", func(sql string) (described []string) {
+		if _, err := e.bind(sql); err == nil {
+			t.Errorf("DuckDB accepts %s", sql)
 		}
-		for _, problem := range sqlflow.Infer(e.request(e.parse(t, query), nil)).Problems {
-			line := cut(query, problem.Span) + ": " + problem.Message
+		for _, problem := range sqlflow.Infer(e.request(parse(sql), nil)).Suspects {
+			if problem.Rule != diag.UnknownColumn {
+				continue
+			}
+			line := cut(sql, problem.Span) + ": " + problem.Message
 			for _, fix := range problem.Fixes {
 				line += " → " + fix.Edits[0].Text
 			}
@@ -114,8 +116,8 @@ func TestUnknownColumns(t *testing.T) {
 
 func TestReads(t *testing.T) {
 	e := shop(t)
-	eachCase(t, "reads.txt", func(query string) (described []string) {
-		inferred := sqlflow.Infer(e.request(e.parse(t, query), nil))
+	eachCase(t, "reads.txt", func(sql string) (described []string) {
+		inferred := sqlflow.Infer(e.request(parse(sql), nil))
 		for _, read := range inferred.Reads {
 			described = append(described, read.Table[:1]+"."+read.Column)
 		}
@@ -125,11 +127,11 @@ func TestReads(t *testing.T) {
 
 func TestUses(t *testing.T) {
 	e := shop(t)
-	eachCase(t, "uses.txt", func(query string) (described []string) {
-		request := e.request(e.parse(t, query), nil)
+	eachCase(t, "uses.txt", func(sql string) (described []string) {
+		request := e.request(parse(sql), nil)
 		request.Detail = true
 		for _, use := range sqlflow.Infer(request).Uses {
-			line := cut(query, use.At.Span)
+			line := cut(sql, use.At.Span)
 			if use.Defines {
 				line += "!"
 			}
@@ -147,66 +149,12 @@ func TestUses(t *testing.T) {
 
 func TestScopes(t *testing.T) {
 	e := shop(t)
-	eachCase(t, "scopes.txt", func(query string) (described []string) {
-		request := e.request(e.parse(t, query), nil)
+	eachCase(t, "scopes.txt", func(sql string) (described []string) {
+		request := e.request(parse(sql), nil)
 		request.Detail = true
 		for _, scope := range sqlflow.Infer(request).Scopes {
-			described = append(described, scope.Qualifier+"."+scope.Table.Columns[0].Name+" in "+strings.TrimSpace(cut(query, scope.At.Span)))
+			described = append(described, scope.Qualifier+"."+scope.Table.Columns[0].Name+" in "+strings.TrimSpace(cut(sql, scope.At.Span)))
 		}
 		return described
 	})
-}
-
-// The outline's tests are here, with the others that need the real parser, so that one test binary links DuckDB.
-func TestOutline(t *testing.T) {
-	e := shop(t)
-	eachCase(t, "outlines.txt", func(query string) []string {
-		outline := e.parse(t, query).Outline
-		if !outline.Open {
-			sameFromTokens(t, query, outline)
-		}
-		return describeOutline(query, outline)
-	})
-}
-
-func TestOutlineListsCTEs(t *testing.T) {
-	got := shop(t).parse(t, "WITH a AS (WITH b AS (SELECT 1) FROM b) FROM aa").Outline.CTEs
-	if strings.Join(got, " ") != "a b" {
-		t.Errorf("got %q", got)
-	}
-}
-
-func describeOutline(query string, o sql.Outline) (described []string) {
-	for _, table := range o.Tables {
-		described = append(described, table.Namespace+"/"+table.Name+" "+cut(query, table.Span))
-	}
-	for _, parameter := range o.Parameters {
-		described = append(described, parameter.Name+" "+cut(query, parameter.Span))
-	}
-	if o.Volatile {
-		described = append(described, "volatile")
-	}
-	for _, fault := range o.Faults {
-		described = append(described, string(fault.Rule)+" at "+cut(query, fault.Span))
-		if fault.Rule == diag.Syntax && fault.Help != "" {
-			described = append(described, fault.Help)
-		}
-	}
-	return described
-}
-
-// sameFromTokens checks the outline that a PIVOT gets, which has no tree, against the one from a tree.
-func sameFromTokens(t testing.TB, query string, exact sql.Outline) {
-	t.Helper()
-	got := sql.Decode(`{"error":true,"error_type":"not implemented","error_message":"Only SELECT statements"}`, query+"\n-- ").Outline
-	// Text that names no PIVOT is refused as a whole.
-	if len(got.Faults) == 1 && got.Faults[0].Message == "this is not a query" {
-		got.Faults = nil
-	}
-	if len(got.Faults) > 0 && len(exact.Faults) > 0 {
-		return
-	}
-	if a, b := strings.Join(describeOutline(query, got), " | "), strings.Join(describeOutline(query, exact), " | "); a != b {
-		t.Errorf("%s\nfrom tokens: %s\n from a tree: %s", query, a, b)
-	}
 }

@@ -19,28 +19,35 @@ var castKinds = map[string]contract.Kind{
 	"timestamptz": contract.TimestampMicroUTC, "timestamp with time zone": contract.TimestampMicroUTC,
 }
 
-func castType(t *sql.Expr) contract.Type {
-	if t == nil {
-		return contract.Type{}
+// canonicalType gives one name to the types that DuckDB's grammar has several for.
+func canonicalType(name string) string {
+	switch name {
+	case "int":
+		return "integer"
+	case "numeric", "dec":
+		return "decimal"
+	case "char", "character", "character varying", "char varying":
+		return "varchar"
 	}
-	name := sql.Fold(t.Name)
+	return name
+}
+
+func castType(t *sql.Type) contract.Type {
+	name := canonicalType(t.Name)
 	if name == "list" || name == "array" {
 		return contract.ListOf(contract.Column{Nullable: true})
 	}
-	if len(t.Args) > 0 && castKinds[name] != contract.String {
+	if len(t.Modifiers) > 0 && castKinds[name] != contract.String {
 		return contract.Type{}
 	}
 	return contract.Of(castKinds[name])
 }
 
 func (f *flow) cast(e *sql.Expr, s *scope) *facts.Column {
-	if len(e.Args) != 1 || e.Type == nil {
-		return f.notFollowed(e, s)
-	}
 	from := f.eval(e.Args[0], s)
 	v := converted(from, e.Type)
 	switch {
-	case hasInnerNull(sql.Fold(e.Type.Name)):
+	case hasInnerNull(e.Type.Name):
 		return f.unknown(v, e, "nulls inside "+e.Type.Name+" are not followed")
 	case from.Type.Kind == contract.Null:
 		v.Values = from.Values
@@ -57,18 +64,17 @@ func (f *flow) cast(e *sql.Expr, s *scope) *facts.Column {
 }
 
 // converted is what follows of any cast to a type.
-func converted(from *facts.Column, to *sql.Expr) *facts.Column {
+func converted(from *facts.Column, to *sql.Type) *facts.Column {
 	v := derived(from)
 	v.Type = castType(to)
-	// A nested type may name one with a null of its own at any depth.
-	v.InnerNull = !walk(to, func(t *sql.Expr) bool { return t.Class != sql.TypeName || !hasInnerNull(sql.Fold(t.Name)) })
-	switch kind, name := v.Type.Kind, sql.Fold(to.Name); {
+	v.InnerNull = holdsInnerNull(to)
+	switch kind, name := v.Type.Kind, canonicalType(to.Name); {
 	case kind == contract.String:
 		// JSON's null becomes the word null, and a float may become the word inf.
 		v.Nulls, v.Cause = from.Nulls, from.Cause
 		source := from.Type.Kind
 		v.Infinite = from.Infinite || !source.IsInteger() && !source.IsTemporal() && source != contract.String
-	case kind.IsNumber(), kind == contract.Bool, name == "decimal", name == "numeric", name == "interval":
+	case kind.IsNumber(), kind == contract.Bool, name == "decimal", name == "interval":
 		v.Infinite = false
 	}
 	return v
@@ -90,4 +96,9 @@ func keepsValues(from *facts.Column, to contract.Type) bool {
 		return kind.IsInteger() || kind == contract.Decimal
 	}
 	return to.Kind.IsTemporal() && kind == contract.String && from.Values.Closed
+}
+
+// holdsInnerNull reports whether a type names one with a null of its own, at any depth.
+func holdsInnerNull(t *sql.Type) bool {
+	return hasInnerNull(t.Name) || slices.ContainsFunc(t.Parts, func(part sql.TypePart) bool { return holdsInnerNull(part.Type) })
 }

@@ -3,11 +3,14 @@ package sqlflow_test
 import (
 	"fmt"
 	"maps"
+	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/analyzer/internal/sqlflow"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
 )
@@ -91,8 +94,8 @@ func TestTPCContracts(t *testing.T) {
 func TestEngineErrors(t *testing.T) {
 	e, files := shop(t), map[string]string{}
 	want := map[string]string{
-		"SELECT id FROM orders UNION SELECT 1, 2": "23 invalid-query",
-		"SELECT b + 1 AS a, id AS b FROM orders":  "8 invalid-query",
+		"SELECT id FROM orders UNION SELECT 1, 2": "23 invalid-query give each the same columns in the same order, with NULL for one that it lacks, or write UNION ALL BY NAME",
+		"SELECT b + 1 AS a, id AS b FROM orders":  "8 invalid-query move its definition before this use",
 		"SELECT 1 AS n, z.* FROM orders o":        `16 invalid-query this FROM clause has "o"`,
 		"SELECT orders.id FROM orders o":          `8 invalid-query this FROM clause has "o"`,
 		"SELECT summ(total) AS s FROM orders":     `8 invalid-query did you mean "sum"?`,
@@ -110,4 +113,71 @@ func TestEngineErrors(t *testing.T) {
 			t.Errorf("%s\n got: %s\nwant: %s", sql, got[sql], want[sql])
 		}
 	}
+}
+
+// judge fails the test unless the check has an error in just those queries that DuckDB rejects. It returns how many those are.
+func (e *engine) judge(t *testing.T, queries ...string) (rejected int) {
+	t.Helper()
+	files, found := map[string]string{}, map[string]analyzer.Finding{}
+	name := func(i int) string { return fmt.Sprintf("model%d.sql", i) }
+	for i, query := range queries {
+		files[name(i)] = query
+	}
+	for _, finding := range e.check(t, files) {
+		// The other rules are about storing a query's columns.
+		isOfQuery := slices.Contains([]string{"syntax", "invalid-query", "unknown-column", "unknown-table", "unchecked"}, finding.Rule)
+		if isOfQuery && found[finding.File].Severity != "error" {
+			found[finding.File] = finding
+		}
+	}
+	for i, query := range queries {
+		outline, finding := parse(query).Outline, found[name(i)]
+		if len(outline.Faults)+len(outline.Parameters) > 0 || outline.ColumnsFromData || finding.Rule == "unchecked" || finding.Rule == "unknown-table" {
+			continue // DuckDB must not be given it, or cannot say.
+		}
+		_, err := e.bind(query)
+		if err != nil {
+			rejected++
+		}
+		if (err != nil) != (finding.Severity == "error") {
+			t.Errorf("%s\nDuckDB: %v\n  ours: %+v", query, err, finding)
+		}
+	}
+	return rejected
+}
+
+func TestErrorsAreJustDuckDBs(t *testing.T) {
+	e := shop(t)
+	must(t, e.Exec("PRAGMA disable_optimizer"))
+	var mutants []string
+	for seed := 0; len(mutants) < effort(800); seed++ {
+		g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 3))}
+		if query, _ := g.query(1, nil); len(query) <= longestQuery {
+			once := mutate(g.Rand, query)
+			mutants = append(mutants, once, mutate(g.Rand, once))
+		}
+	}
+	if rejected := e.judge(t, mutants...); rejected < len(mutants)/4 || rejected > len(mutants)*19/20 {
+		t.Errorf("DuckDB rejects %d of %d", rejected, len(mutants))
+	}
+}
+
+// FuzzInfer follows whatever the parser makes of a text. A query that is proved valid must bind alike.
+func FuzzInfer(f *testing.F) {
+	for _, file := range []string{"testdata/nulls.txt", "testdata/problems.txt", "../../testdata/mistakes.txt"} {
+		text, err := os.ReadFile(file)
+		must(f, err)
+		for line := range strings.Lines(string(text)) {
+			query, _, _ := strings.Cut(line, "  =>")
+			f.Add(query)
+		}
+	}
+	e := shop(f)
+	must(f, e.Exec("PRAGMA disable_optimizer; SET enable_external_access = false"))
+	f.Fuzz(func(t *testing.T, query string) {
+		request := e.request(parse(query), nil)
+		request.Detail = true
+		sqlflow.Infer(request)
+		e.agrees(t, query)
+	})
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/lakepact/lakepact/analyzer/internal/sqltypes"
+	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
@@ -19,6 +21,8 @@ var (
 type column struct {
 	// name is "" where DuckDB names the column after its expression.
 	name string
+	// exact is DuckDB's type. It is a constant only as an item of the select list that made it.
+	exact sqltypes.Value
 	// facts hold for the rows that no pad fills in.
 	facts *facts.Column
 	// pads are the outer joins and grouping sets that can put a null here. A pad
@@ -36,7 +40,9 @@ type column struct {
 	// item made the column, and is castable if a cast around it would change the column's type.
 	item     *sql.Expr
 	castable bool
-	naming   *naming
+	// written is where it is made, if that is more than item.
+	written diag.Span
+	naming  *naming
 }
 
 // value is what is known of the column now, pads included.
@@ -91,6 +97,10 @@ func (f *flow) newColumn(name string, v *facts.Column) *column {
 func (f *flow) carry(c *column) *column {
 	next := f.newColumn(c.name, c.value())
 	next.input, next.index, next.item, next.castable, next.naming = c.input, c.index, c.item, c.castable, c.naming
+	next.exact, next.written = sqltypes.Column(c.exact.Type), c.written
+	if !c.exact.IsSettled() {
+		next.exact.Type = nil
+	}
 	return next
 }
 
@@ -134,7 +144,8 @@ func (f *flow) readAll(r relation) {
 }
 
 // instance copies r for use as a table, under its aliases, with names made unique as DuckDB does.
-func (f *flow) instance(r relation, aliases []string) relation {
+func (f *flow) instance(r relation, aliases []sql.Ident) relation {
+	f.declineIf(len(aliases) > len(r.columns))
 	if f.spend(len(r.columns)) {
 		return relation{open: true}
 	}
@@ -145,7 +156,7 @@ func (f *flow) instance(r relation, aliases []string) relation {
 		switch {
 		case i < known && i < len(aliases):
 			c.markRead()
-			c.name, c.naming = aliases[i], f.newNaming(nil, 0)
+			c.name, c.naming = aliases[i].Text, f.newNaming(nil, 0)
 		case i >= known && len(aliases) > known:
 			continue
 		case i >= known:
@@ -157,7 +168,7 @@ func (f *flow) instance(r relation, aliases []string) relation {
 	}
 	if r.open && len(aliases) > known {
 		for _, alias := range aliases[known:] {
-			r.add(f.newColumn(alias, unknown))
+			r.add(f.newColumn(alias.Text, unknown))
 		}
 		r.placed = len(aliases)
 	}
@@ -166,6 +177,9 @@ func (f *flow) instance(r relation, aliases []string) relation {
 }
 
 func renameRepeats(columns []*column) {
+	if !hasRepeats(columns) {
+		return
+	}
 	repeats := make(map[string]int, len(columns))
 	for _, c := range columns {
 		name := c.name
@@ -176,6 +190,17 @@ func renameRepeats(columns []*column) {
 		}
 		repeats[sql.Fold(c.name)] = 1
 	}
+}
+
+// hasRepeats spares a short list the cost of a map. It is true of every long one.
+func hasRepeats(columns []*column) bool {
+	const few = 24
+	for i, c := range columns {
+		if i == few || (&columnSet{columns: columns[:i]}).find(c.name) != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // columnSet finds columns by name, through an index once there are many.

@@ -36,7 +36,7 @@ func (f *flow) newNaming(in *input, index int) *naming {
 	return &naming{input: contract.ColumnRef{Table: in.name, Column: in.table.Columns[index].Name}}
 }
 
-// describe returns a column as an editor shows it. Only a copy's type is certain.
+// describe returns a column as an editor shows it. Only a copy's type and an exact one are certain.
 func (f *flow) describe(c *column) facts.Column {
 	out := *c.value()
 	out.Parts = nil
@@ -44,8 +44,11 @@ func (f *flow) describe(c *column) facts.Column {
 	if !out.Copy && c.input == nil {
 		out.Type = contract.Type{}
 	}
+	if c.exact.IsSettled() && !out.Type.Equal(c.exact.Type.Contract) {
+		out.Type = c.exact.Type.Contract
+	}
 	if span := itemSpan(c); !span.IsZero() && c.input == nil {
-		out.At, out.Expr = f.at(f.locate(c.item).whole), diag.Location{}
+		out.At, out.Expr = f.at(cmp.Or(c.written, c.item.Whole())), diag.Location{}
 	}
 	return out
 }
@@ -58,7 +61,7 @@ func (f *flow) noteUse(at diag.Span, c *column, defines bool) {
 
 func (f *flow) noteEarlyUse(e *sql.Expr, m meaning) {
 	if f.Detail && !e.Span.IsZero() {
-		f.uses = append(f.uses, use{at: f.partOf(e, m.part), awaits: m.item})
+		f.uses = append(f.uses, use{at: e.Path[m.part].Span, awaits: m.item})
 	}
 }
 
@@ -68,7 +71,7 @@ func (f *flow) defineAlias(c *column, item *sql.Expr) {
 		return
 	}
 	c.naming = &naming{}
-	f.noteUse(f.locate(item).alias, c, true)
+	f.noteUse(item.Alias.Span, c, true)
 	if f.aliased == nil {
 		f.aliased = map[*sql.Expr]*column{}
 	}
@@ -97,25 +100,11 @@ func (f *flow) noteScope(s *scope) {
 	if !f.Detail {
 		return
 	}
-	from := s.query.From
-	for from != nil && from.Left != nil {
-		from = from.Left
-	}
-	var anchor diag.Span
-	if len(s.query.Select) > 0 {
-		anchor = s.query.Select[0].Span
-	}
-	if anchor.IsZero() && from != nil {
-		anchor = from.Span
-	}
-	if anchor.IsZero() {
-		return
-	}
-	stretch := f.at(f.stretch(anchor.Start))
+	stretch := f.at(s.query.Span)
 	for at := s; at != nil; at = at.outer {
 		for _, t := range at.tables {
 			listed := facts.Scope{At: stretch, Qualifier: t.name, Table: facts.Table{Open: t.open}}
-			if t.name == "unnamed_subquery" {
+			if t.name == unnamedSubquery {
 				listed.Qualifier = ""
 			}
 			for _, c := range t.columns {
@@ -126,4 +115,11 @@ func (f *flow) noteScope(s *scope) {
 			f.scopes = append(f.scopes, listed)
 		}
 	}
+}
+
+func itemSpan(c *column) diag.Span {
+	if c.item == nil {
+		return diag.Span{}
+	}
+	return c.item.Span
 }

@@ -1,6 +1,7 @@
 package sqlflow_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -11,10 +12,12 @@ import (
 	"github.com/duckdb/duckdb-go/v2/mapping"
 
 	"github.com/lakepact/lakepact/analyzer/internal/sqlflow"
+	"github.com/lakepact/lakepact/analyzer/internal/sqltypes"
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/parsers/sql"
+	syntax "github.com/lakepact/lakepact/parsers/sql"
 )
 
 // engine is a real DuckDB, with the facts that its tables' definitions give.
@@ -76,22 +79,10 @@ func effort(usual int) int {
 	return usual * max(times, 1)
 }
 
-func (e *engine) serialize(t testing.TB, sql string) string {
-	t.Helper()
-	rows, err := e.Strings(`SELECT json_serialize_sql($q, skip_null := true, skip_empty := true, skip_default := true)::VARCHAR`,
-		duck.Parameter{Name: "q", Kind: contract.String, Text: sql})
-	must(t, err)
-	return rows[0][0]
-}
+func parse(sql string) *syntax.Tree { return syntax.Parse(sql, syntax.DuckDB) }
 
-func (e *engine) parse(t testing.TB, query string) *sql.Tree {
-	t.Helper()
-	clean, fault := sql.Clean(query)
-	if fault != nil {
-		t.Fatal(fault)
-	}
-	return sql.Decode(e.serialize(t, clean), clean)
-}
+// answers is shared, so that each signature is asked once in all the tests.
+var answers = sqltypes.NewAnswers(duck.NewBinder())
 
 func (e *engine) bind(sql string) ([]contract.Column, error) {
 	statement, err := e.Prepare(sql)
@@ -102,30 +93,37 @@ func (e *engine) bind(sql string) ([]contract.Column, error) {
 	return duck.ResultColumns(statement), nil
 }
 
-func (e *engine) request(tree *sql.Tree, bound []contract.Column) sqlflow.Request {
-	return sqlflow.Request{File: "q.sql", Tree: tree, Bound: bound, Table: func(_, name string) (string, facts.Table) {
-		if table, ok := e.tables[sql.Fold(name)]; ok {
-			return sql.Fold(name), table
-		}
-		return "", facts.Unknown()
-	}}
+func (e *engine) request(tree *syntax.Tree, bound []contract.Column) sqlflow.Request {
+	return sqlflow.Request{File: "q.sql", Tree: tree, Bound: bound,
+		Typer: answers.Typer(context.Background(), tree.Text), ParameterKind: func(string) contract.Kind { return contract.Unknown },
+		Table: func(_, name string) (string, facts.Table) {
+			if table, ok := e.tables[syntax.Fold(name)]; ok {
+				return syntax.Fold(name), table
+			}
+			return "", facts.Unknown()
+		}}
 }
 
 // run returns a query's rows as text. A null is "", and a value starts with "=".
-func (e *engine) run(tree *sql.Tree) ([][]string, error) {
+func (e *engine) run(tree *syntax.Tree) ([][]string, error) {
 	statement := tree.Outline.Statement
 	return e.Strings("SELECT '=' || COLUMNS(*)::VARCHAR FROM (" + tree.Text[statement.Start:statement.End] + ") LIMIT 500")
 }
 
 // verify infers a query that binds, and fails the test for any claim that DuckDB contradicts.
-func (e *engine) verify(t testing.TB, tree *sql.Tree, bound []contract.Column, rows [][]string) facts.Inference {
+func (e *engine) verify(t testing.TB, tree *syntax.Tree, bound []contract.Column, rows [][]string) facts.Inference {
 	t.Helper()
 	request := e.request(tree, bound)
 	inferred := sqlflow.Infer(request)
 	request.Bound, request.Detail = nil, true
 	wrong := append(wrongNames(sqlflow.Infer(request).Output, bound), wrongValues(inferred.Output, rows)...)
-	for _, problem := range inferred.Problems {
-		wrong = append(wrong, problem.Message)
+	for _, suspect := range inferred.Suspects {
+		if suspect.Rule == diag.UnknownColumn {
+			wrong = append(wrong, suspect.Message)
+		}
+	}
+	for _, failure := range tree.Errors {
+		wrong = append(wrong, failure.Message)
 	}
 	for _, fault := range tree.Outline.Faults {
 		wrong = append(wrong, fault.Message)
@@ -133,7 +131,7 @@ func (e *engine) verify(t testing.TB, tree *sql.Tree, bound []contract.Column, r
 	if len(wrong) > 0 {
 		t.Errorf("%s\n%s", tree.Text, strings.Join(wrong, "\n"))
 	}
-	return inferred
+	return inferred.Inference
 }
 
 // wrongNames compares what is claimed without the binder with what it says.

@@ -10,13 +10,15 @@ import (
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
-// eval returns what is known of an expression's value. The type in it is only
-// what narrowing needs: the binder decides the types of outputs.
+// eval returns what is known of an expression's value, and notes its exact type. The
+// type in the result is only what narrowing needs.
 func (f *flow) eval(e *sql.Expr, s *scope) *facts.Column {
 	if f.spend(1) {
 		return unknown
 	}
-	return f.recall(e, f.compute(e, s), s)
+	v := f.compute(e, s)
+	f.assignType(e, s)
+	return f.recall(e, v, s)
 }
 
 func (f *flow) evalAll(list []*sql.Expr, s *scope) []*facts.Column {
@@ -53,7 +55,7 @@ func (f *flow) compute(e *sql.Expr, s *scope) *facts.Column {
 	case sql.Operator:
 		return f.operator(e, s)
 	case sql.Comparison:
-		if e.Op == sql.DistinctFrom || e.Op == sql.NotDistinctFrom {
+		if isDistinctTest(e) {
 			return ordinary(certain(f.evalAll(e.Args, s)...))
 		}
 		return ordinary(derived(f.evalAll(e.Args, s)...))
@@ -63,10 +65,10 @@ func (f *flow) compute(e *sql.Expr, s *scope) *facts.Column {
 		return ordinary(derived(f.evalAll(e.Args, s)...))
 	case sql.Collate:
 		return derived(f.evalAll(e.Args, s)...)
-	case sql.Lambda:
-		v := f.maybe(derived(f.evalAll(e.Args, s)...), e, "this JSON path may find nothing")
-		v.InnerNull = true
-		return v
+	case sql.Interval:
+		return ordinary(derived(f.evalAll(e.Args, s)...))
+	case sql.Broken:
+		return unknown
 	}
 	return f.notFollowed(e, s)
 }
@@ -129,6 +131,9 @@ func (f *flow) constant(e *sql.Expr) *facts.Column {
 		return f.null(e.Span, "this is NULL")
 	}
 	literal, kind := f.literal(e)
+	if e.Op == sql.OtherConstant {
+		return mayBeInfinite(neverNull)
+	}
 	if kind == contract.Unknown {
 		return neverNull
 	}
@@ -171,12 +176,16 @@ func (f *flow) literal(e *sql.Expr) (facts.Literal, contract.Kind) {
 
 func (f *flow) operator(e *sql.Expr, s *scope) *facts.Column {
 	switch e.Op {
-	case sql.Not, sql.In, sql.NotIn:
+	case sql.Not, sql.In:
 		return ordinary(derived(f.evalAll(e.Args, s)...))
 	case sql.IsNull, sql.IsNotNull, sql.Grouping:
 		return ordinary(certain(f.evalAll(e.Args, s)...))
-	case sql.List:
-		return listOf(f.evalAll(e.Args, s))
+	case sql.Arrow:
+		v := f.maybe(derived(f.evalAll(e.Args, s)...), e, "this JSON path may find nothing")
+		v.InnerNull = true
+		return v
+	case sql.AnyItem:
+		return f.unknown(ordinary(derived(f.evalAll(e.Args, s)...)), e, "it is not known whether this list holds nulls")
 	case sql.Coalesce:
 		return f.coalesce(e.Args, s)
 	case sql.Try:
@@ -277,11 +286,9 @@ func (f *flow) conditional(parts []*sql.Expr, e *sql.Expr, s *scope) *facts.Colu
 }
 
 func (f *flow) subquery(e *sql.Expr, s *scope) *facts.Column {
-	if e.Query == nil {
-		return unknown
-	}
 	left := f.evalAll(e.Args, s)
 	r := f.query(e.Query, s)
+	f.typeSubquery(e, r, s)
 	if e.Op == sql.Exists {
 		return &facts.Column{Nulls: facts.NeverNull}
 	}
@@ -291,6 +298,8 @@ func (f *flow) subquery(e *sql.Expr, s *scope) *facts.Column {
 	}
 	v := r.columns[0].facts
 	switch {
+	case e.Op == sql.AllRows:
+		return listOf([]*facts.Column{v})
 	case e.Op != sql.OneValue:
 		return ordinary(derived(append(left, v)...))
 	case !r.nonEmpty:
@@ -298,3 +307,5 @@ func (f *flow) subquery(e *sql.Expr, s *scope) *facts.Column {
 	}
 	return v
 }
+
+func isDistinctTest(e *sql.Expr) bool { return e.Op == sql.DistinctFrom || e.Op == sql.NotDistinctFrom }

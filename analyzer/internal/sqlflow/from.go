@@ -4,15 +4,18 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/sqltypes"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
+// unnamedSubquery is what DuckDB calls a subquery that has no alias.
+const unnamedSubquery = "unnamed_subquery"
+
 func (f *flow) from(item *sql.From, outer *scope) rows {
 	switch {
-	case item == nil || item.Kind == sql.FromNothing:
+	case item == nil:
 		return rows{nonEmpty: true}
 	case item.Kind == sql.FromJoin:
 		return f.join(item, outer)
@@ -25,20 +28,27 @@ func (f *flow) from(item *sql.From, outer *scope) rows {
 		if defined, ok := f.ctes[item.CTE]; ok {
 			r = defined
 		}
-		name = item.CTE.Name
+		name = item.CTE.Name.Text
 	case item.Kind == sql.FromQuery:
-		r, name = f.query(item.Query, outer), "unnamed_subquery"
+		r, name = f.query(item.Query, outer), unnamedSubquery
 	case item.Kind == sql.FromValues:
 		r = f.values(item, outer)
 	case item.Kind == sql.FromFunction:
 		r, name = f.tableFunction(item, outer), item.Function.Name
-	case item.Kind == sql.FromPivot && item.Pivot != nil:
-		r, name = f.pivot(item, outer), "unnamed_subquery"
+	case item.Kind == sql.FromBrackets:
+		f.decline()
+		inner := f.from(item.Left, outer)
+		r = relation{columns: inner.columns, open: inner.open, placed: inner.placed, nonEmpty: inner.nonEmpty}
+		for _, t := range inner.tables {
+			r.starred = addInputs(r.starred, t.starred)
+		}
+	case item.Kind == sql.FromPivot:
+		r, name = f.pivot(item, outer), unnamedSubquery
 	case item.Query != nil:
 		f.readAll(f.query(item.Query, outer))
 		f.lose(item.Span, "DESCRIBE and SUMMARIZE")
 	}
-	t := &table{name: cmp.Or(item.Alias, name), label: item.Alias}
+	t := &table{name: cmp.Or(item.Alias.Text, name), label: item.Alias.Text}
 	if item.CTE != nil {
 		t.label = name
 	}
@@ -56,7 +66,7 @@ func asRows(t *table, r relation) rows {
 // stored reads one of the query's inputs.
 func (f *flow) stored(item *sql.From) rows {
 	last := len(item.Path) - 1
-	in := f.input(strings.Join(item.Path[:last], "."), item.Path[last])
+	in := f.input(sql.Namespace(item.Path), item.Path[last].Text)
 	r := relation{open: in.table.Open || f.spend(len(in.table.Columns)), starred: []*input{in}}
 	if f.steps <= maxSteps {
 		block := make([]column, len(in.table.Columns))
@@ -68,13 +78,17 @@ func (f *flow) stored(item *sql.From) rows {
 				source = mayBeInfinite(source)
 			}
 			block[i] = column{name: source.Name, facts: source, born: f.born, input: in, index: i, naming: f.newNaming(in, i)}
+			if f.Typer != nil {
+				block[i].exact = sqltypes.Column(sqltypes.Of(source.Type))
+			}
 			r.columns[i] = &block[i]
 		}
 	}
+	f.declineIf(r.open || len(r.columns) == 0 || len(item.Path) > 2 || hasRepeatedName(r.columns))
 	if len(item.Columns) > 0 {
 		r = f.instance(r, item.Columns)
 	}
-	return asRows(&table{name: cmp.Or(item.Alias, item.Path[last]), label: item.Path[last], stored: true}, r)
+	return asRows(&table{name: cmp.Or(item.Alias.Text, item.Path[last].Text), label: item.Path[last].Text, stored: true}, r)
 }
 
 func (f *flow) values(item *sql.From, outer *scope) relation {
@@ -84,13 +98,15 @@ func (f *flow) values(item *sql.From, outer *scope) relation {
 	out, s := relation{nonEmpty: true}, &scope{outer: outer}
 	for i, first := range item.Rows[0] {
 		cells := make([]*facts.Column, 0, len(item.Rows))
+		exact := make([]sqltypes.Value, 0, len(item.Rows))
 		for _, row := range item.Rows {
 			if i < len(row) {
 				cells = append(cells, f.eval(row[i], s))
+				exact = append(exact, f.valueOf(row[i]))
 			}
 		}
 		c := f.newColumn("col"+strconv.Itoa(i), setValue(sql.Union, cells))
-		c.item = first
+		c.item, c.exact = first, f.typeOfCells(exact)
 		out.add(c)
 	}
 	return out
@@ -119,9 +135,10 @@ func (f *flow) tableFunction(item *sql.From, outer *scope) relation {
 	}
 	var out relation
 	out.add(f.newColumn(call.Name, v))
+	out.columns[0].exact = f.typeOfTableFunction(item)
 	// An alias without a column list also names the one column.
-	if item.Alias != "" && len(item.Columns) == 0 {
-		out.columns[0].name = item.Alias
+	if item.Alias.Text != "" && len(item.Columns) == 0 {
+		out.columns[0].name = item.Alias.Text
 	}
 	if item.Ordinality {
 		out.add(f.newColumn("ordinality", neverNull))

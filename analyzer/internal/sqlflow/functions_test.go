@@ -72,7 +72,7 @@ func TestListedFunctions(t *testing.T) {
 			if err != nil {
 				continue
 			}
-			tree := e.parse(t, sql)
+			tree := parse(sql)
 			rows, err := e.run(tree)
 			if err != nil {
 				continue
@@ -105,7 +105,7 @@ func TestListedFunctions(t *testing.T) {
 			if !strings.Contains(call, ".inf::") || i%(len(overloads[name])/effort(4)+1) != 0 {
 				continue
 			}
-			tree := e.parse(t, fmt.Sprintf("SELECT %s FROM %s WHERE %s", call, crossed("filled", args), succeeds(name, call)))
+			tree := parse(fmt.Sprintf("SELECT %s FROM %s WHERE %s", call, crossed("filled", args), succeeds(name, call)))
 			bound, unbound := e.bind(tree.Text)
 			if rows, err := e.run(tree); err == nil && unbound == nil {
 				e.verify(t, tree, bound, rows)

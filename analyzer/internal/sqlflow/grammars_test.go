@@ -51,7 +51,7 @@ func (e *engine) tryQueries(t *testing.T, tries int, grammar map[byte][]string, 
 		if err != nil {
 			continue
 		}
-		tree := e.parse(t, sql)
+		tree := parse(sql)
 		if rows, err := e.run(tree); err == nil {
 			ran = append(ran, outcome{sql, e.verify(t, tree, bound, rows).Output.Columns, rows})
 		}

@@ -21,7 +21,7 @@ func (f *flow) join(item *sql.From, outer *scope) rows {
 	first := f.born
 	j.left = f.from(item.Left, outer)
 	middle := f.born
-	j.right = f.from(item.Right, &scope{outer: outer, rows: j.left})
+	j.right = f.from(item.Right, &scope{outer: outer, rows: j.left, placement: placement{lateral: true}})
 	if f.spend(len(j.left.columns)/8 + len(j.right.columns)) {
 		return rows{open: true}
 	}
@@ -37,10 +37,11 @@ func (f *flow) join(item *sql.From, outer *scope) rows {
 	f.pairKeys(&j)
 	last, mark := f.born, len(f.trail)
 	f.match(&j, outer)
+	f.checkJoin(&j)
 
 	// What the condition proves holds only on the sides whose rows must pass it.
 	switch kind {
-	case sql.Inner, sql.Semi, sql.RightSemi:
+	case sql.Inner, sql.Semi:
 		f.keepBorn(mark, first, last)
 	case sql.Left:
 		f.keepBorn(mark, middle, last)
@@ -59,23 +60,20 @@ func (f *flow) pairKeys(j *joining) {
 	if j.Match == sql.Natural {
 		for _, c := range j.left.columns {
 			if c.name != "" && j.right.find(c.name) != nil {
-				names = append(names, c.name)
+				names = append(names, sql.Ident{Text: c.name})
 			}
 		}
 	}
 	for _, name := range names {
-		var at diag.Span
-		if j.Match != sql.Natural {
-			at = f.lastName(j.Span, name)
-		}
-		j.keys = append(j.keys, [2]*column{f.key(&j.left, name, at), f.key(&j.right, name, at)})
+		j.keys = append(j.keys, [2]*column{f.key(&j.left, name), f.key(&j.right, name)})
 	}
 }
 
 // key finds the column that USING names on one side.
-func (f *flow) key(side *rows, name string, at diag.Span) *column {
-	s := &scope{rows: *side}
+func (f *flow) key(side *rows, written sql.Ident) *column {
+	s, name, at := &scope{rows: *side}, written.Text, written.Span
 	if c := s.visible(name); c != nil {
+		f.declineIf(s.isAmbiguous(name))
 		c.markRead()
 		if !at.IsZero() {
 			f.noteUse(at, c, false)
@@ -83,7 +81,7 @@ func (f *flow) key(side *rows, name string, at diag.Span) *column {
 		return c
 	}
 	if !side.isOpen() && !at.IsZero() {
-		f.missing(name, at, side.tables, nil)
+		f.missing(written, side.tables, nil, diag.Edit{})
 	}
 	c := f.newColumn(name, unknown)
 	if side.open {
@@ -101,12 +99,9 @@ func (f *flow) match(j *joining, outer *scope) {
 			f.loosen(c)
 		}
 	}
-	if j.On == nil && len(j.Others) == 0 {
-		return
+	if j.On != nil {
+		f.filter(j.On, &scope{outer: outer, rows: beside(j.left, j.right), clause: inOn, placement: placement{outerJoin: j.Join != sql.Inner}})
 	}
-	s := &scope{outer: outer, rows: beside(j.left, j.right)}
-	f.filter(j.On, s)
-	f.evalAll(j.Others, s)
 }
 
 // beside puts two sides' columns next to each other.
@@ -125,9 +120,6 @@ func (f *flow) joined(j *joining, kind sql.Join) rows {
 	case sql.Semi, sql.Anti:
 		j.left.nonEmpty = false
 		return j.left
-	case sql.RightSemi, sql.RightAnti:
-		j.right.nonEmpty = false
-		return j.right
 	case sql.Inner, sql.Left, sql.Right, sql.Full:
 	default:
 		return f.unknownJoin(j)
@@ -143,8 +135,8 @@ func (f *flow) joined(j *joining, kind sql.Join) rows {
 		}
 		f.share(&out, pair[0], pair[1], kind)
 	}
-	cause := f.cause(j.Span, "this "+string(kind)+" JOIN may find no match")
-	cause.OneSide = j.Join == sql.Full && j.Match != sql.ByPosition
+	cause := f.cause(j.Span, "this "+kind.String()+" JOIN may find no match")
+	cause.OneSide = kind == sql.Full && j.Match != sql.ByPosition
 	if j.Match == sql.ByPosition {
 		cause.Message = "this POSITIONAL JOIN fills the shorter side with nulls"
 	}
@@ -177,6 +169,9 @@ func (f *flow) share(out *rows, left, right *column, kind sql.Join) {
 		either := facts.Either(left.unqualified(), right.unqualified())
 		shared = f.newColumn(left.name, &either)
 		shared.naming = left.naming
+		if left.exact.Type.Is(right.exact.Type) {
+			shared.exact = left.exact
+		}
 	default:
 		shared = left
 	}

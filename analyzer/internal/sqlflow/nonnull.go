@@ -2,7 +2,6 @@ package sqlflow
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/parsers/sql"
@@ -40,9 +39,9 @@ func (f *flow) nonNull(e *sql.Expr, s *scope) {
 func passesNulls(e *sql.Expr, s *scope) []*sql.Expr {
 	_, compares := comparisons[e.Op]
 	switch {
-	case compares, e.Class == sql.Cast && !strings.EqualFold(e.Type.Name, "union"), e.Class == sql.Collate, e.Op == sql.Not, e.Op == sql.Try:
+	case compares, e.Class == sql.Cast && e.Type.Name != "union", e.Class == sql.Collate, e.Class == sql.Interval, e.Op == sql.Not, e.Op == sql.Try:
 		return e.Args
-	case e.Class == sql.Between, e.Class == sql.Lambda, e.Op == sql.In, e.Op == sql.Field, e.Op == sql.Index:
+	case e.Class == sql.Between, e.Op == sql.Arrow, e.Op == sql.In, e.Op == sql.Field, e.Op == sql.Index:
 		return e.Args[:1]
 	case e.Class != sql.Function:
 		return nil
@@ -59,7 +58,7 @@ func passesNulls(e *sql.Expr, s *scope) []*sql.Expr {
 
 // doubtNulls makes it unknown whether the arguments of an unlisted function that gave a value can be null.
 func (f *flow) doubtNulls(call *sql.Expr, s *scope) {
-	if _, aggregates := aggregates[call.Name]; aggregates {
+	if isAggregate(call) {
 		return
 	}
 	for _, arg := range arguments(call, s) {
@@ -118,9 +117,9 @@ func (f *flow) loosen(c *column) {
 	}
 }
 
-// doubt marks the values of all that a condition reads as loose, because it is not understood.
-func (f *flow) doubt(e *sql.Expr, s *scope) {
-	if f.spend(1) || isLiteral(e) || f.throughAlias(e, s, func(item *sql.Expr) { f.doubt(item, s) }) {
+// loosenAll marks the values of all that a condition reads as loose, because it is not understood.
+func (f *flow) loosenAll(e *sql.Expr, s *scope) {
+	if f.spend(1) || isLiteral(e) || f.throughAlias(e, s, func(item *sql.Expr) { f.loosenAll(item, s) }) {
 		return
 	}
 	if c := s.columnOf(e); c != nil {
@@ -134,13 +133,13 @@ func (f *flow) doubt(e *sql.Expr, s *scope) {
 	if e.Query != nil && e.Query.Where != nil {
 		args = append(slices.Clip(args), e.Query.Where)
 	}
-	if _, aggregates := aggregates[e.Name]; aggregates || e.Class == sql.Case || e.Op == sql.Coalesce || e.Name == "if" {
+	if isAggregate(e) || e.Class == sql.Case || e.Op == sql.Coalesce || e.Name == "if" {
 		if known := f.remember(e, s); known != nil {
 			f.loosen(known)
 		}
 	}
 	for _, arg := range args {
-		f.doubt(arg, s)
+		f.loosenAll(arg, s)
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 
 func (f *flow) pivot(item *sql.From, outer *scope) relation {
 	defer f.undo(len(f.trail))
-	s := &scope{outer: outer, rows: f.from(item.Left, outer)}
+	s := &scope{outer: outer, rows: f.from(item.Left, outer), placement: placement{pivots: true}}
 	s.ungrouped, s.unwindowed = len(f.trail), len(f.trail)
 	p := item.Pivot
 	if len(p.Groups) == 0 {
@@ -43,7 +43,7 @@ func (f *flow) pivot(item *sql.From, outer *scope) relation {
 				v.Cause = f.cause(p.Aggregates[i].Span, "a cell of this PIVOT may have no rows")
 			}
 			name := heading
-			if alias := p.Aggregates[i].Alias; alias != "" {
+			if alias := p.Aggregates[i].Alias.Text; alias != "" {
 				name += "_" + alias
 			}
 			out.add(f.newColumn(name, v))
@@ -55,7 +55,7 @@ func (f *flow) pivot(item *sql.From, outer *scope) relation {
 // pivotGroups returns the columns that a PIVOT groups by: those listed, or all that it does not use.
 func (f *flow) pivotGroups(item *sql.From, s *scope, used []*sql.Expr) (out relation) {
 	for _, name := range item.Pivot.Groups {
-		c := f.carry(f.key(&s.rows, name, f.lastName(cmp.Or(item.Span, f.Tree.Outline.Statement), name)))
+		c := f.carry(f.key(&s.rows, name))
 		out.add(c)
 	}
 	if len(out.columns) > 0 {
@@ -66,9 +66,9 @@ func (f *flow) pivotGroups(item *sql.From, s *scope, used []*sql.Expr) (out rela
 	for _, e := range used {
 		walk(e, func(e *sql.Expr) bool {
 			if e.Class == sql.Column {
-				taken[sql.Fold(e.Path[len(e.Path)-1])] = true
+				taken[sql.Fold(e.Path[len(e.Path)-1].Text)] = true
 			}
-			plain = plain && e.Class != sql.Star && e.Filter == nil && len(e.Others) == 0 && len(e.Path) < 2
+			plain = plain && e.Class != sql.Star && e.Filter == nil && len(e.Orders) == 0 && len(e.Path) < 2
 			return true
 		})
 	}
@@ -85,16 +85,16 @@ func (f *flow) pivotGroups(item *sql.From, s *scope, used []*sql.Expr) (out rela
 
 // pivotHeadings names the columns that a PIVOT spreads into, or returns nil where that takes DuckDB's own formatting.
 func pivotHeadings(p *sql.Pivot) (headings []string) {
-	if len(p.On) != 1 || len(p.Aggregates) > 1 && slices.ContainsFunc(p.Aggregates, func(e *sql.Expr) bool { return e.Alias == "" }) {
+	if len(p.On) != 1 || len(p.Aggregates) > 1 && slices.ContainsFunc(p.Aggregates, func(e *sql.Expr) bool { return e.Alias.Text == "" }) {
 		return nil
 	}
 	for _, entry := range p.On[0].Entries {
 		number, _ := strconv.Atoi(entry.Name)
 		verbatim := isText(entry) && entry.Name != "" || entry.Op == sql.Integer && strconv.Itoa(number) == entry.Name
-		if entry.Alias == "" && !verbatim {
+		if entry.Alias.Text == "" && !verbatim {
 			return nil
 		}
-		headings = append(headings, cmp.Or(entry.Alias, entry.Name))
+		headings = append(headings, cmp.Or(entry.Alias.Text, entry.Name))
 	}
 	return headings
 }
@@ -114,7 +114,7 @@ func (f *flow) unpivot(item *sql.From, s *scope) relation {
 				plain = plain && c != nil && c.name != ""
 				if plain {
 					gathered[c] = true
-					labels = append(labels, facts.Literal{Value: contract.Text(cmp.Or(entry.Alias, c.name)), At: f.at(entry.Span)})
+					labels = append(labels, facts.Literal{Value: contract.Text(cmp.Or(entry.Alias.Text, c.name)), At: f.at(entry.Span)})
 				}
 			})
 		}
@@ -135,7 +135,7 @@ func (f *flow) unpivot(item *sql.From, s *scope) relation {
 	if !p.IncludeNulls {
 		cell.Nulls, cell.Cause = facts.NeverNull, facts.Cause{}
 	}
-	out.add(f.newColumn(p.On[0].Names[0], label))
-	out.add(f.newColumn(p.Values[0], cell))
+	out.add(f.newColumn(p.On[0].Names[0].Text, label))
+	out.add(f.newColumn(p.Values[0].Text, cell))
 	return out
 }

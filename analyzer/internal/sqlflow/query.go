@@ -3,6 +3,7 @@ package sqlflow
 import (
 	"slices"
 
+	"github.com/lakepact/lakepact/analyzer/internal/sqltypes"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/parsers/sql"
@@ -16,21 +17,22 @@ func (f *flow) query(q *sql.Query, outer *scope) relation {
 		f.define(cte, outer)
 	}
 	var out relation
-	switch {
-	case q.Kind == sql.SelectQuery:
+	if q.Kind == sql.Select {
 		out = f.selectQuery(q, outer)
-	case q.Kind == sql.SetQuery && len(q.Branches) > 0:
+	} else {
 		out = f.setQuery(q, outer)
-	default:
-		out = relation{open: true}
+	}
+	if q.Open {
+		out.reopen()
 	}
 	if q.Distinct {
 		f.readAll(out)
 	}
 	// A limit or a sample may leave nothing.
-	out.nonEmpty = out.nonEmpty && len(q.Others) == 0 && !f.Tree.Outline.Volatile
-	for _, e := range q.Others {
+	out.nonEmpty = out.nonEmpty && len(q.Limits) == 0 && !f.Tree.Outline.Volatile
+	for _, e := range q.Limits {
 		f.eval(e, &scope{outer: outer, rows: rows{open: true}})
+		f.checkLimit(e)
 	}
 	return out
 }
@@ -39,7 +41,8 @@ func (f *flow) define(cte *sql.CTE, outer *scope) {
 	if f.ctes == nil {
 		f.ctes = map[*sql.CTE]relation{}
 	}
-	if q := cte.Query; q.Kind == sql.RecursiveQuery && len(q.Branches) == 2 {
+	if cte.Recursive {
+		f.decline()
 		f.recurse(cte, outer)
 		return
 	}
@@ -54,7 +57,7 @@ func (f *flow) recurse(cte *sql.CTE, outer *scope) {
 	}
 	known := f.instance(f.query(cte.Query.Branches[0], outer), cte.Columns)
 	f.readAll(known)
-	problems, uses, scopes := len(f.problems), len(f.uses), len(f.scopes)
+	suspects, uses, scopes := len(f.suspects), len(f.uses), len(f.scopes)
 	for round := 0; ; round++ {
 		for _, c := range known.columns {
 			c.facts = withValues(c.facts, facts.Values{})
@@ -62,14 +65,17 @@ func (f *flow) recurse(cte *sql.CTE, outer *scope) {
 			if c.facts.Type.Kind.IsNested() {
 				c.facts.Type = contract.Type{}
 			}
-			if cte.Keyed || round == rounds {
+			if cte.Keys != nil || round == rounds {
 				c.facts = unknown
 			}
 		}
-		f.problems, f.uses, f.scopes = f.problems[:problems], f.uses[:uses], f.scopes[:scopes]
+		f.suspects, f.uses, f.scopes = f.suspects[:suspects], f.uses[:uses], f.scopes[:scopes]
 		f.ctes[cte] = known
-		next := f.combine(sql.Union, []relation{known, f.query(cte.Query.Branches[1], outer)})
-		if cte.Keyed || round == rounds || slices.EqualFunc(known.columns, next.columns, settled) {
+		next := f.combine(cte.Query, []relation{known, f.query(cte.Query.Branches[1], outer)})
+		for i, c := range next.columns {
+			c.exact = known.columns[i].exact // Each round is cast to the types of the first.
+		}
+		if cte.Keys != nil || round == rounds || slices.EqualFunc(known.columns, next.columns, settled) {
 			return
 		}
 		known = next
@@ -88,47 +94,52 @@ func (f *flow) setQuery(q *sql.Query, outer *scope) relation {
 		branches[i] = f.query(branch, outer)
 	}
 	var out relation
-	if q.Op == sql.UnionByName {
+	if q.Kind == sql.UnionByName {
 		out = f.combineByName(branches)
 	} else {
-		out = f.combine(q.Op, branches)
+		out = f.combine(q, branches)
 	}
 	// An ordering may also name any branch's columns and expressions.
 	s := &scope{outer: outer, rows: rows{columnSet: columnSet{columns: out.columns}, open: true}}
 	for _, e := range q.Orders {
 		f.eval(e, s)
+		f.declineIf(!f.namesOutput(e, &out))
 	}
 	return out
 }
 
 // combine joins the branches of a set operation column by column.
-func (f *flow) combine(op sql.Op, branches []relation) relation {
-	first := branches[0]
+func (f *flow) combine(q *sql.Query, branches []relation) relation {
+	f.checkWidths(q, branches)
+	first, op := branches[0], q.Kind
+	if op == sql.UnionByName {
+		op = sql.Union
+	}
 	out := relation{open: first.open, placed: first.placed}
 	for _, branch := range branches {
 		f.readAll(branch)
 		out.nonEmpty = out.nonEmpty || branch.nonEmpty && op == sql.Union
 	}
 	for i, c := range first.columns {
-		values := make([]*facts.Column, len(branches))
+		values, types := make([]*facts.Column, len(branches)), make([]sqltypes.Value, len(branches))
 		for j, branch := range branches {
 			values[j] = unknown
 			if columns := branch.positioned(); i < len(columns) && i < len(first.positioned()) {
-				values[j] = columns[i].facts
+				values[j], types[j] = columns[i].facts, columns[i].exact
 			}
 		}
-		out.add(f.merged(c, setValue(op, values)))
+		out.add(f.merged(c, setValue(op, values), f.sharedType(types)))
 	}
 	return out
 }
 
-func (f *flow) merged(first *column, v *facts.Column) *column {
+func (f *flow) merged(first *column, v *facts.Column, exact sqltypes.Value) *column {
 	c := f.carry(first)
-	c.facts, c.castable, c.input = v, false, nil
+	c.facts, c.exact, c.castable, c.input = v, exact, false, nil
 	return c
 }
 
-func setValue(op sql.Op, branches []*facts.Column) *facts.Column {
+func setValue(op sql.QueryKind, branches []*facts.Column) *facts.Column {
 	all := facts.Either(branches...)
 	if !all.Type.Known() && slices.ContainsFunc(branches, func(v *facts.Column) bool { return v.Type.Kind == contract.String }) {
 		// The other branches become text, in DuckDB's own format.
@@ -161,6 +172,7 @@ func (f *flow) combineByName(branches []relation) relation {
 	unnamed := make([]bool, len(branches))
 	for i, branch := range branches {
 		f.readAll(branch)
+		f.declineIf(hasRepeatedName(branch.columns))
 		sets[i].columns, unnamed[i] = branch.columns, branch.open
 		out.nonEmpty = out.nonEmpty || branch.nonEmpty
 		for _, c := range branch.columns {
@@ -177,18 +189,19 @@ func (f *flow) combineByName(branches []relation) relation {
 		if f.spend(len(branches)) {
 			break
 		}
-		values := make([]*facts.Column, len(branches))
+		values, types := make([]*facts.Column, len(branches)), make([]sqltypes.Value, len(branches))
 		for i := range sets {
 			switch c := sets[i].find(first.name); {
 			case c != nil:
-				values[i] = c.facts
+				values[i], types[i] = c.facts, c.exact
 			case unnamed[i]:
 				values[i] = unknown
 			default:
 				values[i] = f.null(itemSpan(first), "another branch of UNION BY NAME lacks this column")
+				types[i] = sqltypes.Column(sqltypes.Null)
 			}
 		}
-		out.add(f.merged(first, setValue(sql.Union, values)))
+		out.add(f.merged(first, setValue(sql.Union, values), f.sharedType(types)))
 	}
 	return out
 }

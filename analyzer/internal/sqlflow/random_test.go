@@ -29,13 +29,12 @@ func TestRandomQueries(t *testing.T) {
 		if err != nil {
 			continue
 		}
-		tree := e.parse(t, sql)
+		tree := parse(sql)
 		rows, err := e.run(tree)
 		if err != nil {
 			continue
 		}
 		ran++
-		sameFromTokens(t, sql, tree.Outline)
 		for _, c := range e.verify(t, tree, bound, rows).Output.Columns {
 			if c.Nulls == facts.NeverNull && len(rows) > 0 {
 				proved++

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/lakepact/lakepact/analyzer/internal/sqltypes"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
@@ -40,11 +41,16 @@ type scope struct {
 	// query is nil outside a SELECT's own clauses.
 	query *sql.Query
 	// aliases are the aliased items so far while listing, and all of them when ordering.
-	aliases                   map[string]*column
-	items                     map[string]*sql.Expr
-	having, listing, ordering bool
+	aliases map[string]*column
+	items   map[string]*sql.Expr
+	// clause is the part of the query that is being followed, and orderKey or groupKeyNow the key in it.
+	clause                clause
+	orderKey, groupKeyNow *sql.Expr
+	// outputs is set once the select list has been followed.
+	outputs *relation
+	placement
 	// parameters belong to the lambdas that are being followed.
-	parameters []string
+	parameters []lambdaParameter
 	// current is the column that COLUMNS(…) stands for at the moment.
 	current *column
 
@@ -62,6 +68,39 @@ type scope struct {
 	aggregated, unnests bool
 	// found counts the names that resolved here.
 	found int
+}
+
+// clause is a part of a query that holds expressions.
+type clause uint8
+
+const (
+	elsewhere clause = iota
+	inOn
+	inWhere
+	inGroupBy
+	inHaving
+	inQualify
+	inSelect
+	inOrderBy
+)
+
+func (c clause) String() string {
+	return [...]string{"this place", "a join's condition", "WHERE", "GROUP BY", "HAVING", "QUALIFY", "SELECT", "ORDER BY"}[c]
+}
+
+type lambdaParameter struct {
+	name  string
+	exact *sqltypes.Type
+}
+
+// parameter finds the innermost lambda's parameter of this name.
+func (s *scope) parameter(name string) *lambdaParameter {
+	for i := range slices.Backward(s.parameters) {
+		if sql.SameName(s.parameters[i].name, name) {
+			return &s.parameters[i]
+		}
+	}
+	return nil
 }
 
 // remembered ties an expression to a column that holds what is known of it.
@@ -87,7 +126,7 @@ type meaning struct {
 	lacking *table
 }
 
-func (s *scope) resolve(path []string) meaning {
+func (s *scope) resolve(path []sql.Ident) meaning {
 	var missing meaning
 	for at := s; at != nil; at = at.outer {
 		m := at.resolveHere(path)
@@ -102,20 +141,22 @@ func (s *scope) resolve(path []string) meaning {
 	return missing
 }
 
-func (s *scope) resolveHere(path []string) meaning {
-	name := path[0]
-	if slices.ContainsFunc(s.parameters, func(p string) bool { return sql.SameName(p, name) }) {
+func (s *scope) resolveHere(path []sql.Ident) meaning {
+	name := path[0].Text
+	if s.parameter(name) != nil {
 		return meaning{unknown: true}
 	}
 	qualified := s.resolveQualified(path)
 	if qualified.column != nil || qualified.unknown {
 		return qualified
 	}
-	if c := s.aliases[sql.Fold(name)]; s.ordering && c != nil && len(path) == 1 {
-		return meaning{column: c, alias: true}
+	if s.clause == inOrderBy && len(path) == 1 {
+		if c := s.aliases[sql.Fold(name)]; c != nil {
+			return meaning{column: c, alias: true}
+		}
 	}
 	if c := s.visible(name); c != nil {
-		if s.having && !s.folding && !s.substituting && len(path) == 1 && s.aliased(name) != nil && !s.mayGroupBy(c) {
+		if s.clause == inHaving && !s.folding && !s.substituting && len(path) == 1 && s.aliased(name) != nil && !s.mayGroupBy(c) {
 			return meaning{item: s.aliased(name), alias: true}
 		}
 		return meaning{column: c}
@@ -133,19 +174,19 @@ func (s *scope) resolveHere(path []string) meaning {
 }
 
 // resolveQualified tries catalog.namespace.table.column and its shorter forms.
-func (s *scope) resolveQualified(path []string) (m meaning) {
+func (s *scope) resolveQualified(path []sql.Ident) (m meaning) {
 	for part := min(len(path)-1, 3); part > 0; part-- {
-		t := s.table(path[part-1])
-		if t == nil || part > 1 && (!t.stored || s.table(path[0]) != nil || s.visible(path[0]) != nil) {
+		t := s.table(path[part-1].Text)
+		if t == nil || part > 1 && (!t.stored || s.table(path[0].Text) != nil || s.visible(path[0].Text) != nil) {
 			continue
 		}
 		// Tables of one name may come from two namespaces.
 		twin := slices.ContainsFunc(s.tables, func(u *table) bool { return u != t && sql.SameName(u.name, t.name) })
-		c := t.find(path[part])
+		c := t.find(path[part].Text)
 		switch {
-		case twin || c == nil && t.mayHave(path[part]):
+		case twin || c == nil && t.mayHave(path[part].Text):
 			for _, u := range s.tables {
-				if c := u.find(path[part]); c != nil {
+				if c := u.find(path[part].Text); c != nil {
 					c.markRead()
 				}
 			}
@@ -158,18 +199,18 @@ func (s *scope) resolveQualified(path []string) (m meaning) {
 	return m
 }
 
-func (s *scope) resolveAlias(path []string) meaning {
+func (s *scope) resolveAlias(path []sql.Ident) meaning {
 	part := 0
-	if len(path) > 1 && sql.SameName(path[0], "alias") {
+	if len(path) > 1 && sql.SameName(path[0].Text, "alias") {
 		part = 1
 	}
-	if s.listing || s.ordering {
-		if c := s.aliases[sql.Fold(path[part])]; c != nil {
+	if s.clause >= inSelect {
+		if c := s.aliases[sql.Fold(path[part].Text)]; c != nil {
 			return meaning{column: c, part: part, alias: true}
 		}
 		return meaning{}
 	}
-	item := s.aliased(path[part])
+	item := s.aliased(path[part].Text)
 	switch {
 	case item == nil:
 		return meaning{}
@@ -205,8 +246,8 @@ func (s *scope) aliased(name string) *sql.Expr {
 	if s.items == nil && s.query != nil {
 		s.items = map[string]*sql.Expr{}
 		for _, item := range s.query.Select {
-			if item.Alias != "" {
-				s.items[sql.Fold(item.Alias)] = item
+			if item.Alias.Text != "" {
+				s.items[sql.Fold(item.Alias.Text)] = item
 			}
 		}
 	}
@@ -228,7 +269,7 @@ func (s *scope) addAlias(c *column) {
 func (s *scope) mayGroupBy(c *column) bool {
 	names := func(e *sql.Expr) bool {
 		return e.Class == sql.Star || e.Class == sql.Positional ||
-			e.Class == sql.Column && sql.SameName(e.Path[len(e.Path)-1], c.name)
+			e.Class == sql.Column && sql.SameName(e.Path[len(e.Path)-1].Text, c.name)
 	}
 	return slices.ContainsFunc(s.query.Groups, names) || slices.ContainsFunc(s.query.Select, names)
 }

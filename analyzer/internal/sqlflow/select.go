@@ -1,9 +1,11 @@
 package sqlflow
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
+	"github.com/lakepact/lakepact/analyzer/internal/sqltypes"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
@@ -14,8 +16,14 @@ func (f *flow) selectQuery(q *sql.Query, outer *scope) relation {
 	first, mark := f.born, len(f.trail)
 	defer f.undo(mark)
 	s := &scope{outer: outer, query: q, rows: f.from(q.From, outer)}
+	if q.Open {
+		// The text that was passed over may name more tables.
+		s.tables, s.open = append(slices.Clip(s.tables), &table{open: true}), true
+	}
 	f.noteScope(s)
+	f.checkTableNames(s)
 	s.ungrouped, s.unwindowed = len(f.trail), len(f.trail)
+	s.clause = inWhere
 	f.filter(q.Where, s)
 	totals := (len(q.GroupSets) > 0 || mayAggregate(q)) && !s.hasGroups()
 	if totals {
@@ -26,24 +34,27 @@ func (f *flow) selectQuery(q *sql.Query, outer *scope) relation {
 	if totals {
 		f.forgetTested(s)
 	}
+	s.clause = inGroupBy
 	f.group(s)
-	s.having = true
+	s.clause = inHaving
 	f.filter(q.Having, s)
-	s.having, s.unwindowed = false, len(f.trail)
+	s.clause, s.unwindowed = inQualify, len(f.trail)
 	f.filter(q.Qualify, s)
 
-	var out relation
-	s.listing = true
+	out := relation{columns: make([]*column, 0, len(q.Select))}
+	s.clause = inSelect
 	for _, item := range q.Select {
 		f.item(item, s, &out)
 	}
-	s.listing, s.ordering = false, true
-	for _, e := range q.Orders {
-		// ORDER BY ALL is a star without a place, and means the outputs.
-		if e.Class != sql.Star || !e.Span.IsZero() {
+	s.clause, s.outputs = inOrderBy, &out
+	for _, keys := range [...][]*sql.Expr{q.DistinctOn, q.Orders} {
+		for _, e := range keys {
+			s.orderKey = e
 			f.each(e, s, func() { f.eval(e, s) })
+			f.checkOrderKey(e, &out)
 		}
 	}
+	f.checkGrouping(s)
 	if q.GroupAll {
 		f.readAll(out)
 	}
@@ -54,8 +65,7 @@ func (f *flow) selectQuery(q *sql.Query, outer *scope) relation {
 
 func mayAggregate(q *sql.Query) bool {
 	plain := func(e *sql.Expr) bool {
-		_, aggregates := aggregates[e.Name]
-		return !aggregates || e.Class != sql.Function
+		return !isAggregate(e)
 	}
 	folds := func(e *sql.Expr) bool { return !walk(e, plain) }
 	return q.Having != nil || slices.ContainsFunc(q.Select, folds) || slices.ContainsFunc(q.Orders, folds)
@@ -68,6 +78,7 @@ func (f *flow) filter(condition *sql.Expr, s *scope) {
 	}
 	if findStar(condition) == nil {
 		f.eval(condition, s)
+		f.checkCondition(condition)
 		f.doubtRelatedTo(condition, s)
 		f.assume(condition, true, s)
 		return
@@ -94,23 +105,28 @@ func (f *flow) item(e *sql.Expr, s *scope, out *relation) {
 		f.unnestItem(e, s, out)
 		return
 	}
-	c := f.newColumn(e.Alias, f.eval(e, s))
-	c.item, c.castable = e, true
+	c := f.newColumn(e.Alias.Text, f.eval(e, s))
+	c.item, c.castable, c.exact = e, true, f.valueOf(e)
 	switch {
-	case e.Alias != "":
+	case e.Alias.Text != "":
 		f.defineAlias(c, e)
 		s.addAlias(c)
 	case e.Class == sql.Column:
-		c.name = e.Path[len(e.Path)-1]
+		c.name = e.Path[len(e.Path)-1].Text
 		if source := s.columnOf(e); source != nil {
 			c.name, c.naming = source.name, source.naming
 		}
+		c.name = cmp.Or(f.spellingOf(e), c.name)
 	case e.Class == sql.Positional:
 		if source := s.columnOf(e); source != nil {
 			c.name = source.name
 		} else {
 			out.reopen()
 		}
+	case e.Class == sql.Broken:
+		out.reopen()
+	case f.Tree.Dialect == sql.DuckDB && f.Typer != nil:
+		c.name = sqltypes.ColumnName(e, f.Tree.Text)
 	}
 	out.add(c)
 }
@@ -120,13 +136,12 @@ func (f *flow) group(s *scope) {
 	q := s.query
 	uses := make([]int, len(q.Groups))
 	for _, set := range q.GroupSets {
-		for _, i := range set {
-			if i >= 0 && i < len(uses) {
-				uses[i]++
-			}
+		for _, i := range slices.Compact(slices.Sorted(slices.Values(set))) {
+			uses[i]++
 		}
 	}
 	for _, key := range q.Groups {
+		s.groupKeyNow = key
 		f.each(key, s, func() { f.eval(key, s) })
 	}
 	if !slices.ContainsFunc(uses, func(n int) bool { return n < len(q.GroupSets) }) {
@@ -175,7 +190,7 @@ func (s *scope) groupKey(key *sql.Expr) *sql.Expr {
 	if key.Class == sql.Column {
 		if m := s.resolve(key.Path); m.item != nil {
 			key = m.item
-		} else if m.unknown && s.aliased(key.Path[0]) != nil {
+		} else if m.unknown && s.aliased(key.Path[0].Text) != nil {
 			return nil
 		}
 	}
@@ -211,8 +226,7 @@ func (s *scope) isGroupKey(item *sql.Expr) bool {
 			reads = reads || m.scope == s && !m.alias
 			return !m.alias
 		case sql.Function:
-			_, aggregates := aggregates[e.Name]
-			return !aggregates && !isUnnest(e.Name)
+			return !isAggregate(e) && !isUnnest(e.Name)
 		case sql.Window, sql.Subquery:
 			return false
 		}

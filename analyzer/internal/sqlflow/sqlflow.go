@@ -1,6 +1,6 @@
-// Package sqlflow follows a query's syntax tree to find what DuckDB's binder does
-// not say: which outputs can be null and why, which values they can take, and
-// which input columns they come from. What it does not understand is unknown.
+// Package sqlflow follows a query's syntax tree. It resolves each name, gives each expression its
+// type, and finds which outputs can be null and why, which values they can take, and which input
+// columns they come from. What it does not understand is unknown.
 package sqlflow
 
 import (
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/sqltypes"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
@@ -28,8 +29,27 @@ type Request struct {
 	NonNullParameter func(name string) bool
 	// TextParameter reports whether a parameter may be text. If it is nil, any may.
 	TextParameter func(name string) bool
+	// Typer, if it is set, types the expressions. ParameterKind then gives the kind of each parameter.
+	Typer         *sqltypes.Typer
+	ParameterKind func(name string) contract.Kind
 	// Detail asks for Uses and Scopes.
 	Detail bool
+}
+
+// Result is what following a query has shown.
+type Result struct {
+	facts.Inference
+	// Valid means that DuckDB is sure to accept the query, and to give Output's names and types.
+	Valid bool
+	// Suspects has the mistakes that were found, in the order of the text. Problems holds none of them.
+	Suspects []Suspect
+}
+
+// Suspect is a mistake that the engine has yet to confirm.
+type Suspect struct {
+	diag.Diagnostic
+	// Mask takes the mistake out of the text.
+	Mask diag.Edit
 }
 
 // maxSteps bounds the expressions and columns that one query may visit. Stars
@@ -42,11 +62,11 @@ type flow struct {
 	inputs   []*input
 	ctes     map[*sql.CTE]relation
 	trail    []change
-	problems []diag.Diagnostic
+	suspects []Suspect
 	uses     []use
 	scopes   []facts.Scope
 	aliased  map[*sql.Expr]*column
-	tokens   []sql.Token
+	typing
 	// lost is the first construct whose columns could not be named.
 	lost *facts.Cause
 	// mentioned keeps the answers of mentions.
@@ -64,28 +84,42 @@ type input struct {
 }
 
 // Infer follows one query. Its locations are offsets into the tree's text.
-func Infer(request Request) facts.Inference {
-	f := &flow{Request: request}
+func Infer(request Request) Result {
+	f := newFlow(request)
 	result := relation{open: true}
-	if f.Tree.Root != nil {
+	if f.Tree.Root != nil && !f.Tree.Outline.ColumnsFromData {
 		result = f.query(f.Tree.Root, nil)
 		f.readAll(result)
 	}
 	switch statement := f.Tree.Outline.Statement; {
 	case f.steps > maxSteps:
-		f = &flow{Request: request}
+		f = newFlow(request)
 		result = f.giveUp(f.cause(statement, "the query is too large to follow"))
-	case f.Tree.Root == nil && len(f.Tree.Outline.Faults) == 0:
+	case f.Tree.Outline.ColumnsFromData:
 		result = f.giveUp(f.cause(statement, "the columns of a PIVOT without an IN list depend on the data"))
 	case f.Tree.Root == nil:
-		result = f.giveUp(f.cause(statement, "the query does not parse"))
+		result = f.giveUp(f.cause(statement, "it uses a form of SQL that the checker does not follow"))
 	}
-	out := facts.Inference{Output: f.output(result), Scopes: f.scopes}
-	// A key of USING that both sides lack is one slip.
-	out.Problems = slices.CompactFunc(diag.Sort(f.problems), func(a, b diag.Diagnostic) bool { return a.Span == b.Span })
+	var out Result
+	if f.Bound == nil {
+		f.Bound = f.provedColumns(result)
+		out.Valid = f.Bound != nil
+	}
+	out.Output, out.Scopes = f.output(result), f.scopes
+	// A key of USING that both sides lack is one slip, and a shared expression is followed more than once.
+	slices.SortStableFunc(f.suspects, func(a, b Suspect) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
+	out.Suspects = slices.CompactFunc(f.suspects, func(a, b Suspect) bool { return a.Span == b.Span })
 	out.Uses, out.Lost = f.finishUses(), f.whyLost(out.Output)
 	out.Reads, out.ReadsAll = f.reads()
 	return out
+}
+
+func newFlow(request Request) *flow {
+	f := &flow{Request: request}
+	if f.Typer != nil {
+		f.typed = make([]typed, f.Tree.Exprs)
+	}
+	return f
 }
 
 func (f *flow) giveUp(why facts.Cause) relation {
@@ -159,6 +193,9 @@ func (f *flow) unboundOutput(result relation) facts.Table {
 		if !known.Copy {
 			known.Type = contract.Type{}
 		}
+		if c.exact.IsSettled() && !known.Type.Known() && f.Detail {
+			known.Type = c.exact.Type.Contract
+		}
 		out.Columns = append(out.Columns, known)
 	}
 	return out
@@ -188,10 +225,9 @@ func (f *flow) finish(c *column, name string) facts.Column {
 	out.Parts, out.InnerNull = nil, false
 	out.Name, out.At, out.Expr = name, f.at(f.Tree.Outline.Statement), diag.Location{}
 	if c.item != nil && !c.item.Span.IsZero() {
-		item := f.locate(c.item)
-		out.At = f.at(item.whole)
+		out.At = f.at(cmp.Or(c.written, c.item.Whole()))
 		if c.castable {
-			out.Expr = f.at(item.value)
+			out.Expr = f.at(c.item.Span)
 		}
 	}
 	if c.naming != nil {
@@ -202,9 +238,10 @@ func (f *flow) finish(c *column, name string) facts.Column {
 
 func (f *flow) whyLost(out facts.Table) *facts.Cause {
 	unknown := out.Open
-	for _, c := range out.Columns {
+	for i := range out.Columns {
+		c := &out.Columns[i]
 		if c.Nulls == facts.NullsUnknown && c.Cause.At.File == f.File && c.Cause.Message != "" && f.lost == nil {
-			return &c.Cause
+			return new(c.Cause)
 		}
 		unknown = unknown || c.Nulls == facts.NullsUnknown
 	}

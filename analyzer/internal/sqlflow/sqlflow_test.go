@@ -14,7 +14,7 @@ import (
 func TestWithoutTheBinder(t *testing.T) {
 	e := shop(t)
 	eachCase(t, "unbound.txt", func(sql string) (described []string) {
-		request := e.request(e.parse(t, sql), nil)
+		request := e.request(parse(sql), nil)
 		request.NonNullParameter = func(name string) bool { return name == "given" }
 		inferred := sqlflow.Infer(request)
 		for _, c := range inferred.Output.Columns {
@@ -35,7 +35,7 @@ func TestCopyKeepsRequiredFields(t *testing.T) {
 	const sql = "SELECT home FROM customers"
 	bound, err := e.bind(sql)
 	must(t, err)
-	fields := sqlflow.Infer(e.request(e.parse(t, sql), bound)).Output.Columns[0].Type.Fields
+	fields := sqlflow.Infer(e.request(parse(sql), bound)).Output.Columns[0].Type.Fields
 	if fields[0].Nullable || !fields[1].Nullable {
 		t.Errorf("city should be required and zip nullable: %+v", fields)
 	}
@@ -44,9 +44,9 @@ func TestCopyKeepsRequiredFields(t *testing.T) {
 func TestOffsetsSurviveOddSpaces(t *testing.T) {
 	e := shop(t)
 	const sql = "\ufeffSELECT\u00a0'\u00a0é😀' /* \u3000 ' */,\u200b\r\n totl\u3000FROM orders"
-	inferred := sqlflow.Infer(e.request(e.parse(t, sql), nil))
-	if len(inferred.Problems) != 1 || cut(sql, inferred.Problems[0].Span) != "totl" {
-		t.Errorf("want one problem, on totl: %+v", inferred.Problems)
+	inferred := sqlflow.Infer(e.request(parse(sql), nil))
+	if len(inferred.Suspects) != 1 || cut(sql, inferred.Suspects[0].Span) != "totl" {
+		t.Errorf("want one problem, on totl: %+v", inferred.Suspects)
 	}
 }
 
@@ -56,7 +56,7 @@ func TestHalfTypedQueries(t *testing.T) {
 	const sql = `WITH x AS (SELECT * EXCLUDE (qty), $$a$$ t FROM orders) SELECT x.id, [y FOR y IN c.tags], sum(total) OVER (), c.home.zip "z"
 		FROM x JOIN customers c USING (id) WHERE id IN (PIVOT refunds ON reason) /* c */ ORDER BY 1;`
 	for end := range len(sql) + 1 {
-		request := e.request(e.parse(t, sql[:end]), nil)
+		request := e.request(parse(sql[:end]), nil)
 		request.Detail = true
 		inferred := sqlflow.Infer(request)
 		for _, fault := range request.Tree.Outline.Faults {
@@ -99,7 +99,7 @@ func TestWorkGrowsInStep(t *testing.T) {
 				wide.Columns = append(wide.Columns, facts.Column{Name: fmt.Sprint("c", i), Type: contract.Of(contract.Int64), Nulls: facts.MaybeNull})
 			}
 			e.tables["wide"] = wide
-			request := e.request(e.parse(t, query(n)), nil)
+			request := e.request(parse(query(n)), nil)
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
 			if inferred := sqlflow.Infer(request); inferred.Lost != nil {
@@ -117,8 +117,8 @@ func TestWorkGrowsInStep(t *testing.T) {
 func TestExponentialQueryIsLeftUnknown(t *testing.T) {
 	e := shop(t)
 	sql := "WITH w0 AS (FROM orders), " + repeated(40, "w%[2]d AS (FROM w%[1]d a, w%[1]d b)", ", ") + " FROM w40"
-	inferred := sqlflow.Infer(e.request(e.parse(t, sql), nil))
-	if !inferred.Output.Open || len(inferred.Problems) > 0 || inferred.Lost == nil || len(inferred.ReadsAll) != 1 {
+	inferred := sqlflow.Infer(e.request(parse(sql), nil))
+	if !inferred.Output.Open || len(inferred.Suspects) > 0 || inferred.Lost == nil || len(inferred.ReadsAll) != 1 {
 		t.Errorf("got %+v", inferred)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
@@ -49,6 +50,7 @@ func (f *flow) each(e *sql.Expr, s *scope, visit func()) {
 		visit()
 		return
 	}
+	f.decline()
 	all := f.expand(star, s)
 	f.readAll(relation{starred: all.starred})
 	for _, p := range all.picks {
@@ -65,6 +67,7 @@ func (f *flow) each(e *sql.Expr, s *scope, visit func()) {
 func (f *flow) starItem(e, star *sql.Expr, s *scope, out *relation) {
 	all := f.expand(star, s)
 	bare := e == star
+	f.checkStar(e, all, s)
 	if !bare && !star.Star.Columns {
 		// Only a pattern can follow a plain star, as in * LIKE 'a%'.
 		bare = true
@@ -84,11 +87,11 @@ func (f *flow) starItem(e, star *sql.Expr, s *scope, out *relation) {
 		if c.item == nil {
 			c.item = e
 		}
-		if name := p.nameUnder(e.Alias); name != c.name {
+		if name := p.nameUnder(e.Alias.Text); name != c.name {
 			c.name, c.naming = name, f.newNaming(nil, 0)
 		}
 		s.unnests = s.unnests || !bare
-		if e.Alias != "" {
+		if e.Alias.Text != "" {
 			s.addAlias(c)
 		}
 		out.add(c)
@@ -101,7 +104,7 @@ func (f *flow) starItem(e, star *sql.Expr, s *scope, out *relation) {
 
 // starValue is the value of a column that a star selects.
 func starValue(star *sql.Expr, c *column) *facts.Column {
-	if star.Class == sql.Star && star.Name == "" {
+	if star.Class == sql.Star && star.Path == nil {
 		return c.unqualified()
 	}
 	return c.value()
@@ -143,8 +146,8 @@ func (p pick) nameUnder(alias string) string {
 func (f *flow) expand(star *sql.Expr, s *scope) expansion {
 	columns, tables := s.columns, s.tables
 	all := expansion{open: s.open, placed: s.placed}
-	if star.Name != "" {
-		t := s.table(star.Name)
+	if star.Path != nil {
+		t := s.table(star.Path[len(star.Path)-1].Text)
 		if t == nil {
 			return f.expandStruct(star, s)
 		}
@@ -171,7 +174,8 @@ func (f *flow) expand(star *sql.Expr, s *scope) expansion {
 
 // expandStruct follows name.* where name is no table.
 func (f *flow) expandStruct(star *sql.Expr, s *scope) expansion {
-	c := s.visible(star.Name)
+	f.decline()
+	c := s.visible(star.Path[len(star.Path)-1].Text)
 	if c != nil {
 		c.markRead()
 	}
@@ -193,18 +197,20 @@ func (f *flow) applyOptions(all *expansion, star *sql.Expr, s *scope, tables []*
 	for i, p := range all.picks {
 		byName[sql.Fold(p.name)] = append(byName[sql.Fold(p.name)], i)
 	}
+	var seen nameSet
 	apply := func(option sql.StarColumn, change func(p *pick, nth int)) {
-		named := byName[sql.Fold(option.Name)]
-		if option.Table != "" && s.shared.find(option.Name) != nil {
+		named := byName[sql.Fold(option.Name.Text)]
+		if option.Table != "" && s.shared.find(option.Name.Text) != nil {
 			// Naming one side of a shared key brings the other side's column back.
 			f.lose(star.Span, "this star")
 			all.open = true
 			change = func(p *pick, _ int) { p.column = nil }
 			option.Table = ""
 		}
-		at := f.firstName(star.Span, option.Name)
+		at := option.Name.Span
+		f.declineIf(len(named) != 1 || option.Table != "" || !seen.add(option.Name.Text))
 		if len(named) == 0 && !all.open && len(byName[""]) == 0 && !at.IsZero() {
-			f.missing(option.Name, at, tables, nil)
+			f.missing(option.Name, tables, nil, diag.Edit{Location: f.at(star.Span), Text: "*"})
 		}
 		for nth, i := range named {
 			p := &all.picks[i]
@@ -219,19 +225,20 @@ func (f *flow) applyOptions(all *expansion, star *sql.Expr, s *scope, tables []*
 		apply(option, func(p *pick, _ int) { p.column = nil })
 	}
 	for _, option := range star.Star.Replace {
-		c := f.newColumn(option.Name, f.eval(option.Value, s))
-		c.item, c.castable = option.Value, true
+		c := f.newColumn(option.Name.Text, f.eval(option.Value, s))
+		c.item, c.castable, c.exact = option.Value, true, f.valueOf(option.Value)
+		c.written = diag.Span{Start: option.Value.Span.Start, End: option.Name.End}
 		apply(option, func(p *pick, nth int) {
 			// DuckDB keeps only the first of several columns of the name.
 			c.naming = p.column.naming
-			p.column, p.name = c, option.Name
+			p.column, p.name = c, option.Name.Text
 			if nth > 0 {
 				p.column = nil
 			}
 		})
 	}
 	for _, option := range star.Star.Rename {
-		apply(option, func(p *pick, _ int) { p.name = option.To })
+		apply(option, func(p *pick, _ int) { p.name = option.To.Text })
 	}
 	all.picks = slices.DeleteFunc(all.picks, func(p pick) bool { return p.column == nil })
 }

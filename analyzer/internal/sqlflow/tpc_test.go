@@ -48,8 +48,7 @@ func TestTPCNulls(t *testing.T) {
 			e.countNulls(t)
 			var counts [3]int
 			for _, query := range queries {
-				tree := e.parse(t, query[1])
-				sameFromTokens(t, query[1], tree.Outline)
+				tree := parse(query[1])
 				bound, err := e.bind(query[1])
 				must(t, err)
 				rows, err := e.run(tree)

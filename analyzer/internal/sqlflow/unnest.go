@@ -46,6 +46,7 @@ func (f *flow) unnested(list *facts.Column, call *sql.Expr, s *scope) *facts.Col
 func (f *flow) unnestItem(e *sql.Expr, s *scope, out *relation) {
 	s.unnests = true
 	args := f.evalAll(e.Args, s)
+	exact := f.typeOfUnnest(e)
 	kind, plain := args[0].Type.Kind, len(args) == 1 && len(e.Path) == 0
 	add := func(name string, v *facts.Column) *column {
 		c := f.newColumn(name, v)
@@ -54,10 +55,10 @@ func (f *flow) unnestItem(e *sql.Expr, s *scope, out *relation) {
 		return c
 	}
 	switch {
-	case plain && kind == contract.List:
-		c := add(e.Alias, f.unnested(args[0], e, s))
-		c.castable = true
-		if e.Alias != "" {
+	case plain && (kind == contract.List || exact.Type != nil):
+		c := add(e.Alias.Text, f.unnested(args[0], e, s))
+		c.castable, c.exact = true, exact
+		if e.Alias.Text != "" {
 			f.defineAlias(c, e)
 			s.addAlias(c)
 		}
@@ -68,8 +69,8 @@ func (f *flow) unnestItem(e *sql.Expr, s *scope, out *relation) {
 	default:
 		f.lose(e.Span, "this unnest")
 		out.reopen()
-		if e.Alias != "" {
-			s.addAlias(f.newColumn(e.Alias, unknown))
+		if e.Alias.Text != "" {
+			s.addAlias(f.newColumn(e.Alias.Text, unknown))
 		}
 	}
 }

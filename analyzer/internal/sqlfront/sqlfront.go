@@ -2,11 +2,12 @@
 package sqlfront
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"path"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/lakepact/lakepact/analyzer/internal/declare"
 	"github.com/lakepact/lakepact/analyzer/internal/front"
@@ -31,12 +32,7 @@ type FrontEnd struct {
 type state struct {
 	// schemas holds each schema name that the file used, with what it meant.
 	schemas map[string][]*pipeline.Schema
-	// tree waits from when the outline was made until the query is first followed.
-	tree atomic.Pointer[sql.Tree]
 }
-
-// batchSize bounds how much of DuckDB's output is in memory at once.
-const batchSize = 1024
 
 // Reads implements front.FrontEnd.
 func (FrontEnd) Reads(file string) bool { return strings.EqualFold(path.Ext(file), ".sql") }
@@ -55,16 +51,12 @@ func (e FrontEnd) Declare(ctx context.Context, edit *front.Edit) (front.FrontEnd
 			}
 		}
 	}
-	for batch := range slices.Chunk(stale, batchSize) {
-		files := make([]*front.File, len(batch))
-		for k, i := range batch {
-			files[k] = edit.Files[i]
-		}
-		if err := declareAll(ctx, edit.Sources, files); err != nil {
-			return nil, nil, err
-		}
-		e.namesSchemas = e.namesSchemas || slices.ContainsFunc(files, func(f *front.File) bool { return f.State.(*state).schemas != nil })
+	errs := make([]error, len(stale))
+	parallel.Each(ctx, len(stale), func(k int) { errs[k] = declareFile(ctx, edit.Sources, edit.Files[stale[k]]) })
+	if err := cmp.Or(ctx.Err(), errors.Join(errs...)); err != nil {
+		return nil, nil, err
 	}
+	e.namesSchemas = e.namesSchemas || slices.ContainsFunc(stale, func(i int) bool { return edit.Files[i].State.(*state).schemas != nil })
 	return e, stale, nil
 }
 
@@ -82,32 +74,17 @@ func namesChangedSchema(s *front.Sources, f *front.File) bool {
 	return false
 }
 
-func declareAll(ctx context.Context, s *front.Sources, files []*front.File) error {
-	key := func(f *front.File) front.Key { return front.KeyOf("outline", string(f.Key[:])) }
-	missed := make([]*front.File, len(files))
-	parallel.Each(ctx, len(files), func(i int) {
-		f := files[i]
-		readDirectives(s, f)
-		if !s.Recall(key(f), &f.Outline) {
-			missed[i] = f
-		}
-	})
-	missed = slices.DeleteFunc(missed, func(f *front.File) bool { return f == nil })
-	trees, err := treesOf(ctx, s, missed)
-	if err != nil {
-		return err
+// declareFile keeps only the outline. Parsing again costs less than holding every tree.
+func declareFile(ctx context.Context, s *front.Sources, f *front.File) error {
+	readDirectives(s, f)
+	tree, err := treeOf(ctx, s, f)
+	f.Outline = sql.Outline{Open: true}
+	if tree != nil {
+		f.Outline = tree.Outline
+		tree.Release()
 	}
-	parallel.Each(ctx, len(missed), func(i int) {
-		f := missed[i]
-		f.Outline = sql.Outline{Open: true}
-		if trees[i] != nil {
-			f.Outline = trees[i].Outline
-			f.State.(*state).tree.Store(trees[i])
-			s.Remember(key(f), f.Outline)
-		}
-	})
-	parallel.Each(ctx, len(files), func(i int) { addModels(s, files[i]) })
-	return ctx.Err()
+	addModels(s, f)
+	return err
 }
 
 func (st *state) find(s *front.Sources, name string) []*pipeline.Schema {
@@ -122,6 +99,9 @@ func readDirectives(s *front.Sources, f *front.File) {
 	kept := &state{}
 	f.State, f.CodeKey, f.Code = kept, f.Key, source.File(f.Path, f.Text)
 	f.Declared = declare.SQL(s.Project, f.Path, f.Text, func(name string) []*pipeline.Schema { return kept.find(s, name) })
+	if slices.ContainsFunc(f.Declared.Models, func(m *pipeline.Model) bool { return m.Spark }) {
+		f.Dialect = sql.Spark
+	}
 }
 
 func addModels(s *front.Sources, f *front.File) {
@@ -149,44 +129,17 @@ func schemaOf(s *front.Sources, f *front.File, declared *pipeline.Model) (schema
 	return schema
 }
 
-// treesOf takes each file's waiting tree, or parses it. That of a file which is no text is nil.
-func treesOf(ctx context.Context, s *front.Sources, files []*front.File) ([]*sql.Tree, error) {
-	trees := make([]*sql.Tree, len(files))
-	var texts []string
-	var lacking []int
-	for i, f := range files {
-		trees[i] = f.State.(*state).tree.Swap(nil)
-		if trees[i] == nil && !f.Declared.Unreadable {
-			texts, lacking = append(texts, f.Code.Text), append(lacking, i)
-		}
+// treeOf parses a file's query. The tree of a file that is no text is nil.
+func treeOf(ctx context.Context, s *front.Sources, f *front.File) (*sql.Tree, error) {
+	if f.Declared.Unreadable {
+		return nil, nil
 	}
-	parsed, err := query.Parse(ctx, s, texts...)
-	for k, tree := range parsed {
-		trees[lacking[k]] = tree
-	}
-	return trees, err
+	return query.Parse(ctx, s, f.Code.Text, f.Dialect)
 }
 
 // Infer implements front.FrontEnd.
 func (FrontEnd) Infer(ctx context.Context, s *front.Sources, jobs []*front.Job) error {
-	files := make([]*front.File, len(jobs))
-	for i, job := range jobs {
-		files[i] = job.Source
-	}
-	trees, err := treesOf(ctx, s, files)
-	if err != nil {
-		return err
-	}
-	queries := make([]*query.Query, len(jobs))
-	for i, job := range jobs {
-		queries[i] = query.OfModel(s, job, trees[i])
-		queries[i].NoteParameters(job)
-	}
-	inferences, err := query.Solve(ctx, s, jobs, queries)
-	for i, inference := range inferences {
-		jobs[i].Body = inference
-	}
-	return err
+	return query.SolveModels(ctx, s, jobs, treeOf)
 }
 
 // Cast implements front.FrontEnd.

@@ -20,8 +20,7 @@ type Source struct {
 // Reading is a query that reads a view.
 type Reading struct {
 	View View
-	// Serialized is DuckDB's tree of SQL.
-	SQL, Serialized string
+	SQL  string
 	// Has reports whether the table with a dotted name has a column.
 	Has func(table []string, column string) bool
 }
@@ -90,11 +89,7 @@ func (v View) check(conn *duck.Conn, query string) error {
 	if v.Check == nil {
 		return nil
 	}
-	tree, err := conn.Strings("SELECT json_serialize_sql(" + duck.Literal(query) + ", skip_null := true, skip_empty := true, skip_default := true)::VARCHAR")
-	if err != nil {
-		return err
-	}
-	return v.Check(Reading{View: v, SQL: query, Serialized: tree[0][0], Has: func(table []string, column string) bool {
+	return v.Check(Reading{View: v, SQL: query, Has: func(table []string, column string) bool {
 		quoted := make([]string, len(table))
 		for i, part := range table {
 			quoted[i] = duck.Quote(part)

@@ -16,8 +16,8 @@ func (t twins) checker() func(stream.Reading) error {
 	}
 	return func(reading stream.Reading) error {
 		s := twinSearch{twins: t, Reading: reading}
-		if root := sql.Decode(reading.Serialized, reading.SQL).Root; root != nil {
-			s.query(root, nil)
+		if tree := sql.Parse(reading.SQL, sql.DuckDB); tree.Root != nil && len(tree.Errors) == 0 {
+			s.query(tree.Root, nil)
 		} else {
 			s.tokens()
 		}
@@ -54,7 +54,7 @@ func (s *twinSearch) note(name string) {
 	}
 }
 
-// tokens stands in where DuckDB gives no tree, as for a PIVOT without an IN list.
+// tokens stands in for the tree of a query that only DuckDB can parse.
 func (s *twinSearch) tokens() {
 	previous := ""
 	for token := range sql.Tokens(s.SQL) {
@@ -79,15 +79,15 @@ func (s *twinSearch) query(q *sql.Query, outer scope) (passes bool) {
 	}
 	own := append(s.from(q.From, outer), relation{hasTwins: passes})
 	in := append(scope{own}, outer...)
-	s.exprs(in, slices.Concat(q.Select, q.Groups, q.Others, []*sql.Expr{q.Where, q.Having, q.Qualify})...)
-	for _, key := range q.Orders {
-		isAlias := len(key.Path) == 1 && slices.ContainsFunc(q.Select, func(e *sql.Expr) bool { return e.Alias == key.Path[0] })
+	s.exprs(in, slices.Concat(q.Select, q.Groups, q.Limits, []*sql.Expr{q.Where, q.Having, q.Qualify})...)
+	for _, key := range slices.Concat(q.Orders, q.DistinctOn) {
+		isAlias := len(key.Path) == 1 && slices.ContainsFunc(q.Select, func(e *sql.Expr) bool { return e.Alias.Text == key.Path[0].Text })
 		if key.Class != sql.Column || !isAlias {
 			s.exprs(in, key)
 		}
 	}
 	for _, e := range q.Select {
-		passes = passes || strings.EqualFold(e.Name, "unnest") || e.Class == sql.Star && in.mayHaveTwins(e.Name)
+		passes = passes || strings.EqualFold(e.Name, "unnest") || e.Class == sql.Star && in.mayHaveTwins(tableOf(e))
 	}
 	if passes {
 		s.withTwins = append(s.withTwins, q)
@@ -102,7 +102,7 @@ func (s *twinSearch) from(f *sql.From, outer scope) []relation {
 	left := s.from(f.Left, outer)
 	parts := slices.Concat(left, s.from(f.Right, append(scope{left}, outer...)))
 	in := append(scope{parts}, outer...)
-	s.exprs(in, slices.Concat(f.Others, slices.Concat(f.Rows...), []*sql.Expr{f.On, f.Function})...)
+	s.exprs(in, slices.Concat(slices.Concat(f.Rows...), []*sql.Expr{f.On, f.Function})...)
 	names := slices.Clone(f.Using)
 	if p := f.Pivot; p != nil {
 		names = append(names, p.Groups...)
@@ -114,21 +114,21 @@ func (s *twinSearch) from(f *sql.From, outer scope) []relation {
 	hasTwins := scope{parts}.mayHaveTwins("")
 	for _, name := range names {
 		if hasTwins {
-			s.note(name)
+			s.note(name.Text)
 		}
 	}
-	if f.Kind == sql.FromJoin && f.Alias == "" {
+	if f.Kind == sql.FromJoin {
 		return parts
 	}
-	r := relation{name: f.Alias, hasTwins: s.query(f.Query, outer) || hasTwins}
+	r := relation{name: f.Alias.Text, hasTwins: s.query(f.Query, outer) || hasTwins}
 	if last := len(f.Path) - 1; last >= 0 {
 		if r.name == "" {
-			r.name = f.Path[last]
+			r.name = f.Path[last].Text
 		}
 		if f.CTE != nil {
 			r.hasTwins = slices.Contains(s.withTwins, f.CTE.Query)
 		} else {
-			r.path, r.hasTwins = f.Path, sql.SameName(f.Path[last], s.View.Name)
+			r.path, r.hasTwins = texts(f.Path), sql.SameName(f.Path[last].Text, s.View.Name)
 		}
 	}
 	return []relation{r}
@@ -159,20 +159,20 @@ func (s *twinSearch) exprs(in scope, all ...*sql.Expr) {
 		}
 		switch {
 		case e.Class == sql.Column || e.Class == sql.Function && len(e.Path) > 0:
-			s.reference(in, e.Path)
+			s.reference(in, texts(e.Path))
 		case e.Star != nil:
 			for _, c := range slices.Concat(e.Star.Exclude, e.Star.Replace, e.Star.Rename) {
-				if in.mayHaveTwins(e.Name) {
-					s.note(c.Name)
+				if in.mayHaveTwins(tableOf(e)) {
+					s.note(c.Name.Text)
 				}
 				s.exprs(in, c.Value)
 			}
 		case len(e.Args) == 2 && e.Args[1].Class == sql.Constant && (e.Op == sql.Field || e.Op == sql.Index || strings.HasSuffix(strings.ToLower(e.Name), "_extract")):
 			s.note(e.Args[1].Name)
 		}
-		s.exprs(in, slices.Concat(e.Args, e.Others, []*sql.Expr{e.Filter})...)
+		s.exprs(in, slices.Concat(e.Args, e.Orders, []*sql.Expr{e.Filter})...)
 		if e.Frame != nil {
-			s.exprs(in, slices.Concat(e.Frame.Partitions, e.Frame.Offsets)...)
+			s.exprs(in, slices.Concat(e.Frame.Partitions, e.Frame.Orders, e.Frame.Offsets)...)
 		}
 		s.query(e.Query, in)
 	}
@@ -209,4 +209,19 @@ func (s *twinSearch) reaches(in scope, name string) bool {
 		}
 	}
 	return false
+}
+
+func texts(path []sql.Ident) (parts []string) {
+	for _, part := range path {
+		parts = append(parts, part.Text)
+	}
+	return parts
+}
+
+// tableOf gives the name before a star, or "".
+func tableOf(star *sql.Expr) string {
+	if len(star.Path) == 0 {
+		return ""
+	}
+	return star.Path[len(star.Path)-1].Text
 }
