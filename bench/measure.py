@@ -98,3 +98,17 @@ def built(package: str) -> Path:
     program = WORK / "bin" / package
     subprocess.run(["go", "build", "-o", program, f"./bench/{package}"], cwd=REPOSITORY, check=True)
     return program
+
+
+RELEASE = "fdde259"
+
+
+def released() -> Path:
+    """Builds the last release from Git's history."""
+    program, source = WORK / "bin" / f"lakepact-{RELEASE}", WORK / RELEASE
+    if not program.exists():
+        source.mkdir(exist_ok=True)
+        archive = subprocess.run(["git", "archive", RELEASE], cwd=REPOSITORY, check=True, capture_output=True)
+        subprocess.run(["tar", "-x"], cwd=source, input=archive.stdout, check=True)
+        subprocess.run(["go", "build", "-o", program, "./cmd/lakepact"], cwd=source, check=True)
+    return program

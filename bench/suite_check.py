@@ -1,28 +1,39 @@
 """A cold check beside other tools, at ten times the size, and after one edit."""
 
 import shutil
+import subprocess
+from functools import partial
 from pathlib import Path
 
 import synthetic
-from measure import LAKEPACT, REPOSITORY, RUNS, WORK, Sample, built, environment, medians, row, timed
+from measure import (
+    LAKEPACT,
+    RELEASE,
+    REPOSITORY,
+    RUNS,
+    WORK,
+    Sample,
+    built,
+    environment,
+    medians,
+    released,
+    row,
+    timed,
+)
 from synthetic import PLANTED
 
 HOME = WORK / "check"
 CACHE = HOME / "cache"
+ONE_ERROR = ": 1 error, 0 warnings"
 
 
-def check(project: Path) -> Sample:
-    return timed(
-        [LAKEPACT, "check"],
-        cwd=project,
-        env={"LAKEPACT_CACHE_DIR": str(CACHE)},
-        proof=": 1 error, 0 warnings",
-    )
+def check(project: Path, program: Path = LAKEPACT, proof: str = ONE_ERROR) -> Sample:
+    return timed([program, "check"], cwd=project, env={"LAKEPACT_CACHE_DIR": str(CACHE)}, proof=proof)
 
 
-def cold(project: Path) -> Sample:
+def cold(project: Path, program: Path = LAKEPACT, proof: str = ONE_ERROR) -> Sample:
     shutil.rmtree(CACHE, ignore_errors=True)
-    return check(project)
+    return check(project, program, proof)
 
 
 def after_edit(project: Path) -> Sample:
@@ -34,9 +45,13 @@ def after_edit(project: Path) -> Sample:
 def beside_libraries(ours: Path, steps: list[synthetic.Step]) -> None:
     work = synthetic.write(HOME / "bare", synthetic.as_json(steps)) / "work.json"
     python, binder = environment("sqlglot", "sqlglot") / "python", built("binder")
+    polyglot = environment("polyglot", "polyglot-sql") / "python"
     took = medians(
         {
             "ours": lambda: cold(ours),
+            "polyglot-sql: `analyze_query`": lambda: timed(
+                [polyglot, REPOSITORY / "bench" / "peer_polyglot.py", work], proof="7000 outputs"
+            ),
             "SQLGlot: parse, qualify, annotate": lambda: timed(
                 [python, REPOSITORY / "bench" / "peer_sqlglot.py", work], proof=PLANTED
             ),
@@ -88,9 +103,27 @@ def at_scale() -> None:
     row("Check after one edit, 10,000 models", took["edit"], "the cold check", took["large"])
 
 
+def beside_release() -> None:
+    steps, tpcds = synthetic.pipeline(10000), HOME / "tpcds"
+    subprocess.run([built("tpcds"), tpcds], check=True)
+    for work, project, proof in [
+        ("10,000 SQL models", synthetic.write(HOME / "sql", synthetic.for_lakepact(steps)), ONE_ERROR),
+        (
+            "10,000 models, a fifth in Python",
+            synthetic.write(HOME / "mixed", synthetic.for_lakepact(steps, 5)),
+            ONE_ERROR,
+        ),
+        ("the 99 TPC-DS queries", tpcds, "99 models: 0 errors"),
+    ]:
+        programs = {"ours": LAKEPACT, "release": released()}
+        took = medians({name: partial(cold, project, program, proof) for name, program in programs.items()})
+        row(f"Cold check, {work}", took["ours"], f"release `{RELEASE}`", took["release"])
+
+
 def main() -> None:
     steps = synthetic.pipeline(1000)
     ours = synthetic.write(HOME / "ours", synthetic.for_lakepact(steps))
     beside_frameworks(ours, steps)
     beside_libraries(ours, steps)
     at_scale()
+    beside_release()
