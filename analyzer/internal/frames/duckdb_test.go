@@ -28,12 +28,12 @@ func bindOnDuckDB(t *testing.T) func(frames.Query) facts.Inference {
 		for _, named := range request.Tree.Outline.Tables {
 			name, table := request.Table("", named.Name)
 			if len(table.Columns) == 0 {
-				return follow(request)
+				return withSuspects(request)
 			}
 			var columns []contract.Column
 			for _, c := range table.Columns {
 				if !c.Type.Known() || table.Open {
-					return follow(request)
+					return withSuspects(request)
 				}
 				columns = append(columns, contract.Column{Name: c.Name, Type: c.Type})
 			}
@@ -48,11 +48,11 @@ func bindOnDuckDB(t *testing.T) func(frames.Query) facts.Inference {
 			t.Fatal(err)
 		}
 		request.Bound = answers[0].Columns
-		return follow(request)
+		return withSuspects(request)
 	}
 }
 
-func follow(request sqlflow.Request) facts.Inference {
+func withSuspects(request sqlflow.Request) facts.Inference {
 	result := sqlflow.Infer(request)
 	for _, suspect := range result.Suspects {
 		result.Problems = append(result.Problems, suspect.Diagnostic)
