@@ -70,8 +70,8 @@ const maxSuggestions = 100
 func (f *flow) missing(name sql.Ident, tables []*table, candidates []string, mask diag.Edit) {
 	var labels []string
 	for _, t := range tables {
-		if label := fmt.Sprintf("%q", t.label); t.label != "" && !slices.Contains(labels, label) {
-			labels = append(labels, label)
+		if !slices.Contains(labels, t.label) {
+			labels = append(labels, t.label)
 		}
 		for _, c := range t.columns {
 			if len(f.suspects) < maxSuggestions && c.name != "" {
@@ -79,16 +79,10 @@ func (f *flow) missing(name sql.Ident, tables []*table, candidates []string, mas
 			}
 		}
 	}
-	problem := diag.New(diag.UnknownColumn, f.at(name.Span), "there is no column %q here", name.Text)
-	switch last := len(labels) - 1; {
-	case last < 0 || slices.ContainsFunc(tables, func(t *table) bool { return t.label == "" }):
-	case last == 0:
-		problem.Message = fmt.Sprintf("%s has no column %q", labels[0], name.Text)
-	default:
-		problem.Message = fmt.Sprintf("%s and %s have no column %q", strings.Join(labels[:last], ", "), labels[last], name.Text)
+	if slices.Contains(labels, "") {
+		labels = nil
 	}
-	problem.Column = name.Text
-	problem = problem.Suggest(name.Text, candidates, sql.Spell)
+	problem := diag.NoColumn(f.at(name.Span), name.Text, labels...).Suggest(name.Text, candidates, sql.Spell)
 	if len(f.suspects) < maxSuggestions && f.looksLikeString(name.Span) {
 		fix := f.replacement("Change to a string", name.Span, "'"+strings.ReplaceAll(name.Text, "'", "''")+"'")
 		problem.Help, problem.Fixes = "double quotes name a column; a string takes single quotes", append([]diag.Fix{fix}, problem.Fixes...)

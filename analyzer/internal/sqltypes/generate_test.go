@@ -21,12 +21,12 @@ var columns = map[string]contract.Type{
 	"flag": contract.Of(contract.Bool), "small": contract.Of(contract.Int32), "big": contract.Of(contract.Int64), "huge": contract.Of(contract.Int128),
 	"ratio": contract.Of(contract.Float64), "words": contract.Of(contract.String), "dated": contract.Of(contract.Date32),
 	"stamp": contract.Of(contract.TimestampMicro), "zoned": contract.Of(contract.TimestampMicroUTC),
-	"d10": contract.DecimalOf(10, 2), "d12": contract.DecimalOf(12, 2), "d18": contract.DecimalOf(18, 2), "d38": contract.DecimalOf(38, 2),
+	"d7": contract.DecimalOf(7, 2), "d15": contract.DecimalOf(15, 2), "d10": contract.DecimalOf(10, 2), "d12": contract.DecimalOf(12, 2), "d18": contract.DecimalOf(18, 2), "d38": contract.DecimalOf(38, 2),
 }
 
 // The operands that often meet. A parameter is named after its kind.
 var (
-	numbers = strings.Fields("small big huge ratio d10 d12 d18 d38 1 0.5 1.25 100.0 $Int64 $Float64")
+	numbers = strings.Fields("small big huge ratio d7 d10 d12 d15 d18 d38 1 0.5 1.25 100.0 $Int64 $Float64")
 	times   = []string{"dated", "stamp", "zoned", "'2000-01-01'", "DATE '2000-01-01'", "TIMESTAMP '2000-01-01'", "current_date", "now()", "$Date32", "$TimestampMicro"}
 	texts   = strings.Fields("words 'a' $String")
 	flags   = strings.Fields("flag true $Bool")
@@ -50,7 +50,7 @@ var commonOperations = []struct{ forms, first, second []string }{
 		"sum(#1); avg(#1); median(#1); stddev(#1); stddev_samp(#1); sum(#1) FILTER (flag); avg(#1) FILTER (flag); sum(#1) OVER (); avg(#1) OVER ()"), numbers, alone},
 	{forms("min(#1); max(#1); count(#1); count(DISTINCT #1); any_value(#1); first(#1); list(#1); min(#1) OVER (); max(#1) OVER (); count(#1) OVER (); " +
 		"lag(#1) OVER (); lead(#1) OVER (); lag(#1, 1) OVER (); lead(#1, 1) OVER (); first_value(#1) OVER (); last_value(#1) OVER (); " +
-		"CASE WHEN flag THEN #1 END; #1 IN (SELECT #1 FROM t)"), all, alone},
+		"CASE WHEN flag THEN #1 END; CASE WHEN flag THEN NULL ELSE #1 END; #1 IN (SELECT #1 FROM t)"), all, alone},
 	{forms("CAST(#1 AS #2); TRY_CAST(#1 AS #2)"), append(all, "NULL"),
 		strings.Fields("BOOLEAN INT INTEGER BIGINT DOUBLE FLOAT VARCHAR TEXT DATE TIMESTAMP TIMESTAMPTZ DECIMAL(10,2) DECIMAL(12,2) DECIMAL(18,2)")},
 	{forms("date_trunc('#2', #1); date_part('#2', #1); #2(#1); #1 + INTERVAL 1 #2; #1 - INTERVAL 1 #2; date_diff('#2', #1, #1)"), times[:3], units},
@@ -59,7 +59,7 @@ var commonOperations = []struct{ forms, first, second []string }{
 		"bool_or(flag); bool_and(flag); count_if(flag)"), alone, alone},
 }
 
-const comparisons = "#1 = #2; #1 <> #2; #1 < #2; #1 BETWEEN #2 AND #2; #1 IN (#2); #1 IN (#2, #2); #1 IN (#2, #2, #2); coalesce(#1, #2); nullif(#1, #2); " +
+const comparisons = "#1 = #2; #1 <> #2; #1 < #2; #1 BETWEEN #2 AND #2; #1 BETWEEN 1 AND #2; #1 IN (#2); #1 IN (#2, #2); #1 IN (#2, #2, #2); coalesce(#1, #2); nullif(#1, #2); " +
 	"greatest(#1, #2); least(#1, #2); CASE WHEN flag THEN #1 ELSE #2 END; CASE WHEN flag THEN #1 WHEN flag THEN #1 ELSE #2 END"
 
 func TestSignaturesAreCurrent(t *testing.T) {
