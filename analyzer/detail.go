@@ -34,13 +34,17 @@ func (s *Snapshot) Detail(ctx context.Context, c *Checked) facts.Inference {
 	return job.Body
 }
 
+// ParseAs parses a text in the dialect of a SQL file.
+func (s *Snapshot) ParseAs(path, text string) *sql.Tree {
+	if f := s.sources.File(path); f != nil {
+		return sql.Parse(text, f.Dialect)
+	}
+	return sql.Parse(text, sql.DuckDB)
+}
+
 // DetailOfQuery gives the places where a SQL file would name columns if it held another text, which may be broken.
 func (s *Snapshot) DetailOfQuery(ctx context.Context, path, text string) facts.Inference {
-	dialect := sql.DuckDB
-	if f := s.sources.File(path); f != nil {
-		dialect = f.Dialect
-	}
-	tree := sql.Parse(text, dialect)
+	tree := s.ParseAs(path, text)
 	q := query.New(s.sources, source.File(path, text), tree)
 	for _, named := range tree.Outline.Tables {
 		if table := s.WithContext(ctx).Table(strings.TrimPrefix(named.Namespace+"."+named.Name, "."), true); table != nil {

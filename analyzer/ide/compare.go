@@ -195,7 +195,7 @@ func (m comparison) difference(before, after []facts.Step) error {
 		at := cmp.Or(old.At, m.token("unpivot"), m.token("describe"), m.token("summarize"))
 		return fmt.Errorf("%q uses the name as data (%s), so its rows would change; give the column an alias before that place, and rename again", model, m.place(at))
 	}
-	if span, how := namelessMatch(m.before.text()); how != "" && m.before.Language == source.SQL {
+	if span, how := namelessMatch(m.before.project.ParseAs(m.before.File, m.before.text())); how != "" && m.before.Language == source.SQL {
 		return fmt.Errorf("%q would use other columns (%s), since %s; name the columns there, and rename again", model, m.place(span.In(m.before.File)), how)
 	}
 	if renamed.Kind == facts.Unseen {
@@ -245,7 +245,7 @@ func (m comparison) token(word string) diag.Location {
 		return diag.Location{}
 	}
 	text := m.before.text()
-	for _, token := range codeTokens(text) {
+	for _, token := range m.before.project.ParseAs(m.before.File, text).Tokens {
 		if isName(token) && sql.SameName(token.Name(text), word) {
 			return token.In(m.before.File)
 		}
@@ -259,19 +259,26 @@ func (m comparison) place(at diag.Location) string {
 }
 
 // namelessMatch finds SQL that matches columns by name without writing the name.
-func namelessMatch(text string) (diag.Span, string) {
-	tokens := codeTokens(text)
-	for i := 1; i < len(tokens); i++ {
-		first, second := strings.ToUpper(tokens[i-1].Text(text)), strings.ToUpper(tokens[i].Text(text))
-		switch first + " " + second {
-		case "COLUMNS (", "* LIKE", "* ILIKE", "* GLOB", "* SIMILAR", "* NOT":
-			return tokens[i].Span, "it picks columns by a pattern"
-		case "UNION BY", "ALL BY", "DISTINCT BY":
-			return tokens[i].Span, "UNION BY NAME pairs columns by their names"
+func namelessMatch(tree *sql.Tree) (at diag.Span, how string) {
+	tree.Inspect(func(node any) {
+		if how != "" {
+			return
 		}
-		if second == "NATURAL" {
-			return tokens[i].Span, "a NATURAL JOIN pairs columns by their names"
+		switch node := node.(type) {
+		case *sql.Query:
+			if node.Kind == sql.UnionByName {
+				at, how = node.Word, "UNION BY NAME pairs columns by their names"
+			}
+		case *sql.From:
+			if node.Match == sql.Natural {
+				at, how = node.Span, "a NATURAL JOIN pairs columns by their names"
+			}
+		case *sql.Expr:
+			isMatched := node.Form == sql.Infix && len(node.Args) > 0 && node.Args[0].Class == sql.Star
+			if isMatched || node.Class == sql.Star && node.Star.Columns {
+				at, how = node.Span, "it picks columns by a pattern"
+			}
 		}
-	}
-	return diag.Span{}, ""
+	})
+	return at, how
 }

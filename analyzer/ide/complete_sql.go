@@ -52,14 +52,14 @@ const placeholder = "x"
 
 func (c *completer) inQuery() {
 	text := c.text[:c.Replace.Start] + placeholder + c.text[c.Replace.End:]
-	q := words{text, codeTokens(text)}
-	at := slices.IndexFunc(q.tokens, func(t sql.Token) bool { return t.End > c.Replace.Start })
-	if at < 0 {
+	q := words{c.project.ParseAs(c.path, text)}
+	at := q.TokenAt(c.Replace.Start)
+	if at == len(q.Tokens) {
 		return
 	}
 	first, qualifier := at, ""
 	for q.is(first-1, ".") && q.named(first-2) {
-		first, qualifier = first-2, q.tokens[at-2].Name(text)
+		first, qualifier = first-2, q.Tokens[at-2].Name(text)
 	}
 	quoted := c.spell != nil
 	if !quoted {
@@ -68,7 +68,7 @@ func (c *completer) inQuery() {
 	switch {
 	case q.wantsTable(first):
 		if qualifier == "" {
-			c.offer(Table, slices.Values(q.commonTables()), func(string) (string, string) { return "WITH query", "" })
+			c.offer(Table, slices.Values(q.Outline.CTEs), func(string) (string, string) { return "WITH query", "" })
 		}
 		spell := c.spell
 		c.spell = func(name string) string {
@@ -78,11 +78,11 @@ func (c *completer) inQuery() {
 			return spell(name)
 		}
 		c.offerTables(qualifier)
-	case q.is(first-1, "AS"):
+	case q.is(first-1, "as"):
 		c.offerUnmade()
 	case q.is(first-1, "::", ":") || q.wantsTable(first-1):
 	default:
-		c.offerScopes(narrowest(c.project.DetailOfQuery(c.ctx, c.path, text).Scopes, c.path, q.tokens[at].End, qualifier), qualifier)
+		c.offerScopes(narrowest(c.project.DetailOfQuery(c.ctx, c.path, text).Scopes, c.path, q.Tokens[at].End, qualifier), qualifier)
 	}
 }
 
@@ -104,50 +104,22 @@ func (c *completer) offerUnmade() {
 	}
 }
 
-// words is a query's tokens, for the questions that need no tree.
-type words struct {
-	text   string
-	tokens []sql.Token
-}
+// words asks about the tokens of a query.
+type words struct{ *sql.Tree }
 
 func (w words) is(i int, options ...string) bool {
-	return i >= 0 && i < len(w.tokens) && slices.ContainsFunc(options, func(option string) bool { return strings.EqualFold(w.tokens[i].Text(w.text), option) })
+	return i >= 0 && slices.Contains(options, w.Tokens[i].Word)
 }
 
-func (w words) named(i int) bool { return i >= 0 && i < len(w.tokens) && isName(w.tokens[i]) }
+func (w words) named(i int) bool { return i >= 0 && isName(w.Tokens[i]) }
 
-// wantsTable reports whether a table's name belongs at token i.
-func (w words) wantsTable(i int) bool {
-	if w.is(i-1, "JOIN") || w.is(i-1, "FROM") && !w.is(i-2, "DISTINCT") {
-		return !w.is(i-3, "(") || !w.is(i-4, "extract", "substring", "trim", "overlay")
-	}
-	if !w.is(i-1, ",") {
-		return false
-	}
-	for depth := 0; i >= 0 && depth >= 0; i-- {
-		switch {
-		case w.is(i-1, ")"):
-			depth++
-		case w.is(i-1, "("):
-			depth--
-		case depth == 0 && w.is(i-1, "FROM", "SELECT", "WHERE", "BY", "HAVING", "QUALIFY", "WITH", "WINDOW", "VALUES"):
-			return w.is(i-1, "FROM") && !w.is(i-2, "DISTINCT")
-		}
-	}
-	return false
-}
-
-func (w words) startsCommonTable(i int) bool {
-	return w.named(i) && w.is(i-1, "WITH", "RECURSIVE", ",") && w.is(i+1, "AS") && w.is(i+2, "(", "MATERIALIZED", "NOT")
-}
-
-func (w words) commonTables() (names []string) {
-	for i := range w.tokens {
-		if w.startsCommonTable(i) {
-			names = append(names, w.tokens[i].Name(w.text))
-		}
-	}
-	return names
+// wantsTable reports whether a table's name starts at token i.
+func (w words) wantsTable(i int) (wants bool) {
+	w.Inspect(func(node any) {
+		item, isFrom := node.(*sql.From)
+		wants = wants || i >= 0 && isFrom && item.Kind == sql.FromTable && item.Path[0].Start == w.Tokens[i].Start
+	})
+	return wants
 }
 
 const typeWords = `Annotated String Int64 Int32 Float64 Float32 Bool Decimal Date32 Time TimestampMicro TimestampMicroUTC TimestampNano

@@ -36,7 +36,7 @@ func (w Workspace) Hover(ctx context.Context, file string, offset int) (string, 
 	case fieldEntity:
 		text = w.hoverField(c.entity)
 	case columnEntity, localEntity:
-		text = hoverColumn(ctx, c)
+		text = hoverColumn(c)
 	case nothing:
 		for _, variable := range c.detail.Variables {
 			if variable.At.File == c.path && variable.At.Contains(offset) {
@@ -192,13 +192,10 @@ func (p *Project) soleUser(schema *pipeline.Schema) (user *analyzer.Checked) {
 	return user
 }
 
-func hoverColumn(ctx context.Context, c cursor) paragraphs {
+func hoverColumn(c cursor) paragraphs {
 	p := cmp.Or(c.maker, c.document.project)
 	if c.kind == localEntity {
 		known := c.use.Column
-		if c.isSQL() && known.Type.Kind == contract.Unknown {
-			known.Type = c.typeInCommonTable(ctx, known)
-		}
 		return p.columnText(known, contract.Column{Lineage: known.Sources}, "")
 	}
 	var known facts.Column
@@ -211,30 +208,6 @@ func hoverColumn(ctx context.Context, c cursor) paragraphs {
 		return nil
 	}
 	return p.columnText(known, p.described(c.table, c.name), p.Short(c.table))
-}
-
-// typeInCommonTable binds the WITH query that makes a column, since the engine
-// gives the types of a statement's result alone.
-func (s document) typeInCommonTable(ctx context.Context, column facts.Column) contract.Type {
-	q, name, depth := words{s.text, codeTokens(s.text)}, "", 0
-	for i, token := range q.tokens {
-		switch {
-		case depth == 0 && q.startsCommonTable(i):
-			name = token.Text(s.text)
-		case q.is(i, "("):
-			depth++
-		case q.is(i, ")"):
-			depth--
-			if depth == 0 && name != "" && token.Start >= column.At.End {
-				made, _ := s.project.DetailOfQuery(ctx, s.path, s.text[:token.End]+" SELECT * FROM "+name).Output.Column(column.Name)
-				if made.At != column.At {
-					return contract.Type{}
-				}
-				return made.Type
-			}
-		}
-	}
-	return contract.Type{}
 }
 
 // described gives a column's doc, constraints and lineage.

@@ -162,7 +162,7 @@ func (f *finder) model(p *Project, model *analyzer.Checked) {
 		f.parameter(p, argument.Parameter, false)
 	}
 	f.filter(p, model.OverwriteFilter)
-	for _, token := range codeTokens(model.OverwriteFilter.Text) {
+	for token := range sql.Tokens(model.OverwriteFilter.Text) {
 		name := part(model.OverwriteFilter, token.Span)
 		name.Text = token.Name(model.OverwriteFilter.Text)
 		if _, own := model.View.Facts.Column(name.Text); own && isName(token) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/contract"
@@ -247,33 +246,30 @@ func (s document) qualifiers(table entity, inFile []mention) (found []mention) {
 	if !slices.ContainsFunc(inFile, func(m mention) bool { return m.entity == table && !m.defines }) {
 		return nil
 	}
-	tokens := codeTokens(s.text)
-	named := func(i int) bool {
-		return i < len(tokens) && isName(tokens[i]) && ident.Same(tokens[i].Name(s.text), table.name)
-	}
-	for _, read := range s.project.Outline(s.path).Tables {
-		next := slices.IndexFunc(tokens, func(t sql.Token) bool { return t.Start >= read.Span.End })
-		if next >= 0 && (named(next) || strings.EqualFold(tokens[next].Text(s.text), "as") && named(next+1)) {
-			return nil
+	isAliased := false
+	s.project.ParseAs(s.path, s.text).Inspect(func(node any) {
+		switch node := node.(type) {
+		case *sql.From:
+			isTable := node.Kind == sql.FromTable && node.CTE == nil
+			isAliased = isAliased || isTable && ident.Same(node.Alias.Text, table.name)
+		case *sql.Expr:
+			qualifiers := node.Path
+			if node.Class == sql.Column {
+				qualifiers = qualifiers[:len(qualifiers)-1]
+			}
+			for _, part := range qualifiers {
+				place := s.project.Absolute(part.In(s.path))
+				isNew := !slices.ContainsFunc(found, func(m mention) bool { return m.place == place })
+				if node.Class != sql.Lambda && ident.Same(part.Text, table.name) && isNew {
+					found = append(found, mention{entity: table, project: s.project, place: place})
+				}
+			}
 		}
-		// A namespace may have the table's name too.
-		tokens = slices.DeleteFunc(tokens, func(t sql.Token) bool { return read.Span.Start <= t.Start && t.End <= read.Span.End })
-	}
-	for i, token := range tokens {
-		if named(i) && i+1 < len(tokens) && tokens[i+1].Text(s.text) == "." {
-			found = append(found, mention{entity: table, project: s.project, place: s.project.Absolute(token.In(s.path))})
-		}
+	})
+	if isAliased {
+		return nil
 	}
 	return found
-}
-
-func codeTokens(text string) (tokens []sql.Token) {
-	for token := range sql.Tokens(text) {
-		if token.Kind != sql.LineComment && token.Kind != sql.BlockComment {
-			tokens = append(tokens, token)
-		}
-	}
-	return tokens
 }
 
 func isName(token sql.Token) bool {

@@ -51,44 +51,16 @@ func spansOf(tree *sql.Tree) []diag.Span {
 			spans = append(spans, edit.Span)
 		}
 	}
-	var expr func(...*sql.Expr)
-	var query func(*sql.Query)
-	var from func(*sql.From)
-	expr = func(list ...*sql.Expr) {
-		for _, e := range list {
-			if e != nil {
-				spans = append(spans, e.Span, e.Word, e.Alias.Span)
-				expr(e.Args...)
-				query(e.Query)
-			}
+	tree.Inspect(func(node any) {
+		switch node := node.(type) {
+		case *sql.Query:
+			spans = append(spans, node.Span, node.Word)
+		case *sql.From:
+			spans = append(spans, node.Span, node.Alias.Span)
+		case *sql.Expr:
+			spans = append(spans, node.Span, node.Word, node.Alias.Span)
 		}
-	}
-	from = func(item *sql.From) {
-		if item != nil {
-			spans = append(spans, item.Span, item.Alias.Span)
-			from(item.Left)
-			from(item.Right)
-			expr(item.On, item.Function)
-			query(item.Query)
-		}
-	}
-	query = func(q *sql.Query) {
-		if q == nil {
-			return
-		}
-		spans = append(spans, q.Span)
-		expr(q.Select...)
-		expr(q.Groups...)
-		expr(q.Where, q.Having, q.Qualify)
-		from(q.From)
-		for _, cte := range q.CTEs {
-			query(cte.Query)
-		}
-		for _, branch := range q.Branches {
-			query(branch)
-		}
-	}
-	query(tree.Root)
+	})
 	return spans
 }
 

@@ -138,7 +138,7 @@ func (q *Query) conclude(ctx context.Context, s *front.Sources, job *front.Job, 
 	case bound.Unchecked != "":
 		inference.Lost, job.Transient = q.lost("%s", bound.Unchecked), true
 	case bound.Error == nil && doubt == "":
-		inference = q.accepted(job, q.settledColumns(bound))
+		inference = q.accepted(job, s.Types.Typer(ctx, q.tree.Text), q.settledColumns(bound))
 	case bound.Error == nil:
 		inference.Lost = q.lost("%s", doubt)
 	default:
@@ -180,8 +180,11 @@ func (q *Query) foreign(followed sqlflow.Result) facts.Inference {
 
 // accepted follows a query that binds. The binder's word stands, except on rowid,
 // which its empty tables have and a run's files lack.
-func (q *Query) accepted(job *front.Job, bound []contract.Column) facts.Inference {
-	followed := q.flow(job, nil, bound)
+func (q *Query) accepted(job *front.Job, typer *sqltypes.Typer, bound []contract.Column) facts.Inference {
+	if !job.Detail { // Only an editor shows the types of inner expressions.
+		typer = nil
+	}
+	followed := q.flow(job, typer, bound)
 	for _, suspect := range followed.Suspects {
 		if sql.SameName(suspect.Column, "rowid") {
 			followed.Problems = append(followed.Problems, suspect.Diagnostic)

@@ -13,6 +13,7 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/frames/polars"
 	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/parsers/sql"
@@ -139,7 +140,8 @@ func runSQL(c *frames.Call) frames.Value {
 	if created != nil {
 		sql.Text = strings.Repeat(" ", len(created[0])) + sql.Text[len(created[0]):]
 	}
-	if !isText || !isKnown || !isQuery(sql.Text) {
+	outline, isQuery := outlineOf(sql.Text)
+	if !isText || !isKnown || !isQuery {
 		why := frames.Reason(c.Connection().Value, c.At, "SQL other than a single query is not followed")
 		if !isText {
 			why = frames.Reason(c.Arg("query"), c.Bound["query"].At, "the text of this query is only known at run time")
@@ -162,32 +164,28 @@ func runSQL(c *frames.Call) frames.Value {
 		store(c, created[1], c.NewFrame(relation, s))
 		return frames.Unknown{}
 	}
-	return c.NewLive(relation, s, frames.Tuple{c.Connection()}, tablesNamed(tables, sql.Text)...)
+	return c.NewLive(relation, s, frames.Tuple{c.Connection()}, tablesNamed(tables, outline)...)
 }
 
-// tablesNamed returns the tables whose names are words of a query.
-func tablesNamed(tables map[string]*frames.Frame, query string) (found []*frames.Frame) {
-	for token := range sql.Tokens(query) {
-		if f := tables[ident.Fold(strings.Trim(token.Text(query), `"'`))]; f != nil {
+// tablesNamed returns the tables that a query reads. One that does not parse may read any.
+func tablesNamed(tables map[string]*frames.Frame, outline sql.Outline) (found []*frames.Frame) {
+	if outline.Open {
+		return (&frames.Catalog{Tables: tables}).Frames()
+	}
+	for _, table := range outline.Tables {
+		if f := tables[ident.Fold(table.Name)]; f != nil {
 			found = append(found, f)
 		}
 	}
 	return found
 }
 
-func isQuery(query string) bool {
-	starts, first, ended := []string{"select", "with", "from", "values", "("}, true, false
-	for token := range sql.Tokens(query) {
-		word := strings.ToLower(token.Text(query))
-		switch {
-		case token.Kind == sql.LineComment || token.Kind == sql.BlockComment:
-			continue
-		case first && !slices.Contains(starts, word) || ended && word != ";" || word == "insert" || word == "update" || word == "delete":
-			return false
-		}
-		first, ended = false, word == ";"
-	}
-	return !first
+// outlineOf gives what a text names, and whether it is a single query.
+func outlineOf(text string) (outline sql.Outline, isQuery bool) {
+	tree := sql.Parse(text, sql.DuckDB)
+	starts := []string{"select", "with", "from", "values", "("}
+	isOther := slices.ContainsFunc(tree.Outline.Faults, func(fault sql.Fault) bool { return fault.Rule == diag.InvalidModel })
+	return tree.Outline, len(tree.Tokens) > 0 && slices.Contains(starts, tree.Tokens[0].Word) && !isOther
 }
 
 func clause(before, after string) func(*frames.Call) frames.Value {

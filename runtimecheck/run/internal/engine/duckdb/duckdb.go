@@ -85,10 +85,7 @@ func asText(query string, produced []contract.Column, declared contract.Contract
 	if len(standIns) == 0 {
 		return query, nil
 	}
-	for token := range sql.Tokens(query) {
-		if token.Text(query) == ";" {
-			query = query[:token.Start] + " " + query[token.End:]
-		}
-	}
+	statement := sql.Parse(query, sql.DuckDB).Outline.Statement
+	query = query[statement.Start:statement.End]
 	return fmt.Sprintf("SELECT * REPLACE (%s) FROM (%s\n)", strings.Join(casts, ", "), query), standIns
 }
