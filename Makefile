@@ -28,8 +28,9 @@ lint: python linters ## Runs the linters, the import rules and the type checker
 check-api: $(TOOLS)/apidiff/$(APIDIFF)/apidiff ## Compares the Go packages with the release's
 	PATH=$(<D):$$PATH scripts/check-api
 
-test-services: python ## Runs the catalog's tests on PostgreSQL, PgBouncer, S3 and Nessie
+test-services: python ## Runs the catalog's tests on PostgreSQL, PgBouncer, S3 and Nessie, and compares PostgreSQL's dialect
 	scripts/with-services go test -timeout 20m ./internal/catalog/... ./internal/iceberg/... ./internal/lake/...
+	scripts/with-services go test -timeout 20m ./analyzer/internal/sqlflow -run TestPostgreSQL
 	scripts/with-services --nessie go test -timeout 20m ./cmd/lakepact -run 'TestScripts/services|TestCrash|TestCrowd'
 
 test-pandas: python ## Compares inference with older versions of pandas; needs Python 3.11
@@ -44,7 +45,7 @@ LAKEPACT_TEST_PYTHON=$(TOOLS)/pandas$(1)/bin/python LAKEPACT_TEST_PANDAS=$(1) LA
 endef
 
 test-spark: python ## Runs models on a local Spark cluster; needs Java 17 and Maven
-	scripts/with-spark go test $(SPARK_TEST_FLAGS) -timeout 30m ./internal/spark ./runtimecheck/run/internal/conformance ./cmd/lakepact -run 'TestSpark|TestScripts/spark'
+	scripts/with-spark go test $(SPARK_TEST_FLAGS) -timeout 30m ./internal/spark ./analyzer/internal/sqlflow ./runtimecheck/run/internal/conformance ./cmd/lakepact -run 'TestSpark|TestScripts/spark'
 
 test-clients: build ## Drives Neovim, VS Code and the lineage page; needs Node.js
 	LAKEPACT=$(CURDIR)/bin/lakepact scripts/test-clients

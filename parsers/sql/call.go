@@ -78,7 +78,7 @@ func (p *parser) nullTreatment(e *Expr) {
 		e.IgnoreNulls = p.next().Word == "ignore"
 		p.next()
 		if !e.IgnoreNulls {
-			p.doubt()
+			p.doubtInDuckDB()
 		}
 	}
 }
@@ -95,8 +95,8 @@ func (p *parser) argument() *Expr {
 		e.Alias = name
 		return e
 	}
-	if p.Dialect == PostgreSQL {
-		p.take("variadic")
+	if p.Dialect == PostgreSQL && p.take("variadic") {
+		p.doubt()
 	}
 	e := p.expr()
 	if p.Dialect == Spark && p.take("as") { // as in struct(a AS b)
@@ -117,9 +117,9 @@ func (p *parser) normalize(e *Expr) {
 		p.doubt()
 	}
 	switch {
-	case e.Name == "count" && (len(e.Args) == 0 || len(e.Args) == 1 && isBareStar(e.Args[0])):
+	case e.Name == "count" && (len(e.Args) == 0 || len(e.Args) == 1 && isBareStar(p.wholeStar(e.Args[0]))):
 		e.Name, e.Args = "count_star", nil
-	case isPlain && e.Name == "ifnull" && len(e.Args) == 2:
+	case isPlain && (e.Name == "ifnull" && p.Dialect != PostgreSQL || e.Name == "nvl" && p.Dialect == Spark) && len(e.Args) == 2:
 		e.Class, e.Op = Operator, Coalesce
 	case isPlain && e.Name == "date" && len(e.Args) == 1:
 		e.Class, e.Type = Cast, &Type{Name: "date"}
@@ -131,7 +131,7 @@ func (p *parser) normalize(e *Expr) {
 }
 
 func findLambdas(call *Expr, dialect Dialect) {
-	if dialect == Spark || takesLambda(call.Name) {
+	if dialect == Spark || dialect == DuckDB && takesLambda(call.Name) {
 		for _, arg := range call.Args {
 			asLambda(arg)
 		}

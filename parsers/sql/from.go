@@ -6,13 +6,19 @@ func (p *parser) fromList() (from *From) {
 	depth := p.depth
 	p.list(func() {
 		comma := p.token(-1).Start
-		item := p.joined()
 		if from == nil {
-			from = item
+			from = p.joined()
 			return
 		}
 		p.descend()
-		from = &From{Kind: FromJoin, Match: Cross, Left: from, Right: item, Span: p.since(comma)}
+		if p.Dialect != Spark {
+			item := p.joined()
+			from = &From{Kind: FromJoin, Match: Cross, Left: from, Right: item, Span: p.since(comma)}
+			return
+		}
+		// Spark's comma binds as tightly as JOIN.
+		item := p.fromItem()
+		from = p.joinedTo(&From{Kind: FromJoin, Match: Cross, Left: from, Right: item, Span: p.since(comma)})
 	})
 	p.depth = depth
 	return from
@@ -20,9 +26,14 @@ func (p *parser) fromList() (from *From) {
 
 // joined reads a FROM item with the joins and pivots that follow it.
 func (p *parser) joined() *From {
-	depth := p.depth
 	p.descend()
-	from := p.fromItem()
+	from := p.joinedTo(p.fromItem())
+	p.depth--
+	return from
+}
+
+func (p *parser) joinedTo(from *From) *From {
+	depth := p.depth
 	for next := p.extend(from); next != nil; next = p.extend(from) {
 		p.descend()
 		from = next
@@ -266,6 +277,9 @@ func (p *parser) namedTable() *From {
 		item.Kind = FromBroken
 	default:
 		item.CTE = findCTE(p.visible, item.Path)
+		if p.Dialect == PostgreSQL && item.CTE != nil && item.CTE.Name.Text != item.Path[0].Text {
+			p.doubt()
+		}
 		p.share(len(p.visible) / 64)
 		p.tables = append(p.tables, item)
 	}

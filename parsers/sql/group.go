@@ -61,7 +61,7 @@ func (p *parser) addKeys(q *Query, key *Expr) (set []int) {
 	if key.Class != Function || key.Name != "row" {
 		written := func(e *Expr) string { return strings.Trim(p.Text[e.Span.Start:e.Span.End], "() \t\r\n") }
 		isSame := func(other *Expr) bool { return written(other) == written(key) }
-		if i := slices.IndexFunc(q.Groups[:min(len(q.Groups), maxDepth)], isSame); i >= 0 && p.Dialect == DuckDB {
+		if i := slices.IndexFunc(q.Groups[:min(len(q.Groups), maxDepth)], isSame); i >= 0 {
 			return []int{i}
 		}
 		q.Groups = append(q.Groups, key)

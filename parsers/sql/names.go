@@ -1,6 +1,9 @@
 package sql
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // SameName reports whether two identifiers match. DuckDB ignores the case of ASCII letters only.
 func SameName(a, b string) bool {
@@ -36,10 +39,17 @@ func lower(c byte) byte {
 	return c
 }
 
-// Spell returns a name as a query writes it, in quotes only if it needs them.
-func Spell(name string) string {
-	if name != "" && isLetter(name[0]) && wordLength(name, false) == len(name) && !DuckDB.reserves(Fold(name)) {
-		return name
+// Spell returns a name as DuckDB's dialect writes it, in quotes only if it needs them.
+func Spell(name string) string { return DuckDB.Spell(name) }
+
+// Spell returns a name as a query in this dialect writes it.
+func (d Dialect) Spell(name string) string {
+	isPlain := name != "" && isLetter(name[0]) && wordLength(name, false) == len(name) && !d.reserves(Fold(name))
+	switch {
+	case d == Spark && (!isPlain || utf8.RuneCountInString(name) < len(name)):
+		return "`" + strings.ReplaceAll(name, "`", "``") + "`"
+	case !isPlain || d == PostgreSQL && Fold(name) != name:
+		return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
 	}
-	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+	return name
 }

@@ -128,7 +128,14 @@ func (p *parser) levelOfSymbol(symbol string) level {
 	case "^", "**":
 		return powerLevel
 	case "&", "|", "<<", ">>":
+		if p.Dialect == PostgreSQL {
+			return otherLevel
+		}
 		return bitLevel
+	case "||":
+		if p.Dialect == Spark {
+			return sumLevel
+		}
 	case "=>", "!":
 		return noLevel
 	case "->":
@@ -140,7 +147,7 @@ func (p *parser) levelOfSymbol(symbol string) level {
 			return comparisonLevel
 		}
 	}
-	if patternFunctions[symbol] != "" {
+	if patternFunctions[symbol] != "" && p.Dialect != PostgreSQL {
 		return predicateLevel
 	}
 	return p.only(p.Dialect.isOperatorByte(symbol[0]), otherLevel)
@@ -335,7 +342,7 @@ func (p *parser) pattern(left *Expr, word *Token, negated bool, start int) (*Exp
 		p.expect("to")
 	}
 	if p.isQuantifier() {
-		p.doubt()
+		p.Doubtful = p.Doubtful || p.Dialect != PostgreSQL || p.startsQuery(2)
 		return p.quantified(left, 0, start), negated
 	}
 	e := p.function(name, Infix, left, p.binary(otherLevel))
@@ -356,7 +363,7 @@ func (p *parser) pattern(left *Expr, word *Token, negated bool, start int) (*Exp
 	case name == "regexp_full_match":
 		e.Form = Special
 	case word.Kind == Symbol:
-		p.doubt()
+		p.doubtInDuckDB()
 	}
 	return e, negated
 }

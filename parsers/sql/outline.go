@@ -87,6 +87,12 @@ func (p *parser) finishOutline() {
 			o.addTable(item.Path, p.Dialect)
 		}
 	}
+	if p.Dialect != DuckDB {
+		p.doubtMisreadTokens(tokens)
+	}
+	if p.Dialect != DuckDB && o.Open {
+		p.addUnreadTables(tokens)
+	}
 	slices.SortStableFunc(o.Faults, func(a, b Fault) int { return a.Span.Start - b.Span.Start })
 }
 

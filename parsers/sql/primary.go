@@ -74,7 +74,7 @@ func (p *parser) text() *Expr {
 	isDoubled := p.Dialect == Spark && len(e.Name) < t.End-t.Start-2 // Spark reads 'a''b' as two strings.
 	if hasEscapes || isDoubled || first == 'x' || first == 'b' || first == 'n' {
 		e.Op = OtherConstant
-		p.doubt()
+		p.doubtInDuckDB()
 	}
 	for p.Dialect != DuckDB && p.token(0).Kind == String {
 		e.Op = OtherConstant
@@ -286,7 +286,7 @@ func (p *parser) interval() *Expr {
 	e := p.newExpr(Interval, 0, amount)
 	e.Name, e.Word = unit, word.Span
 	if p.is("to") && unitOf(p.token(1).Word) != "" {
-		p.doubt()
+		p.doubtInDuckDB()
 		p.take("to", p.token(1).Word)
 	}
 	for p.Dialect == Spark && p.token(0).Kind == Number && unitOf(p.token(1).Word) != "" {

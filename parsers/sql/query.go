@@ -325,12 +325,12 @@ func (p *parser) item() *Expr {
 		e.Alias = alias
 		return e
 	}
-	e := p.expr()
+	e := p.wholeStar(p.expr())
 	switch {
 	case p.Dialect == Spark && p.take("as", "("):
 		p.at--
-		e.Path = p.names()
-		p.query.Open = true
+		p.names()
+		p.doubt()
 	case p.take("as"):
 		e.Alias = p.label()
 	case p.isBareAlias():

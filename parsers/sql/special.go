@@ -151,8 +151,20 @@ func (p *parser) overlay() *Expr {
 	return e
 }
 
-// star reads * with the lists after it.
 func (p *parser) star(table []Ident) *Expr {
+	start := p.start()
+	if table != nil {
+		start = table[0].Start
+	}
+	e := p.starWithLists(table)
+	if p.Dialect == DuckDB {
+		return e
+	}
+	return p.newExpr(Operator, Unpack, p.finish(e, start))
+}
+
+// starWithLists reads * with the lists after it.
+func (p *parser) starWithLists(table []Ident) *Expr {
 	e := p.newExpr(Star, 0)
 	e.Path, e.Word, e.Star = table, p.next().Span, &StarOptions{}
 	if len(table) > 1 {
@@ -202,7 +214,7 @@ func (p *parser) starColumn() StarColumn {
 	if len(path) > 1 {
 		column.Table = path[len(path)-2].Text
 	}
-	if len(path) > 2 {
+	if len(path) > 2 || len(path) > 1 && p.Dialect == Spark { // There it may be a struct's field.
 		p.doubt()
 	}
 	return column

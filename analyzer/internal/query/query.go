@@ -40,7 +40,7 @@ type Query struct {
 // New returns the query of a unit. Its tree is nil if DuckDB gave none.
 func New(s *front.Sources, unit source.Unit, tree *sql.Tree) *Query {
 	q := &Query{file: unit.Origin.File, unit: unit, namespace: s.Project.Namespace, tree: tree, tables: map[string]*front.View{}}
-	if tree != nil && tree.Dialect == sql.DuckDB {
+	if tree != nil {
 		q.addParameters(s.Project)
 	}
 	return q
@@ -172,8 +172,17 @@ func (q *Query) foreign(followed sqlflow.Result) facts.Inference {
 			followed.Problems = append(followed.Problems, suspect.Diagnostic)
 		}
 	}
-	if followed.Lost == nil && slices.ContainsFunc(followed.Output.Columns, func(c facts.Column) bool { return !c.Type.Known() }) {
-		followed.Lost = q.lost("only %s knows the types of some of its expressions", q.tree.Dialect)
+	isUntyped := func(c facts.Column) bool { return !c.Type.Known() }
+	switch i := slices.IndexFunc(followed.Output.Columns, isUntyped); {
+	case len(followed.Problems) > 0:
+		followed.Lost = nil
+	case followed.Output.Open:
+		followed.Lost = cmp.Or(followed.Lost, q.lost("only %s knows the names of some of its columns", q.tree.Dialect))
+	case i >= 0:
+		column := followed.Output.Columns[i]
+		followed.Lost = &facts.Cause{Message: fmt.Sprintf("only %s knows the type of %q", q.tree.Dialect, column.Name), At: column.At}
+	default:
+		followed.Lost = nil
 	}
 	return followed.Inference
 }

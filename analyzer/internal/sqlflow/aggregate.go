@@ -70,6 +70,9 @@ func (s *scope) foundOutside() (found int) {
 
 // summary applies an aggregate's rule. empty says when it may see no row at all.
 func (f *flow) summary(e *sql.Expr, rule aggregation, in folded, empty string) *facts.Column {
+	if f.dialect != nil {
+		rule = f.aggregationInDialect(e)
+	}
 	// percentile_cont(0.5) WITHIN GROUP (ORDER BY x) reads x.
 	if e.WithinGroup {
 		in.args = append(in.orders, in.args...)

@@ -32,6 +32,8 @@ func (l likeness) alike(a, b *sql.Expr) bool {
 		return a == b || !l.sure
 	case a.Class == sql.Broken, a.Op == sql.OtherConstant, a.Class == sql.Star, a.Class == sql.Function && (a.Name == "random" || strings.Contains(a.Name, "uuid") || isUnnest(a.Name)):
 		return !l.sure
+	case a.Class == sql.Function && l.sure && l.first.dialect != nil && l.first.dialect.listed(a) == nil:
+		return false // It may answer differently each time.
 	case a.Class == sql.Function:
 		first, second = arguments(a, l.first), arguments(b, l.second)
 	}

@@ -132,6 +132,10 @@ func (f *flow) assumeComparison(e *sql.Expr, truth bool, s *scope) {
 	case same && right.Op == sql.Boolean && e.Form == sql.Special:
 		// This is how the parser writes IS TRUE and IS FALSE.
 		f.assume(left.Args[0], right.Name == "true", s)
+	case f.dialect.is(sql.Spark) && right.Op != sql.Null && !f.meets(left, right):
+		// The constant may convert to a null.
+		f.loosenAll(e, s)
+		f.blurNulls(e, f.cause(e.Span, "it is not known whether this comparison passes a null"), s)
 	case same && isLiteral(right):
 		f.compare(left, "=", right, s)
 	case right.Op == sql.Null:
@@ -189,7 +193,7 @@ func (f *flow) constantPasses(left *sql.Expr, op string, right *sql.Expr, met co
 			return false, false
 		}
 	}
-	list, t, ok := f.comparable(&facts.Column{Type: contract.Of(kind)}, []*sql.Expr{right})
+	list, t, ok := f.comparable(&facts.Column{Type: contract.Of(kind)}, op, []*sql.Expr{right})
 	if _, err := a.Value.Key(t); !ok || err != nil {
 		return false, false
 	}
@@ -202,6 +206,7 @@ func (s *scope) plainKind(e *sql.Expr) contract.Kind {
 	switch c := s.columnOf(e); {
 	case c != nil:
 		return c.facts.Type.Kind
+	case s.dialect != nil:
 	case e.Class == sql.Function:
 		return scalars[e.Name].result.Kind
 	case e.Class == sql.Cast:
@@ -258,7 +263,7 @@ func (f *flow) narrow(subject *sql.Expr, op string, list []*sql.Expr, s *scope) 
 		return
 	}
 	if c := s.columnOf(subject); c != nil {
-		if literals, t, ok := f.comparable(c.facts, list); ok {
+		if literals, t, ok := f.comparable(c.facts, op, list); ok {
 			f.restrict(c, remaining(c.facts.Values, t, op, literals))
 			return
 		}
@@ -280,14 +285,14 @@ func remaining(values facts.Values, t contract.Type, op string, list []facts.Lit
 }
 
 // comparable reads constants that DuckDB compares with v without casting v, and gives the type to compare in.
-func (f *flow) comparable(v *facts.Column, list []*sql.Expr) ([]facts.Literal, contract.Type, bool) {
+func (f *flow) comparable(v *facts.Column, op string, list []*sql.Expr) ([]facts.Literal, contract.Type, bool) {
 	literals, t := make([]facts.Literal, len(list)), v.Type
 	for i, e := range list {
 		var kind contract.Kind
 		literals[i], kind = f.literal(e)
 		switch {
 		// A collation follows a string through functions and casts, and makes other strings equal to it.
-		case kind == contract.Unknown, t.Kind == contract.String && f.mentions("collate"):
+		case kind == contract.Unknown, !f.comparesAlike(t, op), t.Kind == contract.String && f.mentions("collate"):
 			return nil, t, false
 		case kind == t.Kind:
 		case kind == contract.String && (t.Kind == contract.Date32 || t.Kind == contract.TimestampMicro || t.Kind == contract.TimestampMicroUTC):

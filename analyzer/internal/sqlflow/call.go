@@ -43,7 +43,7 @@ func (f *flow) call(e *sql.Expr, s *scope) *facts.Column {
 
 // arguments returns a call's arguments. In x.lower(), the first is x.
 func arguments(e *sql.Expr, s *scope) []*sql.Expr {
-	if len(e.Path) == 0 {
+	if len(e.Path) == 0 || s.dialect != nil {
 		return e.Args
 	}
 	switch sql.Fold(e.Path[len(e.Path)-1].Text) {
@@ -134,7 +134,7 @@ func (f *flow) nullIf(e *sql.Expr, args []*sql.Expr, s *scope) *facts.Column {
 	values := f.evalAll(args, s)
 	v := pickedFrom(values[0], values[1])
 	v.Type, v.Values = values[0].Type, values[0].Values.Loosened()
-	if list, t, ok := f.comparable(values[0], args[1:]); ok {
+	if list, t, ok := f.comparable(values[0], "=", args[1:]); ok {
 		v.Values = values[0].Values.Except(t, list...)
 	}
 	return f.maybe(v, e, "nullif() gives null where its arguments are equal")

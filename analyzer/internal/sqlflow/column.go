@@ -172,7 +172,9 @@ func (f *flow) instance(r relation, aliases []sql.Ident) relation {
 		}
 		r.placed = len(aliases)
 	}
-	renameRepeats(r.columns)
+	if f.dialect == nil {
+		renameRepeats(r.columns)
+	}
 	return r
 }
 

@@ -41,7 +41,9 @@ func (f *flow) describe(c *column) facts.Column {
 	out := *c.value()
 	out.Parts = nil
 	out.Name = c.name
-	if !out.Copy && c.input == nil {
+	if f.dialect != nil {
+		out.Type = f.dialect.shown(out.Type)
+	} else if !out.Copy && c.input == nil {
 		out.Type = contract.Type{}
 	}
 	if c.exact.IsSettled() && !out.Type.Equal(c.exact.Type.Contract) {

@@ -16,6 +16,9 @@ func (f *flow) eval(e *sql.Expr, s *scope) *facts.Column {
 	if f.spend(1) {
 		return unknown
 	}
+	if f.dialect != nil {
+		return f.evalInDialect(e, s)
+	}
 	v := f.compute(e, s)
 	f.assignType(e, s)
 	return f.recall(e, v, s)
@@ -146,7 +149,7 @@ func (f *flow) constant(e *sql.Expr) *facts.Column {
 func (f *flow) literal(e *sql.Expr) (facts.Literal, contract.Kind) {
 	out, kind := facts.Literal{At: f.at(e.Span)}, contract.Unknown
 	switch {
-	case e.Class == sql.Cast && len(e.Args) == 1 && isText(e.Args[0]):
+	case e.Class == sql.Cast && len(e.Args) == 1 && isText(e.Args[0]) && f.dialect == nil:
 		if t := castType(e.Type); t.Kind.IsTemporal() {
 			out.Value, kind = contract.Text(e.Args[0].Name), t.Kind
 			if _, err := out.Value.Key(t); err != nil {

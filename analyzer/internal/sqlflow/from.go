@@ -3,7 +3,6 @@ package sqlflow
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/lakepact/lakepact/analyzer/internal/sqltypes"
 	"github.com/lakepact/lakepact/internal/facts"
@@ -30,9 +29,11 @@ func (f *flow) from(item *sql.From, outer *scope) rows {
 		}
 		name = item.CTE.Name.Text
 	case item.Kind == sql.FromQuery:
-		r, name = f.query(item.Query, outer), unnamedSubquery
+		r, name = f.query(item.Query, f.around(item, outer)), unnamedSubquery
 	case item.Kind == sql.FromValues:
 		r = f.values(item, outer)
+	case item.Kind == sql.FromFunction && f.dialect != nil:
+		r, name = f.tableFunctionInDialect(item, outer), item.Function.Name
 	case item.Kind == sql.FromFunction:
 		r, name = f.tableFunction(item, outer), item.Function.Name
 	case item.Kind == sql.FromBrackets:
@@ -74,7 +75,9 @@ func (f *flow) stored(item *sql.From) rows {
 		for i := range block {
 			f.born++
 			source := &in.table.Columns[i]
-			if holds(source.Type, isString) {
+			if f.dialect != nil {
+				source = f.dialect.input(source)
+			} else if holds(source.Type, isString) {
 				source = mayBeInfinite(source)
 			}
 			block[i] = column{name: source.Name, facts: source, born: f.born, input: in, index: i, naming: f.newNaming(in, i)}
@@ -92,10 +95,11 @@ func (f *flow) stored(item *sql.From) rows {
 }
 
 func (f *flow) values(item *sql.From, outer *scope) relation {
-	if len(item.Rows) == 0 {
+	// Spark spreads a struct that is a whole row.
+	if len(item.Rows) == 0 || f.dialect.is(sql.Spark) && len(item.Rows[0]) == 1 && item.Rows[0][0].Class == sql.Function {
 		return relation{open: true}
 	}
-	out, s := relation{nonEmpty: true}, &scope{outer: outer}
+	out, s := relation{nonEmpty: true}, &scope{dialect: f.dialect, outer: outer}
 	for i, first := range item.Rows[0] {
 		cells := make([]*facts.Column, 0, len(item.Rows))
 		exact := make([]sqltypes.Value, 0, len(item.Rows))
@@ -105,7 +109,7 @@ func (f *flow) values(item *sql.From, outer *scope) relation {
 				exact = append(exact, f.valueOf(row[i]))
 			}
 		}
-		c := f.newColumn("col"+strconv.Itoa(i), setValue(sql.Union, cells))
+		c := f.newColumn(f.dialect.valuesName(i), f.settle(setValue(sql.Union, cells), cells))
 		c.item, c.exact = first, f.typeOfCells(exact)
 		out.add(c)
 	}

@@ -21,7 +21,7 @@ func (f *flow) join(item *sql.From, outer *scope) rows {
 	first := f.born
 	j.left = f.from(item.Left, outer)
 	middle := f.born
-	j.right = f.from(item.Right, &scope{outer: outer, rows: j.left, placement: placement{lateral: true}})
+	j.right = f.from(item.Right, &scope{dialect: f.dialect, outer: outer, rows: j.left, placement: placement{lateral: true}})
 	if f.spend(len(j.left.columns)/8 + len(j.right.columns)) {
 		return rows{open: true}
 	}
@@ -35,6 +35,9 @@ func (f *flow) join(item *sql.From, outer *scope) rows {
 		kind = sql.OtherJoin
 	}
 	f.pairKeys(&j)
+	if !f.dialect.spellsKeysAlike(&j) {
+		kind = sql.OtherJoin
+	}
 	last, mark := f.born, len(f.trail)
 	f.match(&j, outer)
 	f.checkJoin(&j)
@@ -71,7 +74,7 @@ func (f *flow) pairKeys(j *joining) {
 
 // key finds the column that USING names on one side.
 func (f *flow) key(side *rows, written sql.Ident) *column {
-	s, name, at := &scope{rows: *side}, written.Text, written.Span
+	s, name, at := &scope{dialect: f.dialect, rows: *side}, written.Text, written.Span
 	if c := s.visible(name); c != nil {
 		f.declineIf(s.isAmbiguous(name))
 		c.markRead()
@@ -100,7 +103,7 @@ func (f *flow) match(j *joining, outer *scope) {
 		}
 	}
 	if j.On != nil {
-		f.filter(j.On, &scope{outer: outer, rows: beside(j.left, j.right), clause: inOn, placement: placement{outerJoin: j.Join != sql.Inner}})
+		f.filter(j.On, &scope{dialect: f.dialect, outer: outer, rows: beside(j.left, j.right), clause: inOn, placement: placement{outerJoin: j.Join != sql.Inner}})
 	}
 }
 
@@ -119,6 +122,11 @@ func (f *flow) joined(j *joining, kind sql.Join) rows {
 	switch kind {
 	case sql.Semi, sql.Anti:
 		j.left.nonEmpty = false
+		var keys []*column
+		for _, pair := range j.keys {
+			keys = append(keys, pair[0])
+		}
+		f.keysFirst(j, &j.left, keys)
 		return j.left
 	case sql.Inner, sql.Left, sql.Right, sql.Full:
 	default:
@@ -135,6 +143,7 @@ func (f *flow) joined(j *joining, kind sql.Join) rows {
 		}
 		f.share(&out, pair[0], pair[1], kind)
 	}
+	f.keysFirst(j, &out, out.shared.columns[max(0, len(out.shared.columns)-len(j.keys)):])
 	cause := f.cause(j.Span, "this "+kind.String()+" JOIN may find no match")
 	cause.OneSide = kind == sql.Full && j.Match != sql.ByPosition
 	if j.Match == sql.ByPosition {
@@ -175,6 +184,7 @@ func (f *flow) share(out *rows, left, right *column, kind sql.Join) {
 	default:
 		shared = left
 	}
+	shared = f.sharedKey(shared, left, right)
 	if i := slices.Index(out.columns, left); i >= 0 {
 		at := slices.Index(out.columns, right)
 		out.columns[i] = shared

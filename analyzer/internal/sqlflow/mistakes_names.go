@@ -82,7 +82,7 @@ func (f *flow) missing(name sql.Ident, tables []*table, candidates []string, mas
 	if slices.Contains(labels, "") {
 		labels = nil
 	}
-	problem := diag.NoColumn(f.at(name.Span), name.Text, labels...).Suggest(name.Text, candidates, sql.Spell)
+	problem := diag.NoColumn(f.at(name.Span), name.Text, labels...).Suggest(name.Text, candidates, f.Tree.Dialect.Spell)
 	if len(f.suspects) < maxSuggestions && f.looksLikeString(name.Span) {
 		fix := f.replacement("Change to a string", name.Span, "'"+strings.ReplaceAll(name.Text, "'", "''")+"'")
 		problem.Help, problem.Fixes = "double quotes name a column; a string takes single quotes", append([]diag.Fix{fix}, problem.Fixes...)
@@ -111,9 +111,9 @@ func (f *flow) pointToOtherTable(e *sql.Expr, m meaning, s *scope) {
 	if len(having) != 1 || m.part != 1 || having[0].label == "" {
 		return
 	}
-	d, meant := &f.suspects[len(f.suspects)-1].Diagnostic, sql.Spell(having[0].name)
-	d.Help = fmt.Sprintf("%q has it: write %s.%s", having[0].label, meant, sql.Spell(name))
-	d.Fixes = append([]diag.Fix{f.replacement("Change to "+meant+"."+sql.Spell(name), e.Path[0].Span, meant)}, d.Fixes...)
+	d, meant := &f.suspects[len(f.suspects)-1].Diagnostic, f.Tree.Dialect.Spell(having[0].name)
+	d.Help = fmt.Sprintf("%q has it: write %s.%s", having[0].label, meant, f.Tree.Dialect.Spell(name))
+	d.Fixes = append([]diag.Fix{f.replacement("Change to "+meant+"."+f.Tree.Dialect.Spell(name), e.Path[0].Span, meant)}, d.Fixes...)
 }
 
 func (f *flow) unknownQualifier(e *sql.Expr, s *scope) {
@@ -179,5 +179,5 @@ func (f *flow) checkField(parent *facts.Column, name sql.Ident, e *sql.Expr) {
 	}
 	problem := diag.New(diag.UnknownColumn, f.at(name.Span), "this struct has no field %q", name.Text)
 	problem.Column = name.Text
-	f.suspect(problem.Suggest(name.Text, contract.Contract{Columns: parent.Type.Fields}.Names(), sql.Spell), f.asNull(e, nil))
+	f.suspect(problem.Suggest(name.Text, contract.Contract{Columns: parent.Type.Fields}.Names(), f.Tree.Dialect.Spell), f.asNull(e, nil))
 }

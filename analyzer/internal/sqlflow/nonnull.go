@@ -27,16 +27,16 @@ func (f *flow) nonNull(e *sql.Expr, s *scope) {
 			f.notNull(parent)
 		}
 	}
-	for _, arg := range passesNulls(e, s) {
+	for _, arg := range f.passesNulls(e, s) {
 		f.nonNull(arg, s)
 	}
-	if e.Class == sql.Function && scalars[e.Name].nulls == unlisted && e.Name != "nullif" && e.Name != "if" {
+	if e.Class == sql.Function && f.nullRuleOf(e) == unlisted && e.Name != "nullif" && e.Name != "if" {
 		f.doubtNulls(e, s)
 	}
 }
 
 // passesNulls returns the arguments whose null makes e null.
-func passesNulls(e *sql.Expr, s *scope) []*sql.Expr {
+func (f *flow) passesNulls(e *sql.Expr, s *scope) []*sql.Expr {
 	_, compares := comparisons[e.Op]
 	switch {
 	case compares, e.Class == sql.Cast && e.Type.Name != "union", e.Class == sql.Collate, e.Class == sql.Interval, e.Op == sql.Not, e.Op == sql.Try:
@@ -47,7 +47,7 @@ func passesNulls(e *sql.Expr, s *scope) []*sql.Expr {
 		return nil
 	}
 	args := arguments(e, s)
-	switch rule := scalars[e.Name].nulls; {
+	switch rule := f.nullRuleOf(e); {
 	case rule == withAny || rule == sometimes:
 		return args
 	case rule == withFirst || e.Name == "nullif":

@@ -12,7 +12,7 @@ import (
 
 func (f *flow) pivot(item *sql.From, outer *scope) relation {
 	defer f.undo(len(f.trail))
-	s := &scope{outer: outer, rows: f.from(item.Left, outer), placement: placement{pivots: true}}
+	s := &scope{dialect: f.dialect, outer: outer, rows: f.from(item.Left, outer), placement: placement{pivots: true}}
 	s.ungrouped, s.unwindowed = len(f.trail), len(f.trail)
 	p := item.Pivot
 	if len(p.Groups) == 0 {

@@ -31,7 +31,7 @@ func (f *flow) query(q *sql.Query, outer *scope) relation {
 	// A limit or a sample may leave nothing.
 	out.nonEmpty = out.nonEmpty && len(q.Limits) == 0 && !f.Tree.Outline.Volatile
 	for _, e := range q.Limits {
-		f.eval(e, &scope{outer: outer, rows: rows{open: true}})
+		f.eval(e, &scope{dialect: f.dialect, outer: outer, rows: rows{open: true}})
 		f.checkLimit(e)
 	}
 	return out
@@ -100,7 +100,7 @@ func (f *flow) setQuery(q *sql.Query, outer *scope) relation {
 		out = f.combine(q, branches)
 	}
 	// An ordering may also name any branch's columns and expressions.
-	s := &scope{outer: outer, rows: rows{columnSet: columnSet{columns: out.columns}, open: true}}
+	s := &scope{dialect: f.dialect, outer: outer, rows: rows{columnSet: columnSet{columns: out.columns}, open: true}}
 	for _, e := range q.Orders {
 		f.eval(e, s)
 		f.declineIf(!f.namesOutput(e, &out))
@@ -128,7 +128,7 @@ func (f *flow) combine(q *sql.Query, branches []relation) relation {
 				values[j], types[j] = columns[i].facts, columns[i].exact
 			}
 		}
-		out.add(f.merged(c, setValue(op, values), f.sharedType(types)))
+		out.add(f.merged(c, f.settle(setValue(op, values), values), f.sharedType(types)))
 	}
 	return out
 }

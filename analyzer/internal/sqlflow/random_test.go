@@ -3,6 +3,7 @@ package sqlflow_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -61,9 +62,16 @@ type generator struct {
 	aliases int
 	// grammar, if set, has the templates of each sort, in place of those below.
 	grammar map[byte][]string
+	// avoid, if set, matches the templates that another dialect lacks.
+	avoid *regexp.Regexp
 }
 
-func (g *generator) pick(options ...string) string { return options[g.IntN(len(options))] }
+func (g *generator) pick(options ...string) string {
+	if g.avoid != nil {
+		options = slices.DeleteFunc(slices.Clone(options), g.avoid.MatchString)
+	}
+	return options[g.IntN(len(options))]
+}
 
 func (g *generator) alias(prefix string) string {
 	g.aliases++

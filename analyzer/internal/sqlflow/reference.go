@@ -44,7 +44,9 @@ func (f *flow) reference(e *sql.Expr, s *scope) *facts.Column {
 		f.noteEarlyUse(e, m)
 	case m.row != nil:
 		return f.wholeRow(m.row)
-	case len(e.Path) == 1 && slices.Contains(sessionValues, sql.Fold(e.Path[0].Text)) && !m.unknown:
+	case f.dialect != nil && f.dialect.isWord(e.Path) && !m.unknown:
+		return f.dialect.word(e.Path[0].Text)
+	case f.dialect == nil && len(e.Path) == 1 && slices.Contains(sessionValues, sql.Fold(e.Path[0].Text)) && !m.unknown:
 		return neverNull
 	case m.unknown && m.scope.parameter(e.Path[0].Text) != nil:
 		return unknownFrom()

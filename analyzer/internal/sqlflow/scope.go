@@ -37,7 +37,8 @@ type rows struct {
 // scope is where the names in an expression are looked up.
 type scope struct {
 	rows
-	outer *scope
+	outer   *scope
+	dialect *dialect
 	// query is nil outside a SELECT's own clauses.
 	query *sql.Query
 	// aliases are the aliased items so far while listing, and all of them when ordering.
@@ -127,6 +128,9 @@ type meaning struct {
 }
 
 func (s *scope) resolve(path []sql.Ident) meaning {
+	if s.dialect != nil {
+		return s.dialect.resolve(s, path)
+	}
 	var missing meaning
 	for at := s; at != nil; at = at.outer {
 		m := at.resolveHere(path)

@@ -15,7 +15,7 @@ import (
 func (f *flow) selectQuery(q *sql.Query, outer *scope) relation {
 	first, mark := f.born, len(f.trail)
 	defer f.undo(mark)
-	s := &scope{outer: outer, query: q, rows: f.from(q.From, outer)}
+	s := &scope{dialect: f.dialect, outer: outer, query: q, rows: f.from(q.From, outer)}
 	if q.Open {
 		// The text that was passed over may name more tables.
 		s.tables, s.open = append(slices.Clip(s.tables), &table{open: true}), true
@@ -25,7 +25,7 @@ func (f *flow) selectQuery(q *sql.Query, outer *scope) relation {
 	s.ungrouped, s.unwindowed = len(f.trail), len(f.trail)
 	s.clause = inWhere
 	f.filter(q.Where, s)
-	totals := (len(q.GroupSets) > 0 || mayAggregate(q)) && !s.hasGroups()
+	totals := (len(q.GroupSets) > 0 || f.mayAggregate(q)) && !s.hasGroups()
 	if totals {
 		// There is a row of totals even if none passes WHERE, which then proves nothing about outer columns.
 		f.keepBorn(mark, first, f.born)
@@ -63,10 +63,16 @@ func (f *flow) selectQuery(q *sql.Query, outer *scope) relation {
 	return out
 }
 
-func mayAggregate(q *sql.Query) bool {
-	plain := func(e *sql.Expr) bool {
-		return !isAggregate(e)
+// mayFold reports whether e could be an aggregate. Another dialect's are not all listed.
+func (d *dialect) mayFold(e *sql.Expr) bool {
+	if d == nil {
+		return isAggregate(e)
 	}
+	return e.Class == sql.Function && !d.isPerRow(e)
+}
+
+func (f *flow) mayAggregate(q *sql.Query) bool {
+	plain := func(e *sql.Expr) bool { return !f.dialect.mayFold(e) }
 	folds := func(e *sql.Expr) bool { return !walk(e, plain) }
 	return q.Having != nil || slices.ContainsFunc(q.Select, folds) || slices.ContainsFunc(q.Orders, folds)
 }
@@ -101,6 +107,10 @@ func (f *flow) item(e *sql.Expr, s *scope, out *relation) {
 		f.starItem(e, star, s, out)
 		return
 	}
+	if f.dialect != nil {
+		f.itemInDialect(e, s, out)
+		return
+	}
 	if e.Class == sql.Function && isUnnest(e.Name) && len(e.Args) > 0 {
 		f.unnestItem(e, s, out)
 		return
@@ -125,7 +135,7 @@ func (f *flow) item(e *sql.Expr, s *scope, out *relation) {
 		}
 	case e.Class == sql.Broken:
 		out.reopen()
-	case f.Tree.Dialect == sql.DuckDB && f.Typer != nil:
+	case f.Typer != nil:
 		c.name = sqltypes.ColumnName(e, f.Tree.Text)
 	}
 	out.add(c)
@@ -181,7 +191,7 @@ func (s *scope) groupKey(key *sql.Expr) *sql.Expr {
 	items := s.query.Select
 	if key.Class == sql.Constant && key.Op == sql.Integer {
 		n, err := strconv.Atoi(key.Name)
-		several := func(e *sql.Expr) bool { return findStar(e) != nil || isUnnest(e.Name) }
+		several := func(e *sql.Expr) bool { return findStar(e) != nil || isUnnest(e.Name) || generators[e.Name].listed }
 		if err != nil || n < 1 || n > len(items) || slices.ContainsFunc(items[:n], several) {
 			return nil
 		}
@@ -226,7 +236,7 @@ func (s *scope) isGroupKey(item *sql.Expr) bool {
 			reads = reads || m.scope == s && !m.alias
 			return !m.alias
 		case sql.Function:
-			return !isAggregate(e) && !isUnnest(e.Name)
+			return !s.dialect.mayFold(e) && !isUnnest(e.Name)
 		case sql.Window, sql.Subquery:
 			return false
 		}

@@ -29,7 +29,7 @@ type Request struct {
 	NonNullParameter func(name string) bool
 	// TextParameter reports whether a parameter may be text. If it is nil, any may.
 	TextParameter func(name string) bool
-	// Typer, if it is set, types the expressions. ParameterKind then gives the kind of each parameter.
+	// Typer, if it is set, types the expressions of DuckDB's dialect. ParameterKind gives the kind of each parameter.
 	Typer         *sqltypes.Typer
 	ParameterKind func(name string) contract.Kind
 	// Detail asks for Uses and Scopes.
@@ -67,6 +67,9 @@ type flow struct {
 	scopes   []facts.Scope
 	aliased  map[*sql.Expr]*column
 	typing
+	// dialect is nil for DuckDB. With one, seen has the value of each expression, by its ID.
+	dialect *dialect
+	seen    []*facts.Column
 	// lost is the first construct whose columns could not be named.
 	lost *facts.Cause
 	// mentioned keeps the answers of mentions.
@@ -115,7 +118,10 @@ func Infer(request Request) Result {
 }
 
 func newFlow(request Request) *flow {
-	f := &flow{Request: request}
+	f := &flow{Request: request, dialect: dialects[request.Tree.Dialect]}
+	if f.dialect != nil {
+		f.seen = make([]*facts.Column, f.Tree.Exprs)
+	}
 	if f.Typer != nil {
 		f.typed = make([]typed, f.Tree.Exprs)
 	}
@@ -190,7 +196,9 @@ func (f *flow) unboundOutput(result relation) facts.Table {
 			continue
 		}
 		known := f.finish(c, c.name)
-		if !known.Copy {
+		if f.dialect != nil {
+			known.Type, known.Infinite = f.dialect.shown(known.Type), false
+		} else if !known.Copy {
 			known.Type = contract.Type{}
 		}
 		if c.exact.IsSettled() && !known.Type.Known() && f.Detail {

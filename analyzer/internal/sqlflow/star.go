@@ -163,6 +163,9 @@ func (f *flow) expand(star *sql.Expr, s *scope) expansion {
 	for i, c := range columns {
 		all.picks[i] = pick{column: c, name: c.name}
 	}
+	if f.dialect.is(sql.Spark) && star.Path != nil && len(s.shared.columns) > 0 {
+		s.orderAsSpark(&all)
+	}
 	if options := star.Star; len(options.Exclude)+len(options.Replace)+len(options.Rename) > 0 {
 		f.applyOptions(&all, star, s, tables)
 	}
