@@ -185,8 +185,8 @@ func (p peer) testTPC(t *testing.T, suite benchmarkSuite) {
 	}
 }
 
-// samples has awkward values of each type. Each column has a twin, such as s_null, that holds only nulls.
-func samples(t *testing.T) *engine {
+// awkwardValues has a table of samples of each type. Each column has a twin, such as s_null, that holds only nulls.
+func awkwardValues(t *testing.T) *engine {
 	e := openEngine(t, `
 		CREATE TABLE given (k INTEGER, b BOOLEAN, s VARCHAR, i INTEGER, l BIGINT, r FLOAT, f DOUBLE, c DECIMAL(9, 2), h DECIMAL(38, 0),
 			d DATE, t TIMESTAMP, z TIMESTAMPTZ, a INTEGER[]);
@@ -231,8 +231,8 @@ func written(form sqlflow.Form, args []string) string {
 	return form.Name + "(" + strings.Join(args, ", ") + ")"
 }
 
-// calls gives lists of arguments for a form: every one for up to two arguments, and fewer for more.
-func calls(form sqlflow.Form) [][]string {
+// argumentLists gives lists of arguments for a form: every one for up to two arguments, and fewer for more.
+func argumentLists(form sqlflow.Form) [][]string {
 	sorts, repeats := strings.CutSuffix(form.Arguments, "*")
 	if repeats && len(sorts) == 1 {
 		sorts += sorts
@@ -254,11 +254,11 @@ func calls(form sqlflow.Form) [][]string {
 
 // testFunctions calls every form of the dialect's table, casts to each of its types, and mixes every two types.
 func (p peer) testFunctions(t *testing.T) {
-	c := p.compare(t, samples(t))
+	c := p.compare(t, awkwardValues(t))
 	forms, types := sqlflow.Forms(p.dialect)
 	var perRow, folded []string
 	for _, form := range forms {
-		for n, args := range calls(form) {
+		for n, args := range argumentLists(form) {
 			call := written(form, args)
 			switch {
 			case form.Windows, strings.HasSuffix(form.Name, "_value") && form.Name != "any_value":
@@ -299,7 +299,7 @@ func (p peer) testFunctions(t *testing.T) {
 			call := written(form, args)
 			return slices.ContainsFunc(listed, func(item string) bool { return strings.HasPrefix(item, call) && !slices.Contains(refused, item) })
 		}
-		if !slices.ContainsFunc(calls(form), isAccepted) {
+		if !slices.ContainsFunc(argumentLists(form), isAccepted) {
 			t.Errorf("%s takes no arguments of the form %q", form.Name, form.Arguments)
 		}
 	}

@@ -100,7 +100,7 @@ var postgresKinds = map[uint32]contract.Kind{
 	pgtype.TimeOID: contract.Time, pgtype.TimestampOID: contract.TimestampMicro, pgtype.TimestamptzOID: contract.TimestampMicroUTC,
 }
 
-var postgresElements = map[uint32]uint32{pgtype.TextArrayOID: pgtype.TextOID, pgtype.Int4ArrayOID: pgtype.Int4OID}
+var postgresElements = map[uint32]uint32{pgtype.TextArrayOID: pgtype.TextOID, pgtype.VarcharArrayOID: pgtype.VarcharOID, pgtype.Int4ArrayOID: pgtype.Int4OID}
 
 func postgresType(oid uint32, modifier int32) contract.Type {
 	const header = 4
