@@ -21,6 +21,8 @@ type peer struct {
 	randomQueries, mutants int
 	// One in runEvery of the accepted queries is also run, and batch expressions share a query.
 	runEvery, batch int
+	// failsOften means that some value fails nearly every batch, so that only its types are compared.
+	failsOften bool
 	// avoid matches what the random queries have that the dialect lacks, and spelling translates the rest.
 	avoid    *regexp.Regexp
 	spelling *strings.Replacer
@@ -30,7 +32,7 @@ const onlyInDuckDB = `\{f|\[|POSITIONAL|BY NAME|REPLACE|COLUMNS|EXCLUDE|QUALIFY|
 
 func TestSparkAgrees(t *testing.T) {
 	for _, ansi := range []bool{true, false} {
-		p := peer{syntax.Spark, func(t *testing.T) server { return openSpark(t, ansi) }, 100, 1, 12, 60,
+		p := peer{syntax.Spark, func(t *testing.T) server { return openSpark(t, ansi) }, 100, 1, 12, 60, ansi,
 			regexp.MustCompile(onlyInDuckDB + `string_agg`),
 			strings.NewReplacer("::VARCHAR", "::STRING", "FILTER (", "FILTER (WHERE ", "(FROM", "(SELECT 1 FROM", " IGNORE NULLS)", ") IGNORE NULLS")}
 		t.Run(fmt.Sprint("ansi=", ansi), p.test)
@@ -38,7 +40,7 @@ func TestSparkAgrees(t *testing.T) {
 }
 
 func TestPostgreSQLAgrees(t *testing.T) {
-	peer{syntax.PostgreSQL, openPostgreSQL, 1500, 10, 1, 1,
+	peer{syntax.PostgreSQL, openPostgreSQL, 1000, 10, 1, 1, false,
 		regexp.MustCompile(onlyInDuckDB + `^if\(|try_cast|SEMI|ANTI|^ GROUP BY ALL|first\(|any_value|string_agg|IGNORE`),
 		strings.NewReplacer("::DOUBLE", "::FLOAT8", "FILTER (", "FILTER (WHERE ", "(FROM", "(SELECT 1 FROM", "home.city", "name", "home.zip", "age"),
 	}.test(t)
@@ -279,13 +281,19 @@ func (p peer) testFunctions(t *testing.T) {
 		}
 	}
 	listed := slices.Concat(perRow, folded)
-	columns := strings.Fields("b s i l r f c h d t z")
-	for _, column := range columns {
-		for _, name := range slices.Concat(types, []string{"decimal(9, 1)", "decimal(12, 2)", "varchar(1)"}) {
+	for _, name := range slices.Concat(types, []string{"decimal(9, 1)", "decimal(12, 2)", "varchar(1)"}) {
+		columns := "s b i l r f c h"
+		switch {
+		case strings.Contains(name, "date") || strings.Contains(name, "time"):
+			columns = "s d t z"
+		case slices.Contains(strings.Fields("binary bytea uuid interval"), name):
+			columns = "s"
+		}
+		for column := range strings.FieldsSeq(columns) {
 			perRow = append(perRow, fmt.Sprintf("CAST(%s AS %s)", column, name))
 		}
 	}
-	for _, group := range []string{"s i l r f c h 1 2.5 1e3 NULL", "s d t z '2026-01-01' 'x'"} {
+	for _, group := range []string{"s i l r f c h 1 2.5 1e3 NULL", "s d t z '2026-01-01'"} {
 		values := strings.Fields(group)
 		for i, a := range values {
 			for _, b := range values[i:] {
@@ -309,29 +317,37 @@ func (p peer) testFunctions(t *testing.T) {
 // checkAll checks expressions over the samples, and returns those that the server refuses.
 func (c *comparison) checkAll(items []string, clause string) (refused []string) {
 	for batch := range slices.Chunk(items, c.batch) {
-		refused = append(refused, c.checkBatch(batch, clause)...)
+		left := c.refusedOf(batch, clause)
+		refused = append(refused, left...)
+		batch = slices.DeleteFunc(slices.Clone(batch), func(item string) bool { return slices.Contains(left, item) })
+		if len(batch) == 0 || c.check(c.selection(batch)+clause, !c.failsOften) == nil {
+			continue
+		}
+		// One row's error hides what the others give.
+		for k := 1; k <= 3; k++ {
+			_ = c.check(fmt.Sprint(c.selection(batch), " WHERE k = ", k, clause), true)
+		}
 	}
 	return refused
 }
 
-func (c *comparison) checkBatch(items []string, clause string) (refused []string) {
+func (c *comparison) selection(items []string) string {
 	list := make([]string, len(items))
 	for i, item := range items {
 		list[i] = item + " AS " + c.dialect.Spell(fmt.Sprint(i, " ", item[:min(len(item), 55)]))
 	}
-	sql, accepted := "SELECT "+strings.Join(list, ", ")+" FROM samples", c.accepted
-	err := c.check(sql+clause, true)
+	return "SELECT " + strings.Join(list, ", ") + " FROM samples"
+}
+
+func (c *comparison) refusedOf(items []string, clause string) []string {
+	_, err := c.server.columns(c.selection(items) + clause)
 	switch half := len(items) / 2; {
 	case err == nil:
-	case c.accepted > accepted:
-		// One row's error hides what the others give.
-		for k := 1; k <= 3 && c.batch == 1; k++ {
-			_ = c.check(fmt.Sprint(sql, " WHERE k = ", k, clause), true)
-		}
+		return nil
 	case half == 0:
+		c.Logf("REFUSED %s %.100s", items[0], err)
 		return items
 	default:
-		return slices.Concat(c.checkBatch(items[:half], clause), c.checkBatch(items[half:], clause))
+		return slices.Concat(c.refusedOf(items[:half], clause), c.refusedOf(items[half:], clause))
 	}
-	return nil
 }

@@ -107,7 +107,7 @@ var spark = dialect{
 		{behavior{nulls: withAny, role: windows}, "row_number rank dense_rank", ":int"},
 		{behavior{nulls: withAny, role: windows}, "percent_rank cume_dist", ":double"},
 		{behavior{nulls: withAny, role: windows}, "ntile", "i:int"},
-		{behavior{nulls: withAny, role: windows}, "lag lead", "_:first _i:first nil:shifted sis:string"},
+		{behavior{nulls: withAny, role: windows}, "lag lead", "_:first _i:first wiw:first sis:string"},
 		{behavior{nulls: withAny, role: windows}, "nth_value", "_i:first"},
 	}),
 }
