@@ -26,6 +26,19 @@ func (p *parser) doubtMisreadTokens(tokens []Token) {
 	}
 }
 
+// doubtLaterCTEs looks for a name that PostgreSQL's WITH RECURSIVE takes for a CTE further down.
+func (p *parser) doubtLaterCTEs(ctes []*CTE, mentions []*From) {
+	starts := make(map[string]int, len(ctes))
+	for _, cte := range ctes {
+		starts[cte.Name.Text] = cte.Name.Start
+	}
+	for _, mention := range mentions {
+		if len(mention.Path) == 1 && starts[mention.Path[0].Text] > mention.Span.Start {
+			p.doubt()
+		}
+	}
+}
+
 // addUnreadTables lists what could be a table in the text that a failed parse passed over. The engine
 // may well run such a query, and then needs its inputs.
 func (p *parser) addUnreadTables(tokens []Token) {

@@ -68,6 +68,10 @@ func (p *parser) subquery() (q *Query) {
 
 func (p *parser) with() (ctes []*CTE) {
 	recursive := p.take("recursive")
+	if recursive && p.Dialect == PostgreSQL {
+		first := len(p.tables)
+		defer func() { p.doubtLaterCTEs(ctes, p.tables[first:]) }()
+	}
 	for {
 		cte := p.cte(recursive)
 		if slices.ContainsFunc(ctes[max(0, len(ctes)-maxDepth):], func(other *CTE) bool { return SameName(other.Name.Text, cte.Name.Text) }) || len(ctes) > maxDepth {

@@ -188,9 +188,10 @@ func (d *dialect) mayNameItem(s *scope, name string) bool {
 		case item.Class == sql.Star:
 			return item.Path != nil && s.table(item.Path[len(item.Path)-1].Text) == nil
 		case item.Class == sql.Column:
-			return s.clause != inSelect && len(item.Path) > 1 && d.visible(s, item.Path[0].Text) != nil && d.sameName(item.Path[len(item.Path)-1].Text, name)
+			isField := len(item.Path) > 2 || len(item.Path) == 2 && s.table(item.Path[0].Text) == nil
+			return isField && d.sameName(item.Path[len(item.Path)-1].Text, name)
 		case s.clause == inSelect:
-			return false
+			return item.Op == sql.Field || item.Op == sql.Index
 		case d.is(sql.PostgreSQL):
 			made := postgreSQLName(item)
 			return made == "" || made == name

@@ -38,6 +38,7 @@ var spark = dialect{
 	functions: overloads([]functionRow{
 		{behavior{nulls: withAny}, "+ -", "n:first ww:common nn:added di:date tv:first"},
 		{behavior{nulls: withAny}, "-", "dd:interval tt:interval"},
+		{behavior{nulls: withAny}, "+ -", "dv:unknown"},
 		{behavior{nulls: withAny}, "*", "ww:common nn:multiplied"},
 		{behavior{nulls: withAny, why: dividesByZero, divides: true}, "/", "ww:double nn:number"},
 		{behavior{nulls: withAny, why: dividesByZero, divides: true}, "% mod pmod", "ww:common nn:number"},
