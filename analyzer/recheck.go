@@ -11,6 +11,7 @@ import (
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/parallel"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // Checked is a model with what was found out about it.
@@ -182,7 +183,7 @@ func (u *update) finish(ctx context.Context, t *task) (err error) {
 	if !t.cached && t.OverwriteFilter.Text != "" {
 		// A parameter that only this filter lacks hides nothing of the model's columns.
 		lacksParameter := t.UnknownParameter
-		if t.Overwrite, err = query.Filter(ctx, u.sources, &t.Job, t.OverwriteFilter, front.NewView(t.Output(), Key{})); err != nil {
+		if t.Overwrite, err = query.Filter(ctx, u.sources, &t.Job, t.OverwriteFilter, front.NewView(t.Output(), Key{}), sql.DuckDB); err != nil {
 			return err
 		}
 		t.UnknownParameter = lacksParameter

@@ -15,6 +15,7 @@ import (
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/parallel"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 var frameKinds = map[pipeline.Frame]*frames.Kind{
@@ -39,7 +40,7 @@ func (e FrontEnd) infer(ctx context.Context, s *front.Sources, job *front.Job) (
 		}
 		if in.Filter.Text != "" && !in.Connector {
 			job.Filters = append(job.Filters, make([]facts.Inference, len(job.Inputs)-len(job.Filters))...)
-			if job.Filters[i], err = query.Filter(ctx, s, job, in.Filter, table); err != nil {
+			if job.Filters[i], err = query.Filter(ctx, s, job, in.Filter, table, filterDialect(in)); err != nil {
 				return err
 			}
 		}
@@ -68,4 +69,12 @@ func (e FrontEnd) infer(ctx context.Context, s *front.Sources, job *front.Job) (
 		job.Body.ReadsAll = append(job.Body.ReadsAll, need.Table)
 	}
 	return nil
+}
+
+// filterDialect is that of the engine that reads an input.
+func filterDialect(in *pipeline.Input) sql.Dialect {
+	if in.Frame == pipeline.SparkFrame {
+		return sql.Spark
+	}
+	return sql.DuckDB
 }

@@ -3,8 +3,10 @@ package query
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/facts"
@@ -15,16 +17,16 @@ import (
 
 // Filter follows a condition as the WHERE of a query on its table. The
 // output is the table as the filter leaves it; Reads has the columns it names.
-func Filter(ctx context.Context, s *front.Sources, job *front.Job, filter pipeline.Name, table *front.View) (facts.Inference, error) {
+func Filter(ctx context.Context, s *front.Sources, job *front.Job, filter pipeline.Name, table *front.View, dialect sql.Dialect) (facts.Inference, error) {
 	refuse := func(rule diag.Rule, message string) (facts.Inference, error) {
 		return facts.Inference{Output: loosened(table.Facts), Problems: []diag.Diagnostic{diag.New(rule, filter.At, "%s", message)}}, nil
 	}
-	if !oneCondition(filter.Text) {
+	if !oneCondition(filter.Text, dialect) {
 		return refuse(diag.Syntax, "the filter is not one condition: its brackets do not match, or it holds a semicolon")
 	}
-	written, from := source.Written(filter.Text, filter.At, filter.Exact), " FROM "+duck.QuoteTable(table.Name)+" WHERE ("
+	written, from := source.Written(filter.Text, filter.At, filter.Exact), " FROM "+quoteTable(table.Name, dialect)+" WHERE ("
 	all, none := written.Between("SELECT *"+from, "\n)"), written.Between("SELECT 1"+from, "\n)")
-	tree, err := Parse(ctx, s, all.Text, sql.DuckDB)
+	tree, err := Parse(ctx, s, all.Text, dialect)
 	if tree == nil {
 		job.Transient = true
 		return facts.Inference{Output: loosened(table.Facts)}, err
@@ -44,10 +46,17 @@ func Filter(ctx context.Context, s *front.Sources, job *front.Job, filter pipeli
 	for i := range inference.Problems {
 		inference.Problems[i].Related = nil
 	}
-	q.tree = sql.Parse(sql.ForEngine(none.Text), sql.DuckDB)
+	q.tree = sql.Parse(sql.ForEngine(none.Text), dialect)
 	named := q.flow(job, nil, nil).Inference
 	if tree.Root == nil {
 		named = facts.Inference{Reads: inference.Reads}
+	}
+	if dialect != sql.DuckDB && !isRead(tree) {
+		named.Reads = nil
+		for _, column := range table.Facts.Columns {
+			named.Reads = append(named.Reads, contract.ColumnRef{Table: table.Name, Column: column.Name})
+		}
+		named.Reads = facts.SortRefs(named.Reads)
 	}
 	relocate(&named, none)
 	inference.Reads, inference.ReadsAll, inference.Uses, inference.Scopes, inference.Lost = named.Reads, nil, named.Uses, nil, nil
@@ -57,9 +66,20 @@ func Filter(ctx context.Context, s *front.Sources, job *front.Job, filter pipeli
 	return inference, nil
 }
 
-func oneCondition(text string) bool {
+func quoteTable(name string, dialect sql.Dialect) string {
+	if dialect == sql.DuckDB {
+		return duck.QuoteTable(name)
+	}
+	namespace, bare, isQualified := strings.Cut(name, ".")
+	if !isQualified {
+		return dialect.Spell(name)
+	}
+	return dialect.Spell(namespace) + "." + dialect.Spell(bare)
+}
+
+func oneCondition(text string, dialect sql.Dialect) bool {
 	depth := 0
-	for token := range sql.Tokens(text) {
+	for token := range dialect.Tokens(text) {
 		switch token.Text(text) {
 		case "(", "[", "{":
 			depth++

@@ -160,7 +160,7 @@ func (q *Query) opaque(why *facts.Cause) facts.Inference {
 // foreign is the inference of a query in another dialect. No engine is there to confirm a
 // mistake, so only the names that a wholly parsed query cannot find are reported.
 func (q *Query) foreign(followed sqlflow.Result) facts.Inference {
-	if q.tree.Root == nil || q.tree.Doubtful || len(q.tree.Errors)+len(q.tree.Outline.Faults) > 0 {
+	if !isRead(q.tree) {
 		why := q.lost("it uses a form of %s's SQL that the checker does not read", q.tree.Dialect)
 		if len(q.tree.Errors) > 0 {
 			why.At.Span = q.tree.Errors[0].Span
@@ -172,10 +172,17 @@ func (q *Query) foreign(followed sqlflow.Result) facts.Inference {
 			followed.Problems = append(followed.Problems, suspect.Diagnostic)
 		}
 	}
+	lacking := slices.IndexFunc(q.tree.Outline.Tables, func(named sql.TableName) bool {
+		table := q.table(named.Namespace, named.Name)
+		return table == nil || table.Facts.Open
+	})
 	isUntyped := func(c facts.Column) bool { return !c.Type.Known() }
 	switch i := slices.IndexFunc(followed.Output.Columns, isUntyped); {
 	case len(followed.Problems) > 0:
 		followed.Lost = nil
+	case lacking >= 0 && (i >= 0 || followed.Output.Open):
+		named := q.tree.Outline.Tables[lacking]
+		followed.Lost = &facts.Cause{Message: fmt.Sprintf("the columns of %q are not all known before the run", named.Name), At: named.Span.In(q.file)}
 	case followed.Output.Open:
 		followed.Lost = cmp.Or(followed.Lost, q.lost("only %s knows the names of some of its columns", q.tree.Dialect))
 	case i >= 0:
@@ -185,6 +192,11 @@ func (q *Query) foreign(followed sqlflow.Result) facts.Inference {
 		followed.Lost = nil
 	}
 	return followed.Inference
+}
+
+// isRead reports whether the tree surely means what the text does.
+func isRead(tree *sql.Tree) bool {
+	return tree.Root != nil && !tree.Doubtful && len(tree.Errors)+len(tree.Outline.Faults) == 0
 }
 
 // accepted follows a query that binds. The binder's word stands, except on rowid,
