@@ -170,7 +170,10 @@ func runSQL(c *frames.Call) frames.Value {
 // tablesNamed returns the tables that a query reads. One that does not parse may read any.
 func tablesNamed(tables map[string]*frames.Frame, outline sql.Outline) (found []*frames.Frame) {
 	if outline.Open {
-		return (&frames.Catalog{Tables: tables}).Frames()
+		for _, name := range slices.Sorted(maps.Keys(tables)) {
+			found = append(found, tables[name])
+		}
+		return found
 	}
 	for _, table := range outline.Tables {
 		if f := tables[ident.Fold(table.Name)]; f != nil {
