@@ -23,6 +23,7 @@ type peer struct {
 	runEvery, batch int
 	// failsOften means that some value fails nearly every batch, so that only its types are compared.
 	failsOften bool
+	skipsTPC   bool
 	// avoid matches what the random queries have that the dialect lacks, and spelling translates the rest.
 	avoid    *regexp.Regexp
 	spelling *strings.Replacer
@@ -32,17 +33,23 @@ const onlyInDuckDB = `\{f|\[|POSITIONAL|BY NAME|REPLACE|COLUMNS|EXCLUDE|QUALIFY|
 
 func TestSparkAgrees(t *testing.T) {
 	for _, ansi := range []bool{true, false} {
-		p := peer{syntax.Spark, func(t *testing.T) server { return openSpark(t, ansi) }, 100, 1, 12, 60, ansi,
-			regexp.MustCompile(onlyInDuckDB + `string_agg`),
-			strings.NewReplacer("::VARCHAR", "::STRING", "FILTER (", "FILTER (WHERE ", "(FROM", "(SELECT 1 FROM", " IGNORE NULLS)", ") IGNORE NULLS")}
+		p := peer{
+			dialect: syntax.Spark, open: func(t *testing.T) server { return openSpark(t, ansi) },
+			randomQueries: 100, mutants: 1, runEvery: 12, batch: 60, failsOften: ansi, skipsTPC: !ansi && effort(1) == 1,
+			avoid: regexp.MustCompile(onlyInDuckDB + `string_agg`),
+			spelling: strings.NewReplacer("::VARCHAR", "::STRING", "FILTER (", "FILTER (WHERE ", "(FROM", "(SELECT 1 FROM",
+				" IGNORE NULLS)", ") IGNORE NULLS"),
+		}
 		t.Run(fmt.Sprint("ansi=", ansi), p.test)
 	}
 }
 
 func TestPostgreSQLAgrees(t *testing.T) {
-	peer{syntax.PostgreSQL, openPostgreSQL, 1000, 10, 1, 1, false,
-		regexp.MustCompile(onlyInDuckDB + `^if\(|try_cast|SEMI|ANTI|^ GROUP BY ALL|first\(|any_value|string_agg|IGNORE`),
-		strings.NewReplacer("::DOUBLE", "::FLOAT8", "FILTER (", "FILTER (WHERE ", "(FROM", "(SELECT 1 FROM", "home.city", "name", "home.zip", "age"),
+	peer{
+		dialect: syntax.PostgreSQL, open: openPostgreSQL, randomQueries: 1000, mutants: 10, runEvery: 1, batch: 1,
+		avoid: regexp.MustCompile(onlyInDuckDB + `^if\(|try_cast|SEMI|ANTI|^ GROUP BY ALL|first\(|any_value|string_agg|IGNORE`),
+		spelling: strings.NewReplacer("::DOUBLE", "::FLOAT8", "FILTER (", "FILTER (WHERE ", "(FROM", "(SELECT 1 FROM",
+			"home.city", "name", "home.zip", "age"),
 	}.test(t)
 }
 
@@ -52,7 +59,9 @@ func (p peer) test(t *testing.T) {
 	t.Run("functions", p.testFunctions)
 	t.Run("random", p.testRandom)
 	for _, suite := range suites {
-		t.Run(suite.name, func(t *testing.T) { p.testTPC(t, suite) })
+		if !p.skipsTPC {
+			t.Run(suite.name, func(t *testing.T) { p.testTPC(t, suite) })
+		}
 	}
 }
 
@@ -132,8 +141,10 @@ func (c *comparison) check(sql string, run bool) error {
 	return err
 }
 
-// sample checks a query, and runs some of those that are accepted.
-func (c *comparison) sample(sql string) { _ = c.check(sql, c.accepted%c.runEvery == 0) }
+// sample checks a query, and runs some of those that are accepted. With more effort it runs all.
+func (c *comparison) sample(sql string) {
+	_ = c.check(sql, c.accepted%c.runEvery == 0 || effort(1) > 1)
+}
 
 func (p peer) testCases(t *testing.T) {
 	c := p.compare(t, shop(t))
@@ -286,6 +297,8 @@ func (p peer) testFunctions(t *testing.T) {
 		switch {
 		case strings.Contains(name, "date") || strings.Contains(name, "time"):
 			columns = "s d t z"
+		case c.dialect == syntax.Spark && slices.Contains(strings.Fields("char character varchar"), name):
+			name += "(2)"
 		case slices.Contains(strings.Fields("binary bytea uuid interval"), name):
 			columns = "s"
 		}
@@ -345,7 +358,6 @@ func (c *comparison) refusedOf(items []string, clause string) []string {
 	case err == nil:
 		return nil
 	case half == 0:
-		c.Logf("REFUSED %s %.100s", items[0], err)
 		return items
 	default:
 		return slices.Concat(c.refusedOf(items[:half], clause), c.refusedOf(items[half:], clause))

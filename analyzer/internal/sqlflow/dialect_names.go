@@ -180,8 +180,10 @@ func (d *dialect) mayNameItem(s *scope, name string) bool {
 	if !d.seesItems(s) {
 		return false
 	}
+	// Looking through a longer list for each name would take quadratic time.
+	const mostItems = 2000
 	isPlain := sql.Spell(name) == name
-	return slices.ContainsFunc(s.query.Select, func(item *sql.Expr) bool {
+	return len(s.query.Select) > mostItems || slices.ContainsFunc(s.query.Select, func(item *sql.Expr) bool {
 		switch {
 		case item.Alias.Text != "":
 			return strings.EqualFold(item.Alias.Text, name)
