@@ -38,7 +38,7 @@ var (
 
 var (
 	boolean = contract.Of(contract.Bool)
-	int32s  = contract.Of(contract.Int32)
+	integer = contract.Of(contract.Int32)
 	double  = contract.Of(contract.Float64)
 	date    = contract.Of(contract.Date32)
 	naive   = contract.Of(contract.TimestampMicro)
@@ -203,7 +203,7 @@ func (f *flow) typeOfConstant(e *sql.Expr) contract.Type {
 		const smallestInt32 = 1 << 31 // Its type depends on where its sign is written.
 		switch {
 		case n < smallestInt32:
-			return int32s
+			return integer
 		case n > smallestInt32:
 			return whole
 		}

@@ -70,7 +70,6 @@ var argumentSorts = map[byte]func(*sql.Expr, contract.Type) bool{
 	's': ofKind(contract.String),
 	'i': ofKind(contract.Int16, contract.Int32),
 	'l': ofKind(contract.Int8, contract.Int16, contract.Int32, contract.Int64),
-	'f': ofKind(contract.Float64),
 	'w': ofKind(contract.Int8, contract.Int16, contract.Int32, contract.Int64, contract.Float32, contract.Float64),
 	'c': ofKind(contract.Decimal),
 	'n': func(_ *sql.Expr, t contract.Type) bool { return isNumeric(t) },

@@ -215,7 +215,7 @@ func awkwardValues(t *testing.T) *engine {
 
 // sampleArguments has the values that stand for each sort of argument.
 var sampleArguments = map[rune][]string{
-	'_': {"s", "c", "i", "d"}, 'b': {"b"}, 's': {"s", "'x'"}, 'i': {"i", "1"}, 'l': {"l", "i"}, 'f': {"f"}, 'w': {"f", "r", "i", "l"}, 'c': {"c"},
+	'_': {"s", "c", "i", "d"}, 'b': {"b"}, 's': {"s", "'x'"}, 'i': {"i", "1"}, 'l': {"l", "i"}, 'w': {"f", "r", "i", "l"}, 'c': {"c"},
 	'n': {"c", "i", "f", "h", "2", "0.50", "r", "l"}, 'd': {"d"}, 't': {"t", "z"}, 'v': {"INTERVAL '1' DAY"}, 'a': {"a"}, 'u': {"'month'", "'hour'"},
 }
 

@@ -263,7 +263,7 @@ func (f *flow) generated(call *sql.Expr, s *scope) (out relation) {
 		out.add(f.newColumn(name, v))
 	}
 	if g.numbered {
-		add("pos", withType(certain(args...), int32s))
+		add("pos", withType(certain(args...), integer))
 	}
 	if parts := args[0].Type.Fields; args[0].Type.Kind == contract.Map {
 		add("key", withType(certain(args...), parts[0].Type))

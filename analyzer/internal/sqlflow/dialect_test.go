@@ -2,6 +2,7 @@ package sqlflow_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -161,5 +162,32 @@ func TestAQueryThatIsNotReadKeepsItsTables(t *testing.T) {
 	}
 	if !slices.Equal(names, strings.Fields("a b c e f g")) {
 		t.Error(names)
+	}
+}
+
+// TestBrokenQueriesInDialects follows half-typed text as an editor does. No place may lie outside the text.
+func TestBrokenQueriesInDialects(t *testing.T) {
+	e := shop(t)
+	cases := slices.Concat(dialectCases[syntax.Spark], dialectCases[syntax.PostgreSQL])
+	for seed := range effort(2500) {
+		random := rand.New(rand.NewPCG(uint64(seed), 4))
+		sql := cases[seed%len(cases)].sql
+		for range 1 + random.IntN(3) {
+			if len(parse(sql).Tokens) > 0 {
+				sql = mutate(random, sql)
+			}
+		}
+		if random.IntN(3) == 0 {
+			sql = sql[:random.IntN(len(sql)+1)]
+		}
+		for dialect := range dialectCases {
+			request := e.request(syntax.Parse(sql, dialect), nil)
+			request.Typer, request.Detail = nil, true
+			for _, use := range sqlflow.Infer(request).Uses {
+				if use.At.Start < 0 || use.At.End > len(sql) {
+					t.Errorf("%s: %s has a name at %v", dialect, sql, use.At)
+				}
+			}
+		}
 	}
 }

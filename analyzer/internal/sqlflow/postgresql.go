@@ -91,7 +91,7 @@ var postgreSQL = dialect{
 func postgreSQLTypes() map[string]contract.Type {
 	types := map[string]contract.Type{"timestamp with time zone": zoned, "character varying": text, "char varying": text}
 	maps.Copy(types, byName([]tableRow[contract.Type]{
-		{boolean, "boolean bool"}, {contract.Of(contract.Int16), "smallint int2"}, {int32s, "int integer int4"}, {whole, "bigint int8"},
+		{boolean, "boolean bool"}, {contract.Of(contract.Int16), "smallint int2"}, {integer, "int integer int4"}, {whole, "bigint int8"},
 		{contract.Of(contract.Float32), "real float4"}, {double, "double float float8"}, {someNumber, "decimal dec numeric"},
 		{text, "text varchar"}, {contract.Of(contract.Binary), "bytea"}, {contract.Of(contract.UUID), "uuid"},
 		{date, "date"}, {contract.Of(contract.Time), "time"}, {naive, "timestamp"}, {zoned, "timestamptz"}, {someInterval, "interval"},

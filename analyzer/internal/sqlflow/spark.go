@@ -20,7 +20,7 @@ var spark = dialect{
 	Dialect: sql.Spark,
 	types: byName([]tableRow[contract.Type]{
 		{boolean, "boolean"}, {contract.Of(contract.Int8), "tinyint byte"}, {contract.Of(contract.Int16), "smallint short"},
-		{int32s, "int integer"}, {whole, "bigint long"}, {contract.Of(contract.Float32), "float real"}, {double, "double"},
+		{integer, "int integer"}, {whole, "bigint long"}, {contract.Of(contract.Float32), "float real"}, {double, "double"},
 		{someNumber, "decimal dec numeric"}, {text, "string varchar char character"}, {contract.Of(contract.Binary), "binary"},
 		{date, "date"}, {zoned, "timestamp timestamp_ltz"}, {naive, "timestamp_ntz"}, {someInterval, "interval"},
 	}),
