@@ -63,7 +63,7 @@ func (c *completer) inQuery() {
 	}
 	quoted := c.spell != nil
 	if !quoted {
-		c.spell = sql.Spell
+		c.spell = q.Dialect.Spell
 	}
 	switch {
 	case q.wantsTable(first):

@@ -50,6 +50,9 @@ func noTable(m *Model, need pipeline.Need) diag.Diagnostic {
 		return diag.New(diag.UnknownTable, need.At, "there is no table %q at the ref %q", short, need.Ref)
 	}
 	d := diag.New(diag.UnknownTable, need.At, "there is no model or table named %q", short).WithHelp("define it as a model, list it under `files:`, or import it")
+	if slices.ContainsFunc(m.LocalNames, func(name string) bool { return sql.SameName(name, short) }) {
+		return d.WithHelp("a WITH query can be read only after its definition, or by itself under WITH RECURSIVE")
+	}
 	names, bare := append(slices.Clip(m.Project.TableNames()), m.LocalNames...), pipeline.Bare(need.Table)
 	if i := slices.IndexFunc(names, func(name string) bool { return strings.HasSuffix(name, bare) && pipeline.Bare(name) == bare }); i >= 0 {
 		return d.WithHelp("did you mean %q?", names[i])

@@ -18,12 +18,23 @@ func (p *parser) missingWord(word string) {
 		return
 	}
 	written := strings.ToUpper(word)
+	if help := otherDialects[p.word()]; help != "" {
+		p.fail(p.here(), p.expected(written), help)
+		p.repair(p.emptySpan(), " "+written)
+		return
+	}
 	if isLetter(word[0]) {
 		p.mend(p.here(), p.expected(written), "write "+written+" before it", "Insert "+written, p.emptySpan(), " "+written)
 		return
 	}
 	p.fail(p.here(), p.expected(`"`+word+`"`), "")
 	p.repair(p.emptySpan(), " "+word+" ")
+}
+
+// otherDialects has the way out for the words of other engines, where they make the parser fail.
+var otherDialects = map[string]string{
+	"apply": "write JOIN LATERAL (…) ON true", "minus": "write EXCEPT", "rlike": "write regexp_matches(text, pattern)", "regexp": "write regexp_matches(text, pattern)",
+	"=>": "write >=", "with": "a query has one WITH, at its start, and commas between its parts; there are no hints, and a rollup is GROUP BY ROLLUP (…)",
 }
 
 // isNear reports whether a word that is no keyword is one slip away from this keyword.
@@ -215,7 +226,7 @@ func (p *parser) missingCondition(join *From) {
 }
 
 func (p *parser) missingEnd(e *Expr) {
-	if p.misspelt("when", "else") || p.is("elseif") || p.is("elsif") {
+	if p.misspelt("when", "else") || p.is("elseif") || p.is("elsif") || p.token(-1).Word == "if" {
 		p.fail(p.here(), p.expected("WHEN, ELSE or END"), "write WHEN for each further condition")
 		p.repair(p.emptySpan(), " END")
 		return
@@ -258,7 +269,7 @@ func (p *parser) emptyList() {
 
 // skipTop passes over SQL Server's TOP n.
 func (p *parser) skipTop() {
-	if t := p.token(0); t.Word == "top" && p.token(1).Kind == Number {
+	if t := p.token(0); t.Word == "top" && (p.token(1).Kind == Number || p.is("top", "(") && p.token(2).Kind == Number && p.token(3).Word == ")" && p.token(4).Word != "from") {
 		p.fail(cover(t.Span, p.token(1).Span), "there is no TOP in this dialect", "write LIMIT at the end of the query")
 		p.skip()
 		p.skip()
@@ -299,7 +310,15 @@ func (p *parser) unexpected() {
 		help = templateHelp
 	case t.Word == ")":
 		message, help = "this bracket closes nothing", "remove it, or add the bracket that it should close"
-	case t.Word == "select" || t.Word == "with":
+	case otherDialects[t.Word] != "":
+		help = otherDialects[t.Word]
+	case otherDialects[p.token(-1).Word] != "":
+		t = p.token(-1)
+		p.fail(t.Span, p.quoted(t)+" is not a keyword here", otherDialects[t.Word])
+		return
+	case p.misspeltEnding():
+		return
+	case t.Word == "select":
 		help = "a model is one query: join two with UNION ALL, or put an inner one in brackets"
 	case t.Word == "on":
 		help = "ON belongs after a JOIN; to filter rows, write WHERE"
@@ -318,8 +337,27 @@ func (p *parser) unexpected() {
 	p.fail(p.here(), message, help)
 }
 
+// misspeltEnding reports a word near the one that may end a key of an ordering.
+func (p *parser) misspeltEnding() bool {
+	t := p.token(0)
+	if t.Word != "decs" && !p.isNear(t, "desc") {
+		return false
+	}
+	if p.fail(t.Span, p.quoted(t)+" is not a keyword", "did you mean DESC?") {
+		p.Errors[len(p.Errors)-1].Fix = diag.Fix{Title: "Change to DESC", Edits: []diag.Edit{{Location: diag.Location{Span: t.Span}, Text: "DESC"}}}
+	}
+	return true
+}
+
 func (p *parser) unexpectedInBrackets(opener *Token, closer string) {
+	function := p.Tokens[max(0, p.TokenAt(opener.Start)-1)].Word
 	switch {
+	case p.is("as") && function == "safe_cast":
+		p.fail(p.here(), p.expected(`"`+closer+`"`), "write TRY_CAST(value AS type)")
+	case p.is("as") && function == "struct":
+		p.fail(p.here(), p.expected(`"`+closer+`"`), "write a struct as {name: value}")
+	case p.token(-1).Word == "partition":
+		p.fail(p.here(), p.expected("BY"), "write PARTITION BY")
 	case p.token(0).Word == "select" && p.token(-1) == opener || p.token(-1).Word != "," && p.startsOperand():
 		p.fail(p.here(), p.expected(`a comma or "`+closer+`"`), "put a comma between the values")
 	case p.is("as"):

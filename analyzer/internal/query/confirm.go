@@ -19,7 +19,7 @@ func (q *Query) rejected(ctx context.Context, s *front.Sources, followed sqlflow
 	if q.madeUpValue && !q.failsForAnyValue(bound) {
 		doubt = cmp.Or(doubt, "a parameter has no default, and DuckDB needs its value")
 	}
-	confirmed, left, err := q.confirm(ctx, s, followed.Suspects)
+	confirmed, left, err := q.confirm(ctx, s, followed.Suspects, bound)
 	inference.Problems = confirmed
 	// DuckDB's own error is added unless it goes away with the mistakes that are reported.
 	theirs := q.explain(bound.Error)
@@ -60,7 +60,7 @@ func (q *Query) faulty(ctx context.Context, s *front.Sources, followed sqlflow.R
 			return touches || suspect.Rule != diag.UnknownColumn && q.tree.QueryAt(repair.Start) == q.tree.QueryAt(suspect.Start)
 		})
 	})
-	confirmed, _, err := q.confirm(ctx, s, intact)
+	confirmed, _, err := q.confirm(ctx, s, intact, nil)
 	inference.Problems = append(inference.Problems, confirmed...)
 	return inference, err
 }
@@ -70,11 +70,16 @@ const mostTried = 20
 
 // confirm keeps the suspects that DuckDB bears out. It stops at its first error, so each is tried with all the others
 // masked: the error must change, or go away, once that one is masked too. left is the error that no mask takes away.
-func (q *Query) confirm(ctx context.Context, s *front.Sources, suspects []sqlflow.Suspect) (confirmed []diag.Diagnostic, left *duck.Error, err error) {
+// written is its answer on the text as it is, if that has been asked.
+func (q *Query) confirm(ctx context.Context, s *front.Sources, suspects []sqlflow.Suspect, written *duck.Bound) (confirmed []diag.Diagnostic, left *duck.Error, err error) {
 	if len(suspects) == 0 {
 		return nil, nil, nil
 	}
 	var texts []string
+	var bound []duck.Bound
+	if written != nil {
+		texts, bound = []string{q.tree.Text}, []duck.Bound{*written}
+	}
 	try := func(masks []diag.Edit) int {
 		text := sql.Edited(q.tree.Text, slices.Concat(q.tree.Repairs, masks))
 		if !slices.Contains(texts, text) {
@@ -92,8 +97,8 @@ func (q *Query) confirm(ctx context.Context, s *front.Sources, suspects []sqlflo
 		others := q.masksAround(masks, masks[i])
 		trials[i].with, trials[i].without = try(others), try(append(others, masks[i]))
 	}
-	requests := make([]duck.Query, len(texts))
-	for i, text := range texts {
+	requests := make([]duck.Query, len(texts)-len(bound))
+	for i, text := range texts[len(bound):] {
 		var known bool
 		requests[i], known = q.request(text)
 		if !known {
@@ -101,10 +106,11 @@ func (q *Query) confirm(ctx context.Context, s *front.Sources, suspects []sqlflo
 		}
 		requests[i].Variants, requests[i].Parameters = nil, slices.DeleteFunc(slices.Clone(q.parameters), func(p duck.Parameter) bool { return !sql.UsesParameter(text, p.Name) })
 	}
-	bound, err := bind(ctx, s, requests)
+	answers, err := bind(ctx, s, requests)
 	if err != nil {
 		return nil, nil, err
 	}
+	bound = append(bound, answers...)
 	for i, trial := range trials {
 		with, without := bound[trial.with], bound[trial.without]
 		if with.Error != nil && without.Unchecked == "" && (without.Error == nil || without.Error.Message != with.Error.Message) {

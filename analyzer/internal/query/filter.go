@@ -24,6 +24,10 @@ func Filter(ctx context.Context, s *front.Sources, job *front.Job, filter pipeli
 	if !oneCondition(filter.Text, dialect) {
 		return refuse(diag.Syntax, "the filter is not one condition: its brackets do not match, or it holds a semicolon")
 	}
+	if clause, at := firstClause(filter.Text, dialect); clause != "" {
+		filter.At, _ = source.Written(filter.Text, filter.At, filter.Exact).Locate(at)
+		return refuse(diag.Syntax, "a filter is only a condition, so it cannot have "+clause)
+	}
 	written, from := source.Written(filter.Text, filter.At, filter.Exact), " FROM "+quoteTable(table.Name, dialect)+" WHERE ("
 	all, none := written.Between("SELECT *"+from, "\n)"), written.Between("SELECT 1"+from, "\n)")
 	tree, err := Parse(ctx, s, all.Text, dialect)
@@ -127,4 +131,22 @@ func loosened(table facts.Table) facts.Table {
 		}
 	}
 	return table
+}
+
+// firstClause finds a keyword outside brackets that starts a clause of a query.
+func firstClause(text string, dialect sql.Dialect) (string, diag.Span) {
+	depth, previous := 0, ""
+	for token := range dialect.Tokens(text) {
+		word := strings.ToUpper(token.Text(text))
+		switch {
+		case word == "(":
+			depth++
+		case word == ")":
+			depth--
+		case depth == 0 && previous != "." && dialect == sql.DuckDB && slices.Contains([]string{"WHERE", "ORDER", "HAVING", "LIMIT", "SELECT"}, word):
+			return word, token.Span
+		}
+		previous = word
+	}
+	return "", diag.Span{}
 }

@@ -62,15 +62,20 @@ func (f *flow) ungrouped(e *sql.Expr, s *scope) {
 	q, written := s.query, f.textOf(e.Span)
 	d := f.invalid(e.Span, "%s is neither in GROUP BY nor inside an aggregate", written).
 		WithHelp("add it to GROUP BY, or write any_value(%s) if it has one value in each group", written)
-	if n := len(q.Groups); n > 0 && len(q.GroupSets) == 1 {
+	n, isItem := len(q.Groups), slices.Contains(q.Select, e)
+	// Inside an expression, the column more likely lacks its aggregate.
+	if n > 0 && len(q.GroupSets) == 1 && isItem {
 		end := q.Groups[n-1].Span.End
 		d = d.WithFix(f.replacement("Add "+written+" to GROUP BY", diag.Span{Start: end, End: end}, ", "+written))
+	} else if n == 0 && !s.hasAggregate {
+		d.Message = written + " is in a query with HAVING, which has no GROUP BY"
+		d.Help = "to filter rows, write WHERE in place of HAVING"
 	} else if n == 0 && !q.GroupAll {
 		d.Message = written + " is beside an aggregate, but the query has no GROUP BY"
 		d.Help = "add GROUP BY " + written + ", or GROUP BY ALL; to keep every row, write OVER () after the aggregate"
 	}
 	mask := diag.Edit{Location: f.at(e.Span), Text: "any_value(" + written + ")"}
-	if slices.Contains(q.Select, e) && e.Alias.Text == "" {
+	if isItem && e.Alias.Text == "" {
 		mask.Text += " AS " + sql.Spell(e.Path[len(e.Path)-1].Text) + " "
 	}
 	f.suspect(d, mask)
@@ -143,6 +148,8 @@ func (f *flow) refusedOperation(e *sql.Expr, failure *duck.Error) {
 		d = f.unknownType(e.Type, failure)
 	case failure.Subtype == "MISSING_ENTRY":
 		d = f.unknownFunction(e, failure)
+	case failure.Subtype == "NO_MATCHING_FUNCTION" && e.Frame != nil && e.Frame.Unit == "range" && len(e.Frame.Offsets) > 0:
+		return // It may be about the frame.
 	case failure.Subtype == "NO_MATCHING_FUNCTION":
 		d.Message = fmt.Sprintf("%s cannot take %s", f.called(e), english.WordSeries(types, "and"))
 		if len(types) == 0 {
@@ -151,7 +158,8 @@ func (f *flow) refusedOperation(e *sql.Expr, failure *duck.Error) {
 		d = f.withOverloadHelp(d, e, details)
 	case e.Class == sql.Comparison || e.Class == sql.Between || e.Op == sql.In:
 		d.Message = fmt.Sprintf("%s cannot compare %s", f.called(e), english.WordSeries(slices.Compact(types), "with"))
-		d.Help = "cast one side to the other's type, as in CAST(… AS " + types[0] + ")"
+		// Compared as text, numbers and dates would sort wrongly.
+		d.Help = "cast one side to the other's type, as in CAST(… AS " + types[max(0, slices.IndexFunc(types, func(t string) bool { return t != "VARCHAR" }))] + ")"
 	case e.Class == sql.Case || e.Op == sql.Coalesce:
 		d.Message = fmt.Sprintf("the values of this %s have no type in common: %s", f.called(e), english.WordSeries(f.resultTypes(e, types), "and"))
 		d.Help = "cast them to one type, as in CAST(… AS VARCHAR)"
@@ -208,7 +216,8 @@ var otherDialects = map[string]struct {
 }{
 	"nvl": {"coalesce", true}, "isnull": {"coalesce", true}, "iff": {"if", true}, "iif": {"if", true}, "getdate": {"now", true},
 	"sysdate": {"now", true}, "curdate": {"today", true}, "rand": {"random", true}, "collect_list": {"list", true}, "size": {"len", true},
-	"explode": {"unnest", true}, "safe_cast": {name: "TRY_CAST(value AS type)"}, "convert": {name: "CAST(value AS type)"},
+	"explode": {"unnest", true}, "safe_cast": {name: "TRY_CAST(value AS type)"}, "to_number": {name: "CAST(text AS DECIMAL)"}, "mid": {"substr", true},
+	"array_size": {"len", true}, "stdev": {"stddev", true}, "logical_and": {"bool_and", true}, "logical_or": {"bool_or", true}, "convert": {name: "CAST(value AS type)"},
 	"to_char": {name: "strftime(value, '%Y-%m-%d')"}, "date_format": {name: "strftime(value, '%Y-%m-%d')"},
 	"format_date": {name: "strftime(value, '%Y-%m-%d')"}, "to_date": {name: "strptime(text, '%Y-%m-%d')::DATE"},
 	"dateadd": {name: "value + INTERVAL 1 DAY"}, "charindex": {name: "strpos(text, part)"}, "locate": {name: "strpos(text, part)"},
@@ -229,11 +238,27 @@ func (f *flow) unknownFunction(e *sql.Expr, failure *duck.Error) diag.Diagnostic
 	other, known := otherDialects[e.Name]
 	switch {
 	case !known:
-		return d.Suggest(e.Name, failure.Candidates, diag.Verbatim)
+		return d.Suggest(e.Name, slices.DeleteFunc(slices.Clone(failure.Candidates), func(name string) bool { return f.refusesAs(name, e) }), diag.Verbatim)
+	case e.Name == "isnull" && len(e.Args) == 1:
+		return d.WithHelp("in DuckDB, write %s IS NULL", f.textOf(e.Args[0].Span))
 	case other.sameArgs:
 		return d.WithHelp("in DuckDB, write %s", other.name).WithFix(f.replacement("Change to "+other.name, e.Word, other.name))
 	}
+	// Its arguments may be units and types, which are no columns.
+	f.suspects = slices.DeleteFunc(f.suspects, func(inner Suspect) bool { return e.Span.Start <= inner.Start && inner.End <= e.Span.End })
 	return d.WithHelp("in DuckDB, write %s", other.name)
+}
+
+// refusesAs reports whether DuckDB would refuse a call if its function had another name.
+func (f *flow) refusesAs(name string, call *sql.Expr) bool {
+	renamed := *call
+	renamed.Name = name
+	_, failure := f.Typer.Operation(&renamed, sqltypes.Operands{Args: f.appendValues(nil, call.Args), Aggregate: true})
+	return failure != nil
+}
+
+func (f *flow) isSuspect(e *sql.Expr) bool {
+	return slices.ContainsFunc(f.suspects, func(suspect Suspect) bool { return suspect.Mask.Span == e.Span })
 }
 
 var otherTypes = map[string]string{

@@ -87,7 +87,23 @@ func (f *flow) missing(name sql.Ident, tables []*table, candidates []string, mas
 		fix := f.replacement("Change to a string", name.Span, "'"+strings.ReplaceAll(name.Text, "'", "''")+"'")
 		problem.Help, problem.Fixes = "double quotes name a column; a string takes single quotes", append([]diag.Fix{fix}, problem.Fixes...)
 	}
-	f.suspect(problem, mask)
+	f.suspect(f.withQuotingHelp(problem, name), mask)
+}
+
+// withQuotingHelp knows a string by its curly quotes, and a date function's unit by its place.
+func (f *flow) withQuotingHelp(d diag.Diagnostic, name sql.Ident) diag.Diagnostic {
+	text, at := name.Text, f.Tree.TokenAt(name.Start)
+	isUnit := at > 1 && f.Tree.Tokens[at-1].Word == "(" && strings.HasPrefix(f.Tree.Tokens[at-2].Word, "date") && slices.Contains(timeUnits, sql.Fold(text))
+	switch {
+	case isUnit:
+		d.Help = "a unit is a string: write '" + text + "'"
+	case strings.ContainsAny(text, "‘’“”"):
+		d.Help, text = "these quotes are curly; a string takes straight single ones", strings.Trim(text, "‘’“”")
+	default:
+		return d
+	}
+	d.Fixes = []diag.Fix{f.replacement("Change to a string", name.Span, "'"+text+"'")}
+	return d
 }
 
 // looksLikeString reports whether a name is in double quotes where a value usually stands.

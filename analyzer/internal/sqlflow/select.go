@@ -115,6 +115,7 @@ func (f *flow) item(e *sql.Expr, s *scope, out *relation) {
 		f.unnestItem(e, s, out)
 		return
 	}
+	suspects := len(f.suspects)
 	c := f.newColumn(e.Alias.Text, f.eval(e, s))
 	c.item, c.castable, c.exact = e, true, f.valueOf(e)
 	switch {
@@ -125,6 +126,8 @@ func (f *flow) item(e *sql.Expr, s *scope, out *relation) {
 		c.name = e.Path[len(e.Path)-1].Text
 		if source := s.columnOf(e); source != nil {
 			c.name, c.naming = source.name, source.naming
+		} else if len(f.suspects) > suspects && s.query != f.Tree.Root {
+			out.reopen() // Its readers may well use the name that was meant.
 		}
 		c.name = cmp.Or(f.spellingOf(e), c.name)
 	case e.Class == sql.Positional:

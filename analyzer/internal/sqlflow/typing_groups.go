@@ -166,6 +166,7 @@ func (g *grouping) check(e *sql.Expr) {
 	entry := &g.typed[e.ID]
 	switch {
 	case isAggregate(e):
+	case e.Class == sql.Function && g.isSuspect(e): // It may be an aggregate that is misspelt.
 	case e.Class == sql.Star:
 		g.declineIf(len(e.Star.Replace) > 0)
 	case e.Op == sql.Grouping:

@@ -42,7 +42,7 @@ type Operands struct {
 }
 
 // byType lists the functions whose type and validity do not depend on the value of any argument.
-var byType = setOf(`+ - * / // % ** ^ || & | << >> ~~ !~~ ~~* !~~* ->> abs sign ceil ceiling floor sqrt exp ln log log2 log10 pow power mod
+var byType = setOf(`+ - * / // % ** ^ || & | << >> ~~ !~~ ~~* !~~* abs sign ceil ceiling floor sqrt exp ln log log2 log10 pow power mod
 	greatest least nullif if concat concat_ws lower upper length len trim ltrim rtrim lpad rpad left right substr substring replace
 	split_part starts_with ends_with contains strpos instr position md5 sha256 hash year quarter month week day hour minute second
 	dayofweek epoch last_day make_date list_value sum avg min max count first last any_value arg_min arg_max min_by max_by list array_agg
