@@ -270,7 +270,7 @@ func (p *parser) emptyList() {
 // skipTop passes over SQL Server's TOP n.
 func (p *parser) skipTop() {
 	if t := p.token(0); t.Word == "top" && (p.token(1).Kind == Number || p.is("top", "(") && p.token(2).Kind == Number && p.token(3).Word == ")" && p.token(4).Word != "from") {
-		p.fail(cover(t.Span, p.token(1).Span), "there is no TOP in this dialect", "write LIMIT at the end of the query")
+		p.fail(cover(t.Span, p.token(p.after(1)-1).Span), "there is no TOP in this dialect", "write LIMIT at the end of the query")
 		p.skip()
 		p.skip()
 	}
