@@ -79,15 +79,15 @@ func (u *update) check(ctx context.Context) error {
 	}
 	for level := 0; level <= queue.last && ctx.Err() == nil; level++ {
 		for batch := range slices.Chunk(slices.Sorted(slices.Values(queue.levels[level])), batchSize) {
-			var lent []int
+			var declared []int
 			if forgets {
-				lent = u.declareViewsFor(ctx, batch)
+				declared = u.declareViewsFor(ctx, batch)
 			}
 			if err := u.checkBatch(ctx, batch, previous, queue); err != nil {
 				return err
 			}
 			if forgets {
-				u.forget(batch, lent)
+				u.forget(batch, declared)
 			}
 		}
 	}

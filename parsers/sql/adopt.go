@@ -10,13 +10,21 @@ import (
 
 // adopt takes the outline of a query that only DuckDB can parse from DuckDB's tree.
 func (t *Tree) adopt(v verdict) {
+	var failure diag.Span
+	if len(t.Errors) > 0 {
+		failure = t.Errors[0].Span
+	}
 	t.Root, t.Errors = nil, nil
 	o := &t.Outline
 	o.Volatile = o.Volatile || VolatilityOf(t.Text) != Steady
 	if len(v.Statements) == 0 {
-		// What the parser recovered must serve. The binder never sees such a text.
-		o.ColumnsFromData = true
-		if !slices.ContainsFunc(t.Tokens, func(token Token) bool { return strings.Contains(token.Word, "pivot") }) && len(o.Faults) == 0 {
+		// Neither parser has a tree, so nothing can say what the text reads.
+		switch {
+		case len(o.Faults) > 0:
+		case slices.ContainsFunc(t.Tokens, func(token Token) bool { return strings.Contains(token.Word, "pivot") }):
+			o.Faults = []Fault{{Rule: diag.InvalidQuery, Span: failure, Message: "this form cannot be read in a query that has a PIVOT without an IN list",
+				Help: "list the values after IN, or write this part in another way"}}
+		default:
 			o.Faults = []Fault{notQueryFault("this", o.Statement)}
 		}
 		return

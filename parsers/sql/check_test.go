@@ -90,3 +90,15 @@ func TestAdoptedOutline(t *testing.T) {
 		t.Errorf("only %d outlines were compared", compared)
 	}
 }
+
+func TestNothingHidesBesideAPivot(t *testing.T) {
+	const pivot = " FROM (PIVOT (SELECT 1 a) ON a)"
+	joined := "SELECT concat('a'\n'b', (FROM duckdb_settings()))" + pivot
+	if faults := check(t, joined).Outline.Faults; len(faults) != 1 || !strings.Contains(faults[0].Message, "duckdb_settings") {
+		t.Errorf("got %v", faults)
+	}
+	serialized, _ := duckDB.Parse(t.Context(), []string{"SELECT 1" + pivot})
+	if outline := sql.Adopted(sql.Parse("SELECT f(1 2 (FROM duckdb_settings()))"+pivot, sql.DuckDB), serialized[0]); len(outline.Faults) == 0 {
+		t.Error("a text that neither parser gives a tree for is let through")
+	}
+}

@@ -1,6 +1,9 @@
 package sql
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 func (p *parser) startsPivotClause() bool {
 	if p.Dialect == PostgreSQL {
@@ -110,7 +113,7 @@ func (p *parser) pivotOrDescribe() *From {
 		p.unpivotStatement(item.Pivot)
 	case p.startsQuery(0) || p.is("("):
 		item = &From{Kind: FromDescribe, Query: p.fullQuery()}
-	case verb.Word != "show" && !p.is("tables") && (p.isName(0) || p.token(0).Kind == String):
+	case verb.Word != "show" && !p.namesEngineList() && (p.isName(0) || p.token(0).Kind == String):
 		table := p.namedTable()
 		item = &From{Kind: FromDescribe, Query: &Query{From: table, Select: []*Expr{p.impliedStar()}, Span: table.Span}}
 	default:
@@ -137,4 +140,9 @@ func (p *parser) unpivotStatement(pivot *Pivot) {
 		pivot.Values = p.bareOrBracketedNames()
 	}
 	pivot.On = []PivotColumn{column}
+}
+
+// namesEngineList reports whether DESCRIBE would take the next name for one of DuckDB's own lists.
+func (p *parser) namesEngineList() bool {
+	return !p.atEnd() && slices.Contains([]string{"tables", "databases", "schemas", "variables", "__show_tables_expanded"}, Fold(p.token(0).Name(p.Text))) && p.token(1).Word != "."
 }

@@ -76,7 +76,9 @@ func (p *parser) text() *Expr {
 		e.Op = OtherConstant
 		p.doubtInDuckDB()
 	}
-	for p.Dialect != DuckDB && p.token(0).Kind == String {
+	// DuckDB joins two strings only across a line's end.
+	for p.token(0).Kind == String && (p.Dialect != DuckDB || strings.Contains(p.Text[p.token(-1).End:p.start()], "\n")) {
+		p.doubtInDuckDB()
 		e.Op = OtherConstant
 		p.next()
 	}

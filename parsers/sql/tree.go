@@ -387,3 +387,8 @@ func cover(a, b diag.Span) diag.Span {
 	}
 	return diag.Span{Start: min(a.Start, b.Start), End: max(a.End, b.End)}
 }
+
+// IsSure reports whether the tree surely means what the text does.
+func (t *Tree) IsSure() bool {
+	return t.Root != nil && !t.Doubtful && len(t.Errors)+len(t.Outline.Faults) == 0
+}

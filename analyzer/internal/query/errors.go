@@ -32,6 +32,9 @@ func (q *Query) explain(failure *duck.Error) diag.Diagnostic {
 		return diag.NoColumn(at, column).Suggest(column, failure.Candidates, nil)
 	}
 	d := diag.New(diag.InvalidQuery, at, "%s", strings.TrimRight(message, "!. "))
+	if kind := strings.ToLower(failure.Kind); kind == "parser" || kind == "syntax" {
+		d.Rule = diag.Syntax
+	}
 	if _, tables, ok := strings.Cut(rest, "Candidate tables: "); ok {
 		tables, _, _ = strings.Cut(tables, "\n")
 		d = d.WithHelp("this FROM clause has %s", tables)

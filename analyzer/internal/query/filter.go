@@ -55,7 +55,7 @@ func Filter(ctx context.Context, s *front.Sources, job *front.Job, filter pipeli
 	if tree.Root == nil {
 		named = facts.Inference{Reads: inference.Reads}
 	}
-	if dialect != sql.DuckDB && !isRead(tree) {
+	if dialect != sql.DuckDB && !tree.IsSure() {
 		named.Reads = nil
 		for _, column := range table.Facts.Columns {
 			named.Reads = append(named.Reads, contract.ColumnRef{Table: table.Name, Column: column.Name})

@@ -160,7 +160,7 @@ func (q *Query) opaque(why *facts.Cause) facts.Inference {
 // foreign is the inference of a query in another dialect. No engine is there to confirm a
 // mistake, so only the names that a wholly parsed query cannot find are reported.
 func (q *Query) foreign(followed sqlflow.Result) facts.Inference {
-	if !isRead(q.tree) {
+	if !q.tree.IsSure() {
 		why := q.lost("it uses a form of %s's SQL that the checker does not read", q.tree.Dialect)
 		if len(q.tree.Errors) > 0 {
 			why.At.Span = q.tree.Errors[0].Span
@@ -192,11 +192,6 @@ func (q *Query) foreign(followed sqlflow.Result) facts.Inference {
 		followed.Lost = nil
 	}
 	return followed.Inference
-}
-
-// isRead reports whether the tree surely means what the text does.
-func isRead(tree *sql.Tree) bool {
-	return tree.Root != nil && !tree.Doubtful && len(tree.Errors)+len(tree.Outline.Faults) == 0
 }
 
 // accepted follows a query that binds. The binder's word stands, except on rowid,

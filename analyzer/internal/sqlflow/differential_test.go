@@ -8,6 +8,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/sqlflow"
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/facts"
 	syntax "github.com/lakepact/lakepact/parsers/sql"
 )
@@ -108,5 +109,49 @@ func TestProvedRandomQueriesBindAlike(t *testing.T) {
 	t.Logf("%d of %d queries were proved, and %d mutants", proved, tries, mutants)
 	if proved < tries/4 || mutants < tries/10 {
 		t.Error("too few queries were proved")
+	}
+}
+
+var parameters = map[string]duck.Parameter{
+	"n": duck.ParameterOf("n", "int", "5000000000"), "f": duck.ParameterOf("f", "float", "0.5"), "s": duck.ParameterOf("s", "str", "x"),
+	"b": duck.ParameterOf("b", "bool", "true"), "d": duck.ParameterOf("d", "date", "2026-01-31"), "t": duck.ParameterOf("t", "timestamp", "2026-01-31 10:00:00+02:00"),
+}
+
+// TestOperandsWhoseValuesMatter puts the values that types alone do not describe into everyday operations.
+func TestOperandsWhoseValuesMatter(t *testing.T) {
+	e := shop(t)
+	binder := duck.NewBinder()
+	defer binder.Close()
+	operands := strings.Fields(`$n $f $s $b $d $t -2147483648 2147483648 -9223372036854775808 300 NULL 'a' '1' '$[' '$.a[*]' qty qty::TINYINT status total placed`)
+	forms := templates(`SELECT # + # FROM orders; SELECT # < # FROM orders; SELECT coalesce(#, #) FROM orders; SELECT # ->> # FROM orders; VALUES (#), (#);
+		SELECT round(#, #) FROM orders; SELECT left(#, #) FROM orders; SELECT # AS k, round(#, k) FROM orders GROUP BY k; SELECT # UNION ALL SELECT #`)
+	orders := duck.Table{Name: "main.orders", Columns: "qty INTEGER, status VARCHAR, total DOUBLE, placed DATE"}
+	var queries []duck.Query
+	var claimed []facts.Table
+	for _, form := range forms {
+		for i := range len(operands) * len(operands) {
+			text := strings.Replace(strings.Replace(form, "#", operands[i/len(operands)], 1), "#", operands[i%len(operands)], 1)
+			tree := parse(text)
+			result := sqlflow.Infer(e.request(tree, nil))
+			if !result.Valid {
+				continue
+			}
+			query := duck.Query{SQL: text, Namespace: "main", Tables: []duck.Table{orders}}
+			for _, used := range tree.Outline.Parameters {
+				query.Parameters = slices.Compact(append(query.Parameters, parameters[used.Name]))
+			}
+			queries, claimed = append(queries, query), append(claimed, result.Output)
+		}
+	}
+	bound, err := binder.Bind(t.Context(), queries)
+	must(t, err)
+	for i, answer := range bound {
+		same := func(ours facts.Column, theirs contract.Column) bool { return ours.Type.Equal(theirs.Type) }
+		if !slices.EqualFunc(claimed[i].Columns, answer.Columns, same) {
+			t.Errorf("%s is proved to give %v, and DuckDB says %v %v", queries[i].SQL, claimed[i].Columns[0].Type, answer.Columns, answer.Error)
+		}
+	}
+	if len(queries) < len(operands)*len(operands) {
+		t.Errorf("only %d were proved", len(queries))
 	}
 }

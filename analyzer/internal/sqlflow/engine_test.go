@@ -95,7 +95,7 @@ func (e *engine) bind(sql string) ([]contract.Column, error) {
 
 func (e *engine) request(tree *syntax.Tree, bound []contract.Column) sqlflow.Request {
 	return sqlflow.Request{File: "q.sql", Tree: tree, Bound: bound,
-		Typer: answers.Typer(context.Background(), tree.Text), ParameterKind: func(string) contract.Kind { return contract.Unknown },
+		Typer: answers.Typer(context.Background(), tree.Text), ParameterKind: func(name string) contract.Kind { return parameters[name].Kind },
 		Table: func(_, name string) (string, facts.Table) {
 			if table, ok := e.tables[syntax.Fold(name)]; ok {
 				return syntax.Fold(name), table

@@ -140,6 +140,8 @@ func (f *flow) refusedOperation(e *sql.Expr, failure *duck.Error) {
 		d.Span = e.Word
 	}
 	switch {
+	case e.Op == sql.Field || e.Op == sql.Index || e.Name == "struct_extract":
+		return // DuckDB's own error says which field is missing.
 	case needsWindow(e):
 		end := diag.Span{Start: e.Span.End, End: e.Span.End}
 		d.Message, d.Help = f.called(e)+" is a window function, and has no OVER", "say which rows it sees, as in "+f.textOf(e.Span)+" OVER (ORDER BY …)"

@@ -22,7 +22,7 @@ const NullMask = " NULL "
 // asNull masks an expression. An item keeps its name, which the queries around it may use.
 func (f *flow) asNull(e *sql.Expr, s *scope) diag.Edit {
 	mask := diag.Edit{Location: f.at(e.Span), Text: NullMask}
-	if s != nil && s.clause == inSelect && e.Class == sql.Column && e.Alias.Text == "" && slices.Contains(s.query.Select, e) {
+	if s != nil && s.clause == inSelect && e.Class == sql.Column && e.Alias.Text == "" && s.item == e {
 		mask.Text += "AS " + sql.Spell(e.Path[len(e.Path)-1].Text) + " "
 	}
 	return mask

@@ -47,6 +47,8 @@ type scope struct {
 	// clause is the part of the query that is being followed, and orderKey or groupKeyNow the key in it.
 	clause                clause
 	orderKey, groupKeyNow *sql.Expr
+	// item is the entry of the select list that is being followed.
+	item *sql.Expr
 	// outputs is set once the select list has been followed.
 	outputs *relation
 	placement

@@ -43,8 +43,8 @@ func (f *flow) selectQuery(q *sql.Query, outer *scope) relation {
 
 	out := relation{columns: make([]*column, 0, len(q.Select))}
 	s.clause = inSelect
-	for _, item := range q.Select {
-		f.item(item, s, &out)
+	for _, s.item = range q.Select {
+		f.item(s.item, s, &out)
 	}
 	s.clause, s.outputs = inOrderBy, &out
 	for _, keys := range [...][]*sql.Expr{q.DistinctOn, q.Orders} {

@@ -60,6 +60,7 @@ const maxSteps = 2_000_000
 type flow struct {
 	Request
 	inputs   []*input
+	byName   map[string]*input
 	ctes     map[*sql.CTE]relation
 	trail    []change
 	suspects []Suspect
@@ -118,7 +119,7 @@ func Infer(request Request) Result {
 }
 
 func newFlow(request Request) *flow {
-	f := &flow{Request: request, dialect: dialects[request.Tree.Dialect]}
+	f := &flow{Request: request, byName: map[string]*input{}, dialect: dialects[request.Tree.Dialect]}
 	if f.dialect != nil {
 		f.seen = make([]*facts.Column, f.Tree.Exprs)
 	}
@@ -138,13 +139,11 @@ func (f *flow) giveUp(why facts.Cause) relation {
 
 func (f *flow) input(namespace, name string) *input {
 	full, table := f.Table(namespace, name)
-	for _, known := range f.inputs {
-		if known.name == full && full != "" {
-			return known
-		}
+	if known := f.byName[full]; known != nil && full != "" {
+		return known
 	}
 	in := &input{name: full, table: table, read: make([]bool, len(table.Columns)), readAll: table.Open}
-	f.inputs = append(f.inputs, in)
+	f.inputs, f.byName[full] = append(f.inputs, in), in
 	return in
 }
 

@@ -56,9 +56,7 @@ func (f *flow) appendValues(values []sqltypes.Value, list []*sql.Expr) []sqltype
 
 // provedColumns gives the query's columns as the binder would, or nil if it is not proved valid.
 func (f *flow) provedColumns(result relation) []contract.Column {
-	tree := f.Tree
-	isParsed := !tree.Doubtful && len(tree.Errors)+len(tree.Outline.Faults) == 0
-	if f.Typer == nil || !isParsed || f.declined || f.correlated && f.hasRareJoin || len(f.suspects) > 0 || result.open || f.lost != nil {
+	if f.Typer == nil || !f.Tree.IsSure() || f.declined || f.correlated && f.hasRareJoin || len(f.suspects) > 0 || result.open || f.lost != nil {
 		return nil
 	}
 	columns := make([]contract.Column, len(result.columns))

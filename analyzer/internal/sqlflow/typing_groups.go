@@ -173,6 +173,8 @@ func (g *grouping) check(e *sql.Expr) {
 		g.declineIf(slices.ContainsFunc(e.Args, func(arg *sql.Expr) bool { return !g.isKey(arg) }))
 	case e.Class == sql.Function && isUnnest(e.Name):
 		g.decline()
+	case entry.item != nil && g.valueOf(e).IsConstant():
+		g.decline() // It may name a constant that is a key, which is then no constant any more.
 	case entry.column != nil && entry.scope == g.scope:
 		if !g.hasColumn(entry.column) {
 			g.ungrouped(e, g.scope)

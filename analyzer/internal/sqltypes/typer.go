@@ -338,8 +338,10 @@ func (t *Typer) Rows(cells []Value) (Value, *duck.Error) {
 	isText := func(v Value) bool { return v.Type != nil && v.Type.Contract.Kind == contract.String }
 	isOther := func(v Value) bool { return !isText(v) && v.Type != Null }
 	isComputed := func(v Value) bool { return v.IsConstant() && v.form != literal && strings.Contains(v.constant, "(") }
-	mayFail := slices.ContainsFunc(cells, isText) && slices.ContainsFunc(cells, isOther) || slices.ContainsFunc(cells, isComputed)
-	t.s.reset(goesByType(cells) && !mayFail, asQuery)
+	if slices.ContainsFunc(cells, isText) && slices.ContainsFunc(cells, isOther) {
+		return Value{}, nil
+	}
+	t.s.reset(goesByType(cells) && !slices.ContainsFunc(cells, isComputed), asQuery)
 	t.s.write("VALUES ")
 	for i, cell := range t.s.withoutRepeats(cells) {
 		if i > 0 {

@@ -74,9 +74,12 @@ func Literal(e *sql.Expr) Value {
 	return Value{}
 }
 
-// integer goes by the digits without their sign, as DuckDB does.
+// integer leaves out the lowest value of each width, whose type depends on how DuckDB folds its sign.
 func integer(text string) Value {
 	digits := strings.TrimPrefix(text, "-")
+	if strings.TrimLeft(digits, "0") == "2147483648" {
+		return Value{}
+	}
 	if _, err := strconv.ParseInt(digits, 10, 32); err == nil {
 		return Value{scalars[contract.Int32], text, literal}
 	}
