@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -40,10 +41,7 @@ func checkCommand(c *cli) *cobra.Command {
 				return showCheck(format, result)
 			})
 		}
-		// Collecting early costs a check no time, since it then touches fewer new pages.
-		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(40)
-		}
+		defer runtime.KeepAlive(tuneCollector())
 		result, err := c.env.Check(cmd.Context(), request)
 		if result == nil {
 			return err
@@ -96,4 +94,14 @@ func summaryOf(result *app.CheckResult) string {
 		text += fmt.Sprintf(" Fixed %d.", sum.Fixed)
 	}
 	return text
+}
+
+// tuneCollector lets a small check end with few collections, and keeps a large one close to the memory that it needs.
+// The collector counts the block that it returns as in use. Nothing touches that block, so it takes no memory.
+func tuneCollector() []byte {
+	if os.Getenv("GOGC") != "" {
+		return nil
+	}
+	debug.SetGCPercent(35)
+	return make([]byte, 64<<20)
 }

@@ -27,6 +27,8 @@ type signature struct {
 	place place
 	// byType means that the operands' values do not matter, so a constant need not be written out.
 	byType bool
+	// isCall means that it calls a function by its name, which may be an aggregate's.
+	isCall bool
 	// unknown means that the operation has no signature.
 	unknown bool
 }
@@ -130,7 +132,8 @@ const OperandName = "lakepact_operand"
 // probe gives a query whose one column is the operation, over columns of the operands' types.
 func (s *signature) probe() duck.Query {
 	var operation strings.Builder
-	columns, at := []string{"1"}, 0
+	var columns []string
+	at := 0
 	for i, h := range s.holes {
 		name := OperandName + strconv.Itoa(i)
 		operation.Write(s.text[at:h.start])
@@ -144,9 +147,12 @@ func (s *signature) probe() duck.Query {
 	operation.Write(s.text[at:])
 	q := duck.Query{SQL: operation.String(), Namespace: "main", Exact: true}
 	if s.place != asQuery {
-		q.SQL = "SELECT " + q.SQL + " FROM (SELECT " + strings.Join(columns, ", ") + ")"
+		q.SQL = "SELECT " + q.SQL
 	}
-	if s.place == anywhere {
+	if s.place != asQuery && len(columns) > 0 {
+		q.SQL += " FROM (SELECT " + strings.Join(columns, ", ") + ")"
+	}
+	if s.place == anywhere && s.isCall {
 		q.SQL += " WHERE (" + operation.String() + ") IS NULL"
 	}
 	for kind, value := range standIns {

@@ -69,6 +69,7 @@ func (t *Typer) Operation(e *sql.Expr, in Operands) (Value, *duck.Error) {
 	valuesMatter := isCall && !byType[e.Name] || e.Op == sql.Index || e.Op == sql.Slice || e.Op == sql.Field || e.Op == sql.Arrow ||
 		e.Form == sql.Prefix
 	t.s.reset(!valuesMatter && goesByType(in.Args), where)
+	t.s.isCall = isCall && e.Form != sql.Infix && e.Form != sql.Prefix
 	t.write(e, in, true)
 	v, failure := t.ask()
 	if v.Type == nil || where != anywhere || slices.ContainsFunc(in.Args, func(v Value) bool { return !v.IsConstant() }) {
