@@ -103,5 +103,5 @@ func tuneCollector() []byte {
 		return nil
 	}
 	debug.SetGCPercent(35)
-	return make([]byte, 64<<20)
+	return make([]byte, 48<<20)
 }
