@@ -7,7 +7,7 @@ import (
 var _ = register(Rule{
 	Name: diag.InvalidQuery, Level: diag.Error,
 	Summary:     "DuckDB rejects a query or a filter, for a reason that no other rule covers.",
-	Explanation: "The message is the engine's own. A query also may not read files: list them under `files:`, or import them.",
+	Explanation: "The engine confirms each finding. A query also may not read files: list them under `files:`, or import them.",
 	Example:     "-- report.sql --\nSELECT uper('a') AS name\n",
 	model:       reportFaults,
 	need:        reportFilterFaults,

@@ -160,6 +160,7 @@ func (p *parser) infix(left *Expr, l level, start int) *Expr {
 		return p.isTest(left, start)
 	case predicateLevel:
 		return p.predicate(left, start)
+	default:
 	}
 	t := p.next()
 	var e *Expr

@@ -209,6 +209,7 @@ func (f *flow) scalarInDialect(e *sql.Expr, s *scope) *facts.Column {
 		v.Nulls, v.Cause = facts.NeverNull, facts.Cause{}
 	case sometimes:
 		return f.maybe(v, e, f.called(e)+" "+o.why)
+	default:
 	}
 	return v
 }
