@@ -45,13 +45,9 @@ def after_edit(project: Path) -> Sample:
 def beside_libraries(ours: Path, steps: list[synthetic.Step]) -> None:
     work = synthetic.write(HOME / "bare", synthetic.as_json(steps)) / "work.json"
     python, binder = environment("sqlglot", "sqlglot") / "python", built("binder")
-    polyglot = environment("polyglot", "polyglot-sql") / "python"
     took = medians(
         {
             "ours": lambda: cold(ours),
-            "polyglot-sql: `analyze_query`": lambda: timed(
-                [polyglot, REPOSITORY / "bench" / "peer_polyglot.py", work], proof="7000 outputs"
-            ),
             "SQLGlot: parse, qualify, annotate": lambda: timed(
                 [python, REPOSITORY / "bench" / "peer_sqlglot.py", work], proof=PLANTED
             ),
@@ -60,6 +56,32 @@ def beside_libraries(ours: Path, steps: list[synthetic.Step]) -> None:
     )
     for peer in list(took)[1:]:
         row("Cold check, 1,000 SQL models", took["ours"], peer, took[peer])
+
+
+def beside_polyglot(faulty: Path) -> None:
+    """The peer reports no errors. Ours needs DuckDB to confirm one, so it is timed with one and without."""
+    steps = synthetic.pipeline(1000, planted=False)
+    sound = synthetic.write(HOME / "sound", synthetic.for_lakepact(steps))
+    work = synthetic.write(HOME / "bare", synthetic.as_json(steps)) / "work.json"
+    peer = [
+        environment("polyglot", "polyglot-sql") / "python",
+        REPOSITORY / "bench" / "peer_polyglot.py",
+        work,
+    ]
+    took = medians(
+        {
+            "sound": lambda: cold(sound, proof="1000 models: no errors"),
+            "faulty": lambda: cold(faulty),
+            "peer": lambda: timed(peer, proof="7000 outputs"),
+        }
+    )
+    row(
+        "Cold check, 1,000 SQL models, all sound",
+        took["sound"],
+        "polyglot-sql: `analyze_query`",
+        took["peer"],
+    )
+    row("Cold check, 1,000 SQL models", took["faulty"], "polyglot-sql: `analyze_query`", took["peer"])
 
 
 def beside_frameworks(ours: Path, steps: list[synthetic.Step]) -> None:
@@ -113,7 +135,7 @@ def beside_release() -> None:
             synthetic.write(HOME / "mixed", synthetic.for_lakepact(steps, 5)),
             ONE_ERROR,
         ),
-        ("the 99 TPC-DS queries", tpcds, "99 models: 0 errors"),
+        ("the 99 TPC-DS queries", tpcds, "99 models: no errors"),
     ]:
         programs = {"ours": LAKEPACT, "release": released()}
         took = medians({name: partial(cold, project, program, proof) for name, program in programs.items()})
@@ -125,5 +147,6 @@ def main() -> None:
     ours = synthetic.write(HOME / "ours", synthetic.for_lakepact(steps))
     beside_frameworks(ours, steps)
     beside_libraries(ours, steps)
+    beside_polyglot(ours)
     at_scale()
     beside_release()

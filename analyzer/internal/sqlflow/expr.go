@@ -278,6 +278,7 @@ func (f *flow) conditional(parts []*sql.Expr, e *sql.Expr, s *scope) *facts.Colu
 	for _, otherwise := range parts {
 		if otherwise.Op == sql.Null && otherwise.Span.IsZero() {
 			addResult(f.null(e.Span, "this CASE has no ELSE"))
+			f.assignType(otherwise, s)
 		} else {
 			addResult(f.eval(otherwise, s))
 		}
