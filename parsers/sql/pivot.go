@@ -20,8 +20,10 @@ func (p *parser) pivotClause(left *From) *From {
 		p.bracketed("(", func() {
 			pivot.Aggregates = p.exprList(p.pivotItem)
 			p.expect("for")
-			for more := true; more; more = p.startsOperand() {
+			for more := true; more; {
+				before := p.at
 				pivot.On = append(pivot.On, p.pivotColumn())
+				more = p.at > before && p.startsOperand()
 			}
 			p.pivotGroups(pivot)
 		})
