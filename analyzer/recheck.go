@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 
 	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/analyzer/internal/query"
@@ -206,6 +207,10 @@ func (s *Snapshot) keyOfTask(t *task) Key {
 		key := front.KeyOfValue(t.Schema)
 		parts = append(parts, string(key[:]))
 	}
+	for _, names := range t.DeclaredKeys() {
+		parts = append(append(parts, "key"), names...)
+	}
+	parts = append(parts, strconv.FormatBool(t.Inferred()))
 	for _, input := range t.Tables[:t.Reads] {
 		var key Key
 		if input != nil {

@@ -91,7 +91,8 @@ type Column struct {
 type Table struct {
 	Columns []Column
 	// Open means that there may be other columns, and that the order is unknown.
-	Open bool
+	Open  bool
+	Grain Grain
 }
 
 // Unknown is a table of which nothing is known.
@@ -162,6 +163,9 @@ type Inference struct {
 	// ReadsAll lists the inputs of which it may use any column.
 	Reads    []contract.ColumnRef
 	ReadsAll []string
+	// Keys has a verdict on each declared key that was asked about.
+	Keys    []KeyVerdict
+	Hazards []Hazard
 
 	// The rest is filled in only when an editor asks.
 	Uses      []Use

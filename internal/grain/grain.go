@@ -70,6 +70,8 @@ const (
 	// declared says that all the keys of the part to are known, and doubted that those of to's parts no longer are.
 	declared
 	doubted
+	// tested says that a filter compares to with constants, which picks one row of several if it is a rank.
+	tested
 )
 
 // Key is a set of columns on which no two rows agree.

@@ -9,6 +9,8 @@ type Condition struct {
 	Equal [][2]ID
 	// Constant columns hold one value in all rows, and Present ones no null.
 	Constant, Present []ID
+	// Tested columns are compared with constants in some other way.
+	Tested []ID
 	// Unknown has the columns of the tests that may pick one row of several, as a range of dates in a join does.
 	Unknown []ID
 	// Reads has every column that decides it. It holds the zero ID if anything else does.
@@ -26,6 +28,7 @@ func (r *Rows) Where(c Condition) *Rows {
 	}
 	r.add(determines, nil, known(c.Constant))
 	r.add(doubted, nil, c.Unknown)
+	r.add(tested, nil, slices.Concat(c.Tested, c.Constant))
 	return r
 }
 
@@ -36,6 +39,31 @@ func (r *Rows) Some() *Rows { return r.Where(Condition{Unknown: []ID{0}}) }
 func (r *Rows) OnePer(columns ...ID) *Rows {
 	r = r.Some()
 	r.add(determines, columns, r.identity())
+	return r
+}
+
+// Deduplicated keeps one of each set of rows that agree on these columns, which are all that the rows have.
+func (r *Rows) Deduplicated(columns []ID) *Rows {
+	r = r.edit()
+	r.add(determines, columns, r.identity())
+	return r
+}
+
+// OnePerRowOf says that these rows, which are a join's, hold each row of its left side at most once.
+func (r *Rows) OnePerRowOf(left *Rows) *Rows {
+	r = r.edit()
+	if left != nil {
+		r.add(determines, left.identity(), r.identity())
+	}
+	return r
+}
+
+// Merged adds the keys of a full join on those alone, each of which is one side's or the other's.
+func (r *Rows) Merged(keys, left, right []ID) *Rows {
+	for i, key := range keys {
+		r = r.Computed(key, left[i], right[i])
+	}
+	r.add(determines, keys, known(slices.Concat(left, right)), keys...)
 	return r
 }
 
@@ -101,6 +129,7 @@ func Join(left, right *Rows, keeps Keeps, on Condition, cause Cause) *Rows {
 		own.addTo(r, sides[1-i], on, keeps != Left|Right)
 	}
 	r.add(doubted, nil, on.Unknown)
+	r.add(tested, nil, slices.Concat(on.Tested, on.Constant))
 	return r
 }
 

@@ -12,13 +12,15 @@ type view struct {
 
 func (r *Rows) view() *view {
 	v := &view{Rows: r, starting: map[ID][]*fact{}, declared: map[ID]bool{}}
-	var doubts []ID
+	var doubts, tests []ID
 	for f := r.facts; f != nil; f = f.next {
 		switch {
 		case f.kind == declared:
 			v.declared[f.to[0]] = true
 		case f.kind == doubted:
 			doubts = append(doubts, f.to...)
+		case f.kind == tested:
+			tests = append(tests, f.to...)
 		case len(f.from) == 0:
 			v.starting[0] = append(v.starting[0], f)
 		}
@@ -30,7 +32,7 @@ func (r *Rows) view() *view {
 	for _, id := range owners {
 		delete(v.declared, id)
 	}
-	if !traced {
+	if _, areTraced := v.owners(tests); !traced || !areTraced {
 		clear(v.declared)
 	}
 	return v
@@ -119,14 +121,15 @@ func (v *view) isUnique(columns []ID, nullable bool) bool {
 // IsUnique reports whether it is proved that no two rows agree on these columns, leaving out rows with a null in one.
 func (r *Rows) IsUnique(columns ...ID) bool { return r != nil && r.view().isUnique(columns, true) }
 
+const mostKeys = 4
+
 // Keys lists a few of the smallest proved keys among some columns, with earlier columns preferred.
 // A key with no columns means that there is at most one row.
 func (r *Rows) Keys(columns []ID) []Key {
-	const most = 4
 	if r == nil {
 		return nil
 	}
-	return r.view().keys(columns, most)
+	return r.view().keys(columns, mostKeys)
 }
 
 func (v *view) keys(columns []ID, most int) (keys []Key) {

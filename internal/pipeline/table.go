@@ -64,7 +64,7 @@ func UnknownTable(name string, excused bool) *Table {
 
 // SourceTable is a table with rows. A column that allows nulls has none if its count says so.
 func SourceTable(name string, origin Origin, c contract.Contract, nulls map[string]int64, rows int64) *Table {
-	t := &Table{Name: name, Origin: origin, Contract: c, Rows: rows}
+	t := &Table{Name: name, Origin: origin, Contract: c, Rows: rows, Facts: facts.Table{Grain: declaredGrain(c)}}
 	for _, column := range c.Columns {
 		known := declaredFacts(name, column)
 		count, counted := nulls[column.Name]
@@ -164,6 +164,7 @@ func ModelTable(name string, m *Model, schema *Schema, inferred facts.Table) *Ta
 			}
 		}
 	}
+	t.Facts.Grain = modelGrain(m, t.Contract, inferred.Grain)
 	return t
 }
 

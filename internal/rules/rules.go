@@ -65,7 +65,9 @@ func Named(name diag.Rule) *Rule {
 // The parts that several examples share.
 const (
 	projectWithOrders = "-- lakepact.yml --\nfiles:\n  orders: orders.csv\n-- orders.csv --\nid,total,coupon\n1,12.5,\n2,40.0,SPRING\n"
-	ranBefore         = "It needs a catalog, which a lock file does not replace here. In the example, `before` holds the project as it was last run."
-	pythonHead        = "-- models.py --\nfrom typing import Annotated\n\nimport pyarrow as pa\n\nimport lakepact as lp\n\n\n"
-	pythonReader      = "\n\n@lp.model()\ndef reader(rows: Annotated[pa.Table, lp.Model(\"clean\", projection_schema=Wanted)]):\n    return rows\n"
+	projectWithKeys   = "-- orders.sql --\n-- lakepact: column id: Annotated[Int64, PrimaryKey]\n-- lakepact: column shipping: Float64\nSELECT 1 AS id, 4.5::DOUBLE AS shipping\n" +
+		"-- items.sql --\n-- lakepact: column order_id: Annotated[Int64, PrimaryKey]\n-- lakepact: column line: Annotated[Int64, PrimaryKey]\nSELECT 1 AS order_id, 1 AS line\n"
+	ranBefore    = "It needs a catalog, which a lock file does not replace here. In the example, `before` holds the project as it was last run."
+	pythonHead   = "-- models.py --\nfrom typing import Annotated\n\nimport pyarrow as pa\n\nimport lakepact as lp\n\n\n"
+	pythonReader = "\n\n@lp.model()\ndef reader(rows: Annotated[pa.Table, lp.Model(\"clean\", projection_schema=Wanted)]):\n    return rows\n"
 )

@@ -146,3 +146,21 @@ func (m *Model) textAt(at diag.Location) string {
 func (m *Model) placeOf(c *facts.Column) diag.Location {
 	return cmp.Or(c.At, m.OutputName.At, m.Name.At)
 }
+
+// hazards lists those of one kind in the model's code.
+func (m *Model) hazards(kind facts.HazardKind) (found []facts.Hazard) {
+	for _, hazard := range m.Body.Hazards {
+		if hazard.Kind == kind {
+			found = append(found, hazard)
+		}
+	}
+	return found
+}
+
+// withCause points at a cause that has a place of its own.
+func withCause(d diag.Diagnostic, cause facts.Cause) diag.Diagnostic {
+	if cause.At.File == "" || cause.At == d.Location {
+		return d
+	}
+	return d.WithRelated(cause.At, "%s", cause.Message)
+}

@@ -95,3 +95,18 @@ func NewView(t *pipeline.Table, key Key) *View {
 		}),
 	}
 }
+
+// DeclaredKeys lists the keys of the model's contract.
+func (j *Job) DeclaredKeys() [][]string {
+	hasConstraints := func(f pipeline.Field) bool { return len(f.Constraints) > 0 }
+	if j.Model == nil || j.Schema == nil || !slices.ContainsFunc(j.Schema.Fields, hasConstraints) {
+		return nil
+	}
+	return pipeline.Keys(j.Schema.Contract())
+}
+
+// NeedsGrain reports whether anything depends on the keys of the model's rows.
+func (j *Job) NeedsGrain() bool {
+	isClosed := func(input *View) bool { return input != nil && input.Facts.Grain.Closed }
+	return j.Detail || j.Model == nil || j.Inferred() || slices.ContainsFunc(j.Tables, isClosed) || j.DeclaredKeys() != nil
+}

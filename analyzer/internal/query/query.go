@@ -100,6 +100,7 @@ func (q *Query) lost(format string, args ...any) *facts.Cause {
 func (q *Query) flow(job *front.Job, typer *sqltypes.Typer, bound []contract.Column) sqlflow.Result {
 	return sqlflow.Infer(sqlflow.Request{
 		File: q.file, Tree: q.tree, Bound: bound, Detail: job.Detail, Typer: typer,
+		Grain: job.NeedsGrain(), DeclaredKeys: job.DeclaredKeys(),
 		NonNullParameter: func(string) bool { return !q.madeUpType },
 		TextParameter:    q.isText,
 		ParameterKind:    q.kindOf,
@@ -197,7 +198,7 @@ func (q *Query) foreign(followed sqlflow.Result) facts.Inference {
 // accepted follows a query that binds. The binder's word stands, except on rowid,
 // which its empty tables have and a run's files lack.
 func (q *Query) accepted(job *front.Job, typer *sqltypes.Typer, bound []contract.Column) facts.Inference {
-	if !job.Detail { // Only an editor shows the types of inner expressions.
+	if !job.NeedsGrain() { // Only keys and an editor need the types of inner expressions.
 		typer = nil
 	}
 	followed := q.flow(job, typer, bound)

@@ -31,6 +31,15 @@ func relocate(inference *facts.Inference, unit source.Unit) {
 		})
 	}
 	inference.Uses = keepIf(inference.Uses, func(use *facts.Use) bool { return move(&use.At) })
+	for i := range inference.Hazards {
+		move(&inference.Hazards[i].At)
+		move(&inference.Hazards[i].Cause.At)
+	}
+	for _, key := range inference.Keys {
+		if key.Repeat != nil {
+			move(&key.Repeat.At)
+		}
+	}
 	for i := range inference.Scopes {
 		move(&inference.Scopes[i].At)
 	}

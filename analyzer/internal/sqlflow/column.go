@@ -7,6 +7,7 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/sqltypes"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/grain"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
@@ -43,6 +44,9 @@ type column struct {
 	// written is where it is made, if that is more than item.
 	written diag.Span
 	naming  *naming
+	// id stands for its values in its relation's grain, and numbers marks a row_number().
+	id      grain.ID
+	numbers bool
 }
 
 // value is what is known of the column now, pads included.
@@ -97,6 +101,7 @@ func (f *flow) newColumn(name string, v *facts.Column) *column {
 func (f *flow) carry(c *column) *column {
 	next := f.newColumn(c.name, c.value())
 	next.input, next.index, next.item, next.castable, next.naming = c.input, c.index, c.item, c.castable, c.naming
+	next.id, next.numbers = c.id, c.numbers
 	next.exact, next.written = sqltypes.Column(c.exact.Type), c.written
 	if !c.exact.IsSettled() {
 		next.exact.Type = nil
@@ -114,6 +119,7 @@ type relation struct {
 	nonEmpty bool
 	// starred are the inputs whose new columns a star would pick up.
 	starred []*input
+	grain   *grain.Rows
 }
 
 func (r *relation) add(c *column) { r.columns = append(r.columns, c) }

@@ -94,7 +94,7 @@ func (e *engine) bind(sql string) ([]contract.Column, error) {
 }
 
 func (e *engine) request(tree *syntax.Tree, bound []contract.Column) sqlflow.Request {
-	return sqlflow.Request{File: "q.sql", Tree: tree, Bound: bound,
+	return sqlflow.Request{File: "q.sql", Tree: tree, Bound: bound, Grain: true,
 		Typer: answers.Typer(context.Background(), tree.Text), ParameterKind: func(name string) contract.Kind { return parameters[name].Kind },
 		Table: func(_, name string) (string, facts.Table) {
 			if table, ok := e.tables[syntax.Fold(name)]; ok {
@@ -117,6 +117,7 @@ func (e *engine) verify(t testing.TB, tree *syntax.Tree, bound []contract.Column
 	inferred := sqlflow.Infer(request)
 	request.Bound, request.Detail = nil, true
 	wrong := append(wrongNames(sqlflow.Infer(request).Output, bound), wrongValues(inferred.Output, rows)...)
+	wrong = append(wrong, wrongKeys(inferred.Output, rows)...)
 	for _, suspect := range inferred.Suspects {
 		if suspect.Rule == diag.UnknownColumn {
 			wrong = append(wrong, suspect.Message)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/sqltypes"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/grain"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
@@ -15,13 +16,14 @@ const unnamedSubquery = "unnamed_subquery"
 func (f *flow) from(item *sql.From, outer *scope) rows {
 	switch {
 	case item == nil:
-		return rows{nonEmpty: true}
+		return rows{nonEmpty: true, grain: f.oneRow()}
 	case item.Kind == sql.FromJoin:
 		return f.join(item, outer)
 	case item.Kind == sql.FromTable && item.CTE == nil:
 		return f.stored(item)
 	}
 	r, name := relation{open: true}, ""
+	found := (&scope{outer: outer}).foundOutside()
 	switch {
 	case item.CTE != nil:
 		if defined, ok := f.ctes[item.CTE]; ok {
@@ -53,7 +55,24 @@ func (f *flow) from(item *sql.From, outer *scope) rows {
 	if item.CTE != nil {
 		t.label = name
 	}
-	return asRows(t, f.instance(r, item.Columns))
+	r = f.instance(r, item.Columns)
+	// A function's arguments are looked up in a scope of their own.
+	isCorrelated := (&scope{outer: outer}).foundOutside() > found || item.Kind == sql.FromFunction && readsColumn(item.Function)
+	isOneRow := f.fromGrain(item, &r, isCorrelated)
+	out := asRows(t, r)
+	out.isCorrelated, out.isOneRow = isCorrelated, isOneRow
+	return out
+}
+
+func readsColumn(e *sql.Expr) bool {
+	return !walk(e, func(e *sql.Expr) bool { return e.Class != sql.Column && e.Class != sql.Subquery })
+}
+
+func (f *flow) oneRow() *grain.Rows {
+	if !f.Grain {
+		return nil
+	}
+	return grain.Total(nil, true)
 }
 
 func asRows(t *table, r relation) rows {
@@ -61,7 +80,7 @@ func asRows(t *table, r relation) rows {
 	for _, c := range t.columns {
 		c.table = t
 	}
-	return rows{columnSet: columnSet{columns: slices.Clip(r.columns)}, tables: []*table{t}, open: r.open, placed: r.placed, nonEmpty: r.nonEmpty}
+	return rows{columnSet: columnSet{columns: slices.Clip(r.columns)}, tables: []*table{t}, open: r.open, placed: r.placed, nonEmpty: r.nonEmpty, grain: r.grain}
 }
 
 // stored reads one of the query's inputs.
@@ -85,6 +104,13 @@ func (f *flow) stored(item *sql.From) rows {
 				block[i].exact = sqltypes.Column(sqltypes.Of(source.Type))
 			}
 			r.columns[i] = &block[i]
+		}
+	}
+	if f.Grain && len(r.columns) == len(in.table.Columns) {
+		var ids []grain.ID
+		r.grain, ids = grain.Load(item.Path[last].Text, in.table)
+		for i, c := range r.columns {
+			c.id = ids[i]
 		}
 	}
 	f.declineIf(r.open || len(r.columns) == 0 || len(item.Path) > 2 || hasRepeatedName(r.columns))

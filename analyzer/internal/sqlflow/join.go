@@ -53,7 +53,10 @@ func (f *flow) join(item *sql.From, outer *scope) rows {
 	default:
 		f.undo(mark)
 	}
-	return f.joined(&j, kind)
+	out := f.joined(&j, kind)
+	f.joinGrain(&j, kind, outer, &out)
+	out.isCorrelated, out.isOneRow = j.left.isCorrelated || j.right.isCorrelated, false
+	return out
 }
 
 func (r *rows) isOpen() bool { return r.open || r.find("") != nil }

@@ -34,6 +34,7 @@ func (f *flow) query(q *sql.Query, outer *scope) relation {
 		f.eval(e, &scope{dialect: f.dialect, outer: outer, rows: rows{open: true}})
 		f.checkLimit(e)
 	}
+	f.limitGrain(q, &out)
 	return out
 }
 
@@ -46,7 +47,12 @@ func (f *flow) define(cte *sql.CTE, outer *scope) {
 		f.recurse(cte, outer)
 		return
 	}
-	f.ctes[cte] = f.instance(f.query(cte.Query, outer), cte.Columns)
+	found := (&scope{outer: outer}).foundOutside()
+	r := f.instance(f.query(cte.Query, outer), cte.Columns)
+	if (&scope{outer: outer}).foundOutside() > found {
+		r.grain = nil // What is constant for one row around it is not for all.
+	}
+	f.ctes[cte] = r
 }
 
 // recurse follows a recursive CTE's second branch until another round changes nothing.
@@ -56,6 +62,7 @@ func (f *flow) recurse(cte *sql.CTE, outer *scope) {
 		f.define(inner, outer)
 	}
 	known := f.instance(f.query(cte.Query.Branches[0], outer), cte.Columns)
+	known.grain = nil
 	f.readAll(known)
 	suspects, uses, scopes := len(f.suspects), len(f.uses), len(f.scopes)
 	for round := 0; ; round++ {
@@ -99,6 +106,7 @@ func (f *flow) setQuery(q *sql.Query, outer *scope) relation {
 	} else {
 		out = f.combine(q, branches)
 	}
+	f.setGrain(q, branches, &out)
 	// An ordering may also name any branch's columns and expressions.
 	s := &scope{dialect: f.dialect, outer: outer, rows: rows{columnSet: columnSet{columns: out.columns}, open: true}}
 	for _, e := range q.Orders {
@@ -135,7 +143,7 @@ func (f *flow) combine(q *sql.Query, branches []relation) relation {
 
 func (f *flow) merged(first *column, v *facts.Column, exact sqltypes.Value) *column {
 	c := f.carry(first)
-	c.facts, c.exact, c.castable, c.input = v, exact, false, nil
+	c.facts, c.exact, c.castable, c.input, c.numbers = v, exact, false, nil, false
 	return c
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/sqltypes"
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/grain"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
@@ -32,6 +33,9 @@ type rows struct {
 	nonEmpty bool
 	// shared are the columns that USING and NATURAL merged, which win over others of their name.
 	shared columnSet
+	grain  *grain.Rows
+	// isCorrelated means that they are made anew for each row around them, and isOneRow that there is at most one each time.
+	isCorrelated, isOneRow bool
 }
 
 // scope is where the names in an expression are looked up.

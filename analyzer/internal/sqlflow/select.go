@@ -55,6 +55,7 @@ func (f *flow) selectQuery(q *sql.Query, outer *scope) relation {
 		}
 	}
 	f.checkGrouping(s)
+	f.selectGrain(s, &out)
 	if q.GroupAll {
 		f.readAll(out)
 	}
@@ -118,6 +119,7 @@ func (f *flow) item(e *sql.Expr, s *scope, out *relation) {
 	suspects := len(f.suspects)
 	c := f.newColumn(e.Alias.Text, f.eval(e, s))
 	c.item, c.castable, c.exact = e, true, f.valueOf(e)
+	c.numbers = e.Class == sql.Window && e.Name == "row_number"
 	switch {
 	case e.Alias.Text != "":
 		f.defineAlias(c, e)

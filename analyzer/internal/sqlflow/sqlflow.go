@@ -32,6 +32,9 @@ type Request struct {
 	// Typer, if it is set, types the expressions of DuckDB's dialect. ParameterKind gives the kind of each parameter.
 	Typer         *sqltypes.Typer
 	ParameterKind func(name string) contract.Kind
+	// Grain asks for the output's keys, and for a verdict on each of DeclaredKeys.
+	Grain        bool
+	DeclaredKeys [][]string
 	// Detail asks for Uses and Scopes.
 	Detail bool
 }
@@ -64,6 +67,7 @@ type flow struct {
 	ctes     map[*sql.CTE]relation
 	trail    []change
 	suspects []Suspect
+	hazards  []facts.Hazard
 	uses     []use
 	scopes   []facts.Scope
 	aliased  map[*sql.Expr]*column
@@ -115,6 +119,7 @@ func Infer(request Request) Result {
 	out.Suspects = slices.CompactFunc(f.suspects, func(a, b Suspect) bool { return a.Span == b.Span })
 	out.Uses, out.Lost = f.finishUses(), f.whyLost(out.Output)
 	out.Reads, out.ReadsAll = f.reads()
+	f.concludeGrain(result, &out.Inference)
 	return out
 }
 

@@ -1,0 +1,53 @@
+package facts
+
+import "github.com/lakepact/lakepact/internal/diag"
+
+// Grain is what is known of the sets of columns that tell a table's rows apart. The zero value knows nothing.
+type Grain struct {
+	Keys []Key
+	// Closed means that no other set is a key by any contract, so that a join on one can repeat rows.
+	Closed bool
+	// Copied lists the columns that a join has put in several rows.
+	Copied []Copied
+}
+
+// Key is a set of columns on which no two rows agree. One with no columns allows a single row.
+type Key struct {
+	Columns []string
+	// Nullable means that rows with a null in it may agree.
+	Nullable bool
+}
+
+// Copied is the columns of one table's row, which a join has repeated.
+type Copied struct {
+	Columns []string
+	// Determined are the other columns that are the same in all the copies.
+	Determined []string
+	// For names the table whose rows it is repeated for, or is "".
+	For string
+}
+
+// KeyVerdict says whether a model's code keeps one of the keys that its contract declares.
+type KeyVerdict struct {
+	Columns []string
+	Proved  bool
+	// Repeat, if it is set, is the construct that can repeat the key.
+	Repeat *Cause
+}
+
+// Hazard is code that runs, and is likely to give wrong rows. A rule words each kind.
+type Hazard struct {
+	Kind HazardKind
+	At   diag.Location
+	// Subject is what the code does there, as it is written, and Column the column that it concerns.
+	Subject, Column string
+	Cause           Cause
+}
+
+// HazardKind says what is wrong at a Hazard.
+type HazardKind uint8
+
+// DoubleCount is a sum or a mean of values that the Cause repeats.
+const (
+	DoubleCount HazardKind = iota
+)
