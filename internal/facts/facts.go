@@ -45,11 +45,19 @@ type Literal struct {
 type Values struct {
 	// Known values can each occur.
 	Known []Literal
-	// Closed means that no other value can.
-	Closed bool
 	// Min and Max are inclusive bounds. Either may be nil. A float column with a
 	// bound holds no NaN.
 	Min, Max *contract.Value
+	// Within lists input columns that have each of these values, as the other key of an inner join does.
+	Within []contract.ColumnRef
+	// Inside lists the nulls that a list or a struct can hold. The column's type says which it cannot.
+	Inside *NullsInside
+	// Closed means that no value but the known ones can occur.
+	Closed bool
+	// MinOccurs and MaxOccurs mean that the bound itself can occur. Any other is only a limit to prove from.
+	MinOccurs, MaxOccurs bool
+	// Gaps means that some values between the bounds may be unable to occur.
+	Gaps bool
 	// Loose means that the column may hold fewer values than stated, because a
 	// condition on it was not understood. The upper limits (Closed, Min, Max)
 	// still hold, but nothing may be reported from them.
@@ -60,20 +68,20 @@ type Values struct {
 type Column struct {
 	Name   string
 	Type   contract.Type
-	Nulls  Nulls
 	Cause  Cause
 	Values Values
 	// Sources are the columns of the model's direct inputs whose values flow into
 	// this one, sorted. Columns that only filter, join, group or order rows are not sources.
 	Sources []contract.ColumnRef
+	// Parts divides Sources among the fields of a struct that the code builds, or
+	// of the structs in a list. It is nil if that is not known.
+	Parts []Part
+	Nulls Nulls
 	// Traced means that Sources is complete.
 	Traced bool
 	// Copy means that each non-null value is a value of the source, unchanged. Only
 	// a key that a join has found equal on both sides is a copy of several.
 	Copy bool
-	// Parts divides Sources among the fields of a struct that the code builds, or
-	// of the structs in a list. It is nil if that is not known.
-	Parts []Part
 	// Infinite means that a value may hold an infinite date or timestamp, which no
 	// table stores. Within a query, it also marks text that a cast may read as one.
 	Infinite bool

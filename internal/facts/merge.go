@@ -25,7 +25,7 @@ func Derived(from ...*Column) Column {
 }
 
 // Either returns what follows for a value that is one of these, as in a union or
-// the arms of a condition. It has the first one's name, and a type only if all agree.
+// the arms of a condition. It has the first one's name, and as much of a type as all agree on.
 func Either(from ...*Column) Column {
 	out := Derived(from...)
 	if len(from) == 0 {
@@ -36,10 +36,10 @@ func Either(from ...*Column) Column {
 	for i, c := range from {
 		out.Copy = out.Copy && c.Copy
 		out.Type = commonType(out.Type, c.Type)
-		values[i] = c.Values
+		values[i] = c.Picked()
 	}
 	out.Values, out.Parts = Union(values...), eitherParts(from)
-	out.Copy = out.Copy && out.Type.Kind != contract.Unknown
+	out.Copy = out.Copy && out.Type.Known()
 	// A Float32's 0.1 is another number once it is widened.
 	if out.Type.Kind != contract.Float32 && slices.ContainsFunc(from, func(c *Column) bool { return c.Type.Kind == contract.Float32 }) {
 		out.Values = Values{}
@@ -47,13 +47,14 @@ func Either(from ...*Column) Column {
 	return out
 }
 
-// commonType returns the type that both have, with a nested value nullable if it is in either.
+// commonType returns what two types agree on, with a nested value nullable if it is in either.
 func commonType(a, b contract.Type) contract.Type {
 	switch {
 	case a.Kind == contract.Null:
 		return b
 	case b.Kind == contract.Null:
 		return a
+	case a.Kind.IsNested() && a.Kind == b.Kind && slices.EqualFunc(a.Fields, b.Fields, func(x, y contract.Column) bool { return x.Name == y.Name }):
 	case !a.Equal(b):
 		return contract.Type{}
 	}

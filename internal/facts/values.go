@@ -3,9 +3,11 @@ package facts
 import (
 	"math/big"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
 )
 
 // Only returns the values of a column that holds these and no others. With no
@@ -14,6 +16,52 @@ func Only(known ...Literal) Values { return Values{Known: known, Closed: true} }
 
 // Limited reports whether any value is ruled out.
 func (v Values) Limited() bool { return v.Closed || v.Min != nil || v.Max != nil }
+
+// HasEvidence reports whether anything could be reported from v.
+func (v Values) HasEvidence() bool {
+	return !v.Loose && (len(v.Known) > 0 || v.MinOccurs || v.MaxOccurs || v.Inside != nil)
+}
+
+// Doubted returns v after a condition on something related, which may rule out its extremes and the nulls inside it.
+func (v Values) Doubted() Values {
+	v.MinOccurs, v.MaxOccurs, v.Inside = false, false, nil
+	return v
+}
+
+// Occurring lists the values that are known to be able to occur.
+func (v Values) Occurring() []Literal {
+	if v.Loose {
+		return nil
+	}
+	all := slices.Clip(v.Known)
+	if v.MinOccurs && !v.Closed {
+		all = append(all, Literal{Value: *v.Min})
+	}
+	if v.MaxOccurs && !v.Closed {
+		all = append(all, Literal{Value: *v.Max})
+	}
+	return all
+}
+
+// Moved returns v with each place in it changed.
+func (v Values) Moved(move func(diag.Location) diag.Location) Values {
+	v.Known = slices.Clone(v.Known)
+	for i := range v.Known {
+		v.Known[i].At = move(v.Known[i].At)
+	}
+	if v.Inside != nil {
+		v.Inside = new(slices.Clone(*v.Inside))
+		for i, null := range *v.Inside {
+			(*v.Inside)[i].Cause.At = move(null.Cause.At)
+		}
+	}
+	return v
+}
+
+// Unplaced returns v without the places in it.
+func (v Values) Unplaced() Values {
+	return v.Moved(func(diag.Location) diag.Location { return diag.Location{} })
+}
 
 // Fit returns v if all it names are values of type t. Otherwise a cast has
 // changed them, and nothing is known.
@@ -62,12 +110,28 @@ func Union(all ...Values) Values {
 	if kinds&(kinds-1) != 0 {
 		return Values{}
 	}
-	if !out.Closed {
-		out.Min = outermost(all, -1, func(v Values) *contract.Value { return v.Min })
-		out.Max = outermost(all, 1, func(v Values) *contract.Value { return v.Max })
+	out.Within, out.Inside = withinAll(all), insideAny(all)
+	if out.Closed {
+		return out
+	}
+	out.Min = outermost(all, -1, func(v Values) *contract.Value { return v.Min })
+	out.Max = outermost(all, 1, func(v Values) *contract.Value { return v.Max })
+	for _, v := range all {
+		if v.Closed {
+			out.Gaps = out.Gaps || len(v.Known) > 0 && out.Limited()
+			continue
+		}
+		sameMin, sameMax := sameBound(v.Min, out.Min), sameBound(v.Max, out.Max)
+		out.MinOccurs = out.MinOccurs || v.MinOccurs && sameMin
+		out.MaxOccurs = out.MaxOccurs || v.MaxOccurs && sameMax
+		out.Gaps = out.Gaps || out.Limited() && (v.Gaps || !sameMin || !sameMax)
 	}
 	return out
 }
+
+func sameBound(a, b *contract.Value) bool { return a == b || a != nil && b != nil && *a == *b }
+
+func (v Values) isEmpty() bool { return v.Closed && len(v.Known) == 0 }
 
 // outermost returns the bound on one side that holds for all, if there is one.
 func outermost(all []Values, side int, bound func(Values) *contract.Value) (out *contract.Value) {
@@ -117,7 +181,7 @@ func (v Values) Among(t contract.Type, list ...Literal) Values {
 	if v.Closed {
 		return v.keep(func(value contract.Value) bool { key, err := value.Key(t); return err != nil || keys[key] })
 	}
-	out := Values{Known: list, Closed: true, Loose: v.Loose}
+	out := Values{Known: list, Closed: true, Loose: v.Loose || v.Gaps, Within: v.Within}
 	return out.keep(func(value contract.Value) bool {
 		return (v.Min == nil || holds(t, value, ">=", *v.Min)) && (v.Max == nil || holds(t, value, "<=", *v.Max)) &&
 			(!t.Kind.IsInteger() || isWhole(t, value))
@@ -132,6 +196,7 @@ func (v Values) Except(t contract.Type, list ...Literal) Values {
 	}
 	listed := func(value contract.Value) bool { key, err := value.Key(t); return err == nil && keys[key] }
 	v = v.keep(func(value contract.Value) bool { return !listed(value) })
+	atEnd := v.Min != nil && listed(*v.Min) || v.Max != nil && listed(*v.Max)
 	if v.Min != nil && listed(*v.Min) {
 		v = v.Bounded(t, ">", *v.Min)
 	}
@@ -140,6 +205,7 @@ func (v Values) Except(t contract.Type, list ...Literal) Values {
 	}
 	// Holes in a range are not recorded.
 	v.Loose = v.Loose || !v.Closed && v.Limited() && len(list) > 1
+	v.Gaps = v.Gaps || !v.Closed && v.Limited() && !atEnd
 	return v
 }
 
@@ -158,12 +224,13 @@ func (v Values) Bounded(t contract.Type, op string, limit contract.Value) Values
 	case t.Kind == contract.String || t.Kind == contract.Bool || lower && t.Kind.IsFloat() && !v.Limited():
 		return v.Loosened()
 	}
+	reached := !v.Gaps && (len(op) == 2 || hasSteps(t))
 	limit = inclusive(t, op, limit)
-	if lower && (v.Min == nil || holds(t, limit, ">", *v.Min)) {
-		v.Min = &limit
+	if lower && (v.Min == nil || holds(t, limit, ">=", *v.Min)) {
+		v.Min, v.MinOccurs = &limit, v.MinOccurs && reached
 	}
-	if !lower && (v.Max == nil || holds(t, limit, "<", *v.Max)) {
-		v.Max = &limit
+	if !lower && (v.Max == nil || holds(t, limit, "<=", *v.Max)) {
+		v.Max, v.MaxOccurs = &limit, v.MaxOccurs && reached
 	}
 	if v.Min != nil && v.Max != nil && !holds(t, *v.Min, "<=", *v.Max) {
 		return Only()
@@ -171,10 +238,42 @@ func (v Values) Bounded(t contract.Type, op string, limit contract.Value) Values
 	return v
 }
 
+func hasSteps(t contract.Type) bool {
+	return t.Kind.IsInteger() || t.Kind == contract.Date32 || t.Kind == contract.Decimal && t.Precision > 0
+}
+
+// Between returns the values of a column of type t that is declared to lie between two bounds, of which either may be nil.
+func Between(t contract.Type, least, most *contract.Value) Values {
+	onStep := func(op string, bound *contract.Value) *contract.Value {
+		if bound == nil || !t.Kind.IsNumber() || !hasSteps(t) || !strings.ContainsAny(bound.Text, ".eE") {
+			return bound
+		}
+		if _, err := bound.Ordinal(t); err != nil {
+			return bound
+		}
+		return new(inclusive(t, op, *bound))
+	}
+	return Values{Min: onStep(">=", least), Max: onStep("<=", most), MinOccurs: least != nil, MaxOccurs: most != nil}
+}
+
+// Narrowed returns what is left of a column of type t whose values also keep the limits of other.
+func (v Values) Narrowed(t contract.Type, other Values) Values {
+	if other.Closed {
+		v = v.Among(t, other.Known...)
+	}
+	if other.Max != nil {
+		v = v.Bounded(t, "<=", *other.Max)
+	}
+	if other.Min != nil {
+		v = v.Bounded(t, ">=", *other.Min)
+	}
+	return v
+}
+
 // inclusive returns the outermost value of t that passes "op limit", where t
 // has steps, and otherwise limit.
 func inclusive(t contract.Type, op string, limit contract.Value) contract.Value {
-	if !t.Kind.IsInteger() && t.Kind != contract.Date32 && (t.Kind != contract.Decimal || t.Precision == 0) {
+	if !hasSteps(t) {
 		return limit
 	}
 	exact, _ := limit.Ordinal(t)

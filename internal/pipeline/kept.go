@@ -24,10 +24,13 @@ func WithKeptRows(output, kept *Table) *Table {
 		if stored && (!isDeclared || Holds(declared.Type, contract.Any)) && !contract.Evolves(NullableInside(old.Type), NullableInside(column.Type)) {
 			column.Type = contract.Type{} // It is the stored type, unless the run is a full refresh.
 		}
+		if column.Type.Kind.IsNested() && (!isDeclared || Holds(declared.Type, contract.Any)) {
+			column.Type = facts.Requiring(NullableInside(column.Type), facts.Either(column, &old).Type)
+		}
 		if isDeclared {
 			continue
 		}
-		column.Values.Closed, column.Values.Min, column.Values.Max = false, nil, nil
+		column.Values = facts.Values{Known: column.Values.Known, Inside: column.Values.Inside, Loose: column.Values.Loose}
 		if column.Nulls == facts.MaybeNull || stored && old.Nulls == facts.NeverNull {
 			continue
 		}

@@ -1,8 +1,11 @@
 package pipeline
 
 import (
+	"slices"
+
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/ident"
 )
 
 // Received gives the facts of the frame that a function gets for an input. The
@@ -37,8 +40,11 @@ func projected(c facts.Column, declared contract.Column) facts.Column {
 		c.Type, c.Nulls, c.Values = contract.Type{}, facts.NullsUnknown, facts.Values{}
 		return c
 	}
+	if c.Type.Kind == contract.Float32 && declared.Type.Kind == contract.Float64 {
+		c.Values = facts.Values{} // Its 0.1 is another number once it is widened.
+	}
 	if declared.Type.Known() {
-		c.Type = declared.Type
+		c.Type, c.Values.Inside = declared.Type, allowedInside(c.Values.Inside, declared.Type)
 	}
 	if !declared.Nullable {
 		c.Nulls, c.Cause = facts.NeverNull, facts.Cause{}
@@ -46,7 +52,38 @@ func projected(c facts.Column, declared contract.Column) facts.Column {
 	if values := declaredValues(declared); values.Closed || values.Min != nil || values.Max != nil {
 		// What the projection allows need not all occur, if the table allows less.
 		values.Loose = c.Values.Closed || c.Values.Loose
+		if !values.Loose {
+			values = values.Narrowed(c.Type, c.Values)
+		}
+		if !c.Values.MinOccurs && !c.Values.MaxOccurs && c.Values.Limited() {
+			values = values.Doubted()
+		}
 		c.Values = values
 	}
 	return c
+}
+
+// allowedInside keeps the nulls that a type lets through.
+func allowedInside(nulls *facts.NullsInside, t contract.Type) (kept *facts.NullsInside) {
+	for _, null := range nulls.List() {
+		if part, found := PartAt(t, null.Path); found && part.Nullable {
+			kept = kept.With(null)
+		}
+	}
+	return kept
+}
+
+// PartAt finds a part of a nested type by its path. A name that matches exactly comes before one in another case.
+func PartAt(t contract.Type, path []string) (part contract.Column, found bool) {
+	for _, name := range path {
+		i := slices.IndexFunc(t.Fields, func(c contract.Column) bool { return c.Name == name })
+		if i < 0 {
+			i = slices.IndexFunc(t.Fields, func(c contract.Column) bool { return ident.Same(c.Name, name) })
+		}
+		if i < 0 {
+			return contract.Column{}, false
+		}
+		part, t = t.Fields[i], t.Fields[i].Type
+	}
+	return part, true
 }

@@ -111,9 +111,26 @@ func declaredFacts(table string, c contract.Column) facts.Column {
 	return known
 }
 
-func declaredValues(c contract.Column) (values facts.Values) {
+// declaredInside lists the parts of a column's type that its contract lets be null.
+func declaredInside(table string, c contract.Column) (inside *facts.NullsInside) {
+	var visit func(t contract.Type, path []string)
+	visit = func(t contract.Type, path []string) {
+		for _, part := range t.Fields {
+			path := append(slices.Clip(path), part.Name)
+			if part.Nullable && part.Type.Kind != contract.Any {
+				message := fmt.Sprintf("%q of %q is declared nullable", c.Name+"."+strings.Join(path, "."), Bare(table))
+				inside = inside.With(facts.NullInside{Path: path, Cause: facts.Cause{Message: message}})
+			}
+			visit(part.Type, path)
+		}
+	}
+	visit(c.Type, nil)
+	return inside
+}
+
+func declaredValues(c contract.Column) facts.Values {
 	listed, closed, bounds := c.Allowed()
-	values.Min, values.Max = bounds.Min, bounds.Max
+	values := facts.Between(c.Type, bounds.Min, bounds.Max)
 	if closed && c.Has(contract.Enum) {
 		values.Closed = true
 		for _, value := range listed {
@@ -150,6 +167,9 @@ func ModelTable(name string, m *Model, schema *Schema, inferred facts.Table) *Ta
 	t.Facts.Columns = make([]facts.Column, len(t.Contract.Columns))
 	for i, column := range t.Contract.Columns {
 		t.Facts.Columns[i] = declaredFacts(name, column)
+		if column.Type.Kind.IsNested() {
+			t.Facts.Columns[i].Values.Inside = declaredInside(name, column)
+		}
 		t.Excused = t.Excused || Unread(column)
 		if made, ok := produced[column.Name]; ok && Holds(column.Type, contract.Any) {
 			t.Facts.Columns[i].Type = passedOn(name, m, *made).Type
@@ -173,7 +193,7 @@ func ModelTable(name string, m *Model, schema *Schema, inferred facts.Table) *Ta
 func passedOn(table string, m *Model, made facts.Column) facts.Column {
 	ref := contract.ColumnRef{Table: table, Column: made.Name}
 	c := facts.Column{
-		Name: made.Name, Type: made.Type, Nulls: made.Nulls, Values: made.Values,
+		Name: made.Name, Type: made.Type, Nulls: made.Nulls, Values: made.Values.Unplaced(),
 		Sources: []contract.ColumnRef{ref}, Traced: true, Copy: true,
 	}
 	if !m.Strategy.Incremental() { // Rows that are kept may have values, so there a bare NULL is text.
@@ -185,10 +205,7 @@ func passedOn(table string, m *Model, made facts.Column) facts.Column {
 	if c.Nulls == facts.MaybeNull {
 		c.Cause = facts.Cause{Message: fmt.Sprintf("%q of %q may be null", made.Name, Bare(table)), Input: ref}
 	}
-	c.Values.Known = nil
-	for _, literal := range made.Values.Known {
-		c.Values.Known = append(c.Values.Known, facts.Literal{Value: literal.Value})
-	}
+	c.Values.Within = nil
 	return c
 }
 

@@ -73,14 +73,17 @@ func (o *output) add(c outputColumn) {
 		o.Unseen = append(o.Unseen, c.field.Name)
 	case required && c.made.Nulls == facts.NullsUnknown:
 		o.Unproved = append(o.Unproved, c.made)
-	case c.cast < contract.Checked && (!required || c.made.Nulls == facts.NeverNull) && !c.made.Infinite && !requiresInside(c.field.Type):
+	case c.cast < contract.Checked && (!required || c.made.Nulls == facts.NeverNull) && !c.made.Infinite && keepsInside(c.made.Type, c.field.Type):
 		o.Proved++
 	}
 }
 
-func requiresInside(t contract.Type) bool {
-	return slices.ContainsFunc(t.Fields, func(c contract.Column) bool {
-		return !c.Nullable && (t.Kind != contract.Map || c.Name != "key") || requiresInside(c.Type)
+// keepsInside reports whether each part that a declared type requires is known to hold no null.
+func keepsInside(made, declared contract.Type) bool {
+	return made.Kind == contract.Null || !slices.ContainsFunc(declared.Fields, func(part contract.Column) bool {
+		have, found := pipeline.PartAt(made, []string{part.Name})
+		isRequired := !part.Nullable && (declared.Kind != contract.Map || part.Name != "key")
+		return isRequired && (!found || have.Nullable) || !keepsInside(have.Type, part.Type)
 	})
 }
 

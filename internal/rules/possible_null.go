@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
@@ -14,7 +15,7 @@ const possibleNull diag.Rule = "possible-null"
 
 var _ = register(Rule{
 	Name: possibleNull, Level: diag.Warning,
-	Summary:     "A required output column, or a required projection of a source, may be null.",
+	Summary:     "A required output column or a required part of one, or a required projection of a source, may be null.",
 	Explanation: "The message names the cause, such as an outer join. A source column counts as nullable unless its statistics at the chosen commit show no null.",
 	Example:     projectWithOrders + "-- report.sql --\n-- lakepact: column coupon: String\nSELECT coupon FROM orders\n",
 	column:      checkOutputNull,
@@ -25,7 +26,25 @@ var _ = register(Rule{
 	},
 })
 
+// checkNullsInside reports the first required element or field that is known to be able to be null.
+func checkNullsInside(m *Model, c *outputColumn) {
+	if !c.fits() || c.made.Values.Loose {
+		return
+	}
+	for _, null := range c.made.Values.Inside.List() {
+		if part, found := pipeline.PartAt(c.field.Type, null.Path); !found || part.Nullable {
+			continue
+		}
+		path := c.field.Name + "." + strings.Join(null.Path, ".")
+		d := withCause(diag.New(possibleNull, m.placeOf(c.made), "%q is required, but may be null: %s", path, null.Cause.Message), null.Cause)
+		m.report(d.WithRelated(c.field.Annotation, "it is declared here").
+			WithHelp("fill in or filter out the nulls, or add `| None` to that part of the type").About(c.field.Name))
+		return
+	}
+}
+
 func checkOutputNull(m *Model, c *outputColumn) {
+	checkNullsInside(m, c)
 	if !c.fits() || c.field.Nullable || c.made.Nulls != facts.MaybeNull {
 		return
 	}

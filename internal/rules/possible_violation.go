@@ -6,33 +6,54 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
 )
 
 const possibleViolation diag.Rule = "possible-violation"
 
 var _ = register(Rule{
 	Name: possibleViolation, Level: diag.Warning,
-	Summary:     "A value that an output is known to be able to hold falls outside its Enum or Range.",
-	Explanation: "Known values come from literals and from the Enums of inputs. The run fails if such a value occurs.",
+	Summary:     "A value that an output is known to be able to hold breaks its Enum, Range, Length or Pattern, or does not fit its type.",
+	Explanation: "Known values come from literals, from the Enums of inputs and the ends of their Ranges, and from arithmetic on those with constants. The run fails if such a value occurs.",
 	Example:     "-- report.sql --\n-- lakepact: column size: Annotated[String, Enum(\"small\", \"large\")]\nSELECT 'huge' AS size\n",
 	column:      checkKnownValues,
 })
 
 func checkKnownValues(m *Model, c *outputColumn) {
-	values := c.made.Values
-	if !c.fits() || len(values.Known) == 0 || values.Loose {
+	if !c.fits() || !c.made.Values.HasEvidence() {
 		return
 	}
-	known := make([]contract.Value, len(values.Known))
-	for i, literal := range values.Known {
-		known[i] = literal.Value
+	known := c.values().Occurring()
+	report := func(outside []contract.Value, by string) {
+		first := slices.IndexFunc(known, func(l facts.Literal) bool { return l.Value == outside[0] })
+		at := cmp.Or(known[first].At, m.placeOf(c.made))
+		m.report(diag.New(possibleViolation, at, "column %q may be %s, which %s", c.field.Name, contract.ListValues(slices.Compact(outside)), by).
+			WithRelated(c.field.Annotation, "it is declared here").WithHelp("change the value, filter it out, or allow it in the contract").About(c.field.Name))
 	}
 	for _, constraint := range c.field.Constraints {
-		if outside := constraint.Outside(c.field.Type, known); len(outside) > 0 && !constraint.Warn {
-			at := cmp.Or(values.Known[slices.Index(known, outside[0])].At, m.placeOf(c.made))
-			m.report(diag.New(possibleViolation, at, "column %q may be %s, which %s excludes", c.field.Name, contract.ListValues(outside), constraint.Abridged()).
-				WithRelated(c.field.Annotation, "it is declared here").WithHelp("change the value, filter it out, or allow it in the contract").About(c.field.Name))
+		if constraint.Warn {
+			continue
+		}
+		if outside := breaking(c.judgedType(), known, constraint); len(outside) > 0 {
+			report(outside, constraint.Abridged()+" excludes")
 			return
 		}
 	}
+	if outside := tooLarge(c, known); len(outside) > 0 {
+		report(outside, c.field.Type.String()+" cannot hold")
+	}
+}
+
+// tooLarge returns the numbers that fail the run's cast to a narrower integer or decimal.
+func tooLarge(c *outputColumn, known []facts.Literal) (outside []contract.Value) {
+	if kind := c.field.Type.Kind; c.cast != contract.Checked || !kind.IsInteger() && kind != contract.Decimal {
+		return nil
+	}
+	for _, literal := range known {
+		alone := contract.Constraint{Kind: contract.Enum, Values: []contract.Value{literal.Value}}
+		if alone.Fits(c.field.Type) != nil {
+			outside = append(outside, literal.Value)
+		}
+	}
+	return outside
 }

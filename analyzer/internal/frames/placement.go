@@ -53,10 +53,7 @@ func (p placement) place(at diag.Location) diag.Location {
 func (p placement) spelt(at diag.Location) (diag.Location, bool) { return p.sql.Locate(at.Span) }
 
 func (p placement) column(c facts.Column) facts.Column {
-	c.At, c.Expr, c.Cause.At, c.Values.Known = p.place(c.At), diag.Location{}, p.place(c.Cause.At), slices.Clone(c.Values.Known)
-	for i, known := range c.Values.Known {
-		c.Values.Known[i].At = p.place(known.At)
-	}
+	c.At, c.Expr, c.Cause.At, c.Values = p.place(c.At), diag.Location{}, p.place(c.Cause.At), c.Values.Moved(p.place)
 	return c
 }
 

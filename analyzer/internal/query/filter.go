@@ -111,11 +111,7 @@ func filtered(table facts.Table, inference facts.Inference, lacksParameter bool)
 	}
 	for i := range table.Columns {
 		if column, narrowed := &table.Columns[i], left[table.Columns[i].Name]; narrowed != nil {
-			column.Nulls, column.Values = narrowed.Nulls, narrowed.Values
-			column.Values.Known = slices.Clone(column.Values.Known)
-			for k := range column.Values.Known {
-				column.Values.Known[k].At = diag.Location{}
-			}
+			column.Nulls, column.Values = narrowed.Nulls, narrowed.Values.Unplaced()
 		}
 	}
 	return table

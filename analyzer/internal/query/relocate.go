@@ -57,9 +57,9 @@ func relocate(inference *facts.Inference, unit source.Unit) {
 		if !move(&c.Expr) {
 			c.Expr = diag.Location{}
 		}
-		c.Values.Known = keepIf(c.Values.Known, func(literal *facts.Literal) bool {
-			move(&literal.At)
-			return true
+		c.Values = c.Values.Moved(func(at diag.Location) diag.Location {
+			move(&at)
+			return at
 		})
 	}
 }
