@@ -62,6 +62,8 @@ type Values struct {
 	// condition on it was not understood. The upper limits (Closed, Min, Max)
 	// still hold, but nothing may be reported from them.
 	Loose bool
+	// Declared is the contract that some of them come from, or nil.
+	Declared *Declared
 }
 
 // Column is what is known of one column.

@@ -1,7 +1,5 @@
 package facts
 
-import "github.com/lakepact/lakepact/internal/diag"
-
 // Grain is what is known of the sets of columns that tell a table's rows apart. The zero value knows nothing.
 type Grain struct {
 	Keys []Key
@@ -34,20 +32,3 @@ type KeyVerdict struct {
 	// Repeat, if it is set, is the construct that can repeat the key.
 	Repeat *Cause
 }
-
-// Hazard is code that runs, and is likely to give wrong rows. A rule words each kind.
-type Hazard struct {
-	Kind HazardKind
-	At   diag.Location
-	// Subject is what the code does there, as it is written, and Column the column that it concerns.
-	Subject, Column string
-	Cause           Cause
-}
-
-// HazardKind says what is wrong at a Hazard.
-type HazardKind uint8
-
-// DoubleCount is a sum or a mean of values that the Cause repeats.
-const (
-	DoubleCount HazardKind = iota
-)

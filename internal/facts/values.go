@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
 	"strings"
@@ -95,7 +96,7 @@ func Union(all ...Values) Values {
 	seen := map[contract.Value]bool{}
 	kinds := 0
 	for _, v := range all {
-		out.Closed = out.Closed && v.Closed
+		out.Closed, out.Declared = out.Closed && v.Closed, cmp.Or(out.Declared, v.Declared)
 		out.Loose = out.Loose || v.Loose && (v.Limited() || len(v.Known) > 0)
 		for value := range v.named {
 			kinds |= 1 << value.Kind
@@ -181,7 +182,7 @@ func (v Values) Among(t contract.Type, list ...Literal) Values {
 	if v.Closed {
 		return v.keep(func(value contract.Value) bool { key, err := value.Key(t); return err != nil || keys[key] })
 	}
-	out := Values{Known: list, Closed: true, Loose: v.Loose || v.Gaps, Within: v.Within}
+	out := Values{Known: list, Closed: true, Loose: v.Loose || v.Gaps, Within: v.Within, Declared: v.Declared}
 	return out.keep(func(value contract.Value) bool {
 		return (v.Min == nil || holds(t, value, ">=", *v.Min)) && (v.Max == nil || holds(t, value, "<=", *v.Max)) &&
 			(!t.Kind.IsInteger() || isWhole(t, value))

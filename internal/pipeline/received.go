@@ -23,7 +23,7 @@ func Received(in *Input, table string, filtered facts.Table) facts.Table {
 	case in.Projection != nil:
 		out.Open = in.Projection.AllowExtra || in.Projection.Incomplete
 		for _, field := range in.Projection.Fields {
-			out.Columns = append(out.Columns, projected(pick(field.Name), field.Column))
+			out.Columns = append(out.Columns, projected(table, pick(field.Name), field.Column))
 		}
 	case len(in.Columns) > 0:
 		for _, name := range in.Columns {
@@ -35,7 +35,7 @@ func Received(in *Input, table string, filtered facts.Table) facts.Table {
 	return out
 }
 
-func projected(c facts.Column, declared contract.Column) facts.Column {
+func projected(table string, c facts.Column, declared contract.Column) facts.Column {
 	if Unread(declared) {
 		c.Type, c.Nulls, c.Values = contract.Type{}, facts.NullsUnknown, facts.Values{}
 		return c
@@ -49,7 +49,7 @@ func projected(c facts.Column, declared contract.Column) facts.Column {
 	if !declared.Nullable {
 		c.Nulls, c.Cause = facts.NeverNull, facts.Cause{}
 	}
-	if values := declaredValues(declared); values.Closed || values.Min != nil || values.Max != nil {
+	if values := declaredValues(table, declared); values.Closed || values.Min != nil || values.Max != nil {
 		// What the projection allows need not all occur, if the table allows less.
 		values.Loose = c.Values.Closed || c.Values.Loose
 		if !values.Loose {

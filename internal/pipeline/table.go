@@ -95,7 +95,7 @@ func nullCount(n int64) string {
 func declaredFacts(table string, c contract.Column) facts.Column {
 	ref := contract.ColumnRef{Table: table, Column: c.Name}
 	known := facts.Column{
-		Name: c.Name, Type: untyped.FromStored(c.Type), Nulls: facts.NeverNull, Values: declaredValues(c),
+		Name: c.Name, Type: untyped.FromStored(c.Type), Nulls: facts.NeverNull, Values: declaredValues(table, c),
 		Sources: []contract.ColumnRef{ref}, Traced: true, Copy: true,
 	}
 	switch {
@@ -128,7 +128,7 @@ func declaredInside(table string, c contract.Column) (inside *facts.NullsInside)
 	return inside
 }
 
-func declaredValues(c contract.Column) facts.Values {
+func declaredValues(table string, c contract.Column) facts.Values {
 	listed, closed, bounds := c.Allowed()
 	values := facts.Between(c.Type, bounds.Min, bounds.Max)
 	if closed && c.Has(contract.Enum) {
@@ -136,6 +136,9 @@ func declaredValues(c contract.Column) facts.Values {
 		for _, value := range listed {
 			values.Known = append(values.Known, facts.Literal{Value: value})
 		}
+	}
+	if values.Limited() {
+		values.Declared = &facts.Declared{Column: contract.ColumnRef{Table: table, Column: c.Name}, Values: values}
 	}
 	return values
 }

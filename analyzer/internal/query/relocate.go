@@ -34,6 +34,9 @@ func relocate(inference *facts.Inference, unit source.Unit) {
 	for i := range inference.Hazards {
 		move(&inference.Hazards[i].At)
 		move(&inference.Hazards[i].Cause.At)
+		if !move(&inference.Hazards[i].Fix.Location) {
+			inference.Hazards[i].Fix = diag.Edit{}
+		}
 	}
 	for _, key := range inference.Keys {
 		if key.Repeat != nil {
