@@ -20,6 +20,8 @@ type Contract struct {
 	// AllowExtra makes the contract partial: undeclared columns are kept.
 	AllowExtra bool  `json:"allow_extra,omitempty"`
 	MinRows    int64 `json:"min_rows,omitempty"`
+	// Checks hold for each row.
+	Checks []Check `json:"checks,omitempty"`
 	// Place is where the contract is written, as file:line:column. It is for
 	// messages and is never stored.
 	Place string `json:"-"`

@@ -50,7 +50,7 @@ func Diff(from, to Contract) []Change {
 		out = append(out, Change{ConstraintChanged, "", describeKey(was), describeKey(is),
 			len(was) > 0 && (len(is) == 0 || !subset(is, was))})
 	}
-	return append(out, diffColumns("", from.Columns, to.Columns)...)
+	return slices.Concat(out, diffChecks(from, to), diffColumns("", from.Columns, to.Columns))
 }
 
 func describeKey(columns []string) string {

@@ -176,6 +176,8 @@ type Inference struct {
 	// Keys has a verdict on each declared key that was asked about.
 	Keys    []KeyVerdict
 	Hazards []Hazard
+	// Checks has a verdict on each row check of the model's contract, in its order.
+	Checks []CheckVerdict
 
 	// The rest is filled in only when an editor asks.
 	Uses      []Use

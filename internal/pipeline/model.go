@@ -40,6 +40,8 @@ type Schema struct {
 	Fields     []Field
 	AllowExtra bool
 	MinRows    int64
+	// Checks includes the inherited ones.
+	Checks []Check
 	// Incomplete means that it may have fields that could not be read, because of
 	// broken text or an unknown base. That has been reported where it happened.
 	Incomplete bool
@@ -65,6 +67,14 @@ type Field struct {
 	References []Reference
 	// Doubtful means that a marker could not be read, which has been reported.
 	Doubtful bool
+}
+
+// Check is a declared row check. Its Condition is on one line, without comments.
+type Check struct {
+	contract.Check
+	// At is its name, and Written its condition as the source has it.
+	At      diag.Location
+	Written Name
 }
 
 // Claim says that a column derives from a column of a schema or a table.
@@ -206,6 +216,9 @@ func (s *Schema) Contract() contract.Contract {
 	c.Columns = make([]contract.Column, len(s.Fields))
 	for i := range s.Fields {
 		c.Columns[i] = s.Fields[i].Column
+	}
+	for _, check := range s.Checks {
+		c.Checks = append(c.Checks, check.Check)
 	}
 	return c
 }
