@@ -133,5 +133,8 @@ func (s *Snapshot) Infer(name string) (*Description, bool) {
 		}
 		inferred.Columns = append(inferred.Columns, column)
 	}
+	if d.Table.Model != nil {
+		inferred.markKeys(s.inferredKeys(s.Model(d.Table.Name)))
+	}
 	return inferred, true
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/parallel"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/rules"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
@@ -30,7 +31,7 @@ type Checked struct {
 	// made is the inferred output under its declared names. It is unknown if the code has a fault.
 	made     facts.Table
 	problems []diag.Diagnostic
-	proved   int
+	proved   rules.Proved
 	// open means that something kept the check from looking at all of it.
 	open bool
 }

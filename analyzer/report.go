@@ -104,6 +104,8 @@ type Summary struct {
 	Models, Columns int
 	// Proved columns have a type and a nullability that are certain to hold.
 	Proved int
+	// Constraints are those of the contracts, where a key of several columns is one.
+	Constraints, ConstraintsProved int
 }
 
 // Summary counts what was checked.
@@ -111,7 +113,8 @@ func (s *Snapshot) Summary() (sum Summary) {
 	for _, c := range s.checked {
 		sum.Models++
 		if c.Schema != nil {
-			sum.Columns, sum.Proved = sum.Columns+len(c.Schema.Fields), sum.Proved+c.proved
+			sum.Columns, sum.Proved = sum.Columns+len(c.Schema.Fields), sum.Proved+c.proved.Columns
+			sum.Constraints, sum.ConstraintsProved = sum.Constraints+rules.CountConstraints(c.Schema), sum.ConstraintsProved+c.proved.Constraints
 		}
 	}
 	return sum

@@ -42,6 +42,7 @@ func (w Workspace) Hover(ctx context.Context, file string, offset int) (string, 
 			if variable.At.File == c.path && variable.At.Contains(offset) {
 				text.add("A frame with these inferred columns:")
 				text.add(columnList(variable.Table))
+				text.add(prose(pipeline.GrainText(variable.Table.Grain.Keys)))
 				return text.String(), variable.At.Span
 			}
 		}
@@ -84,6 +85,7 @@ func hoverTable(c cursor) (text paragraphs) {
 	text.add(prose(docOf(table)))
 	if table.Model == nil || !table.Model.Expectation {
 		text.add(columnList(table.Facts))
+		text.add(prose(pipeline.GrainText(p.Grain(table))))
 	}
 	return text
 }
@@ -128,7 +130,9 @@ func hoverSchema(p *Project, e entity) (text paragraphs) {
 	}
 	text.add(code(schema.Name) + " · contract")
 	text.add(prose(schema.Doc))
-	text.add(columnList(pipeline.SourceTable(schema.Name, pipeline.FromImport, schema.Contract(), nil, -1).Facts))
+	declared := pipeline.SourceTable(schema.Name, pipeline.FromImport, schema.Contract(), nil, -1).Facts
+	text.add(columnList(declared))
+	text.add(prose(pipeline.GrainText(declared.Grain.Keys)))
 	return text
 }
 

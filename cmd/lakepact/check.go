@@ -90,6 +90,9 @@ func summaryOf(result *app.CheckResult) string {
 	if sum.Columns > 0 {
 		text += fmt.Sprintf(" %d of %s proved, %d left to the run.", sum.Columns-sum.ColumnsUnchecked, count(sum.Columns, "contract column"), sum.ColumnsUnchecked)
 	}
+	if sum.Constraints > 0 {
+		text += fmt.Sprintf(" %d of %s proved.", sum.ConstraintsProved, count(sum.Constraints, "constraint"))
+	}
 	if sum.Fixed > 0 {
 		text += fmt.Sprintf(" Fixed %d.", sum.Fixed)
 	}

@@ -42,6 +42,9 @@ func printDescription(w io.Writer, result *app.DescribeResult) {
 	for _, column := range result.Columns {
 		fmt.Fprintf(w, "%s\t%s\t%s\n", printable(column.Name), printable(typeOf(column)), printable(notesOn(column)))
 	}
+	if result.GrainText != "" {
+		fmt.Fprintf(w, "\n%s\n", printable(result.GrainText))
+	}
 	if result.MinRows > 0 {
 		fmt.Fprintf(w, "\nIt has at least %s.\n", count(result.MinRows, "row"))
 	}

@@ -29,6 +29,9 @@ func inferCommand(c *cli) *cobra.Command {
 		if result.Open {
 			fmt.Fprintf(c.env.Log, "Not all columns of %s could be inferred, so the contract is partial. %s\n", printable(result.Name), printable(result.Why))
 		}
+		if result.GrainText != "" && !*write {
+			fmt.Fprintln(c.env.Log, printable(result.GrainText))
+		}
 		return show(format, result, func(w io.Writer) {
 			if *write {
 				fmt.Fprintln(w, printable("Wrote the contract of "+result.Name+" to "+strings.Join(result.Written, " and ")+"."))

@@ -46,6 +46,9 @@ type CheckSummary struct {
 	// ColumnsUnchecked have a type or a nullability that only a run can confirm.
 	ColumnsUnchecked int `json:"columns_unchecked"`
 	Fixed            int `json:"fixed,omitempty"`
+	// Constraints are those of the outputs' contracts. A key of several columns is one.
+	Constraints       int `json:"constraints"`
+	ConstraintsProved int `json:"constraints_proved"`
 }
 
 // Position is a line and a column in characters, both from 1.
@@ -206,6 +209,8 @@ func CheckResultOf(w *workspace.Workspace, dir string) *CheckResult {
 		result.Summary.Models += sum.Models
 		result.Summary.Columns += sum.Columns
 		result.Summary.ColumnsUnchecked += sum.Columns - sum.Proved
+		result.Summary.Constraints += sum.Constraints
+		result.Summary.ConstraintsProved += sum.ConstraintsProved
 		places := newPlaces(w, p, dir)
 		for _, d := range p.Snapshot.Diagnostics() {
 			result.Diagnostics = append(result.Diagnostics, places.diagnostic(d))

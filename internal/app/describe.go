@@ -6,6 +6,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/workspace"
 )
 
@@ -23,6 +24,9 @@ type DescribeResult struct {
 	Why     string `json:"why,omitempty"`
 	Rows    *int64 `json:"rows,omitempty"`
 	MinRows int64  `json:"min_rows,omitempty"`
+	// Grain has the sets of columns that tell its rows apart, and GrainText says so in a sentence.
+	Grain     []DescribedKey `json:"grain,omitempty"`
+	GrainText string         `json:"-"`
 	// Python is an inferred contract as a TableSchema, and Written the files that it went to.
 	Python  string   `json:"python,omitempty"`
 	Written []string `json:"written,omitempty"`
@@ -36,6 +40,13 @@ type DescribedColumn struct {
 	Doc         string                `json:"doc"`
 	Constraints []contract.Constraint `json:"constraints"`
 	Lineage     []contract.ColumnRef  `json:"lineage"`
+}
+
+// DescribedKey is a set of columns on which no two rows agree. With none, there is at most one row.
+type DescribedKey struct {
+	Columns []string `json:"columns"`
+	// NullsMayRepeat means that rows with a null in one of them may agree.
+	NullsMayRepeat bool `json:"nulls_may_repeat,omitempty"`
 }
 
 // Describe gives the contract of a model or a table. Outside a project the catalog
@@ -142,6 +153,11 @@ func described(ctx context.Context, w *workspace.Workspace, p *workspace.Project
 		}
 		result.Columns = append(result.Columns, column)
 	}
+	keys := p.Snapshot.WithContext(ctx).Grain(d.Table)
+	for _, key := range keys {
+		result.Grain = append(result.Grain, DescribedKey{append([]string{}, key.Columns...), key.Nullable})
+	}
+	result.GrainText = pipeline.GrainText(keys)
 	if d.Table.Rows >= 0 {
 		result.Rows = &d.Table.Rows
 	}

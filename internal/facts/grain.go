@@ -21,6 +21,8 @@ type Copied struct {
 	Columns []string
 	// Determined are the other columns that are the same in all the copies.
 	Determined []string
+	// Keys are those of the row before it was repeated.
+	Keys []Key
 	// For names the table whose rows it is repeated for, or is "".
 	For string
 }

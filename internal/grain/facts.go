@@ -30,6 +30,9 @@ func Load(name string, table facts.Table) (*Rows, []ID) {
 		source, columns := part{id: NewID()}, named(copied.Columns)
 		own = slices.DeleteFunc(slices.Clone(own), func(id ID) bool { return slices.Contains(columns, id) })
 		r.addPart(source, columns, true)
+		for _, key := range copied.Keys {
+			r.addKey(Key{named(key.Columns), key.Nullable}, []ID{source.id})
+		}
 		r.add(determines, []ID{row.id}, []ID{source.id})
 		r.add(determines, []ID{source.id}, known(named(copied.Determined)))
 		row.table, row.cause = cmp.Or(copied.For, name), Cause{What: fmt.Sprintf("a join in %q", name)}
@@ -88,13 +91,7 @@ func (v *view) summary(out facts.Table, ids []ID) (grain facts.Grain) {
 		}
 		return names
 	}
-	for _, key := range v.keys(ids, mostKeys) {
-		names := make([]string, len(key.Columns))
-		for i, id := range key.Columns {
-			names[i] = out.Columns[slices.Index(ids, id)].Name
-		}
-		grain.Keys = append(grain.Keys, facts.Key{Columns: names, Nullable: key.Nullable})
-	}
+	grain.Keys = namedKeys(v.keys(ids, mostKeys), out, ids)
 	// A computed column may be a key that nothing proves, as a hash of the real one is. A copy may be one under a second name.
 	computed := slices.DeleteFunc(slices.Clone(ids), v.isStored)
 	_, traced := v.owners(ids)
@@ -111,10 +108,25 @@ func (v *view) summary(out facts.Table, ids []ID) (grain facts.Grain) {
 		}
 		if columns := namesOf(isOwn); repeats && len(columns) > 0 {
 			determined := v.closure([]ID{p.id}, v.presentWith(nil), false)
-			grain.Copied = append(grain.Copied, facts.Copied{Columns: columns, For: repeat.Table, Determined: namesOf(func(id ID) bool { return determined[id] })})
+			alone := &Rows{parts: []part{p}, facts: v.facts}
+			grain.Copied = append(grain.Copied, facts.Copied{
+				Columns: columns, For: repeat.Table, Keys: namedKeys(alone.Keys(ids), out, ids),
+				Determined: namesOf(func(id ID) bool { return determined[id] }),
+			})
 		}
 	}
 	return grain
+}
+
+func namedKeys(keys []Key, out facts.Table, ids []ID) (named []facts.Key) {
+	for _, key := range keys {
+		names := make([]string, len(key.Columns))
+		for i, id := range key.Columns {
+			names[i] = out.Columns[slices.Index(ids, id)].Name
+		}
+		named = append(named, facts.Key{Columns: names, Nullable: key.Nullable})
+	}
+	return named
 }
 
 // hasUnlistedKey reports whether the list may lack a key: it is full, or a key's column comes twice.

@@ -2,6 +2,9 @@ package pipeline
 
 import (
 	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
@@ -46,4 +49,23 @@ func modelGrain(m *Model, c contract.Contract, inferred facts.Grain) facts.Grain
 		}
 	}
 	return grain
+}
+
+// GrainText says in a sentence what one row of a table stands for. It is "" if no key is known.
+func GrainText(keys []facts.Key) string {
+	var phrases []string
+	for _, key := range keys {
+		if len(key.Columns) == 0 {
+			return "It has at most one row."
+		}
+		phrase := "for each " + english.WordSeries(key.Columns, "and")
+		if key.Nullable {
+			phrase += ", nulls aside"
+		}
+		phrases = append(phrases, phrase)
+	}
+	if len(phrases) == 0 {
+		return ""
+	}
+	return "It has one row " + strings.Join(phrases, "; also ") + "."
 }

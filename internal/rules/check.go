@@ -15,8 +15,7 @@ type Verdict struct {
 	Unseen []string
 	// Unproved has the required columns of which it is not known whether they hold a null.
 	Unproved []*facts.Column
-	// Proved counts the declared columns whose type and nullability are certain to hold.
-	Proved int
+	Proved   Proved
 }
 
 // Check applies every rule to a model.
@@ -66,6 +65,7 @@ func checkOutput(m *Model) Verdict {
 			rule.column(m, &out.declared[i])
 		}
 	}
+	out.Proved.Constraints = out.provedConstraints(m)
 	return out.Verdict
 }
 

@@ -108,5 +108,6 @@ func (j *Job) DeclaredKeys() [][]string {
 // NeedsGrain reports whether anything depends on the keys of the model's rows.
 func (j *Job) NeedsGrain() bool {
 	isClosed := func(input *View) bool { return input != nil && input.Facts.Grain.Closed }
-	return j.Detail || j.Model == nil || j.Inferred() || slices.ContainsFunc(j.Tables, isClosed) || j.DeclaredKeys() != nil
+	isKey := func(f pipeline.Field) bool { return f.Has(contract.PrimaryKey) || f.Has(contract.Unique) }
+	return j.Detail || j.Model == nil || j.Inferred() || slices.ContainsFunc(j.Tables, isClosed) || slices.ContainsFunc(j.Schema.Fields, isKey)
 }
