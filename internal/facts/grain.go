@@ -7,6 +7,9 @@ type Grain struct {
 	Closed bool
 	// Copied lists the columns that a join has put in several rows.
 	Copied []Copied
+	// Filtered means that a condition has picked the rows, and Constant lists the columns in which it leaves one value.
+	Filtered bool
+	Constant []string
 }
 
 // Key is a set of columns on which no two rows agree. One with no columns allows a single row.

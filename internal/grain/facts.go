@@ -10,6 +10,11 @@ import (
 
 // Load gives the rows of a table that code reads, and an ID for each of its columns.
 func Load(name string, table facts.Table) (*Rows, []ID) {
+	return LoadResult(name, table, Cause{})
+}
+
+// LoadResult is Load for the result of a query, which is blamed for the columns that it copies.
+func LoadResult(name string, table facts.Table, query Cause) (*Rows, []ID) {
 	ids, byName := make([]ID, len(table.Columns)), make(map[string]ID, len(table.Columns))
 	var required []ID
 	for i := range table.Columns {
@@ -25,7 +30,7 @@ func Load(name string, table facts.Table) (*Rows, []ID) {
 		}
 		return found
 	}
-	r, row, own := &Rows{}, part{id: NewID(), table: name}, ids
+	r, row, own := &Rows{filtered: table.Grain.Filtered}, part{id: NewID(), table: name}, ids
 	for _, copied := range table.Grain.Copied {
 		source, columns := part{id: NewID()}, named(copied.Columns)
 		own = slices.DeleteFunc(slices.Clone(own), func(id ID) bool { return slices.Contains(columns, id) })
@@ -35,13 +40,14 @@ func Load(name string, table facts.Table) (*Rows, []ID) {
 		}
 		r.add(determines, []ID{row.id}, []ID{source.id})
 		r.add(determines, []ID{source.id}, known(named(copied.Determined)))
-		row.table, row.cause = cmp.Or(copied.For, name), Cause{What: fmt.Sprintf("a join in %q", name)}
+		row.table, row.cause = cmp.Or(copied.For, name), cmp.Or(query, Cause{What: fmt.Sprintf("a join in %q", name)})
 	}
 	r.addPart(row, own, table.Grain.Closed)
 	for _, key := range table.Grain.Keys {
 		r.addKey(Key{named(key.Columns), key.Nullable}, []ID{row.id})
 	}
 	r.add(present, nil, required)
+	r.add(determines, nil, known(named(table.Grain.Constant)))
 	return r, ids
 }
 
@@ -100,6 +106,8 @@ func (v *view) summary(out facts.Table, ids []ID) (grain facts.Grain) {
 	if !grain.Closed {
 		return grain
 	}
+	constant := v.closure(nil, v.presentWith(nil), false)
+	grain.Filtered, grain.Constant = v.filtered, namesOf(func(id ID) bool { return constant[id] })
 	for _, p := range v.parts {
 		repeat, repeats := v.beyond(v.closure([]ID{p.id}, nil, true), func(part) bool { return true })
 		isOwn := func(id ID) bool {

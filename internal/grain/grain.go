@@ -54,7 +54,12 @@ type fact struct {
 	from, to []ID
 	// needs must not be null for the fact to hold.
 	needs []ID
+	// earlier counts the facts after it in the list.
+	earlier int
 }
+
+// mostFacts bounds what is kept, which doubles each time that a table is joined to itself.
+const mostFacts = 20_000
 
 type kind uint8
 
@@ -70,7 +75,7 @@ const (
 	// declared says that all the keys of the part to are known, and doubted that those of to's parts no longer are.
 	declared
 	doubted
-	// tested says that a filter compares to with constants, which picks one row of several if it is a rank.
+	// tested says that a filter compares to with constants or columns, which picks one row of several if it is a rank.
 	tested
 )
 
@@ -93,7 +98,7 @@ func Table(name string, columns []ID, keys []Key, closed bool) *Rows {
 
 // edit gives a copy to add to.
 func (r *Rows) edit() *Rows {
-	if r == nil {
+	if r == nil || r.facts != nil && r.facts.earlier > mostFacts {
 		return Table("", nil, nil, false)
 	}
 	return new(*r)
@@ -101,9 +106,14 @@ func (r *Rows) edit() *Rows {
 
 // add leaves out a fact that starts from a column of which nothing is known.
 func (r *Rows) add(kind kind, from, to []ID, needs ...ID) {
-	if !slices.Contains(from, 0) {
-		r.facts = &fact{r.facts, kind, from, to, needs}
+	if slices.Contains(from, 0) {
+		return
 	}
+	f := &fact{next: r.facts, kind: kind, from: from, to: to, needs: needs}
+	if f.next != nil {
+		f.earlier = f.next.earlier + 1
+	}
+	r.facts = f
 }
 
 func (r *Rows) addPart(p part, columns []ID, closed bool) {
@@ -184,6 +194,27 @@ func (r *Rows) Converted(column, from ID) *Rows {
 func (r *Rows) Numbered(column ID, partition ...ID) *Rows {
 	r = r.Varying(column, 0)
 	r.add(determines, append(slices.Clip(partition), column), r.identity())
+	return r
+}
+
+// Ranked is Numbered for a column that is null in the rows which get no number.
+func (r *Rows) Ranked(column ID, partition ...ID) *Rows {
+	r = r.Varying(column, 0)
+	r.add(determines, append(slices.Clip(partition), column), r.identity(), column)
+	return r
+}
+
+// Guessed says that some columns may determine another. That proves nothing, and only keeps a warning back.
+func (r *Rows) Guessed(column ID, from ...ID) *Rows {
+	r = r.edit()
+	r.add(mayDetermine, from, []ID{column})
+	return r
+}
+
+// Keyed says that the rows have a key.
+func (r *Rows) Keyed(key Key) *Rows {
+	r = r.edit()
+	r.addKey(key, r.identity())
 	return r
 }
 

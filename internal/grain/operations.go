@@ -7,6 +7,8 @@ type Condition struct {
 	// Equal has pairs of columns that hold the same value, which is no null. Comparing them must lose nothing,
 	// as it would for text and a number.
 	Equal [][2]ID
+	// Alike has pairs that hold the same value, or are both null.
+	Alike [][2]ID
 	// Constant columns hold one value in all rows, and Present ones no null.
 	Constant, Present []ID
 	// Tested columns are compared with constants in some other way.
@@ -17,18 +19,29 @@ type Condition struct {
 	Reads []ID
 }
 
+// compared lists the columns that it compares. One that a window gives, such as a group's latest date, may pick one row of several.
+func (c Condition) compared() []ID {
+	columns := slices.Concat(c.Tested, c.Constant)
+	for _, pair := range slices.Concat(c.Equal, c.Alike) {
+		columns = append(columns, pair[:]...)
+	}
+	return columns
+}
+
 // Where gives the rows that keep a condition.
 func (r *Rows) Where(c Condition) *Rows {
 	r = r.Present(c.Present...)
 	r.filtered = true
-	for _, pair := range c.Equal {
+	for _, pair := range slices.Concat(c.Equal, c.Alike) {
 		r.add(determines, []ID{pair[0]}, known(pair[1:]))
 		r.add(determines, []ID{pair[1]}, known(pair[:1]))
+	}
+	for _, pair := range c.Equal {
 		r.add(present, nil, known(pair[:]))
 	}
 	r.add(determines, nil, known(c.Constant))
 	r.add(doubted, nil, c.Unknown)
-	r.add(tested, nil, slices.Concat(c.Tested, c.Constant))
+	r.add(tested, nil, c.compared())
 	return r
 }
 
@@ -99,6 +112,15 @@ func (r *Rows) Unnest(items []ID, cause Cause) *Rows {
 	return r
 }
 
+// Unpivot gives a row for each of some columns in each row. name tells those apart.
+func (r *Rows) Unpivot(name, value ID, cause Cause) *Rows {
+	r = r.edit()
+	source := r.identity()
+	r = r.Unnest([]ID{name, value}, cause)
+	r.add(determines, append(source, name), r.identity())
+	return r
+}
+
 // Keeps says which sides of a join keep their rows that find no match.
 type Keeps uint8
 
@@ -129,7 +151,7 @@ func Join(left, right *Rows, keeps Keeps, on Condition, cause Cause) *Rows {
 		own.addTo(r, sides[1-i], on, keeps != Left|Right)
 	}
 	r.add(doubted, nil, on.Unknown)
-	r.add(tested, nil, slices.Concat(on.Tested, on.Constant))
+	r.add(tested, nil, on.compared())
 	return r
 }
 
@@ -164,7 +186,7 @@ func (s *side) addTo(r *Rows, other *side, on Condition, onlyMatches bool) {
 		s.addOptional(r, on, onlyMatches)
 	}
 	// In a row that has both sides, the condition holds.
-	for _, pair := range on.Equal {
+	for _, pair := range slices.Concat(on.Equal, on.Alike) {
 		for i, own := range pair {
 			if s.has[own] && other.has[pair[1-i]] {
 				r.add(determines, slices.Concat(pair[1-i:2-i], s.there), []ID{own}, other.there...)
@@ -278,4 +300,22 @@ func Union(branches []Branch, columns []ID, tags []int, cause Cause) *Rows {
 		}
 	}
 	return r
+}
+
+// Either gives, in new columns, the rows of a table that is one of two.
+func Either(a, b Branch, columns []ID) *Rows {
+	var keys []Key
+	others := b.Rows.Keys(b.Columns)
+	for _, first := range a.Rows.Keys(a.Columns) {
+		for _, second := range others {
+			both := Key{Nullable: first.Nullable || second.Nullable}
+			for i, id := range columns {
+				if slices.Contains(first.Columns, a.Columns[i]) || slices.Contains(second.Columns, b.Columns[i]) {
+					both.Columns = append(both.Columns, id)
+				}
+			}
+			keys = append(keys, both)
+		}
+	}
+	return Table("", columns, keys, false)
 }

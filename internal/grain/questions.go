@@ -197,7 +197,8 @@ func (r *Rows) Repeated(measure, group []ID) (Repeat, bool) {
 	owners, traced := v.owners(measure)
 	// The keys of a grouping are still those of its tables' rows, but adding them up is no slip of a join.
 	isPart := func(id ID) bool { return slices.Contains(r.identity(), id) }
-	if !traced || len(owners) == 0 || slices.ContainsFunc(owners, func(id ID) bool { return !isPart(id) }) {
+	_, isGroupTraced := v.owners(group)
+	if !traced || !isGroupTraced || len(owners) == 0 || slices.ContainsFunc(owners, func(id ID) bool { return !isPart(id) }) {
 		return Repeat{}, false
 	}
 	return v.beyond(v.closure(slices.Concat(owners, group), nil, true), func(part) bool { return true })

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/grain"
 	"github.com/lakepact/lakepact/internal/ident"
 )
 
@@ -17,6 +18,9 @@ func Received(in *Input, table string, filtered facts.Table) facts.Table {
 			return *column
 		}
 		return declaredFacts(table, contract.Column{Name: name})
+	}
+	if in.Connector && in.Filter.Text != "" {
+		filtered.Grain = facts.Grain{Keys: filtered.Grain.Keys}
 	}
 	var out facts.Table
 	switch {
@@ -32,7 +36,36 @@ func Received(in *Input, table string, filtered facts.Table) facts.Table {
 	default:
 		return filtered
 	}
+	out.Grain = narrowedGrain(filtered.Grain, have, out.Columns)
+	if in.Projection != nil {
+		out.Grain.Keys = append(out.Grain.Keys, declaredGrain(in.Projection.Contract()).Keys...)
+	}
 	return out
+}
+
+// narrowedGrain is the grain of some of a table's columns, which may have been cast.
+func narrowedGrain(whole facts.Grain, have map[string]*facts.Column, columns []facts.Column) facts.Grain {
+	narrowed, kept := facts.Grain{Closed: whole.Closed, Filtered: whole.Filtered}, map[string]bool{}
+	for _, c := range columns {
+		old := have[c.Name]
+		kept[c.Name] = old != nil && (old.Type.Equal(c.Type) || grain.KeepsApart(old.Type, c.Type))
+		narrowed.Closed = narrowed.Closed && kept[c.Name]
+	}
+	only := func(names []string) []string {
+		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !kept[name] })
+	}
+	for _, key := range whole.Keys {
+		if len(only(key.Columns)) == len(key.Columns) {
+			narrowed.Keys = append(narrowed.Keys, key)
+		}
+	}
+	for _, copied := range whole.Copied {
+		if names := only(copied.Columns); len(names) > 0 && narrowed.Closed {
+			narrowed.Copied = append(narrowed.Copied, facts.Copied{Columns: names, Determined: only(copied.Determined), For: copied.For})
+		}
+	}
+	narrowed.Constant = only(whole.Constant)
+	return narrowed
 }
 
 func projected(table string, c facts.Column, declared contract.Column) facts.Column {

@@ -34,6 +34,8 @@ type Call struct {
 	Bound map[string]Argument
 	// Rest and Keywords are what "*rest" and "**" took.
 	Rest, Keywords []Argument
+	// merged has the formula of each pair of keys of the join that it makes.
+	merged []*formula
 }
 
 func (in *Interpreter) argument(e python.Expr) Argument {

@@ -21,6 +21,7 @@ type Column struct {
 	// Why says why the type or the nulls are unknown.
 	Why     *facts.Cause
 	Storage Storage
+	formula *formula
 
 	// The rest describes a result, and is dropped when it is stored.
 
@@ -109,14 +110,14 @@ func (c *Column) WithType(t contract.Type, why *facts.Cause) *Column {
 	if !c.Type.Kind.IsInteger() || !t.Kind.IsInteger() && (!c.Weak || t.Kind != contract.Float64 && t.Kind != contract.Decimal) {
 		d.Values = facts.Values{}
 	}
-	d.Type, d.Why = t, cmp.Or(c.Why, why)
+	d.Type, d.Why, d.formula = t, cmp.Or(c.Why, why), c.formulaAs(t)
 	return d
 }
 
 // OrNull is c where something may make it null.
 func (c *Column) OrNull(why *facts.Cause) *Column {
 	d := c.Clone()
-	d.gaps = nil
+	d.gaps, d.formula = nil, c.blurred()
 	if c.Nulls != facts.MaybeNull {
 		d.Nulls, d.Cause = facts.MaybeNull, *why
 	}
@@ -200,6 +201,9 @@ func eitherColumn(a, b *Column) *Column {
 	if a.ID == b.ID {
 		c.ID = a.ID
 	}
+	if a.formula == b.formula {
+		c.formula = a.formula
+	}
 	if a.Extent != b.Extent {
 		c.Extent = UnknownExtent
 	}
@@ -257,7 +261,7 @@ func derived(operands ...*Column) *Column {
 		c.Storage = PlainStorage
 	}
 	c.Column = facts.Derived(all...)
-	c.Name = first.Name
+	c.Name, c.formula = first.Name, formulaOf(operands...)
 	return c
 }
 
@@ -280,7 +284,7 @@ func (in *Interpreter) Named(c *Column, name Constant) *Column {
 
 // Stored is a result as a column of a frame. at is the text that makes it.
 func (in *Interpreter) Stored(c *Column, at diag.Location) *Column {
-	s := &Column{Column: c.Column, ID: c.ID, Label: c.Label, Why: c.Why, Storage: c.Storage}
+	s := &Column{Column: c.Column, ID: c.ID, Label: c.Label, Why: c.Why, Storage: c.Storage, formula: c.storedFormula()}
 	if s.ID == 0 || s.At.File == "" {
 		s.At = at
 	}
@@ -296,7 +300,7 @@ func (in *Interpreter) Stored(c *Column, at diag.Location) *Column {
 // Renewed is a frame's column after its values have moved to other rows.
 func (in *Interpreter) Renewed(c *Column) *Column {
 	c = c.Detached()
-	c.ID = in.newID()
+	c.ID, c.formula = in.newID(), newColumnFormula(c.Name)
 	return c
 }
 

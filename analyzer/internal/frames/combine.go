@@ -17,10 +17,14 @@ type Join struct {
 	KeepsLeft, KeepsRight bool
 	// MatchesNulls means that a null key may find a match.
 	MatchesNulls bool
+	Match        Match
+	// uniqueLeft and uniqueRight mean that the join fails if that side's keys repeat.
+	uniqueLeft, uniqueRight bool
 }
 
 // SetKind reads a kind of join, and reports whether it is one that pairs rows.
 func (j *Join) SetKind(how string) bool {
+	j.Match = EqualKeys
 	j.KeepsLeft = how == "left" || how == "full" || how == "outer"
 	j.KeepsRight = how == "right" || how == "full" || how == "outer"
 	return j.KeepsLeft || j.KeepsRight || how == "inner" || how == "cross"
@@ -44,7 +48,10 @@ func (c *Call) JoinSides(j Join) (left, right *Shape) {
 			return c.Renewed(col)
 		})
 	}
-	return side(j.Left, j.LeftKeys, j.KeepsLeft, j.KeepsRight), side(j.Right, j.RightKeys, j.KeepsRight, j.KeepsLeft)
+	left, right = side(j.Left, j.LeftKeys, j.KeepsLeft, j.KeepsRight), side(j.Right, j.RightKeys, j.KeepsRight, j.KeepsLeft)
+	rows := c.joinKeys(j, left, right)
+	left.Rows, right.Rows = rows, rows
+	return left, right
 }
 
 // MergedKey is the one column that stands for the i-th pair of keys.
@@ -64,12 +71,18 @@ func (c *Call) MergedKey(j Join, i int) *Column {
 		key = key.WithType(contract.Type{}, Because(c.At, "the type of a key is not known when the two sides differ"))
 	}
 	key.Name, key.Label, key.Unnamed, key.Extent = left.Name, left.Label, false, PerRow
+	if c.merged != nil {
+		key.formula = c.merged[i]
+	}
 	return key
 }
 
-// Beside puts the columns of two frames side by side, as new rows.
+// Beside puts the columns of two frames side by side, as new rows unless they are the sides of a join.
 func Beside(left, right *Shape) *Shape {
 	s := NewShape()
+	if left.Rows == right.Rows {
+		s.Rows = left.Rows
+	}
 	s.Columns, s.Inputs = slices.Concat(left.Columns, right.Columns), joinInputs(left, right)
 	s.Open, s.Why = left.Open || right.Open, cmp.Or(left.Why, right.Why)
 	return s
@@ -121,6 +134,7 @@ func (c *Call) Stack(parts []*Shape, common func(...*Column) contract.Type) *Sha
 			s.Columns = append(s.Columns, c.Stored(col, first.At))
 		}
 	}
+	c.stackKeys(s, parts)
 	return s
 }
 
@@ -177,9 +191,17 @@ func (c *Call) FromDict(data Value, convert func(Value) *Column) *Shape {
 	if !isDict || !ok {
 		return nil
 	}
-	s := NewShape()
+	s, shared := NewShape(), sharedRows(content.Values)
 	for i, name := range names {
-		s.Columns = append(s.Columns, c.Stored(c.Named(convert(content.Values[i]).Detached(), name), name.At))
+		given := convert(content.Values[i])
+		col := given.Detached()
+		if shared != nil {
+			col = col.Holding(given)
+		}
+		s.Columns = append(s.Columns, c.Stored(c.Named(col, name), name.At))
+	}
+	if shared != nil {
+		s.Rows = (&Shape{Rows: shared}).Realigned()
 	}
 	return s
 }

@@ -65,6 +65,7 @@ func (p Proof) or(q Proof) Proof {
 func Negation(c *Column) *Column {
 	result, t := derived(c), c.Proofs()
 	result.Type, result.Test = c.Type, &Test{t.No, t.Yes}
+	result.noteNegation(c)
 	return result
 }
 
@@ -72,6 +73,7 @@ func Negation(c *Column) *Column {
 func Logical(op string, a, b *Column) *Column {
 	result, x, y := derived(a, b), a.Proofs(), b.Proofs()
 	result.Needs = nil
+	result.noteLogic(op, a, b)
 	if a.Is(contract.Bool) && b.Is(contract.Bool) {
 		result.Type = a.Type
 	}
@@ -87,6 +89,7 @@ func Logical(op string, a, b *Column) *Column {
 func NullTest(c *Column, null bool) *Column {
 	result := derived(c).WithNulls(facts.NeverNull, nil)
 	result.Type, result.Needs = contract.Of(contract.Bool), nil
+	result.noteNullTest(null)
 	present, missing := Proof{Limits: NotNull(c.Needs)}, Proof{Unclear: c.Mentions}
 	if c.ID == 0 {
 		present.Unclear = c.Mentions
@@ -107,6 +110,7 @@ var (
 func Comparison(op string, a, b *Column) *Column {
 	result := derived(a, b)
 	result.Type = contract.Of(contract.Bool)
+	result.noteComparison(op, a, b)
 	if a.ID == 0 {
 		op, a, b = Mirrored[op], b, a
 	}
@@ -190,7 +194,7 @@ func (c *Column) Under(p Proof, why *facts.Cause) *Column {
 // Where keeps the rows of s in which condition is true.
 func (s *Shape) Where(condition *Column, at diag.Location) *Shape {
 	why := Because(at, "what this condition proves is not known")
-	t, p := s.Subset(), condition.Proofs().Yes
+	t, p := s.PickedBy(condition), condition.Proofs().Yes
 	if !condition.Traced {
 		t = t.MapColumns(func(c *Column) *Column { return c.Filtered(why) })
 	}
@@ -203,7 +207,7 @@ func (s *Shape) WithoutNulls(columns []*Column) *Shape {
 	for _, c := range columns {
 		present[c.ID] = c.ID != 0
 	}
-	return s.Subset().MapColumns(func(c *Column) *Column {
+	return s.picked(&pick{present: formulasOf(columns), tested: formulasOf(columns)}).MapColumns(func(c *Column) *Column {
 		if present[c.ID] {
 			return c.WithNulls(facts.NeverNull, nil)
 		}
@@ -221,7 +225,7 @@ func Choose(t contract.Type, condition, yes, no *Column, at diag.Location) *Colu
 	result, all := Mixture(t, yes, no.Under(proofs.No, why)), derived(yes, no, condition)
 	result.Sources, result.Traced = all.Sources, all.Traced
 	result.Copy = result.Copy && len(result.Sources) == 1
-	result.Extent, result.Mentions = all.Extent, all.Mentions
+	result.Extent, result.Mentions, result.formula = all.Extent, all.Mentions, all.formula
 	return result
 }
 

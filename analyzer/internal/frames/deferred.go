@@ -23,7 +23,9 @@ type Stage struct {
 	// GroupKeys are the names that a wildcard leaves out.
 	GroupKeys  map[string]bool
 	MayBeEmpty bool
-	depth      int
+	// Groups are the keys of the groups or windows that they are evaluated in.
+	Groups []*Column
+	depth  int
 }
 
 // Stage prepares to evaluate expressions on s.
@@ -54,7 +56,7 @@ func (st *Stage) broadcast(at Site, operands []*Expr, f func(Site, []*Column) *C
 			return []*Column{UnknownColumns(Because(at.At, "the columns that this pairs are not known"))}
 		}
 	}
-	at.MayBeEmpty = st.MayBeEmpty
+	at.MayBeEmpty, at.Stage = st.MayBeEmpty, st
 	results := make([]*Column, n)
 	for k := range results {
 		row := make([]*Column, len(lists))

@@ -17,6 +17,7 @@ import (
 // Findings is what the interpreter learns besides the result.
 type Findings struct {
 	problems []diag.Diagnostic
+	hazards  []facts.Hazard
 	// missed are the names that were not found, reported or not.
 	missed []string
 	// quiet is above zero where a fault may be caught or avoided. Once one has
@@ -44,16 +45,24 @@ type use struct {
 }
 
 // Progress is how long the lists of findings were at some point.
-type Progress struct{ problems, uses, scopes, variables int }
+type Progress struct{ problems, hazards, uses, scopes, variables int }
 
 // Mark notes how much has been found so far.
 func (f *Findings) Mark() Progress {
-	return Progress{len(f.problems), len(f.uses), len(f.scopes), len(f.variables)}
+	return Progress{len(f.problems), len(f.hazards), len(f.uses), len(f.scopes), len(f.variables)}
 }
 
 // Retract takes back what was found since a mark.
 func (f *Findings) Retract(to Progress) {
 	f.problems, f.uses, f.scopes, f.variables = f.problems[:to.problems], f.uses[:to.uses], f.scopes[:to.scopes], f.variables[:to.variables]
+	f.hazards = f.hazards[:to.hazards]
+}
+
+// Warn records code that is likely to give wrong rows, once however often it is followed.
+func (in *Interpreter) Warn(hazard facts.Hazard) {
+	if !in.ended && len(in.hazards) < facts.MostHazards && !slices.Contains(in.hazards, hazard) {
+		in.hazards = append(in.hazards, hazard)
+	}
 }
 
 // Quietly follows code whose faults are not certain, and reports none.
@@ -205,7 +214,10 @@ func (in *Interpreter) conclude(s *Shape) facts.Inference {
 	if len(result.Problems) > 0 {
 		result.Output = s.Without(in.missed...).Opened(nil).table()
 	} else {
-		result.Lost = s.lost()
+		result.Lost, result.Hazards = s.lost(), in.hazards
+		if in.Grain {
+			result.Output.Grain, result.Keys = s.keys(in.DeclaredKeys)
+		}
 	}
 	outputs := map[*Label]string{}
 	for _, c := range s.Columns {

@@ -13,6 +13,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/grain"
 	"github.com/lakepact/lakepact/internal/untyped"
 	"github.com/lakepact/lakepact/parsers/python"
 )
@@ -168,7 +169,7 @@ func (in *Interpreter) parameter(param Param) Value {
 	}
 	s := &Shape{Open: param.Table.Open, Rows: &Rows{}, Inputs: []string{param.Input}, IndexKind: CountedIndex}
 	for _, given := range param.Table.Columns {
-		c := &Column{Column: given, ID: in.newID(), Label: &Label{contract.ColumnRef{Table: param.Input, Column: given.Name}}}
+		c := &Column{Column: given, ID: in.newID(), formula: newColumnFormula(given.Name), Label: &Label{contract.ColumnRef{Table: param.Input, Column: given.Name}}}
 		if c.Type.Kind == contract.Any {
 			c.Type = contract.Type{}
 		}
@@ -176,6 +177,9 @@ func (in *Interpreter) parameter(param Param) Value {
 			c = param.Kind.Receive(c)
 		}
 		s.Columns = append(s.Columns, c)
+	}
+	if in.Grain {
+		s.load(param.Input, param.Table, grain.Cause{})
 	}
 	return in.NewFrame(param.Kind, s)
 }

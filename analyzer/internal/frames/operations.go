@@ -143,8 +143,11 @@ func ColumnNames(c *Call) Value {
 // Unchanged is the row of a method that gives the same rows in the same order.
 func Unchanged(c *Call) Value { return c.FrameLike(c.Shape()) }
 
-// SomeRows is the row of a method that gives some rows, in any order.
-func SomeRows(c *Call) Value { return c.FrameLike(c.Shape().Subset()) }
+// SomeRows is the row of a method that gives each row at most once, in any order.
+func SomeRows(c *Call) Value { return c.FrameLike(c.Shape().Sampled()) }
+
+// FirstRows is SomeRows for a method that gives no more than its parameter n says.
+func FirstRows(c *Call) Value { return c.FrameLike(c.Shape().AtMost(c.Arg("n"))) }
 
 // GivesFlag is the row of anything that gives a boolean which only a run knows.
 func GivesFlag(*Call) Value { return truthOf() }

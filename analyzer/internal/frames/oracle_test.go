@@ -44,6 +44,8 @@ type realColumn struct {
 	Name, Type string
 	Null       bool
 	Values     []string
+	// Cells has a text for each row, which is empty for a null.
+	Cells []string
 }
 
 var kindNames = map[string]*frames.Kind{"arrow": arrow.Table, "reader": arrow.Reader, "polars": polars.Eager, "lazy": polars.Lazy, "pandas": pandas.Frame}
@@ -52,7 +54,7 @@ var kindNames = map[string]*frames.Kind{"arrow": arrow.Table, "reader": arrow.Re
 var oldPandas, _ = strconv.Atoi(os.Getenv("LAKEPACT_TEST_PANDAS"))
 
 // newTrial makes a model of a body. above is written before its def.
-func newTrial(t *testing.T, kind, above, body string, inputs []input) *trial {
+func newTrial(t *testing.T, kind, above, body string, inputs []input, declared ...[]string) *trial {
 	t.Helper()
 	var params []string
 	for _, in := range inputs {
@@ -61,7 +63,9 @@ func newTrial(t *testing.T, kind, above, body string, inputs []input) *trial {
 	source := fmt.Sprintf("%sdef model(%s, n, word):\n    %s\n", imports+above, strings.Join(params, ", "), strings.ReplaceAll(body, "\n", "\n    "))
 	tr := &trial{Source: source, Kind: kind, body: above + body}
 	request := requestFor(t, map[string]string{"model.py": source}, kindNames[kind], inputs...)
-	request.SQL, request.Oldest = bindOnDuckDB(t), map[string]int{"pandas": cmp.Or(oldPandas, 3)}
+	request.Oldest = map[string]int{"pandas": cmp.Or(oldPandas, 3)}
+	request.Grain, request.DeclaredKeys = true, declared
+	request.SQL = bindOnDuckDB(t, declared...)
 	tr.inference = frames.Follow(request, func(row string) { tr.rows = append(tr.rows, row) })
 	tr.Thorough = len(tr.inference.Problems) > 0
 	return tr
@@ -74,7 +78,7 @@ func runAll(t *testing.T, trials []*trial, inputs []input) {
 	schemas := make([][]map[string]any, len(inputs))
 	for i, in := range inputs {
 		for _, c := range in.columns {
-			schemas[i] = append(schemas[i], map[string]any{"name": c.Name, "type": c.Type.String(), "nullable": c.Nullable})
+			schemas[i] = append(schemas[i], map[string]any{"name": c.Name, "type": c.Type.String(), "nullable": c.Nullable, "values": in.values[c.Name]})
 		}
 	}
 	var questions, log bytes.Buffer
@@ -148,6 +152,9 @@ func (tr *trial) wrongClaim() string {
 			if wrong := wrongColumn(claim, run.Columns[i]); wrong != "" {
 				return fmt.Sprintf("%s data: %q %s", run.Data, claim.Name, wrong)
 			}
+		}
+		if wrong := wrongKey(tr.inference, run); wrong != "" {
+			return run.Data + " data: " + wrong
 		}
 	}
 	return ""

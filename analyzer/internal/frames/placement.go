@@ -18,7 +18,7 @@ const sqlFile = "\x00sql"
 func (in *Interpreter) InferSQL(engine string, sql Constant, tables map[string]*Shape, parameters map[string]contract.Type) *Shape {
 	q := Query{File: sqlFile, Text: sql.Text, Tables: map[string]facts.Table{}, Parameters: parameters, Detail: in.Detail}
 	for name, s := range tables {
-		q.Tables[name] = s.table()
+		q.Tables[name] = in.keyedTable(s)
 	}
 	in.Step(maxSteps / 200)
 	answer := facts.Inference{Output: facts.Unknown(), ReadsAll: slices.Collect(maps.Keys(tables))}
@@ -28,6 +28,12 @@ func (in *Interpreter) InferSQL(engine string, sql Constant, tables map[string]*
 	p := placement{in, sql, tables}
 	p.noteReads(answer)
 	s := p.shape(answer)
+	for _, hazard := range answer.Hazards {
+		if hazard.Kind == facts.DoubleCount {
+			hazard.At, hazard.Cause.At = p.place(hazard.At), p.place(hazard.Cause.At)
+			in.Warn(hazard)
+		}
+	}
 	for _, d := range answer.Problems {
 		p.report(d)
 		s = UnknownShape(Because(p.place(d.Location), "%s may refuse this query: %s", engine, d.Message))
@@ -109,9 +115,11 @@ func (p placement) shape(answer facts.Inference) *Shape {
 		}
 	}
 	for _, c := range answer.Output.Columns {
-		col := &Column{Column: p.column(c), Label: labels[c.Name], Why: s.Why}
+		// Its values may be an f-string's stand-ins, so they do not make it a constant.
+		col := &Column{Column: p.column(c), Label: labels[c.Name], Why: s.Why, formula: newColumnFormula(c.Name)}
 		s.Columns = append(s.Columns, p.Stored(col, cmp.Or(col.At, p.sql.At)))
 	}
+	p.keys(s, answer)
 	return s.Distinct(p.sql.At)
 }
 

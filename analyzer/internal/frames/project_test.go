@@ -73,6 +73,9 @@ import duckdb, numpy as np, pandas as pd, polars as pl, polars.selectors as cs, 
 type input struct {
 	name    string
 	columns []contract.Column
+	grain   facts.Grain
+	// values has a column's rows in each set of data. The oracle makes up those that it lacks.
+	values map[string]map[string][]any
 }
 
 var testKinds = map[string]contract.Type{
@@ -98,7 +101,7 @@ func inputOf(name, columns string) input {
 }
 
 func (in input) table() facts.Table {
-	var table facts.Table
+	table := facts.Table{Grain: in.grain}
 	for _, column := range in.columns {
 		ref := contract.ColumnRef{Table: "public." + in.name, Column: column.Name}
 		c := facts.Column{Name: column.Name, Type: column.Type, Nulls: facts.NeverNull, Sources: []contract.ColumnRef{ref}, Traced: true, Copy: true}

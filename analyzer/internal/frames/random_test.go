@@ -167,7 +167,9 @@ type writer struct {
 	*rand.Rand
 	grammar grammar
 	table   facts.Table
-	names   int
+	// first has the names to fall back on.
+	first input
+	names int
 }
 
 func (w *writer) expand(text string, depth int) string {
@@ -201,25 +203,32 @@ func (w *writer) column(kind string) string {
 		}
 	}
 	if len(names) == 0 || w.IntN(40) == 0 {
-		names = randomInputs[0].table().Names()
+		names = w.first.table().Names()
 	}
 	return names[w.IntN(len(names))]
 }
 
+// starts has the kind of frame that a pipeline is given, its grammar, and its first line.
+var starts = [][3]string{
+	{"polars", "polars"}, {"lazy", "polars"}, {"arrow", "arrow"}, {"pandas", "pandas"}, {"arrow", "pandas", "t, u = t.to_pandas(), u.to_pandas()\n"},
+}
+
+// effort gives how many pipelines to make up, and from which seed.
+func effort(usual int) (count int, seed uint64) {
+	if !thorough {
+		return usual, 1
+	}
+	seed, _ = strconv.ParseUint(os.Getenv("LAKEPACT_TEST_THOROUGH"), 10, 64)
+	return 10 * usual, seed
+}
+
 func TestRandomPipelines(t *testing.T) {
 	t.Parallel()
-	count, seed := 300, uint64(1)
-	if thorough {
-		count = 3000
-		seed, _ = strconv.ParseUint(os.Getenv("LAKEPACT_TEST_THOROUGH"), 10, 64)
-	}
-	starts := [][3]string{
-		{"polars", "polars"}, {"lazy", "polars"}, {"arrow", "arrow"}, {"pandas", "pandas"}, {"arrow", "pandas", "t, u = t.to_pandas(), u.to_pandas()\n"},
-	}
+	count, seed := effort(300)
 	trials := make([]*trial, count)
 	for i := range trials {
 		start := starts[i%len(starts)]
-		w := &writer{Rand: rand.New(rand.NewPCG(seed, uint64(i))), grammar: grammars[start[1]], table: randomInputs[0].table()}
+		w := &writer{Rand: rand.New(rand.NewPCG(seed, uint64(i))), grammar: grammars[start[1]], table: randomInputs[0].table(), first: randomInputs[0]}
 		above, body := "", start[2]
 		if body == "" && w.IntN(10) == 0 {
 			above = escapes.Replace(w.expand("<decorator>", 0))

@@ -24,6 +24,9 @@ type Request struct {
 	SQL func(Query) facts.Inference
 	// Detail asks for Uses, Scopes and Variables too, and Steps for Steps.
 	Detail, Steps bool
+	// Grain asks for the output's keys, for a verdict on each of DeclaredKeys, and for double counts.
+	Grain        bool
+	DeclaredKeys [][]string
 }
 
 // Param is a frame, or a scalar that is never None.

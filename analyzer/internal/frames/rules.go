@@ -63,6 +63,8 @@ type Site struct {
 	At    diag.Location
 	// MayBeEmpty means that an aggregate gives a row even if there are none to aggregate.
 	MayBeEmpty bool
+	// Stage is set while an expression is evaluated.
+	Stage *Stage
 }
 
 // Site is the call as the place where a rule is applied.
@@ -88,7 +90,10 @@ func (r Rule) Apply(at Site, operands ...*Column) *Column {
 		result.Needs = nil
 	}
 	if r.Reach != OwnRow {
-		result.gaps = nil
+		result.gaps, result.formula = nil, unknownFormula()
+	}
+	if r.Picks && r.Reach == Aggregate {
+		result.formula.picked = first.formula
 	}
 	result = r.Nulls.Apply(at, result, first)
 	switch r.Reach {

@@ -38,6 +38,7 @@ type Series struct {
 type Rows struct {
 	// Within is set if they are some of those rows, in any order.
 	Within *Rows
+	keying
 }
 
 // Covers reports whether other is known to be r, or some of r.
@@ -180,10 +181,10 @@ func (s *Shape) WithNoColumns() *Shape {
 	return t
 }
 
-// Subset is s with some of its rows, in any order.
+// Subset is s with some of its rows, in any order and perhaps more than once, so it has no key.
 func (s *Shape) Subset() *Shape {
 	t := s.Clone()
-	t.Rows = (&Rows{s.Rows})
+	t.Rows = &Rows{Within: s.Rows}
 	if t.IndexKind == CountedIndex {
 		t.IndexKind = UnnamedIndex
 	}
@@ -331,6 +332,9 @@ func (in *Interpreter) eitherShape(a, b *Shape, at diag.Location) *Shape {
 		s.IndexKind = UnnamedIndex
 	default:
 		s.IndexKind, s.Index = UnknownIndex, nil
+	}
+	if b.Rows != a.Rows && in.Grain {
+		s.eitherKeys(a, b)
 	}
 	return s
 }

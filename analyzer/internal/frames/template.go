@@ -45,7 +45,7 @@ func (in *Interpreter) formatted(e *python.FString) Value {
 			// This text can be read as a date, a timestamp or a string.
 			c = pyconst.String("2000-01-01")
 			if number {
-				c = pyconst.String("1")
+				c = pyconst.String("7") // A limit or a rank of 1 would prove a key.
 			}
 			draft.holes = append(draft.holes, hole{diag.Span{Start: length, End: length + len(c.Text)}, number})
 		}

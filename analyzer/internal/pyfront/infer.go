@@ -33,6 +33,7 @@ func (e FrontEnd) Infer(ctx context.Context, s *front.Sources, jobs []*front.Job
 // infer follows a function's filters, and then its body.
 func (e FrontEnd) infer(ctx context.Context, s *front.Sources, job *front.Job) (err error) {
 	request := frames.Request{File: job.File, Params: map[string]frames.Param{}, Names: e.program, Libraries: libraries.All, Detail: job.Detail, Steps: job.Steps}
+	request.Grain, request.DeclaredKeys = job.NeedsGrain(), job.DeclaredKeys()
 	for i := range job.Inputs {
 		in, table := &job.Inputs[i], job.Tables[i]
 		if table == nil {

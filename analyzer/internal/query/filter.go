@@ -63,6 +63,7 @@ func Filter(ctx context.Context, s *front.Sources, job *front.Job, filter pipeli
 		named.Reads = facts.SortRefs(named.Reads)
 	}
 	relocate(&named, none)
+	inference.Keys = nil // They are the model's, not this table's.
 	inference.Reads, inference.ReadsAll, inference.Uses, inference.Scopes, inference.Lost = named.Reads, nil, named.Uses, nil, nil
 	for i := range inference.Uses {
 		inference.Uses[i].Output = ""
@@ -99,11 +100,14 @@ func oneCondition(text string, dialect sql.Dialect) bool {
 	return depth == 0
 }
 
-// filtered takes from a filter's inference the nulls and values that it leaves.
+// filtered takes from a filter's inference the nulls, values and keys that it leaves.
 func filtered(table facts.Table, inference facts.Inference, lacksParameter bool) facts.Table {
 	table = loosened(table)
 	if len(inference.Problems) > 0 || lacksParameter {
 		return table
+	}
+	if len(inference.Output.Grain.Keys) > 0 {
+		table.Grain = inference.Output.Grain
 	}
 	left := make(map[string]*facts.Column, len(inference.Output.Columns))
 	for i := range inference.Output.Columns {
@@ -119,7 +123,7 @@ func filtered(table facts.Table, inference facts.Inference, lacksParameter bool)
 
 // loosened gives a table after a filter of which nothing is understood.
 func loosened(table facts.Table) facts.Table {
-	table.Columns = slices.Clone(table.Columns)
+	table.Columns, table.Grain = slices.Clone(table.Columns), facts.Grain{Keys: table.Grain.Keys}
 	for i := range table.Columns {
 		table.Columns[i].Values.Loose = true
 		if table.Columns[i].Nulls == facts.MaybeNull {

@@ -280,7 +280,7 @@ func areAlike(branches []relation, out *relation) bool {
 			return false
 		}
 		for i, c := range branch.columns {
-			if from, to := typeOf(c), typeOf(out.columns[i]); !compareExactly(from, to) && (!from.Known() || !from.Equal(to)) {
+			if from, to := typeOf(c), typeOf(out.columns[i]); !grain.ComparesExactly(from, to) && (!from.Known() || !from.Equal(to)) {
 				return false
 			}
 		}

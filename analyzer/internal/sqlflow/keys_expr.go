@@ -31,13 +31,6 @@ func (k *keying) typeOf(e *sql.Expr) contract.Type {
 	return contract.Type{}
 }
 
-// compareExactly reports whether values of two types are equal only if they are the same value. That leaves out
-// floats, which have two zeros, and any pair of which one is cast to something coarser.
-func compareExactly(a, b contract.Type) bool {
-	isExact := func(t contract.Type) bool { return t.Kind.IsInteger() || t.Kind == contract.Decimal }
-	return isExact(a) && isExact(b) || a.Kind == b.Kind && a.Known() && !a.Kind.IsFloat() && !a.Kind.IsNested() && a.Kind != contract.Unsupported
-}
-
 func (k *keying) unknownID() grain.ID {
 	id := grain.NewID()
 	k.rows = k.rows.Varying(id, 0)
@@ -95,7 +88,7 @@ func (k *keying) isExactInput(e *sql.Expr) bool {
 		return e.Class != sql.Collate
 	}
 	t := k.typeOf(e)
-	return compareExactly(t, t)
+	return grain.ComparesExactly(t, t)
 }
 
 // isConversion reports whether e is a cast of a column that keeps different values apart.
@@ -103,9 +96,7 @@ func (k *keying) isConversion(e *sql.Expr) bool {
 	if e.Class != sql.Cast || e.Try || e.Args[0].Class != sql.Column {
 		return false
 	}
-	from, to := k.typeOf(e.Args[0]), k.typeOf(e)
-	asText := to.Kind == contract.String && (from.Kind.IsInteger() || from.Kind == contract.Date32 || from.Kind == contract.UUID)
-	return k.dialect == nil && (asText || from.Kind.IsInteger() && compareExactly(from, to))
+	return k.dialect == nil && grain.KeepsApart(k.typeOf(e.Args[0]), k.typeOf(e))
 }
 
 // signature spells an expression with the IDs of its columns in place of their names.
@@ -199,9 +190,9 @@ func (k *keying) addComparison(c *grain.Condition, e *sql.Expr) bool {
 	switch t := k.typeOf(left); {
 	case e.Op != sql.Equal || t.Kind == contract.Bool:
 		return false
-	case len(k.reads(right)) > 0 && compareExactly(t, k.typeOf(right)):
+	case len(k.reads(right)) > 0 && grain.ComparesExactly(t, k.typeOf(right)):
 		c.Equal = append(c.Equal, [2]grain.ID{k.idOf(left), k.idOf(right)})
-	case len(k.reads(right)) == 0 && (compareExactly(t, k.typeOf(right)) || isText(right) && compareExactly(t, t) || right.Op == sql.Integer && k.countsFromOne(left)):
+	case len(k.reads(right)) == 0 && (grain.ComparesExactly(t, k.typeOf(right)) || isText(right) && grain.ComparesExactly(t, t) || right.Op == sql.Integer && k.countsFromOne(left)):
 		c.Constant, c.Present = append(c.Constant, k.idOf(left)), append(c.Present, k.idOf(left))
 	default:
 		return false

@@ -107,7 +107,7 @@ func (f *flow) joinCondition(j *joining, outer *scope) (on grain.Condition) {
 	for _, pair := range j.keys {
 		ids := [2]grain.ID{pair[0].id, pair[1].id}
 		on.Reads = append(on.Reads, ids[:]...)
-		if compareExactly(typeOf(pair[0]), typeOf(pair[1])) {
+		if grain.ComparesExactly(typeOf(pair[0]), typeOf(pair[1])) {
 			on.Equal = append(on.Equal, ids)
 		} else {
 			on.Unknown = append(on.Unknown, ids[:]...)

@@ -59,7 +59,7 @@ func defineCompute(reg *frames.Registry) {
 	}
 	for names, r := range aggregates {
 		r.Reach = frames.Aggregate
-		reg.Define(functions, map[string]frames.Operation{names: {Params: "of", Run: unary(r.Unary)}})
+		reg.Define(functions, map[string]frames.Operation{names: {Params: "of", Run: reduce(r)}})
 	}
 	for name := range operators {
 		reg.Define(functions, map[string]frames.Operation{name: {Params: "left right", Run: operator}})
@@ -136,6 +136,15 @@ func unary(f func(frames.Site, *frames.Column) *frames.Column) func(*frames.Call
 	}
 }
 
+func reduce(r frames.Rule) func(*frames.Call) frames.Value {
+	return func(c *frames.Call) frames.Value {
+		return unary(func(at frames.Site, col *frames.Column) *frames.Column {
+			at.Stage.NoteAggregate(strings.TrimPrefix(c.Name, "pyarrow.compute."), at, col)
+			return r.Apply(at, col)
+		})(c)
+	}
+}
+
 func of(r frames.Rule) func(*frames.Call) frames.Value {
 	return func(c *frames.Call) frames.Value {
 		if len(c.Args) == 0 {
@@ -191,8 +200,9 @@ func cast(c *frames.Call) frames.Value {
 		result := frames.Converted(all[0], TypeOf(c.Arg("target_type")), at)
 		if !c.FlagIs("safe", true, true) {
 			result.Values, result.Copy = facts.Values{}, false
+			return result
 		}
-		return result
+		return result.CastFrom(all[0])
 	})
 }
 

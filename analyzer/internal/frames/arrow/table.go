@@ -16,7 +16,9 @@ func defineTables(reg *frames.Registry) {
 		"concat_tables":                       {Params: "tables * promote_options", Run: concatTables},
 	})
 	reg.Define("pyarrow.RecordBatchReader", map[string]frames.Operation{
-		"read_all": {Run: func(c *frames.Call) frames.Value { return c.NewFrame(Table, relabelled(c.Shape().Subset(), c.Shape())) }},
+		"read_all": {Run: func(c *frames.Call) frames.Value {
+			return c.NewFrame(Table, relabelled(c.Shape().Reordered(), c.Shape()))
+		}},
 	})
 	reg.Define("pyarrow.Schema", map[string]frames.Operation{
 		"names": {Params: frames.Property, Run: frames.ColumnNames},
@@ -50,7 +52,7 @@ func defineTables(reg *frames.Registry) {
 			return rows(c, c.Shape().WithoutNulls(c.Shape().Columns))
 		}},
 		"sort_by":  {Params: "sorting", Run: sort},
-		"slice":    {Params: "offset length", Run: func(c *frames.Call) frames.Value { return rows(c, c.Shape().Subset()) }},
+		"slice":    {Params: "offset length", Run: func(c *frames.Call) frames.Value { return rows(c, c.Shape().AtMost(c.Arg("length"))) }},
 		"group_by": {Params: "keys use_threads", Run: groupBy},
 		"join":     {Params: "right_table keys right_keys join_type left_suffix right_suffix coalesce_keys use_threads", Run: join},
 	})
@@ -99,7 +101,7 @@ func Conform(c *frames.Call, s *frames.Shape, to frames.Value) *frames.Shape {
 	t := s.WithNoColumns()
 	for _, f := range target.fields {
 		col := c.Lookup(s.Opened(frames.Because(c.At, "the values given to %s are not followed", c.Title())), f.name)
-		t.Columns = append(t.Columns, c.Stored(frames.Converted(col, f.t.Type, c.Site()), f.name.At))
+		t.Columns = append(t.Columns, c.Stored(frames.Converted(col, f.t.Type, c.Site()).CastFrom(col), f.name.At))
 	}
 	return t.Distinct(c.At)
 }
@@ -159,8 +161,11 @@ func placeColumn(replaced int) func(*frames.Call) frames.Value {
 		}
 		// A list here is one of chunks.
 		col := frames.UnknownColumn("", frames.Reason(c.Arg("column"), c.Bound["column"].At, "the values of this column are not followed"))
-		if _, isSeries := c.Arg("column").(*frames.Series); isSeries {
-			col = arrayOf(c, c.Arg("column")).Detached()
+		if given, isSeries := c.Arg("column").(*frames.Series); isSeries {
+			col = arrayOf(c, given).Detached()
+			if given.Kind == Table && given.Rows == s.Rows {
+				col = col.Holding(given.Column())
+			}
 		}
 		added := c.Stored(c.Named(col, name), c.Parens)
 		return c.FrameLike(s.WithColumns(slices.Replace(slices.Clone(s.Columns), i, i+replaced, added)).Distinct(c.At))
@@ -193,7 +198,7 @@ func sort(c *frames.Call) frames.Value {
 			c.ReadShape(c.Shape())
 		}
 	}
-	return rows(c, c.Shape().Subset())
+	return rows(c, c.Shape().Reordered())
 }
 
 func groupBy(c *frames.Call) frames.Value {
@@ -207,12 +212,18 @@ func aggregate(c *frames.Call) frames.Value {
 	from, s := c.Shape(), frames.NewShape()
 	c.NoteScope(c.Parens, from)
 	keys := c.Self.(frames.View).Detail.([]frames.Constant)
+	st := c.Stage(from)
 	for _, key := range keys {
-		s.Columns = append(s.Columns, c.Stored(c.Lookup(from, key).Detached(), key.At))
+		st.Groups = append(st.Groups, c.Lookup(from, key))
+	}
+	groups := c.Group(from, st.Groups)
+	s.Rows = groups.Rows
+	for i, key := range groups.Keys {
+		s.Columns = append(s.Columns, c.Stored(key, keys[i].At))
 	}
 	all, ok := frames.ItemsOf(c.Arg("aggregations"))
 	for _, item := range all {
-		col := aggregation(c, from, item, len(keys) == 0)
+		col := aggregation(c, st, groups, item)
 		if col == nil {
 			return nil
 		}
@@ -225,7 +236,7 @@ func aggregate(c *frames.Call) frames.Value {
 }
 
 // aggregation is the column for one (column, function, options) of a group_by.
-func aggregation(c *frames.Call, from *frames.Shape, item frames.Value, mayBeEmpty bool) *frames.Column {
+func aggregation(c *frames.Call, st *frames.Stage, groups frames.Groups, item frames.Value) *frames.Column {
 	parts, ok := frames.ItemsOf(item)
 	if !ok || len(parts) < 2 {
 		return nil
@@ -247,10 +258,12 @@ func aggregation(c *frames.Call, from *frames.Shape, item frames.Value, mayBeEmp
 			r.Nulls = frames.UnknownNulls
 		}
 		r.Reach = frames.Aggregate
-		result = r.Apply(frames.Site{Title: function.Text, At: function.At, MayBeEmpty: mayBeEmpty}, c.Lookup(from, name))
+		at, col := frames.Site{Title: function.Text, At: function.At, MayBeEmpty: len(st.Groups) == 0}, c.Lookup(st.Shape, name)
+		st.NoteAggregate(function.Text, at, col)
+		result = r.Apply(at, col)
 		result.Name, result.Label = name.Text+"_"+function.Text, nil
 	}
-	return c.Stored(result, function.At)
+	return c.Stored(groups.Aggregated(result), function.At)
 }
 
 func join(c *frames.Call) frames.Value {
@@ -271,9 +284,9 @@ func join(c *frames.Call) frames.Value {
 		return nil
 	}
 	if how == "left semi" || how == "left anti" {
-		j.KeepsLeft = how == "left anti"
+		j.KeepsLeft, j.Match = how == "left anti", frames.LeftOnly
 		kept, _ := c.JoinSides(j)
-		return c.FrameLike(frames.Beside(kept, frames.NewShape()))
+		return c.FrameLike(frames.Beside(kept, kept.WithNoColumns()))
 	}
 	if !j.SetKind(strings.TrimSuffix(how, " outer")) {
 		return nil

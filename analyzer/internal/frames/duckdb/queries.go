@@ -49,11 +49,15 @@ func defineQueries(reg *frames.Registry) {
 	}
 	reg.Define("duckdb.Connection", map[string]frames.Operation{"fetch_df": {Run: fetched(toPandas)}})
 	reg.Define("duckdb.Relation", map[string]frames.Operation{
-		"to_df":          {Run: toPandas},
-		"filter":         {Params: "sql", Run: clause("SELECT * FROM relation WHERE ", "")},
-		"project":        {Params: "sql", Run: clause("SELECT ", " FROM relation")},
-		"order":          {Params: "sql", Run: clause("SELECT * FROM relation ORDER BY ", "")},
-		"limit distinct": {Params: "n offset", Run: func(c *frames.Call) frames.Value { c.ReadShape(c.Shape()); return frames.SomeRows(c) }},
+		"to_df":   {Run: toPandas},
+		"filter":  {Params: "sql", Run: clause("SELECT * FROM relation WHERE ", "")},
+		"project": {Params: "sql", Run: clause("SELECT ", " FROM relation")},
+		"order":   {Params: "sql", Run: clause("SELECT * FROM relation ORDER BY ", "")},
+		"limit":   {Params: "n offset", Run: func(c *frames.Call) frames.Value { c.ReadShape(c.Shape()); return frames.FirstRows(c) }},
+		"distinct": {Run: func(c *frames.Call) frames.Value {
+			c.ReadShape(c.Shape())
+			return c.FrameLike(c.Deduplicated(c.Shape()))
+		}},
 	})
 }
 

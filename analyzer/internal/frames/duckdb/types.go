@@ -51,6 +51,9 @@ func toPandas(c *frames.Call) frames.Value {
 		case !frames.IsPlainNumber(kind) && kind != contract.Bool && kind != contract.String && kind != contract.TimestampMicro || kind == contract.UInt128:
 			col = col.WithType(contract.Type{}, why)
 		}
+		if !col.Type.Known() {
+			return col.Blurred() // It may be a decimal, and so become a float.
+		}
 		return col
 	})
 	s.IndexKind, s.HasMetadata = frames.CountedIndex, false

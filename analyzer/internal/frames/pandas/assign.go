@@ -34,6 +34,12 @@ func assigned(c *frames.Call, s *frames.Shape, v frames.Value) (*frames.Shape, *
 			return asNumPyStores(other.WithNulls(facts.NullsUnknown, why), c.At)
 		})
 	}
+	// Any series or list with other rows gives them to a frame that has none.
+	if _, isList := v.(*frames.List); isList || isSeries && !s.Rows.Covers(given.Rows) {
+		s = s.WithoutKeys()
+	} else if !isSeries && frames.AsScalar(v) == nil {
+		s = s.Unbounded()
+	}
 	return s, col
 }
 

@@ -24,6 +24,9 @@ type grouping struct {
 	narrowed, one bool
 	// seen is its frame as it was when all this was worked out.
 	seen *frames.Shape
+	// at is the call that made it, and observed means that no category without rows gets a group.
+	at       *frames.Call
+	observed bool
 }
 
 func defineGroups(reg *frames.Registry) {
@@ -33,9 +36,10 @@ func defineGroups(reg *frames.Registry) {
 		"sum mean median std var min max first last count nunique": {Run: onGroups(func(c *frames.Call) frames.Value { return aggregateAll(c, pyconst.String(c.Name)) })},
 		"size":      {Run: onGroups(groupSize)},
 		"transform": {Params: "func", Run: onGroups(transform)},
-		"cumcount": {Run: onGroups(func(c *frames.Call) frames.Value {
+		"cumcount": {Params: "ascending", Run: onGroups(func(c *frames.Call) frames.Value {
 			return perGroup(c, frames.ScalarOf(contract.Of(contract.Int64)).Column)
 		})},
+		"head tail nth":                 {Params: "n", Run: onGroups(groupHead)},
 		"cumsum cummax shift diff rank": {Params: "periods * method ascending", Run: onGroups(groupWindow)},
 	})
 }
@@ -98,6 +102,7 @@ func groupBy(c *frames.Call) frames.Value {
 	}
 	keys, _ := c.LookupAll(s.WithIndex(), c.Arg("by"))
 	g := &grouping{asIndex: asIndex, chosen: s.Without(frames.NamesOf(keys)...).Columns, seen: s}
+	g.at, g.observed = c, c.FlagIs("observed", true, !OlderThan(c, 3))
 	for i, key := range keys {
 		// A key of unknown type may be categorical.
 		g.sparse = g.sparse || !key.Type.Known()
@@ -107,7 +112,7 @@ func groupBy(c *frames.Call) frames.Value {
 		} else if key.Nulls != facts.NeverNull && key.Storage != frames.ArrowStorage && !key.Is(contract.Float64) {
 			key = key.WithType(contract.Type{}, frames.Because(c.At, "pandas may turn a key that is always null into a float"))
 		}
-		g.keys = append(g.keys, c.Stored(asLevel(c, key).Detached(), names[i].At))
+		g.keys = append(g.keys, c.Stored(asLevel(c, key).Detached().Holding(keys[i]), names[i].At))
 	}
 	return frames.View{Owner: "pandas.GroupBy", Of: c.Self, Detail: g}
 }
@@ -139,6 +144,7 @@ func reduce(c *frames.Call, col *frames.Column, function frames.Value) *frames.C
 	if !ok {
 		at.Title = "this function"
 	}
+	groupStage(c).NoteAggregate(name.Text, at, col)
 	result := computedFrom(c, col, aggregate(name.Text, col, at))
 	if groupingOf(c).sparse && result.Nulls == facts.NeverNull && frames.RuleNamed(aggregates, name.Text).Nulls == frames.NeedsValue {
 		result = asNumPyStores(result.WithNulls(facts.NullsUnknown, frames.Because(c.At, "a categorical key may leave a group empty")), c.At)
@@ -149,7 +155,9 @@ func reduce(c *frames.Call, col *frames.Column, function frames.Value) *frames.C
 // grouped is the frame of a grouping's keys and results.
 func grouped(c *frames.Call, results []*frames.Column) frames.Value {
 	g, s := groupingOf(c), frames.NewShape()
-	s.Columns = frames.MapColumns(results, func(col *frames.Column) *frames.Column { return c.Stored(col, col.At) })
+	groups := groupsOf(g.at, c.Shape(), g.keys, g.observed)
+	s.Rows = groups.Rows
+	s.Columns = frames.MapColumns(results, func(col *frames.Column) *frames.Column { return c.Stored(groups.Aggregated(col), col.At) })
 	if g.asIndex {
 		s.IndexKind, s.Index = frames.KeyedIndex, g.keys
 	} else {
@@ -164,9 +172,10 @@ func groupedSeries(c *frames.Call, result *frames.Column) frames.Value {
 	if !g.asIndex {
 		return grouped(c, []*frames.Column{result})
 	}
-	result = result.Detached()
+	groups := groupsOf(g.at, c.Shape(), g.keys, g.observed)
+	result = groups.Aggregated(result)
 	result.Extent = frames.PerRow
-	s := c.NewSeries(Frame, result, &frames.Rows{})
+	s := c.NewSeries(Frame, result, groups.Rows)
 	s.Index = g.keys
 	return s
 }
@@ -267,7 +276,7 @@ func perGroup(c *frames.Call, result *frames.Column) frames.Value {
 	if groupingOf(c).drops {
 		result = frames.NullsMayGrow.Apply(frames.Site{Title: "a row with a null key", At: c.At}, result, nil)
 	}
-	return c.NewSeries(Frame, asNumPyStores(result, c.At), c.Shape().Rows)
+	return c.NewSeries(Frame, withKeys(c, groupStage(c), result, asNumPyStores(result, c.At)), c.Shape().Rows)
 }
 
 func transform(c *frames.Call) frames.Value {
@@ -324,18 +333,44 @@ func merge(c *frames.Call, leftArg frames.Value) frames.Value {
 	left, okLeft := frames.FrameArg(leftArg, Frame)
 	right, okRight := frames.FrameArg(c.Arg("right"), Frame)
 	how, _ := c.Option("how", "inner")
-	suffixes, okSuffixes := frames.TextsOf(c.Arg("suffixes"))
-	if c.Arg("suffixes") == nil {
-		suffixes, okSuffixes = []frames.Constant{pyconst.String("_x"), pyconst.String("_y")}, true
-	}
-	if !okLeft || !okRight || !okSuffixes || len(suffixes) != 2 {
+	if !okLeft || !okRight {
 		return nil
 	}
 	j, ok := mergeKeys(c, left, right, how)
 	if !ok || !j.SetKind(how) {
 		return nil
 	}
-	left, right = c.JoinSides(j)
+	j.Validate(c.Arg("validate"))
+	return joined(c, j)
+}
+
+func mergeAsOf(c *frames.Call) frames.Value {
+	left, okLeft := frames.FrameArg(c.Arg("left"), Frame)
+	right, okRight := frames.FrameArg(c.Arg("right"), Frame)
+	if !okLeft || !okRight || frames.IsAbsent(c.Arg("on")) {
+		return nil
+	}
+	on := c.Bound["on"]
+	on.Value = frames.ValuesOf(frames.Flatten(c.Given("on", "by")))
+	c.Bound["on"] = on
+	j, ok := mergeKeys(c, left, right, "left")
+	j.KeepsLeft, j.Match = true, frames.NearestKey
+	if !ok {
+		return nil
+	}
+	return joined(c, j)
+}
+
+// joined is the frame that a join gives.
+func joined(c *frames.Call, j frames.Join) frames.Value {
+	suffixes, ok := frames.TextsOf(c.Arg("suffixes"))
+	if c.Arg("suffixes") == nil {
+		suffixes, ok = []frames.Constant{pyconst.String("_x"), pyconst.String("_y")}, true
+	}
+	if !ok || len(suffixes) != 2 {
+		return nil
+	}
+	left, right := c.JoinSides(j)
 	for i, key := range j.LeftKeys {
 		other := j.RightKeys[i]
 		if key.Name == other.Name {

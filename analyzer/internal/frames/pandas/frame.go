@@ -11,9 +11,10 @@ import (
 
 func defineFrames(reg *frames.Registry) {
 	reg.Define("pandas", map[string]frames.Operation{
-		"DataFrame": {Params: "data", Run: newPandas},
-		"merge":     {Params: "left right " + mergeParams, Run: func(c *frames.Call) frames.Value { return merge(c, c.Arg("left")) }},
-		"concat":    {Params: "objs * ignore_index sort", Run: concat},
+		"DataFrame":  {Params: "data", Run: newPandas},
+		"merge":      {Params: "left right " + mergeParams, Run: func(c *frames.Call) frames.Value { return merge(c, c.Arg("left")) }},
+		"concat":     {Params: "objs * ignore_index sort", Run: concat},
+		"merge_asof": {Params: "left right on * by suffixes tolerance allow_exact_matches direction", Run: mergeAsOf},
 	})
 	reg.Define("pandas.Index", map[string]frames.Operation{
 		"tolist to_list": {Run: func(c *frames.Call) frames.Value { return c.NewList(c.Self.(frames.View).Detail.(frames.Tuple)) }},
@@ -47,15 +48,22 @@ func defineFrames(reg *frames.Registry) {
 
 		"dropna":             {Params: "* subset how inplace ignore_index", Run: inPlace(dropna)},
 		"query":              {Params: "expr * inplace", Run: inPlace(queryRows)},
-		"sort_values":        {Params: "by * ascending kind na_position inplace ignore_index", Run: inPlace(rowsBy("by"))},
-		"drop_duplicates":    {Params: "subset * keep inplace ignore_index", Run: inPlace(rowsBy("subset"))},
-		"nlargest nsmallest": {Params: "n columns keep", Run: inPlace(rowsBy("columns"))},
-		"sort_index":         {Params: "* ascending inplace ignore_index", Run: inPlace(func(c *frames.Call) *frames.Shape { return c.Shape().Subset() })},
-		"head tail":          {Params: "n", Run: func(c *frames.Call) frames.Value { return asView(c, frames.SomeRows(c)) }},
+		"sort_values":        {Params: "by * ascending kind na_position inplace ignore_index", Run: inPlace(sortRows)},
+		"drop_duplicates":    {Params: "subset * keep inplace ignore_index", Run: inPlace(dropDuplicates)},
+		"duplicated":         {Params: "subset keep", Run: duplicated},
+		"nlargest nsmallest": {Params: "n columns keep", Run: inPlace(topRows)},
+		"sort_index":         {Params: "* ascending inplace ignore_index", Run: inPlace(func(c *frames.Call) *frames.Shape { return c.Shape().Reordered() })},
+		"head tail":          {Params: "n", Run: func(c *frames.Call) frames.Value { return asView(c, frames.FirstRows(c)) }},
 		"sample":             {Params: "n frac * random_state", Run: frames.SomeRows},
 
 		"merge":   {Params: "right " + mergeParams, Run: func(c *frames.Call) frames.Value { return merge(c, c.Self) }},
 		"groupby": {Params: "by * as_index sort dropna observed", Run: groupBy},
+
+		"value_counts": {Params: "subset * sort ascending", Run: countRows},
+		"explode":      {Params: "column ignore_index", Run: inPlace(explode)},
+		"melt":         {Params: "id_vars value_vars var_name value_name", Run: melt},
+		"pivot":        {Params: "* columns index values", Run: pivot},
+		"pivot_table":  {Params: "values index columns aggfunc fill_value", Run: pivot},
 	})
 	reg.Define("pandas.Loc", map[string]frames.Operation{"__getitem__": {Params: "key", Run: locItem}, "__setitem__": {Params: "key value", Run: locSetItem}})
 }
@@ -84,7 +92,7 @@ func withFreshIndex(s *frames.Shape) *frames.Shape {
 	t := s.Clone()
 	t.IndexKind, t.Index = frames.CountedIndex, nil
 	if s.IndexKind != frames.CountedIndex {
-		t.Rows = &frames.Rows{}
+		t.Rows = s.Realigned()
 	}
 	return t
 }
@@ -185,7 +193,7 @@ func masked(c *frames.Call, s *frames.Shape, key frames.Argument) *frames.Shape 
 		if b.Lower == nil && b.Upper == nil {
 			return s
 		}
-		return s.Subset()
+		return s.Sampled()
 	}
 	mask, ok := key.Value.(*frames.Series)
 	if !ok || mask.Kind != Frame {
@@ -195,7 +203,11 @@ func masked(c *frames.Call, s *frames.Shape, key frames.Argument) *frames.Shape 
 	if col := mask.Column(); !col.Is(contract.Bool) && (col.Type.Known() || !mask.Rows.Covers(s.Rows)) {
 		return nil
 	}
-	return s.Where(aligned(c, mask, s.Rows), key.At)
+	kept := s.Where(aligned(c, mask, s.Rows), key.At)
+	if _, byLabel := c.Self.(frames.View); byLabel && !mask.Column().IsCondition() {
+		kept.Rows = s.Subset().Rows // If it holds labels after all, it may name a row twice.
+	}
+	return kept
 }
 
 func locItem(c *frames.Call) frames.Value {
@@ -278,7 +290,11 @@ func round(c *frames.Call) frames.Value {
 		if kind := col.Type.Kind; !kind.IsNumber() && kind != contract.Unknown {
 			return col
 		}
-		return c.Stored(frames.Rule{Gives: frames.SameIf(frames.IsPlainNumber), Nulls: frames.NoNewNulls}.Apply(c.Site(), col), col.At)
+		rounded := c.Stored(frames.Rule{Gives: frames.SameIf(frames.IsPlainNumber), Nulls: frames.NoNewNulls}.Apply(c.Site(), col), col.At)
+		if n, known := frames.AsInt(c.Arg("decimals")); col.Type.Kind.IsInteger() && (known && n >= 0 || c.Arg("decimals") == nil) {
+			return rounded.Holding(col)
+		}
+		return rounded
 	}))
 }
 
@@ -300,6 +316,9 @@ func resetIndex(c *frames.Call, s *frames.Shape) *frames.Shape {
 	}
 	if s.IndexKind != frames.KeyedIndex {
 		position, _ := c.MadeColumn("", "index", contract.Int64)
+		if s.IndexKind == frames.CountedIndex {
+			position = c.Stored(c.Stage(s).Numbered(position, 0), c.At)
+		}
 		index = []*frames.Column{position}
 	}
 	return withFreshIndex(s).WithColumns(slices.Concat(index, s.Columns)).Distinct(c.At)
@@ -311,12 +330,13 @@ func setIndex(c *frames.Call) *frames.Shape {
 		return nil
 	}
 	s := c.Shape().Without(frames.NamesOf(keys)...)
-	s.IndexKind, s.Rows = frames.KeyedIndex, &frames.Rows{}
-	s.Index = frames.MapColumns(keys, func(key *frames.Column) *frames.Column {
+	s.IndexKind, s.Rows = frames.KeyedIndex, c.Shape().Realigned()
+	s.Index = frames.MapColumns(keys, func(given *frames.Column) *frames.Column {
+		key := given
 		if key.Storage != frames.ArrowStorage && key.Type.Kind.IsInteger() && !key.Is(contract.Int64) {
 			key = key.WithType(contract.Type{}, frames.Because(c.At, "pandas may keep evenly spaced integers as a range of 64 bits"))
 		}
-		return c.Renewed(asLevel(c, key))
+		return c.Renewed(asLevel(c, key)).Holding(given)
 	})
 	return s
 }
@@ -339,22 +359,13 @@ func dropna(c *frames.Call) *frames.Shape {
 func queryRows(c *frames.Call) *frames.Shape {
 	query, known := frames.AsText(c.Arg("expr"))
 	why := frames.Because(c.Parens, "what a query() proves is not followed")
-	return c.Shape().Subset().MapColumns(func(col *frames.Column) *frames.Column {
+	return queried(c.Shape(), query, known).MapColumns(func(col *frames.Column) *frames.Column {
 		if known && !strings.Contains(query.Text, col.Name) {
 			return col
 		}
 		c.Read(col)
 		return col.Filtered(why)
 	})
-}
-
-func rowsBy(param string) func(*frames.Call) *frames.Shape {
-	return func(c *frames.Call) *frames.Shape {
-		if _, ok := c.LookupAll(c.Shape().WithIndex(), c.Arg(param)); !ok {
-			c.ReadShape(c.Shape())
-		}
-		return c.Shape().Subset()
-	}
 }
 
 func columnIndex(c *frames.Call) frames.Value {

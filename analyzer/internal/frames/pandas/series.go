@@ -73,8 +73,11 @@ func seriesArg(c *frames.Call) *frames.Series {
 // index, so one from other rows may leave gaps.
 func aligned(c *frames.Call, v frames.Value, to *frames.Rows) *frames.Column {
 	if s, ok := v.(*frames.Series); ok && s.Kind == Frame {
-		if s.Rows.Covers(to) {
+		if s.Rows == to {
 			return s.Column()
+		}
+		if s.Rows.Covers(to) {
+			return s.Column().FromOtherRows() // Labels that repeat line up by position.
 		}
 		why := frames.Because(c.At, "whether the indexes line up here is not known")
 		if s.Rows.Within != nil && to.Covers(s.Rows) {
@@ -140,7 +143,7 @@ func rule(c *frames.Call, r frames.Rule) frames.Value {
 		if col.Nulls == facts.NeverNull && (onText && !col.Is(contract.String) || col.Storage != frames.PlainStorage && mayHoldNaN(col)) {
 			r.Nulls = frames.UnknownNulls
 		}
-		return computedFrom(c, col, r.Apply(at, col))
+		return withKeys(c, stageOf(c, seriesArg(c)), col, computedFrom(c, col, r.Apply(at, col)))
 	})
 }
 
@@ -178,7 +181,7 @@ func operator(c *frames.Call) frames.Value {
 		} else if t.Known() && (!t.Kind.IsFloat() || neverNaN(op, a, b)) {
 			r.Nulls = frames.NullsPass
 		}
-		return r.Apply(at, a, b)
+		return r.Apply(at, a, b).Offset(op, a, b)
 	})
 }
 
@@ -279,6 +282,7 @@ func clip(c *frames.Call) frames.Value {
 }
 
 func seriesAggregate(c *frames.Call) frames.Value {
+	stageOf(c, seriesArg(c)).NoteAggregate(c.Name, c.Site(), seriesArg(c).Column())
 	result := aggregate(c.Name, seriesArg(c).Column(), c.Site()).Detached()
 	// NumPy's scalars have widths of their own, and an empty series gives a NaN.
 	result.Weak = frames.IsWide(result.Type.Kind) && result.Nulls == facts.NeverNull || result.Is(contract.Float64)
@@ -289,15 +293,24 @@ func seriesAggregate(c *frames.Call) frames.Value {
 }
 
 func valueCounts(c *frames.Call) frames.Value {
-	col := seriesArg(c).Column()
-	// pandas 1 gives the counts the name of the series, and their index none.
-	if col.Unnamed || col.Name == "count" || OlderThan(c, 2) {
+	self := seriesArg(c)
+	if self.Column().Unnamed {
 		return nil
 	}
-	count := frames.RenamedTo("count", frames.Rule{Gives: frames.GivesInt64, Nulls: frames.NeverNull}.Apply(c.Site(), col)).Detached()
+	return counted(c, stageOf(c, self).Shape, []*frames.Column{self.Column()})
+}
+
+// counted is the series of how often each set of values of some columns is in s.
+func counted(c *frames.Call, s *frames.Shape, columns []*frames.Column) frames.Value {
+	// pandas 1 gives the counts the name of the series, and their index none.
+	if slices.Contains(frames.NamesOf(columns), "count") || OlderThan(c, 2) {
+		return nil
+	}
+	groups := groupsOf(c, s, columns, false)
+	count := groups.Aggregated(frames.RenamedTo("count", frames.Rule{Gives: frames.GivesInt64, Nulls: frames.NeverNull}.Apply(c.Site(), columns...)))
 	count.Storage = frames.UnknownStorage
-	result := c.NewSeries(Frame, count, &frames.Rows{})
-	result.Index = []*frames.Column{c.Stored(col.WithNulls(facts.NeverNull, nil).Detached(), c.At)}
+	result := c.NewSeries(Frame, count, groups.Rows)
+	result.Index = frames.MapColumns(groups.Keys, func(key *frames.Column) *frames.Column { return c.Stored(key.WithNulls(facts.NeverNull, nil), c.At) })
 	return result
 }
 

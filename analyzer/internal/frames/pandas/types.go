@@ -96,11 +96,14 @@ func ConvertFrame(c *frames.Call, s *frames.Shape, arrowTypes, dateObjects bool)
 		switch kind := col.Type.Kind; {
 		case frames.IsPlainNumber(kind), kind.IsTimestamp(), kind == contract.Bool, kind == contract.String, kind == contract.Binary:
 		case kind != contract.Date32 || !dateObjects:
-			col = col.WithType(contract.Type{}, frames.Because(c.At, "pandas keeps %q as Python objects, whose type depends on the values", col.Name))
+			col = col.WithType(contract.Type{}, frames.Because(c.At, "pandas keeps %q as Python objects, whose type depends on the values", col.Name)).Holding(col)
+			if kind == contract.Unknown && col.Nulls != facts.NeverNull || kind.IsNested() {
+				col = col.Blurred() // Integers with a null among them become floats.
+			}
 		}
 		return inAnyUnit(c, asNumPyStores(col, c.At))
 	})
-	s.IndexKind, s.Index, s.Rows = frames.CountedIndex, nil, &frames.Rows{}
+	s.IndexKind, s.Index, s.Rows = frames.CountedIndex, nil, s.Realigned()
 	return c.NewFrame(Frame, s)
 }
 
@@ -195,9 +198,20 @@ func common(columns ...*frames.Column) contract.Type {
 	return first.Type
 }
 
+// keepsApart is false of the conversions that wrap an integer round, or make a value of a null.
+func keepsApart(c *frames.Column, t frames.DType) bool {
+	if t.Kind.IsInteger() {
+		return frames.Widens(c.Type, t.Type) || c.IsNumbering() && frames.IntegerBits[t.Kind] >= 32
+	}
+	return c.Nulls == facts.NeverNull
+}
+
 // astype converts a column. Text and floats may turn into a NaN, and a null into text.
 func astype(c *frames.Column, t frames.DType, at frames.Site) *frames.Column {
 	result := frames.Converted(c, t.Type, at)
+	if keepsApart(c, t) {
+		result = result.CastFrom(c)
+	}
 	result.Storage = t.Storage
 	exact := c.Type.Kind.IsInteger() || c.Is(contract.Bool) || c.Storage == frames.PlainStorage && c.Type.Kind.IsFloat() || c.Values.Limited() && c.Type.Kind.IsNumber()
 	if t.Kind.IsInteger() && !t.Equal(c.Type) {

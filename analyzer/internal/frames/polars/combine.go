@@ -8,16 +8,39 @@ import (
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
+// grouping is a group_by that has yet to be aggregated.
+type grouping struct {
+	keys []output
+	// at is the call that made it.
+	at *frames.Call
+	// windows means that a row may be in several groups, and labelled that their keys are sure to differ.
+	windows, labelled bool
+}
+
 func groupBy(c *frames.Call) frames.Value {
-	return frames.View{Owner: "polars.GroupBy", Of: c.Self, Detail: outputsOf(c)}
+	return frames.View{Owner: "polars.GroupBy", Of: c.Self, Detail: grouping{keys: outputsOf(c), at: c}}
+}
+
+// groups gives the rows of the grouping, whose keys have been evaluated on s.
+func (g grouping) groups(s *frames.Shape, keys []*frames.Column) frames.Groups {
+	if g.windows {
+		s = frames.NewShape()
+	}
+	groups := g.at.Group(s, keys)
+	if g.windows && !g.labelled {
+		groups.Rows = &frames.Rows{}
+	}
+	return groups
 }
 
 // aggregate gives the keys of a grouping, then outputs. What is not one value becomes a list.
 func aggregate(c *frames.Call, outputs []output) frames.Value {
 	st := c.Stage(c.Shape())
 	c.NoteScope(c.Parens, st.Shape)
-	keys := evaluate(st, c.Self.(frames.View).Detail.([]output))
-	st.GroupKeys = frames.SetOf(frames.NamesOf(keys))
+	by := c.Self.(frames.View).Detail.(grouping)
+	keys := evaluate(st, by.keys)
+	groups := by.groups(st.Shape, keys)
+	st.Groups, st.GroupKeys = keys, frames.SetOf(frames.NamesOf(keys))
 	st.MayBeEmpty = !slices.ContainsFunc(keys, func(key *frames.Column) bool { return key.Extent == frames.PerRow })
 	if why := anyUnnamed(keys); why != nil {
 		st.Shape = st.Shape.Opened(why)
@@ -25,7 +48,7 @@ func aggregate(c *frames.Call, outputs []output) frames.Value {
 	results := frames.MapColumns(evaluate(st, outputs), func(col *frames.Column) *frames.Column {
 		r := frames.Rule{Gives: frames.ListOf, Nulls: frames.NeverNull, Reach: frames.Aggregate}
 		if col.Extent == frames.OneValue {
-			return col.Detached()
+			return groups.Aggregated(col)
 		} else if col.Extent == frames.UnknownExtent {
 			r = frames.Rule{}
 		}
@@ -42,7 +65,9 @@ func aggregate(c *frames.Call, outputs []output) frames.Value {
 			return frames.UnknownColumns(anyUnnamed(keys))
 		})
 	}
-	return c.FrameLike(storing(c, frames.NewShape(), slices.Concat(frames.MapColumns(keys, (*frames.Column).Detached), results)))
+	s := frames.NewShape()
+	s.Rows = groups.Rows
+	return c.FrameLike(storing(c, s, slices.Concat(groups.Keys, results)))
 }
 
 func groupLen(c *frames.Call) frames.Value {
@@ -74,10 +99,11 @@ func join(c *frames.Call) frames.Value {
 	j.MatchesNulls = !c.FlagIs("nulls_equal", false, false) || !c.FlagIs("join_nulls", false, false)
 	how, _ := c.Option("how", "inner")
 	if how == "semi" || how == "anti" {
-		j.KeepsLeft = how == "anti"
+		j.KeepsLeft, j.Match = how == "anti", frames.LeftOnly
 		left, _ := c.JoinSides(j)
-		return c.FrameLike(frames.Beside(left, frames.NewShape()))
+		return c.FrameLike(frames.Beside(left, left.WithNoColumns()))
 	}
+	j.Validate(c.Arg("validate"))
 	coalesce, known := c.Flag("coalesce", how != "full" && how != "outer")
 	if !ok || !known || !j.SetKind(how) {
 		return c.UnknownLike()
@@ -121,7 +147,7 @@ func joinAsOf(c *frames.Call) frames.Value {
 		return nil
 	}
 	j, ok := joinKeys(c, c.Shape(), other, "on", "by")
-	j.KeepsLeft = true
+	j.KeepsLeft, j.Match = true, frames.NearestKey
 	if !ok {
 		return nil
 	}
@@ -172,5 +198,7 @@ func groupByTime(c *frames.Call) frames.Value {
 	starts := c.Deferred(Eager, []*frames.Expr{frames.ColumnExpr(Eager, name)}, func(at frames.Site, all []*frames.Column) *frames.Column {
 		return frames.Rule{Gives: frames.SameAsInput, Nulls: frames.NullsPass}.Apply(at, all[0])
 	})
-	return frames.View{Owner: "polars.GroupBy", Of: c.Self, Detail: append(outputsOf(c), output{frames.Argument{At: name.At}, starts})}
+	label, _ := c.Option("label", "left")
+	keys := append(outputsOf(c), output{frames.Argument{At: name.At}, starts})
+	return frames.View{Owner: "polars.GroupBy", Of: c.Self, Detail: grouping{keys: keys, at: c, windows: true, labelled: label == "left"}}
 }

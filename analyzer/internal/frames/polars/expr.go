@@ -94,7 +94,7 @@ func rule(c *frames.Call, r frames.Rule) frames.Value {
 		if toleratesNull && r.Nulls == frames.NullsPass && slices.ContainsFunc(all[1:], func(col *frames.Column) bool { return col.Nulls != facts.NeverNull }) {
 			r.Nulls = frames.NoNewNulls
 		}
-		return r.Apply(at, all...)
+		return withKeys(c, at, all[0], r.Apply(at, all...))
 	})
 }
 
@@ -154,7 +154,7 @@ func binary(op string, a, b *frames.Column, at frames.Site) *frames.Column {
 	case (op == "//" || op == "%") && !frames.NonZero(b) && !a.Type.Kind.IsFloat() && !b.Type.Kind.IsFloat():
 		r.Nulls = frames.NullsMayGrow
 	}
-	result := r.Apply(at, a, b)
+	result := r.Apply(at, a, b).Offset(op, a, b)
 	result.Weak = a.Weak && b.Weak
 	return result
 }
@@ -200,7 +200,9 @@ func castExpr(c *frames.Call) frames.Value {
 func cast(c *frames.Call, col *frames.Column, t contract.Type, at frames.Site) *frames.Column {
 	result := frames.Converted(col, t, at)
 	switch {
-	case c.FlagIs("strict", true, true) || t.Known() && t.Equal(col.Type):
+	case c.FlagIs("strict", true, true):
+		return result.CastFrom(col)
+	case t.Known() && t.Equal(col.Type):
 		return result
 	case col.Is(contract.String) && c.FlagIs("strict", false, true):
 		return result.OrNull(frames.Because(at.At, "%s with strict=False gives a null for text that it cannot read", at.Title))
@@ -288,7 +290,7 @@ func shift(c *frames.Call) frames.Value {
 		if !t.Equal(all[0].Type) || all[0].Weak {
 			t = contract.Type{}
 		}
-		result := frames.Mixture(t, all[:2]...)
+		result := frames.Mixture(t, all[:2]...).FromOtherRows()
 		if len(all) > 2 && all[2].Nulls != facts.NeverNull {
 			return frames.NullsMayGrow.Apply(at, result, nil)
 		}
@@ -298,12 +300,18 @@ func shift(c *frames.Call) frames.Value {
 
 func rank(c *frames.Call) frames.Value {
 	r := frames.Rule{Nulls: frames.NullsPass, Reach: frames.Window}
-	if how, known := c.Option("method", "average"); how == "average" {
+	how, known := c.Option("method", "average")
+	if how == "average" {
 		r.Gives = frames.GivesFloat64
 	} else if known {
 		r.Gives = givesCount
 	}
-	return mapExpr(c, r.Unary)
+	return mapExpr(c, func(at frames.Site, col *frames.Column) *frames.Column {
+		if (how == "ordinal" || how == "random") && col.Extent == frames.PerRow {
+			return at.Stage.Numbered(r.Apply(at, col), 1)
+		}
+		return r.Apply(at, col)
+	})
 }
 
 // alongside is the receiver, evaluated with other expressions that only group, order or filter its rows.
@@ -315,13 +323,20 @@ func alongside(c *frames.Call, others []*frames.Expr, f func(st *frames.Stage, o
 }
 
 func over(c *frames.Call) frames.Value {
-	return alongside(c, columnsOrValues(c, c.Given("partition_by", "order_by")), func(st *frames.Stage, own func() []*frames.Column, _ []*frames.Column) []*frames.Column {
-		outer := st.MayBeEmpty
-		st.MayBeEmpty = false
+	partitions := columnsOrValues(c, c.Given("partition_by"))
+	c.Rest = nil
+	orders := columnsOrValues(c, c.Given("order_by"))
+	return alongside(c, partitions, func(st *frames.Stage, own func() []*frames.Column, keys []*frames.Column) []*frames.Column {
+		st.RunAll(orders)
+		outer, groups := st.MayBeEmpty, st.Groups
+		st.MayBeEmpty, st.Groups = false, slices.Concat(groups, keys)
 		columns := own()
-		st.MayBeEmpty = outer
+		st.MayBeEmpty, st.Groups = outer, groups
 		return frames.MapColumns(columns, func(col *frames.Column) *frames.Column {
 			spread := withOwnType(col).Detached()
+			if col.IsNumbering() || col.IsCondition() && col.Extent == frames.PerRow {
+				spread = spread.Holding(col)
+			}
 			spread.Mentions, spread.Aliased = col.Mentions, col.Aliased
 			// A window over a literal stays one value.
 			spread.Extent = frames.PerRow

@@ -43,14 +43,17 @@ func defineFrames(reg *frames.Registry) {
 		"explode":        {Params: "*rest", Run: explode},
 		"unnest":         {Params: "*rest", Run: unnest},
 		"unpivot":        {Params: "on * index variable_name value_name", Run: unpivot},
+		"pivot":          {Params: "on * index values aggregate_function maintain_order sort_columns separator", Run: pivot},
 
-		"filter":                        {Params: "*rest **", Run: filter},
-		"drop_nulls":                    {Params: "subset", Run: dropNullRows},
-		"sort":                          {Params: "*rest by descending nulls_last maintain_order", Run: rowsBy("by")},
-		"unique":                        {Params: "subset * keep maintain_order", Run: rowsBy("subset")},
-		"top_k bottom_k":                {Params: "k * by reverse", Run: rowsBy("by")},
-		"head tail limit slice reverse": {Params: "n length offset", Run: frames.SomeRows},
-		"sample":                        {Params: "n * fraction shuffle seed with_replacement", Run: frames.SomeRows},
+		"filter":          {Params: "*rest **", Run: filter},
+		"drop_nulls":      {Params: "subset", Run: dropNullRows},
+		"sort":            {Params: "*rest by descending nulls_last maintain_order", Run: sortRows},
+		"unique":          {Params: "subset * keep maintain_order", Run: uniqueRows},
+		"top_k bottom_k":  {Params: "k * by reverse", Run: topRows},
+		"head tail limit": {Params: "n", Run: frames.FirstRows},
+		"slice":           {Params: "offset length", Run: frames.SomeRows},
+		"reverse":         {Run: func(c *frames.Call) frames.Value { return c.FrameLike(c.Shape().Reordered()) }},
+		"sample":          {Params: "n * fraction shuffle seed with_replacement", Run: sample},
 
 		"group_by":         {Params: "*rest maintain_order **", Run: groupBy},
 		"join":             {Params: "other on how * left_on right_on suffix coalesce nulls_equal join_nulls validate maintain_order", Run: join},
@@ -62,13 +65,15 @@ func defineFrames(reg *frames.Registry) {
 	})
 	reg.Define("polars.Schema", map[string]frames.Operation{"names": {Run: frames.ColumnNames}})
 	reg.Define("polars.GroupBy", map[string]frames.Operation{
-		"agg": {Params: "*rest **", Run: func(c *frames.Call) frames.Value { return aggregate(c, outputsOf(c)) }},
-		"len": {Params: "name", Run: groupLen},
+		"agg":       {Params: "*rest **", Run: func(c *frames.Call) frames.Value { return aggregate(c, outputsOf(c)) }},
+		"len":       {Params: "name", Run: groupLen},
+		"head tail": {Params: "n", Run: groupHead},
 		"sum mean min max first last": {Run: func(c *frames.Call) frames.Value {
 			return aggregate(c, []output{{expr: c.CallOther(frames.Method{Self: everything(), Name: c.Name, At: c.At}).(*frames.Expr), Argument: frames.Argument{At: c.At}}})
 		}},
 	})
 	reg.Define("polars.Column", map[string]frames.Operation{
+		"value_counts": {Params: "* sort name", Run: valueCounts},
 		"alias": {Params: "name", Run: func(c *frames.Call) frames.Value {
 			name, ok := frames.AsText(c.Arg("name"))
 			if self := c.Self.(*frames.Series); ok {
@@ -176,8 +181,11 @@ func selectColumns(c *frames.Call) frames.Value {
 	if !slices.ContainsFunc(results, func(col *frames.Column) bool { return col.Extent == frames.PerRow }) {
 		// With nothing to broadcast to, an aggregate gives a row even for an empty frame.
 		c.Findings.Retract(before)
-		st.MayBeEmpty, s.Rows = true, &frames.Rows{}
+		st.MayBeEmpty = true
 		results = evaluate(st, outputs)
+		s.Rows = c.Selected(st.Shape, results)
+	} else if slices.ContainsFunc(results, mayAddRows) {
+		return c.FrameLike(storing(c, s, results).WithoutKeys())
 	}
 	return c.FrameLike(storing(c, s, results))
 }
@@ -191,6 +199,8 @@ func withRowIndex(c *frames.Call) frames.Value {
 	if !ok {
 		return nil
 	}
+	offset, _ := frames.AsInt(c.Arg("offset"))
+	index = c.Stored(c.Stage(c.Shape()).Numbered(index, offset), c.At)
 	return c.FrameLike(c.Shape().WithColumns(slices.Concat([]*frames.Column{index}, c.Shape().Columns)).Distinct(c.At))
 }
 
@@ -244,9 +254,9 @@ func fillFrame(c *frames.Call) frames.Value {
 		case from.IsNumber() && to.IsNumber() || from == to && (to == contract.Bool || to == contract.String):
 			if to == contract.String || to == contract.Decimal {
 				// Enums look like strings here, and are not filled.
-				return filledIfPlain(c, col, fill, why)
+				return unlessFilled(col, filledIfPlain(c, col, fill, why))
 			}
-			return c.Stored(frames.Coalesced(supertype(col, fill), col, fill), col.At)
+			return unlessFilled(col, c.Stored(frames.Coalesced(supertype(col, fill), col, fill), col.At))
 		case to != contract.Unknown && from != contract.Unknown && from != to && to != contract.Null && !from.IsTemporal():
 			return col
 		}
@@ -289,26 +299,16 @@ func dropNullRows(c *frames.Call) frames.Value {
 	return c.FrameLike(s.WithoutNulls(found))
 }
 
-// rowsBy is the row of a method that orders or thins rows by some columns, or by all.
-func rowsBy(param string) func(*frames.Call) frames.Value {
-	return func(c *frames.Call) frames.Value {
-		if len(c.Given(param)) == 0 {
-			c.ReadShape(c.Shape())
-		}
-		selection(c, c.Shape(), c.Given(param))
-		return frames.SomeRows(c)
-	}
-}
-
 func explode(c *frames.Call) frames.Value {
 	found, ok := selection(c, c.Shape(), c.Rest)
 	if !ok {
 		return nil
 	}
-	s := c.Shape().With(frames.MapColumns(found, func(col *frames.Column) *frames.Column {
+	items := frames.MapColumns(found, func(col *frames.Column) *frames.Column {
 		return c.Stored(frames.Rule{Gives: elementOf}.Apply(c.Site(), col), c.Parens)
-	})...)
-	s.Rows = &frames.Rows{}
+	})
+	s := c.Shape().With(items...)
+	s.Rows = c.Unnested(c.Shape(), items)
 	return c.FrameLike(s)
 }
 
@@ -346,8 +346,9 @@ func unpivot(c *frames.Call) frames.Value {
 	c.Trace.NamesBecomeValues(on)
 	mixed := frames.Mixture(supertype(on...), on...)
 	mixed.Name, mixed.Label = values.Name, values.Label
-	s := frames.NewShape()
-	s.Columns = append(frames.MapColumns(index, c.Renewed), variable, c.Stored(mixed, c.Parens))
+	s, mixed := frames.NewShape(), c.Stored(mixed, c.Parens)
+	s.Columns = append(frames.MapColumns(index, func(col *frames.Column) *frames.Column { return c.Renewed(col).Holding(col) }), variable, mixed)
+	s.Rows = c.Unpivoted(c.Shape(), on, variable, mixed)
 	return c.FrameLike(s.Distinct(c.At))
 }
 

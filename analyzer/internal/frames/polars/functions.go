@@ -35,7 +35,7 @@ func defineFunctions(reg *frames.Registry) {
 			return frames.RenamedTo("date", frames.Rule{Gives: frames.GivesDate, Nulls: frames.NullsPass}.Apply(c.Site(), all...))
 		})},
 		"duration":  {Params: "* weeks days hours minutes seconds", Run: duration},
-		"int_range": {Params: "*rest", Run: across(intRange)},
+		"int_range": {Params: "*rest dtype", Run: intRange},
 	})
 	reg.Define("polars.col", map[string]frames.Operation{"__getattr__": {Params: "name", Run: func(c *frames.Call) frames.Value { return colExpr(c, c.Args) }}})
 	reg.Define("polars.When", map[string]frames.Operation{"then": {Params: "value", Run: then}})
@@ -185,7 +185,7 @@ func literal(c *frames.Call) frames.Value {
 func lenExpr(*frames.Call) frames.Value {
 	count := frames.RenamedTo("len", frames.ScalarOf(contract.Of(contract.UInt32)).Column)
 	count.Weak = false
-	return frames.FixedExpr(Eager, count)
+	return frames.FixedExpr(Eager, count.AsHeight())
 }
 
 // shorthand is pl.sum("a") for pl.col("a").sum().
@@ -309,7 +309,7 @@ func structAcross(c *frames.Call, all []*frames.Column) *frames.Column {
 	if anyUnnamed(all) == nil {
 		r.Gives = func(*frames.Column) contract.Type { return contract.StructOf(fields...) }
 	}
-	return r.Apply(c.Site(), all...)
+	return r.Apply(c.Site(), all...).TupleOf(all)
 }
 
 func duration(c *frames.Call) frames.Value {
@@ -319,10 +319,20 @@ func duration(c *frames.Call) frames.Value {
 	})(c)
 }
 
-func intRange(c *frames.Call, all []*frames.Column) *frames.Column {
-	result := frames.Rule{Gives: frames.GivesInt64, Nulls: frames.NeverNull, Reach: frames.Resizing}.Apply(c.Site(), all...)
-	if len(all) == 1 {
-		return frames.RenamedTo("literal", result)
+func intRange(c *frames.Call) frames.Value {
+	bounds, gives := columnsOrValues(c, c.Rest), frames.GivesInt64
+	if c.Arg("dtype") != nil {
+		gives = func(*frames.Column) contract.Type { return typeOf(c.Arg("dtype")) }
 	}
-	return result
+	return &frames.Expr{Kind: Eager, Eval: func(st *frames.Stage) []*frames.Column {
+		all := st.RunAll(bounds)
+		if len(all) == 0 {
+			return []*frames.Column{frames.UnknownColumns(frames.Because(c.At, "%s is given no column", c.Title()))}
+		}
+		result := st.Ranged(frames.Rule{Gives: gives, Nulls: frames.NeverNull, Reach: frames.Resizing}.Apply(c.Site(), all...), all...)
+		if len(all) == 1 {
+			result = frames.RenamedTo("literal", result)
+		}
+		return []*frames.Column{result}
+	}}
 }

@@ -54,7 +54,7 @@ var changedKinds = map[contract.Kind]contract.Kind{
 
 // ConvertColumn is an Arrow column as Polars holds it.
 func ConvertColumn(c *frames.Column) *frames.Column {
-	return c.WithType(frames.Retyped(c.Type, changedKinds), frames.Because(c.At, "the type that Polars gives %q is not known", c.Name))
+	return c.WithType(frames.Retyped(c.Type, changedKinds), frames.Because(c.At, "the type that Polars gives %q is not known", c.Name)).Holding(c)
 }
 
 // withOwnType gives a Python number the type that Polars does when it meets no column.

@@ -2,6 +2,7 @@
 
 The first line of standard input lists the inputs; each later one is a function.
 Each is run on data without nulls, with nulls, with one row of nulls, and with no rows.
+A column may bring its own values for each of those.
 """
 
 import datetime
@@ -78,6 +79,8 @@ def table(columns: list[dict[str, Any]], variant: str, shift: int) -> pa.Table:
         values = [sample(column["type"], number + shift, variant == "nulls") for number in numbers]
         if column["nullable"] and variant != "clean":
             values = [None if row in (place % len(values), 5) else value for row, value in enumerate(values)]
+        if column["values"]:
+            values = column["values"][variant]
         arrays[column["name"]] = pa.array(values, TYPES[column["type"]])
     return pa.table(arrays)
 
@@ -102,6 +105,13 @@ def type_name(kind: Any) -> str:
     return NAMES.get(name, name.capitalize().replace("Uint", "UInt").partition("[")[0])
 
 
+def cells(column: Any) -> list[str]:
+    """A text for each row that differs where the values do, and is empty for a null."""
+    if pa.types.is_temporal(column.type):
+        column = column.cast(pa.int32() if column.type.bit_width == 32 else pa.int64())
+    return ["" if v is None else repr(v) for v in column.to_pylist()]
+
+
 def describe(result: pa.Table) -> list[dict[str, Any]]:
     return [
         {
@@ -111,6 +121,7 @@ def describe(result: pa.Table) -> list[dict[str, Any]]:
             "values": []
             if pa.types.is_temporal(column.type)
             else [str(v) for v in column.drop_null().to_pylist()],
+            "cells": cells(column),
         }
         for name, column in zip(result.column_names, result.columns, strict=True)
     ]
