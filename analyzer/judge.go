@@ -72,7 +72,7 @@ func needForRules(job *front.Job, i int, references []pipeline.Reference) (need 
 		need.Input = &job.Inputs[i]
 	}
 	if i < len(job.Filters) {
-		need.FilterProblems = job.Filters[i].Problems
+		need.FilterProblems, need.FilterHazards = job.Filters[i].Problems, job.Filters[i].Hazards
 	}
 	if found := job.Tables[i]; found != nil {
 		need.Found, need.Filtered = found.Table, job.Filtered(i, found)

@@ -22,6 +22,8 @@ type Query struct {
 	Plan bool
 	// Exact asks for Bound.Types in place of Bound.Columns.
 	Exact bool
+	// Run evaluates it too, to learn whether its constants can be read. It must be the checker's own text, and read no table.
+	Run bool
 }
 
 // Table is an empty table.
@@ -91,6 +93,9 @@ func (s *session) answer(q Query) Bound {
 		bound.Types, err = s.types(q)
 	} else {
 		bound.Columns, err = s.columns(q)
+	}
+	if err == nil && q.Run {
+		err = s.Exec(q.SQL)
 	}
 	var failure *Error
 	switch {

@@ -15,7 +15,7 @@ import (
 	"github.com/lakepact/lakepact/internal/ident"
 )
 
-// Engine parses and binds queries, and runs none. It is safe for parallel use.
+// Engine parses and binds queries, and runs none of a user's. It is safe for parallel use.
 type Engine interface {
 	// Parse gives each text's json_serialize_sql, or "" where DuckDB gave no answer.
 	Parse(ctx context.Context, texts []string) ([]string, error)

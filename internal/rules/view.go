@@ -52,6 +52,7 @@ type Need struct {
 	// Filtered is the table after the input's filter, and FilterProblems are that filter's faults.
 	Filtered       facts.Table
 	FilterProblems []diag.Diagnostic
+	FilterHazards  []facts.Hazard
 }
 
 // Reader is a published table, and what it needs of its input.
@@ -145,22 +146,4 @@ func (m *Model) textAt(at diag.Location) string {
 // placeOf gives the text to change when an output column is wrong.
 func (m *Model) placeOf(c *facts.Column) diag.Location {
 	return cmp.Or(c.At, m.OutputName.At, m.Name.At)
-}
-
-// hazards lists those of one kind in the model's code.
-func (m *Model) hazards(kind facts.HazardKind) (found []facts.Hazard) {
-	for _, hazard := range m.Body.Hazards {
-		if hazard.Kind == kind {
-			found = append(found, hazard)
-		}
-	}
-	return found
-}
-
-// withCause points at a cause that has a place of its own.
-func withCause(d diag.Diagnostic, cause facts.Cause) diag.Diagnostic {
-	if cause.At.File == "" || cause.At == d.Location {
-		return d
-	}
-	return d.WithRelated(cause.At, "%s", cause.Message)
 }

@@ -100,7 +100,7 @@ func (q *Query) lost(format string, args ...any) *facts.Cause {
 func (q *Query) flow(job *front.Job, typer *sqltypes.Typer, bound []contract.Column) sqlflow.Result {
 	return sqlflow.Infer(sqlflow.Request{
 		File: q.file, Tree: q.tree, Bound: bound, Detail: job.Detail, Typer: typer,
-		Grain: job.NeedsGrain(), DeclaredKeys: job.DeclaredKeys(),
+		Grain: job.NeedsGrain(), DeclaredKeys: job.DeclaredKeys(), FindHazards: bound == nil && (typer != nil || q.tree.Dialect != sql.DuckDB),
 		NonNullParameter: func(string) bool { return !q.madeUpType },
 		TextParameter:    q.isText,
 		ParameterKind:    q.kindOf,
@@ -140,6 +140,8 @@ func (q *Query) conclude(ctx context.Context, s *front.Sources, job *front.Job, 
 		inference.Lost, job.Transient = q.lost("%s", bound.Unchecked), true
 	case bound.Error == nil && doubt == "":
 		inference = q.accepted(job, s.Types.Typer(ctx, q.tree.Text), q.settledColumns(bound))
+		isCounted := func(h facts.Hazard) bool { return h.Kind == facts.DoubleCount } // Those were found again, from the binder's types.
+		inference.Hazards = append(inference.Hazards, slices.DeleteFunc(followed.Hazards, isCounted)...)
 	case bound.Error == nil:
 		inference.Lost = q.lost("%s", doubt)
 	default:

@@ -30,8 +30,10 @@ type column struct {
 	// is itself a column, shared by all that it fills, whose facts say whether it still can.
 	pads   []*column
 	rollup *column
-	born   int
-	table  *table
+	// unmatched are the rows of outer joins in which it is null, besides those of its pads.
+	unmatched []*unmatched
+	born      int
+	table     *table
 	// partner is the other side's key in an inner join with USING, which the bare name stands for too.
 	partner *facts.Column
 
@@ -101,7 +103,7 @@ func (f *flow) newColumn(name string, v *facts.Column) *column {
 func (f *flow) carry(c *column) *column {
 	next := f.newColumn(c.name, c.value())
 	next.input, next.index, next.item, next.castable, next.naming = c.input, c.index, c.item, c.castable, c.naming
-	next.id, next.numbers = c.id, c.numbers
+	next.id, next.numbers, next.unmatched = c.id, c.numbers, c.nullIn()
 	next.exact, next.written = sqltypes.Column(c.exact.Type), c.written
 	if !c.exact.IsSettled() {
 		next.exact.Type = nil

@@ -21,7 +21,8 @@ func (f *flow) eval(e *sql.Expr, s *scope) *facts.Column {
 	}
 	v := f.compute(e, s)
 	f.assignType(e, s)
-	return f.recall(e, v, s)
+	f.seen[e.ID] = f.recall(e, v, s)
+	return f.seen[e.ID]
 }
 
 func (f *flow) evalAll(list []*sql.Expr, s *scope) []*facts.Column {
@@ -293,6 +294,7 @@ func (f *flow) subquery(e *sql.Expr, s *scope) *facts.Column {
 	left := f.evalAll(e.Args, s)
 	r := f.query(e.Query, s)
 	f.typeSubquery(e, r, s)
+	f.noteCompared(e, r)
 	if e.Op == sql.Exists {
 		return &facts.Column{Nulls: facts.NeverNull}
 	}

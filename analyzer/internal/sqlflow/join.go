@@ -39,6 +39,7 @@ func (f *flow) join(item *sql.From, outer *scope) rows {
 		kind = sql.OtherJoin
 	}
 	last, mark := f.born, len(f.trail)
+	f.checkSharedKeys(&j)
 	f.match(&j, outer)
 	f.checkJoin(&j)
 
@@ -153,10 +154,10 @@ func (f *flow) joined(j *joining, kind sql.Join) rows {
 		cause.Message = "this POSITIONAL JOIN fills the shorter side with nulls"
 	}
 	if kind == sql.Left || kind == sql.Full {
-		f.pad(j.right, cause)
+		f.noteUnmatched(f.pad(j.right, cause), j)
 	}
 	if kind == sql.Right || kind == sql.Full {
-		f.pad(j.left, cause)
+		f.noteUnmatched(f.pad(j.left, cause), j)
 	}
 	return out
 }
@@ -203,7 +204,7 @@ func (f *flow) share(out *rows, left, right *column, kind sql.Join) {
 }
 
 // pad lets one side of an outer join be all nulls.
-func (f *flow) pad(side rows, cause facts.Cause) {
+func (f *flow) pad(side rows, cause facts.Cause) *column {
 	pad := f.newColumn("", withNulls(neverNull, facts.MaybeNull, cause))
 	add := func(columns []*column) {
 		f.spend(len(columns))
@@ -217,4 +218,5 @@ func (f *flow) pad(side rows, cause facts.Cause) {
 	for _, t := range side.tables {
 		add(t.columns)
 	}
+	return pad
 }

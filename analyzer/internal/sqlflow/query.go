@@ -52,6 +52,7 @@ func (f *flow) define(cte *sql.CTE, outer *scope) {
 	if (&scope{outer: outer}).foundOutside() > found {
 		r.grain = nil // What is constant for one row around it is not for all.
 	}
+	f.forgetIfShared(cte, r)
 	f.ctes[cte] = r
 }
 
@@ -143,6 +144,7 @@ func (f *flow) combine(q *sql.Query, branches []relation) relation {
 
 func (f *flow) merged(first *column, v *facts.Column, exact sqltypes.Value) *column {
 	c := f.carry(first)
+	c.unmatched = nil
 	c.facts, c.exact, c.castable, c.input, c.numbers = v, exact, false, nil, false
 	return c
 }

@@ -46,6 +46,7 @@ func (f *flow) selectQuery(q *sql.Query, outer *scope) relation {
 	for _, s.item = range q.Select {
 		f.item(s.item, s, &out)
 	}
+	f.passUnmatched(s, out)
 	s.clause, s.outputs = inOrderBy, &out
 	for _, keys := range [...][]*sql.Expr{q.DistinctOn, q.Orders} {
 		for _, e := range keys {
@@ -86,6 +87,7 @@ func (f *flow) filter(condition *sql.Expr, s *scope) {
 	if findStar(condition) == nil {
 		f.eval(condition, s)
 		f.checkCondition(condition)
+		f.findUndoneJoins(condition, s)
 		f.doubtRelatedTo(condition, s)
 		f.assume(condition, true, s)
 		return

@@ -35,6 +35,8 @@ type Request struct {
 	// Grain asks for the output's keys, and for a verdict on each of DeclaredKeys.
 	Grain        bool
 	DeclaredKeys [][]string
+	// FindHazards asks for the hazards of comparisons, literals and outer joins.
+	FindHazards bool
 	// Detail asks for Uses and Scopes.
 	Detail bool
 }
@@ -72,9 +74,13 @@ type flow struct {
 	scopes   []facts.Scope
 	aliased  map[*sql.Expr]*column
 	typing
-	// dialect is nil for DuckDB. With one, seen has the value of each expression, by its ID.
+	// dialect is nil for DuckDB. seen has the value of each expression, by its ID.
 	dialect *dialect
 	seen    []*facts.Column
+	// compared has the columns of each subquery that a value is compared with, and readers counts those of each CTE.
+	compared     map[*sql.Expr][]*column
+	readers      map[*sql.CTE]int
+	hasUnmatched bool
 	// lost is the first construct whose columns could not be named.
 	lost *facts.Cause
 	// mentioned keeps the answers of mentions.
@@ -119,15 +125,14 @@ func Infer(request Request) Result {
 	out.Suspects = slices.CompactFunc(f.suspects, func(a, b Suspect) bool { return a.Span == b.Span })
 	out.Uses, out.Lost = f.finishUses(), f.whyLost(out.Output)
 	out.Reads, out.ReadsAll = f.reads()
+	f.findHazards()
 	f.concludeGrain(result, &out.Inference)
 	return out
 }
 
 func newFlow(request Request) *flow {
 	f := &flow{Request: request, byName: map[string]*input{}, dialect: dialects[request.Tree.Dialect]}
-	if f.dialect != nil {
-		f.seen = make([]*facts.Column, f.Tree.Exprs)
-	}
+	f.seen = make([]*facts.Column, f.Tree.Exprs)
 	if f.Typer != nil {
 		f.typed = make([]typed, f.Tree.Exprs)
 	}

@@ -52,10 +52,14 @@ func (a *Answers) to(ctx context.Context, s *signature) answer {
 	if s.unknown {
 		return answer{}
 	}
-	if known := a.common()[string(s.text)]; known != nil {
+	if known := a.common()[string(s.text)]; known != nil && !s.runs {
 		return answer{result: known}
 	}
-	if known, ok := a.asked.Get(string(s.text)); ok {
+	key := string(s.text)
+	if s.runs {
+		key = "run " + key
+	}
+	if known, ok := a.asked.Get(key); ok {
 		return known
 	}
 	bound, err := a.engine.Bind(ctx, []duck.Query{s.probe()})
@@ -67,6 +71,6 @@ func (a *Answers) to(ctx context.Context, s *signature) answer {
 	if types := bound[0].Types; len(types) == 1 && !strings.Contains(types[0], OperandName) {
 		said.result = Named(types[0])
 	}
-	a.asked.Add(string(s.text), said)
+	a.asked.Add(key, said)
 	return said
 }

@@ -29,6 +29,8 @@ type signature struct {
 	byType bool
 	// isCall means that it calls a function by its name, which may be an aggregate's.
 	isCall bool
+	// runs means that it is evaluated, and not only bound.
+	runs bool
 	// unknown means that the operation has no signature.
 	unknown bool
 }
@@ -142,10 +144,14 @@ func (s *signature) probe() duck.Query {
 			name = "CAST(NULL AS " + h.of.SQL + ")"
 		}
 		operation.WriteString(name)
-		columns = append(columns, "CAST(NULL AS "+h.of.SQL+") AS "+name)
+		null := "CAST(NULL AS " + h.of.SQL + ")"
+		if s.runs { // DuckDB does not evaluate what meets a constant null.
+			null = "unnest([" + null + "])"
+		}
+		columns = append(columns, null+" AS "+name)
 	}
 	operation.Write(s.text[at:])
-	q := duck.Query{SQL: operation.String(), Namespace: "main", Exact: true}
+	q := duck.Query{SQL: operation.String(), Namespace: "main", Exact: true, Run: s.runs}
 	if s.place != asQuery {
 		q.SQL = "SELECT " + q.SQL
 	}
