@@ -19,11 +19,13 @@ type Report struct {
 // A Violation is one broken constraint.
 type Violation struct {
 	// Column is a path such as "place.city", "tags[]" or "prices{value}". It is
-	// "a, b" for a key of two columns, and empty for min_rows.
+	// "a, b" for a key or a check of two columns, and empty for min_rows.
 	Column string `json:"column"`
-	// Constraint is a marker's name in lower case, "min_rows", "type", "missing" or "extra".
+	// Constraint is a marker's name in lower case, "check", "min_rows", "type", "missing" or "extra".
 	Constraint string `json:"constraint"`
-	// Count is the number of offending values. The first of several equal keys
+	// Check is the name of a row check.
+	Check string `json:"check,omitempty"`
+	// Count is the number of offending values, or of rows for a check. The first of several equal keys
 	// does not count. A fault of the schema or of the whole table counts once.
 	Count int64 `json:"count"`
 	// Samples are the first few offending values.
@@ -39,7 +41,7 @@ type Violation struct {
 type Sample struct {
 	// Row counts from 1. It is 0 for a row that was in the table already, or that a cluster judged.
 	Row int64 `json:"row"`
-	// Value is nil, a bool, a finite number or a string, or a slice of those for a key of several columns.
+	// Value is nil, a bool, a finite number or a string, or a slice of those for a key or a check of several columns.
 	Value any `json:"value"`
 	// Key is the row's primary key, in the form of Value. It is nil if the contract has none, and
 	// for Unique, PrimaryKey and References, which are judged after the rows have passed.

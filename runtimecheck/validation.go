@@ -22,6 +22,8 @@ type validation struct {
 	opts     Options
 	checkers []*checker
 	keys     []*keyCheck
+	// checks is nil for a contract that has none.
+	checks *rowChecks
 
 	rows    int64
 	tallies tallies
@@ -65,14 +67,22 @@ func newValidation(c contract.Contract, schema *arrow.Schema, opts Options, deli
 			keyed[f] = true
 		}
 	}
+	for _, f := range plan.CheckedColumns() {
+		keyed[f] = true
+	}
 	for _, f := range plan.Columns {
 		v.checkers = append(v.checkers, newChecker(f, deliver && !v.failed || keyed[f]))
 	}
 	return v, nil
 }
 
-// load reads what the keys are checked against.
-func (v *validation) load(ctx context.Context) error {
+// load binds the row checks, and reads what the keys are checked against.
+func (v *validation) load(ctx context.Context) (err error) {
+	if len(v.plan.Checks) > 0 {
+		if v.checks, err = openRowChecks(ctx, v.plan); err != nil {
+			return err
+		}
+	}
 	var local []*keyCheck
 	for _, k := range v.keys {
 		if k.Constraint.Kind != contract.References || k.own != nil {
@@ -100,6 +110,8 @@ type judged struct {
 	arena
 	values  arrow.Array
 	tallies tallies
+	// misfits has the slots whose value the column's type cannot hold, if the contract has row checks.
+	misfits map[int]bool
 }
 
 // check judges a piece, and hands its cast columns to deliver. After errTooLong nothing has been counted.
@@ -116,16 +128,25 @@ func (v *validation) check(p piece, deliver func([]arrow.Array)) error {
 		return err
 	}
 	columns, byField := make([]arrow.Array, len(results)), cast{}
+	misfits := map[*checklist.Field]map[int]bool{}
 	for i, result := range results {
 		columns[i] = result.values
-		if len(v.keys) > 0 {
+		if len(v.keys) > 0 || v.checks != nil {
 			byField[v.checkers[i].Field] = result.values
+		}
+		if len(result.misfits) > 0 {
+			misfits[v.checkers[i].Field] = result.misfits
 		}
 	}
 	for _, result := range results {
 		for rule, found := range result.tallies {
 			v.nameRows(found.samples, byField)
 			v.record(rule, *found)
+		}
+	}
+	if v.checks != nil {
+		if err := v.checkRows(byField, p.end-p.start, misfits); err != nil {
+			return err
 		}
 	}
 	if err := inParallel(len(v.keys), shared, func(i int) error { return v.keys[i].add(byField, v.rows+1) }); err != nil {
@@ -164,13 +185,22 @@ func (v *validation) checkColumn(c *checker, p piece, result *judged) error {
 		return nil
 	}
 	result.tallies = tallies{}
+	misfit := func(int) {}
+	if v.checks != nil {
+		result.misfits = map[int]bool{}
+		misfit = func(slot int) { result.misfits[slot] = true }
+	}
 	for _, h := range hits {
+		if h.rule.Name == checklist.Type {
+			misfit(h.slot)
+		}
 		if _, ok := undecoded[p.start+h.slot]; !ok {
 			result.tallies.of(h.rule).add(v.rows+1+int64(h.slot), func() any { return sample.At(h.values, h.index) })
 		}
 	}
 	for row, text := range undecoded {
 		if row >= p.start && row < p.end {
+			misfit(row - p.start)
 			result.tallies.of(c.Misfit).add(v.rows+1+int64(row-p.start), func() any { return sample.Text(text) })
 		}
 	}
@@ -207,7 +237,7 @@ func (v *validation) report() Report {
 		}
 		if found != nil {
 			report.Violations = append(report.Violations, Violation{
-				Column: rule.Column, Constraint: rule.Name, Count: found.count, Samples: append([]Sample{}, found.samples...),
+				Column: rule.Column, Constraint: rule.Name, Check: rule.Check.Name, Count: found.count, Samples: append([]Sample{}, found.samples...),
 				Warn: rule.Constraint.Warn, Message: rule.Message(found.count), Place: rule.Place,
 			})
 		}
@@ -221,6 +251,9 @@ func (v *validation) release() {
 	}
 	for _, k := range v.keys {
 		k.index.Close()
+	}
+	if v.checks != nil {
+		v.checks.engine.Close()
 	}
 }
 

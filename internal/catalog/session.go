@@ -134,7 +134,7 @@ func (s *session) contract(id string) contract.Contract {
 		} else {
 			s.Query("SELECT body FROM contracts WHERE id = ?", id).One(&body)
 		}
-		s.decode("contract", id, body, &c)
+		c = s.decodeContract(id, body)
 		colname.NameTheNameless(c.Columns)
 		s.contracts[id] = c
 	}

@@ -79,7 +79,7 @@ func (s *session) data(state State) ledger.Data {
 	if !inside {
 		s.Fail(fmt.Errorf("the table metadata %q is outside the warehouse %s", state.Metadata, s.catalog.warehouse.Root))
 	}
-	body := s.encode(state.Contract)
+	body := s.encodeContract(state.Contract)
 	sum := sha256.Sum256([]byte(body))
 	id := hex.EncodeToString(sum[:16])
 	s.unsaved[id] = body

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/marker"
+	"github.com/lakepact/lakepact/internal/rowcheck"
 )
 
 // partsToValidate returns the parts of a table's contract that its rows may break,
@@ -17,11 +18,12 @@ func partsToValidate(table string, joined contract.Contract, sides ...contract.C
 		kept[i] = side.Columns
 	}
 	foreign := func(c contract.Constraint) bool { return c.Kind == contract.References && c.Table != table }
-	part := func(minRows int64, wanted func(c contract.Constraint, shared bool) bool) *contract.Contract {
+	part := func(minRows int64, checks []contract.Check, wanted func(c contract.Constraint, shared bool) bool) *contract.Contract {
 		columns, needed := columnsToValidate(joined.Columns, kept, wanted)
-		c := &contract.Contract{Name: joined.Name, MinRows: minRows}
+		c := &contract.Contract{Name: joined.Name, MinRows: minRows, Checks: checks}
+		checked := rowcheck.Part(joined, checks).Names()
 		for i, column := range columns {
-			if needed[i] || isReferenced(table, column.Name, columns) {
+			if needed[i] || slices.Contains(checked, column.Name) || isReferenced(table, column.Name, columns) {
 				c.Columns = append(c.Columns, column)
 			}
 		}
@@ -33,10 +35,13 @@ func partsToValidate(table string, joined contract.Contract, sides ...contract.C
 		}
 		return c
 	}
-	own = part(joined.MinRows, func(c contract.Constraint, shared bool) bool {
+	unshared := slices.DeleteFunc(slices.Clone(joined.Checks), func(check contract.Check) bool {
+		return !slices.ContainsFunc(sides, func(side contract.Contract) bool { return !side.Requires(check.Condition) })
+	})
+	own = part(joined.MinRows, unshared, func(c contract.Constraint, shared bool) bool {
 		return marker.IsKey(c.Kind, c.Table, table) || !foreign(c) && !shared
 	})
-	references = part(0, func(c contract.Constraint, shared bool) bool { return foreign(c) && !shared })
+	references = part(0, nil, func(c contract.Constraint, shared bool) bool { return foreign(c) && !shared })
 	return own, references
 }
 

@@ -208,7 +208,7 @@ func (s *session) writeRequest(t *task) ingest.Request {
 	request := ingest.Request{
 		Change: icetable.Change{
 			Name: t.table, Mode: writemode.Replace, Contract: step.Contract,
-			Declared: len(step.Contract.Columns) > 0 || !step.Contract.AllowExtra,
+			Declared: len(step.Contract.Columns)+len(step.Contract.Checks) > 0 || !step.Contract.AllowExtra,
 		},
 		Check:    runtimecheck.Options{TempDir: s.scratch.folder},
 		Annotate: func(c contract.Contract) contract.Contract { return annotated(c, step) },

@@ -25,7 +25,10 @@ const (
 	declaredProperty = PropertyPrefix + "declared"
 	commentProperty  = "comment"
 
-	propertiesVersion = 1
+	// A contract has the first format that can hold it, so that a release refuses only the tables that it would misread.
+	plainVersion      = 1
+	checksVersion     = 2
+	propertiesVersion = checksVersion
 )
 
 var primitives = map[contract.Kind]iceberg.Type{
@@ -79,13 +82,16 @@ func Columns(fields []iceberg.NestedField) []contract.Column {
 	return columns
 }
 
-// SetContract records what the schema cannot: constraints, lineage and the table's doc.
+// SetContract records what the schema cannot: constraints, checks, lineage and the table's doc.
 func (m *Metadata) SetContract(c contract.Contract, declared bool) error {
 	encoded, err := json.Marshal(c)
 	if err != nil {
 		return err
 	}
-	m.Properties[versionProperty] = strconv.Itoa(propertiesVersion)
+	m.Properties[versionProperty] = strconv.Itoa(plainVersion)
+	if len(c.Checks) > 0 {
+		m.Properties[versionProperty] = strconv.Itoa(checksVersion)
+	}
 	m.Properties[contractProperty] = string(encoded)
 	m.Properties[declaredProperty] = strconv.FormatBool(declared)
 	delete(m.Properties, commentProperty)

@@ -3,6 +3,7 @@ package ingest
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
@@ -13,7 +14,7 @@ import (
 type Engine interface {
 	// Resolve returns the contract as the produced columns complete it.
 	Resolve(contract.Contract) (contract.Contract, error)
-	// Fill appends the rows to blank and validates them. Before has the table's
+	// Fill appends the rows to blank and validates them, but for the row checks. Before has the table's
 	// earlier rows, or is nil if none stay. It returns what it wrote even with an error.
 	Fill(ctx context.Context, blank, before *icetable.Table) (*icetable.Table, runtimecheck.Report, error)
 }
@@ -45,6 +46,15 @@ func Delegate(ctx context.Context, w *icetable.Warehouse, request Request, engin
 		}
 		defer blank.Discard(ctx)
 		filled, report, err := engine.Fill(ctx, blank, before)
+		_, isBroken := errors.AsType[*runtimecheck.Failure](err)
+		if filled != nil && len(resolved.Checks) > 0 && (err == nil || isBroken) {
+			broken, failure := checkFiles(ctx, filled, resolved)
+			report.Violations = append(report.Violations, broken...)
+			if report.Failed() {
+				failure = &runtimecheck.Failure{Report: report}
+			}
+			err = failure
+		}
 		if filled != nil {
 			err = cmp.Or(writer.Take(filled), err)
 		}

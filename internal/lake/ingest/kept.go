@@ -132,8 +132,8 @@ func (k *kept) check(ctx context.Context, change icetable.Change, next *icetable
 			stricter.Columns = append(stricter.Columns, withoutKeys(change.Name, column))
 		}
 	}
-	if len(stricter.Columns) == 0 {
-		return nil
+	if err := k.checkRows(ctx, change); err != nil || len(stricter.Columns) == 0 {
+		return err
 	}
 	rows, err := k.old.Read(ctx, stricter.Names(), k.filter)
 	if err != nil {

@@ -246,7 +246,7 @@ func TestNewerPropertiesAreRefused(t *testing.T) {
 	l := newLake(t)
 	table := l.write("SELECT 1 AS n")
 	path := strings.TrimPrefix(table.Location(), "file://")
-	newer := strings.Replace(string(must(os.ReadFile(path))), `"lakepact.format-version":"1"`, `"lakepact.format-version":"2"`, 1)
+	newer := strings.Replace(string(must(os.ReadFile(path))), `"lakepact.format-version":"1"`, `"lakepact.format-version":"3"`, 1)
 	if err := os.WriteFile(path, []byte(newer), 0o600); err != nil {
 		t.Fatal(err)
 	}

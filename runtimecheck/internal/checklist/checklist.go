@@ -19,6 +19,7 @@ const (
 	Missing  = "missing"
 	Extra    = "extra"
 	MinRows  = "min_rows"
+	RowCheck = "check"
 )
 
 // A Rule is one thing that can be violated.
@@ -26,6 +27,8 @@ type Rule struct {
 	Column, Name, Place string
 	// Constraint is the marker behind the rule, if there is one.
 	Constraint contract.Constraint
+	// Check is the row check behind the rule, if there is one.
+	Check contract.Check
 	// Fault is set when the rule is broken whatever the values are, and says how.
 	Fault string
 
@@ -36,6 +39,9 @@ type Rule struct {
 func (r *Rule) Message(count int64) string {
 	if r.Fault != "" {
 		return r.Fault
+	}
+	if r.Name == RowCheck {
+		return checkMessage(r.Check, count)
 	}
 	noun := "values"
 	if count == 1 {
@@ -82,6 +88,7 @@ type Plan struct {
 	Contract contract.Contract
 	Columns  []*Field
 	Keys     []Key
+	Checks   []Check
 	// Rules are in the order of the contract.
 	Rules []*Rule
 
@@ -130,6 +137,9 @@ func New(c contract.Contract, produced []contract.Column, opts Options) (*Plan, 
 	p.Contract.Columns = resolved
 	if len(c.PrimaryKey()) == len(p.Contract.PrimaryKey()) {
 		p.primaryKey(nil, p.Columns)
+	}
+	if err := p.addChecks(declared); err != nil {
+		return nil, err
 	}
 	return p, nil
 }

@@ -108,7 +108,7 @@ func report(plan *checklist.Plan, rows int64, findings map[*checklist.Rule]findi
 		}
 		if found.count > 0 {
 			r.Violations = append(r.Violations, runtimecheck.Violation{
-				Column: rule.Column, Constraint: rule.Name, Count: found.count, Samples: append([]runtimecheck.Sample{}, found.samples...),
+				Column: rule.Column, Constraint: rule.Name, Check: rule.Check.Name, Count: found.count, Samples: append([]runtimecheck.Sample{}, found.samples...),
 				Warn: rule.Constraint.Warn, Message: rule.Message(found.count), Place: rule.Place,
 			})
 		}

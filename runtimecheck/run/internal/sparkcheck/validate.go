@@ -46,6 +46,9 @@ func Validate(
 			err = v.checkKey(ctx, key)
 		}
 	}
+	if err == nil {
+		err = v.checkRows(ctx)
+	}
 	existing := []int64{0}
 	if err == nil && rows < c.MinRows && opts.Existing != "" {
 		existing, err = v.counts(ctx, "SELECT count(*) FROM "+opts.Existing)

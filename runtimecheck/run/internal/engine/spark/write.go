@@ -18,14 +18,17 @@ type writer struct {
 	*cluster
 	produced    []contract.Column
 	overwritten string
-	cast        *sparkcheck.Cast
+	// cast has no row checks, which ingest judges on the written files.
+	cast *sparkcheck.Cast
 }
 
 func (w *writer) Resolve(declared contract.Contract) (_ contract.Contract, err error) {
 	if w.cast, err = sparkcheck.Compile(declared, w.produced, sparkcheck.Options{}); err != nil {
 		return contract.Contract{}, err
 	}
-	return w.cast.Contract, nil
+	resolved := w.cast.Contract
+	w.cast.Contract.Checks = nil
+	return resolved, nil
 }
 
 // Fill validates the files that were written, not the query, which need not answer alike twice.

@@ -1,0 +1,73 @@
+package ingest
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+	"github.com/lakepact/lakepact/internal/lake/scan"
+	"github.com/lakepact/lakepact/internal/rowcheck"
+	"github.com/lakepact/lakepact/runtimecheck"
+)
+
+// A keptRowsError refuses a check that the rows already in a table break.
+type keptRowsError struct {
+	table  string
+	broken runtimecheck.Violation
+}
+
+func (e *keptRowsError) Error() string {
+	return fmt.Sprintf("cannot add rows to %s, since its earlier rows break the new contract; change the check, "+
+		"or drop all those rows with `run --select %[1]s --full-refresh` or `import --mode replace`\n\n%s", e.table, e.broken)
+}
+
+// Refusal marks the error as a refused operation.
+func (*keptRowsError) Refusal() {}
+
+// checkRows holds the kept rows to each check that is new to them. A wider type can change what a condition means.
+func (k *kept) checkRows(ctx context.Context, change icetable.Change) error {
+	before := change.Base.Contract()
+	isRetyped := func(name string) bool {
+		was, _ := before.Column(name)
+		is, _ := change.Contract.Column(name)
+		return !was.Type.Equal(is.Type)
+	}
+	checks := slices.DeleteFunc(slices.Clone(change.Contract.Checks), func(check contract.Check) bool {
+		return before.Requires(check.Condition) && !slices.ContainsFunc(rowcheck.Needs(change.Contract, check), isRetyped)
+	})
+	if len(checks) == 0 {
+		return nil
+	}
+	broken, err := breaches(ctx, k.old, k.filter, rowcheck.Part(change.Contract, checks))
+	if err != nil || len(broken) == 0 {
+		return err
+	}
+	return &keptRowsError{change.Name, broken[0]}
+}
+
+// checkFiles judges the checks on rows that another engine wrote, so that a condition means what it does everywhere else.
+func checkFiles(ctx context.Context, filled *icetable.Table, c contract.Contract) ([]runtimecheck.Violation, error) {
+	rows, err := scan.Whole(ctx, filled)
+	if err != nil {
+		return nil, err
+	}
+	return breaches(ctx, rows, scan.Filter{}, rowcheck.Part(c, c.Checks))
+}
+
+// breaches judges stored rows. Their order is of no use to a reader, so the samples have no numbers.
+func breaches(ctx context.Context, stored scan.Part, filter scan.Filter, checks contract.Contract) ([]runtimecheck.Violation, error) {
+	rows, err := stored.Read(ctx, checks.Names(), filter)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Release()
+	report, err := runtimecheck.Validate(ctx, checks, rows, runtimecheck.Options{})
+	for _, violation := range report.Violations {
+		for i := range violation.Samples {
+			violation.Samples[i].Row = 0
+		}
+	}
+	return report.Violations, err
+}

@@ -1,0 +1,79 @@
+package runtimecheck
+
+import (
+	"context"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
+	"github.com/lakepact/lakepact/runtimecheck/internal/sample"
+)
+
+// rowChecks has DuckDB judge a contract's checks, on the columns as the contract types them.
+type rowChecks struct {
+	checks []checklist.Check
+	fields []*checklist.Field
+	schema *arrow.Schema
+	engine conditions
+}
+
+// conditions gives, for each of its conditions, the rows of a batch for which that is false.
+type conditions interface {
+	Breaking(arrow.RecordBatch) ([][]int, error)
+	Close()
+}
+
+func openRowChecks(ctx context.Context, plan *checklist.Plan) (_ *rowChecks, err error) {
+	r := &rowChecks{checks: plan.Checks, fields: plan.CheckedColumns()}
+	var columns []contract.Column
+	for _, f := range r.fields {
+		columns = append(columns, contract.Column{Name: f.To.Name, Type: f.To.Type, Nullable: true})
+	}
+	if r.schema, err = ArrowSchema(columns); err != nil {
+		return nil, err
+	}
+	if r.engine, err = openConditions(ctx, r.schema, columns, r.checks); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// breaking gives, for each check, the rows of a piece that break it.
+func (r *rowChecks) breaking(columns cast, rows int) ([][]int, error) {
+	arrays := make([]arrow.Array, len(r.fields))
+	for i, f := range r.fields {
+		arrays[i] = columns[f]
+	}
+	batch := array.NewRecordBatch(r.schema, arrays, int64(rows))
+	defer batch.Release()
+	return r.engine.Breaking(batch)
+}
+
+// checkRows counts the rows of a piece that break each check. It passes over a value that its column's type cannot hold.
+func (v *validation) checkRows(columns cast, rows int, misfits map[*checklist.Field]map[int]bool) error {
+	broken, err := v.checks.breaking(columns, rows)
+	if err != nil && v.failed {
+		return nil // The value that it failed over may be one that is reported, and the report says more.
+	}
+	for i, slots := range broken {
+		check, found := v.checks.checks[i], tally{}
+		for _, slot := range slots {
+			if slices.ContainsFunc(check.Fields, func(f *checklist.Field) bool { return misfits[f][slot] }) {
+				continue
+			}
+			found.add(v.rows+1+int64(slot), func() any {
+				values := make([]any, len(check.Fields))
+				for j, f := range check.Fields {
+					values[j] = sample.At(columns[f], slot)
+				}
+				return sample.Key(values)
+			})
+		}
+		v.nameRows(found.samples, columns)
+		v.record(check.Rule, found)
+	}
+	return err
+}
