@@ -77,6 +77,7 @@ func (s *Snapshot) describeData(ctx context.Context, entry parsers.DataFile) *da
 		}
 	}
 	table.At = at
+	data.problems = append(data.problems, s.bindChecks(&table)...)
 	data.view = front.NewView(&table, front.Key{})
 	return data
 }

@@ -34,6 +34,9 @@ func (s *Snapshot) judge(t *task) *Checked {
 	}
 	verdict := rules.Check(seen)
 	c.problems, c.proved, c.open = verdict.Problems, verdict.Proved, !seen.Sound || seen.Excused || t.Body.Lost != nil
+	if !t.Source.Declared.Unreadable {
+		c.problems = append(c.problems, s.bindChecks(c.View)...)
+	}
 	return c
 }
 

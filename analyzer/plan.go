@@ -11,6 +11,7 @@ import (
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/rowcheck"
 	"github.com/lakepact/lakepact/internal/rules"
 	"github.com/lakepact/lakepact/internal/spark/sparksql"
 	"github.com/lakepact/lakepact/parsers/sql"
@@ -87,6 +88,12 @@ func (p *planner) contract(schema *pipeline.Schema) *contract.Contract {
 		c.Columns[i].Place = p.place(field.At)
 		if field.Doubtful || pipeline.Holds(field.Type, contract.Unknown) {
 			p.refuse(field.At, "column %q cannot be read in full from its text, so it cannot be enforced", field.Name)
+		}
+	}
+	for i, check := range schema.Checks {
+		c.Checks[i].Place = p.place(check.At)
+		if _, fault := rowcheck.Parse(check.Condition); fault != nil {
+			p.refuse(check.At, "the check %q cannot be enforced, since %s", check.Name, fault.Message)
 		}
 	}
 	return &c
@@ -194,6 +201,10 @@ func fingerprint(c *Checked, step *graph.Step) string {
 		if i >= len(step.Contract.Columns) {
 			stored.Columns[i].Nullable = true
 		}
+	}
+	stored.Checks = slices.Clone(stored.Checks)
+	for i := range stored.Checks {
+		stored.Checks[i].Place = ""
 	}
 	code, promise := c.job.Source.CodeKey, front.KeyOfValue(stored)
 	key := front.KeyOf(string(code[:]), string(promise[:]), c.Table)

@@ -190,6 +190,9 @@ func (u *update) finish(ctx context.Context, t *task) (err error) {
 		}
 		t.UnknownParameter = lacksParameter
 	}
+	if !t.cached {
+		t.Body.Checks = checkVerdicts(&t.Job)
+	}
 	isCheap := t.Cheap && t.OverwriteFilter.Text == ""
 	if !t.cached && !t.Transient && !isCheap && ctx.Err() == nil {
 		u.sources.Remember(t.key, t.Outcome)
@@ -204,7 +207,7 @@ func (u *update) finish(ctx context.Context, t *task) (err error) {
 
 func (s *Snapshot) keyOfTask(t *task) Key {
 	parts := []string{"infer", string(s.sources.Key[:]), string(t.Source.CodeKey[:]), string(t.Source.ContextKey[:]), t.Function.Text, t.Table}
-	if t.OverwriteFilter.Text != "" && t.Schema != nil {
+	if t.Schema != nil && (t.OverwriteFilter.Text != "" || len(t.Schema.Checks) > 0) {
 		key := front.KeyOfValue(t.Schema)
 		parts = append(parts, string(key[:]))
 	}

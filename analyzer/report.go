@@ -49,7 +49,7 @@ func (u *update) gather(ctx context.Context) {
 
 func (s *Snapshot) reportOn(position int) *report {
 	f := s.sources.Files[position]
-	r := report{problems: slices.Concat(f.Declared.Problems, f.Problems), ignores: f.Declared.Ignores}
+	r := report{problems: slices.Concat(f.Declared.Problems, f.Problems, s.bindClasses(f)), ignores: f.Declared.Ignores}
 	for i := s.links.first[position]; i < s.links.first[position+1]; i++ {
 		r.problems = append(r.problems, s.checked[i].problems...)
 		if hasClaims(s.checked[i].Schema) {

@@ -8,7 +8,7 @@ import (
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
-// Directive is a "-- lakepact: key = value" or "-- lakepact: column name: annotation" comment.
+// Directive is a "-- lakepact: key = value", "-- lakepact: column name: annotation" or "-- lakepact: check name: condition" comment.
 type Directive struct {
 	// Column means that Key is a column's name and Value its annotation.
 	Column bool
@@ -19,7 +19,7 @@ type Directive struct {
 	Whole diag.Span
 }
 
-// Directives reads the directives and suppressions of a SQL file.
+// Directives reads the options, columns and suppressions of a SQL file.
 func Directives(path, text string) (directives []Directive, ignores []Ignore, problems []diag.Diagnostic) {
 	comments := lineComments(text)
 	ignores, problems = Ignores(path, text, comments)
@@ -29,8 +29,10 @@ func Directives(path, text string) (directives []Directive, ignores []Ignore, pr
 		if !ok || firstWord(body.Value) == "ignore" {
 			continue
 		}
-		if directive, ok := columnDirective(text, body, comments[i:]); ok {
-			directives = append(directives, directive)
+		if directive, ok := namedDirective(text, body, comments[i:]); ok {
+			if directive.Column {
+				directives = append(directives, directive)
+			}
 		} else if directive, ok := optionDirective(text, body, comment); ok {
 			directives = append(directives, directive)
 		} else {
@@ -38,6 +40,24 @@ func Directives(path, text string) (directives []Directive, ignores []Ignore, pr
 		}
 	}
 	return directives, ignores, problems
+}
+
+// CheckDirectives reads the row checks of a SQL file. Key is a check's name, and Value its condition.
+func CheckDirectives(text string) (checks []Directive) {
+	if !strings.Contains(text, "check") {
+		return nil
+	}
+	comments := lineComments(text)
+	for i, comment := range comments {
+		body, ok := directiveBody(text, comment)
+		if !ok || firstWord(body.Value) != "check" {
+			continue
+		}
+		if check, ok := namedDirective(text, body, comments[i:]); ok {
+			checks = append(checks, check)
+		}
+	}
+	return checks
 }
 
 // lineComments stops at the first code after which no directive can follow.
@@ -86,17 +106,19 @@ func optionDirective(text string, body Text, comment diag.Span) (Directive, bool
 	return Directive{Key: slice(text, body.At.Start, body.At.Start+len(key)), Value: slice(text, start, start+length), Whole: comment}, true
 }
 
-// columnDirective reads from the first comment, and on through the next ones while a bracket is open.
-func columnDirective(text string, body Text, comments []diag.Span) (Directive, bool) {
-	if firstWord(body.Value) != "column" {
+// namedDirective reads a column or a check from the first comment, and on through the next ones while a bracket is open.
+func namedDirective(text string, body Text, comments []diag.Span) (Directive, bool) {
+	word := firstWord(body.Value)
+	isColumn := word == "column"
+	if !isColumn && word != "check" {
 		return Directive{}, false
 	}
-	name, start, ok := columnName(text, slice(text, body.At.Start+len("column"), body.At.End))
+	name, start, ok := columnName(text, slice(text, body.At.Start+len(word), body.At.End))
 	if !ok {
 		return Directive{}, false
 	}
-	length, open := scanValue(text[start:body.At.End], true)
-	d := Directive{Column: true, Key: name, Value: slice(text, start, start+length), Whole: comments[0]}
+	length, open := scanValue(text[start:body.At.End], isColumn)
+	d := Directive{Column: isColumn, Key: name, Value: slice(text, start, start+length), Whole: comments[0]}
 	if open <= 0 {
 		return d, true
 	}
@@ -106,7 +128,7 @@ func columnDirective(text string, body Text, comments []diag.Span) (Directive, b
 			break
 		}
 		from := next.Start + len("--")
-		length, opened := scanValue(text[from:next.End], true)
+		length, opened := scanValue(text[from:next.End], isColumn)
 		joined = append(joined, strings.Repeat(" ", from-d.Value.At.Start-len(joined))...)
 		joined, end = append(joined, text[from:from+length]...), next.End
 		open += opened
@@ -171,6 +193,10 @@ func malformed(path string, body Text, comment diag.Span) diag.Diagnostic {
 	if word == "column" || diag.Nearest(word, []string{"column"}) != "" {
 		return diag.New(diag.Syntax, body.At.In(path), "this column directive does not parse").
 			WithHelp("write it like -- lakepact: column fare: Float64 | None")
+	}
+	if word == "check" || diag.Nearest(word, []string{"check"}) != "" {
+		return diag.New(diag.Syntax, body.At.In(path), "this check directive does not parse").
+			WithHelp("write it like -- lakepact: check leaves_later: leaves > arrives")
 	}
 	return diag.New(diag.Syntax, body.At.In(path), "this directive does not parse").
 		WithHelp("write option = value, or column name: Type")

@@ -149,7 +149,7 @@ func (c *completer) inComment(start int) {
 		if strings.HasSuffix(prefix, ":") {
 			c.spell = func(key string) string { return " " + key }
 		}
-		c.offerWords("column")
+		c.offerWords("column check")
 		for _, common := range []bool{true, false} {
 			offerRows(c, pipeline.Options, func(o pipeline.Option) (string, string) {
 				if o.In&pipeline.InDirective == 0 || o.Common != common {

@@ -86,6 +86,7 @@ func hoverTable(c cursor) (text paragraphs) {
 	if table.Model == nil || !table.Model.Expectation {
 		text.add(columnList(table.Facts))
 		text.add(prose(pipeline.GrainText(p.Grain(table))))
+		text.add(checkList(table.Contract, ""))
 	}
 	return text
 }
@@ -133,6 +134,7 @@ func hoverSchema(p *Project, e entity) (text paragraphs) {
 	declared := pipeline.SourceTable(schema.Name, pipeline.FromImport, schema.Contract(), nil, -1).Facts
 	text.add(columnList(declared))
 	text.add(prose(pipeline.GrainText(declared.Grain.Keys)))
+	text.add(checkList(schema.Contract(), ""))
 	return text
 }
 
@@ -170,7 +172,9 @@ func (w Workspace) hoverField(e entity) (text paragraphs) {
 				declared.Lineage = described.Lineage
 			}
 		}
-		return s.project.columnText(factsOf(*field), declared, cmp.Or(schema.Name, strings.TrimSuffix(s.path, filepath.Ext(s.path))))
+		text = s.project.columnText(factsOf(*field), declared, cmp.Or(schema.Name, strings.TrimSuffix(s.path, filepath.Ext(s.path))))
+		text.add(checkList(schema.Contract(), e.name))
+		return text
 	}
 	return nil
 }
@@ -211,7 +215,11 @@ func hoverColumn(c cursor) paragraphs {
 	if known.Name == "" {
 		return nil
 	}
-	return p.columnText(known, p.described(c.table, c.name), p.Short(c.table))
+	text := p.columnText(known, p.described(c.table, c.name), p.Short(c.table))
+	if table := p.tableNamed(c.table); table != nil {
+		text.add(checkList(table.Contract, c.name))
+	}
+	return text
 }
 
 // described gives a column's doc, constraints and lineage.

@@ -96,9 +96,11 @@ func (f *finder) declarations(s document) {
 	}
 	for _, schema := range declared.Schemas {
 		f.fields(p, schema)
+		f.checkedFields(p, schema)
 	}
 	for _, model := range p.Models(s.path) {
 		f.model(p, model)
+		f.checkedColumns(p, model)
 	}
 	if s.isSQL() {
 		f.query(s)

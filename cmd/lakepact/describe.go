@@ -45,6 +45,12 @@ func printDescription(w io.Writer, result *app.DescribeResult) {
 	if result.GrainText != "" {
 		fmt.Fprintf(w, "\n%s\n", printable(result.GrainText))
 	}
+	if len(result.Checks) > 0 {
+		fmt.Fprintln(w)
+	}
+	for _, check := range result.Checks {
+		fmt.Fprintln(w, printable(check.String()))
+	}
 	if result.MinRows > 0 {
 		fmt.Fprintf(w, "\nIt has at least %s.\n", count(result.MinRows, "row"))
 	}

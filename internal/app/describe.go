@@ -27,6 +27,8 @@ type DescribeResult struct {
 	// Grain has the sets of columns that tell its rows apart, and GrainText says so in a sentence.
 	Grain     []DescribedKey `json:"grain,omitempty"`
 	GrainText string         `json:"-"`
+	// Checks hold for each row.
+	Checks []contract.Check `json:"checks,omitempty"`
 	// Python is an inferred contract as a TableSchema, and Written the files that it went to.
 	Python  string   `json:"python,omitempty"`
 	Written []string `json:"written,omitempty"`
@@ -132,6 +134,7 @@ func (e Env) InferIn(ctx context.Context, w *workspace.Workspace, request InferR
 
 func described(ctx context.Context, w *workspace.Workspace, p *workspace.Project, d *analyzer.Description) (*DescribeResult, error) {
 	result := &DescribeResult{Version: formatVersion, Name: d.Table.Name, Doc: d.Doc, Open: d.Open, MinRows: d.Table.Contract.MinRows}
+	result.Checks = d.Table.Contract.Checks
 	if !d.Open {
 		result.Columns = []DescribedColumn{}
 	} else if d.Lost != nil {

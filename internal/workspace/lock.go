@@ -23,7 +23,11 @@ import (
 const LockName = "lakepact.lock"
 
 const (
-	lockVersion  = 1
+	// A lock file has the first format that can hold it, so that a release refuses only one that it would misread.
+	plainLockVersion  = 1
+	checksLockVersion = 2
+	lockVersion       = checksLockVersion
+
 	maxLockBytes = 128 << 20
 )
 
@@ -153,11 +157,14 @@ func (p *Project) Lock() (*Lock, error) {
 		return nil, fmt.Errorf("there is no catalog to lock for %s; name one with --catalog", p.Root)
 	}
 	lock := p.sources.asked()
-	lock.Version, lock.Ref = lockVersion, p.Ref
+	lock.Version, lock.Ref = plainLockVersion, p.Ref
 	if backend, ok := p.sources.backend.(*foreignBackend); ok {
 		lock.Ref = cmp.Or(backend.servedRef(), p.Ref)
 	}
 	for _, table := range lock.all() {
+		if len(table.Contract.Checks) > 0 {
+			lock.Version = checksLockVersion
+		}
 		if table.Unknown {
 			return nil, fmt.Errorf("cannot lock %s, whose columns are unknown at this ref; give it that branch or tag, or lock another ref", table.Name)
 		}

@@ -1,5 +1,6 @@
 """The base class of contracts."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -23,8 +24,15 @@ class TableSchema(metaclass=_SchemaType):
     """A contract: each annotated attribute is a column, and the docstring describes the table.
 
     ``class S(TableSchema, extra="allow")`` lets undeclared columns through, and
-    ``min_rows=N`` refuses a table with fewer rows.
+    ``min_rows=N`` refuses a table with fewer rows. ``checks={"leaves_later": "leaves > arrives"}``
+    names SQL conditions that no row may make false.
     """
 
-    def __init_subclass__(cls, *, extra: Literal["allow", "forbid"] = "forbid", min_rows: int = 0) -> None:
+    def __init_subclass__(
+        cls,
+        *,
+        extra: Literal["allow", "forbid"] = "forbid",
+        min_rows: int = 0,
+        checks: Mapping[str, str] | None = None,
+    ) -> None:
         super().__init_subclass__()

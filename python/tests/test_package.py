@@ -63,7 +63,7 @@ def test_a_type_checker_sees_through_the_decorators(tmp_path: Path) -> None:
 from typing import Annotated
 import lakepact as lp
 
-class Row(lp.TableSchema, min_rows=1):
+class Row(lp.TableSchema, min_rows=1, checks={"small": "n < 9"}):
     n: Annotated[lp.Int64 | None, lp.Unique, lp.Range(min=0)]
 
 @lp.model(materialization_strategy="REPLACE")

@@ -189,6 +189,7 @@ numpy:
     - unique over all lists
     - a sample gives the key of its row
     - references to nothing
+    - a check reads a field
   it refuses the Arrow table:
     - time in nanoseconds
   it turns the input into another type:

@@ -220,6 +220,11 @@ func (f *fieldReader) structOf(it item, schema *pipeline.Schema, depth int) cont
 		f.fail(it.at, "%s has no columns, and a struct needs at least one", schema.Name)
 		return contract.Type{}
 	}
+	if len(schema.Checks) > 0 {
+		f.report(f.fault(it.at, "%s has checks, which hold for a table's rows and not for a struct", schema.Name).
+			WithHelp("move them to the table's own schema, where a field is written column.field"))
+		f.field.Doubtful = true
+	}
 	for i := range schema.Fields {
 		f.field.References = append(f.field.References, schema.Fields[i].References...)
 		f.field.Doubtful = f.field.Doubtful || schema.Fields[i].Doubtful

@@ -131,7 +131,7 @@ func (e *evaluator) members(c *class) ([]item, bool) {
 	}
 	slices.SortFunc(items, func(a, b item) int { return cmp.Compare(a.at.Start, b.at.Start) })
 	// A member that repeats another's value is its alias.
-	return mapping{items, items}.distinct().keys, true
+	return mapping{keys: items, values: items}.distinct().keys, true
 }
 
 // columnNamed gives the name of the column that a schema's attribute declares.

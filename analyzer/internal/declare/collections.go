@@ -48,10 +48,17 @@ func (e *evaluator) sequence(in place, node python.Node, exprs []python.Expr, mu
 
 func (e *evaluator) dict(in place, n *python.Dict) value {
 	var d mapping
+	written := map[value]bool{}
 	for _, entry := range n.Items {
 		it := e.eval(in, entry.Value)
 		if entry.Key != nil {
-			d.keys, d.values = append(d.keys, e.eval(in, entry.Key)), append(d.values, it)
+			key := e.eval(in, entry.Key)
+			d.keys, d.values = append(d.keys, key), append(d.values, it)
+			id, isKnown := identity(key.value)
+			if isKnown && written[id] {
+				d.repeats = append(d.repeats, key)
+			}
+			written[id] = true
 			continue
 		}
 		inner, ok := it.value.(*mapping)
@@ -74,7 +81,7 @@ func identity(v value) (value, bool) {
 
 // distinct keeps the last value of each known key, in the first one's position.
 func (d mapping) distinct() *mapping {
-	var out mapping
+	out := mapping{repeats: d.repeats}
 	position := map[value]int{}
 	for i, key := range d.keys {
 		if id, ok := identity(key.value); ok {
@@ -92,7 +99,7 @@ func (d mapping) distinct() *mapping {
 // asSet drops the repeats of a sequence, and leaves any other value as it is.
 func asSet(v value) value {
 	if all, ok := v.(*sequence); ok {
-		return &sequence{mapping{all.items, all.items}.distinct().keys, all.mutable}
+		return &sequence{mapping{keys: all.items, values: all.items}.distinct().keys, all.mutable}
 	}
 	return v
 }

@@ -33,7 +33,7 @@ func (in place) binary(n *python.Binary, left, right item) value {
 		}
 	case *mapping:
 		if r, ok := right.value.(*mapping); ok && n.Op == "|" && len(l.keys)+len(r.keys) <= maxItems {
-			return mapping{slices.Concat(l.keys, r.keys), slices.Concat(l.values, r.values)}.distinct()
+			return mapping{keys: slices.Concat(l.keys, r.keys), values: slices.Concat(l.values, r.values)}.distinct()
 		}
 	}
 	if n.Op == "|" && mayBeType(left.value) && mayBeType(right.value) && !(isUnresolved(left.value) && isUnresolved(right.value)) {

@@ -18,6 +18,8 @@ type schemaReader struct {
 	schema *pipeline.Schema
 	// positions maps each attribute to its place among the fields.
 	positions map[string]int
+	// rivals are inherited checks that have the name of another base's.
+	rivals []pipeline.Check
 }
 
 // build reads a class as a schema, once. It returns nil for a class that is being read.
@@ -81,6 +83,7 @@ func (s *schemaReader) take(parent *class, inherited *pipeline.Schema) {
 	s.schema.AllowExtra = s.schema.AllowExtra || inherited.AllowExtra
 	s.schema.Incomplete = s.schema.Incomplete || inherited.Incomplete
 	s.schema.MinRows = max(s.schema.MinRows, inherited.MinRows)
+	s.inheritChecks(inherited.Checks)
 	attributes := make(map[string]string, len(parent.columns))
 	for attribute, column := range parent.columns {
 		attributes[column] = max(attributes[column], attribute)
@@ -126,10 +129,15 @@ func (s *schemaReader) options() {
 	given.callee = "lakepact.TableSchema"
 	given.keywords = slices.DeleteFunc(given.keywords, func(k keyword) bool { return k.name.Text == "metaclass" })
 	before := len(s.problems)
-	args, _ := s.arguments(given, s.schema.At, takes(0, 0, "extra min_rows"))
+	args, _ := s.arguments(given, s.schema.At, takes(0, 0, "extra min_rows checks"))
 	for name, it := range args {
-		s.tableOption(s.schema, name, it)
+		if name == "checks" {
+			s.ownChecks(it)
+		} else {
+			s.tableOption(s.schema, name, it)
+		}
 	}
+	s.refuseRivals()
 	s.schema.Incomplete = s.schema.Incomplete || len(s.problems) > before
 }
 

@@ -34,6 +34,7 @@ func SQL(project *parsers.Project, file, text string, schemas func(name string) 
 	malformed := slices.ContainsFunc(f.Problems, func(d diag.Diagnostic) bool { return d.Rule == diag.Syntax })
 	q.failed, q.unread = malformed, malformed
 	q.options(directives)
+	q.checks(parsers.CheckDirectives(text))
 	q.columns(directives)
 	if malformed && q.model.Output != nil {
 		q.model.Output.Incomplete = true
@@ -68,7 +69,9 @@ func (q *queryReader) options(directives []parsers.Directive) {
 			q.unread = true
 			continue
 		}
-		first := slices.IndexFunc(directives, func(other parsers.Directive) bool { return !other.Column && other.Key.Value == key.Text })
+		first := slices.IndexFunc(directives, func(other parsers.Directive) bool {
+			return !other.Column && other.Key.Value == key.Text
+		})
 		switch {
 		case first < i:
 			q.report(q.fault(key.At, "%q is given twice", key.Text).WithRelated(q.written(directives[first].Key).At, "first given here"))
@@ -138,7 +141,7 @@ func (q *queryReader) columns(directives []parsers.Directive) {
 	first := slices.IndexFunc(directives, func(d parsers.Directive) bool { return d.Column })
 	if first < 0 {
 		if q.model.Output != nil && q.model.OutputName.Text == "" {
-			// With no column named, min_rows is all that is promised.
+			// With no column named, min_rows and the checks are all that is promised.
 			q.model.Output.AllowExtra = true
 		}
 		return

@@ -50,6 +50,8 @@ type sequence struct {
 // mapping is a dict.
 type mapping struct {
 	keys, values []item
+	// repeats are the keys that its display writes once more, so that an earlier value is lost.
+	repeats []item
 }
 
 // generic is a subscripted type such as list[T]. A|B is typing.Union[A, B].

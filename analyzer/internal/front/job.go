@@ -84,7 +84,11 @@ func NewView(t *pipeline.Table, key Key) *View {
 			if key == (Key{}) {
 				key = KeyOfValue(t.Facts)
 			}
-			return KeyOf(t.Name, string(key[:]))
+			parts := []string{t.Name, string(key[:])}
+			for _, check := range t.Contract.Checks {
+				parts = append(parts, check.Condition)
+			}
+			return KeyOf(parts...)
 		}),
 		Columns: sync.OnceValues(func() (string, []string) {
 			columns := make([]contract.Column, len(t.Facts.Columns))
@@ -110,4 +114,12 @@ func (j *Job) NeedsGrain() bool {
 	isClosed := func(input *View) bool { return input != nil && input.Facts.Grain.Closed }
 	isKey := func(f pipeline.Field) bool { return f.Has(contract.PrimaryKey) || f.Has(contract.Unique) }
 	return j.Detail || j.Model == nil || j.Inferred() || slices.ContainsFunc(j.Tables, isClosed) || slices.ContainsFunc(j.Schema.Fields, isKey)
+}
+
+// WithChecks gives the model's contract if that has row checks, and otherwise an empty one.
+func (j *Job) WithChecks() contract.Contract {
+	if j.Model == nil || j.Schema == nil || len(j.Schema.Checks) == 0 {
+		return contract.Contract{}
+	}
+	return j.Schema.Contract()
 }

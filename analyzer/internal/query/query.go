@@ -33,6 +33,8 @@ type Query struct {
 	parameters []duck.Parameter
 	// variants are other values that a run may give the parameters.
 	variants []variant
+	// declared is a model's contract, if that has row checks.
+	declared contract.Contract
 	// madeUpValue and madeUpType mean that a parameter's value or type is a stand-in.
 	madeUpValue, madeUpType bool
 }
@@ -49,6 +51,7 @@ func New(s *front.Sources, unit source.Unit, tree *sql.Tree) *Query {
 // ofModel returns a model's own query, over the tables that were found for it.
 func ofModel(s *front.Sources, job *front.Job, tree *sql.Tree) *Query {
 	q := New(s, job.Source.Code, tree)
+	q.declared = job.WithChecks()
 	for i, need := range job.Needs[:job.Reads] {
 		if job.Tables[i] != nil {
 			q.Add(need.Table, job.Tables[i])
@@ -101,6 +104,7 @@ func (q *Query) flow(job *front.Job, typer *sqltypes.Typer, bound []contract.Col
 	return sqlflow.Infer(sqlflow.Request{
 		File: q.file, Tree: q.tree, Bound: bound, Detail: job.Detail, Typer: typer,
 		Grain: job.NeedsGrain(), DeclaredKeys: job.DeclaredKeys(), FindHazards: bound == nil && (typer != nil || q.tree.Dialect != sql.DuckDB),
+		Declared: q.declared, Checks: q.checksOf,
 		NonNullParameter: func(string) bool { return !q.madeUpType },
 		TextParameter:    q.isText,
 		ParameterKind:    q.kindOf,
@@ -200,7 +204,7 @@ func (q *Query) foreign(followed sqlflow.Result) facts.Inference {
 // accepted follows a query that binds. The binder's word stands, except on rowid,
 // which its empty tables have and a run's files lack.
 func (q *Query) accepted(job *front.Job, typer *sqltypes.Typer, bound []contract.Column) facts.Inference {
-	if !job.NeedsGrain() { // Only keys and an editor need the types of inner expressions.
+	if !job.NeedsGrain() && len(q.declared.Checks) == 0 { // Only keys, checks and an editor need the types of inner expressions.
 		typer = nil
 	}
 	followed := q.flow(job, typer, bound)

@@ -34,6 +34,8 @@ type column struct {
 	unmatched []*unmatched
 	born      int
 	table     *table
+	// carried is the column of the relation before, if this one was made from it.
+	carried *column
 	// partner is the other side's key in an inner join with USING, which the bare name stands for too.
 	partner *facts.Column
 
@@ -104,6 +106,7 @@ func (f *flow) carry(c *column) *column {
 	next := f.newColumn(c.name, c.value())
 	next.input, next.index, next.item, next.castable, next.naming = c.input, c.index, c.item, c.castable, c.naming
 	next.id, next.numbers, next.unmatched = c.id, c.numbers, c.nullIn()
+	next.carried = c
 	next.exact, next.written = sqltypes.Column(c.exact.Type), c.written
 	if !c.exact.IsSettled() {
 		next.exact.Type = nil

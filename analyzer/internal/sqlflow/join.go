@@ -42,6 +42,7 @@ func (f *flow) join(item *sql.From, outer *scope) rows {
 	f.checkSharedKeys(&j)
 	f.match(&j, outer)
 	f.checkJoin(&j)
+	f.keepJoin(&j)
 
 	// What the condition proves holds only on the sides whose rows must pass it.
 	switch kind {

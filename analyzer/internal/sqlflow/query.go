@@ -35,6 +35,7 @@ func (f *flow) query(q *sql.Query, outer *scope) relation {
 		f.checkLimit(e)
 	}
 	f.limitGrain(q, &out)
+	f.keepOutput(q, out)
 	return out
 }
 

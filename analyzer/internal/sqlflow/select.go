@@ -21,6 +21,7 @@ func (f *flow) selectQuery(q *sql.Query, outer *scope) relation {
 		s.tables, s.open = append(slices.Clip(s.tables), &table{open: true}), true
 	}
 	f.noteScope(s)
+	f.keepScope(s)
 	f.checkTableNames(s)
 	s.ungrouped, s.unwindowed = len(f.trail), len(f.trail)
 	s.clause = inWhere

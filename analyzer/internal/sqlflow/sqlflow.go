@@ -37,6 +37,9 @@ type Request struct {
 	DeclaredKeys [][]string
 	// FindHazards asks for the hazards of comparisons, literals and outer joins.
 	FindHazards bool
+	// Declared, if it has row checks, asks for a verdict on each. Checks gives those of an input, by its full name, and may be nil.
+	Declared contract.Contract
+	Checks   func(table string) []contract.Check
 	// Detail asks for Uses and Scopes.
 	Detail bool
 }
@@ -73,6 +76,7 @@ type flow struct {
 	uses     []use
 	scopes   []facts.Scope
 	aliased  map[*sql.Expr]*column
+	followed *followed
 	typing
 	// dialect is nil for DuckDB. seen has the value of each expression, by its ID.
 	dialect *dialect
@@ -127,12 +131,16 @@ func Infer(request Request) Result {
 	out.Reads, out.ReadsAll = f.reads()
 	f.findHazards()
 	f.concludeGrain(result, &out.Inference)
+	out.Checks = f.checkVerdicts(result, out.Output)
 	return out
 }
 
 func newFlow(request Request) *flow {
 	f := &flow{Request: request, byName: map[string]*input{}, dialect: dialects[request.Tree.Dialect]}
 	f.seen = make([]*facts.Column, f.Tree.Exprs)
+	if len(f.Declared.Checks) > 0 {
+		f.followed = &followed{map[*sql.Query]relation{}, map[*sql.Query]*scope{}, map[*sql.From]joining{}}
+	}
 	if f.Typer != nil {
 		f.typed = make([]typed, f.Tree.Exprs)
 	}

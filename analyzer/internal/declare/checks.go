@@ -1,0 +1,85 @@
+package declare
+
+import (
+	"slices"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/rowcheck"
+	"github.com/lakepact/lakepact/parsers"
+)
+
+// newCheck keeps any condition. The analyzer judges it, once the types of its columns are known.
+func newCheck(name, condition pipeline.Name) pipeline.Check {
+	return pipeline.Check{Check: contract.Check{Name: name.Text, Condition: rowcheck.OneLine(condition.Text)}, At: name.At, Written: condition}
+}
+
+func indexOfCheck(checks []pipeline.Check, name string) int {
+	return slices.IndexFunc(checks, func(c pipeline.Check) bool { return c.Name == name })
+}
+
+// TwinCheck reports a check that has the name of an earlier one.
+func TwinCheck(name string, at, first diag.Location) diag.Diagnostic {
+	return diag.New(diag.DuplicateName, at, "the check %q is declared twice", name).
+		WithRelated(first, "first declared here").WithHelp("give each check its own name")
+}
+
+func (s *schemaReader) inheritChecks(inherited []pipeline.Check) {
+	for _, check := range inherited {
+		switch i := indexOfCheck(s.schema.Checks, check.Name); {
+		case i < 0:
+			s.schema.Checks = append(s.schema.Checks, check)
+		case s.schema.Checks[i].Condition != check.Condition:
+			s.rivals = append(s.rivals, check)
+		}
+	}
+}
+
+// ownChecks reads checks={…}. One with the name of an inherited check takes its place.
+func (s *schemaReader) ownChecks(it item) {
+	given, isDict := it.value.(*mapping)
+	if !isDict {
+		s.reject(it, "checks", `a dict such as {"leaves_later": "leaves > arrives"}`)
+		return
+	}
+	for i, key := range given.keys {
+		name, isNamed := s.name(key, "a check's name")
+		condition, isText := s.name(given.values[i], "a check's condition")
+		if !isNamed || !isText {
+			continue
+		}
+		if name.Text == "" {
+			s.fail(key.at, "a check needs a name")
+		}
+		for _, repeat := range given.repeats {
+			if again, _ := nameOf(repeat); again.Text == name.Text {
+				s.report(TwinCheck(name.Text, again.At, name.At))
+			}
+		}
+		s.rivals = slices.DeleteFunc(s.rivals, func(c pipeline.Check) bool { return c.Name == name.Text })
+		if i := indexOfCheck(s.schema.Checks, name.Text); i >= 0 {
+			s.schema.Checks[i] = newCheck(name, condition)
+		} else {
+			s.schema.Checks = append(s.schema.Checks, newCheck(name, condition))
+		}
+	}
+}
+
+func (s *schemaReader) refuseRivals() {
+	for _, rival := range s.rivals {
+		s.report(diag.New(diag.DuplicateName, s.schema.At, "%s inherits two checks named %q", s.schema.Name, rival.Name).
+			WithRelated(s.schema.Checks[indexOfCheck(s.schema.Checks, rival.Name)].At, "one is here").WithRelated(rival.At, "another is here").
+			WithHelp("rename one, or declare the check again in %s", s.schema.Name))
+	}
+}
+
+func (q *queryReader) checks(directives []parsers.Directive) {
+	for _, d := range directives {
+		schema, check := q.inline(d.Whole), newCheck(q.written(d.Key), q.written(d.Value))
+		if i := indexOfCheck(schema.Checks, check.Name); i >= 0 {
+			q.problems = append(q.problems, TwinCheck(check.Name, check.At, schema.Checks[i].At))
+		}
+		schema.Checks = append(schema.Checks, check)
+	}
+}
