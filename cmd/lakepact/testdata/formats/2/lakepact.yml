@@ -1,0 +1,2 @@
+name: inn
+catalog: catalog
