@@ -41,7 +41,7 @@ define with-pandas
 $(VENV)/bin/uv venv -q --allow-existing --python 3.11 $(TOOLS)/pandas$(1)
 $(VENV)/bin/uv pip install -q --python $(TOOLS)/pandas$(1) $(2) 'polars<2' 'duckdb<2'
 LAKEPACT_TEST_PYTHON=$(TOOLS)/pandas$(1)/bin/python LAKEPACT_TEST_PANDAS=$(1) LAKEPACT_TEST_LIBRARY=pandas \
-	go test ./analyzer/internal/frames -run 'TestOperations|TestRandomPipelines'
+	go test ./analyzer/internal/frames -run 'TestOperations|TestRandom'
 endef
 
 test-spark: python ## Runs models on a local Spark cluster; needs Java 17 and Maven

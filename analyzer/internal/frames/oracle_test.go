@@ -136,7 +136,7 @@ func (tr *trial) wrongClaim() string {
 			names = append(names, c.Name)
 		}
 		got, want := slices.Clone(names), output.Names()
-		if oldPandas == 1 && strings.Contains(tr.body, "merge(") {
+		if oldPandas == 1 && (strings.Contains(tr.body, "merge(") || strings.Contains(tr.body, "merge_asof(")) {
 			// Where a side has no rows, pandas 1 puts the keys among the right frame's columns.
 			slices.Sort(got)
 			slices.Sort(want)

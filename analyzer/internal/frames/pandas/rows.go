@@ -31,10 +31,16 @@ func groupsOf(c *frames.Call, s *frames.Shape, keys []*frames.Column, observed b
 	return c.Group(s, keys)
 }
 
+// comparesValues is false of a lone column that may hold NumPy arrays, which pandas tells apart by their identity.
+// Beside another column, they make it fail.
+func comparesValues(columns ...*frames.Column) bool {
+	return len(columns) != 1 || columns[0].Type.Known()
+}
+
 // withKeys adds what a method of col says of keys to its result.
 func withKeys(c *frames.Call, st *frames.Stage, col, result *frames.Column) *frames.Column {
 	switch method, _ := c.Option("method", ""); {
-	case c.Name == "duplicated":
+	case c.Name == "duplicated" && comparesValues(col):
 		return st.OncePer(result, false, col)
 	case c.Name == "cumcount":
 		return st.Numbered(result, 0)
@@ -67,13 +73,14 @@ func topRows(c *frames.Call) *frames.Shape {
 }
 
 func dropDuplicates(c *frames.Call) *frames.Shape {
-	switch found, ok := columnsIn(c, "subset"); {
+	switch found, ok := subsetOf(c); {
+	case !ok || !comparesValues(found...):
+		return c.Shape().Sampled()
 	case frames.IsAbsent(c.Arg("subset")):
 		return c.Deduplicated(c.Shape())
-	case ok:
+	default:
 		return c.Shape().OnePer(found)
 	}
-	return c.Shape().Sampled()
 }
 
 // subsetOf finds the columns of the parameter subset, which are all of them unless it is given.
@@ -90,7 +97,10 @@ func duplicated(c *frames.Call) frames.Value {
 	if !ok {
 		return nil
 	}
-	result := c.Stage(c.Shape()).OncePer(frames.RuleNamed(rules, "duplicated").Apply(c.Site(), columns...), false, columns...)
+	result := frames.RuleNamed(rules, "duplicated").Apply(c.Site(), columns...)
+	if comparesValues(columns...) {
+		result = c.Stage(c.Shape()).OncePer(result, false, columns...)
+	}
 	result.Unnamed, result.Storage = true, frames.PlainStorage
 	return c.NewSeries(Frame, result, c.Shape().Rows)
 }

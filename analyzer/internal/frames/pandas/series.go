@@ -307,6 +307,9 @@ func counted(c *frames.Call, s *frames.Shape, columns []*frames.Column) frames.V
 		return nil
 	}
 	groups := groupsOf(c, s, columns, false)
+	if !comparesValues(columns...) {
+		groups.Rows = &frames.Rows{}
+	}
 	count := groups.Aggregated(frames.RenamedTo("count", frames.Rule{Gives: frames.GivesInt64, Nulls: frames.NeverNull}.Apply(c.Site(), columns...)))
 	count.Storage = frames.UnknownStorage
 	result := c.NewSeries(Frame, count, groups.Rows)
