@@ -179,6 +179,7 @@ func OwnerOf(v Value) string {
 func (c *Call) try() (Value, bool) {
 	c.drainArguments()
 	row := c.Row()
+	c.checkSettings(row)
 	op, ok := c.Libraries.rows[row]
 	if !ok || c.Self == nil && !c.Libraries.functions[row] || c.opaque || !c.bindTo(op.Params) {
 		return nil, false
@@ -187,7 +188,9 @@ func (c *Call) try() (Value, bool) {
 		c.NoteScope(c.Parens, f.Shape())
 	}
 	c.traceCall()
+	given := c.rowsGiven()
 	result := c.watch(op.Run)
+	c.countReaders(given, result)
 	c.traceResult(result)
 	if result != nil && c.used != nil {
 		c.used(row)

@@ -22,6 +22,8 @@ type Column struct {
 	Why     *facts.Cause
 	Storage Storage
 	formula *formula
+	// unmatched is read through nullIn.
+	unmatched []*unmatched
 
 	// The rest describes a result, and is dropped when it is stored.
 
@@ -39,6 +41,8 @@ type Column struct {
 	// gaps, if not nil, are those without whose nulls it has none.
 	gaps []int
 	Test *Test
+	// doubts are reported once a condition is used.
+	doubts []doubt
 	// template is set for a Python string that is known but for some scalars.
 	template *template
 }
@@ -260,7 +264,7 @@ func derived(operands ...*Column) *Column {
 	default:
 		c.Storage = PlainStorage
 	}
-	c.Column = facts.Derived(all...)
+	c.Column, c.unmatched = facts.Derived(all...), nullInAny(operands)
 	c.Name, c.formula = first.Name, formulaOf(operands...)
 	return c
 }
@@ -284,7 +288,8 @@ func (in *Interpreter) Named(c *Column, name Constant) *Column {
 
 // Stored is a result as a column of a frame. at is the text that makes it.
 func (in *Interpreter) Stored(c *Column, at diag.Location) *Column {
-	s := &Column{Column: c.Column, ID: c.ID, Label: c.Label, Why: c.Why, Storage: c.Storage, formula: c.storedFormula()}
+	s := &Column{Column: c.Column, ID: c.ID, Label: c.Label, Why: c.Why, Storage: c.Storage, formula: c.storedFormula(), unmatched: c.nullIn()}
+	c.reportDoubts(false)
 	if s.ID == 0 || s.At.File == "" {
 		s.At = at
 	}

@@ -17,7 +17,9 @@ type Join struct {
 	KeepsLeft, KeepsRight bool
 	// MatchesNulls means that a null key may find a match.
 	MatchesNulls bool
-	Match        Match
+	// ReadsText means that text may be converted to match a timestamp.
+	ReadsText bool
+	Match     Match
 	// uniqueLeft and uniqueRight mean that the join fails if that side's keys repeat.
 	uniqueLeft, uniqueRight bool
 }
@@ -32,6 +34,7 @@ func (j *Join) SetKind(how string) bool {
 
 // JoinSides returns the columns of each frame as they are after the join.
 func (c *Call) JoinSides(j Join) (left, right *Shape) {
+	c.checkJoin(j)
 	missing := Because(c.At, "this join may find no match")
 	side := func(s *Shape, keys []*Column, kept, padded bool) *Shape {
 		if !kept && !j.MatchesNulls {
@@ -51,6 +54,8 @@ func (c *Call) JoinSides(j Join) (left, right *Shape) {
 	left, right = side(j.Left, j.LeftKeys, j.KeepsLeft, j.KeepsRight), side(j.Right, j.RightKeys, j.KeepsRight, j.KeepsLeft)
 	rows := c.joinKeys(j, left, right)
 	left.Rows, right.Rows = rows, rows
+	c.noteUnmatched(j, j.Left, left, j.KeepsRight)
+	c.noteUnmatched(j, j.Right, right, j.KeepsLeft)
 	return left, right
 }
 

@@ -66,13 +66,14 @@ func Negation(c *Column) *Column {
 	result, t := derived(c), c.Proofs()
 	result.Type, result.Test = c.Type, &Test{t.No, t.Yes}
 	result.noteNegation(c)
+	result.doubts = c.negatedDoubts()
 	return result
 }
 
 // Logical is "a & b" or "a | b" for booleans, where a null may be absorbed.
 func Logical(op string, a, b *Column) *Column {
 	result, x, y := derived(a, b), a.Proofs(), b.Proofs()
-	result.Needs = nil
+	result.Needs, result.doubts = nil, joinedDoubts(op, a, b)
 	result.noteLogic(op, a, b)
 	if a.Is(contract.Bool) && b.Is(contract.Bool) {
 		result.Type = a.Type
@@ -90,6 +91,7 @@ func NullTest(c *Column, null bool) *Column {
 	result := derived(c).WithNulls(facts.NeverNull, nil)
 	result.Type, result.Needs = contract.Of(contract.Bool), nil
 	result.noteNullTest(null)
+	mindNulls(c)
 	present, missing := Proof{Limits: NotNull(c.Needs)}, Proof{Unclear: c.Mentions}
 	if c.ID == 0 {
 		present.Unclear = c.Mentions
@@ -193,6 +195,7 @@ func (c *Column) Under(p Proof, why *facts.Cause) *Column {
 
 // Where keeps the rows of s in which condition is true.
 func (s *Shape) Where(condition *Column, at diag.Location) *Shape {
+	s.checkFilter(condition, at)
 	why := Because(at, "what this condition proves is not known")
 	t, p := s.PickedBy(condition), condition.Proofs().Yes
 	if !condition.Traced {
@@ -203,6 +206,7 @@ func (s *Shape) Where(condition *Column, at diag.Location) *Shape {
 
 // WithoutNulls keeps the rows in which none of these columns is null.
 func (s *Shape) WithoutNulls(columns []*Column) *Shape {
+	mindNulls(columns...)
 	present := map[int]bool{}
 	for _, c := range columns {
 		present[c.ID] = c.ID != 0
@@ -217,6 +221,7 @@ func (s *Shape) WithoutNulls(columns []*Column) *Shape {
 
 // Choose is "yes if condition else no", of type t. It takes no where the condition is null.
 func Choose(t contract.Type, condition, yes, no *Column, at diag.Location) *Column {
+	condition.reportDoubts(false)
 	why, proofs := Because(at, "what this condition proves is not known"), condition.Proofs()
 	yes = yes.Under(proofs.Yes, why)
 	if condition.Nulls != facts.NeverNull {

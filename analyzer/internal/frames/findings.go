@@ -16,8 +16,9 @@ import (
 
 // Findings is what the interpreter learns besides the result.
 type Findings struct {
-	problems []diag.Diagnostic
-	hazards  []facts.Hazard
+	problems   []diag.Diagnostic
+	hazards    []facts.Hazard
+	outerJoins []*unmatched
 	// missed are the names that were not found, reported or not.
 	missed []string
 	// quiet is above zero where a fault may be caught or avoided. Once one has
@@ -214,6 +215,7 @@ func (in *Interpreter) conclude(s *Shape) facts.Inference {
 	if len(result.Problems) > 0 {
 		result.Output = s.Without(in.missed...).Opened(nil).table()
 	} else {
+		in.warnOfUndoneJoins(s)
 		result.Lost, result.Hazards = s.lost(), in.hazards
 		if in.Grain {
 			result.Output.Grain, result.Keys = s.keys(in.DeclaredKeys)

@@ -80,6 +80,7 @@ type Registry struct {
 	modules, functions map[string]bool
 	otherwise          map[string]Fallback
 	reserved           map[string]map[string]bool
+	settings           map[string][]settingAt
 }
 
 // Fallback gives what is still known of the result of a call that is not followed.
@@ -90,7 +91,7 @@ func NewRegistry(libraries ...*Library) *Registry {
 	reg := &Registry{
 		libraries: libraries, rows: map[string]Operation{}, functions: map[string]bool{},
 		modules:   Words("builtins datetime functools logging textwrap typing"),
-		otherwise: map[string]Fallback{}, reserved: map[string]map[string]bool{},
+		otherwise: map[string]Fallback{}, reserved: map[string]map[string]bool{}, settings: map[string][]settingAt{},
 	}
 	definePython(reg)
 	for _, library := range libraries {

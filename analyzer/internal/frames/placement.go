@@ -29,10 +29,7 @@ func (in *Interpreter) InferSQL(engine string, sql Constant, tables map[string]*
 	p.noteReads(answer)
 	s := p.shape(answer)
 	for _, hazard := range answer.Hazards {
-		if hazard.Kind == facts.DoubleCount {
-			hazard.At, hazard.Cause.At = p.place(hazard.At), p.place(hazard.Cause.At)
-			in.Warn(hazard)
-		}
+		p.warn(hazard)
 	}
 	for _, d := range answer.Problems {
 		p.report(d)
@@ -121,6 +118,21 @@ func (p placement) shape(answer facts.Inference) *Shape {
 	}
 	p.keys(s, answer)
 	return s.Distinct(p.sql.At)
+}
+
+// warn passes on a hazard, unless it is about a value that no literal spells, which may be a stand-in.
+func (p placement) warn(h facts.Hazard) {
+	_, isSpelt := p.spelt(h.At)
+	if !isSpelt && slices.Contains([]facts.HazardKind{facts.OutsideEnum, facts.OutsideRange, facts.InvalidConstant}, h.Kind) {
+		return
+	}
+	h.At, h.Cause.At = p.place(h.At), p.place(h.Cause.At)
+	if at, ok := p.spelt(h.Fix.Location); ok && h.Fix.File != "" {
+		h.Fix.Location = at
+	} else {
+		h.Fix = diag.Edit{}
+	}
+	p.Warn(h)
 }
 
 // report passes on the faults that no set-up of the connection could mend.

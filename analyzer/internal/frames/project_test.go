@@ -76,6 +76,8 @@ type input struct {
 	grain   facts.Grain
 	// values has a column's rows in each set of data. The oracle makes up those that it lacks.
 	values map[string]map[string][]any
+	// allowed has what a column's contract limits it to.
+	allowed map[string]facts.Values
 }
 
 var testKinds = map[string]contract.Type{
@@ -105,6 +107,10 @@ func (in input) table() facts.Table {
 	for _, column := range in.columns {
 		ref := contract.ColumnRef{Table: "public." + in.name, Column: column.Name}
 		c := facts.Column{Name: column.Name, Type: column.Type, Nulls: facts.NeverNull, Sources: []contract.ColumnRef{ref}, Traced: true, Copy: true}
+		if values, ok := in.allowed[column.Name]; ok {
+			c.Values = values
+			c.Values.Declared = &facts.Declared{Column: ref, Values: values}
+		}
 		if column.Nullable {
 			c.Nulls, c.Cause = facts.MaybeNull, facts.Cause{Message: "it is nullable", Input: ref}
 		}

@@ -73,6 +73,7 @@ func (c *Call) Site() Site { return Site{Title: c.Title(), At: c.At, MayBeEmpty:
 // Apply gives the function's result.
 func (r Rule) Apply(at Site, operands ...*Column) *Column {
 	first, result := operands[0], derived(operands...)
+	first.reportDoubts(false)
 	if r.Gives != nil {
 		result.Type = r.Gives(first)
 	}

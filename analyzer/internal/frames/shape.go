@@ -39,6 +39,8 @@ type Rows struct {
 	// Within is set if they are some of those rows, in any order.
 	Within *Rows
 	keying
+	// readers counts the calls that make other rows of these, once there is an outer join.
+	readers int
 }
 
 // Covers reports whether other is known to be r, or some of r.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/literals"
 	"github.com/lakepact/lakepact/analyzer/internal/sqltypes"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/duck"
@@ -75,6 +76,8 @@ func (f *flow) checkLiterals(e *sql.Expr) {
 			f.checkConversion(other, e.Args[0])
 			f.checkConversion(e.Args[0], other)
 		}
+	case f.dialect != nil && e.Class == sql.Function:
+		f.checkZone(e)
 	case f.dialect == nil && f.Typer != nil && f.valueOf(e).Type != nil:
 		f.checkOperands(e)
 	}
@@ -239,19 +242,22 @@ func sortOf(t contract.Type) string {
 	return "a date"
 }
 
-var (
-	wordWithValue = regexp.MustCompile(`(?i)\d|\b(nan|inf|epoch|now|today|tomorrow|yesterday)`)
-	leadingDay    = regexp.MustCompile(`^[1-9]\d{3}-\d\d-\d\d\b`)
-)
-
 // isNeverRead reports whether no engine reads a text as a number or a date, whatever its settings.
 func isNeverRead(text string, t contract.Type) bool {
-	if !isNumeric(t) && !canBeInfinite(t.Kind) {
-		return false
+	return isNumeric(t) && literals.IsNoNumber(text) || canBeInfinite(t.Kind) && literals.IsNoDate(text)
+}
+
+// zonePositions says where the functions of Spark and PostgreSQL take a time zone.
+var zonePositions = map[string]int{"timezone": 0, "from_utc_timestamp": 1, "to_utc_timestamp": 1}
+
+// checkZone looks at a zone in a dialect. One without a slash may be among the engine's own abbreviations.
+func (f *flow) checkZone(e *sql.Expr) {
+	i, takesZone := zonePositions[e.Name]
+	if !takesZone || len(e.Args) != 2 || !isText(e.Args[i]) {
+		return
 	}
-	if day := leadingDay.FindString(text); day != "" {
-		_, err := contract.Text(day).Key(date)
-		return err != nil || isNumeric(t)
+	if zone := e.Args[i]; strings.Contains(zone.Name, "/") && literals.IsNoZone(zone.Name) {
+		h := facts.Hazard{Kind: facts.InvalidConstant, At: f.at(zone.Span), Subject: f.shown(zone, "this literal"), Outcome: "is no " + timeZone.what, Remedy: timeZone.remedy}
+		f.hazard(h.Suggesting(zone.Name, literals.ZonesLike(zone.Name), f.insideQuotes(zone)))
 	}
-	return !wordWithValue.MatchString(text)
 }

@@ -174,7 +174,7 @@ func operator(c *frames.Call) frames.Value {
 		a, b := all[0], all[1]
 		switch {
 		case frames.Mirrored[op] != "":
-			return frames.Comparison(op, a, b)
+			return c.Compared(comparing, op, a, b, frames.Comparison(op, a, b))
 		case op == "&" || op == "|":
 			return frames.Logical(op, a, b)
 		case later || laterToo:
@@ -191,7 +191,7 @@ func isIn(c *frames.Call) frames.Value {
 		options = given.Items
 	}
 	return compute(c, frames.Tuple{c.Subject()}, func(_ frames.Site, all []*frames.Column) *frames.Column {
-		return frames.Membership(all[0], options).WithNulls(facts.NeverNull, nil)
+		return c.Listed(comparing, all[0], options, frames.Membership(all[0], options).WithNulls(facts.NeverNull, nil))
 	})
 }
 
@@ -202,12 +202,14 @@ func cast(c *frames.Call) frames.Value {
 			result.Values, result.Copy = facts.Values{}, false
 			return result
 		}
+		c.CheckCast(all[0], result.Type)
 		return result.CastFrom(all[0])
 	})
 }
 
 func fill(c *frames.Call) frames.Value {
 	return compute(c, frames.Tuple{c.Subject(), c.Arg("fill_value")}, func(_ frames.Site, all []*frames.Column) *frames.Column {
+		c.CheckFiller(all[0], c.Arg("fill_value"))
 		result := frames.Coalesced(all[0].Type, all...).Clone()
 		result.Values = result.Values.Fit(result.Type)
 		return result
@@ -278,6 +280,7 @@ func scalar(c *frames.Call) frames.Value {
 	}
 	col = col.Detached()
 	if !frames.IsAbsent(c.Arg("type")) {
+		c.CheckCast(col, TypeOf(c.Arg("type")))
 		col = frames.Converted(col, TypeOf(c.Arg("type")), c.Site())
 	}
 	col.Weak = false

@@ -16,7 +16,7 @@ var (
 // Library describes PyArrow. Its conversions to and from pandas are rows of the package pandas.
 var Library = &frames.Library{
 	Name: "pyarrow", Alias: "pyarrow.lib.", Modules: []string{"pyarrow.compute"}, LeavesArguments: true, ReadsIterators: true,
-	Define: []func(*frames.Registry){defineTables, defineCompute, defineTypes, defineFallbacks},
+	Define: []func(*frames.Registry){defineTables, defineCompute, defineTypes, defineFallbacks, defineSettings},
 	Naming: frames.Naming{Role: role, UnlistedRole: unlistedRole, IgnoresNames: ignoresNames},
 }
 

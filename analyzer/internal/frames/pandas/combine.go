@@ -304,7 +304,7 @@ func groupWindow(c *frames.Call) frames.Value {
 
 // mergeKeys reads the keys of a merge. Without any, they are the names that the frames share.
 func mergeKeys(c *frames.Call, left, right *frames.Shape, how string) (j frames.Join, ok bool) {
-	j = frames.Join{Left: left, Right: right, MatchesNulls: true}
+	j = frames.Join{Left: left, Right: right, MatchesNulls: true, ReadsText: true}
 	leftOn, rightOn := c.Arg("left_on"), c.Arg("right_on")
 	if !frames.IsAbsent(c.Arg("on")) {
 		leftOn, rightOn = c.Arg("on"), c.Arg("on")

@@ -281,6 +281,7 @@ func fillFrame(c *frames.Call) *frames.Shape {
 		if col.Nulls == facts.NeverNull && !mayHoldNaN(col) {
 			return col
 		}
+		checkFiller(c, col, fill)
 		return fillNulls(c.Site(), []*frames.Column{col, aligned(c, fill, c.Shape().Rows)})
 	})
 }
@@ -358,6 +359,7 @@ func dropna(c *frames.Call) *frames.Shape {
 // queryRows knows only that the columns named in the text are restricted.
 func queryRows(c *frames.Call) *frames.Shape {
 	query, known := frames.AsText(c.Arg("expr"))
+	checkQuery(c, query)
 	why := frames.Because(c.Parens, "what a query() proves is not followed")
 	return queried(c.Shape(), query, known).MapColumns(func(col *frames.Column) *frames.Column {
 		if known && !strings.Contains(query.Text, col.Name) {

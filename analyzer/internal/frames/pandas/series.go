@@ -34,6 +34,7 @@ func defineSeries(reg *frames.Registry) {
 			})
 		}},
 		"fillna": {Params: "value", Run: func(c *frames.Call) frames.Value {
+			checkFiller(c, seriesArg(c).Column(), c.Arg("value"))
 			return combineSeries(c, frames.Tuple{c.Self, c.Arg("value")}, fillNulls)
 		}},
 		"where mask":        {Params: "cond other", Run: where},
@@ -170,7 +171,7 @@ func operator(c *frames.Call) frames.Value {
 		a, b := all[0], all[1]
 		switch {
 		case frames.Mirrored[op] != "":
-			return comparison(op, a, b)
+			return compare(c, op, a, b)
 		case op == "&" || op == "|":
 			return frames.Logical(op, a, b)
 		}
@@ -242,13 +243,13 @@ func isIn(c *frames.Call) frames.Value {
 	return mapSeries(c, func(_ frames.Site, col *frames.Column) *frames.Column {
 		result := frames.Membership(col, c.Arg("values")).WithNulls(facts.NeverNull, nil)
 		result.Storage = frames.UnknownStorage
-		return result
+		return c.Listed(comparing, col, c.Arg("values"), result)
 	})
 }
 
 func between(c *frames.Call) frames.Value {
 	return combineSeries(c, frames.Tuple{c.Self, c.Arg("left"), c.Arg("right")}, func(_ frames.Site, all []*frames.Column) *frames.Column {
-		return frames.Logical("&", comparison(">=", all[0], all[1]), comparison("<=", all[0], all[2]))
+		return frames.Between(compare(c, ">=", all[0], all[1]), compare(c, "<=", all[0], all[2]))
 	})
 }
 

@@ -140,6 +140,9 @@ func operator(c *frames.Call) frames.Value {
 		return frames.UnknownExpr(Eager, frames.Because(c.At, "this combination of selectors is not followed"))
 	}
 	return c.Deferred(Eager, []*frames.Expr{c.Operand(Eager, left), c.Operand(Eager, right)}, func(at frames.Site, all []*frames.Column) *frames.Column {
+		if frames.Mirrored[op] != "" {
+			return compare(c, op, all[0], all[1])
+		}
 		return binary(op, all[0], all[1], at)
 	})
 }
@@ -147,8 +150,6 @@ func operator(c *frames.Call) frames.Value {
 func binary(op string, a, b *frames.Column, at frames.Site) *frames.Column {
 	r := frames.Rule{Gives: func(*frames.Column) contract.Type { return arithmetic(op, a, b) }, Nulls: frames.NullsPass}
 	switch {
-	case frames.Mirrored[op] != "":
-		return frames.Comparison(op, a, b)
 	case op == "&" || op == "|":
 		return frames.Logical(op, a, b)
 	case (op == "//" || op == "%") && !frames.NonZero(b) && !a.Type.Kind.IsFloat() && !b.Type.Kind.IsFloat():
@@ -174,7 +175,7 @@ func isIn(c *frames.Call) frames.Value {
 	return mapExpr(c, func(_ frames.Site, col *frames.Column) *frames.Column {
 		result := frames.Membership(col, options)
 		result.Test.No.Limits = frames.NotNull(col.Needs)
-		return result
+		return c.Listed(comparing, col, options, result)
 	})
 }
 
@@ -186,7 +187,7 @@ func between(c *frames.Call) frames.Value {
 	}
 	operands := []*frames.Expr{c.Expr(), columnOrValue(c, c.Arg("lower_bound")), columnOrValue(c, c.Arg("upper_bound"))}
 	return c.Deferred(Eager, operands, func(_ frames.Site, all []*frames.Column) *frames.Column {
-		return frames.Logical("&", frames.Comparison(ops[0], all[0], all[1]), frames.Comparison(ops[1], all[0], all[2]))
+		return frames.Between(compare(c, ops[0], all[0], all[1]), compare(c, ops[1], all[0], all[2]))
 	})
 }
 
@@ -201,6 +202,7 @@ func cast(c *frames.Call, col *frames.Column, t contract.Type, at frames.Site) *
 	result := frames.Converted(col, t, at)
 	switch {
 	case c.FlagIs("strict", true, true):
+		c.CheckCast(col, t)
 		return result.CastFrom(col)
 	case t.Known() && t.Equal(col.Type):
 		return result

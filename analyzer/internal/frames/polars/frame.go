@@ -277,7 +277,7 @@ func filter(c *frames.Call) frames.Value {
 	for _, keyword := range c.Keywords {
 		operands := []*frames.Expr{frames.ColumnExpr(Eager, keyword.Key), c.Operand(Eager, keyword.Value)}
 		conditions = append(conditions, c.Deferred(Eager, operands, func(_ frames.Site, all []*frames.Column) *frames.Column {
-			return frames.Comparison("==", all[0], all[1])
+			return compare(c, "==", all[0], all[1])
 		}))
 	}
 	for _, condition := range c.Stage(s).RunAll(conditions) {

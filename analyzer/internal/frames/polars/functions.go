@@ -178,6 +178,7 @@ func literal(c *frames.Call) frames.Value {
 		return e
 	}
 	return c.Deferred(Eager, []*frames.Expr{e}, func(at frames.Site, all []*frames.Column) *frames.Column {
+		c.CheckCast(all[0], typeOf(c.Arg("dtype")))
 		return frames.Converted(all[0], typeOf(c.Arg("dtype")), at)
 	})
 }
