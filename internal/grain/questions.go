@@ -204,6 +204,12 @@ func (r *Rows) Repeated(measure, group []ID) (Repeat, bool) {
 	return v.beyond(v.closure(slices.Concat(owners, group), nil, true), func(part) bool { return true })
 }
 
+// MayBeConstant reports whether some columns may hold one value in each group. Repeating that leaves its mean as it is.
+func (r *Rows) MayBeConstant(columns, group []ID) bool {
+	v := r.edit().view()
+	return v.reaches(v.closure(group, nil, true), columns)
+}
+
 // beyond finds a part that can vary while some columns stay. If any that can is not declared, that one may decide the others.
 func (v *view) beyond(found map[ID]bool, blames func(part) bool) (repeat Repeat, exists bool) {
 	for _, p := range v.parts {

@@ -154,6 +154,9 @@ func Membership(c *Column, options Value) *Column {
 	result.Test = &Test{vague, vague}
 	all, ok := MembersOf(options)
 	result.Traced = result.Traced && ok
+	if len(all) == 1 {
+		result.formula.marks = true
+	}
 	allowed, exact := []facts.Literal{}, c.ID != 0
 	for _, option := range all {
 		o := AsScalar(option)

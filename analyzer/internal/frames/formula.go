@@ -26,8 +26,10 @@ type formula struct {
 	picked *formula
 	// least is set for whole numbers from it up, and beyondHeight for the number of rows plus it.
 	least, beyondHeight *int
-	// marks means that it reads a flag or tests for null, which often marks the current row of several.
+	// marks means that it reads a flag, or tests for null or for a list's one item, which often marks the current row of several.
 	marks bool
+	// counts means that it is made of tests and constants alone, so that its sum counts rows.
+	counts bool
 	// yes and no are set for a condition.
 	yes, no *pick
 }
@@ -42,9 +44,10 @@ func newColumnFormula(name string) *formula {
 // formulaOf is that of a result which is computed from operands.
 func formulaOf(operands ...*Column) *formula {
 	const most = 32
-	f := &formula{}
+	f := &formula{counts: true}
 	for _, operand := range operands {
 		own := operand.formula
+		f.counts = f.counts && operand.countsRows()
 		f.marks = f.marks || own != nil && (own.marks || own.stored && operand.Is(contract.Bool))
 		for _, read := range operand.reads() {
 			if !slices.Contains(f.reads, read) {
@@ -71,6 +74,12 @@ func (c *Column) reads() []*formula {
 // isFixed reports whether c is one value that no row decides, such as a literal or a parameter.
 func (c *Column) isFixed() bool {
 	return c.Extent == OneValue && c.Traced && len(c.Sources) == 0 && (c.formula == nil || len(c.formula.reads) == 0)
+}
+
+// countsRows reports whether c is a constant, a test that was computed in these rows, or made of such.
+func (c *Column) countsRows() bool {
+	f := c.formula
+	return c.isFixed() || f != nil && (f.counts || c.IsCondition() && !slices.Contains(f.reads, nil))
 }
 
 // onlyValue returns the value that c holds in every row.
@@ -102,7 +111,7 @@ func (c *Column) blurred() *formula {
 	if c.formula == nil {
 		return nil
 	}
-	return &formula{reads: c.reads(), stored: c.formula.stored, name: c.formula.name, marks: c.formula.marks}
+	return &formula{reads: c.reads(), stored: c.formula.stored, name: c.formula.name, marks: c.formula.marks, counts: c.formula.counts}
 }
 
 // formulaAs is the formula of c once a library has given it another type of its own accord.

@@ -209,7 +209,7 @@ func (s *Shape) eitherKeys(a, b *Shape) {
 // NoteAggregate looks at whether a sum or a mean takes values that are in several rows of a group.
 func (st *Stage) NoteAggregate(function string, at Site, measure *Column) {
 	reads, rows := measure.reads(), st.Shape.Rows
-	if !st.Grain || function != "sum" && function != "mean" || len(reads) == 0 || reads[0] == nil || !measure.Traced {
+	if !st.Grain || function != "sum" && function != "mean" || len(reads) == 0 || reads[0] == nil || !measure.Traced || measure.countsRows() {
 		return
 	}
 	ids, group := rows.idsOf(reads), rows.idsOf(formulasOf(st.Groups))
@@ -217,7 +217,8 @@ func (st *Stage) NoteAggregate(function string, at Site, measure *Column) {
 	if measure.formula.stored && measure.Name != "" {
 		name = measure.Name
 	}
-	if repeat, repeats := rows.known.Repeated(ids, group); repeats {
+	repeat, repeats := rows.known.Repeated(ids, group)
+	if repeats && (function == "sum" || !rows.known.MayBeConstant(ids, group)) {
 		st.Warn(facts.Hazard{Kind: facts.DoubleCount, At: at.At, Subject: function + "()", Column: name, Cause: repeat.Because()})
 	}
 }

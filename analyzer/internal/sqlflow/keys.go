@@ -193,9 +193,31 @@ func (k *keying) checkMeasure(call *sql.Expr, group []grain.ID) {
 		}
 		return first == ""
 	})
-	if repeat, repeats := k.rows.Repeated(measure, group); repeats && first != "" {
-		k.hazards = append(k.hazards, facts.Hazard{Kind: facts.DoubleCount, At: k.at(call.Span), Subject: k.called(call), Column: first, Cause: repeat.Because()})
+	repeat, repeats := k.rows.Repeated(measure, group)
+	isMean := call.Name == "avg" || call.Name == "mean"
+	if !repeats || first == "" || countsRows(call.Args[0]) || isMean && k.rows.MayBeConstant(measure, group) {
+		return
 	}
+	k.hazards = append(k.hazards, facts.Hazard{Kind: facts.DoubleCount, At: k.at(call.Span), Subject: k.called(call), Column: first, Cause: repeat.Because()})
+}
+
+// countsRows reports whether e is a test or a choice among constants, whose sum counts the joined rows as count() does.
+func countsRows(e *sql.Expr) bool {
+	switch {
+	case e.Class == sql.Cast:
+		return countsRows(e.Args[0])
+	case e.Class == sql.Case:
+		for i, arg := range e.Args {
+			if isResult := i%2 == 1 || i == len(e.Args)-1; isResult && !countsRows(arg) {
+				return false
+			}
+		}
+		return true
+	case e.Class == sql.Function:
+		return e.Name == "if" && len(e.Args) == 3 && countsRows(e.Args[1]) && countsRows(e.Args[2])
+	}
+	return slices.Contains([]sql.Class{sql.Constant, sql.Comparison, sql.Conjunction, sql.Between}, e.Class) ||
+		slices.Contains([]sql.Op{sql.Not, sql.IsNull, sql.IsNotNull, sql.In}, e.Op)
 }
 
 // orderKeys gives the IDs of keys that may name outputs or their positions.

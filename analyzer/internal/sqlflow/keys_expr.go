@@ -215,10 +215,11 @@ func (k *keying) countsFromOne(e *sql.Expr) bool {
 	return m.column != nil && m.column.numbers
 }
 
-// addTest adds a test of one column against constants. A flag, or a test for null, often marks the current row of several.
+// addTest adds a test of one column against constants. A flag, or a test for null, often marks the current row of several,
+// and a list of one item leaves one value.
 func (k *keying) addTest(c *grain.Condition, e *sql.Expr, reads []grain.ID) bool {
 	isPlain := func(e *sql.Expr) bool {
-		return e.Op != sql.IsNull && (e.Class != sql.Column || k.typeOf(e).Kind != contract.Bool)
+		return e.Op != sql.IsNull && (e.Op != sql.In || len(e.Args) > 2) && (e.Class != sql.Column || k.typeOf(e).Kind != contract.Bool)
 	}
 	if len(slices.Compact(slices.Clone(reads))) > 1 || slices.Contains(reads, 0) || !walk(e, isPlain) {
 		return false

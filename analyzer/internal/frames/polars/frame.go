@@ -74,6 +74,7 @@ func defineFrames(reg *frames.Registry) {
 	})
 	reg.Define("polars.Column", map[string]frames.Operation{
 		"value_counts": {Params: "* sort name", Run: valueCounts},
+		"sum mean":     {Run: seriesTotal},
 		"alias": {Params: "name", Run: func(c *frames.Call) frames.Value {
 			name, ok := frames.AsText(c.Arg("name"))
 			if self := c.Self.(*frames.Series); ok {

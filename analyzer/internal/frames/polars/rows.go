@@ -102,6 +102,13 @@ func valueCounts(c *frames.Call) frames.Value {
 	return c.NewFrame(Eager, s.Distinct(c.At))
 }
 
+// seriesTotal is the sum or the mean of a series, as a Python value whose type is not followed.
+func seriesTotal(c *frames.Call) frames.Value {
+	self := c.Self.(*frames.Series)
+	c.Stage(&frames.Shape{Rows: self.Rows}).NoteAggregate(c.Name, c.Site(), self.Column())
+	return frames.Scalar{Column: frames.Rule{Reach: frames.Aggregate}.Apply(c.Site(), self.Column()).Detached()}
+}
+
 // pivot has a row for each index, and other columns that the data names.
 func pivot(c *frames.Call) frames.Value {
 	from := c.Shape()
