@@ -75,6 +75,11 @@ func (s *schemaReader) refuseRivals() {
 }
 
 func (q *queryReader) checks(directives []parsers.Directive) {
+	if q.model.Expectation && len(directives) > 0 {
+		q.problems = append(q.problems, diag.New(diag.InvalidContract, q.written(directives[0].Key).At, "an expectation makes no table, so it cannot have a check").
+			WithHelp("move the check to the model that makes the table, or select the rows that break it"))
+		return
+	}
 	for _, d := range directives {
 		schema, check := q.inline(d.Whole), newCheck(q.written(d.Key), q.written(d.Value))
 		if i := indexOfCheck(schema.Checks, check.Name); i >= 0 {

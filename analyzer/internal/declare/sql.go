@@ -69,9 +69,7 @@ func (q *queryReader) options(directives []parsers.Directive) {
 			q.unread = true
 			continue
 		}
-		first := slices.IndexFunc(directives, func(other parsers.Directive) bool {
-			return !other.Column && other.Key.Value == key.Text
-		})
+		first := slices.IndexFunc(directives, func(other parsers.Directive) bool { return !other.Column && other.Key.Value == key.Text })
 		switch {
 		case first < i:
 			q.report(q.fault(key.At, "%q is given twice", key.Text).WithRelated(q.written(directives[first].Key).At, "first given here"))
