@@ -30,6 +30,9 @@ type Options struct {
 	// dropped, unless it is partial, and a cast that could fail is refused.
 	Projection bool
 
+	// SkipKeys leaves Unique, PrimaryKey and References unjudged. A primary key still names the rows of samples.
+	SkipKeys bool
+
 	// Produced describes the batches' columns, by position, as a SQL engine sees
 	// them. It decides names and casts in place of the Arrow schema, which may
 	// carry a UUID as text or a 128-bit integer as a decimal.

@@ -55,7 +55,11 @@ func newValidation(c contract.Contract, schema *arrow.Schema, opts Options, deli
 	}
 	v := &validation{plan: plan, opts: opts, tallies: tallies{}, failed: plan.Faulty()}
 	keyed := map[*checklist.Field]bool{}
-	for _, key := range plan.Keys {
+	keys := plan.Keys
+	if opts.SkipKeys {
+		keys = nil
+	}
+	for _, key := range keys {
 		k, err := newKeyCheck(key, plan, opts, cmp.Or(opts.MemoryLimit, defaultMemoryLimit)/int64(len(plan.Keys)))
 		if err != nil && v.failed {
 			continue // the column it needs has been reported
@@ -67,7 +71,7 @@ func newValidation(c contract.Contract, schema *arrow.Schema, opts Options, deli
 			keyed[f] = true
 		}
 	}
-	for _, f := range plan.CheckedColumns() {
+	for _, f := range append(plan.CheckedColumns(), plan.PrimaryKey()...) {
 		keyed[f] = true
 	}
 	for _, f := range plan.Columns {
@@ -208,6 +212,9 @@ func (v *validation) checkColumn(c *checker, p piece, result *judged) error {
 }
 
 func (v *validation) record(rule *checklist.Rule, found tally) {
+	if v.opts.SkipKeys && rule.Constraint.Kind == contract.PrimaryKey {
+		return
+	}
 	if found.count > 0 {
 		v.tallies.of(rule).merge(found)
 		v.failed = v.failed || !rule.Constraint.Warn

@@ -218,6 +218,17 @@ func Part(c contract.Contract, checks []contract.Check) contract.Contract {
 	return part
 }
 
+// Keyed is Part with the primary key of c, by which a report names a row.
+func Keyed(c contract.Contract, checks []contract.Check) contract.Contract {
+	part := Part(c, checks)
+	for _, name := range c.PrimaryKey() {
+		column, _ := c.Column(name)
+		column.Nullable, column.Constraints = true, []contract.Constraint{{Kind: contract.PrimaryKey}}
+		part.Columns = append(slices.DeleteFunc(part.Columns, func(named contract.Column) bool { return named.Name == name }), column)
+	}
+	return part
+}
+
 func unconstrained(c contract.Column) contract.Column {
 	c.Nullable, c.Constraints, c.Type.Fields = true, nil, slices.Clone(c.Type.Fields)
 	for i, field := range c.Type.Fields {

@@ -40,7 +40,7 @@ func (k *kept) checkRows(ctx context.Context, change icetable.Change) error {
 	if len(checks) == 0 {
 		return nil
 	}
-	broken, err := breaches(ctx, k.old, k.filter, rowcheck.Part(change.Contract, checks))
+	broken, err := breaches(ctx, k.old, k.filter, rowcheck.Keyed(change.Contract, checks))
 	if err != nil || len(broken) == 0 {
 		return err
 	}
@@ -53,7 +53,7 @@ func checkFiles(ctx context.Context, filled *icetable.Table, c contract.Contract
 	if err != nil {
 		return nil, err
 	}
-	return breaches(ctx, rows, scan.Filter{}, rowcheck.Part(c, c.Checks))
+	return breaches(ctx, rows, scan.Filter{}, rowcheck.Keyed(c, c.Checks))
 }
 
 // breaches judges stored rows. Their order is of no use to a reader, so the samples have no numbers.
@@ -63,7 +63,7 @@ func breaches(ctx context.Context, stored scan.Part, filter scan.Filter, checks 
 		return nil, err
 	}
 	defer rows.Release()
-	report, err := runtimecheck.Validate(ctx, checks, rows, runtimecheck.Options{})
+	report, err := runtimecheck.Validate(ctx, checks, rows, runtimecheck.Options{SkipKeys: true})
 	for _, violation := range report.Violations {
 		for i := range violation.Samples {
 			violation.Samples[i].Row = 0

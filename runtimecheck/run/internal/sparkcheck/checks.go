@@ -27,6 +27,9 @@ func (v *validation) checkRows(ctx context.Context) error {
 		return nil
 	}
 	part, column := rowcheck.Part(v.Contract, checks), v.columns(v.relation)
+	if key := v.plan.PrimaryKey(); len(key) > 0 && !slices.ContainsFunc(key, v.cannotCast) {
+		part = rowcheck.Keyed(v.Contract, checks)
+	}
 	var selected []string
 	for _, name := range part.Names() {
 		f := v.plan.Column(name)
@@ -37,7 +40,7 @@ func (v *validation) checkRows(ctx context.Context) error {
 		return err
 	}
 	defer rows.Release()
-	report, err := runtimecheck.Validate(ctx, part, rows, runtimecheck.Options{Produced: part.Columns})
+	report, err := runtimecheck.Validate(ctx, part, rows, runtimecheck.Options{Produced: part.Columns, SkipKeys: true})
 	for _, violation := range report.Violations {
 		if violation.Check == "" {
 			return fmt.Errorf("the cluster's rows cannot be checked here: %s", violation.Message)
