@@ -63,7 +63,7 @@ func (k *keying) idOf(e *sql.Expr) grain.ID {
 	}
 	id, reads := grain.NewID(), k.reads(e)
 	switch {
-	case e.Class == sql.Window && e.Name == "row_number":
+	case e.Class == sql.Window && e.Name == "row_number" && e.Orders == nil: // With an ordering of its own, it numbers the frame.
 		partition := k.idsOf(e.Frame.Partitions)
 		k.rows = k.rows.Numbered(id, partition...)
 	case k.isConversion(e) && len(reads) == 1:
