@@ -8,6 +8,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // Column is a column of a frame, or the result of an expression over some. It is
@@ -150,7 +151,7 @@ func (c *Column) Filtered(why *facts.Cause) *Column {
 	if c.Nulls == facts.MaybeNull {
 		c = c.WithNulls(facts.NullsUnknown, why)
 	}
-	if v := c.Values; !v.Loose && (len(v.Known) > 0 || v.Min != nil || v.Max != nil) {
+	if v := c.Values; !v.Loose && (v.HasEvidence() || v.Min != nil || v.Max != nil) {
 		c = c.Clone()
 		c.Values.Loose = true
 	}
@@ -224,6 +225,9 @@ func Mixture(t contract.Type, parts ...*Column) *Column {
 	all := make([]*facts.Column, len(parts))
 	for i, part := range parts {
 		cast := part.WithType(t, nil).Column
+		if !part.Is(contract.Null) && !part.Type.Equal(t) {
+			cast.Type = pipeline.NullableInside(t)
+		}
 		if part.Is(contract.Null) {
 			cast.Values, cast.Copy = facts.Only(), true
 		}

@@ -36,7 +36,7 @@ func (j *Join) SetKind(how string) bool {
 func (c *Call) JoinSides(j Join) (left, right *Shape) {
 	c.checkJoin(j)
 	missing := Because(c.At, "this join may find no match")
-	side := func(s *Shape, keys []*Column, kept, padded bool) *Shape {
+	side := func(s *Shape, keys, others []*Column, kept, padded bool) *Shape {
 		if !kept && !j.MatchesNulls {
 			s = s.WithoutNulls(keys)
 		}
@@ -45,13 +45,19 @@ func (c *Call) JoinSides(j Join) (left, right *Shape) {
 			if isKey[col.Name] && !kept {
 				col = col.Filtered(Because(c.At, "whether this join keeps a null key is not known"))
 			}
+			for i, key := range keys {
+				if !kept && len(others) == len(keys) && key.ID == col.ID {
+					col = col.MatchedWith(others[i])
+				}
+				col = col.Beside(key, Proof{})
+			}
 			if padded {
 				col = col.OrNull(missing)
 			}
 			return c.Renewed(col)
 		})
 	}
-	left, right = side(j.Left, j.LeftKeys, j.KeepsLeft, j.KeepsRight), side(j.Right, j.RightKeys, j.KeepsRight, j.KeepsLeft)
+	left, right = side(j.Left, j.LeftKeys, j.RightKeys, j.KeepsLeft, j.KeepsRight), side(j.Right, j.RightKeys, j.LeftKeys, j.KeepsRight, j.KeepsLeft)
 	rows := c.joinKeys(j, left, right)
 	left.Rows, right.Rows = rows, rows
 	c.noteUnmatched(j, j.Left, left, j.KeepsRight)
@@ -70,6 +76,9 @@ func (c *Call) MergedKey(j Join, i int) *Column {
 		key = right
 	case !j.KeepsLeft && (!j.MatchesNulls || right.Nulls == facts.NeverNull):
 		key = left.WithNulls(facts.NeverNull, nil).Filtered(nil)
+	}
+	if !j.KeepsLeft && !j.KeepsRight {
+		key = key.MatchedWith(right).Doubted()
 	}
 	key = c.Renewed(key)
 	if !left.Type.Equal(right.Type) {

@@ -204,7 +204,7 @@ func (s *Shape) Where(condition *Column, at diag.Location) *Shape {
 	if !condition.Traced {
 		t = t.MapColumns(func(c *Column) *Column { return c.Filtered(why) })
 	}
-	return t.MapColumns(func(c *Column) *Column { return c.Under(p, why) })
+	return t.MapColumns(func(c *Column) *Column { return c.Under(p, why).Beside(condition, p) })
 }
 
 // WithoutNulls keeps the rows in which none of these columns is null.
@@ -226,11 +226,11 @@ func (s *Shape) WithoutNulls(columns []*Column) *Shape {
 func Choose(t contract.Type, condition, yes, no *Column, at diag.Location) *Column {
 	condition.reportDoubts(false)
 	why, proofs := Because(at, "what this condition proves is not known"), condition.Proofs()
-	yes = yes.Under(proofs.Yes, why)
+	yes = yes.Under(proofs.Yes, why).Beside(condition, proofs.Yes)
 	if condition.Nulls != facts.NeverNull {
 		proofs.No = Proof{Unclear: condition.Mentions}
 	}
-	result, all := Mixture(t, yes, no.Under(proofs.No, why)), derived(yes, no, condition)
+	result, all := Mixture(t, yes, no.Under(proofs.No, why).Beside(condition, proofs.No)), derived(yes, no, condition)
 	result.Sources, result.Traced = all.Sources, all.Traced
 	result.Copy = result.Copy && len(result.Sources) == 1
 	result.Extent, result.Mentions, result.formula = all.Extent, all.Mentions, all.formula

@@ -169,11 +169,18 @@ func wrongColumn(claim facts.Column, real realColumn) string {
 		return "holds a null"
 	}
 	for _, text := range real.Values {
+		if claim.Type.Kind.IsNested() && isFull(claim.Type) && strings.Contains(text, "None") {
+			return "holds a null inside " + text
+		}
 		if claim.Values.Limited() && claim.Type.Known() && !allows(claim, text) {
 			return fmt.Sprintf("holds %s, outside %+v", text, claim.Values)
 		}
 	}
 	return ""
+}
+
+func isFull(t contract.Type) bool {
+	return !slices.ContainsFunc(t.Fields, func(part contract.Column) bool { return part.Nullable || !isFull(part.Type) })
 }
 
 func allows(claim facts.Column, text string) bool {
@@ -182,7 +189,7 @@ func allows(claim facts.Column, text string) bool {
 		v = contract.Boolean(text == "True")
 	} else if claim.Type.Kind.IsNumber() {
 		var ok bool
-		v, ok = contract.Number(strings.Replace(text, "inf", "1e308", 1))
+		v, ok = contract.Number(strings.Replace(text, "inf", "1.7976931348623157e308", 1))
 		if !ok {
 			return false
 		}

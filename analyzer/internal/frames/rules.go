@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
@@ -18,6 +19,8 @@ type Rule struct {
 	Reach Reach
 	// Picks means that each value of the result is one of the first operand's.
 	Picks bool
+	// Values, if it is set, says what is known of the values of a function that computes new ones.
+	Values ValueRule
 	// Params are its other parameters, as in Operation.Params.
 	Params string
 }
@@ -84,8 +87,11 @@ func (r Rule) Apply(at Site, operands ...*Column) *Column {
 		result.Why = cmp.Or(result.Why, Because(at.At, "the type that %s gives here is not known", at.Title))
 	}
 	if r.Picks && result.Type.Equal(first.Type) {
-		result.Values, result.Copy = first.Values, first.Copy && len(result.Sources) == 1
+		result.Values, result.Copy = first.Picked(), first.Copy && len(result.Sources) == 1
 		result.Values.Loose = result.Values.Loose || r.Reach != Window && len(first.Values.Known) > 0
+	}
+	if r.Values != nil && result.Type.Known() {
+		result.Values = r.Values(at, result.Type, operands)
 	}
 	if r.Reach != OwnRow || r.Nulls != NullsPass && r.Nulls != NullsMayGrow {
 		result.Needs = nil
@@ -246,6 +252,8 @@ func Converted(c *Column, t contract.Type, at Site) *Column {
 	}
 	if t.Known() && t.Equal(c.Type) || t.Kind.IsInteger() && c.Type.Kind.IsInteger() {
 		result.Values, result.Copy = c.Values, c.Copy
+	} else {
+		result.Values = RangeOf(ranges.Convert, t, c)
 	}
 	return result
 }

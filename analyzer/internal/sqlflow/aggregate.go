@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/parsers/sql"
@@ -58,7 +59,19 @@ func (f *flow) aggregate(e *sql.Expr, rule aggregation, args []*sql.Expr, s *sco
 	if !s.hasGroups() {
 		empty = "there are no rows"
 	}
-	return f.summary(e, rule, in, empty)
+	v := f.summary(e, rule, in, empty)
+	if f.dialect == nil && !isNeverNull(v) && f.isCounted(e, rule, in, s) {
+		return withNulls(v, facts.NeverNull, facts.Cause{})
+	}
+	return v
+}
+
+// underCondition withdraws the evidence about an aggregate or a window, if a condition has been assumed since the mark of its rows.
+func (f *flow) underCondition(v *facts.Column, mark int) *facts.Column {
+	if len(f.trail) > mark && v.Values.HasEvidence() {
+		return withValues(v, v.Values.Doubted())
+	}
+	return v
 }
 
 func (s *scope) foundOutside() (found int) {
@@ -81,7 +94,7 @@ func (f *flow) summary(e *sql.Expr, rule aggregation, in folded, empty string) *
 	switch {
 	case rule.picks && len(in.args) == rule.arguments:
 		v = pickedFrom(in.args[0], in.args[1:]...)
-		v.Type, v.Values = in.args[0].Type, in.args[0].Values
+		v.Type, v.Values = in.args[0].Type, in.args[0].Picked()
 	case rule.nulls == collects && len(in.args) == 1:
 		v = listOf(in.args)
 	}
@@ -97,9 +110,9 @@ func (f *flow) summary(e *sql.Expr, rule aggregation, in folded, empty string) *
 	case rule.nulls == never:
 		v = ordinary(v)
 		v.Nulls, v.Cause, v.Type = facts.NeverNull, facts.Cause{}, contract.Of(contract.Int64)
-		v.Values = atLeast(0)
+		v.Values = ranges.AtLeast(0)
 		if empty == "" && strings.HasPrefix(e.Name, "count") && derived(in.args...).Nulls == facts.NeverNull {
-			v.Values = atLeast(1)
+			v.Values = ranges.AtLeast(1)
 		}
 	case rule.nulls == sometimes:
 		return f.maybe(v, e, e.Name+"() "+rule.why)
@@ -122,7 +135,10 @@ func (f *flow) window(e *sql.Expr, args []*sql.Expr, s *scope) *facts.Column {
 		v, nulls := ordinary(derived(slices.Concat(in.args, in.orders)...)), derived(in.args...)
 		v.Nulls, v.Cause = nulls.Nulls, nulls.Cause
 		if e.Name != "percent_rank" && e.Name != "cume_dist" {
-			v.Type, v.Values = contract.Of(contract.Int64), atLeast(1)
+			v.Type, v.Values = contract.Of(contract.Int64), ranges.AtLeast(1)
+		}
+		if e.Name == "ntile" && len(e.Args) == 1 && e.Args[0].Op == sql.Integer && in.args[0].Values.Closed {
+			v.Values = v.Values.Bounded(whole, "<=", in.args[0].Values.Known[0].Value)
 		}
 		// With an ordering of its own, ntile shares out the frame instead of the partition.
 		if e.Name == "ntile" && e.Orders != nil && empty != "" {
@@ -147,7 +163,7 @@ func (f *flow) shifted(e *sql.Expr, args []*facts.Column) *facts.Column {
 	v := derived(args...)
 	if len(args) < 3 {
 		v = pickedFrom(args[0], args[1:]...)
-		v.Type, v.Values = args[0].Type, args[0].Values
+		v.Type, v.Values = args[0].Type, args[0].Picked()
 		return f.maybe(v, e, e.Name+"() is null at the edge of its window")
 	}
 	// The default is cast to the value's type, which may round it.

@@ -158,6 +158,9 @@ func (f *flow) compare(left *sql.Expr, op string, right *sql.Expr, s *scope) {
 	}
 	f.nonNull(left, s)
 	f.nonNull(right, s)
+	if op == "=" {
+		f.noteEqual(s.columnOf(left), s.columnOf(right))
+	}
 	f.narrow(left, op, []*sql.Expr{right}, s)
 }
 
@@ -249,6 +252,9 @@ func (f *flow) assumeSubquery(e *sql.Expr, truth bool, s *scope) {
 	f.loosenAll(e, s)
 	if truth && e.Op == sql.AnyRow && len(e.Args) == 1 {
 		f.nonNull(e.Args[0], s)
+		if c := s.columnOf(e.Args[0]); c != nil && e.Compare == sql.Equal && e.Query.Kind == sql.Select && len(e.Query.Select) == 1 {
+			f.noteAmong(c, f.seenValue(e.Query.Select[0]))
+		}
 	}
 	if e.Op != sql.Exists || !truth || e.Query == nil || e.Query.Where == nil {
 		return
@@ -267,6 +273,8 @@ func (f *flow) narrow(subject *sql.Expr, op string, list []*sql.Expr, s *scope) 
 			f.restrict(c, remaining(c.facts.Values, t, op, literals))
 			return
 		}
+	} else {
+		f.narrowTested(subject, op, list, s)
 	}
 	f.loosenAll(subject, s)
 	for _, other := range list {

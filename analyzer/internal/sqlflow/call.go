@@ -13,10 +13,10 @@ import (
 func (f *flow) call(e *sql.Expr, s *scope) *facts.Column {
 	args := arguments(e, s)
 	if e.Class == sql.Window {
-		return f.window(e, args, s)
+		return f.underCondition(f.window(e, args, s), s.unwindowed)
 	}
 	if isAggregate(e) {
-		return f.aggregate(e, aggregationOf(e), args, s)
+		return f.underCondition(f.aggregate(e, aggregationOf(e), args, s), s.ungrouped)
 	}
 	switch {
 	case e.Name == "if" && len(args) == 3:
@@ -76,7 +76,7 @@ func (f *flow) evalArguments(call *sql.Expr, args []*sql.Expr, s *scope) []*fact
 }
 
 func (f *flow) scalar(e *sql.Expr, args []*facts.Column, s *scope) *facts.Column {
-	rule, v := scalars[e.Name], derived(args...)
+	rule, v := scalarRuleOf(e.Name, arguments(e, s)), derived(args...)
 	if rule.labelled && len(args) > 1 {
 		v.Infinite = facts.Derived(args[1:]...).Infinite
 	}
@@ -88,6 +88,10 @@ func (f *flow) scalar(e *sql.Expr, args []*facts.Column, s *scope) *facts.Column
 		}
 	case withAll:
 		v.Nulls, v.Cause = allNull(args)
+	case withSome:
+		if !isNeverNull(v) {
+			v = f.unknown(v, e, "it is not known whether "+e.Name+"() passes a null")
+		}
 	case never:
 		v.Nulls, v.Cause = facts.NeverNull, facts.Cause{}
 	case sometimes:
@@ -106,6 +110,7 @@ func (f *flow) scalar(e *sql.Expr, args []*facts.Column, s *scope) *facts.Column
 		v.Infinite = true
 	}
 	v.Type, v.Values = rule.result, rule.values
+	f.followElements(e, args, v)
 	switch {
 	case rule.finite, rule.result.Kind == contract.Int64:
 		return ordinary(v)
@@ -138,38 +143,4 @@ func (f *flow) nullIf(e *sql.Expr, args []*sql.Expr, s *scope) *facts.Column {
 		v.Values = values[0].Values.Except(t, list...)
 	}
 	return f.maybe(v, e, "nullif() gives null where its arguments are equal")
-}
-
-func listOf(items []*facts.Column) *facts.Column {
-	v := certain(items...)
-	item := facts.Either(items...)
-	v.Type, v.Parts = contract.ListOf(contract.Column{Nullable: item.Nulls != facts.NeverNull}), item.Parts
-	return v
-}
-
-// structOf gives the struct a type only if it is known which of its fields can be null.
-func structOf(args []*sql.Expr, values []*facts.Column) *facts.Column {
-	v := certain(values...)
-	names := make([]string, len(args))
-	for i, arg := range args {
-		names[i] = arg.Alias.Text
-		if arg.Alias.Text == "" && arg.Class == sql.Column {
-			names[i] = arg.Path[len(arg.Path)-1].Text
-		}
-	}
-	if !slices.Contains(names, "") {
-		v.Parts = facts.PartsOf(names, values)
-	}
-	fields := make([]contract.Column, len(args))
-	for i, arg := range args {
-		if arg.Alias.Text == "" || values[i].Nulls == facts.NullsUnknown {
-			return v
-		}
-		fields[i] = contract.Column{Name: arg.Alias.Text, Nullable: values[i].Nulls == facts.MaybeNull}
-		if values[i].Copy || values[i].Type.Kind.IsNested() {
-			fields[i].Type = values[i].Type
-		}
-	}
-	v.Type = contract.StructOf(fields...)
-	return v
 }

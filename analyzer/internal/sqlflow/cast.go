@@ -51,6 +51,8 @@ func (f *flow) cast(e *sql.Expr, s *scope) *facts.Column {
 		return f.unknown(v, e, "nulls inside "+e.Type.Name+" are not followed")
 	case from.Type.Kind == contract.Null:
 		v.Values = from.Values
+	case v.Type.Kind == contract.List && !e.Try:
+		castElements(from, v)
 	case v.Type.Known() && from.Type.Equal(v.Type):
 		v.Values, v.Copy = from.Values, from.Copy
 		return v

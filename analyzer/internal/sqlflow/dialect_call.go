@@ -131,9 +131,9 @@ func (f *flow) overloadOf(e *sql.Expr) overload {
 }
 
 // nullRuleOf says when a call that is no aggregate is null.
-func (f *flow) nullRuleOf(e *sql.Expr) nullRule {
+func (f *flow) nullRuleOf(e *sql.Expr, s *scope) nullRule {
 	if f.dialect == nil {
-		return scalars[e.Name].nulls
+		return scalarRuleOf(e.Name, arguments(e, s)).nulls
 	}
 	if o := f.overloadOf(e); o.role == perRow {
 		return o.nulls

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -153,13 +154,24 @@ func wrongValues(claimed facts.Table, rows [][]string) (wrong []string) {
 	for i, c := range claimed.Columns {
 		for _, row := range rows {
 			text, present := strings.CutPrefix(row[i], "=")
-			if !present && c.Nulls == facts.NeverNull || present && !allows(c, text) || !c.Infinite && isInfinite(c, text) {
+			if !present && c.Nulls == facts.NeverNull || present && !allows(c, text) || !c.Infinite && isInfinite(c, text) || hasNullInside(c, text) {
 				wrong = append(wrong, fmt.Sprintf("column %d, %s, holds %q against %s", i, c.Name, row[i], summary(c)))
 				break
 			}
 		}
 	}
 	return wrong
+}
+
+var writtenNull = regexp.MustCompile(`[\[( ]NULL[,)}\]]`)
+
+// hasNullInside reports whether a value that is claimed to hold no null has one.
+func hasNullInside(c facts.Column, text string) bool {
+	return c.Type.Kind.IsNested() && isFull(c.Type) && writtenNull.MatchString(text)
+}
+
+func isFull(t contract.Type) bool {
+	return t.Kind != contract.Unsupported && !slices.ContainsFunc(t.Fields, func(part contract.Column) bool { return part.Nullable || !isFull(part.Type) })
 }
 
 func isInfinite(c facts.Column, text string) bool {

@@ -21,7 +21,16 @@ func (f *flow) eval(e *sql.Expr, s *scope) *facts.Column {
 	}
 	v := f.compute(e, s)
 	f.assignType(e, s)
-	f.seen[e.ID] = f.recall(e, v, s)
+	v = f.recall(e, f.ranged(e, v), s)
+	f.seen[e.ID] = v
+	return v
+}
+
+// seenValue gives the value that an expression had when it was last followed. One that the parser did not make has no ID.
+func (f *flow) seenValue(e *sql.Expr) *facts.Column {
+	if e.ID == 0 || f.seen[e.ID] == nil {
+		return unknown
+	}
 	return f.seen[e.ID]
 }
 
@@ -197,7 +206,12 @@ func (f *flow) operator(e *sql.Expr, s *scope) *facts.Column {
 	case sql.Field, sql.Index:
 		return f.extract(e, f.evalAll(e.Args, s))
 	case sql.Slice:
-		return derived(f.evalAll(e.Args, s)...)
+		args := f.evalAll(e.Args, s)
+		v := derived(args...)
+		if args[0].Type.Kind == contract.List {
+			v.Type = args[0].Type
+		}
+		return v
 	case sql.Unpack:
 		for _, arg := range e.Args {
 			f.each(arg, s, func() { f.eval(arg, s) })

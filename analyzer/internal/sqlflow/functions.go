@@ -3,6 +3,7 @@ package sqlflow
 import (
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
 )
@@ -20,6 +21,8 @@ const (
 	withFirst
 	// withAll is null only where every argument is.
 	withAll
+	// withSome is null only where an argument is, and perhaps not there.
+	withSome
 	never
 	// sometimes is null for some arguments that are not, and for any that is.
 	sometimes
@@ -42,15 +45,6 @@ type scalarRule struct {
 	// result is the type, where narrowing or unnest needs it.
 	result contract.Type
 	values facts.Values
-}
-
-// atLeast and between are limits to prove from. They are loose, as the data may never reach them.
-func atLeast(least int64) facts.Values {
-	return facts.Values{Min: new(contract.Int(least)), Loose: true}
-}
-
-func between(least, most int64) facts.Values {
-	return facts.Values{Min: new(contract.Int(least)), Max: new(contract.Int(most)), Loose: true}
 }
 
 var (
@@ -87,7 +81,7 @@ var scalars = byName([]tableRow[scalarRule]{
 	{scalarRule{nulls: withAny, result: text}, `lower upper lcase ucase trim ltrim rtrim lpad rpad left right substr substring
 		replace translate reverse regexp_replace regexp_escape split_part strip_accents nfc_normalize chr
 		md5 sha1 sha256 url_encode url_decode format printf`},
-	{scalarRule{nulls: withAny, result: whole, values: atLeast(0)}, `length len strlen char_length character_length length_grapheme
+	{scalarRule{nulls: withAny, result: whole, values: ranges.AtLeast(0)}, `length len strlen char_length character_length length_grapheme
 		octet_length bit_length strpos instr position cardinality`},
 	{scalarRule{nulls: withAny, writes: true}, `||`},
 	{scalarRule{nulls: withAny, labelled: true}, `date_trunc datetrunc`},
@@ -100,9 +94,9 @@ var scalars = byName([]tableRow[scalarRule]{
 	{scalarRule{nulls: withAny, finite: true}, `age last_day dayname monthname
 		year isoyear decade century millennium quarter month week weekofyear yearweek day dayofmonth hour minute second millisecond microsecond
 		epoch epoch_ms epoch_us epoch_ns`},
-	{scalarRule{nulls: withAny, finite: true, result: whole, values: between(0, 6)}, `dayofweek weekday`},
-	{scalarRule{nulls: withAny, finite: true, result: whole, values: between(1, 7)}, `isodow`},
-	{scalarRule{nulls: withAny, finite: true, result: whole, values: between(1, 366)}, `dayofyear`},
+	{scalarRule{nulls: withAny, finite: true, result: whole, values: ranges.Between(0, 6)}, `dayofweek weekday`},
+	{scalarRule{nulls: withAny, finite: true, result: whole, values: ranges.Between(1, 7)}, `isodow`},
+	{scalarRule{nulls: withAny, finite: true, result: whole, values: ranges.Between(1, 366)}, `dayofyear`},
 	{scalarRule{nulls: withAny}, `list_contains array_contains list_has array_has list_has_any list_has_all array_length
 		list_unique map_keys map_values map_entries map_contains`},
 	{scalarRule{nulls: withAny, result: fullList}, `range generate_series list_distinct array_distinct`},
@@ -126,11 +120,14 @@ type aggregation struct {
 	// picks marks an aggregate that, given this many arguments, returns one of the first one's values.
 	picks     bool
 	arguments int
+	// seesNulls marks one that may give a null from among other values.
+	seesNulls bool
 }
 
 var aggregates = byName([]tableRow[aggregation]{
 	{aggregation{nulls: never}, `count count_star approx_count_distinct regr_count`},
-	{aggregation{nulls: withAny, picks: true, arguments: 1}, `min max first last arbitrary any_value mode`},
+	{aggregation{nulls: withAny, picks: true, arguments: 1}, `min max any_value mode`},
+	{aggregation{nulls: withAny, picks: true, arguments: 1, seesNulls: true}, `first last arbitrary`},
 	{aggregation{nulls: withAny, picks: true, arguments: 2}, `arg_min arg_max argmin argmax min_by max_by`},
 	{aggregation{nulls: withAny}, `sum fsum kahan_sum sumkahan avg favg mean product median mad quantile quantile_cont quantile_disc
 		bool_and bool_or bit_and bit_or bit_xor count_if countif string_agg group_concat listagg

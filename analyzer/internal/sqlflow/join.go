@@ -100,7 +100,10 @@ func (f *flow) key(side *rows, written sql.Ident) *column {
 
 // match narrows both sides to the rows that find a partner.
 func (f *flow) match(j *joining, outer *scope) {
-	for _, pair := range j.keys {
+	for i, pair := range j.keys {
+		if j.Match != sql.AsOf || i < len(j.keys)-1 {
+			f.noteEqual(pair[0], pair[1])
+		}
 		for _, c := range pair {
 			f.doubtRelated(c)
 			f.notNull(c)

@@ -30,7 +30,10 @@ func (f *flow) nonNull(e *sql.Expr, s *scope) {
 	for _, arg := range f.passesNulls(e, s) {
 		f.nonNull(arg, s)
 	}
-	if e.Class == sql.Function && f.nullRuleOf(e) == unlisted && e.Name != "nullif" && e.Name != "if" {
+	if e.Class != sql.Function || e.Name == "nullif" || e.Name == "if" {
+		return
+	}
+	if rule := f.nullRuleOf(e, s); rule == unlisted || rule == withSome {
 		f.doubtNulls(e, s)
 	}
 }
@@ -47,7 +50,7 @@ func (f *flow) passesNulls(e *sql.Expr, s *scope) []*sql.Expr {
 		return nil
 	}
 	args := arguments(e, s)
-	switch rule := f.nullRuleOf(e); {
+	switch rule := f.nullRuleOf(e, s); {
 	case rule == withAny || rule == sometimes:
 		return args
 	case rule == withFirst || e.Name == "nullif":
@@ -200,9 +203,13 @@ func (f *flow) recall(e *sql.Expr, v *facts.Column, s *scope) *facts.Column {
 	for _, t := range s.tested {
 		known := t.known.facts
 		proves := isNeverNull(known) && !isNeverNull(v)
-		if (proves || known.Values.Loose && len(v.Values.Known) > 0) && s.same(t.expr, e) {
+		limits := known.Values.Limited()
+		if (proves || limits || known.Values.Loose && v.Values.HasEvidence()) && s.same(t.expr, e) {
 			v = withValues(v, v.Values)
 			v.Values.Loose = v.Values.Loose || known.Values.Loose
+			if limits {
+				v.Values = v.Values.Narrowed(whole, known.Values).Loosened()
+			}
 			if proves {
 				v.Nulls, v.Cause = facts.NeverNull, facts.Cause{}
 			}

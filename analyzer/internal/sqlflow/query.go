@@ -53,6 +53,10 @@ func (f *flow) define(cte *sql.CTE, outer *scope) {
 	if (&scope{outer: outer}).foundOutside() > found {
 		r.grain = nil // What is constant for one row around it is not for all.
 	}
+	// USING KEY may fold the rows of a key, even where nothing recurs.
+	for i := 0; cte.Keys != nil && i < len(r.columns); i++ {
+		r.columns[i], r.grain = f.newColumn(r.columns[i].name, unknown), nil
+	}
 	f.forgetIfShared(cte, r)
 	f.ctes[cte] = r
 }

@@ -35,6 +35,9 @@ func (f *flow) reference(e *sql.Expr, s *scope) *facts.Column {
 		if m.alias && m.scope.folding && !m.scope.readsAllRows() {
 			return unknownFrom(v)
 		}
+		if m.alias && len(f.trail) > m.scope.unwindowed && v.Values.HasEvidence() {
+			v = withValues(v, v.Values.Doubted()) // It was followed before the conditions around this use.
+		}
 		for part := m.part + 1; part < len(e.Path); part++ {
 			f.checkField(v, e.Path[part], e)
 			v = f.field(v, e.Path[part].Text, e)
@@ -109,7 +112,7 @@ func (f *flow) field(parent *facts.Column, name string, e *sql.Expr) *facts.Colu
 		return f.unknown(v, e, fmt.Sprintf("it is not known whether the field %q can be null", name))
 	}
 	field := parent.Type.Fields[i]
-	v.Type = field.Type
+	v.Type, v.Values = field.Type, parent.Values.Part(name)
 	if parent.Copy {
 		v.Infinite = holds(v.Type, isString)
 	}

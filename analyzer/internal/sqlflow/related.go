@@ -8,11 +8,20 @@ import (
 
 // doubtRelatedTo calls doubtRelated for each column that a condition reads.
 func (f *flow) doubtRelatedTo(condition *sql.Expr, s *scope) {
+	var present *sql.Expr
 	walk(condition, func(e *sql.Expr) bool {
+		if e.Op == sql.IsNotNull || e.Op == sql.IsNull {
+			present = e.Args[0]
+		}
 		if e.Class != sql.Column {
 			return true
 		}
-		switch m := s.resolve(e.Path); {
+		m := s.resolve(e.Path)
+		// Any test but that of the whole value for null may look inside it.
+		if c := m.column; c != nil && c.facts.Values.Inside != nil && (e != present || m.part < len(e.Path)-1) {
+			f.loosen(c)
+		}
+		switch {
 		case m.column == nil:
 		case m.alias:
 			for _, t := range m.scope.tables {
@@ -50,7 +59,7 @@ func (f *flow) doubtMadeWith(tested *column, t *table) {
 		if c == tested {
 			continue
 		}
-		if v.Values.Limited() || len(v.Values.Known) > 0 {
+		if v.Values.Limited() || v.Values.HasEvidence() {
 			f.loosen(c)
 		}
 		// Two copies may come from two sides of a join, which notNull tells by their causes.

@@ -197,8 +197,11 @@ func (f *flow) output(result relation) facts.Table {
 			*c = f.finish(matched[i], bound.Name)
 		}
 		// A copy keeps its input's type, which also says which nested values are required.
-		if !bound.Type.Kind.IsNested() || !c.Type.Equal(bound.Type) {
+		switch {
+		case !bound.Type.Kind.IsNested(), matched[i] == nil, matched[i].facts.InnerNull:
 			c.Type = bound.Type
+		case !c.Type.Equal(bound.Type):
+			c.Type = facts.Requiring(bound.Type, c.Type)
 		}
 		c.Name, c.Values, c.Infinite = bound.Name, c.Values.Fit(c.Type), c.Infinite && holds(c.Type, canBeInfinite)
 	}

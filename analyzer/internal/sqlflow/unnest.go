@@ -15,7 +15,7 @@ func (f *flow) element(list *facts.Column, call *sql.Expr) *facts.Column {
 		return out
 	}
 	element := list.Type.Fields[0]
-	out.Type = element.Type
+	out.Type, out.Values = element.Type, list.Values.Part(facts.Element)
 	if !element.Nullable {
 		out.Nulls, out.Cause = facts.NeverNull, facts.Cause{}
 	} else if list.Copy {

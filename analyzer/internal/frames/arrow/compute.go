@@ -5,20 +5,26 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
 // rules are the compute functions of one column. Their other arguments are options.
 var rules = map[string]frames.Rule{
-	"abs negate": {Gives: frames.SameIf(contract.Kind.IsNumber), Nulls: frames.NullsPass},
-	"round":      {Gives: frames.SameIf(contract.Kind.IsFloat), Nulls: frames.NullsPass, Params: "ndigits round_mode"},
-	"floor ceil trunc sqrt exp ln log10 log2": {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NullsPass},
-	"is_nan is_finite is_inf":                 {Gives: frames.GivesBool, Nulls: frames.NullsPass},
-	"cumulative_sum":                          {Gives: frames.SameIf(frames.IsPlainNumber), Nulls: frames.NullsPass, Reach: frames.Window},
-	"fill_null_forward fill_null_backward":    {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Reach: frames.Window, Picks: true},
-	"unique":                                  {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Reach: frames.Resizing, Picks: true},
-	"drop_null":                               {Gives: frames.SameAsInput, Nulls: frames.NeverNull, Reach: frames.Resizing, Picks: true},
+	"abs":                                  {Gives: frames.SameIf(contract.Kind.IsNumber), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Abs)},
+	"negate":                               {Gives: frames.SameIf(contract.Kind.IsNumber), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Negate)},
+	"round":                                {Gives: frames.SameIf(contract.Kind.IsFloat), Nulls: frames.NullsPass, Params: "ndigits round_mode"},
+	"floor":                                {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Floor)},
+	"ceil":                                 {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Ceil)},
+	"trunc":                                {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Truncate)},
+	"sqrt":                                 {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Sqrt)},
+	"exp ln log10 log2":                    {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NullsPass},
+	"is_nan is_finite is_inf":              {Gives: frames.GivesBool, Nulls: frames.NullsPass},
+	"cumulative_sum":                       {Gives: frames.SameIf(frames.IsPlainNumber), Nulls: frames.NullsPass, Reach: frames.Window, Values: frames.Computes(ranges.Sum)},
+	"fill_null_forward fill_null_backward": {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Reach: frames.Window, Picks: true},
+	"unique":                               {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Reach: frames.Resizing, Picks: true},
+	"drop_null":                            {Gives: frames.SameAsInput, Nulls: frames.NeverNull, Reach: frames.Resizing, Picks: true},
 
 	"utf8_upper utf8_lower utf8_title utf8_capitalize utf8_trim_whitespace":  {Gives: frames.GivesString, Nulls: frames.NullsPass},
 	"utf8_trim utf8_ltrim utf8_rtrim":                                        {Gives: frames.GivesString, Nulls: frames.NullsPass, Params: "characters"},
@@ -29,7 +35,14 @@ var rules = map[string]frames.Rule{
 	// Its width follows that of the string's offsets, which is not tracked.
 	"utf8_length list_value_length": {Nulls: frames.NullsPass},
 
-	"year quarter month day day_of_year iso_week hour minute second": {Gives: frames.GivesInt64, Nulls: frames.NullsPass},
+	"year":                         {Gives: frames.GivesInt64, Nulls: frames.NullsPass},
+	"quarter":                      {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 4)},
+	"month":                        {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 12)},
+	"day":                          {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 31)},
+	"day_of_year":                  {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 366)},
+	"iso_week":                     {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 53)},
+	"hour":                         {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(0, 23)},
+	"minute second":                {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(0, 59)},
 	"day_of_week":                  {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Params: "* count_from_zero week_start"},
 	"strftime":                     {Gives: frames.GivesString, Nulls: frames.NullsPass, Params: "format"},
 	"floor_temporal ceil_temporal": {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Params: "multiple unit"},
@@ -37,10 +50,10 @@ var rules = map[string]frames.Rule{
 
 // aggregates serve both as compute functions and in a group_by.
 var aggregates = map[string]frames.Rule{
-	"sum":                  {Gives: sum, Nulls: frames.NeedsValue},
-	"mean":                 {Gives: mean, Nulls: frames.NeedsValue},
+	"sum":                  {Gives: sum, Nulls: frames.NeedsValue, Values: frames.Computes(ranges.Sum)},
+	"mean":                 {Gives: mean, Nulls: frames.NeedsValue, Values: frames.Computes(ranges.Mean)},
 	"min max first last":   {Gives: frames.SameAsInput, Nulls: frames.NeedsValue, Picks: true},
-	"count count_distinct": {Gives: frames.GivesInt64, Nulls: frames.NeverNull},
+	"count count_distinct": {Gives: frames.GivesInt64, Nulls: frames.NeverNull, Values: frames.CountsValues},
 	"stddev variance":      {Gives: frames.GivesFloat64, Nulls: frames.NeedsValue},
 	"approximate_median":   {Gives: frames.GivesFloat64},
 	"any all":              {Gives: frames.GivesBool, Nulls: frames.NeedsValue},
@@ -55,7 +68,7 @@ var operators = map[string]string{
 func defineCompute(reg *frames.Registry) {
 	const functions = "pyarrow.compute"
 	for names, r := range rules {
-		reg.Define(functions, map[string]frames.Operation{names: {Params: "of " + r.Params, Run: unary(r.Unary)}})
+		reg.Define(functions, map[string]frames.Operation{names: {Params: "of " + r.Params, Run: func(c *frames.Call) frames.Value { return unary(withOptions(c, r).Unary)(c) }}})
 	}
 	for names, r := range aggregates {
 		r.Reach = frames.Aggregate
@@ -93,6 +106,22 @@ func defineCompute(reg *frames.Registry) {
 	})
 	reg.Define("pyarrow", map[string]frames.Operation{"array": {Params: "obj type", Run: newArray}, "scalar": {Params: "value type", Run: scalar}})
 	reg.Define("scalar", map[string]frames.Operation{"as_py": {Run: asPython}})
+}
+
+// withOptions gives the rule of a function whose values depend on its options.
+func withOptions(c *frames.Call, r frames.Rule) frames.Rule {
+	switch strings.TrimPrefix(c.Name, "pyarrow.compute.") {
+	case "round":
+		r.Values = frames.Rounds(c.Arg("ndigits"), c.Arg("round_mode"))
+	case "day_of_week":
+		r.Values = frames.GivesBetween(0, 7)
+		if c.FlagIs("count_from_zero", true, true) {
+			r.Values = frames.GivesBetween(0, 6)
+		} else if c.FlagIs("count_from_zero", false, true) {
+			r.Values = frames.GivesBetween(1, 7)
+		}
+	}
+	return r
 }
 
 // compute applies f now to arrays and scalars, or later if an operand is an expression.
@@ -181,7 +210,8 @@ func operator(c *frames.Call) frames.Value {
 			// In an expression a literal takes the narrowest type that holds it.
 			return frames.Rule{Nulls: frames.NullsPass}.Apply(at, a, b)
 		}
-		return frames.Rule{Gives: func(*frames.Column) contract.Type { return arithmetic(op, a, b) }, Nulls: frames.NullsPass}.Apply(at, a, b)
+		gives := func(*frames.Column) contract.Type { return arithmetic(op, a, b) }
+		return frames.Rule{Gives: gives, Nulls: frames.NullsPass, Values: frames.Computes(frames.PythonOperators[op])}.Apply(at, a, b)
 	})
 }
 

@@ -246,13 +246,19 @@ func aggregation(c *frames.Call, st *frames.Stage, groups frames.Groups, item fr
 	result := frames.ScalarOf(contract.Of(contract.Int64)).Column
 	switch {
 	case ok && function.Text == "count_all":
-		result.Name = function.Text
+		result.Name, result.Values = function.Text, frames.Site{MayBeEmpty: len(st.Groups) == 0}.RowCount(true)
 	case !ok || !isName || strings.HasPrefix(function.Text, "hash_"):
 		return nil
 	default:
 		r := frames.RuleNamed(aggregates, function.Text)
 		if function.Text == "list" || function.Text == "distinct" {
 			r = frames.Rule{Gives: frames.ListOf, Nulls: frames.NeverNull}
+		}
+		if function.Text == "list" {
+			r.Values = frames.Gathers
+		}
+		if len(parts) > 2 {
+			r.Values = nil // Its options may count nulls, or give zero for no rows.
 		}
 		if len(parts) > 2 && r.Nulls != frames.NeverNull {
 			r.Nulls = frames.UnknownNulls

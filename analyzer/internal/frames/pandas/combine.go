@@ -6,6 +6,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
 	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
+	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
 )
@@ -37,7 +38,9 @@ func defineGroups(reg *frames.Registry) {
 		"size":      {Run: onGroups(groupSize)},
 		"transform": {Params: "func", Run: onGroups(transform)},
 		"cumcount": {Params: "ascending", Run: onGroups(func(c *frames.Call) frames.Value {
-			return perGroup(c, frames.ScalarOf(contract.Of(contract.Int64)).Column)
+			position := frames.ScalarOf(contract.Of(contract.Int64)).Column
+			position.Values = frames.Counted(0)
+			return perGroup(c, position)
 		})},
 		"head tail nth":                 {Params: "n", Run: onGroups(groupHead)},
 		"cumsum cummax shift diff rank": {Params: "periods * method ascending", Run: onGroups(groupWindow)},
@@ -146,6 +149,10 @@ func reduce(c *frames.Call, col *frames.Column, function frames.Value) *frames.C
 	}
 	groupStage(c).NoteAggregate(name.Text, at, col)
 	result := computedFrom(c, col, aggregate(name.Text, col, at))
+	if groupingOf(c).sparse && result.Values.Limited() && frames.RuleNamed(aggregates, name.Text).Nulls != frames.NeedsValue {
+		result = result.Clone()
+		result.Values = facts.Union(result.Values, ranges.Between(0, 0)) // An empty group counts and adds up to zero.
+	}
 	if groupingOf(c).sparse && result.Nulls == facts.NeverNull && frames.RuleNamed(aggregates, name.Text).Nulls == frames.NeedsValue {
 		result = asNumPyStores(result.WithNulls(facts.NullsUnknown, frames.Because(c.At, "a categorical key may leave a group empty")), c.At)
 	}
@@ -257,7 +264,7 @@ func aggregateOne(c *frames.Call, request frames.Argument) *frames.Column {
 
 func groupSize(c *frames.Call) frames.Value {
 	size := frames.ScalarOf(contract.Of(contract.Int64)).Detached()
-	size.Weak = false
+	size.Weak, size.Values = false, frames.Site{MayBeEmpty: groupingOf(c).sparse}.RowCount(true)
 	switch g := groupingOf(c); {
 	case !g.asIndex:
 		size.Name = "size"

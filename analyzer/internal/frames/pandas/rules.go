@@ -2,6 +2,7 @@ package pandas
 
 import (
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
 )
@@ -20,27 +21,33 @@ func onStrings(kind contract.Kind) frames.TypeRule {
 
 // rules are the methods and properties of a series that need no code of their own.
 var rules = map[string]frames.Rule{
-	"abs":                  {Gives: frames.SameIf(frames.IsPlainNumber), Nulls: frames.NullsPass},
-	"round":                {Gives: frames.SameIf(frames.IsPlainNumber), Nulls: frames.NullsPass, Params: "decimals"},
-	"copy":                 {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Picks: true, Params: "deep"},
-	"cumsum cummax cummin": {Gives: frames.SameIf(frames.IsWide), Nulls: frames.NullsMayGrow, Reach: frames.Window},
-	"ffill bfill":          {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Reach: frames.Window, Picks: true},
-	"shift":                {Gives: frames.SameAsInput, Nulls: frames.NeedsNeighbour, Reach: frames.Window, Picks: true, Params: "periods"},
-	"diff":                 {Gives: frames.SameIf(frames.IsWide), Nulls: frames.NeedsNeighbour, Reach: frames.Window, Params: "periods"},
-	"pct_change":           {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NeedsNeighbour, Reach: frames.Window, Params: "periods"},
-	"rank":                 {Gives: byBacking(contract.Float64, contract.Unknown), Nulls: frames.NoNewNulls, Reach: frames.Window, Params: "* method ascending pct"},
-	"duplicated":           {Gives: frames.GivesBool, Nulls: frames.NeverNull, Reach: frames.Window, Params: "keep"},
+	"abs":           {Gives: frames.SameIf(frames.IsPlainNumber), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Abs)},
+	"round":         {Gives: frames.SameIf(frames.IsPlainNumber), Nulls: frames.NullsPass, Params: "decimals"},
+	"copy":          {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Picks: true, Params: "deep"},
+	"cumsum":        {Gives: frames.SameIf(frames.IsWide), Nulls: frames.NullsMayGrow, Reach: frames.Window, Values: frames.Computes(ranges.Sum)},
+	"cummax cummin": {Gives: frames.SameIf(frames.IsWide), Nulls: frames.NullsMayGrow, Reach: frames.Window},
+	"ffill bfill":   {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Reach: frames.Window, Picks: true},
+	"shift":         {Gives: frames.SameAsInput, Nulls: frames.NeedsNeighbour, Reach: frames.Window, Picks: true, Params: "periods"},
+	"diff":          {Gives: frames.SameIf(frames.IsWide), Nulls: frames.NeedsNeighbour, Reach: frames.Window, Params: "periods"},
+	"pct_change":    {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NeedsNeighbour, Reach: frames.Window, Params: "periods"},
+	"rank":          {Gives: byBacking(contract.Float64, contract.Unknown), Nulls: frames.NoNewNulls, Reach: frames.Window, Params: "* method ascending pct"},
+	"duplicated":    {Gives: frames.GivesBool, Nulls: frames.NeverNull, Reach: frames.Window, Params: "keep"},
 
 	"str.lower str.upper str.title str.capitalize": {Gives: onStrings(contract.String), Nulls: frames.NullsPass},
 	"str.strip str.lstrip str.rstrip":              {Gives: onStrings(contract.String), Nulls: frames.NullsPass, Params: "to_strip"},
 	"str.replace":                                  {Gives: onStrings(contract.String), Nulls: frames.NullsPass, Params: "pat repl * regex"},
 	"str.slice str.zfill":                          {Gives: onStrings(contract.String), Nulls: frames.NullsPass, Params: "start stop"},
 	"str.contains str.startswith str.endswith":     {Gives: onStrings(contract.Bool), Nulls: frames.NoNewNulls, Params: "pat * case regex na"},
-	"str.len": {Gives: byBacking(contract.Int64, contract.Unknown), Nulls: frames.NullsPass},
+	"str.len": {Gives: byBacking(contract.Int64, contract.Unknown), Nulls: frames.NullsPass, Values: frames.CountsFrom(0)},
 
-	"dt.year dt.quarter dt.month dt.day dt.hour dt.minute dt.second dt.dayofweek dt.weekday dt.dayofyear": {
-		Gives: byBacking(contract.Int32, contract.Int64), Nulls: frames.NullsPass, Params: frames.Property,
-	},
+	"dt.year":                       datePart(nil),
+	"dt.quarter":                    datePart(frames.GivesBetween(1, 4)),
+	"dt.month":                      datePart(frames.GivesBetween(1, 12)),
+	"dt.day":                        datePart(frames.GivesBetween(1, 31)),
+	"dt.hour":                       datePart(frames.GivesBetween(0, 23)),
+	"dt.minute dt.second":           datePart(frames.GivesBetween(0, 59)),
+	"dt.dayofweek dt.weekday":       datePart(frames.GivesBetween(0, 6)),
+	"dt.dayofyear":                  datePart(frames.GivesBetween(1, 366)),
 	"dt.date":                       {Gives: date, Nulls: frames.NullsPass, Params: frames.Property},
 	"dt.days":                       {Gives: byBacking(contract.Int64, contract.Unknown), Nulls: frames.NullsPass, Params: frames.Property},
 	"dt.total_seconds":              {Gives: frames.GivesFloat64, Nulls: frames.NullsPass},
@@ -49,13 +56,19 @@ var rules = map[string]frames.Rule{
 	"dt.day_name dt.month_name":     {Gives: frames.GivesString, Nulls: frames.NullsPass},
 }
 
+func datePart(values frames.ValueRule) frames.Rule {
+	return frames.Rule{Gives: byBacking(contract.Int32, contract.Int64), Nulls: frames.NullsPass, Params: frames.Property, Values: values}
+}
+
 // aggregates serve for a series, in a groupby and in a transform.
 var aggregates = map[string]frames.Rule{
-	"sum":                {Gives: sum},
-	"mean median":        {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NeedsValue},
+	"sum":                {Gives: sum, Values: frames.Totals},
+	"mean":               {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NeedsValue, Values: frames.Computes(ranges.Mean)},
+	"median":             {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NeedsValue},
 	"std var":            {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NeedsTwo},
 	"min max first last": {Gives: frames.SameAsInput, Nulls: frames.NeedsValue, Picks: true},
-	"count size nunique": {Gives: frames.GivesInt64, Nulls: frames.NeverNull},
+	"count nunique":      {Gives: frames.GivesInt64, Nulls: frames.NeverNull, Values: frames.CountsValues},
+	"size":               {Gives: frames.GivesInt64, Nulls: frames.NeverNull, Values: frames.CountsRows},
 }
 
 // date is not known for NumPy timestamps that may all be null, which stay timestamps.
@@ -77,6 +90,10 @@ func sum(c *frames.Column) contract.Type {
 func aggregate(name string, col *frames.Column, at frames.Site) *frames.Column {
 	r := frames.RuleNamed(aggregates, name)
 	exact := col.Type.Kind.IsInteger() || col.Is(contract.Bool) || col.Values.Min != nil && col.Values.Max != nil
+	if exact && col.Type.Kind.IsFloat() && !r.Picks {
+		// A sum of large floats may overflow, and then become a NaN.
+		exact = frames.RangeOf(ranges.Mean, contract.Of(contract.Float64), col).Limited()
+	}
 	switch {
 	case name == "sum" && exact:
 		r.Nulls = frames.NeverNull

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
 	"github.com/lakepact/lakepact/analyzer/internal/frames/arrow"
+	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
 )
@@ -22,7 +23,7 @@ func defineSeries(reg *frames.Registry) {
 		"value_counts":                              {Params: "* sort ascending", Run: valueCounts},
 		"unary~":                                    {Params: "of", Run: func(c *frames.Call) frames.Value { return mapSeries(c, not) }},
 		"unary-": {Params: "of", Run: func(c *frames.Call) frames.Value {
-			return mapSeries(c, frames.Rule{Gives: frames.SameIf(frames.IsWide), Nulls: frames.NullsMayGrow}.Unary)
+			return mapSeries(c, frames.Rule{Gives: frames.SameIf(frames.IsWide), Nulls: frames.NullsMayGrow, Values: frames.Computes(ranges.Negate)}.Unary)
 		}},
 		"isna isnull":   {Run: nullTest(true)},
 		"notna notnull": {Run: nullTest(false)},
@@ -78,7 +79,7 @@ func aligned(c *frames.Call, v frames.Value, to *frames.Rows) *frames.Column {
 			return s.Column()
 		}
 		if s.Rows.Covers(to) {
-			return s.Column().FromOtherRows() // Labels that repeat line up by position.
+			return s.Column().Doubted().FromOtherRows() // Labels that repeat line up by position.
 		}
 		why := frames.Because(c.At, "whether the indexes line up here is not known")
 		if s.Rows.Within != nil && to.Covers(s.Rows) {
@@ -138,6 +139,9 @@ func mapSeries(c *frames.Call, f func(frames.Site, *frames.Column) *frames.Colum
 
 func rule(c *frames.Call, r frames.Rule) frames.Value {
 	c.ExposeValues(c.Values()...)
+	if c.Name == "round" {
+		r.Values = frames.Rounds(c.Arg("decimals"), nil)
+	}
 	onText := strings.HasSuffix(frames.OwnerOf(c.Self), ".str")
 	return mapSeries(c, func(at frames.Site, col *frames.Column) *frames.Column {
 		r := r
@@ -177,9 +181,11 @@ func operator(c *frames.Call) frames.Value {
 		}
 		t := arithmetic(op, a, b)
 		r := frames.Rule{Gives: func(*frames.Column) contract.Type { return t }, Nulls: frames.NullsMayGrow}
+		values := frames.RangeOf(frames.PythonOperators[op], t, a, b)
+		r.Values = func(frames.Site, contract.Type, []*frames.Column) facts.Values { return values }
 		if op == "**" {
 			r.Nulls = frames.UnknownNulls // 1 ** NaN is 1
-		} else if t.Known() && (!t.Kind.IsFloat() || neverNaN(op, a, b)) {
+		} else if t.Known() && (!t.Kind.IsFloat() || values.Limited() || neverNaN(op, a, b)) {
 			r.Nulls = frames.NullsPass
 		}
 		return r.Apply(at, a, b).Offset(op, a, b)
@@ -278,7 +284,7 @@ func clip(c *frames.Call) frames.Value {
 	return combineSeries(c, append(frames.Tuple{c.Self}, frames.ValuesOf(c.Given("lower", "upper"))...), func(at frames.Site, all []*frames.Column) *frames.Column {
 		return frames.Rule{Gives: func(*frames.Column) contract.Type {
 			return frames.SameIf(frames.IsWide)(frames.Mixture(common(all...), all...))
-		}, Nulls: frames.NoNewNulls}.Apply(at, all...)
+		}, Nulls: frames.NoNewNulls, Values: frames.Clips(len(c.Given("lower")) > 0)}.Apply(at, all...)
 	})
 }
 
@@ -311,7 +317,7 @@ func counted(c *frames.Call, s *frames.Shape, columns []*frames.Column) frames.V
 	if !comparesValues(columns...) {
 		groups.Rows = &frames.Rows{}
 	}
-	count := groups.Aggregated(frames.RenamedTo("count", frames.Rule{Gives: frames.GivesInt64, Nulls: frames.NeverNull}.Apply(c.Site(), columns...)))
+	count := groups.Aggregated(frames.RenamedTo("count", frames.Rule{Gives: frames.GivesInt64, Nulls: frames.NeverNull, Values: frames.CountsFrom(0)}.Apply(c.Site(), columns...)))
 	count.Storage = frames.UnknownStorage
 	result := c.NewSeries(Frame, count, groups.Rows)
 	result.Index = frames.MapColumns(groups.Keys, func(key *frames.Column) *frames.Column { return c.Stored(key.WithNulls(facts.NeverNull, nil), c.At) })

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
 	"github.com/lakepact/lakepact/analyzer/internal/frames/arrow"
+	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
@@ -215,7 +216,7 @@ func astype(c *frames.Column, t frames.DType, at frames.Site) *frames.Column {
 	result.Storage = t.Storage
 	exact := c.Type.Kind.IsInteger() || c.Is(contract.Bool) || c.Storage == frames.PlainStorage && c.Type.Kind.IsFloat() || c.Values.Limited() && c.Type.Kind.IsNumber()
 	if t.Kind.IsInteger() && !t.Equal(c.Type) {
-		result.Values, result.Copy = facts.Values{}, result.Copy && frames.IntegerBits[t.Kind] >= frames.IntegerBits[c.Type.Kind]
+		result.Values, result.Copy = frames.RangeOf(ranges.Convert, t.Type, c), result.Copy && frames.IntegerBits[t.Kind] >= frames.IntegerBits[c.Type.Kind]
 	}
 	switch {
 	case t.Storage == frames.PlainStorage && (t.Kind.IsInteger() || t.Kind == contract.Bool):

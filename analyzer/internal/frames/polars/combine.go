@@ -46,7 +46,7 @@ func aggregate(c *frames.Call, outputs []output) frames.Value {
 		st.Shape = st.Shape.Opened(why)
 	}
 	results := frames.MapColumns(evaluate(st, outputs), func(col *frames.Column) *frames.Column {
-		r := frames.Rule{Gives: frames.ListOf, Nulls: frames.NeverNull, Reach: frames.Aggregate}
+		r := frames.Rule{Gives: frames.ListOf, Nulls: frames.NeverNull, Reach: frames.Aggregate, Values: frames.Gathers}
 		if col.Extent == frames.OneValue {
 			return groups.Aggregated(col)
 		} else if col.Extent == frames.UnknownExtent {
@@ -76,7 +76,7 @@ func groupLen(c *frames.Call) frames.Value {
 		return nil
 	}
 	count.Extent, count.Aliased = frames.OneValue, true
-	return aggregate(c, []output{{frames.Argument{At: c.At}, frames.FixedExpr(Eager, count)}})
+	return aggregate(c, []output{{frames.Argument{At: c.At}, rowCount(count)}})
 }
 
 // joinKeys reads the keys of a join, which must be plain columns.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
 )
@@ -27,7 +28,7 @@ func defineExpressions(reg *frames.Registry) {
 		"add sub mul truediv floordiv mod pow eq ne lt le gt ge and_ or_": {Params: "right", Run: operator},
 		"unary~ not_": {Params: "of", Run: not},
 		"unary-": {Params: "of", Run: func(c *frames.Call) frames.Value {
-			return rule(c, frames.Rule{Gives: frames.SameIf(contract.Kind.IsNumber), Nulls: frames.NullsPass})
+			return rule(c, frames.Rule{Gives: frames.SameIf(contract.Kind.IsNumber), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Negate)})
 		}},
 		"is_null is_not_null": {Run: func(c *frames.Call) frames.Value {
 			return mapExpr(c, func(_ frames.Site, col *frames.Column) *frames.Column {
@@ -73,6 +74,9 @@ var (
 
 // rule applies r. An argument is an operand too, unless it is a constant that gives no null.
 func rule(c *frames.Call, r frames.Rule) frames.Value {
+	if c.Name == "round" {
+		r.Values = frames.Rounds(c.Arg("decimals"), c.Arg("mode"))
+	}
 	operands, toleratesNull := []*frames.Expr{c.Expr()}, false
 	for _, name := range strings.Fields(r.Params) {
 		v := c.Arg(name)
@@ -155,6 +159,7 @@ func binary(op string, a, b *frames.Column, at frames.Site) *frames.Column {
 	case (op == "//" || op == "%") && !frames.NonZero(b) && !a.Type.Kind.IsFloat() && !b.Type.Kind.IsFloat():
 		r.Nulls = frames.NullsMayGrow
 	}
+	r.Values = frames.Computes(frames.PythonOperators[op])
 	result := r.Apply(at, a, b).Offset(op, a, b)
 	result.Weak = a.Weak && b.Weak
 	return result
@@ -265,13 +270,13 @@ func dropNulls(c *frames.Call) frames.Value {
 }
 
 func clip(c *frames.Call) frames.Value {
-	operands := []*frames.Expr{c.Expr()}
+	operands, values := []*frames.Expr{c.Expr()}, frames.Clips(len(c.Given("lower_bound")) > 0)
 	for _, bound := range c.Given("lower_bound", "upper_bound") {
 		operands = append(operands, columnOrValue(c, bound.Value))
 	}
 	return c.Deferred(Eager, operands, func(at frames.Site, all []*frames.Column) *frames.Column {
 		all[0] = withOwnType(all[0])
-		result := frames.Rule{Gives: frames.SameIf(contract.Kind.IsNumber), Nulls: frames.NoNewNulls}.Apply(at, all...)
+		result := frames.Rule{Gives: frames.SameIf(contract.Kind.IsNumber), Nulls: frames.NoNewNulls, Values: values}.Apply(at, all...)
 		if all[0].Nulls == facts.MaybeNull {
 			return result.OrNull(&all[0].Cause)
 		}
@@ -301,7 +306,7 @@ func shift(c *frames.Call) frames.Value {
 }
 
 func rank(c *frames.Call) frames.Value {
-	r := frames.Rule{Nulls: frames.NullsPass, Reach: frames.Window}
+	r := frames.Rule{Nulls: frames.NullsPass, Reach: frames.Window, Values: frames.CountsFrom(1)}
 	how, known := c.Option("method", "average")
 	if how == "average" {
 		r.Gives = frames.GivesFloat64
@@ -356,6 +361,7 @@ func filterExpr(c *frames.Call) frames.Value {
 			kept := withOwnType(col)
 			for _, condition := range conditions {
 				kept = kept.Under(condition.Proofs().Yes, frames.Because(c.At, "what this condition proves is not known"))
+				kept = kept.Beside(condition, condition.Proofs().Yes)
 			}
 			kept = kept.Detached()
 			kept.Extent, kept.Mentions, kept.Aliased = frames.SomeValues, col.Mentions, col.Aliased

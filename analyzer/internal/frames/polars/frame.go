@@ -201,6 +201,7 @@ func withRowIndex(c *frames.Call) frames.Value {
 		return nil
 	}
 	offset, _ := frames.AsInt(c.Arg("offset"))
+	index.Values = frames.Counted(int64(offset))
 	index = c.Stored(c.Stage(c.Shape()).Numbered(index, offset), c.At)
 	return c.FrameLike(c.Shape().WithColumns(slices.Concat([]*frames.Column{index}, c.Shape().Columns)).Distinct(c.At))
 }

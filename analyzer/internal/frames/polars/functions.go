@@ -7,6 +7,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
 	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
+	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
@@ -186,7 +187,16 @@ func literal(c *frames.Call) frames.Value {
 func lenExpr(*frames.Call) frames.Value {
 	count := frames.RenamedTo("len", frames.ScalarOf(contract.Of(contract.UInt32)).Column)
 	count.Weak = false
-	return frames.FixedExpr(Eager, count.AsHeight())
+	return rowCount(count.AsHeight())
+}
+
+// rowCount stands for the number of rows of a frame, or of each group.
+func rowCount(count *frames.Column) *frames.Expr {
+	return &frames.Expr{Kind: Eager, Eval: func(st *frames.Stage) []*frames.Column {
+		count := count.Clone()
+		count.Values = frames.Site{MayBeEmpty: st.MayBeEmpty}.RowCount(true)
+		return []*frames.Column{count}
+	}}
 }
 
 // shorthand is pl.sum("a") for pl.col("a").sum().
@@ -261,12 +271,13 @@ func across(f func(*frames.Call, []*frames.Column) *frames.Column) func(*frames.
 	}
 }
 
-func extreme(_ *frames.Call, all []*frames.Column) *frames.Column {
+func extreme(c *frames.Call, all []*frames.Column) *frames.Column {
 	result := frames.Coalesced(supertype(frames.MapColumns(all, withOwnType)...), all...).Clone()
 	if slices.ContainsFunc(all, func(c *frames.Column) bool { return c.Weak }) && !result.Type.Equal(supertype(all...)) {
 		result.Type = contract.Type{}
 	}
-	result.Values, result.Weak = facts.Values{}, false
+	op := map[string]ranges.Op{"polars.min_horizontal": ranges.Least, "polars.max_horizontal": ranges.Greatest}[c.Name]
+	result.Values, result.Weak = frames.RangeOf(op, result.Type, all...), false
 	return result
 }
 
@@ -306,7 +317,12 @@ func structAcross(c *frames.Call, all []*frames.Column) *frames.Column {
 	for i, col := range all {
 		fields[i] = contract.Column{Name: col.Name, Type: withOwnType(col).Type, Nullable: col.Nulls != facts.NeverNull}
 	}
-	r := frames.Rule{Nulls: frames.NeverNull}
+	r := frames.Rule{Nulls: frames.NeverNull, Values: func(frames.Site, contract.Type, []*frames.Column) (v facts.Values) {
+		for _, col := range all {
+			v.Inside = v.Inside.WithPart(col.Name, &col.Column)
+		}
+		return v
+	}}
 	if anyUnnamed(all) == nil {
 		r.Gives = func(*frames.Column) contract.Type { return contract.StructOf(fields...) }
 	}

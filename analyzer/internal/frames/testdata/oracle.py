@@ -22,6 +22,8 @@ from lakepact_worker.outputs import to_arrow
 
 TYPES = {
     "Bool": pa.bool_(),
+    "Int8": pa.int8(),
+    "UInt8": pa.uint8(),
     "Int32": pa.int32(),
     "Int64": pa.int64(),
     "Float32": pa.float32(),
@@ -81,7 +83,10 @@ def table(columns: list[dict[str, Any]], variant: str, shift: int) -> pa.Table:
             values = [None if row in (place % len(values), 5) else value for row, value in enumerate(values)]
         if column["values"]:
             values = column["values"][variant]
-        arrays[column["name"]] = pa.array(values, TYPES[column["type"]])
+        kind = TYPES[column["type"]]
+        # JSON has no infinity and no decimal, so a number may come as text.
+        is_text = any(isinstance(value, str) for value in values)
+        arrays[column["name"]] = pa.array(values, pa.string() if is_text else kind).cast(kind)
     return pa.table(arrays)
 
 
