@@ -35,6 +35,8 @@ func (f *flow) call(e *sql.Expr, s *scope) *facts.Column {
 		return structOf(args, values)
 	case e.Name == "struct_extract" && len(e.Args) == 2:
 		return f.extract(e, values)
+	case isReduction(e.Name) && len(values) > 1:
+		return f.reduced(e, args, values)
 	case isUnnest(e.Name) && len(values) == 1:
 		return f.unnested(values[0], e, s)
 	}
@@ -56,25 +58,6 @@ func arguments(e *sql.Expr, s *scope) []*sql.Expr {
 	return append([]*sql.Expr{receiver}, e.Args...)
 }
 
-// evalArguments follows a lambda's body with its parameters in scope.
-func (f *flow) evalArguments(call *sql.Expr, args []*sql.Expr, s *scope) []*facts.Column {
-	values := make([]*facts.Column, len(args))
-	for i, arg := range args {
-		if arg.Class != sql.Lambda {
-			values[i] = f.eval(arg, s)
-			continue
-		}
-		outer := s.parameters
-		for n, name := range arg.Path {
-			s.parameters = append(slices.Clip(s.parameters), lambdaParameter{name.Text, f.typeOfParameter(call, arg, n)})
-		}
-		values[i] = certain(f.eval(arg.Args[0], s))
-		f.typeLambda(arg)
-		s.parameters = outer
-	}
-	return values
-}
-
 func (f *flow) scalar(e *sql.Expr, args []*facts.Column, s *scope) *facts.Column {
 	rule, v := scalarRuleOf(e.Name, arguments(e, s)), derived(args...)
 	if rule.labelled && len(args) > 1 {
@@ -88,7 +71,10 @@ func (f *flow) scalar(e *sql.Expr, args []*facts.Column, s *scope) *facts.Column
 		}
 	case withAll:
 		v.Nulls, v.Cause = allNull(args)
-	case withSome:
+	case withSome, withAllAtMost:
+		if rule.nulls == withAllAtMost && slices.ContainsFunc(args, func(arg *facts.Column) bool { return isNeverNull(derived(arg)) }) {
+			v.Nulls, v.Cause = facts.NeverNull, facts.Cause{}
+		}
 		if !isNeverNull(v) {
 			v = f.unknown(v, e, "it is not known whether "+e.Name+"() passes a null")
 		}

@@ -47,7 +47,7 @@ func (f *flow) cast(e *sql.Expr, s *scope) *facts.Column {
 	from := f.eval(e.Args[0], s)
 	v := converted(from, e.Type)
 	switch {
-	case hasInnerNull(e.Type.Name):
+	case hasInnerNull(e.Type.Name) && e.Type.Name != "json":
 		return f.unknown(v, e, "nulls inside "+e.Type.Name+" are not followed")
 	case from.Type.Kind == contract.Null:
 		v.Values = from.Values

@@ -198,7 +198,11 @@ func (f *flow) operator(e *sql.Expr, s *scope) *facts.Column {
 		v.InnerNull = true
 		return v
 	case sql.AnyItem:
-		return f.unknown(ordinary(derived(f.evalAll(e.Args, s)...)), e, "it is not known whether this list holds nulls")
+		args := f.evalAll(e.Args, s)
+		if v := ordinary(derived(append(args, f.element(args[len(args)-1], e))...)); isNeverNull(v) {
+			return v
+		}
+		return f.unknown(ordinary(derived(args...)), e, "it is not known whether this list holds nulls")
 	case sql.Coalesce:
 		return f.coalesce(e.Args, s)
 	case sql.Try:
@@ -313,6 +317,18 @@ func (f *flow) subquery(e *sql.Expr, s *scope) *facts.Column {
 		return &facts.Column{Nulls: facts.NeverNull}
 	}
 	f.readAll(r)
+	if e.Op == sql.AnyRow && len(e.Args) == 1 && e.Args[0].Name == "row" && !r.open && len(r.columns) > 1 && f.dialect == nil {
+		for _, field := range e.Args[0].Args {
+			left = append(left, f.seenValue(field))
+		}
+		for _, c := range r.columns {
+			left = append(left, c.facts)
+		}
+		// Whether a null in one field decides the comparison depends on the others.
+		if v := ordinary(derived(left...)); isNeverNull(v) && e.Args[0].Class == sql.Function {
+			return v
+		}
+	}
 	if r.open || len(r.columns) != 1 {
 		return f.unknown(derived(append(left, unknown)...), e, "this subquery is not followed")
 	}

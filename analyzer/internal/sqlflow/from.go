@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/analyzer/internal/sqltypes"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/grain"
@@ -58,6 +59,7 @@ func (f *flow) from(item *sql.From, outer *scope) rows {
 	r = f.instance(r, item.Columns)
 	// A function's arguments are looked up in a scope of their own.
 	isCorrelated := (&scope{outer: outer}).foundOutside() > found || item.Kind == sql.FromFunction && readsColumn(item.Function)
+	r.nonEmpty = r.nonEmpty && !f.mentions("sample")
 	isOneRow := f.fromGrain(item, &r, isCorrelated)
 	out := asRows(t, r)
 	out.isCorrelated, out.isOneRow = isCorrelated, isOneRow
@@ -154,16 +156,20 @@ func (f *flow) tableFunction(item *sql.From, outer *scope) relation {
 	}
 	args := f.evalAll(call.Args, s)
 	var v *facts.Column
+	var out relation
 	switch {
 	case call.Name == "range" || call.Name == "generate_series":
 		v = withNulls(derived(args...), facts.NeverNull, facts.Cause{})
+		if first, last, ok := seriesEnds(call); ok {
+			v.Type, v.Values, out.nonEmpty = whole, ranges.Between(min(first, last), max(first, last)), true
+		}
 	case call.Name == "unnest" && len(args) == 1:
 		v = f.element(args[0], call)
+		out.nonEmpty = call.Args[0].Class == sql.Function && call.Args[0].Name == "list_value" && len(call.Args[0].Args) > 0
 	default:
 		f.lose(item.Span, call.Name+"()")
 		return relation{open: true}
 	}
-	var out relation
 	out.add(f.newColumn(call.Name, v))
 	out.columns[0].exact = f.typeOfTableFunction(item)
 	// An alias without a column list also names the one column.

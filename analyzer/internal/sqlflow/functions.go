@@ -21,8 +21,9 @@ const (
 	withFirst
 	// withAll is null only where every argument is.
 	withAll
-	// withSome is null only where an argument is, and perhaps not there.
+	// withSome is null only where an argument is, and withAllAtMost only where every one is. Either may have a value there too.
 	withSome
+	withAllAtMost
 	never
 	// sometimes is null for some arguments that are not, and for any that is.
 	sometimes
@@ -69,13 +70,14 @@ func byName[Rule any](rows []tableRow[Rule]) map[string]Rule {
 	return rules
 }
 
+// scalars has the everyday functions, with what probes cannot show: a result's type, or the rule of one that needs constants.
 var scalars = byName([]tableRow[scalarRule]{
 	// A division by zero gives an infinity or an error, never a null.
 	{scalarRule{nulls: withAny}, `+ - * / // % ** ^ @ & | ~ << >> add subtract multiply divide mod xor
-		abs sign ceil ceiling floor round round_even trunc even sqrt cbrt exp ln log log2 log10 pow power gcd lcm
+		abs sign ceil ceiling floor round round_even roundbankers trunc even sqrt cbrt exp ln log log2 log10 pow power gcd lcm
 		sin cos tan cot asin acos atan atan2 sinh cosh tanh degrees radians isnan isinf isfinite bit_count`},
 	{scalarRule{nulls: withAny}, `~~ !~~ ~~* !~~* ~~~ ^@ like_escape not_like_escape ilike_escape not_ilike_escape
-		starts_with ends_with prefix suffix contains regexp_matches regexp_full_match regexp_extract
+		starts_with ends_with prefix suffix contains regexp_matches regexp_full_match regexp_extract regexp_extract_all icu_sort_key to_base
 		ascii unicode ord repeat hex to_hex unhex base64 to_base64 from_base64 encode
 		levenshtein damerau_levenshtein jaro_similarity jaro_winkler_similarity jaccard hamming`},
 	{scalarRule{nulls: withAny, result: text}, `lower upper lcase ucase trim ltrim rtrim lpad rpad left right substr substring
@@ -98,12 +100,12 @@ var scalars = byName([]tableRow[scalarRule]{
 	{scalarRule{nulls: withAny, finite: true, result: whole, values: ranges.Between(1, 7)}, `isodow`},
 	{scalarRule{nulls: withAny, finite: true, result: whole, values: ranges.Between(1, 366)}, `dayofyear`},
 	{scalarRule{nulls: withAny}, `list_contains array_contains list_has array_has list_has_any list_has_all array_length
-		list_unique map_keys map_values map_entries map_contains`},
+		list_slice array_slice list_unique map_keys map_values map_entries map_contains`},
 	{scalarRule{nulls: withAny, result: fullList}, `range generate_series list_distinct array_distinct`},
 	{scalarRule{nulls: withAny, result: someList}, `list_sort list_reverse_sort array_sort flatten`},
 	{scalarRule{nulls: withFirst, result: fullList}, `string_split str_split split string_to_array
 		string_split_regex str_split_regex regexp_split_to_array`},
-	{scalarRule{nulls: withFirst, result: someList}, `list_transform list_apply array_transform array_apply list_filter array_filter`},
+	{scalarRule{nulls: withFirst, result: someList}, `list_transform list_apply array_transform array_apply apply list_filter array_filter filter`},
 	{scalarRule{nulls: withFirst, result: text}, `concat_ws`},
 	{scalarRule{nulls: withAll}, `greatest least`},
 	{scalarRule{nulls: never, writes: true}, `concat`},
@@ -131,12 +133,12 @@ var aggregates = byName([]tableRow[aggregation]{
 	{aggregation{nulls: withAny, picks: true, arguments: 2}, `arg_min arg_max argmin argmax min_by max_by`},
 	{aggregation{nulls: withAny}, `sum fsum kahan_sum sumkahan avg favg mean product median mad quantile quantile_cont quantile_disc
 		bool_and bool_or bit_and bit_or bit_xor count_if countif string_agg group_concat listagg
-		stddev_pop var_pop covar_pop histogram`},
+		stddev_pop var_pop covar_pop histogram bitstring_agg approx_quantile reservoir_quantile approx_top_k`},
 	{aggregation{nulls: collects}, `list array_agg`},
 	{aggregation{nulls: sometimes, why: "is null for fewer than two rows"}, `stddev stddev_samp variance var_samp covar_samp`},
 	{aggregation{nulls: sometimes, why: "is null for too few rows"}, `skewness kurtosis`},
-	{aggregation{}, `approx_quantile approx_top_k arg_max_null arg_max_nulls_last arg_min_null arg_min_nulls_last bitstring_agg combine_aggr corr
+	{aggregation{}, `arg_max_null arg_max_nulls_last arg_min_null arg_min_nulls_last combine_aggr corr
 		decimal_average entropy geomean geometric_mean histogram_exact json_group_array json_group_object json_group_structure
-		kurtosis_pop lttb regr_avgx regr_avgy regr_intercept regr_r2 regr_slope regr_sxx regr_sxy regr_syy reservoir_quantile sem
+		kurtosis_pop lttb regr_avgx regr_avgy regr_intercept regr_r2 regr_slope regr_sxx regr_sxy regr_syy sem
 		sum_no_overflow variant_group_array variant_group_object wavg weighted_avg`},
 })

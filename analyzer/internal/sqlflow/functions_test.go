@@ -50,6 +50,10 @@ var calls = map[string][]string{
 	"json_extract_path": {"@i::JSON, '$'"}, "json_extract_path_text": {"@i::JSON, '$'"},
 	"range": {"@i", "@i, @i, @i"}, "generate_series": {"@i", "@i, @i, @i"},
 	"quantile": {"@d, 0.5"}, "quantile_cont": {"@d, 0.5"}, "quantile_disc": {"@i, 0.5"}, "||": {"@s, @s", "@l, @l", "@x, @x"},
+	"apply": {"@l, x -> @i"}, "filter": {"@l, x -> @o"}, "roundbankers": {"@d, @i", "@m, 1"}, "icu_sort_key": {"@s, 'de'"},
+	"regexp_extract_all": {"@s, @s", "@s, '(x)?', @i", "@s, '(x)', 1, 'i'", "@s, '(x)', ['a']"}, "to_base": {"@b, @i + 2", "@b, 2, @i"},
+	"list_slice": {"@l, @i, @i", "@l, @i, @i, 2"}, "array_slice": {"@s, @i, @i", "@l, 1, @i, @i"}, "bitstring_agg": {"@i, -2, 70"},
+	"approx_quantile": {"@i, 0.5", "@d, 0.5"}, "reservoir_quantile": {"@d, 0.5"}, "approx_top_k": {"@s, 2"},
 	"string_agg": {"@s", "@s, ','"}, "group_concat": {"@s"}, "listagg": {"@s"}, "histogram": {"@i"},
 }
 

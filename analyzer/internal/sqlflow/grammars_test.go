@@ -101,7 +101,8 @@ func TestRandomTypes(t *testing.T) {
 			make_date({year: (#n)::BIGINT, month: 1, day: 1}); make_date(2026, 1, id); last_day(#d); (#d)::DATE; timezone('UTC', #d);
 			coalesce(try_strptime(#s, '%Y-%m-%d'), #D); to_json(#s)::DATE; least(#d, #W); lag(#d, 1, #s) OVER ()`),
 		'j': templates(`coalesce(#j, '0'); coalesce(to_json(#n), '0'); coalesce(json_object('a', #n).a, '0'); coalesce(json_array(#n) -> 0, '0');
-			coalesce(json(#j), '0'); coalesce((#j)::VARCHAR::JSON, '0'); coalesce((json_array(#n)::JSON[])[1], '0'); coalesce(#j, #n)`),
+			coalesce(json(#j), '0'); coalesce((#j)::VARCHAR::JSON, '0'); coalesce((json_array(#n)::JSON[])[1], '0'); coalesce(#j, #n);
+			(#n)::JSON; to_json(#n); json('null'); (#j)::JSON; if(#b, #j, #n); greatest(#j, #n)`),
 		'b': templates(`(#n #O #N); (#n #O #Q); (coalesce(#n, #N) #O #N); (coalesce(#n, #Q) #O #Q); (coalesce(#n, #Q) #O #N); (coalesce(#s, #S) #O #S);
 			(coalesce(#d, #W) #O #W); (coalesce(#d, #D) #O #W); (#d #O #W); (#s #O #S); (#j IS NOT NULL); (#j #O #N); (#j IN (0, 4)); (#n IS NOT NULL);
 			(coalesce(age, #Q) #O #Q); (coalesce(seen, #W) #O #W); (coalesce(ratio, #N) #O #N)`),

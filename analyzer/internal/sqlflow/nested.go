@@ -29,8 +29,8 @@ var elementRules = byName([]tableRow[elementRule]{
 	{ofAll, `list_concat list_cat array_concat array_cat ||`},
 	{appended, `list_append array_append array_push_back array_push_front`},
 	{prepended, `list_prepend array_prepend`},
-	{filtered, `list_filter array_filter`},
-	{mapped, `list_transform list_apply array_transform array_apply`},
+	{filtered, `list_filter array_filter filter`},
+	{mapped, `list_transform list_apply array_transform array_apply apply`},
 })
 
 func listOf(items []*facts.Column) *facts.Column {

@@ -33,7 +33,7 @@ func (f *flow) nonNull(e *sql.Expr, s *scope) {
 	if e.Class != sql.Function || e.Name == "nullif" || e.Name == "if" {
 		return
 	}
-	if rule := f.nullRuleOf(e, s); rule == unlisted || rule == withSome {
+	if rule := f.nullRuleOf(e, s); rule == unlisted || rule == withSome || rule == withAllAtMost {
 		f.doubtNulls(e, s)
 	}
 }

@@ -26,7 +26,7 @@ var probedLines = sync.OnceValue(func() map[string][]string {
 
 var probedRules = map[string]scalarRule{
 	"never": {nulls: never}, "any": {nulls: withAny}, "first": {nulls: withFirst}, "all": {nulls: withAll},
-	"some": {nulls: withSome}, "any+infinite": {nulls: withAny, finite: true},
+	"some": {nulls: withSome}, "all?": {nulls: withAllAtMost}, "any+infinite": {nulls: withAny, finite: true},
 }
 
 // scalarRuleOf gives the rule of a call with these arguments, from the table of scalars or else from the probes.

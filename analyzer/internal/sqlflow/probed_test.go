@@ -49,7 +49,7 @@ var standIns = map[string][]string{
 
 // unprobed matches the functions that serve the engine itself or imitate PostgreSQL's catalog, and those that are followed one by one.
 var unprobed = regexp.MustCompile(`^(__|icu_collate_|collate_|pg_|has_\w+_privilege$|json_copy_|json_(de)?serialize_|` +
-	`(if|nullif|list_value|struct_pack|struct_extract|getvariable|finalize|combine|to_aggregate_state|index_key)$)|^\W|\s`)
+	`(if|nullif|(list_|array_)?reduce|list_value|struct_pack|struct_extract|getvariable|finalize|combine|to_aggregate_state|index_key)$)|^\W|\s`)
 
 // mostProbed is the most arguments that are tried.
 const mostProbed = 4
@@ -156,8 +156,11 @@ func (e *engine) probeOverload(name string, parameters []string, fixed int) (see
 			more = e.probeCall(name, args, named, from)
 		}
 		// The binder may take a constant null for the result, whatever the function would make of it.
-		for i := 0; i < len(args) && slices.ContainsFunc(more, func(s sighting) bool { return strings.Contains(s.nulls, "1") && !s.isNull }); i++ {
-			more = append(more, e.probeCall(name, slices.Replace(slices.Clone(args), i, i+1, "NULL"), named, from)...)
+		if slices.ContainsFunc(more, func(s sighting) bool { return strings.Contains(s.nulls, "1") && !s.isNull }) {
+			for i := range args {
+				more = append(more, e.probeCall(name, slices.Replace(slices.Clone(args), i, i+1, "NULL"), named, from)...)
+			}
+			more = append(more, e.probeCall(name, slices.Repeat([]string{"NULL"}, len(args)), named, "(SELECT 1)")...)
 		}
 		seen = append(seen, more...)
 	}
@@ -202,7 +205,7 @@ func (e *engine) probeCall(name string, args []string, named int, from string) (
 			written[i] = fmt.Sprintf("f%d := %s", i, arg)
 		}
 	}
-	rows, _ := e.Strings(fmt.Sprintf("SELECT DISTINCT %s, (%s)::VARCHAR, try(%s(%s) IS NULL)::VARCHAR FROM %s", nulls, infinite, duck.Quote(name), strings.Join(written, ", "), from))
+	rows, _ := e.Strings(fmt.Sprintf("SELECT DISTINCT %s, (%s)::VARCHAR, try(%s(%s)::VARCHAR IS NULL)::VARCHAR FROM %s", nulls, infinite, duck.Quote(name), strings.Join(written, ", "), from))
 	for _, row := range rows {
 		if row[2] != "" {
 			seen = append(seen, sighting{row[0], row[1] == "true", row[2] == "true"})
@@ -232,6 +235,8 @@ func ruleOf(seen []sighting) string {
 		return "first"
 	case always(func(s sighting) bool { return s.isNull == !strings.Contains(s.nulls, "0") }):
 		return "all"
+	case always(func(s sighting) bool { return !s.isNull || !strings.Contains(s.nulls, "0") }):
+		return "all?"
 	}
 	return "some"
 }

@@ -54,8 +54,10 @@ func (f *flow) define(cte *sql.CTE, outer *scope) {
 		r.grain = nil // What is constant for one row around it is not for all.
 	}
 	// USING KEY may fold the rows of a key, even where nothing recurs.
-	for i := 0; cte.Keys != nil && i < len(r.columns); i++ {
-		r.columns[i], r.grain = f.newColumn(r.columns[i].name, unknown), nil
+	for i, c := range r.columns {
+		if mayFoldByKey(cte, c) {
+			r.columns[i], r.grain = f.newColumn(c.name, unknown), nil
+		}
 	}
 	f.forgetIfShared(cte, r)
 	f.ctes[cte] = r
@@ -78,7 +80,7 @@ func (f *flow) recurse(cte *sql.CTE, outer *scope) {
 			if c.facts.Type.Kind.IsNested() {
 				c.facts.Type = contract.Type{}
 			}
-			if cte.Keys != nil || round == rounds {
+			if mayFoldByKey(cte, c) || round == rounds {
 				c.facts = unknown
 			}
 		}
@@ -86,13 +88,23 @@ func (f *flow) recurse(cte *sql.CTE, outer *scope) {
 		f.ctes[cte] = known
 		next := f.combine(cte.Query, []relation{known, f.query(cte.Query.Branches[1], outer)})
 		for i, c := range next.columns {
+			if mayFoldByKey(cte, known.columns[i]) {
+				known.columns[i].exact, c.facts = sqltypes.Value{}, unknown
+			}
 			c.exact = known.columns[i].exact // Each round is cast to the types of the first.
 		}
-		if cte.Keys != nil || round == rounds || slices.EqualFunc(known.columns, next.columns, settled) {
+		if round == rounds || slices.EqualFunc(known.columns, next.columns, settled) {
 			return
 		}
 		known = next
 	}
+}
+
+// mayFoldByKey reports whether an aggregate of USING KEY may take a column's place. It may be named after any column but a key.
+func mayFoldByKey(cte *sql.CTE, c *column) bool {
+	isPlain := func(key *sql.Expr) bool { return key.Class == sql.Column && len(key.Path) == 1 && key.Alias.Text == "" }
+	isKey := func(key *sql.Expr) bool { return isPlain(key) && sql.SameName(key.Path[0].Text, c.name) }
+	return !slices.ContainsFunc(cte.Keys, isKey) && slices.ContainsFunc(cte.Keys, func(key *sql.Expr) bool { return !isPlain(key) })
 }
 
 func settled(before, after *column) bool {

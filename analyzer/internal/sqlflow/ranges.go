@@ -1,7 +1,9 @@
 package sqlflow
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/contract"
@@ -87,6 +89,29 @@ func (f *flow) limitsOfCall(e *sql.Expr) facts.Values {
 		return dateParts[part]
 	}
 	return fixedRanges[e.Name]
+}
+
+// seriesEnds gives the first value of a range or a series of whole constants, and the last that it may reach. It is false if there is none.
+func seriesEnds(call *sql.Expr) (first, last int64, ok bool) {
+	given := []int64{0, 0, 1}
+	if len(call.Args) == 0 || len(call.Args) > len(given) {
+		return 0, 0, false
+	}
+	for i, arg := range call.Args {
+		n, err := strconv.ParseInt(arg.Name, 10, 62)
+		if err != nil || arg.Op != sql.Integer || arg.Alias.Text != "" {
+			return 0, 0, false
+		}
+		given[i] = n
+	}
+	first, last, direction := given[0], given[1], int64(cmp.Compare(given[2], 0))
+	if len(call.Args) == 1 {
+		first, last = 0, first
+	}
+	if call.Name == "range" {
+		last -= direction
+	}
+	return first, last, direction != 0 && (last-first)*direction >= 0
 }
 
 // narrowTested notes the limits that a comparison with constants puts on a whole number which is no column.

@@ -109,9 +109,10 @@ func TestRandomEndsOccur(t *testing.T) {
 // TestRandomNullsInside builds lists and structs, of which some are claimed to hold no null.
 func TestRandomNullsInside(t *testing.T) {
 	grammar := map[byte][]string{
-		'N': templates(`1; 2`), 'L': templates(`[id]; [id, 1]; [qty]; range(id); []::INT[]; [NULL]`),
+		'N': templates(`1; 2`), 'K': templates(`0; 1; 3; -1`), 'L': templates(`[id]; [id, 1]; [qty]; range(id); []::INT[]; [NULL]`),
 		'*': templates(`coalesce(#x, #x); if(id > 2, #x, #x); (SELECT #x); max(#x) OVER (); lag(#x, 1, #x) OVER (ORDER BY id); greatest(#x, #x)`),
-		'n': templates(`(#l)[1]; {a: #n, b: #n}.a; (#n + 1); try_cast(#n * 100 AS TINYINT)`),
+		'n': templates(`(#l)[1]; {a: #n, b: #n}.a; (#n + 1); try_cast(#n * 100 AS TINYINT); list_reduce(#l, (a, b) -> a + b);
+			list_reduce(#l, (a, b, i) -> coalesce(a, #n) + i, #n); (#n > ANY(#l))::INT; ((#n, #n) IN (SELECT #n, #n))::INT; (SELECT max(v) FROM unnest(#l) u(v)); (SELECT sum(v) FROM range(#K, #K, #K) u(v))`),
 		'l': templates(`[#n, #n]; (#l || #l); list_concat(#l, #l); list_sort(#l); list_reverse(#l); (#l)[1:3]; (#l)::DOUBLE[]; try_cast(#l AS BOOLEAN[])::INT[];
 			list_filter(#l, v -> v IS NOT NULL); list_filter(#l, v -> v > 0 OR id = 2); list_transform(#l, v -> v); list_transform(#l, v -> #n);
 			list_distinct(#l); list_append(#l, #n); list_prepend(#n, #l); list_resize(#l, 3); flatten([#l, #l]); list(#n) OVER (); ARRAY(SELECT #n);

@@ -52,6 +52,9 @@ func (f *flow) reference(e *sql.Expr, s *scope) *facts.Column {
 	case f.dialect == nil && len(e.Path) == 1 && slices.Contains(sessionValues, sql.Fold(e.Path[0].Text)) && !m.unknown:
 		return neverNull
 	case m.unknown && m.scope.parameter(e.Path[0].Text) != nil:
+		if len(e.Path) == 1 {
+			return m.scope.parameter(e.Path[0].Text).value
+		}
 		return unknownFrom()
 	case !m.unknown:
 		f.unresolved(e, m, s)
@@ -91,7 +94,7 @@ func (f *flow) extract(e *sql.Expr, args []*facts.Column) *facts.Column {
 		return f.field(args[0], e.Args[1].Name, e)
 	case kind == contract.List || kind == contract.Map:
 		return f.maybe(pickedFrom(args[0], args[1:]...), e, "this index or key may find nothing")
-	case kind == contract.String && e.Op == sql.Index && args[0].Copy:
+	case kind == contract.String && e.Op == sql.Index && (args[0].Copy || isText(e.Args[0])):
 		return derived(args...)
 	}
 	return f.unknown(derived(args...), e, "it is not known whether this part can be null")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/sqltypes"
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/grain"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
@@ -98,6 +99,7 @@ func (c clause) String() string {
 type lambdaParameter struct {
 	name  string
 	exact *sqltypes.Type
+	value *facts.Column
 }
 
 // parameter finds the innermost lambda's parameter of this name.
