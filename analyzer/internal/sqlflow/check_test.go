@@ -78,6 +78,10 @@ func TestTPCContracts(t *testing.T) {
 				files["wrong"+query[0]+".sql"], planted["wrong"+query[0]+".sql"] = model(t, sql, columns), wrong.Name
 			}
 			for _, finding := range e.check(t, files) {
+				// These two queries filter on the optional side of their outer joins.
+				if finding.Rule == "outer-join-undone" && suite.name == "tpcds" && slices.Contains([]string{"49.sql", "93.sql"}, finding.File[len("right"):]) {
+					continue
+				}
 				column, expected := planted[finding.File]
 				if !expected || finding.Rule != "type-mismatch" || !strings.Contains(finding.Message, fmt.Sprintf("%q", column)) {
 					t.Errorf("unexpected: %+v", finding)

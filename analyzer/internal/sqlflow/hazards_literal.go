@@ -70,6 +70,9 @@ func (f *flow) checkLiterals(e *sql.Expr) {
 	for _, arm := range f.armsOf(e) {
 		f.checkConversion(arm, e)
 	}
+	if f.dialect == nil && e.Class == sql.Function && e.Name == "list_value" {
+		f.checkItems(e)
+	}
 	switch {
 	case f.dialect != nil && isComparison(e):
 		for _, other := range e.Args[1:] {
@@ -87,7 +90,7 @@ func (f *flow) checkLiterals(e *sql.Expr) {
 func (f *flow) armsOf(e *sql.Expr) (arms []*sql.Expr) {
 	isCall := func(names ...string) bool { return e.Class == sql.Function && slices.Contains(names, e.Name) }
 	switch {
-	case e.Class == sql.Cast, isCall("greatest", "least", "list_value"):
+	case e.Class == sql.Cast, isCall("greatest", "least"):
 		return e.Args
 	case e.Op == sql.Coalesce:
 		if i := slices.IndexFunc(e.Args, func(arg *sql.Expr) bool { return isNeverNull(f.known(arg)) }); i >= 0 {
@@ -115,7 +118,26 @@ func (f *flow) checkConversion(literal, like *sql.Expr) {
 	}
 	to := f.valueOf(like).Type
 	isNumber := like.Class == sql.Cast && (literal.Op == sql.Integer || literal.Op == sql.Fraction)
-	if to == nil || !isText(literal) && (!isNumber || !to.Contract.Kind.IsNumber()) || sqltypes.IsPlain(literal.Name, to) {
+	if to != nil && (isText(literal) || isNumber && to.Contract.Kind.IsNumber()) {
+		f.checkCast(literal, to)
+	}
+}
+
+// checkItems looks at the literals of a list, which take the type of its elements.
+func (f *flow) checkItems(list *sql.Expr) {
+	listType := f.valueOf(list).Type
+	if listType == nil || listType.Element() == nil {
+		return
+	}
+	for _, item := range list.Args {
+		if isText(item) {
+			f.checkCast(item, listType.Element())
+		}
+	}
+}
+
+func (f *flow) checkCast(literal *sql.Expr, to *sqltypes.Type) {
+	if sqltypes.IsPlain(literal.Name, to) {
 		return
 	}
 	if failure := f.Typer.FailsToCast(f.valueOf(literal), to); failure != nil {

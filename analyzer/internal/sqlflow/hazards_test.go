@@ -139,7 +139,7 @@ func TestInvalidConstantsAreThoseThatFail(t *testing.T) {
 	}
 	forms := []string{
 		"CAST(%s AS #)", "x = %s", "%s < x", "x IN (%s, x)", "x BETWEEN x AND %s",
-		"coalesce(x, %s)", "CASE WHEN x IS NULL THEN %s ELSE x END", "nullif(x, %s)", "greatest(x, %s)",
+		"coalesce(x, %s)", "CASE WHEN x IS NULL THEN %s ELSE x END", "nullif(x, %s)", "greatest(x, %s)", "[x, %s]", "MAP {'k': x, 'l': %s}",
 	}
 	e, random := openEngine(t, "SELECT 1"), rand.New(rand.NewPCG(1, 7))
 	for _, name := range slices.Sorted(maps.Keys(samples)) {
