@@ -16,12 +16,15 @@ func Load(name string, table facts.Table) (*Rows, []ID) {
 // LoadResult is Load for the result of a query, which is blamed for the columns that it copies.
 func LoadResult(name string, table facts.Table, query Cause) (*Rows, []ID) {
 	ids, byName := make([]ID, len(table.Columns)), make(map[string]ID, len(table.Columns))
-	var required []ID
+	var required, marking []ID
 	for i := range table.Columns {
 		ids[i] = NewID()
 		byName[table.Columns[i].Name] = ids[i]
 		if table.Columns[i].Nulls == facts.NeverNull {
 			required = append(required, ids[i])
+		}
+		if table.Grain.Closed && isMarker(&table.Columns[i]) {
+			marking = append(marking, ids[i])
 		}
 	}
 	named := func(names []string) (found []ID) {
@@ -47,6 +50,7 @@ func LoadResult(name string, table facts.Table, query Cause) (*Rows, []ID) {
 		r.addKey(Key{named(key.Columns), key.Nullable}, []ID{row.id})
 	}
 	r.add(present, nil, required)
+	r.add(markers, nil, marking)
 	r.add(determines, nil, known(named(table.Grain.Constant)))
 	return r, ids
 }

@@ -77,6 +77,8 @@ const (
 	doubted
 	// tested says that a filter compares to with constants or columns, which picks one row of several if it is a rank.
 	tested
+	// markers says that a test of any of to may pick one row of several, as one of a flag does.
+	markers
 )
 
 // Key is a set of columns on which no two rows agree.

@@ -12,7 +12,7 @@ type view struct {
 
 func (r *Rows) view() *view {
 	v := &view{Rows: r, starting: map[ID][]*fact{}, declared: map[ID]bool{}}
-	var doubts, tests []ID
+	var doubts, tests, marking []ID
 	for f := r.facts; f != nil; f = f.next {
 		switch {
 		case f.kind == declared:
@@ -21,12 +21,18 @@ func (r *Rows) view() *view {
 			doubts = append(doubts, f.to...)
 		case f.kind == tested:
 			tests = append(tests, f.to...)
+		case f.kind == markers:
+			marking = append(marking, f.to...)
 		case len(f.from) == 0:
 			v.starting[0] = append(v.starting[0], f)
 		}
 		for _, id := range f.from {
 			v.starting[id] = append(v.starting[id], f)
 		}
+	}
+	if len(marking) > 0 {
+		read := v.sources(tests)
+		doubts = append(doubts, slices.DeleteFunc(marking, func(id ID) bool { return !slices.Contains(read, id) })...)
 	}
 	owners, traced := v.owners(doubts)
 	for _, id := range owners {
@@ -38,27 +44,32 @@ func (r *Rows) view() *view {
 	return v
 }
 
-// owners gives the parts that some columns come from, and whether that is all that they come from.
-func (v *view) owners(columns []ID) (parts []ID, traced bool) {
-	traced = true
+// sources lists some columns and all that they come from, once each.
+func (v *view) sources(columns []ID) (all []ID) {
 	seen := map[ID]bool{}
 	for queue := slices.Clone(columns); len(queue) > 0; queue = queue[1:] {
-		id, isPart := queue[0], true
-		if seen[id] || id == 0 {
-			traced = traced && id != 0
+		id := queue[0]
+		if seen[id] {
 			continue
 		}
-		seen[id] = true
+		seen[id], all = true, append(all, id)
 		for _, f := range v.starting[id] {
-			if f.kind == madeOf {
-				queue, isPart = append(queue, f.to...), false
+			if f.kind == madeOf && id != 0 {
+				queue = append(queue, f.to...)
 			}
 		}
-		if isPart {
-			parts = append(parts, id)
-		}
 	}
-	return parts, traced
+	return all
+}
+
+// owners gives the parts that some columns come from, and whether that is all that they come from.
+func (v *view) owners(columns []ID) (parts []ID, traced bool) {
+	all := v.sources(columns)
+	traced = !slices.Contains(all, 0)
+	isColumn := func(id ID) bool {
+		return id == 0 || slices.ContainsFunc(v.starting[id], func(f *fact) bool { return f.kind == madeOf })
+	}
+	return slices.DeleteFunc(all, isColumn), traced
 }
 
 // areDeclared reports whether these columns come only from tables all of whose keys are known.
