@@ -195,10 +195,19 @@ func (k *keying) checkMeasure(call *sql.Expr, group []grain.ID) {
 	})
 	repeat, repeats := k.rows.Repeated(measure, group)
 	isMean := call.Name == "avg" || call.Name == "mean"
-	if !repeats || first == "" || countsRows(call.Args[0]) || isMean && k.rows.MayBeConstant(measure, group) {
+	if !repeats || first == "" || countsRows(call.Args[0]) || k.isShare(call.Args[0]) || isMean && k.rows.MayBeConstant(measure, group) {
 		return
 	}
 	k.hazards = append(k.hazards, facts.Hazard{Kind: facts.DoubleCount, At: k.at(call.Span), Subject: k.called(call), Column: first, Cause: repeat.Because()})
+}
+
+// isShare reports whether e divides by a column of whole numbers, which may count the rows that repeat it.
+func (k *keying) isShare(e *sql.Expr) bool {
+	isCount := func(e *sql.Expr) bool { return e.Class == sql.Column && k.typeOf(e).Kind.IsInteger() }
+	return !walk(e, func(e *sql.Expr) bool {
+		divides := e.Class == sql.Function && (e.Name == "/" || e.Name == "//") && len(e.Args) == 2
+		return !divides || walk(e.Args[1], func(e *sql.Expr) bool { return !isCount(e) })
+	})
 }
 
 // countsRows reports whether e is a test or a choice among constants, whose sum counts the joined rows as count() does.

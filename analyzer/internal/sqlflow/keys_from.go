@@ -134,6 +134,9 @@ func (f *flow) joinCondition(j *joining, outer *scope) (on grain.Condition) {
 	if len(k.computed) > before {
 		return grain.Condition{Reads: on.Reads, Unknown: on.Reads}
 	}
+	if slices.Contains(on.Reads, 0) { // A subquery or the clock may leave one value of a column.
+		on.Unknown = append(on.Unknown, 0)
+	}
 	return on
 }
 
