@@ -74,10 +74,14 @@ func (v Violation) String() string {
 		fmt.Fprintf(&text, "\n  --> %s", v.Place)
 	}
 	for _, s := range v.Samples {
+		value := spell(s.Value)
+		if parts, _ := s.Value.([]any); v.Check != "" && len(parts) > 1 {
+			value = fmt.Sprintf("(%s) = %s", v.Column, value)
+		}
 		if s.Row == 0 {
-			fmt.Fprintf(&text, "\n  value: %s", spell(s.Value))
+			fmt.Fprintf(&text, "\n  value: %s", value)
 		} else {
-			fmt.Fprintf(&text, "\n  row %d: %s", s.Row, spell(s.Value))
+			fmt.Fprintf(&text, "\n  row %d: %s", s.Row, value)
 		}
 		if s.Key != nil {
 			fmt.Fprintf(&text, " (key %s)", spell(s.Key))
