@@ -103,6 +103,21 @@ func (f *flow) checkAllowed(e *sql.Expr, i int, at standing) {
 	f.hazard(h)
 }
 
+// checkHeadings looks at the texts that a PIVOT spreads into columns. One that never occurs gives an empty column.
+func (f *flow) checkHeadings(p *sql.Pivot, s *scope) {
+	if !f.FindHazards || len(f.Tree.Errors) > 0 {
+		return
+	}
+	for _, on := range p.On {
+		for _, entry := range on.Entries {
+			if len(on.Keys) == 1 && isText(entry) {
+				f.eval(entry, s)
+				f.checkAllowed(&sql.Expr{Op: sql.In, Args: []*sql.Expr{on.Keys[0], entry}}, 1, standing{})
+			}
+		}
+	}
+}
+
 // checkAmongRows looks at a comparison with the rows of a subquery.
 func (f *flow) checkAmongRows(e *sql.Expr, at standing) {
 	columns := f.compared[e]

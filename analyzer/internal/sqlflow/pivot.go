@@ -28,6 +28,7 @@ func (f *flow) pivot(item *sql.From, outer *scope) relation {
 		keys = append(keys, on.Keys...)
 	}
 	chosenBy := derived(f.evalAll(keys, s)...)
+	f.checkHeadings(p, s)
 	cells := f.evalAll(p.Aggregates, s)
 	out := f.pivotGroups(item, s, slices.Concat(keys, p.Aggregates))
 	headings := pivotHeadings(p)
