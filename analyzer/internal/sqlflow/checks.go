@@ -128,12 +128,7 @@ func (p *prover) selected(s *scope, out relation) (cases []rowproof.Case) {
 
 func (p *prover) reader(s *scope, r row) (read rowproof.Reader) {
 	groups := p.terms.Any(contract.Type{})
-	read = rowproof.Reader{Terms: p.terms, TypeOf: func(e *sql.Expr) contract.Type {
-		if v := p.valueOf(e); v.IsSettled() {
-			return v.Type.Contract
-		}
-		return contract.Type{}
-	}}
+	read = rowproof.Reader{Terms: p.terms, TypeOf: p.exactType}
 	read.Lookup = func(e *sql.Expr) *rowproof.Term {
 		switch {
 		case e.Class == sql.Column:

@@ -85,16 +85,12 @@ func (f *flow) findUndoneJoins(condition *sql.Expr, s *scope) {
 	if !f.hasUnmatched || s.outerJoin {
 		return
 	}
-	parts := []*sql.Expr{condition}
-	if condition.Op == sql.And {
-		parts = condition.Args
-	}
 	remedy := "move the condition into that join's ON, let the nulls pass with OR … IS NULL, or write an inner join"
 	if s.clause == inOn {
 		remedy = laterJoinRemedy
 	}
 	for _, isMeant := range [...]bool{true, false} {
-		for _, part := range parts {
+		for _, part := range conjuncts(condition) {
 			if testsOnlyNulls(part) != isMeant {
 				continue
 			}

@@ -25,10 +25,7 @@ func (k *keying) typeOf(e *sql.Expr) contract.Type {
 	if c := k.scope.columnOf(e); c != nil {
 		return typeOf(c)
 	}
-	if v := k.valueOf(e); v.IsSettled() {
-		return v.Type.Contract
-	}
-	return contract.Type{}
+	return k.exactType(e)
 }
 
 func (k *keying) unknownID() grain.ID {
@@ -159,11 +156,7 @@ func (k *keying) filter(condition *sql.Expr) {
 }
 
 func (k *keying) condition(e *sql.Expr) (c grain.Condition) {
-	parts := []*sql.Expr{e}
-	if e.Op == sql.And {
-		parts = e.Args
-	}
-	for _, part := range parts {
+	for _, part := range conjuncts(e) {
 		reads := k.reads(part)
 		c.Reads = append(c.Reads, reads...)
 		if !k.addComparison(&c, part) && !k.addTest(&c, part, reads) {
@@ -226,4 +219,12 @@ func (k *keying) addTest(c *grain.Condition, e *sql.Expr, reads []grain.ID) bool
 	}
 	c.Tested = append(c.Tested, reads...)
 	return true
+}
+
+// conjuncts gives the parts of a condition that must each be true.
+func conjuncts(e *sql.Expr) []*sql.Expr {
+	if e.Op == sql.And {
+		return e.Args
+	}
+	return []*sql.Expr{e}
 }

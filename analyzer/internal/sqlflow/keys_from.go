@@ -83,11 +83,11 @@ func (f *flow) joinGrain(j *joining, kind sql.Join, outer *scope, out *rows) {
 	if (j.Match == sql.AsOf || j.right.isOneRow) && keeps&grain.Right == 0 {
 		out.grain = out.grain.OnePerRowOf(j.left.grain)
 	}
-	f.mergeKeys(j, out, len(on.Equal) == len(j.keys) && kind == sql.Full)
+	mergeKeys(j, out, len(on.Equal) == len(j.keys) && kind == sql.Full)
 }
 
 // mergeKeys gives an ID to each key of USING that is a new column.
-func (*flow) mergeKeys(j *joining, out *rows, isExact bool) {
+func mergeKeys(j *joining, out *rows, isExact bool) {
 	var merged, left, right []grain.ID
 	shared := out.shared.columns[max(0, len(out.shared.columns)-len(j.keys)):]
 	for i, c := range shared {
@@ -117,11 +117,7 @@ func (f *flow) joinCondition(j *joining, outer *scope) (on grain.Condition) {
 		return on
 	}
 	k := &keying{flow: f, scope: &scope{dialect: f.dialect, outer: outer, rows: beside(j.left, j.right), clause: inOn}}
-	parts := []*sql.Expr{j.On}
-	if j.On.Op == sql.And {
-		parts = j.On.Args
-	}
-	for _, part := range parts {
+	for _, part := range conjuncts(j.On) {
 		for i := 0; part.Class == sql.Comparison && i < len(part.Args); i++ {
 			k.computeOnSide(part.Args[i], &j.left)
 			k.computeOnSide(part.Args[i], &j.right)

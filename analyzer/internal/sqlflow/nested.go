@@ -117,11 +117,7 @@ func passesNoNull(lambda *sql.Expr) bool {
 	isElement := func(e *sql.Expr) bool {
 		return e.Class == sql.Column && len(e.Path) == 1 && sql.SameName(e.Path[0].Text, lambda.Path[0].Text)
 	}
-	tests := lambda.Args
-	if tests[0].Op == sql.And {
-		tests = tests[0].Args
-	}
-	return len(lambda.Path) == 1 && slices.ContainsFunc(tests, func(test *sql.Expr) bool {
+	return len(lambda.Path) == 1 && slices.ContainsFunc(conjuncts(lambda.Args[0]), func(test *sql.Expr) bool {
 		_, compares := comparisons[test.Op]
 		return (compares || test.Op == sql.IsNotNull) && slices.ContainsFunc(test.Args, isElement)
 	})

@@ -32,7 +32,7 @@ func (f *flow) unnested(list *facts.Column, call *sql.Expr, s *scope) *facts.Col
 		return v
 	}
 	alone := func(e *sql.Expr) bool {
-		return !f.spend(1) && (e == call || !isUnnest(e.Name) && e.Name != "generate_subscripts" && e.Name != "regexp_split_to_table")
+		return !f.spend(1) && (e == call || !callsUnnest(e.Name))
 	}
 	for _, item := range slices.Concat(s.query.Select, s.query.Orders) {
 		if !walk(item, alone) {
@@ -76,3 +76,8 @@ func (f *flow) unnestItem(e *sql.Expr, s *scope, out *relation) {
 }
 
 func isUnnest(function string) bool { return function == "unnest" || function == "unlist" }
+
+// callsUnnest is true of unnest, and of DuckDB's macros around it.
+func callsUnnest(function string) bool {
+	return isUnnest(function) || function == "generate_subscripts" || function == "regexp_split_to_table"
+}
