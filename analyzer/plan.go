@@ -1,11 +1,9 @@
 package analyzer
 
 import (
-	"encoding/hex"
 	"fmt"
 	"slices"
 
-	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/analyzer/internal/query"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
@@ -191,22 +189,4 @@ func (p *planner) parameters(c *Checked) (names []string) {
 		}
 	}
 	return sortedSet(names)
-}
-
-func fingerprint(c *Checked, step *graph.Step) string {
-	stored := step.Contract
-	stored.Place, stored.Columns = "", slices.Concat(stored.Columns, step.Inferred)
-	for i := range stored.Columns {
-		stored.Columns[i].Place = ""
-		if i >= len(step.Contract.Columns) {
-			stored.Columns[i].Nullable = true
-		}
-	}
-	stored.Checks = slices.Clone(stored.Checks)
-	for i := range stored.Checks {
-		stored.Checks[i].Place = ""
-	}
-	code, promise := c.job.Source.CodeKey, front.KeyOfValue(stored)
-	key := front.KeyOf(string(code[:]), string(promise[:]), c.Table)
-	return hex.EncodeToString(key[:])
 }

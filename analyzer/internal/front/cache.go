@@ -19,17 +19,13 @@ type Cache interface {
 
 // KeyOf hashes some texts.
 func KeyOf(parts ...string) Key {
-	const long = 64
-	joined := make([]byte, 0, 256)
+	var hash xxh3.Hasher
+	var size [binary.MaxVarintLen64]byte
 	for _, part := range parts {
-		joined = binary.AppendUvarint(joined, uint64(len(part)))
-		if len(part) > long {
-			key := xxh3.HashString128(part).Bytes()
-			part = string(key[:])
-		}
-		joined = append(joined, part...)
+		_, _ = hash.Write(binary.AppendUvarint(size[:0], uint64(len(part))))
+		_, _ = hash.WriteString(part)
 	}
-	return xxh3.Hash128(joined).Bytes()
+	return hash.Sum128().Bytes()
 }
 
 // Recall reads a result from the cache, and reports whether it was there.
