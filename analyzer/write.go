@@ -13,7 +13,7 @@ import (
 )
 
 // declarable gives the contract to write for a description. A model's docs are
-// left to inheritance, and nothing inside its nested values is proved non-null.
+// left to inheritance, and each part of its nested values is written as nullable.
 func (d *Description) declarable() contract.Contract {
 	c := contract.Contract{AllowExtra: d.Open}
 	if d.Table.Model == nil {

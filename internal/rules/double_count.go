@@ -15,7 +15,7 @@ var _ = register(Rule{
 	output: func(m *Model, _ *output) {
 		for _, h := range m.hazards(facts.DoubleCount) {
 			m.report(withCause(diag.New(doubleCount, h.At, "%s counts a value of %q more than once: %s", h.Subject, h.Column, h.Cause.Message), h.Cause).
-				WithHelp("aggregate the other side to one row for each key before the join, or take this one before it").About(h.Column))
+				WithHelp("aggregate the other table to one row for each key before the join, or aggregate this column without the join").About(h.Column))
 		}
 	},
 })

@@ -10,7 +10,7 @@ const nullableNotIn diag.Rule = "nullable-not-in"
 var _ = register(Rule{
 	Name: nullableNotIn, Level: diag.Warning,
 	Summary:     "`NOT IN` or `<> ALL` looks among values that may be null.",
-	Explanation: "One null among them keeps the test from being true for any row. Filter the nulls out, or write `NOT EXISTS`. Polars, pandas and PyArrow do not have this trap.",
+	Explanation: "One null among them keeps the test from being true for any row. Filter the nulls out, or write `NOT EXISTS`. In Polars, pandas and PyArrow, a null among the values changes nothing for the others.",
 	Example:     projectWithOrders + "-- report.sql --\nSELECT 'FALL' AS unused WHERE 'FALL' NOT IN (SELECT coupon FROM orders)\n",
 	model: func(m *Model) {
 		for _, h := range m.hazards(facts.NullableNotIn) {
