@@ -100,10 +100,15 @@ func NewView(t *pipeline.Table, key Key) *View {
 	}
 }
 
+// HasConstraints reports whether the model's contract has any on a column, or a row check.
+func (j *Job) HasConstraints() bool {
+	isConstrained := func(f pipeline.Field) bool { return len(f.Constraints) > 0 }
+	return j.Model != nil && j.Schema != nil && (len(j.Schema.Checks) > 0 || slices.ContainsFunc(j.Schema.Fields, isConstrained))
+}
+
 // DeclaredKeys lists the keys of the model's contract.
 func (j *Job) DeclaredKeys() [][]string {
-	hasConstraints := func(f pipeline.Field) bool { return len(f.Constraints) > 0 }
-	if j.Model == nil || j.Schema == nil || !slices.ContainsFunc(j.Schema.Fields, hasConstraints) {
+	if !j.HasConstraints() {
 		return nil
 	}
 	return pipeline.Keys(j.Schema.Contract())

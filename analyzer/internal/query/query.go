@@ -204,7 +204,8 @@ func (q *Query) foreign(followed sqlflow.Result) facts.Inference {
 // accepted follows a query that binds. The binder's word stands, except on rowid,
 // which its empty tables have and a run's files lack.
 func (q *Query) accepted(job *front.Job, typer *sqltypes.Typer, bound []contract.Column) facts.Inference {
-	if !job.NeedsGrain() && len(q.declared.Checks) == 0 { // Only keys, checks and an editor need the types of inner expressions.
+	// Only keys, constraints and an editor need the types of inner expressions.
+	if !job.NeedsGrain() && !job.HasConstraints() {
 		typer = nil
 	}
 	followed := q.flow(job, typer, bound)
