@@ -1,4 +1,4 @@
-# One file can break another, so these check every project in the repository, whatever changed.
+# One file can break another, so these check every project in the repository, or else all its Python, whatever changed.
 - id: lakepact
   name: lakepact check
   description: Check data contracts. Builds Lakepact once, which needs Go and a C and C++ compiler.

@@ -82,6 +82,9 @@ func (s *Snapshot) Diagnostics() []diag.Diagnostic {
 			suppressions = append(suppressions, s.suppressions(s.sources.Files[position], r.ignores))
 		}
 	}
+	if loose := s.sources.Project.Loose; loose != nil {
+		return shownInLoose(loose, all, suppressions)
+	}
 	return rules.Shown(all, s.sources.Project.Rules, suppressions)
 }
 
@@ -111,6 +114,9 @@ type Summary struct {
 // Summary counts what was checked.
 func (s *Snapshot) Summary() (sum Summary) {
 	for _, c := range s.checked {
+		if !s.sources.Project.Loose.Checks(c.File) {
+			continue
+		}
 		sum.Models++
 		if c.Schema != nil {
 			sum.Columns, sum.Proved = sum.Columns+len(c.Schema.Fields), sum.Proved+c.proved.Columns

@@ -112,7 +112,7 @@ func (s *server) initialized([]byte) error {
 	if s.client.Capabilities.Workspace.DidChangeWatchedFiles.DynamicRegistration {
 		s.ask(protocol.MethodClientRegisterCapability, &protocol.RegistrationParams{Registrations: []protocol.Registration{{
 			ID: "files", Method: protocol.MethodWorkspaceDidChangeWatchedFiles,
-			RegisterOptions: protocol.LSPAny(`{"watchers":[{"globPattern":"**/*.{py,sql,yml,yaml,lock}"}]}`),
+			RegisterOptions: protocol.LSPAny(`{"watchers":[{"globPattern":"**/*.{py,sql,yml,yaml,toml,lock}"}]}`),
 		}}})
 	}
 	return nil

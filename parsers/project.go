@@ -30,6 +30,8 @@ type Project struct {
 	Problems      []diag.Diagnostic
 	// Broken means that files or parameters may be missing, for a reason among Problems.
 	Broken bool
+	// Loose is set, and File is "", for Python that has no project file.
+	Loose *Loose
 }
 
 // DataFile is an entry of "files:".
@@ -175,22 +177,27 @@ func dataFile(d *document, e entry) DataFile {
 }
 
 func (p *Project) setRules(d *document, e entry) {
+	p.Rules = map[diag.Rule]diag.Severity{}
+	for _, rule := range d.entries(e.value, "rules") {
+		level, given := d.scalar(rule)
+		d.setLevel(p.Rules, rule.key, level, given)
+	}
+}
+
+// setLevel notes the level that is chosen for a rule.
+func (d *document) setLevel(chosen map[diag.Rule]diag.Severity, rule, level Text, given bool) {
 	var names []string
 	for _, level := range levels {
 		names = append(names, level.String())
 	}
-	p.Rules = map[diag.Rule]diag.Severity{}
-	for _, rule := range d.entries(e.value, "rules") {
-		level, ok := d.scalar(rule)
-		switch {
-		case rules.Named(diag.Rule(rule.key.Value)) == nil:
-			d.report(d.fault(rule.key.At, "unknown rule %q", rule.key.Value).
-				WithHelp("lakepact rules lists them").Suggest(rule.key.Value, rules.Names(), diag.Verbatim))
-		case slices.Contains(names, level.Value):
-			p.Rules[diag.Rule(rule.key.Value)] = levels[slices.Index(names, level.Value)]
-		case ok:
-			d.unknown("level", level, names)
-		}
+	switch {
+	case rules.Named(diag.Rule(rule.Value)) == nil:
+		d.report(d.fault(rule.At, "unknown rule %q", rule.Value).
+			WithHelp("lakepact rules lists them").Suggest(rule.Value, rules.Names(), diag.Verbatim))
+	case slices.Contains(names, level.Value):
+		chosen[diag.Rule(rule.Value)] = levels[slices.Index(names, level.Value)]
+	case given:
+		d.unknown("level", level, names)
 	}
 }
 

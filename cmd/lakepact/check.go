@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,7 +21,7 @@ func checkCommand(c *cli) *cobra.Command {
 	var strict, watch bool
 	cmd := &cobra.Command{
 		Use: "check [PATH...]", GroupID: contractGroup,
-		Short: "Check every project at, above or below the paths, without running any of it",
+		Short: "Check the projects around the paths, or else the Python there, without running any of it",
 	}
 	format := formatFlag(cmd, "text", "concise", "json", "sarif", "github")
 	c.refFlag(cmd)
@@ -76,12 +77,19 @@ func showCheck(format *choice, result *app.CheckResult) error {
 
 func summaryOf(result *app.CheckResult) string {
 	sum := result.Summary
-	text := "Checked " + count(sum.Models, "model")
-	if len(result.Projects) > 1 {
-		text += " in " + count(len(result.Projects), "project")
-	} else if project := result.Projects[0]; project.Commit != "" {
-		text += " against " + project.Ref
+	var checked []string
+	switch models := count(sum.Models, "model"); {
+	case len(result.Projects) > 1:
+		checked = append(checked, models+" in "+count(len(result.Projects), "project"))
+	case len(result.Projects) == 1 && result.Projects[0].Commit != "":
+		checked = append(checked, models+" against "+result.Projects[0].Ref)
+	case len(result.Projects) == 1 || sum.Models > 0:
+		checked = append(checked, models)
 	}
+	if sum.PythonFiles > 0 || len(checked) == 0 {
+		checked = append(checked, count(sum.PythonFiles, "Python file"))
+	}
+	text := "Checked " + strings.Join(checked, " and ")
 	if sum.Errors+sum.Warnings == 0 {
 		text += ": no errors."
 	} else {

@@ -12,7 +12,7 @@ import (
 	"github.com/lakepact/lakepact/internal/workspace"
 )
 
-// CheckRequest asks for the projects at, above and below some paths to be checked.
+// CheckRequest asks for the projects at, above and below some paths to be checked, or where there is none, the Python there.
 type CheckRequest struct {
 	Paths            []string
 	Offline, NoCache bool
@@ -49,6 +49,8 @@ type CheckSummary struct {
 	// Constraints are those of the outputs' contracts. A key of several columns is one.
 	Constraints       int `json:"constraints"`
 	ConstraintsProved int `json:"constraints_proved"`
+	// PythonFiles counts those that were checked outside any project.
+	PythonFiles int `json:"python_files,omitempty"`
 }
 
 // Position is a line and a column in characters, both from 1.
@@ -100,11 +102,12 @@ type Edit struct {
 
 // Check checks projects. If a files: entry cannot be read, it gives the result and an error.
 func (e Env) Check(ctx context.Context, request CheckRequest) (*CheckResult, error) {
-	roots, err := e.find(request.Paths)
+	paths := e.absolute(request.Paths)
+	roots, err := workspace.Discover(e.Dir, paths...)
 	if err != nil {
 		return nil, err
 	}
-	w, err := e.open(ctx, roots, workspace.Options{
+	w, err := e.openFound(ctx, roots, paths[0], workspace.Options{
 		Offline: request.Offline, NoCache: request.NoCache, FindingsOnly: !request.Fix && len(request.Overlays) == 0,
 	})
 	if err != nil {
@@ -204,7 +207,10 @@ func write(p *workspace.Project, fix diag.Fix) (paths []string, err error) {
 func CheckResultOf(w *workspace.Workspace, dir string) *CheckResult {
 	result := &CheckResult{Version: formatVersion, Projects: []CheckedProject{}, Diagnostics: []Diagnostic{}}
 	for _, p := range w.Projects {
-		result.Projects = append(result.Projects, CheckedProject{relativeTo(dir, p.Root), p.Ref, p.Commit})
+		if !p.Loose() {
+			result.Projects = append(result.Projects, CheckedProject{relativeTo(dir, p.Root), p.Ref, p.Commit})
+		}
+		result.Summary.PythonFiles += p.Snapshot.LooseFiles()
 		sum := p.Snapshot.Summary()
 		result.Summary.Models += sum.Models
 		result.Summary.Columns += sum.Columns

@@ -87,7 +87,7 @@ type InferRequest struct {
 
 // Infer gives the contract that a model's code or a table's data keeps, and can write it into the source.
 func (e Env) Infer(ctx context.Context, request InferRequest) (*DescribeResult, error) {
-	return askHere(ctx, e, func(w *workspace.Workspace) (*DescribeResult, error) { return e.InferIn(ctx, w, request) })
+	return askHereOrLoose(ctx, e, func(w *workspace.Workspace) (*DescribeResult, error) { return e.InferIn(ctx, w, request) })
 }
 
 // InferIn is Infer in a workspace that is open.
@@ -115,7 +115,7 @@ func (e Env) InferIn(ctx context.Context, w *workspace.Workspace, request InferR
 	if !request.Write {
 		return result, nil
 	}
-	if p.File == "" {
+	if p.File == "" && !p.Loose() {
 		return nil, NoProject(e.Dir)
 	}
 	fix, err := p.Snapshot.WriteDescription(d)

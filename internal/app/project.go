@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -36,20 +37,50 @@ func NoProject(where string) error {
 	return fmt.Errorf("there is no lakepact.yml at, above or below %s; `lakepact init` starts a project", where)
 }
 
-// find lists the projects at, above and below the paths, or the working folder.
-func (e Env) find(paths []string) ([]string, error) {
+// NothingToCheck fails if there is neither a project nor a Python file.
+func NothingToCheck(w *workspace.Workspace, where string) error {
+	if slices.ContainsFunc(w.Projects, hasSources) {
+		return nil
+	}
+	return fmt.Errorf("there is no lakepact.yml at, above or below %s, and no Python file there; `lakepact init` starts a project", where)
+}
+
+func hasSources(p *workspace.Project) bool { return !p.Loose() || p.Snapshot.LooseFiles() > 0 }
+
+// absolute resolves the paths that the user gave, or gives the working folder.
+func (e Env) absolute(paths []string) []string {
 	if len(paths) == 0 {
-		paths = []string{e.Dir}
+		return []string{e.Dir}
 	}
 	absolute := make([]string, len(paths))
 	for i, path := range paths {
 		absolute[i] = e.Abs(path)
 	}
-	roots, err := workspace.Find(absolute...)
+	return absolute
+}
+
+// find lists the projects at, above and below the paths, or the working folder.
+func (e Env) find(paths []string) ([]string, error) {
+	paths = e.absolute(paths)
+	roots, err := workspace.Find(paths...)
 	if err == nil && len(roots) == 0 {
-		err = NoProject(absolute[0])
+		err = NoProject(paths[0])
 	}
 	return roots, err
+}
+
+// openFound opens what was discovered at some paths, and fails if that holds no source.
+func (e Env) openFound(ctx context.Context, roots workspace.Roots, where string, options workspace.Options) (*workspace.Workspace, error) {
+	options.Loose = roots.Loose
+	w, err := e.open(ctx, roots.Dirs, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := NothingToCheck(w, where); err != nil {
+		w.Close()
+		return nil, err
+	}
+	return w, nil
 }
 
 func (e Env) open(ctx context.Context, roots []string, options workspace.Options) (*workspace.Workspace, error) {
@@ -79,6 +110,33 @@ func askHere[R any](ctx context.Context, e Env, operation func(*workspace.Worksp
 	defer w.Close()
 	return Ask(ctx, w, operation)
 }
+
+// askHereOrLoose is askHere, and then asks the loose Python here about a name that was not found.
+func askHereOrLoose[R any](ctx context.Context, e Env, operation func(*workspace.Workspace) (R, error)) (R, error) {
+	result, err := askHere(ctx, e, operation)
+	if !IsUnknownName(err) {
+		return result, err
+	}
+	roots, _ := workspace.Discover(e.Dir, e.Dir)
+	if len(roots.Loose) == 0 {
+		return result, err
+	}
+	w, openErr := e.open(ctx, roots.Dirs, workspace.Options{Loose: roots.Loose, Whole: true})
+	if openErr != nil {
+		return result, openErr
+	}
+	defer w.Close()
+	if !slices.ContainsFunc(w.Projects, hasSources) {
+		return result, err
+	}
+	return Ask(ctx, w, operation)
+}
+
+// unknownName is the error for a name that nothing here has.
+type unknownName struct{ error }
+
+// IsUnknownName reports whether an operation failed because nothing has the name that it was given.
+func IsUnknownName(err error) bool { return errors.As(err, new(unknownName)) }
 
 // Ask runs an operation whose lookups stop asking the catalog when ctx ends. Such a
 // lookup finds nothing, so the operation then fails with the context's error.
@@ -111,12 +169,12 @@ func Owner(w *workspace.Workspace, name string) (*workspace.Project, *pipeline.T
 		for _, table := range p.Snapshot.TableNames() {
 			names = append(names, p.Snapshot.Short(table))
 			if pipeline.Bare(table) == name {
-				return nil, nil, fmt.Errorf("there is no model or table named %q; did you mean %q?", name, table)
+				return nil, nil, unknownName{fmt.Errorf("there is no model or table named %q; did you mean %q?", name, table)}
 			}
 		}
 	}
 	advice := cmp.Or(diag.DidYouMean(name, names), "; `lakepact tables` lists the published ones")
-	return nil, nil, fmt.Errorf("there is no model or table named %q%s", name, advice)
+	return nil, nil, unknownName{fmt.Errorf("there is no model or table named %q%s", name, advice)}
 }
 
 // planned is a project that has been checked for a run.

@@ -15,7 +15,8 @@ const refreshEvery = time.Second
 // Watch checks, and checks again after every change, until ctx ends. A fault on the
 // way, such as a deleted branch, is logged once and tried again.
 func (e Env) Watch(ctx context.Context, request CheckRequest, show func(*CheckResult) error) error {
-	roots, err := e.find(request.Paths)
+	paths := e.absolute(request.Paths)
+	roots, err := workspace.Discover(e.Dir, paths...)
 	if err != nil {
 		return err
 	}
@@ -25,8 +26,8 @@ func (e Env) Watch(ctx context.Context, request CheckRequest, show func(*CheckRe
 		return err
 	}
 	defer stop()
-	watcher.Follow(roots)
-	w, err := e.open(ctx, roots, workspace.Options{Offline: request.Offline, NoCache: request.NoCache, Isolated: true})
+	watcher.Follow(roots.Watched())
+	w, err := e.openFound(ctx, roots, paths[0], workspace.Options{Offline: request.Offline, NoCache: request.NoCache, Isolated: true})
 	if err != nil {
 		return err
 	}

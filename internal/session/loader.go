@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"sync"
 
@@ -20,7 +21,9 @@ type loader struct {
 
 	// Projects are sought in the client's folders, and in those of files opened from elsewhere.
 	folders, opened []string
-	overlays        map[string]Overlay
+	// strays are Python files that were opened outside every root.
+	strays   []string
+	overlays map[string]Overlay
 	// refs holds the ref chosen for a project's folder, and under "" that for the rest.
 	refs map[string]string
 
@@ -28,7 +31,7 @@ type loader struct {
 	pending            map[string]bool
 	rediscover, reload bool
 
-	roots   []string
+	roots   workspace.Roots
 	view    *View
 	unsaved bool
 	closing sync.WaitGroup
@@ -55,8 +58,10 @@ func (l *loader) edit(path string, overlay Overlay) {
 }
 
 func (l *loader) addProjectOf(path string) {
-	if root := workspace.RootOf(path); root != "" && !slices.Contains(l.roots, root) {
+	if root := workspace.RootOf(path); root != "" && !slices.Contains(l.roots.Dirs, root) {
 		l.opened, l.rediscover = append(l.opened, root), true
+	} else if l.roots.Lacks(path) && !l.view.Owns(path) {
+		l.strays, l.rediscover = append(l.strays, path), true
 	}
 }
 
@@ -67,7 +72,8 @@ func (l *loader) revert(path string) {
 
 func (l *loader) changed(paths []string) {
 	for _, path := range paths {
-		l.rediscover = l.rediscover || workspace.ChangesScope(path)
+		// A stray file has no root until it is saved.
+		l.rediscover = l.rediscover || workspace.ChangesScope(path) || slices.Contains(l.strays, path) && !l.view.Owns(path)
 		if _, open := l.overlays[path]; !open {
 			l.pending[path] = true
 		}
@@ -76,10 +82,12 @@ func (l *loader) changed(paths []string) {
 
 func (l *loader) changeFolders(added, removed []string) {
 	l.folders = append(slices.DeleteFunc(l.folders, func(folder string) bool { return slices.Contains(removed, folder) }), added...)
-	l.opened, l.rediscover = nil, true
+	l.opened, l.strays, l.rediscover = nil, nil, true
 	for path := range l.overlays {
 		if root := workspace.RootOf(path); root != "" {
 			l.opened = append(l.opened, root)
+		} else {
+			l.strays = append(l.strays, path)
 		}
 	}
 }
@@ -114,17 +122,23 @@ func textsOf(overlays map[string]Overlay, paths []string) map[string]*string {
 
 // discover finds the projects again. A new or lost one, or a changed .gitignore, means a reload.
 func (l *loader) discover() {
-	var roots []string
 	searched := slices.Concat(l.folders, l.opened)
-	for _, folder := range searched {
-		// A folder that is gone has no projects.
-		found, _ := workspace.Find(folder)
-		roots = append(roots, found...)
+	roots := discoverExisting(searched)
+	if strays := slices.DeleteFunc(slices.Clone(l.strays), func(path string) bool { return !roots.Lacks(path) }); len(strays) > 0 {
+		roots = discoverExisting(slices.Concat(searched, strays))
 	}
-	roots = slices.Compact(slices.Sorted(slices.Values(roots)))
-	l.watcher.Follow(slices.Concat(searched, roots))
-	l.reload = l.reload || !slices.Equal(roots, l.roots) || l.view.folder == "" || slices.ContainsFunc(slices.Collect(maps.Keys(l.pending)), workspace.IsIgnoreFile)
+	l.watcher.Follow(slices.Concat(searched, roots.Watched()))
+	l.reload = l.reload || !roots.Equal(l.roots) || l.view.folder == "" || slices.ContainsFunc(slices.Collect(maps.Keys(l.pending)), workspace.IsIgnoreFile)
 	l.roots, l.rediscover = roots, false
+}
+
+// discoverExisting passes over the paths that are gone.
+func discoverExisting(paths []string) workspace.Roots {
+	roots, _ := workspace.Discover("", slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		_, err := os.Stat(path)
+		return err != nil
+	})...)
+	return roots
 }
 
 // advance takes each workspace one step on. If that fails it returns nil and asks
@@ -143,7 +157,7 @@ func (l *loader) advance(ctx context.Context, step func(*workspace.Workspace) (*
 func (l *loader) show(workspaces []*workspace.Workspace, failures []failure, users *sync.WaitGroup) {
 	next := &View{
 		serial: l.view.serial + 1, env: l.env, folder: cmp.Or(append(slices.Clip(l.folders), l.env.Dir)...), overlays: maps.Clone(l.overlays),
-		workspaces: workspaces, failures: failures, users: users,
+		workspaces: workspaces, failures: failures, users: users, loose: l.roots.Loose,
 	}
 	next.index(l.view)
 	l.view = next
@@ -181,11 +195,13 @@ func (l *loader) load(ctx context.Context) {
 	defer l.loading()()
 	var workspaces []*workspace.Workspace
 	var failures []failure
-	together, err := l.open(ctx, l.roots, false)
+	together, err := l.open(ctx, l.roots.Dirs, false)
 	if err != nil {
-		sound := slices.DeleteFunc(slices.Clone(l.roots), func(root string) bool {
+		sound := slices.DeleteFunc(slices.Clone(l.roots.Dirs), func(root string) bool {
 			cause := err
-			if len(l.roots) > 1 {
+			if len(l.roots.Dirs) > 1 && l.roots.Loose[root] != nil {
+				cause = nil // It has no catalog to fail.
+			} else if len(l.roots.Dirs) > 1 {
 				cause = probe(ctx, l.env, root, l.refOf(root))
 			}
 			if cause != nil {
@@ -212,7 +228,7 @@ func (l *loader) load(ctx context.Context) {
 
 // open loads projects with their refs and the unsaved texts.
 func (l *loader) open(ctx context.Context, roots []string, offline bool) (*workspace.Workspace, error) {
-	options := workspace.Options{Dir: l.env.Dir, Catalog: l.env.Catalog, Isolated: true, Offline: offline}
+	options := workspace.Options{Dir: l.env.Dir, Catalog: l.env.Catalog, Isolated: true, Offline: offline, Loose: l.roots.Loose, Whole: true}
 	if len(roots) > 0 && !offline && !slices.ContainsFunc(roots, func(root string) bool { return l.refOf(root) != l.refOf(roots[0]) }) {
 		options.Ref = l.refOf(roots[0])
 	}
@@ -265,7 +281,7 @@ func (l *loader) close() {
 
 // setRef changes nothing unless every project concerned can be checked at the ref.
 func (l *loader) setRef(ctx context.Context, path, ref string) error {
-	roots := l.roots
+	roots := slices.DeleteFunc(slices.Clone(l.roots.Dirs), func(root string) bool { return l.roots.Loose[root] != nil })
 	if path != "" {
 		roots = l.view.sharingCatalog(workspace.RootOf(path))
 		if len(roots) == 0 {

@@ -37,18 +37,17 @@ func try[R any](ctx context.Context, v *View, trial Trial, operation func(*works
 	switch {
 	case len(v.failures) > 0 && trial.Ref == "":
 		return none, v.failures[0].err
-	case len(v.failures) == 0 && len(v.Projects) > 0:
+	case len(v.failures) == 0 && len(v.status) > 0:
 		w = v.workspaces[0]
 	default:
-		roots := []string{v.folder}
+		roots, options := []string{v.folder}, workspace.Options{Dir: v.env.Dir, Catalog: v.env.Catalog, Ref: cmp.Or(trial.Ref, v.env.Ref), Isolated: true}
 		if len(v.status) > 0 {
-			roots = roots[:0]
+			roots, options.Loose, options.Whole = slices.Collect(maps.Keys(v.loose)), v.loose, true
 			for _, p := range v.status {
 				roots = append(roots, p.Path)
 			}
 		}
-		options := workspace.Options{Dir: v.env.Dir, Catalog: v.env.Catalog, Ref: cmp.Or(trial.Ref, v.env.Ref), Isolated: true}
-		if w, err = workspace.Open(ctx, roots, options); err != nil {
+		if w, err = workspace.Open(ctx, slices.Compact(slices.Sorted(slices.Values(roots))), options); err != nil {
 			return none, err
 		}
 		defer w.Close()
@@ -56,6 +55,10 @@ func try[R any](ctx context.Context, v *View, trial Trial, operation func(*works
 			return none, err
 		}
 	}
+	return tryIn(ctx, v, w, trial, operation)
+}
+
+func tryIn[R any](ctx context.Context, v *View, w *workspace.Workspace, trial Trial, operation func(*workspace.Workspace) (R, error)) (none R, err error) {
 	if trial.Ref != "" {
 		if w, err = w.WithRef(ctx, trial.Ref); err != nil {
 			return none, err
@@ -69,10 +72,16 @@ func try[R any](ctx context.Context, v *View, trial Trial, operation func(*works
 
 // Check is the check command, with paths relative to a folder.
 func (v *View) Check(ctx context.Context, trial Trial, dir string) (*app.CheckResult, error) {
-	if len(v.status) == 0 {
-		return nil, app.NoProject(v.folder)
+	check := func(w *workspace.Workspace) (*app.CheckResult, error) {
+		if err := app.NothingToCheck(w, v.folder); err != nil {
+			return nil, err
+		}
+		return app.CheckResultOf(w, dir), nil
 	}
-	return try(ctx, v, trial, func(w *workspace.Workspace) (*app.CheckResult, error) { return app.CheckResultOf(w, dir), nil })
+	if len(v.status) == 0 {
+		return tryIn(ctx, v, v.workspaces[0], trial, check)
+	}
+	return try(ctx, v, trial, check)
 }
 
 // Describe is the describe command.
@@ -82,9 +91,17 @@ func (v *View) Describe(ctx context.Context, trial Trial, name string) (*app.Des
 
 // Infer is the infer command.
 func (v *View) Infer(ctx context.Context, trial Trial, name string) (*app.DescribeResult, error) {
-	return try(ctx, v, trial, func(w *workspace.Workspace) (*app.DescribeResult, error) {
+	infer := func(w *workspace.Workspace) (*app.DescribeResult, error) {
 		return v.env.InferIn(ctx, w, app.InferRequest{Name: name})
-	})
+	}
+	if len(v.status) > 0 || len(v.Projects) == 0 {
+		return try(ctx, v, trial, infer)
+	}
+	// The catalog is asked first, as by the command. It has no files for the overlays to change.
+	if result, err := try(ctx, v, Trial{Ref: trial.Ref}, infer); !app.IsUnknownName(err) {
+		return result, err
+	}
+	return tryIn(ctx, v, v.workspaces[0], trial, infer)
 }
 
 // Lineage is the lineage command.
@@ -95,6 +112,9 @@ func (v *View) Lineage(ctx context.Context, trial Trial, request app.LineageRequ
 // workspaceOf gives the workspace that checks a file, or else the first that has projects.
 func (v *View) workspaceOf(path string) (*workspace.Workspace, error) {
 	root := workspace.RootOf(path)
+	if p := v.ProjectOf(path); root == "" && p != nil {
+		root = p.Root
+	}
 	for _, anyProject := range []bool{false, true} {
 		for _, w := range v.workspaces {
 			if slices.ContainsFunc(w.Projects, func(p *workspace.Project) bool { return anyProject || path != "" && p.Root == root }) {

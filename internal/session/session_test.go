@@ -191,6 +191,26 @@ func TestOpeningAFileAddsItsProject(t *testing.T) {
 	f.expect(f.ReserveFresh(ctx), ".q/a.sql unknown-column, .q/b.sql unknown-column")
 }
 
+func TestLoosePythonIsCheckedOnceItIsOpenedOrConfigured(t *testing.T) {
+	const bad = "import lakepact as lp\nclass Bad(lp.TableSchema):\n    n: lp.Int46\n"
+	f := start(t)
+	save(t, f.dir, map[string]string{"a/bad.py": bad, "a/stray.sql": "SELECT FROM", "b/bad.py": bad, "lib/site-packages/bad.py": bad})
+	f.expect(f.ReserveFresh(t.Context()), "")
+	f.Edit(f.path("lib/site-packages/bad.py"), Overlay{Text: bad})
+	f.Edit(f.path("a/new.py"), Overlay{})
+	f.expect(f.Reserve(t.Context()), "")
+	save(t, f.dir, map[string]string{"a/new.py": ""})
+	f.Changed(f.path("a/new.py"))
+	view := f.expect(f.Reserve(t.Context()), "a/bad.py invalid-contract")
+	if status := view.Status(); len(status) != 1 {
+		t.Errorf("Python alone has no branch, but the status is %+v", status)
+	}
+	save(t, f.dir, map[string]string{"b/pyproject.toml": "[tool.lakepact]"})
+	f.expect(f.ReserveFresh(t.Context()), "a/bad.py invalid-contract, b/bad.py invalid-contract")
+	f.Edit(f.path("b/pyproject.toml"), Overlay{Text: "[tool.lakepact]\nexclude = ['bad.py']\nrule = 1"})
+	f.expect(f.Reserve(t.Context()), "a/bad.py invalid-contract, b/pyproject.toml syntax")
+}
+
 func TestObserverHearsOfTheDiskAndTheRefUnasked(t *testing.T) {
 	f := start(t)
 	save(t, f.dir, map[string]string{"p/reader.sql": faulty})

@@ -34,6 +34,8 @@ type View struct {
 	// The first workspace has all the projects, unless there are failures.
 	workspaces []*workspace.Workspace
 	failures   []failure
+	// loose is that of the session's roots.
+	loose map[string][]string
 	// users counts the turns that still need the workspaces open.
 	users *sync.WaitGroup
 
@@ -99,7 +101,9 @@ func (v *View) index(last *View) {
 	status := map[string]ProjectStatus{}
 	for _, w := range v.workspaces {
 		for _, p := range w.Projects {
-			status[p.Root] = ProjectStatus{Path: p.Root, Ref: p.Ref, Commit: p.Commit, catalog: p.Catalog}
+			if !p.Loose() {
+				status[p.Root] = ProjectStatus{Path: p.Root, Ref: p.Ref, Commit: p.Commit, catalog: p.Catalog}
+			}
 			if old, findings := last.project(p.Root); old != nil && old.Snapshot == p.Snapshot {
 				v.findings = append(v.findings, findings)
 			} else {

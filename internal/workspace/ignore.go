@@ -12,10 +12,16 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 )
 
-const ignoreFile = ".gitignore"
+const (
+	ignoreFile = ".gitignore"
+	// searchIgnoreFile counts only outside projects.
+	searchIgnoreFile = ".ignore"
+)
 
 // IsIgnoreFile reports whether a file lists what the projects around it leave out.
-func IsIgnoreFile(path string) bool { return filepath.Base(path) == ignoreFile }
+func IsIgnoreFile(path string) bool {
+	return filepath.Base(path) == ignoreFile || filepath.Base(path) == searchIgnoreFile
+}
 
 // ignoreRule is a line of an ignore file.
 type ignoreRule struct {
@@ -71,13 +77,17 @@ func (r ignoreRule) matches(path string, isDir bool) bool {
 type folder struct {
 	path  string
 	rules func() []ignoreRule
+	// files names the ignore files, of which a later one has the last word.
+	files []string
 }
 
 var noFolder = folder{rules: func() []ignoreRule { return nil }}
 
 // openFolder takes the rules of the folders above it in its repository too. If
 // those ignore the folder itself they are dropped, since it was asked for.
-func openFolder(dir string) folder {
+func openFolder(dir string) folder { return openFolderWith(dir, []string{ignoreFile}) }
+
+func openFolderWith(dir string, files []string) folder {
 	var above []string
 	for at := dir; !exists(filepath.Join(at, ".git")); at = filepath.Dir(at) {
 		if at == filepath.Dir(at) {
@@ -86,21 +96,26 @@ func openFolder(dir string) folder {
 		}
 		above = append(above, filepath.Dir(at))
 	}
-	f := noFolder
+	none := folder{rules: noFolder.rules, files: files}
+	f := none
 	for _, parent := range slices.Backward(above) {
 		f = f.enter(parent)
 	}
 	if f.ignores(dir, true) {
-		f = noFolder
+		f = none
 	}
 	return f.enter(dir)
 }
 
 func (f folder) enter(dir string) folder {
 	return folder{dir, sync.OnceValue(func() []ignoreRule {
-		text, _ := ReadText(filepath.Join(dir, ignoreFile))
-		return append(slices.Clip(f.rules()), parseIgnoreFile(dir, text)...)
-	})}
+		rules := slices.Clip(f.rules())
+		for _, file := range f.files {
+			text, _ := ReadText(filepath.Join(dir, file))
+			rules = append(rules, parseIgnoreFile(dir, text)...)
+		}
+		return rules
+	}), f.files}
 }
 
 // ignores reports whether an entry of the folder is hidden, or the last rule that matches it leaves it out.

@@ -39,10 +39,13 @@ func (p *Project) Holds(path string) bool {
 	if _, known := p.Snapshot.Text(relative); ok && known {
 		return true
 	}
+	if p.Loose() {
+		return ok && looseScope{p.Root, p.Snapshot.Project().Loose}.holds(relative)
+	}
 	return ok && scope{p.Root, p.Snapshot.Project()}.holds(relative)
 }
 
-// load reads and checks a project, or a folder with none, which then has only its catalog.
+// load reads and checks a project, a root of loose Python, or another folder, which then has only its catalog.
 func (w *Workspace) load(ctx context.Context, root, ref string, kept *cache) (*Project, error) {
 	setup := analyzer.Setup{Project: &parsers.Project{Namespace: "public"}, Engine: w.engine, FindingsOnly: w.options.FindingsOnly}
 	p := &Project{chosenRef: ref, cache: kept}
@@ -56,9 +59,14 @@ func (w *Workspace) load(ctx context.Context, root, ref string, kept *cache) (*P
 		if texts, err = w.readSources(ctx, scope{root, setup.Project}); err != nil {
 			return nil, err
 		}
-		if p.cache == nil && !w.options.NoCache {
-			p.cache = openCache(root)
+	} else if named := w.options.Loose[root]; named != nil {
+		var err error
+		if setup.Project.Loose, texts, err = w.readLoose(ctx, root, named); err != nil {
+			return nil, err
 		}
+	}
+	if texts != nil && p.cache == nil && !w.options.NoCache {
+		p.cache = openCache(root)
 	}
 	if p.cache != nil {
 		setup.Cache = p.cache
@@ -78,6 +86,11 @@ func (w *Workspace) load(ctx context.Context, root, ref string, kept *cache) (*P
 // connect finds a project's place, and opens its sources there.
 func (w *Workspace) connect(ctx context.Context, p *Project, root string, project *parsers.Project) error {
 	p.Place = newPlace(root, project, w.options.Catalog, p.chosenRef)
+	if project.Loose != nil {
+		// Its models may read those of SQL files, which are not loaded, so no catalog could say that a table is missing.
+		p.sources = newSources(nil, &dataFiles{place: p.Place, profiles: map[string]*profile{}})
+		return nil
+	}
 	p.stamp = p.stampOfSources(project) + w.foreignStamp(p.Place)
 	lock, lockErr := readLock(root)
 	backend, commit, err := w.backendOf(ctx, p.Place, lock, p.chosenRef != "")
@@ -123,22 +136,32 @@ func (w *Workspace) readSources(ctx context.Context, s scope) (texts map[string]
 	if err != nil {
 		return nil, err
 	}
+	return w.readFiles(ctx, s.root, files, s.holds, func(err error) error {
+		if w.options.Isolated && !w.options.Running {
+			return nil
+		}
+		return err
+	})
+}
+
+// readFiles reads these files and the unsaved ones that would be among them. One that cannot be read is left out if failed returns nil.
+func (w *Workspace) readFiles(ctx context.Context, root string, files []string, holds func(string) bool, failed func(error) error) (map[string]string, error) {
 	if len(files) > mostFiles {
-		return nil, fmt.Errorf("%s has %d Python and SQL files, and the limit is %d; leave some out with `exclude:`", s.root, len(files), mostFiles)
+		return nil, fmt.Errorf("%s has %d Python and SQL files, and the limit is %d; leave some out with `exclude`", root, len(files), mostFiles)
 	}
 	for path := range w.overlays {
-		if relative, ok := inside(s.root, path); ok && !slices.Contains(files, relative) && s.holds(relative) {
+		if relative, ok := inside(root, path); ok && !slices.Contains(files, relative) && holds(relative) {
 			files = append(files, relative)
 		}
 	}
 	read, errs := make([]string, len(files)), make([]error, len(files))
-	parallel.Each(ctx, len(files), func(i int) { read[i], errs[i] = w.read(filepath.Join(s.root, files[i])) })
-	texts = make(map[string]string, len(files))
+	parallel.Each(ctx, len(files), func(i int) { read[i], errs[i] = w.read(filepath.Join(root, files[i])) })
+	texts := make(map[string]string, len(files))
 	for i, file := range files {
 		if errs[i] == nil {
 			texts[file] = read[i]
-		} else if !w.options.Isolated || w.options.Running {
-			return nil, errs[i]
+		} else if err := failed(errs[i]); err != nil {
+			return nil, err
 		}
 	}
 	return texts, ctx.Err()
@@ -152,16 +175,16 @@ func (w *Workspace) edit(ctx context.Context, p *Project, paths []string) (_ *Pr
 	for _, path := range paths {
 		relative, ok := inside(p.Root, path)
 		switch {
-		case ok && slices.Contains(parsers.ProjectFiles, relative):
+		case ok && slices.Contains(parsers.ProjectFiles, relative), ok && p.Loose() && filepath.Base(path) == parsers.PyProjectFile:
 			return w.load(ctx, p.Root, p.chosenRef, p.cache)
-		case !ok || p.File == "" || !p.Holds(path):
+		case !ok || p.File == "" && !p.Loose() || !p.Holds(path):
 			continue
 		}
 		text, err := w.read(path)
 		changes[relative] = nil
 		if err == nil {
 			changes[relative] = &text
-		} else if !errors.Is(err, fs.ErrNotExist) && !w.options.Isolated {
+		} else if !errors.Is(err, fs.ErrNotExist) && !w.options.Isolated && !p.Loose() {
 			return nil, err
 		}
 	}

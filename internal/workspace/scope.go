@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -14,46 +13,6 @@ import (
 	"github.com/lakepact/lakepact/parsers"
 )
 
-// Find lists the project at or above each path, and those below it.
-func Find(paths ...string) (roots []string, err error) {
-	for _, given := range paths {
-		dir, err := existing(given)
-		if err != nil {
-			return nil, err
-		}
-		if root := RootOf(dir); root != "" {
-			roots = append(roots, root)
-		}
-		if info, err := os.Stat(dir); err == nil && info.IsDir() {
-			roots = append(roots, projectsBelow(dir)...)
-		}
-	}
-	slices.Sort(roots)
-	return slices.Compact(roots), nil
-}
-
-// RootOf gives the folder of the project that a path lies in, or "".
-func RootOf(path string) string {
-	if root, file := projectAbove(path); file != "" {
-		return root
-	}
-	return ""
-}
-
-func projectsBelow(dir string) (roots []string) {
-	// A project's own walk reports a folder that cannot be read.
-	_ = walk(openFolder(dir), func(e entry) bool {
-		if !e.isDir || e.isLink || e.parent.ignores(e.path, true) {
-			return false
-		}
-		if projectFile(e.path) != "" {
-			roots = append(roots, e.path)
-		}
-		return true
-	})
-	return roots
-}
-
 // IsSource reports whether a file's name is one that a project could be read from.
 func IsSource(path string) bool { return analyzer.IsSource(filepath.Base(path)) || isProjectFile(path) }
 
@@ -61,7 +20,7 @@ func IsSource(path string) bool { return analyzer.IsSource(filepath.Base(path)) 
 func ChangesScope(path string) bool { return isProjectFile(path) || IsIgnoreFile(path) }
 
 func isProjectFile(path string) bool {
-	return slices.Contains(parsers.ProjectFiles, filepath.Base(path))
+	return slices.Contains(parsers.ProjectFiles, filepath.Base(path)) || filepath.Base(path) == parsers.PyProjectFile
 }
 
 // scope decides which files are a project's.
@@ -77,10 +36,12 @@ func matchesAny(globs []string, relative string) bool {
 	})
 }
 
-// excludes matches a glob with no slash at any depth, as .gitignore does.
-func (s scope) excludes(relative string) bool {
-	return matchesAny(s.project.Exclude, relative) || matchesAny(s.project.Exclude, path.Base(relative))
+// excluded matches a glob with no slash at any depth, as .gitignore does.
+func excluded(globs []string, relative string) bool {
+	return matchesAny(globs, relative) || matchesAny(globs, path.Base(relative))
 }
+
+func (s scope) excludes(relative string) bool { return excluded(s.project.Exclude, relative) }
 
 func (s scope) admitsFolder(f folder, relative string) bool {
 	dir := filepath.Join(s.root, relative)

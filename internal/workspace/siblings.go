@@ -76,7 +76,7 @@ func (w *Workspace) outOfDate(p *Project) bool {
 	p.lake.mu.Unlock()
 	return slices.ContainsFunc(names, func(name string) bool {
 		for _, other := range w.Projects {
-			if c := other.Snapshot.Model(name); other != p && c != nil && c.Materialized() {
+			if c := other.Snapshot.Model(name); other != p && !other.Loose() && c != nil && c.Materialized() {
 				return c.View != p.lake.exports[name].view
 			}
 		}
@@ -87,7 +87,7 @@ func (w *Workspace) outOfDate(p *Project) bool {
 func (w *Workspace) exportsTo(p *Project) map[string]export {
 	exports := map[string]export{}
 	for _, other := range slices.Backward(w.Projects) {
-		if other == p {
+		if other == p || other.Loose() {
 			continue
 		}
 		for c := range other.Snapshot.AllModels() {
@@ -109,7 +109,7 @@ func (w *Workspace) shareOutputs(ctx context.Context) (*Workspace, error) {
 	for round, changed := 0, len(w.Projects) > 1; changed && round <= len(w.Projects); round++ {
 		changed = false
 		for i, p := range w.Projects {
-			if !w.outOfDate(p) {
+			if p.Loose() || !w.outOfDate(p) {
 				continue
 			}
 			next, err := p.withLake(ctx, newShared(p.sources, w.exportsTo(p)))

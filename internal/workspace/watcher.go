@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -79,7 +80,7 @@ func (w *Watcher) listenTo(folder string) {
 	w.polls = w.polls || err != nil && !os.IsNotExist(err) && !os.IsPermission(err)
 }
 
-// Follow sweeps these folders from now on. The files of a new one are taken as they are.
+// Follow sweeps these folders and Python files from now on. The files of a new one are taken as they are.
 func (w *Watcher) Follow(folders []string) {
 	w.sweeping.Lock()
 	defer w.sweeping.Unlock()
@@ -119,7 +120,22 @@ func (w *Watcher) Collect() (paths []string) {
 
 func (w *Watcher) stampFiles(folders []string) map[string]fileStamp {
 	stamps := map[string]fileStamp{}
+	stamp := func(path string) {
+		if !IsSource(path) && !IsIgnoreFile(path) {
+			return
+		}
+		if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()).Abs() < clockStep {
+			stamps[path] = fileStamp{}
+		} else if err == nil {
+			stamps[path] = fileStamp{info.Size(), info.ModTime().UnixNano()}
+		}
+	}
 	for _, folder := range folders {
+		if isPython(folder) && !isFolder(folder) {
+			w.listenTo(filepath.Dir(folder))
+			stamp(folder)
+			continue
+		}
 		w.listenTo(folder)
 		// What cannot be listed counts as gone, and loading then says why.
 		_ = walk(openFolder(folder), func(e entry) bool {
@@ -131,14 +147,7 @@ func (w *Watcher) stampFiles(folders []string) map[string]fileStamp {
 				w.listenTo(e.path)
 				return true
 			}
-			if !IsSource(e.path) && !IsIgnoreFile(e.path) {
-				return false
-			}
-			if info, err := os.Stat(e.path); err == nil && time.Since(info.ModTime()).Abs() < clockStep {
-				stamps[e.path] = fileStamp{}
-			} else if err == nil {
-				stamps[e.path] = fileStamp{info.Size(), info.ModTime().UnixNano()}
-			}
+			stamp(e.path)
 			return false
 		})
 	}

@@ -27,6 +27,9 @@ type Options struct {
 	Isolated bool
 	// Running and Locking need the real sources, so the lock file does not stand in for them.
 	Running, Locking bool
+	// Loose is that of Roots. Whole checks all the Python that is read for it, and not only the paths asked for.
+	Loose map[string][]string
+	Whole bool
 	// Note, if set, is told what the user should know of the catalog, which may be "".
 	Note func(string)
 }
@@ -141,6 +144,9 @@ func (w *Workspace) Reload(ctx context.Context) (*Workspace, error) {
 func (w *Workspace) Refresh(ctx context.Context) (*Workspace, error) {
 	w.catalogs.dropReplaced(ctx)
 	return w.change(ctx, func(p *Project) (*Project, error) {
+		if p.Loose() {
+			return p, nil
+		}
 		place := newPlace(p.Root, p.Snapshot.Project(), w.options.Catalog, p.chosenRef)
 		commit, err := w.commitAt(ctx, place)
 		sameRef := place == p.Place && commit == p.Commit && w.catalogs.isCurrent(p.sources.backend, place)
@@ -168,7 +174,7 @@ func (w *Workspace) commitAt(ctx context.Context, place Place) (string, error) {
 // empty ref they follow their checkouts again.
 func (w *Workspace) WithRef(ctx context.Context, ref string, roots ...string) (*Workspace, error) {
 	return w.change(ctx, func(p *Project) (*Project, error) {
-		if p.chosenRef == ref || len(roots) > 0 && !slices.Contains(roots, p.Root) {
+		if p.Loose() || p.chosenRef == ref || len(roots) > 0 && !slices.Contains(roots, p.Root) {
 			return p, nil
 		}
 		return w.reconnect(ctx, p, ref)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/parsers"
 	"github.com/lakepact/lakepact/parsers/python"
 )
 
@@ -14,6 +15,9 @@ type layout struct {
 	// files maps a path without its extension to the path.
 	files   map[string]string
 	folders map[string]bool
+	// loose is nil in a project. Without one, offered has the folders that hold a package of each name.
+	loose   *parsers.Loose
+	offered map[string][]string
 }
 
 // imported is a module or a package of the project. A plain module has no
@@ -22,13 +26,16 @@ type imported struct {
 	file, folder string
 }
 
-func newLayout(paths []string) *layout {
-	l := &layout{make(map[string]string, len(paths)), map[string]bool{".": true}}
+func newLayout(paths []string, loose *parsers.Loose) *layout {
+	l := &layout{files: make(map[string]string, len(paths)), folders: map[string]bool{".": true}}
 	for _, file := range paths {
 		l.files[strings.TrimSuffix(file, path.Ext(file))] = file
 		for folder := path.Dir(file); !l.folders[folder]; folder = path.Dir(folder) {
 			l.folders[folder] = true
 		}
+	}
+	if loose != nil {
+		l.offer(loose)
 	}
 	return l
 }
@@ -48,14 +55,14 @@ func (l *layout) child(folder, name string) (imported, bool) {
 	return imported{folder: place}, l.folders[place]
 }
 
-// top finds the first part of an absolute import, in the order of a run's sys.path.
+// top finds the first part of an absolute import.
 // As in Python, a folder without __init__.py is the last resort.
 func (l *layout) top(from string, parts []string) (found imported, ok bool) {
 	if libraries[canonical(parts[0])] {
 		return imported{}, false
 	}
 	holdsNext := false
-	for _, root := range []string{path.Dir(from), ".", "src"} {
+	for _, root := range l.searched(from, parts[0]) {
 		candidate, exists := l.child(root, parts[0])
 		if !exists || candidate == (imported{file: from}) {
 			continue

@@ -55,7 +55,7 @@ type module struct {
 
 // NewProgram returns the program made of these files.
 func NewProgram(project *parsers.Project, paths []string, text func(path string) string) *Program {
-	p := &Program{project, text, newLayout(paths), make(map[string]*module, len(paths)), new(sync.Mutex)}
+	p := &Program{project, text, newLayout(paths, project.Loose), make(map[string]*module, len(paths)), new(sync.Mutex)}
 	for _, path := range paths {
 		p.modules[path] = &module{path: path}
 	}

@@ -46,8 +46,14 @@ type layout struct {
 // New returns a project that has no file yet. A FrontEnd may use the schemas that those before it declare.
 func New(project *parsers.Project, text string, engine duck.Engine, cache Cache, ends []FrontEnd) *Sources {
 	empty := &layout{positions: make([][]int, len(ends)), keys: make([]Key, len(ends))}
+	settings := []string{project.File, project.Namespace, text}
+	if project.Loose != nil {
+		for _, root := range project.Loose.Roots {
+			settings = append(settings, root.File, root.Text)
+		}
+	}
 	return &Sources{
-		Project: project, ProjectText: text, Key: KeyOf(project.File, project.Namespace, text),
+		Project: project, ProjectText: text, Key: KeyOf(settings...),
 		Engine: engine, Types: sqltypes.NewAnswers(engine), Cache: cache, layout: empty, ends: ends,
 	}
 }
@@ -221,6 +227,9 @@ func (s *Sources) Infer(ctx context.Context, jobs ...*Job) error {
 func (s *Sources) Text(path string) (string, bool) {
 	if f := s.File(path); f != nil {
 		return f.Text, true
+	}
+	if root := s.Project.Loose.Root(path); root != nil {
+		return root.Text, true
 	}
 	if path == s.Project.File {
 		return s.ProjectText, true

@@ -2,8 +2,8 @@
 return {
   cmd = { "lakepact", "lsp" },
   filetypes = { "python", "sql", "yaml" },
-  root_markers = { "lakepact.yml", "lakepact.yaml", "bauplan_project.yml", "bauplan_project.yaml" },
-  workspace_required = true,
+  -- With none of these, the server finds the Python around each file that is opened.
+  root_markers = { "lakepact.yml", "lakepact.yaml", "bauplan_project.yml", "bauplan_project.yaml", "pyproject.toml" },
   -- One server checks all open projects, so that each sees the others' models.
   reuse_client = function(client, config)
     return client.name == config.name and not client:is_stopped()

@@ -15,7 +15,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
     const catalog = workspace.getConfiguration("lakepact").get<string>("catalog");
     const server = { command: findExecutable(), args: ["lsp"], options: { env: { ...process.env, ...(catalog ? { LAKEPACT_CATALOG: catalog } : {}) } } };
     const client: LanguageClient = new LanguageClient("lakepact", "Lakepact", server, {
-      documentSelector: ["**/*.{py,sql}", `**/{${projectFiles.join(",")}}`].map((pattern) => ({ scheme: "file", pattern })),
+      documentSelector: ["**/*.{py,sql}", `**/{${projectFiles.join(",")},pyproject.toml}`].map((pattern) => ({ scheme: "file", pattern })),
       outputChannel: output,
       initializationOptions: { status: true },
       middleware: {
@@ -36,9 +36,9 @@ export async function activate(context: ExtensionContext): Promise<void> {
     branch.show([]);
     await ensure();
   };
-  // The server starts only once a project is in sight, so other work is undisturbed.
+  // The server starts only once a project or a Python file is in sight, so other work is undisturbed.
   const notice = ({ uri }: { uri: Uri }): void => {
-    if (!running && uri.scheme === "file" && isInProject(uri.fsPath)) {
+    if (!running && uri.scheme === "file" && (uri.fsPath.endsWith(".py") || isInProject(uri.fsPath))) {
       void ensure();
     }
   };
