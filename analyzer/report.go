@@ -49,7 +49,7 @@ func (u *update) gather(ctx context.Context) {
 
 func (s *Snapshot) reportOn(position int) *report {
 	f := s.sources.Files[position]
-	r := report{problems: slices.Concat(f.Declared.Problems, f.Problems, s.bindClasses(f)), ignores: f.Declared.Ignores}
+	r := report{problems: slices.Concat(f.Declared.Problems, f.Problems, s.bindClasses(f), s.inFunctions[f.Path]), ignores: f.Declared.Ignores}
 	for i := s.links.first[position]; i < s.links.first[position+1]; i++ {
 		r.problems = append(r.problems, s.checked[i].problems...)
 		if hasClaims(s.checked[i].Schema) {
@@ -109,6 +109,8 @@ type Summary struct {
 	Proved int
 	// Constraints are those of the contracts, where a key of several columns is one.
 	Constraints, ConstraintsProved int
+	// Functions are those that are no models, and have an annotation of a frame.
+	Functions int
 }
 
 // Summary counts what was checked.
@@ -121,6 +123,13 @@ func (s *Snapshot) Summary() (sum Summary) {
 		if c.Schema != nil {
 			sum.Columns, sum.Proved = sum.Columns+len(c.Schema.Fields), sum.Proved+c.proved.Columns
 			sum.Constraints, sum.ConstraintsProved = sum.Constraints+rules.CountConstraints(c.Schema), sum.ConstraintsProved+c.proved.Constraints
+		}
+	}
+	for _, f := range s.sources.Files {
+		for _, function := range f.Declared.Functions {
+			if function.Annotated && s.sources.Project.Loose.Checks(f.Path) {
+				sum.Functions++
+			}
 		}
 	}
 	return sum

@@ -93,6 +93,8 @@ type Snapshot struct {
 	// reports has an entry for each file that has anything to say.
 	reports []*report
 	claims  []diag.Diagnostic
+	// inFunctions has, by path, the findings of following the code that is no model.
+	inFunctions map[string][]diag.Diagnostic
 	// findingsOnly is the Setup's.
 	findingsOnly bool
 }
@@ -142,6 +144,9 @@ func (s *Snapshot) next(ctx context.Context, changes map[string]*string, lake La
 		return nil, err
 	}
 	if err := u.check(ctx); err != nil {
+		return nil, err
+	}
+	if err := u.checkFunctions(ctx); err != nil {
 		return nil, err
 	}
 	u.gather(ctx)

@@ -7,8 +7,8 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/lakepact/lakepact/internal/app"
@@ -86,10 +86,13 @@ func summaryOf(result *app.CheckResult) string {
 	case len(result.Projects) == 1 || sum.Models > 0:
 		checked = append(checked, models)
 	}
+	if sum.Functions > 0 {
+		checked = append(checked, count(sum.Functions, "function"))
+	}
 	if sum.PythonFiles > 0 || len(checked) == 0 {
 		checked = append(checked, count(sum.PythonFiles, "Python file"))
 	}
-	text := "Checked " + strings.Join(checked, " and ")
+	text := "Checked " + english.WordSeries(checked, "and")
 	if sum.Errors+sum.Warnings == 0 {
 		text += ": no errors."
 	} else {

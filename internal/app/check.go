@@ -51,6 +51,8 @@ type CheckSummary struct {
 	ConstraintsProved int `json:"constraints_proved"`
 	// PythonFiles counts those that were checked outside any project.
 	PythonFiles int `json:"python_files,omitempty"`
+	// Functions are those that are no models, and have a parameter or a result that is annotated as a frame.
+	Functions int `json:"functions,omitempty"`
 }
 
 // Position is a line and a column in characters, both from 1.
@@ -79,6 +81,8 @@ type Diagnostic struct {
 	Related []Related `json:"related"`
 	Fixes   []Fix     `json:"fixes"`
 	Help    string    `json:"help,omitempty"`
+	// sparesRun means that it stops no run, even as an error.
+	sparesRun bool
 }
 
 // Related is another place that explains a diagnostic.
@@ -213,6 +217,7 @@ func CheckResultOf(w *workspace.Workspace, dir string) *CheckResult {
 		result.Summary.PythonFiles += p.Snapshot.LooseFiles()
 		sum := p.Snapshot.Summary()
 		result.Summary.Models += sum.Models
+		result.Summary.Functions += sum.Functions
 		result.Summary.Columns += sum.Columns
 		result.Summary.ColumnsUnchecked += sum.Columns - sum.Proved
 		result.Summary.Constraints += sum.Constraints
@@ -262,7 +267,7 @@ func (c places) of(at diag.Location) Range {
 func (r Range) String() string { return fmt.Sprintf("%s:%d:%d", r.File, r.Start.Line, r.Start.Column) }
 
 func (c places) diagnostic(d diag.Diagnostic) Diagnostic {
-	out := Diagnostic{d.Rule, d.Severity.String(), d.Message, d.Model, d.Column, c.of(d.Location), []Related{}, []Fix{}, d.Help}
+	out := Diagnostic{d.Rule, d.Severity.String(), d.Message, d.Model, d.Column, c.of(d.Location), []Related{}, []Fix{}, d.Help, d.SparesRun}
 	for _, related := range d.Related {
 		out.Related = append(out.Related, Related{related.Message, c.of(related.Location)})
 	}

@@ -209,7 +209,7 @@ func (e Env) plan(ctx context.Context, request RunRequest) (*planned, error) {
 	}
 	p := &planned{Place: w.Projects[0].Place, Commit: w.Projects[0].Commit, Check: CheckResultOf(w, e.Dir)}
 	for i, d := range p.Check.Diagnostics {
-		if request.AllowBreaking && d.Rule == rules.BreakingChange && d.Severity == diag.Error.String() {
+		if (d.sparesRun || request.AllowBreaking && d.Rule == rules.BreakingChange) && d.Severity == diag.Error.String() {
 			p.Check.Diagnostics[i].Severity = diag.Warning.String()
 			p.Check.Summary.Errors, p.Check.Summary.Warnings = p.Check.Summary.Errors-1, p.Check.Summary.Warnings+1
 		}

@@ -82,6 +82,8 @@ type Diagnostic struct {
 	Help    string
 	Related []Related
 	Fixes   []Fix
+	// SparesRun means that no model has to fail for it, so that it stops no run even as an error.
+	SparesRun bool
 }
 
 // New returns a diagnostic at the rule's own level.

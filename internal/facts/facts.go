@@ -143,6 +143,17 @@ type Use struct {
 	Output string
 	// Defines means that the name is made here: an alias or a keyword.
 	Defines bool
+	// Fields are those of annotations that the name comes from or goes to.
+	Fields []diag.Location
+}
+
+// Tie is a name that some code carries from or to the fields of annotations, whether or not it writes the name.
+type Tie struct {
+	Column string
+	Fields []diag.Location
+	// Input and Output are as in a Use.
+	Input  contract.ColumnRef
+	Output string
 }
 
 // Scope is a stretch of code in which these columns can be named. Scopes nest;
@@ -166,6 +177,8 @@ type Inference struct {
 	Output Table
 	// Problems are certain faults in the code.
 	Problems []diag.Diagnostic
+	// Mismatches are the places where a frame does not keep an annotation. The code may run all the same.
+	Mismatches []diag.Diagnostic
 	// Lost says where and why the code could not be followed, if Output is not
 	// wholly known for that reason.
 	Lost *Cause
@@ -183,6 +196,9 @@ type Inference struct {
 	Uses      []Use
 	Scopes    []Scope
 	Variables []Variable
+	Ties      []Tie
+	// Frame is the type of the frame that a function returns, as a pipeline.Frame, or "".
+	Frame string
 	// Steps is filled in only for a rename.
 	Steps []Step
 }

@@ -96,7 +96,7 @@ func CheckLinks(links Links) (found []diag.Diagnostic) {
 // Shown gives a project's findings as they are shown: sorted, at their final levels, and without the suppressed ones.
 func Shown(found []diag.Diagnostic, levels map[diag.Rule]diag.Severity, suppressions []Suppressions) []diag.Diagnostic {
 	said := map[diag.Rule]bool{}
-	found = slices.DeleteFunc(diag.Sort(found), func(d diag.Diagnostic) bool {
+	found = slices.DeleteFunc(diag.Sort(withoutRepeats(found)), func(d diag.Diagnostic) bool {
 		repeats := said[d.Rule]
 		said[d.Rule] = Named(d.Rule).once
 		return repeats

@@ -31,7 +31,7 @@ func checkUndeclared(m *Model, o *output) {
 		absent = append(absent, field.Name)
 	}
 	for _, c := range o.undeclared {
-		d := diag.New(extraColumn, m.placeOf(c), "the output has a column %q, which %s does not declare", c.Name, o.schema.Title()).
+		d := diag.New(extraColumn, m.placeOf(c), "%s has a column %q, which %s does not declare", m.outputTitle(), c.Name, o.schema.Title()).
 			WithRelated(o.schema.At, "the columns are declared here").WithHelp("declare it, leave it out, or allow extra columns").About(c.Name)
 		if m.advises() {
 			d = d.Suggest(c.Name, absent, nil)

@@ -19,6 +19,7 @@ func reportFaults(m *Model) {
 	for _, d := range m.Body.Problems {
 		m.report(withDeclaration(m, d))
 	}
+	m.found = append(m.found, m.Body.Mismatches...)
 }
 
 func reportFilterFaults(m *Model, need *Need) {

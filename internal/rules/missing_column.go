@@ -21,7 +21,7 @@ var _ = register(Rule{
 
 func checkMissing(m *Model, o *output) {
 	for _, field := range o.absent {
-		d := diag.New(missingColumn, cmp.Or(m.OutputName.At, field.At), "the output has no column %q, which %s declares", field.Name, o.schema.Title()).
+		d := diag.New(missingColumn, cmp.Or(m.OutputName.At, field.At), "%s has no column %q, which %s declares", m.outputTitle(), field.Name, o.schema.Title()).
 			WithHelp("produce it, or remove it from the contract").About(field.Name)
 		if d.Location != field.At {
 			d = d.WithRelated(field.At, "it is declared here")

@@ -37,7 +37,9 @@ type Model struct {
 	// Editor is nil if no fixes are wanted.
 	Editor Editor
 
-	found []diag.Diagnostic
+	// subject is what messages call its output, if not that.
+	subject string
+	found   []diag.Diagnostic
 }
 
 // Need is a table that a model needs, and what was found of it.
@@ -132,6 +134,8 @@ type Editor interface {
 const MostAdvised = 100
 
 func (m *Model) report(d diag.Diagnostic) { m.found = append(m.found, d) }
+
+func (m *Model) outputTitle() string { return cmp.Or(m.subject, "the output") }
 
 func (m *Model) advises() bool { return len(m.found) < MostAdvised }
 

@@ -12,6 +12,8 @@ import (
 // File is what one file declares. It is plain data, and is never changed.
 type File struct {
 	Models []*pipeline.Model
+	// Functions is the other code that may handle frames.
+	Functions []pipeline.Function
 	// Schemas are the classes defined in this file.
 	Schemas []*pipeline.Schema
 	// Problems may lie in another file of Needs, such as in a type alias. Each

@@ -122,8 +122,10 @@ func (m *module) scan(l *layout) {
 			for _, alias := range n.Names {
 				chain, _ := l.find(m.path, 0, alias.Name.Name)
 				add(chain...)
+				m.importsFrames = m.importsFrames || frameSources[external(alias.Name.Name).library()]
 			}
 		case *python.ImportFrom:
+			m.importsFrames = m.importsFrames || n.Level == 0 && frameSources[external(n.Module.Name).library()]
 			chain, whole := l.find(m.path, n.Level, n.Module.Name)
 			add(chain...)
 			for i := 0; whole && i < len(n.Names); i++ {

@@ -154,10 +154,10 @@ func (m *modelReader) frame(p parameter) pipeline.Frame {
 		return pipeline.ArrowTable
 	}
 	it := p.types[0]
-	if u, ok := it.value.(undefined); ok && u.owner == "" && customary[u.name] != "" {
-		it.value = external(canonical(customary[u.name] + u.path))
+	name := frameName(it)
+	if name != "" {
+		it.value = name
 	}
-	name, _ := it.value.(external)
 	if frame, ok := frameTypes[name]; ok {
 		return frame
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/parsers/python"
 )
 
@@ -76,33 +75,21 @@ func (w *mentioner) walk(s *scope, root python.Node) {
 	})
 }
 
-// function walks a body in a scope of its own, where imports count and other local names hide the file's.
+// function walks a body in a scope of its own.
 func (w *mentioner) function(s *scope, def *python.FunctionDef) {
-	local := &scope{module: s.module, parent: s}
-	hide := func(name python.Ident) { local.bindValue(name, 0, diag.Span{}, opaque("a variable")) }
 	header := append(slices.Clone(def.Decorators), def.Returns)
 	w.quoted(s, def.Returns)
 	for _, param := range def.Params {
 		header = append(header, param.Annotation, param.Default)
 		w.quoted(s, param.Annotation)
-		hide(param.Name)
 	}
 	for _, expr := range header {
 		if expr != nil {
 			w.walk(s, expr)
 		}
 	}
+	local := localScope(s, def)
 	for _, statement := range def.Body {
-		python.Bindings(statement, hide)
-	}
-	for _, statement := range def.Body {
-		python.Walk(statement, func(node python.Node) bool {
-			inner, isStatement := node.(python.Stmt)
-			if isStatement {
-				local.bindImport(inner, diag.Span{})
-			}
-			return isStatement
-		})
 		w.walk(local, statement)
 	}
 }

@@ -39,6 +39,8 @@ type module struct {
 	imports   []string
 	// ours means that its text names Lakepact's package.
 	ours bool
+	// importsFrames means that it imports one of frameSources.
+	importsFrames bool
 	// unparsed holds the statements with a syntax error of their own, at any depth.
 	unparsed []*python.BadStmt
 	// mutated holds the names whose lists, sets or dicts some code may change.
@@ -51,6 +53,7 @@ type module struct {
 
 	settled bool
 	file    *File
+	code    *code
 }
 
 // NewProgram returns the program made of these files.
@@ -204,6 +207,7 @@ func (e *evaluator) file(m *module) *File {
 	f.Ignores, f.Problems = parsers.Ignores(m.path, m.text, m.tree.Comments)
 	e.addSchemas(f, m)
 	e.addModels(f, m)
+	e.addFunctions(f, m)
 	e.addTypos(f, m)
 	f.Mentions = e.mentions(m)
 	f.Problems = diag.Sort(f.Problems)

@@ -100,7 +100,7 @@ func (r *resolver) defined(m *module, name string, b *binding) frames.Symbol {
 		}
 	case python.Expr:
 		if only && !m.mutated[name] {
-			return frames.Symbol{File: m.path, Value: origin}
+			return frames.Symbol{File: m.path, Value: origin, Annotation: b.annotation}
 		}
 	case *python.Import:
 		return symbolOf(m, r.agreed(m.scope, name, b, endOfFile))

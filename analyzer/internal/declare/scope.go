@@ -34,6 +34,8 @@ type binding struct {
 	rebound bool
 	// origin is the *python.FunctionDef, *python.ClassDef, *python.Import, importedName or assigned python.Expr, if any.
 	origin any
+	// annotation is that of an assignment, or nil.
+	annotation python.Expr
 
 	evaluate func(*evaluator) value
 	running  bool
@@ -93,6 +95,9 @@ func (s *scope) bindStatement(statement python.Stmt, guard diag.Span) {
 		// In a class, a column named date must not hide the type of that name.
 		if n.Value != nil && (s.parent == nil || !mentionsName(n.Annotation, lastName(n.Target))) {
 			s.assign(n.Target, n.Value, end, guard)
+			if name, ok := n.Target.(*python.Name); ok {
+				s.names[name.ID].annotation = n.Annotation
+			}
 		}
 	case *python.AugAssign:
 		s.bindTarget(n.Target, end, guard, s.deferred(&python.Binary{Expression: python.Expression{Pos: n.Pos}, Left: n.Target, Op: n.Op, Right: n.Value}))

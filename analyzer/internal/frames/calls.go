@@ -106,7 +106,14 @@ func (c *Call) apply(callee Value) Value {
 	switch callee := callee.(type) {
 	case *Function:
 		return c.invoke(callee)
+	case boundMethod:
+		return c.invokeMethod(callee)
+	case class:
+		return c.construct(callee)
 	case External:
+		if result := c.ownOperation(callee); result != nil {
+			return result
+		}
 		name, unbound := strings.CutPrefix(string(callee), "builtins.str.")
 		c.Name = name
 		if unbound && len(c.Args) > 0 {

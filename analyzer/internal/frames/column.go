@@ -49,7 +49,11 @@ type Column struct {
 }
 
 // Label follows one name from where it is made, for as long as it is carried along.
-type Label struct{ input contract.ColumnRef }
+type Label struct {
+	input contract.ColumnRef
+	// fields are those of annotations that it comes from or goes to. Only an editor asks for them.
+	fields []diag.Location
+}
 
 // Storage is how a column is stored, in a library that has several ways, which decides its types and what a null is.
 type Storage uint8

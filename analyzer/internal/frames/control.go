@@ -18,6 +18,7 @@ func (in *Interpreter) control(s python.Stmt) {
 		var v Value = pyconst.None
 		if s.Value != nil {
 			v = in.eval(s.Value)
+			in.holdResult(v, s.Value)
 		}
 		in.leave(v, in.at(s))
 	case *python.Raise:
@@ -251,7 +252,8 @@ func (in *Interpreter) with(s *python.With) {
 	for _, item := range s.Items {
 		v := in.eval(item.Value)
 		if _, ok := v.(*connection); !ok && !Identical(v, logger) {
-			mayCatch, v = true, Unknown{VagueCause(in.at(item.Value), "what this gives is not followed")}
+			mayCatch = mayCatch || !in.catchesNothing(item.Value)
+			v = Unknown{VagueCause(in.at(item.Value), "what this gives is not followed")}
 		}
 		if item.Target != nil {
 			in.assign(item.Target, v, in.at(item.Target))
@@ -268,6 +270,14 @@ func (in *Interpreter) with(s *python.With) {
 		in.block(s.Body)
 	}
 }
+
+// catchesNothing reports whether a context manager is one that lets every exception through.
+func (in *Interpreter) catchesNothing(manager python.Expr) bool {
+	call, ok := manager.(*python.Call)
+	return ok && passingManagers[in.outsideName(call)]
+}
+
+var passingManagers = Words("builtins.open tempfile.NamedTemporaryFile tempfile.TemporaryDirectory warnings.catch_warnings")
 
 func (in *Interpreter) match(s *python.Match) {
 	u := Unknown{VagueCause(in.at(s.Subject), "what a pattern takes from this is not followed")}

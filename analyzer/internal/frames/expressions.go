@@ -43,6 +43,10 @@ func (in *Interpreter) eval(e python.Expr) Value {
 		return in.lambda(e)
 	case *python.Comprehension:
 		return in.comprehension(e)
+	case *python.Await:
+		return in.await(e)
+	case *python.Yield:
+		return in.suspend(e)
 	case *python.BadExpr:
 		return in.unparsed(e.Parts, at)
 	}
@@ -240,7 +244,11 @@ func (in *Interpreter) attribute(self Value, name python.Ident, at diag.Location
 	case Unknown:
 		return in.Trace.attributeOf(self, name.Name)
 	case class:
-		return in.classConstant(self, name, at)
+		return in.attributeOfObject(self, self, name, at)
+	case subclass:
+		return in.attributeOfObject(self, self.class, name, at)
+	case *instance:
+		return in.attributeOfObject(self, self.class, name, at)
 	case module:
 		return in.symbol(in.Names.Member(string(self), name.Name))
 	case External:

@@ -17,6 +17,7 @@ import (
 // Findings is what the interpreter learns besides the result.
 type Findings struct {
 	problems   []diag.Diagnostic
+	mismatches []diag.Diagnostic
 	hazards    []facts.Hazard
 	outerJoins []*unmatched
 	// missed are the names that were not found, reported or not.
@@ -38,6 +39,8 @@ type Findings struct {
 	uses      []use
 	scopes    []facts.Scope
 	variables []facts.Variable
+	// tied has a column for each label that has fields.
+	tied []*Column
 }
 
 type use struct {
@@ -46,17 +49,17 @@ type use struct {
 }
 
 // Progress is how long the lists of findings were at some point.
-type Progress struct{ problems, hazards, uses, scopes, variables int }
+type Progress struct{ problems, mismatches, hazards, uses, scopes, variables int }
 
 // Mark notes how much has been found so far.
 func (f *Findings) Mark() Progress {
-	return Progress{len(f.problems), len(f.hazards), len(f.uses), len(f.scopes), len(f.variables)}
+	return Progress{len(f.problems), len(f.mismatches), len(f.hazards), len(f.uses), len(f.scopes), len(f.variables)}
 }
 
 // Retract takes back what was found since a mark.
 func (f *Findings) Retract(to Progress) {
 	f.problems, f.uses, f.scopes, f.variables = f.problems[:to.problems], f.uses[:to.uses], f.scopes[:to.scopes], f.variables[:to.variables]
-	f.hazards = f.hazards[:to.hazards]
+	f.hazards, f.mismatches = f.hazards[:to.hazards], f.mismatches[:to.mismatches]
 }
 
 // Warn records code that is likely to give wrong rows, once however often it is followed.
@@ -125,6 +128,9 @@ func (in *Interpreter) noSuchColumn(s *Shape, name Constant) diag.Diagnostic {
 	for _, param := range in.Params {
 		if slices.Equal(s.Inputs, []string{param.Input}) && slices.Equal(names, param.Table.Names()) {
 			d = diag.NoColumn(name.At, name.Text, param.Input[strings.LastIndex(param.Input, ".")+1:])
+			if param.schema != nil {
+				d = d.WithRelated(param.schema.At, "its columns are declared by %s", param.schema.Title())
+			}
 		}
 	}
 	if len(names) > listed {
@@ -201,15 +207,20 @@ func (in *Interpreter) noteVariable(at diag.Span, v Value, assigned bool) {
 	}
 }
 
+// untested is c without the claims that the code's own tests of it may have ruled out.
+func (in *Interpreter) untested(c *Column) *Column {
+	if in.tested[c.Label] {
+		return c.Filtered(Because(in.Function.Name.At.In(in.File), "what this function's own tests of %q prove is not followed", c.Name))
+	}
+	return c
+}
+
 // conclude gathers the findings, given the table that the model returns.
 func (in *Interpreter) conclude(s *Shape) facts.Inference {
-	s = s.MapColumns(func(c *Column) *Column {
-		if in.tested[c.Label] {
-			return c.Filtered(Because(in.Function.Name.At.In(in.File), "what this function's own tests of %q prove is not followed", c.Name))
-		}
-		return c
-	})
-	result := facts.Inference{Output: s.table(), Problems: diag.Sort(in.problems), ReadsAll: slices.Sorted(maps.Keys(in.ReadsAll))}
+	s = s.MapColumns(in.untested)
+	result := facts.Inference{
+		Output: s.table(), Problems: diag.Sort(in.problems), Mismatches: diag.Sort(in.mismatches), ReadsAll: slices.Sorted(maps.Keys(in.ReadsAll)),
+	}
 	result.Steps = in.Trace.finish(s)
 	result.Reads = facts.SortRefs(slices.Collect(maps.Keys(in.reads)))
 	if len(result.Problems) > 0 {
@@ -223,13 +234,19 @@ func (in *Interpreter) conclude(s *Shape) facts.Inference {
 	}
 	outputs := map[*Label]string{}
 	for _, c := range s.Columns {
-		if c.Label != nil {
+		if c.Label != nil && in.code == nil {
 			outputs[c.Label] = c.Name
 		}
 	}
 	for _, u := range in.uses {
 		u.Output = outputs[u.label]
+		if u.label != nil {
+			u.Fields = u.label.fields
+		}
 		result.Uses = append(result.Uses, u.Use)
+	}
+	for _, c := range in.tied {
+		result.Ties = append(result.Ties, facts.Tie{Column: c.Name, Fields: c.Label.fields, Input: c.Label.input, Output: outputs[c.Label]})
 	}
 	result.Uses = firstAtEach(result.Uses, func(u facts.Use) diag.Location { return u.At })
 	result.Scopes = firstAtEach(in.scopes, func(s facts.Scope) diag.Location { return s.At })

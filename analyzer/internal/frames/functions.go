@@ -61,6 +61,8 @@ type Function struct {
 	scope     *scope
 	at        diag.Location
 	generator bool
+	// signature is nil if no annotation is a frame's.
+	signature *signature
 	// running means that a call of it is being followed, and entered that one has been.
 	running, entered bool
 }
@@ -70,7 +72,7 @@ type transparent struct{}
 
 func (in *Interpreter) define(def *python.FunctionDef) *Function {
 	f := in.newFunction(def.Params, def.Body, def.Name.At.In(in.scope.file))
-	f.generator = f.generator || def.Async
+	f.generator, f.signature = f.generator || def.Async, in.signatureOf(in.scope.file, def)
 	return f
 }
 
@@ -89,7 +91,7 @@ func (in *Interpreter) newFunction(params []python.Param, body []python.Stmt, at
 				f.generator = true
 			case *python.Global:
 				for _, name := range n.Names {
-					outer[name.Name] = n.Nonlocal
+					outer[name.Name] = n.Nonlocal || in.code != nil
 				}
 			case *python.FunctionDef:
 				return false
@@ -115,8 +117,11 @@ func (in *Interpreter) withDefaults(f *Function) *Function {
 // nested is the value of a def statement.
 func (in *Interpreter) nested(def *python.FunctionDef) Value {
 	f := in.define(def)
-	if f.generator {
+	if f.generator && f.signature == nil {
 		return in.skipFunction(def, "the generator")
+	}
+	if f.generator {
+		in.captureFor(f)
 	}
 	f, failed := in.decorate(in.withDefaults(f), def.Decorators)
 	if failed != nil {
@@ -128,6 +133,9 @@ func (in *Interpreter) nested(def *python.FunctionDef) Value {
 // decorate applies decorators, or returns the one that could turn f into anything.
 func (in *Interpreter) decorate(f *Function, decorators []python.Expr) (*Function, python.Expr) {
 	for _, e := range slices.Backward(decorators) {
+		if in.keepsAnnotations(f, e) {
+			continue
+		}
 		c := &Call{Interpreter: in, Name: python.Dotted(e), At: in.at(e), Args: []Argument{{Value: f, At: in.at(e)}}}
 		var ok bool
 		f, ok = c.apply(in.eval(e)).(*Function)
@@ -139,7 +147,7 @@ func (in *Interpreter) decorate(f *Function, decorators []python.Expr) (*Functio
 }
 
 func (in *Interpreter) skipFunction(def *python.FunctionDef, what string) Value {
-	in.skip(def, what)
+	in.skipDefinition(def, what)
 	return UnknownAt(def.Name.At.In(in.scope.file), "%s %s() is not followed", what, def.Name.Name)
 }
 
@@ -180,6 +188,9 @@ func (in *Interpreter) run(f *Function, arguments map[string]Value) Value {
 
 // invoke calls a function of the project.
 func (c *Call) invoke(f *Function) Value {
+	if f.signature != nil {
+		return c.invokeAnnotated(f, false)
+	}
 	arguments, ok := c.match(f)
 	if !ok || f.running || c.calls >= maxCalls {
 		return c.unfollowed(nil)
@@ -262,7 +273,7 @@ func (in *Interpreter) symbol(s Symbol) Value {
 	case s.Function != nil:
 		return in.atImport(s.File, s.Function, func() Value { return in.nested(s.Function) })
 	case s.Value != nil:
-		return in.atImport(s.File, s.Value, func() Value { return in.moduleValue(s.Value) })
+		return in.atImport(s.File, s.Value, func() Value { return in.moduleValue(s) })
 	}
 	return Unknown{}
 }
@@ -282,8 +293,19 @@ func (in *Interpreter) atImport(file string, n python.Node, evaluate func() Valu
 	return in.defined[n]
 }
 
-func (in *Interpreter) moduleValue(e python.Expr) Value {
+func (in *Interpreter) moduleValue(s Symbol) Value {
+	e := s.Value
 	v := in.eval(e)
+	if in.code != nil && len(framesWithin(v)) > 0 {
+		// Any function of any file may have changed it since.
+		in.Escape(VagueCause(in.at(e), "what other code does to this frame is not followed"), v)
+	}
+	if a := in.annotation(s.File, s.Annotation); a != nil {
+		if IsAbsent(v) {
+			return Unknown{}
+		}
+		return in.Conformed(v, a, false)
+	}
 	switch v.(type) {
 	case *connection:
 		in.Escape(VagueCause(in.at(e), "what other code does with this connection is not followed"), v)

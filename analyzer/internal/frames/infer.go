@@ -14,6 +14,7 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/grain"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/untyped"
 	"github.com/lakepact/lakepact/parsers/python"
 )
@@ -25,7 +26,7 @@ const (
 	maxCalls = 24
 )
 
-// Interpreter follows one model's function.
+// Interpreter follows one model's function, or one piece of other Code.
 type Interpreter struct {
 	Request
 	history
@@ -45,6 +46,16 @@ type Interpreter struct {
 	ids          int
 	// broken is set once the code is found not to parse, and nothing follows from it.
 	broken *facts.Cause
+	// doubtsOrder means that the columns of some frame may be in another order than its shape has them.
+	doubtsOrder bool
+	// code is nil for a model. promised is the signature of that code, if it has one.
+	code     *Code
+	promised *signature
+	captured captures
+	// annotations holds those of each file, members those of each class, and awaited those of variables that have no value yet.
+	annotations map[string]map[python.Expr]*pipeline.Annotation
+	members     map[*python.ClassDef]map[string]member
+	awaited     map[*Cell]*pipeline.Annotation
 	// used, if set, hears of each row of the operation tables that is applied.
 	used func(row string)
 }
@@ -67,6 +78,8 @@ func newInterpreter(request Request) *Interpreter {
 	return &Interpreter{
 		Request: request, Trace: newTrace(request.Steps), scope: &scope{file: request.File}, globals: map[[2]string]Value{}, defined: map[python.Node]Value{},
 		Findings: Findings{reads: map[contract.ColumnRef]bool{}, ReadsAll: map[string]bool{}, tested: map[*Label]bool{}},
+		captured: captures{seen: map[any]bool{}}, annotations: map[string]map[python.Expr]*pipeline.Annotation{},
+		members: map[*python.ClassDef]map[string]member{}, awaited: map[*Cell]*pipeline.Annotation{},
 	}
 }
 
@@ -79,12 +92,9 @@ func (in *Interpreter) infer() (inference facts.Inference) {
 			panic(r)
 		}
 	}()
-	for _, library := range in.Libraries.libraries {
-		if library.Connection != "" {
-			in.NewConnection(library.Connection)
-		}
-	}
+	in.connect()
 	model := in.define(in.Function)
+	model.signature = nil // The run holds it to its contract.
 	if model.generator {
 		return in.abandon(Because(at, "a generator is not followed"))
 	}
@@ -102,6 +112,15 @@ func (in *Interpreter) infer() (inference facts.Inference) {
 		return in.abandon(in.broken)
 	}
 	return in.conclude(in.output(result, at))
+}
+
+// connect opens the connections that modules keep for themselves.
+func (in *Interpreter) connect() {
+	for _, library := range in.Libraries.libraries {
+		if library.Connection != "" {
+			in.NewConnection(library.Connection)
+		}
+	}
 }
 
 func (in *Interpreter) parameters() map[string]Value {
@@ -169,7 +188,7 @@ func (in *Interpreter) parameter(param Param) Value {
 	}
 	s := &Shape{Open: param.Table.Open, Rows: &Rows{}, Inputs: []string{param.Input}, IndexKind: CountedIndex}
 	for _, given := range param.Table.Columns {
-		c := &Column{Column: given, ID: in.newID(), formula: newColumnFormula(given.Name), Label: &Label{contract.ColumnRef{Table: param.Input, Column: given.Name}}}
+		c := &Column{Column: given, ID: in.newID(), formula: newColumnFormula(given.Name), Label: &Label{input: contract.ColumnRef{Table: param.Input, Column: given.Name}}}
 		if c.Type.Kind == contract.Any {
 			c.Type = contract.Type{}
 		}

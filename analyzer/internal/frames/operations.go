@@ -98,7 +98,7 @@ func (c *Call) Retitle(s *Shape, names Value) *Shape {
 	c.ReadShape(s)
 	for i, name := range all {
 		col := c.Stored(UnknownColumn("", s.Why), name.At)
-		if !s.Open {
+		if !s.Open && !c.doubtsOrder {
 			col = s.Columns[i]
 		}
 		t.Columns = append(t.Columns, c.renamed(col, name))
@@ -130,7 +130,7 @@ func Dimensions(c *Call) Value {
 func ColumnNames(c *Call) Value {
 	s := c.Shape()
 	c.sawColumns = true
-	if s.Open {
+	if s.Open || c.doubtsOrder {
 		return nil
 	}
 	names := make(Tuple, len(s.Columns))

@@ -178,7 +178,9 @@ func (in *Interpreter) decide(op string, left, right Value) (holds, known bool) 
 
 func isNone(left, right Value) (holds, known bool) {
 	switch left := left.(type) {
-	case Constant, *Frame, *Series, *Expr, *List, *Dict, *entryView, *iterator, Tuple, *Function:
+	case *Frame:
+		return false, IsAbsent(right) && !left.mayBeNone
+	case Constant, *Series, *Expr, *List, *Dict, *entryView, *iterator, Tuple, *Function:
 		return IsAbsent(left), IsAbsent(right)
 	case Scalar:
 		return false, IsAbsent(right) && left.Nulls == facts.NeverNull

@@ -2,7 +2,9 @@ package frames
 
 import (
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/python"
 )
 
@@ -20,6 +22,10 @@ type Request struct {
 	// Params holds what the run passes, by parameter name. Any other parameter is unknown.
 	Params map[string]Param
 	Names  Resolver
+	// Annotations may be nil. Kinds has the kind of each type of frame that they may name, and Judge holds a frame against one.
+	Annotations Annotations
+	Kinds       map[pipeline.Frame]*Kind
+	Judge       func(pipeline.Handoff) []diag.Diagnostic
 	// SQL infers a query that the body hands to a database. It may be nil.
 	SQL func(Query) facts.Inference
 	// Detail asks for Uses, Scopes and Variables too, and Steps for Steps.
@@ -38,6 +44,16 @@ type Param struct {
 	Table facts.Table
 	// Type is a scalar's type.
 	Type contract.Type
+	// schema is that of the parameter's annotation, if it is no model's.
+	schema *pipeline.Schema
+}
+
+// Annotations finds what a project's annotations say of frames.
+type Annotations interface {
+	// AnnotationsIn gives those of a file that name a frame and a schema.
+	AnnotationsIn(file string) map[python.Expr]*pipeline.Annotation
+	// SchemaOf gives a class as a schema, or nil if it is none.
+	SchemaOf(file string, def *python.ClassDef) *pipeline.Schema
 }
 
 // Symbol is what a name means. At most one of External, Module, Function,
@@ -53,6 +69,8 @@ type Symbol struct {
 	Class    *python.ClassDef
 	// Value is the expression of a name's only assignment.
 	Value python.Expr
+	// Annotation is that assignment's, or nil.
+	Annotation python.Expr
 }
 
 // Resolver looks up names in the project.

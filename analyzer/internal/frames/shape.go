@@ -13,6 +13,8 @@ import (
 type Frame struct {
 	Cell
 	Kind *Kind
+	// mayBeNone is set for an optional parameter, so that both sides of a test for that are followed.
+	mayBeNone bool
 	// memory is what it may share with others. It is nil until it does.
 	memory *memory
 	// connections are those that a live frame may belong to.

@@ -311,7 +311,12 @@ func (in *Interpreter) inside(v Value, why *facts.Cause) (*Cell, []Value) {
 	case View:
 		return nil, []Value{v.Of}
 	case *Function:
+		if why != nil {
+			in.captureFor(v)
+		}
 		in.callBack(v)
+	case *awaitable:
+		return nil, []Value{v.result}
 	}
 	return nil, nil
 }

@@ -27,9 +27,7 @@ func (in *Interpreter) statement(s python.Stmt) {
 			in.assign(target, v, in.at(s))
 		}
 	case *python.AnnAssign:
-		if s.Value != nil {
-			in.assign(s.Target, in.eval(s.Value), in.at(s))
-		}
+		in.annotatedAssignment(s)
 	case *python.AugAssign:
 		in.augment(s)
 	case *python.Delete:
@@ -43,6 +41,8 @@ func (in *Interpreter) statement(s python.Stmt) {
 		}
 	case *python.FunctionDef:
 		in.bind(s.Name.Name, in.nested(s))
+	case *python.ClassDef:
+		in.defineClass(s)
 	case *python.Assert:
 		in.test(s.Test)
 	case *python.Pass, *python.Global:
@@ -109,6 +109,8 @@ func (in *Interpreter) unparsed(parts []python.Node, at diag.Location) Unknown {
 func (in *Interpreter) bind(name string, v Value) {
 	if c := in.scope.find(name); c != nil {
 		in.Set(c, v)
+	} else if in.code != nil {
+		in.Escape(VagueCause(in.at(in.Function), "what other code does to %s is not followed", name), v)
 	}
 }
 
@@ -116,6 +118,9 @@ func (in *Interpreter) bind(name string, v Value) {
 func (in *Interpreter) assign(target python.Expr, v Value, at diag.Location) {
 	switch target := target.(type) {
 	case *python.Name:
+		if cell := in.scope.find(target.ID); in.awaited[cell] != nil && cell.Value == nil {
+			v = in.asVariable(v, in.awaited[cell], target.ID, in.at(target))
+		}
 		in.bind(target.ID, v)
 		in.noteVariable(target.At, v, true)
 	case *python.Tuple:
@@ -128,7 +133,9 @@ func (in *Interpreter) assign(target python.Expr, v Value, at diag.Location) {
 		in.change(in.eval(target.Value), "__setitem__", at, in.argument(target.Index), Argument{Value: v, At: at})
 	case *python.Attribute:
 		name := Argument{Value: pyconst.String(target.Attr.Name), At: in.at(target)}
-		in.change(in.eval(target.Value), "__setattr__", at, name, Argument{Value: v, At: at})
+		if self := in.eval(target.Value); !in.setField(self, target.Attr.Name, v, in.at(target)) {
+			in.change(self, "__setattr__", at, name, Argument{Value: v, At: at})
+		}
 	}
 }
 

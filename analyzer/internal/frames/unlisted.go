@@ -24,6 +24,7 @@ func (c *Call) unfollowed(callee Value) Value {
 	why := Because(c.At, "%s is not followed", c.Title())
 	c.Escape(why, append(c.Values(), c.Self)...)
 	c.overwriteSeries(why)
+	c.loseCaptured(why)
 	if slices.ContainsFunc(c.Libraries.libraries, func(l *Library) bool { return slices.Contains(l.Writes, c.Name) }) {
 		c.Escape(why, c.connections...)
 	}
@@ -41,10 +42,13 @@ var leavesArguments = Words(`math datetime decimal re json logging warnings os
 // InPlaceMethods are the methods that change their frame or series in some library.
 var InPlaceMethods = Words("insert insert_column replace_column drop_in_place extend append pop update isetitem scatter pipe []")
 
+// reachingVariables are the functions through which code can change any variable of its scope.
+var reachingVariables = Words("builtins.exec builtins.eval builtins.locals")
+
 // unlisted is a call into a library that no row covers.
 func (c *Call) unlisted() Value {
 	defer c.traceUnlisted()()
-	if c.Name == "builtins.exec" || c.Name == "builtins.eval" || c.Name == "builtins.locals" {
+	if reachingVariables[c.Name] || c.code != nil && c.Name == "builtins.globals" || c.Name == "builtins.vars" && len(c.Args) == 0 {
 		for _, variable := range c.scope.variables {
 			c.Escape(c.Why(), variable.Value)
 		}
@@ -60,6 +64,7 @@ func (c *Call) unlisted() Value {
 		c.Escape(u.Why, append(c.Values(), c.Self)...)
 		c.Overwrite(c.Self, u.Why)
 		c.overwriteSeries(u.Why)
+		c.loseCaptured(u.Why)
 		return u
 	}
 	if isExpression(c.Self) {

@@ -8,6 +8,7 @@ import (
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/source"
 )
 
 // Job is a model whose code is to be followed.
@@ -17,11 +18,19 @@ type Job struct {
 	Tables []*View
 	// Detail asks for the places where it names columns, and Steps for facts.Inference.Steps.
 	Detail, Steps bool
+	// Plain is set for code that is no model, and Model then has only its names and places.
+	Plain *pipeline.Function
 	Outcome
 	// Transient means that the outcome reflects trouble in the engine, which may not recur.
 	Transient bool
 	// Cheap means that finding the outcome costs little more than reading it from the cache would.
 	Cheap bool
+}
+
+// JobFor asks for some code of a file that is no model to be followed.
+func JobFor(f *File, function *pipeline.Function) *Job {
+	declared := &pipeline.Model{Name: function.Name, Function: function.Name, File: f.Path, Language: source.Python, Whole: function.Whole}
+	return &Job{Model: &Model{Model: declared, Source: f}, Plain: function}
 }
 
 // Outcome is the costly part of checking a model, which the cache keeps.

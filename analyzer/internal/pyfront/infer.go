@@ -15,6 +15,7 @@ import (
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/parallel"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/rules"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
@@ -32,7 +33,21 @@ func (e FrontEnd) Infer(ctx context.Context, s *front.Sources, jobs []*front.Job
 
 // infer follows a function's filters, and then its body.
 func (e FrontEnd) infer(ctx context.Context, s *front.Sources, job *front.Job) (err error) {
-	request := frames.Request{File: job.File, Params: map[string]frames.Param{}, Names: e.program, Libraries: libraries.All, Detail: job.Detail, Steps: job.Steps}
+	request := frames.Request{
+		File: job.File, Params: map[string]frames.Param{}, Names: e.program, Libraries: libraries.All, Detail: job.Detail, Steps: job.Steps,
+		Annotations: e.program, Kinds: frameKinds, Judge: rules.CheckHandoff,
+	}
+	if job.Plain == nil || job.Plain.Annotated {
+		request.SQL = func(embedded frames.Query) facts.Inference {
+			inference, failure := query.Embedded(ctx, s, job, embedded)
+			err = cmp.Or(err, failure)
+			return inference
+		}
+	}
+	if job.Plain != nil {
+		job.Body = frames.InferCode(request, e.program.Code(job.File, job.Name.At.Start))
+		return err
+	}
 	request.Grain, request.DeclaredKeys = job.NeedsGrain(), job.DeclaredKeys()
 	for i := range job.Inputs {
 		in, table := &job.Inputs[i], job.Tables[i]
@@ -53,11 +68,6 @@ func (e FrontEnd) infer(ctx context.Context, s *front.Sources, job *front.Job) (
 		if declared := s.Project.Parameter(argument.Parameter.Text); declared != nil {
 			request.Params[argument.Argument] = frames.Param{Type: query.SettledType(declared)}
 		}
-	}
-	request.SQL = func(embedded frames.Query) facts.Inference {
-		inference, failure := query.Embedded(ctx, s, job, embedded)
-		err = cmp.Or(err, failure)
-		return inference
 	}
 	request.Function = e.program.Function(job.File, job.Whole.Span)
 	if request.Function != nil && !job.Spark && (job.Detail || !job.Broken) {

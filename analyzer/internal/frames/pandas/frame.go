@@ -11,7 +11,7 @@ import (
 
 func defineFrames(reg *frames.Registry) {
 	reg.Define("pandas", map[string]frames.Operation{
-		"DataFrame":  {Params: "data", Run: newPandas},
+		"DataFrame":  {Params: "data * columns", Run: newPandas},
 		"merge":      {Params: "left right " + mergeParams, Run: func(c *frames.Call) frames.Value { return merge(c, c.Arg("left")) }},
 		"concat":     {Params: "objs * ignore_index sort", Run: concat},
 		"merge_asof": {Params: "left right on * by suffixes tolerance allow_exact_matches direction", Run: mergeAsOf},
@@ -98,6 +98,9 @@ func withFreshIndex(s *frames.Shape) *frames.Shape {
 }
 
 func newPandas(c *frames.Call) frames.Value {
+	if !frames.IsAbsent(c.Arg("columns")) {
+		return fromData(c)
+	}
 	if s, ok := frames.FrameArg(c.Arg("data"), Frame); ok {
 		// Older pandas shares the columns between the two.
 		copied := c.NewFrame(Frame, s)

@@ -21,7 +21,7 @@ var Frame = &frames.Kind{
 // Library describes pandas.
 var Library = &frames.Library{
 	Name: "pandas", LeavesArguments: true, InPlace: []string{"pandas.eval"}, ReadsIterators: true, Unlisted: unlisted,
-	Define: []func(*frames.Registry){defineFrames, defineSeries, defineGroups, defineConversions, reserveAttributes, defineFallbacks, defineSettings},
+	Define: []func(*frames.Registry){defineFrames, defineSeries, defineGroups, defineConversions, defineReaders, reserveAttributes, defineFallbacks, defineSettings},
 	Naming: frames.Naming{Role: role, IgnoresNames: func(function string) bool { return ignoringNames[function] }},
 }
 

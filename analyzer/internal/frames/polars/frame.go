@@ -13,8 +13,8 @@ import (
 
 func defineFrames(reg *frames.Registry) {
 	reg.Define("polars", map[string]frames.Operation{
-		"DataFrame from_arrow from_pandas": {Params: "data * rechunk", Run: newPolars(Eager)},
-		"LazyFrame":                        {Params: "data", Run: newPolars(Lazy)},
+		"DataFrame from_arrow from_pandas": {Params: "data schema * rechunk orient", Run: newPolars(Eager)},
+		"LazyFrame":                        {Params: "data schema * orient", Run: newPolars(Lazy)},
 		"concat":                           {Params: "items * how rechunk", Run: concat},
 	})
 	reg.Define("polars.Frame", map[string]frames.Operation{
@@ -87,6 +87,9 @@ func defineFrames(reg *frames.Registry) {
 
 func newPolars(kind *frames.Kind) func(*frames.Call) frames.Value {
 	return func(c *frames.Call) frames.Value {
+		if !frames.IsAbsent(c.Arg("schema")) {
+			return withSchema(c, kind)
+		}
 		data := c.Arg("data")
 		if s, ok := frames.FrameArg(data, pandas.Frame); ok {
 			return c.NewFrame(kind, pandas.WithoutIndex(s).MapColumns(ConvertColumn))

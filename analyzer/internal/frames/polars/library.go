@@ -21,7 +21,7 @@ var (
 // Library describes Polars.
 var Library = &frames.Library{
 	Name: "polars", Modules: []string{"polars.selectors", "polars.col"}, LeavesArguments: true, ReadsIterators: true,
-	Define: []func(*frames.Registry){defineFrames, defineExpressions, defineFunctions, defineTypes, defineFallbacks, defineSettings},
+	Define: []func(*frames.Registry){defineFrames, defineExpressions, defineFunctions, defineTypes, defineReaders, defineFallbacks, defineSettings},
 	Naming: frames.Naming{
 		Role: role, UnlistedRole: unlistedRole, IsPattern: isPattern, TakesExpressions: true,
 		PicksByName:  func(row string) bool { return nameReaders[row] || strings.HasPrefix(row, "polars.Expr.name") },
