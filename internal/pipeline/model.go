@@ -45,6 +45,8 @@ type Schema struct {
 	// Incomplete means that it may have fields that could not be read, because of
 	// broken text or an unknown base. That has been reported where it happened.
 	Incomplete bool
+	// Foreign is set for a schema of another library, as is that of each of its fields.
+	Foreign *Foreign
 }
 
 // Field is a declared column. Its type is Unknown if it could not be read, which
@@ -67,6 +69,7 @@ type Field struct {
 	References []Reference
 	// Doubtful means that a marker could not be read, which has been reported.
 	Doubtful bool
+	Foreign  *ForeignField
 }
 
 // Check is a declared row check. Its Condition is on one line, without comments.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/foreign"
 	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
@@ -38,8 +39,10 @@ func (e *evaluator) call(in place, n *python.Call) value {
 		if v := e.construct(in, n, c); v != nil {
 			return v
 		}
-		if frameLibraries[callee.library()] {
-			return unknown{"this call happens when the code runs", in.locate(n.At), callee}
+		return in.libraryCall(n, c)
+	case unknown:
+		if whole := callee.completed(c); whole != nil {
+			return in.libraryCall(n, whole)
 		}
 	}
 	return in.unknown(n, "this call happens when the code runs")
@@ -86,6 +89,7 @@ func (e *evaluator) construct(in place, n *python.Call, c *call) value {
 	switch {
 	case c.callee.library() == "lakepact" && (c.callee != "lakepact.Decimal" || len(c.args) != 1):
 		return c
+	case foreign.Owns(string(c.callee)):
 	case c.spread != nil:
 		return in.computed(n, c.spread.value)
 	case c.callee.library() == "datetime":

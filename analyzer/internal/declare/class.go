@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/foreign"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/python"
@@ -24,6 +25,11 @@ type class struct {
 	// columns maps each attribute to its column's name.
 	columns  map[string]string
 	problems []diag.Diagnostic
+
+	// foreign is its reading as a schema of another library, which is made from evaluated.
+	foreign    *pipeline.Schema
+	evaluated  *foreign.Class
+	evaluating bool
 }
 
 // lineage is what a class's bases make it.
@@ -31,6 +37,8 @@ type lineage struct {
 	bases []item
 	// unknownBase means that some ancestor is not known.
 	schema, enum, unknownBase bool
+	// foreign means that some ancestor is the base of another library's schemas.
+	foreign bool
 }
 
 func newClass(def *python.ClassDef, outer *scope, guarded bool) *class {
@@ -55,9 +63,11 @@ func (e *evaluator) lineage(c *class) *lineage {
 		case *class:
 			inherited := e.lineage(v)
 			l.schema, l.enum, l.unknownBase = l.schema || inherited.schema, l.enum || inherited.enum, l.unknownBase || inherited.unknownBase
+			l.foreign = l.foreign || inherited.foreign
 		case external:
 			l.schema, l.enum = l.schema || v == "lakepact.TableSchema", l.enum || v.library() == "enum"
 			l.unknownBase = l.unknownBase || isForeignBase(v)
+			l.foreign = l.foreign || foreign.IsBase(string(v))
 		default:
 			l.unknownBase = l.unknownBase || isUnresolved(v)
 		}

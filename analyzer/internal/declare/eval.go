@@ -60,7 +60,7 @@ func (in place) unknown(node python.Node, why string) value {
 func (in place) computed(node python.Node, parts ...value) value {
 	if i := slices.IndexFunc(parts, isUnresolved); i >= 0 {
 		if u, ok := parts[i].(unknown); ok {
-			u.foreign = ""
+			u.foreign, u.call = "", nil
 			return u
 		}
 		return parts[i]
@@ -186,7 +186,10 @@ func (e *evaluator) attribute(in place, of value, attr python.Ident) value {
 	case undefined:
 		of.path += "." + attr.Name
 		return of
-	case unknown, broken:
+	case unknown:
+		of.call = nil
+		return of
+	case broken:
 		return of
 	}
 	return unknown{why: "this is computed as the code runs", at: at}

@@ -16,6 +16,8 @@ type File struct {
 	Functions []pipeline.Function
 	// Schemas are the classes defined in this file.
 	Schemas []*pipeline.Schema
+	// Foreign are its schemas of other libraries, which no model can name as its contract.
+	Foreign []*pipeline.Schema
 	// Problems may lie in another file of Needs, such as in a type alias. Each
 	// file that meets such a problem repeats it word for word.
 	Problems []diag.Diagnostic

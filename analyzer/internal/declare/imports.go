@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/foreign"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/parsers"
 	"github.com/lakepact/lakepact/parsers/python"
@@ -70,7 +71,8 @@ func (l *layout) top(from string, parts []string) (found imported, ok bool) {
 		if candidate.file != "" {
 			return candidate, true
 		}
-		if !holdsNext {
+		// An installed library comes before a folder of examples that has its name.
+		if !holdsNext && !foreign.Owns(parts[0]) {
 			found, ok = candidate, true
 			_, holdsNext = l.child(candidate.folder, parts[min(1, len(parts)-1)])
 		}

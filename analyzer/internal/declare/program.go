@@ -206,6 +206,7 @@ func (e *evaluator) file(m *module) *File {
 	}
 	f.Ignores, f.Problems = parsers.Ignores(m.path, m.text, m.tree.Comments)
 	e.addSchemas(f, m)
+	f.Foreign = e.foreignSchemas(m)
 	e.addModels(f, m)
 	e.addFunctions(f, m)
 	e.addTypos(f, m)

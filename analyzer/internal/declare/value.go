@@ -100,6 +100,8 @@ type unknown struct {
 	at  diag.Location
 	// foreign names the frame library's function that made it, if one did.
 	foreign external
+	// call is the call of a function from outside the project that made it, if one did.
+	call *call
 }
 
 var circular = unknown{why: "it is defined by itself"}
