@@ -36,6 +36,8 @@ const (
 	ImplicitCast
 	// UndoneJoin drops the rows that the Cause, an outer join, kept.
 	UndoneJoin
+	// UndeclaredColumn reads a column that the Subject, a schema which allows others, does not list.
+	UndeclaredColumn
 )
 
 // MostHazards bounds those of one model, since a generated list can hold thousands.

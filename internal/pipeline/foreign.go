@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/facts"
 )
 
 // Library is a library whose schemas are read as contracts, as messages name it.
@@ -37,8 +38,10 @@ type Foreign struct {
 	Unjudged bool
 	// Converts means that a function may receive something other than a frame for it.
 	Converts bool
-	// WholeIndex means that the index has the declared levels, under their names, and no others.
-	WholeIndex bool
+	// NamesIndex means that the index must have the declared levels under their names, and WholeIndex that it has no others.
+	NamesIndex, WholeIndex bool
+	// UncheckedRows means that a call checks only names and types.
+	UncheckedRows bool
 	// Members are the class's attributes that are no fields, the library's own among them.
 	Members []string
 }
@@ -82,8 +85,11 @@ func (f *ForeignField) IsCertain() bool { return f.IsColumn() && f.Presence != O
 
 // Matches reports whether a field has a pattern that is found in a name.
 func (f *ForeignField) Matches(name string) bool {
+	if f.Pattern == "" {
+		return false
+	}
 	found, _ := regexp.MatchString(f.Pattern, name)
-	return found && f.Pattern != ""
+	return found
 }
 
 // Refuses reports whether the library must refuse a column of this type.
@@ -114,4 +120,55 @@ func (s *Schema) Attribute(name string) *Field {
 		}
 	}
 	return nil
+}
+
+// Varied returns a copy of another library's schema that may be changed, with each field changed.
+func (s *Schema) Varied(change func(*Field)) *Schema {
+	varied := *s
+	varied.Foreign, varied.Fields = new(*s.Foreign), slices.Clone(s.Fields)
+	for i := range varied.Fields {
+		varied.Fields[i].Foreign = new(*s.Fields[i].Foreign)
+		change(&varied.Fields[i])
+	}
+	return &varied
+}
+
+// foreignFacts gives what holds of a frame that the library finds valid, which messages call by a name.
+func (s *Schema) foreignFacts(name string) facts.Table {
+	table := facts.Table{Open: s.AllowExtra}
+	var certain contract.Contract
+	hasKey := true
+	for i := range s.Fields {
+		switch field := &s.Fields[i]; {
+		case field.Foreign.IsCertain():
+			table.Columns, certain.Columns = append(table.Columns, s.ColumnFacts(name, field)), append(certain.Columns, field.Column)
+		case field.Foreign.Presence != IndexLevel:
+			table.Open, hasKey = true, hasKey && !field.Has(contract.PrimaryKey)
+		}
+	}
+	if hasKey && !s.Incomplete {
+		table.Grain = declaredGrain(certain)
+		// A column that is not known may tell apart the rows that seem to repeat.
+		table.Grain.Closed = table.Grain.Closed && !table.Open
+	}
+	return table
+}
+
+// ColumnFacts gives what holds of a field's column in a frame that the library finds valid.
+func (s *Schema) ColumnFacts(table string, field *Field) facts.Column {
+	c := declaredFacts(table, field.Column)
+	c.Sources, c.Traced, c.Copy = nil, false, false
+	if field.Foreign.Loose {
+		c.Values = facts.Values{}
+	}
+	if field.Foreign.Vague {
+		c.Type, c.Values = contract.Type{}, facts.Values{}
+	}
+	switch {
+	case s.Foreign.UncheckedRows || field.Nullable && field.Foreign.Filled:
+		c.Nulls, c.Cause = facts.NullsUnknown, facts.Cause{}
+	case !field.Nullable:
+		c.Nulls = facts.NeverNull
+	}
+	return c
 }

@@ -26,6 +26,9 @@ type Annotation struct {
 
 // Facts gives what the annotation says of a frame, which messages call by a name.
 func (a *Annotation) Facts(name string) facts.Table {
+	if a.Schema.Foreign != nil {
+		return a.Schema.foreignFacts(name)
+	}
 	table := ModelTable(name, &Model{}, a.Schema, facts.Unknown()).Facts
 	table.Grain = declaredGrain(a.Schema.Contract())
 	return table
@@ -41,6 +44,8 @@ type Handoff struct {
 	// Validated means that the code raises if the annotation does not hold.
 	Validated bool
 	Table     facts.Table
+	// HasPlainIndex means that it is known to have no named index.
+	HasPlainIndex bool
 	// Keys has a verdict on each key of the schema, or is nil.
 	Keys []facts.KeyVerdict
 }

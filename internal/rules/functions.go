@@ -35,6 +35,11 @@ func CheckHandoff(h pipeline.Handoff) []diag.Diagnostic {
 			m.Body.Output.Columns[i].At = diag.Location{}
 		}
 	}
+	if foreign := m.Schema.Foreign; foreign != nil && foreign.Unjudged {
+		return nil
+	} else if foreign != nil {
+		m.Schema = asContract(m, h)
+	}
 	out := outputOf(m)
 	checkMissing(m, out)
 	checkUndeclared(m, out)

@@ -102,7 +102,7 @@ func (e *evaluator) code(m *module) *code {
 	for _, path := range e.program.needs(m) {
 		needed := e.program.modules[path]
 		hasFrames = hasFrames || needed.importsFrames
-		r.hasSchemas = r.hasSchemas || slices.ContainsFunc(needed.classes, func(c *class) bool { return c.schema != nil })
+		r.hasSchemas = r.hasSchemas || slices.ContainsFunc(needed.classes, func(c *class) bool { return c.schema != nil || c.foreign != nil })
 	}
 	if !hasFrames && !r.hasSchemas || m.unreadable != nil {
 		return m.code

@@ -1,10 +1,12 @@
 package declare
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/lakepact/lakepact/analyzer/internal/foreign"
 	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
+	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/python"
 )
@@ -17,6 +19,52 @@ func (e *evaluator) foreignSchema(c *class) *pipeline.Schema {
 		}
 	}
 	return c.foreign
+}
+
+// ForeignSchemaOf implements frames.Annotations.
+func (p *Program) ForeignSchemaOf(path string, def *python.ClassDef) (schema *pipeline.Schema) {
+	m := p.module(path)
+	p.evaluate(m, func(e *evaluator) {
+		if c := m.classOf(def); c != nil {
+			schema = e.foreignSchema(c)
+		}
+	})
+	return schema
+}
+
+// schemaFor gives a class as a schema, Lakepact's or another library's, for a type of frame. It may return nil.
+func (e *evaluator) schemaFor(c *class, frame pipeline.Frame) *pipeline.Schema {
+	if e.isSchema(c) {
+		return e.build(c)
+	}
+	if schema := e.foreignSchema(c); schema != nil && external(frame).library() == external(schema.Foreign.Frame).library() {
+		return schema
+	}
+	return nil
+}
+
+// foreignAnnotation reads a library's own DataFrame[S] or LazyFrame[S], or a union of those with one schema. It may return nil.
+func (e *evaluator) foreignAnnotation(types []item, at diag.Location) (found *pipeline.Annotation) {
+	for _, it := range types {
+		g, _ := it.value.(*generic)
+		if g == nil || len(g.args) != 1 {
+			return nil
+		}
+		frame, isFrame := foreign.FrameOf(string(g.origin))
+		named := e.unwrap(g.args[0]).types
+		if !isFrame || len(named) != 1 {
+			return nil
+		}
+		c, isClass := named[0].value.(*class)
+		if !isClass || e.foreignSchema(c) == nil || c.foreign.Foreign.Converts || found != nil && found.Schema != c.foreign {
+			return nil
+		}
+		if external(frame).library() != external(c.foreign.Foreign.Frame).library() {
+			frame = c.foreign.Foreign.Frame // Pandera goes by the schema, whichever DataFrame is imported.
+		}
+		found = cmp.Or(found, &pipeline.Annotation{Frame: frame, Schema: c.foreign, At: at})
+	}
+	return found
 }
 
 // foreignSchemas lists those that a module defines.

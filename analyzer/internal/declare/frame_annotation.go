@@ -13,7 +13,7 @@ func (e *evaluator) frameAnnotation(it item) *pipeline.Annotation {
 	l := e.unwrap(it)
 	frame, isFrame := frameOfAll(l.types)
 	if !isFrame {
-		return nil
+		return e.foreignAnnotation(l.types, it.at)
 	}
 	var schema *pipeline.Schema
 	for _, marker := range l.markers {
@@ -21,13 +21,13 @@ func (e *evaluator) frameAnnotation(it item) *pipeline.Annotation {
 			marker = e.unquote(t)
 		}
 		c, ok := marker.value.(*class)
-		if !ok || !e.isSchema(c) {
+		if !ok || e.schemaFor(c, frame) == nil {
 			continue
 		}
-		if schema != nil && schema != e.build(c) {
+		if schema != nil && schema != e.schemaFor(c, frame) {
 			return nil
 		}
-		schema = e.build(c)
+		schema = e.schemaFor(c, frame)
 	}
 	if schema == nil {
 		return nil

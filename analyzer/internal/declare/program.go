@@ -187,6 +187,7 @@ func (p *Program) evaluate(m *module, use func(*evaluator)) {
 				if e.isSchema(c) {
 					e.build(c)
 				}
+				e.foreignSchema(c)
 			}
 			needed.settled = true
 		}

@@ -66,7 +66,7 @@ func libraryOf(base string) *library {
 
 // FrameOf returns the frame that a library's own generic type stands for, as DataFrame does in DataFrame[S].
 func FrameOf(name string) (pipeline.Frame, bool) {
-	for _, frames := range []map[string]pipeline.Frame{panderaFrames, dataframelyFrames, patitoFrames} {
+	for _, frames := range []map[string]pipeline.Frame{PanderaFrames, dataframelyFrames, patitoFrames} {
 		if frame, ok := frames[name]; ok {
 			return frame, true
 		}

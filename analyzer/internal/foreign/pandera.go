@@ -22,7 +22,8 @@ var (
 		name: pipeline.Pandera, frame: pipeline.Polars, members: panderaMembers, read: readPandera,
 		bases: strings.Fields("pandera.polars.DataFrameModel pandera.api.polars.model.DataFrameModel"),
 	}
-	panderaFrames = map[string]pipeline.Frame{
+	// PanderaFrames has the frame that each of Pandera's generic types stands for.
+	PanderaFrames = map[string]pipeline.Frame{
 		"pandera.typing.DataFrame": pipeline.Pandas, "pandera.typing.pandas.DataFrame": pipeline.Pandas,
 		"pandera.pandas.typing.DataFrame": pipeline.Pandas, "pandera.pandas.typing.pandas.DataFrame": pipeline.Pandas,
 		"pandera.typing.polars.DataFrame": pipeline.Polars, "pandera.typing.polars.LazyFrame": pipeline.PolarsLazy,
@@ -54,7 +55,8 @@ func readPandera(r *reader) {
 	}
 	p.readKey()
 	// The name of a lone level is not checked unless the field asks, and a MultiIndex may have more levels unless it is strict.
-	r.Foreign.WholeIndex = p.levels == 1 && p.namedLevels == 1 || p.levels > 1 && p.unnamedLevels == 0 && p.config.option("multiindex_strict").isTrue()
+	r.Foreign.NamesIndex = p.levels == 1 && p.namedLevels == 1 || p.levels > 1 && p.unnamedLevels == 0
+	r.Foreign.WholeIndex = r.Foreign.NamesIndex && (p.levels == 1 || p.config.option("multiindex_strict").isTrue())
 }
 
 func (p *pandera) readConfig() {

@@ -55,7 +55,7 @@ func isStub(body []python.Stmt) bool {
 
 var (
 	// validating are the decorators that enforce a function's annotations.
-	validating = Words("lakepact.validated")
+	validating = Words("lakepact.validated pandera.check_types pandera.pandas.check_types pandera.polars.check_types pandera.decorators.check_types")
 	// keepingSignature are the others after which a function takes and gives what it did.
 	keepingSignature = Words(`abc.abstractmethod builtins.classmethod builtins.property builtins.staticmethod functools.cache
 		functools.cached_property functools.lru_cache typing.final typing.override beartype.beartype prefect.flow prefect.task

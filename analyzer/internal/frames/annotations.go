@@ -44,6 +44,9 @@ func (in *Interpreter) SchemaOf(v Value) *pipeline.Schema {
 
 // declaredShape is the content of a frame of which only its annotation is known. Messages call it by a name.
 func (in *Interpreter) declaredShape(a *pipeline.Annotation, name string) *Shape {
+	if a.Schema.Foreign != nil {
+		return in.foreignShape(a, name)
+	}
 	kind, table := in.Kinds[a.Frame], a.Facts(name)
 	s := NewShape()
 	if kind.Return != nil { // It has an index, and nothing says that this still counts the rows.
@@ -88,7 +91,12 @@ func (in *Interpreter) mismatchesOf(v Value, h pipeline.Handoff) []diag.Diagnost
 	}
 	s := f.Shape()
 	in.Flush(s)
-	if f.Kind.Return != nil {
+	isForeign := h.To.Schema.Foreign != nil
+	if isForeign && !in.isJudged(f, h.To.Schema) {
+		return nil
+	}
+	h.HasPlainIndex = s.IndexKind == CountedIndex || s.IndexKind == UnnamedIndex
+	if f.Kind.Return != nil && !isForeign {
 		// A level of the index may stand for a declared column, and is no extra one.
 		own := s
 		s = f.Kind.Return(s)
@@ -134,6 +142,9 @@ func (in *Interpreter) Conformed(v Value, a *pipeline.Annotation, validated bool
 	if IsAbsent(v) {
 		return v
 	}
+	if a.Schema.Foreign != nil {
+		return in.foreignConformed(v, a, validated)
+	}
 	f, isFrame := v.(*Frame)
 	declared := in.declaredShape(a, a.Schema.Title())
 	if !isFrame {
@@ -150,7 +161,7 @@ func (in *Interpreter) Conformed(v Value, a *pipeline.Annotation, validated bool
 func (in *Interpreter) conformedShape(made, declared *Shape, a *pipeline.Annotation, validated bool) *Shape {
 	why := Because(a.At, "the frame does not keep this annotation")
 	s := made.WithColumns(slices.Clone(made.Columns))
-	s.Open = made.Open && declared.Open
+	s.Open, s.Others = made.Open && declared.Open, nil
 	if made.Open {
 		in.ReadShape(made)
 		s.Why = declared.Why

@@ -121,6 +121,11 @@ func (c *Call) apply(callee Value) Value {
 		}
 	case Method:
 		c.Self, c.Name = callee.Self, callee.Name
+	case View:
+		if _, isCallable := c.Libraries.rows[callee.Owner+".__call__"]; !isCallable {
+			return c.unfollowed(callee)
+		}
+		c.Self, c.Name = callee, "__call__"
 	case transparent:
 		if len(c.Args) != 1 {
 			return c.unfollowed(nil)
@@ -187,6 +192,11 @@ func (c *Call) try() (Value, bool) {
 	c.drainArguments()
 	row := c.Row()
 	c.checkSettings(row)
+	if first := c.Libraries.first[row]; first != nil {
+		if result := first(c); result != nil {
+			return result, true
+		}
+	}
 	op, ok := c.Libraries.rows[row]
 	if !ok || c.Self == nil && !c.Libraries.functions[row] || c.opaque || !c.bindTo(op.Params) {
 		return nil, false
@@ -196,7 +206,7 @@ func (c *Call) try() (Value, bool) {
 	}
 	c.traceCall()
 	given := c.rowsGiven()
-	result := c.watch(op.Run)
+	result := c.watchOthers(op.Run)
 	c.countReaders(given, result)
 	c.traceResult(result)
 	if result != nil && c.used != nil {
@@ -317,7 +327,7 @@ func (c *Call) watch(run func(*Call) Value) Value {
 	}
 	if len(c.missed) > missed {
 		s = s.Without(c.missed[missed:]...)
-		s.Open, s.Why = true, cmp.Or(s.Why, Because(c.At, "this names a column that is not there"))
+		s = s.Opened(Because(c.At, "this names a column that is not there"))
 	}
 	if s != f.Shape() || len(pending)+len(s.pending) > 0 {
 		s = s.Clone()

@@ -98,7 +98,7 @@ func Beside(left, right *Shape) *Shape {
 		s.Rows = left.Rows
 	}
 	s.Columns, s.Inputs = slices.Concat(left.Columns, right.Columns), joinInputs(left, right)
-	s.Open, s.Why = left.Open || right.Open, cmp.Or(left.Why, right.Why)
+	s.Open, s.Why, s.Others = left.Open || right.Open, cmp.Or(left.Why, right.Why), othersOf(left, right)
 	return s
 }
 
@@ -121,6 +121,7 @@ func NamesOf(columns []*Column) []string { return (&Shape{Columns: columns}).Nam
 // a frame lacks is null there.
 func (c *Call) Stack(parts []*Shape, common func(...*Column) contract.Type) *Shape {
 	s := NewShape()
+	s.Others = othersOf(parts...)
 	missing := AsScalar(pyconst.None).WithNulls(facts.NeverNull, nil).OrNull(Because(c.At, "one of the frames joined here lacks this column"))
 	seen := map[string]bool{}
 	for _, part := range parts {

@@ -110,7 +110,7 @@ func (in *Interpreter) Mention(s *Shape, name Constant) *Column {
 		return s.Columns[i].AsOperand()
 	}
 	in.noteName(name, s)
-	if s.Open {
+	if s.Open && !in.rulesOut(s, name) {
 		for _, input := range s.Inputs {
 			in.ReadsAll[input] = true
 		}

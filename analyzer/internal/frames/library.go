@@ -78,6 +78,7 @@ type Registry struct {
 	rows      map[string]Operation
 	// modules holds the owners whose rows are functions, and functions the keys of those rows.
 	modules, functions map[string]bool
+	first              map[string]func(*Call) Value
 	otherwise          map[string]Fallback
 	reserved           map[string]map[string]bool
 	settings           map[string][]settingAt
@@ -91,6 +92,7 @@ func NewRegistry(libraries ...*Library) *Registry {
 	reg := &Registry{
 		libraries: libraries, rows: map[string]Operation{}, functions: map[string]bool{},
 		modules:   Words("builtins datetime functools logging textwrap typing"),
+		first:     map[string]func(*Call) Value{},
 		otherwise: map[string]Fallback{}, reserved: map[string]map[string]bool{}, settings: map[string][]settingAt{},
 	}
 	definePython(reg)
@@ -123,6 +125,13 @@ func (reg *Registry) DefineTypes(owner, params string, kinds map[string]contract
 func (reg *Registry) Otherwise(owner, names string, gives Fallback) {
 	for name := range strings.FieldsSeq(names) {
 		reg.otherwise[owner+"."+name] = gives
+	}
+}
+
+// First lets a library's subclass of a frame take some calls before their rows do. It returns nil to leave one to them.
+func (reg *Registry) First(owner, names string, run func(*Call) Value) {
+	for name := range strings.FieldsSeq(names) {
+		reg.first[owner+"."+name] = run
 	}
 }
 

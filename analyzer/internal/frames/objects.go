@@ -136,6 +136,9 @@ func (in *Interpreter) instanceOf(c class, exact bool, why *facts.Cause) Value {
 
 // construct follows a call of a class. The object keeps its arguments where they are not followed.
 func (c *Call) construct(of class) Value {
+	if schema := c.ForeignSchema(of); schema != nil {
+		return c.apply(viewOf(schema))
+	}
 	why := Because(c.At, "%s is not followed", c.Title())
 	made := c.instanceOf(of, true, why)
 	if made == nil {
@@ -163,6 +166,9 @@ func (in *Interpreter) attributeOfObject(self Value, of class, name python.Ident
 	case *instance:
 		return Unknown{self.why}
 	case class:
+		if schema := in.ForeignSchema(self); schema != nil {
+			return in.foreignAttribute(schema, name, at)
+		}
 		return in.classConstant(self, name, at)
 	}
 	return UnknownAt(at, "%s.%s is not followed", of.def.Name.Name, name.Name)

@@ -72,6 +72,8 @@ func (c *Call) Rename(s *Shape, how Value, strict bool) *Shape {
 			columns[i] = c.renamed(columns[i], to[k])
 		} else if strict {
 			columns = append(columns, c.Stored(c.Named(UnknownColumn("", s.Why), to[k]), to[k].At))
+		} else if s.Open {
+			s = s.Opened(nil) // A column that is not known may take the new name.
 		}
 	}
 	return s.WithColumns(columns).Distinct(c.At)

@@ -9,7 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lakepact/lakepact/analyzer/internal/frames"
 	"github.com/lakepact/lakepact/analyzer/internal/frames/libraries"
+	"github.com/lakepact/lakepact/analyzer/internal/frames/validators"
 )
 
 var testInputs = []input{
@@ -95,6 +97,12 @@ func TestOperations(t *testing.T) {
 		}
 	}
 	unused := libraries.All.Rows()
+	// The analyzer's TestForeignSchemas runs those that need a schema.
+	for row := range frames.NewRegistry(validators.Pandera, validators.Dataframely, validators.Patito).Rows() {
+		if _, isPythons := frames.NewRegistry().Rows()[row]; !isPythons {
+			delete(unused, row)
+		}
+	}
 	for _, tr := range trials {
 		for _, row := range tr.rows {
 			if tr.ran() {

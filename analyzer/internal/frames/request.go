@@ -54,6 +54,8 @@ type Annotations interface {
 	AnnotationsIn(file string) map[python.Expr]*pipeline.Annotation
 	// SchemaOf gives a class as a schema, or nil if it is none.
 	SchemaOf(file string, def *python.ClassDef) *pipeline.Schema
+	// ForeignSchemaOf gives a class as a schema of another library, or nil if it is none.
+	ForeignSchemaOf(file string, def *python.ClassDef) *pipeline.Schema
 }
 
 // Symbol is what a name means. At most one of External, Module, Function,

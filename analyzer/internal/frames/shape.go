@@ -7,6 +7,7 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 // Frame is a table object. Its cell holds a *Shape.
@@ -19,6 +20,8 @@ type Frame struct {
 	memory *memory
 	// connections are those that a live frame may belong to.
 	connections Tuple
+	// Model is the Patito model that has been set for it, or nil.
+	Model *pipeline.Schema
 }
 
 // Series is a column object. Its cell holds a *Column.
@@ -61,7 +64,9 @@ type Shape struct {
 	// Open means that there may be other columns, for the reason Why.
 	Open bool
 	Why  *facts.Cause
-	Rows *Rows
+	// Others may say which columns those can be.
+	Others *Others
+	Rows   *Rows
 	// Inputs are those whose columns it may all carry.
 	Inputs []string
 	// pending are the faults that a lazy frame will raise when it is used.
@@ -181,7 +186,7 @@ func (s *Shape) WithColumns(columns []*Column) *Shape {
 // WithNoColumns is the rows of s with no columns, ready to be given some.
 func (s *Shape) WithNoColumns() *Shape {
 	t := s.WithColumns(nil)
-	t.Open, t.Why, t.Inputs = false, nil, nil
+	t.Open, t.Why, t.Others, t.Inputs = false, nil, nil, nil
 	return t
 }
 
@@ -278,7 +283,7 @@ func SetOf(names []string) map[string]bool {
 // Opened is s with perhaps more columns.
 func (s *Shape) Opened(why *facts.Cause) *Shape {
 	t := s.Clone()
-	t.Open, t.Why = true, cmp.Or(s.Why, why)
+	t.Open, t.Why, t.Others = true, cmp.Or(s.Why, why), nil
 	return t
 }
 
@@ -319,6 +324,9 @@ func (in *Interpreter) eitherShape(a, b *Shape, at diag.Location) *Shape {
 		s.Columns = append(s.Columns, merged)
 	}
 	s.Open, s.Why = a.Open || b.Open, cmp.Or(a.Why, b.Why)
+	if a.Others != b.Others {
+		s.Others = othersOf(a, b)
+	}
 	if !sameOrder {
 		s = s.Opened(why)
 		in.ReadShape(a)
@@ -352,7 +360,9 @@ func joinInputs(a, b *Shape) []string {
 // WithIndex is s with its index among its columns, for the methods that take either.
 func (s *Shape) WithIndex() *Shape {
 	if s.IndexKind == UnknownIndex {
-		return s.Opened(nil)
+		t := s.Opened(nil)
+		t.Others = s.Others.inexact()
+		return t
 	}
 	return s.WithColumns(slices.Concat(s.Columns, s.Index))
 }

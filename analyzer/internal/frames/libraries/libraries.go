@@ -7,7 +7,9 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/frames/duckdb"
 	"github.com/lakepact/lakepact/analyzer/internal/frames/pandas"
 	"github.com/lakepact/lakepact/analyzer/internal/frames/polars"
+	"github.com/lakepact/lakepact/analyzer/internal/frames/validators"
 )
 
 // All holds the rows of every one.
-var All = frames.NewRegistry(arrow.Library, pandas.Library, pandas.NumPy, polars.Library, duckdb.Library)
+var All = frames.NewRegistry(arrow.Library, pandas.Library, pandas.NumPy, polars.Library, duckdb.Library,
+	validators.Pandera, validators.Dataframely, validators.Patito)

@@ -316,7 +316,8 @@ func mergeKeys(c *frames.Call, left, right *frames.Shape, how string) (j frames.
 	if !frames.IsAbsent(c.Arg("on")) {
 		leftOn, rightOn = c.Arg("on"), c.Arg("on")
 	}
-	if frames.IsAbsent(leftOn) && frames.IsAbsent(rightOn) {
+	isImplied := frames.IsAbsent(leftOn) && frames.IsAbsent(rightOn)
+	if isImplied {
 		shared := frames.Tuple{}
 		for _, name := range left.Names() {
 			if right.Has(name) && how != "cross" {
@@ -331,6 +332,10 @@ func mergeKeys(c *frames.Call, left, right *frames.Shape, how string) (j frames.
 	j.LeftKeys, j.RightKeys = leftKeys, rightKeys
 	// Keys that are levels of an index follow rules of their own.
 	plain := func(s *frames.Shape, keys []*frames.Column) bool {
+		if s.Others != nil && !(s.Open && isImplied) {
+			// pandas refuses a key that is both a column and a level. What a schema does not list is taken to clash with nothing.
+			return !slices.ContainsFunc(keys, func(key *frames.Column) bool { return !s.Has(key.Name) })
+		}
 		return !s.Open && s.IndexKind != frames.UnknownIndex && !slices.ContainsFunc(s.Index, func(level *frames.Column) bool { return slices.Contains(frames.NamesOf(keys), level.Name) })
 	}
 	return j, okLeft && okRight && len(leftKeys) == len(rightKeys) && plain(left, leftKeys) && plain(right, rightKeys)
