@@ -46,7 +46,7 @@ func (c *conversion) run(checked bool) (arrow.Array, error) {
 	case kind == contract.UUID:
 		return c.uuids(), nil
 	case kind == contract.String, kind == contract.Binary:
-		return c.concatenate(c.target, c.values.Len(), validityOf(c.values), textAt(c.values))
+		return c.plainText()
 	}
 	return nil, c.unreadable()
 }

@@ -20,6 +20,9 @@ type keyCheck struct {
 	checklist.Key
 	index  *keys.Index
 	writer keyWriter
+	// small takes the keys that it can in place of index, if a unique key is one integer column. Repeats are its faults.
+	small   *keys.Small
+	repeats tally
 	// own is the column that a reference to the table itself names, and toKey casts it to the key's type.
 	own   *checklist.Field
 	toKey *checker
@@ -31,6 +34,9 @@ type cast map[*checklist.Field]arrow.Array
 func newKeyCheck(key checklist.Key, plan *checklist.Plan, opts Options, memory int64) (*keyCheck, error) {
 	k := &keyCheck{Key: key}
 	if key.Constraint.Kind != contract.References {
+		if len(key.Within) == 0 && len(key.Fields) == 1 && key.Fields[0].To.Type.Kind.IsInteger() {
+			k.small = keys.NewSmall(memory / 8)
+		}
 		k.index = keys.NewUnique(memory, opts.TempDir)
 		return k, nil
 	}
@@ -115,12 +121,42 @@ func (k *keyCheck) add(columns cast, firstRow int64) error {
 	defer a.release()
 	arrays, rowOf := k.locate(&a, columns)
 	switch {
+	case k.small != nil && widthOf(arrays[0].DataType()) == 4:
+		return addIntegers[int32](k, arrays[0], firstRow)
+	case k.small != nil:
+		return addIntegers[int64](k, arrays[0], firstRow)
 	case firstRow == 0:
 		return k.writer.each(arrays, func(key []byte, _ int) error { return record(key, 0) })
 	case len(k.Within) == 0:
 		return k.writer.each(arrays, func(key []byte, slot int) error { return record(key, firstRow+int64(slot)) })
 	}
 	return k.writer.each(arrays, func(key []byte, slot int) error { return record(key, firstRow+int64(rowOf(slot))) })
+}
+
+func addIntegers[T int32 | int64](k *keyCheck, column arrow.Array, firstRow int64) error {
+	if column.Len() == 0 {
+		return nil
+	}
+	rowOf := func(slot int) int64 { return firstRow + min(firstRow, 1)*int64(slot) }
+	values, valid, others := valuesOf[T](column), validityOf(column), false
+	for slot, value := range values {
+		switch {
+		case !isValid(valid, slot):
+		case !k.small.Takes(int64(value)):
+			others = true
+		case k.small.Add(int64(value)):
+			k.repeats.add(rowOf(slot), func() any { return int64(value) })
+		}
+	}
+	if !others {
+		return nil
+	}
+	return k.writer.each([]arrow.Array{column}, func(key []byte, slot int) error {
+		if k.small.Takes(int64(values[slot])) {
+			return nil
+		}
+		return k.index.Add(key, rowOf(slot))
+	})
 }
 
 func (k *keyCheck) allow(toKey *checker, values arrow.Array) error {
@@ -204,6 +240,7 @@ func (k *keyCheck) judge(ctx context.Context) (faults tally, err error) {
 	for i, f := range k.Fields {
 		types[i] = arrowType(f.To.Type)
 	}
+	faults = k.repeats
 	err = k.index.Faults(ctx, func(key []byte, row int64) { faults.add(row, func() any { return keySample(key, types) }) })
 	return faults, err
 }

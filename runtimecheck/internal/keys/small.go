@@ -1,0 +1,34 @@
+package keys
+
+const pageBits = 4096
+
+// Small is a set of the whole numbers from 0 up to a limit, at one bit each. Most ids are such numbers.
+type Small struct {
+	limit uint64
+	pages []*[pageBits / 64]uint64
+}
+
+// NewSmall returns a set that takes about this many bytes at most.
+func NewSmall(memory int64) *Small { return &Small{limit: 8 * uint64(min(memory, 32<<20))} }
+
+// Takes reports whether the set has a place for a number.
+func (s *Small) Takes(n int64) bool { return uint64(n) < s.limit }
+
+// Add records a number that the set takes, and reports whether it was there already.
+func (s *Small) Add(n int64) bool {
+	at := uint64(n) / pageBits
+	if at >= uint64(len(s.pages)) || s.pages[at] == nil {
+		s.addPage(int(at))
+	}
+	word, bit := &s.pages[at][uint64(n)%pageBits/64], uint64(1)<<(n&63)
+	before := *word
+	*word |= bit
+	return before&bit != 0
+}
+
+func (s *Small) addPage(at int) {
+	if at >= len(s.pages) {
+		s.pages = append(s.pages, make([]*[pageBits / 64]uint64, at+1-len(s.pages))...)
+	}
+	s.pages[at] = new([pageBits / 64]uint64)
+}
