@@ -13,7 +13,7 @@ export PATH := $(VENV)/bin:$(TOOLS)/lint/bin:$(PATH)
 build: ## Builds bin/lakepact
 	go build -o bin/lakepact ./cmd/lakepact
 
-test: python ## Runs the Go and Python tests that need no server
+test: python build ## Runs the Go and Python tests that need no server
 	go test -timeout 20m ./...
 	cd python && $(VENV)/bin/pytest -q
 

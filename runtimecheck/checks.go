@@ -26,7 +26,7 @@ type conditions interface {
 	Close()
 }
 
-func openRowChecks(ctx context.Context, plan *checklist.Plan) (_ *rowChecks, err error) {
+func openRowChecks(ctx context.Context, plan *checklist.Plan, cache *CheckCache) (_ *rowChecks, err error) {
 	r := &rowChecks{checks: plan.Checks, fields: plan.CheckedColumns()}
 	var columns []contract.Column
 	for _, f := range r.fields {
@@ -35,7 +35,12 @@ func openRowChecks(ctx context.Context, plan *checklist.Plan) (_ *rowChecks, err
 	if r.schema, err = ArrowSchema(columns); err != nil {
 		return nil, err
 	}
-	if r.engine, err = openConditions(ctx, r.schema, columns, r.checks); err != nil {
+	if cache != nil {
+		r.engine, err = cache.open(r, columns)
+	} else {
+		r.engine, err = openConditions(ctx, r.schema, columns, r.checks)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return r, nil

@@ -53,6 +53,9 @@ type Options struct {
 	MemoryLimit int64
 	// TempDir is where they spill. The default is the system's temporary folder.
 	TempDir string
+
+	// Checks, if it is set, keeps the contract's row checks ready for the next validation.
+	Checks *CheckCache
 }
 
 // A Decoder is a source that parses text. What it could not parse is reported

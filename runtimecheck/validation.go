@@ -83,7 +83,7 @@ func newValidation(c contract.Contract, schema *arrow.Schema, opts Options, deli
 // load binds the row checks, and reads what the keys are checked against.
 func (v *validation) load(ctx context.Context) (err error) {
 	if len(v.plan.Checks) > 0 {
-		if v.checks, err = openRowChecks(ctx, v.plan); err != nil {
+		if v.checks, err = openRowChecks(ctx, v.plan, v.opts.Checks); err != nil {
 			return err
 		}
 	}

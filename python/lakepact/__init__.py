@@ -1,10 +1,12 @@
 """The vocabulary of Lakepact contracts and models.
 
-Nothing here does any work. Lakepact reads these names from the source text, so a
-model stays a plain function that a test can call with tables of its own.
+Lakepact reads these names from the source text, so a model stays a plain function that a
+test can call with tables of its own. Only validate, validated and arrow_schema do any work.
 """
 
 from lakepact import standard_expectations
+from lakepact._calls import arrow_schema, validate, validated
+from lakepact._errors import ContractError, ContractWarning, LakepactError, Sample, SchemaError, Violation
 from lakepact._markers import (
     Doc,
     Enum,
@@ -59,6 +61,8 @@ __all__ = [
     "Binary",
     "Bool",
     "ColumnReference",
+    "ContractError",
+    "ContractWarning",
     "Date32",
     "Date64",
     "Decimal",
@@ -69,6 +73,7 @@ __all__ = [
     "Float64",
     "Int32",
     "Int64",
+    "LakepactError",
     "Length",
     "Model",
     "ModelCacheStrategy",
@@ -81,6 +86,8 @@ __all__ = [
     "Range",
     "References",
     "Required",
+    "Sample",
+    "SchemaError",
     "Severity",
     "String",
     "TableField",
@@ -91,10 +98,14 @@ __all__ = [
     "TimestampNano",
     "TimestampNanoUTC",
     "Unique",
+    "Violation",
+    "arrow_schema",
     "expectation",
     "extras",
     "model",
     "python",
     "resources",
     "standard_expectations",
+    "validate",
+    "validated",
 ]

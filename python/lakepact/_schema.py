@@ -1,8 +1,11 @@
 """The base class of contracts."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
+
+from lakepact import _quoted
 
 
 @dataclass(frozen=True)
@@ -11,6 +14,15 @@ class ColumnReference:
 
     schema: type
     column: str
+
+
+@dataclass(frozen=True)
+class Definition:
+    """What a class statement said that its annotations do not keep."""
+
+    options: Mapping[str, object]
+    names: Mapping[str, Any]
+    """What the names in its quoted annotations stood for."""
 
 
 class _SchemaType(type):
@@ -31,8 +43,21 @@ class TableSchema(metaclass=_SchemaType):
     def __init_subclass__(
         cls,
         *,
-        extra: Literal["allow", "forbid"] = "forbid",
-        min_rows: int = 0,
+        extra: Literal["allow", "forbid"] | None = None,
+        min_rows: int | None = None,
         checks: Mapping[str, str] | None = None,
     ) -> None:
         super().__init_subclass__()
+        frame = sys._getframe(1)
+        while frame.f_back and frame.f_code.co_name in ("__init_subclass__", "__new__", "new_class"):
+            frame = frame.f_back
+        options = {
+            "extra": extra,
+            "min_rows": min_rows,
+            "checks": dict(checks) if isinstance(checks, Mapping) else checks,
+        }
+        # It has no annotation, which get_type_hints would list among the columns.
+        cls.__lakepact__ = Definition(  # type: ignore[attr-defined]
+            {name: value for name, value in options.items() if value is not None},
+            _quoted.mentioned(vars(cls).get("__annotations__", {}).values(), frame),
+        )

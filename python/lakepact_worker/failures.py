@@ -4,11 +4,8 @@ import os
 import traceback
 from typing import Any
 
+from lakepact._errors import ResultError as ResultError
 from lakepact_worker import project
-
-
-class ResultError(Exception):
-    """The function returned something that cannot be used. The message says what to change."""
 
 
 def describe(error: BaseException, root: str) -> dict[str, Any]:

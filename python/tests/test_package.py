@@ -73,9 +73,15 @@ def rows(n: Annotated[int, lp.Parameter("n")]) -> Annotated[list[dict[str, int]]
 
 reveal_type(rows)
 lp.model(materialization_strategy="REPLACED")
+
+def use(frame: set[bytes]) -> None:
+    reveal_type(lp.validate(frame, Row))
+    reveal_type(lp.validated(use))
 """)
     command = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", str(source)]
     report = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout.replace("builtins.", "")
     assert 'Revealed type is "def (n: int) -> list[dict[str, int]]"' in report
+    assert 'Revealed type is "set[bytes]"' in report
+    assert 'Revealed type is "def (frame: set[bytes])"' in report
     assert "models.py:14: error" in report
     assert "Found 1 error" in report

@@ -21,6 +21,7 @@ func setOf(words string) map[string]bool {
 var vocabulary = setOf(`Any Binary Bool Date32 Date64 Decimal Float32 Float64 Int32 Int64 String Time UUID
 	TimestampMicro TimestampMicroUTC TimestampNano TimestampNanoUTC
 	ColumnReference Model ModelCacheStrategy ModelMaterializationStrategy Parameter Severity TableSchema
+	ContractError ContractWarning LakepactError SchemaError Sample Violation arrow_schema validate validated
 	expectation extras model python resources standard_expectations` + markerNames())
 
 func markerNames() (names string) {

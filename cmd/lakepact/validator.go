@@ -1,0 +1,33 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lakepact/lakepact/internal/framecheck"
+)
+
+func init() { register(validatorCommand) }
+
+func validatorCommand(*cli) *cobra.Command {
+	cmd := &cobra.Command{Use: "frame-validator", Short: "Serve Python's lakepact.validate", Hidden: true, Args: cobra.NoArgs}
+	protocol := cmd.Flags().Int("protocol", 0, "the version of the messages")
+	descriptors := cmd.Flags().IntSlice("files", nil, "the descriptors of the shared files")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *protocol != framecheck.Protocol {
+			return fmt.Errorf("this executable speaks protocol %d and the Python package %d; install both from one wheel", framecheck.Protocol, *protocol)
+		}
+		// There is nothing to tidy, and a read of standard input would not notice the context's end.
+		signal.Reset(os.Interrupt, syscall.SIGTERM)
+		var files []*os.File
+		for _, descriptor := range *descriptors {
+			files = append(files, os.NewFile(uintptr(descriptor), "shared"))
+		}
+		return framecheck.Serve(cmd.Context(), os.Stdin, os.Stdout, files...)
+	}
+	return cmd
+}
