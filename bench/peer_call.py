@@ -1,0 +1,117 @@
+"""Times lakepact.validate and Pandera in turn on one frame: peer_call.py polars|pandas ROWS.
+
+Pandera's schema is built once, its errors are eager, and it may change the frame in place of copying it.
+"""
+
+import importlib
+import json
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Any
+
+import numpy as np
+import polars as pl
+from pandera.errors import SchemaError
+
+import lakepact as lp
+
+STATES = ["open", "paid", "shipped", "refunded"]
+
+
+class Plain(lp.TableSchema):
+    id: lp.Int64
+    state: Annotated[lp.String, lp.Enum(*STATES)]
+    items: Annotated[lp.Int64, lp.Range(1, 50)]
+    total: Annotated[lp.Float64, lp.Range(min=0)]
+    paid: lp.Float64
+    note: lp.String | None
+
+
+class Keyed(Plain):
+    id: Annotated[lp.Int64, lp.PrimaryKey]
+
+
+class Checked(Plain, checks={"not_overpaid": "paid <= total"}):
+    pass
+
+
+FORMS = {"plain": Plain, "keyed": Keyed, "checked": Checked, "cast": Plain}
+PLANTED = {
+    "plain": {"state": pl.lit("lost")},
+    "keyed": {"id": 0},
+    "checked": {"paid": 1e9},
+    "cast": {"items": 0},
+}
+
+
+def orders(rows: int) -> pl.DataFrame:
+    chance = np.random.default_rng(1)
+    total = chance.random(rows) * 500
+    return pl.DataFrame(
+        {
+            "id": chance.permutation(rows),
+            "state": pl.Series(STATES).gather(chance.integers(0, len(STATES), rows)),
+            "items": chance.integers(1, 51, rows),
+            "total": total,
+            "paid": total / 2,
+            "note": pl.Series(["Leave it with the neighbour", None]).gather(chance.integers(0, 2, rows)),
+        }
+    )
+
+
+def with_pandera(library: str, form: str) -> Callable[[Any], Any]:
+    pa: Any = importlib.import_module(f"pandera.{library}")
+    whole, number = (pl.Int64, pl.Float64) if library == "polars" else ("int64", "float64")
+    columns = {
+        "id": pa.Column(whole, unique=form == "keyed"),
+        "state": pa.Column(str, pa.Check.isin(STATES)),
+        "items": pa.Column(whole, pa.Check.in_range(1, 50), coerce=form == "cast"),
+        "total": pa.Column(number, pa.Check.ge(0)),
+        "paid": pa.Column(number),
+        "note": pa.Column(str, nullable=True),
+    }
+    check = pa.Check(lambda frame: frame["paid"] <= frame["total"])
+    if library == "polars":
+        check = pa.Check(lambda data: data.lazyframe.select(pl.col("paid") <= pl.col("total")))
+    schema = pa.DataFrameSchema(columns, checks=[check] if form == "checked" else None, strict=True)
+    # A cast in place would leave nothing to cast the next time.
+    return partial(schema.validate, inplace=form != "cast")
+
+
+def refuses(call: Callable[[Any], Any], frame: Any) -> bool:
+    try:
+        call(frame)
+    except (lp.ContractError, SchemaError):
+        return True
+    return False
+
+
+def compare(library: str, form: str, rows: pl.DataFrame) -> dict[str, float]:
+    if form == "cast":
+        rows = rows.cast({"items": pl.Int32})
+    planted = rows.head(1).with_columns(id=-1).with_columns(**PLANTED[form]).cast(rows.schema)
+    good, bad = (
+        each.to_pandas() if library == "pandas" else each for each in (rows, pl.concat([rows, planted]))
+    )
+    calls = {"ours": partial(lp.validate, schema=FORMS[form]), "pandera": with_pandera(library, form)}
+    if not all(refuses(call, bad) for call in calls.values()):
+        raise SystemExit("a planted error was missed")
+    seconds: dict[str, list[float]] = {name: [] for name in calls}
+    for _ in range(200 if rows.height < 100_000 else 7):
+        for name, call in calls.items():
+            start = time.perf_counter()
+            call(good)
+            seconds[name].append(time.perf_counter() - start)
+    return {name: statistics.median(taken) for name, taken in seconds.items()}
+
+
+def main() -> None:
+    library, rows = sys.argv[1], orders(int(sys.argv[2]))
+    print("planted errors found", json.dumps({form: compare(library, form, rows) for form in FORMS}))
+
+
+if __name__ == "__main__":
+    main()
