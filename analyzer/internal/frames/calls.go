@@ -119,9 +119,15 @@ func (c *Call) apply(callee Value) Value {
 		if unbound && len(c.Args) > 0 {
 			c.Self, c.Args = c.Args[0].Value, c.Args[1:]
 		}
+		if result := c.intercepted(); result != nil {
+			return result
+		}
 	case Method:
 		c.Self, c.Name = callee.Self, callee.Name
 	case View:
+		if p, ok := callee.Detail.(partial); ok {
+			return c.complete(p)
+		}
 		if _, isCallable := c.Libraries.rows[callee.Owner+".__call__"]; !isCallable {
 			return c.unfollowed(callee)
 		}
@@ -143,6 +149,24 @@ func (c *Call) apply(callee Value) Value {
 		return result
 	}
 	return c.unlisted()
+}
+
+// intercepted is the result of a function that the library of its first argument follows, or nil.
+func (c *Call) intercepted() Value {
+	if c.Self != nil || c.opaque || len(c.Args) == 0 {
+		return nil
+	}
+	var kind *Kind
+	switch first := c.Args[0].Value.(type) {
+	case *Expr:
+		kind = first.Kind
+	case *Series:
+		kind = first.Kind
+	}
+	if kind == nil || kind.Intercept == nil {
+		return nil
+	}
+	return kind.Intercept(c)
 }
 
 // Row is the call's key in the table.
@@ -236,6 +260,9 @@ func (c *Call) bindTo(params string) bool {
 	}
 	return true
 }
+
+// IsOpaque reports whether the call has more arguments, which are not known.
+func (c *Call) IsOpaque() bool { return c.opaque }
 
 // Arg returns a parameter's argument, or nil.
 func (c *Call) Arg(name string) Value { return c.Bound[name].Value }

@@ -22,6 +22,8 @@ type Column struct {
 	// Why says why the type or the nulls are unknown.
 	Why     *facts.Cause
 	Storage Storage
+	// Coded means that its text may be held as codes, which a library may count as another type.
+	Coded   bool
 	formula *formula
 	// unmatched is read through nullIn.
 	unmatched []*unmatched
@@ -30,6 +32,8 @@ type Column struct {
 
 	// Unnamed stands for any number of columns whose names are not known.
 	Unnamed bool
+	// Optional narrows Unnamed to either no column or one that has its Name.
+	Optional bool
 	// Aliased means that its name is no longer that of its first column.
 	Aliased bool
 	Extent  Extent
@@ -107,7 +111,7 @@ func (c *Column) AsOperand() *Column {
 
 // Detached is c without its ties to the rows of a frame.
 func (c *Column) Detached() *Column {
-	return &Column{Column: c.Column, Label: c.Label, Why: c.Why, Storage: c.Storage, Unnamed: c.Unnamed, Extent: c.Extent, Weak: c.Weak}
+	return &Column{Column: c.Column, Label: c.Label, Why: c.Why, Storage: c.Storage, Coded: c.Coded, Unnamed: c.Unnamed, Extent: c.Extent, Weak: c.Weak}
 }
 
 // WithType is c after a conversion that keeps its nulls and its meaning.
@@ -207,6 +211,7 @@ func eitherColumn(a, b *Column) *Column {
 	}
 	c := Mixture(t, a, b)
 	c.Name, c.Label, c.At, c.Unnamed = a.Name, a.Label, cmp.Or(a.At, b.At), a.Unnamed || b.Unnamed || a.Name != b.Name
+	c.Optional = false
 	if a.ID == b.ID {
 		c.ID = a.ID
 	}
@@ -247,10 +252,11 @@ func Mixture(t contract.Type, parts ...*Column) *Column {
 // derived is a result of unknown type that is null exactly where one of its operands is.
 func derived(operands ...*Column) *Column {
 	first := operands[0]
-	c := &Column{Label: first.Label, Unnamed: first.Unnamed, Aliased: first.Aliased, Extent: OneValue, gaps: []int{}}
+	c := &Column{Label: first.Label, Unnamed: first.Unnamed, Optional: first.Optional, Aliased: first.Aliased, Extent: OneValue, gaps: []int{}}
 	all, backings := make([]*facts.Column, len(operands)), map[Storage]bool{}
 	for i, operand := range operands {
 		all[i], c.Why = &operand.Column, cmp.Or(c.Why, operand.Why)
+		c.Coded = c.Coded || operand.Coded
 		c.Mentions, c.Needs = union(c.Mentions, operand.Mentions), union(c.Needs, operand.Needs)
 		if operand.Nulls != facts.NeverNull && operand.gaps == nil {
 			c.gaps = nil
@@ -296,7 +302,7 @@ func (in *Interpreter) Named(c *Column, name Constant) *Column {
 
 // Stored is a result as a column of a frame. at is the text that makes it.
 func (in *Interpreter) Stored(c *Column, at diag.Location) *Column {
-	s := &Column{Column: c.Column, ID: c.ID, Label: c.Label, Why: c.Why, Storage: c.Storage, formula: c.storedFormula(), unmatched: c.nullIn()}
+	s := &Column{Column: c.Column, ID: c.ID, Label: c.Label, Why: c.Why, Storage: c.Storage, Coded: c.Coded, formula: c.storedFormula(), unmatched: c.nullIn()}
 	c.reportDoubts(false)
 	if s.ID == 0 || s.At.File == "" {
 		s.At = at

@@ -65,6 +65,8 @@ type Function struct {
 	signature *signature
 	// running means that a call of it is being followed, and entered that one has been.
 	running, entered bool
+	// cached means that calls may share one result.
+	cached bool
 }
 
 // transparent is a decorator that leaves what a function does as it is.
@@ -194,6 +196,9 @@ func (c *Call) invoke(f *Function) Value {
 	arguments, ok := c.match(f)
 	if !ok || f.running || c.calls >= maxCalls {
 		return c.unfollowed(nil)
+	}
+	if f.cached {
+		return c.shared(c.run(f, arguments))
 	}
 	return c.run(f, arguments)
 }

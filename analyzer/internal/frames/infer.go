@@ -205,6 +205,9 @@ func (in *Interpreter) parameter(param Param) Value {
 
 // output is the table that the run makes of a returned value.
 func (in *Interpreter) output(result Value, at diag.Location) *Shape {
+	if s := in.returnedRecords(result, at); s != nil {
+		return s
+	}
 	f, ok := result.(*Frame)
 	if !ok {
 		if IsAbsent(result) {

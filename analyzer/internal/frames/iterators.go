@@ -105,7 +105,7 @@ func (in *Interpreter) handOver(it *iterator, why *facts.Cause) {
 
 // draining are the functions that read an iterator at once, as the frame libraries do.
 var draining = Words(`builtins.dict builtins.frozenset builtins.list builtins.max builtins.min
-	builtins.set builtins.sorted builtins.sum builtins.tuple list.extend str.join`)
+	builtins.set builtins.sorted builtins.sum builtins.tuple functools.reduce list.extend str.join`)
 
 // drainArguments puts a list in place of each iterator that the call reads.
 func (c *Call) drainArguments() {

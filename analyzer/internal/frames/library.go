@@ -55,6 +55,8 @@ type Kind struct {
 	Export func(*Call, *Shape) *Shape
 	// KeepsName, if set, reports whether a method of an expression that no row covers keeps its name.
 	KeepsName func(owner, method string) bool
+	// Intercept, if set, may follow a function of another library whose first argument is one of its expressions or series.
+	Intercept func(*Call) Value
 }
 
 // Operation is a row of the table of what libraries do.
@@ -91,11 +93,12 @@ type Fallback func(c *Call, why *facts.Cause) Value
 func NewRegistry(libraries ...*Library) *Registry {
 	reg := &Registry{
 		libraries: libraries, rows: map[string]Operation{}, functions: map[string]bool{},
-		modules:   Words("builtins datetime functools logging textwrap typing"),
+		modules:   Words("builtins datetime functools logging operator textwrap time typing"),
 		first:     map[string]func(*Call) Value{},
 		otherwise: map[string]Fallback{}, reserved: map[string]map[string]bool{}, settings: map[string][]settingAt{},
 	}
 	definePython(reg)
+	defineHigherOrder(reg)
 	for _, library := range libraries {
 		maps.Copy(reg.modules, SetOf(append([]string{library.Name}, library.Modules...)))
 		for _, define := range library.Define {

@@ -38,6 +38,7 @@ func definePython(reg *Registry) {
 		"datetime.now":                       {"tz", now},
 		"timedelta":                          {"*rest **", givesScalar(Duration)},
 	})
+	reg.Define("time", map[string]Operation{"time": {"", givesScalar(contract.Of(contract.Float64))}, "time_ns": {"", givesScalar(contract.Of(contract.Int64))}})
 	reg.Define("textwrap", map[string]Operation{"dedent": {"text", dedent}})
 	reg.Define("str", map[string]Operation{
 		"lower upper strip":   {"", func(c *Call) Value { return c.stringMethod(nil, true) }},

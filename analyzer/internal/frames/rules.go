@@ -263,6 +263,8 @@ type DType struct {
 	contract.Type
 	name    string
 	Storage Storage
+	// Coded is as for a column.
+	Coded bool
 }
 
 // Timestamps holds, by unit, the kind without a zone and the kind with one.

@@ -72,7 +72,7 @@ func rows(c *frames.Call, s *frames.Shape) frames.Value { return c.FrameLike(rel
 
 func newTable(c *frames.Call) frames.Value {
 	data, array := c.Arg("data"), func(v frames.Value) *frames.Column { return arrayOf(c, v) }
-	s := c.FromDict(data, array)
+	s := c.FromDict(c.ByColumn(data, false), array)
 	if names, ok := frames.ItemsOf(c.Arg("names")); ok {
 		if arrays, ok := frames.ItemsOf(data); ok && len(arrays) == len(names) {
 			s = c.FromDict(c.NewDict(&frames.Entries{Keys: names, Values: arrays}), array)

@@ -108,7 +108,7 @@ func newPandas(c *frames.Call) frames.Value {
 		return copied
 	}
 	var shared *frames.Series
-	s := c.FromDict(c.Arg("data"), func(v frames.Value) *frames.Column {
+	s := c.FromDict(c.ByColumn(c.Arg("data"), false), func(v frames.Value) *frames.Column {
 		if given, ok := v.(*frames.Series); ok && shared == nil {
 			shared = given
 		} else if ok && given.Rows != shared.Rows {

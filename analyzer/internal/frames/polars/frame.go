@@ -97,7 +97,7 @@ func newPolars(kind *frames.Kind) func(*frames.Call) frames.Value {
 		if s, ok := c.ThroughArrow(data); ok {
 			return c.NewFrame(kind, s.MapColumns(ConvertColumn))
 		}
-		s := c.FromDict(data, func(v frames.Value) *frames.Column {
+		s := c.FromDict(c.ByColumn(data, true), func(v frames.Value) *frames.Column {
 			if given, ok := v.(*frames.Series); ok && given.Kind == Eager {
 				return given.Column()
 			}
