@@ -43,6 +43,7 @@ func checkCommand(c *cli) *cobra.Command {
 			})
 		}
 		defer runtime.KeepAlive(tuneCollector())
+		request.FoundLoose = func() { setCollector(looseGrowth) }
 		result, err := c.env.Check(cmd.Context(), request)
 		if result == nil {
 			return err
@@ -113,9 +114,24 @@ func summaryOf(result *app.CheckResult) string {
 // tuneCollector lets a small check end with few collections, and keeps a large one close to the memory that it needs.
 // The collector counts the block that it returns as in use. Nothing touches that block, so it takes no memory.
 func tuneCollector() []byte {
-	if os.Getenv("GOGC") != "" {
+	if !setCollector(projectGrowth) {
 		return nil
 	}
-	debug.SetGCPercent(35)
 	return make([]byte, 48<<20)
+}
+
+// These are the percentages by which memory may grow between collections. Python without a project
+// keeps the trees of all its files, which each collection must go through.
+const (
+	projectGrowth = 35
+	looseGrowth   = 150
+)
+
+// setCollector does nothing if the user has made the choice.
+func setCollector(growth int) (isSet bool) {
+	if os.Getenv("GOGC") != "" {
+		return false
+	}
+	debug.SetGCPercent(growth)
+	return true
 }

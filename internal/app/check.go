@@ -20,6 +20,8 @@ type CheckRequest struct {
 	Fix, Unsafe bool
 	// Overlays has unsaved texts by path. Nothing is kept of them.
 	Overlays map[string]string
+	// FoundLoose, if set, is called before Python that has no project is read.
+	FoundLoose func()
 }
 
 // CheckResult is what a check found.
@@ -110,6 +112,9 @@ func (e Env) Check(ctx context.Context, request CheckRequest) (*CheckResult, err
 	roots, err := workspace.Discover(e.Dir, paths...)
 	if err != nil {
 		return nil, err
+	}
+	if len(roots.Loose) > 0 && request.FoundLoose != nil {
+		request.FoundLoose()
 	}
 	w, err := e.openFound(ctx, roots, paths[0], workspace.Options{
 		Offline: request.Offline, NoCache: request.NoCache, FindingsOnly: !request.Fix && len(request.Overlays) == 0,

@@ -48,6 +48,9 @@ type module struct {
 	// unreadable says why the file has no tree of its own.
 	unreadable *diag.Diagnostic
 
+	// namesFrames says of some functions and constants whether they lead to a library of frames.
+	namesFrames sync.Map
+
 	closed sync.Once
 	needs  []string
 

@@ -194,7 +194,7 @@ func (c *Call) invoke(f *Function) Value {
 		return c.invokeAnnotated(f, false)
 	}
 	arguments, ok := c.match(f)
-	if !ok || f.running || c.calls >= maxCalls {
+	if !ok || f.running || c.calls >= maxCalls || !c.isWorthFollowing(f) {
 		return c.unfollowed(nil)
 	}
 	if f.cached {

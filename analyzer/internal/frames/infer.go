@@ -44,6 +44,7 @@ type Interpreter struct {
 	loop         *loop
 	steps, calls int
 	ids          int
+	effort       effort
 	// broken is set once the code is found not to parse, and nothing follows from it.
 	broken *facts.Cause
 	// doubtsOrder means that the columns of some frame may be in another order than its shape has them.
@@ -227,6 +228,7 @@ func (in *Interpreter) output(result Value, at diag.Location) *Shape {
 
 func (in *Interpreter) newID() int {
 	in.ids++
+	in.effort.madeAt = in.steps
 	return in.ids
 }
 

@@ -45,7 +45,11 @@ func (e FrontEnd) infer(ctx context.Context, s *front.Sources, job *front.Job) (
 		}
 	}
 	if job.Plain != nil {
-		job.Body = frames.InferCode(request, e.program.Code(job.File, job.Name.At.Start))
+		code := e.program.Code(job.File, job.Name.At.Start)
+		job.Body = facts.Inference{Output: facts.Table{Open: true}}
+		if job.Detail || job.Steps || !e.program.IsFrameless(job.File, code) {
+			job.Body = frames.InferCode(request, code)
+		}
 		return err
 	}
 	request.Grain, request.DeclaredKeys = job.NeedsGrain(), job.DeclaredKeys()

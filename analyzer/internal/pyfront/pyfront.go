@@ -33,6 +33,8 @@ func (e FrontEnd) Declare(ctx context.Context, edit *front.Edit) (front.FrontEnd
 	if !all && len(edit.Fresh) == 0 {
 		return e, nil, nil
 	}
+	// A file that is not declared has no Needs, so nothing says which changes concern it.
+	all = all || slices.ContainsFunc(edit.Own, func(i int) bool { return onlyImported(edit.Sources, edit.Files[i]) })
 	var stale []int
 	for _, i := range edit.Own {
 		f := edit.Files[i]
@@ -52,7 +54,16 @@ func (e FrontEnd) Declare(ctx context.Context, edit *front.Edit) (front.FrontEnd
 	return e, stale, nil
 }
 
+// onlyImported reports whether a file was not asked for and holds no model, so that it is parsed only if another imports it.
+func onlyImported(s *front.Sources, f *front.File) bool {
+	return !s.Project.Loose.Checks(f.Path) && !strings.Contains(f.Text, "lakepact") && !strings.Contains(f.Text, "bauplan")
+}
+
 func (e FrontEnd) declare(edit *front.Edit, f *front.File) {
+	if onlyImported(edit.Sources, f) {
+		f.Declared = &declare.File{}
+		return
+	}
 	var kept struct {
 		File     *declare.File
 		NeedsKey front.Key
