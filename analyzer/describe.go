@@ -3,6 +3,7 @@ package analyzer
 import (
 	"cmp"
 
+	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/colname"
 	"github.com/lakepact/lakepact/internal/facts"
@@ -19,7 +20,12 @@ type Description struct {
 	Open bool
 	// Lost says where and why a model's code could not be followed, if it is Open for that reason.
 	Lost *facts.Cause
+	// function is set for the result of a function that is no model, whose Table is stored nowhere.
+	function *front.Job
 }
+
+// IsTable is false of a function's result.
+func (d *Description) IsTable() bool { return d.function == nil }
 
 // Described is a column with its doc, constraints and lineage.
 type Described struct {

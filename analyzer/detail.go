@@ -13,7 +13,7 @@ import (
 
 // followAgain follows a model once more, for what a check does not keep.
 func (s *Snapshot) followAgain(ctx context.Context, c *Checked, steps bool) (*front.Job, error) {
-	job := &front.Job{Model: c.job.Model, Tables: c.job.Tables, Detail: true, Steps: steps}
+	job := &front.Job{Model: c.job.Model, Tables: c.job.Tables, Plain: c.job.Plain, Detail: true, Steps: steps}
 	err := s.sources.Infer(ctx, job)
 	if err != nil {
 		job.Body.Output.Open = true

@@ -5,10 +5,14 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"path"
+	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/parallel"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/rules"
 )
 
@@ -56,4 +60,54 @@ func (s *Snapshot) findingsIn(ctx context.Context, f *front.File) (found []diag.
 		s.sources.Remember(key, found)
 	}
 	return found, nil
+}
+
+// Functions gives a file's code that is no model and may handle frames: its own statements, then each function
+// in the order of the text. They have no Table and no Inference, and are made anew for each call. Detail follows one.
+func (s *Snapshot) Functions(path string) (all []*Checked) {
+	f := s.sources.File(path)
+	for i := 0; f != nil && i < len(f.Declared.Functions); i++ {
+		job := front.JobFor(f, &f.Declared.Functions[i])
+		all = append(all, &Checked{Model: job.Model.Model, View: pipeline.UnknownTable("", true), job: job})
+	}
+	return all
+}
+
+// IsPlain reports whether this is one of a file's Functions, and no model.
+func (c *Checked) IsPlain() bool { return c.job != nil && c.job.Plain != nil }
+
+// FunctionsNamed finds the functions whose dotted name ends with this one. Their full names are FullName.
+func (s *Snapshot) FunctionsNamed(name string) (found []*Checked) {
+	for _, f := range s.sources.Files {
+		for i, function := range f.Declared.Functions {
+			if function.Name.Text != "" && strings.HasSuffix("."+fullName(function.Name), "."+name) {
+				found = append(found, s.Functions(f.Path)[i])
+			}
+		}
+	}
+	return found
+}
+
+// FullName gives a function's name after that of its module, as in shop.steps.Report.totals.
+func (c *Checked) FullName() string { return fullName(c.Function) }
+
+func fullName(function pipeline.Name) string {
+	module := strings.TrimSuffix(strings.TrimSuffix(function.At.File, path.Ext(function.At.File)), "/__init__")
+	return strings.ReplaceAll(module, "/", ".") + "." + function.Text
+}
+
+// InferFunction gives the contract that the result of one of a file's Functions is seen to keep.
+func (s *Snapshot) InferFunction(c *Checked) *Description {
+	job, _ := s.followAgain(s.ctx, c, false)
+	made, name := job.Body.Output, c.Name.Text
+	table := &pipeline.Table{Name: name[strings.LastIndexByte(name, '.')+1:], Facts: made, At: c.Name.At, Rows: -1}
+	d := &Description{Table: table, Open: made.Open, Lost: job.Body.Lost, function: job}
+	if len(job.Body.Problems) > 0 {
+		d.Lost = &facts.Cause{Message: job.Body.Problems[0].Message, At: job.Body.Problems[0].Location}
+	}
+	for _, column := range made.Columns {
+		d.Columns = append(d.Columns, describe(column))
+	}
+	d.markKeys(made.Grain.Keys)
+	return d
 }

@@ -51,18 +51,23 @@ func (d dice) python(path string) string {
 	switch path {
 	case "base.py":
 		return head + "Key = " + d.annotation() + "\nKEPT = " + d.one(`["id"]`, `["di"]`) + "\n"
+	case "steps.py":
+		return head + "from schemas import S\nfrom base import KEPT\ndef step(t: Annotated[pa.Table, S])" + d.one("", " -> Annotated[pa.Table, S]") +
+			":\n    return " + d.one("t", "t.select(KEPT)", "unknown(t)", `pa.table({"id": ["a"]})`) + "\n"
+	case "main.py":
+		return d.one("", "import steps\nsteps.step(steps.pa.table({'"+d.one("id", "di")+"': [1]})).select(steps.KEPT)\n")
 	case "schemas.py":
 		return head + "from base import Key\nclass " + d.one("S", "S", "T") + "(TableSchema):\n    id: " + d.one("Key", d.annotation(), "(") + "\n"
 	}
-	return head + "from schemas import S\nfrom base import KEPT\n@model()\ndef " + d.one("p", "q") + `(t: Annotated[pa.Table, Model("` + d.table() + `"` +
+	return head + "from schemas import S\nfrom base import KEPT\nfrom steps import step\n@model()\ndef " + d.one("p", "q") + `(t: Annotated[pa.Table, Model("` + d.table() + `"` +
 		d.one("", ", projection_schema=S", `, filter="id > 0"`) + ")])" + d.one("", " -> Annotated[pa.Table, S]") +
-		":\n    return " + d.one("t", "t.select(KEPT)", "unknown(t)") + "\n"
+		":\n    return " + d.one("t", "t.select(KEPT)", "unknown(t)", "step(t)") + "\n"
 }
 
 func (d dice) edit() map[string]*string {
 	changes := map[string]*string{}
 	for range 1 + d.IntN(2) {
-		switch path := d.one("a.sql", "b.sql", "c.sql", "sub/a.sql", "a.sql", "b.sql", "base.py", "schemas.py", "models.py", "models.py"); {
+		switch path := d.one("a.sql", "b.sql", "c.sql", "sub/a.sql", "a.sql", "b.sql", "base.py", "schemas.py", "models.py", "models.py", "steps.py", "main.py"); {
 		case d.IntN(12) == 0:
 			changes[path] = nil
 		case strings.HasSuffix(path, ".py"):

@@ -20,7 +20,7 @@ func (d *Description) declarable() contract.Contract {
 		c.Doc = d.Doc
 	}
 	for _, column := range d.Columns {
-		if d.Table.Model != nil {
+		if d.Table.Model != nil || d.function != nil {
 			column.Doc, column.Type = "", pipeline.NullableInside(column.Type)
 		}
 		c.Columns = append(c.Columns, column.Column)
@@ -46,6 +46,9 @@ func (s *Snapshot) WriteContract(name string) (diag.Fix, error) {
 // WriteDescription is WriteContract for a description that Infer gave.
 func (s *Snapshot) WriteDescription(d *Description) (diag.Fix, error) {
 	name := d.Table.Name
+	if len(d.Columns) == 0 && d.function != nil {
+		return diag.Fix{}, fmt.Errorf("the columns that %s() returns cannot be inferred; annotate the frames that it takes, or write its schema by hand", name)
+	}
 	if len(d.Columns) == 0 {
 		return diag.Fix{}, fmt.Errorf("the columns of %q cannot be inferred; `lakepact check` says why. Run it, then use `lakepact infer --published`", name)
 	}
@@ -55,6 +58,9 @@ func (s *Snapshot) WriteDescription(d *Description) (diag.Fix, error) {
 	}
 	fix := diag.Fix{Title: fmt.Sprintf("Write the contract of %q", s.Short(d.Table.Name))}
 	switch {
+	case d.function != nil && d.function.Plain.HasContract:
+	case d.function != nil:
+		fix.Edits = s.sources.FrontEnd(d.function.Source).WriteContract(s.sources, d.function, d.declarable())
 	case d.Table.Model != nil:
 		fix.Edits = s.modelContract(s.Model(name), d.declarable())
 	case d.Table.Schema == nil:

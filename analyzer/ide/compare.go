@@ -33,6 +33,12 @@ func (c *Change) Compare(ctx context.Context, after Workspace) error {
 			if len(old) != len(renamed) {
 				return fmt.Errorf("cannot rename %q: it would change which models %s defines; choose another name", c.family.name, path)
 			}
+			functions, renamedFunctions := p.Functions(path), after.Projects[i].Functions(path)
+			for k, function := range functions[:min(len(functions), len(renamedFunctions))] {
+				if c.family.involves(p, function) {
+					old, renamed = append(old, function), append(renamed, renamedFunctions[k])
+				}
+			}
 			for k := range old {
 				m := comparison{Change: c, before: version{p, old[k]}, after: version{after.Projects[i], renamed[k]}}
 				if err := cmp.Or(ctx.Err(), m.compare(ctx)); err != nil {
@@ -59,6 +65,9 @@ func (v version) text() string {
 func (v version) place(at diag.Location) string {
 	return Workspace{Projects: []*Project{v.project}}.place(v.project.Absolute(cmp.Or(at, v.Name.At)))
 }
+
+// title names the model or the function, or the file whose own statements these are.
+func (v version) title() string { return cmp.Or(v.Name.Text, v.File) }
 
 // code is the text of the model's definition.
 func (v version) code() string {
@@ -112,7 +121,7 @@ func (m comparison) compare(ctx context.Context) error {
 	case kind < columnEntity:
 		return nil
 	}
-	touched := m.before.code() != m.after.code() || !slices.Equal(m.before.columns(), m.after.columns())
+	touched := m.before.IsPlain() || m.before.code() != m.after.code() || !slices.Equal(m.before.columns(), m.after.columns())
 	if m.before.Language == source.SQL && m.before.leavesAlone(m.family.name, m.to) && m.after.leavesAlone(m.family.name, m.to) {
 		return nil
 	}
@@ -163,7 +172,7 @@ func (m comparison) unseen(before facts.Inference) error {
 			return unseenUse(m.before.Checked, m.place(step.At), step.Text)
 		}
 	}
-	if !before.Output.Open || m.before.Expectation || m.before.Language == source.SQL {
+	if !before.Output.Open || m.before.Expectation || m.before.IsPlain() || m.before.Language == source.SQL {
 		return nil
 	}
 	lost := cmp.Or(before.Lost, &facts.Cause{Message: "the columns that it returns are not all known"})
@@ -187,7 +196,12 @@ func (m comparison) difference(before, after []facts.Step) error {
 	if i < len(after) {
 		renamed = after[i]
 	}
-	model, name := m.before.Name.Text, m.family.name
+	model, name := m.before.title(), m.family.name
+	for _, step := range before[i:] {
+		if step.Kind == facts.Stated && wordPattern(name).MatchString(step.Text) {
+			return fmt.Errorf("%q reads a column of that name from a file or other data (%s), which would keep the old one; rename it by hand", model, m.place(step.At))
+		}
+	}
 	switch {
 	case old.Kind == facts.Escapes && renamed.Kind == facts.Escapes:
 		return unseenUse(m.before.Checked, m.place(old.At), "the column goes, with its name, to code that is not followed")
@@ -206,7 +220,7 @@ func (m comparison) difference(before, after []facts.Step) error {
 
 // captured is the error for a name that would mean something else.
 func (m comparison) captured(at diag.Location) error {
-	model := m.before.Name.Text
+	model := m.before.title()
 	if m.before.Language == source.SQL {
 		return fmt.Errorf("a name in %q would mean something else (%s), since %q is taken there; choose another name, or qualify or rename what has it",
 			model, m.place(cmp.Or(m.token(m.to), at)), m.to)

@@ -12,7 +12,7 @@ import (
 // inPythonFile completes only what a Python language server cannot: the insides
 // of strings, and the schemas of other files.
 func (c *completer) inPythonFile() {
-	if !strings.Contains(c.text, "lakepact") && !strings.Contains(c.text, "bauplan") && len(c.schemas())+len(c.project.Models(c.path)) == 0 {
+	if !strings.Contains(c.text, "lakepact") && !strings.Contains(c.text, "bauplan") && len(c.schemas())+len(c.project.Models(c.path))+len(c.project.Functions(c.path)) == 0 {
 		return
 	}
 	place := scanPython(c.text, diag.Span{End: c.offset})
@@ -149,7 +149,7 @@ func (c *completer) inBodyString(place pythonPlace) {
 }
 
 func (c *completer) offerFrame(s document, place pythonPlace) bool {
-	model := s.modelAt(c.offset)
+	model := s.codeAt(c.offset)
 	if model == nil {
 		return false
 	}

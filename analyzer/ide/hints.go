@@ -32,7 +32,7 @@ func (w Workspace) Hints(ctx context.Context, file string, within diag.Span) (hi
 	if !ok {
 		return nil
 	}
-	for _, model := range s.project.Models(s.path) {
+	for _, model := range slices.Concat(s.project.Models(s.path), s.project.Functions(s.path)) {
 		if model.Language == source.SQL {
 			hints = s.queryHints(model.Inference.Output)
 		} else if model.Whole.Start <= within.End && within.Start <= model.Whole.End {

@@ -34,7 +34,7 @@ func (w Workspace) Hover(ctx context.Context, file string, offset int) (string, 
 	case parameterEntity:
 		text = hoverParameter(c)
 	case fieldEntity:
-		text = w.hoverField(c.entity)
+		text = w.hoverField(c.entity, c.use)
 	case columnEntity, localEntity:
 		text = hoverColumn(c)
 	case nothing:
@@ -150,7 +150,8 @@ func hoverParameter(c cursor) (text paragraphs) {
 	return text
 }
 
-func (w Workspace) hoverField(e entity) (text paragraphs) {
+// hoverField gives the type and the nulls that the column has at a use, if there is one.
+func (w Workspace) hoverField(e entity, use *facts.Use) (text paragraphs) {
 	s, ok := w.document(e.at.File)
 	if !ok {
 		return nil
@@ -172,7 +173,11 @@ func (w Workspace) hoverField(e entity) (text paragraphs) {
 				declared.Lineage = described.Lineage
 			}
 		}
-		text = s.project.columnText(factsOf(*field), declared, cmp.Or(schema.Name, strings.TrimSuffix(s.path, filepath.Ext(s.path))))
+		known := factsOf(*field)
+		if use != nil && use.Column.Type.Known() {
+			known = use.Column
+		}
+		text = s.project.columnText(known, declared, cmp.Or(schema.Name, strings.TrimSuffix(s.path, filepath.Ext(s.path))))
 		text.add(checkList(schema.Contract(), e.name))
 		return text
 	}

@@ -77,6 +77,19 @@ func (s document) modelAt(offset int) *analyzer.Checked {
 	return nil
 }
 
+// codeAt is modelAt, or else the innermost other code around offset that may handle frames.
+func (s document) codeAt(offset int) *analyzer.Checked {
+	if model := s.modelAt(offset); model != nil {
+		return model
+	}
+	for _, function := range slices.Backward(s.project.Functions(s.path)) {
+		if function.Whole.Contains(offset) {
+			return function
+		}
+	}
+	return nil
+}
+
 // documents gives every file of every project, until ctx ends.
 func (w Workspace) documents(ctx context.Context) iter.Seq[document] {
 	return func(yield func(document) bool) {

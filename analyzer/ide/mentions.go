@@ -1,6 +1,7 @@
 package ide
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -38,7 +39,7 @@ type entity struct {
 	table string
 	// maker is the project whose model makes the table, and nil for a source.
 	maker *Project
-	// at declares a schema, a field or a parameter.
+	// at declares a schema, a field or a parameter, or makes a local column outside any model.
 	at diag.Location
 }
 
@@ -261,6 +262,10 @@ func (f *finder) code(p *Project, model *analyzer.Checked, detail facts.Inferenc
 			m.entity = f.columnEntity(p, use.Input)
 		case use.Output != "":
 			m.entity, m.defines = m.output, use.Defines && (model.Schema == nil || model.Schema.Field(m.output.name) == nil)
+		case len(use.Fields) > 0:
+			m.entity = entity{kind: fieldEntity, name: use.Column.Name, at: p.Absolute(use.Fields[0])}
+		case model.IsPlain():
+			m.entity, m.defines = entity{kind: localEntity, name: use.Column.Name, at: p.Absolute(cmp.Or(use.Origin, use.Column.At, use.At))}, use.Defines
 		default:
 			m.entity, m.defines = entity{kind: localEntity, name: use.Column.Name, table: model.Table, maker: p}, use.Defines
 		}
@@ -338,7 +343,7 @@ func (p *Project) schemaAt(at diag.Location) *pipeline.Schema {
 type cursor struct {
 	document
 	mention
-	// detail is that of the model around the offset, if there is one.
+	// detail is that of the model or the function around the offset, if there is one.
 	model  *analyzer.Checked
 	detail facts.Inference
 }
@@ -349,7 +354,7 @@ func (w Workspace) at(ctx context.Context, file string, offset int) (c cursor) {
 	if !ok {
 		return c
 	}
-	c.document, c.model = s, s.modelAt(offset)
+	c.document, c.model = s, s.codeAt(offset)
 	f := finder{Workspace: w, keep: func(_ string, at diag.Location) bool {
 		return at.File == s.path && at.Contains(offset) && at.Start < at.End
 	}}

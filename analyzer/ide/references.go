@@ -26,7 +26,7 @@ func (w Workspace) Definition(ctx context.Context, file string, offset int) []di
 	case columnEntity:
 		at = p.Absolute(p.declarationOf(c.table, c.name))
 	case localEntity:
-		at = p.Absolute(c.use.Column.At)
+		at = cmp.Or(at, p.Absolute(c.use.Column.At))
 	case nothing, schemaEntity, parameterEntity, fieldEntity: // The cursor has the place, if there is one.
 	}
 	if at.File == "" {
@@ -91,9 +91,11 @@ type family struct {
 	members map[entity]bool
 	// joined has the members nearest first.
 	joined []entity
-	// models are those that make or read a member.
+	// models are those that make or read a member, and the other functions that carry one.
 	models   map[*analyzer.Checked]*involved
 	mentions []mention
+	// candidates has, by file, the code that may be among the models.
+	candidates map[string][]candidate
 }
 
 type involved struct {
@@ -105,7 +107,7 @@ type involved struct {
 }
 
 func (w Workspace) familyOf(ctx context.Context, first entity) *family {
-	f := &family{Workspace: w, name: first.name, members: map[entity]bool{}, models: map[*analyzer.Checked]*involved{}}
+	f := &family{Workspace: w, name: first.name, members: map[entity]bool{}, models: map[*analyzer.Checked]*involved{}, candidates: map[string][]candidate{}}
 	f.join(first)
 	if first.kind >= columnEntity {
 		f.grow(ctx)
@@ -152,6 +154,9 @@ func (f *family) grow(ctx context.Context) {
 		e := f.joined[i]
 		f.join(columns[e]...)
 		f.join(fields[e]...)
+		if e.at.File != "" {
+			f.followCalls(ctx, e)
+		}
 		if e.maker != nil {
 			f.join(f.involve(ctx, e.maker, e.maker.Model(e.table)).links[e]...)
 		}
@@ -204,6 +209,11 @@ func (f *family) involve(ctx context.Context, p *Project, model *analyzer.Checke
 	found := f.finder()
 	found.code(p, model, m.detail)
 	m.uses = found.found
+	for _, tie := range f.tiesIn(p, model, m.detail) {
+		for _, e := range tie {
+			m.links[e] = append(m.links[e], tie...)
+		}
+	}
 
 	aliasable := slices.ContainsFunc(m.uses, func(use mention) bool { return takesAlias(model, m.detail, use) })
 	link := func(input, output entity) {

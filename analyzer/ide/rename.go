@@ -129,6 +129,9 @@ func (f *family) obstacle(to string) error {
 				return fmt.Errorf("%s reads a table %q, and would read this model instead; choose another name", f.place(at), to)
 			}
 		case e.kind == fieldEntity:
+			if schema := f.schemaWith(e, to); schema != nil {
+				return fmt.Errorf("%s has a column %q already", schema.Title(), to)
+			}
 			if at := f.structWith(e); at.File != "" {
 				return fmt.Errorf("it is a field of the struct at %s, whose uses are not followed; rename it by hand", f.place(at))
 			}
@@ -147,6 +150,18 @@ func (f *family) obstacle(to string) error {
 		case e.kind == schemaEntity:
 			if p := f.ProjectOf(e.at.File); p != nil && p.schemaNamed(to) != nil {
 				return fmt.Errorf("there is a schema %s already", to)
+			}
+		}
+	}
+	return nil
+}
+
+// schemaWith finds a schema that has a field, and another of some name.
+func (f *family) schemaWith(field entity, other string) *pipeline.Schema {
+	for _, p := range f.Projects {
+		for schema := range p.AllSchemas() {
+			if p.fieldEntity(schema.Field(field.name)) == field && schema.Field(other) != nil {
+				return schema
 			}
 		}
 	}

@@ -34,7 +34,9 @@ func (f *family) unseen(target entity) error {
 	if target.kind == tableEntity && target.maker != nil {
 		return f.unseenCall(target.maker, target.maker.Model(target.table))
 	}
-	for _, model := range slices.SortedFunc(maps.Keys(f.models), func(a, b *analyzer.Checked) int { return cmp.Compare(a.Table, b.Table) }) {
+	for _, model := range slices.SortedFunc(maps.Keys(f.models), func(a, b *analyzer.Checked) int {
+		return cmp.Or(cmp.Compare(a.Table, b.Table), cmp.Compare(a.File, b.File), cmp.Compare(a.Name.At.Start, b.Name.At.Start))
+	}) {
 		if at, why := f.unseenIn(model, word); why != "" {
 			return unseenUse(model, f.place(f.models[model].project.Absolute(at)), why)
 		}
@@ -43,7 +45,7 @@ func (f *family) unseen(target entity) error {
 }
 
 func unseenUse(model *analyzer.Checked, place, why string) error {
-	return fmt.Errorf("not every use in %q can be seen (%s): %s; change that place first, or rename by hand", model.Name.Text, place, why)
+	return fmt.Errorf("not every use in %q can be seen (%s): %s; change that place first, or rename by hand", cmp.Or(model.Name.Text, model.File), place, why)
 }
 
 // wordPattern finds a whole word, in any case.
@@ -57,25 +59,45 @@ func (f *family) unseenIn(model *analyzer.Checked, word *regexp.Regexp) (at diag
 		return at, ""
 	}
 	text, _ := m.project.Text(model.File)
-	for _, statement := range python.Parse(text[model.Whole.Start:model.Whole.End]).Body {
-		if function, ok := statement.(*python.FunctionDef); ok {
-			for _, span := range possibleNames(function, f.name, word) {
-				span = span.Shift(model.Whole.Start)
-				if !slices.ContainsFunc(m.uses, func(use mention) bool { return span.Contains(use.place.Start) }) {
-					return span.In(model.File), shortened(text[span.Start:span.End], 60) + " may or may not be this column"
-				}
-			}
+	if !word.MatchString(text[model.Whole.Start:model.Whole.End]) {
+		return at, ""
+	}
+	for _, span := range possibleNames(bodyOf(python.Parse(text), model), f.name, word) {
+		isThere := func(use mention) bool {
+			return use.place.File == m.project.Absolute(model.Whole).File && span.Contains(use.place.Start)
+		}
+		// A nested function is followed by itself too.
+		if !slices.ContainsFunc(m.uses, isThere) && !slices.ContainsFunc(f.mentions, isThere) {
+			return span.In(model.File), shortened(text[span.Start:span.End], 60) + " may or may not be this column"
 		}
 	}
 	return at, ""
+}
+
+// bodyOf finds a function's statements, or a file's own without its definitions.
+func bodyOf(tree *python.Module, code *analyzer.Checked) (body []python.Stmt) {
+	if code.Function.Text == "" {
+		return slices.DeleteFunc(tree.Body, func(s python.Stmt) bool {
+			_, isFunction := s.(*python.FunctionDef)
+			_, isClass := s.(*python.ClassDef)
+			return isFunction || isClass
+		})
+	}
+	python.Walk(tree, func(node python.Node) bool {
+		if function, ok := node.(*python.FunctionDef); ok && function.At == code.Whole.Span {
+			body = function.Body
+		}
+		return body == nil
+	})
+	return body
 }
 
 // valueTaker matches the functions whose strings are messages or literals.
 var valueTaker = regexp.MustCompile(`^print$|\.(lit|debug|info|warning|error)$`)
 
 // possibleNames finds the strings, keywords and attributes in a body that could name a column.
-func possibleNames(function *python.FunctionDef, name string, word *regexp.Regexp) (spans []diag.Span) {
-	methods, values := map[python.Expr]bool{}, map[python.Expr]bool{python.Docstring(function.Body): true}
+func possibleNames(body []python.Stmt, name string, word *regexp.Regexp) (spans []diag.Span) {
+	methods, values := map[python.Expr]bool{}, map[python.Expr]bool{python.Docstring(body): true}
 	visit := func(node python.Node) bool {
 		switch node := node.(type) {
 		case *python.Raise:
@@ -112,7 +134,7 @@ func possibleNames(function *python.FunctionDef, name string, word *regexp.Regex
 		}
 		return true
 	}
-	for _, statement := range function.Body {
+	for _, statement := range body {
 		python.Walk(statement, visit)
 	}
 	return spans

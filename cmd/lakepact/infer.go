@@ -15,7 +15,7 @@ func init() { register(inferCommand) }
 func inferCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "infer NAME", GroupID: contractGroup, Args: cobra.ExactArgs(1),
-		Short: "Print the contract of a model's body or of a table",
+		Short: "Print the contract of a model's body, a function's result or a table",
 	}
 	format := formatFlag(cmd)
 	c.refFlag(cmd)

@@ -76,7 +76,7 @@ func DescribeIn(ctx context.Context, w *workspace.Workspace, name string) (*Desc
 	return described(ctx, w, p, d)
 }
 
-// InferRequest names a model or a table.
+// InferRequest names a model, a table or a function.
 type InferRequest struct {
 	Name string
 	// Published takes the columns from the model's published table, and not from its code.
@@ -92,12 +92,12 @@ func (e Env) Infer(ctx context.Context, request InferRequest) (*DescribeResult, 
 
 // InferIn is Infer in a workspace that is open.
 func (e Env) InferIn(ctx context.Context, w *workspace.Workspace, request InferRequest) (*DescribeResult, error) {
-	p, table, err := Owner(w, request.Name)
+	p, d, err := inferred(w, request)
 	if err != nil {
 		return nil, err
 	}
-	d, _ := p.Snapshot.Infer(table.Name)
 	if request.Published {
+		table := d.Table
 		published, err := p.Lake().Tables(ctx, "", []string{table.Name})
 		if err != nil {
 			return nil, err
@@ -132,6 +132,31 @@ func (e Env) InferIn(ctx context.Context, w *workspace.Workspace, request InferR
 	return result, err
 }
 
+// inferred describes the model or the table of a name, or else the result of the one function that has it.
+func inferred(w *workspace.Workspace, request InferRequest) (*workspace.Project, *analyzer.Description, error) {
+	p, table, err := Owner(w, request.Name)
+	if err == nil {
+		d, _ := p.Snapshot.Infer(table.Name)
+		return p, d, nil
+	}
+	var function *analyzer.Checked
+	var names []string
+	for _, other := range w.Projects {
+		for _, found := range other.Snapshot.FunctionsNamed(request.Name) {
+			p, function, names = other, found, append(names, found.FullName())
+		}
+	}
+	switch {
+	case function == nil:
+		return nil, nil, err
+	case request.Published:
+		return nil, nil, fmt.Errorf("%s is a function that is no model, so it has no published table; leave out --published", names[0])
+	case len(names) > 1:
+		return nil, nil, fmt.Errorf("%d functions are named %q; put the class or the module first, as in %s or %s", len(names), request.Name, names[0], names[1])
+	}
+	return p, p.Snapshot.InferFunction(function), nil
+}
+
 func described(ctx context.Context, w *workspace.Workspace, p *workspace.Project, d *analyzer.Description) (*DescribeResult, error) {
 	result := &DescribeResult{Version: formatVersion, Name: d.Table.Name, Doc: d.Doc, Open: d.Open, MinRows: d.Table.Contract.MinRows}
 	result.Checks = d.Table.Contract.Checks
@@ -163,6 +188,9 @@ func described(ctx context.Context, w *workspace.Workspace, p *workspace.Project
 	result.GrainText = pipeline.GrainText(keys)
 	if d.Table.Rows >= 0 {
 		result.Rows = &d.Table.Rows
+	}
+	if !d.IsTable() {
+		return result, nil
 	}
 	published, err := p.Lake().Tables(ctx, "", []string{d.Table.Name})
 	if err == nil && published[0] != nil && published[0].Metadata != "" {

@@ -145,15 +145,18 @@ type Use struct {
 	Defines bool
 	// Fields are those of annotations that the name comes from or goes to.
 	Fields []diag.Location
+	// Origin is where Python code makes the name, if it does.
+	Origin diag.Location
 }
 
 // Tie is a name that some code carries from or to the fields of annotations, whether or not it writes the name.
 type Tie struct {
 	Column string
 	Fields []diag.Location
-	// Input and Output are as in a Use.
+	// Input, Output and Origin are as in a Use.
 	Input  contract.ColumnRef
 	Output string
+	Origin diag.Location
 }
 
 // Scope is a stretch of code in which these columns can be named. Scopes nest;

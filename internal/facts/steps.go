@@ -27,4 +27,6 @@ const (
 	Text
 	// Unseen says why any column may be used here, under its name.
 	Unseen
+	// Stated lists names that must match those in a file or in other data.
+	Stated
 )

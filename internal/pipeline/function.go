@@ -11,8 +11,8 @@ type Function struct {
 	Name Name
 	// Whole is the definition with its decorators, or all of the file.
 	Whole diag.Location
-	// Annotated means that a parameter or the result has an Annotation.
-	Annotated bool
+	// Annotated means that a parameter or the result has an Annotation, and HasContract that the result has.
+	Annotated, HasContract bool
 }
 
 // Annotation is a Python annotation that names a type of frame and its schema.

@@ -162,8 +162,9 @@ func (r *codeReader) function(def *python.FunctionDef, around surroundings) {
 	names, path := append(slices.Clip(around.names), def.Name.Name), r.module.path
 	declared := pipeline.Function{
 		Name: pipeline.Name{Text: strings.Join(names, "."), At: def.Name.At.In(path)}, Whole: def.At.In(path),
-		Annotated: r.annotation(around.scope, def.Returns),
+		HasContract: r.annotation(around.scope, def.Returns),
 	}
+	declared.Annotated = declared.HasContract
 	for _, param := range def.Params {
 		declared.Annotated = r.annotation(around.scope, param.Annotation) || declared.Annotated
 	}

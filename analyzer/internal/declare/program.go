@@ -28,6 +28,12 @@ type Program struct {
 type module struct {
 	path string
 
+	glanced sync.Once
+	glance  glance
+	// unrelated is what it declares if it need not be parsed, once sorted has run.
+	sorted    sync.Once
+	unrelated *File
+
 	parsed  sync.Once
 	text    string
 	tree    *python.Module
@@ -83,10 +89,13 @@ func (p *Program) Without(stale []string, text func(path string) string) *Progra
 
 // File returns what a file declares.
 func (p *Program) File(path string) *File {
-	m := p.module(path)
-	if m == nil {
+	if p.modules[path] == nil {
 		return &File{}
 	}
+	if unrelated := p.unrelatedFile(path); unrelated != nil {
+		return unrelated
+	}
+	m := p.module(path)
 	p.evaluate(m, func(e *evaluator) {
 		if m.file == nil {
 			m.file = e.file(m)

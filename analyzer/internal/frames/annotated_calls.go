@@ -108,7 +108,9 @@ func (c *Call) invokeAnnotated(f *Function, mayBeOverridden bool) Value {
 	if matches && !mayBeOverridden && !s.unseen && !f.generator && !f.running && c.calls < maxCalls {
 		result, fails = c.runAnnotated(f, arguments, len(mismatches) > 0)
 	} else {
+		unmute := c.Trace.mute(true) // The annotations, and the body's own check, answer for the names.
 		result = c.unfollowed(nil)
+		unmute()
 	}
 	c.noteMismatches(mismatches, fails || s.validated)
 	if s.result != nil && !c.ended {

@@ -1,6 +1,7 @@
 package frames
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/lakepact/lakepact/internal/facts"
@@ -14,6 +15,8 @@ type captures struct {
 	cells []*Cell
 	// seen holds each of those cells, and each *Function whose variables are among them.
 	seen map[any]bool
+	// losing means that loseCaptured is under way.
+	losing bool
 }
 
 // capture notes the variables of a scope that some code names, apart from its own.
@@ -46,8 +49,27 @@ func (in *Interpreter) captureFor(f *Function) {
 	}
 }
 
+// handOverFunction stands for code that is not followed calling f. With a cause, that code may also keep f and call it later.
+func (in *Interpreter) handOverFunction(f *Function, why *facts.Cause) {
+	if f.atTop {
+		// Its body has a check of its own, and it can assign no variable that is followed.
+		in.captureFor(f)
+		in.loseCaptured(cmp.Or(why, VagueCause(f.at, "what this function changes is not followed")))
+		return
+	}
+	if why != nil {
+		in.captureFor(f)
+	}
+	in.callBack(f)
+}
+
 // loseCaptured forgets all that can change in what the captured variables hold.
 func (in *Interpreter) loseCaptured(why *facts.Cause) {
+	if in.captured.losing {
+		return
+	}
+	in.captured.losing = true
+	defer func() { in.captured.losing = false }()
 	in.Step(len(in.captured.cells) / 8)
 	for i := 0; i < len(in.captured.cells); i++ {
 		switch v := in.captured.cells[i].Value.(type) {

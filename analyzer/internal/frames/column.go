@@ -55,6 +55,8 @@ type Column struct {
 // Label follows one name from where it is made, for as long as it is carried along.
 type Label struct {
 	input contract.ColumnRef
+	// origin is where the code makes it, if it does.
+	origin diag.Location
 	// fields are those of annotations that it comes from or goes to. Only an editor asks for them.
 	fields []diag.Location
 }
@@ -295,7 +297,7 @@ func union(a, b []int) []int {
 // Named is c under a name that the code spells.
 func (in *Interpreter) Named(c *Column, name Constant) *Column {
 	c = c.Clone()
-	c.Name, c.Label, c.Unnamed, c.Aliased = name.Text, &Label{}, false, true
+	c.Name, c.Label, c.Unnamed, c.Aliased = name.Text, &Label{origin: name.At}, false, true
 	in.noteUse(name, c, true)
 	return c
 }

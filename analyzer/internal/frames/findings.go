@@ -241,12 +241,12 @@ func (in *Interpreter) conclude(s *Shape) facts.Inference {
 	for _, u := range in.uses {
 		u.Output = outputs[u.label]
 		if u.label != nil {
-			u.Fields = u.label.fields
+			u.Fields, u.Origin = u.label.fields, u.label.origin
 		}
 		result.Uses = append(result.Uses, u.Use)
 	}
 	for _, c := range in.tied {
-		result.Ties = append(result.Ties, facts.Tie{Column: c.Name, Fields: c.Label.fields, Input: c.Label.input, Output: outputs[c.Label]})
+		result.Ties = append(result.Ties, facts.Tie{Column: c.Name, Fields: c.Label.fields, Input: c.Label.input, Output: outputs[c.Label], Origin: c.Label.origin})
 	}
 	result.Uses = firstAtEach(result.Uses, func(u facts.Use) diag.Location { return u.At })
 	result.Scopes = firstAtEach(in.scopes, func(s facts.Scope) diag.Location { return s.At })

@@ -61,6 +61,8 @@ type Function struct {
 	scope     *scope
 	at        diag.Location
 	generator bool
+	// atTop means that the statements of a file, which are being followed, define it.
+	atTop bool
 	// signature is nil if no annotation is a frame's.
 	signature *signature
 	// running means that a call of it is being followed, and entered that one has been.
@@ -119,6 +121,7 @@ func (in *Interpreter) withDefaults(f *Function) *Function {
 // nested is the value of a def statement.
 func (in *Interpreter) nested(def *python.FunctionDef) Value {
 	f := in.define(def)
+	f.atTop = in.isAtTop()
 	if f.generator && f.signature == nil {
 		return in.skipFunction(def, "the generator")
 	}

@@ -311,10 +311,7 @@ func (in *Interpreter) inside(v Value, why *facts.Cause) (*Cell, []Value) {
 	case View:
 		return nil, []Value{v.Of}
 	case *Function:
-		if why != nil {
-			in.captureFor(v)
-		}
-		in.callBack(v)
+		in.handOverFunction(v, why)
 	case *awaitable:
 		return nil, []Value{v.result}
 	}

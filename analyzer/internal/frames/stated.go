@@ -14,8 +14,8 @@ func (c *Call) Stated(names []Constant, types []contract.Type) *Shape {
 		}
 		s.Columns = append(s.Columns, c.Stored(c.Named(col, name), name.At))
 	}
-	// The names must match those in a file or in other data, so no rename may change them.
-	c.Trace.NamesBecomeValues(s.Columns)
+	c.Trace.Move(c.At)
+	c.Trace.stated(s.Columns)
 	return s.Distinct(c.At)
 }
 

@@ -119,6 +119,13 @@ func (t *Trace) NamesBecomeValues(columns []*Column) {
 	}
 }
 
+// stated records names that must match those in a file or in other data.
+func (t *Trace) stated(columns []*Column) {
+	if t != nil {
+		t.steps = append(t.steps, facts.Step{Kind: facts.Stated, Text: fmt.Sprintf("%q", NamesOf(columns)), At: t.at})
+	}
+}
+
 func (t *Trace) escape(columns []*Column) {
 	t.add(facts.Escapes, fmt.Sprintf("%q", NamesOf(columns)))
 }

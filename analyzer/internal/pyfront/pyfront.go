@@ -104,6 +104,9 @@ func (FrontEnd) Cast(s *front.Sources, made facts.Column, field *pipeline.Field)
 
 // WriteContract implements front.FrontEnd.
 func (e FrontEnd) WriteContract(s *front.Sources, job *front.Job, declared contract.Contract) []diag.Edit {
+	if job.Plain != nil {
+		return rewrite.Result(s, job, e.program.Code(job.File, 0).Def.Body, e.program.Code(job.File, job.Name.At.Start).Def, declared)
+	}
 	if job.Schema != nil {
 		return rewrite.Columns(s, job.Schema, declared.Columns)
 	}

@@ -20,20 +20,36 @@ import (
 func Function(s *front.Sources, c *front.Job, function *python.FunctionDef, declared contract.Contract) []diag.Edit {
 	w := newWriter(s, c.File)
 	edits := typeParameters(s, c, function, w)
-	name := w.class(c.Name.Text, declared)
-	if function.Returns == nil {
-		edits = append(edits, diag.Insert(c.File, function.Parens.End, fmt.Sprintf(" -> %s[%s, %s]", w.annotated(), w.frame(pipeline.ArrowTable), name)))
-	} else {
-		at := function.Returns.Span()
-		edits = append(edits, diag.Insert(c.File, at.Start, w.annotated()+"["), diag.Insert(c.File, at.End, ", "+name+"]"))
-	}
+	edits = append(edits, w.annotateResult(function, pipeline.ArrowTable, w.class(c.Name.Text, declared))...)
 	for _, decorator := range function.Decorators {
 		if keyword := keywordOf(decorator, "columns"); keyword != nil {
 			edits = append(edits, diag.Edit{Location: withComma(w.text, keyword.At).In(c.File)})
 		}
 	}
+	return slices.Concat(w.classesAbove(c.Whole.Start), edits)
+}
+
+// Result is Function for one that is no model. The class goes above the statement of the module that holds it.
+func Result(s *front.Sources, c *front.Job, module []python.Stmt, function *python.FunctionDef, declared contract.Contract) []diag.Edit {
+	w := newWriter(s, c.File)
+	edits := w.annotateResult(function, pipeline.Frame(c.Body.Frame), w.class(function.Name.Name, declared))
+	top := slices.IndexFunc(module, func(statement python.Stmt) bool { return statement.Span().End >= function.At.End })
+	return slices.Concat(w.classesAbove(module[top].Span().Start), edits)
+}
+
+// annotateResult names a class in the return annotation. A function that has none is taken to return this frame.
+func (w *writer) annotateResult(function *python.FunctionDef, frame pipeline.Frame, class string) []diag.Edit {
+	if function.Returns == nil {
+		return []diag.Edit{diag.Insert(w.path, function.Parens.End, fmt.Sprintf(" -> %s[%s, %s]", w.annotated(), w.frame(frame), class))}
+	}
+	at := function.Returns.Span()
+	return []diag.Edit{diag.Insert(w.path, at.Start, w.annotated()+"["), diag.Insert(w.path, at.End, ", "+class+"]")}
+}
+
+// classesAbove adds the imports, and puts the classes before the line that starts at an offset.
+func (w *writer) classesAbove(offset int) []diag.Edit {
 	gap := w.newline + w.newline
-	return slices.Concat(w.imports(), []diag.Edit{diag.Insert(c.File, aboveComments(w.text, c.Whole.Start), strings.Join(w.classes, gap)+gap)}, edits)
+	return append(w.imports(), diag.Insert(w.path, aboveComments(w.text, offset), strings.Join(w.classes, gap)+gap))
 }
 
 func (w *writer) frame(frame pipeline.Frame) string {

@@ -103,6 +103,12 @@ func groupBy(c *frames.Call) frames.Value {
 	}) {
 		return nil
 	}
+	isRepeated := func(name frames.Constant) bool {
+		return len(slices.DeleteFunc(slices.Clone(names), func(other frames.Constant) bool { return other.Text != name.Text })) > 1
+	}
+	if slices.ContainsFunc(names, func(name frames.Constant) bool { return !s.Has(name.Text) && isRepeated(name) }) {
+		return nil
+	}
 	keys, _ := c.LookupAll(s.WithIndex(), c.Arg("by"))
 	g := &grouping{asIndex: asIndex, chosen: s.Without(frames.NamesOf(keys)...).Columns, seen: s}
 	g.at, g.observed = c, c.FlagIs("observed", true, !OlderThan(c, 3))
