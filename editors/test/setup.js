@@ -36,6 +36,14 @@ export function example() {
   return project;
 }
 
+/** Writes a package with a misspelt column, and no project file. */
+export function loosePython() {
+  const folder = mkdtempSync(join(home, "loose-"));
+  write(join(folder, "pyproject.toml"), '[project]\nname = "shop"\n');
+  write(join(folder, "report.py"), 'import polars as pl\n\norders = pl.DataFrame({"total": [1.5]})\nprint(orders.sort("totl"))\n');
+  return folder;
+}
+
 /** Opens a page that can reach this machine alone. */
 export async function browse(options) {
   const browser = await chromium.launch({

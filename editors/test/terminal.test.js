@@ -5,24 +5,28 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { stripVTControlCharacters } from "node:util";
-import { env, example, home, repository } from "./setup.js";
+import { env, example, home, loosePython, repository } from "./setup.js";
 
-test("Neovim, set up as the docs say", () => {
+function neovim(script, cwd) {
   cpSync(join(repository, "editors/neovim"), join(home, ".config/nvim"), { recursive: true });
-  const script = join(repository, "editors/test/neovim.lua");
-  const { status, stderr } = spawnSync("nvim", ["--headless", "-u", "NORC", "-l", script], { cwd: example(), env, encoding: "utf8", timeout: 120_000 });
+  const { status, stderr } = spawnSync("nvim", ["--headless", "-u", "NORC", "-l", join(repository, "editors/test", script)], { cwd, env, encoding: "utf8", timeout: 120_000 });
   assert.equal(status, 0, stderr);
-});
+}
 
-test("Helix, set up as the docs say", async () => {
+test("Neovim, set up as the docs say", () => neovim("neovim.lua", example()));
+test("Neovim on Python with no project", () => neovim("neovim-loose.lua", loosePython()));
+test("Helix, set up as the docs say", () => helixShows(example(), "broken_bikes.sql:1:20", 'nocolumn"broken"'));
+test("Helix on Python with no project", () => helixShows(loosePython(), "report.py:4:21", 'nocolumn"totl"'));
+
+async function helixShows(cwd, place, error) {
   cpSync(join(repository, "editors/helix"), join(home, ".config/helix"), { recursive: true });
   // Helix needs a terminal, which Python's pty module lends it.
-  const terminal = "import pty; pty.spawn(['sh', '-c', 'stty cols 160 rows 40; exec hx broken_bikes.sql:1:20'])";
-  const helix = spawn("python3", ["-c", terminal], { cwd: example(), env, timeout: 45_000 });
+  const terminal = `import pty; pty.spawn(['sh', '-c', 'stty cols 160 rows 40; exec hx ${place}'])`;
+  const helix = spawn("python3", ["-c", terminal], { cwd, env, timeout: 45_000 });
   let screen = "";
   for await (const chunk of helix.stdout.iterator({ destroyOnReturn: false })) {
     screen += chunk;
-    if (stripVTControlCharacters(screen).replaceAll(" ", "").includes('nocolumn"broken"')) {
+    if (stripVTControlCharacters(screen).replaceAll(" ", "").includes(error)) {
       helix.stdin.write(":quit!\r");
       helix.stdout.resume();
       assert.deepEqual(await once(helix, "exit"), [0, null]);
@@ -30,4 +34,4 @@ test("Helix, set up as the docs say", async () => {
     }
   }
   assert.fail(`Helix never showed the error: ${stripVTControlCharacters(screen)}`);
-});
+}

@@ -5,7 +5,7 @@ import { globSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { after, test } from "node:test";
-import { browse, env, example, home, repository, screenshot, write } from "./setup.js";
+import { browse, env, example, home, loosePython, repository, screenshot, write } from "./setup.js";
 
 const project = example();
 const data = join(home, "code-server");
@@ -112,4 +112,12 @@ test("the packaged extension in code-server", async (t) => {
   const lineage = page.frameLocator("iframe.webview").frameLocator("#active-frame");
   await lineage.locator(".card .selected").getByText("minutes").waitFor();
   await screenshot(page, "editor-lineage");
+});
+
+test("the extension starts on Python with no project", async () => {
+  await page.goto(`${url}?folder=${loosePython()}`);
+  await openFile("report.py");
+  await choose(">View: Focus Problems", "Focus Problems");
+  await problems.getByText('no column "totl"').waitFor({ timeout: 120_000 });
+  assert.equal(await branch.count(), 0);
 });
