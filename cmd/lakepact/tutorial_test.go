@@ -11,10 +11,14 @@ import (
 
 var fencedBlock = regexp.MustCompile("(?ms)^```(\\w+)(?: title=\"([^\"]+)\")?\n(.*?)^```$")
 
-// TestTutorial does what docs/tutorial.md tells its reader to, and expects what it shows.
-func TestTutorial(t *testing.T) {
+func TestTutorial(t *testing.T) { followPage(t, "tutorial.md") }
+
+func TestPanderaTutorial(t *testing.T) { followPage(t, "pandera.md") }
+
+// followPage does what a page of the docs tells its reader to, and expects what it shows.
+func followPage(t *testing.T, name string) {
 	t.Parallel()
-	page, err := os.ReadFile("../../docs/tutorial.md")
+	page, err := os.ReadFile(filepath.Join("../../docs", name))
 	if err != nil {
 		t.Fatal(err)
 	}
