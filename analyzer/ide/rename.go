@@ -129,9 +129,6 @@ func (f *family) obstacle(to string) error {
 				return fmt.Errorf("%s reads a table %q, and would read this model instead; choose another name", f.place(at), to)
 			}
 		case e.kind == fieldEntity:
-			if schema := f.schemaWith(e, to); schema != nil {
-				return fmt.Errorf("%s has a column %q already", schema.Title(), to)
-			}
 			if at := f.structWith(e); at.File != "" {
 				return fmt.Errorf("it is a field of the struct at %s, whose uses are not followed; rename it by hand", f.place(at))
 			}
@@ -151,6 +148,11 @@ func (f *family) obstacle(to string) error {
 			if p := f.ProjectOf(e.at.File); p != nil && p.schemaNamed(to) != nil {
 				return fmt.Errorf("there is a schema %s already", to)
 			}
+		}
+	}
+	for _, e := range f.joined {
+		if schema := f.schemaWith(e, to); schema != nil {
+			return fmt.Errorf("%s has a column %q already", schema.Title(), to)
 		}
 	}
 	return nil
