@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
@@ -44,6 +45,8 @@ type Foreign struct {
 	UncheckedRows bool
 	// Members are the class's attributes that are no fields, the library's own among them.
 	Members []string
+	// Names are the strings with which its options and its checks name columns.
+	Names []Name
 }
 
 // Presence says whether a frame has a field's column.
@@ -64,6 +67,8 @@ const (
 type ForeignField struct {
 	// Attribute is the field's name in its class. With an alias, it is not the column's.
 	Attribute Name
+	// Overrides has the places where the class's ancestors name the same attribute.
+	Overrides []diag.Location
 	Presence  Presence
 	// Pattern, if set, is an RE2 expression, and the field stands for each column in whose name it is found.
 	Pattern string
@@ -120,6 +125,16 @@ func (s *Schema) Attribute(name string) *Field {
 		}
 	}
 	return nil
+}
+
+// WithExtra returns another library's schema with another rule for the columns that it does not list.
+func (s *Schema) WithExtra(extra Extra) *Schema {
+	if s.Incomplete || s.Foreign.Extra == extra {
+		return s
+	}
+	s = s.Varied(func(*Field) {})
+	s.Foreign.Extra, s.AllowExtra = extra, extra == KeepsExtra
+	return s
 }
 
 // Varied returns a copy of another library's schema that may be changed, with each field changed.

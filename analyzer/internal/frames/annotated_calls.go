@@ -112,12 +112,15 @@ func (c *Call) invokeAnnotated(f *Function, mayBeOverridden bool) Value {
 		result = c.unfollowed(nil)
 		unmute()
 	}
+	if !fails && !s.validated && s.takesForeign() {
+		mismatches = asWarnings(mismatches)
+	}
 	c.noteMismatches(mismatches, fails || s.validated)
 	if s.result != nil && !c.ended {
 		if IsAbsent(result) {
 			result = Unknown{}
 		}
-		result = c.Conformed(result, s.result, s.validated)
+		result = c.Conformed(result, s.asPromised(), s.validated)
 	}
 	if s.async {
 		return &awaitable{result}

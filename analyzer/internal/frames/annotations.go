@@ -95,6 +95,9 @@ func (in *Interpreter) mismatchesOf(v Value, h pipeline.Handoff) []diag.Diagnost
 	if isForeign && !in.isJudged(f, h.To.Schema) {
 		return nil
 	}
+	if isForeign {
+		in.traceForeign(s, h.To.Schema)
+	}
 	h.HasPlainIndex = s.IndexKind == CountedIndex || s.IndexKind == UnnamedIndex
 	if f.Kind.Return != nil && !isForeign {
 		// A level of the index may stand for a declared column, and is no extra one.
@@ -119,6 +122,9 @@ func (in *Interpreter) mismatchesOf(v Value, h pipeline.Handoff) []diag.Diagnost
 	isCertain := in.quiet == 0 || h.Role == pipeline.AsResult && !in.sawColumns
 	if !isCertain || in.silent {
 		return nil
+	}
+	if f.Model != nil && !h.Validated {
+		return asWarnings(in.Judge(h)) // The code has set its model without validating it.
 	}
 	return in.Judge(h)
 }

@@ -2,7 +2,9 @@ package frames
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/contract"
@@ -82,6 +84,11 @@ func (in *Interpreter) foreignShape(a *pipeline.Annotation, name string) *Shape 
 	for _, given := range table.Columns {
 		s.Columns = append(s.Columns, in.foreignColumn(given, schema.Field(given.Name)))
 	}
+	for i := range schema.Fields {
+		if field := &schema.Fields[i]; !field.Foreign.IsCertain() {
+			in.tieUnseen(field)
+		}
+	}
 	if in.Grain {
 		s.load(name, table, grain.Cause{})
 	}
@@ -103,6 +110,58 @@ func (in *Interpreter) foreignColumn(given facts.Column, field *pipeline.Field) 
 	c := &Column{Column: given, ID: in.newID(), formula: newColumnFormula(given.Name), Label: &Label{}}
 	in.tie(c, field)
 	return c
+}
+
+// tieUnseen notes for the editor that a column which the frame may have is that of some fields.
+func (in *Interpreter) tieUnseen(fields ...*pipeline.Field) {
+	c := &Column{Column: facts.Column{Name: fields[0].Name}, Label: &Label{}}
+	for _, field := range fields {
+		in.tie(c, field)
+	}
+}
+
+// traceForeign records for a rename which fields a frame's columns meet, whether by a pattern or without being known.
+func (in *Interpreter) traceForeign(s *Shape, schema *pipeline.Schema) {
+	for i := range schema.Fields {
+		field := &schema.Fields[i]
+		if field.Foreign.Pattern != "" && in.Trace != nil {
+			for _, c := range s.Columns {
+				in.Trace.add(facts.Resolves, strconv.FormatBool(field.Foreign.Matches(c.Name)))
+			}
+		}
+		if level := slices.IndexFunc(s.Index, func(c *Column) bool { return c.Name == field.Name }); level >= 0 {
+			in.tie(s.Index[level], field)
+		}
+		if s.Others == nil || s.Has(field.Name) {
+			continue
+		}
+		for _, from := range s.Others.schemas {
+			if other := from.Field(field.Name); other != nil && !other.Foreign.IsCertain() {
+				in.tieUnseen(other, field)
+			}
+		}
+	}
+}
+
+// asPromised is a result's annotation as its callers may take it. Code that nothing validates often returns more than it lists.
+func (s *signature) asPromised() *pipeline.Annotation {
+	if s.validated || s.result.Schema.Foreign == nil {
+		return s.result
+	}
+	return &pipeline.Annotation{Frame: s.result.Frame, Schema: s.result.Schema.WithExtra(pipeline.KeepsExtra), At: s.result.At}
+}
+
+// takesForeign reports whether a parameter has another library's schema.
+func (s *signature) takesForeign() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(s.params)), func(a *pipeline.Annotation) bool { return a.Schema.Foreign != nil })
+}
+
+// asWarnings is for findings about code that runs all the same.
+func asWarnings(found []diag.Diagnostic) []diag.Diagnostic {
+	for i := range found {
+		found[i].Severity = diag.Warning
+	}
+	return found
 }
 
 // isJudged reports whether a library's rules for a frame are known. Patito converts a pandas frame.
@@ -158,7 +217,11 @@ func withDeclared(made, declared *Shape) *Shape {
 	if made.IndexKind == UnknownIndex {
 		s.IndexKind, s.Index = declared.IndexKind, declared.Index
 	}
-	if made.Open && made.Others != nil {
+	switch o := made.Others; {
+	case !made.Open || o == nil || !declared.Others.schemas[0].AllowExtra:
+	case o.exact && o.schemas[0].At == declared.Others.schemas[0].At && len(s.Columns) == len(made.Columns):
+		s.Others = o
+	default:
 		s.Others = othersOf(made, declared)
 	}
 	return s

@@ -74,9 +74,9 @@ func validatePatito(c *frames.Call, given frames.Argument, schema *pipeline.Sche
 		schema = schema.Varied(func(f *pipeline.Field) { f.Foreign.Presence = pipeline.Optional })
 	}
 	if c.FlagIs("drop_superfluous_columns", true, false) {
-		schema = withExtra(schema, pipeline.DropsExtra)
+		schema = schema.WithExtra(pipeline.DropsExtra)
 	} else if mayBeSet(c, "allow_superfluous_columns") || mayBeSet(c, "drop_superfluous_columns") {
-		schema = withExtra(schema, pipeline.KeepsExtra)
+		schema = schema.WithExtra(pipeline.KeepsExtra)
 	}
 	return c.Validate(given, schema, schema)
 }
@@ -89,7 +89,7 @@ func validateItself(c *frames.Call) frames.Value {
 	}
 	schema := model
 	if mayBeSet(c, "drop_superfluous_columns") {
-		schema = withExtra(model, pipeline.KeepsExtra)
+		schema = model.WithExtra(pipeline.KeepsExtra)
 		delete(c.Bound, "drop_superfluous_columns")
 	}
 	return withModel(validatePatito(c, frames.Argument{Value: c.Self, At: c.At}, schema), model)

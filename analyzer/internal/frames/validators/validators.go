@@ -66,16 +66,6 @@ func withUncheckedRows(s *pipeline.Schema) *pipeline.Schema {
 	return s
 }
 
-// withExtra is a schema with another rule for the columns that it does not list.
-func withExtra(s *pipeline.Schema, extra pipeline.Extra) *pipeline.Schema {
-	if s.Incomplete {
-		return s
-	}
-	s = s.Varied(func(*pipeline.Field) {})
-	s.Foreign.Extra, s.AllowExtra = extra, extra == pipeline.KeepsExtra
-	return s
-}
-
 var constructors = map[pipeline.Frame]frames.External{
 	pipeline.Pandas: "pandas.DataFrame", pipeline.Polars: "polars.DataFrame", pipeline.PolarsLazy: "polars.LazyFrame",
 }
