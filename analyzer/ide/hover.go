@@ -129,6 +129,9 @@ func hoverSchema(p *Project, e entity) (text paragraphs) {
 	if schema == nil {
 		return nil
 	}
+	if schema.Foreign != nil {
+		return hoverForeignSchema(schema)
+	}
 	text.add(code(schema.Name) + " · contract")
 	text.add(prose(schema.Doc))
 	declared := pipeline.SourceTable(schema.Name, pipeline.FromImport, schema.Contract(), nil, -1).Facts
@@ -158,7 +161,10 @@ func (w Workspace) hoverField(e entity, use *facts.Use) (text paragraphs) {
 	}
 	for _, schema := range s.schemas() {
 		field := schema.Field(e.name)
-		if field == nil || field.At != e.at.Span.In(s.path) {
+		if schema.Foreign != nil {
+			field = s.project.foreignField(schema, e)
+		}
+		if field == nil || schema.Foreign == nil && field.At != e.at.Span.In(s.path) {
 			continue
 		}
 		declared := field.Column
@@ -179,7 +185,7 @@ func (w Workspace) hoverField(e entity, use *facts.Use) (text paragraphs) {
 		}
 		text = s.project.columnText(known, declared, cmp.Or(schema.Name, strings.TrimSuffix(s.path, filepath.Ext(s.path))))
 		text.add(checkList(schema.Contract(), e.name))
-		return text
+		return append(text, foreignNotes(field)...)
 	}
 	return nil
 }

@@ -90,14 +90,19 @@ func (f *finder) declarations(s document) {
 		return
 	}
 	for _, named := range declared.Mentions {
-		if schema := p.schemaAt(named.Schema); schema != nil {
-			at := named.At.In(s.path)
+		schema, at := p.schemaAt(named.Schema), named.At.In(s.path)
+		if schema != nil && named.Attribute != "" {
+			f.add(p, exactly(named.Attribute, at), false, func() entity { return p.attributeEntity(schema.Attribute(named.Attribute)) })
+		} else if schema != nil {
 			f.add(p, pipeline.Name{Text: schema.Name, At: at, Exact: !named.Alias}, at == schema.At, func() entity { return p.schemaEntity(schema) })
 		}
 	}
 	for _, schema := range declared.Schemas {
 		f.fields(p, schema)
 		f.checkedFields(p, schema)
+	}
+	for _, schema := range declared.Foreign {
+		f.foreignFields(p, schema)
 	}
 	for _, model := range p.Models(s.path) {
 		f.model(p, model)
@@ -330,7 +335,7 @@ func (p *Project) schemaAt(at diag.Location) *pipeline.Schema {
 		return nil
 	}
 	if declared := p.Declared(at.File); declared != nil {
-		for _, schema := range declared.Schemas {
+		for _, schema := range slices.Concat(declared.Schemas, declared.Foreign) {
 			if schema.At == at {
 				return schema
 			}

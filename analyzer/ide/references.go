@@ -156,6 +156,7 @@ func (f *family) grow(ctx context.Context) {
 		f.join(fields[e]...)
 		if e.at.File != "" {
 			f.followCalls(ctx, e)
+			f.joinOverrides(e)
 		}
 		if e.maker != nil {
 			f.join(f.involve(ctx, e.maker, e.maker.Model(e.table)).links[e]...)

@@ -129,6 +129,9 @@ func (f *family) obstacle(to string) error {
 				return fmt.Errorf("%s reads a table %q, and would read this model instead; choose another name", f.place(at), to)
 			}
 		case e.kind == fieldEntity:
+			if err := f.foreignObstacle(e, to); err != nil {
+				return err
+			}
 			if at := f.structWith(e); at.File != "" {
 				return fmt.Errorf("it is a field of the struct at %s, whose uses are not followed; rename it by hand", f.place(at))
 			}

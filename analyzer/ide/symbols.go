@@ -90,7 +90,7 @@ func (s document) schemas() []*pipeline.Schema {
 	if s.isSQL() && len(declared.Models) > 0 && declared.Models[0].Output != nil {
 		return []*pipeline.Schema{declared.Models[0].Output}
 	}
-	return declared.Schemas
+	return slices.Concat(declared.Schemas, declared.Foreign)
 }
 
 func (s document) symbols() (symbols []Symbol) {

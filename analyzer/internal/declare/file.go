@@ -37,4 +37,6 @@ type Mention struct {
 	Schema diag.Location
 	// Alias means that the text is not the schema's own name.
 	Alias bool
+	// Attribute is set where the text is not the schema's name but that of a field, as in Order.total.
+	Attribute string
 }

@@ -12,6 +12,8 @@ type mentioner struct {
 	*evaluator
 	classes map[*python.ClassDef]*class
 	found   []Mention
+	// inside is the class around the code, or nil.
+	inside *class
 }
 
 func (e *evaluator) mentions(m *module) []Mention {
@@ -37,8 +39,19 @@ func (e *evaluator) mentions(m *module) []Mention {
 }
 
 func (w *mentioner) add(v value, written python.Ident) {
-	if c, ok := v.(*class); ok && written.Name != "" && w.isSchema(c) {
-		w.found = append(w.found, Mention{written.At, c.at(), written.Name != c.def.Name.Name})
+	if c, ok := v.(*class); ok && written.Name != "" && (w.isSchema(c) || w.foreignSchema(c) != nil) {
+		w.found = append(w.found, Mention{At: written.At, Schema: c.at(), Alias: written.Name != c.def.Name.Name})
+	}
+}
+
+// addField notes an attribute that is a field of another library's schema. In a method, cls is taken for the class.
+func (w *mentioner) addField(owner value, n *python.Attribute) {
+	c, _ := owner.(*class)
+	if python.Dotted(n.Value) == "cls" {
+		c = w.inside
+	}
+	if c != nil && w.foreignSchema(c) != nil && c.foreign.Attribute(n.Attr.Name) != nil {
+		w.found = append(w.found, Mention{At: n.Attr.At, Schema: c.at(), Attribute: n.Attr.Name})
 	}
 }
 
@@ -49,7 +62,9 @@ func (w *mentioner) walk(s *scope, root python.Node) {
 			w.add(w.lookup(s.place(), n), python.Ident{Name: n.ID, At: n.At})
 		case *python.Attribute:
 			if python.Dotted(n) != "" {
-				w.add(w.eval(s.place(), n).value, n.Attr)
+				owner := w.eval(s.place(), n.Value).value
+				w.add(w.attribute(s.place(), owner, n.Attr), n.Attr)
+				w.addField(owner, n)
 			}
 		case *python.ImportFrom:
 			source := w.importModule(s.module, n.Level, n.Module, false)
@@ -64,7 +79,10 @@ func (w *mentioner) walk(s *scope, root python.Node) {
 			w.quotedArguments(s, n)
 		case *python.ClassDef:
 			if c := w.classes[n]; c != nil && s != c.scope {
+				outer := w.inside
+				w.inside = c
 				w.walk(c.scope, n)
+				w.inside = outer
 				return false
 			}
 		case *python.FunctionDef:

@@ -94,8 +94,10 @@ func Read(c *Class) *pipeline.Schema {
 		r.Incomplete = r.Incomplete || class.Unread || keyword(class.Keywords, "metaclass") != nil
 		for _, m := range class.Members {
 			r.Incomplete = r.Incomplete || m.Method && slices.Contains(hooks, m.Name.Text)
-			if r.Attribute(m.Name.Text) == nil {
+			if field := r.Attribute(m.Name.Text); field == nil {
 				r.Foreign.Members = append(r.Foreign.Members, m.Name.Text)
+			} else if field.Foreign.Attribute != m.Name {
+				field.Foreign.Overrides = append(field.Foreign.Overrides, m.Name.At)
 			}
 		}
 	}

@@ -234,6 +234,9 @@ func stringLength(f *field, v *Value) {
 
 // readDecorator notes what a method does to the frame. A parser, or a decorator from elsewhere, may change it before it is checked.
 func (p *pandera) readDecorator(decorator *Value) {
+	if decorator.is("pandera", "check", "parser") && decorator.option("regex") == nil {
+		p.noteNames(decorator.Args)
+	}
 	switch {
 	case decorator.is("builtins", "classmethod", "staticmethod", "property"):
 	case decorator.is("pandera", "check", "dataframe_check"):
@@ -243,6 +246,14 @@ func (p *pandera) readDecorator(decorator *Value) {
 		}
 	default:
 		p.Foreign.Unjudged = true
+	}
+}
+
+func (p *pandera) noteNames(values []Value) {
+	for _, v := range values {
+		if _, isText := v.text(); isText {
+			p.Foreign.Names = append(p.Foreign.Names, v.Text)
+		}
 	}
 }
 
@@ -256,6 +267,7 @@ func (p *pandera) readKey() {
 	if !isList {
 		names = []Value{*unique}
 	}
+	p.noteNames(names)
 	var key []*pipeline.Field
 	for _, v := range names {
 		name, _ := v.text()

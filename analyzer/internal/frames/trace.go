@@ -93,6 +93,8 @@ func (t *Trace) looked(s *Shape, name Constant) {
 	switch i := s.Position(name.Text); {
 	case i >= 0:
 		t.add(facts.Resolves, fmt.Sprint(i, s.Columns[i].ID))
+	case s.Open && s.Others != nil:
+		t.add(facts.Resolves, "-1") // It is none of the known columns under another name.
 	case s.Open && s.Why != nil:
 		t.lose(s.Why)
 	default:
