@@ -39,7 +39,7 @@ class Checked(Plain, checks={"not_overpaid": "paid <= total"}):
 
 
 FORMS = {"plain": Plain, "keyed": Keyed, "checked": Checked, "cast": Plain}
-PLANTED = {
+PLANTED: dict[str, dict[str, Any]] = {
     "plain": {"state": pl.lit("lost")},
     "keyed": {"id": 0},
     "checked": {"paid": 1e9},
@@ -77,8 +77,8 @@ def with_pandera(library: str, form: str) -> Callable[[Any], Any]:
     if library == "polars":
         check = pa.Check(lambda data: data.lazyframe.select(pl.col("paid") <= pl.col("total")))
     schema = pa.DataFrameSchema(columns, checks=[check] if form == "checked" else None, strict=True)
-    # A cast in place would leave nothing to cast the next time.
-    return partial(schema.validate, inplace=form != "cast")
+    # Polars never copies, and a cast in place would leave nothing to cast the next time.
+    return partial(schema.validate, inplace=library == "pandas" and form != "cast")
 
 
 def refuses(call: Callable[[Any], Any], frame: Any) -> bool:
@@ -96,7 +96,10 @@ def compare(library: str, form: str, rows: pl.DataFrame) -> dict[str, float]:
     good, bad = (
         each.to_pandas() if library == "pandas" else each for each in (rows, pl.concat([rows, planted]))
     )
-    calls = {"ours": partial(lp.validate, schema=FORMS[form]), "pandera": with_pandera(library, form)}
+    calls: dict[str, Callable[[Any], Any]] = {
+        "ours": partial(lp.validate, schema=FORMS[form]),
+        "pandera": with_pandera(library, form),
+    }
     if not all(refuses(call, bad) for call in calls.values()):
         raise SystemExit("a planted error was missed")
     seconds: dict[str, list[float]] = {name: [] for name in calls}

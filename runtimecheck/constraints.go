@@ -1,7 +1,6 @@
 package runtimecheck
 
 import (
-	"encoding/binary"
 	"math"
 	"math/bits"
 	"unicode/utf8"
@@ -172,46 +171,4 @@ func memberTest[T int32 | int64 | float32 | float64 | decimal128.Num](allowed []
 		}
 		return bad
 	}
-}
-
-// A textSet answers for most short strings with one load and no unpredictable branch, and asks a map about the rest.
-type textSet struct {
-	all map[string]bool
-	// short holds strings of up to 7 bytes, each with its length in the eighth.
-	short [1024]uint64
-}
-
-func shortSlot(word uint64) uint64 { return word * 0x9e3779b97f4a7c15 >> 54 }
-
-func newTextSet(allowed []contract.Value) *textSet {
-	s := &textSet{all: setOf(allowed, func(v contract.Value) string { return v.Text })}
-	s.short[0] = math.MaxUint64 // the empty string's slot must not start out holding it
-	for text := range s.all {
-		if len(text) < 8 {
-			packed := [8]byte{7: byte(len(text))}
-			copy(packed[:], text)
-			word := binary.LittleEndian.Uint64(packed[:])
-			s.short[shortSlot(word)] = word
-		}
-	}
-	return s
-}
-
-func (s *textSet) outside(values arrow.Array) (bad []int) {
-	offsets, text := bytesOf(values)
-	start := int(offsets[0])
-	for i, offset := range offsets[1:] {
-		from, end := start, int(offset)
-		start = end
-		if n := uint64(end - from); n < 8 && from+8 <= len(text) {
-			word := binary.LittleEndian.Uint64(text[from:from+8])&(1<<(8*n)-1) | n<<56
-			if s.short[shortSlot(word)] == word {
-				continue
-			}
-		}
-		if !s.all[string(text[from:end])] {
-			bad = append(bad, i)
-		}
-	}
-	return bad
 }

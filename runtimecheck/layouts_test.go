@@ -83,3 +83,17 @@ func TestRepeatedIntegersAreFoundAtEverySize(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEnumTellsApartTextsOfEveryLength(t *testing.T) {
+	enum, values := contract.Constraint{Kind: contract.Enum}, array.NewStringBuilder(memory.DefaultAllocator)
+	for n := range 20 {
+		allowed := strings.Repeat("a", n)
+		enum.Values = append(enum.Values, contract.Text(allowed))
+		values.AppendValues([]string{allowed, allowed + "\x00", allowed + "b", "b" + allowed}, nil)
+	}
+	c := contract.Contract{Columns: []contract.Column{{Name: "x", Type: contract.Of(contract.String), Constraints: []contract.Constraint{enum}}}}
+	report, err := runtimecheck.Validate(t.Context(), c, streamOfOne(t, values.NewArray()), runtimecheck.Options{})
+	if err != nil || len(report.Violations) != 1 || report.Violations[0].Count != 60 {
+		t.Errorf("%v: %s", err, report)
+	}
+}

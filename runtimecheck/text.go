@@ -1,6 +1,7 @@
 package runtimecheck
 
 import (
+	"encoding/binary"
 	"math"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -62,8 +63,9 @@ func (c *conversion) shortViews() arrow.Array {
 	// Each copy takes a view's whole room, and the next one overwrites the excess.
 	text := make([]byte, size+inline)
 	for i, offset := range offsets[:n] {
-		room := [inline]byte(views[16*i+4:])
-		*(*[inline]byte)(text[offset:]) = room
+		from, to := views[16*i+4:][:inline], text[offset:][:inline]
+		binary.LittleEndian.PutUint64(to, binary.LittleEndian.Uint64(from))
+		binary.LittleEndian.PutUint32(to[8:], binary.LittleEndian.Uint32(from[8:]))
 	}
 	return c.build(c.target, n, valid, append(buffersOf(offsets), memory.NewBufferBytes(text[:size])))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -23,6 +24,9 @@ func validatorCommand(*cli) *cobra.Command {
 		}
 		// There is nothing to tidy, and a read of standard input would not notice the context's end.
 		signal.Reset(os.Interrupt, syscall.SIGTERM)
+		// Little stays alive between pieces, so the collector would otherwise run after every few.
+		debug.SetGCPercent(400)
+		debug.SetMemoryLimit(512 << 20)
 		var files []*os.File
 		for _, descriptor := range *descriptors {
 			files = append(files, os.NewFile(uintptr(descriptor), "shared"))

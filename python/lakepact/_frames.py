@@ -167,8 +167,9 @@ class Pandas:
         needs_nullable = array.null_count > 0 and not pa.types.is_floating(kind)
         if str(kind) in _NULLABLE and (was_nullable or needs_nullable):
             return pd.api.types.pandas_dtype(_NULLABLE[str(kind)]).__from_arrow__(array)
-        # What PyArrow gives may be memory that cannot be written to.
-        return array.to_pandas().array.copy()
+        values = array.to_pandas().array
+        # PyArrow may give its own memory, which cannot be written to.
+        return values.copy() if _has_numpy_type(kind) else values
 
 
 _NULLABLE = {"int32": "Int32", "int64": "Int64", "float": "Float32", "double": "Float64", "bool": "boolean"}

@@ -42,11 +42,12 @@ def from_pandas(name: str, series: Any, shape: Shape) -> Any:
     if isinstance(dtype, pd.PeriodDtype | pd.IntervalDtype):
         raise ResultError(f'column "{name}" is {dtype}, which no table can store; convert it')
     if not isinstance(dtype, np.dtype):
-        return _array(name, series)
-    if dtype.kind == "f":
+        return _array(name, series.array if hasattr(series.array, "__arrow_array__") else series)
+    if dtype.kind in "biuf":
         values = series.to_numpy()
-        # NumPy finds a NaN much sooner than PyArrow does, which then need not copy.
-        return _array(name, series if np.isnan(values).any() else values)
+        # The least value is NaN if any is, and NumPy finds that much sooner than PyArrow does.
+        has_nan = dtype.kind == "f" and np.isnan(values.min(initial=0))
+        return _array(name, series if has_nan else values)
     if dtype.kind != "O":
         return _array(name, series)
     if pd.api.types.infer_dtype(series) in ("string", "bytes", "boolean"):

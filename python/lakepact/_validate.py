@@ -20,7 +20,7 @@ from lakepact._errors import (
 from lakepact._schema import TableSchema
 from lakepact._to_arrow import Shape
 
-_PIECE_ROWS = 64 * 1024
+_PIECE_ROWS = 256 * 1024
 _WITHOUT_VIEWS = {pa.string_view().id: pa.large_string(), pa.binary_view().id: pa.large_binary()}
 
 
@@ -157,7 +157,7 @@ def _is_plain_cast(source: pa.DataType, target: pa.DataType) -> bool:
 
 
 def _pieces(table: pa.Table) -> Iterator[tuple[pa.Table, bool]]:
-    """Slices that stay in the processor's cache, each with whether it is the last."""
+    """Slices that need little shared memory, each with whether it is the last."""
     step, views = _PIECE_ROWS, []
     for at, column in enumerate(table.columns):
         # A slice carries its column's whole dictionary, or all the text that its views point into.

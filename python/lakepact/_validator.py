@@ -20,7 +20,7 @@ from lakepact._errors import LakepactError
 
 _PROTOCOL = 1
 _SIZES = struct.Struct("<QQ")
-_KEPT_BYTES = 16 << 20
+_KEPT_BYTES = 32 << 20
 """A shared file that has grown past this is emptied after its table."""
 
 Reply: TypeAlias = tuple[dict[str, Any], pa.Buffer]

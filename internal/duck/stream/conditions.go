@@ -8,6 +8,7 @@ extern int duckdb_arrow_scan(void *connection, const char *name, void *stream);
 import "C"
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -150,11 +151,15 @@ func (c *Conditions) run(statement mapping.PreparedStatement, batch arrow.Record
 
 // appendFalse adds the numbers of a vector's false rows, counting from first.
 func appendFalse(rows []int, vector mapping.Vector, size, first int) []int {
+	values := unsafe.Slice((*byte)(mapping.VectorGetData(vector)), size)
+	if bytes.IndexByte(values, 0) < 0 {
+		return rows
+	}
 	var valid []uint64
 	if mask := mapping.VectorGetValidity(vector); mask != nil {
 		valid = unsafe.Slice((*uint64)(mask), (size+63)/64)
 	}
-	for i, value := range unsafe.Slice((*byte)(mapping.VectorGetData(vector)), size) {
+	for i, value := range values {
 		if value == 0 && (valid == nil || valid[i/64]>>(i%64)&1 == 1) {
 			rows = append(rows, first+i)
 		}

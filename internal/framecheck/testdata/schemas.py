@@ -1,4 +1,4 @@
-# ruff: noqa: UP, RUF036
+# ruff: noqa: UP006, UP007, UP035, UP045, RUF036
 import datetime as dt
 import decimal
 import enum
