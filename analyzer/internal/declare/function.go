@@ -152,7 +152,7 @@ func (m *modelReader) decorate(applied []item) {
 			m.environment(c, it)
 		case "lakepact.resources":
 			m.resources(c)
-		case "lakepact.extras":
+		case "lakepact.extras", "lakepact.validated":
 		default:
 			m.fail(it.at, "%s is not a decorator", c.callee.short())
 		}

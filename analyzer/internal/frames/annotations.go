@@ -172,7 +172,7 @@ func (in *Interpreter) conformedShape(made, declared *Shape, a *pipeline.Annotat
 		in.ReadShape(made)
 		s.Why = declared.Why
 	}
-	if made.Open && made.IndexKind == UnknownIndex {
+	if made.Open && made.IndexKind == UnknownIndex && !validated { // Validation keeps whatever index there is.
 		s.IndexKind = declared.IndexKind
 	}
 	for k, want := range declared.Columns {

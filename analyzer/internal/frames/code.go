@@ -2,6 +2,7 @@ package frames
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/pipeline"
@@ -98,12 +99,32 @@ func (in *Interpreter) ownArguments(f *Function) map[string]Value {
 				arguments[name] = subclass{class{in.File, in.code.Class}}
 			}
 		case param.Annotation != nil:
-			if of, ok := in.named(in.File, param.Annotation).(class); ok {
-				arguments[name] = in.instanceOf(of, false, VagueCause(f.at, "what %s holds is not known", name))
+			why := VagueCause(f.at, "what %s holds is not known", name)
+			switch of := in.named(in.File, param.Annotation).(type) {
+			case class:
+				arguments[name] = in.instanceOf(of, false, why)
+			case External:
+				if kind := in.Kinds[pipeline.Frame(of)]; kind != nil && in.namesValidate(f.body) {
+					arguments[name] = in.NewFrame(kind, UnknownShape(why))
+				}
 			}
 		}
 	}
 	return arguments
+}
+
+// namesValidate reports whether code names lakepact.validate, which gives columns to a frame of which only the library is known.
+func (in *Interpreter) namesValidate(body []python.Stmt) (found bool) {
+	for _, s := range body {
+		python.Walk(s, func(n python.Node) bool {
+			if e, ok := n.(python.Expr); ok && strings.HasSuffix(python.Dotted(e), "validate") {
+				name, _ := in.named(in.File, e).(External)
+				found = found || name == "lakepact.validate"
+			}
+			return !found
+		})
+	}
+	return found
 }
 
 // holdResult holds what the code itself returns against its annotation.

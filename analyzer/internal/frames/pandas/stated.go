@@ -21,6 +21,19 @@ func defineReaders(reg *frames.Registry) {
 			return withColumnsListed(c, frames.UnknownIndex)
 		}},
 	})
+	reg.Otherwise("pandas", "read_csv read_table read_parquet read_feather read_orc read_sql read_sql_query read_sql_table", anyFrameUnlessChunked)
+}
+
+// anyFrameUnlessChunked leaves unknown a call that may give an iterator of frames.
+func anyFrameUnlessChunked(c *frames.Call, why *facts.Cause) frames.Value {
+	const mostPositional = 2 // a query and a connection; a later one may be chunksize
+	for i, arg := range c.Args {
+		// An argument with neither a name nor a text of its own comes from * or **.
+		if arg.Name == "chunksize" || arg.Name == "iterator" || arg.Name == "" && (i >= mostPositional || arg.Written.File == "") {
+			return frames.Unknown{Why: why}
+		}
+	}
+	return c.NewFrame(Frame, frames.UnknownShape(why))
 }
 
 func readCSV(c *frames.Call) frames.Value {
