@@ -109,6 +109,9 @@ linters:
           list-mode: lax
           allow: [*ledger]
           deny: [*runtimecheck, *datafile, *iceberg, *catalog, *lake, *workspace, *app, *session, *lsp, *mcp]
+        frames:
+          files: ["${base-path}/internal/framecheck/**", "!$test"]
+          deny: [*iceberg, *catalog, *lake, *workspace, *run, *app, *session, *lsp, *mcp]
         workspace:
           files: ["${base-path}/internal/workspace/**", "!$test"]
           deny: [*run, *app, *session, *lsp, *mcp]

@@ -55,6 +55,9 @@ from lakepact._types import (
     TimestampNanoUTC,
 )
 
+for _public in (ContractError, ContractWarning, LakepactError, SchemaError):
+    _public.__module__ = __name__  # A traceback shows it.
+
 __all__ = [
     "UUID",
     "Any",

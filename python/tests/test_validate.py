@@ -4,8 +4,10 @@ import os
 import pickle
 import random
 import subprocess
+import traceback
 import uuid
 from decimal import Decimal
+from pathlib import Path
 from typing import Annotated, get_type_hints
 
 import numpy as np
@@ -294,3 +296,10 @@ def test_arrow_schema():
     assert lp.arrow_schema(schema({"at": Point | None})) == pa.schema({"at": point})
     with pytest.raises(lp.SchemaError, match='column "x" has Any'):
         lp.arrow_schema(schema({"x": list[lp.Any]}))
+
+
+def test_the_manuals_example_fails_as_it_says():
+    page = (Path(__file__).parents[2] / "docs" / "validate.md").read_text()
+    with pytest.raises(lp.ContractError) as raised:
+        exec(page.split("```python\n")[1].split("```")[0], {})
+    assert "".join(traceback.format_exception_only(raised.value)) in page
