@@ -32,7 +32,7 @@ type Column struct {
 
 	// Unnamed stands for any number of columns whose names are not known.
 	Unnamed bool
-	// Optional narrows Unnamed to either no column or one that has its Name.
+	// Optional narrows Unnamed to either no column or one that has its Name. With no Name, it is none of the frame's known columns.
 	Optional bool
 	// Aliased means that its name is no longer that of its first column.
 	Aliased bool

@@ -108,6 +108,7 @@ func (in *Interpreter) foreignShape(a *pipeline.Annotation, name string) *Shape 
 
 func (in *Interpreter) foreignColumn(given facts.Column, field *pipeline.Field) *Column {
 	c := &Column{Column: given, ID: in.newID(), formula: newColumnFormula(given.Name), Label: &Label{}}
+	c.Coded = true // Its library's categories are read as text.
 	in.tie(c, field)
 	return c
 }

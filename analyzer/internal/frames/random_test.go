@@ -34,7 +34,13 @@ var grammars = map[string]grammar{
 			pl.when(<test>).then(${<value> <literal>})
 			pl.${coalesce max_horizontal sum_horizontal}(<value>, <value>)
 			<value>.${shift(<number>) shift(<number>,fill_value=0) diff(<number>) log(<number>) clip(<number>,2) fill_nan(<number>)}
-			<text>.str.${len_chars() count_matches(<piece>)}`,
+			<text>.str.${len_chars() count_matches(<piece>)}
+			<value>.${interpolate() ewm_mean(span=2) rolling_sum(2) cum_max() replace(1,2) fill_null(strategy="backward") shuffle()}
+			${np.abs np.sqrt pl.mean_horizontal}(<value>)
+			pl.concat_list(<value>, <value>).list.${sum() first() eval(pl.element()*2).list.max() mean()}`,
+		"picked": `cs.${numeric() integer() float() string() first() by_name(<any>) contains("n") by_dtype(pl.Int64)}
+			(<picked> ${| & - ^} <picked>)
+			(~<picked>)`,
 		"number": `${1 n None <int> pl.col(<int>)}`,
 		"piece":  `${"1" word None <str> pl.col(<str>)}`,
 		"text": `pl.col(<str>)
@@ -60,6 +66,9 @@ var grammars = map[string]grammar{
 			t = t.join(u, left_on=<int>, right_on="${k j}", how="${inner left right full semi anti}")
 			t = t.join(t, on=<any>, how="${inner left full}", coalesce=${True False})
 			t = t.${drop(<any>) drop_nulls(<any>) rename(dict([(<any>,<new>)])) sort(<any>) unique(<any>) head(0) fill_null(0)}
+			t = t.${select with_columns}(<picked>${.is_null() .shift() .name.suffix("_p") .exclude(<any>)}, c=pl.col(<any>))
+			t = t.${drop(<picked>) remove(<test>) shift() fill_nan(None) max() null_count() gather_every(2) join_where(u,pl.col(<int>)>pl.col("j"))}
+			t = pl.concat([t, ${t t.head(1) t.filter(<test>)}.select(<value>.alias(<new>))], how="horizontal_extend")
 			t = pl.concat([t, ${u t.filter(<test>)}], how="diagonal_relaxed")`,
 		"chosen": `t.select(names)`,
 		"held":   `g = t.group_by(<any>)\n<step>\nt = g.agg(c=<reduced>)`,
@@ -70,7 +79,8 @@ var grammars = map[string]grammar{
 			pc.${add subtract multiply}(<value>, ${<value> <literal> pc.max(<value>) pc.sum(<value>)})
 			pc.${fill_null coalesce}(<value>, ${<value> <literal>})
 			pc.if_else(<test>, <value>, ${<value> <literal>})
-			pc.${abs cumulative_sum fill_null_forward}(<value>)
+			pc.${abs cumulative_sum cumulative_max fill_null_forward}(<value>)
+			pc.max_element_wise(<value>, <value>)
 			<value>.cast("float64")
 			t.sort_by(<any>)[<num>]`,
 		"test": `pc.${equal not_equal less greater_equal}(<value>, ${<value> <literal>})
@@ -85,7 +95,7 @@ var grammars = map[string]grammar{
 			t = pa.table({<new>: <value>, "c": t[<any>]})
 			t = t.group_by(${<any> []}).aggregate([(<num>, "${sum mean max count}")])
 			t = t.join(u, <int>, "${k j}", join_type="${inner left_outer right_outer full_outer left_anti}".replace("_", " "), right_suffix="_u")
-			t = t.${drop_columns(<any>) select([<num>,<str>]) drop_null() slice(1) sort_by(<any>)}
+			t = t.${drop_columns(<any>) select([<num>,<str>]) drop_null() slice(1) sort_by(<any>) take([0,0]) remove_column(0)}
 			t = ${pl.from_arrow(t).to_arrow() pa.concat_tables([t,t]) pa.Table.from_pandas(t.to_pandas())}
 			t = duckdb.sql('SELECT *, coalesce(<num>, 0) AS <new> FROM t WHERE <num> > 1').to_arrow_table()`,
 		"chosen": `t.select(list(names))`,

@@ -31,3 +31,6 @@ func NamesListed(v Value) ([]Constant, bool) {
 	names, ok := TextsOf(all)
 	return names, isCollection && ok && len(names) > 0
 }
+
+// KnowsOrder reports whether each column of s is known to be at its position.
+func (in *Interpreter) KnowsOrder(s *Shape) bool { return !s.Open && !in.doubtsOrder }

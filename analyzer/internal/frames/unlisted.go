@@ -115,6 +115,7 @@ func (c *Call) unlistedOnExpr() Value {
 		return MapColumns(columns, func(col *Column) *Column {
 			result := col.WithUnknownValues(why)
 			result.Unnamed, result.Aliased, result.Mentions, result.Extent = col.Unnamed, col.Aliased, col.Mentions, UnknownExtent
+			result.Optional = col.Optional
 			return result
 		})
 	}}

@@ -12,40 +12,52 @@ import (
 
 // rules are the compute functions of one column. Their other arguments are options.
 var rules = map[string]frames.Rule{
-	"abs":                                  {Gives: frames.SameIf(contract.Kind.IsNumber), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Abs)},
-	"negate":                               {Gives: frames.SameIf(contract.Kind.IsNumber), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Negate)},
-	"round":                                {Gives: frames.SameIf(contract.Kind.IsFloat), Nulls: frames.NullsPass, Params: "ndigits round_mode"},
-	"floor":                                {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Floor)},
-	"ceil":                                 {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Ceil)},
-	"trunc":                                {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Truncate)},
-	"sqrt":                                 {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Sqrt)},
-	"exp ln log10 log2":                    {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NullsPass},
-	"is_nan is_finite is_inf":              {Gives: frames.GivesBool, Nulls: frames.NullsPass},
-	"cumulative_sum":                       {Gives: frames.SameIf(frames.IsPlainNumber), Nulls: frames.NullsPass, Reach: frames.Window, Values: frames.Computes(ranges.Sum)},
-	"fill_null_forward fill_null_backward": {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Reach: frames.Window, Picks: true},
-	"unique":                               {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Reach: frames.Resizing, Picks: true},
-	"drop_null":                            {Gives: frames.SameAsInput, Nulls: frames.NeverNull, Reach: frames.Resizing, Picks: true},
+	"abs abs_checked": {Gives: frames.SameIf(contract.Kind.IsNumber), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Abs)},
+	"negate":          {Gives: frames.SameIf(contract.Kind.IsNumber), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Negate)},
+	"round":           {Gives: frames.SameIf(contract.Kind.IsFloat), Nulls: frames.NullsPass, Params: "ndigits round_mode"},
+	"floor":           {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Floor)},
+	"ceil":            {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Ceil)},
+	"trunc":           {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Truncate)},
+	"sqrt":            {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Sqrt)},
+	"exp ln log10 log2 log1p sin cos tan asin acos atan": {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NullsPass},
+	"is_nan is_finite is_inf":                            {Gives: frames.GivesBool, Nulls: frames.NullsPass},
+	"cumulative_sum":                                     {Gives: frames.SameIf(frames.IsPlainNumber), Nulls: frames.NullsPass, Reach: frames.Window, Values: frames.Computes(ranges.Sum)},
+	"fill_null_forward fill_null_backward":               {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Reach: frames.Window, Picks: true},
+	"round_to_multiple":                                  {Gives: frames.SameIf(contract.Kind.IsFloat), Nulls: frames.NullsPass, Params: "multiple round_mode"},
+	"cumulative_min cumulative_max cumulative_prod":      {Gives: frames.SameIf(frames.IsPlainNumber), Nulls: frames.NullsPass, Reach: frames.Window},
+	"pairwise_diff":                                      {Gives: frames.SameIf(frames.IsPlainNumber), Nulls: frames.NeedsNeighbour, Reach: frames.Window},
+	"rank":                                               {Gives: frames.Gives(contract.UInt64), Nulls: frames.NeverNull, Reach: frames.Window, Params: "sort_keys * null_placement tiebreaker"},
+	"list_flatten":                                       {Gives: elementOf, Reach: frames.Resizing},
+	"list_element":                                       {Gives: elementOf, Nulls: frames.NullsMayGrow, Params: "position"},
+	"unique":                                             {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Reach: frames.Resizing, Picks: true},
+	"drop_null":                                          {Gives: frames.SameAsInput, Nulls: frames.NeverNull, Reach: frames.Resizing, Picks: true},
 
-	"utf8_upper utf8_lower utf8_title utf8_capitalize utf8_trim_whitespace":  {Gives: frames.GivesString, Nulls: frames.NullsPass},
-	"utf8_trim utf8_ltrim utf8_rtrim":                                        {Gives: frames.GivesString, Nulls: frames.NullsPass, Params: "characters"},
-	"utf8_lpad utf8_rpad":                                                    {Gives: frames.GivesString, Nulls: frames.NullsPass, Params: "width padding"},
-	"utf8_slice_codeunits":                                                   {Gives: frames.GivesString, Nulls: frames.NullsPass, Params: "start stop step"},
-	"replace_substring replace_substring_regex":                              {Gives: frames.SameIf(isString), Nulls: frames.NullsPass, Params: "pattern replacement"},
-	"starts_with ends_with match_substring match_substring_regex match_like": {Gives: frames.GivesBool, Nulls: frames.NullsPass, Params: "pattern ignore_case"},
+	"utf8_swapcase utf8_reverse utf8_ltrim_whitespace utf8_rtrim_whitespace ascii_upper ascii_lower":      {Gives: frames.GivesString, Nulls: frames.NullsPass},
+	"utf8_is_alpha utf8_is_alnum utf8_is_digit utf8_is_numeric utf8_is_lower utf8_is_upper utf8_is_space": {Gives: frames.GivesBool, Nulls: frames.NullsPass},
+	"split_pattern split_pattern_regex utf8_split_whitespace":                                             {Gives: listOfText, Nulls: frames.NullsPass, Params: "pattern * max_splits reverse"},
+	"utf8_upper utf8_lower utf8_title utf8_capitalize utf8_trim_whitespace":                               {Gives: frames.GivesString, Nulls: frames.NullsPass},
+	"utf8_trim utf8_ltrim utf8_rtrim":                                                                     {Gives: frames.GivesString, Nulls: frames.NullsPass, Params: "characters"},
+	"utf8_lpad utf8_rpad utf8_center":                                                                     {Gives: frames.GivesString, Nulls: frames.NullsPass, Params: "width padding"},
+	"utf8_slice_codeunits":                                                                                {Gives: frames.GivesString, Nulls: frames.NullsPass, Params: "start stop step"},
+	"replace_substring replace_substring_regex":                                                           {Gives: frames.SameIf(isString), Nulls: frames.NullsPass, Params: "pattern replacement * max_replacements"},
+	"starts_with ends_with match_substring match_substring_regex match_like":                              {Gives: frames.GivesBool, Nulls: frames.NullsPass, Params: "pattern ignore_case"},
 	// Its width follows that of the string's offsets, which is not tracked.
 	"utf8_length list_value_length": {Nulls: frames.NullsPass},
 
-	"year":                         {Gives: frames.GivesInt64, Nulls: frames.NullsPass},
-	"quarter":                      {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 4)},
-	"month":                        {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 12)},
-	"day":                          {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 31)},
-	"day_of_year":                  {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 366)},
-	"iso_week":                     {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 53)},
-	"hour":                         {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(0, 23)},
-	"minute second":                {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(0, 59)},
-	"day_of_week":                  {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Params: "* count_from_zero week_start"},
-	"strftime":                     {Gives: frames.GivesString, Nulls: frames.NullsPass, Params: "format"},
-	"floor_temporal ceil_temporal": {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Params: "multiple unit"},
+	"is_leap_year":    {Gives: frames.GivesBool, Nulls: frames.NullsPass},
+	"assume_timezone": {Gives: rezoned(true), Nulls: frames.NullsPass, Params: "timezone * ambiguous nonexistent"},
+	"local_timestamp": {Gives: rezoned(false), Nulls: frames.NullsPass},
+	"year iso_year week millisecond microsecond": {Gives: frames.GivesInt64, Nulls: frames.NullsPass},
+	"quarter":       {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 4)},
+	"month":         {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 12)},
+	"day":           {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 31)},
+	"day_of_year":   {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 366)},
+	"iso_week":      {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 53)},
+	"hour":          {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(0, 23)},
+	"minute second": {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(0, 59)},
+	"day_of_week":   {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Params: "* count_from_zero week_start"},
+	"strftime":      {Gives: frames.GivesString, Nulls: frames.NullsPass, Params: "format"},
+	"floor_temporal ceil_temporal round_temporal": {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Params: "multiple unit * week_starts_monday"},
 }
 
 // aggregates serve both as compute functions and in a group_by.
@@ -56,11 +68,13 @@ var aggregates = map[string]frames.Rule{
 	"count count_distinct": {Gives: frames.GivesInt64, Nulls: frames.NeverNull, Values: frames.CountsValues},
 	"stddev variance":      {Gives: frames.GivesFloat64, Nulls: frames.NeedsValue},
 	"approximate_median":   {Gives: frames.GivesFloat64},
+	"product":              {Gives: product, Nulls: frames.NeedsValue},
 	"any all":              {Gives: frames.GivesBool, Nulls: frames.NeedsValue},
 }
 
 var operators = map[string]string{
 	"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "power": "**",
+	"add_checked": "+", "subtract_checked": "-", "multiply_checked": "*", "divide_checked": "/",
 	"equal": "==", "not_equal": "!=", "less": "<", "less_equal": "<=", "greater": ">", "greater_equal": ">=",
 	"and_": "&", "or_": "|", "and_kleene": "&", "or_kleene": "|",
 }
@@ -89,8 +103,9 @@ func defineCompute(reg *frames.Registry) {
 		"coalesce":                 {Params: "*rest", Run: coalesceAll},
 		"if_else":                  {Params: "cond left right", Run: ifElse},
 		"binary_join_element_wise": {Params: "*rest", Run: of(frames.Rule{Gives: frames.SameIf(isString), Nulls: frames.NullsPass})},
-		"days_between hours_between minutes_between seconds_between": {Params: "*rest", Run: of(frames.Rule{Gives: frames.GivesInt64, Nulls: frames.NullsPass})},
-		"strptime": {Params: "of format unit", Run: parse},
+		"xor and_not":              {Params: "*rest", Run: of(frames.Rule{Gives: frames.GivesBool, Nulls: frames.NullsPass})},
+		"years_between quarters_between weeks_between days_between hours_between minutes_between seconds_between milliseconds_between": {Params: "*rest", Run: of(frames.Rule{Gives: frames.GivesInt64, Nulls: frames.NullsPass})},
+		"strptime": {Params: "of format unit error_is_null", Run: parse},
 	})
 	for _, owner := range []string{"pyarrow.Array", "pyarrow.Expression"} {
 		reg.Define(owner, map[string]frames.Operation{"cast": {Params: "target_type safe", Run: cast}, "is_null": {Run: isNull}, "is_valid": {Run: isValid}})
@@ -176,10 +191,7 @@ func reduce(r frames.Rule) func(*frames.Call) frames.Value {
 
 func of(r frames.Rule) func(*frames.Call) frames.Value {
 	return func(c *frames.Call) frames.Value {
-		if len(c.Args) == 0 {
-			return nil
-		}
-		return compute(c, c.Values(), func(at frames.Site, all []*frames.Column) *frames.Column { return r.Apply(at, all...) })
+		return ofAll(c, func([]*frames.Column) frames.Rule { return r })
 	}
 }
 
@@ -273,6 +285,9 @@ func parse(c *frames.Call) frames.Value {
 	unit, _ := c.Option("unit", "")
 	format, known := c.Option("format", "")
 	r := frames.Rule{Nulls: frames.NullsPass}
+	if !c.FlagIs("error_is_null", false, false) {
+		r.Nulls = frames.NullsMayGrow
+	}
 	if known && !strings.Contains(format, "%z") {
 		r.Gives = frames.Gives(frames.TimestampOf(unit, nil).Kind)
 	}

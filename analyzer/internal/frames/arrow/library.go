@@ -16,7 +16,7 @@ var (
 // Library describes PyArrow. Its conversions to and from pandas are rows of the package pandas.
 var Library = &frames.Library{
 	Name: "pyarrow", Alias: "pyarrow.lib.", Modules: []string{"pyarrow.compute"}, LeavesArguments: true, ReadsIterators: true,
-	Define: []func(*frames.Registry){defineTables, defineCompute, defineTypes, defineFallbacks, defineSettings},
+	Define: []func(*frames.Registry){defineTables, defineCompute, defineArrays, defineTypes, defineFallbacks, defineSettings},
 	Naming: frames.Naming{Role: role, UnlistedRole: unlistedRole, IgnoresNames: ignoresNames},
 }
 
@@ -25,7 +25,7 @@ func AsItIs(_ *frames.Call, s *frames.Shape) *frames.Shape { return s }
 
 func defineFallbacks(reg *frames.Registry) {
 	reg.Otherwise("pyarrow", "table concat_tables csv.read_csv parquet.read_table", frames.AnyFrame(Table))
-	reg.Otherwise("pyarrow.Table", "add_column append_column cast drop drop_columns filter flatten join rename_columns select set_column take", frames.AnyFrameLike)
+	reg.Otherwise("pyarrow.Table", "add_column append_column cast drop drop_columns filter flatten join join_asof remove_column rename_columns select set_column", frames.AnyFrameLike)
 }
 
 func role(_ *frames.Call, param string, usual frames.Role) frames.Role {

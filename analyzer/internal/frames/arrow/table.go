@@ -33,12 +33,14 @@ func defineTables(reg *frames.Registry) {
 		"column_names":       {Params: frames.Property, Run: frames.ColumnNames},
 		"schema":             {Params: frames.Property, Run: SchemaView("pyarrow.Schema")},
 		"num_rows":           {Params: frames.Property, Run: frames.GivesRowCount},
+		"num_columns":        {Params: frames.Property, Run: func(c *frames.Call) frames.Value { return frames.Dimensions(c).(frames.Tuple)[1] }},
 		"shape":              {Params: frames.Property, Run: frames.Dimensions},
 		"__getitem__ column": {Params: "name", Run: column},
 		"combine_chunks":     {Run: frames.Unchanged},
 		"to_reader":          {Params: "max_chunksize", Run: func(c *frames.Call) frames.Value { return c.NewFrame(Reader, c.Shape()) }},
 
-		"select":            {Params: "columns", Run: func(c *frames.Call) frames.Value { return c.FrameLike(c.Pick(c.Shape(), c.Bound["columns"])) }},
+		"select":            {Params: "columns", Run: selectColumns},
+		"remove_column":     {Params: "i", Run: removeColumn},
 		"drop drop_columns": {Params: "columns", Run: drop},
 		"rename_columns":    {Params: "names", Run: rename},
 		"append_column":     {Params: "field_ column", Run: placeColumn(0)},
@@ -51,7 +53,7 @@ func defineTables(reg *frames.Registry) {
 			c.ReadShape(c.Shape())
 			return rows(c, c.Shape().WithoutNulls(c.Shape().Columns))
 		}},
-		"sort_by":  {Params: "sorting", Run: sort},
+		"sort_by":  {Params: "sorting * null_placement", Run: sort},
 		"slice":    {Params: "offset length", Run: func(c *frames.Call) frames.Value { return rows(c, c.Shape().AtMost(c.Arg("length"))) }},
 		"group_by": {Params: "keys use_threads", Run: groupBy},
 		"join":     {Params: "right_table keys right_keys join_type left_suffix right_suffix coalesce_keys use_threads", Run: join},
@@ -117,15 +119,44 @@ func concatTables(c *frames.Call) frames.Value {
 
 func column(c *frames.Call) frames.Value {
 	s := c.Shape()
-	name, ok := frames.AsText(c.Arg("name"))
-	if i, isInt := frames.AsInt(c.Arg("name")); isInt && !s.Open && 0 <= i && i < len(s.Columns) {
-		name, ok = pyconst.String(s.Columns[i].Name), true
+	if bounds, isSlice := c.Arg("name").(*frames.Bounds); isSlice && c.Name == "__getitem__" {
+		c.ExposeValues(bounds.Lower, bounds.Upper)
+		return rows(c, s.Sampled())
 	}
+	name, ok := frames.AsText(nameAt(c, c.Arg("name")))
 	if !ok {
 		return nil
 	}
 	c.NoteScope(name.At, s)
 	return c.NewSeries(Table, c.Lookup(s, name), s.Rows)
+}
+
+// nameAt gives the name of the column at a position, and leaves any other value as it is.
+func nameAt(c *frames.Call, v frames.Value) frames.Value {
+	s := c.Shape()
+	if i, ok := frames.AsInt(v); ok && c.KnowsOrder(s) && 0 <= i && i < len(s.Columns) {
+		return pyconst.String(s.Columns[i].Name)
+	}
+	return v
+}
+
+func selectColumns(c *frames.Call) frames.Value {
+	columns := c.Bound["columns"]
+	if all, ok := frames.ItemsOf(columns.Value); ok {
+		names := make(frames.Tuple, len(all))
+		for i, item := range all {
+			names[i] = nameAt(c, item)
+		}
+		columns.Value = names
+	}
+	return c.FrameLike(c.Pick(c.Shape(), columns))
+}
+
+func removeColumn(c *frames.Call) frames.Value {
+	if name, ok := frames.AsText(nameAt(c, c.Arg("i"))); ok {
+		return c.FrameLike(c.Shape().Without(name.Text))
+	}
+	return nil
 }
 
 func drop(c *frames.Call) frames.Value {
@@ -166,6 +197,8 @@ func placeColumn(replaced int) func(*frames.Call) frames.Value {
 			if given.Kind == Table && given.Rows == s.Rows {
 				col = col.Holding(given.Column())
 			}
+		} else if chunks, _ := frames.ItemsOf(c.Arg("column")); len(chunks) == 1 && frames.OwnerOf(c.Arg("field_")) == "str" {
+			col = arrayOf(c, chunks[0]).Detached()
 		}
 		added := c.Stored(c.Named(col, name), c.Parens)
 		return c.FrameLike(s.WithColumns(slices.Replace(slices.Clone(s.Columns), i, i+replaced, added)).Distinct(c.At))

@@ -29,7 +29,7 @@ func defineTypes(reg *frames.Registry) {
 		"decimal128": {Params: "precision scale", Run: func(c *frames.Call) frames.Value {
 			return frames.DType{Type: frames.DecimalOf(c.Arg("precision"), c.Arg("scale"))}
 		}},
-		"list_": {Params: "value_type", Run: func(c *frames.Call) frames.Value {
+		"list_ large_list": {Params: "value_type", Run: func(c *frames.Call) frames.Value {
 			return frames.DType{Type: contract.ListOf(contract.Column{Type: TypeOf(c.Arg("value_type")), Nullable: true})}
 		}},
 		"field":  {Params: "name type nullable", Run: func(c *frames.Call) frames.Value { return newField(c.Arg("name"), c.Arg("type")) }},
@@ -101,6 +101,9 @@ func CommonNumber(a, b *frames.Column) contract.Type {
 
 func arithmetic(op string, a, b *frames.Column) contract.Type {
 	x, y := a.Type, b.Type
+	if op == "-" && x.Equal(y) && (x.Kind == contract.TimestampMicro || x.Kind == contract.TimestampMicroUTC) {
+		return frames.Duration
+	}
 	if x.Kind != contract.Decimal || y.Kind != contract.Decimal {
 		return CommonNumber(a, b)
 	}
@@ -144,3 +147,10 @@ func mean(c *frames.Column) contract.Type {
 }
 
 func isString(k contract.Kind) bool { return k == contract.String }
+
+func product(c *frames.Column) contract.Type {
+	if !frames.IsPlainNumber(c.Type.Kind) {
+		return contract.Type{}
+	}
+	return sum(c)
+}

@@ -15,6 +15,10 @@ type grouping struct {
 	at *frames.Call
 	// windows means that a row may be in several groups, and labelled that their keys are sure to differ.
 	windows, labelled bool
+	// mayBeEmpty means that a group may have no rows.
+	mayBeEmpty bool
+	// bounded means that the windows' limits are columns too, which some versions leave out of an empty result.
+	bounded bool
 }
 
 func groupBy(c *frames.Call) frames.Value {
@@ -41,18 +45,15 @@ func aggregate(c *frames.Call, outputs []output) frames.Value {
 	keys := evaluate(st, by.keys)
 	groups := by.groups(st.Shape, keys)
 	st.Groups, st.GroupKeys = keys, frames.SetOf(frames.NamesOf(keys))
-	st.MayBeEmpty = !slices.ContainsFunc(keys, func(key *frames.Column) bool { return key.Extent == frames.PerRow })
+	st.MayBeEmpty = by.mayBeEmpty || !slices.ContainsFunc(keys, func(key *frames.Column) bool { return key.Extent == frames.PerRow })
 	if why := anyUnnamed(keys); why != nil {
 		st.Shape = st.Shape.Opened(why)
 	}
 	results := frames.MapColumns(evaluate(st, outputs), func(col *frames.Column) *frames.Column {
-		r := frames.Rule{Gives: frames.ListOf, Nulls: frames.NeverNull, Reach: frames.Aggregate, Values: frames.Gathers}
 		if col.Extent == frames.OneValue {
 			return groups.Aggregated(col)
-		} else if col.Extent == frames.UnknownExtent {
-			r = frames.Rule{}
 		}
-		listed := r.Apply(c.Site(), col)
+		listed := gathered(c, col)
 		listed.At = col.At
 		return listed
 	})
@@ -67,7 +68,19 @@ func aggregate(c *frames.Call, outputs []output) frames.Value {
 	}
 	s := frames.NewShape()
 	s.Rows = groups.Rows
+	if by.bounded {
+		s = s.Opened(frames.Because(by.at.At, "the columns that include_boundaries adds are not followed"))
+	}
 	return c.FrameLike(storing(c, s, slices.Concat(groups.Keys, results)))
+}
+
+// groupEach aggregates every column that is no key by the method of the same name, or with all() into lists.
+func groupEach(c *frames.Call) frames.Value {
+	e := everything()
+	if c.Name != "all" {
+		e = c.CallOther(frames.Method{Self: e, Name: c.Name, At: c.At}, c.Args...).(*frames.Expr)
+	}
+	return aggregate(c, []output{{frames.Argument{At: c.At}, e}})
 }
 
 func groupLen(c *frames.Call) frames.Value {
@@ -105,8 +118,11 @@ func join(c *frames.Call) frames.Value {
 	}
 	j.Validate(c.Arg("validate"))
 	coalesce, known := c.Flag("coalesce", how != "full" && how != "outer")
-	if !ok || !known || !j.SetKind(how) {
+	if !known || !j.SetKind(how) {
 		return c.UnknownLike()
+	}
+	if !ok {
+		return joinComputed(c, j)
 	}
 	left, right := c.JoinSides(j)
 	switch {
@@ -122,6 +138,32 @@ func join(c *frames.Call) frames.Value {
 		}
 	}
 	return beside(c, left, right)
+}
+
+// joinComputed is a join on keys that are not plain columns, which keeps the columns of both sides.
+func joinComputed(c *frames.Call, j frames.Join) frames.Value {
+	keys := slices.Concat(j.LeftKeys, j.RightKeys)
+	isComputed := func(key *frames.Column) bool { return key.ID == 0 && len(key.Mentions) > 0 }
+	if anyUnnamed(keys) != nil || !slices.ContainsFunc(keys, isComputed) || !c.FlagIs("coalesce", false, false) {
+		return c.UnknownLike()
+	}
+	left, right := c.JoinSides(frames.Join{
+		Left: loosened(c, j.Left, j.LeftKeys), Right: loosened(c, j.Right, j.RightKeys), KeepsLeft: j.KeepsLeft, KeepsRight: j.KeepsRight,
+	})
+	return beside(c, left, right)
+}
+
+func joinWhere(c *frames.Call) frames.Value {
+	other, isFrame := frames.FrameArg(c.Arg("other"), Eager, Lazy)
+	if !isFrame {
+		return nil
+	}
+	left, right := c.JoinSides(frames.Join{Left: c.Shape(), Right: other})
+	s := beside(c, left, right).(*frames.Frame).Shape()
+	for _, condition := range c.Stage(s).RunAll(columnsOrValues(c, c.Rest)) {
+		s = s.Where(condition, c.Parens)
+	}
+	return c.FrameLike(s)
 }
 
 func beside(c *frames.Call, left, right *frames.Shape) frames.Value {
@@ -141,43 +183,129 @@ func beside(c *frames.Call, left, right *frames.Shape) frames.Value {
 	return c.FrameLike(frames.Beside(left, c.Suffixed(right, left, suffix)).Distinct(c.At))
 }
 
+// joinAsOf drops the right frame's "by" columns, and its "on" column if both sides give that the same name.
 func joinAsOf(c *frames.Call) frames.Value {
 	other, isFrame := frames.FrameArg(c.Arg("other"), Eager, Lazy)
 	if !isFrame {
 		return nil
 	}
-	j, ok := joinKeys(c, c.Shape(), other, "on", "by")
-	j.KeepsLeft, j.Match = true, frames.NearestKey
-	if !ok {
+	j, ok := joinKeys(c, c.Shape(), other, "on")
+	leftBy, okLeft := selection(c, j.Left, c.Given("by", "by_left"))
+	rightBy, okRight := selection(c, other, c.Given("by", "by_right"))
+	if !ok || !okLeft || !okRight || len(j.LeftKeys) != 1 || len(leftBy) != len(rightBy) {
 		return nil
 	}
+	gone := frames.NamesOf(rightBy)
+	if j.LeftKeys[0].Name == j.RightKeys[0].Name {
+		gone = append(gone, j.RightKeys[0].Name)
+	}
+	j.LeftKeys, j.RightKeys = append(j.LeftKeys, leftBy...), append(j.RightKeys, rightBy...)
+	j.KeepsLeft, j.Match = true, frames.NearestKey
 	left, right := c.JoinSides(j)
-	return beside(c, left, right.Without(frames.NamesOf(j.RightKeys)...))
+	return beside(c, left, right.Without(gone...))
+}
+
+// update keeps the columns of its frame. Those that the other frame has too may take its values.
+func update(c *frames.Call) frames.Value {
+	other, isFrame := frames.FrameArg(c.Arg("other"), Eager, Lazy)
+	if !isFrame {
+		return nil
+	}
+	c.Expose(c.Self, c.Arg("other"))
+	how, _ := c.Option("how", "left")
+	s := c.Shape().MapColumns(func(col *frames.Column) *frames.Column {
+		r, parts := frames.Rule{Gives: frames.SameAsInput, Reach: frames.Resizing}, []*frames.Column{col}
+		switch i := other.Position(col.Name); {
+		case i >= 0:
+			parts = append(parts, other.Columns[i])
+			r.Gives = giving(frames.SameType(parts...))
+		case other.Open || how == "full" && c.Arg("left_on") != nil:
+			r.Gives = nil
+		case how == "left" || how == "inner":
+			return c.Renewed(col)
+		}
+		return c.Stored(r.Apply(c.Site(), parts...), c.At)
+	})
+	s.Rows = &frames.Rows{}
+	return c.FrameLike(s)
 }
 
 func concat(c *frames.Call) frames.Value {
+	parts, ok := frames.FramesArg(c.Arg("items"), Eager, Lazy)
+	if !ok {
+		return nil
+	}
+	kind := frames.FramesIn(c.Values())[0].Kind
 	switch how, _ := c.Option("how", "vertical"); how {
 	case "vertical", "diagonal":
 		return stack(c, c.Arg("items"), frames.SameType)
 	case "vertical_relaxed", "diagonal_relaxed":
-		return stack(c, c.Arg("items"), supertype)
-	case "horizontal":
-		parts, ok := frames.FramesArg(c.Arg("items"), Eager, Lazy)
-		if !ok {
-			return nil
-		}
-		s, why := frames.NewShape(), frames.Because(c.At, "whether these frames have the same height is not known")
-		for _, part := range parts {
-			s = frames.Beside(s, part.MapColumns(func(col *frames.Column) *frames.Column {
-				if col.Nulls == facts.NeverNull {
+		return stack(c, c.Arg("items"), supertypeOrText)
+	case "horizontal", "horizontal_extend":
+		return c.NewFrame(kind, sideBySide(c, parts, how == "horizontal" && c.FlagIs("strict", true, false)))
+	case "align", "align_full", "align_inner", "align_left", "align_right":
+		return c.NewFrame(kind, aligned(c, parts))
+	}
+	return nil
+}
+
+// sideBySide pads the shorter frames with nulls, unless the call fails for those.
+func sideBySide(c *frames.Call, parts []*frames.Shape, strict bool) *frames.Shape {
+	lineUp := !slices.ContainsFunc(parts, func(part *frames.Shape) bool { return part.Rows != parts[0].Rows })
+	s, why := parts[0].WithNoColumns(), frames.Because(c.At, "whether these frames have the same height is not known")
+	for _, part := range parts {
+		if !lineUp {
+			part = part.MapColumns(func(col *frames.Column) *frames.Column {
+				if col.Nulls == facts.NeverNull && !strict {
 					col = col.WithNulls(facts.NullsUnknown, why)
 				}
 				return c.Renewed(col)
-			}))
+			})
+			part.Rows = &frames.Rows{}
 		}
-		return c.NewFrame(frames.FramesIn(c.Values())[0].Kind, s.Distinct(c.At))
+		s = frames.Beside(s, part)
 	}
-	return nil
+	return s.Distinct(c.At)
+}
+
+// aligned joins frames on the columns that all of them have. It is not followed if only some share one.
+func aligned(c *frames.Call, parts []*frames.Shape) *frames.Shape {
+	s := c.Stack(parts, frames.SameType)
+	for _, col := range s.Columns {
+		having := len(slices.DeleteFunc(slices.Clone(parts), func(part *frames.Shape) bool { return !part.Has(col.Name) }))
+		if s.Open || having > 1 && having < len(parts) {
+			return frames.UnknownShape(c.Why())
+		}
+	}
+	for _, part := range parts {
+		c.ReadShape(part)
+	}
+	s = s.MapColumns(func(col *frames.Column) *frames.Column {
+		return c.Stored(frames.Rule{Gives: frames.SameAsInput, Reach: frames.Resizing}.Apply(c.Site(), col), col.At)
+	})
+	s.Rows = &frames.Rows{}
+	return s
+}
+
+func hstack(c *frames.Call) frames.Value {
+	if other, ok := frames.FrameArg(c.Arg("columns"), Eager); ok {
+		return c.FrameLike(sideBySide(c, []*frames.Shape{c.Shape(), other}, true))
+	}
+	if _, ok := frames.ItemsOf(c.Arg("columns")); !ok {
+		return nil
+	}
+	c.Rest = c.Given("columns")
+	return withColumns(c)
+}
+
+// extend changes its frame, and returns it.
+func extend(c *frames.Call) frames.Value {
+	other, ok := frames.FrameArg(c.Arg("other"), Eager)
+	if !ok {
+		return nil
+	}
+	c.SetShape(c.Stack([]*frames.Shape{c.Shape(), other}, frames.SameType))
+	return c.Self
 }
 
 func stack(c *frames.Call, all frames.Value, common func(...*frames.Column) contract.Type) frames.Value {
@@ -188,17 +316,22 @@ func stack(c *frames.Call, all frames.Value, common func(...*frames.Column) cont
 	return c.NewFrame(frames.FramesIn(frames.Tuple{all})[0].Kind, c.Stack(parts, common))
 }
 
-// groupByTime groups by windows of a column, which then holds where each starts.
+// groupByTime groups by windows of a column, which then holds where each starts, or for rolling() where it ends.
 func groupByTime(c *frames.Call) frames.Value {
-	name, ok := frames.AsText(c.Arg("index_column"))
-	if !ok {
+	bounded, known := c.Flag("include_boundaries", false)
+	_, isName := frames.AsText(c.Arg("index_column"))
+	if _, isExpr := c.Arg("index_column").(*frames.Expr); !known || !isName && !isExpr {
 		return nil
 	}
+	index := c.Bound["index_column"]
 	c.Rest = c.Given("group_by")
-	starts := c.Deferred(Eager, []*frames.Expr{frames.ColumnExpr(Eager, name)}, func(at frames.Site, all []*frames.Column) *frames.Column {
+	edge := c.Deferred(Eager, []*frames.Expr{columnOrValue(c, index.Value)}, func(at frames.Site, all []*frames.Column) *frames.Column {
 		return frames.Rule{Gives: frames.SameAsInput, Nulls: frames.NullsPass}.Apply(at, all[0])
 	})
 	label, _ := c.Option("label", "left")
-	keys := append(outputsOf(c), output{frames.Argument{At: name.At}, starts})
-	return frames.View{Owner: "polars.GroupBy", Of: c.Self, Detail: grouping{keys: keys, at: c, windows: true, labelled: label == "left"}}
+	by := grouping{keys: append(outputsOf(c), output{frames.Argument{At: index.At}, edge}), at: c, windows: true, labelled: label == "left", bounded: bounded}
+	if c.Name == "rolling" {
+		by.labelled, by.mayBeEmpty = false, c.Arg("offset") != nil || c.Arg("closed") != nil
+	}
+	return frames.View{Owner: "polars.GroupBy", Of: c.Self, Detail: by}
 }

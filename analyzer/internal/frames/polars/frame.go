@@ -6,6 +6,7 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
 	"github.com/lakepact/lakepact/analyzer/internal/frames/arrow"
 	"github.com/lakepact/lakepact/analyzer/internal/frames/pandas"
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
@@ -13,53 +14,65 @@ import (
 
 func defineFrames(reg *frames.Registry) {
 	reg.Define("polars", map[string]frames.Operation{
-		"DataFrame from_arrow from_pandas": {Params: "data schema * rechunk orient", Run: newPolars(Eager)},
-		"LazyFrame":                        {Params: "data schema * orient", Run: newPolars(Lazy)},
-		"concat":                           {Params: "items * how rechunk", Run: concat},
+		"DataFrame from_arrow from_pandas": {Params: "data schema * rechunk orient schema_overrides", Run: newPolars(Eager)},
+		"LazyFrame":                        {Params: "data schema * orient schema_overrides", Run: newPolars(Lazy)},
+		"concat":                           {Params: "items * how rechunk parallel strict", Run: concat},
+		"select":                           {Params: "*rest **", Run: selectAlone},
+		"from_dict":                        {Params: "data schema", Run: newPolars(Eager)},
 	})
 	reg.Define("polars.Frame", map[string]frames.Operation{
-		"lazy":          {Run: func(c *frames.Call) frames.Value { return c.NewFrame(Lazy, c.Shape()) }},
-		"collect":       {Params: "* engine streaming", Run: func(c *frames.Call) frames.Value { return c.NewFrame(Eager, c.Shape()) }},
-		"to_arrow":      {Params: "* compat_level", Run: func(c *frames.Call) frames.Value { return c.NewFrame(arrow.Table, c.Shape()) }},
-		"to_pandas":     {Params: "* use_pyarrow_extension_array", Run: toPandas},
-		"clone rechunk": {Run: frames.Unchanged},
-		"pipe":          {Params: "*rest **", Run: frames.Pipe},
+		"lazy":                              {Run: func(c *frames.Call) frames.Value { return c.NewFrame(Lazy, c.Shape()) }},
+		"collect":                           {Params: "* engine streaming optimizations", Run: func(c *frames.Call) frames.Value { return c.NewFrame(Eager, c.Shape()) }},
+		"to_arrow":                          {Params: "* compat_level", Run: func(c *frames.Call) frames.Value { return c.NewFrame(arrow.Table, c.Shape()) }},
+		"to_pandas":                         {Params: "* use_pyarrow_extension_array", Run: toPandas},
+		"clone rechunk cache shrink_to_fit": {Run: frames.Unchanged},
+		"set_sorted": {Params: "*rest column descending nulls_last", Run: func(c *frames.Call) frames.Value {
+			selection(c, c.Shape(), c.Given("column"))
+			return frames.Unchanged(c)
+		}},
+		"pipe": {Params: "*rest **", Run: frames.Pipe},
 
 		"columns":                {Params: frames.Property, Run: frames.ColumnNames},
 		"schema":                 {Params: frames.Property, Run: arrow.SchemaView("polars.Schema")},
 		"collect_schema":         {Run: arrow.SchemaView("polars.Schema")},
 		"height":                 {Params: frames.Property, Run: frames.GivesRowCount},
 		"shape":                  {Params: frames.Property, Run: frames.Dimensions},
+		"width":                  {Params: frames.Property, Run: func(c *frames.Call) frames.Value { return frames.Dimensions(c).(frames.Tuple)[1] }},
 		"is_empty":               {Run: frames.GivesFlag},
 		"__getitem__ get_column": {Params: "name", Run: item},
 
-		"select":         {Params: "*rest **", Run: selectColumns},
-		"with_columns":   {Params: "*rest **", Run: withColumns},
-		"with_row_index": {Params: "name offset", Run: withRowIndex},
-		"drop":           {Params: "*rest strict", Run: drop},
-		"rename":         {Params: "mapping * strict", Run: rename},
-		"cast":           {Params: "dtypes * strict", Run: castFrame},
-		"fill_null":      {Params: "value", Run: fillFrame},
-		"explode":        {Params: "*rest", Run: explode},
-		"unnest":         {Params: "*rest", Run: unnest},
-		"unpivot":        {Params: "on * index variable_name value_name", Run: unpivot},
-		"pivot":          {Params: "on * index values aggregate_function maintain_order sort_columns separator", Run: pivot},
+		"select select_seq":             {Params: "*rest **", Run: selectColumns},
+		"with_columns with_columns_seq": {Params: "*rest **", Run: withColumns},
+		"with_row_index":                {Params: "name offset", Run: withRowIndex},
+		"insert_column":                 {Params: "index column", Run: insertColumn},
+		"drop":                          {Params: "*rest strict", Run: drop},
+		"rename":                        {Params: "mapping * strict", Run: rename},
 
-		"filter":          {Params: "*rest **", Run: filter},
-		"drop_nulls":      {Params: "subset", Run: dropNullRows},
-		"sort":            {Params: "*rest by descending nulls_last maintain_order", Run: sortRows},
-		"unique":          {Params: "subset * keep maintain_order", Run: uniqueRows},
-		"top_k bottom_k":  {Params: "k * by reverse", Run: topRows},
-		"head tail limit": {Params: "n", Run: frames.FirstRows},
-		"slice":           {Params: "offset length", Run: frames.SomeRows},
-		"reverse":         {Run: func(c *frames.Call) frames.Value { return c.FrameLike(c.Shape().Reordered()) }},
-		"sample":          {Params: "n * fraction shuffle seed with_replacement", Run: sample},
+		"filter":           {Params: "*rest **", Run: filter},
+		"remove":           {Params: "*rest", Run: removeRows},
+		"drop_nans":        {Params: "subset", Run: dropNaNRows},
+		"drop_nulls":       {Params: "subset", Run: dropNullRows},
+		"sort":             {Params: "*rest by descending nulls_last maintain_order multithreaded", Run: sortRows},
+		"unique":           {Params: "subset * keep maintain_order", Run: uniqueRows},
+		"top_k bottom_k":   {Params: "k * by reverse", Run: topRows},
+		"head tail limit":  {Params: "n", Run: frames.FirstRows},
+		"slice":            {Params: "offset length", Run: frames.SomeRows},
+		"gather_every":     {Params: "n offset", Run: frames.SomeRows},
+		"first last clear": {Run: func(c *frames.Call) frames.Value { return c.FrameLike(c.Shape().AtMost(pyconst.Int(1))) }},
+		"reverse":          {Run: func(c *frames.Call) frames.Value { return c.FrameLike(c.Shape().Reordered()) }},
+		"sample":           {Params: "n * fraction shuffle seed with_replacement", Run: sample},
 
 		"group_by":         {Params: "*rest maintain_order **", Run: groupBy},
 		"join":             {Params: "other on how * left_on right_on suffix coalesce nulls_equal join_nulls validate maintain_order", Run: join},
-		"group_by_dynamic": {Params: "index_column * every period offset closed label group_by start_by", Run: groupByTime},
-		"join_asof":        {Params: "other * on by strategy tolerance suffix check_sortedness", Run: joinAsOf},
-		"vstack": {Params: "other", Run: func(c *frames.Call) frames.Value {
+		"group_by_dynamic": {Params: "index_column * every period offset closed label group_by start_by include_boundaries", Run: groupByTime},
+		"rolling":          {Params: "index_column * period offset closed group_by", Run: groupByTime},
+		"join_asof":        {Params: "other * on left_on right_on by by_left by_right strategy tolerance suffix check_sortedness allow_exact_matches", Run: joinAsOf},
+		"join_where":       {Params: "other *rest suffix", Run: joinWhere},
+		"update":           {Params: "other on how * left_on right_on include_nulls", Run: update},
+		"hstack":           {Params: "columns", Run: hstack},
+		"extend":           {Params: "other", Run: extend},
+		"vstack merge_sorted": {Params: "other key", Run: func(c *frames.Call) frames.Value {
+			selection(c, c.Shape(), c.Given("key"))
 			return stack(c, frames.Tuple{c.Self, c.Arg("other")}, frames.SameType)
 		}},
 	})
@@ -68,47 +81,95 @@ func defineFrames(reg *frames.Registry) {
 		"agg":       {Params: "*rest **", Run: func(c *frames.Call) frames.Value { return aggregate(c, outputsOf(c)) }},
 		"len":       {Params: "name", Run: groupLen},
 		"head tail": {Params: "n", Run: groupHead},
-		"sum mean min max first last": {Run: func(c *frames.Call) frames.Value {
-			return aggregate(c, []output{{expr: c.CallOther(frames.Method{Self: everything(), Name: c.Name, At: c.At}).(*frames.Expr), Argument: frames.Argument{At: c.At}}})
-		}},
-	})
-	reg.Define("polars.Column", map[string]frames.Operation{
-		"value_counts": {Params: "* sort name", Run: valueCounts},
-		"sum mean":     {Run: seriesTotal},
-		"alias": {Params: "name", Run: func(c *frames.Call) frames.Value {
-			name, ok := frames.AsText(c.Arg("name"))
-			if self := c.Self.(*frames.Series); ok {
-				return c.NewSeries(Eager, c.Named(self.Column(), name), self.Rows)
-			}
-			return nil
-		}},
+		"sum mean median min max first last n_unique all": {Run: groupEach},
+		"quantile": {Params: "quantile interpolation", Run: groupEach},
 	})
 }
 
 func newPolars(kind *frames.Kind) func(*frames.Call) frames.Value {
 	return func(c *frames.Call) frames.Value {
 		if !frames.IsAbsent(c.Arg("schema")) {
-			return withSchema(c, kind)
+			return overridden(c, withSchema(c, kind))
 		}
-		data := c.Arg("data")
-		if s, ok := frames.FrameArg(data, pandas.Frame); ok {
-			return c.NewFrame(kind, pandas.WithoutIndex(s).MapColumns(ConvertColumn))
-		}
-		if s, ok := c.ThroughArrow(data); ok {
-			return c.NewFrame(kind, s.MapColumns(ConvertColumn))
-		}
-		s := c.FromDict(c.ByColumn(data, true), func(v frames.Value) *frames.Column {
-			if given, ok := v.(*frames.Series); ok && given.Kind == Eager {
-				return given.Column()
-			}
-			return c.FromList(v)
-		})
-		if s == nil {
-			c.Expose(data)
-			s = frames.UnknownShape(c.Why())
-		}
-		return c.NewFrame(kind, s)
+		return overridden(c, fromData(c, kind))
 	}
+}
+
+func fromData(c *frames.Call, kind *frames.Kind) frames.Value {
+	data := c.Arg("data")
+	if s, ok := frames.FrameArg(data, pandas.Frame); ok {
+		return c.NewFrame(kind, pandas.WithoutIndex(s).MapColumns(fromPandas))
+	}
+	if s, ok := c.ThroughArrow(data); ok && s.HasMetadata {
+		return c.NewFrame(kind, s.MapColumns(fromPandas))
+	} else if ok {
+		return c.NewFrame(kind, s.MapColumns(ConvertColumn))
+	}
+	s := c.FromDict(c.ByColumn(data, true), func(v frames.Value) *frames.Column {
+		if given, ok := v.(*frames.Series); ok && given.Kind == Eager {
+			return given.Column()
+		}
+		return c.FromList(v)
+	})
+	if s == nil {
+		c.Expose(data)
+		s = frames.UnknownShape(c.Why())
+	}
+	return c.NewFrame(kind, s)
+}
+
+// fromPandas is a column that may have been categorical.
+func fromPandas(col *frames.Column) *frames.Column { return coded(ConvertColumn(col), true) }
+
+// overridden is a new frame with the types that schema_overrides gives some of its columns.
+func overridden(c *frames.Call, made frames.Value) frames.Value {
+	f, isFrame := made.(*frames.Frame)
+	if !isFrame || frames.IsAbsent(c.Arg("schema_overrides")) {
+		return made
+	}
+	types, isDict := frames.EntriesOf(c.Arg("schema_overrides"))
+	names, ok := frames.TextsOf(c.Arg("schema_overrides"))
+	return c.NewFrame(f.Kind, f.Shape().MapColumns(func(col *frames.Column) *frames.Column {
+		i := slices.Index(textsOf(names), col.Name)
+		if isDict && ok && i < 0 {
+			return col
+		}
+		result := col.WithUnknownValues(frames.Because(c.At, "the values that %s gives are not known", c.Title()))
+		if isDict && ok {
+			t := statedType(types.Values[i])
+			result.Type, result.Coded = t.Type, t.Coded
+		}
+		return c.Stored(result, col.At)
+	}))
+}
+
+// item is a subscript: a name, a list of names, a slice of rows, or such a slice and then names.
+func item(c *frames.Call) frames.Value {
+	s, key := c.Shape(), c.Bound["name"]
+	if pair, ok := key.Value.(frames.Tuple); ok && len(pair) == 2 {
+		rows, isSlice := pair[0].(*frames.Bounds)
+		if !isSlice {
+			return nil
+		}
+		if rows.Lower != nil || rows.Upper != nil {
+			s = s.Sampled()
+		}
+		key.Value = pair[1]
+	} else if rows, ok := key.Value.(*frames.Bounds); ok && isScalarOrAbsent(rows.Lower) && isScalarOrAbsent(rows.Upper) {
+		// A slice of names picks columns.
+		if slices.ContainsFunc([]frames.Value{rows.Lower, rows.Upper}, func(v frames.Value) bool { return v != nil && !frames.AsScalar(v).Is(contract.Int64) }) {
+			return nil
+		}
+		return frames.SomeRows(c)
+	}
+	if name, ok := frames.AsText(key.Value); ok {
+		c.NoteScope(name.At, s)
+		return c.NewSeries(Eager, c.Lookup(s, name), s.Rows)
+	}
+	if names, _ := frames.ItemsOf(key.Value); len(names) > 0 && frames.OwnerOf(key.Value) == "list" {
+		return c.FrameLike(c.Pick(s, key))
+	}
+	return nil
 }
 
 func toPandas(c *frames.Call) frames.Value {
@@ -119,18 +180,6 @@ func toPandas(c *frames.Call) frames.Value {
 	s := c.Shape().Clone()
 	s.IndexKind, s.HasMetadata = frames.CountedIndex, false
 	return pandas.ConvertFrame(c, s, backed, false)
-}
-
-func item(c *frames.Call) frames.Value {
-	s := c.Shape()
-	if name, ok := frames.AsText(c.Arg("name")); ok {
-		c.NoteScope(name.At, s)
-		return c.NewSeries(Eager, c.Lookup(s, name), s.Rows)
-	}
-	if _, isList := c.Arg("name").(*frames.List); isList {
-		return c.FrameLike(c.Pick(s, c.Bound["name"]))
-	}
-	return nil
 }
 
 // output is an argument that makes columns.
@@ -171,11 +220,30 @@ func evaluate(st *frames.Stage, outputs []output) []*frames.Column {
 
 // storing is s with results added to it. One without a name may replace any column.
 func storing(c *frames.Call, s *frames.Shape, results []*frames.Column) *frames.Shape {
-	if why := anyUnnamed(results); why != nil {
-		s = s.WithUnknownValues(why).Opened(why).MapColumns(func(col *frames.Column) *frames.Column { return c.Stored(col, col.At) })
+	var named []*frames.Column
+	for _, col := range results {
+		why := anyUnnamed([]*frames.Column{col})
+		forget := func(old *frames.Column) *frames.Column { return c.Stored(old.WithUnknownValues(why), old.At) }
+		switch {
+		case why == nil:
+			named = append(named, c.Stored(col, col.At))
+		case !col.Optional:
+			s = s.MapColumns(forget).Opened(why)
+		case s.Has(col.Name):
+			s = s.With(forget(s.Columns[s.Position(col.Name)]))
+		default:
+			s = s.Opened(why)
+		}
 	}
-	results = slices.DeleteFunc(slices.Clone(results), func(col *frames.Column) bool { return col.Unnamed })
-	return s.With(frames.MapColumns(results, func(col *frames.Column) *frames.Column { return c.Stored(col, col.At) })...)
+	return s.With(named...)
+}
+
+// selectAlone is pl.select, which has no frame.
+func selectAlone(c *frames.Call) frames.Value {
+	if c.Keyword("eager") != nil {
+		return nil
+	}
+	return c.CallOther(frames.Method{Self: c.NewFrame(Eager, frames.NewShape()), Name: "select", At: c.At}, c.Args...)
 }
 
 func selectColumns(c *frames.Call) frames.Value {
@@ -218,63 +286,40 @@ func selection(c *frames.Call, s *frames.Shape, args []frames.Argument) ([]*fram
 }
 
 func drop(c *frames.Call) frames.Value {
-	if names, ok := frames.TextsOf(frames.ValuesOf(frames.Flatten(c.Rest))); ok && !c.FlagIs("strict", true, true) &&
-		!slices.ContainsFunc(names, func(name frames.Constant) bool { return name.Text == "*" || isPattern(name.Text) }) {
-		return c.FrameLike(c.Drop(c.Shape(), names, false))
-	} else if !c.FlagIs("strict", true, true) {
-		return c.UnknownLike()
+	s := c.Shape()
+	var found []*frames.Column
+	if names, ok := frames.TextsOf(frames.ValuesOf(frames.Flatten(c.Rest))); c.FlagIs("strict", true, true) {
+		found, _ = selection(c, s, c.Rest)
+	} else if ok && !slices.ContainsFunc(names, isSeveral) {
+		return c.FrameLike(c.Drop(s, names, false))
+	} else {
+		found = c.Stage(s).Run(selectorOf(c.Rest).expr(c.At, false))
 	}
-	found, ok := selection(c, c.Shape(), c.Rest)
-	if !ok {
-		return c.UnknownLike()
+	for _, col := range found {
+		switch {
+		case col.Unnamed && !col.Optional, col.Aliased, col.ID == 0 && len(col.Mentions) > 0:
+			return c.UnknownLike()
+		case col.Unnamed && col.Name != "":
+			s = s.Opened(col.Why)
+		}
 	}
-	return c.FrameLike(c.Shape().Without(frames.NamesOf(found)...))
+	return c.FrameLike(s.Without(frames.NamesOf(found)...))
+}
+
+// insertColumn changes its frame, and returns it.
+func insertColumn(c *frames.Call) frames.Value {
+	s := c.Shape()
+	i, ok := frames.AsInt(c.Arg("index"))
+	added := evaluate(c.Stage(s), []output{{c.Bound["column"], columnOrValue(c, c.Arg("column"))}})
+	if !ok || i < 0 || i > len(s.Columns) || s.Open || len(added) != 1 || added[0].Unnamed {
+		return nil
+	}
+	c.SetShape(s.WithColumns(slices.Insert(slices.Clone(s.Columns), i, c.Stored(added[0], added[0].At))).Distinct(c.At))
+	return c.Self
 }
 
 func rename(c *frames.Call) frames.Value {
 	return c.FrameLike(c.Rename(c.Shape(), c.Arg("mapping"), c.FlagIs("strict", true, true)))
-}
-
-func castFrame(c *frames.Call) frames.Value {
-	types, isDict := frames.EntriesOf(c.Arg("dtypes"))
-	columns, ok := c.LookupAll(c.Shape(), c.Arg("dtypes"))
-	if !isDict || !ok {
-		return nil
-	}
-	for i, col := range columns {
-		columns[i] = c.Stored(cast(c, col, typeOf(types.Values[i]), c.Site()), c.Parens)
-	}
-	return c.FrameLike(c.Shape().With(columns...))
-}
-
-// fillFrame fills the columns whose type suits the value.
-func fillFrame(c *frames.Call) frames.Value {
-	fill, why := frames.AsScalar(c.Arg("value")), frames.Because(c.At, "which columns %s fills is not known", c.Title())
-	if fill == nil {
-		return c.FrameLike(c.Shape().WithUnknownValues(why))
-	}
-	return c.FrameLike(c.Shape().MapColumns(func(col *frames.Column) *frames.Column {
-		from, to := fill.Type.Kind, col.Type.Kind
-		switch {
-		case from.IsNumber() && to.IsNumber() || from == to && (to == contract.Bool || to == contract.String):
-			if to == contract.String || to == contract.Decimal {
-				// Enums look like strings here, and are not filled.
-				return unlessFilled(col, filledIfPlain(c, col, fill, why))
-			}
-			return unlessFilled(col, c.Stored(frames.Coalesced(supertype(col, fill), col, fill), col.At))
-		case to != contract.Unknown && from != contract.Unknown && from != to && to != contract.Null && !from.IsTemporal():
-			return col
-		}
-		return c.Stored(col.WithUnknownValues(why), col.At)
-	}))
-}
-
-func filledIfPlain(c *frames.Call, col, fill *frames.Column, why *facts.Cause) *frames.Column {
-	filled := frames.Mixture(frames.SameType(col, fill), col, fill)
-	if col.Nulls != facts.NeverNull {
-		filled = filled.WithNulls(facts.NullsUnknown, why)
-	}
-	return c.Stored(filled, col.At)
 }
 
 func filter(c *frames.Call) frames.Value {
@@ -302,59 +347,6 @@ func dropNullRows(c *frames.Call) frames.Value {
 		return c.FrameLike(s.Where(frames.UnknownColumns(nil), c.Parens))
 	}
 	return c.FrameLike(s.WithoutNulls(found))
-}
-
-func explode(c *frames.Call) frames.Value {
-	found, ok := selection(c, c.Shape(), c.Rest)
-	if !ok {
-		return nil
-	}
-	items := frames.MapColumns(found, func(col *frames.Column) *frames.Column {
-		return c.Stored(frames.Rule{Gives: elementOf}.Apply(c.Site(), col), c.Parens)
-	})
-	s := c.Shape().With(items...)
-	s.Rows = c.Unnested(c.Shape(), items)
-	return c.FrameLike(s)
-}
-
-func unnest(c *frames.Call) frames.Value {
-	found, ok := selection(c, c.Shape(), c.Rest)
-	s, nested := c.Shape().WithColumns(nil), frames.SetOf(frames.NamesOf(found))
-	for _, col := range c.Shape().Columns {
-		if !nested[col.Name] {
-			s.Columns = append(s.Columns, col)
-			continue
-		}
-		ok = ok && col.Is(contract.Struct)
-		for _, field := range col.Type.Fields {
-			s.Columns = append(s.Columns, c.Stored(frames.RenamedTo(field.Name, fieldOf(col, field.Name, c.Site())), c.Parens))
-		}
-	}
-	if !ok || len(found) == 0 {
-		return nil
-	}
-	return c.FrameLike(s.Distinct(c.At))
-}
-
-func unpivot(c *frames.Call) frames.Value {
-	index, okIndex := selection(c, c.Shape(), c.Given("index"))
-	on, okOn := selection(c, c.Shape(), c.Given("on"))
-	variable, okVariable := c.MadeColumn("variable_name", "variable", contract.String)
-	values, okValue := c.MadeColumn("value_name", "value", contract.Unknown)
-	if frames.IsAbsent(c.Arg("on")) {
-		on, okOn = c.Shape().Without(frames.NamesOf(index)...).Columns, !c.Shape().Open
-		c.ReadShape(c.Shape())
-	}
-	if !okIndex || !okOn || !okVariable || !okValue || len(on) == 0 {
-		return nil
-	}
-	c.Trace.NamesBecomeValues(on)
-	mixed := frames.Mixture(supertype(on...), on...)
-	mixed.Name, mixed.Label = values.Name, values.Label
-	s, mixed := frames.NewShape(), c.Stored(mixed, c.Parens)
-	s.Columns = append(frames.MapColumns(index, func(col *frames.Column) *frames.Column { return c.Renewed(col).Holding(col) }), variable, mixed)
-	s.Rows = c.Unpivoted(c.Shape(), on, variable, mixed)
-	return c.FrameLike(s.Distinct(c.At))
 }
 
 func anyUnnamed(columns []*frames.Column) *facts.Cause {

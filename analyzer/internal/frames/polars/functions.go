@@ -1,7 +1,6 @@
 package polars
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,107 +8,35 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
 func defineFunctions(reg *frames.Registry) {
 	reg.Define("polars", map[string]frames.Operation{
-		"col":     {Params: "*rest", Run: func(c *frames.Call) frames.Value { return colExpr(c, c.Rest) }},
-		"all":     {Run: func(*frames.Call) frames.Value { return everything() }},
-		"exclude": {Params: "*rest", Run: func(c *frames.Call) frames.Value { return excluding(c, everything(), c.Rest) }},
-		"lit":     {Params: "value dtype", Run: literal},
-		"len":     {Run: lenExpr},
-		"sum mean median min max count first last n_unique": {Params: "*rest", Run: shorthand},
+		"lit": {Params: "value dtype", Run: literal},
+		"len": {Run: lenExpr},
+		"all any sum mean median min max count first last n_unique approx_n_unique std var cum_sum cum_count implode": {Params: "*rest", Run: shorthand},
 
 		"when": {Params: "*rest", Run: when},
 		"coalesce": {Params: "*rest", Run: across(func(_ *frames.Call, all []*frames.Column) *frames.Column {
 			return frames.Coalesced(supertype(all...), all...)
 		})},
 		"min_horizontal max_horizontal": {Params: "*rest", Run: across(extreme)},
-		"sum_horizontal":                {Params: "*rest", Run: across(sumAcross)},
+		"sum_horizontal":                {Params: "*rest ignore_nulls", Run: across(sumAcross)},
+		"mean_horizontal":               {Params: "*rest ignore_nulls", Run: across(floatAcross(frames.Rule{Nulls: frames.NoNewNulls}))},
+		"corr cov":                      {Params: "*rest method ddof", Run: across(floatAcross(frames.Rule{Reach: frames.Aggregate}))},
+		"arctan2":                       {Params: "*rest", Run: across(floatAcross(frames.Rule{Nulls: frames.NullsPass}))},
 		"all_horizontal any_horizontal": {Params: "*rest", Run: across(logicAcross)},
 		"concat_str":                    {Params: "*rest separator ignore_nulls", Run: across(concatAcross)},
 		"format":                        {Params: "template *rest", Run: formatExpr},
-		"struct":                        {Params: "*rest", Run: across(structAcross)},
-		"date": {Params: "*rest", Run: across(func(c *frames.Call, all []*frames.Column) *frames.Column {
-			return frames.RenamedTo("date", frames.Rule{Gives: frames.GivesDate, Nulls: frames.NullsPass}.Apply(c.Site(), all...))
-		})},
-		"duration":  {Params: "* weeks days hours minutes seconds", Run: duration},
-		"int_range": {Params: "*rest dtype", Run: intRange},
+		"int_range arange":              {Params: "*rest dtype", Run: intRange},
+		"int_ranges":                    {Params: "start end step", Run: ranging(listOf(contract.Of(contract.Int64)), frames.OwnRow)},
+		"date_ranges":                   {Params: "start end interval * closed", Run: ranging(listOf(contract.Of(contract.Date32)), frames.OwnRow)},
+		"date_range":                    {Params: "start end interval * closed", Run: ranging(contract.Of(contract.Date32), frames.Resizing)},
+		"fold":                          {Params: "acc function exprs * return_dtype", Run: fold},
 	})
-	reg.Define("polars.col", map[string]frames.Operation{"__getattr__": {Params: "name", Run: func(c *frames.Call) frames.Value { return colExpr(c, c.Args) }}})
 	reg.Define("polars.When", map[string]frames.Operation{"then": {Params: "value", Run: then}})
 	reg.Define("polars.Expr", map[string]frames.Operation{"when": {Params: "*rest", Run: when}, "otherwise": {Params: "value", Run: otherwise}})
-	reg.Define("polars.selectors", map[string]frames.Operation{
-		"all":         {Run: selectTypes(func(contract.Kind) bool { return true })},
-		"numeric":     {Run: selectTypes(contract.Kind.IsNumber)},
-		"integer":     {Run: selectTypes(contract.Kind.IsInteger)},
-		"float":       {Run: selectTypes(contract.Kind.IsFloat)},
-		"starts_with": {Params: "*rest", Run: selectNames(strings.HasPrefix)},
-		"ends_with":   {Params: "*rest", Run: selectNames(strings.HasSuffix)},
-		"contains":    {Params: "*rest", Run: selectNames(strings.Contains)},
-	})
-}
-
-// matching stands for the columns that pass a test, whose result may be unknown.
-func matching(at diag.Location, test func(*frames.Column) (passes, sure bool)) *frames.Expr {
-	return &frames.Expr{Kind: Eager, Eval: func(st *frames.Stage) []*frames.Column {
-		var found []*frames.Column
-		open := st.Shape.Open
-		for _, c := range st.Shape.Columns {
-			passes, sure := test(c)
-			open = open || !sure
-			if passes && sure && !st.GroupKeys[c.Name] {
-				st.Read(c)
-				found = append(found, c.AsOperand())
-			}
-		}
-		st.Step(len(st.Shape.Columns) / 8)
-		if open {
-			st.ReadUnknown()
-			found = append(found, frames.UnknownColumns(frames.Reason(frames.Unknown{Why: st.Shape.Why}, at, "which columns this selects is not known")))
-		}
-		st.Trace.Move(at)
-		st.Trace.Picked(found)
-		for _, input := range st.Shape.Inputs {
-			st.ReadsAll[input] = true
-		}
-		return found
-	}}
-}
-
-func everything() *frames.Expr {
-	return matching(diag.Location{}, func(*frames.Column) (bool, bool) { return true, true })
-}
-
-func isPattern(name string) bool { return strings.HasPrefix(name, "^") && strings.HasSuffix(name, "$") }
-
-// columnNamed is what a string means where Polars takes it for a column.
-func columnNamed(name frames.Constant) *frames.Expr {
-	if name.Text == "*" {
-		return everything()
-	}
-	if !isPattern(name.Text) {
-		return frames.ColumnExpr(Eager, name)
-	}
-	pattern, err := regexp.Compile(name.Text)
-	return matching(name.At, func(c *frames.Column) (bool, bool) { return err == nil && pattern.MatchString(c.Name), err == nil })
-}
-
-func colExpr(c *frames.Call, args []frames.Argument) frames.Value {
-	args = frames.Flatten(args)
-	if len(args) == 1 {
-		if t, ok := args[0].Value.(frames.DType); ok && (frames.IsPlainNumber(t.Kind) || t.Kind == contract.Bool || t.Kind == contract.Date32) {
-			return matching(c.Parens, func(col *frames.Column) (bool, bool) { return col.Is(t.Kind), !col.Is(contract.Unknown) })
-		}
-	}
-	names, ok := frames.TextsOf(frames.ValuesOf(args))
-	if !ok || len(names) > 1 && slices.ContainsFunc(names, func(name frames.Constant) bool { return name.Text == "*" || isPattern(name.Text) }) {
-		return frames.UnknownExpr(Eager, c.Why())
-	}
-	parts := columnsOrValues(c, args)
-	return &frames.Expr{Kind: Eager, Eval: func(st *frames.Stage) []*frames.Column { return st.RunAll(parts) }}
 }
 
 // columnOrValue is an argument in which a string names a column.
@@ -131,56 +58,15 @@ func columnsOrValues(c *frames.Call, args []frames.Argument) []*frames.Expr {
 	return all
 }
 
-func exclude(c *frames.Call) frames.Value { return excluding(c, c.Expr(), c.Rest) }
-
-func excluding(c *frames.Call, from *frames.Expr, args []frames.Argument) frames.Value {
-	names, ok := frames.TextsOf(frames.ValuesOf(frames.Flatten(args)))
-	gone := map[string]bool{}
-	for _, name := range names {
-		gone[name.Text], ok = true, ok && !isPattern(name.Text)
-	}
-	if !ok {
-		return frames.UnknownExpr(Eager, c.Why())
-	}
-	return &frames.Expr{Kind: Eager, Selector: from.Selector, Eval: func(st *frames.Stage) []*frames.Column {
-		for _, name := range names {
-			if st.Shape.Has(name.Text) {
-				st.Mention(st.Shape, name)
-			}
-		}
-		return slices.DeleteFunc(slices.Clone(st.Run(from)), func(col *frames.Column) bool { return gone[col.Name] })
-	}}
-}
-
-func selectTypes(accepts func(contract.Kind) bool) func(*frames.Call) frames.Value {
-	return func(c *frames.Call) frames.Value {
-		e := matching(c.At, func(col *frames.Column) (bool, bool) {
-			return accepts(col.Type.Kind), accepts(contract.Unknown) || !col.Is(contract.Unknown)
-		})
-		e.Selector = true
-		return e
-	}
-}
-
-func selectNames(has func(name, part string) bool) func(*frames.Call) frames.Value {
-	return func(c *frames.Call) frames.Value {
-		parts, ok := frames.TextsOf(frames.ValuesOf(c.Rest))
-		e := matching(c.At, func(col *frames.Column) (bool, bool) {
-			return slices.ContainsFunc(parts, func(part frames.Constant) bool { return has(col.Name, part.Text) }), ok
-		})
-		e.Selector = true
-		return e
-	}
-}
-
 func literal(c *frames.Call) frames.Value {
 	e := c.Operand(Eager, c.Arg("value"))
 	if frames.IsAbsent(c.Arg("dtype")) {
 		return e
 	}
 	return c.Deferred(Eager, []*frames.Expr{e}, func(at frames.Site, all []*frames.Column) *frames.Column {
-		c.CheckCast(all[0], typeOf(c.Arg("dtype")))
-		return frames.Converted(all[0], typeOf(c.Arg("dtype")), at)
+		t := dtypeOf(c.Arg("dtype"))
+		c.CheckCast(all[0], t.Type)
+		return coded(frames.Converted(all[0], t.Type, at), t.Coded)
 	})
 }
 
@@ -199,12 +85,19 @@ func rowCount(count *frames.Column) *frames.Expr {
 	}}
 }
 
-// shorthand is pl.sum("a") for pl.col("a").sum().
+// shorthand is pl.sum("a") for pl.col("a").sum(). A few mean some columns when they are given none.
 func shorthand(c *frames.Call) frames.Value {
-	if _, ok := frames.TextsOf(c.Values()); !ok || len(c.Rest) == 0 {
+	name := strings.TrimPrefix(c.Name, "polars.")
+	_, areNames := frames.TextsOf(c.Values())
+	switch {
+	case len(c.Rest) == 0 && name == "all":
+		return everything()
+	case len(c.Rest) == 0 && (name == "first" || name == "last"):
+		return atEnd(c)
+	case len(c.Rest) == 0 || !areNames:
 		return nil
 	}
-	return c.CallOther(frames.Method{Self: colExpr(c, c.Rest), Name: strings.TrimPrefix(c.Name, "polars."), At: c.At})
+	return c.CallOther(frames.Method{Self: colExpr(c, c.Rest), Name: name, At: c.At})
 }
 
 // arm is one when and its then.
@@ -257,16 +150,26 @@ func chain(c *frames.Call, arms []arm, last *frames.Expr) *frames.Expr {
 	return last
 }
 
-// across is a function of any number of columns.
+// across is a function of any number of columns. Its name is not known if the first may be absent.
 func across(f func(*frames.Call, []*frames.Column) *frames.Column) func(*frames.Call) frames.Value {
 	return func(c *frames.Call) frames.Value {
-		parts := columnsOrValues(c, c.Rest)
+		parts := outputsOf(c)
 		return &frames.Expr{Kind: Eager, Eval: func(st *frames.Stage) []*frames.Column {
-			all := st.RunAll(parts)
+			var all []*frames.Column
+			for _, part := range parts {
+				for _, col := range st.Run(part.expr) {
+					if part.Name != "" {
+						col = st.Named(col, part.Key)
+					}
+					all = append(all, col)
+				}
+			}
 			if len(all) == 0 {
 				return []*frames.Column{frames.UnknownColumns(frames.Because(c.At, "%s is given no column", c.Title()))}
 			}
-			return []*frames.Column{f(c, all)}
+			result := f(c, all).Clone()
+			result.Optional = false
+			return []*frames.Column{result}
 		}}
 	}
 }
@@ -282,7 +185,60 @@ func extreme(c *frames.Call, all []*frames.Column) *frames.Column {
 }
 
 func sumAcross(c *frames.Call, all []*frames.Column) *frames.Column {
-	return frames.Rule{Gives: func(*frames.Column) contract.Type { return frames.SameIf(frames.IsWide)(extreme(c, all)) }, Nulls: frames.NeverNull}.Apply(c.Site(), all...)
+	r := frames.Rule{Gives: giving(wideSum(extreme(c, all))), Nulls: frames.NeverNull}
+	if !c.FlagIs("ignore_nulls", true, true) {
+		r.Nulls = frames.NoNewNulls
+	}
+	return r.Apply(c.Site(), all...)
+}
+
+// floatAcross is a function that gives Float64 for integers and Float64.
+func floatAcross(r frames.Rule) func(*frames.Call, []*frames.Column) *frames.Column {
+	return func(c *frames.Call, all []*frames.Column) *frames.Column {
+		r := r
+		if !slices.ContainsFunc(all, func(col *frames.Column) bool { return !col.Type.Kind.IsInteger() && !col.Is(contract.Float64) }) {
+			r.Gives = frames.GivesFloat64
+		}
+		return r.Apply(c.Site(), all...)
+	}
+}
+
+// ranging is a function that counts from one bound to another. It takes its name from the first.
+func ranging(t contract.Type, reach frames.Reach) func(*frames.Call) frames.Value {
+	return func(c *frames.Call) frames.Value {
+		bounds := columnsOrValues(c, c.Given("start", "end", "step"))
+		if len(bounds) == 0 || !isScalarOrAbsent(c.Arg("interval")) {
+			return nil
+		}
+		return c.Deferred(Eager, bounds, func(at frames.Site, all []*frames.Column) *frames.Column {
+			result := frames.Rule{Gives: giving(t), Nulls: frames.NoNewNulls, Reach: reach}.Apply(at, all...)
+			if frames.IsAbsent(c.Arg("end")) {
+				return frames.RenamedTo("literal", result)
+			}
+			return result
+		})
+	}
+}
+
+func isScalarOrAbsent(v frames.Value) bool { return v == nil || frames.AsScalar(v) != nil }
+
+// fold has the name of its first value, and the type that the call states.
+func fold(c *frames.Call) frames.Value {
+	c.Expose(c.Arg("function"))
+	t, first, parts := dtypeOf(c.Arg("return_dtype")), c.Operand(Eager, c.Arg("acc")), columnsOrValues(c, c.Given("exprs"))
+	if _, isName := frames.AsText(c.Arg("acc")); isName {
+		return nil
+	}
+	return &frames.Expr{Kind: Eager, Eval: func(st *frames.Stage) []*frames.Column {
+		all := st.RunAll(append([]*frames.Expr{first}, parts...))
+		if len(all) == 0 {
+			return []*frames.Column{frames.UnknownColumns(c.Why())}
+		}
+		st.ExposeNames(all)
+		result := coded(frames.Rule{Gives: giving(t.Type), Reach: frames.Window}.Apply(c.Site(), all...), t.Coded)
+		result.Traced, result.Optional, result.Extent = false, false, frames.UnknownExtent
+		return []*frames.Column{result}
+	}}
 }
 
 func logicAcross(c *frames.Call, all []*frames.Column) *frames.Column {
@@ -295,7 +251,7 @@ func concatAcross(c *frames.Call, all []*frames.Column) *frames.Column {
 	if c.FlagIs("ignore_nulls", false, false) {
 		r.Nulls = frames.NullsPass
 	}
-	return r.Apply(c.Site(), all...)
+	return coded(r.Apply(c.Site(), all...), false)
 }
 
 // formatExpr leaves the name unknown, on which versions differ.
@@ -308,31 +264,6 @@ func formatExpr(c *frames.Call) frames.Value {
 		result := concatAcross(c, all)
 		result.Unnamed = true
 		return result
-	})(c)
-}
-
-func structAcross(c *frames.Call, all []*frames.Column) *frames.Column {
-	c.Trace.NamesBecomeValues(all)
-	fields := make([]contract.Column, len(all))
-	for i, col := range all {
-		fields[i] = contract.Column{Name: col.Name, Type: withOwnType(col).Type, Nullable: col.Nulls != facts.NeverNull}
-	}
-	r := frames.Rule{Nulls: frames.NeverNull, Values: func(frames.Site, contract.Type, []*frames.Column) (v facts.Values) {
-		for _, col := range all {
-			v.Inside = v.Inside.WithPart(col.Name, &col.Column)
-		}
-		return v
-	}}
-	if anyUnnamed(all) == nil {
-		r.Gives = func(*frames.Column) contract.Type { return contract.StructOf(fields...) }
-	}
-	return r.Apply(c.Site(), all...).TupleOf(all)
-}
-
-func duration(c *frames.Call) frames.Value {
-	c.Rest = c.Args
-	return across(func(c *frames.Call, all []*frames.Column) *frames.Column {
-		return frames.RenamedTo("duration", frames.Rule{Gives: func(*frames.Column) contract.Type { return frames.Duration }, Nulls: frames.NullsPass}.Apply(c.Site(), all...))
 	})(c)
 }
 

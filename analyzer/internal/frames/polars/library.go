@@ -6,7 +6,6 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
 	"github.com/lakepact/lakepact/analyzer/internal/frames/arrow"
-	"github.com/lakepact/lakepact/internal/facts"
 )
 
 // The kinds of frame.
@@ -18,10 +17,17 @@ var (
 	Lazy = &frames.Kind{Frame: "polars.Frame", Lazy: true, Contains: true, Receive: ConvertColumn}
 )
 
+// The function refers to Eager, so it cannot be in its declaration.
+func init() { Eager.Intercept = numPyFunction }
+
 // Library describes Polars.
 var Library = &frames.Library{
 	Name: "polars", Modules: []string{"polars.selectors", "polars.col"}, LeavesArguments: true, ReadsIterators: true,
-	Define: []func(*frames.Registry){defineFrames, defineExpressions, defineFunctions, defineTypes, defineReaders, defineFallbacks, defineSettings},
+	Define: []func(*frames.Registry){
+		defineFrames, defineColumnwise, defineReshaping, defineSeries, defineExpressions, defineSelectors, defineNames, defineNested,
+		defineTimes, defineWindows, defineFunctions, defineTypes, defineReaders, defineFallbacks, defineSettings,
+	},
+	Unlisted: unlisted,
 	Naming: frames.Naming{
 		Role: role, UnlistedRole: unlistedRole, IsPattern: isPattern, TakesExpressions: true,
 		PicksByName:  func(row string) bool { return nameReaders[row] || strings.HasPrefix(row, "polars.Expr.name") },
@@ -29,22 +35,10 @@ var Library = &frames.Library{
 	},
 }
 
-func defineFallbacks(reg *frames.Registry) {
-	reg.Otherwise("polars", "DataFrame from_dicts read_csv read_parquet", frames.AnyFrame(Eager))
-	reg.Otherwise("polars", "LazyFrame scan_csv scan_parquet", frames.AnyFrame(Lazy))
-	reg.Otherwise("polars.Frame", `cast explode fill_nan fill_null filter hstack interpolate join join_asof join_where pivot rename
-			select sort sql to_dummies transpose unique unnest unpivot upsample vstack with_columns`, frames.AnyFrameLike)
-	reg.Otherwise("polars", `all any approx_n_unique arctan2 business_day_count coalesce concat_list concat_str corr count cov
-		cum_count cum_sum date date_ranges datetime duration first fold format int_range int_ranges last lit mean_horizontal nth quantile
-		reduce repeat row_index sql_expr std struct sum_horizontal time var`,
-		func(_ *frames.Call, why *facts.Cause) frames.Value { return frames.UnknownExpr(Eager, why) })
-}
-
 var (
-	// renaming are the methods and namespaces of an expression that may not keep its name.
-	renaming = frames.Words("alias exclude pipe pipe_with_dtype when then otherwise name struct")
 	// nameOrValueRows take names in all their arguments, but more often something else.
 	nameOrValueRows = frames.Words(`polars.Frame.filter polars.when polars.When.then polars.duration polars.date polars.int_range
+		polars.arange polars.time polars.datetime polars.int_ranges polars.Frame.remove polars.Frame.join_where
 		polars.Expr.when polars.Expr.otherwise polars.Expr.filter polars.Expr.is_between polars.Expr.clip`)
 	// valueRows take no names, whatever their parameters are called.
 	valueRows = frames.Words("polars.Expr.struct.field polars.Expr.replace_strict polars.Expr.map_elements polars.Expr.map_batches")
@@ -60,12 +54,10 @@ var (
 		selectors.float selectors.integer selectors.numeric selectors.string selectors.temporal`)
 )
 
-func keepsName(owner, method string) bool {
-	return !renaming[method] && !renaming[strings.TrimPrefix(owner, "polars.Expr.")]
-}
-
 func role(c *frames.Call, param string, usual frames.Role) frames.Role {
 	switch row := c.Row(); {
+	case row == "polars.selectors.by_name", row == "polars.selectors.exclude":
+		return frames.AsNames
 	case valueRows[row], strings.HasPrefix(row, "polars.selectors."), param == "**" && c.Name == "filter":
 		return frames.AsValues
 	case param == "**":

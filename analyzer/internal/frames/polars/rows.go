@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
-	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
@@ -91,43 +90,23 @@ func groupHead(c *frames.Call) frames.Value {
 	return c.FrameLike(s.WithColumns(slices.Concat(front, s.Without(frames.NamesOf(keys)...).Columns)).Distinct(c.At))
 }
 
-func valueCounts(c *frames.Call) frames.Value {
-	self := c.Self.(*frames.Series)
-	count, ok := c.MadeColumn("name", "count", contract.UInt32)
-	if !ok || self.Column().Unnamed {
-		return nil
-	}
-	groups, s := c.Group(&frames.Shape{Rows: self.Rows}, []*frames.Column{self.Column()}), frames.NewShape()
-	s.Rows, s.Columns = groups.Rows, []*frames.Column{c.Stored(groups.Keys[0], c.At), c.Stored(groups.Aggregated(count), c.At)}
-	return c.NewFrame(Eager, s.Distinct(c.At))
-}
-
-// seriesTotal is the sum or the mean of a series, as a Python value whose type is not followed.
-func seriesTotal(c *frames.Call) frames.Value {
-	self := c.Self.(*frames.Series)
-	c.Stage(&frames.Shape{Rows: self.Rows}).NoteAggregate(c.Name, c.Site(), self.Column())
-	return frames.Scalar{Column: frames.Rule{Reach: frames.Aggregate}.Apply(c.Site(), self.Column()).Detached()}
-}
-
-// pivot has a row for each index, and other columns that the data names.
-func pivot(c *frames.Call) frames.Value {
-	from := c.Shape()
-	index, okIndex := selection(c, from, c.Given("index"))
-	if !okIndex || len(index) == 0 {
-		return nil
-	}
-	c.Expose(append(c.Values(), c.Self)...)
-	st := c.Stage(from)
-	on, okOn := selection(c, from, c.Given("on"))
-	values, _ := selection(c, from, c.Given("values"))
-	st.Groups = slices.Concat(index, on)
-	if function, _ := c.Option("aggregate_function", ""); okOn {
-		for _, col := range values {
-			st.NoteAggregate(function, c.Site(), col)
+// loosened is s in the rows that some test of results picks.
+func loosened(c *frames.Call, s *frames.Shape, results []*frames.Column) *frames.Shape {
+	why := frames.Because(c.At, "which rows %s keeps is not known", c.Title())
+	return s.MapColumns(func(col *frames.Column) *frames.Column {
+		if slices.ContainsFunc(results, func(r *frames.Column) bool { return !r.Traced || slices.Contains(r.Mentions, col.ID) }) {
+			return col.Filtered(why).Doubted()
 		}
-	}
-	groups, s := c.Group(from, index), frames.UnknownShape(frames.Because(c.At, "%s takes its columns from the data", c.Title()))
-	s.Rows, s.IndexKind = groups.Rows, frames.CountedIndex
-	s.Columns = frames.MapColumns(groups.Keys, func(key *frames.Column) *frames.Column { return c.Stored(key, key.At) })
-	return c.FrameLike(s.Distinct(c.At))
+		return col
+	})
+}
+
+func removeRows(c *frames.Call) frames.Value {
+	conditions := c.Stage(c.Shape()).RunAll(columnsOrValues(c, c.Rest))
+	return c.FrameLike(loosened(c, c.Shape().Sampled(), conditions))
+}
+
+func dropNaNRows(c *frames.Call) frames.Value {
+	columnsIn(c, "subset")
+	return frames.SomeRows(c)
 }

@@ -18,6 +18,9 @@ func defineReaders(reg *frames.Registry) {
 		"scan_ndjson":  {Params: "source * schema n_rows ignore_errors", Run: read(Lazy)},
 		"read_parquet": {Params: "source * columns n_rows storage_options", Run: read(Eager)},
 		"from_dicts from_records": {Params: "data schema * strict orient", Run: func(c *frames.Call) frames.Value {
+			if frames.IsAbsent(c.Arg("schema")) && c.Name == "polars.from_dicts" && len(c.Args) == 1 {
+				return fromData(c, Eager)
+			}
 			return withSchema(c, Eager)
 		}},
 		"Schema": {Params: "schema", Run: func(c *frames.Call) frames.Value {
@@ -46,19 +49,31 @@ func withSchema(c *frames.Call, kind *frames.Kind) frames.Value {
 	}
 	entries, isDict := frames.EntriesOf(c.Arg("schema"))
 	names, types := make([]frames.Constant, len(items)), make([]contract.Type, len(items))
+	codes := map[string]bool{}
 	for i, item := range items {
+		var t frames.DType
 		if pair, _ := frames.ItemsOf(item); len(pair) == 2 {
-			item, types[i] = pair[0], typeOf(pair[1])
+			item, t = pair[0], dtypeOf(pair[1])
 		} else if isDict {
-			types[i] = typeOf(entries.Values[i])
+			t = dtypeOf(entries.Values[i])
 		}
+		types[i] = t.Type
 		if types[i].Kind == contract.TimestampMicro && c.Arg("data") != nil {
 			types[i] = contract.Type{} // A bare Datetime takes its unit and zone from the values.
 		}
 		if names[i], ok = frames.AsText(item); !ok {
 			return nil
 		}
+		codes[names[i].Text] = t.Coded
 	}
 	c.Expose(c.Arg("data"))
-	return c.NewFrame(kind, c.Stated(names, types))
+	return c.NewFrame(kind, c.Stated(names, types).MapColumns(func(col *frames.Column) *frames.Column { return coded(col, codes[col.Name]) }))
+}
+
+// statedType is the type of values that are given with it, unless they may decide a part of it.
+func statedType(v frames.Value) frames.DType {
+	if t := dtypeOf(v); t.Kind != contract.TimestampMicro {
+		return t
+	}
+	return frames.DType{}
 }

@@ -12,7 +12,7 @@ func defineTypes(reg *frames.Registry) {
 	reg.DefineTypes("polars", frames.Property, map[string]contract.Kind{
 		"Boolean": contract.Bool, "Int8": contract.Int8, "Int16": contract.Int16, "Int32": contract.Int32, "Int64": contract.Int64,
 		"UInt8": contract.UInt8, "UInt16": contract.UInt16, "UInt32": contract.UInt32, "UInt64": contract.UInt64,
-		"Float32": contract.Float32, "Float64": contract.Float64, "String Utf8 Categorical": contract.String, "Binary": contract.Binary,
+		"Float32": contract.Float32, "Float64": contract.Float64, "String Utf8": contract.String, "Binary": contract.Binary,
 		"Date": contract.Date32, "Time": contract.TimeNano, "Datetime": contract.TimestampMicro,
 	})
 	reg.Define("polars", map[string]frames.Operation{
@@ -23,25 +23,46 @@ func defineTypes(reg *frames.Registry) {
 		"Decimal": {Params: "precision scale", Run: func(c *frames.Call) frames.Value {
 			return frames.DType{Type: frames.DecimalOf(c.Arg("precision"), c.Arg("scale"))}
 		}},
-		"Enum": {Params: "categories", Run: func(*frames.Call) frames.Value { return frames.DType{Type: contract.Of(contract.String)} }},
+		"Enum":        {Params: "categories", Run: func(*frames.Call) frames.Value { return codedText }},
+		"Categorical": {Params: frames.Property, Run: func(*frames.Call) frames.Value { return codedText }},
+		"Struct":      {Params: "fields", Run: structType},
 		"List": {Params: "inner", Run: func(c *frames.Call) frames.Value {
-			return frames.DType{Type: contract.ListOf(contract.Column{Type: typeOf(c.Arg("inner")), Nullable: true})}
+			inner := dtypeOf(c.Arg("inner"))
+			return frames.DType{Type: listOf(inner.Type), Coded: inner.Coded}
 		}},
 	})
 }
 
 var pythonTypes = map[frames.External]contract.Kind{
 	"builtins.int": contract.Int64, "builtins.float": contract.Float64, "builtins.str": contract.String, "builtins.bool": contract.Bool,
+	"datetime.date": contract.Date32,
 }
 
-func typeOf(v frames.Value) contract.Type {
-	switch v := v.(type) {
-	case frames.DType:
-		return v.Type
-	case frames.External:
-		return contract.Of(pythonTypes[v])
+var codedText = frames.DType{Type: contract.Of(contract.String), Coded: true}
+
+func dtypeOf(v frames.Value) frames.DType {
+	if name, ok := v.(frames.External); ok {
+		return frames.DType{Type: contract.Of(pythonTypes[name])}
 	}
-	return contract.Type{}
+	t, _ := v.(frames.DType)
+	return t
+}
+
+func typeOf(v frames.Value) contract.Type { return dtypeOf(v).Type }
+
+func structType(c *frames.Call) frames.Value {
+	types, isDict := frames.EntriesOf(c.Arg("fields"))
+	names, ok := frames.TextsOf(c.Arg("fields"))
+	if !isDict || !ok {
+		return nil
+	}
+	result := frames.DType{Type: contract.StructOf()}
+	for i, name := range names {
+		t := dtypeOf(types.Values[i])
+		result.Fields = append(result.Fields, contract.Column{Name: name.Text, Type: t.Type, Nullable: true})
+		result.Coded = result.Coded || t.Coded
+	}
+	return result
 }
 
 // changedKinds are the Arrow types that Polars turns into others.
@@ -88,6 +109,26 @@ func supertype(columns ...*frames.Column) contract.Type {
 	return result.Type
 }
 
+// supertypeOrText is supertype where whole columns are mixed, and numbers may become text.
+func supertypeOrText(columns ...*frames.Column) contract.Type {
+	isText := func(col *frames.Column) bool { return col.Is(contract.String) && !col.Coded }
+	isOther := func(col *frames.Column) bool {
+		return !isText(col) && !frames.IsPlainNumber(col.Type.Kind) && !col.Is(contract.Bool)
+	}
+	if slices.ContainsFunc(columns, isText) && !slices.ContainsFunc(columns, isOther) {
+		return contract.Of(contract.String)
+	}
+	return supertype(columns...)
+}
+
+// bitwise is the type of "a ^ b", and of "a & b" or "a | b" for integers.
+func bitwise(a, b *frames.Column) contract.Type {
+	if a.Is(contract.Bool) && b.Is(contract.Bool) || a.Type.Kind.IsInteger() && b.Type.Kind.IsInteger() && !a.Weak {
+		return pairType(a, b)
+	}
+	return contract.Type{}
+}
+
 func pairType(a, b *frames.Column) contract.Type {
 	if a.Weak && !b.Weak {
 		a, b = b, a
@@ -122,8 +163,16 @@ func arithmetic(op string, a, b *frames.Column) contract.Type {
 	switch {
 	case op == "+" && x == contract.String && y == contract.String:
 		return a.Type
-	case op == "-" && x == y && (x == contract.Date32 || x.IsTimestamp()):
+	case op == "-" && (x == contract.Date32 || x.IsTimestamp()) && (x == y || isDateOrMicro(x) && isDateOrMicro(y)):
 		return frames.Duration
+	case a.Type.Equal(frames.Duration):
+		return durationArithmetic(op, b)
+	case op == "+" && x == contract.Bool && y == contract.Bool:
+		return contract.Of(contract.UInt32)
+	case (op == "+" || op == "*") && x == contract.Bool && frames.IsPlainNumber(y) && !b.Weak:
+		return b.Type
+	case (op == "+" || op == "*") && y == contract.Bool && frames.IsPlainNumber(x) && !a.Weak:
+		return a.Type
 	case (op == "+" || op == "-") && b.Type.Equal(frames.Duration) && (x == contract.Date32 || x == contract.TimestampMicro || x == contract.TimestampMicroUTC):
 		return a.Type
 	case !x.IsNumber() || !y.IsNumber():
@@ -132,6 +181,10 @@ func arithmetic(op string, a, b *frames.Column) contract.Type {
 		return a.Type
 	case op == "**" && b.Weak && x.IsInteger():
 		return contract.Of(contract.Float64)
+	case op == "**" && !a.Weak && (x == contract.Float64 && frames.IsPlainNumber(y) || a.Type.Equal(b.Type) && frames.IsPlainNumber(x)):
+		return a.Type
+	case op == "**" && y == contract.Float64 && frames.IsWide(x):
+		return b.Type
 	case op == "**":
 		return contract.Type{}
 	case exact(x) && exact(y) && (x == contract.Decimal || y == contract.Decimal):
@@ -142,8 +195,61 @@ func arithmetic(op string, a, b *frames.Column) contract.Type {
 	return pairType(a, b)
 }
 
+func isDateOrMicro(k contract.Kind) bool { return k == contract.Date32 || k == contract.TimestampMicro }
+
+// durationArithmetic is the type of "duration op b".
+func durationArithmetic(op string, b *frames.Column) contract.Type {
+	switch isDuration := b.Type.Equal(frames.Duration); {
+	case isDuration && op == "/":
+		return contract.Of(contract.Float64)
+	case isDuration && (op == "+" || op == "-"), frames.IsPlainNumber(b.Type.Kind) && (op == "*" || op == "/"):
+		return frames.Duration
+	}
+	return contract.Type{}
+}
+
+// wideSum is sum for the types on which all its forms agree.
+func wideSum(c *frames.Column) contract.Type {
+	if c.Is(contract.Bool) || c.Type.Kind.IsFloat() || frames.IntegerBits[c.Type.Kind] >= 32 {
+		return sum(c)
+	}
+	return contract.Type{}
+}
+
+func product(c *frames.Column) contract.Type {
+	if frames.IntegerBits[c.Type.Kind] > 0 && !c.Is(contract.UInt64) {
+		return frames.GivesInt64(c)
+	}
+	return frames.SameIf(contract.Kind.IsFloat)(c)
+}
+
+// average is the type of a mean or a median.
+func average(c *frames.Column) contract.Type {
+	if c.Type.Kind.IsTimestamp() || c.Type.Equal(frames.Duration) {
+		return c.Type
+	}
+	return float(c)
+}
+
+// inexact is float for integers and floats only.
+func inexact(c *frames.Column) contract.Type {
+	if !frames.IsPlainNumber(c.Type.Kind) {
+		return contract.Type{}
+	}
+	return float(c)
+}
+
+func interpolated(c *frames.Column) contract.Type {
+	if c.Is(contract.String) || c.Is(contract.Date32) || c.Type.Kind.IsTimestamp() {
+		return c.Type
+	}
+	return inexact(c)
+}
+
 func sum(c *frames.Column) contract.Type {
 	switch kind := c.Type.Kind; {
+	case c.Type.Equal(frames.Duration):
+		return c.Type
 	case kind == contract.Bool:
 		return contract.Of(contract.UInt32)
 	case kind == contract.Decimal:
@@ -163,6 +269,9 @@ func float(c *frames.Column) contract.Type {
 }
 
 func difference(c *frames.Column) contract.Type {
+	if c.Is(contract.UInt32) || c.Is(contract.UInt64) {
+		return frames.GivesInt64(c)
+	}
 	if frames.IsUnsigned(c.Type.Kind) {
 		return contract.Type{}
 	}
