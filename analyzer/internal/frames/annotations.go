@@ -63,6 +63,7 @@ func (in *Interpreter) declaredShape(a *pipeline.Annotation, name string) *Shape
 			c = kind.Receive(c).Clone()
 			c.Storage = UnknownStorage // Only a run decides how a model's input is stored.
 		}
+		c.Coded = true // Categories pass for text.
 		in.tie(c, &a.Schema.Fields[i])
 		s.Columns = append(s.Columns, c)
 	}

@@ -84,6 +84,7 @@ func (c *Call) renamed(col *Column, name Constant) *Column {
 		return col
 	}
 	col = c.Named(col, name)
+	col.Aliased = false // It is still a column of the frame.
 	if name.At.File != "" {
 		col.At = name.At
 	}

@@ -19,7 +19,7 @@ func definePython(reg *Registry) {
 		"tuple":     {"of", collect(func(_ *Call, all Tuple) Value { return all })},
 		"set":       {"of", toSet},
 		"sorted":    {"of", sorted},
-		"range":     {"first second", count},
+		"range":     {"first second step", count},
 		"enumerate": {"of start", enumerate},
 		"zip":       {"*rest strict", zip},
 		"dict":      {"of **", toDict},
@@ -41,9 +41,10 @@ func definePython(reg *Registry) {
 	reg.Define("time", map[string]Operation{"time": {"", givesScalar(contract.Of(contract.Float64))}, "time_ns": {"", givesScalar(contract.Of(contract.Int64))}})
 	reg.Define("textwrap", map[string]Operation{"dedent": {"text", dedent}})
 	reg.Define("str", map[string]Operation{
-		"lower upper strip":   {"", func(c *Call) Value { return c.stringMethod(nil, true) }},
-		"replace":             {"old new", func(c *Call) Value { return c.stringMethod(constants(c.Arg("old"), c.Arg("new")), true) }},
-		"startswith endswith": {"affix", func(c *Call) Value { return c.stringMethod(TextsOf(c.Arg("affix"))) }},
+		"lower upper strip":         {"", func(c *Call) Value { return c.stringMethod(nil, true) }},
+		"replace":                   {"old new", func(c *Call) Value { return c.stringMethod(constants(c.Arg("old"), c.Arg("new")), true) }},
+		"removeprefix removesuffix": {"affix", func(c *Call) Value { return c.stringMethod(constants(c.Arg("affix")), true) }},
+		"startswith endswith":       {"affix", func(c *Call) Value { return c.stringMethod(TextsOf(c.Arg("affix"))) }},
 		"join": {"of", func(c *Call) Value {
 			all, ok := ItemsOf(c.Arg("of"))
 			return c.stringMethod(constants(all...), ok)

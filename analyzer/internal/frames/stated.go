@@ -32,5 +32,6 @@ func NamesListed(v Value) ([]Constant, bool) {
 	return names, isCollection && ok && len(names) > 0
 }
 
-// KnowsOrder reports whether each column of s is known to be at its position.
-func (in *Interpreter) KnowsOrder(s *Shape) bool { return !s.Open && !in.doubtsOrder }
+// KnowsOrder reports whether each column of s is known to be at its position. An annotation says nothing
+// of order, so outside a model none is.
+func (in *Interpreter) KnowsOrder(s *Shape) bool { return !s.Open && !in.doubtsOrder && in.code == nil }

@@ -98,6 +98,10 @@ func (v Value) Method(name string, args []Value, at diag.Location) (Value, bool)
 		return v.stripped(), true
 	case name == "replace" && len(args) == 2 && len(v.Text)+strings.Count(v.Text, args[0].Text)*len(args[1].Text) <= maxText:
 		return changed(strings.ReplaceAll(v.Text, args[0].Text, args[1].Text))
+	case name == "removeprefix" && len(args) == 1:
+		return changed(strings.TrimPrefix(v.Text, args[0].Text))
+	case name == "removesuffix" && len(args) == 1:
+		return changed(strings.TrimSuffix(v.Text, args[0].Text))
 	case name == "startswith":
 		return Bool(slices.ContainsFunc(args, func(affix Value) bool { return strings.HasPrefix(v.Text, affix.Text) })), true
 	case name == "endswith":

@@ -195,8 +195,12 @@ func joinAsOf(c *frames.Call) frames.Value {
 	if !ok || !okLeft || !okRight || len(j.LeftKeys) != 1 || len(leftBy) != len(rightBy) {
 		return nil
 	}
+	coalesce, known := c.Flag("coalesce", true)
+	if !known || !coalesce && len(rightBy) > 0 {
+		return nil
+	}
 	gone := frames.NamesOf(rightBy)
-	if j.LeftKeys[0].Name == j.RightKeys[0].Name {
+	if coalesce && j.LeftKeys[0].Name == j.RightKeys[0].Name {
 		gone = append(gone, j.RightKeys[0].Name)
 	}
 	j.LeftKeys, j.RightKeys = append(j.LeftKeys, leftBy...), append(j.RightKeys, rightBy...)

@@ -66,7 +66,7 @@ func defineFrames(reg *frames.Registry) {
 		"join":             {Params: "other on how * left_on right_on suffix coalesce nulls_equal join_nulls validate maintain_order", Run: join},
 		"group_by_dynamic": {Params: "index_column * every period offset closed label group_by start_by include_boundaries", Run: groupByTime},
 		"rolling":          {Params: "index_column * period offset closed group_by", Run: groupByTime},
-		"join_asof":        {Params: "other * on left_on right_on by by_left by_right strategy tolerance suffix check_sortedness allow_exact_matches", Run: joinAsOf},
+		"join_asof":        {Params: "other * on left_on right_on by by_left by_right strategy tolerance suffix check_sortedness allow_exact_matches coalesce", Run: joinAsOf},
 		"join_where":       {Params: "other *rest suffix", Run: joinWhere},
 		"update":           {Params: "other on how * left_on right_on include_nulls", Run: update},
 		"hstack":           {Params: "columns", Run: hstack},
@@ -155,6 +155,9 @@ func item(c *frames.Call) frames.Value {
 			s = s.Sampled()
 		}
 		key.Value = pair[1]
+		if _, isSlice := key.Value.(*frames.Bounds); isSlice && c.KnowsOrder(s) {
+			key.Value = c.CallOther(frames.Method{Self: frames.ColumnNames(c), Name: "__getitem__", At: c.At}, key)
+		}
 	} else if rows, ok := key.Value.(*frames.Bounds); ok && isScalarOrAbsent(rows.Lower) && isScalarOrAbsent(rows.Upper) {
 		// A slice of names picks columns.
 		if slices.ContainsFunc([]frames.Value{rows.Lower, rows.Upper}, func(v frames.Value) bool { return v != nil && !frames.AsScalar(v).Is(contract.Int64) }) {
@@ -243,7 +246,7 @@ func selectAlone(c *frames.Call) frames.Value {
 	if c.Keyword("eager") != nil {
 		return nil
 	}
-	return c.CallOther(frames.Method{Self: c.NewFrame(Eager, frames.NewShape()), Name: "select", At: c.At}, c.Args...)
+	return c.CallOther(frames.Method{Self: c.NewFrame(Eager, frames.UnknownShape(c.Why())), Name: "select", At: c.At}, c.Args...)
 }
 
 func selectColumns(c *frames.Call) frames.Value {

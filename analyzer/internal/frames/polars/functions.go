@@ -33,6 +33,7 @@ func defineFunctions(reg *frames.Registry) {
 		"int_ranges":                    {Params: "start end step", Run: ranging(listOf(contract.Of(contract.Int64)), frames.OwnRow)},
 		"date_ranges":                   {Params: "start end interval * closed", Run: ranging(listOf(contract.Of(contract.Date32)), frames.OwnRow)},
 		"date_range":                    {Params: "start end interval * closed", Run: ranging(contract.Of(contract.Date32), frames.Resizing)},
+		"reduce":                        {Params: "function exprs * return_dtype", Run: fold},
 		"fold":                          {Params: "acc function exprs * return_dtype", Run: fold},
 	})
 	reg.Define("polars.When", map[string]frames.Operation{"then": {Params: "value", Run: then}})
@@ -225,12 +226,12 @@ func isScalarOrAbsent(v frames.Value) bool { return v == nil || frames.AsScalar(
 // fold has the name of its first value, and the type that the call states.
 func fold(c *frames.Call) frames.Value {
 	c.Expose(c.Arg("function"))
-	t, first, parts := dtypeOf(c.Arg("return_dtype")), c.Operand(Eager, c.Arg("acc")), columnsOrValues(c, c.Given("exprs"))
+	t, parts := dtypeOf(c.Arg("return_dtype")), columnsOrValues(c, c.Given("acc", "exprs"))
 	if _, isName := frames.AsText(c.Arg("acc")); isName {
 		return nil
 	}
 	return &frames.Expr{Kind: Eager, Eval: func(st *frames.Stage) []*frames.Column {
-		all := st.RunAll(append([]*frames.Expr{first}, parts...))
+		all := st.RunAll(parts)
 		if len(all) == 0 {
 			return []*frames.Column{frames.UnknownColumns(c.Why())}
 		}

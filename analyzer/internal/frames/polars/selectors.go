@@ -87,7 +87,8 @@ func ofType(t frames.DType) selector {
 		case t.Kind == contract.String:
 			return !t.Coded, !col.Coded
 		}
-		return true, t.Equal(col.Type) && !col.Coded && !t.Kind.IsNested()
+		inner := elementOf(col).Kind
+		return true, t.Equal(col.Type) && (!t.Kind.IsNested() || frames.IsPlainNumber(inner) || inner == contract.String && !col.Coded && !t.Coded)
 	})
 }
 

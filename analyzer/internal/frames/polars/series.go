@@ -205,9 +205,22 @@ var universal = map[string]frames.Rule{
 	"floor ceil trunc rint":             {Gives: frames.SameIf(contract.Kind.IsFloat)},
 }
 
+// pairwise are those of two operands that keep a type which both have.
+var pairwise = frames.Words("add gcd lcm maximum minimum multiply power subtract")
+
 // numPyFunction follows one of those on an expression or a series.
 func numPyFunction(c *frames.Call) frames.Value {
 	name, isNumPy := strings.CutPrefix(c.Name, "numpy.")
+	if _, isExpr := c.Args[0].Value.(*frames.Expr); isNumPy && isExpr && len(c.Args) == 2 && c.Args[1].Name == "" && pairwise[name] {
+		operands := []*frames.Expr{c.Operand(Eager, c.Args[0].Value), c.Operand(Eager, c.Args[1].Value)}
+		return c.Deferred(Eager, operands, func(at frames.Site, all []*frames.Column) *frames.Column {
+			var r frames.Rule
+			if frames.IsWide(all[0].Type.Kind) && !all[0].Weak && all[0].Type.Equal(all[1].Type) {
+				r.Gives = frames.SameAsInput
+			}
+			return r.Apply(at, all...)
+		})
+	}
 	if !isNumPy || len(c.Args) != 1 {
 		return nil
 	}

@@ -139,6 +139,10 @@ func pairType(a, b *frames.Column) contract.Type {
 		return b.Type
 	case y == contract.Null || a.Type.Equal(b.Type):
 		return a.Type
+	case x == contract.Bool && frames.IsPlainNumber(y) && !b.Weak:
+		return b.Type
+	case y == contract.Bool && frames.IsPlainNumber(x) && !a.Weak:
+		return a.Type
 	case !x.IsNumber() || !y.IsNumber():
 	case x == contract.Float32 && b.Weak:
 		return a.Type
