@@ -25,6 +25,8 @@ type Column struct {
 	// Coded means that its text may be held as codes, which a library may count as another type.
 	Coded   bool
 	formula *formula
+	// Beneath is the kind that its values had before a library stored them as some type that is not known.
+	Beneath contract.Kind
 	// unmatched is read through nullIn.
 	unmatched []*unmatched
 
@@ -59,6 +61,8 @@ type Label struct {
 	origin diag.Location
 	// fields are those of annotations that it comes from or goes to. Only an editor asks for them.
 	fields []diag.Location
+	// IsNumber means that the name is the number which a library gives a column that has none.
+	IsNumber bool
 }
 
 // Storage is how a column is stored, in a library that has several ways, which decides its types and what a null is.
@@ -113,7 +117,7 @@ func (c *Column) AsOperand() *Column {
 
 // Detached is c without its ties to the rows of a frame.
 func (c *Column) Detached() *Column {
-	return &Column{Column: c.Column, Label: c.Label, Why: c.Why, Storage: c.Storage, Coded: c.Coded, Unnamed: c.Unnamed, Extent: c.Extent, Weak: c.Weak}
+	return &Column{Column: c.Column, Label: c.Label, Why: c.Why, Beneath: c.Beneath, Storage: c.Storage, Coded: c.Coded, Unnamed: c.Unnamed, Extent: c.Extent, Weak: c.Weak}
 }
 
 // WithType is c after a conversion that keeps its nulls and its meaning.
@@ -304,7 +308,7 @@ func (in *Interpreter) Named(c *Column, name Constant) *Column {
 
 // Stored is a result as a column of a frame. at is the text that makes it.
 func (in *Interpreter) Stored(c *Column, at diag.Location) *Column {
-	s := &Column{Column: c.Column, ID: c.ID, Label: c.Label, Why: c.Why, Storage: c.Storage, Coded: c.Coded, formula: c.storedFormula(), unmatched: c.nullIn()}
+	s := &Column{Column: c.Column, ID: c.ID, Label: c.Label, Why: c.Why, Beneath: c.Beneath, Storage: c.Storage, Coded: c.Coded, formula: c.storedFormula(), unmatched: c.nullIn()}
 	c.reportDoubts(false)
 	if s.ID == 0 || s.At.File == "" {
 		s.At = at

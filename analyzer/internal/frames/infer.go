@@ -47,6 +47,8 @@ type Interpreter struct {
 	effort       effort
 	// broken is set once the code is found not to parse, and nothing follows from it.
 	broken *facts.Cause
+	// callbacks is above zero in a function that a library calls for each value, row or group.
+	callbacks int
 	// doubtsOrder means that the columns of some frame may be in another order than its shape has them.
 	doubtsOrder bool
 	// code is nil for a model. promised is the signature of that code, if it has one.

@@ -97,6 +97,7 @@ func NewRegistry(libraries ...*Library) *Registry {
 		first:     map[string]func(*Call) Value{},
 		otherwise: map[string]Fallback{}, reserved: map[string]map[string]bool{}, settings: map[string][]settingAt{},
 	}
+	defineScalars(reg)
 	definePython(reg)
 	defineHigherOrder(reg)
 	for _, library := range libraries {
@@ -158,3 +159,6 @@ func (c *Call) library() *Library { return c.Libraries.libraryOf(c.Row()) }
 
 // Words is the set of the words in a text.
 func Words(text string) map[string]bool { return SetOf(strings.Fields(text)) }
+
+// Reserves reports whether an attribute wins over a column of the same name.
+func (reg *Registry) Reserves(owner, name string) bool { return reg.reserved[owner][name] }

@@ -62,7 +62,7 @@ func expand(line string) []string {
 }
 
 // TestOperations runs the lines of testdata/operations on the real libraries. A
-// line starts with the kinds of frame to run it on. Each must run in some form,
+// line starts with the kinds of frame to run it on, and \s is a space within a word. Each must run in some form,
 // and between them they must use every row of the operation tables.
 func TestOperations(t *testing.T) {
 	t.Parallel()
@@ -82,7 +82,7 @@ func TestOperations(t *testing.T) {
 			for _, form := range expand(macros.Replace(line)) {
 				kind, body, _ := strings.Cut(form, ": ")
 				body = strings.Replace(body, "$pd", map[string]string{"arrow": "t, u = t.to_pandas(), u.to_pandas(); "}[kind], 1)
-				tr := newTrial(t, kind, "", body, testInputs)
+				tr := newTrial(t, kind, "", strings.ReplaceAll(body, `\s`, " "), testInputs)
 				trials, byLine[line] = append(trials, tr), append(byLine[line], tr)
 			}
 		}

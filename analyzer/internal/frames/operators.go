@@ -19,6 +19,9 @@ func (in *Interpreter) operator(op string, at diag.Location, operands ...Value) 
 		i = slices.IndexFunc(operands, func(v Value) bool { _, ok := v.(*Series); return ok })
 	}
 	if i < 0 {
+		i = slices.IndexFunc(operands, func(v Value) bool { _, ok := v.(*Frame); return ok })
+	}
+	if i < 0 {
 		return nil, false
 	}
 	c := &Call{Interpreter: in, Self: operands[i], Name: op, At: at}

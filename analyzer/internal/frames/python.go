@@ -47,7 +47,10 @@ func definePython(reg *Registry) {
 		"startswith endswith":       {"affix", func(c *Call) Value { return c.stringMethod(TextsOf(c.Arg("affix"))) }},
 		"join": {"of", func(c *Call) Value {
 			all, ok := ItemsOf(c.Arg("of"))
-			return c.stringMethod(constants(all...), ok)
+			if joined := c.stringMethod(constants(all...), ok); joined != nil || c.callbacks == 0 {
+				return joined
+			}
+			return anyText(c)
 		}},
 	})
 	reg.Define("tuple", map[string]Operation{"__getitem__": {"key", item}})

@@ -116,6 +116,10 @@ var grammars = map[string]grammar{
 			(<value> <op> ${<value> <literal> <value>.max() <value>.mean()})
 			<value>.${fillna(<literal>) abs() shift() cumsum() round() astype(float) ffill() clip(0,2) diff()}
 			<value>.where(<test>, ${<value> <literal>})
+			<value>.${rolling(2).mean() cumprod() replace(1,2) sort_values() dropna() interpolate() reset_index(drop=True)}
+			np.${abs floor log10 square}(<value>)
+			t[[<num>, <num>]].${sum max mean count}(axis=1)
+			u[${"k" "j" "v"}]
 			t.groupby(<any>)[<num>].${transform("sum") transform("max") transform("mean") transform("count") cumsum() cummax() shift() cumcount()}`,
 		"test": `(t[<num>] <compare> <literal>)
 			(<value> <compare> <value>)
@@ -137,6 +141,13 @@ var grammars = map[string]grammar{
 			t.dropna(inplace=True)
 			t[<num>] ${/= += *=} <literal>
 			t = t[<any>].value_counts().reset_index()
+			t = pd.concat([t, ${u[["j","v"]] <value>.rename(<new>)}], axis=1)
+			t = t.join(${u[["j","v"]] u.set_index("k")[["v"]],on=<int>}, how="${left inner}", rsuffix="_u")
+			t = t.${iloc[1:,:4] melt(<any>,[<num>,<num>]) ffill() replace(1,0) select_dtypes("number") reindex([0,9]) add_suffix("_")}
+			t.${k d s} = <value>
+			assert len(t); t[<new>] = t[<any>].${map apply}(lambda v: ${v v*2 str(v) v==1})
+			assert len(t); t[<new>] = t.apply(lambda r: r[<num>] <op> ${<literal> r[<num>]}, axis=1)
+			assert t.k.notna().any(); t = t.groupby("k", as_index=False).agg(c=(<num>, ${max np.mean len lambda\tg:g.sum()}))
 			t = pd.concat([t, u], ignore_index=True)`,
 		"chosen": `t[list(names)]`,
 		"held": `g = t.groupby(<any>${, ,as_index=False})\n<change>\nt = g${.agg(c=(<num>,"sum")) .max() [<num>].max().reset_index()}

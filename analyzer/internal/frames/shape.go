@@ -14,6 +14,8 @@ import (
 type Frame struct {
 	Cell
 	Kind *Kind
+	// Hides names an attribute that a library has set on this object, and which wins over a column.
+	Hides string
 	// mayBeNone is set for an optional parameter, so that both sides of a test for that are followed.
 	mayBeNone bool
 	// memory is what it may share with others. It is nil until it does.
@@ -33,8 +35,9 @@ type Series struct {
 	Owner *Frame
 	// origins are the columns whose memory it may share.
 	origins []origin
-	// Index holds the keys of an aggregate.
-	Index []*Column
+	// Index and IndexKind are as for a Shape.
+	Index     []*Column
+	IndexKind IndexKind
 	// Items is the tuple that it was made of, or nil.
 	Items Value
 }
@@ -43,6 +46,8 @@ type Series struct {
 type Rows struct {
 	// Within is set if they are some of those rows, in any order.
 	Within *Rows
+	// None means that there are none, and Some that there is at least one.
+	None, Some bool
 	keying
 	// readers counts the calls that make other rows of these, once there is an outer join.
 	readers int
@@ -77,6 +82,8 @@ type Shape struct {
 	IndexKind IndexKind
 	// HasMetadata means that it carries metadata from which the library that made it would restore its types.
 	HasMetadata bool
+	// Layered is the content of an open frame whose columns have names of two levels. Any change loses it.
+	Layered *Shape
 
 	positions map[string]int
 }
@@ -172,7 +179,7 @@ func FrameArg(v Value, from ...*Kind) (*Shape, bool) {
 // Clone shares the columns, which must not be changed in place.
 func (s *Shape) Clone() *Shape {
 	copied := *s
-	copied.Columns, copied.positions = slices.Clip(s.Columns), nil
+	copied.Columns, copied.positions, copied.Layered = slices.Clip(s.Columns), nil, nil
 	return &copied
 }
 

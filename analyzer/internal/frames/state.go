@@ -152,6 +152,10 @@ func (in *Interpreter) either(a, b Value, at diag.Location) Value {
 		merged.Extent, merged.Weak = OneValue, x.Weak && y.Weak
 		return Scalar{merged}
 	}
+	if x, y := AsScalar(a), AsScalar(b); x != nil && y != nil && in.callbacks > 0 && SameType(x, y).Known() {
+		in.Trace.expose(a, b)
+		return Scalar{Mixture(SameType(x, y), x, y)} // One is None.
+	}
 	u, _ := a.(Unknown)
 	why := cmp.Or(u.Why, Reason(b, at, "the paths through this give different kinds of value"))
 	// A change made through the unknown result would go unseen.

@@ -27,3 +27,8 @@ func reserveAttributes(reg *frames.Registry) {
 		ndim ngroup ngroups nth nunique obj observed ohlc pad pct_change pipe plot prod quantile rank resample rolling sample sem
 		shift size skew sort squeeze std sum tail take transform tshift value_counts var`)
 }
+
+// seriesAttributes are those that a series has and a frame lacks, which win over a value of a row.
+var seriesAttributes = frames.Words(`argmax argmin argsort array autocorr between case_when cat divmod dt dtype factorize hasnans
+	is_monotonic is_monotonic_decreasing is_monotonic_increasing is_unique item list name nbytes ravel rdivmod repeat searchsorted str
+	struct to_frame to_list tolist unique view`)

@@ -21,6 +21,12 @@ var comparing = frames.Comparing{
 // nullNames are the objects besides None that pandas takes for a null.
 var nullNames = frames.Words("numpy.nan numpy.NaN math.nan pandas.NA pandas.NaT")
 
+// isNaN reports whether v is the float that pandas takes for a null.
+func isNaN(v frames.Value) bool {
+	name, ok := v.(frames.External)
+	return ok && nullNames[string(name)] && !strings.HasPrefix(string(name), "pandas.")
+}
+
 // compare is "a op b", as a call writes it.
 func compare(c *frames.Call, op string, a, b *frames.Column) *frames.Column {
 	for _, v := range c.Values() {

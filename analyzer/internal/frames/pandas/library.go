@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 )
 
 // Frame is the kind of a DataFrame. One that a model receives has ArrowDtype columns.
@@ -21,7 +22,11 @@ var Frame = &frames.Kind{
 // Library describes pandas.
 var Library = &frames.Library{
 	Name: "pandas", LeavesArguments: true, InPlace: []string{"pandas.eval"}, ReadsIterators: true, Unlisted: unlisted,
-	Define: []func(*frames.Registry){defineFrames, defineSeries, defineGroups, defineConversions, defineReaders, reserveAttributes, defineFallbacks, defineSettings},
+	Define: []func(*frames.Registry){
+		defineFrames, defineBuilders, definePicks, defineNames, defineIndexes, defineMerges, defineConcat, defineReshapes, defineColumnwise,
+		defineSeries, defineSeriesRows, defineTexts, defineReductions, defineCallbacks, defineGroups, defineWindows,
+		defineConversions, defineReaders, reserveAttributes, defineFallbacks, defineSettings,
+	},
 	Naming: frames.Naming{Role: role, IgnoresNames: func(function string) bool { return ignoringNames[function] }},
 }
 
@@ -35,24 +40,33 @@ var NumPy = &frames.Library{
 var ignoringNames = frames.Words("pandas.cut pandas.isna pandas.notna pandas.qcut pandas.to_datetime pandas.to_numeric pandas.to_timedelta")
 
 func defineFallbacks(reg *frames.Registry) {
-	reg.Otherwise("pandas", "DataFrame merge get_dummies json_normalize", frames.AnyFrame(Frame))
-	reg.Otherwise("pandas.Frame", "astype drop dropna explode ffill fillna join melt merge reindex rename replace reset_index sort_values", frames.AnyFrameLike)
+	reg.Otherwise("pandas", "DataFrame crosstab get_dummies json_normalize melt merge pivot pivot_table", frames.AnyFrame(Frame))
+	reg.Otherwise("pandas.Frame", `astype combine_first drop dropna explode ffill fillna filter join melt merge pivot pivot_table reindex rename
+		replace reset_index select_dtypes set_axis set_index sort_values`, frames.AnyFrameLike)
 }
 
-// unlisted knows that any method of .str or .dt gives a value for each row.
+// givesSeveral are the methods of .str and .dt that may give something other than one value for each row.
+var givesSeveral = frames.Words("cat extract extractall get_dummies isocalendar partition rpartition rsplit split")
+
+// unlisted knows that most methods of .str, .dt and .cat give a value for each row.
 func unlisted(c *frames.Call) frames.Value {
-	if owner := frames.OwnerOf(c.Self); owner == "pandas.Column.str" || owner == "pandas.Column.dt" {
-		return mapped(c)
+	if _, isNamespace := c.Self.(frames.View); !isNamespace || !strings.HasPrefix(frames.OwnerOf(c.Self), "pandas.Column.") {
+		return nil
 	}
-	return nil
+	if givesSeveral[c.Name] {
+		return unnamed(c, mapped(c))
+	}
+	return mapped(c)
 }
 
 func role(c *frames.Call, param string, usual frames.Role) frames.Role {
 	switch row := c.Row(); {
 	case row == "pandas.Frame.assign", row == "pandas.Column.str.__getitem__":
 		return frames.AsValues
-	case row == "pandas.Frame.__setattr__":
+	case row == "pandas.Frame.__setattr__" && frames.Identical(c.Arg("name"), pyconst.String("columns")):
 		return frames.AsNames
+	case param == "id_vars", param == "value_vars", param == "level", param == "items", param == "mapper", param == "weights":
+		return frames.AsNamesOrValues
 	case row == "pandas.Frame.query" && param == "expr":
 		return frames.AsCode
 	}

@@ -8,27 +8,11 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
 	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
-	"github.com/lakepact/lakepact/contract"
 )
 
 // stageOf stands for the rows of a series.
 func stageOf(c *frames.Call, s *frames.Series) *frames.Stage {
 	return c.Stage(&frames.Shape{Rows: s.Rows})
-}
-
-// groupStage stands for the groups of a groupby.
-func groupStage(c *frames.Call) *frames.Stage {
-	st := c.Stage(c.Shape())
-	st.Groups = groupingOf(c).keys
-	return st
-}
-
-// groupsOf gives the rows of a grouping. A key of unknown type may be categorical, and so make groups of no row of s.
-func groupsOf(c *frames.Call, s *frames.Shape, keys []*frames.Column, observed bool) frames.Groups {
-	if !observed && slices.ContainsFunc(keys, func(key *frames.Column) bool { return !key.Type.Known() }) {
-		s = frames.NewShape()
-	}
-	return c.Group(s, keys)
 }
 
 // comparesValues is false of a lone column that may hold NumPy arrays, which pandas tells apart by their identity.
@@ -113,19 +97,6 @@ func countRows(c *frames.Call) frames.Value {
 	return counted(c, c.Shape(), columns)
 }
 
-// groupHead gives some rows of each group, as they are in the frame.
-func groupHead(c *frames.Call) frames.Value {
-	g, s := groupingOf(c), c.Shape()
-	_, isOne := frames.AsInt(c.Arg("n"))
-	switch {
-	case g.narrowed, c.Name == "nth" && (!isOne || OlderThan(c, 2)):
-		return nil
-	case c.Name == "nth":
-		return c.FrameLike(s.OnePer(g.keys))
-	}
-	return c.FrameLike(s.AtMostPer(c.Arg("n"), g.keys))
-}
-
 var comparesWithNumber = regexp.MustCompile(`^\s*(\w+)\s*(==|<=|<)\s*(\d{1,9})\s*$`)
 
 // queried is the rows that the text of a query picks. Only one comparison with a whole number is read.
@@ -141,65 +112,12 @@ func queried(s *frames.Shape, query frames.Constant, known bool) *frames.Shape {
 	return s.PickedOn(named)
 }
 
-func explode(c *frames.Call) *frames.Shape {
-	lists, ok := c.LookupAll(c.Shape(), c.Arg("column"))
-	if !ok {
-		return nil
+func sample(c *frames.Call) *frames.Shape {
+	if name, ok := frames.AsText(c.Arg("weights")); ok {
+		c.Lookup(c.Shape(), name)
 	}
-	items := frames.MapColumns(lists, func(col *frames.Column) *frames.Column {
-		return c.Stored(col.WithUnknownValues(frames.Because(c.At, "the type that %s gives here is not known", c.Title())), c.Parens)
-	})
-	s := c.Shape().Subset().With(items...)
-	s.Rows = c.Unnested(c.Shape(), items)
-	return s
-}
-
-func melt(c *frames.Call) frames.Value {
-	from := c.Shape()
-	kept, okKept := c.LookupAll(from, c.Arg("id_vars"))
-	on, okOn := c.LookupAll(from, c.Arg("value_vars"))
-	if frames.IsAbsent(c.Arg("value_vars")) {
-		on, okOn = from.Without(frames.NamesOf(kept)...).Columns, true
-		c.ReadShape(from)
+	if c.FlagIs("replace", false, false) {
+		return c.Shape().Sampled()
 	}
-	name, okName := c.MadeColumn("var_name", "variable", contract.String)
-	value, okValue := c.MadeColumn("value_name", "value", contract.Unknown)
-	if from.Open || !okKept || !okOn || !okName || !okValue || len(on) == 0 {
-		return nil
-	}
-	c.Trace.NamesBecomeValues(on)
-	mixed := frames.Mixture(contract.Type{}, on...).WithUnknownValues(frames.Because(c.At, "the type that %s gives here is not known", c.Title()))
-	mixed.Name, mixed.Label = value.Name, value.Label
-	s, mixed := frames.NewShape(), c.Stored(mixed, c.Parens)
-	s.Columns = append(frames.MapColumns(kept, func(col *frames.Column) *frames.Column { return c.Renewed(col).Holding(col) }), name, mixed)
-	s.Rows = c.Unpivoted(from, on, name, mixed)
-	return c.FrameLike(s.Distinct(c.At))
-}
-
-// pivot has a row for each index, and columns that the data names. Several values or functions would give those two levels.
-func pivot(c *frames.Call) frames.Value {
-	from := c.Shape()
-	_, isOneValue := frames.AsText(c.Arg("values"))
-	_, isOneLevel := frames.AsText(c.Arg("columns"))
-	function, isName := c.Option("aggfunc", "mean")
-	names, ok := frames.TextsOf(c.Arg("index"))
-	if !isOneValue || !isOneLevel || !isName || !ok || len(names) == 0 {
-		return nil
-	}
-	c.Expose(c.Self)
-	st, all := c.Stage(from), from.WithIndex()
-	index, _ := c.LookupAll(all, c.Arg("index"))
-	on, _ := c.LookupAll(all, c.Arg("columns"))
-	values, _ := c.LookupAll(all, c.Arg("values"))
-	st.Groups = slices.Concat(index, on)
-	if c.Name == "pivot_table" {
-		st.NoteAggregate(function, c.Site(), values[0])
-	}
-	why := frames.Because(c.At, "%s takes its columns from the data", c.Title())
-	groups, s := groupsOf(c, from, index, false), frames.UnknownShape(why)
-	s.Rows, s.IndexKind = groups.Rows, frames.KeyedIndex
-	s.Index = frames.MapColumns(groups.Keys, func(key *frames.Column) *frames.Column {
-		return c.Stored(key.WithUnknownValues(why), key.At).Holding(key)
-	})
-	return c.FrameLike(s)
+	return c.Shape().Subset()
 }

@@ -26,34 +26,46 @@ var rules = map[string]frames.Rule{
 	"copy":          {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Picks: true, Params: "deep"},
 	"cumsum":        {Gives: frames.SameIf(frames.IsWide), Nulls: frames.NullsMayGrow, Reach: frames.Window, Values: frames.Computes(ranges.Sum)},
 	"cummax cummin": {Gives: frames.SameIf(frames.IsWide), Nulls: frames.NullsMayGrow, Reach: frames.Window},
-	"ffill bfill":   {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Reach: frames.Window, Picks: true},
+	"cumprod":       {Gives: frames.SameIf(frames.IsWide), Nulls: frames.NullsMayGrow, Reach: frames.Window},
+	"interpolate":   {Gives: frames.SameIf(isDouble), Reach: frames.Window, Params: "method * limit limit_direction limit_area"},
+	"ffill bfill":   {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Reach: frames.Window, Picks: true, Params: "* limit"},
 	"shift":         {Gives: frames.SameAsInput, Nulls: frames.NeedsNeighbour, Reach: frames.Window, Picks: true, Params: "periods"},
 	"diff":          {Gives: frames.SameIf(frames.IsWide), Nulls: frames.NeedsNeighbour, Reach: frames.Window, Params: "periods"},
 	"pct_change":    {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NeedsNeighbour, Reach: frames.Window, Params: "periods"},
-	"rank":          {Gives: byBacking(contract.Float64, contract.Unknown), Nulls: frames.NoNewNulls, Reach: frames.Window, Params: "* method ascending pct"},
+	"rank":          {Gives: byBacking(contract.Float64, contract.Unknown), Nulls: frames.NoNewNulls, Reach: frames.Window, Params: "* method ascending pct na_option"},
 	"duplicated":    {Gives: frames.GivesBool, Nulls: frames.NeverNull, Reach: frames.Window, Params: "keep"},
 
-	"str.lower str.upper str.title str.capitalize": {Gives: onStrings(contract.String), Nulls: frames.NullsPass},
-	"str.strip str.lstrip str.rstrip":              {Gives: onStrings(contract.String), Nulls: frames.NullsPass, Params: "to_strip"},
-	"str.replace":                                  {Gives: onStrings(contract.String), Nulls: frames.NullsPass, Params: "pat repl * regex"},
-	"str.slice str.zfill":                          {Gives: onStrings(contract.String), Nulls: frames.NullsPass, Params: "start stop"},
-	"str.contains str.startswith str.endswith":     {Gives: onStrings(contract.Bool), Nulls: frames.NoNewNulls, Params: "pat * case regex na"},
-	"str.len": {Gives: byBacking(contract.Int64, contract.Unknown), Nulls: frames.NullsPass, Values: frames.CountsFrom(0)},
+	"str.lower str.upper str.title str.capitalize str.casefold str.swapcase": {Gives: onStrings(contract.String), Nulls: frames.NullsPass},
+	"str.strip str.lstrip str.rstrip":                                        {Gives: onStrings(contract.String), Nulls: frames.NullsPass, Params: "to_strip"},
+	"str.replace":                                                            {Gives: onStrings(contract.String), Nulls: frames.NullsPass, Params: "pat repl n * case flags regex"},
+	"str.slice str.zfill":                                                    {Gives: onStrings(contract.String), Nulls: frames.NullsPass, Params: "start stop"},
+	"str.removeprefix str.removesuffix str.normalize":                        {Gives: onStrings(contract.String), Nulls: frames.NullsPass, Params: "text"},
+	"str.pad str.center str.ljust str.rjust":                                 {Gives: onStrings(contract.String), Nulls: frames.NullsPass, Params: "width side fillchar"},
+	"str.contains str.startswith str.endswith str.match str.fullmatch":       {Gives: onStrings(contract.Bool), Nulls: frames.NoNewNulls, Params: "pat * case flags regex na"},
+	"str.isdigit str.isnumeric str.isdecimal str.isalpha str.isalnum str.isspace str.islower str.isupper str.istitle": {Gives: onStrings(contract.Bool), Nulls: frames.NoNewNulls},
+	"str.count str.find str.rfind": {Gives: byBacking(contract.Int64, contract.Unknown), Nulls: frames.NullsPass, Params: "pat"},
+	"str.len":                      {Gives: byBacking(contract.Int64, contract.Unknown), Nulls: frames.NullsPass, Values: frames.CountsFrom(0)},
 
-	"dt.year":                       datePart(nil),
-	"dt.quarter":                    datePart(frames.GivesBetween(1, 4)),
-	"dt.month":                      datePart(frames.GivesBetween(1, 12)),
-	"dt.day":                        datePart(frames.GivesBetween(1, 31)),
-	"dt.hour":                       datePart(frames.GivesBetween(0, 23)),
-	"dt.minute dt.second":           datePart(frames.GivesBetween(0, 59)),
-	"dt.dayofweek dt.weekday":       datePart(frames.GivesBetween(0, 6)),
-	"dt.dayofyear":                  datePart(frames.GivesBetween(1, 366)),
-	"dt.date":                       {Gives: date, Nulls: frames.NullsPass, Params: frames.Property},
-	"dt.days":                       {Gives: byBacking(contract.Int64, contract.Unknown), Nulls: frames.NullsPass, Params: frames.Property},
-	"dt.total_seconds":              {Gives: frames.GivesFloat64, Nulls: frames.NullsPass},
-	"dt.floor dt.ceil dt.normalize": {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Params: "freq"},
-	"dt.strftime":                   {Gives: frames.GivesString, Nulls: frames.NullsPass, Params: "date_format"},
-	"dt.day_name dt.month_name":     {Gives: frames.GivesString, Nulls: frames.NullsPass},
+	"dt.year":                                datePart(nil),
+	"dt.quarter":                             datePart(frames.GivesBetween(1, 4)),
+	"dt.month":                               datePart(frames.GivesBetween(1, 12)),
+	"dt.day":                                 datePart(frames.GivesBetween(1, 31)),
+	"dt.hour":                                datePart(frames.GivesBetween(0, 23)),
+	"dt.minute dt.second":                    datePart(frames.GivesBetween(0, 59)),
+	"dt.dayofweek dt.day_of_week dt.weekday": datePart(frames.GivesBetween(0, 6)),
+	"dt.days_in_month dt.daysinmonth":        datePart(frames.GivesBetween(28, 31)),
+	"dt.microsecond":                         datePart(frames.GivesBetween(0, 999_999)),
+	"dt.is_month_start dt.is_month_end dt.is_quarter_start dt.is_quarter_end dt.is_year_start dt.is_year_end dt.is_leap_year": {
+		Gives: frames.GivesBool, Nulls: frames.NoNewNulls, Params: frames.Property,
+	},
+	"dt.time dt.seconds cat.codes":           {Params: frames.Property},
+	"dt.dayofyear dt.day_of_year":            datePart(frames.GivesBetween(1, 366)),
+	"dt.date":                                {Gives: date, Nulls: frames.NullsPass, Params: frames.Property},
+	"dt.days":                                {Gives: byBacking(contract.Int64, contract.Unknown), Nulls: frames.NullsPass, Params: frames.Property},
+	"dt.total_seconds":                       {Gives: frames.GivesFloat64, Nulls: frames.NullsPass},
+	"dt.floor dt.ceil dt.round dt.normalize": {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Params: "freq"},
+	"dt.strftime":                            {Gives: frames.GivesString, Nulls: frames.NullsPass, Params: "date_format"},
+	"dt.day_name dt.month_name":              {Gives: frames.GivesString, Nulls: frames.NullsPass},
 }
 
 func datePart(values frames.ValueRule) frames.Rule {
@@ -63,9 +75,12 @@ func datePart(values frames.ValueRule) frames.Rule {
 // aggregates serve for a series, in a groupby and in a transform.
 var aggregates = map[string]frames.Rule{
 	"sum":                {Gives: sum, Values: frames.Totals},
-	"mean":               {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NeedsValue, Values: frames.Computes(ranges.Mean)},
-	"median":             {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NeedsValue},
-	"std var":            {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NeedsTwo},
+	"mean":               {Gives: average, Nulls: frames.NeedsValue, Values: frames.Computes(ranges.Mean)},
+	"median quantile":    {Gives: statistic, Nulls: frames.NeedsValue},
+	"std var sem":        {Gives: statistic, Nulls: frames.NeedsTwo},
+	"prod":               {Gives: frames.SameIf(frames.IsWide)},
+	"any all":            {Gives: frames.GivesBool, Nulls: frames.NeverNull},
+	"idxmax idxmin":      {Gives: frames.Gives(contract.Unknown)},
 	"min max first last": {Gives: frames.SameAsInput, Nulls: frames.NeedsValue, Picks: true},
 	"count nunique":      {Gives: frames.GivesInt64, Nulls: frames.NeverNull, Values: frames.CountsValues},
 	"size":               {Gives: frames.GivesInt64, Nulls: frames.NeverNull, Values: frames.CountsRows},
@@ -77,6 +92,17 @@ func date(c *frames.Column) contract.Type {
 		return contract.Type{}
 	}
 	return frames.GivesDate(c)
+}
+
+func statistic(c *frames.Column) contract.Type {
+	return frames.ForNumbers(contract.Float64)(asFloat(c))
+}
+
+func average(c *frames.Column) contract.Type {
+	if c.Is(contract.Bool) {
+		return frames.GivesFloat64(c)
+	}
+	return statistic(c)
 }
 
 func sum(c *frames.Column) contract.Type {

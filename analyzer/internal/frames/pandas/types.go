@@ -7,6 +7,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
 	"github.com/lakepact/lakepact/analyzer/internal/frames/arrow"
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
@@ -24,6 +25,7 @@ var types = map[string]contract.Kind{
 	"int": contract.Int64, "int64": contract.Int64, "int32": contract.Int32, "int16": contract.Int16, "int8": contract.Int8,
 	"float": contract.Float64, "float64": contract.Float64, "double": contract.Float64, "float32": contract.Float32,
 	"bool": contract.Bool, "boolean": contract.Bool, "str": contract.String, "string": contract.String,
+	"uint8": contract.UInt8, "uint16": contract.UInt16, "uint32": contract.UInt32, "uint64": contract.UInt64, "bool_": contract.Bool,
 	"datetime64[us]": contract.TimestampMicro, "datetime64[ns]": contract.TimestampNano,
 }
 
@@ -59,8 +61,39 @@ func asNumPyStores(c *frames.Column, at diag.Location) *frames.Column {
 	if c.Storage == frames.ArrowStorage || c.Storage == frames.MaskedStorage || c.Nulls == facts.NeverNull || !c.Type.Kind.IsInteger() && !c.Is(contract.Bool) {
 		return c
 	}
+	was := c.Type.Kind
 	c = c.WithType(contract.Type{}, nil)
+	if was == contract.Int64 && c.Storage == frames.PlainStorage {
+		c.Beneath = was
+	}
 	c.Why = frames.Because(at, "pandas changes the type of %q if it holds a null", c.Name)
+	return c
+}
+
+// asFloat takes a column that is integers or floats, as its nulls decide, for floats. It serves where both give the same.
+func asFloat(c *frames.Column) *frames.Column {
+	if c.Type.Known() || c.Beneath != contract.Int64 {
+		return c
+	}
+	c = c.Clone()
+	c.Type = contract.Of(contract.Float64)
+	return c
+}
+
+// asCategories is text that pandas may keep as categories. Those have rules of their own, and are text again in a table.
+func asCategories(c *frames.Column, why *facts.Cause) *frames.Column {
+	c = c.WithType(contract.Type{}, why).Clone()
+	c.Beneath, c.Storage = contract.String, frames.UnknownStorage
+	return c
+}
+
+// fromCategories gives such a column its type in a table.
+func fromCategories(c *frames.Column) *frames.Column {
+	if c.Type.Known() || c.Beneath != contract.String {
+		return c
+	}
+	c = c.Clone()
+	c.Type = contract.Of(contract.String)
 	return c
 }
 
@@ -123,10 +156,10 @@ func WithoutIndex(s *frames.Shape) *frames.Shape {
 // output is what the run makes of a frame: its named index, then its columns.
 func output(s *frames.Shape) *frames.Shape {
 	if s.IndexKind == frames.UnknownIndex {
-		return s.Opened(nil)
+		return s.Opened(nil).MapColumns(fromCategories)
 	}
 	index := slices.DeleteFunc(slices.Clone(s.Index), func(c *frames.Column) bool { return s.Has(c.Name) })
-	return s.WithColumns(slices.Concat(index, s.Columns))
+	return s.WithColumns(slices.Concat(index, s.Columns)).MapColumns(fromCategories)
 }
 
 // withIndexColumns is a frame as PyArrow converts it. keep is preserve_index.
@@ -162,30 +195,6 @@ func fromPandas(c *frames.Call) frames.Value {
 	return c.NewFrame(arrow.Table, s)
 }
 
-// arithmetic is the type of "a op b", where NumPy and Arrow agree.
-func arithmetic(op string, a, b *frames.Column) contract.Type {
-	x, y := a.Type.Kind, b.Type.Kind
-	wide := func(c *frames.Column) bool { return frames.IsWide(c.Type.Kind) && !c.Weak }
-	// A scalar that is pd.NA leaves an Arrow integer as it is.
-	keepsInteger := func(c, other *frames.Column) bool {
-		return c.Type.Kind.IsInteger() && c.Storage != frames.PlainStorage && other.Weak && other.Nulls != facts.NeverNull
-	}
-	switch {
-	case op == "+" && x == contract.String && y == contract.String:
-		return a.Type
-	case op == "-" && x.IsTimestamp() && y.IsTimestamp():
-		return frames.Duration
-	case !frames.IsPlainNumber(x) || !frames.IsPlainNumber(y) || frames.IsUnsigned(x) || frames.IsUnsigned(y):
-	case x == contract.Float32 || y == contract.Float32:
-	case keepsInteger(a, b) || keepsInteger(b, a):
-	case op == "/" || x == contract.Float64 || y == contract.Float64:
-		return contract.Of(contract.Float64)
-	case (wide(a) || wide(b)) && (op != "//" && op != "%" || frames.NonZero(b)):
-		return contract.Of(contract.Int64)
-	}
-	return contract.Type{}
-}
-
 // common is the type of a column that holds the values of several. A Python
 // value leaves it as it is, if it fits.
 func common(columns ...*frames.Column) contract.Type {
@@ -205,6 +214,15 @@ func keepsApart(c *frames.Column, t frames.DType) bool {
 		return frames.Widens(c.Type, t.Type) || c.IsNumbering() && frames.IntegerBits[t.Kind] >= 32
 	}
 	return c.Nulls == facts.NeverNull
+}
+
+// converted is astype for the argument that names a type.
+func converted(c *frames.Call, col *frames.Column, dtype frames.Value) *frames.Column {
+	result := astype(col, typeOf(dtype), c.Site())
+	if frames.Identical(dtype, pyconst.String("category")) && col.Is(contract.String) && col.Nulls == facts.NeverNull && !OlderThan(c, 2) {
+		return asCategories(result.WithNulls(facts.NeverNull, nil), nil)
+	}
+	return result
 }
 
 // astype converts a column. Text and floats may turn into a NaN, and a null into text.
