@@ -30,6 +30,8 @@ type member struct {
 	owner  class
 	method *python.FunctionDef
 	field  *pipeline.Annotation
+	// changed means that a method may change the field's frame in place.
+	changed bool
 }
 
 // boundMethod is an annotated method that has yet to be called. Self is nil if it takes none.
@@ -78,6 +80,10 @@ func (in *Interpreter) membersOf(c class) map[string]member {
 				members[name] = member{owner: c, field: in.annotation(c.file, field.Annotation)}
 			}
 		}
+	}
+	for name, m := range members {
+		m.changed = m.changed || m.field != nil && in.changesField(c.def, name)
+		members[name] = m
 	}
 	return members
 }
@@ -179,7 +185,7 @@ func (in *Interpreter) memberOf(self Value, of class, name string, at diag.Locat
 	m := in.membersOf(of)[name]
 	object, isInstance := self.(*instance)
 	if m.field != nil && isInstance {
-		return in.fieldOf(object, name, m.field).Value
+		return in.fieldOf(object, name).Value
 	}
 	if m.method == nil {
 		return nil
@@ -204,9 +210,11 @@ func (in *Interpreter) memberOf(self Value, of class, name string, at diag.Locat
 }
 
 // fieldOf gives the cell of an annotated field. It was there before the code ran, so no branch takes it back.
-func (in *Interpreter) fieldOf(object *instance, name string, a *pipeline.Annotation) *Cell {
+func (in *Interpreter) fieldOf(object *instance, name string) *Cell {
 	if object.fields[name] == nil {
-		object.fields[name] = &Cell{Value: &Frame{Kind: in.Kinds[a.Frame], Cell: Cell{Value: in.declaredShape(a, name)}}}
+		m := in.membersOf(object.class)[name]
+		kind := in.Kinds[m.field.Frame]
+		object.fields[name] = &Cell{Value: &Frame{Kind: kind, Cell: Cell{Value: m.held(kind, in.declaredShape(m.field, name))}}}
 	}
 	return object.fields[name]
 }
@@ -217,13 +225,13 @@ func (in *Interpreter) setField(self Value, name string, v Value, at diag.Locati
 	if !ok || in.membersOf(object.class)[name].field == nil {
 		return false
 	}
-	a := in.membersOf(object.class)[name].field
-	stored := in.asVariable(v, a, name, at)
+	m := in.membersOf(object.class)[name]
+	stored := in.asVariable(v, m.field, name, at)
 	if f, isFrame := stored.(*Frame); isFrame {
-		stored = in.NewFrame(f.Kind, f.Shape())
+		stored = in.NewFrame(f.Kind, m.held(f.Kind, f.Shape()))
 	}
 	in.Escape(Because(at, "what the object's methods do to this is not followed"), v)
-	in.Set(in.fieldOf(object, name, a), stored)
+	in.Set(in.fieldOf(object, name), stored)
 	return true
 }
 
