@@ -44,6 +44,8 @@ type Handoff struct {
 	// Validated means that the code raises if the annotation does not hold.
 	Validated bool
 	Table     facts.Table
+	// Lacks has the declared columns that it cannot have, though its table is open.
+	Lacks []string
 	// HasPlainIndex means that it is known to have no named index.
 	HasPlainIndex bool
 	// Keys has a verdict on each key of the schema, or is nil.

@@ -41,6 +41,11 @@ func CheckHandoff(h pipeline.Handoff) []diag.Diagnostic {
 		m.Schema = asContract(m, h)
 	}
 	out := outputOf(m)
+	for i, field := range out.schema.Fields {
+		if slices.Contains(h.Lacks, field.Name) {
+			out.absent = append(out.absent, &out.schema.Fields[i])
+		}
+	}
 	checkMissing(m, out)
 	checkUndeclared(m, out)
 	checkKeys(m, out)

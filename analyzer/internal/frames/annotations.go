@@ -100,6 +100,7 @@ func (in *Interpreter) mismatchesOf(v Value, h pipeline.Handoff) []diag.Diagnost
 		in.traceForeign(s, h.To.Schema)
 	}
 	h.HasPlainIndex = s.IndexKind == CountedIndex || s.IndexKind == UnnamedIndex
+	mayBeLevel := f.Kind.Return != nil && !isForeign && !h.HasPlainIndex
 	if f.Kind.Return != nil && !isForeign {
 		// A level of the index may stand for a declared column, and is no extra one.
 		own := s
@@ -113,6 +114,8 @@ func (in *Interpreter) mismatchesOf(v Value, h pipeline.Handoff) []diag.Diagnost
 		in.Trace.add(facts.Resolves, strconv.Itoa(position))
 		if position >= 0 {
 			in.tie(s.Columns[position], field)
+		} else if s.Open && !mayBeLevel && s.Others.excludes(field.Name) {
+			h.Lacks = append(h.Lacks, field.Name)
 		}
 	}
 	h.Table = s.MapColumns(in.untested).table()

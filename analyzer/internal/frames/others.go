@@ -81,6 +81,18 @@ func (in *Interpreter) forgetOthers(f *Frame) {
 	}
 }
 
+// excludes reports whether a name that is none of a shape's known columns cannot be one of its others. It may be given nil.
+func (o *Others) excludes(name string) bool {
+	if o == nil || !o.exact {
+		return false
+	}
+	schema := o.schemas[0]
+	if field := schema.FieldFor(name); field != nil {
+		return field.Foreign.IsCertain() // It has been dropped or renamed.
+	}
+	return !schema.Incomplete && !schema.AllowExtra
+}
+
 // rulesOut looks at a name that is none of the known columns of an open shape, and reports whether
 // the frame cannot have it. It warns of one that can be there though no schema lists it.
 func (in *Interpreter) rulesOut(s *Shape, name Constant) bool {
@@ -88,11 +100,14 @@ func (in *Interpreter) rulesOut(s *Shape, name Constant) bool {
 	if o == nil {
 		return false
 	}
+	if o.excludes(name.Text) {
+		return true
+	}
 	for _, schema := range o.schemas {
 		field := schema.FieldFor(name.Text)
 		switch {
 		case field != nil && field.Foreign.IsCertain():
-			return o.exact // It has been dropped or renamed.
+			return false
 		case field != nil && field.Foreign.IsColumn():
 			c := UnknownColumn(name.Text, nil)
 			c.Type, c.Label = typeOf(field), &Label{}
@@ -102,9 +117,6 @@ func (in *Interpreter) rulesOut(s *Shape, name Constant) bool {
 		case field != nil, schema.Incomplete, !o.exact && mayExplain(schema, name.Text):
 			return false
 		}
-	}
-	if o.exact && !o.schemas[0].AllowExtra {
-		return true
 	}
 	in.warnOfUndeclared(s, name)
 	return false
