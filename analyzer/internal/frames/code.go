@@ -46,7 +46,7 @@ func (in *Interpreter) inferCode() facts.Inference {
 		rebound := globalNames(in.Function.Body)
 		f.locals = slices.DeleteFunc(f.locals, func(name string) bool { return rebound[name] })
 	}
-	in.promised, in.silent = f.signature, in.Function.Broken
+	in.promised, in.silent = f.signature, in.Function.Broken || in.isExpectedToFail()
 	in.Grain = f.signature != nil
 	result := in.run(f, in.ownArguments(f))
 	if in.ended {

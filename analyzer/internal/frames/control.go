@@ -180,7 +180,11 @@ func (in *Interpreter) repeat(why *facts.Cause, body func()) {
 // try follows a try statement. A handler may start after any write of its body.
 func (in *Interpreter) try(s *python.Try) {
 	at := diag.Span{Start: s.At.Start, End: s.At.Start + len("try")}.In(in.scope.file)
-	body := func() { in.catching(at, func() { in.block(s.Body) }, s.Else, s.Handlers) }
+	tried := func() { in.block(s.Body) }
+	if !in.letsFaultsOut(s) {
+		tried = func() { in.Quietly(func() { in.block(s.Body) }) }
+	}
+	body := func() { in.catching(at, tried, s.Else, s.Handlers) }
 	if len(s.Finally) == 0 {
 		body()
 	} else {
@@ -235,7 +239,7 @@ func (in *Interpreter) interrupt(at diag.Location, writes []change) {
 
 func (in *Interpreter) catching(at diag.Location, body func(), orElse []python.Stmt, handlers []python.Handler) {
 	end := in.fork(at)
-	writes := in.record(func() { in.Quietly(body) })
+	writes := in.record(body)
 	in.block(orElse)
 	for _, handler := range handlers {
 		in.arrive(end)
@@ -263,7 +267,7 @@ func (in *Interpreter) with(s *python.With) {
 	// would make every function that returns from one unknown.
 	switch call, _ := s.Items[0].Value.(*python.Call); {
 	case call != nil && Identical(in.eval(call.Func), External("contextlib.suppress")):
-		in.catching(in.at(call), func() { in.block(s.Body) }, nil, []python.Handler{{}})
+		in.catching(in.at(call), func() { in.Quietly(func() { in.block(s.Body) }) }, nil, []python.Handler{{}})
 	case mayCatch:
 		in.Quietly(func() { in.block(s.Body) })
 	default:
