@@ -35,8 +35,8 @@ func (c *Call) unfollowed(callee Value) Value {
 }
 
 // leavesArguments are the modules and built-in functions that leave their arguments as they are.
-var leavesArguments = Words(`math datetime decimal re json logging warnings os
-	abs all any bool dict enumerate float format frozenset hasattr id int isinstance len list max min print range repr
+var leavesArguments = Words(`math datetime decimal re json logging warnings os IPython altair matplotlib plotly seaborn
+	abs all any bool dict display enumerate float format frozenset hasattr id int isinstance len list max min print range repr
 	reversed round set sorted str sum tuple type zip`)
 
 // InPlaceMethods are the methods that change their frame or series in some library.
