@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/contract"
@@ -147,6 +148,8 @@ func inferred(w *workspace.Workspace, request InferRequest) (*workspace.Project,
 		}
 	}
 	switch {
+	case function == nil && !slices.ContainsFunc(w.Projects, mayHaveTables):
+		return nil, nil, unknownName{fmt.Errorf("there is no function named %q in the Python that uses frames here; name one as in totals, Report.totals or steps.totals", request.Name)}
 	case function == nil:
 		return nil, nil, err
 	case request.Published:
@@ -156,6 +159,8 @@ func inferred(w *workspace.Workspace, request InferRequest) (*workspace.Project,
 	}
 	return p, p.Snapshot.InferFunction(function), nil
 }
+
+func mayHaveTables(p *workspace.Project) bool { return !p.Loose() || len(p.Snapshot.TableNames()) > 0 }
 
 func described(ctx context.Context, w *workspace.Workspace, p *workspace.Project, d *analyzer.Description) (*DescribeResult, error) {
 	result := &DescribeResult{Version: formatVersion, Name: d.Table.Name, Doc: d.Doc, Open: d.Open, MinRows: d.Table.Contract.MinRows}

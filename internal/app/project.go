@@ -42,6 +42,9 @@ func NothingToCheck(w *workspace.Workspace, where string) error {
 	if slices.ContainsFunc(w.Projects, hasSources) {
 		return nil
 	}
+	if filepath.Ext(where) == ".ipynb" {
+		return fmt.Errorf("%s is a notebook, which is not read; save it as a .py file, as `jupytext --to py` does, and check that", where)
+	}
 	return fmt.Errorf("there is no lakepact.yml at, above or below %s, and no Python file there; `lakepact init` starts a project", where)
 }
 
