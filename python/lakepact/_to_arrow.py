@@ -41,6 +41,8 @@ def from_pandas(name: str, series: Any, shape: Shape) -> Any:
     dtype = series.dtype
     if isinstance(dtype, pd.PeriodDtype | pd.IntervalDtype):
         raise ResultError(f'column "{name}" is {dtype}, which no table can store; convert it')
+    if isinstance(dtype, pd.SparseDtype):
+        return from_pandas(name, pd.Series(series.array.to_dense()), shape)
     if not isinstance(dtype, np.dtype):
         return _array(name, series.array if hasattr(series.array, "__arrow_array__") else series)
     if dtype.kind in "biuf":
@@ -65,7 +67,7 @@ def from_values(name: str, values: Sequence[Any], shape: Shape) -> Any:
 def _array(name: str, values: Any) -> Any:
     try:
         return pa.array(values)
-    except (pa.ArrowException, OverflowError, TypeError) as error:
+    except (pa.ArrowException, OverflowError, TypeError, UnicodeError) as error:
         raise ResultError(f'the values of column "{name}" do not fit one type: {error}') from None
 
 

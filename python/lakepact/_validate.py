@@ -134,11 +134,21 @@ def _take_apart(given: object, contract: Contract, subject: str) -> tuple[_frame
         raise _unreadable(faults, contract, subject)
     arrays = dict(zip(prepared, frame.to_arrow(list(prepared.values())), strict=True))
     nulls = pa.Array.from_buffers(pa.null(), frame.rows, [None])
+    if isinstance(frame, _frames.Pandas):
+        # pandas makes floats of a column that has no value, whatever it is meant to hold.
+        blank = [at for at, array in arrays.items() if array.null_count == frame.rows]
+        arrays |= {at: nulls for at in blank if _is_retyped(frame.names[at], arrays[at], contract)}
     # One more column keeps the count of rows where the frame has none.
     columns = [arrays.get(at, nulls) for at in range(len(frame.names) + 1)]
     metadata = {"producer": "pandas"} if isinstance(frame, _frames.Pandas) else None
     table = pa.Table.from_arrays(columns, [*frame.names, ""], metadata=metadata)
     return frame, table.remove_column(len(frame.names))
+
+
+def _is_retyped(name: str, array: Any, contract: Contract) -> bool:
+    """Whether an array of floats is for a column of another type."""
+    has_type = name in contract.fields and name not in contract.open
+    return has_type and array.type == pa.float64() and contract.fields[name].type != pa.float64()
 
 
 def _unreadable(faults: list[Violation], contract: Contract, subject: str) -> ContractError:

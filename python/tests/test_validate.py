@@ -186,6 +186,32 @@ def test_what_pandas_holds_loosely():
         lp.validate(pd.DataFrame({"x": [1, None]}), schema({"x": lp.Int64 | None}))
 
 
+@pytest.mark.parametrize("kind", [lp.String, lp.Int64, lp.Float64, lp.Bool, lp.TimestampMicro, lp.Any])
+def test_a_blank_pandas_column_fits_any_type(kind):
+    blank = pd.DataFrame({"x": [np.nan, np.nan]})
+    assert lp.validate(blank, schema({"x": kind | None}))["x"].isna().tolist() == [True, True]
+    assert lp.validate(blank[:0], schema({"x": kind})).shape == (0, 1)
+
+
+def test_a_blank_pandas_column_is_cast_and_judged():
+    blank = pd.DataFrame({"x": [np.nan]})
+    assert lp.validate(blank, schema({"x": lp.Int64 | None}))["x"].dtype == "Int64"
+    assert lp.validate(blank, schema({"x": lp.Float64 | None}))["x"].dtype == "float64"
+    assert lp.validate(blank, schema({"x": lp.Any | None}))["x"].dtype == "float64"
+    assert faults(blank, schema({"x": lp.String})) == [("required", "x", 1)]
+    checked = schema({"y": lp.Int64}, extra="allow", checks={"low": "x < y"})
+    assert lp.validate(blank.assign(y=1), checked)["x"].dtype == "float64"
+
+
+def test_sparse_columns_and_broken_text():
+    sparse = pd.DataFrame({"x": pd.arrays.SparseArray([1, 0, 0])})
+    assert lp.validate(sparse, schema({"x": lp.Int64}))["x"].tolist() == [1, 0, 0]
+    assert faults(sparse, schema({"x": Annotated[lp.Int64, lp.Range(min=1)]})) == [("range", "x", 2)]
+    assert faults(pd.DataFrame({"x": ["\ud800"]}, dtype=object), schema({"x": lp.String})) == [
+        ("type", "x", 1)
+    ]
+
+
 def test_a_partial_contract_leaves_other_columns_as_they_are():
     contract = schema({"a": lp.Int64, "any": lp.Any}, extra="allow", checks={"above": "a > B"})
     others = {"any": pl.Series([1], dtype=pl.Int8), "wait": [dt.timedelta(1)], "thing": [object()]}
