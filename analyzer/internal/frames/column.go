@@ -41,6 +41,8 @@ type Column struct {
 	Extent  Extent
 	// Weak is a Python number, which takes its width from what it meets.
 	Weak bool
+	// Defaulted is made only of such numbers and has been given a width, which the library may still change.
+	Defaulted bool
 	// Mentions are the IDs of the columns that it is computed from.
 	Mentions []int
 	// Needs are those that are not null wherever it is not.
@@ -117,7 +119,7 @@ func (c *Column) AsOperand() *Column {
 
 // Detached is c without its ties to the rows of a frame.
 func (c *Column) Detached() *Column {
-	return &Column{Column: c.Column, Label: c.Label, Why: c.Why, Beneath: c.Beneath, Storage: c.Storage, Coded: c.Coded, Unnamed: c.Unnamed, Extent: c.Extent, Weak: c.Weak}
+	return &Column{Column: c.Column, Label: c.Label, Why: c.Why, Beneath: c.Beneath, Storage: c.Storage, Coded: c.Coded, Unnamed: c.Unnamed, Extent: c.Extent, Weak: c.Weak, Defaulted: c.Defaulted}
 }
 
 // WithType is c after a conversion that keeps its nulls and its meaning.
@@ -259,6 +261,8 @@ func Mixture(t contract.Type, parts ...*Column) *Column {
 func derived(operands ...*Column) *Column {
 	first := operands[0]
 	c := &Column{Label: first.Label, Unnamed: first.Unnamed, Optional: first.Optional, Aliased: first.Aliased, Extent: OneValue, gaps: []int{}}
+	c.Defaulted = slices.ContainsFunc(operands, func(o *Column) bool { return o.Defaulted }) &&
+		!slices.ContainsFunc(operands, func(o *Column) bool { return !o.Defaulted && !o.Weak })
 	all, backings := make([]*facts.Column, len(operands)), map[Storage]bool{}
 	for i, operand := range operands {
 		all[i], c.Why = &operand.Column, cmp.Or(c.Why, operand.Why)

@@ -243,7 +243,7 @@ func NonZero(c *Column) bool {
 // Converted is c cast to t by a cast that fails rather than give a null.
 func Converted(c *Column, t contract.Type, at Site) *Column {
 	result := derived(c)
-	result.Type, result.Why = t, nil
+	result.Type, result.Why, result.Defaulted = t, nil, false
 	if c.Nulls == facts.NullsUnknown {
 		result.Why = c.Why
 	}

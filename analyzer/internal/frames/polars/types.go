@@ -84,7 +84,7 @@ func withOwnType(c *frames.Column) *frames.Column {
 		return c
 	}
 	d := c.Clone()
-	d.Weak = false
+	d.Weak, d.Defaulted = false, true
 	switch {
 	case !c.Is(contract.Int64):
 	case frames.FitsIn(c, contract.Int32):
@@ -103,7 +103,9 @@ func supertype(columns ...*frames.Column) contract.Type {
 	slices.SortStableFunc(strongFirst, func(a, b *frames.Column) int { return map[bool]int{true: 1}[a.Weak] - map[bool]int{true: 1}[b.Weak] })
 	for _, c := range strongFirst {
 		if !c.Is(contract.Null) {
-			result.Type, result.Weak = pairType(result, c), result.Weak && c.Weak
+			t := pairType(result, c)
+			result.Defaulted = (result.Weak || result.Defaulted) && (c.Weak || c.Defaulted) && (result.Defaulted || c.Defaulted)
+			result.Type, result.Weak = t, result.Weak && c.Weak
 		}
 	}
 	return result.Type
@@ -129,6 +131,13 @@ func bitwise(a, b *frames.Column) contract.Type {
 	return contract.Type{}
 }
 
+// mayNarrow reports whether a result of Python's numbers may take the type of another column, as it does after some methods.
+func mayNarrow(c, other *frames.Column) bool {
+	kind := other.Type.Kind
+	isNarrow := kind == contract.Float32 || c.Is(contract.Int32) && kind.IsInteger() && kind != contract.Int64
+	return c.Defaulted && !other.Weak && isNarrow
+}
+
 func pairType(a, b *frames.Column) contract.Type {
 	if a.Weak && !b.Weak {
 		a, b = b, a
@@ -139,6 +148,7 @@ func pairType(a, b *frames.Column) contract.Type {
 		return b.Type
 	case y == contract.Null || a.Type.Equal(b.Type):
 		return a.Type
+	case mayNarrow(a, b) || mayNarrow(b, a):
 	case x == contract.Bool && frames.IsPlainNumber(y) && !b.Weak:
 		return b.Type
 	case y == contract.Bool && frames.IsPlainNumber(x) && !a.Weak:
