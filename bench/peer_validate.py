@@ -52,9 +52,8 @@ def with_dataframely(types: pl.Schema, *, keyed: bool) -> Count:
         plain = {pl.Int64: dy.Int64, pl.String: dy.String, pl.Date: dy.Date}[dtype.base_type()]
         return plain(nullable=False, primary_key=keyed and name in KEY)
 
-    schema: Any = type(dy.Schema)(
-        "Lineitem", (dy.Schema,), {name: column(name, dtype) for name, dtype in types.items()}
-    )
+    metaclass: Any = type(dy.Schema)
+    schema = metaclass("Lineitem", (dy.Schema,), {name: column(name, dtype) for name, dtype in types.items()})
 
     def count(frame: pl.DataFrame) -> int:
         return 0 if schema.is_valid(frame) else len(schema.filter(frame)[1].counts())
