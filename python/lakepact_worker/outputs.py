@@ -82,7 +82,7 @@ def _kind(value: object) -> str:
 def _from_polars(frame: Any) -> pa.Table:
     import polars as pl
 
-    return pl.DataFrame([exportable(series) for series in frame.get_columns()]).to_arrow()
+    return pl.DataFrame({series.name: exportable(series) for series in frame.get_columns()}).to_arrow()
 
 
 def _from_pandas(frame: Any, columns: Mapping[str, Shape]) -> pa.Table:

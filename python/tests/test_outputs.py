@@ -73,6 +73,10 @@ def test_wide_polars_integers_keep_their_digits() -> None:
     assert rows(pl.DataFrame({"n": pl.Series([2**100], dtype=pl.Int128)})) == [{"n": Decimal(2**100)}]
 
 
+def test_a_polars_column_may_have_an_empty_name() -> None:
+    assert rows(pl.DataFrame({"": [1], "n": [2]})) == [{"": 1, "n": 2}]
+
+
 def test_a_relation_keeps_its_uuids_and_names() -> None:
     query = (
         f"SELECT u, [u, NULL] AS l, {{'it''s': u}} AS s, MAP {{'k': u}} AS m FROM (SELECT '{ID}'::UUID AS u)"
