@@ -49,7 +49,7 @@ class Undefined(type):
     def __getattr__(cls, name: str) -> "Undefined":
         if name.startswith("_"):
             raise AttributeError(name)
-        return cls
+        return Undefined(f"{cls.__name__}.{name}", (), {})
 
     def __getitem__(cls, arguments: object) -> "Undefined":
         return cls

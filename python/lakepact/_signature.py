@@ -16,6 +16,7 @@ _Check: TypeAlias = Callable[[Any, str, list[ContractWarning]], Any]
 """Takes a value, its name in messages and the warnings so far, and gives the value with its frames cast."""
 
 _DEEPEST = 32
+_FRAME_CLASSES = ("DataFrame", "LazyFrame", "RecordBatch", "Table")
 
 
 def annotations_so_far(function: Any) -> dict[str, Any]:
@@ -35,7 +36,7 @@ class Signature:
         annotations = {name: each.annotation for name, each in self._signature.parameters.items()}
         for name, annotation in {**annotations, "return": self._signature.return_annotation}.items():
             try:
-                if check := _check_of(annotation, scope, ()):
+                if check := _check_of(annotation, scope, ()) or _warn_if_hidden(annotation, scope):
                     self._checks[name] = check
             except SchemaError as error:
                 raise SchemaError(f"cannot validate {self._subject(name)}: {error}") from error.__cause__
@@ -113,6 +114,25 @@ def _check_of(annotation: Any, scope: Mapping[str, Any], within: tuple[Any, ...]
     raise SchemaError(
         "a frame may be optional, or in a list, a tuple, a dict or an iterator; call validate for any other"
     )
+
+
+def _warn_if_hidden(annotation: Any, scope: Mapping[str, Any]) -> _Check | None:
+    """Warns of a frame whose annotation is undefined at run time, and may be an alias with a schema."""
+    annotation = _resolve(annotation, scope)
+    is_union = typing.get_origin(annotation) in (typing.Union, types.UnionType)
+    members = typing.get_args(annotation) if is_union else (annotation,)
+    names = [each.__name__ for each in members if isinstance(each, type)]
+    hidden = [each.__name__ for each in members if isinstance(each, _quoted.Undefined)]
+    if not hidden or any(name.rpartition(".")[2] in _FRAME_CLASSES for name in names):
+        return None
+
+    def apply(value: Any, subject: str, found: list[ContractWarning]) -> Any:
+        if type(value).__name__ in _FRAME_CLASSES:
+            advice = f'"{hidden[0]}" is not defined at run time; import it outside TYPE_CHECKING'
+            found.append(ContractWarning(f"{subject} is not validated, since {advice}"))
+        return value
+
+    return apply
 
 
 def _frame(markers: tuple[Any, ...]) -> _Check | None:

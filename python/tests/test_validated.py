@@ -12,7 +12,7 @@ import lakepact as lp
 
 if TYPE_CHECKING:
     import pandas as pd
-    from elsewhere import Hidden
+    from elsewhere import Hidden, HiddenCounts
 
 
 class Count(lp.TableSchema):
@@ -104,3 +104,13 @@ def test_a_contract_that_cannot_be_applied_is_refused():
         hidden(GOOD)
     with pytest.raises(lp.SchemaError, match="call validate"):
         unordered(set())
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_alias_that_only_type_checkers_see_is_warned_of():
+    @lp.validated
+    def hidden(counts: HiddenCounts | None, plain: pd.DataFrame, other: Hidden): ...
+
+    hidden(None, BAD, 1)
+    with pytest.warns(lp.ContractWarning, match='"counts" .* is not validated, since "HiddenCounts"'):
+        hidden(BAD, BAD, 1)
