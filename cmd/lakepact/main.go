@@ -39,6 +39,7 @@ func execute() (status int) {
 	// A second interrupt ends the process at once.
 	context.AfterFunc(ctx, stop)
 
+	offerValidator()
 	err := rootCommand().ExecuteContext(ctx)
 	switch {
 	case err == nil:

@@ -35,3 +35,14 @@ func validatorCommand(*cli) *cobra.Command {
 	}
 	return cmd
 }
+
+// offerValidator has lakepact.validate use this executable in the models that it runs, unless the user has named another.
+func offerValidator() {
+	const variable = "LAKEPACT_EXECUTABLE"
+	if os.Getenv(variable) != "" {
+		return
+	}
+	if self, err := os.Executable(); err == nil {
+		_ = os.Setenv(variable, self) // Without it, Python looks on PATH.
+	}
+}

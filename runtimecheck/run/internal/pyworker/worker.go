@@ -60,9 +60,6 @@ func Start(ctx context.Context, call Call) (*Worker, error) {
 	defer closeAll(theirs)
 	cmd := exec.Command(call.Python, "-u", "-X", "utf8", "-X", "faulthandler", "-c", bootstrap, call.Library)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = call.Root, call.Log, call.Log, theirs
-	if self, err := os.Executable(); err == nil { // for lakepact.validate; the user's own setting comes later, and wins
-		cmd.Env = append([]string{"LAKEPACT_EXECUTABLE=" + self}, cmd.Environ()...)
-	}
 
 	ctx, stop := context.WithCancelCause(ctx)
 	wait, err := child.Start(ctx, cmd)
