@@ -104,7 +104,9 @@ func (p *parser) whole(lines []line, indent int) ([]Stmt, bool) {
 		return nil, false
 	}
 	start := lines[0].at.Start
-	root, starts := concrete(p.code[start:lines[len(lines)-1].at.End], start)
+	b := spareBuffers.Get().(*buffers)
+	defer spareBuffers.Put(b)
+	root, starts := b.shortened(p.code[start:lines[len(lines)-1].at.End], start)
 	if root.broken || !allStart(lines, starts) {
 		return nil, false
 	}

@@ -59,6 +59,7 @@ static flat_node *flatten(const char *text, uint32_t size, uint32_t *count) {
 import "C"
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"unsafe"
@@ -103,6 +104,39 @@ type node struct {
 // offsets at which statements and clauses start. The tree crosses from C in one
 // call, because the binding's seven calls a node cost twice the parse itself.
 func concrete(code []byte, offset int) (root *node, starts []int) {
+	return new(buffers).tree(code, func(at int) int { return at + offset })
+}
+
+// buffers holds a tree and its code. They are several times the size of what is made of them, so files reuse them.
+type buffers struct {
+	nodes  []node
+	placed []*node
+	// code is a shortened text, and origins has the offset in the file of each of its bytes and of its end.
+	code    []byte
+	origins []int32
+}
+
+var spareBuffers = sync.Pool{New: func() any { return new(buffers) }}
+
+// shortened is concrete with one space for each run of them that is no indentation. Most of a file
+// may be such runs, in the place of its strings and comments, and tree-sitter is slow to pass over them.
+func (b *buffers) shortened(code []byte, offset int) (root *node, starts []int) {
+	b.code, b.origins = b.code[:0], b.origins[:0]
+	indenting := true
+	for at := 0; at < len(code); at++ {
+		c := code[at]
+		b.code, b.origins = append(b.code, c), append(b.origins, int32(at+offset))
+		indenting = c == '\n' || indenting && (c == ' ' || c == '\t' || c == '\f')
+		for c == ' ' && !indenting && at+1 < len(code) && code[at+1] == ' ' {
+			at++
+		}
+	}
+	b.origins = append(b.origins, int32(len(code)+offset))
+	return b.tree(b.code, func(at int) int { return int(b.origins[at]) })
+}
+
+// tree parses code, whose offsets locate turns into those of the file. The result lasts until b is used again.
+func (b *buffers) tree(code []byte, locate func(int) int) (root *node, starts []int) {
 	var count C.uint32_t
 	first := C.flatten((*C.char)(unsafe.Pointer(unsafe.SliceData(code))), C.uint32_t(len(code)), &count)
 	defer C.free(unsafe.Pointer(first))
@@ -110,7 +144,8 @@ func concrete(code []byte, offset int) (root *node, starts []int) {
 		return &node{symbol: &errorSymbol, broken: true}, nil
 	}
 	table := symbols()
-	nodes, placed, used := make([]node, count), make([]*node, count), 1
+	b.nodes, b.placed = slices.Grow(b.nodes[:0], int(count)), slices.Grow(b.placed[:0], int(count))
+	nodes, placed, used := b.nodes[:count], b.placed[:count], 1
 	for i, flat := range unsafe.Slice(first, count) {
 		n := &nodes[0]
 		if i > 0 {
@@ -119,7 +154,7 @@ func concrete(code []byte, offset int) (root *node, starts []int) {
 			n = &parent.kids[len(parent.kids)-1]
 		}
 		end := used + int(flat.children)
-		*n = node{&errorSymbol, diag.Span{Start: int(flat.start), End: int(flat.end)}.Shift(offset), nodes[used:used:end], true}
+		*n = node{&errorSymbol, diag.Span{Start: locate(int(flat.start)), End: locate(int(flat.end))}, nodes[used:used:end], true}
 		if int(flat.symbol) < len(table) {
 			n.symbol, n.broken = &table[flat.symbol], bool(flat.broken)
 		}
