@@ -30,7 +30,8 @@ func (u *update) checkFunctions(ctx context.Context) error {
 	u.inFunctions = make(map[string][]diag.Diagnostic, len(u.old.inFunctions))
 	maps.Copy(u.inFunctions, u.old.inFunctions)
 	for i, position := range declared {
-		if path := u.sources.Paths[position]; len(found[i]) > 0 {
+		path := u.sources.Paths[position]
+		if len(found[i]) > 0 {
 			u.inFunctions[path] = found[i]
 		} else {
 			delete(u.inFunctions, path)

@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -40,6 +41,55 @@ func TestWhichFindingsStopARun(t *testing.T) {
 		found := mustCheck(t, testSetup(""), map[string]string{"m.py": saleHead + c.code}).Diagnostics()
 		if len(found) != 1 || found[0].Severity != diag.Error || found[0].SparesRun == c.stops {
 			t.Errorf("%s: got %+v", c.name, found)
+		}
+	}
+}
+
+func TestARunRestsOnNoAnnotationThatIsNotEnforced(t *testing.T) {
+	const head = saleHead + `import functools
+import pandera.polars as pa
+from elsewhere import unseen
+def load() -> Sales: return unseen()
+@pa.check_types
+def checked() -> Sales: return unseen()
+@lp.validated
+def validated() -> Sales: return unseen()
+@functools.cache
+def shared() -> Sales: return pl.DataFrame({"shop": ["a"], "price": [1.5]})
+def lower(s: Sales): return s.select("price").lazy().sort("tax").collect()
+LOADED: Sales = unseen()
+class Till:
+    sales: Sales
+class Taxed(lp.TableSchema):
+    tax: lp.Float64
+@lp.model()
+`
+	setup := testSetup("")
+	setup.Cache = &memoryCache{}
+	for _, c := range []struct {
+		model, query string
+		stops        bool
+	}{
+		{"def m(): return load().sort('tax')", "", false},
+		{"def m(): return checked().sort('tax')", "", false},
+		{"def m():\n    shared().insert_column(0, unseen())\n    return shared().sort('tax')", "", false},
+		{"def m(): return lower(unseen())", "", false},
+		{"def m(): return LOADED.select('tax')", "", false},
+		{"def m(): return Till().sales.sort('tax')", "", false},
+		{"def m():\n    rows: Sales = unseen()\n    return rows.sort('tax')", "", false},
+		{"def m() -> Annotated[pl.DataFrame, Taxed]: return load()", "", false},
+		{"def m(): return load()", "SELECT tax FROM m", false},
+		{"def m(): return validated().sort('tax')", "", true},
+		{"def m(): return lp.validate(pl.read_parquet('a'), Sale)", "SELECT tax FROM m", true},
+	} {
+		texts := map[string]string{"m.py": head + c.model + "\n", "reader.sql": cmp.Or(c.query, "SELECT 1 AS one")}
+		for _, setup.Running = range []bool{false, true} {
+			stops := slices.ContainsFunc(mustCheck(t, setup, texts).Diagnostics(), func(d diag.Diagnostic) bool {
+				return d.Severity == diag.Error && !d.SparesRun
+			})
+			if stops != (c.stops || !setup.Running) {
+				t.Errorf("%s %s: running is %t, and an error is %t", c.model, c.query, setup.Running, stops)
+			}
 		}
 	}
 }

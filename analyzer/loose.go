@@ -12,12 +12,14 @@ import (
 func shownInLoose(loose *parsers.Loose, all []diag.Diagnostic, suppressions []rules.Suppressions) (shown []diag.Diagnostic) {
 	found, comments := map[*parsers.PyProject][]diag.Diagnostic{}, map[*parsers.PyProject][]rules.Suppressions{}
 	for _, d := range all {
-		if settings := loose.SettingsOf(d.File); loose.Checks(d.File) {
+		if loose.Checks(d.File) {
+			settings := loose.SettingsOf(d.File)
 			found[settings] = append(found[settings], d)
 		}
 	}
 	for _, file := range suppressions {
-		if settings := loose.SettingsOf(file.Path); loose.Checks(file.Path) {
+		if loose.Checks(file.Path) {
+			settings := loose.SettingsOf(file.Path)
 			comments[settings] = append(comments[settings], file)
 		}
 	}

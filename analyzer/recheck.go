@@ -13,6 +13,7 @@ import (
 	"github.com/lakepact/lakepact/internal/parallel"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/rules"
+	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
@@ -214,7 +215,7 @@ func (s *Snapshot) keyOfTask(t *task) Key {
 	for _, names := range t.DeclaredKeys() {
 		parts = append(append(parts, "key"), names...)
 	}
-	parts = append(parts, strconv.FormatBool(t.Inferred()))
+	parts = append(parts, strconv.FormatBool(t.Inferred()), strconv.FormatBool(s.sources.Running && t.Language == source.Python))
 	for _, input := range t.Tables[:t.Reads] {
 		var key Key
 		if input != nil {

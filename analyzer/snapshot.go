@@ -50,6 +50,8 @@ type Setup struct {
 	Cache Cache
 	// FindingsOnly saves memory for a caller that asks only for Diagnostics, Summary and Text, and makes no edit.
 	FindingsOnly bool
+	// Running follows models for a run, in which nothing may rest on an annotation that is not enforced.
+	Running bool
 }
 
 // Key is a hash of everything that a result depends on, but the program's version.
@@ -106,6 +108,7 @@ func New(ctx context.Context, setup Setup, texts map[string]string) (*Snapshot, 
 		changes[path] = &text
 	}
 	empty := &Snapshot{sources: front.New(setup.Project, setup.ProjectText, setup.Engine, setup.Cache, frontEnds), findingsOnly: setup.FindingsOnly}
+	empty.sources.Running = setup.Running
 	return empty.next(ctx, changes, setup.Lake)
 }
 

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/declare"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/sql"
@@ -12,7 +13,7 @@ import (
 // inPythonFile completes only what a Python language server cannot: the insides
 // of strings, and the schemas of other files.
 func (c *completer) inPythonFile() {
-	if !strings.Contains(c.text, "lakepact") && !strings.Contains(c.text, "bauplan") && len(c.schemas())+len(c.project.Models(c.path))+len(c.project.Functions(c.path)) == 0 {
+	if !declare.NamesOurPackage(c.text) && len(c.schemas())+len(c.project.Models(c.path))+len(c.project.Functions(c.path)) == 0 {
 		return
 	}
 	place := scanPython(c.text, diag.Span{End: c.offset})

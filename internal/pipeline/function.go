@@ -21,7 +21,9 @@ type Annotation struct {
 	Schema *Schema
 	// Optional means that it allows None too.
 	Optional bool
-	At       diag.Location
+	// Generic means that it is a library's own DataFrame[S], and no Annotated.
+	Generic bool
+	At      diag.Location
 }
 
 // Facts gives what the annotation says of a frame, which messages call by a name.

@@ -47,7 +47,9 @@ func (p *Project) Holds(path string) bool {
 
 // load reads and checks a project, a root of loose Python, or another folder, which then has only its catalog.
 func (w *Workspace) load(ctx context.Context, root, ref string, kept *cache) (*Project, error) {
-	setup := analyzer.Setup{Project: &parsers.Project{Namespace: "public"}, Engine: w.engine, FindingsOnly: w.options.FindingsOnly}
+	setup := analyzer.Setup{
+		Project: &parsers.Project{Namespace: "public"}, Engine: w.engine, FindingsOnly: w.options.FindingsOnly, Running: w.options.Running,
+	}
 	p := &Project{chosenRef: ref, cache: kept}
 	var texts map[string]string
 	if file := projectFile(root); file != "" {

@@ -44,7 +44,7 @@ func (e *evaluator) schemaFor(c *class, frame pipeline.Frame) *pipeline.Schema {
 }
 
 // foreignAnnotation reads a library's own DataFrame[S] or LazyFrame[S], or a union of those with one schema. It may return nil.
-func (e *evaluator) foreignAnnotation(types []item, at diag.Location) (found *pipeline.Annotation) {
+func (e *evaluator) foreignAnnotation(types []item, optional bool, at diag.Location) (found *pipeline.Annotation) {
 	for _, it := range types {
 		g, _ := it.value.(*generic)
 		if g == nil || len(g.args) != 1 {
@@ -62,7 +62,7 @@ func (e *evaluator) foreignAnnotation(types []item, at diag.Location) (found *pi
 		if external(frame).library() != external(c.foreign.Foreign.Frame).library() {
 			frame = c.foreign.Foreign.Frame // Pandera goes by the schema, whichever DataFrame is imported.
 		}
-		found = cmp.Or(found, &pipeline.Annotation{Frame: frame, Schema: c.foreign, At: at})
+		found = cmp.Or(found, &pipeline.Annotation{Frame: frame, Schema: c.foreign, Optional: optional, Generic: true, At: at})
 	}
 	return found
 }

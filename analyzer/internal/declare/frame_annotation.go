@@ -13,7 +13,7 @@ func (e *evaluator) frameAnnotation(it item) *pipeline.Annotation {
 	l := e.unwrap(it)
 	frame, isFrame := frameOfAll(l.types)
 	if !isFrame {
-		return e.foreignAnnotation(l.types, it.at)
+		return e.foreignAnnotation(l.types, l.nullable, it.at)
 	}
 	var schema *pipeline.Schema
 	for _, marker := range l.markers {

@@ -32,7 +32,7 @@ func (p *Program) glanceAt(path string) glance {
 // unrelatedFile returns nil if a file must be parsed.
 func (p *Program) unrelatedFile(path string) *File {
 	m := p.modules[path]
-	m.sorted.Do(func() {
+	m.classified.Do(func() {
 		if needs, ok := p.unrelated(path); ok {
 			m.unrelated = &File{Needs: needs}
 		}
@@ -60,7 +60,7 @@ func (p *Program) unrelated(path string) (needs []string, ok bool) {
 
 func mayMatter(text string) bool {
 	// A NUL is the mark of another encoding, in which no word would be found.
-	if namesOurPackage(text) || strings.Contains(text, "TableSchema") || strings.Contains(text, "\x00") {
+	if NamesOurPackage(text) || strings.Contains(text, "TableSchema") || strings.Contains(text, "\x00") {
 		return true
 	}
 	for source := range frameSources {

@@ -30,9 +30,9 @@ type module struct {
 
 	glanced sync.Once
 	glance  glance
-	// unrelated is what it declares if it need not be parsed, once sorted has run.
-	sorted    sync.Once
-	unrelated *File
+	// unrelated is what it declares if it need not be parsed, once classified has run.
+	classified sync.Once
+	unrelated  *File
 
 	parsed  sync.Once
 	text    string
@@ -153,7 +153,7 @@ func (m *module) parse(text string, l *layout) {
 		m.unreadable, m.tree, m.scope.open = &problem, &python.Module{}, true
 		return
 	}
-	m.tree, m.ours = python.Parse(text), namesOurPackage(text)
+	m.tree, m.ours = python.Parse(text), NamesOurPackage(text)
 	m.scope.bindAll(m.tree.Body, diag.Span{})
 	m.recoverFunctions()
 	slices.SortFunc(m.functions, func(a, b definition) int { return cmp.Compare(a.At.Start, b.At.Start) })
@@ -211,7 +211,7 @@ func (e *evaluator) file(m *module) *File {
 	f := &File{Needs: m.needs}
 	if m.unreadable != nil {
 		// Python reads other encodings too, so a file that is not ours is no fault.
-		f.Unreadable = namesOurPackage(strings.ReplaceAll(m.text, "\x00", ""))
+		f.Unreadable = NamesOurPackage(strings.ReplaceAll(m.text, "\x00", ""))
 		if f.Unreadable {
 			f.Problems = []diag.Diagnostic{*m.unreadable}
 		}

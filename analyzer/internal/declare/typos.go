@@ -25,7 +25,8 @@ var (
 	packageNames    = []string{"lakepact", "bauplan"}
 )
 
-func namesOurPackage(text string) bool {
+// NamesOurPackage reports whether a text may import Lakepact, under either of its names.
+func NamesOurPackage(text string) bool {
 	return strings.Contains(text, "lakepact") || strings.Contains(text, "bauplan")
 }
 
@@ -196,7 +197,7 @@ func (e *evaluator) spoiltDecorators(in place, def *python.FunctionDef, applied 
 			return notes
 		}
 		missing, _ := it.value.(undefined)
-		if mustFail(it.value) && (readsModel || missing.owner == "lakepact" || namesModels(m.opening(def.Decorators[i], "(")) || namesOurPackage(m.source(def.Decorators[i]))) {
+		if mustFail(it.value) && (readsModel || missing.owner == "lakepact" || namesModels(m.opening(def.Decorators[i], "(")) || NamesOurPackage(m.source(def.Decorators[i]))) {
 			r.reportUnresolved(it, "")
 		}
 	}

@@ -21,7 +21,7 @@ var (
 
 // readPatito reads a Model. Validation goes by the fields' own names whatever their aliases, and fills in no default.
 func readPatito(r *reader) {
-	config := patitoConfig(r)
+	config, isRead := patitoConfig(r)
 	switch extra := config.option("extra"); {
 	case extra.equals(contract.Text("allow")):
 	case extra == nil || extra.Literal != nil:
@@ -29,8 +29,8 @@ func readPatito(r *reader) {
 	default:
 		r.Incomplete = true
 	}
-	if config.option("alias_generator") != nil {
-		// It renames a frame's columns before they are checked.
+	if !isRead || config.option("alias_generator") != nil {
+		// A generator of aliases renames a frame's columns before they are checked.
 		r.Incomplete = true
 		return
 	}
@@ -41,8 +41,8 @@ func readPatito(r *reader) {
 	}
 }
 
-// patitoConfig gathers pydantic's options, from the three places where a class can give them.
-func patitoConfig(r *reader) (config Value) {
+// patitoConfig gathers pydantic's options, from the three places where a class can give them, and reports whether it read them all.
+func patitoConfig(r *reader) (config Value, isRead bool) {
 	for _, class := range slices.Backward(r.classes) {
 		for _, m := range class.Members {
 			switch {
@@ -54,12 +54,12 @@ func patitoConfig(r *reader) (config Value) {
 			case (m.Value.is("builtins", "dict") || m.Value.is("pydantic", "ConfigDict")) && !m.Value.Spread && len(m.Value.Args) == 0:
 				config.Keywords = append(config.Keywords, m.Value.Keywords...)
 			default:
-				config.Keywords = append(config.Keywords, Keyword{Name: "alias_generator"})
+				return config, false
 			}
 		}
 		config.Keywords = append(config.Keywords, class.Keywords...)
 	}
-	return config
+	return config, true
 }
 
 func valueOr(v *Value) Value {

@@ -3,6 +3,7 @@ package frames
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/lakepact/lakepact/internal/diag"
@@ -38,6 +39,8 @@ func (in *Interpreter) signatureOf(file string, def *python.FunctionDef) *signat
 	return s
 }
 
+func (s *signature) parameters() []*pipeline.Annotation { return slices.Collect(maps.Values(s.params)) }
+
 // isStub reports whether a body only holds the place of another, as an abstract method's does.
 func isStub(body []python.Stmt) bool {
 	return !slices.ContainsFunc(body, func(s python.Stmt) bool {
@@ -54,13 +57,20 @@ func isStub(body []python.Stmt) bool {
 }
 
 var (
-	// validating are the decorators that enforce a function's annotations.
-	validating = Words("lakepact.validated pandera.check_types pandera.pandas.check_types pandera.polars.check_types pandera.decorators.check_types")
-	// keepingSignature are the others after which a function takes and gives what it did.
-	keepingSignature = Words(`abc.abstractmethod builtins.classmethod builtins.property builtins.staticmethod functools.cache
-		functools.cached_property functools.lru_cache typing.final typing.override beartype.beartype prefect.flow prefect.task
-		tenacity.retry typeguard.typechecked`)
+	checkingTypes = Words("pandera.check_types pandera.pandas.check_types pandera.polars.check_types pandera.decorators.check_types")
+	caching       = Words("functools.cache functools.lru_cache")
+	// keepingSignature are the other decorators after which a function takes and gives what it did.
+	keepingSignature = Words(`abc.abstractmethod builtins.classmethod builtins.property builtins.staticmethod functools.cached_property
+		typing.final typing.override beartype.beartype prefect.flow prefect.task tenacity.retry typeguard.typechecked`)
 )
+
+// enforces reports whether a decorator validates the frames of an annotation. Each knows only its own library's.
+func enforces(decorator string, a *pipeline.Annotation) bool {
+	if a.Schema.Foreign == nil {
+		return decorator == "lakepact.validated"
+	}
+	return checkingTypes[decorator] && a.Generic && a.Schema.Foreign.Library == pipeline.Pandera
+}
 
 // outsideName gives the dotted name of what an expression names or calls, if that is outside the project, or "".
 func (in *Interpreter) outsideName(e python.Expr) string {
@@ -80,8 +90,19 @@ func (in *Interpreter) keepsAnnotations(f *Function, decorator python.Expr) bool
 		return false
 	}
 	name := in.outsideName(decorator)
-	f.signature.validated = f.signature.validated || validating[name]
-	return validating[name] || keepingSignature[name]
+	s, all := f.signature, f.signature.parameters()
+	if s.result != nil {
+		all = append(all, s.result)
+	}
+	others := slices.DeleteFunc(slices.Clone(all), func(a *pipeline.Annotation) bool { return enforces(name, a) })
+	switch {
+	case len(others) == 0:
+		s.validated = true
+	case len(others) < len(all):
+		s.unseen = true // It casts some of the frames that the body takes or gives.
+	}
+	f.cached = f.cached || caching[name]
+	return name == "lakepact.validated" || checkingTypes[name] || caching[name] || keepingSignature[name]
 }
 
 // awaitable is what a call of an async function gives.
@@ -112,6 +133,9 @@ func (c *Call) invokeAnnotated(f *Function, mayBeOverridden bool) Value {
 		result = c.unfollowed(nil)
 		unmute()
 	}
+	if f.cached {
+		result = c.shared(result)
+	}
 	if !fails && !s.validated && s.takesForeign() {
 		mismatches = asWarnings(mismatches)
 	}
@@ -140,9 +164,10 @@ func (c *Call) runAnnotated(f *Function, arguments map[string]Value, isExplained
 		case a == nil || param.Kind == python.VarArgs || param.Kind == python.VarKeywords:
 		case f.signature.validated && (isFrame || isUnknown):
 			arguments[name] = c.Conformed(arguments[name], a, true)
-		case isUnknown:
+		case isUnknown && !c.OnlyEnforced:
 			why := Reason(arguments[name], c.At, "what is passed as %s is not known", name)
-			arguments[name] = c.NewFrame(c.Kinds[a.Frame], c.declaredShape(a, name).Opened(why))
+			frame := c.NewFrame(c.Kinds[a.Frame], c.declaredShape(a, name).Opened(why))
+			arguments[name], frame.mayBeNone = frame, mayBeNone(param, a)
 		}
 	}
 	before, missed, silent, sawColumns := c.Mark(), len(c.missed), c.silent, c.sawColumns

@@ -149,9 +149,16 @@ func (in *Interpreter) noteMismatches(found []diag.Diagnostic, mustFail bool) {
 // Conformed is a value once an annotation is taken to hold for it. The annotation supplies what is not known.
 // Validated means that the frame has been cast to the schema, or else the code has raised.
 func (in *Interpreter) Conformed(v Value, a *pipeline.Annotation, validated bool) Value {
-	if IsAbsent(v) {
+	if IsAbsent(v) || in.OnlyEnforced && !validated {
 		return v
 	}
+	conformed := in.conformedFrame(v, a, validated)
+	given, isFrame := v.(*Frame)
+	conformed.mayBeNone = a.Optional && (!isFrame || given.mayBeNone)
+	return conformed
+}
+
+func (in *Interpreter) conformedFrame(v Value, a *pipeline.Annotation, validated bool) *Frame {
 	if a.Schema.Foreign != nil {
 		return in.foreignConformed(v, a, validated)
 	}
@@ -193,10 +200,15 @@ func (in *Interpreter) conformedShape(made, declared *Shape, a *pipeline.Annotat
 		}
 	}
 	if made.Open || validated {
-		place := func(c *Column) uint { return uint(declared.Position(c.Name)) } // An undeclared one goes last.
-		slices.SortStableFunc(s.Columns, func(x, y *Column) int { return cmp.Compare(place(x), place(y)) })
+		return s.inOrderOf(declared)
 	}
 	return s
+}
+
+// inOrderOf is s with its columns in the declared order, and the undeclared ones last.
+func (s *Shape) inOrderOf(declared *Shape) *Shape {
+	place := func(c *Column) uint { return uint(declared.Position(c.Name)) }
+	return s.WithColumns(slices.SortedStableFunc(slices.Values(s.Columns), func(x, y *Column) int { return cmp.Compare(place(x), place(y)) }))
 }
 
 func conformedColumn(made, want *Column, validated bool, why *facts.Cause) *Column {

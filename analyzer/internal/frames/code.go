@@ -89,7 +89,7 @@ func (in *Interpreter) ownArguments(f *Function) map[string]Value {
 			s.Inputs = []string{name}
 			in.Params[name] = Param{Input: name, Table: s.table(), schema: a.Schema}
 			frame := in.NewFrame(in.Kinds[a.Frame], s)
-			arguments[name], frame.mayBeNone = frame, a.Optional
+			arguments[name], frame.mayBeNone = frame, mayBeNone(param, a)
 			in.noteVariable(param.Name.At, arguments[name], false)
 		case !in.code.SeesSchemas:
 		case i == 0 && in.code.Class != nil && in.receiverOf(in.File, in.Function) != noReceiver:
@@ -111,6 +111,12 @@ func (in *Interpreter) ownArguments(f *Function) map[string]Value {
 		}
 	}
 	return arguments
+}
+
+// mayBeNone reports whether a parameter's annotation or its default allows None.
+func mayBeNone(param python.Param, a *pipeline.Annotation) bool {
+	_, byDefault := param.Default.(*python.None)
+	return a.Optional || byDefault
 }
 
 // namesValidate reports whether code names lakepact.validate, which gives columns to a frame of which only the library is known.

@@ -2,7 +2,6 @@ package frames
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -149,12 +148,14 @@ func (s *signature) asPromised() *pipeline.Annotation {
 	if s.validated || s.result.Schema.Foreign == nil {
 		return s.result
 	}
-	return &pipeline.Annotation{Frame: s.result.Frame, Schema: s.result.Schema.WithExtra(pipeline.KeepsExtra), At: s.result.At}
+	lenient := *s.result
+	lenient.Schema = lenient.Schema.WithExtra(pipeline.KeepsExtra)
+	return &lenient
 }
 
 // takesForeign reports whether a parameter has another library's schema.
 func (s *signature) takesForeign() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(s.params)), func(a *pipeline.Annotation) bool { return a.Schema.Foreign != nil })
+	return slices.ContainsFunc(s.parameters(), func(a *pipeline.Annotation) bool { return a.Schema.Foreign != nil })
 }
 
 // asWarnings is for findings about code that runs all the same.
@@ -260,8 +261,7 @@ func (in *Interpreter) validatedShape(made, declared *Shape, schema *pipeline.Sc
 		s.Index = MapColumns(s.Index, func(level *Column) *Column { return level.WithUnknownValues(s.Why) })
 	}
 	if len(s.Columns) > len(kept) || schema.Foreign.Library == pipeline.Dataframely {
-		place := func(c *Column) uint { return uint(declared.Position(c.Name)) } // An undeclared one goes last.
-		s = s.WithColumns(slices.SortedStableFunc(slices.Values(s.Columns), func(x, y *Column) int { return cmp.Compare(place(x), place(y)) }))
+		return s.inOrderOf(declared)
 	}
 	return s
 }

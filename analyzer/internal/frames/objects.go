@@ -184,7 +184,7 @@ func (in *Interpreter) attributeOfObject(self Value, of class, name python.Ident
 func (in *Interpreter) memberOf(self Value, of class, name string, at diag.Location) Value {
 	m := in.membersOf(of)[name]
 	object, isInstance := self.(*instance)
-	if m.field != nil && isInstance {
+	if m.field != nil && isInstance && !in.OnlyEnforced {
 		return in.fieldOf(object, name).Value
 	}
 	if m.method == nil {
@@ -214,7 +214,7 @@ func (in *Interpreter) fieldOf(object *instance, name string) *Cell {
 	if object.fields[name] == nil {
 		m := in.membersOf(object.class)[name]
 		kind := in.Kinds[m.field.Frame]
-		object.fields[name] = &Cell{Value: &Frame{Kind: kind, Cell: Cell{Value: m.held(kind, in.declaredShape(m.field, name))}}}
+		object.fields[name] = &Cell{Value: &Frame{Kind: kind, mayBeNone: m.field.Optional, Cell: Cell{Value: m.held(kind, in.declaredShape(m.field, name))}}}
 	}
 	return object.fields[name]
 }

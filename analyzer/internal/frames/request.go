@@ -26,6 +26,8 @@ type Request struct {
 	Annotations Annotations
 	Kinds       map[pipeline.Frame]*Kind
 	Judge       func(pipeline.Handoff) []diag.Diagnostic
+	// OnlyEnforced leaves unknown what only an annotation says, unless a validator enforces it. Frames are still held against it.
+	OnlyEnforced bool
 	// SQL infers a query that the body hands to a database. It may be nil.
 	SQL func(Query) facts.Inference
 	// Detail asks for Uses, Scopes and Variables too, and Steps for Steps.

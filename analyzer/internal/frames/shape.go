@@ -16,7 +16,7 @@ type Frame struct {
 	Kind *Kind
 	// Hides names an attribute that a library has set on this object, and which wins over a column.
 	Hides string
-	// mayBeNone is set for an optional parameter, so that both sides of a test for that are followed.
+	// mayBeNone is set where an annotation allows None, so that both sides of a test for that are followed.
 	mayBeNone bool
 	// memory is what it may share with others. It is nil until it does.
 	memory *memory

@@ -25,6 +25,8 @@ type Sources struct {
 	Types *sqltypes.Answers
 	// Cache may be nil.
 	Cache Cache
+	// Running means that models take nothing from an annotation that is not enforced.
+	Running bool
 
 	// Files is in the order of Paths, which is sorted.
 	Files []*File

@@ -52,7 +52,7 @@ func (e FrontEnd) infer(ctx context.Context, s *front.Sources, job *front.Job) (
 		}
 		return err
 	}
-	request.Grain, request.DeclaredKeys = job.NeedsGrain(), job.DeclaredKeys()
+	request.Grain, request.DeclaredKeys, request.OnlyEnforced = job.NeedsGrain(), job.DeclaredKeys(), s.Running
 	for i := range job.Inputs {
 		in, table := &job.Inputs[i], job.Tables[i]
 		if table == nil {

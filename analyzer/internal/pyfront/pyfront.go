@@ -56,7 +56,7 @@ func (e FrontEnd) Declare(ctx context.Context, edit *front.Edit) (front.FrontEnd
 
 // onlyImported reports whether a file was not asked for and holds no model, so that it is parsed only if another imports it.
 func onlyImported(s *front.Sources, f *front.File) bool {
-	return !s.Project.Loose.Checks(f.Path) && !strings.Contains(f.Text, "lakepact") && !strings.Contains(f.Text, "bauplan")
+	return !s.Project.Loose.Checks(f.Path) && !declare.NamesOurPackage(f.Text)
 }
 
 func (e FrontEnd) declare(edit *front.Edit, f *front.File) {
