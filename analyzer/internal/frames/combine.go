@@ -217,6 +217,11 @@ func (c *Call) FromDict(data Value, convert func(Value) *Column) *Shape {
 	}
 	if shared != nil {
 		s.Rows = (&Shape{Rows: shared}).Realigned()
+		return s
+	}
+	for _, values := range content.Values {
+		listed, _ := ItemsOf(values)
+		s.Rows.Written = max(s.Rows.Written, len(listed))
 	}
 	return s
 }

@@ -46,6 +46,8 @@ type Series struct {
 type Rows struct {
 	// Within is set if they are some of those rows, in any order.
 	Within *Rows
+	// Written is how many there are if the code lists their values, and otherwise 0.
+	Written int
 	// None means that there are none, and Some that there is at least one.
 	None, Some bool
 	keying

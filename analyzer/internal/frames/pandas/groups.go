@@ -152,12 +152,8 @@ func (g *grouping) findKeys(s *frames.Shape, by frames.Value) (keys []*frames.Co
 	if !isList {
 		items = frames.Tuple{by}
 	}
-	// A list that is as long as the frame may be the keys themselves, which a repeat gives away.
-	names, _ := frames.TextsOf(items)
-	for i, name := range names {
-		if !s.Has(name.Text) && name.Text != "" && slices.ContainsFunc(names[:i], func(other frames.Constant) bool { return other.Text == name.Text }) {
-			return nil
-		}
+	if isList && mayBeLabels(s, items) {
+		return nil
 	}
 	for _, item := range items {
 		key := g.findKey(s, item)
@@ -167,6 +163,25 @@ func (g *grouping) findKeys(s *frames.Shape, by frames.Value) (keys []*frames.Co
 		keys = append(keys, key)
 	}
 	return keys
+}
+
+// mayBeLabels reports whether a list may give each row its group, as pandas takes one that is as long as the frame and
+// not all columns. Where that length is not known, a repeat shows it, or several names of which none can be a column.
+func mayBeLabels(s *frames.Shape, items frames.Tuple) bool {
+	names, _ := frames.TextsOf(items)
+	known, absent := s.WithIndex(), map[string]bool{}
+	for _, name := range names {
+		if absent[name.Text] {
+			return true
+		}
+		if name.Text != "" && !known.Has(name.Text) {
+			absent[name.Text] = true
+		}
+	}
+	if known.Open || len(absent) == 0 {
+		return false
+	}
+	return s.Rows != nil && len(names) == s.Rows.Written || len(names) > 1 && len(absent) == len(names)
 }
 
 // findKey gives one key. Versions differ on whether as_index=False gives a key that is no column.
