@@ -2,6 +2,7 @@ package declare
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
 	"github.com/lakepact/lakepact/parsers/python"
@@ -41,9 +42,19 @@ func (s frameSearch) finds(path string, node python.Node) (found bool) {
 		return false
 	}
 	s.seen[node] = m
-	asked := map[string]bool{}
+	asked, annotations := map[string]bool{}, map[python.Node]bool{}
 	python.Walk(node, func(n python.Node) bool {
+		if annotations[n] {
+			return false // Without a schema, it gives no frame.
+		}
 		switch n := n.(type) {
+		case *python.FunctionDef:
+			annotations[n.Returns] = true
+			for _, param := range n.Params {
+				annotations[param.Annotation] = true
+			}
+		case *python.AnnAssign:
+			annotations[n.Annotation] = true
 		case *python.Import:
 			for _, alias := range n.Names {
 				found = found || m.isInner(n) && s.leadsToFrames(s.Import(path, 0, alias.Name.Name))
@@ -88,6 +99,6 @@ func (s frameSearch) leadsToFrames(symbol frames.Symbol) bool {
 	case symbol.Value != nil:
 		return s.finds(symbol.File, symbol.Value)
 	}
-	// Any member may be taken from a module that is passed on.
-	return symbol.Module != "" || frameSources[external(symbol.External).library()]
+	// Any member may be taken from a module that is passed on. A library's private names are not followed.
+	return symbol.Module != "" || frameSources[external(symbol.External).library()] && !strings.Contains(symbol.External, "._")
 }

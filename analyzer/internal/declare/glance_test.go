@@ -36,3 +36,17 @@ func TestAFileWithoutFramesIsNotParsed(t *testing.T) {
 		t.Error("a file was parsed")
 	}
 }
+
+func TestOnlyAFunctionThatCanMakeAFrameIsFollowed(t *testing.T) {
+	for function, isFrameless := range map[string]bool{
+		"def f(rows: pl.DataFrame) -> pl.DataFrame:\n    kept: pl.DataFrame = rows\n    return kept": true,
+		"def f(rows): return wrap_df(rows)":                       true,
+		"def f(rows: pl.DataFrame): return pl.DataFrame(rows)":    false,
+		"def f(rows: pl.DataFrame = pl.DataFrame()): return rows": false,
+	} {
+		p := programOf(map[string]string{"m.py": "import polars as pl\nfrom polars._utils.wrap import wrap_df\n" + function + "\n"})
+		if p.IsFrameless("m.py", p.Code("m.py", p.File("m.py").Functions[1].Name.At.Start)) != isFrameless {
+			t.Errorf("for %q, frameless is not %t", function, isFrameless)
+		}
+	}
+}
