@@ -124,7 +124,7 @@ func tuneCollector() []byte {
 // keeps the trees of all its files, which each collection must go through.
 const (
 	projectGrowth = 35
-	looseGrowth   = 150
+	looseGrowth   = 70
 )
 
 // setCollector does nothing if the user has made the choice.
