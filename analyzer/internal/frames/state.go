@@ -154,7 +154,9 @@ func (in *Interpreter) either(a, b Value, at diag.Location) Value {
 	}
 	if x, y := AsScalar(a), AsScalar(b); x != nil && y != nil && in.callbacks > 0 && SameType(x, y).Known() {
 		in.Trace.expose(a, b)
-		return Scalar{Mixture(SameType(x, y), x, y)} // One is None.
+		merged := Mixture(SameType(x, y), x, y)
+		merged.Storage = NullableScalar // One is None.
+		return Scalar{merged}
 	}
 	u, _ := a.(Unknown)
 	why := cmp.Or(u.Why, Reason(b, at, "the paths through this give different kinds of value"))

@@ -69,6 +69,9 @@ func values(c *frames.Call, v frames.Value, shared *frames.Series) *frames.Colum
 	if kind := col.Type.Kind; kind != contract.String && kind != contract.Bool && !frames.IsWide(kind) || !areScalars(items) {
 		return col.WithUnknownValues(frames.Because(c.At, "the type that pandas gives these values is not known"))
 	}
+	if col.Is(contract.Float64) && col.Nulls != facts.NeverNull && !slices.ContainsFunc(items, isFloat) {
+		return asObjects(col.WithNulls(facts.NullsUnknown, nil), c.At)
+	}
 	if mayHoldNaN(col) && col.Nulls != facts.NeverNull {
 		col.Storage = frames.UnknownStorage // One that is pd.NA makes objects of them all.
 	}
@@ -76,6 +79,11 @@ func values(c *frames.Call, v frames.Value, shared *frames.Series) *frames.Colum
 		col = col.WithNulls(facts.NullsUnknown, frames.Because(c.At, "pandas takes a NaN for a null"))
 	}
 	return asNumPyStores(col, c.At)
+}
+
+// isFloat reports whether a scalar is sure to be a float, even if a NaN.
+func isFloat(v frames.Value) bool {
+	return frames.AsScalar(v).Is(contract.Float64) && frames.AsScalar(v).Nulls == facts.NeverNull
 }
 
 // areScalars reports whether values are all Python's own, or NumPy's of the same width.

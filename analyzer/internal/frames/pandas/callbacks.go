@@ -104,6 +104,9 @@ func gathered(c *frames.Call, scalar *frames.Column, from ...*frames.Column) *fr
 		return result
 	}
 	result.Type, result.Why = scalar.Type, frames.Because(c.At, "whether %s gives a null is not known", c.Title())
+	if kind == contract.Float64 && scalar.Nulls != facts.NeverNull && (meetsNA || scalar.Storage != frames.PlainStorage) {
+		return asObjects(result, c.At)
+	}
 	if kind == contract.String && scalar.Values.Closed {
 		result.Values = facts.Only(scalar.Values.Known...)
 		result.Values.Loose = true

@@ -36,6 +36,9 @@ func reduceWith(c *frames.Call, col *frames.Column, function frames.Value) *fram
 	} else {
 		result = calledOnGroups(c, col, function, false)
 	}
+	if col.Is(contract.Float64) && col.Storage == frames.ArrowStorage {
+		result = inTable(result)
+	}
 	why := frames.Because(c.At, "the type that this function gives here is not known")
 	// pandas tries to give the results the column's own type again. In NumPy that only narrows a number.
 	if (col.Storage != frames.PlainStorage || mayNarrow(col, result)) && !result.Type.Equal(col.Type) || groupingOf(c).sparse {

@@ -206,8 +206,9 @@ func ilocItem(c *frames.Call) frames.Value {
 	if b, isSlice := parts[1].(*frames.Bounds); isSlice && b.Lower == nil && b.Upper == nil {
 		return asView(c, c.FrameLike(s))
 	}
+	// In pandas 1, a merge with no rows moves its keys.
 	names := frames.ColumnNames(c)
-	if s == nil || names == nil || !c.KnowsOrder(s) {
+	if s == nil || names == nil || !c.KnowsOrder(s) || OlderThan(c, 2) {
 		return nil
 	}
 	c.ReadShape(s) // Dropping any column would move the others.

@@ -87,13 +87,20 @@ func asCategories(c *frames.Column, why *facts.Cause) *frames.Column {
 	return c
 }
 
-// fromCategories gives such a column its type in a table.
-func fromCategories(c *frames.Column) *frames.Column {
-	if c.Type.Known() || c.Beneath != contract.String {
+// asObjects is floats among which a None or a pd.NA may make Python objects of them all. They are floats again in a table.
+func asObjects(c *frames.Column, at diag.Location) *frames.Column {
+	c = c.WithType(contract.Type{}, frames.Because(at, "pandas may keep floats with a null among them as Python objects")).Clone()
+	c.Beneath, c.Storage = contract.Float64, frames.UnknownStorage
+	return c
+}
+
+// inTable gives categories and objects the type that they have in a table.
+func inTable(c *frames.Column) *frames.Column {
+	if c.Type.Known() || c.Beneath != contract.String && c.Beneath != contract.Float64 {
 		return c
 	}
 	c = c.Clone()
-	c.Type = contract.Of(contract.String)
+	c.Type = contract.Of(c.Beneath)
 	return c
 }
 
@@ -156,10 +163,10 @@ func WithoutIndex(s *frames.Shape) *frames.Shape {
 // output is what the run makes of a frame: its named index, then its columns.
 func output(s *frames.Shape) *frames.Shape {
 	if s.IndexKind == frames.UnknownIndex {
-		return s.Opened(nil).MapColumns(fromCategories)
+		return s.Opened(nil).MapColumns(inTable)
 	}
 	index := slices.DeleteFunc(slices.Clone(s.Index), func(c *frames.Column) bool { return s.Has(c.Name) })
-	return s.WithColumns(slices.Concat(index, s.Columns)).MapColumns(fromCategories)
+	return s.WithColumns(slices.Concat(index, s.Columns)).MapColumns(inTable)
 }
 
 // withIndexColumns is a frame as PyArrow converts it. keep is preserve_index.
