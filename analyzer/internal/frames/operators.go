@@ -32,6 +32,10 @@ func (in *Interpreter) operator(op string, at diag.Location, operands ...Value) 
 }
 
 func (in *Interpreter) binary(op string, left, right Value, at diag.Location) Value {
+	if text := AsScalar(left); op == "%" && text != nil && text.Is(contract.String) && AsScalar(right) == nil {
+		in.Trace.expose(right) // Text formats it, so a series has no say.
+		return in.unknownOf(at, left, right)
+	}
 	if result, ok := in.operator(op, at, left, right); ok {
 		return result
 	}
@@ -43,7 +47,7 @@ func (in *Interpreter) binary(op string, left, right Value, at diag.Location) Va
 		return scalarArithmetic(op, a, b, at)
 	}
 	if op == "%" && AsScalar(left) != nil {
-		in.Trace.expose(right) // Text formats it.
+		in.Trace.expose(right) // It may be text, which formats it.
 	}
 	return in.unknownOf(at, left, right)
 }

@@ -259,6 +259,7 @@ func (in *Interpreter) Expose(values ...Value) { in.reach(nil, values) }
 func (in *Interpreter) Escape(why *facts.Cause, values ...Value) { in.reach(why, values) }
 
 func (in *Interpreter) reach(why *facts.Cause, values []Value) {
+	in.traceUncalled(values)
 	in.Trace.expose(values...)
 	seen := map[*Cell]bool{}
 	for queue := slices.Clone(values); len(queue) > 0; queue = queue[1:] {

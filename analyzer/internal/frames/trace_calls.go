@@ -228,3 +228,17 @@ func (c *Call) traceHidden() {
 		c.Trace.add(facts.Unseen, fmt.Sprintf("%s has its own .%s, so that column can only be written in brackets", c.library().Name, c.Name))
 	}
 }
+
+// traceUncalled is traceHidden for the methods among values that have a row, and are used without being called.
+func (in *Interpreter) traceUncalled(values []Value) {
+	for _, v := range values {
+		m, isMethod := v.(Method)
+		if !isMethod || in.Trace == nil || !in.Libraries.Reserves(OwnerOf(m.Self), m.Name) {
+			continue
+		}
+		c := &Call{Interpreter: in, Self: m.Self, Name: m.Name, At: m.At}
+		if _, listed := in.Libraries.rows[c.Row()]; listed {
+			c.traceHidden()
+		}
+	}
+}
