@@ -21,5 +21,5 @@ func (c *Call) isWorthFollowing(f *Function) bool {
 	if c.calls == 1 {
 		c.effort.calledAt = c.steps
 	}
-	return f.scope.parent != nil || !c.isIdle(c.effort.calledAt, idleCallSteps) || len(framesWithin(Tuple(c.Values()))) > 0
+	return f.scope.parent != nil || !c.isIdle(c.effort.calledAt, idleCallSteps) || len(framesWithin(c.Values())) > 0
 }
