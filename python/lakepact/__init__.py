@@ -5,8 +5,15 @@ test can call with tables of its own. Only validate, validated and arrow_schema 
 """
 
 from lakepact import standard_expectations
-from lakepact._calls import arrow_schema, validate, validated
-from lakepact._errors import ContractError, ContractWarning, LakepactError, Sample, SchemaError, Violation
+from lakepact._calls import arrow_schema as arrow_schema
+from lakepact._calls import validate as validate
+from lakepact._calls import validated as validated
+from lakepact._errors import ContractError as ContractError
+from lakepact._errors import ContractWarning as ContractWarning
+from lakepact._errors import LakepactError as LakepactError
+from lakepact._errors import Sample as Sample
+from lakepact._errors import SchemaError as SchemaError
+from lakepact._errors import Violation as Violation
 from lakepact._markers import (
     Doc,
     Enum,
@@ -58,14 +65,13 @@ from lakepact._types import (
 for _public in (ContractError, ContractWarning, LakepactError, SchemaError):
     _public.__module__ = __name__  # A traceback shows it.
 
+# A name added here would hide a program's own under "import *", so the calls and their errors are left out.
 __all__ = [
     "UUID",
     "Any",
     "Binary",
     "Bool",
     "ColumnReference",
-    "ContractError",
-    "ContractWarning",
     "Date32",
     "Date64",
     "Decimal",
@@ -76,7 +82,6 @@ __all__ = [
     "Float64",
     "Int32",
     "Int64",
-    "LakepactError",
     "Length",
     "Model",
     "ModelCacheStrategy",
@@ -89,8 +94,6 @@ __all__ = [
     "Range",
     "References",
     "Required",
-    "Sample",
-    "SchemaError",
     "Severity",
     "String",
     "TableField",
@@ -101,14 +104,10 @@ __all__ = [
     "TimestampNano",
     "TimestampNanoUTC",
     "Unique",
-    "Violation",
-    "arrow_schema",
     "expectation",
     "extras",
     "model",
     "python",
     "resources",
     "standard_expectations",
-    "validate",
-    "validated",
 ]

@@ -77,6 +77,9 @@ lp.model(materialization_strategy="REPLACED")
 def use(frame: set[bytes]) -> None:
     reveal_type(lp.validate(frame, Row))
     reveal_type(lp.validated(use))
+
+from lakepact import ContractError, ContractWarning, LakepactError, Sample, SchemaError, Violation
+from lakepact import arrow_schema, validate, validated
 """)
     command = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", str(source)]
     report = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout.replace("builtins.", "")

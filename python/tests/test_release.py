@@ -40,3 +40,10 @@ def test_released_names_and_arguments_stay():
     if os.environ.get("LAKEPACT_PIN_RELEASE"):
         PINNED.write_text("".join(line + "\n" for line in sorted(today)))
     assert set(PINNED.read_text().splitlines()) - today == set()
+
+
+def test_a_star_import_brings_in_only_released_names():
+    released = PINNED.read_text().splitlines()
+    for module in ("lakepact", "lakepact.standard_expectations"):
+        starred = importlib.import_module(module).__all__
+        assert [name for name in starred if f"{module}.{name}" not in released] == []

@@ -17,12 +17,13 @@ func setOf(words string) map[string]bool {
 	return set
 }
 
-// vocabulary is what the lakepact package exports.
-var vocabulary = setOf(`Any Binary Bool Date32 Date64 Decimal Float32 Float64 Int32 Int64 String Time UUID
+// vocabulary is what the lakepact package exports, and starredNames the part of it that a star import takes.
+var vocabulary = setOf(starredNames + " ContractError ContractWarning LakepactError SchemaError Sample Violation arrow_schema validate validated")
+
+var starredNames = `Any Binary Bool Date32 Date64 Decimal Float32 Float64 Int32 Int64 String Time UUID
 	TimestampMicro TimestampMicroUTC TimestampNano TimestampNanoUTC
 	ColumnReference Model ModelCacheStrategy ModelMaterializationStrategy Parameter Severity TableSchema
-	ContractError ContractWarning LakepactError SchemaError Sample Violation arrow_schema validate validated
-	expectation extras model python resources standard_expectations` + markerNames())
+	expectation extras model python resources standard_expectations` + markerNames()
 
 func markerNames() (names string) {
 	for _, m := range marker.All {
@@ -33,7 +34,7 @@ func markerNames() (names string) {
 
 // exports is what a star import takes from a library, as far as contracts care.
 var exports = map[external]map[string]bool{
-	"lakepact": vocabulary,
+	"lakepact": setOf(starredNames),
 	"typing":   setOf("Annotated Any ClassVar Dict Final Generic List Literal NewType Optional TypeAlias Union get_args"),
 	"datetime": setOf("UTC date datetime time timedelta timezone"),
 	"decimal":  setOf("Decimal"),
