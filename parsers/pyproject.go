@@ -24,9 +24,10 @@ type PyProject struct {
 	// HasSettings means that it has a [tool.lakepact], and Workspace that it has a [tool.uv.workspace].
 	HasSettings, Workspace bool
 	// Src and Exclude start at the file's folder.
-	Src, Exclude []string
-	Rules        map[diag.Rule]diag.Severity
-	Problems     []diag.Diagnostic
+	Src      []Text
+	Exclude  []string
+	Rules    map[diag.Rule]diag.Severity
+	Problems []diag.Diagnostic
 }
 
 // Dir gives the file's folder.
@@ -34,10 +35,22 @@ func (p *PyProject) Dir() string { return path.Dir(p.File) }
 
 // ImportFolders lists the folders in which an absolute import is sought.
 func (p *PyProject) ImportFolders() (folders []string) {
-	for _, folder := range slices.Concat(p.Src, []string{".", "src"}) {
+	for _, folder := range slices.Concat(values(p.Src), []string{".", "src"}) {
 		folders = append(folders, path.Join(p.Dir(), folder))
 	}
 	return folders
+}
+
+// CheckSrc adds a problem for each entry of src that is no folder. The paths that it asks about start where File does.
+func (p *PyProject) CheckSrc(isFolder func(path string) bool) {
+	d := &document{path: p.File, source: p.Text, lines: diag.NewLines(p.Text)}
+	for _, folder := range p.Src {
+		if !isFolder(path.Join(p.Dir(), folder.Value)) {
+			d.report(d.fault(folder.At, "there is no folder %q beside this file", folder.Value).
+				WithHelp("name a folder that imports start in, or remove it from src"))
+		}
+	}
+	p.Problems = diag.Sort(append(p.Problems, d.problems...))
 }
 
 var (
@@ -117,7 +130,7 @@ func (p *PyProject) add(d *document, key string, item Text) {
 		d.report(d.fault(item.At, "%q is not a folder below this file's", item.Value).
 			WithHelp("put [tool.lakepact] in a pyproject.toml above both folders"))
 	case key == "src":
-		p.Src = append(p.Src, item.Value)
+		p.Src = append(p.Src, item)
 	case !doublestar.ValidatePattern(item.Value):
 		d.report(d.fault(item.At, "%q is not a valid glob", item.Value).WithHelp(`close each [ and {, or escape it with \`))
 	default:

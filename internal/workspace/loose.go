@@ -34,7 +34,9 @@ func (w *Workspace) readLoose(ctx context.Context, root string, named []string) 
 		enter(path.Dir(dir))
 		file := path.Join(dir, parsers.PyProjectFile)
 		if text, err := w.read(filepath.Join(root, file)); err == nil {
-			s.Roots = append(s.Roots, parsers.ParsePyProject(file, text))
+			settings := parsers.ParsePyProject(file, text)
+			settings.CheckSrc(func(folder string) bool { return isFolder(filepath.Join(root, folder)) })
+			s.Roots = append(s.Roots, settings)
 		}
 	}
 	enter(".")
