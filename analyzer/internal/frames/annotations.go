@@ -130,7 +130,17 @@ func (in *Interpreter) mismatchesOf(v Value, h pipeline.Handoff) []diag.Diagnost
 	if f.Model != nil && !h.Validated {
 		return asWarnings(in.Judge(h)) // The code has set its model without validating it.
 	}
+	if !s.Open && len(s.Columns) == 0 && !in.isEnforced(h) {
+		return asWarnings(in.Judge(h)) // Such a frame commonly stands for "no rows", and the code runs.
+	}
 	return in.Judge(h)
+}
+
+// isEnforced reports whether the code validates a frame where it is handed over.
+func (in *Interpreter) isEnforced(h pipeline.Handoff) bool {
+	return h.Validated || h.Role == pipeline.AsResult && slices.ContainsFunc(in.decoratorNames(in.Function.Decorators), func(name string) bool {
+		return enforces(name, h.To)
+	})
 }
 
 // Hold reports the ways in which a value does not keep an annotation.

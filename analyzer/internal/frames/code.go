@@ -156,3 +156,15 @@ func globalNames(body []python.Stmt) map[string]bool {
 	}
 	return names
 }
+
+// decoratorNames gives the dotted name of each decorator in the code's file, or "" for one that is the project's own.
+func (in *Interpreter) decoratorNames(decorators []python.Expr) (names []string) {
+	for _, e := range decorators {
+		if call, ok := e.(*python.Call); ok {
+			e = call.Func
+		}
+		name, _ := in.named(in.File, e).(External)
+		names = append(names, string(name))
+	}
+	return names
+}

@@ -55,11 +55,6 @@ func (in *Interpreter) isExpectedToFail() bool {
 	if in.code.Class != nil {
 		decorators = slices.Concat(decorators, in.code.Class.Decorators)
 	}
-	return slices.ContainsFunc(decorators, func(e python.Expr) bool {
-		if call, ok := e.(*python.Call); ok {
-			e = call.Func
-		}
-		name, _ := in.named(in.File, e).(External)
-		return name == "pytest.mark.xfail" || name == "unittest.expectedFailure"
-	})
+	names := in.decoratorNames(decorators)
+	return slices.Contains(names, "pytest.mark.xfail") || slices.Contains(names, "unittest.expectedFailure")
 }
