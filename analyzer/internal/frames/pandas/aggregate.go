@@ -10,6 +10,10 @@ import (
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
+// notAggregates are the methods that agg takes by name, though they do not give one value for each group.
+var notAggregates = frames.Words(`bfill cumcount cummax cummin cumprod cumsum describe diff ffill head ngroup nlargest nsmallest ohlc
+	pct_change rank shift tail value_counts`)
+
 // reduce aggregates one column with a function that may be a name.
 func reduce(c *frames.Call, col *frames.Column, function frames.Value) *frames.Column {
 	name, ok := frames.AsText(function)
@@ -151,8 +155,8 @@ func aggregateOne(c *frames.Call, request frames.Argument) *frames.Column {
 		col, how = c.Lookup(c.Shape(), name), pair[1]
 	}
 	// A list of functions gives the columns two levels.
-	_, isText := frames.AsText(how)
-	if col == nil || !isText && !isFunction(how) && request.Name == "" {
+	method, isText := frames.AsText(how)
+	if col == nil || notAggregates[method.Text] || !isText && !isFunction(how) && request.Name == "" {
 		return nil
 	}
 	result := reduce(c, col, how)
@@ -233,7 +237,7 @@ func aggregateLayers(c *frames.Call, function frames.Value) *frames.Shape {
 	var results []*frames.Column
 	for i, name := range names {
 		functions, ok := frames.TextsOf(entries.Values[i])
-		if !ok {
+		if !ok || slices.ContainsFunc(functions, func(function frames.Constant) bool { return notAggregates[function.Text] }) {
 			return nil
 		}
 		col := c.Lookup(c.Shape(), name)
