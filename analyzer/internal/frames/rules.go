@@ -151,6 +151,9 @@ func (n NullRule) Apply(at Site, result, first *Column) *Column {
 	return result.WithNulls(facts.NullsUnknown, why)
 }
 
+// GivesType is the rule whose result has one type, whatever it is given.
+func GivesType(t contract.Type) TypeRule { return func(*Column) contract.Type { return t } }
+
 // Gives is the rule of a function whose result is always of one kind.
 func Gives(kind contract.Kind) TypeRule {
 	return func(*Column) contract.Type { return contract.Of(kind) }

@@ -24,7 +24,7 @@ func defineArrays(reg *frames.Registry) {
 		"struct_field": {Params: "of indices", Run: structField},
 		"min_element_wise max_element_wise": {Params: "*rest", Run: func(c *frames.Call) frames.Value {
 			return ofAll(c, func(all []*frames.Column) frames.Rule {
-				return frames.Rule{Gives: giving(common(all...)), Nulls: frames.NoNewNulls}
+				return frames.Rule{Gives: frames.GivesType(common(all...)), Nulls: frames.NoNewNulls}
 			})
 		}},
 	})
@@ -36,8 +36,6 @@ func defineArrays(reg *frames.Registry) {
 	})
 	reg.Define("pyarrow.Table", map[string]frames.Operation{"take": {Params: "indices", Run: takeRows}, "flatten": {Run: flatten}})
 }
-
-func giving(t contract.Type) frames.TypeRule { return func(*frames.Column) contract.Type { return t } }
 
 // ofAll applies a rule that depends on all the arguments.
 func ofAll(c *frames.Call, rule func([]*frames.Column) frames.Rule) frames.Value {
@@ -87,7 +85,7 @@ func fieldOf(c *frames.Call, col *frames.Column, name string) *frames.Column {
 	field, ok := contract.Contract{Columns: col.Type.Fields}.Column(name)
 	r := frames.Rule{Nulls: frames.NullsMayGrow}
 	if ok && col.Is(contract.Struct) {
-		r.Gives = giving(field.Type)
+		r.Gives = frames.GivesType(field.Type)
 	}
 	return r.Apply(c.Site(), col)
 }

@@ -120,7 +120,7 @@ func operator(c *frames.Call) frames.Value {
 			return frames.Logical(op, a, b)
 		}
 		t := arithmetic(op, a, b)
-		r := frames.Rule{Gives: func(*frames.Column) contract.Type { return t }, Nulls: frames.NullsMayGrow}
+		r := frames.Rule{Gives: frames.GivesType(t), Nulls: frames.NullsMayGrow}
 		values := frames.RangeOf(frames.PythonOperators[op], t, a, b)
 		r.Values = func(frames.Site, contract.Type, []*frames.Column) facts.Values { return values }
 		if op == "**" {

@@ -222,7 +222,7 @@ func update(c *frames.Call) frames.Value {
 		switch i := other.Position(col.Name); {
 		case i >= 0:
 			parts = append(parts, other.Columns[i])
-			r.Gives = giving(frames.SameType(parts...))
+			r.Gives = frames.GivesType(frames.SameType(parts...))
 		case other.Open || how == "full" && c.Arg("left_on") != nil:
 			r.Gives = nil
 		case how == "left" || how == "inner":

@@ -133,7 +133,7 @@ func binary(op string, a, b *frames.Column, at frames.Site) *frames.Column {
 	r := frames.Rule{Gives: func(*frames.Column) contract.Type { return arithmetic(op, a, b) }, Nulls: frames.NullsPass}
 	switch {
 	case op == "^" || (op == "&" || op == "|") && a.Type.Kind.IsInteger():
-		r.Gives = giving(bitwise(a, b))
+		r.Gives = frames.GivesType(bitwise(a, b))
 		return r.Apply(at, a, b)
 	case op == "&" || op == "|":
 		return frames.Logical(op, a, b)
@@ -189,7 +189,7 @@ func cast(c *frames.Call, col *frames.Column, to frames.DType, at frames.Site) *
 	result := coded(frames.Converted(col, t, at), to.Coded)
 	switch {
 	case !c.FlagIs("wrap_numerical", false, false):
-		result = coded(frames.Rule{Gives: giving(t), Nulls: frames.NullsPass}.Apply(at, col), to.Coded)
+		result = coded(frames.Rule{Gives: frames.GivesType(t), Nulls: frames.NullsPass}.Apply(at, col), to.Coded)
 	case c.FlagIs("strict", true, true):
 		c.CheckCast(col, t)
 		return result.CastFrom(col)
@@ -286,7 +286,7 @@ func mapValues(c *frames.Call) frames.Value {
 	c.ExposeValues(c.Values()...)
 	t := dtypeOf(c.Arg("return_dtype"))
 	mapped := mapExpr(c, func(at frames.Site, col *frames.Column) *frames.Column {
-		result := coded(frames.Rule{Gives: giving(t.Type)}.Apply(at, col), t.Coded)
+		result := coded(frames.Rule{Gives: frames.GivesType(t.Type)}.Apply(at, col), t.Coded)
 		result.Traced, result.Extent = false, frames.UnknownExtent
 		return result
 	})
@@ -341,7 +341,7 @@ func replaceStrictly(c *frames.Call) frames.Value {
 		if frames.IsAbsent(c.Arg("return_dtype")) && !values.Is(contract.Null) {
 			t = supertype(append([]*frames.Column{values}, all[1:]...)...)
 		}
-		result := frames.Rule{Gives: giving(t)}.Apply(at, all...)
+		result := frames.Rule{Gives: frames.GivesType(t)}.Apply(at, all...)
 		result = coded(result, stated.Coded || result.Coded && frames.IsAbsent(c.Arg("return_dtype")))
 		result.Traced = false
 		return result
@@ -356,6 +356,6 @@ func cut(c *frames.Call) frames.Value {
 func appendValues(c *frames.Call) frames.Value {
 	return c.Deferred(Eager, []*frames.Expr{c.Expr(), columnOrValue(c, c.Arg("other"))}, func(at frames.Site, all []*frames.Column) *frames.Column {
 		t := frames.SameType(frames.MapColumns(all, withOwnType)...)
-		return frames.Rule{Gives: giving(t), Nulls: frames.NoNewNulls, Reach: frames.Resizing}.Apply(at, all...)
+		return frames.Rule{Gives: frames.GivesType(t), Nulls: frames.NoNewNulls, Reach: frames.Resizing}.Apply(at, all...)
 	})
 }

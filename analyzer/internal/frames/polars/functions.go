@@ -186,7 +186,7 @@ func extreme(c *frames.Call, all []*frames.Column) *frames.Column {
 }
 
 func sumAcross(c *frames.Call, all []*frames.Column) *frames.Column {
-	r := frames.Rule{Gives: giving(wideSum(extreme(c, all))), Nulls: frames.NeverNull}
+	r := frames.Rule{Gives: frames.GivesType(wideSum(extreme(c, all))), Nulls: frames.NeverNull}
 	if !c.FlagIs("ignore_nulls", true, true) {
 		r.Nulls = frames.NoNewNulls
 	}
@@ -212,7 +212,7 @@ func ranging(t contract.Type, reach frames.Reach) func(*frames.Call) frames.Valu
 			return nil
 		}
 		return c.Deferred(Eager, bounds, func(at frames.Site, all []*frames.Column) *frames.Column {
-			result := frames.Rule{Gives: giving(t), Nulls: frames.NoNewNulls, Reach: reach}.Apply(at, all...)
+			result := frames.Rule{Gives: frames.GivesType(t), Nulls: frames.NoNewNulls, Reach: reach}.Apply(at, all...)
 			if frames.IsAbsent(c.Arg("end")) {
 				return frames.RenamedTo("literal", result)
 			}
@@ -236,7 +236,7 @@ func fold(c *frames.Call) frames.Value {
 			return []*frames.Column{frames.UnknownColumns(c.Why())}
 		}
 		st.ExposeNames(all)
-		result := coded(frames.Rule{Gives: giving(t.Type), Reach: frames.Window}.Apply(c.Site(), all...), t.Coded)
+		result := coded(frames.Rule{Gives: frames.GivesType(t.Type), Reach: frames.Window}.Apply(c.Site(), all...), t.Coded)
 		result.Traced, result.Optional, result.Extent = false, false, frames.UnknownExtent
 		return []*frames.Column{result}
 	}}

@@ -43,8 +43,6 @@ func structOf(t contract.Type, names []string) contract.Type {
 	return contract.StructOf(all...)
 }
 
-func giving(t contract.Type) frames.TypeRule { return func(*frames.Column) contract.Type { return t } }
-
 // elements is a column with the type of a list's elements, and nothing else.
 func elements(col *frames.Column) *frames.Column {
 	item := frames.UnknownColumn("", col.Why)
@@ -82,11 +80,11 @@ func evalInLists(c *frames.Call) frames.Value {
 		result := withOwnType(results[0])
 		switch {
 		case c.Name == "eval":
-			r.Gives, r.Nulls = giving(listOf(result.Type)), frames.NullsPass
+			r.Gives, r.Nulls = frames.GivesType(listOf(result.Type)), frames.NullsPass
 		case result.Extent == frames.OneValue:
-			r.Gives, r.Nulls = giving(result.Type), frames.UnknownNulls
+			r.Gives, r.Nulls = frames.GivesType(result.Type), frames.UnknownNulls
 		case result.Extent != frames.UnknownExtent:
-			r.Gives = giving(listOf(result.Type))
+			r.Gives = frames.GivesType(listOf(result.Type))
 		}
 		made := r.Apply(at, col).Clone()
 		made.Coded = result.Coded
@@ -105,7 +103,7 @@ func listAcross(c *frames.Call, all []*frames.Column) *frames.Column {
 		}
 		return withOwnType(col)
 	})
-	r := frames.Rule{Gives: giving(listOf(supertype(items...))), Nulls: frames.NeverNull}
+	r := frames.Rule{Gives: frames.GivesType(listOf(supertype(items...))), Nulls: frames.NeverNull}
 	if slices.ContainsFunc(all, func(col *frames.Column) bool {
 		return col.Is(contract.List) || col.Is(contract.Unknown) || col.Is(contract.Null)
 	}) {
@@ -119,7 +117,7 @@ func joinLists(c *frames.Call) frames.Value {
 	return c.Deferred(Eager, operands, func(at frames.Site, all []*frames.Column) *frames.Column {
 		r := frames.Rule{Nulls: frames.NoNewNulls}
 		if frames.SameType(all...).Kind == contract.List {
-			r.Gives = giving(listOf(elementOf(all[0])))
+			r.Gives = frames.GivesType(listOf(elementOf(all[0])))
 		}
 		return r.Apply(at, all...)
 	})
@@ -161,7 +159,7 @@ func structAcross(c *frames.Call, all []*frames.Column) *frames.Column {
 		return v
 	}}
 	if anyUnnamed(all) == nil {
-		r.Gives = giving(contract.StructOf(parts...))
+		r.Gives = frames.GivesType(contract.StructOf(parts...))
 	}
 	return r.Apply(c.Site(), all...).TupleOf(all)
 }
@@ -210,7 +208,7 @@ func inFieldOrder(names []string, t contract.Type) bool {
 
 func fieldOf(col *frames.Column, name string, at frames.Site) *frames.Column {
 	field, ok := contract.Contract{Columns: col.Type.Fields}.Column(name)
-	r := frames.Rule{Gives: giving(field.Type), Nulls: frames.NullsMayGrow}
+	r := frames.Rule{Gives: frames.GivesType(field.Type), Nulls: frames.NullsMayGrow}
 	if ok && !field.Nullable {
 		r.Nulls = frames.NullsPass
 	}
@@ -248,7 +246,7 @@ func countValues(c *frames.Call) frames.Value {
 		c.Trace.NamesBecomeValues([]*frames.Column{col, count})
 		r := frames.Rule{Nulls: frames.NeverNull, Reach: frames.Resizing}
 		if ok && !col.Unnamed {
-			r.Gives = giving(contract.StructOf(contract.Column{Name: col.Name, Type: col.Type, Nullable: col.Nulls != facts.NeverNull}, contract.Column{Name: count.Name, Type: count.Type}))
+			r.Gives = frames.GivesType(contract.StructOf(contract.Column{Name: col.Name, Type: col.Type, Nullable: col.Nulls != facts.NeverNull}, contract.Column{Name: count.Name, Type: count.Type}))
 		}
 		return r.Apply(at, col)
 	})
@@ -267,7 +265,7 @@ func splitToStruct(c *frames.Call) frames.Value {
 	for i := range names {
 		names[i] = "field_" + strconv.Itoa(i)
 	}
-	return rule(c, frames.Rule{Gives: giving(structOf(contract.Of(contract.String), names)), Params: "by"})
+	return rule(c, frames.Rule{Gives: frames.GivesType(structOf(contract.Of(contract.String), names)), Params: "by"})
 }
 
 func extractGroups(c *frames.Call) frames.Value {
@@ -282,5 +280,5 @@ func extractGroups(c *frames.Call) frames.Value {
 			names[i] = strconv.Itoa(i + 1)
 		}
 	}
-	return mapExpr(c, frames.Rule{Gives: giving(structOf(contract.Of(contract.String), names))}.Unary)
+	return mapExpr(c, frames.Rule{Gives: frames.GivesType(structOf(contract.Of(contract.String), names))}.Unary)
 }

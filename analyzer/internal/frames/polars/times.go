@@ -128,7 +128,7 @@ func fromParts(gives func(*frames.Call) contract.Type, nulls frames.NullRule) fu
 			return nil
 		}
 		return c.Deferred(Eager, parts, func(at frames.Site, all []*frames.Column) *frames.Column {
-			result := frames.RenamedTo(strings.TrimPrefix(c.Name, "polars."), frames.Rule{Gives: giving(gives(c)), Nulls: nulls}.Apply(at, all...))
+			result := frames.RenamedTo(strings.TrimPrefix(c.Name, "polars."), frames.Rule{Gives: frames.GivesType(gives(c)), Nulls: nulls}.Apply(at, all...))
 			result.Unnamed, result.Optional = result.Name == "datetime" || result.Name == "duration", false
 			return result
 		})
