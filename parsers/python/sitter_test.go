@@ -5,14 +5,14 @@ import (
 	"testing"
 )
 
-// convertsAlike reports whether a text gives the same statements with its runs of spaces and without them.
+// convertsAlike reports whether a text parses, and gives the same statements with its runs of spaces and without them.
 func convertsAlike(text string, b *buffers) bool {
 	p := newParser(text, 0)
 	p.lines()
 	whole, wholeStarts := concrete(p.code, 0)
 	short, shortStarts := b.shortened(p.code, 0)
 	if whole.broken || short.broken {
-		return whole.broken == short.broken
+		return false
 	}
 	return reflect.DeepEqual(wholeStarts, shortStarts) && reflect.DeepEqual(p.block(whole), p.block(short))
 }

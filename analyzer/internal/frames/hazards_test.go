@@ -111,14 +111,15 @@ func TestConstantConditionsAreConstant(t *testing.T) {
 		}
 	}
 	runAll(t, trials, shopInputs())
+	trials = slices.DeleteFunc(trials, func(tr *trial) bool { return tr.runs[0].Error != "" })
 	for _, tr := range trials {
 		// Of the four rows, three have a qty.
-		if run := tr.runs[0]; run.Error == "" && len(run.Columns[0].Cells) > 0 && len(run.Columns[0].Cells) < 3+strings.Count(tr.body, "status") {
+		if run := tr.runs[0]; len(run.Columns[0].Cells) > 0 && len(run.Columns[0].Cells) < 3+strings.Count(tr.body, "status") {
 			t.Errorf("%s keeps %d rows", tr.body, len(run.Columns[0].Cells))
 		}
 	}
 	if len(trials) < 60 {
-		t.Errorf("only %d conditions were called constant", len(trials))
+		t.Errorf("only %d conditions were called constant and ran", len(trials))
 	}
 }
 

@@ -142,6 +142,7 @@ func TestInvalidConstantsAreThoseThatFail(t *testing.T) {
 		"coalesce(x, %s)", "CASE WHEN x IS NULL THEN %s ELSE x END", "nullif(x, %s)", "greatest(x, %s)", "[x, %s]", "MAP {'k': x, 'l': %s}",
 	}
 	e, random := openEngine(t, "SELECT 1"), rand.New(rand.NewPCG(1, 7))
+	failed := map[bool]int{}
 	for _, name := range slices.Sorted(maps.Keys(samples)) {
 		must(t, e.Exec(fmt.Sprintf("CREATE OR REPLACE TABLE t AS SELECT unnest([%s::%s, NULL]) AS x", duck.Literal(samples[name]), name)))
 		e.tables["t"] = e.describe(t, "t")
@@ -151,10 +152,15 @@ func TestInvalidConstantsAreThoseThatFail(t *testing.T) {
 			if _, err := e.bind(query); err != nil {
 				continue
 			}
-			if _, err := e.run(parse(query)); (err != nil) != hasKind(e.hazards(query, syntax.DuckDB), facts.InvalidConstant) {
+			_, err := e.run(parse(query))
+			failed[err != nil]++
+			if (err != nil) != hasKind(e.hazards(query, syntax.DuckDB), facts.InvalidConstant) {
 				t.Errorf("%s, for %s: the engine says %v", query, name, err)
 			}
 		}
+	}
+	if failed[true] < 50 || failed[false] < 50 {
+		t.Errorf("only %d queries failed and %d ran", failed[true], failed[false])
 	}
 }
 
