@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/lakepact/lakepact/analyzer/internal/literals"
+	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
@@ -167,24 +168,13 @@ func (in *Interpreter) warnOfFailure(hazard facts.Hazard) {
 	}
 }
 
-// sortOf names the types that text does not go with, and gives "" for any other.
-func sortOf(t contract.Type) string {
-	switch {
-	case t.Kind.IsNumber():
-		return "a number"
-	case t.Kind.IsTemporal():
-		return "a date or a time"
-	}
-	return ""
-}
-
 // isNeverRead reports whether c is a literal text that cannot become a value of type t.
 func (c *Column) isNeverRead(t contract.Type) bool {
 	value, isLiteral := c.literal()
 	if !isLiteral || !c.Is(contract.String) || len(c.Sources) > 0 {
 		return false
 	}
-	return t.Kind.IsNumber() && literals.IsNoNumber(value.Text) || (t.Kind == contract.Date32 || t.Kind.IsTimestamp()) && literals.IsNoDate(value.Text)
+	return literals.IsNeverRead(value.Text, t.Kind)
 }
 
 // checkMixed finds text that is compared with a number or a date. converts means that the library tries to read it.
@@ -192,7 +182,7 @@ func (c *Call) checkMixed(outcome string, words, other *Column, converts bool) {
 	if other.Is(contract.String) {
 		words, other = other, words
 	}
-	if !words.Is(contract.String) || sortOf(other.Type) == "" {
+	if !words.Is(contract.String) || literals.SortOf(other.Type.Kind) == "" {
 		return
 	}
 	if words.isNeverRead(other.Type) {
@@ -206,14 +196,14 @@ func (c *Call) checkMixed(outcome string, words, other *Column, converts bool) {
 	title := "this value"
 	switch value, isLiteral := words.literal(); {
 	case isLiteral && words.isFixed():
-		title, h.At, h.Remedy = spelt(value), cmp.Or(words.Values.Known[0].At, c.At), "write "+sortOf(other.Type)+" in its place"
+		title, h.At, h.Remedy = spelt(value), cmp.Or(words.Values.Known[0].At, c.At), "write "+literals.SortOf(other.Type.Kind)+" in its place"
 	case words.ID != 0:
 		title, h.Column = strconv.Quote(words.Name), words.Name
 	}
 	if words.Copy && len(words.Sources) > 0 {
 		h.Cause.Input = words.Sources[0]
 	}
-	h.Subject = title + " is text, and is compared with " + sortOf(other.Type)
+	h.Subject = title + " is text, and is compared with " + literals.SortOf(other.Type.Kind)
 	c.warnOfFailure(h)
 }
 
@@ -228,7 +218,7 @@ func (c *Call) cannotBecome(literal *Column, t contract.Type) {
 // CheckCast looks at a cast that fails for a value that does not fit, in case it is given a literal.
 func (c *Call) CheckCast(given *Column, t contract.Type) {
 	_, isLiteral := given.literal()
-	overflows := isLiteral && given.isFixed() && given.Is(contract.Int64) && IntegerBits[t.Kind] > 0 && !FitsIn(given, t.Kind)
+	overflows := isLiteral && given.isFixed() && given.Is(contract.Int64) && ranges.IntegerBits[t.Kind] > 0 && !FitsIn(given, t.Kind)
 	if overflows || given.isNeverRead(t) {
 		c.cannotBecome(given, t)
 	}

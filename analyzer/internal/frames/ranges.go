@@ -34,9 +34,8 @@ var PythonOperators = map[string]ranges.Op{
 	"+": ranges.Add, "-": ranges.Subtract, "*": ranges.Multiply, "/": ranges.Divide, "//": ranges.FloorDivide, "%": ranges.Modulo,
 }
 
-// GivesBetween is the rule of a function whose results lie between two numbers.
-func GivesBetween(least, most int64) ValueRule {
-	values := ranges.Between(least, most)
+// GivesValues is the rule of a function whose results have the same limits, whatever it is given.
+func GivesValues(values facts.Values) ValueRule {
 	return func(Site, contract.Type, []*Column) facts.Values { return values }
 }
 
@@ -44,7 +43,7 @@ func GivesBetween(least, most int64) ValueRule {
 func Counted(least int64) facts.Values { return ranges.Between(least, ranges.MostRows) }
 
 // CountsFrom is the rule of a function that gives those.
-func CountsFrom(least int64) ValueRule { return GivesBetween(least, ranges.MostRows) }
+func CountsFrom(least int64) ValueRule { return GivesValues(Counted(least)) }
 
 // CountsRows is the rule of an aggregate that counts nulls too.
 func CountsRows(at Site, _ contract.Type, operands []*Column) facts.Values {

@@ -155,9 +155,7 @@ func (n NullRule) Apply(at Site, result, first *Column) *Column {
 func GivesType(t contract.Type) TypeRule { return func(*Column) contract.Type { return t } }
 
 // Gives is the rule of a function whose result is always of one kind.
-func Gives(kind contract.Kind) TypeRule {
-	return func(*Column) contract.Type { return contract.Of(kind) }
-}
+func Gives(kind contract.Kind) TypeRule { return GivesType(contract.Of(kind)) }
 
 var (
 	GivesBool    = Gives(contract.Bool)
@@ -199,27 +197,26 @@ func ListOf(c *Column) contract.Type {
 	return contract.ListOf(contract.Column{Type: c.Type, Nullable: c.Nulls != facts.NeverNull})
 }
 
-// IntegerBits holds the width of each integer of up to 64 bits.
-var IntegerBits = map[contract.Kind]int{
-	contract.Int8: 8, contract.Int16: 16, contract.Int32: 32, contract.Int64: 64,
-	contract.UInt8: 8, contract.UInt16: 16, contract.UInt32: 32, contract.UInt64: 64,
+// ElementOf is the rule of a function that takes values out of a list.
+func ElementOf(c *Column) contract.Type {
+	if c.Is(contract.List) {
+		return c.Type.Fields[0].Type
+	}
+	return contract.Type{}
 }
-
-// IsUnsigned reports whether k is an unsigned integer.
-func IsUnsigned(k contract.Kind) bool { return k >= contract.UInt8 && k <= contract.UInt128 }
 
 // CommonInteger is the narrowest integer of up to 64 bits that holds both, or Unknown.
 func CommonInteger(a, b contract.Kind) contract.Kind {
-	if IntegerBits[a] == 0 || IntegerBits[b] == 0 {
+	if ranges.IntegerBits[a] == 0 || ranges.IntegerBits[b] == 0 {
 		return contract.Unknown
 	}
-	if IsUnsigned(a) && !IsUnsigned(b) {
+	if ranges.IsUnsigned(a) && !ranges.IsUnsigned(b) {
 		a, b = b, a
 	}
-	if IsUnsigned(a) == IsUnsigned(b) || IntegerBits[a] > IntegerBits[b] {
-		return slices.MaxFunc([]contract.Kind{a, b}, func(x, y contract.Kind) int { return IntegerBits[x] - IntegerBits[y] })
+	if ranges.IsUnsigned(a) == ranges.IsUnsigned(b) || ranges.IntegerBits[a] > ranges.IntegerBits[b] {
+		return slices.MaxFunc([]contract.Kind{a, b}, func(x, y contract.Kind) int { return ranges.IntegerBits[x] - ranges.IntegerBits[y] })
 	}
-	return map[int]contract.Kind{8: contract.Int16, 16: contract.Int32, 32: contract.Int64}[IntegerBits[b]]
+	return map[int]contract.Kind{8: contract.Int16, 16: contract.Int32, 32: contract.Int64}[ranges.IntegerBits[b]]
 }
 
 // FitsIn reports whether every value of a Python integer is known to be one of a kind.
@@ -227,10 +224,10 @@ func FitsIn(c *Column, kind contract.Kind) bool {
 	if kind == contract.Int64 {
 		return true
 	}
-	return IntegerBits[kind] > 0 && c.Values.Closed && !slices.ContainsFunc(c.Values.Known, func(l facts.Literal) bool {
-		_, err := strconv.ParseInt(l.Value.Text, 10, IntegerBits[kind])
-		if IsUnsigned(kind) {
-			_, err = strconv.ParseUint(l.Value.Text, 10, IntegerBits[kind])
+	return ranges.IntegerBits[kind] > 0 && c.Values.Closed && !slices.ContainsFunc(c.Values.Known, func(l facts.Literal) bool {
+		_, err := strconv.ParseInt(l.Value.Text, 10, ranges.IntegerBits[kind])
+		if ranges.IsUnsigned(kind) {
+			_, err = strconv.ParseUint(l.Value.Text, 10, ranges.IntegerBits[kind])
 		}
 		return err != nil
 	})
@@ -287,6 +284,18 @@ func TimestampOf(unit string, zone Value) contract.Type {
 		return contract.Of(Timestamps[unit][0])
 	}
 	return contract.Type{}
+}
+
+// InZone is the rule of a function that gives a timestamp another zone, or none, and keeps its unit.
+func InZone(zone Value) TypeRule {
+	return func(c *Column) contract.Type {
+		for unit, kinds := range Timestamps {
+			if slices.Contains(kinds[:], c.Type.Kind) {
+				return TimestampOf(unit, zone)
+			}
+		}
+		return contract.Type{}
+	}
 }
 
 // DecimalOf reads a decimal type from two arguments.

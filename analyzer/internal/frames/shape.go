@@ -103,6 +103,9 @@ const (
 	KeyedIndex
 )
 
+// IsPlain reports whether an index is known to have one level and no name.
+func (k IndexKind) IsPlain() bool { return k == CountedIndex || k == UnnamedIndex }
+
 // UnknownShape is a frame's content of which nothing is known.
 func UnknownShape(why *facts.Cause) *Shape { return &Shape{Open: true, Why: why, Rows: &Rows{}} }
 
@@ -347,9 +350,11 @@ func (in *Interpreter) eitherShape(a, b *Shape, at diag.Location) *Shape {
 	if b.Rows != a.Rows {
 		s.Rows = &Rows{}
 	}
-	switch plain := func(l IndexKind) bool { return l == CountedIndex || l == UnnamedIndex }; {
-	case a.IndexKind == b.IndexKind && slices.Equal(a.Index, b.Index):
-	case plain(a.IndexKind) && plain(b.IndexKind):
+	// A column that only one path has would take the place of a level with its name.
+	mayBeHidden := func(level *Column) bool { return a.Has(level.Name) != b.Has(level.Name) }
+	switch {
+	case a.IndexKind == b.IndexKind && slices.Equal(a.Index, b.Index) && !slices.ContainsFunc(a.Index, mayBeHidden):
+	case a.IndexKind.IsPlain() && b.IndexKind.IsPlain():
 		s.IndexKind = UnnamedIndex
 	default:
 		s.IndexKind, s.Index = UnknownIndex, nil

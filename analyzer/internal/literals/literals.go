@@ -21,6 +21,24 @@ var (
 	leadingDay    = regexp.MustCompile(`^[1-9]\d{3}-\d\d-\d\d\b`)
 )
 
+// SortOf names the kinds that text does not go with, and gives "" for any other.
+func SortOf(kind contract.Kind) string {
+	switch {
+	case kind.IsNumber():
+		return "a number"
+	case kind == contract.Date32 || kind == contract.Date64 || kind.IsTimestamp():
+		return "a date"
+	case kind.IsTemporal():
+		return "a time"
+	}
+	return ""
+}
+
+// IsNeverRead reports whether a kind is a number, a date or a timestamp, and nothing reads a text as one.
+func IsNeverRead(text string, kind contract.Kind) bool {
+	return kind.IsNumber() && IsNoNumber(text) || (kind == contract.Date32 || kind.IsTimestamp()) && IsNoDate(text)
+}
+
 // IsNoNumber reports whether nothing reads a text as a number.
 func IsNoNumber(text string) bool {
 	return leadingDay.MatchString(text) || !wordWithValue.MatchString(text)

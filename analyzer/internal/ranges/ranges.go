@@ -126,7 +126,7 @@ func (c *calculation) converted(s span, from contract.Type) (span, bool) {
 
 // mayWrap reports whether some operands give a result that its type cannot hold, with no error to say so.
 func (c *calculation) mayWrap(spans []span) bool {
-	if c.t.Kind.IsFloat() || c.engine == DuckDB && !isUnsigned(c.t.Kind) {
+	if c.t.Kind.IsFloat() || c.engine == DuckDB && !IsUnsigned(c.t.Kind) {
 		return false
 	}
 	full := make([]span, len(spans))
@@ -218,8 +218,6 @@ func isFollowed(t contract.Type) bool {
 	return t.Kind.IsInteger() || t.Kind == contract.Float64 || t.Kind == contract.Decimal && t.Precision > 0 && t.Scale >= 0
 }
 
-func isUnsigned(k contract.Kind) bool { return k >= contract.UInt8 && k <= contract.UInt128 }
-
 // spanOf gives the span of an operand that is a number or a truth value.
 func spanOf(o *Operand) (span, bool) {
 	s, v, kind := everything, o.Values, o.Type.Kind
@@ -242,7 +240,7 @@ func spanOf(o *Operand) (span, bool) {
 		return s, ok
 	case kind == contract.Bool:
 		return spanBetween(0, 1), true
-	case isUnsigned(kind):
+	case IsUnsigned(kind):
 		s.low = zero
 	}
 	if v.Min != nil {
@@ -264,21 +262,28 @@ func numberOf(value contract.Value, t contract.Type) (number, bool) {
 	return number{Rat: r}, true
 }
 
-var integerBits = map[contract.Kind]uint{
-	contract.Int8: 8, contract.Int16: 16, contract.Int32: 32, contract.Int64: 64, contract.Int128: 128,
-	contract.UInt8: 8, contract.UInt16: 16, contract.UInt32: 32, contract.UInt64: 64, contract.UInt128: 128,
+// IntegerBits holds the width of each integer of up to 64 bits.
+var IntegerBits = map[contract.Kind]int{
+	contract.Int8: 8, contract.Int16: 16, contract.Int32: 32, contract.Int64: 64,
+	contract.UInt8: 8, contract.UInt16: 16, contract.UInt32: 32, contract.UInt64: 64,
 }
+
+// IsUnsigned reports whether k is an unsigned integer.
+func IsUnsigned(k contract.Kind) bool { return k >= contract.UInt8 && k <= contract.UInt128 }
 
 // limitsOf gives the span of a whole number's or a decimal's type.
 func limitsOf(t contract.Type) span {
-	one, bits := big.NewInt(1), integerBits[t.Kind]
+	one, bits := big.NewInt(1), uint(IntegerBits[t.Kind])
+	if t.Kind == contract.Int128 || t.Kind == contract.UInt128 {
+		bits = 128
+	}
 	switch {
 	case t.Kind == contract.Decimal:
 		most := number{Rat: new(big.Rat).SetFrac(new(big.Int).Sub(powerOfTen(t.Precision).Num(), one), powerOfTen(t.Scale).Num())}
 		return span{low: most.negated(), high: most}
 	case bits == 0:
 		return everything
-	case isUnsigned(t.Kind):
+	case IsUnsigned(t.Kind):
 		return span{low: zero, high: whole(new(big.Int).Lsh(one, bits)).plus(integer(-1))}
 	}
 	half := whole(new(big.Int).Lsh(one, bits-1))

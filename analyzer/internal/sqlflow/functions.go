@@ -96,9 +96,9 @@ var scalars = byName([]tableRow[scalarRule]{
 	{scalarRule{nulls: withAny, finite: true}, `age last_day dayname monthname
 		year isoyear decade century millennium quarter month week weekofyear yearweek day dayofmonth hour minute second millisecond microsecond
 		epoch epoch_ms epoch_us epoch_ns`},
-	{scalarRule{nulls: withAny, finite: true, result: whole, values: ranges.Between(0, 6)}, `dayofweek weekday`},
-	{scalarRule{nulls: withAny, finite: true, result: whole, values: ranges.Between(1, 7)}, `isodow`},
-	{scalarRule{nulls: withAny, finite: true, result: whole, values: ranges.Between(1, 366)}, `dayofyear`},
+	{scalarRule{nulls: withAny, finite: true, result: whole, values: ranges.WeekdayFromZero}, `dayofweek weekday`},
+	{scalarRule{nulls: withAny, finite: true, result: whole, values: ranges.WeekdayFromOne}, `isodow`},
+	{scalarRule{nulls: withAny, finite: true, result: whole, values: ranges.DayOfYear}, `dayofyear`},
 	{scalarRule{nulls: withAny}, `list_contains array_contains list_has array_has list_has_any list_has_all array_length
 		list_slice array_slice list_unique map_keys map_values map_entries map_contains`},
 	{scalarRule{nulls: withAny, result: fullList}, `range generate_series list_distinct array_distinct`},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lakepact/lakepact/analyzer/internal/literals"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
@@ -186,7 +187,7 @@ func (f *flow) checkMixed(at diag.Span, words, other side) (found bool) {
 	if words.t.Kind != contract.String || !isConverted || len(words.facts.Sources) == 0 || f.dialect.is(sql.PostgreSQL) || f.alwaysConverts(words, other.t) {
 		return false
 	}
-	sort, outcome := "a date or a time", "DuckDB converts the text of every row, and fails at the first that it cannot read"
+	sort, outcome := literals.SortOf(other.t.Kind), "DuckDB converts the text of every row, and fails at the first that it cannot read"
 	if isNumeric(other.t) {
 		sort = "a number"
 	}

@@ -111,8 +111,12 @@ func (f *flow) armsOf(e *sql.Expr) (arms []*sql.Expr) {
 // checkConversion looks at a literal that takes the type of another expression.
 func (f *flow) checkConversion(literal, like *sql.Expr) {
 	if f.dialect != nil {
-		if t := f.typeBeside(like); isText(literal) && isNeverRead(literal.Name, t) {
-			f.invalidValue(literal, sortOf(t), "")
+		t := f.typeBeside(like)
+		if isNumeric(t) {
+			t = contract.Of(contract.Float64) // Its width may not be known, and does not matter.
+		}
+		if isText(literal) && literals.IsNeverRead(literal.Name, t.Kind) {
+			f.invalidValue(literal, literals.SortOf(t.Kind), "")
 		}
 		return
 	}
@@ -255,18 +259,6 @@ func (f *flow) typeBeside(e *sql.Expr) (t contract.Type) {
 		}
 	}
 	return t
-}
-
-func sortOf(t contract.Type) string {
-	if isNumeric(t) {
-		return "a number"
-	}
-	return "a date"
-}
-
-// isNeverRead reports whether no engine reads a text as a number or a date, whatever its settings.
-func isNeverRead(text string, t contract.Type) bool {
-	return isNumeric(t) && literals.IsNoNumber(text) || canBeInfinite(t.Kind) && literals.IsNoDate(text)
 }
 
 // zonePositions says where the functions of Spark and PostgreSQL take a time zone.

@@ -20,10 +20,10 @@ var arithmetic = byName([]tableRow[ranges.Op]{
 
 // dateParts hold for a date or a timestamp. The parts of an interval have no limits, and a time may be 24:00.
 var dateParts = byName([]tableRow[facts.Values]{
-	{ranges.Between(1, 4), `quarter`}, {ranges.Between(1, 12), `month`}, {ranges.Between(1, 53), `week weekofyear`},
-	{ranges.Between(1, 31), `day dayofmonth`}, {ranges.Between(1, 366), `dayofyear doy`},
-	{ranges.Between(0, 6), `dayofweek weekday dow`}, {ranges.Between(1, 7), `isodow`},
-	{ranges.Between(0, 23), `hour`}, {ranges.Between(0, 59), `minute second`},
+	{ranges.Quarter, `quarter`}, {ranges.Month, `month`}, {ranges.Week, `week weekofyear`},
+	{ranges.DayOfMonth, `day dayofmonth`}, {ranges.DayOfYear, `dayofyear doy`},
+	{ranges.WeekdayFromZero, `dayofweek weekday dow`}, {ranges.WeekdayFromOne, `isodow`},
+	{ranges.Hour, `hour`}, {ranges.MinuteOrSecond, `minute second`},
 })
 
 // fixedRanges hold whatever the arguments are.

@@ -2,6 +2,7 @@ package arrow
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
 	"github.com/lakepact/lakepact/contract"
@@ -59,7 +60,7 @@ func pickRows(c *frames.Call) frames.Value {
 	switch subject := c.Subject().(type) {
 	case *frames.Frame:
 		if subject.Kind == Table {
-			return c.CallOther(frames.Method{Self: subject, Name: c.Name[len("pyarrow.compute."):], At: c.At}, by...)
+			return c.CallOther(frames.Method{Self: subject, Name: strings.TrimPrefix(c.Name, "pyarrow.compute."), At: c.At}, by...)
 		}
 	case *frames.Series:
 		c.ExposeValues(frames.ValuesOf(by)...)
@@ -118,27 +119,6 @@ func flatten(c *frames.Call) frames.Value {
 	return c.FrameLike(s.Distinct(c.At))
 }
 
-func elementOf(c *frames.Column) contract.Type {
-	if c.Is(contract.List) {
-		return c.Type.Fields[0].Type
-	}
-	return contract.Type{}
-}
-
 func listOfText(c *frames.Column) contract.Type {
 	return contract.ListOf(contract.Column{Type: frames.SameIf(isString)(c), Nullable: true})
-}
-
-// rezoned gives a timestamp's type with a zone, or without one.
-func rezoned(zoned bool) frames.TypeRule {
-	return func(c *frames.Column) contract.Type {
-		for _, kinds := range frames.Timestamps {
-			if slices.Contains(kinds[:], c.Type.Kind) && zoned {
-				return contract.Of(kinds[1])
-			} else if slices.Contains(kinds[:], c.Type.Kind) {
-				return contract.Of(kinds[0])
-			}
-		}
-		return contract.Type{}
-	}
 }

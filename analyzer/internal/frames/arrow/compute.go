@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
@@ -27,8 +28,8 @@ var rules = map[string]frames.Rule{
 	"cumulative_min cumulative_max cumulative_prod":      {Gives: frames.SameIf(frames.IsPlainNumber), Nulls: frames.NullsPass, Reach: frames.Window},
 	"pairwise_diff":                                      {Gives: frames.SameIf(frames.IsPlainNumber), Nulls: frames.NeedsNeighbour, Reach: frames.Window},
 	"rank":                                               {Gives: frames.Gives(contract.UInt64), Nulls: frames.NeverNull, Reach: frames.Window, Params: "sort_keys * null_placement tiebreaker"},
-	"list_flatten":                                       {Gives: elementOf, Reach: frames.Resizing},
-	"list_element":                                       {Gives: elementOf, Nulls: frames.NullsMayGrow, Params: "position"},
+	"list_flatten":                                       {Gives: frames.ElementOf, Reach: frames.Resizing},
+	"list_element":                                       {Gives: frames.ElementOf, Nulls: frames.NullsMayGrow, Params: "position"},
 	"unique":                                             {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Reach: frames.Resizing, Picks: true},
 	"drop_null":                                          {Gives: frames.SameAsInput, Nulls: frames.NeverNull, Reach: frames.Resizing, Picks: true},
 
@@ -45,16 +46,16 @@ var rules = map[string]frames.Rule{
 	"utf8_length list_value_length": {Nulls: frames.NullsPass},
 
 	"is_leap_year":    {Gives: frames.GivesBool, Nulls: frames.NullsPass},
-	"assume_timezone": {Gives: rezoned(true), Nulls: frames.NullsPass, Params: "timezone * ambiguous nonexistent"},
-	"local_timestamp": {Gives: rezoned(false), Nulls: frames.NullsPass},
+	"assume_timezone": {Gives: frames.InZone(pyconst.String("UTC")), Nulls: frames.NullsPass, Params: "timezone * ambiguous nonexistent"},
+	"local_timestamp": {Gives: frames.InZone(nil), Nulls: frames.NullsPass},
 	"year iso_year week millisecond microsecond": {Gives: frames.GivesInt64, Nulls: frames.NullsPass},
-	"quarter":       {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 4)},
-	"month":         {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 12)},
-	"day":           {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 31)},
-	"day_of_year":   {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 366)},
-	"iso_week":      {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 53)},
-	"hour":          {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(0, 23)},
-	"minute second": {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesBetween(0, 59)},
+	"quarter":       {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesValues(ranges.Quarter)},
+	"month":         {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesValues(ranges.Month)},
+	"day":           {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesValues(ranges.DayOfMonth)},
+	"day_of_year":   {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesValues(ranges.DayOfYear)},
+	"iso_week":      {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesValues(ranges.Week)},
+	"hour":          {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesValues(ranges.Hour)},
+	"minute second": {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Values: frames.GivesValues(ranges.MinuteOrSecond)},
 	"day_of_week":   {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Params: "* count_from_zero week_start"},
 	"strftime":      {Gives: frames.GivesString, Nulls: frames.NullsPass, Params: "format"},
 	"floor_temporal ceil_temporal round_temporal": {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Params: "multiple unit * week_starts_monday"},
@@ -129,11 +130,11 @@ func withOptions(c *frames.Call, r frames.Rule) frames.Rule {
 	case "round":
 		r.Values = frames.Rounds(c.Arg("ndigits"), c.Arg("round_mode"))
 	case "day_of_week":
-		r.Values = frames.GivesBetween(0, 7)
+		r.Values = frames.GivesValues(ranges.Between(0, 7))
 		if c.FlagIs("count_from_zero", true, true) {
-			r.Values = frames.GivesBetween(0, 6)
+			r.Values = frames.GivesValues(ranges.WeekdayFromZero)
 		} else if c.FlagIs("count_from_zero", false, true) {
-			r.Values = frames.GivesBetween(1, 7)
+			r.Values = frames.GivesValues(ranges.WeekdayFromOne)
 		}
 	}
 	return r

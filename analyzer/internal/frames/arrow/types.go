@@ -2,6 +2,7 @@ package arrow
 
 import (
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/contract"
 )
 
@@ -127,7 +128,7 @@ func common(columns ...*frames.Column) contract.Type {
 
 func sum(c *frames.Column) contract.Type {
 	switch kind := c.Type.Kind; {
-	case kind == contract.Bool || frames.IsUnsigned(kind):
+	case kind == contract.Bool || ranges.IsUnsigned(kind):
 		return contract.Of(contract.UInt64)
 	case kind.IsInteger():
 		return frames.GivesInt64(c)

@@ -109,7 +109,7 @@ func moved(c *frames.Call, s *frames.Shape, padded bool, why *facts.Cause) *fram
 
 // withSharedIndex gives s an index whose labels are among those of some frames. It keeps the names that they all have.
 func withSharedIndex(c *frames.Call, s *frames.Shape, parts []*frames.Shape) *frames.Shape {
-	if !slices.ContainsFunc(parts, func(part *frames.Shape) bool { return !isPlain(part.IndexKind) }) {
+	if !slices.ContainsFunc(parts, func(part *frames.Shape) bool { return !part.IndexKind.IsPlain() }) {
 		s.IndexKind = frames.UnnamedIndex
 		return s
 	}

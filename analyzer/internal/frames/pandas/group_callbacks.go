@@ -147,7 +147,7 @@ func stackedGroups(c *frames.Call, each *frames.Shape) *frames.Shape {
 	s := withUnknownIndex(c, moved(c, each, false, nil))
 	s.Rows = &frames.Rows{}
 	// The keys are put before each frame's own index, unless the code says not to.
-	if groupingOf(c).at.FlagIs("group_keys", false, true) && isPlain(each.IndexKind) {
+	if groupingOf(c).at.FlagIs("group_keys", false, true) && each.IndexKind.IsPlain() {
 		s.IndexKind = frames.UnnamedIndex
 	}
 	return s

@@ -39,11 +39,6 @@ func withUnknownIndex(c *frames.Call, s *frames.Shape) *frames.Shape {
 	return t
 }
 
-// isPlain reports whether an index is known to have one level and no name.
-func isPlain(kind frames.IndexKind) bool {
-	return kind == frames.CountedIndex || kind == frames.UnnamedIndex
-}
-
 // renameAxis names the levels of the index, or takes the name off the columns as a whole.
 func renameAxis(c *frames.Call) *frames.Shape {
 	across, known := isAcross(c)
@@ -71,7 +66,7 @@ func withLevelsNamed(c *frames.Call, s *frames.Shape, given frames.Value) *frame
 	if !ok || len(names) == 0 || len(names) != len(levels) || frames.OwnerOf(given) == "dict" {
 		return nil
 	}
-	if isPlain(s.IndexKind) {
+	if s.IndexKind.IsPlain() {
 		levels[0], _ = c.MadeColumn("", "index", contract.Int64)
 	}
 	t := s.Clone()

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
 )
@@ -122,7 +123,7 @@ func operator(c *frames.Call) frames.Value {
 		t := arithmetic(op, a, b)
 		r := frames.Rule{Gives: frames.GivesType(t), Nulls: frames.NullsMayGrow}
 		values := frames.RangeOf(frames.PythonOperators[op], t, a, b)
-		r.Values = func(frames.Site, contract.Type, []*frames.Column) facts.Values { return values }
+		r.Values = frames.GivesValues(values)
 		if op == "**" {
 			r.Nulls = frames.UnknownNulls // 1 ** NaN is 1
 		} else if t.Known() && (!t.Kind.IsFloat() || values.Limited() || neverNaN(op, a, b)) {
@@ -204,7 +205,7 @@ func arithmetic(op string, a, b *frames.Column) contract.Type {
 		return a.Type
 	case (op == "+" || op == "-" || op == "*") && (keepsWidth(a, b) || keepsWidth(b, a)):
 		return contract.Of(contract.Int32)
-	case !frames.IsPlainNumber(x) || !frames.IsPlainNumber(y) || frames.IsUnsigned(x) || frames.IsUnsigned(y):
+	case !frames.IsPlainNumber(x) || !frames.IsPlainNumber(y) || ranges.IsUnsigned(x) || ranges.IsUnsigned(y):
 	case x == contract.Float32 || y == contract.Float32:
 	case keepsInteger(a, b) || keepsInteger(b, a):
 	case op == "/" || x == contract.Float64 || y == contract.Float64:

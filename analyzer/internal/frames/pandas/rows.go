@@ -121,3 +121,34 @@ func sample(c *frames.Call) *frames.Shape {
 	}
 	return c.Shape().Subset()
 }
+
+func dropna(c *frames.Call) *frames.Shape {
+	if across, known := isAcross(c); across || !known {
+		return nil
+	}
+	s := c.Shape()
+	columns, ok := c.LookupAll(s, c.Arg("subset"))
+	if frames.IsAbsent(c.Arg("subset")) {
+		columns, ok = s.Columns, true
+		c.ReadShape(s)
+	}
+	if how, _ := c.Option("how", "any"); !ok || how != "any" || c.Arg("thresh") != nil {
+		c.ReadShape(s)
+		return s.Where(frames.UnknownColumns(nil), c.Parens)
+	}
+	return s.WithoutNulls(columns)
+}
+
+// queryRows knows only that the columns named in the text are restricted.
+func queryRows(c *frames.Call) *frames.Shape {
+	query, known := frames.AsText(c.Arg("expr"))
+	checkQuery(c, query)
+	why := frames.Because(c.Parens, "what a query() proves is not followed")
+	return queried(c.Shape(), query, known).MapColumns(func(col *frames.Column) *frames.Column {
+		if known && !strings.Contains(query.Text, col.Name) {
+			return col
+		}
+		c.Read(col)
+		return col.Filtered(why)
+	})
+}

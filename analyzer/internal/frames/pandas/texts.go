@@ -1,7 +1,6 @@
 package pandas
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
@@ -127,14 +126,9 @@ func isoCalendar(c *frames.Call) frames.Value {
 // changeZone keeps the unit of a timestamp.
 func changeZone(c *frames.Call) frames.Value {
 	return mapSeries(c, func(at frames.Site, col *frames.Column) *frames.Column {
-		r := frames.Rule{Nulls: frames.NullsPass}
+		r := frames.Rule{Gives: frames.InZone(c.Arg("tz")), Nulls: frames.NullsPass}
 		if len(c.Args) > 1 {
 			r.Nulls = frames.NullsMayGrow
-		}
-		for unit, kinds := range frames.Timestamps {
-			if slices.Contains(kinds[:], col.Type.Kind) {
-				r.Gives = frames.Gives(frames.TimestampOf(unit, c.Arg("tz")).Kind)
-			}
 		}
 		return computedFrom(c, col, r.Apply(at, col))
 	})

@@ -218,7 +218,7 @@ func common(columns ...*frames.Column) contract.Type {
 // keepsApart is false of the conversions that wrap an integer round, or make a value of a null.
 func keepsApart(c *frames.Column, t frames.DType) bool {
 	if t.Kind.IsInteger() {
-		return frames.Widens(c.Type, t.Type) || c.IsNumbering() && frames.IntegerBits[t.Kind] >= 32
+		return frames.Widens(c.Type, t.Type) || c.IsNumbering() && ranges.IntegerBits[t.Kind] >= 32
 	}
 	return c.Nulls == facts.NeverNull
 }
@@ -241,7 +241,7 @@ func astype(c *frames.Column, t frames.DType, at frames.Site) *frames.Column {
 	result.Storage = t.Storage
 	exact := c.Type.Kind.IsInteger() || c.Is(contract.Bool) || c.Storage == frames.PlainStorage && c.Type.Kind.IsFloat() || c.Values.Limited() && c.Type.Kind.IsNumber()
 	if t.Kind.IsInteger() && !t.Equal(c.Type) {
-		result.Values, result.Copy = frames.RangeOf(ranges.Convert, t.Type, c), result.Copy && frames.IntegerBits[t.Kind] >= frames.IntegerBits[c.Type.Kind]
+		result.Values, result.Copy = frames.RangeOf(ranges.Convert, t.Type, c), result.Copy && ranges.IntegerBits[t.Kind] >= ranges.IntegerBits[c.Type.Kind]
 	}
 	switch {
 	case t.Storage == frames.PlainStorage && (t.Kind.IsInteger() || t.Kind == contract.Bool):

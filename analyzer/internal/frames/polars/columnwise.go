@@ -1,6 +1,8 @@
 package polars
 
 import (
+	"slices"
+
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
@@ -34,6 +36,9 @@ func castFrame(c *frames.Call) frames.Value {
 	if t := dtypeOf(c.Arg("dtypes")); t.Known() {
 		c.ReadShape(c.Shape())
 		return c.FrameLike(c.Shape().MapColumns(func(col *frames.Column) *frames.Column { return c.Stored(cast(c, col, t, c.Site()), c.Parens) }))
+	}
+	if names, _ := frames.TextsOf(c.Arg("dtypes")); slices.ContainsFunc(names, isSeveral) {
+		return nil
 	}
 	types, isDict := frames.EntriesOf(c.Arg("dtypes"))
 	columns, ok := c.LookupAll(c.Shape(), c.Arg("dtypes"))
@@ -81,7 +86,7 @@ func filledIfPlain(c *frames.Call, col, fill *frames.Column, why *facts.Cause) *
 
 // summarize gives one row. A column that cannot be added up keeps its type and holds a null.
 func summarize(c *frames.Call) frames.Value {
-	from, numeric := c.Shape(), frames.RuleNamed(rules, c.Name)
+	from, numeric := c.Shape(), ruleFor(c, frames.RuleNamed(rules, c.Name))
 	c.ReadShape(from)
 	groups := c.Group(from, nil)
 	s := from.MapColumns(func(col *frames.Column) *frames.Column {

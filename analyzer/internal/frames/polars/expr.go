@@ -59,11 +59,25 @@ var (
 	optional = frames.Words("alpha characters com half_life limit min_samples seed span")
 )
 
+// ruleFor is r as the call's arguments change it.
+func ruleFor(c *frames.Call, r frames.Rule) frames.Rule {
+	_, hasComputedBase := c.Arg("base").(*frames.Expr)
+	_, hasNamedBase := frames.AsText(c.Arg("base"))
+	_, hasSeveralQuantiles := frames.ItemsOf(c.Arg("quantile"))
+	switch {
+	case c.Name == "round":
+		r.Values = frames.Rounds(c.Arg("decimals"), c.Arg("mode"))
+	case c.Name == "log" && (hasComputedBase || hasNamedBase):
+		r.Gives = nil // It may take the type of the base.
+	case c.Name == "quantile" && hasSeveralQuantiles:
+		r.Gives, r.Nulls = nil, frames.UnknownNulls // It gives a list.
+	}
+	return r
+}
+
 // rule applies r. An argument is an operand too, unless it is a constant that gives no null.
 func rule(c *frames.Call, r frames.Rule) frames.Value {
-	if c.Name == "round" {
-		r.Values = frames.Rounds(c.Arg("decimals"), c.Arg("mode"))
-	}
+	r = ruleFor(c, r)
 	operands, toleratesNull := []*frames.Expr{c.Expr()}, false
 	for _, name := range strings.Fields(r.Params) {
 		v := c.Arg(name)
@@ -130,7 +144,7 @@ func operator(c *frames.Call) frames.Value {
 }
 
 func binary(op string, a, b *frames.Column, at frames.Site) *frames.Column {
-	r := frames.Rule{Gives: func(*frames.Column) contract.Type { return arithmetic(op, a, b) }, Nulls: frames.NullsPass}
+	r := frames.Rule{Gives: frames.GivesType(arithmetic(op, a, b)), Nulls: frames.NullsPass}
 	switch {
 	case op == "^" || (op == "&" || op == "|") && a.Type.Kind.IsInteger():
 		r.Gives = frames.GivesType(bitwise(a, b))
@@ -191,7 +205,9 @@ func cast(c *frames.Call, col *frames.Column, to frames.DType, at frames.Site) *
 	case !c.FlagIs("wrap_numerical", false, false):
 		result = coded(frames.Rule{Gives: frames.GivesType(t), Nulls: frames.NullsPass}.Apply(at, col), to.Coded)
 	case c.FlagIs("strict", true, true):
-		c.CheckCast(col, t)
+		if c.Arg("format") == nil && c.Arg("base") == nil { // Either changes which texts can be read.
+			c.CheckCast(col, t)
+		}
 		return result.CastFrom(col)
 	case t.Known() && t.Equal(col.Type) && !to.Coded:
 		return result

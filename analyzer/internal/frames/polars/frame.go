@@ -86,63 +86,6 @@ func defineFrames(reg *frames.Registry) {
 	})
 }
 
-func newPolars(kind *frames.Kind) func(*frames.Call) frames.Value {
-	return func(c *frames.Call) frames.Value {
-		if !frames.IsAbsent(c.Arg("schema")) {
-			return overridden(c, withSchema(c, kind))
-		}
-		return overridden(c, fromData(c, kind))
-	}
-}
-
-func fromData(c *frames.Call, kind *frames.Kind) frames.Value {
-	data := c.Arg("data")
-	if s, ok := frames.FrameArg(data, pandas.Frame); ok {
-		return c.NewFrame(kind, pandas.WithoutIndex(s).MapColumns(fromPandas))
-	}
-	if s, ok := c.ThroughArrow(data); ok && s.HasMetadata {
-		return c.NewFrame(kind, s.MapColumns(fromPandas))
-	} else if ok {
-		return c.NewFrame(kind, s.MapColumns(ConvertColumn))
-	}
-	s := c.FromDict(c.ByColumn(data, true), func(v frames.Value) *frames.Column {
-		if given, ok := v.(*frames.Series); ok && given.Kind == Eager {
-			return given.Column()
-		}
-		return c.FromList(v)
-	})
-	if s == nil {
-		c.Expose(data)
-		s = frames.UnknownShape(c.Why())
-	}
-	return c.NewFrame(kind, s)
-}
-
-// fromPandas is a column that may have been categorical.
-func fromPandas(col *frames.Column) *frames.Column { return coded(ConvertColumn(col), true) }
-
-// overridden is a new frame with the types that schema_overrides gives some of its columns.
-func overridden(c *frames.Call, made frames.Value) frames.Value {
-	f, isFrame := made.(*frames.Frame)
-	if !isFrame || frames.IsAbsent(c.Arg("schema_overrides")) {
-		return made
-	}
-	types, isDict := frames.EntriesOf(c.Arg("schema_overrides"))
-	names, ok := frames.TextsOf(c.Arg("schema_overrides"))
-	return c.NewFrame(f.Kind, f.Shape().MapColumns(func(col *frames.Column) *frames.Column {
-		i := slices.Index(textsOf(names), col.Name)
-		if isDict && ok && i < 0 {
-			return col
-		}
-		result := col.WithUnknownValues(frames.Because(c.At, "the values that %s gives are not known", c.Title()))
-		if isDict && ok {
-			t := statedType(types.Values[i])
-			result.Type, result.Coded = t.Type, t.Coded
-		}
-		return c.Stored(result, col.At)
-	}))
-}
-
 // item is a subscript: a name, a list of names, a slice of rows, or such a slice and then names.
 func item(c *frames.Call) frames.Value {
 	s, key := c.Shape(), c.Bound["name"]
@@ -284,7 +227,7 @@ func withRowIndex(c *frames.Call) frames.Value {
 func selection(c *frames.Call, s *frames.Shape, args []frames.Argument) ([]*frames.Column, bool) {
 	found := c.Stage(s).RunAll(columnsOrValues(c, args))
 	return found, !slices.ContainsFunc(found, func(col *frames.Column) bool {
-		return col.Unnamed || col.Aliased || col.ID == 0 && len(col.Mentions) > 0
+		return col.Unnamed || col.Aliased || col.Extent == frames.OneValue || col.ID == 0 && len(col.Mentions) > 0
 	})
 }
 
@@ -323,33 +266,6 @@ func insertColumn(c *frames.Call) frames.Value {
 
 func rename(c *frames.Call) frames.Value {
 	return c.FrameLike(c.Rename(c.Shape(), c.Arg("mapping"), c.FlagIs("strict", true, true)))
-}
-
-func filter(c *frames.Call) frames.Value {
-	s, conditions := c.Shape(), columnsOrValues(c, c.Rest)
-	for _, keyword := range c.Keywords {
-		operands := []*frames.Expr{frames.ColumnExpr(Eager, keyword.Key), c.Operand(Eager, keyword.Value)}
-		conditions = append(conditions, c.Deferred(Eager, operands, func(_ frames.Site, all []*frames.Column) *frames.Column {
-			return compare(c, "==", all[0], all[1])
-		}))
-	}
-	for _, condition := range c.Stage(s).RunAll(conditions) {
-		s = s.Where(condition, c.Parens)
-	}
-	return c.FrameLike(s)
-}
-
-func dropNullRows(c *frames.Call) frames.Value {
-	s := c.Shape()
-	if frames.IsAbsent(c.Arg("subset")) {
-		c.ReadShape(s)
-		return c.FrameLike(s.WithoutNulls(s.Columns))
-	}
-	found, ok := selection(c, s, c.Given("subset"))
-	if !ok {
-		return c.FrameLike(s.Where(frames.UnknownColumns(nil), c.Parens))
-	}
-	return c.FrameLike(s.WithoutNulls(found))
 }
 
 func anyUnnamed(columns []*frames.Column) *facts.Cause {

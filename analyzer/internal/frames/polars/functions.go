@@ -186,8 +186,9 @@ func extreme(c *frames.Call, all []*frames.Column) *frames.Column {
 }
 
 func sumAcross(c *frames.Call, all []*frames.Column) *frames.Column {
-	r := frames.Rule{Gives: frames.GivesType(wideSum(extreme(c, all))), Nulls: frames.NeverNull}
-	if !c.FlagIs("ignore_nulls", true, true) {
+	mixed := extreme(c, all)
+	r := frames.Rule{Gives: frames.GivesType(wideSum(mixed)), Nulls: frames.NeverNull}
+	if !c.FlagIs("ignore_nulls", true, true) || mixed.Is(contract.Null) {
 		r.Nulls = frames.NoNewNulls
 	}
 	return r.Apply(c.Site(), all...)
@@ -271,7 +272,7 @@ func formatExpr(c *frames.Call) frames.Value {
 func intRange(c *frames.Call) frames.Value {
 	bounds, gives := columnsOrValues(c, c.Rest), frames.GivesInt64
 	if c.Arg("dtype") != nil {
-		gives = func(*frames.Column) contract.Type { return typeOf(c.Arg("dtype")) }
+		gives = frames.GivesType(typeOf(c.Arg("dtype")))
 	}
 	return &frames.Expr{Kind: Eager, Eval: func(st *frames.Stage) []*frames.Column {
 		all := st.RunAll(bounds)

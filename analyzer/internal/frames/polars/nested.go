@@ -46,7 +46,7 @@ func structOf(t contract.Type, names []string) contract.Type {
 // elements is a column with the type of a list's elements, and nothing else.
 func elements(col *frames.Column) *frames.Column {
 	item := frames.UnknownColumn("", col.Why)
-	item.Type, item.Coded = elementOf(col), col.Coded
+	item.Type, item.Coded = frames.ElementOf(col), col.Coded
 	return item
 }
 
@@ -117,7 +117,7 @@ func joinLists(c *frames.Call) frames.Value {
 	return c.Deferred(Eager, operands, func(at frames.Site, all []*frames.Column) *frames.Column {
 		r := frames.Rule{Nulls: frames.NoNewNulls}
 		if frames.SameType(all...).Kind == contract.List {
-			r.Gives = frames.GivesType(listOf(elementOf(all[0])))
+			r.Gives = frames.GivesType(listOf(frames.ElementOf(all[0])))
 		}
 		return r.Apply(at, all...)
 	})
@@ -128,7 +128,7 @@ func listToStruct(c *frames.Call) frames.Value {
 	if !ok {
 		return nil
 	}
-	return mapExpr(c, frames.Rule{Gives: func(col *frames.Column) contract.Type { return structOf(elementOf(col), textsOf(names)) }}.Unary)
+	return mapExpr(c, frames.Rule{Gives: func(col *frames.Column) contract.Type { return structOf(frames.ElementOf(col), textsOf(names)) }}.Unary)
 }
 
 func textsOf(names []frames.Constant) []string {

@@ -25,7 +25,7 @@ func explode(c *frames.Call) frames.Value {
 		return nil
 	}
 	items := frames.MapColumns(found, func(col *frames.Column) *frames.Column {
-		return c.Stored(frames.Rule{Gives: elementOf}.Apply(c.Site(), col), c.Parens)
+		return c.Stored(frames.Rule{Gives: frames.ElementOf}.Apply(c.Site(), col), c.Parens)
 	})
 	s := c.Shape().With(items...)
 	s.Rows = c.Unnested(c.Shape(), items)

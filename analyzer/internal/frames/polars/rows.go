@@ -76,20 +76,6 @@ func sample(c *frames.Call) frames.Value {
 	return frames.SomeRows(c)
 }
 
-// groupHead gives the first or last rows of each group, with the keys in front.
-func groupHead(c *frames.Call) frames.Value {
-	s, by := c.Shape(), c.Self.(frames.View).Detail.(grouping)
-	keys := evaluate(c.Stage(s), by.keys)
-	n, known := frames.AsInt(c.Arg("n"))
-	isComputed := func(key *frames.Column) bool { return key.ID == 0 || key.Aliased }
-	if by.windows || len(keys) == 0 || slices.ContainsFunc(keys, isComputed) || c.Arg("n") != nil && (!known || n < 1) {
-		return nil
-	}
-	front := frames.MapColumns(keys, func(key *frames.Column) *frames.Column { return c.Stored(key, key.At) })
-	s = s.AtMostPer(c.Arg("n"), keys)
-	return c.FrameLike(s.WithColumns(slices.Concat(front, s.Without(frames.NamesOf(keys)...).Columns)).Distinct(c.At))
-}
-
 // loosened is s in the rows that some test of results picks.
 func loosened(c *frames.Call, s *frames.Shape, results []*frames.Column) *frames.Shape {
 	why := frames.Because(c.At, "which rows %s keeps is not known", c.Title())
@@ -109,4 +95,31 @@ func removeRows(c *frames.Call) frames.Value {
 func dropNaNRows(c *frames.Call) frames.Value {
 	columnsIn(c, "subset")
 	return frames.SomeRows(c)
+}
+
+func filter(c *frames.Call) frames.Value {
+	s, conditions := c.Shape(), columnsOrValues(c, c.Rest)
+	for _, keyword := range c.Keywords {
+		operands := []*frames.Expr{frames.ColumnExpr(Eager, keyword.Key), c.Operand(Eager, keyword.Value)}
+		conditions = append(conditions, c.Deferred(Eager, operands, func(_ frames.Site, all []*frames.Column) *frames.Column {
+			return compare(c, "==", all[0], all[1])
+		}))
+	}
+	for _, condition := range c.Stage(s).RunAll(conditions) {
+		s = s.Where(condition, c.Parens)
+	}
+	return c.FrameLike(s)
+}
+
+func dropNullRows(c *frames.Call) frames.Value {
+	s := c.Shape()
+	if frames.IsAbsent(c.Arg("subset")) {
+		c.ReadShape(s)
+		return c.FrameLike(s.WithoutNulls(s.Columns))
+	}
+	found, ok := selection(c, s, c.Given("subset"))
+	if !ok {
+		return c.FrameLike(s.Where(frames.UnknownColumns(nil), c.Parens))
+	}
+	return c.FrameLike(s.WithoutNulls(found))
 }

@@ -76,7 +76,7 @@ var rules = map[string]frames.Rule{
 	"gather":                            {Gives: frames.SameAsInput, Reach: frames.Resizing, Params: "indices * null_on_oob"},
 	"sample":                            {Gives: frames.SameAsInput, Reach: frames.Resizing, Params: "n * fraction with_replacement shuffle seed"},
 	"arg_unique arg_true unique_counts": {Gives: givesCount, Nulls: frames.NeverNull, Reach: frames.Resizing},
-	"explode list.explode":              {Gives: elementOf, Reach: frames.Resizing, Params: "* empty_as_null keep_nulls"},
+	"explode list.explode":              {Gives: frames.ElementOf, Reach: frames.Resizing, Params: "* empty_as_null keep_nulls"},
 	"head tail limit top_k bottom_k":    {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Reach: frames.Resizing, Picks: true, Params: "n k"},
 
 	"str.to_lowercase str.to_uppercase str.to_titlecase str.reverse": {Gives: frames.GivesString, Nulls: frames.NullsPass},
@@ -100,15 +100,15 @@ var rules = map[string]frames.Rule{
 	"str.join":                                                       {Gives: frames.GivesString, Nulls: frames.NeverNull, Reach: frames.Aggregate, Params: "delimiter"},
 
 	"dt.year dt.iso_year dt.millisecond dt.microsecond dt.nanosecond dt.century dt.millennium": {Gives: givesInt32, Nulls: frames.NullsPass},
-	"dt.quarter":                         {Gives: givesInt8, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 4)},
-	"dt.month":                           {Gives: givesInt8, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 12)},
-	"dt.week":                            {Gives: givesInt8, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 53)},
-	"dt.weekday":                         {Gives: givesInt8, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 7)},
-	"dt.day":                             {Gives: givesInt8, Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 31)},
-	"dt.hour":                            {Gives: givesInt8, Nulls: frames.NullsPass, Values: frames.GivesBetween(0, 23)},
-	"dt.minute dt.second":                {Gives: givesInt8, Nulls: frames.NullsPass, Values: frames.GivesBetween(0, 59)},
-	"dt.ordinal_day":                     {Gives: frames.Gives(contract.Int16), Nulls: frames.NullsPass, Values: frames.GivesBetween(1, 366)},
-	"dt.days_in_month":                   {Gives: givesInt8, Nulls: frames.NullsPass, Values: frames.GivesBetween(28, 31)},
+	"dt.quarter":                         {Gives: givesInt8, Nulls: frames.NullsPass, Values: frames.GivesValues(ranges.Quarter)},
+	"dt.month":                           {Gives: givesInt8, Nulls: frames.NullsPass, Values: frames.GivesValues(ranges.Month)},
+	"dt.week":                            {Gives: givesInt8, Nulls: frames.NullsPass, Values: frames.GivesValues(ranges.Week)},
+	"dt.weekday":                         {Gives: givesInt8, Nulls: frames.NullsPass, Values: frames.GivesValues(ranges.WeekdayFromOne)},
+	"dt.day":                             {Gives: givesInt8, Nulls: frames.NullsPass, Values: frames.GivesValues(ranges.DayOfMonth)},
+	"dt.hour":                            {Gives: givesInt8, Nulls: frames.NullsPass, Values: frames.GivesValues(ranges.Hour)},
+	"dt.minute dt.second":                {Gives: givesInt8, Nulls: frames.NullsPass, Values: frames.GivesValues(ranges.MinuteOrSecond)},
+	"dt.ordinal_day":                     {Gives: frames.Gives(contract.Int16), Nulls: frames.NullsPass, Values: frames.GivesValues(ranges.DayOfYear)},
+	"dt.days_in_month":                   {Gives: givesInt8, Nulls: frames.NullsPass, Values: frames.GivesValues(ranges.DaysInMonth)},
 	"dt.is_leap_year dt.is_business_day": {Gives: frames.GivesBool, Nulls: frames.NullsPass},
 	"dt.add_business_days":               {Gives: frames.SameAsInput, Nulls: frames.NullsMayGrow, Params: "n * roll"},
 	"dt.replace":                         {Gives: frames.SameAsInput, Params: "* year month day hour minute second microsecond"},
@@ -120,8 +120,8 @@ var rules = map[string]frames.Rule{
 	"dt.total_days dt.total_hours dt.total_minutes dt.total_seconds dt.total_milliseconds dt.total_microseconds dt.total_nanoseconds": {Gives: frames.GivesInt64, Nulls: frames.NullsPass},
 
 	"list.len list.n_unique":                           {Gives: givesCount, Nulls: frames.NullsPass, Values: frames.CountsFrom(0)},
-	"list.first list.last list.min list.max":           {Gives: elementOf, Nulls: frames.NullsMayGrow},
-	"list.get":                                         {Gives: elementOf, Nulls: frames.NullsMayGrow, Params: "index * null_on_oob"},
+	"list.first list.last list.min list.max":           {Gives: frames.ElementOf, Nulls: frames.NullsMayGrow},
+	"list.get":                                         {Gives: frames.ElementOf, Nulls: frames.NullsMayGrow, Params: "index * null_on_oob"},
 	"list.drop_nulls":                                  {Gives: withoutNullElements, Nulls: frames.NullsPass},
 	"list.sort list.unique list.reverse":               {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Params: "* descending nulls_last maintain_order"},
 	"list.head list.tail list.gather_every list.shift": {Gives: anyElements, Nulls: frames.NullsMayGrow, Params: "n"},
@@ -144,7 +144,7 @@ func withoutNullElements(c *frames.Column) contract.Type {
 	if !c.Is(contract.List) {
 		return contract.Type{}
 	}
-	return contract.ListOf(contract.Column{Type: elementOf(c)})
+	return contract.ListOf(contract.Column{Type: frames.ElementOf(c)})
 }
 
-func anyElements(c *frames.Column) contract.Type { return listOf(elementOf(c)) }
+func anyElements(c *frames.Column) contract.Type { return listOf(frames.ElementOf(c)) }

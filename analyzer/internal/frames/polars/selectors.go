@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 )
@@ -21,8 +22,8 @@ type selector struct {
 func defineSelectors(reg *frames.Registry) {
 	byKind := map[string]func(contract.Kind) bool{
 		"numeric": contract.Kind.IsNumber, "integer": contract.Kind.IsInteger, "float": contract.Kind.IsFloat,
-		"signed_integer":   func(k contract.Kind) bool { return k.IsInteger() && !frames.IsUnsigned(k) },
-		"unsigned_integer": frames.IsUnsigned, "datetime": contract.Kind.IsTimestamp, "nested": contract.Kind.IsNested,
+		"signed_integer":   func(k contract.Kind) bool { return k.IsInteger() && !ranges.IsUnsigned(k) },
+		"unsigned_integer": ranges.IsUnsigned, "datetime": contract.Kind.IsTimestamp, "nested": contract.Kind.IsNested,
 		"boolean": is(contract.Bool), "date": is(contract.Date32), "time": is(contract.TimeNano), "decimal": is(contract.Decimal),
 		"binary": is(contract.Binary), "list": is(contract.List), "struct": is(contract.Struct),
 		// The one unsupported type that Polars is known to give is a duration.
@@ -60,23 +61,23 @@ func is(kind contract.Kind) func(contract.Kind) bool {
 	return func(k contract.Kind) bool { return k == kind }
 }
 
-// passing is the selector of the columns that pass a test.
-func passing(test func(*frames.Column) (yes, sure bool)) selector {
+// ofTest is the selector of the columns that pass a test.
+func ofTest(test func(*frames.Column) (yes, sure bool)) selector {
 	return selector{takes: func(st *frames.Stage, i int) (bool, bool) { return test(st.Shape.Columns[i]) }}
 }
 
 var (
-	anyColumn = passing(func(*frames.Column) (bool, bool) { return true, true })
-	unsure    = passing(func(*frames.Column) (bool, bool) { return false, false })
+	anyColumn = ofTest(func(*frames.Column) (bool, bool) { return true, true })
+	unsure    = ofTest(func(*frames.Column) (bool, bool) { return false, false })
 )
 
 func ofKind(accepts func(contract.Kind) bool) selector {
-	return passing(func(col *frames.Column) (bool, bool) { return accepts(col.Type.Kind), !col.Is(contract.Unknown) })
+	return ofTest(func(col *frames.Column) (bool, bool) { return accepts(col.Type.Kind), !col.Is(contract.Unknown) })
 }
 
 // ofType is unsure where a type has parameters that are not followed, such as a zone or a set of categories.
 func ofType(t frames.DType) selector {
-	return passing(func(col *frames.Column) (bool, bool) {
+	return ofTest(func(col *frames.Column) (bool, bool) {
 		switch {
 		case !t.Known() || col.Is(contract.Unknown):
 			return false, false
@@ -87,14 +88,22 @@ func ofType(t frames.DType) selector {
 		case t.Kind == contract.String:
 			return !t.Coded, !col.Coded
 		}
-		inner := elementOf(col).Kind
+		inner := frames.ElementOf(col).Kind
 		return true, t.Equal(col.Type) && (!t.Kind.IsNested() || frames.IsPlainNumber(inner) || inner == contract.String && !col.Coded && !t.Coded)
+	})
+}
+
+// ofPythonNumber is sure only of the widest type, as some functions take int or float for the narrower ones too.
+func ofPythonNumber(accepts func(contract.Kind) bool) selector {
+	return ofTest(func(col *frames.Column) (bool, bool) {
+		kind := col.Type.Kind
+		return accepts(kind), frames.IsWide(kind) || !accepts(kind) && kind != contract.Unknown
 	})
 }
 
 func ofPattern(text string) selector {
 	pattern, err := regexp.Compile(text)
-	return passing(func(col *frames.Column) (bool, bool) {
+	return ofTest(func(col *frames.Column) (bool, bool) {
 		// Polars' classes, such as \w, go beyond ASCII.
 		isASCII := !strings.ContainsFunc(col.Name, func(r rune) bool { return r > 127 })
 		return err == nil && pattern.MatchString(col.Name), err == nil && (isASCII || !strings.Contains(text, `\`))
@@ -125,12 +134,16 @@ func selectorOf(args []frames.Argument) selector {
 			names = append(names, name)
 		case isExpr:
 			others = append(others, selectorIn(e))
+		case frames.Identical(arg.Value, frames.External("builtins.int")):
+			others = append(others, ofPythonNumber(contract.Kind.IsInteger))
+		case frames.Identical(arg.Value, frames.External("builtins.float")):
+			others = append(others, ofPythonNumber(contract.Kind.IsFloat))
 		default:
 			others = append(others, ofType(dtypeOf(arg.Value)))
 		}
 	}
 	listed := frames.SetOf(textsOf(names))
-	union := passing(func(col *frames.Column) (bool, bool) { return listed[col.Name], true })
+	union := ofTest(func(col *frames.Column) (bool, bool) { return listed[col.Name], true })
 	union.names = names
 	for _, other := range others {
 		union = union.with("|", other)
@@ -251,7 +264,7 @@ func selectText(c *frames.Call) frames.Value {
 func selectNames(has func(name, part string) bool) func(*frames.Call) frames.Value {
 	return func(c *frames.Call) frames.Value {
 		parts, ok := frames.TextsOf(frames.ValuesOf(frames.Flatten(c.Rest)))
-		return passing(func(col *frames.Column) (bool, bool) {
+		return ofTest(func(col *frames.Column) (bool, bool) {
 			return slices.ContainsFunc(parts, func(part frames.Constant) bool { return has(col.Name, part.Text) }), ok
 		}).expr(c.At, true)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
 	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
+	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/contract"
 )
 
@@ -196,7 +197,7 @@ func totalOf(c *frames.Call, r frames.Rule) frames.Value {
 // universal are the functions of NumPy that take one column and keep its name and its nulls.
 var universal = map[string]frames.Rule{
 	"log log2 log10 log1p exp expm1 exp2 sqrt cbrt sin cos tan sinh cosh tanh arcsin arccos arctan degrees radians deg2rad rad2deg": {Gives: func(col *frames.Column) contract.Type {
-		if frames.IntegerBits[col.Type.Kind] >= 32 {
+		if ranges.IntegerBits[col.Type.Kind] >= 32 {
 			return frames.GivesFloat64(col)
 		}
 		return frames.SameIf(contract.Kind.IsFloat)(col)

@@ -97,7 +97,7 @@ func parsedAs(c *frames.Call) contract.Type {
 }
 
 func rezone(c *frames.Call) frames.Value {
-	r := frames.Rule{Gives: func(col *frames.Column) contract.Type { return inZone(col.Type, c.Arg("time_zone")) }, Nulls: frames.NullsPass, Params: "ambiguous"}
+	r := frames.Rule{Gives: frames.InZone(c.Arg("time_zone")), Nulls: frames.NullsPass, Params: "ambiguous"}
 	if len(c.Args) > 1 {
 		r.Nulls = frames.NullsMayGrow
 	}

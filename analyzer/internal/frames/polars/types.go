@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/contract"
 )
 
@@ -160,7 +161,7 @@ func pairType(a, b *frames.Column) contract.Type {
 		return contract.Of(contract.Float64)
 	case x == contract.Decimal && y.IsInteger() && (b.Weak || a.Type.Precision == contract.MaxPrecision):
 		return contract.DecimalOf(contract.MaxPrecision, a.Type.Scale)
-	case x == contract.Float32 && frames.IntegerBits[y] >= 32 || y == contract.Float32 && frames.IntegerBits[x] >= 32:
+	case x == contract.Float32 && ranges.IntegerBits[y] >= 32 || y == contract.Float32 && ranges.IntegerBits[x] >= 32:
 		return contract.Of(contract.Float64)
 	case b.Weak && frames.FitsIn(b, x):
 		return a.Type
@@ -224,14 +225,14 @@ func durationArithmetic(op string, b *frames.Column) contract.Type {
 
 // wideSum is sum for the types on which all its forms agree.
 func wideSum(c *frames.Column) contract.Type {
-	if c.Is(contract.Bool) || c.Type.Kind.IsFloat() || frames.IntegerBits[c.Type.Kind] >= 32 {
+	if c.Is(contract.Bool) || c.Type.Kind.IsFloat() || ranges.IntegerBits[c.Type.Kind] >= 32 {
 		return sum(c)
 	}
 	return contract.Type{}
 }
 
 func product(c *frames.Column) contract.Type {
-	if frames.IntegerBits[c.Type.Kind] > 0 && !c.Is(contract.UInt64) {
+	if ranges.IntegerBits[c.Type.Kind] > 0 && !c.Is(contract.UInt64) {
 		return frames.GivesInt64(c)
 	}
 	return frames.SameIf(contract.Kind.IsFloat)(c)
@@ -268,7 +269,7 @@ func sum(c *frames.Column) contract.Type {
 		return contract.Of(contract.UInt32)
 	case kind == contract.Decimal:
 		return contract.DecimalOf(contract.MaxPrecision, c.Type.Scale)
-	case kind.IsInteger() && frames.IntegerBits[kind] < 32:
+	case kind.IsInteger() && ranges.IntegerBits[kind] < 32:
 		return frames.GivesInt64(c)
 	}
 	return frames.SameIf(frames.IsPlainNumber)(c)
@@ -286,7 +287,7 @@ func difference(c *frames.Column) contract.Type {
 	if c.Is(contract.UInt32) || c.Is(contract.UInt64) {
 		return frames.GivesInt64(c)
 	}
-	if frames.IsUnsigned(c.Type.Kind) {
+	if ranges.IsUnsigned(c.Type.Kind) {
 		return contract.Type{}
 	}
 	return arithmetic("-", c, c)
@@ -303,21 +304,4 @@ func TypeName(t contract.Type) (string, bool) {
 		contract.TimestampMicro: `Datetime("us")`, contract.TimestampMicroUTC: `Datetime("us", "UTC")`,
 	}[t.Kind]
 	return name, ok
-}
-
-func elementOf(c *frames.Column) contract.Type {
-	if c.Is(contract.List) {
-		return c.Type.Fields[0].Type
-	}
-	return contract.Type{}
-}
-
-// inZone is a timestamp's type in another zone.
-func inZone(t contract.Type, zone frames.Value) contract.Type {
-	for unit, kinds := range frames.Timestamps {
-		if slices.Contains(kinds[:], t.Kind) {
-			return frames.TimestampOf(unit, zone)
-		}
-	}
-	return contract.Type{}
 }
