@@ -38,7 +38,7 @@ func checkVerdicts(job *front.Job) []facts.CheckVerdict {
 	switch {
 	case len(declared.Checks) == 0:
 		return nil
-	case len(job.Body.Problems) > 0 || job.Broken || job.Schema.Incomplete:
+	case len(job.Body.Problems) > 0 || job.Broken || job.Schema != nil && job.Schema.Incomplete:
 		output = facts.Unknown()
 	case job.Body.Checks != nil:
 		return job.Body.Checks

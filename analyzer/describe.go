@@ -49,7 +49,7 @@ func (s *Snapshot) Describe(name string) (*Description, bool) {
 		known.Type = untyped.ToStored(known.Type)
 		column := describe(known)
 		if declared, ok := stated[known.Name]; ok {
-			column = Described{Column: declared}
+			column = Described{Column: declared, NullsUnknown: column.NullsUnknown && table.Listing != nil}
 			if !declared.Type.Known() && known.Type.Known() {
 				column.Type = known.Type
 			}
@@ -131,6 +131,7 @@ func (s *Snapshot) Infer(name string) (*Description, bool) {
 	inferred := &Description{Table: d.Table, Doc: d.Doc, Open: known.Open, Lost: d.Lost}
 	for _, seen := range known.Columns {
 		column := describe(seen)
+		column.Nullable = column.Nullable || d.Table.Listing != nil && d.Table.Listing.OtherRows
 		if stated := described[seen.Name]; stated != nil {
 			column.Doc, column.Lineage = stated.Doc, stated.Lineage
 			if d.Table.Model == nil {

@@ -19,7 +19,7 @@ func (s *Snapshot) Grain(table *pipeline.Table) []facts.Key {
 
 // inferredKeys gives them under their declared names. Those of one run's rows say nothing of a table that keeps earlier ones.
 func (s *Snapshot) inferredKeys(c *Checked) (keys []facts.Key) {
-	if c.Strategy.Incremental() || len(c.made.Columns) == 0 {
+	if c.Strategy.Incremental() || c.Listing != nil && c.Listing.OtherRows || len(c.made.Columns) == 0 {
 		return nil
 	}
 	output := c.Inference.Output

@@ -32,8 +32,9 @@ func (s *Snapshot) judge(t *task) *Checked {
 		seen.Needs[i] = needForRules(&t.Job, i, references)
 		seen.Needs[i].Need, seen.Needs[i].Itself = need, s.links.nodes[t.node].targets[i] == t.node
 	}
+	unbound := s.bindTests(seen)
 	verdict := rules.Check(seen)
-	c.problems, c.proved, c.open = verdict.Problems, verdict.Proved, !seen.Sound || seen.Excused || t.Body.Lost != nil
+	c.problems, c.proved, c.open = append(verdict.Problems, unbound...), verdict.Proved, !seen.Sound || seen.Excused || t.Body.Lost != nil
 	if !t.Source.Declared.Unreadable {
 		c.problems = append(c.problems, s.bindChecks(c.View)...)
 	}

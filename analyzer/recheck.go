@@ -212,6 +212,10 @@ func (s *Snapshot) keyOfTask(t *task) Key {
 		key := front.KeyOfValue(t.Schema)
 		parts = append(parts, string(key[:]))
 	}
+	if t.Listing != nil {
+		key := front.KeyOfValue([]any{t.HasConstraints(), t.Listing.RowChecks()})
+		parts = append(parts, string(key[:]))
+	}
 	for _, names := range t.DeclaredKeys() {
 		parts = append(append(parts, "key"), names...)
 	}

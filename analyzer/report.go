@@ -16,12 +16,12 @@ import (
 type report struct {
 	problems []diag.Diagnostic
 	ignores  []parsers.Ignore
-	// claims lists its nodes that declare lineage.
+	// claims lists its nodes that look beyond their inputs.
 	claims []int
 }
 
-// gather brings the reports up to date, and checks declared lineage, which is
-// the one rule that looks further than a model's own inputs.
+// gather brings the reports up to date, and checks declared lineage and dbt's
+// relationships, which look further than a model's own inputs.
 func (u *update) gather(ctx context.Context) {
 	if !u.relinked {
 		u.reports = slices.Clone(u.reports)
@@ -41,7 +41,11 @@ func (u *update) gather(ctx context.Context) {
 	for _, r := range u.reports {
 		if r != nil {
 			for _, i := range r.claims {
-				u.claims = append(u.claims, u.judgeClaims(ctx, u.checked[i])...)
+				if c := u.checked[i]; c.Listing != nil {
+					u.claims = append(u.claims, u.judgeRelationships(c)...)
+				} else {
+					u.claims = append(u.claims, u.judgeClaims(ctx, c)...)
+				}
 			}
 		}
 	}
@@ -52,7 +56,7 @@ func (s *Snapshot) reportOn(position int) *report {
 	r := report{problems: slices.Concat(f.Declared.Problems, f.Problems, s.bindClasses(f), s.inFunctions[f.Path]), ignores: f.Declared.Ignores}
 	for i := s.links.first[position]; i < s.links.first[position+1]; i++ {
 		r.problems = append(r.problems, s.checked[i].problems...)
-		if hasClaims(s.checked[i].Schema) {
+		if hasClaims(s.checked[i].Schema) || hasRelationships(s.checked[i].Listing) {
 			r.claims = append(r.claims, i)
 		}
 	}
@@ -111,6 +115,8 @@ type Summary struct {
 	Constraints, ConstraintsProved int
 	// Functions are those that are no models, and have an annotation of a frame.
 	Functions int
+	// Tests are the data tests in a dbt project's YAML.
+	Tests, TestsProved int
 }
 
 // Summary counts what was checked.
@@ -120,6 +126,9 @@ func (s *Snapshot) Summary() (sum Summary) {
 			continue
 		}
 		sum.Models++
+		if c.Listing != nil {
+			sum.addListing(c)
+		}
 		if c.Schema != nil {
 			sum.Columns, sum.Proved = sum.Columns+len(c.Schema.Fields), sum.Proved+c.proved.Columns
 			sum.Constraints, sum.ConstraintsProved = sum.Constraints+rules.CountConstraints(c.Schema), sum.ConstraintsProved+c.proved.Constraints

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lakepact/lakepact/analyzer/internal/dbtcontract"
 	"github.com/lakepact/lakepact/analyzer/internal/rewrite"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
@@ -31,6 +32,16 @@ func (d *Description) declarable() contract.Contract {
 // Python writes a description as a module with one TableSchema, and one for each struct in it.
 func (s *Snapshot) Python(d *Description) string {
 	return rewrite.Module(s.sources, d.Table.Name, d.declarable())
+}
+
+// YAML writes a description of a dbt table as a file of properties. It is "" for any other table.
+func (s *Snapshot) YAML(d *Description) string {
+	if d.Table.Listing == nil || d.Table.Origin != pipeline.FromModel {
+		return ""
+	}
+	to := dbtcontract.Target{Section: "models", Name: d.Table.Model.Name.Text}
+	edits, _ := dbtcontract.Write(to, &pipeline.Listing{Warehouse: d.Table.Listing.Warehouse}, d.declarable()) // An empty file takes any lines.
+	return diag.Apply("", edits)
 }
 
 // WriteContract gives the edits that declare what is inferred of a model or a

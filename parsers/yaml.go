@@ -3,12 +3,12 @@ package parsers
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/yamlplace"
 )
 
 // document reads YAML nodes as Text, and collects what is wrong with them.
@@ -31,9 +31,6 @@ var (
 	tabbedLine  = regexp.MustCompile(`(?m)^( *\t[ \t]*)[^\s#]`)
 	spacedLine  = regexp.MustCompile(`(?m)^\t* [ \t]*[^\s#]`)
 	topLevelKey = regexp.MustCompile(`(?m)^\w+:`)
-	yamlMessage = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
-	// The library numbers lines from 1 in its scanner's errors, and from 0 in its parser's.
-	countsFromZero = regexp.MustCompile(`^did not find expected (',' or|key|node|'-'|<)`)
 )
 
 // root returns the top-level entries. After a syntax error, it returns those that parse alone.
@@ -73,16 +70,7 @@ func (d *document) salvage(source string, cause error) *yaml.Node {
 }
 
 func (d *document) reportSyntax(cause error) {
-	line, message := 1, cause.Error()
-	if m := yamlMessage.FindStringSubmatch(message); m != nil {
-		line, _ = strconv.Atoi(m[1])
-		message = m[2]
-	}
-	if countsFromZero.MatchString(message) {
-		line++
-	}
-	last, _ := d.lines.Position(len(strings.TrimRight(d.source, " \t\r\n")), diag.Bytes)
-	span := d.lines.Line(min(max(line-1, 0), last))
+	span, message := yamlplace.OfError(d.source, d.lines, cause)
 	problem := d.fault(slice(d.source, span.Start, span.End).At, "this is not valid YAML: %s", message)
 	if strings.Contains(message, "escape") || strings.Contains(message, "hexdecimal") {
 		problem = problem.WithHelp("write a path with forward slashes, or in single quotes")
@@ -114,24 +102,7 @@ func (d *document) unknown(what string, word Text, known []string) {
 		Suggest(word.Value, known, diag.Verbatim))
 }
 
-// span covers a scalar's value where it is written verbatim, and else the rest of its first line.
-func (d *document) span(node *yaml.Node) diag.Span {
-	start := d.lines.Offset(node.Line-1, node.Column-1, diag.Characters)
-	rest := d.source[start:]
-	if node.Kind == yaml.ScalarNode {
-		quote := 0
-		if node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 && rest != "" {
-			quote = 1
-		}
-		if strings.HasPrefix(rest[quote:], node.Value) {
-			return diag.Span{Start: start + quote, End: start + quote + len(node.Value)}
-		}
-	}
-	if end := strings.IndexAny(rest, "\r\n"); end >= 0 {
-		rest = rest[:end]
-	}
-	return diag.Span{Start: start, End: start + len(rest)}
-}
+func (d *document) span(node *yaml.Node) diag.Span { return yamlplace.Of(d.source, d.lines, node) }
 
 func follow(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.AliasNode {

@@ -105,6 +105,9 @@ func summaryOf(result *app.CheckResult) string {
 	if sum.Constraints > 0 {
 		text += fmt.Sprintf(" %d of %s proved.", sum.ConstraintsProved, count(sum.Constraints, "constraint"))
 	}
+	if sum.Tests > 0 {
+		text += fmt.Sprintf(" %d of %s proved.", sum.TestsProved, count(sum.Tests, "test"))
+	}
 	if sum.Fixed > 0 {
 		text += fmt.Sprintf(" Fixed %d.", sum.Fixed)
 	}

@@ -51,6 +51,16 @@ func printDescription(w io.Writer, result *app.DescribeResult) {
 	for _, check := range result.Checks {
 		fmt.Fprintln(w, printable(check.String()))
 	}
+	if len(result.Tests) > 0 {
+		fmt.Fprintln(w)
+	}
+	for _, test := range result.Tests {
+		verdict := "left to dbt"
+		if test.Proved {
+			verdict = "proved"
+		}
+		fmt.Fprintf(w, "%s\t%s\t%s\n", printable(test.Name), printable(strings.Join(test.Columns, ", ")), verdict)
+	}
 	if result.MinRows > 0 {
 		fmt.Fprintf(w, "\nIt has at least %s.\n", count(result.MinRows, "row"))
 	}

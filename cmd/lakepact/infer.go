@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -36,7 +37,7 @@ func inferCommand(c *cli) *cobra.Command {
 			if *write {
 				fmt.Fprintln(w, printable("Wrote the contract of "+result.Name+" to "+strings.Join(result.Written, " and ")+"."))
 			} else {
-				fmt.Fprint(w, result.Python)
+				fmt.Fprint(w, cmp.Or(result.YAML, result.Python))
 			}
 		})
 	}

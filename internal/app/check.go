@@ -55,6 +55,9 @@ type CheckSummary struct {
 	PythonFiles int `json:"python_files,omitempty"`
 	// Functions are those that are no models, and have a parameter or a result that is annotated as a frame.
 	Functions int `json:"functions,omitempty"`
+	// Tests are the data tests in the YAML of dbt projects. A proved one passes if those upstream do.
+	Tests       int `json:"tests,omitempty"`
+	TestsProved int `json:"tests_proved,omitempty"`
 }
 
 // Position is a line and a column in characters, both from 1.
@@ -227,6 +230,8 @@ func CheckResultOf(w *workspace.Workspace, dir string) *CheckResult {
 		result.Summary.ColumnsUnchecked += sum.Columns - sum.Proved
 		result.Summary.Constraints += sum.Constraints
 		result.Summary.ConstraintsProved += sum.ConstraintsProved
+		result.Summary.Tests += sum.Tests
+		result.Summary.TestsProved += sum.TestsProved
 		places := newPlaces(w, p, dir)
 		for _, d := range p.Snapshot.Diagnostics() {
 			result.Diagnostics = append(result.Diagnostics, places.diagnostic(d))

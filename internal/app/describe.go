@@ -30,6 +30,10 @@ type DescribeResult struct {
 	GrainText string         `json:"-"`
 	// Checks hold for each row.
 	Checks []contract.Check `json:"checks,omitempty"`
+	// Tests are a dbt table's data tests.
+	Tests []DescribedTest `json:"tests,omitempty"`
+	// YAML is an inferred contract as dbt lists it.
+	YAML string `json:"yaml,omitempty"`
 	// Python is an inferred contract as a TableSchema, and Written the files that it went to.
 	Python  string   `json:"python,omitempty"`
 	Written []string `json:"written,omitempty"`
@@ -43,6 +47,13 @@ type DescribedColumn struct {
 	Doc         string                `json:"doc"`
 	Constraints []contract.Constraint `json:"constraints"`
 	Lineage     []contract.ColumnRef  `json:"lineage"`
+}
+
+// DescribedTest is a data test. A proved one passes in any build in which those upstream do.
+type DescribedTest struct {
+	Name    string   `json:"name"`
+	Columns []string `json:"columns"`
+	Proved  bool     `json:"proved"`
 }
 
 // DescribedKey is a set of columns on which no two rows agree. With none, there is at most one row.
@@ -112,7 +123,7 @@ func (e Env) InferIn(ctx context.Context, w *workspace.Workspace, request InferR
 	if err != nil {
 		return nil, err
 	}
-	result.Python = p.Snapshot.Python(d)
+	result.Python, result.YAML = p.Snapshot.Python(d), p.Snapshot.YAML(d)
 	if !request.Write {
 		return result, nil
 	}
@@ -197,6 +208,7 @@ func described(ctx context.Context, w *workspace.Workspace, p *workspace.Project
 	if !d.IsTable() {
 		return result, nil
 	}
+	result.Tests = describedTests(p.Snapshot.Model(d.Table.Name))
 	published, err := p.Lake().Tables(ctx, "", []string{d.Table.Name})
 	if err == nil && published[0] != nil && published[0].Metadata != "" {
 		result.MetadataLocation = &published[0].Metadata
@@ -205,4 +217,21 @@ func described(ctx context.Context, w *workspace.Workspace, p *workspace.Project
 		}
 	}
 	return result, err
+}
+
+func describedTests(c *analyzer.Checked) (tests []DescribedTest) {
+	if c == nil || c.Listing == nil {
+		return nil
+	}
+	for i, test := range c.Listing.Tests {
+		if test.IsConstraint {
+			continue
+		}
+		described := DescribedTest{Name: test.Name.Text, Columns: []string{}, Proved: c.Proves(i)}
+		for _, column := range test.Columns {
+			described.Columns = append(described.Columns, column.Text)
+		}
+		tests = append(tests, described)
+	}
+	return tests
 }

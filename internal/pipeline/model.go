@@ -190,6 +190,8 @@ type Model struct {
 	OutputName Name
 	// Listed is the older @model(columns=[…]); "*" may be among them.
 	Listed []Name
+	// Listing is set for a table of a dbt project, which has no Output.
+	Listing *Listing
 
 	// Function is the Python function's name, and zero for SQL. The rest is Python's alone.
 	Function Name

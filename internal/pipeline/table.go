@@ -41,6 +41,10 @@ type Table struct {
 	Schema *Schema
 	Model  *Model
 	At     diag.Location
+	// Listing is set for a table of a dbt project. Supposed means that some of its types
+	// come from a source's data_type, which nothing compares with the warehouse.
+	Listing  *Listing
+	Supposed bool
 	// Rows is -1 if unknown.
 	Rows int64
 	// Metadata is a catalog table's Iceberg metadata location.
@@ -159,6 +163,11 @@ func Unread(declared contract.Column) bool { return Holds(declared.Type, contrac
 
 // ModelTable is a model's output: what its schema declares, and for the rest what is inferred.
 func ModelTable(name string, m *Model, schema *Schema, inferred facts.Table) *Table {
+	if m.Listing != nil {
+		t := ListedTable(name, m.Listing, inferred)
+		t.Model, t.At = m, m.Name.At
+		return t
+	}
 	t := &Table{Name: name, Origin: FromModel, Schema: schema, Model: m, At: m.Name.At, Rows: -1}
 	t.Contract.AllowExtra = true
 	if schema != nil {
@@ -252,6 +261,11 @@ func (t *Table) Declaration(column string) diag.Location {
 	if t.Schema != nil {
 		if field := t.Schema.Field(column); field != nil {
 			return field.At
+		}
+	}
+	if t.Listing != nil {
+		if listed := t.Listing.Column(column); listed != nil {
+			return listed.At
 		}
 	}
 	return t.At

@@ -66,6 +66,9 @@ func checkOutput(m *Model) Verdict {
 		}
 	}
 	out.Proved.Constraints = out.provedConstraints(m)
+	if m.Listing != nil {
+		checkListing(m, &out.Proved)
+	}
 	return out.Verdict
 }
 

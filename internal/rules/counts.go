@@ -9,7 +9,11 @@ import (
 )
 
 // Proved counts the parts of a contract that are certain to hold. Of a column, those are its type and its nullability.
-type Proved struct{ Columns, Constraints int }
+type Proved struct {
+	Columns, Constraints int
+	// Tests has positions among the tests of a dbt table.
+	Tests []int
+}
 
 // CountConstraints counts those of a schema's own columns, its primary key as one, its row checks and its least number of rows.
 func CountConstraints(schema *pipeline.Schema) (n int) {

@@ -20,7 +20,18 @@ var _ = register(Rule{
 		checkUndeclared(m, o)
 		checkUnlisted(m, o)
 	},
+	listing: checkContractedColumns,
 })
+
+func checkContractedColumns(m *Model, l *listed) {
+	for i := 0; l.Enforced && i < len(l.output.Columns); i++ {
+		// A column without an alias has whatever name the warehouse gives it.
+		if c := &l.output.Columns[i]; c.Name != "" && l.Column(c.Name) == nil {
+			m.report(diag.New(extraColumn, m.placeOf(c), "the output has a column %q, which its enforced contract does not declare", c.Name).
+				WithRelated(l.At, "the columns are declared here").WithHelp("declare it, or leave it out").About(c.Name))
+		}
+	}
+}
 
 func checkUndeclared(m *Model, o *output) {
 	if o.schema.AllowExtra || o.schema.Incomplete {

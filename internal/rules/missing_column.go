@@ -14,9 +14,10 @@ const missingColumn diag.Rule = "missing-column"
 var _ = register(Rule{
 	Name: missingColumn, Level: diag.Error,
 	Summary:     "An output lacks a column that its contract declares.",
-	Explanation: "Produce the column, or remove it from the contract. Against Bauplan's untyped `columns=` list this is a warning.",
+	Explanation: "Produce the column, or remove it from the contract. Against Bauplan's untyped `columns=` list this is a warning, as it is for a column in dbt's YAML that no test or contract needs.",
 	Example:     "-- report.sql --\n-- lakepact: column id: Int64\n-- lakepact: column name: String\nSELECT 1 AS id\n",
 	output:      checkMissing,
+	listing:     checkListedColumns,
 })
 
 func checkMissing(m *Model, o *output) {
@@ -35,7 +36,7 @@ func checkMissing(m *Model, o *output) {
 	}
 }
 
-// asWarning is for the older columns=[…], from which working projects differ.
+// asWarning is for lists that nothing enforces, from which working projects differ.
 func asWarning(d diag.Diagnostic) diag.Diagnostic {
 	d.Severity = diag.Warning
 	return d
@@ -52,4 +53,37 @@ func removingField(m *Model, field *pipeline.Field, d diag.Diagnostic) diag.Diag
 		return d
 	}
 	return d.WithFix(diag.Fix{Title: fmt.Sprintf("Remove %q from %s", field.Name, m.Schema.Title()), Edits: []diag.Edit{{Location: span.In(field.Whole.File)}}})
+}
+
+func checkListedColumns(m *Model, l *listed) {
+	if l.output.Open {
+		return
+	}
+	reported := map[diag.Location]bool{}
+	report := func(name pipeline.ColumnName, by string, isNeeded bool) {
+		if name.Doubtful || reported[name.At] || l.found.Find(name.Text) != nil {
+			return
+		}
+		reported[name.At] = true
+		d := diag.New(missingColumn, name.At, "%q has no column %q, which %s", m.Name.Text, name.Text, by).
+			WithRelated(m.Name.At, "it is defined here").WithHelp("produce it, or remove it from the YAML").About(name.Text)
+		if m.advises() {
+			d = suggesting(d, name.Name, slices.DeleteFunc(l.output.Names(), func(other string) bool { return l.Column(other) != nil && l.Column(name.Text) != nil }))
+		}
+		if !isNeeded {
+			d = asWarning(d)
+		}
+		m.report(d)
+	}
+	for i := 0; l.Enforced && i < len(l.Columns); i++ {
+		report(l.Columns[i].ColumnName, "its contract declares", true)
+	}
+	for i := range l.Tests {
+		for k := 0; l.Tests[i].Runs && k < len(l.Tests[i].Columns); k++ {
+			report(l.Tests[i].Columns[k], (&tested{Test: &l.Tests[i]}).title()+" needs", true)
+		}
+	}
+	for _, column := range l.Columns {
+		report(column.ColumnName, "its YAML lists", false)
+	}
 }

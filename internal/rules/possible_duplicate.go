@@ -19,7 +19,25 @@ var _ = register(Rule{
 	Example: projectWithKeys + "-- report.sql --\n-- lakepact: column id: Annotated[Int64, PrimaryKey]\n" +
 		"SELECT o.id FROM orders o JOIN items i ON i.order_id = o.id\n",
 	output: checkKeys,
+	test:   checkTestedKey,
 })
+
+func checkTestedKey(m *Model, t *tested) {
+	for _, key := range m.Body.Keys {
+		if key.Repeat != nil && slices.Equal(key.Columns, t.Key()) {
+			d := diag.New(possibleDuplicate, placeOfTested(t), "%s may repeat, which fails %s: %s", quotedSeries(key.Columns), t.title(), key.Repeat.Message)
+			m.reportTested(withCause(d, *key.Repeat).WithHelp("keep one row for each, or test the whole key"), t)
+		}
+	}
+}
+
+func quotedSeries(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = strconv.Quote(name)
+	}
+	return english.WordSeries(quoted, "and")
+}
 
 func checkKeys(m *Model, o *output) {
 	for _, key := range m.Body.Keys {
@@ -27,11 +45,7 @@ func checkKeys(m *Model, o *output) {
 		if key.Repeat == nil || field == nil || o.byName[field.Name] == nil {
 			continue
 		}
-		var quoted []string
-		for _, name := range key.Columns {
-			quoted = append(quoted, strconv.Quote(name))
-		}
-		d := diag.New(possibleDuplicate, m.placeOf(o.byName[field.Name]), "the key %s may not be unique: %s", english.WordSeries(quoted, "and"), key.Repeat.Message)
+		d := diag.New(possibleDuplicate, m.placeOf(o.byName[field.Name]), "the key %s may not be unique: %s", quotedSeries(key.Columns), key.Repeat.Message)
 		d = withCause(d, *key.Repeat)
 		help := "keep one row for each, or add to the key what tells the rows apart"
 		if i := slices.IndexFunc(m.Body.Output.Grain.Keys, func(k facts.Key) bool { return slices.Contains(k.Columns, field.Name) }); i >= 0 {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -19,12 +20,22 @@ var _ = register(Rule{
 	Explanation: "The message names the cause, such as an outer join. A source column counts as nullable unless its statistics at the chosen commit show no null.",
 	Example:     projectWithOrders + "-- report.sql --\n-- lakepact: column coupon: String\nSELECT coupon FROM orders\n",
 	column:      checkOutputNull,
+	test:        checkTestedNull,
 	projected: func(m *Model, c *projectedColumn) {
 		if !c.promised {
 			c.mayBeNull(m, possibleNull)
 		}
 	},
 })
+
+func checkTestedNull(m *Model, t *tested) {
+	for _, made := range t.made {
+		if t.Kind == pipeline.NotNull && made.Nulls == facts.MaybeNull {
+			d := diag.New(possibleNull, cmp.Or(made.At, t.Name.At), "column %q may be null, which fails %s: %s", made.Name, t.title(), made.Cause.Message)
+			m.reportTested(withCause(d, made.Cause).WithHelp("fill in or filter out the nulls"), t)
+		}
+	}
+}
 
 // checkNullsInside reports the first required element or field that is known to be able to be null.
 func checkNullsInside(m *Model, c *outputColumn) {

@@ -7,6 +7,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
 const possibleViolation diag.Rule = "possible-violation"
@@ -17,7 +18,25 @@ var _ = register(Rule{
 	Explanation: "Known values come from literals, from the Enums of inputs and the ends of their Ranges, and from arithmetic on those with constants. The run fails if such a value occurs.",
 	Example:     "-- report.sql --\n-- lakepact: column size: Annotated[String, Enum(\"small\", \"large\")]\nSELECT 'huge' AS size\n",
 	column:      checkKnownValues,
+	test:        checkTestedValues,
 })
+
+func checkTestedValues(m *Model, t *tested) {
+	if t.Kind != pipeline.Accepted {
+		return
+	}
+	made := t.made[0]
+	allowed, isRead := t.Allowed(made.Type)
+	if !isRead || m.Listing.Changes(made) {
+		return
+	}
+	known := made.Values.Occurring()
+	if outside := breaking(made.Type, known, allowed); len(outside) > 0 {
+		first := slices.IndexFunc(known, func(l facts.Literal) bool { return l.Value == outside[0] })
+		m.reportTested(diag.New(possibleViolation, cmp.Or(known[first].At, placeOfTested(t)), "column %q may be %s, which fails %s",
+			made.Name, contract.ListValues(slices.Compact(outside)), t.title()).WithHelp("change the value, filter it out, or accept it"), t)
+	}
+}
 
 func checkKnownValues(m *Model, c *outputColumn) {
 	if !c.fits() || !c.made.Values.HasEvidence() {

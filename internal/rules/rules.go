@@ -28,8 +28,11 @@ type Rule struct {
 	// output and column see only a model whose code has no fault.
 	output func(*Model, *output)
 	column func(*Model, *outputColumn)
-	claim  func(*Model, *Claim)
-	links  func(Links) []diag.Diagnostic
+	// listing sees a dbt table whose code has no fault, and test each of its tests that stops a build.
+	listing func(*Model, *listed)
+	test    func(*Model, *tested)
+	claim   func(*Model, *Claim)
+	links   func(Links) []diag.Diagnostic
 }
 
 // all is sorted by level, and then by name.

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -16,11 +17,12 @@ const typeMismatch diag.Rule = "type-mismatch"
 var _ = register(Rule{
 	Name: typeMismatch, Level: diag.Error,
 	Summary:     "A column's type cannot be cast to the declared one without loss.",
-	Explanation: "No implicit cast drops a digit or parses text. Write the cast in the model, or change the declaration. A projection may only widen.",
+	Explanation: "No implicit cast drops a digit or parses text. Write the cast in the model, or change the declaration. A projection may only widen. dbt casts nothing, so there it is an error where an enforced contract must fail.",
 	Example:     "-- report.sql --\n-- lakepact: column mean: Int64\nSELECT 7 / 2 AS mean\n",
 	column:      checkOutputType,
 	projected:   checkProjectedType,
 	need:        checkReferenceType,
+	listing:     checkListedTypes,
 })
 
 func checkOutputType(m *Model, c *outputColumn) {
@@ -73,4 +75,71 @@ func checkReferenceType(m *Model, need *Need) {
 			return
 		}
 	}
+}
+
+// checkListedTypes only warns of a data_type that nothing enforces, and then only of one that is of another family.
+func checkListedTypes(m *Model, l *listed) {
+	isSupposed := slices.ContainsFunc(m.Needs, func(need Need) bool { return need.Found != nil && need.Found.Supposed })
+	for i := range l.Columns {
+		column := &l.Columns[i]
+		made := l.found.Find(column.Text)
+		if made == nil || !made.Type.Known() || !column.Type.Known() || made.Type.Kind == contract.Null || l.Column(column.Text) != column {
+			continue
+		}
+		isFar := familyOf(made.Type.Kind) != familyOf(column.Type.Kind)
+		isRefused := l.Enforced && (isFar || refuses(l.Warehouse, made.Type, column.Type))
+		if !isRefused && !isFar {
+			continue
+		}
+		by := "its YAML says"
+		if l.Enforced {
+			by = "its enforced contract declares"
+		}
+		d := diag.New(typeMismatch, cmp.Or(made.At, column.DataType.At), "column %q is %s, but %s %s", made.Name, warehouseType(made.Type), by, column.DataType.Text).
+			WithHelp("cast it to %s, or change its data_type", column.DataType.Text).About(made.Name)
+		if d.Location != column.DataType.At {
+			d = d.WithRelated(column.DataType.At, "it is declared here")
+		}
+		if !isRefused || isSupposed && !isFar {
+			d = asWarning(d)
+		}
+		m.report(d)
+	}
+}
+
+// familyOf gives one kind for all numbers, one for all times, and one for all that is written as text.
+func familyOf(kind contract.Kind) contract.Kind {
+	switch {
+	case kind.IsNumber():
+		return contract.Decimal
+	case kind.IsTemporal():
+		return contract.TimestampMicro
+	case kind == contract.UUID:
+		return contract.String
+	}
+	return kind
+}
+
+// refuses reports whether an adapter tells two types of one family apart. PostgreSQL's goes by its driver's coarse names.
+func refuses(warehouse pipeline.Warehouse, made, declared contract.Type) bool {
+	coarse := func(kind contract.Kind) contract.Kind {
+		return cmp.Or(map[contract.Kind]contract.Kind{contract.Int16: contract.Int32, contract.Float32: contract.Float64}[kind], kind)
+	}
+	return warehouse == pipeline.DuckDB && !sameType(made, declared) || warehouse == pipeline.PostgreSQL && coarse(made.Kind) != coarse(declared.Kind)
+}
+
+// sameType leaves aside which parts can be null, and the case of their names.
+func sameType(a, b contract.Type) bool {
+	if !a.Kind.IsNested() {
+		return a.Equal(b)
+	}
+	return a.Kind == b.Kind && slices.EqualFunc(a.Fields, b.Fields, func(x, y contract.Column) bool { return sameType(x.Type, y.Type) })
+}
+
+// warehouseType tells DuckDB's widest integer from the decimal that a table of ours would store it as.
+func warehouseType(t contract.Type) string {
+	if t.Kind == contract.Int128 {
+		return "hugeint"
+	}
+	return t.String()
 }

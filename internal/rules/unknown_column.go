@@ -13,12 +13,25 @@ var _ = register(Rule{
 	Explanation: "SQL identifiers match in any case; names in Python are exact. A projection hides the columns that it leaves out.",
 	Example:     projectWithOrders + "-- report.sql --\nSELECT totl FROM orders\n",
 	need:        checkNamedColumns,
+	listing:     checkConditionNames,
 	claim: func(m *Model, claim *Claim) {
 		if claim.Lacking != nil {
 			m.report(claim.Lacking.NoColumn(claim.Column))
 		}
 	},
 })
+
+func checkConditionNames(m *Model, l *listed) {
+	for i := 0; !l.output.Open && i < len(l.Tests); i++ {
+		for _, condition := range l.Tests[i].Conditions() {
+			for _, name := range l.absentNames(m, condition) {
+				if l.Tests[i].Runs && l.Column(name.Text) == nil { // A listed one is reported where it is listed.
+					m.report(suggesting(diag.NoColumn(name.At, name.Text, m.Name.Text), name, l.output.Names()))
+				}
+			}
+		}
+	}
+}
 
 func checkNamedColumns(m *Model, need *Need) {
 	if need.Found == nil {

@@ -34,6 +34,8 @@ type Model struct {
 	View, Kept *pipeline.Table
 	// Readers are the published tables of other projects that read it.
 	Readers []Reader
+	// Unbound has the positions of its dbt tests whose SQL DuckDB refuses.
+	Unbound []int
 	// Editor is nil if no fixes are wanted.
 	Editor Editor
 

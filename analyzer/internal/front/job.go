@@ -44,6 +44,8 @@ type Outcome struct {
 	VolatileFilter bool
 	// UnknownParameter means that it uses a parameter which is not declared.
 	UnknownParameter bool
+	// Supposed is as in pipeline.Table.
+	Supposed bool
 }
 
 // Filtered gives the facts of an input's table after its filter.
@@ -63,6 +65,8 @@ func (j *Job) Output() *pipeline.Table {
 	}
 	table := pipeline.ModelTable(j.Table, j.Model.Model, j.Schema, j.Body.Output)
 	table.Excused = table.Excused || j.Excused()
+	isSupposed := func(input *View) bool { return input != nil && input.Supposed }
+	table.Supposed = j.Listing != nil && !j.Listing.Enforced && (j.Supposed || slices.ContainsFunc(j.Tables, isSupposed))
 	return table
 }
 
@@ -109,14 +113,28 @@ func NewView(t *pipeline.Table, key Key) *View {
 	}
 }
 
+// listing is nil unless the model is dbt's.
+func (j *Job) listing() *pipeline.Listing {
+	if j.Model == nil || j.Model.Model == nil {
+		return nil
+	}
+	return j.Listing
+}
+
 // HasConstraints reports whether the model's contract has any on a column, or a row check.
 func (j *Job) HasConstraints() bool {
+	if l := j.listing(); l != nil {
+		return len(l.Tests) > 0
+	}
 	isConstrained := func(f pipeline.Field) bool { return len(f.Constraints) > 0 }
 	return j.Model != nil && j.Schema != nil && (len(j.Schema.Checks) > 0 || slices.ContainsFunc(j.Schema.Fields, isConstrained))
 }
 
 // DeclaredKeys lists the keys of the model's contract.
 func (j *Job) DeclaredKeys() [][]string {
+	if l := j.listing(); l != nil {
+		return l.Keys()
+	}
 	if !j.HasConstraints() {
 		return nil
 	}
@@ -132,6 +150,9 @@ func (j *Job) NeedsGrain() bool {
 
 // WithChecks gives the model's contract if that has row checks, and otherwise an empty one.
 func (j *Job) WithChecks() contract.Contract {
+	if l := j.listing(); l != nil {
+		return contract.Contract{Checks: l.RowChecks()}
+	}
 	if j.Model == nil || j.Schema == nil || len(j.Schema.Checks) == 0 {
 		return contract.Contract{}
 	}

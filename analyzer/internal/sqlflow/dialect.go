@@ -219,3 +219,8 @@ func (f *flow) typeOfConstant(e *sql.Expr) contract.Type {
 	before, after, _ := strings.Cut(digits, ".")
 	return decimalType(max(len(strings.TrimLeft(before, "0"))+len(after), 1), len(after))
 }
+
+// TypeNamed gives the type that a cast to t has in a dialect other than DuckDB's. It may be unknown.
+func TypeNamed(in sql.Dialect, t *sql.Type) contract.Type {
+	return dialects[in].shown(dialects[in].typeNamed(t))
+}
