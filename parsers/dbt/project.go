@@ -1,0 +1,245 @@
+package dbt
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/parsers/sql"
+)
+
+// The names of dbt's own files.
+const (
+	ProjectFile  = "dbt_project.yml"
+	ManifestFile = "manifest.json"
+	CatalogFile  = "catalog.json"
+)
+
+// Project is what is known of a dbt project besides the texts of its files. It is never changed.
+// Its paths are relative to the root of the Lakepact project that has it, with slashes.
+type Project struct {
+	// Package is the project's own.
+	*Package
+	// Installed are the packages that `dbt deps` has put in place.
+	Installed []*Package
+	// Seeds lists the CSV files of them all, sorted.
+	Seeds []string
+	// Manifest is empty if Trouble says why there is none.
+	Manifest *Manifest
+	Trouble  string
+	// Changed means that dbt_project.yml may differ from the one that was compiled.
+	Changed bool
+}
+
+// Package is a dbt_project.yml.
+type Package struct {
+	Name string
+	// Dir is its folder, which the other paths start with.
+	Dir                                               string
+	Models, SeedDirs, Snapshots, Tests, Macros, Other []string
+	// Target and InstallDir may be absolute.
+	Target, InstallDir string
+	settings           map[string]any
+}
+
+// ParsePackage reads the dbt_project.yml of a folder. After an error, it gives dbt's defaults.
+func ParsePackage(dir, text string) (*Package, error) {
+	p := &Package{Dir: dir}
+	err := yaml.Unmarshal([]byte(strings.TrimPrefix(text, diag.BOM)), &lastKeyWins{&p.settings})
+	p.Name, _ = p.settings["name"].(string)
+	if err != nil {
+		err = fmt.Errorf("is not valid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
+	} else if p.Name == "" {
+		err = errors.New("gives the project no name")
+	}
+	p.Models, p.SeedDirs, p.Snapshots = p.paths("model-paths", "models"), p.paths("seed-paths", "seeds"), p.paths("snapshot-paths", "snapshots")
+	p.Tests, p.Macros = p.paths("test-paths", "tests"), p.paths("macro-paths", "macros")
+	p.Other = append(p.paths("analysis-paths", "analyses"), p.paths("function-paths", "functions")...)
+	p.Target, p.InstallDir = p.Path(p.word("target-path", "target")), p.Path(p.word("packages-install-path", "dbt_packages"))
+	return p, err
+}
+
+// lastKeyWins reads nested mappings as dbt does, which lets a key be given twice.
+type lastKeyWins struct{ into *map[string]any }
+
+func (l *lastKeyWins) UnmarshalYAML(node *yaml.Node) error {
+	*l.into = map[string]any{}
+	for i := 0; node.Kind == yaml.MappingNode && i+1 < len(node.Content); i += 2 {
+		var value any
+		if child := node.Content[i+1]; child.Kind == yaml.MappingNode {
+			var nested map[string]any
+			_ = (&lastKeyWins{&nested}).UnmarshalYAML(child) // It cannot fail.
+			value = nested
+		} else {
+			_ = child.Decode(&value) // A value that cannot be read is as good as none.
+		}
+		(*l.into)[node.Content[i].Value] = value
+	}
+	return nil
+}
+
+// Path places a path that is written relative to the package.
+func (p *Package) Path(written string) string {
+	if written = strings.ReplaceAll(written, `\`, "/"); path.IsAbs(written) {
+		return written
+	}
+	return path.Join(p.Dir, written)
+}
+
+// Relative undoes Path.
+func (p *Package) Relative(file string) string { return strings.TrimPrefix(file, p.Dir+"/") }
+
+// File is the package's dbt_project.yml.
+func (p *Package) File() string { return p.Path(ProjectFile) }
+
+func (p *Package) word(key, usual string) string {
+	if given, _ := p.settings[key].(string); given != "" && !hasJinja(given) {
+		return given
+	}
+	return usual
+}
+
+func (p *Package) paths(key, usual string) (paths []string) {
+	given, isListed := p.settings[key].([]any)
+	if !isListed {
+		given = []any{usual}
+	}
+	for _, item := range given {
+		if written, ok := item.(string); ok && !path.IsAbs(written) {
+			paths = append(paths, p.Path(written))
+		}
+	}
+	return paths
+}
+
+func hasJinja(text string) bool { return strings.Contains(text, "{{") || strings.Contains(text, "{%") }
+
+// Folders lists those in which dbt looks for the package's files.
+func (p *Package) Folders() []string {
+	return slices.Concat(p.Models, p.SeedDirs, p.Snapshots, p.Tests, p.Macros, p.Other)
+}
+
+// Setting gives what the project file says of one of its nodes for a key such as "enabled", or nil.
+func (p *Package) Setting(resource Resource, file, name, key string) (value any) {
+	section, folders := string(resource)+"s", p.Models
+	switch resource {
+	case Seed:
+		folders = p.SeedDirs
+	case Snapshot:
+		folders = p.Snapshots
+	case Test:
+		folders = p.Tests
+		if p.settings["data_tests"] != nil {
+			section = "data_tests"
+		}
+	default:
+	}
+	below := strings.TrimPrefix(file, folderOf(folders, file)+"/")
+	steps := append([]string{section, p.Name}, strings.Split(strings.TrimSuffix(below, path.Ext(below)), "/")...)
+	if resource == Snapshot {
+		steps = append(steps, name)
+	}
+	level := p.settings
+	for _, step := range steps {
+		level, _ = level[step].(map[string]any)
+		for _, given := range []any{level[key], level["+"+key]} {
+			if given != nil {
+				value = given
+			}
+		}
+	}
+	return value
+}
+
+func folderOf(folders []string, file string) string {
+	for _, folder := range folders {
+		if within(folder, file) {
+			return folder
+		}
+	}
+	return ""
+}
+
+func within(folder, file string) bool {
+	return folder == "." || len(file) > len(folder) && file[len(folder)] == '/' && file[:len(folder)] == folder
+}
+
+// FileKind is what dbt makes of a file.
+type FileKind uint8
+
+// The kinds. A Properties file is YAML that describes nodes.
+const (
+	NotRead FileKind = iota
+	SQLModel
+	PythonModel
+	SnapshotFile
+	SingularTest
+	MacroFile
+	SeedFile
+	Properties
+	Settings
+)
+
+func isYAML(file string) bool { return path.Ext(file) == ".yml" || path.Ext(file) == ".yaml" }
+
+// KindOf says what a file is, and in which package. The tests of installed packages are not read.
+func (p *Project) KindOf(file string) (FileKind, *Package) {
+	if p == nil {
+		return NotRead, nil
+	}
+	if !p.IsInstalled(file) {
+		return p.kindOf(file), p.Package
+	}
+	for _, installed := range p.Installed {
+		if kind := installed.kindOf(file); kind != NotRead && kind != SingularTest {
+			return kind, installed
+		}
+	}
+	return NotRead, nil
+}
+
+func (p *Package) kindOf(file string) FileKind {
+	in := func(folders []string) bool { return folderOf(folders, file) != "" }
+	extension := path.Ext(file)
+	isSQL := strings.EqualFold(extension, ".sql")
+	switch {
+	case isYAML(file) && file == p.File():
+		return Settings
+	case isYAML(file) && in(p.Folders()):
+		return Properties
+	case isSQL && in(p.Models):
+		return SQLModel
+	case extension == ".py" && in(p.Models):
+		return PythonModel
+	case isSQL && in(p.Snapshots):
+		return SnapshotFile
+	case isSQL && in(p.Macros):
+		return MacroFile
+	case isSQL && in(p.Tests) && !within(folderOf(p.Tests, file)+"/generic", file) && !within(folderOf(p.Tests, file)+"/fixtures", file):
+		return SingularTest
+	case strings.EqualFold(extension, ".csv") && in(p.SeedDirs):
+		return SeedFile
+	}
+	return NotRead
+}
+
+// IsInstalled reports whether a file belongs to an installed package, which the project's people do not edit.
+func (p *Project) IsInstalled(file string) bool { return p != nil && within(p.InstallDir, file) }
+
+// Dialect gives the adapter's, if the checker knows it.
+func (p *Project) Dialect() (dialect sql.Dialect, known bool) {
+	switch p.Manifest.Metadata.Adapter {
+	case "duckdb":
+		return sql.DuckDB, true
+	case "postgres":
+		return sql.PostgreSQL, true
+	case "spark", "databricks":
+		return sql.Spark, true
+	}
+	return sql.PostgreSQL, false
+}
