@@ -6,14 +6,16 @@ GOLANGCI := 2.12.2
 APIDIFF := v0.0.0-20260603202125-055de637280b
 
 export LAKEPACT_TEST_PYTHON := $(VENV)/bin/python
+export LAKEPACT_TEST_DBT := $(TOOLS)/dbt/bin/dbt
+export DO_NOT_TRACK := 1
 export PATH := $(VENV)/bin:$(TOOLS)/lint/bin:$(PATH)
 
-.PHONY: build test lint check-api test-services test-pandas test-spark test-clients test-install test-race wheel downloads python linters spark clean
+.PHONY: build test lint check-api test-services test-pandas test-spark test-clients test-install test-race wheel downloads python dbt linters spark clean
 
 build: ## Builds bin/lakepact
 	go build -o bin/lakepact ./cmd/lakepact
 
-test: python build ## Runs the Go and Python tests that need no server
+test: python dbt build ## Runs the Go and Python tests that need no server
 	go test -timeout 20m ./...
 	cd python && $(VENV)/bin/pytest -q
 
@@ -61,7 +63,7 @@ wheel: python ## Builds a wheel for this machine in dist
 	$(VENV)/bin/uv build --wheel
 
 # The services come after Spark, since two Mavens must not fill one cache at once.
-downloads: python linters spark
+downloads: python dbt linters spark
 	scripts/with-services --install
 
 spark: python
@@ -72,6 +74,13 @@ $(VENV)/.ready: testdata/requirements.txt
 	python3 -m venv $(VENV)
 	$(VENV)/bin/pip install -q --disable-pip-version-check uv
 	$(VENV)/bin/uv pip install -q --python $(VENV)/bin/python -r $<
+	touch $@
+
+# dbt has an environment of its own, since it pins packages that the other one needs.
+dbt: $(TOOLS)/dbt/.ready
+$(TOOLS)/dbt/.ready: testdata/requirements-dbt.txt | $(VENV)/.ready
+	$(VENV)/bin/uv venv -q --allow-existing --python $(VENV)/bin/python $(@D)
+	$(VENV)/bin/uv pip install -q --python $(@D) -r $<
 	touch $@
 
 linters: $(TOOLS)/lint/.$(GOLANGCI)

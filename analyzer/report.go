@@ -86,6 +86,10 @@ func (s *Snapshot) Diagnostics() []diag.Diagnostic {
 			suppressions = append(suppressions, s.suppressions(s.sources.Files[position], r.ignores))
 		}
 	}
+	if project := s.sources.Dbt; project != nil {
+		all = slices.DeleteFunc(all, func(d diag.Diagnostic) bool { return project.IsInstalled(d.File) })
+		suppressions = slices.DeleteFunc(suppressions, func(file rules.Suppressions) bool { return project.IsInstalled(file.Path) })
+	}
 	if loose := s.sources.Project.Loose; loose != nil {
 		return shownInLoose(loose, all, suppressions)
 	}
@@ -122,10 +126,12 @@ type Summary struct {
 // Summary counts what was checked.
 func (s *Snapshot) Summary() (sum Summary) {
 	for _, c := range s.checked {
-		if !s.sources.Project.Loose.Checks(c.File) {
+		if !s.sources.Project.Loose.Checks(c.File) || s.sources.Dbt.IsInstalled(c.File) {
 			continue
 		}
-		sum.Models++
+		if c.Language != source.Data {
+			sum.Models++
+		}
 		if c.Listing != nil {
 			sum.addListing(c)
 		}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/lakepact/lakepact/analyzer/internal/dbtfront"
 	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/analyzer/internal/pyfront"
 	"github.com/lakepact/lakepact/analyzer/internal/sqlfront"
@@ -15,6 +16,7 @@ import (
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers"
+	"github.com/lakepact/lakepact/parsers/dbt"
 )
 
 // Lake is all that a project can read but does not compute, at one moment. It is
@@ -44,8 +46,10 @@ type Setup struct {
 	Project *parsers.Project
 	// ProjectText is the text that Project was read from.
 	ProjectText string
-	Lake        Lake
-	Engine      duck.Engine
+	// Dbt is the dbt project whose files are among the texts, or nil.
+	Dbt    *dbt.Project
+	Lake   Lake
+	Engine duck.Engine
 	// Cache may be nil.
 	Cache Cache
 	// FindingsOnly saves memory for a caller that asks only for Diagnostics, Summary and Text, and makes no edit.
@@ -107,7 +111,12 @@ func New(ctx context.Context, setup Setup, texts map[string]string) (*Snapshot, 
 	for path, text := range texts {
 		changes[path] = &text
 	}
-	empty := &Snapshot{sources: front.New(setup.Project, setup.ProjectText, setup.Engine, setup.Cache, frontEnds), findingsOnly: setup.FindingsOnly}
+	ends := frontEnds
+	if setup.Dbt != nil {
+		ends = slices.Concat([]front.FrontEnd{dbtfront.New(setup.Dbt)}, ends) // It comes first, to take the files in dbt's folders.
+	}
+	empty := &Snapshot{sources: front.New(setup.Project, setup.ProjectText, setup.Engine, setup.Cache, ends), findingsOnly: setup.FindingsOnly}
+	empty.sources.Dbt = setup.Dbt
 	empty.sources.Running = setup.Running
 	return empty.next(ctx, changes, setup.Lake)
 }
@@ -170,7 +179,10 @@ type update struct {
 // Project gives the project file's settings.
 func (s *Snapshot) Project() *parsers.Project { return s.sources.Project }
 
-// Paths lists the Python and SQL files, sorted. The caller must not change it.
+// Dbt gives the dbt project that is checked, or nil.
+func (s *Snapshot) Dbt() *dbt.Project { return s.sources.Dbt }
+
+// Paths lists the Python and SQL files, and those of a dbt project, sorted. The caller must not change it.
 func (s *Snapshot) Paths() []string { return s.sources.Paths }
 
 // Text gives the text of a source file or of the project file.

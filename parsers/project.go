@@ -30,6 +30,8 @@ type Project struct {
 	Problems      []diag.Diagnostic
 	// Broken means that files or parameters may be missing, for a reason among Problems.
 	Broken bool
+	// Dbt is the folder of the dbt project that is checked with this one, with slashes. Its Value is "" if there is none.
+	Dbt Text
 	// Loose is set, and File is "", for Python that has no project file.
 	Loose *Loose
 }
@@ -50,7 +52,7 @@ type Option struct {
 }
 
 var (
-	projectKeys = []string{"name", "namespace", "catalog", "warehouse", "exclude", "files", "parameters", "rules"}
+	projectKeys = []string{"name", "namespace", "catalog", "warehouse", "exclude", "files", "parameters", "rules", "dbt"}
 	levels      = []diag.Severity{diag.Error, diag.Warning, diag.Info, diag.Off}
 )
 
@@ -91,6 +93,10 @@ func (p *Project) set(d *document, e entry) {
 		p.Catalog = d.word(e)
 	case "warehouse":
 		p.Warehouse = d.word(e)
+	case "dbt":
+		if p.Dbt, _ = d.scalar(e); p.Dbt.Value != "" {
+			p.Dbt.Value = path.Clean(strings.TrimSuffix(strings.ReplaceAll(p.Dbt.Value, `\`, "/"), "dbt_project.yml"))
+		}
 	case "exclude":
 		p.Exclude = values(d.list(e))
 	case "files":

@@ -112,7 +112,7 @@ type Edit struct {
 // Check checks projects. If a files: entry cannot be read, it gives the result and an error.
 func (e Env) Check(ctx context.Context, request CheckRequest) (*CheckResult, error) {
 	paths := e.absolute(request.Paths)
-	roots, err := workspace.Discover(e.Dir, paths...)
+	roots, err := e.discover(request.Paths)
 	if err != nil {
 		return nil, err
 	}

@@ -46,6 +46,8 @@ func (e Env) explainMissing(ctx context.Context, err error) error {
 	name := project.Short(missing.name)
 	switch table := project.Table(missing.name, true); {
 	case table == nil:
+	case table.Model != nil && table.Model.IsDbt():
+		missing.reason = "dbt runs this project, and keeps that table in its own warehouse"
 	case table.Model != nil && !table.Model.Materialized():
 		missing.reason = fmt.Sprintf("that model is not stored: see its rows with `lakepact run --preview %s`, or give it a materialization_strategy", project.Short(table.Name))
 	case table.Model != nil || table.Origin == pipeline.FromFile:

@@ -62,6 +62,14 @@ func (e Env) absolute(paths []string) []string {
 	return absolute
 }
 
+// discover finds what is to be checked at the paths, or else around the working folder.
+func (e Env) discover(paths []string) (workspace.Roots, error) {
+	if len(paths) == 0 {
+		return workspace.Discover(e.Dir)
+	}
+	return workspace.Discover(e.Dir, e.absolute(paths)...)
+}
+
 // find lists the projects at, above and below the paths, or the working folder.
 func (e Env) find(paths []string) ([]string, error) {
 	paths = e.absolute(paths)
@@ -120,7 +128,7 @@ func askHereOrLoose[R any](ctx context.Context, e Env, operation func(*workspace
 	if !IsUnknownName(err) {
 		return result, err
 	}
-	roots, _ := workspace.Discover(e.Dir, e.Dir)
+	roots, _ := workspace.Discover(e.Dir)
 	if len(roots.Loose) == 0 {
 		return result, err
 	}
@@ -206,6 +214,9 @@ func (e Env) plan(ctx context.Context, request RunRequest) (*planned, error) {
 		return nil, err
 	}
 	defer w.Close()
+	if w.Projects[0].IsLeftToDbt() {
+		return nil, workspace.ErrDbtRuns
+	}
 	needsAllFiles := len(request.Select) == 0 && request.Preview == ""
 	if err := w.Unreadable(); err != nil && needsAllFiles {
 		return nil, err

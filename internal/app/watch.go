@@ -16,7 +16,7 @@ const refreshEvery = time.Second
 // way, such as a deleted branch, is logged once and tried again.
 func (e Env) Watch(ctx context.Context, request CheckRequest, show func(*CheckResult) error) error {
 	paths := e.absolute(request.Paths)
-	roots, err := workspace.Discover(e.Dir, paths...)
+	roots, err := e.discover(request.Paths)
 	if err != nil {
 		return err
 	}

@@ -212,6 +212,9 @@ type Model struct {
 // IsSQL reports whether the model is a query. Lakepact itself asks Language.
 func (m *Model) IsSQL() bool { return m.Function.Text == "" }
 
+// IsDbt reports whether dbt makes the table, and no run of ours.
+func (m *Model) IsDbt() bool { return m.Listing != nil }
+
 // Materialized reports whether the model's output is stored.
 func (m *Model) Materialized() bool { return !m.Expectation && m.Strategy != None && m.Strategy != "" }
 
@@ -247,7 +250,9 @@ func (s *Schema) OwnFields() []Field {
 type Need struct {
 	// Table is the "namespace.name", or "" if it cannot be known. Ref is set for an input from another ref.
 	Table, Ref string
-	At         diag.Location
+	// Written is the "namespace.name" by which a query names the table, if that is another.
+	Written string
+	At      diag.Location
 	// AnyCase is set for a SQL identifier.
 	AnyCase bool
 	// Optional means that the name may not be a table's at all, so it need not be found.

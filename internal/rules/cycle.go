@@ -18,8 +18,11 @@ var _ = register(Rule{
 func checkReadsItself(m *Model, need *Need) {
 	mayReadItself := m.Strategy.Incremental() && m.Schema != nil
 	if need.Itself && need.Reference == nil && !need.Optional && !mayReadItself {
-		m.report(diag.New(cycle, need.At, "%q reads itself", m.Name.Text).
-			WithHelp("only an APPEND or OVERWRITE_PARTITIONS model with a contract may; to read a source of the same name, rename the model"))
+		help := "only an APPEND or OVERWRITE_PARTITIONS model with a contract may; to read a source of the same name, rename the model"
+		if m.IsDbt() {
+			help = "an incremental model reads its own table as {{ this }}"
+		}
+		m.report(diag.New(cycle, need.At, "%q reads itself", m.Name.Text).WithHelp("%s", help))
 	}
 }
 

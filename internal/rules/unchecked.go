@@ -38,8 +38,10 @@ func columnsAre(names []string) string {
 	return "columns " + contract.ListValues(values) + " are"
 }
 
-// isLostQuery reports whether the model is a query that could not be bound.
-func isLostQuery(m *Model) bool { return m.Language == source.SQL && m.Body.Lost != nil }
+// isLostQuery reports whether the model is a query that could not be bound, or one of dbt's whose columns are not all known.
+func isLostQuery(m *Model) bool {
+	return m.Body.Lost != nil && (m.Language == source.SQL || m.IsDbt() && m.Body.Output.Open)
+}
 
 // noteUnseen says which declared columns could not be seen, or that a query could not be bound.
 func noteUnseen(m *Model, unseen []string) {
@@ -55,12 +57,18 @@ func noteUnseen(m *Model, unseen []string) {
 	what := "the query is"
 	if len(unseen) > 0 {
 		what = columnsAre(unseen)
+	} else if m.Language != source.SQL {
+		what = "the function is"
 	}
 	at := lost.At
 	if at.File != m.File {
 		at = cmp.Or(m.OutputName.At, m.Name.At)
 	}
-	d := diag.New(diag.Unchecked, at, "%s left to the run: %s", what, lost.Message)
+	runner := "the run"
+	if m.IsDbt() {
+		runner = "dbt"
+	}
+	d := diag.New(diag.Unchecked, at, "%s left to %s: %s", what, runner, lost.Message)
 	if lost.At != at {
 		d = d.WithRelated(lost.At, "the checker stops here")
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/workspace"
 	"github.com/lakepact/lakepact/parsers"
+	"github.com/lakepact/lakepact/parsers/dbt"
 )
 
 // Unavailable stands in for a rule when a session cannot read a project or its
@@ -115,7 +116,7 @@ func (v *View) index(last *View) {
 	for _, f := range v.failures {
 		offline := status[f.root]
 		status[f.root] = ProjectStatus{Path: f.root, Ref: cmp.Or(f.ref, offline.Ref, catalog.Main), Error: f.err.Error(), catalog: offline.catalog}
-		for _, name := range parsers.ProjectFiles {
+		for _, name := range slices.Concat(parsers.ProjectFiles, []string{dbt.ProjectFile}) {
 			if _, err := os.Lstat(filepath.Join(f.root, name)); err == nil {
 				at := diag.Location{File: filepath.Join(f.root, name)}
 				v.unavailable[at.File] = diag.Diagnostic{Rule: Unavailable, Severity: diag.Error, Location: at, Message: f.err.Error()}

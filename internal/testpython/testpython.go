@@ -15,3 +15,13 @@ func Path(t testing.TB) string {
 	}
 	return python
 }
+
+// Dbt gives dbt's executable, and fails the test if there is none.
+func Dbt(t testing.TB) string {
+	t.Helper()
+	dbt := os.Getenv("LAKEPACT_TEST_DBT")
+	if dbt == "" {
+		t.Fatal("this test needs dbt; run `make test`, or run `make dbt` and set LAKEPACT_TEST_DBT to the absolute path of .tools/dbt/bin/dbt")
+	}
+	return dbt
+}

@@ -98,11 +98,14 @@ func (s looseScope) admits(start string, parent folder, relative string, isDir b
 	if !isDir {
 		return true
 	}
-	if slices.Contains(builtFolders, path.Base(relative)) || projectFile(absolute) != "" {
+	if slices.Contains(builtFolders, path.Base(relative)) || projectFile(absolute) != "" || isDbtRoot(absolute) && !s.leadsToNamed(relative) {
 		return false
 	}
-	leadsToNamed := slices.ContainsFunc(s.Named, func(named string) bool { return parsers.Within(relative, named) })
-	return leadsToNamed || s.Names(relative) || len(s.Above(relative)) > 0 || mayBeImported(absolute)
+	return s.leadsToNamed(relative) || s.Names(relative) || len(s.Above(relative)) > 0 || mayBeImported(absolute)
+}
+
+func (s looseScope) leadsToNamed(relative string) bool {
+	return slices.ContainsFunc(s.Named, func(named string) bool { return parsers.Within(relative, named) })
 }
 
 func (s looseScope) excludes(relative string) bool {

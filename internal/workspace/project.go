@@ -42,7 +42,8 @@ func (p *Project) Holds(path string) bool {
 	if p.Loose() {
 		return ok && looseScope{p.Root, p.Snapshot.Project().Loose}.holds(relative)
 	}
-	return ok && scope{p.Root, p.Snapshot.Project()}.holds(relative)
+	project := p.Snapshot.Dbt()
+	return ok && (project != nil && dbtScope{p.Root, project}.holds(relative) || scope{p.Root, p.Snapshot.Project(), project}.holds(relative))
 }
 
 // load reads and checks a project, a root of loose Python, or another folder, which then has only its catalog.
@@ -52,13 +53,9 @@ func (w *Workspace) load(ctx context.Context, root, ref string, kept *cache) (*P
 	}
 	p := &Project{chosenRef: ref, cache: kept}
 	var texts map[string]string
-	if file := projectFile(root); file != "" {
+	if projectFile(root) != "" || isDbtRoot(root) && w.options.Loose[root] == nil {
 		var err error
-		if setup.ProjectText, err = w.read(filepath.Join(root, file)); err != nil {
-			return nil, err
-		}
-		setup.Project = parsers.ParseProject(file, setup.ProjectText)
-		if texts, err = w.readSources(ctx, scope{root, setup.Project}); err != nil {
+		if texts, err = w.readProject(ctx, root, &setup); err != nil {
 			return nil, err
 		}
 	} else if named := w.options.Loose[root]; named != nil {
@@ -83,6 +80,26 @@ func (w *Workspace) load(ctx context.Context, root, ref string, kept *cache) (*P
 	setup.Lake = p.lake
 	p.Snapshot, err = analyzer.New(ctx, setup, texts)
 	return p, err
+}
+
+// readProject fills in a project's settings, and reads its files with those of its dbt project.
+func (w *Workspace) readProject(ctx context.Context, root string, setup *analyzer.Setup) (texts map[string]string, err error) {
+	setup.Project = dbtAlone()
+	if file := projectFile(root); file != "" {
+		if setup.ProjectText, err = w.read(filepath.Join(root, file)); err != nil {
+			return nil, err
+		}
+		setup.Project = parsers.ParseProject(file, setup.ProjectText)
+	}
+	project, err := w.openDbt(root, setup.Project)
+	if err != nil {
+		return nil, err
+	}
+	if texts, err = w.readSources(ctx, scope{root, setup.Project, project}); err != nil || project == nil || w.options.Running {
+		return texts, err
+	}
+	setup.Dbt = project
+	return texts, w.readDbtSources(ctx, dbtScope{root, project}, texts)
 }
 
 // connect finds a project's place, and opens its sources there.
@@ -138,12 +155,15 @@ func (w *Workspace) readSources(ctx context.Context, s scope) (texts map[string]
 	if err != nil {
 		return nil, err
 	}
-	return w.readFiles(ctx, s.root, files, s.holds, func(err error) error {
-		if w.options.Isolated && !w.options.Running {
-			return nil
-		}
-		return err
-	})
+	return w.readFiles(ctx, s.root, files, s.holds, w.unlessServing)
+}
+
+// unlessServing drops the error of a file that cannot be read, if a server must go on without it.
+func (w *Workspace) unlessServing(err error) error {
+	if w.options.Isolated && !w.options.Running {
+		return nil
+	}
+	return err
 }
 
 // readFiles reads these files and the unsaved ones that would be among them. One that cannot be read is left out if failed returns nil.
@@ -177,7 +197,7 @@ func (w *Workspace) edit(ctx context.Context, p *Project, paths []string) (_ *Pr
 	for _, path := range paths {
 		relative, ok := inside(p.Root, path)
 		switch {
-		case ok && slices.Contains(parsers.ProjectFiles, relative), ok && p.Loose() && filepath.Base(path) == parsers.PyProjectFile:
+		case ok && slices.Contains(parsers.ProjectFiles, relative), ok && p.Loose() && filepath.Base(path) == parsers.PyProjectFile, p.reloadsDbt(path):
 			return w.load(ctx, p.Root, p.chosenRef, p.cache)
 		case !ok || p.File == "" && !p.Loose() || !p.Holds(path):
 			continue

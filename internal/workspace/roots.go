@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/parsers"
+	"github.com/lakepact/lakepact/parsers/dbt"
 )
 
 // Roots are folders that are checked, each as one snapshot.
@@ -18,43 +19,80 @@ type Roots struct {
 	Loose map[string][]string
 }
 
-// Find lists the project at or above each path, and those below it.
+// Find lists the project at or above each path, and those below it. Where there is none, it lists dbt's.
 func Find(paths ...string) (roots []string, err error) {
-	found, err := Discover("", paths...)
+	found, err := discover("", paths, false)
 	return slices.DeleteFunc(found.Dirs, func(dir string) bool { return found.Loose[dir] != nil }), err
 }
 
 // Discover is Find, with the loose Python at each path that has no project. Beside projects, Python
 // counts only under a [tool.lakepact]. Where there is no pyproject.toml, imports may start at the folder working.
-func Discover(working string, paths ...string) (roots Roots, _ error) {
+// A dbt project's folder that is among the paths counts in any case. With no path, it looks at the folder working.
+func Discover(working string, paths ...string) (Roots, error) {
+	if len(paths) == 0 && working != "" {
+		return discover(working, []string{working}, false)
+	}
+	return discover(working, paths, true)
+}
+
+func discover(working string, paths []string, named bool) (roots Roots, _ error) {
 	var loose []string
 	for _, given := range paths {
 		path, err := existing(given)
 		if err != nil {
 			return roots, err
 		}
-		if filepath.Base(path) == parsers.PyProjectFile {
+		if filepath.Base(path) == parsers.PyProjectFile || filepath.Base(path) == dbt.ProjectFile {
 			path = filepath.Dir(path)
 		}
-		above := RootOf(path)
+		above := ownRootOf(path)
 		projects, configured := rootsBelow(path)
 		roots.Dirs = append(roots.Dirs, projects...)
 		switch {
+		case named && isDbtRoot(path) && above != path && (above == "" || dbtRootOf(above) != path):
+			roots.Dirs = append(roots.Dirs, path)
 		case above != "":
 			roots.Dirs = append(roots.Dirs, above)
-		case len(projects) == 0 || hasSettings(looseRootOf(path, working)):
+		case len(projects) == 0 && dbtRootAbove(path) != "":
+			roots.Dirs = append(roots.Dirs, dbtRootAbove(path))
+		case len(projects) == 0:
+			roots.Dirs, loose = append(roots.Dirs, dbtRootsBelow(path)...), append(loose, path)
+		case hasSettings(looseRootOf(path, working)):
 			loose = append(loose, path)
 		default:
 			loose = append(loose, configured...)
 		}
 	}
+	roots.Dirs = withDbtBeside(roots.Dirs)
 	roots.Loose = groupLoose(loose, working)
 	roots.Dirs = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(roots.Dirs, maps.Keys(roots.Loose)))))
 	return roots, nil
 }
 
-// RootOf gives the folder of the project that a path lies in, or "".
+// withDbtBeside adds the dbt projects that these name outside their own folders, and drops those that they have inside.
+func withDbtBeside(dirs []string) []string {
+	for _, root := range slices.Clone(dirs) {
+		switch named := dbtRootOf(root); {
+		case named == "" || named == root:
+		case within(root, named):
+			dirs = slices.DeleteFunc(dirs, func(dir string) bool { return dir == named && projectFile(dir) == "" })
+		case isDbtRoot(named):
+			dirs = append(dirs, named)
+		}
+	}
+	return dirs
+}
+
+// RootOf gives the folder of the project that a path lies in, or else that of the dbt project, or "".
 func RootOf(path string) string {
+	if root := ownRootOf(path); root != "" {
+		return root
+	}
+	return dbtRootAbove(path)
+}
+
+// ownRootOf knows no dbt projects.
+func ownRootOf(path string) string {
 	if root, file := projectAbove(path); file != "" {
 		return root
 	}

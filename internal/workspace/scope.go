@@ -11,22 +11,27 @@ import (
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers"
+	"github.com/lakepact/lakepact/parsers/dbt"
 )
 
 // IsSource reports whether a file's name is one that a project could be read from.
-func IsSource(path string) bool { return analyzer.IsSource(filepath.Base(path)) || isProjectFile(path) }
+func IsSource(path string) bool {
+	return analyzer.IsSource(filepath.Base(path)) || isProjectFile(path) || isDbtFile(path)
+}
 
 // ChangesScope reports whether a change to a file may change which projects there are, or which files they have.
 func ChangesScope(path string) bool { return isProjectFile(path) || IsIgnoreFile(path) }
 
 func isProjectFile(path string) bool {
-	return slices.Contains(parsers.ProjectFiles, filepath.Base(path)) || filepath.Base(path) == parsers.PyProjectFile
+	return slices.Contains(parsers.ProjectFiles, filepath.Base(path)) || filepath.Base(path) == parsers.PyProjectFile || filepath.Base(path) == dbt.ProjectFile
 }
 
 // scope decides which files are a project's.
 type scope struct {
 	root    string
 	project *parsers.Project
+	// dbt is the dbt project in it, whose files are not among them, or nil.
+	dbt *dbt.Project
 }
 
 func matchesAny(globs []string, relative string) bool {
@@ -45,12 +50,15 @@ func (s scope) excludes(relative string) bool { return excluded(s.project.Exclud
 
 func (s scope) admitsFolder(f folder, relative string) bool {
 	dir := filepath.Join(s.root, relative)
-	return !f.ignores(dir, true) && !s.excludes(relative) && projectFile(dir) == ""
+	return !f.ignores(dir, true) && !s.excludes(relative) && projectFile(dir) == "" && !dbtScope{s.root, s.dbt}.takes(relative)
 }
 
 func (s scope) admitsFile(f folder, relative string) bool {
 	if !analyzer.IsSource(relative) || f.ignores(filepath.Join(s.root, relative), false) || s.excludes(relative) {
 		return false
+	}
+	if s.project.File == dbt.ProjectFile {
+		return isPython(relative) // SQL outside dbt's folders is no model.
 	}
 	return !s.project.Bauplan || analyzer.LanguageOf(relative) != source.SQL || !strings.Contains(relative, "/") ||
 		matchesAny(s.project.IncludePaths, relative)

@@ -5,8 +5,10 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
+	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 )
@@ -25,6 +27,8 @@ type shared struct {
 // export is another project's output.
 type export struct {
 	view *pipeline.Table
+	// name is what the reading project calls it.
+	name string
 	// folder leads from the reading project to the other one.
 	folder string
 	// sameCatalog means that it will replace the catalog's table of its name.
@@ -33,7 +37,7 @@ type export struct {
 
 func exportOf(reader, maker *Project, view *pipeline.Table) export {
 	folder, _ := filepath.Rel(reader.Root, maker.Root) // both are absolute
-	return export{view, filepath.ToSlash(folder), reader.Catalog == maker.Catalog}
+	return export{view, view.Name, filepath.ToSlash(folder), reader.Catalog == maker.Catalog}
 }
 
 func (s *shared) Tables(ctx context.Context, ref string, names []string) ([]*pipeline.Table, error) {
@@ -50,7 +54,7 @@ func (s *shared) Tables(ctx context.Context, ref string, names []string) ([]*pip
 			s.given[name] = nil
 			if exported && (e.sameCatalog || tables[i] == nil) {
 				table := *e.view
-				table.Schema, table.Model, table.At.File = nil, nil, e.folder+"/"+table.At.File
+				table.Name, table.Schema, table.Listing, table.Model, table.At.File = e.name, nil, nil, nil, e.folder+"/"+table.At.File
 				s.given[name] = &table
 			}
 		}
@@ -64,9 +68,19 @@ func (s *shared) Tables(ctx context.Context, ref string, names []string) ([]*pip
 func (s *shared) Names(ctx context.Context) ([]string, error) {
 	names, err := s.sources.Names(ctx)
 	for _, e := range s.exports {
-		names = append(names, e.view.Name)
+		names = append(names, e.name)
 	}
 	return names, err
+}
+
+func isExported(c *analyzer.Checked) bool { return c.Materialized() || c.IsDbt() && !c.Expectation }
+
+// nameIn gives what its maker calls a table. A dbt project has no namespace of its own, so it takes its reader's.
+func nameIn(maker, reader *Project, name string) string {
+	if maker.IsDbt() {
+		return strings.TrimPrefix(name, ident.Fold(reader.Namespace)+".")
+	}
+	return name
 }
 
 // outOfDate reports whether a table that the project asked for is now another.
@@ -76,7 +90,7 @@ func (w *Workspace) outOfDate(p *Project) bool {
 	p.lake.mu.Unlock()
 	return slices.ContainsFunc(names, func(name string) bool {
 		for _, other := range w.Projects {
-			if c := other.Snapshot.Model(name); other != p && !other.Loose() && c != nil && c.Materialized() {
+			if c := other.Snapshot.Model(nameIn(other, p, name)); other != p && !other.Loose() && c != nil && isExported(c) {
 				return c.View != p.lake.exports[name].view
 			}
 		}
@@ -91,9 +105,14 @@ func (w *Workspace) exportsTo(p *Project) map[string]export {
 			continue
 		}
 		for c := range other.Snapshot.AllModels() {
-			if c.Materialized() && other.Snapshot.Model(c.Table) == c {
-				exports[ident.Fold(c.Table)] = exportOf(p, other, c.View)
+			if !isExported(c) || other.Snapshot.Model(c.Table) != c {
+				continue
 			}
+			e := exportOf(p, other, c.View)
+			if other.IsDbt() {
+				e.name = p.Table(other.Snapshot.Short(c.Table))
+			}
+			exports[ident.Fold(e.name)] = e
 		}
 	}
 	return exports
@@ -109,7 +128,7 @@ func (w *Workspace) shareOutputs(ctx context.Context) (*Workspace, error) {
 	for round, changed := 0, len(w.Projects) > 1; changed && round <= len(w.Projects); round++ {
 		changed = false
 		for i, p := range w.Projects {
-			if p.Loose() || !w.outOfDate(p) {
+			if p.Loose() || p.IsDbt() || !w.outOfDate(p) {
 				continue
 			}
 			next, err := p.withLake(ctx, newShared(p.sources, w.exportsTo(p)))

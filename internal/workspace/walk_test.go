@@ -48,7 +48,7 @@ func TestIgnoreRules(t *testing.T) {
 		for name := range strings.FieldsSeq(test.ignored + " " + test.kept) {
 			files[name] = ""
 		}
-		s := scope{folderWith(t, files), &parsers.Project{}}
+		s := scope{folderWith(t, files), &parsers.Project{}, nil}
 		found, err := s.files()
 		if want := slices.Sorted(strings.FieldsSeq(test.kept)); err != nil || !slices.Equal(slices.Sorted(slices.Values(found)), want) {
 			t.Errorf("%q leaves %q, %v; want %q", test.rules, found, err, want)

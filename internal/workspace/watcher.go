@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"github.com/lakepact/lakepact/parsers/dbt"
 )
 
 // Watcher notices changed source files by their sizes and times. Many editors watch no
@@ -120,14 +122,26 @@ func (w *Watcher) Collect() (paths []string) {
 
 func (w *Watcher) stampFiles(folders []string) map[string]fileStamp {
 	stamps := map[string]fileStamp{}
-	stamp := func(path string) {
-		if !IsSource(path) && !IsIgnoreFile(path) {
-			return
-		}
+	stampAny := func(path string) {
 		if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()).Abs() < clockStep {
 			stamps[path] = fileStamp{}
 		} else if err == nil {
 			stamps[path] = fileStamp{info.Size(), info.ModTime().UnixNano()}
+		}
+	}
+	stamp := func(path string) {
+		if IsSource(path) || IsIgnoreFile(path) {
+			stampAny(path)
+		}
+		if filepath.Base(path) != dbt.ProjectFile {
+			return
+		}
+		// Git usually ignores the folder that dbt compiles into, so the walk does not enter it.
+		text, _ := ReadText(path)
+		pkg, _ := dbt.ParsePackage(".", text)
+		for _, file := range compileFiles(filepath.Dir(path), pkg) {
+			w.listenTo(filepath.Dir(file))
+			stampAny(file)
 		}
 	}
 	for _, folder := range folders {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/duck"
@@ -42,6 +43,8 @@ type Workspace struct {
 	options  Options
 	engine   duck.Engine
 	catalogs *catalogs
+	// compiles has the last compile of each dbt project, by its manifest's path.
+	compiles *sync.Map
 	// overlays has the unsaved texts, by absolute path.
 	overlays map[string]string
 }
@@ -54,7 +57,7 @@ func Open(ctx context.Context, roots []string, options Options) (*Workspace, err
 	if options.Note == nil {
 		options.Note = func(string) {}
 	}
-	w := &Workspace{options: options, engine: duck.NewBinder(), catalogs: &catalogs{
+	w := &Workspace{options: options, engine: duck.NewBinder(), compiles: new(sync.Map), catalogs: &catalogs{
 		open: map[string]*catalog.Catalog{}, replaced: map[string]*catalog.Catalog{}, foreign: map[string]*restclient.Catalog{},
 	}}
 	if options.Isolated {

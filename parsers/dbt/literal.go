@@ -44,7 +44,8 @@ func argumentsOf(words []word, function string) (arguments [][]word, ok bool) {
 			if i > start {
 				arguments = append(arguments, words[start:i])
 			}
-			if start = i + 1; text == ")" {
+			start = i + 1
+			if text == ")" {
 				return arguments, start == len(words)
 			}
 		}

@@ -45,8 +45,8 @@ func (m *Manifest) callers(test func(*Macro) bool) Names {
 	return names
 }
 
-// AllMacros gives the name of every macro.
-func (m *Manifest) AllMacros() Names { return m.callers(func(*Macro) bool { return true }) }
+// HasMacro reports whether any package had a macro of this name.
+func (m *Manifest) HasMacro(name string) bool { return m.macroNames[name] }
 
 // warehouseCalls are the ways in which a tag learns what is not in its own text.
 var warehouseCalls = []string{

@@ -30,8 +30,9 @@ type Manifest struct {
 	Macros   map[string]*Macro  `json:"macros"`
 
 	// byFile and byName hold the disabled nodes too, and no generic test.
-	byFile map[[2]string][]*Node
-	byName map[[2]string][]*Node
+	byFile     map[[2]string][]*Node
+	byName     map[[2]string][]*Node
+	macroNames Names
 }
 
 // Resource is what a node is to dbt.
@@ -89,12 +90,18 @@ type Node struct {
 // Config is a node's configuration, from every place that can set it.
 type Config struct {
 	Materialized string `json:"materialized"`
-	PostHooks    []struct {
-		SQL string `json:"sql"`
-	} `json:"post-hook"`
-	// HardDeletes and SnapshotColumns are a snapshot's.
+	PreHooks     []Hook `json:"pre-hook"`
+	PostHooks    []Hook `json:"post-hook"`
+	// The rest is a snapshot's.
+	UpdatedAt       Scalar            `json:"updated_at"`
+	ValidToCurrent  Scalar            `json:"dbt_valid_to_current"`
 	HardDeletes     Scalar            `json:"hard_deletes"`
 	SnapshotColumns map[string]Scalar `json:"snapshot_meta_column_names"`
+}
+
+// Hook is SQL that runs before or after a node.
+type Hook struct {
+	SQL string `json:"sql"`
 }
 
 // Scalar is a string or a number as text, and "" for a null.
@@ -143,7 +150,8 @@ func ParseManifest(data []byte) (*Manifest, error) {
 	case err != nil || m.Metadata.Schema == "" || m.Nodes == nil:
 		return nil, errors.New("is not a manifest as dbt writes it; run `dbt compile` again")
 	}
-	if m.index(); !m.hasCompiled() {
+	m.index()
+	if !m.hasCompiled() {
 		return nil, ErrNotCompiled
 	}
 	return m, nil
@@ -156,7 +164,7 @@ func (m *Manifest) index() {
 		if n.Resource != Source {
 			n.Identifier = n.Alias
 		}
-		if n.Resource == Source || n.Resource == Test && isYAML(n.File) {
+		if n.Resource == Test && isYAML(n.File) {
 			return
 		}
 		file, name := [2]string{n.Package, path.Clean(n.File)}, [2]string{n.Package, n.Name}
@@ -179,12 +187,13 @@ func (m *Manifest) index() {
 			}
 		}
 	}
+	m.macroNames = make(Names, len(m.Macros))
 	for id, macro := range m.Macros {
 		if macro == nil {
 			delete(m.Macros, id)
 			continue
 		}
-		macro.File = path.Clean(strings.ReplaceAll(macro.File, `\`, "/"))
+		m.macroNames[macro.Name], macro.File = true, path.Clean(strings.ReplaceAll(macro.File, `\`, "/"))
 	}
 }
 
@@ -205,7 +214,7 @@ func (m *Manifest) hasCompiled() bool {
 // InFile lists the nodes that a file of a package held, in no order.
 func (m *Manifest) InFile(pkg, file string) []*Node { return m.byFile[[2]string{pkg, file}] }
 
-// Named lists a package's nodes of one name, in no order. Sources are not among them.
+// Named lists a package's nodes of one name, in no order.
 func (m *Manifest) Named(pkg, name string) []*Node { return m.byName[[2]string{pkg, name}] }
 
 // Node finds an enabled node or a source's table by its id, or returns nil.

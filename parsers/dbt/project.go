@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,8 +28,6 @@ type Project struct {
 	*Package
 	// Installed are the packages that `dbt deps` has put in place.
 	Installed []*Package
-	// Seeds lists the CSV files of them all, sorted.
-	Seeds []string
 	// Manifest is empty if Trouble says why there is none.
 	Manifest *Manifest
 	Trouble  string
@@ -242,4 +241,24 @@ func (p *Project) Dialect() (dialect sql.Dialect, known bool) {
 		return sql.Spark, true
 	}
 	return sql.PostgreSQL, false
+}
+
+// MayCreate reports whether a hook or a macro may create a function or a type of this name in the warehouse.
+func (p *Project) MayCreate(name string) bool {
+	creates := regexp.MustCompile(`(?i)\bcreate\s+(\w+\s+){0,3}(macro|function|type)\s+(if\s+not\s+exists\s+)?(.*\.)?"?` + regexp.QuoteMeta(name) + `\b`)
+	mentions := func(text string) bool {
+		return strings.Contains(strings.ToLower(text), "create") && creates.MatchString(text)
+	}
+	inHook := func(hook Hook) bool { return mentions(hook.SQL) }
+	for _, n := range p.Manifest.Nodes {
+		if n.Resource == "function" && strings.EqualFold(n.Name, name) || mentions(n.Raw) || slices.ContainsFunc(slices.Concat(n.Config.PreHooks, n.Config.PostHooks), inHook) {
+			return true
+		}
+	}
+	for _, macro := range p.Manifest.Macros {
+		if mentions(macro.SQL) {
+			return true
+		}
+	}
+	return p.Changed
 }

@@ -42,15 +42,15 @@ type Query struct {
 	Stale *Fault
 }
 
-// Render gives the query of a template that has no fault.
+// Render gives the query that a template stands for.
 func (t *Template) Render(request Request) *Query {
 	last := request.Last
 	switch {
-	case last == nil:
-		return t.render(request, nil)
-	case len(last.readings) == 0 && t.IsUnchanged(last.Template.text):
+	case last != nil && len(last.readings) == 0 && t.IsUnchanged(last.Template.text):
 		return unaligned(request)
-	case len(last.readings) == 0:
+	case t.Fault != nil:
+		return &Query{Stale: t.Fault}
+	case last == nil || len(last.readings) == 0:
 		return t.render(request, nil)
 	}
 	q := t.render(request, last.readings[0])
@@ -72,7 +72,9 @@ func (t *Template) Render(request Request) *Query {
 }
 
 // IsUnchanged reports whether the template is one that dbt has read.
-func (t *Template) IsUnchanged(raw string) bool { return SameText(t.text[t.Span.Start:t.Span.End], raw) }
+func (t *Template) IsUnchanged(raw string) bool {
+	return SameText(t.text[t.Span.Start:t.Span.End], raw)
+}
 
 // SameText compares a file's text with the raw code in a manifest.
 func SameText(text, raw string) bool {
@@ -122,7 +124,7 @@ func (r *renderer) write(text string, from diag.Span, exact bool) {
 
 // parts renders a list with the results that its like had at the last compile, if last is not nil.
 func (r *renderer) parts(parts []*part, last *pass) {
-	m := newMatcher(last)
+	m := &matcher{last: last}
 	for _, p := range parts {
 		if r.query.Stale != nil {
 			return
@@ -178,8 +180,6 @@ type matcher struct {
 	// seen counts the tags of each key since then.
 	seen map[string]int
 }
-
-func newMatcher(last *pass) *matcher { return &matcher{last: last} }
 
 // find returns nil if the last compile had no such tag here.
 func (m *matcher) find(p *part) (found *result) {

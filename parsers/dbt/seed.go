@@ -11,8 +11,8 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 )
 
-// Seed is a seed's file.
-type Seed struct {
+// SeedRows is a seed's file.
+type SeedRows struct {
 	Columns []SeedColumn
 	// HasBlankLine means that it has a line which some adapters skip, and others load as nulls.
 	HasBlankLine bool
@@ -45,7 +45,7 @@ const (
 )
 
 // ParseSeed reads a seed. The error is a *csv.ParseError, or io.EOF for an empty file.
-func ParseSeed(text string, delimiter rune) (*Seed, error) {
+func ParseSeed(text string, delimiter rune) (*SeedRows, error) {
 	body := strings.TrimPrefix(text, diag.BOM)
 	reader := csv.NewReader(strings.NewReader(body))
 	reader.Comma, reader.LazyQuotes, reader.FieldsPerRecord = delimiter, true, -1
@@ -53,7 +53,7 @@ func ParseSeed(text string, delimiter rune) (*Seed, error) {
 	if err != nil {
 		return nil, err
 	}
-	seed := &Seed{HasBlankLine: strings.Contains(body, "\n\n") || strings.Contains(body, "\n\r\n")}
+	seed := &SeedRows{HasBlankLine: strings.Contains(body, "\n\n") || strings.Contains(body, "\n\r\n")}
 	lines := diag.NewLines(text[:len(text)-len(body)+int(reader.InputOffset())])
 	for i, name := range header {
 		line, column := reader.FieldPos(i)

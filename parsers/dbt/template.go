@@ -284,16 +284,13 @@ func (t *Template) Mentions(all bool) (mentions []Mention) {
 	return mentions
 }
 
-// NeedsDbt gives the first tag that only dbt can expand, if there is one.
-func (t *Template) NeedsDbt() (at diag.Span, needs bool) {
-	at, name := t.FirstUse(func(string) bool { return true })
+// NeedsDbt reports whether it has a tag that only dbt can expand.
+func (t *Template) NeedsDbt() (needs bool) {
 	walk(t.body, func(p *part) bool {
-		if !needs && name == "" && p.kind == outputPart {
-			at, needs = p.Span, true
-		}
-		return true
+		needs = needs || p.kind != textPart && p.kind != relationPart && !p.incremental
+		return !needs
 	})
-	return at, needs || name != ""
+	return needs
 }
 
 // FirstUse finds the first tag that only dbt can expand and that uses one of some names.

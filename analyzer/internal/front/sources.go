@@ -12,6 +12,7 @@ import (
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers"
+	"github.com/lakepact/lakepact/parsers/dbt"
 )
 
 // Sources is a project's files with what they declare. It is never changed.
@@ -20,7 +21,10 @@ type Sources struct {
 	// ProjectText is the text that Project was read from, and Key stands for it in every cache key.
 	ProjectText string
 	Key         Key
-	Engine      duck.Engine
+	// Dbt is the dbt project among the files, or nil. Aliases maps other "namespace.name"s of its tables to their own.
+	Dbt     *dbt.Project
+	Aliases map[string]string
+	Engine  duck.Engine
 	// Types remembers what Engine has said of each operation.
 	Types *sqltypes.Answers
 	// Cache may be nil.
@@ -246,4 +250,7 @@ func (s *Sources) TextAt(at diag.Location) string {
 }
 
 // Qualify gives "namespace.name" for a table as the project writes it.
-func (s *Sources) Qualify(table string) string { return pipeline.Qualify(s.Project.Namespace, table) }
+func (s *Sources) Qualify(table string) string {
+	table = pipeline.Qualify(s.Project.Namespace, table)
+	return cmp.Or(s.Aliases[table], table)
+}

@@ -37,6 +37,8 @@ type Query struct {
 	declared contract.Contract
 	// madeUpValue and madeUpType mean that a parameter's value or type is a stand-in.
 	madeUpValue, madeUpType bool
+	// inWarehouse means that dbt runs it, in a database that may have files, functions and extensions which the binder lacks.
+	inWarehouse bool
 }
 
 // New returns the query of a unit. Its tree is nil if DuckDB gave none.
@@ -51,10 +53,10 @@ func New(s *front.Sources, unit source.Unit, tree *sql.Tree) *Query {
 // ofModel returns a model's own query, over the tables that were found for it.
 func ofModel(s *front.Sources, job *front.Job, tree *sql.Tree) *Query {
 	q := New(s, job.Source.Code, tree)
-	q.declared = job.WithChecks()
+	q.declared, q.inWarehouse = job.WithChecks(), job.IsDbt()
 	for i, need := range job.Needs[:job.Reads] {
 		if job.Tables[i] != nil {
-			q.Add(need.Table, job.Tables[i])
+			q.Add(cmp.Or(need.Written, need.Table), job.Tables[i])
 		}
 	}
 	return q
@@ -79,7 +81,11 @@ func (q *Query) request(text string) (duck.Query, bool) {
 			return duck.Query{}, false
 		}
 		columns, _ := table.Columns()
-		request.Tables = append(request.Tables, duck.Table{Name: pipeline.Qualify(q.namespace, table.Name), Columns: columns})
+		name := pipeline.Qualify(q.namespace, table.Name)
+		if q.inWarehouse {
+			name = cmp.Or(named.Namespace, q.namespace) + "." + named.Name
+		}
+		request.Tables = append(request.Tables, duck.Table{Name: name, Columns: columns})
 	}
 	return request, true
 }
@@ -131,6 +137,8 @@ func (q *Query) conclude(ctx context.Context, s *front.Sources, job *front.Job, 
 		return q.opaque(q.lost("DuckDB's parser gave no answer")), nil
 	case q.tree.Dialect != sql.DuckDB:
 		return q.foreign(followed), nil
+	case q.inWarehouse && len(q.tree.Outline.Faults) > 0 && q.tree.Outline.Faults[0].Rule != diag.Syntax:
+		return q.refusedHere(), nil
 	case len(q.tree.Outline.Faults) > 0:
 		return q.faulty(ctx, s, followed)
 	case q.tree.Outline.ColumnsFromData:
@@ -148,6 +156,8 @@ func (q *Query) conclude(ctx context.Context, s *front.Sources, job *front.Job, 
 		inference.Hazards = append(inference.Hazards, slices.DeleteFunc(followed.Hazards, isCounted)...)
 	case bound.Error == nil:
 		inference.Lost = q.lost("%s", doubt)
+	case q.inWarehouse && mayBeInWarehouse(s, bound.Error):
+		inference.Lost = q.lackedHere(bound.Error)
 	default:
 		return q.rejected(ctx, s, followed, bound, doubt)
 	}

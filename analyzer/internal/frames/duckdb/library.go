@@ -7,8 +7,8 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
 )
 
-// relation is the kind of a DuckDB relation.
-var relation = &frames.Kind{Frame: "duckdb.Relation", Live: true, Export: func(_ *frames.Call, s *frames.Shape) *frames.Shape { return s.MapColumns(outOfDuckDB) }}
+// Relation is the kind of a DuckDB relation.
+var Relation = &frames.Kind{Frame: "duckdb.Relation", Live: true, Export: func(_ *frames.Call, s *frames.Shape) *frames.Shape { return s.MapColumns(outOfDuckDB) }}
 
 // Library describes DuckDB.
 var Library = &frames.Library{
@@ -40,7 +40,7 @@ func unlisted(c *frames.Call) frames.Value {
 	name, why := strings.TrimPrefix(c.Name, "duckdb."), c.Why()
 	c.Escape(why, c.Values()...)
 	if strings.HasPrefix(name, "read_") || strings.HasPrefix(name, "from_") {
-		return c.NewLive(relation, frames.UnknownShape(why), frames.Tuple{c.Connection()})
+		return c.NewLive(Relation, frames.UnknownShape(why), frames.Tuple{c.Connection()})
 	}
 	if name != "connect" {
 		c.Escape(why, c.Connection())

@@ -79,7 +79,7 @@ func fetched(run func(*frames.Call) frames.Value) func(*frames.Call) frames.Valu
 		if _, known := conn.Value.(*frames.Catalog); !ok || !known {
 			s = frames.UnknownShape(cmp.Or(frames.FirstCause(frames.Tuple{conn.Value, conn.Result.Value}, 0), frames.VagueCause(c.At, "what this connection last ran is not followed")))
 		}
-		c.Self = c.NewFrame(relation, s)
+		c.Self = c.NewFrame(Relation, s)
 		return run(c)
 	}
 }
@@ -101,7 +101,7 @@ func register(c *frames.Call) frames.Value {
 	if !ok {
 		return nil
 	}
-	store(c, name.Text, c.NewLive(relation, intoDuckDB(c, f), nil, f))
+	store(c, name.Text, c.NewLive(Relation, intoDuckDB(c, f), nil, f))
 	return c.Connection()
 }
 
@@ -121,7 +121,7 @@ func store(c *frames.Call, name string, f *frames.Frame) {
 
 func relationOf(c *frames.Call) frames.Value {
 	if f, ok := c.Arg("data").(*frames.Frame); ok {
-		return c.NewLive(relation, intoDuckDB(c, f), frames.Tuple{c.Connection()}, f)
+		return c.NewLive(Relation, intoDuckDB(c, f), frames.Tuple{c.Connection()}, f)
 	}
 	return nil
 }
@@ -153,7 +153,7 @@ func runSQL(c *frames.Call) frames.Value {
 		c.Expose((&frames.Catalog{Tables: tables}).Frames()...)
 		c.Expose(c.Connection())
 		c.Mutate(&c.Connection().Cell, frames.Unknown{Why: why}, c.At)
-		return c.NewLive(relation, frames.UnknownShape(why), frames.Tuple{c.Connection()})
+		return c.NewLive(Relation, frames.UnknownShape(why), frames.Tuple{c.Connection()})
 	}
 	maps.Copy(tables, known.Tables)
 	s := inferQuery(c, sql, tables)
@@ -165,10 +165,10 @@ func runSQL(c *frames.Call) frames.Value {
 		})
 	}
 	if created != nil {
-		store(c, created[1], c.NewFrame(relation, s))
+		store(c, created[1], c.NewFrame(Relation, s))
 		return frames.Unknown{}
 	}
-	return c.NewLive(relation, s, frames.Tuple{c.Connection()}, tablesNamed(tables, outline)...)
+	return c.NewLive(Relation, s, frames.Tuple{c.Connection()}, tablesNamed(tables, outline)...)
 }
 
 // tablesNamed returns the tables that a query reads. One that does not parse may read any.

@@ -19,7 +19,7 @@ func intoDuckDB(c *frames.Call, f *frames.Frame) *frames.Shape {
 	if f.Kind == pandas.Frame {
 		s = pandas.WithoutIndex(s)
 	}
-	if f.Kind == relation {
+	if f.Kind == Relation {
 		return s
 	}
 	return s.MapColumns(func(col *frames.Column) *frames.Column {

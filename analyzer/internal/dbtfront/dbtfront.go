@@ -1,0 +1,128 @@
+// Package dbtfront is the front end for a dbt project. Each of dbt's nodes is a model here: its models,
+// snapshots and singular tests, and also its seeds and its sources' tables, which have no code.
+package dbtfront
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/analyzer/internal/rewrite"
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/parallel"
+	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/source"
+	"github.com/lakepact/lakepact/parsers/dbt"
+	"github.com/lakepact/lakepact/parsers/dbt/properties"
+)
+
+// FrontEnd reads the files of one dbt project.
+type FrontEnd struct {
+	project *dbt.Project
+	// files has each file as it reads by itself, and index how their nodes name each other.
+	files map[string]*parsed
+	index *index
+	// asking are the macros that ask the warehouse, and outdated those that may expand otherwise than at the compile.
+	asking, outdated dbt.Names
+}
+
+// parsed is a file without what it takes from others.
+type parsed struct {
+	kind dbt.FileKind
+	pkg  *dbt.Package
+	// template is set for a file of SQL that makes nodes.
+	template *dbt.Template
+	// properties is set for a YAML file.
+	properties *properties.File
+	nodes      []Node
+}
+
+// state is what a file's declaration took from other files.
+type state struct {
+	resolved map[dbt.Ref]target
+	// guessed means that it names what is no node, or names one without a ref, so that any new node may concern it.
+	guessed bool
+	// expands means that it has a tag that only dbt can expand.
+	expands bool
+}
+
+// New returns the front end of a project, which has read no file yet.
+func New(project *dbt.Project) FrontEnd {
+	return FrontEnd{project: project, files: map[string]*parsed{}, asking: project.Manifest.AskingWarehouse()}
+}
+
+// Reads implements front.FrontEnd.
+func (e FrontEnd) Reads(file string) bool {
+	kind, _ := e.project.KindOf(file)
+	return kind != dbt.NotRead
+}
+
+// Language implements front.FrontEnd. Each model has its own.
+func (FrontEnd) Language() source.Language { return source.SQL }
+
+// Declare takes the files that changed, and those to which a name or a macro means something else than before.
+func (e FrontEnd) Declare(ctx context.Context, edit *front.Edit) (front.FrontEnd, []int, error) {
+	if len(edit.Fresh) == 0 && !edit.Moved {
+		return e, nil, nil
+	}
+	next, changed := e.parse(ctx, edit)
+	if ctx.Err() != nil {
+		return nil, nil, ctx.Err()
+	}
+	if changed.nodes {
+		next.index = newIndex(edit.Sources, next.files)
+	}
+	if e.index == nil {
+		edit.Aliases = next.index.aliases()
+	}
+	if changed.macros {
+		next.outdated = next.outdatedMacros(edit)
+	}
+	stale := slices.Clone(edit.Fresh)
+	macrosDiffer := changed.macros && !maps.Equal(next.outdated, e.outdated)
+	for i := 0; i < len(edit.Own) && (changed.nodes || macrosDiffer); i++ {
+		f := edit.Files[edit.Own[i]]
+		if kept, isDeclared := f.State.(*state); isDeclared && (macrosDiffer && kept.expands || next.index.concerns(e.index, f.Path, kept)) {
+			stale = append(stale, edit.Own[i])
+			edit.Undeclare(edit.Own[i])
+		}
+	}
+	errs := make([]error, len(stale))
+	parallel.Each(ctx, len(stale), func(k int) { errs[k] = next.declare(ctx, edit.Sources, edit.Files[stale[k]]) })
+	return next, stale, cmp.Or(ctx.Err(), errors.Join(errs...))
+}
+
+// changes says which kinds of thing an edit has touched.
+type changes struct{ nodes, macros bool }
+
+// parse reads the files whose text is new.
+func (e FrontEnd) parse(ctx context.Context, edit *front.Edit) (FrontEnd, changes) {
+	fresh := edit.Fresh
+	read := make([]*parsed, len(fresh))
+	parallel.Each(ctx, len(fresh), func(k int) { read[k] = parseFile(edit.Sources, edit.Files[fresh[k]]) })
+	changed := changes{edit.Moved, edit.Moved}
+	e.files = maps.Clone(e.files)
+	if edit.Moved {
+		maps.DeleteFunc(e.files, func(path string, _ *parsed) bool { return edit.File(path) == nil })
+	}
+	for k := 0; k < len(fresh) && ctx.Err() == nil; k++ {
+		path := edit.Paths[fresh[k]]
+		changed.nodes = changed.nodes || read[k].kind == dbt.Properties || e.files[path] == nil || !slices.Equal(e.files[path].nodes, read[k].nodes)
+		changed.macros = changed.macros || read[k].kind == dbt.MacroFile
+		e.files[path] = read[k]
+	}
+	return e, changed
+}
+
+// Cast implements front.FrontEnd.
+func (FrontEnd) Cast(_ *front.Sources, made facts.Column, field *pipeline.Field) []diag.Fix {
+	return rewrite.SQLCast(made, field)
+}
+
+// WriteContract implements front.FrontEnd.
+func (FrontEnd) WriteContract(*front.Sources, *front.Job, contract.Contract) []diag.Edit { return nil }

@@ -1,0 +1,127 @@
+package dbtfront
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/ident"
+	"github.com/lakepact/lakepact/internal/source"
+	"github.com/lakepact/lakepact/parsers/dbt"
+	"github.com/lakepact/lakepact/parsers/sql"
+)
+
+// finish turns what a node's code gives into what is known of the table that dbt makes of it.
+func (e FrontEnd) finish(job *front.Job) {
+	c, body := codeOf(job), &job.Body
+	if job.Language == source.Data {
+		return
+	}
+	if c.first != nil && len(c.first.Marked) > 0 {
+		doubtWarehouse(body, c.first)
+	}
+	if len(body.Problems) > 0 && e.project.IsInstalled(job.File) {
+		giveUp(body, body.Problems[0].Location, body.Problems[0].Message)
+	}
+	if job.Source.Dialect == sql.DuckDB || c.node.Materialized == dbt.Ephemeral {
+		numberRepeats(body.Output.Columns)
+	}
+	if c.node.Resource == dbt.Snapshot && !c.skipped {
+		e.addSnapshotColumns(c, job.Source.Dialect, &body.Output)
+	}
+	body.Output.Open = body.Output.Open || mayGainColumns(c.node)
+}
+
+func giveUp(body *facts.Inference, at diag.Location, why string) {
+	*body = facts.Inference{
+		Output: facts.Unknown(), Lost: &facts.Cause{Message: why, At: at},
+		Reads: body.Reads, ReadsAll: body.ReadsAll, Uses: body.Uses, Scopes: body.Scopes, Steps: body.Steps,
+	}
+}
+
+// doubtWarehouse takes back what rests on the tables as they were at the compile, when they may not even have been built.
+func doubtWarehouse(body *facts.Inference, t *text) {
+	const why = "this tag asks the warehouse about tables that dbt builds"
+	if len(body.Problems) > 0 {
+		giveUp(body, t.Marked[0].Written, fmt.Sprintf("%s, and with its last answer, %s", why, body.Problems[0].Message))
+		return
+	}
+	if t.decides.File != "" {
+		body.Output.Open, body.Lost = true, &facts.Cause{Message: why + ", so it may give other columns", At: t.decides}
+	}
+	isMarked := func(at diag.Location) bool {
+		return slices.ContainsFunc(t.Marked, func(tag source.Piece) bool { return at.File != "" && tag.Written.Contains(at.Start) })
+	}
+	body.Hazards = slices.DeleteFunc(body.Hazards, func(h facts.Hazard) bool { return isMarked(h.At) })
+	for i := range body.Output.Columns {
+		if column := &body.Output.Columns[i]; column.Nulls == facts.MaybeNull && isMarked(column.Cause.At) {
+			column.Nulls, column.Cause, column.Values = facts.NullsUnknown, facts.Cause{Message: why, At: column.Cause.At}, facts.Values{}
+		}
+	}
+}
+
+// numberRepeats renames a second column of one name, as DuckDB does when it makes a table or a view.
+func numberRepeats(columns []facts.Column) {
+	taken := make(map[string]bool, len(columns))
+	for i := range columns {
+		name := columns[i].Name
+		for n := 1; taken[ident.Fold(columns[i].Name)]; n++ {
+			columns[i].Name = fmt.Sprintf("%s_%d", name, n)
+		}
+		taken[ident.Fold(columns[i].Name)] = true
+	}
+}
+
+// plainMaterializations store the query's columns and no others, apart from a snapshot's own.
+var plainMaterializations = []string{
+	"", "view", "table", "incremental", dbt.Ephemeral, "materialized_view", "streaming_table", "external", "snapshot", "test",
+}
+
+// mayGainColumns reports whether something besides its query shapes a node's table.
+func mayGainColumns(n *Node) bool {
+	alters := func(hook dbt.Hook) bool { return strings.Contains(strings.ToLower(hook.SQL), "column") }
+	return !slices.Contains(plainMaterializations, n.Materialized) || n.Compiled != nil && slices.ContainsFunc(n.Compiled.Config.PostHooks, alters)
+}
+
+// addSnapshotColumns adds those in which dbt keeps a row's history.
+func (e FrontEnd) addSnapshotColumns(c *code, dialect sql.Dialect, output *facts.Table) {
+	output.Grain = facts.Grain{}
+	if c.node.Compiled == nil || e.project.Changed || hasOtherSnapshotColumns(c) {
+		output.Open = true
+		return
+	}
+	config := c.node.Compiled.Config
+	moment := contract.Of(contract.TimestampMicro)
+	if config.UpdatedAt != "" {
+		column, _ := output.Column(string(config.UpdatedAt))
+		moment = column.Type
+	} else if dialect == sql.Spark {
+		moment = contract.Of(contract.TimestampMicroUTC)
+	}
+	add := func(name string, t contract.Type) *facts.Column {
+		output.Columns = append(output.Columns, facts.Column{Name: cmp.Or(string(config.SnapshotColumns[name]), name), Type: t, Traced: true, At: c.node.At})
+		return &output.Columns[len(output.Columns)-1]
+	}
+	add("dbt_scd_id", contract.Of(contract.String))
+	add("dbt_updated_at", moment)
+	add("dbt_valid_from", moment)
+	if end := add("dbt_valid_to", moment); config.ValidToCurrent == "" {
+		end.Nulls, end.Cause = facts.MaybeNull, facts.Cause{Message: "a snapshot's current rows have no end", At: c.node.At}
+	}
+	if config.HardDeletes == "new_record" {
+		add("dbt_is_deleted", contract.Of(contract.String))
+	}
+}
+
+// hasOtherSnapshotColumns reports whether an edit has touched a setting that decides on them.
+func hasOtherSnapshotColumns(c *code) bool {
+	before := dbt.Parse(c.node.Compiled.Raw).Config
+	return slices.ContainsFunc([]string{"updated_at", "hard_deletes", "dbt_valid_to_current", "snapshot_meta_column_names"}, func(key string) bool {
+		return before[key].Text != c.config[key].Text
+	})
+}
