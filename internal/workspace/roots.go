@@ -21,7 +21,7 @@ type Roots struct {
 
 // Find lists the project at or above each path, and those below it. Where there is none, it lists dbt's.
 func Find(paths ...string) (roots []string, err error) {
-	found, err := discover("", paths, false)
+	found, err := findRoots("", paths, false)
 	return slices.DeleteFunc(found.Dirs, func(dir string) bool { return found.Loose[dir] != nil }), err
 }
 
@@ -30,12 +30,12 @@ func Find(paths ...string) (roots []string, err error) {
 // A dbt project's folder that is among the paths counts in any case. With no path, it looks at the folder working.
 func Discover(working string, paths ...string) (Roots, error) {
 	if len(paths) == 0 && working != "" {
-		return discover(working, []string{working}, false)
+		return findRoots(working, []string{working}, false)
 	}
-	return discover(working, paths, true)
+	return findRoots(working, paths, true)
 }
 
-func discover(working string, paths []string, named bool) (roots Roots, _ error) {
+func findRoots(working string, paths []string, named bool) (roots Roots, _ error) {
 	var loose []string
 	for _, given := range paths {
 		path, err := existing(given)
