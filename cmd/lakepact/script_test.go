@@ -49,6 +49,8 @@ func TestScripts(t *testing.T) {
 					env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
 					env.Setenv("REPOSITORY", repository)
 					env.Setenv("LAKEPACT_PYTHON", os.Getenv("LAKEPACT_TEST_PYTHON"))
+					env.Setenv("DBT", os.Getenv("LAKEPACT_TEST_DBT"))
+					env.Setenv("DO_NOT_TRACK", "1")
 					for _, name := range []string{
 						"LAKEPACT_TEST_SPARK", "LAKEPACT_TEST_SPARK_PYTHON", "LAKEPACT_TEST_POSTGRES", "LAKEPACT_TEST_S3", "LAKEPACT_TEST_NESSIE",
 						"AWS_ENDPOINT_URL", "AWS_REGION", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_EC2_METADATA_DISABLED",

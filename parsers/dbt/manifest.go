@@ -5,9 +5,11 @@
 package dbt
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -137,9 +139,10 @@ var ErrNotCompiled = errors.New("holds no compiled SQL; run `dbt compile`")
 
 // ParseManifest reads manifest.json. Its error is a clause that follows the file's name.
 func ParseManifest(data []byte) (*Manifest, error) {
-	m := &Manifest{}
-	// Python writes a lone surrogate as it is, and the search for repeated names is slow.
-	err := json.Unmarshal(data, m, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	m, err := decode(data)
+	if err != nil && (bytes.Contains(data, []byte("NaN")) || bytes.Contains(data, []byte("Infinity"))) {
+		m, err = decode(stringOrOddNumber.ReplaceAllFunc(data, withoutOddNumber))
+	}
 	version := strings.TrimSuffix(path.Base(m.Metadata.Schema), ".json")
 	_, isBroken := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
@@ -155,6 +158,22 @@ func ParseManifest(data []byte) (*Manifest, error) {
 		return nil, ErrNotCompiled
 	}
 	return m, nil
+}
+
+func decode(data []byte) (*Manifest, error) {
+	m := &Manifest{}
+	// Python writes a lone surrogate as it is, and the search for repeated names is slow.
+	return m, json.Unmarshal(data, m, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
+
+// Python writes YAML's .inf and .nan as words that JSON lacks.
+var stringOrOddNumber = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?Infinity|NaN`)
+
+func withoutOddNumber(match []byte) []byte {
+	if match[0] == '"' {
+		return match
+	}
+	return []byte("null")
 }
 
 func (m *Manifest) index() {

@@ -58,7 +58,7 @@ func (d *declarer) readQuery(ctx context.Context, c *code) error {
 	for _, mention := range mentions {
 		d.addMention(c, mention)
 	}
-	if _, known := d.project.Dialect(); !known {
+	if _, known := d.project.Dialect(); !known { // Without a manifest, it is not known either.
 		d.addCompiledNeeds(c, t)
 		c.excuse("its dialect is not known")
 	}
