@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/lakepact/lakepact/analyzer/internal/dbtfront"
 	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/ident"
@@ -119,9 +120,14 @@ func (u *update) nameNodes() {
 	for i, data := range u.data {
 		l.dataByName[ident.Fold(data.view.Name)] = i
 	}
+	var sources []int
 	for i, f := range u.sources.Files {
 		l.first = append(l.first, len(l.nodes))
 		for nth, m := range f.Models {
+			if dbtfront.IsSource(m) {
+				sources, l.nodes = append(sources, len(l.nodes)), append(l.nodes, &node{file: i, nth: nth})
+				continue
+			}
 			name := ident.Fold(m.Table)
 			earlier, taken := l.byName[name]
 			if taken {
@@ -136,6 +142,14 @@ func (u *update) nameNodes() {
 		}
 	}
 	l.first = append(l.first, len(l.nodes))
+	// What dbt calls a source may be made here, by a model or a files: entry.
+	for _, i := range sources {
+		table := u.modelAt(i).Table
+		_, isModel := l.byName[ident.Fold(table)]
+		if _, isFile := l.dataByName[ident.Fold(table)]; !isModel && !isFile {
+			l.byName[ident.Fold(table)], l.own = i, append(l.own, table)
+		}
+	}
 	for _, data := range u.data {
 		l.own = append(l.own, data.view.Name)
 	}

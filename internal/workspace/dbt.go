@@ -203,11 +203,9 @@ func (p *Project) IsLeftToDbt() bool {
 	return p.IsDbt() || settings.Dbt.Value != "" && len(settings.Files) == 0 && p.Snapshot.Summary().Models == 0
 }
 
-// isDbtFile reports whether a file is one that only a dbt project reads, and lies in one.
-func isDbtFile(file string) bool {
-	name := filepath.Base(file)
-	return name == dbt.ProjectFile ||
-		(slices.Contains([]string{".yml", ".yaml", ".csv"}, filepath.Ext(file)) || name == dbtIgnoreFile) && dbtRootAbove(filepath.Dir(file)) != ""
+// isReadByDbt reports whether a file's name is that of one which only a dbt project has among its sources.
+func isReadByDbt(file string) bool {
+	return slices.Contains([]string{".yml", ".yaml", ".csv", dbtIgnoreFile}, filepath.Ext(file))
 }
 
 // reloadsDbt reports whether a change to a file needs more than that file to be read again.

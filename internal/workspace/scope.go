@@ -16,7 +16,11 @@ import (
 
 // IsSource reports whether a file's name is one that a project could be read from.
 func IsSource(path string) bool {
-	return analyzer.IsSource(filepath.Base(path)) || isProjectFile(path) || isDbtFile(path)
+	return isSourceAnywhere(path) || isReadByDbt(path) && dbtRootAbove(filepath.Dir(path)) != ""
+}
+
+func isSourceAnywhere(path string) bool {
+	return analyzer.IsSource(filepath.Base(path)) || isProjectFile(path)
 }
 
 // ChangesScope reports whether a change to a file may change which projects there are, or which files they have.

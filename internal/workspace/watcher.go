@@ -129,8 +129,16 @@ func (w *Watcher) stampFiles(folders []string) map[string]fileStamp {
 			stamps[path] = fileStamp{info.Size(), info.ModTime().UnixNano()}
 		}
 	}
+	// A folder may hold thousands of CSV files, so it is looked at once.
+	dbtFolders := map[string]bool{}
+	isInDbt := func(dir string) bool {
+		if _, asked := dbtFolders[dir]; !asked {
+			dbtFolders[dir] = dbtRootAbove(dir) != ""
+		}
+		return dbtFolders[dir]
+	}
 	stamp := func(path string) {
-		if IsSource(path) || IsIgnoreFile(path) {
+		if isSourceAnywhere(path) || IsIgnoreFile(path) || isReadByDbt(path) && isInDbt(filepath.Dir(path)) {
 			stampAny(path)
 		}
 		if filepath.Base(path) != dbt.ProjectFile {

@@ -66,6 +66,13 @@ func (m *Manifest) AskingWarehouse() Names {
 	return names
 }
 
+// ReadingConfig gives the macros and the variables through which a tag can read its node's configuration.
+func (m *Manifest) ReadingConfig() Names {
+	names := m.callers(func(macro *Macro) bool { return strings.Contains(macro.SQL, "config.") })
+	names["config"] = true
+	return names
+}
+
 // MacroText is a file of macros as it is now.
 type MacroText struct {
 	// Package is its package's name, and File is relative to that package.

@@ -219,6 +219,9 @@ func (p *parser) snapshot(opening token, depth int) {
 func (p *parser) other(t token, depth int) *part {
 	first, kind := p.at-1, silentPart
 	assignment := slices.IndexFunc(t.words, func(w word) bool { return w.text == "=" })
+	if slices.ContainsFunc(t.words[:max(assignment, 0)], func(w word) bool { return w.text == "|" }) {
+		assignment = -1 // It is the argument of a block's filter.
+	}
 	var assigns []string
 	for _, w := range t.words[1:max(assignment, min(2, len(t.words)))] {
 		if w.kind == nameWord {

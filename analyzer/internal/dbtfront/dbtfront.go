@@ -8,6 +8,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/analyzer/internal/rewrite"
@@ -29,6 +30,7 @@ type FrontEnd struct {
 	index *index
 	// asking are the macros that ask the warehouse, and outdated those that may expand otherwise than at the compile.
 	asking, outdated dbt.Names
+	readingConfig    func() dbt.Names
 }
 
 // parsed is a file without what it takes from others.
@@ -53,7 +55,8 @@ type state struct {
 
 // New returns the front end of a project, which has read no file yet.
 func New(project *dbt.Project) FrontEnd {
-	return FrontEnd{project: project, files: map[string]*parsed{}, asking: project.Manifest.AskingWarehouse()}
+	manifest := project.Manifest
+	return FrontEnd{project: project, files: map[string]*parsed{}, asking: manifest.AskingWarehouse(), readingConfig: sync.OnceValue(manifest.ReadingConfig)}
 }
 
 // Reads implements front.FrontEnd.

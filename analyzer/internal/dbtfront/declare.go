@@ -48,6 +48,12 @@ func NodeOf(m *front.Model) *Node {
 	return nil
 }
 
+// IsSource reports whether a model stands for the table of one of dbt's sources.
+func IsSource(m *front.Model) bool {
+	n := NodeOf(m)
+	return n != nil && n.Resource == dbt.Source
+}
+
 func (e FrontEnd) declare(ctx context.Context, s *front.Sources, f *front.File) error {
 	d := &declarer{FrontEnd: e, parsed: e.files[f.Path], sources: s, file: f, state: &state{resolved: map[dbt.Ref]target{}}}
 	f.State, f.CodeKey, f.Declared = d.state, f.Key, &declare.File{}

@@ -2,6 +2,7 @@ package dbtfront
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,8 +13,8 @@ import (
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
-// A tag that has not changed may still give something else at the next compile: if a macro
-// or the project file has changed, or if it asks the warehouse about tables that dbt builds.
+// A tag that has not changed may still give something else at the next compile: if a macro, its node's
+// configuration or the project file has changed, or if it asks the warehouse about tables that dbt builds.
 
 func (e FrontEnd) outdatedMacros(edit *front.Edit) dbt.Names {
 	packages := []string{e.project.Name}
@@ -44,6 +45,12 @@ func (d *declarer) outdatedTag(n *Node, t *dbt.Template) *dbt.Fault {
 	}
 	if macro != "" {
 		return &dbt.Fault{Message: fmt.Sprintf("the macro %s, or one that it calls, has changed since the last compile", macro), Span: at}
+	}
+	isSame := func(a, b dbt.Argument) bool { return a.Text == b.Text }
+	if last := d.project.Manifest.Expansion(n.Compiled); last != nil && !maps.EqualFunc(t.Config, last.Template.Config, isSame) {
+		if at, name := t.FirstUse(d.readingConfig().Has); name != "" {
+			return &dbt.Fault{Message: "this tag may depend on config(…), which has changed since the last compile", Span: at}
+		}
 	}
 	if !d.project.Changed {
 		return nil

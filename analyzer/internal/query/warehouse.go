@@ -13,8 +13,11 @@ import (
 
 // refusedHere is the inference of a query that is kept from the binder, though the warehouse may run it.
 func (q *Query) refusedHere() facts.Inference {
-	at := q.tree.Outline.Faults[0].Span
-	return q.opaque(&facts.Cause{Message: "it reads files, or does something else that the checker's DuckDB may not", At: at.In(q.file)})
+	fault, why := q.tree.Outline.Faults[0], "it reads files, or does something else that the checker's DuckDB may not"
+	if fault.Rule == diag.InvalidModel {
+		why = fault.Message
+	}
+	return q.opaque(&facts.Cause{Message: why, At: fault.Span.In(q.file)})
 }
 
 // mayBeInWarehouse reports whether the binder fails for want of something that the warehouse may have. A slip for a known name is not such.
