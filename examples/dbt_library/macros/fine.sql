@@ -1,0 +1,3 @@
+{% macro fine(days) -%}
+    {{ days }} * {{ var('daily_fine_cents') }}
+{%- endmacro %}

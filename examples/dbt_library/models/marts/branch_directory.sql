@@ -1,0 +1,5 @@
+select
+    code,
+    name,
+    floor_area
+from {{ ref('branches') }}

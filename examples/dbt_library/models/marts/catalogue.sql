@@ -1,0 +1,5 @@
+select
+    id as book_id,
+    title,
+    coalesce(shelf, 'unsorted') as shelf
+from {{ ref('books') }}

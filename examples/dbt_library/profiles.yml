@@ -1,0 +1,17 @@
+library:
+  target: duckdb
+  outputs:
+    duckdb:
+      type: duckdb
+      path: library.duckdb
+      config_options:
+        autoinstall_known_extensions: false
+    postgres:
+      type: postgres
+      host: "{{ env_var('PGHOST', 'localhost') }}"
+      port: "{{ env_var('PGPORT', '5432') | int }}"
+      user: "{{ env_var('PGUSER', 'postgres') }}"
+      password: "{{ env_var('PGPASSWORD', '') }}"
+      dbname: "{{ env_var('PGDATABASE', 'postgres') }}"
+      schema: library
+      threads: 4
