@@ -30,9 +30,10 @@ lint: python linters ## Runs the linters, the import rules and the type checker
 check-api: $(TOOLS)/apidiff/$(APIDIFF)/apidiff ## Compares the Go packages with the release's
 	PATH=$(<D):$$PATH scripts/check-api
 
-test-services: python ## Runs the catalog's tests on PostgreSQL, PgBouncer, S3 and Nessie, and compares PostgreSQL's dialect
+test-services: python dbt ## Runs the catalog's tests on PostgreSQL, PgBouncer, S3 and Nessie, and compares PostgreSQL's dialect
 	scripts/with-services go test -timeout 20m ./internal/catalog/... ./internal/iceberg/... ./internal/lake/...
 	scripts/with-services go test -timeout 20m ./analyzer/internal/sqlflow -run TestPostgreSQL
+	scripts/with-services go test -timeout 20m ./cmd/lakepact -run TestDbtBuildOnPostgreSQL
 	scripts/with-services --nessie go test -timeout 20m ./cmd/lakepact -run 'TestScripts/services|TestCrash|TestCrowd'
 
 test-pandas: python ## Compares inference with older versions of pandas; needs Python 3.11

@@ -169,7 +169,7 @@ func (s *Snapshot) maker(table string, anyCase bool) int {
 func (s *Snapshot) targetsOf(i int) (targets []int) {
 	for _, need := range s.modelAt(i).Needs {
 		target := outside
-		if need.Ref == "" {
+		if need.Ref == "" && !need.Stored {
 			target = s.maker(need.Table, need.AnyCase)
 		}
 		targets = append(targets, target)

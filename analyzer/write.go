@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/lakepact/lakepact/analyzer/internal/dbtcontract"
+	"github.com/lakepact/lakepact/analyzer/internal/dbtfront"
 	"github.com/lakepact/lakepact/analyzer/internal/rewrite"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
@@ -36,12 +36,10 @@ func (s *Snapshot) Python(d *Description) string {
 
 // YAML writes a description of a dbt table as a file of properties. It is "" for any other table.
 func (s *Snapshot) YAML(d *Description) string {
-	if d.Table.Listing == nil || d.Table.Origin != pipeline.FromModel {
+	if d.Table.Listing == nil || s.Model(d.Table.Name) == nil {
 		return ""
 	}
-	to := dbtcontract.Target{Section: "models", Name: d.Table.Model.Name.Text}
-	edits, _ := dbtcontract.Write(to, &pipeline.Listing{Warehouse: d.Table.Listing.Warehouse}, d.declarable()) // An empty file takes any lines.
-	return diag.Apply("", edits)
+	return dbtfront.YAML(s.Model(d.Table.Name).job.Model, d.declarable())
 }
 
 // WriteContract gives the edits that declare what is inferred of a model or a
@@ -60,6 +58,9 @@ func (s *Snapshot) WriteDescription(d *Description) (diag.Fix, error) {
 	if len(d.Columns) == 0 && d.function != nil {
 		return diag.Fix{}, fmt.Errorf("the columns that %s() returns cannot be inferred; annotate the frames that it takes, or write its schema by hand", name)
 	}
+	if len(d.Columns) == 0 && d.Table.Listing != nil {
+		return diag.Fix{}, fmt.Errorf("the columns of %q cannot be inferred; `dbt docs generate` finds those of sources, and `lakepact check` says what else is unknown", name)
+	}
 	if len(d.Columns) == 0 {
 		return diag.Fix{}, fmt.Errorf("the columns of %q cannot be inferred; `lakepact check` says why. Run it, then use `lakepact infer --published`", name)
 	}
@@ -72,6 +73,10 @@ func (s *Snapshot) WriteDescription(d *Description) (diag.Fix, error) {
 	case d.function != nil && d.function.Plain.HasContract:
 	case d.function != nil:
 		fix.Edits = s.sources.FrontEnd(d.function.Source).WriteContract(s.sources, d.function, d.declarable())
+	case d.Table.Model != nil && d.Table.Model.IsDbt():
+		var err error
+		fix.Edits, err = dbtfront.WriteYAML(s.sources, s.Model(name).job.Model, d.declarable())
+		return fix, err
 	case d.Table.Model != nil:
 		fix.Edits = s.modelContract(s.Model(name), d.declarable())
 	case d.Table.Schema == nil:

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/lakepact/lakepact/internal/app"
+	"github.com/lakepact/lakepact/internal/testpython"
 )
 
 // planted is a mistake in the example. It must be found on the line that holds at, and make dbt fail a node whose id has fails in it.
@@ -22,7 +23,10 @@ type planted struct{ file, old, new, at, finding, fails string }
 var plantedInDbt = []planted{
 	{"member_activity.sql", "coalesce(totals.loans, 0)", "totals.loans", "totals.loans", "warning[possible-null]", "not_null_member_activity_loans"},
 	{"overdue_loans.sql", "'letter'", "'warning'", "'warning'", "warning[possible-violation]", "accepted_values_overdue_loans_notice"},
-	{"member_cards.sql", "on branches.code = members.branch", "on true", "members.member_id", "warning[possible-duplicate]", "unique_member_cards_member_id"},
+	{
+		"member_cards.sql", "as members\n", "as members\njoin {{ ref('stg_loans') }} as loans on loans.member_id = members.member_id\n",
+		"members.member_id", "warning[possible-duplicate]", "unique_member_cards_member_id",
+	},
 	{"catalogue.sql", "id as book_id", "cast(id as bigint) as book_id", "as book_id", "error[type-mismatch]", "model.library.catalogue"},
 	{"branch_directory.sql", "    name,\n", "    name,\n    has_cafe,\n", "has_cafe", "error[extra-column]", "model.library.branch_directory"},
 	{"marts.yml", "name: branch_name", "name: branch_title", "branch_title", "error[missing-column]", "not_null_member_cards_branch_title"},
@@ -99,9 +103,6 @@ type dbtExample struct {
 
 // newDbtExample takes dbt_utils from the folder in LAKEPACT_TEST_DBT_UTILS, or else stands in for it.
 func newDbtExample(t *testing.T, env []string) *dbtExample {
-	if os.Getenv("LAKEPACT_TEST_DBT") == "" {
-		t.Skip("set LAKEPACT_TEST_DBT to dbt's executable")
-	}
 	t.Parallel()
 	p := &dbtExample{t, t.TempDir(), append(env, "PATH="+os.Getenv("PATH"), "HOME="+t.TempDir(), "DO_NOT_TRACK=1")}
 	for _, name := range []string{"macros", "models", "seeds"} {
@@ -125,7 +126,7 @@ func (p *dbtExample) check(err error) {
 // command finds lakepact where TestMain has put it.
 func (p *dbtExample) command(name string, args ...string) *exec.Cmd {
 	if name == "dbt" {
-		name = os.Getenv("LAKEPACT_TEST_DBT")
+		name = testpython.Dbt(p)
 	}
 	cmd := exec.CommandContext(p.Context(), name, args...)
 	cmd.Dir, cmd.Env = p.dir, p.env

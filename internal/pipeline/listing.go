@@ -154,6 +154,16 @@ func (l *Listing) Keys() (keys [][]string) {
 	return keys
 }
 
+// Tested lists the names of the columns that the tests are on.
+func (l *Listing) Tested() (names []string) {
+	for i := range l.Tests {
+		for _, column := range l.Tests[i].Columns {
+			names = append(names, column.Text)
+		}
+	}
+	return names
+}
+
 // RowChecks has one for each test that has a RowCheck, named by the test's position.
 func (l *Listing) RowChecks() (checks []contract.Check) {
 	for i := range l.Tests {

@@ -257,4 +257,6 @@ type Need struct {
 	AnyCase bool
 	// Optional means that the name may not be a table's at all, so it need not be found.
 	Optional bool
+	// Stored asks for the lake's table, even if a model has its name.
+	Stored bool
 }

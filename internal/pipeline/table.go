@@ -47,6 +47,8 @@ type Table struct {
 	Supposed bool
 	// Rows is -1 if unknown.
 	Rows int64
+	// NullCounts has those that a table with rows knows, by column.
+	NullCounts map[string]int64
 	// Metadata is a catalog table's Iceberg metadata location.
 	Metadata string
 	// Inputs lists the tables that a published one was computed from, and Project names who published it.
@@ -68,7 +70,7 @@ func UnknownTable(name string, excused bool) *Table {
 
 // SourceTable is a table with rows. A column that allows nulls has none if its count says so.
 func SourceTable(name string, origin Origin, c contract.Contract, nulls map[string]int64, rows int64) *Table {
-	t := &Table{Name: name, Origin: origin, Contract: c, Rows: rows, Facts: facts.Table{Grain: declaredGrain(c)}}
+	t := &Table{Name: name, Origin: origin, Contract: c, Rows: rows, NullCounts: nulls, Facts: facts.Table{Grain: declaredGrain(c)}}
 	for _, column := range c.Columns {
 		known := declaredFacts(name, column)
 		count, counted := nulls[column.Name]

@@ -65,9 +65,10 @@ func checkOutput(m *Model) Verdict {
 			rule.column(m, &out.declared[i])
 		}
 	}
-	out.Proved.Constraints = out.provedConstraints(m)
 	if m.Listing != nil {
 		checkListing(m, &out.Proved)
+	} else {
+		out.Proved.Constraints = out.provedConstraints(m)
 	}
 	return out.Verdict
 }

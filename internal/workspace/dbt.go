@@ -106,7 +106,8 @@ func (w *Workspace) openDbt(root string, project *parsers.Project) (*dbt.Project
 		opened.Trouble = err.Error()
 	}
 	opened.Installed = w.installedPackages(root, opened.Package)
-	return opened, nil
+	opened.Catalog, err = w.readDbtCatalog(root, opened)
+	return opened, w.unlessServing(err)
 }
 
 // shown gives a path as the user would write it.

@@ -17,6 +17,7 @@ import (
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/ident"
+	"github.com/lakepact/lakepact/parsers/dbt"
 )
 
 // LockName is the lock file's name in a project's folder.
@@ -40,6 +41,8 @@ type lockFile struct {
 	Pinned  map[string][]*stored         `json:"pinned,omitempty"`
 	Files   []*stored                    `json:"files,omitempty"`
 	Readers map[string][]analyzer.Reader `json:"readers,omitempty"`
+	// DbtSources are from catalog.json. A release that reads no dbt project has no use for them, so they need no new format.
+	DbtSources dbt.Catalog `json:"dbt_sources,omitempty"`
 }
 
 // readLock returns nil if the project has no lock file.
@@ -153,11 +156,16 @@ type Lock struct {
 
 // Lock gathers what checking the project asked of its sources.
 func (p *Project) Lock() (*Lock, error) {
-	if _, locked := p.sources.backend.(*lockFile); locked && p.sources.hasTables() || p.sources.backend == nil && len(p.Snapshot.Project().Files) == 0 {
+	dbtSources := p.dbtSourcesToLock()
+	isEmpty := p.sources.backend == nil && len(p.Snapshot.Project().Files) == 0 && len(dbtSources) == 0
+	if isEmpty && p.Snapshot.Dbt() != nil {
+		return nil, fmt.Errorf("there are no sources to lock for %s; run `dbt docs generate`, or name a catalog with --catalog", p.Root)
+	}
+	if isEmpty || p.sources.hasTables() {
 		return nil, fmt.Errorf("there is no catalog to lock for %s; name one with --catalog", p.Root)
 	}
 	lock := p.sources.asked()
-	lock.Version, lock.Ref = plainLockVersion, p.Ref
+	lock.Version, lock.Ref, lock.DbtSources = plainLockVersion, p.Ref, dbtSources
 	if backend, ok := p.sources.backend.(*foreignBackend); ok {
 		lock.Ref = cmp.Or(backend.servedRef(), p.Ref)
 	}
@@ -177,5 +185,5 @@ func (p *Project) Lock() (*Lock, error) {
 		}
 	}
 	old, _ := readLock(p.Root) // a damaged one is only out of date
-	return &Lock{filepath.Join(p.Root, LockName), lock.Ref, lock.text(), len(lock.all()), old != nil && bytes.Equal(old.essence(), lock.essence())}, nil
+	return &Lock{filepath.Join(p.Root, LockName), lock.Ref, lock.text(), len(lock.all()) + len(dbtSources), old != nil && bytes.Equal(old.essence(), lock.essence())}, nil
 }

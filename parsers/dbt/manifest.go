@@ -68,6 +68,12 @@ type Node struct {
 	Alias      string `json:"alias"`
 	Relation   string `json:"relation_name"`
 
+	// Description and those of Columns are rendered.
+	Description string `json:"description"`
+	Columns     map[string]struct {
+		Description string `json:"description"`
+	} `json:"columns"`
+
 	Config    Config `json:"config"`
 	DependsOn struct {
 		Nodes  []string `json:"nodes"`
@@ -94,6 +100,10 @@ type Config struct {
 	Materialized string `json:"materialized"`
 	PreHooks     []Hook `json:"pre-hook"`
 	PostHooks    []Hook `json:"post-hook"`
+	// These three are a seed's.
+	Delimiter    string            `json:"delimiter"`
+	QuoteColumns Scalar            `json:"quote_columns"`
+	ColumnTypes  map[string]Scalar `json:"column_types"`
 	// The rest is a snapshot's.
 	UpdatedAt       Scalar            `json:"updated_at"`
 	ValidToCurrent  Scalar            `json:"dbt_valid_to_current"`

@@ -31,13 +31,15 @@ type Project struct {
 	// Manifest is empty if Trouble says why there is none.
 	Manifest *Manifest
 	Trouble  string
+	// Catalog is from catalog.json, or else from the lock file.
+	Catalog Catalog
 	// Changed means that dbt_project.yml may differ from the one that was compiled.
 	Changed bool
 }
 
 // Package is a dbt_project.yml.
 type Package struct {
-	Name string
+	Name, Text string
 	// Dir is its folder, which the other paths start with.
 	Dir                                               string
 	Models, SeedDirs, Snapshots, Tests, Macros, Other []string
@@ -48,7 +50,7 @@ type Package struct {
 
 // ParsePackage reads the dbt_project.yml of a folder. After an error, it gives dbt's defaults.
 func ParsePackage(dir, text string) (*Package, error) {
-	p := &Package{Dir: dir}
+	p := &Package{Dir: dir, Text: text}
 	err := yaml.Unmarshal([]byte(strings.TrimPrefix(text, diag.BOM)), &lastKeyWins{&p.settings})
 	p.Name, _ = p.settings["name"].(string)
 	if err != nil {
@@ -153,6 +155,12 @@ func (p *Package) Setting(resource Resource, file, name, key string) (value any)
 		}
 	}
 	return value
+}
+
+// FoldersAbove lists those between one of the package's own folders and a file in it.
+func (p *Package) FoldersAbove(file string) []string {
+	steps := strings.Split(strings.TrimPrefix(file, folderOf(p.Folders(), file)+"/"), "/")
+	return steps[:len(steps)-1]
 }
 
 func folderOf(folders []string, file string) string {

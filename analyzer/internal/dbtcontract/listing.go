@@ -27,10 +27,10 @@ type Setting struct {
 	Docs map[string]string
 	// TestConfigs are the mappings in dbt_project.yml that configure its tests, the outermost first.
 	TestConfigs []*properties.Node
-	// Redefined reports whether the project has a macro of its own for a test such as not_null.
-	Redefined func(test string) bool
+	// Redefined reports whether the project has a macro of its own, such as test_not_null, in the place of dbt's.
+	Redefined func(macro string) bool
 	// Resolve gives the table of a call of ref or source, or "" if there is none.
-	Resolve func(call string) string
+	Resolve func(call *properties.Node) string
 }
 
 // WarehouseOf gives the engine behind an adapter.
@@ -58,6 +58,9 @@ func Listing(entry properties.Entry, s Setting) *pipeline.Listing {
 		return l
 	}
 	r := reader{s, l}
+	if r.Redefined == nil {
+		r.Redefined = func(string) bool { return false }
+	}
 	columns := entry.Columns()
 	l.At, l.Doc = entry.Name.At, r.doc(entry.Own.Get("description"), "")
 	if entry.Version != "" {
@@ -65,7 +68,7 @@ func Listing(entry properties.Entry, s Setting) *pipeline.Listing {
 	}
 	hasJinjaName := slices.ContainsFunc(columns, func(column *properties.Node) bool { return column.Get("name").HasJinja() })
 	l.Enforced = s.Enforced && isOneOf("view", "table", "incremental") && len(columns) > 0 && !hasJinjaName
-	l.Inserted = l.Enforced && !isOneOf("view")
+	l.Inserted = l.Enforced && !isOneOf("view") && !s.Altered
 	for _, column := range columns {
 		r.addColumn(column)
 	}

@@ -36,7 +36,7 @@ func TestTestsHaveDbtsMeaning(t *testing.T) {
 		{"my_own", ""},
 	} {
 		entry := properties.Parse("a.yml", "models: [{name: m, columns: [{name: c, tests: ["+c.test+"]}]}]").Entries[0]
-		resolve := func(call string) string { return map[string]string{"ref('there')": "shop.there"}[call] }
+		resolve := func(call *properties.Node) string { return map[string]string{"ref('there')": "shop.there"}[call.Text] }
 		var words []string
 		for _, test := range Listing(entry, Setting{Adapter: "duckdb", Materialized: "view", TestConfigs: []*properties.Node{project}, Resolve: resolve}).Tests {
 			for i, is := range []bool{test.Kind != pipeline.OtherTest, test.Runs, test.Holds, test.Provable} {

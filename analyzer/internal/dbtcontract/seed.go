@@ -34,7 +34,7 @@ func Seed(path, text string, s SeedSetting, l *pipeline.Listing) facts.Inference
 	}
 	var out facts.Inference
 	// keys has a text for each cell that is the same for equal values, and is "" for a null.
-	keys := map[string][]string{}
+	keys, tested := map[string][]string{}, l.Tested()
 	for _, column := range seed.Columns {
 		made := facts.Column{Name: column.Name, Type: seedType(l.Warehouse, column.Kind), At: column.At.In(path), Traced: true, Copy: true}
 		if written, isGiven := s.Types[column.Name]; isGiven {
@@ -48,7 +48,11 @@ func Seed(path, text string, s SeedSetting, l *pipeline.Listing) facts.Inference
 		} else if !column.HasNullWord && !seed.HasBlankLine {
 			made.Nulls = facts.NeverNull
 		}
-		if !column.HasNullWord {
+		switch isTested := slices.ContainsFunc(tested, func(name string) bool { return sql.SameName(name, made.Name) }); {
+		case column.HasNullWord:
+		case !isTested && hasManyValues(column.Cells):
+			keys[made.Name] = column.Cells
+		default:
 			made.Values, keys[made.Name] = seedValues(made.Type, column.Cells)
 		}
 		isRepeated := slices.ContainsFunc(out.Output.Columns, func(c facts.Column) bool { return sql.SameName(c.Name, made.Name) })
@@ -69,6 +73,11 @@ func countNulls(cells []string) (n int) {
 		}
 	}
 	return n
+}
+
+func hasManyValues(cells []string) bool {
+	seen := map[string]bool{}
+	return slices.ContainsFunc(cells, func(cell string) bool { seen[cell] = true; return len(seen) > mostSeedValues })
 }
 
 func seedType(w pipeline.Warehouse, kind dbt.SeedKind) contract.Type {

@@ -25,3 +25,22 @@ func Listed(l *pipeline.Listing) facts.Table {
 	}
 	return seen
 }
+
+// Stored gives a source's columns from a table of the Iceberg catalog, or from the seed that it names. Of that seed's rows
+// it takes nothing, since dbt may load them later. A column that merely allows nulls says nothing of them.
+func Stored(table *pipeline.Table) (seen facts.Table) {
+	for _, have := range table.Facts.Columns {
+		c := facts.Column{Name: have.Name, Type: have.Type, Traced: true, Copy: true}
+		if declared, _ := table.Contract.Column(have.Name); table.Listing == nil {
+			c.Values = have.Values
+			if !declared.Nullable || table.NullCounts[have.Name] != 0 {
+				c.Nulls, c.Cause.Message = have.Nulls, have.Cause.Message
+			}
+		}
+		seen.Columns = append(seen.Columns, c)
+	}
+	if table.Listing == nil {
+		seen.Grain = table.Facts.Grain
+	}
+	return seen
+}

@@ -84,10 +84,10 @@ func (r reader) addTest(item *properties.Node, column *pipeline.ColumnName) {
 	}
 	countsRows := c.config("fail_calc") == nil || c.config("fail_calc").Text == "count(*)"
 	isError := c.config("severity") == nil || strings.EqualFold(c.config("severity").Text, "error")
-	t.Provable = countsRows && matches("error_if", someFailure) && matches("warn_if", someFailure) && !c.config("where").HasJinja()
+	t.Provable = countsRows && matches("error_if", someFailure) && matches("warn_if", someFailure)
 	t.Holds = isSure && countsRows && isError && matches("error_if", anyFailure) && t.Where.Text == "" && c.config("limit").String() != "0"
-	if c.config("where").HasJinja() {
-		t.Where = pipeline.Name{}
+	if c.config("where").HasJinja() || t.Where.Text != "" && r.Redefined("get_where_subquery") {
+		t.Where, t.Provable = pipeline.Name{}, false
 	}
 	r.Tests = append(r.Tests, settled(r.withMeaning(t, c)))
 }
@@ -95,7 +95,7 @@ func (r reader) addTest(item *properties.Node, column *pipeline.ColumnName) {
 func (r reader) withMeaning(t pipeline.Test, c call) pipeline.Test {
 	kind := strings.TrimPrefix(t.Name.Text, "dbt.")
 	switch {
-	case r.Redefined != nil && r.Redefined(strings.TrimPrefix(kind, "dbt_utils.")):
+	case r.Redefined("test_" + strings.TrimPrefix(kind, "dbt_utils.")):
 	case kind == "dbt_utils.unique_combination_of_columns":
 		areQuoted, ok := c.flag("quote_columns", false)
 		t.Kind, t.Columns = pipeline.UniqueWithNulls, r.names(c.argument("combination_of_columns"), areQuoted)
@@ -226,7 +226,7 @@ func acceptedRange(t pipeline.Test, c call) pipeline.Test {
 func (r reader) relationship(t pipeline.Test, to, field *properties.Node) pipeline.Test {
 	t.Kind, t.Field = pipeline.Relationship, r.name(field, false)
 	if r.Resolve != nil {
-		t.Target = r.Resolve(to.String())
+		t.Target = r.Resolve(to)
 	}
 	t.Runs = t.Runs && t.Target != "" // dbt disables a test that leads nowhere.
 	if t.Target == "" || t.Field.Doubtful {

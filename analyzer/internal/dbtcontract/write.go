@@ -48,13 +48,7 @@ func Write(to Target, l *pipeline.Listing, inferred contract.Contract) ([]diag.E
 	if oldTestsKey.MatchString(to.Text) && !strings.Contains(to.Text, "data_tests:") {
 		w.testsKey = "tests"
 	}
-	var lines []string
-	for _, column := range inferred.Columns {
-		if l.Column(column.Name) == nil {
-			lines = append(lines, w.column(column, len(inferred.PrimaryKey()) == 1)...)
-		}
-	}
-	file := properties.Parse(to.Path, to.Text)
+	lines, file := w.columns(inferred), properties.Parse(to.Path, to.Text)
 	w.addTypes(inferred)
 	isPlaced := len(file.Problems) == 0
 	switch {
@@ -62,12 +56,37 @@ func Write(to Target, l *pipeline.Listing, inferred contract.Contract) ([]diag.E
 	case to.Entry.Own != nil:
 		isPlaced = w.addItems(to.Entry.Own, "columns", lines)
 	default:
-		isPlaced = w.addItems(file.Root, to.Section, slices.Concat([]string{"- name: " + scalar(to.Name), "  columns:"}, indented("  "+w.dashIndent, lines)))
+		isPlaced = w.addItems(file.Root, to.Section, w.table(to.Name, lines))
 	}
 	if !isPlaced || len(properties.Parse(to.Path, diag.Apply(to.Text, w.edits)).Problems) > 0 {
 		return nil, fmt.Errorf("cannot add lines for %q to %s, which is not valid there or uses brackets or an anchor; write that list with one item to a line", to.Name, to.Path)
 	}
 	return w.edits, nil
+}
+
+// File writes a file that lists one table. source is "" unless the section is sources.
+func File(section, source, name string, warehouse pipeline.Warehouse, inferred contract.Contract) string {
+	w := &writer{listing: &pipeline.Listing{Warehouse: warehouse}, dashIndent: "  ", testsKey: "data_tests"}
+	lines := w.table(name, w.columns(inferred))
+	if source != "" {
+		lines = append([]string{"- name: " + scalar(source), "  tables:"}, indented("    ", lines)...)
+	}
+	w.addItems(nil, section, lines)
+	return diag.Apply("", w.edits)
+}
+
+func (w *writer) table(name string, columns []string) []string {
+	return append([]string{"- name: " + scalar(name), "  columns:"}, indented("  "+w.dashIndent, columns)...)
+}
+
+// columns gives the lines of those that are not listed.
+func (w *writer) columns(inferred contract.Contract) (lines []string) {
+	for _, column := range inferred.Columns {
+		if w.listing.Column(column.Name) == nil {
+			lines = append(lines, w.column(column, len(inferred.PrimaryKey()) == 1)...)
+		}
+	}
+	return lines
 }
 
 func (w *writer) column(c contract.Column, isKeyAlone bool) []string {

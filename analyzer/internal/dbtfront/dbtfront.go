@@ -31,6 +31,9 @@ type FrontEnd struct {
 	// asking are the macros that ask the warehouse, and outdated those that may expand otherwise than at the compile.
 	asking, outdated dbt.Names
 	readingConfig    func() dbt.Names
+	// redefined are the project's own macros, and settings has each package's project file.
+	redefined dbt.Names
+	settings  map[*dbt.Package]*properties.Node
 }
 
 // parsed is a file without what it takes from others.
@@ -56,7 +59,10 @@ type state struct {
 // New returns the front end of a project, which has read no file yet.
 func New(project *dbt.Project) FrontEnd {
 	manifest := project.Manifest
-	return FrontEnd{project: project, files: map[string]*parsed{}, asking: manifest.AskingWarehouse(), readingConfig: sync.OnceValue(manifest.ReadingConfig)}
+	return FrontEnd{
+		project: project, files: map[string]*parsed{}, asking: manifest.AskingWarehouse(),
+		readingConfig: sync.OnceValue(manifest.ReadingConfig), redefined: redefinedTests(project),
+	}
 }
 
 // Reads implements front.FrontEnd.
@@ -81,7 +87,10 @@ func (e FrontEnd) Declare(ctx context.Context, edit *front.Edit) (front.FrontEnd
 		next.index = newIndex(edit.Sources, next.files)
 	}
 	if e.index == nil {
-		edit.Aliases = next.index.aliases()
+		edit.Aliases, next.settings = next.index.aliases(), map[*dbt.Package]*properties.Node{}
+		for _, pkg := range append([]*dbt.Package{e.project.Package}, e.project.Installed...) {
+			next.settings[pkg] = properties.Parse(pkg.File(), pkg.Text).Root
+		}
 	}
 	if changed.macros {
 		next.outdated = next.outdatedMacros(edit)
@@ -127,5 +136,5 @@ func (FrontEnd) Cast(_ *front.Sources, made facts.Column, field *pipeline.Field)
 	return rewrite.SQLCast(made, field)
 }
 
-// WriteContract implements front.FrontEnd.
+// WriteContract implements front.FrontEnd. WriteYAML does that work, since it can fail.
 func (FrontEnd) WriteContract(*front.Sources, *front.Job, contract.Contract) []diag.Edit { return nil }

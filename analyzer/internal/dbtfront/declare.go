@@ -2,9 +2,11 @@ package dbtfront
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/dbtcontract"
 	"github.com/lakepact/lakepact/analyzer/internal/declare"
 	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/internal/diag"
@@ -38,6 +40,7 @@ type code struct {
 	// first is its query. later is that of an incremental model's later runs, or nil if that adds nothing.
 	first, later *text
 	python       *function
+	seed         *dbtcontract.SeedSetting
 }
 
 // NodeOf gives the node that a model stands for, or nil if it is none of dbt's.
@@ -121,6 +124,7 @@ func (d *declarer) declareNode(ctx context.Context, n *Node) (err error) {
 	switch {
 	case n.Absent || n.Resource == dbt.Seed || n.Resource == dbt.Source:
 		c.model.Language = source.Data
+		d.readInput(c)
 	case d.kind == dbt.PythonModel:
 		d.readPython(c)
 	default:
@@ -140,14 +144,12 @@ func (d *declarer) declareNode(ctx context.Context, n *Node) (err error) {
 	return err
 }
 
-// listingOf gives what the project says of a node's table.
-func (d *declarer) listingOf(n *Node) *pipeline.Listing {
-	return &pipeline.Listing{OtherRows: n.Resource == dbt.Snapshot || n.Materialized == "incremental"}
-}
-
 // keyOf stands for all that following a node depends on, but its inputs.
 func (d *declarer) keyOf(c *code) front.Key {
 	parts := []any{d.file.Key, d.file.Dialect, c.needs, c.skipped, c.lost, d.project.Changed, d.project.Manifest.Metadata.GeneratedAt, c.node.Materialized}
+	if c.seed != nil {
+		parts = append(parts, fmt.Sprint(*c.seed), c.model.Listing.Tested())
+	}
 	for _, t := range []*text{c.first, c.later} {
 		if t != nil {
 			parts = append(parts, t.Text, t.Pieces, t.Marked, t.this)

@@ -53,7 +53,7 @@ func (e FrontEnd) inferOther(ctx context.Context, s *front.Sources, job *front.J
 	}
 	job.Cheap = true
 	if job.Language == source.Data {
-		job.Body = facts.Inference{Output: e.columnsOfInput(s, c.node)}
+		e.inferInput(job)
 		return nil
 	}
 	job.Body = facts.Inference{Output: facts.Unknown(), Lost: c.lost}
@@ -67,9 +67,6 @@ func (e FrontEnd) inferOther(ctx context.Context, s *front.Sources, job *front.J
 	}
 	return nil
 }
-
-// columnsOfInput gives what is known of a seed, a source's table, or a node that only the manifest has.
-func (e FrontEnd) columnsOfInput(*front.Sources, *Node) facts.Table { return facts.Unknown() }
 
 // solveLaterRuns follows each query that may read its own table, which then holds what the first run gave.
 func solveLaterRuns(ctx context.Context, s *front.Sources, jobs []*front.Job) error {
