@@ -3,6 +3,7 @@ package analyzer
 import (
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/query"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/parallel"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/rules"
@@ -110,11 +112,33 @@ func (u *update) checkBatch(ctx context.Context, batch []int, previous func(int)
 			continue
 		}
 		tasks, u.rechecked = append(tasks, t), append(u.rechecked, i)
-		if t.Inferred() {
+	}
+	if err := u.run(ctx, tasks); err != nil {
+		return err
+	}
+	for _, t := range tasks {
+		if view := u.sameViewAsBefore(t); view != nil {
+			u.views[t.node], u.checked[t.node].view = view, view
+		} else if t.Inferred() {
 			queue.add(u.links.readersOf(t.Table)...)
 		}
 	}
-	return u.run(ctx, tasks)
+	return nil
+}
+
+// sameViewAsBefore gives the last view of a dbt table that has come out the same, or nil. Every such
+// table is inferred, so without this an edit would be checked through all that lies downstream.
+func (u *update) sameViewAsBefore(t *task) *front.View {
+	if !t.IsDbt() || u.old.links == nil {
+		return nil
+	}
+	if i, ok := u.old.links.byName[ident.Fold(t.Table)]; ok && u.old.checked[i].IsDbt() {
+		isSameNode := u.relinked || i == t.node
+		if view := u.old.views[i]; isSameNode && reflect.DeepEqual(view.Table, u.views[t.node].Table) {
+			return view
+		}
+	}
+	return nil
 }
 
 // startingPoint lists the nodes that must be looked at, and finds a node's last result.

@@ -149,3 +149,22 @@ func TestServerWithoutManifest(t *testing.T) {
 		}
 	}
 }
+
+// An edit that leaves a table as it was is checked in that model alone.
+func TestDbtEditStops(t *testing.T) {
+	root := folderWith(t, dbtFiles())
+	w, err := Open(t.Context(), []string{root}, Options{NoCache: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer w.Close()
+	for text, isSame := range map[string]bool{"-- a note\nselect 1 as {{ m() }}": true, "select 2 as {{ m() }}": false} {
+		edited, err := w.Edit(t.Context(), map[string]*string{filepath.Join(root, "models/a.sql"): &text})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := edited.Projects[0].Snapshot.Model("b") == w.Projects[0].Snapshot.Model("b"); got != isSame {
+			t.Errorf("after %q, the reader's result is kept: %v", text, got)
+		}
+	}
+}
