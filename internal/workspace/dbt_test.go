@@ -158,7 +158,7 @@ func TestDbtEditStops(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer w.Close()
-	for text, isSame := range map[string]bool{"-- a note\nselect 1 as {{ m() }}": true, "select 2 as {{ m() }}": false} {
+	for text, isSame := range map[string]bool{"-- a note\nselect 1 as {{ m() }}": true, "select 'text' as {{ m() }}": false} {
 		edited, err := w.Edit(t.Context(), map[string]*string{filepath.Join(root, "models/a.sql"): &text})
 		if err != nil {
 			t.Fatal(err)
