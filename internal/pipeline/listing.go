@@ -27,8 +27,8 @@ type Listing struct {
 	Inserted bool
 	// OtherRows means that the table may hold rows which its query does not give, such as those of earlier runs.
 	OtherRows bool
-	// Seed means that its facts are those of a file's rows.
-	Seed bool
+	// Seed means that its facts are those of a file's rows, and Source that the project does not make it.
+	Seed, Source bool
 }
 
 // Warehouse is the engine behind a dbt project.

@@ -67,6 +67,9 @@ func checkListedColumns(m *Model, l *listed) {
 		reported[name.At] = true
 		d := diag.New(missingColumn, name.At, "%q has no column %q, which %s", m.Name.Text, name.Text, by).
 			WithRelated(m.Name.At, "it is defined here").WithHelp("produce it, or remove it from the YAML").About(name.Text)
+		if l.Source {
+			d = d.WithHelp("remove the test, or if the table has gained the column, run `dbt docs generate`")
+		}
 		if m.advises() {
 			d = suggesting(d, name.Name, slices.DeleteFunc(l.output.Names(), func(other string) bool { return l.Column(other) != nil && l.Column(name.Text) != nil }))
 		}
@@ -83,7 +86,8 @@ func checkListedColumns(m *Model, l *listed) {
 			report(l.Tests[i].Columns[k], (&tested{Test: &l.Tests[i]}).title()+" needs", true)
 		}
 	}
-	for _, column := range l.Columns {
-		report(column.ColumnName, "its YAML lists", false)
+	// A source's loader may leave out a column in one warehouse and have it in another.
+	for i := 0; !l.Source && i < len(l.Columns); i++ {
+		report(l.Columns[i].ColumnName, "its YAML lists", false)
 	}
 }

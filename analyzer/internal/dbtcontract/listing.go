@@ -52,7 +52,8 @@ type reader struct {
 func Listing(entry properties.Entry, s Setting) *pipeline.Listing {
 	isOneOf := func(kinds ...string) bool { return slices.Contains(kinds, s.Materialized) }
 	l := &pipeline.Listing{
-		Warehouse: WarehouseOf(s.Adapter), Seed: isOneOf("seed"), OtherRows: s.Altered || !isOneOf("view", "table", "ephemeral", "seed", "source"),
+		Warehouse: WarehouseOf(s.Adapter), Seed: isOneOf("seed"), Source: isOneOf("source"),
+		OtherRows: s.Altered || !isOneOf("view", "table", "ephemeral", "seed", "source"),
 	}
 	if entry.Name == nil {
 		return l
