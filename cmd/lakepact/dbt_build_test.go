@@ -24,7 +24,7 @@ var plantedInDbt = []planted{
 	{"member_activity.sql", "coalesce(totals.loans, 0)", "totals.loans", "totals.loans", "warning[possible-null]", "not_null_member_activity_loans"},
 	{"overdue_loans.sql", "'letter'", "'warning'", "'warning'", "warning[possible-violation]", "accepted_values_overdue_loans_notice"},
 	{
-		"member_cards.sql", "as members\n", "as members\njoin {{ ref('stg_loans') }} as loans on loans.member_id = members.member_id\n",
+		"member_cards.sql", "as members\n", "as members\njoin {{ source('desk', 'loans') }} as loans on loans.member_id = members.member_id\n",
 		"members.member_id", "warning[possible-duplicate]", "unique_member_cards_member_id",
 	},
 	{"catalogue.sql", "id as book_id", "cast(id as bigint) as book_id", "as book_id", "error[type-mismatch]", "model.library.catalogue"},
