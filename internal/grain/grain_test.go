@@ -199,3 +199,18 @@ func TestJoinsOfAShop(t *testing.T) {
 		}
 	}
 }
+
+func TestUnknownConditionOnAGroupsKeyIsNoEvidence(t *testing.T) {
+	order, item, ordered := NewID(), NewID(), NewID()
+	orders := Table("orders", []ID{order}, []Key{{Columns: []ID{order}}}, true)
+	totals := Table("items", []ID{item, ordered}, []Key{{Columns: []ID{item}}}, true).Group([]ID{ordered}, nil, Cause{What: "this GROUP BY"})
+	both := []ID{order, ordered}
+	for _, keeps := range []Keeps{0, Left} {
+		if repeat, repeats := Join(orders, totals, keeps, Condition{Reads: both, Unknown: both}, Cause{What: "this join"}).MayRepeat(order); repeats {
+			t.Errorf("keeps %d: %+v", keeps, repeat)
+		}
+		if _, repeats := Join(orders, totals, keeps, Condition{}, Cause{What: "this join"}).MayRepeat(order); !repeats {
+			t.Errorf("keeps %d: a join on nothing repeats no order", keeps)
+		}
+	}
+}

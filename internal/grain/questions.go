@@ -38,6 +38,14 @@ func (r *Rows) view() *view {
 	for _, id := range owners {
 		delete(v.declared, id)
 	}
+	// A test of a group's key may pick one group of several, too.
+	for _, id := range v.sources(doubts) {
+		for _, f := range v.starting[id] {
+			if f.kind == determines && len(f.to) == 1 && slices.ContainsFunc(r.parts, func(p part) bool { return p.made && p.id == f.to[0] }) {
+				delete(v.declared, f.to[0])
+			}
+		}
+	}
 	if _, areTraced := v.owners(tests); !traced || !areTraced {
 		clear(v.declared)
 	}
