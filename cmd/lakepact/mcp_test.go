@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/lakepact/lakepact/internal/app"
 )
@@ -92,4 +93,42 @@ func TestAgentGoesFromAnErrorToARunOnItsBranch(t *testing.T) {
 		t.Fatalf("%v: %s", err, out)
 	}
 	call("query", object{"sql": "SELECT sum(total) AS total FROM anew", "ref": "main"}, false, `"total":6.5`)
+}
+
+func TestAgentChecksADbtProject(t *testing.T) {
+	dir := t.TempDir()
+	files, err := txtar.ParseFile("testdata/script/dbt/commands.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := txtar.Write(files, dir); err != nil {
+		t.Fatal(err)
+	}
+	server := exec.Command("lakepact", "-C", filepath.Join(dir, "etl"), "mcp")
+	server.Env = append(os.Environ(), "LAKEPACT_CACHE_DIR="+filepath.Join(dir, ".cache"))
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.CommandTransport{Command: server}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = session.Close() }()
+	for _, c := range []struct {
+		tool      string
+		arguments object
+		want      string
+	}{
+		{"check", object{"overlays": object{"models/new.sql": "select brid from {{ ref('means') }}"}}, `"unknown-column"`},
+		{"check", object{"overlays": object{"models/new.yml": "models: [{name: means, columns: [{name: meen}]}]"}}, `meen`},
+		{"describe", object{"name": "means"}, `"mean"`},
+		{"infer", object{"name": "means"}, "name: bird"},
+		{"lineage", object{"name": "means", "column": "mean"}, `"column":"seen"`},
+		{"search", object{"query": "mean"}, "public.means"},
+	} {
+		reply, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: c.tool, Arguments: c.arguments})
+		if err != nil {
+			t.Fatalf("%s: %v", c.tool, err)
+		}
+		if text := reply.Content[0].(*sdk.TextContent).Text; !strings.Contains(text, c.want) {
+			t.Errorf("%s %v lacks %q:\n%s", c.tool, c.arguments, c.want, text)
+		}
+	}
 }

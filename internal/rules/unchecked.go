@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
@@ -69,10 +70,17 @@ func noteUnseen(m *Model, unseen []string) {
 		runner = "dbt"
 	}
 	d := diag.New(diag.Unchecked, at, "%s left to %s: %s", what, runner, lost.Message)
+	if m.IsDbt() && slices.ContainsFunc(m.Needs, isUnlistedSource) {
+		d = d.WithHelp("`dbt docs generate` records the columns of the sources")
+	}
 	if lost.At != at {
 		d = d.WithRelated(lost.At, "the checker stops here")
 	}
 	m.report(d)
+}
+
+func isUnlistedSource(need Need) bool {
+	return need.Found != nil && need.Found.Facts.Open && need.Found.Listing != nil && need.Found.Listing.Source
 }
 
 // noteUnproved says which required columns only the run can show to hold no null,

@@ -53,6 +53,7 @@ func doubtWarehouse(body *facts.Inference, t *text) {
 	}
 	if t.decides.File != "" {
 		body.Output.Open, body.Lost = true, &facts.Cause{Message: why + ", so it may give other columns", At: t.decides}
+		body.Output.Columns = withoutRepeats(body.Output.Columns)
 	}
 	isMarked := func(at diag.Location) bool {
 		return slices.ContainsFunc(t.Marked, func(tag source.Piece) bool { return at.File != "" && tag.Written.Contains(at.Start) })
@@ -63,6 +64,19 @@ func doubtWarehouse(body *facts.Inference, t *text) {
 			column.Nulls, column.Cause, column.Values = facts.NullsUnknown, facts.Cause{Message: why, At: column.Cause.At}, facts.Values{}
 		}
 	}
+}
+
+// withoutRepeats keeps only the name of a column that comes twice, as it does where a macro writes * for a table that is not built yet.
+func withoutRepeats(columns []facts.Column) (kept []facts.Column) {
+	first := make(map[string]int, len(columns))
+	for _, column := range columns {
+		if i, isRepeated := first[column.Name]; isRepeated {
+			kept[i] = facts.Column{Name: column.Name, At: kept[i].At}
+		} else {
+			first[column.Name], kept = len(kept), append(kept, column)
+		}
+	}
+	return kept
 }
 
 // numberRepeats renames a second column of one name, as DuckDB does when it makes a table or a view.

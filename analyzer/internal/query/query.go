@@ -202,7 +202,7 @@ func (q *Query) foreign(followed sqlflow.Result) facts.Inference {
 		followed.Lost = &facts.Cause{Message: fmt.Sprintf("the columns of %q are not all known before the run", named.Name), At: named.Span.In(q.file)}
 	case followed.Output.Open:
 		followed.Lost = cmp.Or(followed.Lost, q.lost("only %s knows the names of some of its columns", q.tree.Dialect))
-	case i >= 0:
+	case i >= 0 && !q.inWarehouse: // No contract of ours needs the types of a dbt model.
 		column := followed.Output.Columns[i]
 		followed.Lost = &facts.Cause{Message: fmt.Sprintf("only %s knows the type of %q", q.tree.Dialect, column.Name), At: column.At}
 	default:
