@@ -139,7 +139,10 @@ func readFixture(t *testing.T, file string, respell func(string) string) (script
 	}
 	texts, markers = map[string]string{}, map[string][]marker{}
 	for _, f := range archive.Files {
-		text := respell(string(f.Data))
+		text := string(f.Data)
+		if filepath.Ext(f.Name) != ".json" { // No editor saves dbt's manifest.
+			text = respell(text)
+		}
 		for m := markerSyntax.FindStringSubmatchIndex(text); m != nil; m = markerSyntax.FindStringSubmatchIndex(text) {
 			for label := range strings.SplitSeq(text[m[2]:m[3]], ",") {
 				markers[label] = append(markers[label], marker{f.Name, m[0], m[0] + m[5] - m[4]})

@@ -83,7 +83,7 @@ func (v version) columns() []string {
 	for i, input := range v.Inputs() {
 		switch {
 		case input == nil:
-		case v.Language == source.SQL:
+		case v.Language == source.SQL || v.IsDbt():
 			names = append(names, input.Facts.Names()...)
 		default:
 			names = append(names, pipeline.Received(&v.Model.Inputs[i], input.Name, input.Facts).Names()...)
@@ -112,7 +112,7 @@ type comparison struct {
 }
 
 func (m comparison) compare(ctx context.Context) error {
-	if m.before.Checked == m.after.Checked {
+	if m.before.Checked == m.after.Checked || m.before.Language == source.Data {
 		return nil
 	}
 	switch kind := m.family.joined[0].kind; {

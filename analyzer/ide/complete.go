@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/analyzer/internal/dbtfront"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/ident"
@@ -41,7 +43,9 @@ func (w Workspace) Complete(ctx context.Context, file string, offset int) Comple
 	}
 	c := &completer{document: s, ctx: ctx, offset: offset, offered: map[string]bool{}}
 	c.Replace = wordAround(s.text, offset, "")
-	switch {
+	switch file, isDbt := s.asDbt(); {
+	case isDbt:
+		c.inDbtFile(file)
 	case s.isSQL():
 		c.inQueryFile()
 	case s.isPython():
@@ -58,6 +62,9 @@ type completer struct {
 	// spell writes a name as the place needs it. Nil leaves it as it is.
 	spell   func(string) string
 	offered map[string]bool
+	// draft is set if the text is the query that a dbt model stands for. listed is that model, or nil.
+	draft  *dbtfront.Draft
+	listed *analyzer.Checked
 }
 
 // wordAround gives the name that an offset is in. It may also hold the characters in more.
@@ -139,6 +146,8 @@ func (c *completer) offerTables(namespace string) {
 		switch {
 		case table == nil:
 			return "", ""
+		case p.Model(table.Name) != nil:
+			return title(p.Model(table.Name)), docOf(table)
 		case table.Model != nil:
 			return modelTitle(table.Model), docOf(table)
 		}

@@ -70,6 +70,12 @@ func (c *completer) inQuery() {
 		if qualifier == "" {
 			c.offer(Table, slices.Values(q.Outline.CTEs), func(string) (string, string) { return "WITH query", "" })
 		}
+		if c.draft != nil {
+			if qualifier == "" && !quoted {
+				c.offerRefs()
+			}
+			return
+		}
 		spell := c.spell
 		c.spell = func(name string) string {
 			if namespace, table, ok := strings.Cut(name, "."); ok {
@@ -78,9 +84,13 @@ func (c *completer) inQuery() {
 			return spell(name)
 		}
 		c.offerTables(qualifier)
+	case q.is(first-1, "as") && c.draft != nil:
+		c.offerListed()
 	case q.is(first-1, "as"):
 		c.offerUnmade()
 	case q.is(first-1, "::", ":") || q.wantsTable(first-1):
+	case c.draft != nil:
+		c.offerScopes(narrowest(c.project.DetailOfDraft(c.path, q.Tree, c.draft.Tables).Scopes, c.path, q.Tokens[at].End, qualifier), qualifier)
 	default:
 		c.offerScopes(narrowest(c.project.DetailOfQuery(c.ctx, c.path, text).Scopes, c.path, q.Tokens[at].End, qualifier), qualifier)
 	}
@@ -134,7 +144,7 @@ var (
 
 func (c *completer) inComment(start int) {
 	comment := c.text[start:c.offset]
-	if c.inIgnore(comment) {
+	if c.inIgnore(comment) || c.draft != nil {
 		return
 	}
 	prefix := directiveStart.FindString(comment)

@@ -65,6 +65,8 @@ func hoverTable(c cursor) (text paragraphs) {
 	table := p.tableNamed(c.table)
 	var about string
 	switch model := table.Model; {
+	case c.dbtModel() != nil:
+		about = title(c.dbtModel())
 	case model != nil:
 		about = modelTitle(model)
 		if table.Schema != nil && table.Schema.Name != "" {

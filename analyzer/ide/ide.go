@@ -68,13 +68,15 @@ func (s document) isSQL() bool    { return analyzer.LanguageOf(s.path) == source
 func (s document) isPython() bool { return analyzer.LanguageOf(s.path) == source.Python }
 
 // modelAt returns the model whose definition holds offset, or nil.
-func (s document) modelAt(offset int) *analyzer.Checked {
+func (s document) modelAt(offset int) (found *analyzer.Checked) {
 	for _, model := range s.project.Models(s.path) {
-		if model.Language == source.SQL || model.Whole.Contains(offset) {
-			return model
+		// A file of dbt's snapshots holds several queries, each after its name.
+		isQuery := model.Language == source.SQL && s.isSQL() && (found == nil || model.Name.At.Start <= offset)
+		if isQuery || found == nil && model.Language == source.Python && model.Whole.Contains(offset) {
+			found = model
 		}
 	}
-	return nil
+	return found
 }
 
 // codeAt is modelAt, or else the innermost other code around offset that may handle frames.
@@ -94,7 +96,11 @@ func (s document) codeAt(offset int) *analyzer.Checked {
 func (w Workspace) documents(ctx context.Context) iter.Seq[document] {
 	return func(yield func(document) bool) {
 		for _, p := range w.Projects {
-			for _, path := range slices.Concat([]string{p.Project().File}, p.Paths()) {
+			paths := p.Paths()
+			if _, isAmong := slices.BinarySearch(paths, p.Project().File); !isAmong {
+				paths = slices.Concat([]string{p.Project().File}, paths)
+			}
+			for _, path := range paths {
 				if text, _ := p.Text(path); ctx.Err() != nil || !yield(document{p, path, text}) {
 					return
 				}
@@ -125,7 +131,7 @@ func (w Workspace) ProjectOf(file string) *Project {
 func (w Workspace) ModelAt(file string, offset int) (name string, contracted bool) {
 	if s, ok := w.document(file); ok {
 		if model := s.modelAt(offset); model != nil {
-			return model.Name.Text, model.Schema != nil || model.Expectation
+			return model.Name.Text, model.Schema != nil || model.Expectation || listsAll(model)
 		}
 	}
 	return "", false

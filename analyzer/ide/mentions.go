@@ -81,6 +81,10 @@ func exactly(text string, at diag.Location) pipeline.Name {
 // declarations finds the mentions outside models' code.
 func (f *finder) declarations(s document) {
 	p := s.project
+	if file, isDbt := s.asDbt(); isDbt {
+		f.dbtDeclarations(file)
+		return
+	}
 	if s.path == p.Project().File {
 		f.projectFile(p)
 		return
@@ -259,6 +263,14 @@ func (f *finder) code(p *Project, model *analyzer.Checked, detail facts.Inferenc
 			continue
 		}
 		m := mention{project: p, place: p.Absolute(use.At), use: use}
+		if model.IsDbt() && model.Language == source.SQL {
+			text, _ := p.Text(use.At.File)
+			at, indirect := placeOfUse(text, use.Column.Name, use.At)
+			if !f.keep(use.Column.Name, at) {
+				continue
+			}
+			m.place, m.indirect = p.Absolute(at), indirect
+		}
 		if use.Output != "" {
 			m.output = f.outputEntity(p, model, use.Output)
 		}
@@ -368,6 +380,10 @@ func (w Workspace) at(ctx context.Context, file string, offset int) (c cursor) {
 		c.detail = s.project.Detail(ctx, c.model)
 		f.code(s.project, c.model, c.detail)
 	}
+	// A tag that does not write a name is not about one of the columns in its output.
+	f.found = slices.DeleteFunc(f.found, func(m mention) bool {
+		return m.use != nil && m.indirect && strings.HasPrefix(s.text[m.place.Start:], "{") && strings.HasSuffix(s.text[:m.place.End], "}")
+	})
 	if len(f.found) > 0 {
 		c.mention = slices.MinFunc(f.found, func(a, b mention) int { return a.place.End - a.place.Start - b.place.End + b.place.Start })
 	}

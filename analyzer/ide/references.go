@@ -23,6 +23,9 @@ func (w Workspace) Definition(ctx context.Context, file string, offset int) []di
 	switch c.kind {
 	case tableEntity:
 		at = p.Absolute(p.tableNamed(c.table).At)
+		if model := c.dbtModel(); model != nil {
+			at = p.Absolute(model.Name.At)
+		}
 	case columnEntity:
 		at = p.Absolute(p.declarationOf(c.table, c.name))
 	case localEntity:
@@ -116,7 +119,7 @@ func (w Workspace) familyOf(ctx context.Context, first entity) *family {
 	for s := range w.documents(ctx) {
 		before := len(found.found)
 		found.declarations(s)
-		if first.kind == tableEntity && s.isSQL() {
+		if _, isDbt := s.asDbt(); first.kind == tableEntity && s.isSQL() && !isDbt {
 			found.found = append(found.found, s.qualifiers(first, found.found[before:])...)
 		}
 	}

@@ -68,7 +68,7 @@ func (w Workspace) Rename(ctx context.Context, request RenameRequest) (*Change, 
 		return nil, fmt.Errorf("%q cannot be a name in both Python and SQL: use letters, digits and underscores, and no Python keyword", request.To)
 	}
 	target := c.entity
-	if c.maker == nil && c.use != nil && takesAlias(c.model, c.detail, c.mention) {
+	if c.isGiven() && c.use != nil && takesAlias(c.model, c.detail, c.mention) {
 		// The input is a stored table, so it is the model's own column that is meant.
 		target = c.output
 	}
@@ -80,7 +80,7 @@ func (w Workspace) Rename(ctx context.Context, request RenameRequest) (*Change, 
 		return &Change{}, nil
 	}
 	change, err := f.edits(request)
-	err = cmp.Or(f.obstacle(request.To), f.unseen(target), err)
+	err = cmp.Or(f.dbtObstacle(request.To), f.obstacle(request.To), f.unseen(target), f.unseenInDbt(), err)
 	if err == nil {
 		err = f.shadowed(change.Edits, request.To)
 	}
@@ -96,6 +96,10 @@ func (f *family) historyWarnings(ctx context.Context, to string) (warnings []str
 	for _, e := range f.joined {
 		if e.maker == nil || e.kind == localEntity {
 			continue
+		}
+		if model := e.dbtModel(); model != nil && model.Listing.OtherRows {
+			warnings = append(warnings, fmt.Sprintf("dbt may keep earlier rows of %q, which have the column %q. Rename it in the warehouse too, "+
+				"or build that table anew without those rows.", e.maker.Short(e.table), e.name))
 		}
 		if !e.maker.Model(e.table).Strategy.Incremental() || !e.maker.MayHaveStored(ctx, e.table) {
 			continue
@@ -214,6 +218,8 @@ func (f *family) edits(request RenameRequest) (*Change, error) {
 		s, _ := f.document(m.place.File)
 		written := s.text[min(m.place.Start, len(s.text)):min(m.place.End, len(s.text))]
 		switch {
+		case s.project.Dbt().IsInstalled(s.path):
+			return nil, fmt.Errorf("an installed package names it (%s)", f.place(m.place))
 		case m.kind == schemaEntity && m.indirect && identifier.MatchString(written):
 			// An import's alias stays as it is.
 		case m.kind == tableEntity && m.defines && written == "":
@@ -222,6 +228,8 @@ func (f *family) edits(request RenameRequest) (*Change, error) {
 			if model := s.modelAt(m.place.Start); model != nil && takesAlias(model, f.models[model].detail, m) {
 				change.add(m.place, written+" AS "+sql.Spell(request.To))
 			}
+		case m.indirect && m.use != nil:
+			return nil, fmt.Errorf("the output of a tag names it (%s), which must be changed by hand", f.place(m.place))
 		case m.indirect || !ident.Same(unquoted(written), f.name):
 			return nil, fmt.Errorf("%s names it through %s, which must be changed by hand", f.place(m.place), shortened(written, 60))
 		case s.isSQL() && strings.HasPrefix(written, `"`):

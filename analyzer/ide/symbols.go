@@ -121,12 +121,15 @@ func (s document) symbol(kind Kind, name, detail string, at diag.Span) Symbol {
 }
 
 func (s document) modelSymbol(model *analyzer.Checked) Symbol {
+	if model.Language == source.Data {
+		return s.symbol(Table, model.Name.Text, title(model), model.Name.At.Span)
+	}
 	if model.Language != source.SQL {
-		symbol := s.symbol(Model, model.Name.Text, modelTitle(model.Model), model.Function.At.Span)
+		symbol := s.symbol(Model, model.Name.Text, title(model), model.Function.At.Span)
 		symbol.Whole = model.Whole.Span
 		return symbol
 	}
-	symbol := s.symbol(Model, model.Name.Text, modelTitle(model.Model), model.Name.At.Span)
+	symbol := s.symbol(Model, model.Name.Text, title(model), model.Name.At.Span)
 	symbol.Whole = diag.Span{End: len(s.text)}
 	if model.Output != nil && len(model.Output.Fields) > 0 {
 		return s.withFields(symbol, model.Output)

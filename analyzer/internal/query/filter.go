@@ -62,7 +62,7 @@ func Filter(ctx context.Context, s *front.Sources, job *front.Job, filter pipeli
 		}
 		named.Reads = facts.SortRefs(named.Reads)
 	}
-	relocate(&named, none)
+	relocate(&named, none, false)
 	inference.Keys = nil // They are the model's, not this table's.
 	inference.Reads, inference.ReadsAll, inference.Uses, inference.Scopes, inference.Lost = named.Reads, nil, named.Uses, nil, nil
 	for i := range inference.Uses {

@@ -7,8 +7,8 @@ import (
 )
 
 // relocate moves an inference's places from a unit's text to where that text is written.
-// A fix or a use is kept only where the file holds the very text.
-func relocate(inference *facts.Inference, unit source.Unit) {
+// A fix is kept only where the file holds the very text, and so is a use, unless allUses is set.
+func relocate(inference *facts.Inference, unit source.Unit, allUses bool) {
 	if unit.IsFile() || unit.Pieces == nil {
 		return
 	}
@@ -30,7 +30,12 @@ func relocate(inference *facts.Inference, unit source.Unit) {
 			return len(fix.Edits) == edits
 		})
 	}
-	inference.Uses = keepIf(inference.Uses, func(use *facts.Use) bool { return move(&use.At) })
+	inference.Uses = keepIf(inference.Uses, func(use *facts.Use) bool {
+		if allUses {
+			move(&use.Column.At)
+		}
+		return move(&use.At) || allUses
+	})
 	for i := range inference.Hazards {
 		move(&inference.Hazards[i].At)
 		move(&inference.Hazards[i].Cause.At)

@@ -94,6 +94,6 @@ func (q *Query) attempt(ctx context.Context, s *front.Sources, job *front.Job) *
 func (a *attempt) finish(ctx context.Context, s *front.Sources, bound *duck.Bound) (facts.Inference, error) {
 	inference, err := a.conclude(ctx, s, a.job, a.followed, bound)
 	inference = a.withSteps(a.job, inference, bound)
-	relocate(&inference, a.unit)
+	relocate(&inference, a.unit, a.inWarehouse)
 	return inference, err
 }

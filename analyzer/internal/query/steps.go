@@ -30,6 +30,10 @@ func (q *Query) withSteps(job *front.Job, inference facts.Inference, bound *duck
 		inference.Steps = planSteps(nil, facts.Step{}, "", serialized.Plans, q.file)
 		return inference
 	}
+	if q.inWarehouse && q.hasPlaces(inference) {
+		inference.Steps = q.nameSteps(inference)
+		return inference
+	}
 	why := cmp.Or(inference.Lost, q.lost("DuckDB gives no plan for this query"))
 	if len(inference.Problems) > 0 {
 		why = &facts.Cause{Message: inference.Problems[0].Message, At: inference.Problems[0].Location}
