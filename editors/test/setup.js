@@ -44,6 +44,20 @@ export function loosePython() {
   return folder;
 }
 
+/** Writes a compiled dbt project with a misspelt column in a model, and another in its YAML. */
+export function dbtProject() {
+  const folder = mkdtempSync(join(home, "dbt-"));
+  const orders = { resource_type: "model", package_name: "shop", name: "orders", alias: "orders", original_file_path: "models/orders.sql",
+    compiled: true, raw_code: "select {{ 1 }} as total", compiled_code: "select 1 as total" };
+  const metadata = { dbt_schema_version: "v12.json", adapter_type: "duckdb" };
+  write(join(folder, "dbt_project.yml"), "name: shop\n");
+  write(join(folder, "models/orders.sql"), orders.raw_code);
+  write(join(folder, "models/report.sql"), "select totl from {{ ref('orders') }}\n");
+  write(join(folder, "models/schema.yml"), "models:\n  - name: orders\n    columns:\n      - name: tota\n");
+  write(join(folder, "target/manifest.json"), JSON.stringify({ metadata, nodes: { "model.shop.orders": orders } }));
+  return folder;
+}
+
 /** Opens a page that can reach this machine alone. */
 export async function browse(options) {
   const browser = await chromium.launch({

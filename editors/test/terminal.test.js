@@ -5,7 +5,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { stripVTControlCharacters } from "node:util";
-import { env, example, home, loosePython, repository } from "./setup.js";
+import { dbtProject, env, example, home, loosePython, repository } from "./setup.js";
 
 function neovim(script, cwd) {
   cpSync(join(repository, "editors/neovim"), join(home, ".config/nvim"), { recursive: true });
@@ -15,8 +15,10 @@ function neovim(script, cwd) {
 
 test("Neovim, set up as the docs say", () => neovim("neovim.lua", example()));
 test("Neovim on Python with no project", () => neovim("neovim-loose.lua", loosePython()));
+test("Neovim on a dbt project", () => neovim("neovim-dbt.lua", dbtProject()));
 test("Helix, set up as the docs say", () => helixShows(example(), "broken_bikes.sql:1:20", 'nocolumn"broken"'));
 test("Helix on Python with no project", () => helixShows(loosePython(), "report.py:4:21", 'nocolumn"totl"'));
+test("Helix on a dbt project's YAML", () => helixShows(dbtProject(), "models/schema.yml:4:16", '"tota"'));
 
 async function helixShows(cwd, place, error) {
   cpSync(join(repository, "editors/helix"), join(home, ".config/helix"), { recursive: true });

@@ -5,7 +5,7 @@ import { globSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { after, test } from "node:test";
-import { browse, env, example, home, loosePython, repository, screenshot, write } from "./setup.js";
+import { browse, dbtProject, env, example, home, loosePython, repository, screenshot, write } from "./setup.js";
 
 const project = example();
 const data = join(home, "code-server");
@@ -120,4 +120,11 @@ test("the extension starts on Python with no project", async () => {
   await choose(">View: Focus Problems", "Focus Problems");
   await problems.getByText('no column "totl"').waitFor({ timeout: 120_000 });
   assert.equal(await branch.count(), 0);
+});
+
+test("the extension starts on a dbt project with no file open", async () => {
+  await page.goto(`${url}?folder=${dbtProject()}`);
+  await page.getByRole("treeitem", { name: "dbt_project.yml" }).waitFor();
+  await choose(">View: Focus Problems", "Focus Problems");
+  await problems.getByText('no column "totl"').waitFor({ timeout: 120_000 });
 });

@@ -1,9 +1,9 @@
 -- For Neovim 0.11 or later: copy this file to ~/.config/nvim/lsp/ and call vim.lsp.enable("lakepact").
 return {
   cmd = { "lakepact", "lsp" },
-  filetypes = { "python", "sql", "yaml" },
+  filetypes = { "python", "sql", "yaml", "jinja", "sql.jinja", "jinja.sql", "dbt" },
   -- With none of these, the server finds the Python around each file that is opened.
-  root_markers = { "lakepact.yml", "lakepact.yaml", "bauplan_project.yml", "bauplan_project.yaml", "pyproject.toml" },
+  root_markers = { "lakepact.yml", "lakepact.yaml", "bauplan_project.yml", "bauplan_project.yaml", "dbt_project.yml", "pyproject.toml" },
   -- One server checks all open projects, so that each sees the others' models.
   reuse_client = function(client, config)
     return client.name == config.name and not client:is_stopped()

@@ -15,7 +15,8 @@ export async function activate(context: ExtensionContext): Promise<void> {
     const catalog = workspace.getConfiguration("lakepact").get<string>("catalog");
     const server = { command: findExecutable(), args: ["lsp"], options: { env: { ...process.env, ...(catalog ? { LAKEPACT_CATALOG: catalog } : {}) } } };
     const client: LanguageClient = new LanguageClient("lakepact", "Lakepact", server, {
-      documentSelector: ["**/*.{py,sql}", `**/{${projectFiles.join(",")},pyproject.toml}`].map((pattern) => ({ scheme: "file", pattern })),
+      // Files go by their names, since other extensions give dbt's the languages jinja-sql and jinja-yaml.
+      documentSelector: ["**/*.{py,sql,yml,yaml}", "**/pyproject.toml"].map((pattern) => ({ scheme: "file", pattern })),
       outputChannel: output,
       initializationOptions: { status: true },
       middleware: {

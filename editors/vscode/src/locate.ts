@@ -6,7 +6,7 @@ import { workspace } from "vscode";
 const windows = process.platform === "win32";
 const executable = windows ? "lakepact.exe" : "lakepact";
 
-export const projectFiles = ["lakepact.yml", "lakepact.yaml", "bauplan_project.yml", "bauplan_project.yaml"];
+export const projectFiles = ["lakepact.yml", "lakepact.yaml", "bauplan_project.yml", "bauplan_project.yaml", "dbt_project.yml"];
 
 /** Reports whether a project file stands at or above this file or folder. */
 export function isInProject(place: string): boolean {
