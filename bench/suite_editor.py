@@ -60,6 +60,11 @@ class Editor:
         self.send("textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": text}]})
         return self.wait(lambda note: note.get("params", {}).get("version") == self.count)
 
+    def close(self) -> None:
+        self.call("shutdown", None)
+        self.send("exit", None)
+        self.server.wait()
+
     def complete(self, file: Path, text: str, after: str) -> str:
         before = text[: text.index(after) + len(after)]
         position = {"line": before.count("\n"), "character": len(before.rpartition("\n")[2])}
@@ -103,9 +108,7 @@ def typing_in(size: int) -> dict[str, Sample]:
     ):
         took[f"Edit to diagnostics: {work}"] = p95(partial(keystroke, editor, file, text.replace(old, typed)))
         editor.change(file, text)
-    editor.call("shutdown", None)
-    editor.send("exit", None)
-    editor.server.wait()
+    editor.close()
     return took
 
 
