@@ -68,3 +68,18 @@ func TestRenameWithoutAPlan(t *testing.T) {
 		}
 	}
 }
+
+func TestRenameLeavesAMacrosArgumentAlone(t *testing.T) {
+	t.Parallel()
+	const reader = "select {{ twice('n') }} as n from {{ ref('base') }}"
+	files := dbtProject(reader)
+	files["target/manifest.json"] = strings.Replace(compiled("duckdb"), `"nodes": {`, `"nodes": {"model.p.reader": {"resource_type": "model", "package_name": "p",
+		"name": "reader", "alias": "reader", "original_file_path": "models/reader.sql", "compiled": true, "raw_code": "`+reader+`",
+		"compiled_code": "select 2 * n as n from main.base"},`, 1)
+	s := &scenario{editor: start(t, files)}
+	s.Initialize(nil)
+	alias, argument := strings.Index(reader, "n from"), strings.Index(reader, "n')")
+	s.markers = map[string][]marker{"alias": {{"models/reader.sql", alias, alias + 1}}}
+	s.rename(s.markers["alias"][0], []string{"k", "alias", "twice('n') }} as k"})
+	s.refuse(marker{"models/reader.sql", argument, argument + 1}, []string{"k", "the output of a tag", "models/reader.sql:1"})
+}

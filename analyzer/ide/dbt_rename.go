@@ -1,12 +1,14 @@
 package ide
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers/dbt"
 	"github.com/lakepact/lakepact/parsers/dbt/properties"
@@ -87,6 +89,12 @@ func (f *family) unseenWords(s dbtFile, tables map[*analyzer.Checked]bool) []dia
 	}
 	for _, model := range models {
 		seen = append(append(seen, model.Name.At.Span), model.DbtFollowed()...)
+		// A macro's argument that its output reads as a column is among the mentions.
+		for _, use := range cmp.Or(f.models[model], &involved{}).uses {
+			if ident.Same(s.text[use.place.Start:use.place.End], f.name) {
+				seen = append(seen, use.place.Span)
+			}
+		}
 	}
 	return outside(wordsIn(s.text, f.name), seen)
 }
