@@ -42,6 +42,23 @@ func TestDbtProjectAsksOnceForACompileAndFollowsIt(t *testing.T) {
 	}
 }
 
+func TestAnEntryIsUnusedUntilItsModelIsSaved(t *testing.T) {
+	t.Parallel()
+	files := dbtProject("select 1 as one\n")
+	files["target/manifest.json"], files["models/later.yml"] = compiled("duckdb"), "models: [{name: later, columns: [{name: k}]}]\n"
+	e := start(t, files)
+	e.Initialize(nil)
+	e.Open("models/later.yml", files["models/later.yml"])
+	if got := e.messages(); len(got) != 1 || !strings.Contains(got[0], "leaves out this entry") {
+		t.Fatalf("without the model: %q", got)
+	}
+	e.save("models/later.sql", "select 1 as n\n")
+	e.Hear("textDocument/publishDiagnostics", "missing-column")
+	if got := e.messages(); len(got) != 1 || !strings.Contains(got[0], `no column "k"`) {
+		t.Errorf("with it: %q", got)
+	}
+}
+
 // DuckDB has no plan for a query of PostgreSQL's, so the names alone must show that a rename keeps its rows.
 func TestRenameWithoutAPlan(t *testing.T) {
 	t.Parallel()

@@ -106,7 +106,8 @@ func (t *Table) assume(test *Test, columns, made Finder, constraints map[*facts.
 		}
 	case Unique, UniqueWithNulls:
 		t.assumeKey(test, tested, made)
-		if len(tested) == 1 {
+		isUnique := func(c contract.Constraint) bool { return c.Kind == contract.Unique }
+		if len(tested) == 1 && !slices.ContainsFunc(constraints[tested[0]], isUnique) {
 			constraints[tested[0]] = append(constraints[tested[0]], contract.Constraint{Kind: contract.Unique})
 		}
 	case Accepted:

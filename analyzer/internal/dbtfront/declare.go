@@ -65,7 +65,8 @@ func (e FrontEnd) declare(ctx context.Context, s *front.Sources, f *front.File) 
 		f.Problems = projectProblems(e.project, f)
 	}
 	if d.properties != nil {
-		f.Problems = d.properties.Problems
+		f.Problems = slices.Clip(d.properties.Problems)
+		d.reportUnusedEntries()
 	}
 	if d.template != nil {
 		d.readTemplate()

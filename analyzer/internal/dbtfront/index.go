@@ -23,6 +23,8 @@ type index struct {
 	byID, byRelation map[string]*Node
 	// vague lists the YAML files that may define more than is seen.
 	vague []string
+	// unused has, for each of the project's own YAML files, the entries that describe no node.
+	unused map[string][]unusedEntry
 }
 
 // testNamespace keeps singular tests apart, since one may have a model's name.
@@ -63,6 +65,12 @@ func newIndex(s *front.Sources, files map[string]*parsed) *index {
 		}
 		if !n.Disabled && n.Compiled != nil && n.Resource != dbt.Test {
 			x.addRelation(n)
+		}
+	}
+	x.unused = map[string][]unusedEntry{}
+	for path, file := range files {
+		if file.properties != nil && file.pkg == x.project.Package {
+			x.unused[path] = x.unusedEntries(file)
 		}
 	}
 	return x
@@ -192,7 +200,7 @@ func (x *index) find(ref dbt.Ref, from string) (found *Node) {
 // concerns reports whether a file that was declared with another index would come out differently.
 func (x *index) concerns(old *index, path string, kept *state) bool {
 	nodes := x.inFile[path]
-	if kept.guessed || !slices.Equal(nodes, old.inFile[path]) {
+	if kept.guessed || !slices.Equal(nodes, old.inFile[path]) || !slices.Equal(x.unused[path], old.unused[path]) {
 		return true
 	}
 	for ref, meant := range kept.resolved {

@@ -22,6 +22,9 @@ func (e FrontEnd) finish(job *front.Job) {
 	if job.Language == source.Data {
 		return
 	}
+	if c.node.Resource == dbt.Snapshot && c.first != nil {
+		checkSnapshotSettings(c, job.Source.Dialect, body)
+	}
 	if c.first != nil && len(c.first.Marked) > 0 {
 		doubtWarehouse(body, c.first)
 	}

@@ -71,6 +71,7 @@ func (d *declarer) readQuery(ctx context.Context, c *code) error {
 		}
 	}
 	d.addCompiledNeeds(c, t)
+	d.reportSemicolon(c)
 	return nil
 }
 

@@ -41,6 +41,8 @@ func (d *declarer) addMention(c *code, m dbt.Mention) {
 	if isSure {
 		problem.Model = c.model.Name.Text
 		d.file.Problems = append(d.file.Problems, problem)
+	} else if !c.skipped && d.index.find(m.Ref, d.pkg.Name) != nil {
+		c.skip(at, fmt.Sprintf("whether %q is enabled is known after `dbt compile`", m.Name))
 	} else if !c.skipped {
 		c.skip(at, fmt.Sprintf("the last compile has no %s; run `dbt compile`", title(m.Ref)))
 	}

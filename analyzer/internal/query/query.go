@@ -108,7 +108,7 @@ func (q *Query) lost(format string, args ...any) *facts.Cause {
 
 func (q *Query) flow(job *front.Job, typer *sqltypes.Typer, bound []contract.Column) sqlflow.Result {
 	return sqlflow.Infer(sqlflow.Request{
-		File: q.file, Tree: q.tree, Bound: bound, Detail: job.Detail, Typer: typer,
+		File: q.file, Tree: q.tree, Bound: bound, Detail: job.Detail, Typer: typer, Generated: q.inWarehouse,
 		Grain: job.NeedsGrain(), DeclaredKeys: job.DeclaredKeys(), FindHazards: bound == nil && (typer != nil || q.tree.Dialect != sql.DuckDB),
 		Declared: q.declared, Checks: q.checksOf,
 		NonNullParameter: func(string) bool { return !q.madeUpType },

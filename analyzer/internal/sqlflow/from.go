@@ -3,6 +3,7 @@ package sqlflow
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/analyzer/internal/sqltypes"
@@ -119,7 +120,11 @@ func (f *flow) stored(item *sql.From) rows {
 	if len(item.Columns) > 0 {
 		r = f.instance(r, item.Columns)
 	}
-	return asRows(&table{name: cmp.Or(item.Alias.Text, item.Path[last].Text), label: item.Path[last].Text, stored: true}, r)
+	label := item.Path[last].Text
+	if f.Generated && in.name != "" {
+		label = in.name[strings.LastIndexByte(in.name, '.')+1:]
+	}
+	return asRows(&table{name: cmp.Or(item.Alias.Text, item.Path[last].Text), label: label, stored: true}, r)
 }
 
 func (f *flow) values(item *sql.From, outer *scope) relation {

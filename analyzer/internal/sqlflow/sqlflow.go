@@ -23,6 +23,8 @@ type Request struct {
 	// name, or "" and an open table if there is none. The columns carry their own
 	// sources, nulls and values, and are not changed.
 	Table func(namespace, name string) (string, facts.Table)
+	// Generated means that no person wrote the tables' names in the query, so messages use those that Table returns.
+	Generated bool
 	// Bound is the binder's output, which decides names and types. It is nil if there is none.
 	Bound []contract.Column
 	// NonNullParameter may be nil.
