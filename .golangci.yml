@@ -45,7 +45,7 @@ linters:
           files:
             - "${base-path}/internal/{diag,facts,source,pipeline,partitioning,colname,untyped,rowcheck,duck,spark}/**"
             - "${base-path}/internal/{parallel,loopback,diskfull,cachedir,crash,lineagepage}/**"
-            - "${base-path}/parsers/{python,sql}/**"
+            - "${base-path}/parsers/{python,sql,dbt}/**"
             - "!$test"
           deny:
             - &runtimecheck {pkg: github.com/lakepact/lakepact/runtimecheck, desc: it validates rows}

@@ -100,3 +100,13 @@ func TestRenameLeavesAMacrosArgumentAlone(t *testing.T) {
 	s.rename(s.markers["alias"][0], []string{"k", "alias", "twice('n') }} as k"})
 	s.refuse(marker{"models/reader.sql", argument, argument + 1}, []string{"k", "the output of a tag", "models/reader.sql:1"})
 }
+
+func TestRenameMindsTheProjectFile(t *testing.T) {
+	t.Parallel()
+	files := dbtProject("select 1 as one")
+	files["target/manifest.json"], files["dbt_project.yml"] = compiled("duckdb"), "name: p\nmodels:\n  p: {+unique_key: m}\n"
+	s := &scenario{editor: start(t, files)}
+	s.Initialize(nil)
+	at := strings.LastIndex(files["models/base.sql"], "m")
+	s.refuse(marker{"models/base.sql", at, at + 1}, []string{"k", "only dbt", "dbt_project.yml:3"})
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/internal/diag"
@@ -29,6 +30,10 @@ func (e entity) dbtModel() *analyzer.Checked {
 func (e entity) isGiven() bool {
 	model := e.dbtModel()
 	return e.maker == nil || model != nil && (model.Language == source.Data || e.maker.Dbt().IsInstalled(model.File))
+}
+
+func keepsEarlierRows(model *analyzer.Checked) bool {
+	return model.Listing.OtherRows && !slices.Contains([]string{"view", "table", dbt.Ephemeral}, model.DbtNode().Materialized)
 }
 
 // dbtObstacle finds a member that dbt's files do not let a rename change.
@@ -79,6 +84,9 @@ func (f *family) unseenWords(s dbtFile, tables map[*analyzer.Checked]bool) []dia
 	if yaml := s.Properties(s.path); yaml != nil {
 		return f.unseenInYAML(s, yaml, tables)
 	}
+	if s.path == s.project.Dbt().File() {
+		return f.unseenInSettings(s.project.Dbt().Root)
+	}
 	models, calls := s.project.Models(s.path), s.calls()
 	if !slices.ContainsFunc(calls, isMember) && !slices.ContainsFunc(models, func(m *analyzer.Checked) bool { return tables[m] }) {
 		return nil
@@ -97,6 +105,18 @@ func (f *family) unseenWords(s dbtFile, tables map[*analyzer.Checked]bool) []dia
 		}
 	}
 	return outside(wordsIn(s.text, f.name), seen)
+}
+
+// unseenInSettings finds the name in what the project file sets for a folder's nodes, such as a unique_key or a hook.
+func (f *family) unseenInSettings(root *properties.Node) (spans []diag.Span) {
+	for _, section := range []string{"models", "snapshots", "data_tests", "tests"} {
+		eachValue(root.Get(section), false, map[*properties.Node]bool{}, func(n *properties.Node) {
+			if len(wordsIn(n.Text, f.name)) > 0 {
+				spans = append(spans, n.At.Span)
+			}
+		})
+	}
+	return spans
 }
 
 func outside(words, seen []diag.Span) []diag.Span {
@@ -147,7 +167,7 @@ func (f *family) unseenInYAML(s dbtFile, yaml *properties.File, tables map[*anal
 }
 
 // proseKeys have values that name no column.
-var proseKeys = []string{"description", "label", "tags", "data_type", "values", "type"}
+var proseKeys = []string{"description", "label", "tags", "data_type", "values", "type", "materialized", "schema"}
 
 // eachValue visits the scalars below a node once each, and the keys of rows if asked to.
 func eachValue(n *properties.Node, withKeys bool, visited map[*properties.Node]bool, visit func(*properties.Node)) {
@@ -165,7 +185,7 @@ func eachValue(n *properties.Node, withKeys bool, visited map[*properties.Node]b
 		if withKeys {
 			visit(pair.Key)
 		}
-		if !slices.Contains(proseKeys, pair.Key.Text) {
+		if !slices.Contains(proseKeys, strings.TrimPrefix(pair.Key.Text, "+")) {
 			eachValue(pair.Value, withKeys, visited, visit)
 		}
 	}

@@ -97,7 +97,7 @@ func (f *family) historyWarnings(ctx context.Context, to string) (warnings []str
 		if e.maker == nil || e.kind == localEntity {
 			continue
 		}
-		if model := e.dbtModel(); model != nil && model.Listing.OtherRows {
+		if model := e.dbtModel(); model != nil && keepsEarlierRows(model) {
 			warnings = append(warnings, fmt.Sprintf("dbt may keep earlier rows of %q, which have the column %q. Rename it in the warehouse too, "+
 				"or build that table anew without those rows.", e.maker.Short(e.table), e.name))
 		}

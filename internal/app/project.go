@@ -112,9 +112,26 @@ func askHere[R any](ctx context.Context, e Env, operation func(*workspace.Worksp
 		return none, err
 	}
 	if len(roots) == 0 {
-		roots = []string{e.Dir}
+		return askIn(ctx, e, []string{e.Dir}, workspace.Options{}, operation)
 	}
-	w, err := e.open(ctx, roots, workspace.Options{})
+	result, err := askIn(ctx, e, roots, workspace.Options{}, operation)
+	if err == nil || slices.ContainsFunc(roots, workspace.HasProjectFile) {
+		return result, err
+	}
+	// A dbt project, which may not even be compiled, does not hide the tables of the catalog here.
+	return askIn(ctx, e, []string{e.Dir}, workspace.Options{WithoutDbt: true}, func(w *workspace.Workspace) (R, error) {
+		if names, _ := w.Projects[0].Lake().Names(ctx); len(names) == 0 {
+			return none, err
+		}
+		if result, failure := operation(w); failure == nil {
+			return result, nil
+		}
+		return none, err
+	})
+}
+
+func askIn[R any](ctx context.Context, e Env, roots []string, options workspace.Options, operation func(*workspace.Workspace) (R, error)) (none R, _ error) {
+	w, err := e.open(ctx, roots, options)
 	if err != nil {
 		return none, err
 	}

@@ -25,7 +25,8 @@ type Listing struct {
 	Enforced bool
 	// Inserted means that the table is made with the listed columns, and the query's rows are then put in.
 	Inserted bool
-	// OtherRows means that the table may hold rows which its query does not give, such as those of earlier runs.
+	// OtherRows means that the table may hold rows which its query does not give, such as those of earlier runs,
+	// or those of the query that the next compile makes of it.
 	OtherRows bool
 	// Seed means that its facts are those of a file's rows, and Source that the project does not make it.
 	Seed, Source bool

@@ -62,6 +62,9 @@ func dbtRootOf(root string) string {
 	return ""
 }
 
+// HasProjectFile reports whether a folder has one that is not dbt's.
+func HasProjectFile(dir string) bool { return projectFile(dir) != "" }
+
 // IsDbt reports whether the project is a dbt project alone, with no project file of Lakepact's.
 func (p Place) IsDbt() bool { return p.File == dbt.ProjectFile }
 

@@ -53,7 +53,7 @@ func (w *Workspace) load(ctx context.Context, root, ref string, kept *cache) (*P
 	}
 	p := &Project{chosenRef: ref, cache: kept}
 	var texts map[string]string
-	if projectFile(root) != "" || isDbtRoot(root) && w.options.Loose[root] == nil {
+	if projectFile(root) != "" || isDbtRoot(root) && w.options.Loose[root] == nil && !w.options.WithoutDbt {
 		var err error
 		if texts, err = w.readProject(ctx, root, &setup); err != nil {
 			return nil, err

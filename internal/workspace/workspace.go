@@ -31,6 +31,8 @@ type Options struct {
 	// Loose is that of Roots. Whole checks all the Python that is read for it, and not only the paths asked for.
 	Loose map[string][]string
 	Whole bool
+	// WithoutDbt takes a folder that has only a dbt_project.yml for no project.
+	WithoutDbt bool
 	// Note, if set, is told what the user should know of the catalog, which may be "".
 	Note func(string)
 }

@@ -7,10 +7,10 @@ import (
 
 // Expansion is what the tags of a template gave in one compile.
 type Expansion struct {
-	// Template is the one that was compiled, and SQL the result.
+	// Template is the one that was compiled, and sql the result.
 	Template *Template
-	SQL      string
-	// readings are the two extreme ways to divide SQL among the tags, or one if they agree. It is empty if none was found.
+	sql      string
+	// readings are the two extreme ways to divide sql among the tags, or one if they agree. It is empty if none was found.
 	readings []*pass
 }
 
@@ -75,9 +75,9 @@ type aligner struct {
 	costs []int32
 }
 
-// Align divides compiled SQL among the tags of the template that gave it. relation gives what dbt wrote for a ref, or "".
-func Align(template, sql string, relation func(Ref) string) *Expansion {
-	e := &Expansion{Template: Parse(strings.TrimSuffix(Normalized(template), "\n")), SQL: sql}
+// align divides compiled SQL among the tags of the template that gave it. relation gives what dbt wrote for a ref, or "".
+func align(template, sql string, relation func(Ref) string) *Expansion {
+	e := &Expansion{Template: Parse(strings.TrimSuffix(Normalized(template), "\n")), sql: sql}
 	a := &aligner{template: e.Template, relation: relation, sql: sql}
 	a.addSteps(e.Template.body)
 	if e.Template.Fault != nil || (len(a.steps)+1)*(len(sql)+1) > mostCells {

@@ -12,7 +12,7 @@ import (
 func compiledName(ref Ref) string { return `"db"."main"."` + ref.Name + `"` }
 
 func renderOf(raw, compiled, edited string, run Run) *Query {
-	return Parse(edited).Render(Request{File: "m.sql", Last: Align(raw, compiled, compiledName), Run: run, Relation: compiledName})
+	return Parse(edited).Render(Request{File: "m.sql", Last: align(raw, compiled, compiledName), Run: run, Relation: compiledName})
 }
 
 func TestEditsKeepExpansions(t *testing.T) {

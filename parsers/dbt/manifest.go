@@ -25,16 +25,19 @@ type Manifest struct {
 		GeneratedAt string `json:"generated_at"`
 		Adapter     string `json:"adapter_type"`
 	} `json:"metadata"`
-	// Nodes, Sources, Disabled and Macros are keyed by dbt's unique ids.
-	Nodes    map[string]*Node   `json:"nodes"`
-	Sources  map[string]*Node   `json:"sources"`
-	Disabled map[string][]*Node `json:"disabled"`
-	Macros   map[string]*Macro  `json:"macros"`
+	// These are keyed by dbt's unique ids.
+	Nodes     map[string]*Node   `json:"nodes"`
+	Sources   map[string]*Node   `json:"sources"`
+	Disabled  map[string][]*Node `json:"disabled"`
+	Macros    map[string]*Macro  `json:"macros"`
+	Functions map[string]struct {
+		Name string `json:"name"`
+	} `json:"functions"`
 
 	// byFile and byName hold the disabled nodes too, and no generic test.
 	byFile     map[[2]string][]*Node
 	byName     map[[2]string][]*Node
-	macroNames Names
+	macroNames map[string]bool
 }
 
 // Resource is what a node is to dbt.
@@ -95,25 +98,44 @@ type Node struct {
 	expansion *Expansion
 }
 
-// Config is a node's configuration, from every place that can set it.
+// Config is a node's configuration, from every place that can set it. dbt keeps any value under
+// a key that the node's kind does not use, so one of another shape is as good as none.
 type Config struct {
 	Materialized string `json:"materialized"`
-	PreHooks     []Hook `json:"pre-hook"`
-	PostHooks    []Hook `json:"post-hook"`
+	PreHooks     hooks  `json:"pre-hook"`
+	PostHooks    hooks  `json:"post-hook"`
 	// These three are a seed's.
-	Delimiter    string            `json:"delimiter"`
-	QuoteColumns Scalar            `json:"quote_columns"`
-	ColumnTypes  map[string]Scalar `json:"column_types"`
+	Delimiter    Scalar  `json:"delimiter"`
+	QuoteColumns Scalar  `json:"quote_columns"`
+	ColumnTypes  scalars `json:"column_types"`
 	// The rest is a snapshot's.
-	UpdatedAt       Scalar            `json:"updated_at"`
-	ValidToCurrent  Scalar            `json:"dbt_valid_to_current"`
-	HardDeletes     Scalar            `json:"hard_deletes"`
-	SnapshotColumns map[string]Scalar `json:"snapshot_meta_column_names"`
+	UpdatedAt       Scalar  `json:"updated_at"`
+	ValidToCurrent  Scalar  `json:"dbt_valid_to_current"`
+	HardDeletes     Scalar  `json:"hard_deletes"`
+	SnapshotColumns scalars `json:"snapshot_meta_column_names"`
 }
 
-// Hook is SQL that runs before or after a node.
-type Hook struct {
-	SQL string `json:"sql"`
+// hooks has the SQL that runs before or after a node, with its Jinja.
+type hooks []string
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (h *hooks) UnmarshalJSON(data []byte) error {
+	var list []struct {
+		SQL string `json:"sql"`
+	}
+	_ = json.Unmarshal(data, &list, fromPython)
+	for _, hook := range list {
+		*h = append(*h, hook.SQL)
+	}
+	return nil
+}
+
+type scalars map[string]Scalar
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (s *scalars) UnmarshalJSON(data []byte) error {
+	_ = json.Unmarshal(data, (*map[string]Scalar)(s), fromPython)
+	return nil
 }
 
 // Scalar is a string or a number as text, and "" for a null.
@@ -122,7 +144,7 @@ type Scalar string
 // UnmarshalJSON implements json.Unmarshaler.
 func (s *Scalar) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' {
-		return json.Unmarshal(data, (*string)(s))
+		return json.Unmarshal(data, (*string)(s), fromPython)
 	}
 	if string(data) != "null" {
 		*s = Scalar(data)
@@ -144,9 +166,6 @@ type Macro struct {
 // manifestVersion is that of dbt 1.8 and later.
 const manifestVersion = "v12"
 
-// ErrNotCompiled is the error for the manifest of a command that compiles no model, such as `dbt parse`.
-var ErrNotCompiled = errors.New("holds no compiled SQL; run `dbt compile`")
-
 // ParseManifest reads manifest.json. Its error is a clause that follows the file's name.
 func ParseManifest(data []byte) (*Manifest, error) {
 	m, err := decode(data)
@@ -165,15 +184,17 @@ func ParseManifest(data []byte) (*Manifest, error) {
 	}
 	m.index()
 	if !m.hasCompiled() {
-		return nil, ErrNotCompiled
+		return nil, errors.New("holds no compiled SQL; run `dbt compile`")
 	}
 	return m, nil
 }
 
+// Python writes a lone surrogate as it is, and the search for repeated names is slow.
+var fromPython = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
 func decode(data []byte) (*Manifest, error) {
 	m := &Manifest{}
-	// Python writes a lone surrogate as it is, and the search for repeated names is slow.
-	return m, json.Unmarshal(data, m, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	return m, json.Unmarshal(data, m, fromPython)
 }
 
 // Python writes YAML's .inf and .nan as words that JSON lacks.
@@ -216,7 +237,7 @@ func (m *Manifest) index() {
 			}
 		}
 	}
-	m.macroNames = make(Names, len(m.Macros))
+	m.macroNames = make(map[string]bool, len(m.Macros))
 	for id, macro := range m.Macros {
 		if macro == nil {
 			delete(m.Macros, id)
@@ -245,6 +266,9 @@ func (m *Manifest) InFile(pkg, file string) []*Node { return m.byFile[[2]string{
 
 // Named lists a package's nodes of one name, in no order.
 func (m *Manifest) Named(pkg, name string) []*Node { return m.byName[[2]string{pkg, name}] }
+
+// HasMacro reports whether any package had a macro of this name.
+func (m *Manifest) HasMacro(name string) bool { return m.macroNames[name] }
 
 // Node finds an enabled node or a source's table by its id, or returns nil.
 func (m *Manifest) Node(id string) *Node {
@@ -281,7 +305,7 @@ func (m *Manifest) Expansion(n *Node) *Expansion {
 	if n == nil || !n.Compiled {
 		return nil
 	}
-	n.aligned.Do(func() { n.expansion = Align(n.Raw, n.ownSQL(), func(ref Ref) string { return m.relationOf(n, ref) }) })
+	n.aligned.Do(func() { n.expansion = align(n.Raw, n.ownSQL(), func(ref Ref) string { return m.relationOf(n, ref) }) })
 	return n.expansion
 }
 

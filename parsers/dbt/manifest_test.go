@@ -1,8 +1,6 @@
 package dbt
 
 import (
-	"maps"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -38,40 +36,29 @@ func TestManifestFromWindows(t *testing.T) {
 	}
 }
 
-func TestOutdatedMacros(t *testing.T) {
-	m, err := ParseManifest([]byte(manifestHead + `"nodes": {}, "macros": {
-		"macro.p.inner": {"name": "inner", "package_name": "p", "original_file_path": "m.sql", "macro_sql": "{% macro inner() %}\n1{% endmacro %}"},
-		"macro.p.outer": {"name": "outer", "package_name": "p", "original_file_path": "m.sql", "macro_sql": "{% macro outer() %}2{% endmacro %}",
-			"depends_on": {"macros": ["macro.p.inner", "macro.dbt.default__hash"]}},
-		"macro.dbt.default__hash": {"name": "default__hash", "package_name": "dbt", "macro_sql": "{% macro default__hash() %}3{% endmacro %}"}}}`))
-	if err != nil {
-		t.Fatal(err)
+func TestConfigKeysThatANodeDoesNotUse(t *testing.T) {
+	m, err := ParseManifest([]byte(manifestHead + `"functions": {"function.p.f": {"name": "lowers"}}, "nodes": {"a": {"resource_type": "test", "compiled": true,
+		"config": {"delimiter": 5, "post-hook": "select 1", "pre-hook": ["select 1"], "snapshot_meta_column_names": [], "materialized": "test"}}}}`))
+	if err != nil || m.Nodes["a"].Config.Materialized != "test" {
+		t.Fatal(m, err)
 	}
-	const inner, outer = "{% macro inner() %}\r\n1{% endmacro %}", "{% macro outer() %}2{% endmacro %}"
-	for text, want := range map[string]string{
-		outer + "\n-- a note\n" + inner:                            "",
-		inner + strings.Replace(outer, "2", "4", 1):                "outer",
-		strings.Replace(inner, "1", "4", 1) + outer:                "inner outer",
-		inner + outer + "{% macro duckdb__hash() %}{% endmacro %}": "default__hash hash outer",
-	} {
-		if got := slices.Sorted(maps.Keys(m.Outdated([]MacroText{{"p", "m.sql", text}}, []string{"p"}))); strings.Join(got, " ") != want {
-			t.Errorf("%q: got %v, want %s", text, got, want)
-		}
+	if p := (&Project{Manifest: m}); !p.MayCreate("lowers") || p.MayCreate("uppers") {
+		t.Error("the project's functions are not told from others")
 	}
 }
 
 func TestPackageSettings(t *testing.T) {
-	pkg, err := ParsePackage("shop", "name: old\nname: p\nmodel-paths: [./sql/]\ntarget-path: out\nmodels:\n  +enabled: true\n  p:\n    a:\n      enabled: false\n      keep: {+enabled: true}\n")
+	pkg, err := ParsePackage("shop", "name: old\nname: p\nmodel-paths: [./sql/]\nseed-paths: [.]\ntarget-path: out\nmodels:\n  +enabled: true\n  p:\n    a:\n      <<: {enabled: no}\n      keep: {+enabled: true}\n")
 	if err != nil || pkg.Target != "shop/out" {
 		t.Fatal(pkg, err)
 	}
 	for file, want := range map[string]bool{"x.sql": true, "a/x.sql": false, "a/b/x.sql": false, "a/keep.sql": true} {
-		if got := pkg.Setting(Model, "shop/sql/"+file, "", "enabled"); got != want {
+		if got, _ := pkg.Settings(Model, "shop/sql/"+file, "", "enabled")[0].Bool(); got != want {
 			t.Errorf("%s: got %v", file, got)
 		}
 	}
 	for file, want := range map[string]FileKind{
-		"sql/a.sql": SQLModel, "sql/a.py": PythonModel, "models/a.sql": NotRead, "seeds/a.yaml": Properties, "tests/a.sql": SingularTest,
+		"sql/a.sql": SQLModel, "sql/a.py": PythonModel, "models/a.py": NotRead, "seeds/a.yaml": Properties, "tests/a.sql": SingularTest,
 		"tests/generic/a.sql": NotRead, "analyses/a.sql": NotRead, "profiles.yml": NotRead, "dbt_project.yml": Settings,
 	} {
 		if got, _ := (&Project{Package: pkg}).KindOf("shop/" + file); got != want {

@@ -1,6 +1,7 @@
 package dbt
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -8,10 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/parsers/sql"
+	"github.com/lakepact/lakepact/parsers/dbt/properties"
 )
 
 // The names of dbt's own files.
@@ -39,22 +38,24 @@ type Project struct {
 
 // Package is a dbt_project.yml.
 type Package struct {
-	Name, Text string
+	Name string
+	// Root is the file's YAML.
+	Root *properties.Node
 	// Dir is its folder, which the other paths start with.
 	Dir                                               string
 	Models, SeedDirs, Snapshots, Tests, Macros, Other []string
 	// Target and InstallDir may be absolute.
 	Target, InstallDir string
-	settings           map[string]any
 }
 
 // ParsePackage reads the dbt_project.yml of a folder. After an error, it gives dbt's defaults.
 func ParsePackage(dir, text string) (*Package, error) {
-	p := &Package{Dir: dir, Text: text}
-	err := yaml.Unmarshal([]byte(strings.TrimPrefix(text, diag.BOM)), &lastKeyWins{&p.settings})
-	p.Name, _ = p.settings["name"].(string)
-	if err != nil {
-		err = fmt.Errorf("is not valid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
+	file := properties.Parse(path.Join(dir, ProjectFile), text)
+	p := &Package{Dir: dir, Root: file.Root, Name: file.Root.Get("name").String()}
+	var err error
+	if len(file.Problems) > 0 {
+		line, _ := diag.NewLines(text).Position(file.Problems[0].Start, diag.Bytes)
+		err = fmt.Errorf("has a fault in line %d: %s", line+1, file.Problems[0].Message)
 	} else if p.Name == "" {
 		err = errors.New("gives the project no name")
 	}
@@ -63,25 +64,6 @@ func ParsePackage(dir, text string) (*Package, error) {
 	p.Other = append(p.paths("analysis-paths", "analyses"), p.paths("function-paths", "functions")...)
 	p.Target, p.InstallDir = p.Path(p.word("target-path", "target")), p.Path(p.word("packages-install-path", "dbt_packages"))
 	return p, err
-}
-
-// lastKeyWins reads nested mappings as dbt does, which lets a key be given twice.
-type lastKeyWins struct{ into *map[string]any }
-
-func (l *lastKeyWins) UnmarshalYAML(node *yaml.Node) error {
-	*l.into = map[string]any{}
-	for i := 0; node.Kind == yaml.MappingNode && i+1 < len(node.Content); i += 2 {
-		var value any
-		if child := node.Content[i+1]; child.Kind == yaml.MappingNode {
-			var nested map[string]any
-			_ = (&lastKeyWins{&nested}).UnmarshalYAML(child) // It cannot fail.
-			value = nested
-		} else {
-			_ = child.Decode(&value) // A value that cannot be read is as good as none.
-		}
-		(*l.into)[node.Content[i].Value] = value
-	}
-	return nil
 }
 
 // Path places a path that is written relative to the package.
@@ -99,34 +81,32 @@ func (p *Package) Relative(file string) string { return strings.TrimPrefix(file,
 func (p *Package) File() string { return p.Path(ProjectFile) }
 
 func (p *Package) word(key, usual string) string {
-	if given, _ := p.settings[key].(string); given != "" && !hasJinja(given) {
-		return given
+	if given := p.Root.Get(key); given.String() != "" && !given.HasJinja() {
+		return given.Text
 	}
 	return usual
 }
 
 func (p *Package) paths(key, usual string) (paths []string) {
-	given, isListed := p.settings[key].([]any)
-	if !isListed {
-		given = []any{usual}
+	given := p.Root.Get(key)
+	if given == nil || given.IsScalar() {
+		return []string{p.Path(usual)}
 	}
-	for _, item := range given {
-		if written, ok := item.(string); ok && !path.IsAbs(written) {
-			paths = append(paths, p.Path(written))
+	for _, item := range given.List() {
+		if item.IsScalar() && !path.IsAbs(item.Text) {
+			paths = append(paths, p.Path(item.Text))
 		}
 	}
 	return paths
 }
-
-func hasJinja(text string) bool { return strings.Contains(text, "{{") || strings.Contains(text, "{%") }
 
 // Folders lists those in which dbt looks for the package's files.
 func (p *Package) Folders() []string {
 	return slices.Concat(p.Models, p.SeedDirs, p.Snapshots, p.Tests, p.Macros, p.Other)
 }
 
-// Setting gives what the project file says of one of its nodes for a key such as "enabled", or nil.
-func (p *Package) Setting(resource Resource, file, name, key string) (value any) {
+// Settings lists what the project file says of one of its nodes for a key such as "enabled", the innermost first.
+func (p *Package) Settings(resource Resource, file, name, key string) (values []*properties.Node) {
 	section, folders := string(resource)+"s", p.Models
 	switch resource {
 	case Seed:
@@ -135,7 +115,7 @@ func (p *Package) Setting(resource Resource, file, name, key string) (value any)
 		folders = p.Snapshots
 	case Test:
 		folders = p.Tests
-		if p.settings["data_tests"] != nil {
+		if p.Root.Get("data_tests") != nil {
 			section = "data_tests"
 		}
 	default:
@@ -145,16 +125,15 @@ func (p *Package) Setting(resource Resource, file, name, key string) (value any)
 	if resource == Snapshot {
 		steps = append(steps, name)
 	}
-	level := p.settings
+	level := p.Root
 	for _, step := range steps {
-		level, _ = level[step].(map[string]any)
-		for _, given := range []any{level[key], level["+"+key]} {
-			if given != nil {
-				value = given
-			}
+		level = level.Get(step)
+		if given := cmp.Or(level.Get("+"+key), level.Get(key)); given != nil {
+			values = append(values, given)
 		}
 	}
-	return value
+	slices.Reverse(values)
+	return values
 }
 
 // FoldersAbove lists those between one of the package's own folders and a file in it.
@@ -217,7 +196,7 @@ func (p *Package) kindOf(file string) FileKind {
 	switch {
 	case isYAML(file) && file == p.File():
 		return Settings
-	case isYAML(file) && in(p.Folders()):
+	case isYAML(file) && in(p.Folders()) && file != p.Path("profiles.yml"):
 		return Properties
 	case isSQL && in(p.Models):
 		return SQLModel
@@ -238,28 +217,19 @@ func (p *Package) kindOf(file string) FileKind {
 // IsInstalled reports whether a file belongs to an installed package, which the project's people do not edit.
 func (p *Project) IsInstalled(file string) bool { return p != nil && within(p.InstallDir, file) }
 
-// Dialect gives the adapter's, if the checker knows it.
-func (p *Project) Dialect() (dialect sql.Dialect, known bool) {
-	switch p.Manifest.Metadata.Adapter {
-	case "duckdb":
-		return sql.DuckDB, true
-	case "postgres":
-		return sql.PostgreSQL, true
-	case "spark", "databricks":
-		return sql.Spark, true
-	}
-	return sql.PostgreSQL, false
-}
-
-// MayCreate reports whether a hook or a macro may create a function or a type of this name in the warehouse.
+// MayCreate reports whether a node, a hook or a macro may create a function or a type of this name in the warehouse.
 func (p *Project) MayCreate(name string) bool {
 	creates := regexp.MustCompile(`(?i)\bcreate\s+(\w+\s+){0,3}(macro|function|type)\s+(if\s+not\s+exists\s+)?(.*\.)?"?` + regexp.QuoteMeta(name) + `\b`)
 	mentions := func(text string) bool {
 		return strings.Contains(strings.ToLower(text), "create") && creates.MatchString(text)
 	}
-	inHook := func(hook Hook) bool { return mentions(hook.SQL) }
 	for _, n := range p.Manifest.Nodes {
-		if n.Resource == "function" && strings.EqualFold(n.Name, name) || mentions(n.Raw) || slices.ContainsFunc(slices.Concat(n.Config.PreHooks, n.Config.PostHooks), inHook) {
+		if mentions(n.Raw) || slices.ContainsFunc(slices.Concat(n.Config.PreHooks, n.Config.PostHooks), mentions) {
+			return true
+		}
+	}
+	for _, function := range p.Manifest.Functions {
+		if strings.EqualFold(function.Name, name) {
 			return true
 		}
 	}

@@ -84,7 +84,7 @@ func SameText(text, raw string) bool {
 
 // unaligned is the compiled SQL as a whole, with every finding at the file's start.
 func unaligned(request Request) *Query {
-	q := &Query{Unit: source.Written(request.Last.SQL, diag.Location{File: request.File}, false)}
+	q := &Query{Unit: source.Written(request.Last.sql, diag.Location{File: request.File}, false)}
 	for _, tag := range request.Marked {
 		q.Marked = append(q.Marked, source.Piece{Span: diag.Span{End: len(q.Text)}, Written: tag.In(request.File)})
 	}

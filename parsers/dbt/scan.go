@@ -206,3 +206,14 @@ func stringLength(text string) int {
 	}
 	return len(text)
 }
+
+// MacrosIn lists the macros that a text defines before its first fault.
+func MacrosIn(text string) (names []string) {
+	tokens, _ := scan(text)
+	for _, t := range tokens {
+		if t.kind == statementToken && len(t.words) > 1 && t.words[0].text == "macro" {
+			names = append(names, t.words[1].text)
+		}
+	}
+	return names
+}

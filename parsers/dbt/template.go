@@ -117,7 +117,7 @@ func (p *parser) body(depth int) (parts []*part) {
 			next = p.output(t, depth)
 		case name == "if" || name == "for":
 			next = p.branching(t, depth)
-		case name == "snapshot" && len(t.words) == 2:
+		case name == "snapshot" && len(t.words) == 2 && p.template.Name == "":
 			p.snapshot(t, depth)
 		default:
 			next = p.other(t, depth)
@@ -207,7 +207,7 @@ func (p *parser) branching(opening token, depth int) *part {
 func (p *parser) snapshot(opening token, depth int) {
 	file := p.template
 	p.template = &Template{Name: opening.words[1].text, NameAt: opening.words[1].Span, text: file.text}
-	p.template.body, p.template.Span = p.body(depth+len(file.Name)), diag.Span{Start: opening.End, End: len(file.text)}
+	p.template.body, p.template.Span = p.body(depth), diag.Span{Start: opening.End, End: len(file.text)}
 	if p.at < len(p.tokens) {
 		p.template.Span.End = p.tokens[p.at].Start
 	}
@@ -259,7 +259,8 @@ func (p *parser) whole(first int, kind partKind, assigns []string) *part {
 			key.WriteString("{" + joined(t.words) + "}")
 		}
 	}
-	if made.key = key.String(); kind == silentPart || len(assigns) > 0 {
+	made.key = key.String()
+	if kind == silentPart || len(assigns) > 0 {
 		made.effects = made.key
 	}
 	return made

@@ -64,7 +64,7 @@ func TestFaults(t *testing.T) {
 func TestDependents(t *testing.T) {
 	const text = "{% set all = columns() %}{% set kept = [] %}{% for c in all %}{% do kept.append(c) %}{% endfor %}{{ other }}{{ kept | join }}"
 	var got []string
-	for _, tag := range Parse(text).Dependents(Names{"columns": true}.Has) {
+	for _, tag := range Parse(text).Dependents(func(name string) bool { return name == "columns" }) {
 		got = append(got, text[tag.Start:tag.End])
 	}
 	if want := "{% for c in all %}{{ kept | join }}"; strings.Join(got, "") != want {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/dbt/properties"
 	"github.com/lakepact/lakepact/parsers/sql"
@@ -38,7 +37,8 @@ func WarehouseOf(adapter string) pipeline.Warehouse {
 	return map[string]pipeline.Warehouse{"duckdb": pipeline.DuckDB, "postgres": pipeline.PostgreSQL, "spark": pipeline.Spark, "databricks": pipeline.Spark}[adapter]
 }
 
-func dialectOf(w pipeline.Warehouse) sql.Dialect {
+// DialectOf gives a warehouse's, and DuckDB's for one that is not known.
+func DialectOf(w pipeline.Warehouse) sql.Dialect {
 	return map[pipeline.Warehouse]sql.Dialect{pipeline.PostgreSQL: sql.PostgreSQL, pipeline.Spark: sql.Spark}[w]
 }
 
@@ -82,9 +82,9 @@ func Listing(entry properties.Entry, s Setting) *pipeline.Listing {
 	return l
 }
 
-// doc takes a description that calls doc() from the manifest.
+// doc takes a description that calls doc() from the manifest. One that reads a variable, which may hold a secret, stays as it is written.
 func (r reader) doc(description *properties.Node, column string) string {
-	if strings.Contains(description.String(), "{{") || strings.Contains(description.String(), "{%") {
+	if description.HasJinja() && !strings.Contains(description.Text, "var(") {
 		return strings.TrimSpace(r.Docs[column])
 	}
 	return strings.TrimSpace(description.String())
@@ -125,7 +125,7 @@ func (r reader) name(n *properties.Node, isQuoted bool) pipeline.ColumnName {
 		name.Text, name.Exact = cmp.Or(inner[1], inner[2]), false
 	default:
 		folded := sql.Fold(name.Text)
-		name.Doubtful = dialectOf(r.Warehouse).Spell(folded) != folded
+		name.Doubtful = DialectOf(r.Warehouse).Spell(folded) != folded
 		if r.Warehouse == pipeline.PostgreSQL && folded != name.Text {
 			name.Text, name.Exact = folded, false
 		}
@@ -173,6 +173,3 @@ func (r reader) addConstraint(constraint *properties.Node, columns []pipeline.Co
 	}
 	r.Tests = append(r.Tests, settled(t))
 }
-
-// place gives the first of some places that is set.
-func place(nodes ...*properties.Node) diag.Location { return written(cmp.Or(nodes...)).At }

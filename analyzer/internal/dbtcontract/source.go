@@ -31,7 +31,8 @@ func Listed(l *pipeline.Listing) facts.Table {
 func Stored(table *pipeline.Table) (seen facts.Table) {
 	for _, have := range table.Facts.Columns {
 		c := facts.Column{Name: have.Name, Type: have.Type, Traced: true, Copy: true}
-		if declared, _ := table.Contract.Column(have.Name); table.Listing == nil {
+		if table.Listing == nil {
+			declared, _ := table.Contract.Column(have.Name)
 			c.Values = have.Values
 			if !declared.Nullable || table.NullCounts[have.Name] != 0 {
 				c.Nulls, c.Cause.Message = have.Nulls, have.Cause.Message

@@ -217,7 +217,7 @@ func acceptedRange(t pipeline.Test, c call) pipeline.Test {
 	case !isRead || len(parts) == 0:
 		return unknownTest(t)
 	case !isPlain:
-		return withCondition(t, pipeline.Name{Text: condition, At: place(c.argument("min_value"), c.argument("max_value"))})
+		return withCondition(t, pipeline.Name{Text: condition, At: cmp.Or(c.argument("min_value"), c.argument("max_value")).At})
 	}
 	t.Kind, t.Literals, t.RowCheck = pipeline.Accepted, bounds, filtered(t, condition)
 	return t

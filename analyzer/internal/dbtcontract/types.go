@@ -19,14 +19,14 @@ func TypeNamed(w pipeline.Warehouse, text string) contract.Type {
 	if w == pipeline.PostgreSQL && strings.EqualFold(text, "string") { // dbt translates this name for every adapter.
 		text = "text"
 	}
-	parsed := sql.ParseType(text, dialectOf(w))
+	parsed := sql.ParseType(text, DialectOf(w))
 	switch {
 	case parsed == nil:
 		return contract.Type{}
 	case w == pipeline.DuckDB:
 		return duckType(parsed)
 	}
-	return sqlflow.TypeNamed(dialectOf(w), parsed)
+	return sqlflow.TypeNamed(DialectOf(w), parsed)
 }
 
 // duckAliases maps DuckDB's other names of types to those that it prints.

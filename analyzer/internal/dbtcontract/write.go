@@ -91,7 +91,7 @@ func (w *writer) columns(inferred contract.Contract) (lines []string) {
 
 func (w *writer) column(c contract.Column, isKeyAlone bool) []string {
 	lines := []string{"- name: " + scalar(c.Name)}
-	if dialectOf(w.listing.Warehouse).Spell(c.Name) != c.Name {
+	if DialectOf(w.listing.Warehouse).Spell(c.Name) != c.Name {
 		lines = append(lines, "  quote: true")
 	}
 	if name := typeName(w.listing.Warehouse, c.Type); name != "" {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/lakepact/lakepact/analyzer/internal/dbtcontract"
 	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/analyzer/internal/rewrite"
 	"github.com/lakepact/lakepact/contract"
@@ -20,6 +21,7 @@ import (
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers/dbt"
 	"github.com/lakepact/lakepact/parsers/dbt/properties"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // FrontEnd reads the files of one dbt project.
@@ -29,11 +31,10 @@ type FrontEnd struct {
 	files map[string]*parsed
 	index *index
 	// asking are the macros that ask the warehouse, and outdated those that may expand otherwise than at the compile.
-	asking, outdated dbt.Names
-	readingConfig    func() dbt.Names
-	// redefined are the project's own macros, and settings has each package's project file.
-	redefined dbt.Names
-	settings  map[*dbt.Package]*properties.Node
+	asking, outdated macroNames
+	// readingConfig, readingEnvironment and addingColumns give the macros that do so, and redefined has the project's own.
+	readingConfig, readingEnvironment, addingColumns func() macroNames
+	redefined                                        macroNames
 }
 
 // parsed is a file without what it takes from others.
@@ -60,9 +61,19 @@ type state struct {
 func New(project *dbt.Project) FrontEnd {
 	manifest := project.Manifest
 	return FrontEnd{
-		project: project, files: map[string]*parsed{}, asking: manifest.AskingWarehouse(),
-		readingConfig: sync.OnceValue(manifest.ReadingConfig), redefined: redefinedTests(project),
+		project: project, files: map[string]*parsed{}, asking: askingWarehouse(manifest), redefined: ownMacros(project),
+		readingConfig:      sync.OnceValue(func() macroNames { return readingConfig(manifest) }),
+		readingEnvironment: sync.OnceValue(func() macroNames { return readingEnvironment(project) }),
+		addingColumns:      sync.OnceValue(func() macroNames { return addingColumns(manifest) }),
 	}
+}
+
+// dialect gives the adapter's, if the checker knows it, and otherwise one that DuckDB is never asked about.
+func (e FrontEnd) dialect() (_ sql.Dialect, known bool) {
+	if warehouse := dbtcontract.WarehouseOf(e.project.Manifest.Metadata.Adapter); warehouse != pipeline.OtherWarehouse {
+		return dbtcontract.DialectOf(warehouse), true
+	}
+	return sql.PostgreSQL, false
 }
 
 // Reads implements front.FrontEnd.
@@ -87,13 +98,10 @@ func (e FrontEnd) Declare(ctx context.Context, edit *front.Edit) (front.FrontEnd
 		next.index = newIndex(edit.Sources, next.files)
 	}
 	if e.index == nil {
-		edit.Aliases, next.settings = next.index.aliases(), map[*dbt.Package]*properties.Node{}
-		for _, pkg := range append([]*dbt.Package{e.project.Package}, e.project.Installed...) {
-			next.settings[pkg] = properties.Parse(pkg.File(), pkg.Text).Root
-		}
+		edit.Aliases = next.index.aliases()
 	}
 	if changed.macros {
-		next.outdated = next.outdatedMacros(edit)
+		next.outdated = next.findOutdated(edit)
 	}
 	stale := slices.Clone(edit.Fresh)
 	macrosDiffer := changed.macros && !maps.Equal(next.outdated, e.outdated)

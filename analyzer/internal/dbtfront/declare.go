@@ -36,6 +36,8 @@ type code struct {
 	lost    *facts.Cause
 	// config has the arguments of its own config(…).
 	config map[string]dbt.Argument
+	// open means that its table may have other columns than are seen, and secret that a tag may give the value of an env_var.
+	open, secret bool
 
 	// first is its query. later is that of an incremental model's later runs, or nil if that adds nothing.
 	first, later *text
@@ -60,9 +62,9 @@ func IsSource(m *front.Model) bool {
 func (e FrontEnd) declare(ctx context.Context, s *front.Sources, f *front.File) error {
 	d := &declarer{FrontEnd: e, parsed: e.files[f.Path], sources: s, file: f, state: &state{resolved: map[dbt.Ref]target{}}}
 	f.State, f.CodeKey, f.Declared = d.state, f.Key, &declare.File{}
-	f.Dialect, _ = e.project.Dialect()
+	f.Dialect, _ = e.dialect()
 	if f.Path == e.project.File() {
-		f.Problems = projectProblems(e.project, f)
+		f.Problems = e.projectProblems(f)
 	}
 	if d.properties != nil {
 		f.Problems = slices.Clip(d.properties.Problems)
@@ -84,14 +86,15 @@ func (e FrontEnd) declare(ctx context.Context, s *front.Sources, f *front.File) 
 }
 
 // projectProblems says once what holds for every model.
-func projectProblems(project *dbt.Project, f *front.File) []diag.Diagnostic {
+func (e FrontEnd) projectProblems(f *front.File) []diag.Diagnostic {
+	project := e.project
 	at := diag.Span{End: strings.IndexAny(f.Text+"\n", "\r\n")}.In(f.Path)
 	if project.Trouble != "" {
 		d := diag.New(diag.Unchecked, at, "the project is not checked: %s", project.Trouble)
 		d.Severity = diag.Error
 		return []diag.Diagnostic{d}
 	}
-	if _, known := project.Dialect(); !known {
+	if _, known := e.dialect(); !known {
 		return []diag.Diagnostic{diag.New(diag.Unchecked, at, "the queries are not checked, since the adapter is %q", project.Manifest.Metadata.Adapter).
 			WithHelp("refs, sources and the YAML are checked; queries are for duckdb, postgres, spark and databricks")}
 	}
@@ -131,6 +134,7 @@ func (d *declarer) declareNode(ctx context.Context, n *Node) (err error) {
 	default:
 		err = d.readQuery(ctx, c)
 	}
+	c.open = d.mayGainColumns(n) || n.Resource == dbt.Snapshot && d.hasOtherSnapshotColumns(c)
 	d.file.Declared.Models = append(d.file.Declared.Models, c.model)
 	if c.first != nil && d.kind != dbt.Properties && d.file.Code.Text == "" {
 		d.file.Code, d.file.Outline = c.first.Unit, c.first.outline
@@ -147,7 +151,7 @@ func (d *declarer) declareNode(ctx context.Context, n *Node) (err error) {
 
 // keyOf stands for all that following a node depends on, but its inputs.
 func (d *declarer) keyOf(c *code) front.Key {
-	parts := []any{d.file.Key, d.file.Dialect, c.needs, c.skipped, c.lost, d.project.Changed, d.project.Manifest.Metadata.GeneratedAt, c.node.Materialized}
+	parts := []any{d.file.Key, d.file.Dialect, c.needs, c.skipped, c.lost, c.open, c.secret, d.project.Changed, d.project.Manifest.Metadata.GeneratedAt, c.node.Materialized}
 	if c.seed != nil {
 		parts = append(parts, fmt.Sprint(*c.seed), c.model.Listing.Tested())
 	}

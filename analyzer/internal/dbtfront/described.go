@@ -114,8 +114,9 @@ func addEntries(entries map[entryKey]described, file *parsed) {
 
 // latestVersion is the stated one, or else the greatest.
 func latestVersion(model *properties.Node) (latest string) {
-	if stated, _ := model.Get("latest_version").Printed(); model.Get("latest_version").IsScalar() {
-		return stated
+	if stated := model.Get("latest_version"); stated.IsScalar() {
+		latest, _ = stated.Printed()
+		return latest
 	}
 	for _, version := range model.Get("versions").List() {
 		name, _ := version.Get("v").Printed()

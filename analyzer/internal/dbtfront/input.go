@@ -2,7 +2,6 @@ package dbtfront
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -13,6 +12,7 @@ import (
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/dbt"
+	"github.com/lakepact/lakepact/parsers/dbt/properties"
 )
 
 // readInput says where the columns of a seed or of a source's table are to be found.
@@ -45,36 +45,42 @@ func (n *Node) schema() string {
 	return n.Compiled.Schema
 }
 
-// seedSetting takes the compile's word, unless the project file has changed since, and then its entry's.
+// seedSetting takes the compile's word only for a package's seed, and where the YAML has Jinja or cannot be read.
 func (d *declarer) seedSetting(n *Node) *dbtcontract.SeedSetting {
-	s := &dbtcontract.SeedSetting{Types: map[string]string{}}
-	var delimiter, quotes string
+	var last dbt.Config
 	if n.Compiled != nil {
-		config := n.Compiled.Config
-		delimiter, quotes = config.Delimiter, string(config.QuoteColumns)
-		for name, written := range config.ColumnTypes {
-			s.Types[name] = string(written)
-			if d.project.Changed {
-				s.Types[name] = ""
-			}
+		last = n.Compiled.Config
+	}
+	isUnseen := n.Compiled != nil && (n.Package != d.project.Name || n.Entry == nil && len(d.index.vague) > 0)
+	value := func(written *properties.Node, compiled dbt.Scalar) string {
+		if isUnseen || written.HasJinja() {
+			return string(compiled)
+		}
+		return written.String()
+	}
+	typeOf := func(name string, written *properties.Node) string {
+		if !isUnseen && plain(written) != "" {
+			return written.Text
+		}
+		if d.project.Changed {
+			return ""
+		}
+		return string(last.ColumnTypes[name])
+	}
+	s := &dbtcontract.SeedSetting{Types: map[string]string{}}
+	mappings := d.settings(n, "column_types")
+	if isUnseen || slices.ContainsFunc(mappings, (*properties.Node).HasJinja) {
+		for name := range last.ColumnTypes {
+			s.Types[name] = typeOf(name, nil)
 		}
 	}
-	if n.Compiled == nil || d.project.Changed {
-		types, _ := d.projectSetting(n, "column_types").(map[string]any)
-		for name, written := range types {
-			s.Types[name] = fmt.Sprint(written)
-		}
-		given, _ := d.projectSetting(n, "delimiter").(string)
-		delimiter = cmp.Or(given, delimiter)
-	}
-	config := n.entry().Get("config")
-	for _, pair := range config.Get("column_types").Mapping() {
-		if !pair.Value.HasJinja() || s.Types[pair.Key.Text] == "" {
-			s.Types[pair.Key.Text] = pair.Value.String()
+	for _, mapping := range slices.Backward(mappings) {
+		for _, pair := range mapping.Mapping() {
+			s.Types[pair.Key.Text] = typeOf(pair.Key.Text, pair.Value)
 		}
 	}
-	s.Delimiter, _ = utf8.DecodeRuneInString(cmp.Or(plain(config.Get("delimiter")), delimiter, ","))
-	s.Unquoted = strings.EqualFold(cmp.Or(plain(config.Get("quote_columns")), quotes), "false")
+	s.Delimiter, _ = utf8.DecodeRuneInString(cmp.Or(value(d.setting(n, "delimiter"), last.Delimiter), ","))
+	s.Unquoted = strings.EqualFold(value(d.setting(n, "quote_columns"), last.QuoteColumns), "false")
 	return s
 }
 

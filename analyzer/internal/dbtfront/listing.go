@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/dbtcontract"
-	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/dbt"
 	"github.com/lakepact/lakepact/parsers/dbt/properties"
@@ -28,7 +27,7 @@ func (d *declarer) listingOf(n *Node) *pipeline.Listing {
 	if n.Entry == nil {
 		return dbtcontract.Listing(properties.Entry{}, s)
 	}
-	s.Enforced, s.TestConfigs, s.Redefined = d.isEnforced(n), d.testConfigs(n), d.redefined.Has
+	s.Enforced, s.TestConfigs, s.Redefined = d.isEnforced(n), d.testConfigs(n), d.redefined.has
 	s.Resolve = func(call *properties.Node) string { return d.tableOfCall(n, call) }
 	if n.Compiled != nil {
 		s.Docs = map[string]string{"": n.Compiled.Description}
@@ -50,17 +49,29 @@ func (d *declarer) ownConfig(key string) dbt.Argument {
 	return d.template.Config[key]
 }
 
-// projectSetting is nil for a node of an installed package.
-func (d *declarer) projectSetting(n *Node, key string) any {
-	if n.Package != d.project.Name {
-		return nil
+// settings lists what a node's entry and then the project file say for a key, the strongest first. For a package's node, it has only the entry's.
+func (d *declarer) settings(n *Node, key string) (values []*properties.Node) {
+	if listed := n.entry().Get("config", key); listed != nil {
+		values = append(values, listed)
 	}
-	return d.project.Setting(n.Resource, n.At.File, n.Name, key)
+	if n.Package != d.project.Name {
+		return values
+	}
+	return append(values, d.project.Settings(n.Resource, n.At.File, n.Name, key)...)
+}
+
+// setting gives the strongest of those. dbt merges mappings, so it looks in each for the rest of a path.
+func (d *declarer) setting(n *Node, key string, path ...string) (value *properties.Node) {
+	for _, given := range d.settings(n, key) {
+		value = cmp.Or(value, given.Get(path...))
+	}
+	return value
 }
 
 // materialized gives "" if only the next compile can tell.
 func (d *declarer) materialized(n *Node) string {
 	own, listed := d.ownConfig("materialized"), n.entry().Get("config", "materialized")
+	setting := plain(d.setting(n, "materialized"))
 	switch {
 	case n.Resource != dbt.Model:
 		return string(n.Resource)
@@ -69,11 +80,13 @@ func (d *declarer) materialized(n *Node) string {
 	case own.Text == "" && plain(listed) != "":
 		return plain(listed)
 	case n.Compiled != nil && !d.project.Changed && (own.Text == "" || dbt.SameText(d.file.Text, n.Compiled.Raw)):
+		if own.Text == "" && setting != "" && setting != n.Materialized {
+			return "" // A macro overrides the project file, or else what did so has been deleted.
+		}
 		return n.Materialized
-	case own.Text != "" || listed != nil || n.Package != d.project.Name:
+	case own.Text != "" || d.setting(n, "materialized").HasJinja() || n.Package != d.project.Name:
 		return ""
 	}
-	setting, _ := d.projectSetting(n, "materialized").(string)
 	return cmp.Or(setting, "view")
 }
 
@@ -86,24 +99,8 @@ func (d *declarer) isEnforced(n *Node) bool {
 	if own := d.ownConfig("contract"); own.Text != "" {
 		return enforcesContract.MatchString(own.Text)
 	}
-	if listed := n.Entry.Get("config", "contract", "enforced"); listed != nil {
-		isEnforced, _ := listed.Bool()
-		return isEnforced
-	}
-	setting, _ := d.projectSetting(n, "contract").(map[string]any)
-	return setting["enforced"] == true
-}
-
-var keepsRows = regexp.MustCompile(`(?i)^\s*(grant|revoke|analyze|vacuum|comment|optimize|create\s+(unique\s+)?index)\b[^;]*;?\s*$`)
-
-// isAltered reports whether a hook that runs after a node may change its rows.
-func (d *declarer) isAltered(n *Node) bool {
-	if n.Compiled != nil && len(n.Compiled.Config.PostHooks) > 0 {
-		return slices.ContainsFunc(n.Compiled.Config.PostHooks, func(hook dbt.Hook) bool { return !keepsRows.MatchString(hook.SQL) })
-	}
-	return slices.ContainsFunc([]string{"post_hook", "post-hook"}, func(key string) bool {
-		return d.ownConfig(key).Text != "" || n.entry().Get("config", key) != nil || d.projectSetting(n, key) != nil
-	})
+	isEnforced, _ := d.setting(n, "contract", "enforced").Bool()
+	return isEnforced
 }
 
 // testConfigs lists the levels of the project files that configure a node's tests, which go by the folder of their YAML.
@@ -111,8 +108,7 @@ func (d *declarer) testConfigs(n *Node) (levels []*properties.Node) {
 	_, pkg := d.project.KindOf(n.Entry.Name.At.File)
 	steps := append([]string{pkg.Name}, pkg.FoldersAbove(n.Entry.Name.At.File)...)
 	for _, owner := range slices.Compact([]*dbt.Package{pkg, d.project.Package}) {
-		root := d.settings[owner]
-		level := cmp.Or(root.Get("data_tests"), root.Get("tests"))
+		level := cmp.Or(owner.Root.Get("data_tests"), owner.Root.Get("tests"))
 		for i := 0; level != nil; i++ {
 			levels = append(levels, level)
 			if i == len(steps) {
@@ -124,22 +120,7 @@ func (d *declarer) testConfigs(n *Node) (levels []*properties.Node) {
 	return levels
 }
 
-// redefinedTests lists the tests, and other macros that dbt looks up by name, of which the project has its own.
-func redefinedTests(project *dbt.Project) dbt.Names {
-	names := dbt.Names{}
-	for _, macro := range project.Manifest.Macros {
-		if macro.Package == project.Name {
-			name := macro.Name
-			if _, dispatched, found := strings.Cut(name, "__"); found {
-				name = dispatched
-			}
-			names[name] = true
-		}
-	}
-	return names
-}
-
-// tableOfCall resolves the target of a relationship. dbt only warns of one that is not there, and leaves the test out.
+// tableOfCall resolves the target of a relationship.
 func (d *declarer) tableOfCall(n *Node, call *properties.Node) string {
 	t := dbt.Parse("{{ " + strings.Trim(call.String(), "{} \n") + " }}")
 	mentions := t.Mentions(true)
@@ -149,9 +130,8 @@ func (d *declarer) tableOfCall(n *Node, call *properties.Node) string {
 	table := d.resolve(mentions[0].Ref).table
 	if table == "" && d.index.find(mentions[0].Ref, n.Package) == nil {
 		if problem, isSure := d.missing(mentions[0]); isSure {
-			problem.Location, problem.Severity, problem.Fixes = call.At, diag.Warning, nil
-			problem.Message += ", so dbt leaves this test out"
-			d.file.Problems = append(d.file.Problems, problem)
+			problem.Location, problem.Fixes = call.At, nil
+			d.warnOfTestLeftOut(problem)
 		}
 	}
 	return table

@@ -108,8 +108,8 @@ func (n *Node) settleEnabled(project *dbt.Project, own dbt.Argument, settled boo
 	if n.Compiled != nil && strings.Contains(n.Compiled.Raw, "enabled") {
 		before = cmp.Or(dbt.Parse(n.Compiled.Raw).Config["enabled"].Text, pythonConfig(n.Compiled.Raw)["enabled"].Text)
 	}
-	setting := project.Setting(n.Resource, n.At.File, n.Name, "enabled")
-	isEnabled, isLiteral := setting.(bool)
+	setting := cmp.Or(project.Settings(n.Resource, n.At.File, n.Name, "enabled")...)
+	isEnabled, isLiteral := setting.Bool()
 	n.ownsEnabled = own.Text != ""
 	switch {
 	case own.Literal && (own.Text == "true" || own.Text == "false"):
@@ -138,7 +138,7 @@ func pythonConfig(text string) map[string]dbt.Argument {
 	return config
 }
 
-// absentNodes gives the tables of the packages that are not installed, which may well exist.
+// absentNodes gives the tables of the packages that are not installed, and of the folders that only dbt finds.
 func absentNodes(s *front.Sources, at diag.Location) (nodes []Node) {
 	present := map[string]bool{s.Dbt.Name: true}
 	for _, installed := range s.Dbt.Installed {
@@ -146,7 +146,9 @@ func absentNodes(s *front.Sources, at diag.Location) (nodes []Node) {
 	}
 	for _, section := range []map[string]*dbt.Node{s.Dbt.Manifest.Nodes, s.Dbt.Manifest.Sources} {
 		for _, compiled := range section {
-			if !present[compiled.Package] && slices.Contains([]dbt.Resource{dbt.Model, dbt.Seed, dbt.Snapshot, dbt.Source}, compiled.Resource) {
+			kind, _ := s.Dbt.KindOf(s.Dbt.Path(compiled.File))
+			isUnread := !present[compiled.Package] || compiled.Package == s.Dbt.Name && kind == dbt.NotRead
+			if isUnread && slices.Contains([]dbt.Resource{dbt.Model, dbt.Seed, dbt.Snapshot, dbt.Source}, compiled.Resource) {
 				n := fromManifest(compiled, at)
 				n.Absent = true
 				nodes = append(nodes, n)

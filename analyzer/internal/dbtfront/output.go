@@ -1,13 +1,10 @@
 package dbtfront
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/front"
-	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/ident"
@@ -20,7 +17,11 @@ import (
 func (e FrontEnd) finish(job *front.Job) {
 	c, body := codeOf(job), &job.Body
 	if job.Language == source.Data {
+		body.Output.Open = body.Output.Open || c.open
 		return
+	}
+	if c.secret {
+		hideSecrets(body, c)
 	}
 	if c.node.Resource == dbt.Snapshot && c.first != nil {
 		checkSnapshotSettings(c, job.Source.Dialect, body)
@@ -35,9 +36,9 @@ func (e FrontEnd) finish(job *front.Job) {
 		numberRepeats(body.Output.Columns)
 	}
 	if c.node.Resource == dbt.Snapshot && !c.skipped {
-		e.addSnapshotColumns(c, job.Source.Dialect, &body.Output)
+		addSnapshotColumns(c, job.Source.Dialect, &body.Output)
 	}
-	body.Output.Open = body.Output.Open || mayGainColumns(c.node)
+	body.Output.Open = body.Output.Open || c.open
 }
 
 func giveUp(body *facts.Inference, at diag.Location, why string) {
@@ -92,53 +93,4 @@ func numberRepeats(columns []facts.Column) {
 		}
 		taken[ident.Fold(columns[i].Name)] = true
 	}
-}
-
-// plainMaterializations store the query's columns and no others, apart from a snapshot's own.
-var plainMaterializations = []string{
-	"", "view", "table", "incremental", dbt.Ephemeral, "materialized_view", "streaming_table", "external", "snapshot", "test",
-}
-
-// mayGainColumns reports whether something besides its query shapes a node's table.
-func mayGainColumns(n *Node) bool {
-	alters := func(hook dbt.Hook) bool { return strings.Contains(strings.ToLower(hook.SQL), "column") }
-	return !slices.Contains(plainMaterializations, n.Materialized) || n.Compiled != nil && slices.ContainsFunc(n.Compiled.Config.PostHooks, alters)
-}
-
-// addSnapshotColumns adds those in which dbt keeps a row's history.
-func (e FrontEnd) addSnapshotColumns(c *code, dialect sql.Dialect, output *facts.Table) {
-	output.Grain = facts.Grain{}
-	if c.node.Compiled == nil || e.project.Changed || hasOtherSnapshotColumns(c) {
-		output.Open = true
-		return
-	}
-	config := c.node.Compiled.Config
-	moment := contract.Of(contract.TimestampMicro)
-	if config.UpdatedAt != "" {
-		column, _ := output.Column(string(config.UpdatedAt))
-		moment = column.Type
-	} else if dialect == sql.Spark {
-		moment = contract.Of(contract.TimestampMicroUTC)
-	}
-	add := func(name string, t contract.Type) *facts.Column {
-		output.Columns = append(output.Columns, facts.Column{Name: cmp.Or(string(config.SnapshotColumns[name]), name), Type: t, Traced: true, At: c.node.At})
-		return &output.Columns[len(output.Columns)-1]
-	}
-	add("dbt_scd_id", contract.Of(contract.String))
-	add("dbt_updated_at", moment)
-	add("dbt_valid_from", moment)
-	if end := add("dbt_valid_to", moment); config.ValidToCurrent == "" {
-		end.Nulls, end.Cause = facts.MaybeNull, facts.Cause{Message: "a snapshot's current rows have no end", At: c.node.At}
-	}
-	if config.HardDeletes == "new_record" {
-		add("dbt_is_deleted", contract.Of(contract.String))
-	}
-}
-
-// hasOtherSnapshotColumns reports whether an edit has touched a setting that decides on them.
-func hasOtherSnapshotColumns(c *code) bool {
-	before := dbt.Parse(c.node.Compiled.Raw).Config
-	return slices.ContainsFunc([]string{"updated_at", "hard_deletes", "dbt_valid_to_current", "snapshot_meta_column_names"}, func(key string) bool {
-		return before[key].Text != c.config[key].Text
-	})
 }

@@ -63,7 +63,7 @@ func (d *declarer) readPython(c *code) {
 		return false
 	})
 	c.python = &function{string(text), inputs}
-	if dialect, known := d.project.Dialect(); !known {
+	if dialect, known := d.dialect(); !known {
 		c.excuse("its frames are not known")
 	} else if dialect != sql.DuckDB {
 		c.skip(c.model.Function.At, "Python models are followed only on DuckDB")

@@ -58,7 +58,7 @@ func (d *declarer) readQuery(ctx context.Context, c *code) error {
 	for _, mention := range mentions {
 		d.addMention(c, mention)
 	}
-	if _, known := d.project.Dialect(); !known { // Without a manifest, it is not known either.
+	if _, known := d.dialect(); !known { // Without a manifest, it is not known either.
 		d.addCompiledNeeds(c, t)
 		c.excuse("its dialect is not known")
 	}
@@ -96,7 +96,9 @@ func (d *declarer) render(c *code, t *dbt.Template) []dbt.Mention {
 		c.skip(stale.In(d.file.Path), stale.Message+"; run `dbt compile`")
 		return t.Mentions(false)
 	}
-	c.first = &text{Query: first}
+	c.first, c.secret = &text{Query: first}, d.mayGiveSecret(t)
+	// What holds of the warehouse's last answer proves nothing of its next.
+	c.model.Listing.OtherRows = c.model.Listing.OtherRows || len(first.Marked) > 0
 	if t.AsksIncremental() && (c.node.Materialized == "incremental" || c.node.Materialized == "") {
 		request.Run, c.model.Listing.OtherRows = dbt.LaterRun, true
 		// A branch that the compile did not take has no query, unless it holds only text and literal refs.

@@ -38,15 +38,27 @@ func (d *declarer) addMention(c *code, m dbt.Mention) {
 		return
 	}
 	problem, isSure := d.missing(m)
-	if isSure {
-		problem.Model = c.model.Name.Text
+	problem.Model = c.model.Name.Text
+	switch {
+	case isSure && c.node.Resource == dbt.Test:
+		c.excuse("dbt leaves it out")
+		if d.index.find(m.Ref, d.pkg.Name) == nil {
+			d.warnOfTestLeftOut(problem)
+		}
+	case isSure:
 		d.file.Problems = append(d.file.Problems, problem)
-	} else if !c.skipped && d.index.find(m.Ref, d.pkg.Name) != nil {
+	case !c.skipped && d.index.find(m.Ref, d.pkg.Name) != nil:
 		c.skip(at, fmt.Sprintf("whether %q is enabled is known after `dbt compile`", m.Name))
-	} else if !c.skipped {
+	case !c.skipped:
 		c.skip(at, fmt.Sprintf("the last compile has no %s; run `dbt compile`", title(m.Ref)))
 	}
 	c.need(pipeline.Need{At: at, Optional: !isSure})
+}
+
+// warnOfTestLeftOut is for a test that names no node, of which dbt only warns.
+func (d *declarer) warnOfTestLeftOut(missing diag.Diagnostic) {
+	missing.Severity, missing.Message = diag.Warning, missing.Message+", so dbt leaves this test out"
+	d.file.Problems = append(d.file.Problems, missing)
 }
 
 func title(ref dbt.Ref) string {

@@ -16,18 +16,18 @@ import (
 // A tag that has not changed may still give something else at the next compile: if a macro, its node's
 // configuration or the project file has changed, or if it asks the warehouse about tables that dbt builds.
 
-func (e FrontEnd) outdatedMacros(edit *front.Edit) dbt.Names {
+func (e FrontEnd) findOutdated(edit *front.Edit) macroNames {
 	packages := []string{e.project.Name}
 	for _, installed := range e.project.Installed {
 		packages = append(packages, installed.Name)
 	}
-	var texts []dbt.MacroText
+	var texts []macroText
 	for path, file := range e.files {
 		if file.kind == dbt.MacroFile {
-			texts = append(texts, dbt.MacroText{Package: file.pkg.Name, File: file.pkg.Relative(path), Text: edit.File(path).Text})
+			texts = append(texts, macroText{Package: file.pkg.Name, File: file.pkg.Relative(path), Text: edit.File(path).Text})
 		}
 	}
-	return e.project.Manifest.Outdated(texts, packages)
+	return outdatedMacros(e.project.Manifest, texts, packages)
 }
 
 // outdatedTag finds the first tag whose last output may not hold, or returns nil.
@@ -35,7 +35,7 @@ func (d *declarer) outdatedTag(n *Node, t *dbt.Template) *dbt.Fault {
 	if n.Compiled == nil || !t.NeedsDbt() {
 		return nil
 	}
-	at, macro := t.FirstUse(d.outdated.Has)
+	at, macro := t.FirstUse(d.outdated.has)
 	nameOf := func(id string) string { return id[strings.LastIndexByte(id, '.')+1:] }
 	isOutdated := func(id string) bool { return d.outdated[nameOf(id)] }
 	if i := slices.IndexFunc(n.Compiled.DependsOn.Macros, isOutdated); i >= 0 && macro == "" && t.IsUnchanged(n.Compiled.Raw) {
@@ -48,7 +48,7 @@ func (d *declarer) outdatedTag(n *Node, t *dbt.Template) *dbt.Fault {
 	}
 	isSame := func(a, b dbt.Argument) bool { return a.Text == b.Text }
 	if last := d.project.Manifest.Expansion(n.Compiled); last != nil && !maps.EqualFunc(t.Config, last.Template.Config, isSame) {
-		if at, name := t.FirstUse(d.readingConfig().Has); name != "" {
+		if at, name := t.FirstUse(d.readingConfig().has); name != "" {
 			return &dbt.Fault{Message: "this tag may depend on config(…), which has changed since the last compile", Span: at}
 		}
 	}
@@ -67,7 +67,7 @@ func (d *declarer) askingTags(n *Node, t *dbt.Template) []diag.Span {
 	if n.Compiled == nil || !slices.ContainsFunc(n.Compiled.DependsOn.Nodes, isBuilt) && n.Materialized != "incremental" {
 		return nil
 	}
-	return t.Dependents(d.asking.Has)
+	return t.Dependents(d.asking.has)
 }
 
 // decidingTag finds the first of some tags that writes part of a list from which the query's output takes its columns.

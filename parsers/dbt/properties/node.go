@@ -155,7 +155,8 @@ func (c *converter) convert(from *yaml.Node) *Node {
 		c.inAnchors++
 		defer func() { c.inAnchors, c.anchored[from] = c.inAnchors-1, n }()
 	}
-	switch n.Block = from.Kind != yaml.ScalarNode && n.isPlain && c.inAnchors == 0; from.Kind {
+	n.Block = from.Kind != yaml.ScalarNode && n.isPlain && c.inAnchors == 0
+	switch from.Kind {
 	case yaml.SequenceNode:
 		for _, item := range from.Content {
 			n.Items = append(n.Items, c.convert(item))

@@ -1,0 +1,93 @@
+package dbtfront
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/dbt"
+	"github.com/lakepact/lakepact/parsers/dbt/properties"
+)
+
+// The compiled SQL holds the value of each env_var that a tag reads. No message and no cache may repeat it.
+
+// readsEnvironment reports whether some Jinja names env_var, or a variable that the project file takes from one.
+func readsEnvironment(text string, vars *properties.Node) bool {
+	if strings.Contains(text, "env_var") {
+		return true
+	}
+	isNamed := func(pair properties.Pair) bool {
+		return strings.Contains(pair.Value.String(), "env_var") && strings.Contains(text, pair.Key.Text)
+	}
+	// A variable stands at the top, or under the name of a package or of a dictionary.
+	return slices.ContainsFunc(vars.Mapping(), func(pair properties.Pair) bool {
+		return isNamed(pair) || slices.ContainsFunc(pair.Value.Mapping(), isNamed)
+	})
+}
+
+func readingEnvironment(project *dbt.Project) macroNames {
+	vars := project.Root.Get("vars")
+	return callers(project.Manifest, func(macro *dbt.Macro) bool { return readsEnvironment(macro.SQL, vars) })
+}
+
+func (d *declarer) mayGiveSecret(t *dbt.Template) bool {
+	if !t.NeedsDbt() && t.Fault == nil {
+		return false
+	}
+	_, macro := t.FirstUse(d.readingEnvironment().has)
+	return macro != "" || readsEnvironment(d.file.Text, d.project.Root.Get("vars"))
+}
+
+// expandedTags lists the places of the tags whose output is taken from the compile.
+func expandedTags(c *code) (tags []diag.Span) {
+	for _, t := range []*text{c.first, c.later} {
+		if t == nil {
+			continue
+		}
+		for _, piece := range t.Pieces {
+			if !piece.Exact && !slices.ContainsFunc(t.Mentions, func(m dbt.Mention) bool { return m.Tag == piece.Written.Span }) {
+				tags = append(tags, piece.Written.Span)
+			}
+		}
+	}
+	return tags
+}
+
+// hideSecrets takes the values out of what is known of a query, and whatever may quote a tag's output.
+func hideSecrets(body *facts.Inference, c *code) {
+	const why = "this may depend on an env_var, whose value is not shown"
+	tags := expandedTags(c)
+	if tags == nil {
+		return
+	}
+	isInTag := func(at diag.Location) bool {
+		return slices.ContainsFunc(tags, func(tag diag.Span) bool { return at.File != "" && at.Start <= tag.End && tag.Start <= at.End })
+	}
+	if i := slices.IndexFunc(body.Problems, func(d diag.Diagnostic) bool { return isInTag(d.Location) }); i >= 0 {
+		giveUp(body, body.Problems[i].Location, why)
+	}
+	if body.Lost != nil && isInTag(body.Lost.At) {
+		body.Lost = &facts.Cause{Message: why, At: body.Lost.At}
+	}
+	body.Hazards = slices.DeleteFunc(body.Hazards, func(h facts.Hazard) bool { return isInTag(h.At) || isInTag(h.Cause.At) })
+	hide := func(column *facts.Column) {
+		column.Values = facts.Values{}
+		if isInTag(column.Cause.At) {
+			column.Cause.Message = why
+		}
+	}
+	hideAll := func(table *facts.Table) {
+		table.Columns = slices.Clone(table.Columns) // They may be an input's.
+		for i := range table.Columns {
+			hide(&table.Columns[i])
+		}
+	}
+	hideAll(&body.Output)
+	for i := range body.Scopes {
+		hideAll(&body.Scopes[i].Table)
+	}
+	for i := range body.Uses {
+		hide(&body.Uses[i].Column)
+	}
+}
