@@ -156,7 +156,7 @@ func (q *Query) conclude(ctx context.Context, s *front.Sources, job *front.Job, 
 		inference.Hazards = append(inference.Hazards, slices.DeleteFunc(followed.Hazards, isCounted)...)
 	case bound.Error == nil:
 		inference.Lost = q.lost("%s", doubt)
-	case q.inWarehouse && mayBeInWarehouse(s, bound.Error):
+	case q.inWarehouse && q.mayBeInWarehouse(s, bound.Error):
 		inference.Lost = q.lackedHere(bound.Error)
 	default:
 		return q.rejected(ctx, s, followed, bound, doubt)

@@ -7,6 +7,7 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // A dbt project's DuckDB may read files, load extensions and hold functions of its own. The binder does none of that.
@@ -21,11 +22,21 @@ func (q *Query) refusedHere() facts.Inference {
 }
 
 // mayBeInWarehouse reports whether the binder fails for want of something that the warehouse may have. A slip for a known name is not such.
-func mayBeInWarehouse(s *front.Sources, failure *duck.Error) bool {
-	if message, _, _ := strings.Cut(failure.Message, "\n"); strings.Contains(message, "extension") {
+func (q *Query) mayBeInWarehouse(s *front.Sources, failure *duck.Error) bool {
+	if message, _, _ := strings.Cut(failure.Message, "\n"); strings.Contains(message, "extension") || q.callsDatabase(q.explain(failure).Start) {
 		return true
 	}
 	return failure.Kind == "Catalog" && (diag.Nearest(failure.Name, failure.Candidates) == "" || s.Dbt.MayCreate(failure.Name))
+}
+
+// callsDatabase reports whether a function's name of three parts, as dbt writes those of a project, starts at an offset.
+func (q *Query) callsDatabase(offset int) (calls bool) {
+	q.tree.Inspect(func(node any) {
+		if e, ok := node.(*sql.Expr); ok && e.Class == sql.Function && len(e.Path) == 2 {
+			calls = calls || e.Path[0].Start == offset
+		}
+	})
+	return calls
 }
 
 func (q *Query) lackedHere(failure *duck.Error) *facts.Cause {
