@@ -34,7 +34,8 @@ func (s *Snapshot) judge(t *task) *Checked {
 	}
 	unbound := s.bindTests(seen)
 	verdict := rules.Check(seen)
-	c.problems, c.proved, c.open = append(verdict.Problems, unbound...), verdict.Proved, !seen.Sound || seen.Excused || t.Body.Lost != nil
+	c.proved, c.proofs = verdict.Proved, verdict.Proofs
+	c.problems, c.open = append(verdict.Problems, unbound...), !seen.Sound || seen.Excused || t.Body.Lost != nil
 	if !t.Source.Declared.Unreadable {
 		c.problems = append(c.problems, s.bindChecks(c.View)...)
 	}

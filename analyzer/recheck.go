@@ -34,7 +34,8 @@ type Checked struct {
 	// made is the inferred output under its declared names. It is unknown if the code has a fault.
 	made     facts.Table
 	problems []diag.Diagnostic
-	proved   rules.Proved
+	proved   int
+	proofs   rules.Proofs
 	// open means that something kept the check from looking at all of it.
 	open bool
 }

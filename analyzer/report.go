@@ -136,8 +136,8 @@ func (s *Snapshot) Summary() (sum Summary) {
 			sum.addListing(c)
 		}
 		if c.Schema != nil {
-			sum.Columns, sum.Proved = sum.Columns+len(c.Schema.Fields), sum.Proved+c.proved.Columns
-			sum.Constraints, sum.ConstraintsProved = sum.Constraints+rules.CountConstraints(c.Schema), sum.ConstraintsProved+c.proved.Constraints
+			sum.Columns, sum.Proved = sum.Columns+len(c.Schema.Fields), sum.Proved+c.proved
+			sum.Constraints, sum.ConstraintsProved = sum.Constraints+rules.CountConstraints(c.Schema), sum.ConstraintsProved+c.proofs.Constraints
 		}
 	}
 	for _, f := range s.sources.Files {

@@ -15,7 +15,9 @@ type Verdict struct {
 	Unseen []string
 	// Unproved has the required columns of which it is not known whether they hold a null.
 	Unproved []*facts.Column
-	Proved   Proved
+	// Proved counts the declared columns whose type and nullability are certain to hold.
+	Proved int
+	Proofs Proofs
 }
 
 // Check applies every rule to a model.
@@ -66,9 +68,9 @@ func checkOutput(m *Model) Verdict {
 		}
 	}
 	if m.Listing != nil {
-		checkListing(m, &out.Proved)
+		checkListing(m, &out.Verdict)
 	} else {
-		out.Proved.Constraints = out.provedConstraints(m)
+		out.Proofs.Constraints = out.provedConstraints(m)
 	}
 	return out.Verdict
 }

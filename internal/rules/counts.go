@@ -8,9 +8,9 @@ import (
 	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
-// Proved counts the parts of a contract that are certain to hold. Of a column, those are its type and its nullability.
-type Proved struct {
-	Columns, Constraints int
+// Proofs says what is certain to hold of a contract, besides its columns' types and nullability.
+type Proofs struct {
+	Constraints int
 	// Tests has positions among the tests of a dbt table.
 	Tests []int
 }

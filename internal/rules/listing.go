@@ -37,7 +37,7 @@ func (t *tested) title() string {
 }
 
 // checkListing applies the rules about dbt's YAML, and counts what is proved.
-func checkListing(m *Model, proved *Proved) {
+func checkListing(m *Model, verdict *Verdict) {
 	l := &listed{m.Listing, m.Body.Output, pipeline.NewFinder(m.Body.Output.Columns)}
 	for _, rule := range all {
 		if rule.listing != nil {
@@ -61,14 +61,14 @@ func checkListing(m *Model, proved *Proved) {
 		switch {
 		case !l.proves(m, t):
 		case t.IsConstraint:
-			proved.Constraints++
+			verdict.Proofs.Constraints++
 		default:
-			proved.Tests = append(proved.Tests, i)
+			verdict.Proofs.Tests = append(verdict.Proofs.Tests, i)
 		}
 	}
 	for _, column := range l.Columns {
 		if made := l.found.Find(column.Text); l.Enforced && made != nil && column.Type.Known() && sameType(column.Type, made.Type) {
-			proved.Columns++
+			verdict.Proved++
 		}
 	}
 }

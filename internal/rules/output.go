@@ -74,7 +74,7 @@ func (o *output) add(c outputColumn) {
 	case required && c.made.Nulls == facts.NullsUnknown:
 		o.Unproved = append(o.Unproved, c.made)
 	case c.cast < contract.Checked && (!required || c.made.Nulls == facts.NeverNull) && !c.made.Infinite && keepsInside(c.made.Type, c.field.Type):
-		o.Proved.Columns++
+		o.Proved++
 	}
 }
 
