@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"path"
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/front"
@@ -93,8 +92,7 @@ func (s *Snapshot) FunctionsNamed(name string) (found []*Checked) {
 func (c *Checked) FullName() string { return fullName(c.Function) }
 
 func fullName(function pipeline.Name) string {
-	module := strings.TrimSuffix(strings.TrimSuffix(function.At.File, path.Ext(function.At.File)), "/__init__")
-	return strings.ReplaceAll(module, "/", ".") + "." + function.Text
+	return strings.ReplaceAll(front.ModulePath(function.At.File), "/", ".") + "." + function.Text
 }
 
 // InferFunction gives the contract that the result of one of a file's Functions is seen to keep.

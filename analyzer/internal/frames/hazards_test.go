@@ -2,6 +2,7 @@ package frames_test
 
 import (
 	"fmt"
+	"iter"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -59,16 +60,8 @@ func describeHazards(tr *trial) string {
 // One with an invalid constant or an implicit cast must fail or give no row, and any other must run.
 func TestHazards(t *testing.T) {
 	t.Parallel()
-	text, err := os.ReadFile("testdata/hazards.txt")
-	if err != nil {
-		t.Fatal(err)
-	}
 	var trials []*trial
-	for line := range strings.Lines(string(text)) {
-		code, want, isCase := strings.Cut(line, "  =>")
-		if !isCase {
-			continue
-		}
+	for code, want := range expectations(t, "testdata/hazards.txt") {
 		kind, body, _ := strings.Cut(escapes.Replace(code), ": ")
 		if !strings.Contains(body, "return ") {
 			body = "return " + body
@@ -153,5 +146,22 @@ func TestUndoneJoinsAreInner(t *testing.T) {
 	}
 	if len(trials) < 40 {
 		t.Errorf("only %d joins were called undone", len(trials))
+	}
+}
+
+// expectations gives what stands before and after "=>" on each line of a file that has one.
+func expectations(t *testing.T, file string) iter.Seq2[string, string] {
+	t.Helper()
+	text, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return func(yield func(code, want string) bool) {
+		for line := range strings.Lines(string(text)) {
+			code, want, isCase := strings.Cut(line, "  =>")
+			if isCase && !yield(code, want) {
+				return
+			}
+		}
 	}
 }

@@ -3,7 +3,6 @@ package frames_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -119,17 +118,9 @@ func describeKeys(tr *trial) string {
 // TestKeys reads testdata/keys.txt, whose lines have a kind of frame, a body, and after "=>" what is found. It also runs them.
 func TestKeys(t *testing.T) {
 	t.Parallel()
-	text, err := os.ReadFile("testdata/keys.txt")
-	if err != nil {
-		t.Fatal(err)
-	}
 	inputs := keyedInputs(1)
 	var trials []*trial
-	for line := range strings.Lines(string(text)) {
-		code, want, isCase := strings.Cut(line, "  =>")
-		if !isCase {
-			continue
-		}
+	for code, want := range expectations(t, "testdata/keys.txt") {
 		for _, form := range expand(escapes.Replace(code)) {
 			kind, body, _ := strings.Cut(form, ": ")
 			tr := newTrial(t, kind, "", body, inputs, []string{"a"})

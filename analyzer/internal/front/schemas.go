@@ -10,6 +10,11 @@ import (
 	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
+// ModulePath gives a Python file's module with slashes for dots, so that shop/__init__.py is shop.
+func ModulePath(file string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(file, path.Ext(file)), "/__init__")
+}
+
 // NamedSchema resolves a schema's name outside Python, where no import says which
 // is meant. The name may follow its module's, and one in the same folder wins.
 // If it fails, the schema has no fields and is incomplete.
@@ -17,8 +22,7 @@ func (s *Sources) NamedSchema(name pipeline.Name) (*pipeline.Schema, []diag.Diag
 	dot := strings.LastIndexByte(name.Text, '.')
 	module := "/" + strings.ReplaceAll(name.Text[:max(dot, 0)], ".", "/")
 	found := slices.DeleteFunc(slices.Clone(s.Schemas[name.Text[dot+1:]]), func(schema *pipeline.Schema) bool {
-		stem := "/" + strings.TrimSuffix(strings.TrimSuffix(schema.At.File, path.Ext(schema.At.File)), "/__init__")
-		return dot >= 0 && !strings.HasSuffix(stem, module)
+		return dot >= 0 && !strings.HasSuffix("/"+ModulePath(schema.At.File), module)
 	})
 	if near := slices.DeleteFunc(slices.Clone(found), func(schema *pipeline.Schema) bool {
 		return path.Dir(schema.At.File) != path.Dir(name.At.File)
