@@ -77,9 +77,10 @@ func TestTPCContracts(t *testing.T) {
 				}
 				files["wrong"+query[0]+".sql"], planted["wrong"+query[0]+".sql"] = model(t, sql, columns), wrong.Name
 			}
+			undone := map[string]int{}
 			for _, finding := range e.check(t, files) {
-				// These two queries filter on the optional side of their outer joins.
-				if finding.Rule == "outer-join-undone" && suite.name == "tpcds" && slices.Contains([]string{"49.sql", "93.sql"}, finding.File[len("right"):]) {
+				if finding.Rule == "outer-join-undone" {
+					undone[finding.File]++
 					continue
 				}
 				column, expected := planted[finding.File]
@@ -87,6 +88,9 @@ func TestTPCContracts(t *testing.T) {
 					t.Errorf("unexpected: %+v", finding)
 				}
 				delete(planted, finding.File)
+			}
+			if !maps.Equal(undone, tpcUndoneJoins[suite.name]) {
+				t.Errorf("the outer joins that are undone are %v", undone)
 			}
 			if len(planted) > 0 {
 				t.Errorf("the wrong types in %v were not found", slices.Sorted(maps.Keys(planted)))
@@ -185,3 +189,6 @@ func FuzzInfer(f *testing.F) {
 		e.agrees(t, query)
 	})
 }
+
+// tpcUndoneJoins counts, in each file, the filters on the optional side of an outer join.
+var tpcUndoneJoins = map[string]map[string]int{"tpcds": {"right49.sql": 3, "wrong49.sql": 3, "right93.sql": 1, "wrong93.sql": 1}}
