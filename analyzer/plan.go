@@ -143,31 +143,14 @@ func (p *planner) describeOutput(step *graph.Step) {
 }
 
 func (p *planner) read(c *Checked, i int) graph.Read {
-	read := graph.Read{Table: c.job.Needs[i].Table}
-	if c.job.Tables[i] != nil {
-		read.Table = c.job.Tables[i].Name
-	}
-	used := c.Inference.Reads
-	read.UsesAll = slices.Contains(c.Inference.ReadsAll, read.Table) || len(c.Inference.Problems) > 0
-	if i < len(c.job.Filters) {
-		used = slices.Concat(used, c.job.Filters[i].Reads)
-	}
-	for _, ref := range used {
-		if ref.Table == read.Table {
-			read.Used = append(read.Used, ref.Column)
-		}
-	}
+	var read graph.Read
+	read.Table, read.Used, read.UsesAll = c.used(i)
 	if i < len(c.Model.Inputs) {
 		read.Input = &c.Model.Inputs[i]
 		if read.Input.Projection != nil {
-			read.Projection, read.UsesAll = p.contract(read.Input.Projection), false
-			read.Used = append(read.Used, read.Projection.Names()...)
-		}
-		for _, name := range read.Input.Columns {
-			read.Used, read.UsesAll = append(read.Used, name.Text), false
+			read.Projection = p.contract(read.Input.Projection)
 		}
 	}
-	read.Used = sortedSet(read.Used)
 	return read
 }
 

@@ -16,6 +16,7 @@ type agentParams struct {
 	Name       string            `json:"name"`
 	Column     string            `json:"column"`
 	Downstream bool              `json:"downstream"`
+	Uses       bool              `json:"uses"`
 	Path       string            `json:"path"`
 }
 
@@ -63,7 +64,7 @@ func (q *query) infer(params *agentParams) (any, error) {
 }
 
 func (q *query) lineage(params *agentParams) (any, error) {
-	return asJSON(q.view.Lineage(q.ctx, q.trial(params), app.LineageRequest{Name: params.Name, Column: params.Column, Downstream: params.Downstream}))
+	return asJSON(q.view.Lineage(q.ctx, q.trial(params), app.LineageRequest{Name: params.Name, Column: params.Column, Downstream: params.Downstream, Uses: params.Uses}))
 }
 
 func (q *query) refs(params *agentParams) (any, error) {

@@ -26,6 +26,7 @@ func lineageCommand(c *cli) *cobra.Command {
 	c.refFlag(cmd)
 	cmd.Flags().StringVar(&request.Column, "column", "", "follow only this column")
 	cmd.Flags().BoolVar(&request.Downstream, "downstream", false, "show what is made from it")
+	cmd.Flags().BoolVar(&request.Uses, "uses", false, "with --downstream, add the models that only filter or join on it")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		request.Name = strings.Join(args, "")
 		if format.value == "html" {
@@ -81,11 +82,32 @@ func printLineage(w io.Writer, result *app.LineageResult, request app.LineageReq
 		}
 		fmt.Fprintln(w, printable(name+arrow+strings.Join(neighbours[name], ", ")))
 	}
-	if len(order) == 0 && len(result.Untraced) == 0 {
+	if len(order) > 0 && len(result.Uses) > 0 {
+		fmt.Fprintln(w)
+	}
+	printUses(w, result.Uses)
+	if len(order)+len(result.Uses)+len(result.Untraced) == 0 {
 		fmt.Fprintln(w, map[bool]string{false: "Nothing lies upstream.", true: "Nothing lies downstream."}[request.Downstream])
 	}
 	for _, ref := range result.Untraced {
 		fmt.Fprintln(w, printable(dotted(ref)+" may have other sources: its code could not be followed"))
+	}
+}
+
+// printUses gives a column one line for its certain uses, and one for the others.
+func printUses(w io.Writer, uses []app.Use) {
+	var tables []string
+	for i, use := range uses {
+		tables = append(tables, use.To)
+		if i+1 < len(uses) && uses[i+1].From == use.From && uses[i+1].Maybe == use.Maybe {
+			continue
+		}
+		sentence := "%s is used by %s"
+		if use.Maybe {
+			sentence = "%s may be used by %s, whose code could not be followed"
+		}
+		fmt.Fprintln(w, printable(fmt.Sprintf(sentence, dotted(use.From), strings.Join(tables, ", "))))
+		tables = nil
 	}
 }
 
@@ -94,7 +116,8 @@ func dotted(ref contract.ColumnRef) string { return strings.TrimSuffix(ref.Table
 // drawing is a graph of tables, or of columns if one column was asked about.
 type drawing struct {
 	labels []string
-	edges  [][2]int
+	// uses are drawn dashed.
+	edges, uses [][2]int
 }
 
 func drawingOf(result *app.LineageResult, request app.LineageRequest) (d drawing) {
@@ -110,13 +133,22 @@ func drawingOf(result *app.LineageResult, request app.LineageRequest) (d drawing
 		for _, edge := range result.Edges {
 			d.edges = append(d.edges, [2]int{node(dotted(edge.From)), node(dotted(edge.To))})
 		}
+		for _, use := range result.Uses {
+			d.uses = append(d.uses, [2]int{node(dotted(use.From)), node(use.To)})
+		}
 		return d
 	}
 	for _, start := range result.Start {
 		node(start.Table)
 	}
+	drawn := map[app.TableEdge]bool{}
 	for _, edge := range result.Tables {
-		d.edges = append(d.edges, [2]int{node(edge.From), node(edge.To)})
+		drawn[edge], d.edges = true, append(d.edges, [2]int{node(edge.From), node(edge.To)})
+	}
+	for _, use := range result.Uses {
+		if edge := (app.TableEdge{From: use.From.Table, To: use.To}); !drawn[edge] {
+			drawn[edge], d.uses = true, append(d.uses, [2]int{node(edge.From), node(edge.To)})
+		}
 	}
 	return d
 }
@@ -137,6 +169,9 @@ func (d drawing) mermaid(w io.Writer) {
 	for _, edge := range d.edges {
 		fmt.Fprintf(w, "  n%d --> n%d\n", edge[0], edge[1])
 	}
+	for _, use := range d.uses {
+		fmt.Fprintf(w, "  n%d -.-> n%d\n", use[0], use[1])
+	}
 }
 
 func (d drawing) dot(w io.Writer) {
@@ -147,6 +182,9 @@ func (d drawing) dot(w io.Writer) {
 	}
 	for _, edge := range d.edges {
 		fmt.Fprintf(w, "  n%d -> n%d;\n", edge[0], edge[1])
+	}
+	for _, use := range d.uses {
+		fmt.Fprintf(w, "  n%d -> n%d [style=dashed];\n", use[0], use[1])
 	}
 	fmt.Fprintln(w, "}")
 }

@@ -20,6 +20,8 @@ import (
 type LineageRequest struct {
 	Name, Column string
 	Downstream   bool
+	// Uses adds the tables that need a column downstream, but hold none of its values.
+	Uses bool
 }
 
 // LineageResult has the edges between columns, and those between whole tables.
@@ -29,6 +31,8 @@ type LineageResult struct {
 	Tables  []TableEdge  `json:"tables"`
 	// Untraced lists the columns on the way whose code could not be followed in full.
 	Untraced []contract.ColumnRef `json:"untraced"`
+	// Uses is nil unless it was asked for.
+	Uses []Use `json:"uses,omitzero"`
 	// Start lists the columns that were asked about.
 	Start []contract.ColumnRef `json:"-"`
 }
@@ -53,6 +57,8 @@ type graphTable struct {
 	*pipeline.Table
 	project *workspace.Project
 	inputs  []string
+	// needs are the columns that it was recorded to need when it was published.
+	needs []contract.ColumnRef
 }
 
 // tableGraphOf gathers every model, all that lies upstream, and all published tables downstream.
@@ -95,6 +101,11 @@ func tableGraphOf(ctx context.Context, w *workspace.Workspace, also string) (tab
 		}
 		for _, reader := range readers[t.Name] {
 			add(t.project, t.project.Snapshot.Table(reader.Table, false))
+			if published := f.tables[reader.Table]; published != nil {
+				for _, need := range reader.Needs {
+					published.needs = append(published.needs, contract.ColumnRef{Table: t.Name, Column: need.Column.Name})
+				}
+			}
 		}
 	}
 	return f, nil
@@ -151,6 +162,9 @@ func (f tableGraph) reversed() graph.Hop {
 }
 
 func (f tableGraph) start(w *workspace.Workspace, request LineageRequest) ([]contract.ColumnRef, error) {
+	if request.Uses && !request.Downstream {
+		return nil, errors.New("uses lie downstream of a column: add --downstream")
+	}
 	if request.Name == "" && request.Column != "" {
 		return nil, errors.New("a column needs its table: lakepact lineage NAME --column " + request.Column)
 	}
@@ -203,5 +217,12 @@ func LineageIn(ctx context.Context, w *workspace.Workspace, request LineageReque
 		}
 		return true
 	})
+	if request.Uses {
+		reached := slices.Clone(result.Start)
+		for _, edge := range result.Edges {
+			reached = append(reached, edge.To)
+		}
+		result.Uses = f.usesOf(reached)
+	}
 	return result, nil
 }

@@ -22,6 +22,10 @@ type Page struct {
 	Tables []Table `json:"tables,omitempty"`
 	// Focus is the table, and perhaps the column, that is selected at first.
 	Focus contract.ColumnRef `json:"focus"`
+	// Downstream opens the page on what the selection reaches.
+	Downstream bool `json:"downstream,omitempty"`
+	// Problems are those that belong to no table.
+	Problems []Problem `json:"problems,omitempty"`
 }
 
 // Kind says what makes a table.
@@ -45,18 +49,45 @@ type Table struct {
 	Schema   string `json:"schema,omitempty"`
 	Place    string `json:"place,omitempty"`
 	Strategy string `json:"strategy,omitempty"`
+	// Files are those that a source is read from, and Project is the one that published it.
+	Files   []string `json:"files,omitempty"`
+	Project string   `json:"project,omitempty"`
 	// Inputs names the tables that this one reads.
-	Inputs  []string `json:"inputs,omitempty"`
-	Columns []Column `json:"columns,omitempty"`
-	// Open means that there may be more columns.
-	Open     bool      `json:"open,omitempty"`
-	Problems []Problem `json:"problems,omitempty"`
+	Inputs []string `json:"inputs,omitempty"`
+	// Needs are the columns that it needs in any way, and MayNeed the inputs of which it may need any.
+	Needs   []contract.ColumnRef `json:"needs,omitempty"`
+	MayNeed []string             `json:"mayNeed,omitempty"`
+	Columns []Column             `json:"columns,omitempty"`
+	// Open means that there may be more columns, and Partial that its contract allows more than it declares.
+	Open    bool `json:"open,omitempty"`
+	Partial bool `json:"partial,omitempty"`
+	// Untraced means that its code could not be followed in full. Why may give the reason.
+	Untraced bool   `json:"untraced,omitempty"`
+	Why      string `json:"why,omitempty"`
+	// Grain is a sentence.
+	Grain    string           `json:"grain,omitempty"`
+	MinRows  int64            `json:"minRows,omitempty"`
+	Checks   []contract.Check `json:"checks,omitempty"`
+	Tests    []Test           `json:"tests,omitempty"`
+	Problems []Problem        `json:"problems,omitempty"`
+}
+
+// Test is a data test or a constraint of a dbt table.
+type Test struct {
+	Name    string   `json:"name"`
+	Columns []string `json:"columns,omitempty"`
+	// Detail is its condition, values or target, and Where picks the rows that are tested.
+	Detail string `json:"detail,omitempty"`
+	Where  string `json:"where,omitempty"`
+	Proved bool   `json:"proved,omitempty"`
 }
 
 // Column is a table's column. Its Lineage gives the edges that lead to it.
 type Column struct {
 	contract.Column
 	NullsUnknown bool
+	// Untraced means that it may have sources besides its Lineage.
+	Untraced bool
 }
 
 // MarshalJSON spells the type and the constraints as a contract does, so that
@@ -68,8 +99,10 @@ func (c Column) MarshalJSON() ([]byte, error) {
 		Nulls       string               `json:"nulls,omitempty"`
 		Doc         string               `json:"doc,omitempty"`
 		Constraints []string             `json:"constraints,omitempty"`
+		Fields      []Column             `json:"fields,omitempty"`
 		Lineage     []contract.ColumnRef `json:"lineage,omitempty"`
-	}{Name: c.Name, Doc: c.Doc, Lineage: c.Lineage}
+		Untraced    bool                 `json:"untraced,omitempty"`
+	}{Name: c.Name, Doc: c.Doc, Lineage: c.Lineage, Untraced: c.Untraced}
 	if c.Type.Kind != contract.Unknown {
 		spelled.Type = c.Type.String()
 	}
@@ -83,15 +116,19 @@ func (c Column) MarshalJSON() ([]byte, error) {
 	for _, constraint := range c.Constraints {
 		spelled.Constraints = append(spelled.Constraints, constraint.String())
 	}
+	for _, field := range c.Type.Fields {
+		spelled.Fields = append(spelled.Fields, Column{Column: field})
+	}
 	return json.Marshal(spelled)
 }
 
-// Problem is a diagnostic on a table or one of its columns.
+// Problem is a finding of a check. A data file that cannot be read is one with no rule.
 type Problem struct {
 	// Severity is "error", "warning" or "info".
 	Severity string `json:"severity"`
-	Rule     string `json:"rule"`
+	Rule     string `json:"rule,omitempty"`
 	Message  string `json:"message"`
+	Help     string `json:"help,omitempty"`
 	Column   string `json:"column,omitempty"`
 	Place    string `json:"place,omitempty"`
 }
@@ -107,7 +144,7 @@ func Write(w io.Writer, page Page) error {
 		return fmt.Errorf("write the lineage page: %w", err)
 	}
 	style := asset("page.css")
-	script := asset("graph.js", "layout.js", "board.js", "panel.js", "page.js")
+	script := asset("graph.js", "elements.js", "layout.js", "board.js", "contract.js", "panel.js", "page.js")
 	_, err = strings.NewReplacer(
 		"{{title}}", html.EscapeString(page.Title),
 		"{{policy}}", fmt.Sprintf("default-src 'none'; img-src data:; style-src %s; script-src %s", digest(style), digest(script)),

@@ -68,3 +68,14 @@ func TestPageIsSelfContained(t *testing.T) {
 		}
 	}
 }
+
+func TestNestedFieldsKeepTheirPromises(t *testing.T) {
+	zip := contract.Column{Name: "zip", Type: contract.Of(contract.String), Nullable: true, Doc: "Five digits.", Constraints: []contract.Constraint{{Kind: contract.Unique}}}
+	page := written(t, Page{Tables: []Table{{Columns: []Column{
+		{Column: contract.Column{Name: "address", Type: contract.Type{Kind: contract.Struct, Fields: []contract.Column{zip}}}},
+	}}}})
+	const want = `"fields":[{"name":"zip","type":"String","nulls":"nullable","doc":"Five digits.","constraints":["Unique"]}]`
+	if data := between(t, page, dataElement, "</script>"); !strings.Contains(data, want) {
+		t.Errorf("got %s, want %s", data, want)
+	}
+}

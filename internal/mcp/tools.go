@@ -35,6 +35,7 @@ type lineageInput struct {
 	Name       string `json:"name,omitempty" jsonschema:"a model or table; by default all"`
 	Column     string `json:"column,omitempty" jsonschema:"follow only this column"`
 	Downstream bool   `json:"downstream,omitempty" jsonschema:"what is made from it, instead of where it comes from"`
+	Uses       bool   `json:"uses,omitempty" jsonschema:"with downstream, add the models that only filter or join on it"`
 	atRef
 }
 
@@ -95,7 +96,7 @@ func (s *server) addReads() {
 		})
 	add(s, reading("lineage", "Follow a table's or a column's values upstream or downstream."),
 		func(ctx context.Context, in lineageInput) (*app.LineageResult, error) {
-			return s.at(in.Ref).Lineage(ctx, app.LineageRequest{Name: in.Name, Column: in.Column, Downstream: in.Downstream})
+			return s.at(in.Ref).Lineage(ctx, app.LineageRequest{Name: in.Name, Column: in.Column, Downstream: in.Downstream, Uses: in.Uses})
 		})
 	add(s, reading("search", "Find models and tables by the words in their names and docs, and in their columns'."),
 		func(ctx context.Context, in searchInput) (*app.SearchResult, error) {

@@ -1,4 +1,5 @@
 // Tables and columns, each linked to what it comes from (up) and feeds (down).
+// A column's users are the tables that need it, but hold none of its values.
 
 function buildGraph(page) {
   const tables = new Map();
@@ -12,7 +13,7 @@ function buildGraph(page) {
   const columnOf = (table, name, given) => {
     if (!table.columns.has(name)) {
       const problems = table.problems.filter((problem) => problem.column === name);
-      table.columns.set(name, { name, constraints: [], ...given, table, problems, up: new Set(), down: new Set() });
+      table.columns.set(name, { name, unlisted: !given, ...given, table, problems, up: new Set(), down: new Set(), neededBy: [] });
     }
     return table.columns.get(name);
   };
@@ -28,6 +29,7 @@ function buildGraph(page) {
   }
   for (const table of [...tables.values()]) {
     for (const input of table.inputs ?? []) link(tableOf(input), table);
+    for (const need of table.needs ?? []) columnOf(tableOf(need.table), need.column).neededBy.push(table);
     for (const column of [...table.columns.values()]) {
       for (const source of column.lineage ?? []) {
         link(tableOf(source.table), table);
@@ -35,6 +37,8 @@ function buildGraph(page) {
       }
     }
   }
+  // A table whose columns are not all known may have the one that was asked about.
+  if (page.focus.column && tables.get(page.focus.table)?.open) columnOf(tables.get(page.focus.table), page.focus.column);
   label([...tables.values()]);
   return [...tables.values()];
 }
@@ -54,15 +58,32 @@ function reach(start, direction) {
   return seen;
 }
 
-// trace returns all that a table or column comes from and reaches, and their tables.
-function trace(item) {
-  const path = new Set([...reach(item, "up"), ...reach(item, "down")]);
-  return { path, tables: new Set([...path].map((step) => step.table)) };
+// usesOf follows the same rules as `lineage --uses`.
+function usesOf(column) {
+  const holders = new Set([...column.down].map((made) => made.table));
+  const possible = [...column.table.down].filter((reader) => column.unlisted || reader.mayNeed?.includes(column.table.name));
+  return [...new Set([...column.neededBy, ...possible])]
+    .filter((table) => !holders.has(table))
+    .map((table) => ({ column, table, maybe: !column.neededBy.includes(table) }));
+}
+
+// trace gives the path of a table or a column, in the direction "upstream", "downstream" or "both".
+// Its users are the tables that are on it only for their uses.
+function trace(item, direction) {
+  const up = direction === "downstream" ? [] : reach(item, "up");
+  const down = direction === "upstream" ? [] : reach(item, "down");
+  const path = new Set([...up, ...down]);
+  const holders = new Set([...path].map((step) => step.table));
+  const uses = isTable(item) ? [] : [...down].flatMap(usesOf);
+  const users = new Set(uses.map((use) => use.table).filter((table) => !holders.has(table)));
+  return { path, uses, users, tables: new Set([...holders, ...users]) };
 }
 
 function countOf(item, severity) {
   return item.problems.filter((problem) => problem.severity === severity).length;
 }
+
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 function levelOf(item) {
   return ["error", "warning"].find((severity) => countOf(item, severity) > 0) ?? "";
@@ -86,26 +107,4 @@ function search(tables, query) {
     for (const column of table.columns.values()) consider(column, column.name, `${table.name}.${column.name}`);
   }
   return ranks.flat();
-}
-
-// element builds DOM. Strings among the children become text, never markup.
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  for (const child of children.flat(Infinity)) if (child) made.append(child);
-  return made;
-}
-
-function button(className, action, ...children) {
-  return Object.assign(element("button", className, children), { onclick: action });
-}
-
-function typeLabel(column) {
-  return element("span", "type", column.type ?? "unknown", column.nulls === "nullable" && " | None");
-}
-
-function tableLabel(table) {
-  const level = levelOf(table);
-  const count = level && Object.assign(element("span", `count ${level}`, String(countOf(table, level))), { title: `${level}s` });
-  return [element("span", "name", table.label), count, element("span", `kind ${table.kind}`, table.kind)];
 }

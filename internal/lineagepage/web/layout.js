@@ -8,10 +8,15 @@ const GAP = { across: 64, down: 24 };
 const MAX_BENDS = 4000;
 
 // arrange places a card for each table. rowsOf gives the columns that a card lists.
-function arrange(tables, rowsOf) {
+// A use that no read stands behind, such as a reference, gets an edge of its own.
+function arrange(tables, rowsOf, uses) {
   const cards = new Map(tables.map((table) => [table, cardFor(table, rowsOf(table))]));
-  const edges = tables.flatMap((table) =>
-    [...table.up].filter((input) => cards.has(input)).map((input) => ({ from: cards.get(input), to: cards.get(table), bends: [] })));
+  const used = Map.groupBy(uses, (use) => use.table);
+  const edges = tables.flatMap((table) => {
+    const own = Map.groupBy(used.get(table) ?? [], (use) => use.column.table);
+    return [...new Set([...table.up, ...own.keys()])].filter((input) => cards.has(input))
+      .map((input) => ({ from: cards.get(input), to: cards.get(table), bends: [], reads: table.up.has(input), uses: own.get(input) ?? [] }));
+  });
   const layers = layer([...cards.values()], edges);
   order(layers);
   align(layers);
