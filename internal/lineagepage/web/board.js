@@ -8,6 +8,9 @@ const NARROW = 660;
 // The room round the cards when they are fitted, which keeps them clear of the controls.
 const MARGIN = { across: 24, down: 56 };
 
+// A title has room for about this many letters. A longer one leaves its kind to the card's colour.
+const TITLE_LETTERS = 26;
+
 // rowY is the height within a card of a column's row, or else of the title.
 const rowY = (card, column) => (card.rows.includes(column) ? CARD.title + (card.rows.indexOf(column) + 0.5) * CARD.row : CARD.title / 2);
 
@@ -226,7 +229,7 @@ class Board {
       cutName(column.name), untracedMark(column), typeLabel(column));
     const node = element("section",
       classes("card", table.kind, levelOf(table), this.isDim(table) && "dim", this.traced?.users.has(table) && "user", table === this.selected && "selected"),
-      choice(table, "title", cutName(table.label), tableMarks(table)), rows.map(row), more > 0 && choice(table, "faint", `${more} more`));
+      choice(table, "title", cutName(table.label), tableMarks(table), table.label.length + table.kind.length <= TITLE_LETTERS && kindLabel(table)), rows.map(row), more > 0 && choice(table, "faint", `${more} more`));
     node.setAttribute("aria-label", table.name);
     Object.assign(node.style, { left: `${x}px`, top: `${y}px`, width: `${CARD.width}px`, height: `${height}px` });
     return node;

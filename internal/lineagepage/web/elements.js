@@ -42,5 +42,7 @@ function untracedMark(item) {
 function tableMarks(table) {
   const level = levelOf(table);
   const count = level && Object.assign(element("span", `count ${level}`, String(countOf(table, level))), { title: counted(countOf(table, level), level) });
-  return [untracedMark(table), count, element("span", `kind ${table.kind}`, table.kind)];
+  return [untracedMark(table), count];
 }
+
+const kindLabel = (table) => element("span", `kind ${table.kind}`, table.kind);

@@ -72,7 +72,7 @@ class Panel {
     this.show(
       button("link", () => this.select(), "← All tables"),
       element("h2", "", wholeName(table.name)),
-      element("div", "faint", element("span", `kind ${table.kind}`, table.kind), facts && ` · ${facts}`),
+      element("div", "faint", kindLabel(table), facts && ` · ${facts}`),
       table.doc && element("p", "", table.doc),
       origin(table),
       rowPromises(table),
@@ -125,7 +125,7 @@ class Panel {
 
   line(item) {
     return element("span", "line", isTable(item)
-      ? [element("span", "name", wholeName(item.label)), tableMarks(item)]
+      ? [element("span", "name", wholeName(item.label)), tableMarks(item), kindLabel(item)]
       : [element("span", "name", element("span", "faint", wholeName(`${item.table.label}.`)), element("wbr", ""), wholeName(item.name)), untracedMark(item), typeLabel(item)]);
   }
 
