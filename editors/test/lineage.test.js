@@ -80,6 +80,7 @@ test("the downstream view draws apart the models that only use a column", async 
   assert.deepEqual(await lit(), ["dock_log.start_station", "rides.start_station"]);
   assert.deepEqual(await cards(), ["dock_log", "rides", "station_balance", "takings"]);
   assert.deepEqual(await cards(".user"), ["station_balance", "takings"]);
+  assert.equal(await card("rides").getByTitle("minutes").count(), 0, "only the path's columns are listed");
   assert.match(await panel.innerText(), /reaches · 1[^]*used by · 2[^]*station_balance[^]*rides\.start_station/i);
 
   await open(bikeshare, "dock_log", "--column", "docked_at", "--downstream");

@@ -37,8 +37,8 @@ function checkElement({ name, condition }) {
 
 function testElement({ name, columns, detail, where, proved }) {
   return element("div", "rule",
-    element("span", "line", element("span", "name", name, columns && element("span", "faint", ` ${columns.join(", ")}`)), element("span", "type", proved ? "proved" : "left to dbt")),
-    detail && element("code", "", detail), where && element("code", "", `where ${where}`));
+    element("span", "line", element("span", "name", wholeName(name), columns && element("span", "faint", ` ${columns.join(", ")}`)), element("span", "type", proved ? "proved" : "left to dbt")),
+    detail && element("code", "", wholeName(detail)), where && element("code", "", `where ${where}`));
 }
 
 function untracedNote(table, consequence) {

@@ -50,8 +50,9 @@ function firstOf(cards) {
 }
 
 function rowsOf(table, crowded) {
-  if (direction.value === "downstream" && traced?.users.has(table)) return [];
-  const usual = table === selected?.table ? ROWS.selected : crowded ? 0 : ROWS.usual;
+  // A column that is followed one way is drawn with its path alone.
+  const onlyPath = direction.value !== "both" && selected && !isTable(selected);
+  const usual = onlyPath ? 0 : table === selected?.table ? ROWS.selected : crowded ? 0 : ROWS.usual;
   const columns = [...table.columns.values()];
   if (usual > 0 && columns.length <= usual + 1) return columns;
   let room = ROWS.selected;
