@@ -23,12 +23,8 @@ func (s *Snapshot) Plan() (*graph.Plan, error) {
 		return nil, fmt.Errorf("%s: %s", p.place(problems[0].Location), problems[0].Message)
 	}
 	plan := &graph.Plan{Project: s.sources.Project}
-	for i, data := range s.data {
-		step := graph.FileStep{Table: data.view.Name, Index: i}
-		if data.view.Schema != nil {
-			step.Contract = p.contract(data.view.Schema)
-		}
-		plan.Files = append(plan.Files, step)
+	for i := range s.data {
+		plan.Files = append(plan.Files, p.file(i))
 	}
 	order, _, _ := graph.Order(s.links.needs())
 	for _, i := range order {
@@ -95,6 +91,14 @@ func (p *planner) contract(schema *pipeline.Schema) *contract.Contract {
 		}
 	}
 	return &c
+}
+
+func (p *planner) file(i int) graph.FileStep {
+	step := graph.FileStep{Table: p.data[i].view.Name, Index: i}
+	if schema := p.data[i].view.Schema; schema != nil {
+		step.Contract = p.contract(schema)
+	}
+	return step
 }
 
 func (p *planner) step(c *Checked) *graph.Step {

@@ -1,7 +1,6 @@
 package lsp
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -20,6 +19,7 @@ const (
 	switchBranch  = "lakepact.switchBranch"
 	writeContract = "lakepact.writeContract"
 	showLineage   = "lakepact.showLineage"
+	preview       = "lakepact.preview"
 )
 
 // subject is what a command acts on: a cursor, or else a name.
@@ -27,6 +27,7 @@ type subject struct {
 	TextDocument protocol.TextDocumentIdentifier `json:"textDocument"`
 	Position     protocol.Position               `json:"position"`
 	Name         string                          `json:"name,omitempty"`
+	CTE          string                          `json:"cte,omitempty"`
 	Ref          string                          `json:"ref,omitempty"`
 }
 
@@ -49,15 +50,16 @@ func (q *query) executeCommand(params *protocol.ExecuteCommandParams) (any, erro
 		return nil, q.writeContract(about)
 	case showLineage:
 		return q.showLineage(about)
+	case preview:
+		return q.showPreview(about)
 	}
 	return nil, invalid("there is no command %q", params.Command)
 }
 
 // callClient waits for the client's answer until the request is cancelled or the client is gone.
 func (q *query) callClient(method string, params, result any) error {
-	ctx, cancel := context.WithCancel(q.ctx)
+	ctx, cancel := q.untilGone()
 	defer cancel()
-	defer context.AfterFunc(q.connected, cancel)()
 	_, err := q.conn.Call(ctx, method, params, result)
 	return err
 }
@@ -112,12 +114,17 @@ func (q *query) showLineage(about *subject) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if q.client.Capabilities.Window.ShowDocument.Support {
-		q.ask(protocol.MethodWindowShowDocument, &protocol.ShowDocumentParams{URI: uri.File(file), External: new(true)})
-	} else {
-		q.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeInfo, Message: "The lineage page is at " + file})
-	}
+	q.showFile(&protocol.ShowDocumentParams{URI: uri.File(file), External: new(true)}, "The lineage page is at "+file)
 	return plain(map[string]string{"path": file}), nil
+}
+
+// showFile has the client open a file, or if it cannot, show a message.
+func (q *query) showFile(file *protocol.ShowDocumentParams, message string) {
+	if q.client.Capabilities.Window.ShowDocument.Support {
+		q.ask(protocol.MethodWindowShowDocument, file)
+	} else {
+		q.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeInfo, Message: message})
+	}
 }
 
 func (q *query) lineagePage(about *subject) (any, error) {

@@ -47,6 +47,9 @@ func (q *query) codeActions(params *protocol.CodeActionParams) (any, error) {
 	if !contracted {
 		offer(rewrite, writeContract, "Write the contract of "+model)
 	}
+	if wanted(source) {
+		actions = append(actions, q.previewActions(path, span.Start)...)
+	}
 	offer(source, showLineage, "Show the lineage of "+model)
 	offer(source, switchBranch, "Switch the data branch")
 	return actions, nil

@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"sync/atomic"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -17,11 +15,15 @@ import (
 // client is the part of the initialize request that the server acts on. Reading
 // no more than this keeps an oddity elsewhere in it from failing the request.
 type client struct {
-	RootURI, RootPath string
-	WorkspaceFolders  []struct{ URI string }
-	// Status asks for lakepact/status notifications.
-	InitializationOptions struct{ Status bool }
-	Capabilities          struct {
+	RootURI, RootPath     string
+	WorkspaceFolders      []struct{ URI string }
+	InitializationOptions struct {
+		// Status asks for lakepact/status notifications.
+		Status bool
+		// Trusted says whether a preview may run the workspace's code. If it is nil, the user is asked.
+		Trusted *bool
+	}
+	Capabilities struct {
 		General      struct{ PositionEncodings []string }
 		TextDocument struct {
 			Diagnostic, PublishDiagnostics *struct{}
@@ -50,6 +52,10 @@ func (c *client) unit() diag.Unit {
 	return diag.UTF16
 }
 
+func (c *client) distrusts() bool {
+	return c.InitializationOptions.Trusted != nil && !*c.InitializationOptions.Trusted
+}
+
 // can reports whether an edit may "create" or "rename" a file.
 func (c *client) can(operation string) bool {
 	edit := c.Capabilities.Workspace.WorkspaceEdit
@@ -76,7 +82,7 @@ func (s *server) initialize(params []byte) (any, error) {
 	}
 	// A field of the wrong type is skipped, and the rest is still read.
 	_ = json.Unmarshal(params, &s.client)
-	s.session = session.New(s.env, s.client.folders(), session.Observer{Changed: s.publish, Loading: s.progress})
+	s.session = session.New(s.env, s.client.folders(), session.Observer{Changed: s.publish, Loading: s.loading})
 	s.opened <- s.session
 
 	yes := protocol.Boolean(true)
@@ -88,7 +94,8 @@ func (s *server) initialize(params []byte) (any, error) {
 		CompletionProvider:     &protocol.CompletionOptions{TriggerCharacters: []string{`"`, "'", ".", "$", ":", "=", "["}},
 		RenameProvider:         &protocol.RenameOptions{PrepareProvider: new(true)},
 		CodeActionProvider:     &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{quickFix, fixAll, rewrite, source}},
-		ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: []string{switchBranch, writeContract, showLineage}},
+		ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: []string{switchBranch, writeContract, showLineage, preview}},
+		CodeLensProvider:       &protocol.CodeLensOptions{},
 		Workspace: &protocol.WorkspaceOptions{
 			WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{Supported: new(true), ChangeNotifications: yes},
 		},
@@ -116,24 +123,4 @@ func (s *server) initialized([]byte) error {
 		}}})
 	}
 	return nil
-}
-
-var progressTokens atomic.Int64
-
-// progress shows that projects are loading, until done is called.
-func (s *server) progress() (done func()) {
-	if !s.client.Capabilities.Window.WorkDoneProgress {
-		return func() {}
-	}
-	finished := make(chan struct{})
-	go func() {
-		token := protocol.String("lakepact-" + strconv.FormatInt(progressTokens.Add(1), 10))
-		if _, err := s.conn.Call(s.connected, protocol.MethodWindowWorkDoneProgressCreate, &protocol.WorkDoneProgressCreateParams{Token: token}, nil); err != nil {
-			return
-		}
-		s.notify(protocol.MethodProgress, &protocol.ProgressParams{Token: token, Value: protocol.LSPAny(`{"kind":"begin","title":"Checking contracts"}`)})
-		<-finished
-		s.notify(protocol.MethodProgress, &protocol.ProgressParams{Token: token, Value: protocol.LSPAny(`{"kind":"end"}`)})
-	}()
-	return func() { close(finished) }
 }

@@ -43,7 +43,8 @@ type server struct {
 
 	uris      uris
 	published published
-	cancels   sync.Map // jsonrpc2.ID to context.CancelFunc
+	previews  previews
+	cancels   sync.Map // a jsonrpc2.ID or a progress token to its context.CancelFunc
 }
 
 // Serve answers one client until it exits, its input ends or ctx does.
@@ -52,7 +53,10 @@ func Serve(ctx context.Context, env app.Env, in io.Reader, out io.Writer) error 
 	defer hangUp()
 	s := &server{env: env, connected: connected, texts: map[string]string{}, opened: make(chan *session.Session, 1)}
 	s.published.shown, s.published.pulled = map[string]uri.URI{}, map[string]bool{}
+	s.previews.trusted = map[string]bool{}
+	defer s.previews.close()
 	defer func() {
+		hangUp()
 		if len(s.opened) > 0 {
 			(<-s.opened).Close()
 		}
@@ -74,6 +78,7 @@ func Serve(ctx context.Context, env app.Env, in io.Reader, out io.Writer) error 
 var notifications = map[string]func(*server, []byte) error{
 	protocol.MethodInitialized:                        (*server).initialized,
 	protocol.MethodCancelRequest:                      (*server).cancel,
+	protocol.MethodWindowWorkDoneProgressCancel:       (*server).cancelProgress,
 	protocol.MethodTextDocumentDidOpen:                (*server).didOpen,
 	protocol.MethodTextDocumentDidChange:              (*server).didChange,
 	protocol.MethodTextDocumentDidSave:                (*server).didSave,
@@ -97,6 +102,7 @@ var requests = map[string]request{
 	protocol.MethodWorkspaceSymbol:            onView((*query).workspaceSymbols),
 	protocol.MethodTextDocumentInlayHint:      onView((*query).inlayHints),
 	protocol.MethodTextDocumentCodeAction:     onView((*query).codeActions),
+	protocol.MethodTextDocumentCodeLens:       onView((*query).codeLenses),
 	protocol.MethodTextDocumentPrepareRename:  onView((*query).prepareRename),
 	protocol.MethodTextDocumentRename:         onView((*query).rename),
 	protocol.MethodWorkspaceExecuteCommand:    onView((*query).executeCommand),
@@ -105,6 +111,7 @@ var requests = map[string]request{
 	"lakepact/infer":                          onFreshView((*query).infer),
 	"lakepact/lineage":                        onFreshView((*query).lineage),
 	"lakepact/lineagePage":                    onFreshView((*query).lineagePage),
+	"lakepact/preview":                        onFreshView((*query).preview),
 	"lakepact/refs":                           onFreshView((*query).refs),
 	"lakepact/setRef":                         setRef,
 }

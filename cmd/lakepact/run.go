@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -93,12 +92,7 @@ func completeRunRequest(request *app.RunRequest, env app.Env, args, parameters [
 	case len(args) == 1:
 		request.Path = args[0]
 	}
-	request.Python = cmp.Or(request.Python, os.Getenv("LAKEPACT_PYTHON"))
-	if strings.ContainsRune(request.Python, filepath.Separator) {
-		request.Python = env.Abs(request.Python)
-	}
-	request.Spark = cmp.Or(request.Spark, os.Getenv("LAKEPACT_SPARK"), os.Getenv("SPARK_REMOTE"))
-	request.SparkCallback = cmp.Or(request.SparkCallback, os.Getenv("LAKEPACT_SPARK_CALLBACK"))
+	request.Options = env.WithVariables(request.Options)
 	request.Parameters = map[string]string{}
 	for _, parameter := range parameters {
 		name, value, ok := strings.Cut(parameter, "=")

@@ -43,6 +43,31 @@ await_rules("broken_bikes.sql", "")
 vim.cmd("LakepactContract")
 await("the contract", function() return vim.fn.search("column broken: ", "nw") > 0 end)
 
+-- A lens shows the rows of unsaved text in a buffer, once the user has trusted the project.
+local questions = 0
+vim.lsp.handlers["window/showMessageRequest"] = function(_, question)
+  questions = questions + 1
+  return question.actions[1]
+end
+local function await_preview(text)
+  await("a preview with " .. text, function()
+    local buffer = vim.fn.bufnr("lakepact://preview")
+    return buffer > 0 and table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, true), "\n"):find(text, 1, true)
+  end)
+end
+local saved = vim.api.nvim_buf_get_lines(0, 0, -1, true)
+vim.api.nvim_buf_set_lines(0, 0, -1, true, { "WITH", "  worst AS (SELECT broken * 21 AS unsaved FROM workshop)", "SELECT count(*) AS n FROM range(1000000000000000) t(i) WHERE hash(i) % 7 = 9" })
+local server = vim.lsp.get_clients({ bufnr = 0 })[1]
+server:exec_cmd(ask("codeLens")[2].command)
+await_preview("1 row of worst in broken_bikes, on repairs\n\nunsaved\n-------\n     42")
+vim.fn.cursor(3, 1)
+vim.cmd("LakepactPreview")
+await_preview("Running")
+vim.cmd.only()
+await("the preview to be cancelled", function() return next(server.requests) == nil end)
+assert(questions == 1, "trust was asked for " .. questions .. " times")
+vim.api.nvim_buf_set_lines(0, 0, -1, true, saved)
+
 visit("takings.py", [[col("\zsminutes]])
 assert(ask("hover").contents.value:find("From undocking to docking", 1, true))
 assert(vim.endswith(ask("definition")[1].uri, "/schemas.py"))

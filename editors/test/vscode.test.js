@@ -5,7 +5,7 @@ import { globSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { after, test } from "node:test";
-import { browse, dbtProject, env, example, home, loosePython, repository, screenshot, write } from "./setup.js";
+import { browse, dbtProject, env, example, home, lakepact, loosePython, repository, screenshot, write } from "./setup.js";
 
 const project = example();
 const data = join(home, "code-server");
@@ -112,6 +112,49 @@ test("the packaged extension in code-server", async (t) => {
   const lineage = page.frameLocator("iframe.webview").frameLocator("#active-frame");
   await lineage.locator(".card .selected").getByText("minutes").waitFor();
   await screenshot(page, "editor-lineage");
+});
+
+test("a lens previews unsaved rows in a table", async (t) => {
+  t.after(() => t.passed || screenshot(page, "preview-failure"));
+  const shop = example();
+  const markup = "<img src=x onerror=alert(1)> & <b>co</b>";
+  write(join(shop, "busiest.sql"), `WITH trips AS (
+    SELECT s.district, r.rider, r.minutes
+    FROM rides r
+    JOIN stations s ON s.station_id = r.start_station
+)
+SELECT district, count(*) AS rides,
+    round(avg(minutes), 1) AS minutes,
+    CASE WHEN district < 'M' THEN 'saved' END AS "<i>note"
+FROM trips
+GROUP BY district
+ORDER BY district
+`);
+  await page.goto(`${url}?folder=${shop}`);
+  await openFile("busiest.sql");
+  await selectText("saved");
+  await page.keyboard.insertText(markup);
+  const lens = (title) => page.locator(".codelens-decoration a", { hasText: title });
+  const table = page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  await lens("Preview busiest").click({ timeout: 120_000 });
+  await table.getByRole("cell", { name: markup }).first().waitFor();
+  await table.getByRole("columnheader", { name: "<i>note" }).waitFor();
+  await table.locator("td .null").first().waitFor();
+  assert.equal(await table.locator("img, b, i").count(), 0);
+  await page.keyboard.press("Control+b");
+  await screenshot(page, "preview");
+  await page.keyboard.press("Control+b");
+
+  await lens("Preview trips").click();
+  await table.getByText("rows of trips in busiest, on main").waitFor();
+
+  await selectText("FROM trips");
+  await page.keyboard.insertText("FROM trips, range(1000000000000000) t(i) WHERE hash(i) % 7 = 9");
+  await choose(">Lakepact: Preview Rows", "Preview Rows");
+  await page.locator(".notification-toast").getByRole("button", { name: "Cancel" }).click();
+  await table.getByText("The preview was cancelled.").waitFor();
+  assert.deepEqual(JSON.parse(lakepact(shop, "runs", "--format", "json")).runs, []);
+  await choose(">View: Revert and Close Editor", "Revert and Close Editor");
 });
 
 test("the extension starts on Python with no project", async () => {

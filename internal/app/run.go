@@ -5,7 +5,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
+	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/graph"
@@ -70,7 +74,7 @@ func (e Env) Run(ctx context.Context, request RunRequest) (*RunResult, error) {
 	}
 	defer lake.Close()
 	full := run.Request{
-		Options: request.Options, Plan: checked.Plan, Place: placeForRun(checked.Place),
+		Options: request.Options, Plan: checked.Plan, Place: placeForRun(checked.Place, nil),
 		Project: cmp.Or(checked.Plan.Project.Name, filepath.Base(checked.Place.Root)),
 		Catalog: lake.Catalog, Warehouse: lake.Warehouse, Observer: cmp.Or[run.Observer](request.Observer, unobserved{}),
 		ShowPreview: func(query stream.Query) (err error) {
@@ -97,16 +101,32 @@ func (e Env) Run(ctx context.Context, request RunRequest) (*RunResult, error) {
 	return result, nil
 }
 
-func placeForRun(place workspace.Place) run.Place {
-	return run.Place{Root: place.Root, DataSource: place.DataSource, PythonSources: func() (texts []string) {
+// placeForRun takes unsaved texts by absolute path.
+func placeForRun(place workspace.Place, overlays map[string]string) run.Place {
+	isPython := func(path string) bool { return analyzer.LanguageOf(path) == source.Python }
+	unsaved := maps.Clone(overlays)
+	maps.DeleteFunc(unsaved, func(path, _ string) bool { return !isPython(path) })
+	return run.Place{Root: place.Root, DataSource: place.DataSource, Unsaved: unsaved, PythonSources: func() []string {
+		texts := slices.Collect(maps.Values(unsaved))
 		workspace.EachFile(place.Root, func(path string) {
-			if analyzer.LanguageOf(path) == source.Python {
+			if isPython(path) {
 				text, _ := workspace.ReadText(path)
 				texts = append(texts, text)
 			}
 		})
 		return texts
 	}}
+}
+
+// WithVariables fills in the interpreter and the cluster from their variables, where the options name none.
+func (e Env) WithVariables(options run.Options) run.Options {
+	options.Python = cmp.Or(options.Python, os.Getenv("LAKEPACT_PYTHON"))
+	if strings.ContainsRune(options.Python, filepath.Separator) {
+		options.Python = e.Abs(options.Python)
+	}
+	options.Spark = cmp.Or(options.Spark, os.Getenv("LAKEPACT_SPARK"), os.Getenv("SPARK_REMOTE"))
+	options.SparkCallback = cmp.Or(options.SparkCallback, os.Getenv("LAKEPACT_SPARK_CALLBACK"))
+	return options
 }
 
 func storedTables(plan *graph.Plan) (tables []string) {

@@ -161,13 +161,19 @@ func (v *View) SaveLineagePage(ctx context.Context, path string, focus contract.
 	return file, workspace.WriteFile(file, page)
 }
 
-// Refs lists the branches and tags of the project at a path, or else of the first.
-func (v *View) Refs(ctx context.Context, path string) ([]catalog.Ref, error) {
+// envIn gives the session's environment for a command in another folder, with no ref.
+func (v *View) envIn(folder string) app.Env {
 	env := v.env
 	if env.Catalog != "" && !strings.Contains(env.Catalog, "://") {
 		env.Catalog = env.Abs(env.Catalog)
 	}
-	env.Dir, env.Ref = v.folder, ""
+	env.Dir, env.Ref = folder, ""
+	return env
+}
+
+// Refs lists the branches and tags of the project at a path, or else of the first.
+func (v *View) Refs(ctx context.Context, path string) ([]catalog.Ref, error) {
+	env := v.envIn(v.folder)
 	if path != "" && workspace.RootOf(path) != "" {
 		env.Dir = workspace.RootOf(path)
 	} else if len(v.status) > 0 {

@@ -58,6 +58,7 @@ def _serve(request: dict[str, Any]) -> dict[str, Any]:
     session = cluster.join(spark["connection"]) if spark else None
     recorder = loaded.Recorder(request["root"])
     recorder.start()
+    project.substitute(request.get("unsaved", {}))
     module = project.load(request["root"], request["file"], request["path"])
     function = getattr(module, request["function"])
     arguments = {each["name"]: _PARSERS[each["type"]](each["text"]) for each in request.get("values", ())}

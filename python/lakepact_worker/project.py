@@ -5,6 +5,7 @@ import importlib
 import importlib.machinery as machinery
 import importlib.util
 import inspect
+import linecache
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Any
 
 _PACKAGE = "__project__"
 _LIBRARY = Path(__file__).parent.parent
+_unsaved: dict[str, str] = {}
 
 
 def owns(root: str, path: str) -> bool:
@@ -37,11 +39,20 @@ def is_standard_library(path: str) -> bool:
     return place.is_relative_to(Path(ast.__file__).parent) and "site-packages" not in place.parts
 
 
+def substitute(texts: dict[str, str]) -> None:
+    """Makes imports and tracebacks take an editor's texts for the files at these paths."""
+    for path, text in texts.items():
+        _unsaved[path] = text.removeprefix("\ufeff")
+        # An entry without a time is never compared with the disk.
+        linecache.cache[path] = (len(text), None, _unsaved[path].splitlines(keepends=True), path)
+
+
 class _FromSource(machinery.SourceFileLoader):
     """Keeps no bytecode. Python would trust it after an edit of equal size within one second."""
 
     def get_code(self, fullname: str) -> CodeType:
-        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+        source = _unsaved[self.path] if self.path in _unsaved else self.get_data(self.path)
+        return compile(source, self.path, "exec", dont_inherit=True)
 
 
 def load(root: str, file: str, path: list[str]) -> ModuleType:
@@ -75,7 +86,7 @@ def _importable(root: str, source: Path, parts: tuple[str, ...]) -> bool:
         return False
     if len(parts) > 1 and list(top.submodule_search_locations or ())[:1] != [str(Path(root, parts[0]))]:
         return False
-    text = source.read_bytes()
+    text = _unsaved[str(source)].encode() if str(source) in _unsaved else source.read_bytes()
     if b"from ." not in text:
         return True
     nodes = ast.walk(ast.parse(text, source))

@@ -26,7 +26,8 @@ type Engine interface {
 // newEngines lists the engines in the order in which they are offered a step, and the secrets in their settings.
 func newEngines(r Request) (engines []Engine, secrets []string) {
 	functions := &python.Engine{
-		Root: r.Place.Root, Sources: r.Place.PythonSources, Version: r.Plan.Project.PythonVersion, Override: r.Python, Notify: r.Observer.Noted,
+		Root: r.Place.Root, Sources: r.Place.PythonSources, Unsaved: r.Place.Unsaved,
+		Version: r.Plan.Project.PythonVersion, Override: r.Python, Notify: r.Observer.Noted,
 	}
 	cluster := &spark.Engine{Address: r.Spark, Callback: r.SparkCallback, Warehouse: r.Warehouse, Python: functions}
 	return []Engine{cluster, duckdb.Engine{}, functions}, cluster.Secrets()

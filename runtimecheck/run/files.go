@@ -48,12 +48,12 @@ func (s *session) load(ctx context.Context, t *task) (*relation, error) {
 		return nil, err
 	}
 	write := catalog.Write{Table: t.table, Kind: catalog.Replace, Fingerprint: in.fingerprint(append(parts, content)...), Reads: in.reads(t.file.Contract)}
-	if write.Base, err = s.branch.Base(ctx, t.table); err != nil {
+	if write.Base, err = s.base(ctx, t); err != nil {
 		return nil, err
 	}
-	return s.produceVersion(ctx, t, in, write, true, func(ctx context.Context, base *icetable.Table) (*icetable.Table, error) {
+	return s.produceVersion(ctx, t, in, write, true, func(ctx context.Context, into *icetable.Warehouse, base *icetable.Table) (*icetable.Table, error) {
 		request.Base, request.Check.Referenced = base, tablesOf(in.referenced).Values
-		written, err := ingest.Files(ctx, s.Warehouse, request, patterns, options)
+		written, err := ingest.Files(ctx, into, request, patterns, options)
 		for _, note := range written.Notes {
 			_, _ = fmt.Fprintln(t.log, strings.TrimPrefix(note, s.Place.Root+string(filepath.Separator)))
 		}

@@ -95,12 +95,14 @@ func (s *session) table(ctx context.Context, name string) (*relation, error) {
 		}
 		return maker.output, nil
 	}
-	version, err := s.branch.Table(ctx, name)
+	version, err := s.version(ctx, name)
 	switch {
 	case err != nil:
 		return nil, err
 	case version != nil:
 		return s.stored(ctx, version), nil
+	case s.Target == nil:
+		return nil, fmt.Errorf("it reads %s, and there is no catalog; import that table, or add it to the project's files", name)
 	case slices.ContainsFunc(s.Plan.Steps, func(step *graph.Step) bool { return step.Table == name }):
 		return nil, fmt.Errorf("it reads %s, which is not on %s yet; add that model to --select", name, s.Target.Ref)
 	default:
@@ -109,6 +111,9 @@ func (s *session) table(ctx context.Context, name string) (*relation, error) {
 }
 
 func (s *session) tableAt(ctx context.Context, name, ref string) (*relation, error) {
+	if s.Catalog == nil {
+		return nil, fmt.Errorf("it reads %s at %s, and there is no catalog", name, ref)
+	}
 	resolve, _ := s.refs.LoadOrStore(ref, sync.OnceValues(func() (*catalog.Snapshot, error) { return s.Catalog.At(ctx, ref) }))
 	snapshot, err := resolve.(func() (*catalog.Snapshot, error))()
 	if err != nil {

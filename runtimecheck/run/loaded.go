@@ -52,7 +52,12 @@ func (files loadedFiles) record() catalog.Loaded {
 func (s *session) loadsTheSame(version *catalog.Table) bool {
 	now := loadedFiles{}
 	for _, path := range version.Loaded.Files {
-		now[path] = digestLoaded(filepath.Join(s.Place.Root, path))
+		file := filepath.Join(s.Place.Root, path)
+		if text, isUnsaved := s.Place.Unsaved[file]; isUnsaved {
+			now[path] = fmt.Sprintf("%x", sha256.Sum256([]byte(text)))
+		} else {
+			now[path] = digestLoaded(file)
+		}
 	}
 	return now.record().Digest == version.Loaded.Digest
 }

@@ -24,7 +24,7 @@ import (
 
 // materialize gives a model's table its next version on the run's branch, unless it has that already.
 func (s *session) materialize(ctx context.Context, t *task) (*relation, error) {
-	base, err := s.branch.Base(ctx, t.table)
+	base, err := s.base(ctx, t)
 	if err != nil {
 		return nil, err
 	}
@@ -45,25 +45,29 @@ func (s *session) materialize(ctx context.Context, t *task) (*relation, error) {
 	write.Fingerprint, write.Reads = s.fingerprint(t, in), in.reads(&t.step.Contract)
 
 	repeatable := t.step.Strategy == pipeline.Replace && !s.NoCache && !t.alwaysRuns()
-	return s.produceVersion(ctx, t, in, write, repeatable, func(ctx context.Context, base *icetable.Table) (*icetable.Table, error) {
+	return s.produceVersion(ctx, t, in, write, repeatable, func(ctx context.Context, into *icetable.Warehouse, base *icetable.Table) (*icetable.Table, error) {
 		request.Base = base
-		table, _, err := s.compute(ctx, t, in, s.Warehouse, request)
+		table, _, err := s.compute(ctx, t, in, into, request)
 		return table, err
 	})
 }
 
+// A builder writes the version of a table that follows base, which may be nil.
+type builder func(ctx context.Context, into *icetable.Warehouse, base *icetable.Table) (*icetable.Table, error)
+
 // produceVersion returns the published version if the work is repeatable and
 // would only repeat it, else the resumed run's, else a new one from build.
-func (s *session) produceVersion(ctx context.Context, t *task, in *inputs, write catalog.Write, repeatable bool,
-	build func(ctx context.Context, base *icetable.Table) (*icetable.Table, error),
-) (*relation, error) {
-	version, err := s.branch.Table(ctx, t.table)
+func (s *session) produceVersion(ctx context.Context, t *task, in *inputs, write catalog.Write, repeatable bool, build builder) (*relation, error) {
+	version, err := s.version(ctx, t.table)
 	if err != nil {
 		return nil, err
 	}
 	if repeatable && version != nil && !version.Draft && version.Fingerprint == write.Fingerprint && s.loadsTheSame(version) {
 		t.report.Status, t.report.Rows = Unchanged, version.Rows
 		return s.stored(ctx, version), nil
+	}
+	if s.sampled != nil {
+		return s.draft(ctx, t, in, write, build)
 	}
 	if version, err = s.branch.Adopt(ctx, write, s.loadsTheSame); err != nil {
 		return nil, err
@@ -78,7 +82,7 @@ func (s *session) produceVersion(ctx context.Context, t *task, in *inputs, write
 	}
 	var table *icetable.Table
 	err = s.perform(ctx, t, in, func(ctx context.Context) (err error) {
-		table, err = build(ctx, base)
+		table, err = build(ctx, s.Warehouse, base)
 		return err
 	})
 	if err != nil {
@@ -105,7 +109,7 @@ func (s *session) postpone(ctx context.Context, t *task) (*relation, error) {
 	output := &relation{Table: engine.Table{Name: t.table}, identity: s.fingerprint(t, in), from: in}
 	output.eager = s.NoCache || t.alwaysRuns() || len(t.readers) == 0 || t == s.previewed
 	if t.alwaysRuns() {
-		output.identity = s.branch.ID // Its rows may differ from any that an earlier run saw.
+		output.identity = s.id // Its rows may differ from any that an earlier run saw.
 	}
 	output.Open = sync.OnceValues(func() (table *icetable.Table, _ error) {
 		request := s.writeRequest(t)
@@ -240,6 +244,9 @@ func (s *session) compute(ctx context.Context, t *task, in *inputs, into *icetab
 	output, err := t.engine.Produce(ctx, job)
 	if err != nil {
 		return nil, nil, err
+	}
+	if s.isSampled(t) && output.Rows != nil {
+		output.Rows = &firstBatches{output.Rows, s.sampled.rows}
 	}
 	var written ingest.Result
 	err = output.Close(recovering(func() (err error) {

@@ -72,6 +72,8 @@ type Place struct {
 	DataSource func(parsers.DataFile) ([]string, datafile.Options, []diag.Diagnostic)
 	// PythonSources returns the text of each Python file in the project.
 	PythonSources func() []string
+	// Unsaved has the Python texts that take the place of files, by absolute path.
+	Unsaved map[string]string
 }
 
 // A session is a run in progress.
@@ -82,10 +84,13 @@ type session struct {
 	previewed  *task
 	parameters parameters
 	secrets    *strings.Replacer
-	branch     *catalog.Run
-	scratch    scratch
-	slots      chan struct{}
-	cancel     context.CancelCauseFunc
+	// A run has a branch, and a preview has sampled instead. Either has an id.
+	branch  *catalog.Run
+	sampled *sampled
+	id      string
+	scratch scratch
+	slots   chan struct{}
+	cancel  context.CancelCauseFunc
 	// refs keeps every input from one other ref at one commit.
 	refs sync.Map
 }
@@ -97,8 +102,12 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 	return runOn(ctx, request, engines, secrets)
 }
 
+func newSession(request Request) *session {
+	return &session{Request: request, slots: make(chan struct{}, cmp.Or(request.Jobs, min(max(runtime.NumCPU(), 2), 8)))}
+}
+
 func runOn(ctx context.Context, request Request, engines []Engine, secrets []string) (*Result, error) {
-	s := &session{Request: request, slots: make(chan struct{}, cmp.Or(request.Jobs, min(max(runtime.NumCPU(), 2), 8)))}
+	s := newSession(request)
 	s.DryRun = s.DryRun || s.Preview != ""
 	if err := s.prepare(ctx, secrets); err != nil {
 		return nil, err
@@ -114,6 +123,7 @@ func runOn(ctx context.Context, request Request, engines []Engine, secrets []str
 		return nil, err
 	}
 	defer s.branch.Close()
+	s.id = s.branch.ID
 	s.Observer.Began(s.branch.ID, len(s.tasks))
 
 	result := &Result{Run: s.branch.ID, Branch: s.branch.Branch, Target: s.Target.Ref}
@@ -167,7 +177,8 @@ func (s *session) noteChangedParameters(ctx context.Context) {
 }
 
 func (s *session) execute(ctx context.Context) (err error) {
-	if s.scratch, err = newScratch(ctx, s.Catalog, s.branch.ID); err != nil {
+	sweepScratch(ctx, s.Catalog)
+	if s.scratch, err = newScratch(s.id); err != nil {
 		return err
 	}
 	defer s.cleanUp(ctx)

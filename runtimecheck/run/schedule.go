@@ -93,6 +93,8 @@ func (s *session) decide(ctx context.Context, t *task) {
 			t.output, err = s.load(ctx, t)
 		case t.step.Expectation:
 			err = s.expect(ctx, t)
+		case s.isSampled(t):
+			t.output, err = s.sample(ctx, t)
 		case t.step.Materialized():
 			t.output, err = s.materialize(ctx, t)
 		default:
@@ -100,7 +102,7 @@ func (s *session) decide(ctx context.Context, t *task) {
 		}
 		return err
 	})
-	if err == nil && t.output != nil && t.output.version == nil {
+	if err == nil && t.output != nil && t.output.from != nil {
 		return // A postponed model finishes when it runs.
 	}
 	if s.finish(ctx, t, err) != nil {
@@ -184,6 +186,9 @@ func (s *session) finish(ctx context.Context, t *task, err error) error {
 }
 
 func (s *session) record(ctx context.Context, t *task) error {
+	if s.branch == nil {
+		return nil
+	}
 	return s.branch.Record(ctx, t.report.Kind+" "+t.table, t.report)
 }
 

@@ -21,8 +21,7 @@ type scratch struct {
 	warehouse *icetable.Warehouse
 }
 
-func newScratch(ctx context.Context, lake *catalog.Catalog, run string) (scratch, error) {
-	sweepScratch(ctx, lake)
+func newScratch(run string) (scratch, error) {
 	folder, err := os.MkdirTemp("", scratchPrefix+run+".")
 	if err == nil {
 		folder, err = filepath.Abs(folder)

@@ -1,4 +1,37 @@
 -- For Neovim 0.11 or later: copy this file to ~/.config/nvim/lsp/ and call vim.lsp.enable("lakepact").
+
+-- Shows rows in a buffer of their own. Closing it cancels the preview, and so does the next one.
+local function preview(client, subject)
+  if vim.g.lakepact_preview and vim.api.nvim_buf_is_valid(vim.g.lakepact_preview) then
+    vim.api.nvim_buf_delete(vim.g.lakepact_preview, { force = true })
+  end
+  local buffer = vim.api.nvim_create_buf(false, true)
+  vim.g.lakepact_preview = buffer
+  vim.api.nvim_buf_set_name(buffer, "lakepact://preview")
+  vim.bo[buffer].bufhidden, vim.bo[buffer].modeline = "wipe", false
+  local window = vim.api.nvim_open_win(buffer, false, { split = "below", style = "minimal" })
+  vim.wo[window][0].wrap = false
+  local function show(text)
+    vim.bo[buffer].modifiable = true
+    vim.api.nvim_buf_set_lines(buffer, 0, -1, true, vim.split(text, "\n", { trimempty = true }))
+    vim.bo[buffer].modifiable = false
+  end
+  show("Running. Close this window to cancel.")
+  local _, request = client:request("lakepact/preview", subject, function(failure, result)
+    if vim.api.nvim_buf_is_valid(buffer) then
+      show(failure and failure.message or result.text)
+    end
+  end)
+  vim.api.nvim_create_autocmd("BufWipeout", {
+    buffer = buffer,
+    callback = function()
+      if request and client.requests[request] then
+        client:cancel_request(request)
+      end
+    end,
+  })
+end
+
 return {
   cmd = { "lakepact", "lsp" },
   filetypes = { "python", "sql", "yaml", "jinja", "sql.jinja", "jinja.sql", "dbt" },
@@ -8,6 +41,11 @@ return {
   reuse_client = function(client, config)
     return client.name == config.name and not client:is_stopped()
   end,
+  commands = {
+    ["lakepact.preview"] = function(command, context)
+      preview(assert(vim.lsp.get_client_by_id(context.client_id)), command.arguments[1])
+    end,
+  },
   on_attach = function(client, buffer)
     local function define(name, command, description, arguments, nargs)
       vim.api.nvim_buf_create_user_command(buffer, name, function(call)
@@ -21,6 +59,7 @@ return {
       return { { textDocument = vim.lsp.util.make_text_document_params(buffer), ref = call.fargs[1] } }
     end, "?")
     define("LakepactContract", "lakepact.writeContract", "Write the contract of this model", cursor)
+    define("LakepactPreview", "lakepact.preview", "Preview the rows of this model or CTE", cursor)
     define("LakepactLineage", "lakepact.showLineage", "Open the lineage page", cursor)
   end,
 }

@@ -3,7 +3,8 @@ import { ExecuteCommandRequest, LanguageClient } from "vscode-languageclient/nod
 import { BranchStatus } from "./branch";
 import { openLineage } from "./lineage";
 import { findExecutable, isInProject, projectFiles } from "./locate";
-import { type Cursor, status } from "./protocol";
+import { openPreview } from "./preview";
+import { type Cursor, status, type Subject } from "./protocol";
 
 let running: Promise<LanguageClient> | undefined;
 
@@ -18,10 +19,13 @@ export async function activate(context: ExtensionContext): Promise<void> {
       // Files go by their names, since other extensions give dbt's the languages jinja-sql and jinja-yaml.
       documentSelector: ["**/*.{py,sql,yml,yaml}", "**/pyproject.toml"].map((pattern) => ({ scheme: "file", pattern })),
       outputChannel: output,
-      initializationOptions: { status: true },
+      initializationOptions: { status: true, trusted: workspace.isTrusted },
       middleware: {
-        // The server would open a browser, which a remote editor cannot reach.
-        executeCommand: (name, args, next): unknown => (name === "lakepact.showLineage" ? openLineage(client, args[0] as Cursor) : next(name, args)),
+        // The server would open a browser, which a remote editor cannot reach, and would show rows as plain text.
+        executeCommand: (name, args, next): unknown => {
+          const open = { "lakepact.showLineage": openLineage, "lakepact.preview": openPreview }[name];
+          return open ? open(client, args[0] as Subject) : next(name, args);
+        },
       },
     });
     client.onNotification(status, ({ projects }) => {
@@ -49,6 +53,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
     output,
     commands.registerCommand("lakepact.pickBranch", withClient((client) => branch.pick(client))),
     commands.registerCommand("lakepact.openLineage", withClient((client) => openLineage(client, cursor(client)))),
+    commands.registerCommand("lakepact.openPreview", withClient((client) => openPreview(client, cursor(client)))),
     commands.registerCommand("lakepact.inferContract", withClient((client) =>
       client.sendRequest(ExecuteCommandRequest.type, { command: "lakepact.writeContract", arguments: [cursor(client)] }))),
     commands.registerCommand("lakepact.restart", restart),

@@ -16,6 +16,18 @@ export interface Ref {
 
 export type Cursor = Partial<TextDocumentPositionParams>;
 
+/** A cursor, or a model by its name, with one of its CTEs or none. */
+export type Subject = Cursor & { name?: string; cte?: string };
+
+export interface Rows {
+  name: string;
+  cte?: string;
+  summary: string;
+  columns: { name: string; type: string }[];
+  rows: (string | null)[][];
+}
+
+export const preview = new RequestType<Subject, Rows, void>("lakepact/preview");
 export const status = new NotificationType<{ projects: Project[] }>("lakepact/status");
 export const refs = new RequestType<{ path: string }, { refs: Ref[] }, void>("lakepact/refs");
 export const setRef = new RequestType<{ path: string; ref: string }, unknown, void>("lakepact/setRef");

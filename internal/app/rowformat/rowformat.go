@@ -53,6 +53,12 @@ func Write(ctx context.Context, out io.Writer, q stream.Query, format Format, li
 	if format == Parquet || format == Arrow {
 		return writeBinary(ctx, out, q, format, limit)
 	}
+	buffered := bufio.NewWriter(out)
+	return printRows(ctx, q, format, limit, buffered.Flush, func(columns []contract.Column) printer { return newPrinter(format, buffered, columns) })
+}
+
+// printRows gives a query's rows to a printer, and calls flush after each batch.
+func printRows(ctx context.Context, q stream.Query, format Format, limit int64, flush func() error, start func([]contract.Column) printer) (Written, error) {
 	var written Written
 	q.Reshape = func(columns []contract.Column) []string {
 		written.Columns = columns
@@ -76,8 +82,7 @@ func Write(ctx context.Context, out io.Writer, q stream.Query, format Format, li
 	if err := rows.Err(); err != nil {
 		return written, err
 	}
-	buffered := bufio.NewWriter(out)
-	p, row := newPrinter(format, buffered, written.Columns), make([]cell, len(written.Columns))
+	p, row := start(written.Columns), make([]cell, len(written.Columns))
 	for ; more; more = rows.Next() {
 		for i := range int(rows.RecordBatch().NumRows()) {
 			for j, column := range rows.RecordBatch().Columns() {
@@ -85,7 +90,7 @@ func Write(ctx context.Context, out io.Writer, q stream.Query, format Format, li
 			}
 			p.row(row)
 		}
-		if err := buffered.Flush(); err != nil {
+		if err := flush(); err != nil {
 			return written, err
 		}
 	}
@@ -94,7 +99,7 @@ func Write(ctx context.Context, out io.Writer, q stream.Query, format Format, li
 	}
 	p.end()
 	written.Truncated = rows.truncated
-	return written, buffered.Flush()
+	return written, flush()
 }
 
 func newPrinter(format Format, out *bufio.Writer, columns []contract.Column) printer {

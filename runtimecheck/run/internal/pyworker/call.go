@@ -27,6 +27,8 @@ type Call struct {
 	Inputs      []Input  `json:"inputs,omitempty"`
 	Shape       Shape    `json:"shape"`
 	Spark       *Spark   `json:"spark,omitempty"`
+	// Unsaved has the texts that are imported in the place of files, by absolute path.
+	Unsaved map[string]string `json:"unsaved,omitempty"`
 	// Log receives what the function prints.
 	Log io.Writer `json:"-"`
 }

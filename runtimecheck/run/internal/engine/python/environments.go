@@ -20,6 +20,8 @@ type Engine struct {
 	Root, Version string
 	// Sources returns the text of each Python file in the project.
 	Sources func() []string
+	// Unsaved has the texts that take the place of files, by absolute path.
+	Unsaved map[string]string
 	// Override is an interpreter that takes the place of every environment.
 	Override string
 	// Notify is told when something slow begins.
@@ -74,8 +76,9 @@ func (e *Engine) needs(step *graph.Step) pyenv.Needs {
 	}
 	// A declared environment gets only what loading its file takes. The others share one.
 	if needs.Declared {
-		source, _ := os.ReadFile(filepath.Join(e.Root, step.File)) // The worker reports a missing file.
-		needs.Libraries = append(needs.Libraries, pyenv.Libraries(string(source), false)...)
+		file := filepath.Join(e.Root, step.File)
+		saved, _ := os.ReadFile(file) // The worker reports a missing file.
+		needs.Libraries = append(needs.Libraries, pyenv.Libraries(cmp.Or(e.Unsaved[file], string(saved)), false)...)
 		return needs
 	}
 	if e.projectLibraries == nil {

@@ -1,0 +1,95 @@
+package analyzer
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/ident"
+)
+
+// PlanFor gives the steps of one model and of all that it needs. Errors elsewhere do not stop it, and
+// neither does a broken contract, which the validator reports. A fault in the code of these steps does.
+func (s *Snapshot) PlanFor(model *Checked) (*graph.Plan, error) {
+	p := &planner{Snapshot: s, lines: map[string]*diag.Lines{}}
+	isNeeded := s.upstreamOf(model.Table)
+	plan := &graph.Plan{Project: s.sources.Project}
+	for i, data := range s.data {
+		if isNeeded[ident.Fold(data.view.Name)] {
+			plan.Files = append(plan.Files, p.file(i))
+		}
+	}
+	var needed []*Checked
+	order, _, _ := graph.Order(s.links.needs())
+	for _, i := range order {
+		if isNeeded[ident.Fold(s.checked[i].Table)] {
+			needed = append(needed, s.checked[i])
+		}
+	}
+	if fault := s.firstFault(needed); fault != nil {
+		return nil, fmt.Errorf("%s: %s", p.place(fault.Location), fault.Message)
+	}
+	for _, c := range needed {
+		plan.Steps = append(plan.Steps, p.step(c))
+	}
+	return plan, p.err
+}
+
+// upstreamOf holds the lower-case names of a table and of all that it needs.
+func (s *Snapshot) upstreamOf(table string) map[string]bool {
+	found := map[string]bool{ident.Fold(table): true}
+	for pending := []string{table}; len(pending) > 0; pending = pending[1:] {
+		var needs []string
+		if c := s.Model(pending[0]); c != nil {
+			for _, need := range c.job.Needs {
+				if need.Ref == "" {
+					needs = append(needs, need.Table)
+				}
+			}
+		} else if data := s.dataFile(pending[0], true); data != nil && data.view.Schema != nil {
+			for _, field := range data.view.Schema.Fields {
+				for _, reference := range field.References {
+					needs = append(needs, s.sources.Qualify(reference.Table.Text))
+				}
+			}
+		}
+		for _, name := range needs {
+			if !found[ident.Fold(name)] {
+				found[ident.Fold(name)], pending = true, append(pending, name)
+			}
+		}
+	}
+	return found
+}
+
+// firstFault finds an error that keeps one of these models from giving rows, or returns nil.
+func (s *Snapshot) firstFault(models []*Checked) *diag.Diagnostic {
+	isError := map[diag.Location]bool{}
+	for _, d := range s.Diagnostics() {
+		isError[d.Location] = isError[d.Location] || d.Severity == diag.Error && !d.SparesRun
+	}
+	for _, c := range models {
+		if d := s.linkFault(c); d != nil {
+			return d
+		}
+		missing := slices.DeleteFunc(slices.Clone(c.problems), func(d diag.Diagnostic) bool { return d.Rule != diag.UnknownTable })
+		for _, d := range slices.Concat(missing, c.Inference.Problems) {
+			if isError[d.Location] {
+				return &d
+			}
+		}
+	}
+	return nil
+}
+
+// linkFault says that a model lies on a cycle or shares its name, or returns nil.
+func (s *Snapshot) linkFault(c *Checked) *diag.Diagnostic {
+	switch {
+	case s.Model(c.Table) != c || s.dataFile(c.Table, true) != nil:
+		return new(diag.New(diag.DuplicateName, c.Name.At, "%q is defined twice", c.Name.Text))
+	case s.links.nodes[s.links.byName[ident.Fold(c.Table)]].group != 0:
+		return &diag.Diagnostic{Location: c.Name.At, Message: fmt.Sprintf("%q needs itself; `lakepact check` shows the cycle", c.Name.Text)}
+	}
+	return nil
+}
