@@ -36,7 +36,10 @@ func (u *update) declareViewsFor(ctx context.Context, batch []int) []int {
 func (u *update) forget(batch, declared []int) {
 	for _, i := range batch {
 		c := u.checked[i]
-		u.checked[i] = &Checked{Model: c.Model, Table: c.Table, Schema: c.Schema, problems: c.problems, proved: c.proved, proofs: c.proofs, open: c.open}
+		u.checked[i] = &Checked{
+			Model: c.Model, Table: c.Table, Schema: c.Schema, problems: c.problems,
+			proved: c.proved, proofs: c.proofs, open: c.open, unknown: c.unknown, inherited: c.inherited,
+		}
 	}
 	for _, i := range declared {
 		u.views[i] = nil

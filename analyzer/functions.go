@@ -53,7 +53,7 @@ func (s *Snapshot) findingsIn(ctx context.Context, f *front.File) (found []diag.
 		if err := s.sources.Infer(ctx, job); err != nil {
 			return nil, err
 		}
-		seen := &rules.Model{Model: job.Model.Model, Project: ruleProject{s}, Body: job.Body, Sound: len(job.Body.Problems) == 0}
+		seen := &rules.Model{Model: job.Model.Model, Project: ruleProject{s}, Body: job.Body, Sound: len(job.Body.Problems) == 0, Editor: ruleEditor{s, job}}
 		found, isTransient = append(found, rules.CheckFunction(seen)...), isTransient || job.Transient
 	}
 	if !isTransient {
@@ -75,6 +75,11 @@ func (s *Snapshot) Functions(path string) (all []*Checked) {
 
 // IsPlain reports whether this is one of a file's Functions, and no model.
 func (c *Checked) IsPlain() bool { return c.job != nil && c.job.Plain != nil }
+
+// LacksResultSchema reports whether this is a function that is no model, and whose return annotation names no schema.
+func (c *Checked) LacksResultSchema() bool {
+	return c.IsPlain() && c.Name.Text != "" && !c.job.Plain.HasContract
+}
 
 // FunctionsNamed finds the functions whose dotted name ends with this one. Their full names are FullName.
 func (s *Snapshot) FunctionsNamed(name string) (found []*Checked) {

@@ -5,9 +5,6 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/analyzer/internal/front"
-	"github.com/lakepact/lakepact/analyzer/internal/rewrite"
-	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
@@ -36,6 +33,7 @@ func (s *Snapshot) judge(t *task) *Checked {
 	verdict := rules.Check(seen)
 	c.proved, c.proofs = verdict.Proved, verdict.Proofs
 	c.problems, c.open = append(verdict.Problems, unbound...), !seen.Sound || seen.Excused || t.Body.Lost != nil
+	c.unknown, c.inherited = verdict.Unknown, verdict.Inherited
 	if !t.Source.Declared.Unreadable {
 		c.problems = append(c.problems, s.bindChecks(c.View)...)
 	}
@@ -57,7 +55,7 @@ func (s *Snapshot) forRules(c *Checked) *rules.Model {
 		Model: c.Model, Project: ruleProject{s}, Table: c.Table, Schema: c.Schema, Body: job.Body, Overwrite: job.Overwrite,
 		Parameters: job.Parameters, LocalNames: job.Source.Outline.CTEs, Excused: job.Excused(), View: c.View, Kept: s.keptBy(job.Model),
 		Sound:  len(job.Body.Problems) == 0 && !job.Broken && !job.Source.Declared.Unreadable,
-		Editor: ruleEditor{s.sources, job.Source},
+		Editor: ruleEditor{s, job},
 	}
 	if job.Source.Declared.Unreadable {
 		m.Body.Problems = nil
@@ -132,18 +130,4 @@ func (p ruleProject) SchemaNames() []string { return slices.Collect(maps.Keys(p.
 
 func (p ruleProject) Makes(table string) bool {
 	return p.maker(table, true) != outside || p.dataFile(table, true) != nil
-}
-
-// ruleEditor is a model's front end as rules.Editor.
-type ruleEditor struct {
-	*front.Sources
-	file *front.File
-}
-
-func (e ruleEditor) Cast(made facts.Column, field *pipeline.Field) []diag.Fix {
-	return e.FrontEnd(e.file).Cast(e.Sources, made, field)
-}
-
-func (e ruleEditor) Declare(schema *pipeline.Schema, column contract.Column) []diag.Edit {
-	return rewrite.Columns(e.Sources, schema, []contract.Column{column})
 }

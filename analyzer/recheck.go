@@ -36,6 +36,9 @@ type Checked struct {
 	problems []diag.Diagnostic
 	proved   int
 	proofs   rules.Proofs
+	// unknown and inherited are the verdict's.
+	unknown   *facts.Cause
+	inherited []rules.Inherited
 	// open means that something kept the check from looking at all of it.
 	open bool
 }

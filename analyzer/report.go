@@ -14,8 +14,9 @@ import (
 
 // report is what one file's declarations and models add to the diagnostics.
 type report struct {
-	problems []diag.Diagnostic
-	ignores  []parsers.Ignore
+	problems  []diag.Diagnostic
+	ignores   []parsers.Ignore
+	inherited []rules.Inherited
 	// claims lists its nodes that look beyond their inputs.
 	claims []int
 }
@@ -55,7 +56,7 @@ func (s *Snapshot) reportOn(position int) *report {
 	f := s.sources.Files[position]
 	r := report{problems: slices.Concat(f.Declared.Problems, f.Problems, s.bindClasses(f), s.inFunctions[f.Path]), ignores: f.Declared.Ignores}
 	for i := s.links.first[position]; i < s.links.first[position+1]; i++ {
-		r.problems = append(r.problems, s.checked[i].problems...)
+		r.problems, r.inherited = append(r.problems, s.checked[i].problems...), append(r.inherited, s.checked[i].inherited...)
 		if hasClaims(s.checked[i].Schema) || hasRelationships(s.checked[i].Listing) {
 			r.claims = append(r.claims, i)
 		}
@@ -77,11 +78,15 @@ func (s *Snapshot) Diagnostics() []diag.Diagnostic {
 		all = append(all, data.problems...)
 	}
 	var suppressions []rules.Suppressions
+	origins, known := map[diag.Location]*rules.Origin{}, map[string]*rules.Origin{}
 	for position, r := range s.reports {
 		if r == nil {
 			continue
 		}
 		all = append(all, r.problems...)
+		for _, note := range r.inherited {
+			origins[note.At] = s.originOf(note.Table, known)
+		}
 		if len(r.ignores) > 0 {
 			suppressions = append(suppressions, s.suppressions(s.sources.Files[position], r.ignores))
 		}
@@ -93,7 +98,25 @@ func (s *Snapshot) Diagnostics() []diag.Diagnostic {
 	if loose := s.sources.Project.Loose; loose != nil {
 		return shownInLoose(loose, all, suppressions)
 	}
-	return rules.Shown(all, s.sources.Project.Rules, suppressions)
+	return rules.Shown(rules.ByCause(all, origins, suppressions), s.sources.Project.Rules, suppressions)
+}
+
+// originOf follows what is not known of a table up to where that begins. known keeps the answers.
+func (s *Snapshot) originOf(table string, known map[string]*rules.Origin) *rules.Origin {
+	if known[table] != nil {
+		return known[table]
+	}
+	origin := &rules.Origin{Table: table}
+	known[table] = origin // A model may read itself.
+	c := s.Model(table)
+	if c == nil || c.unknown == nil || s.sources.Dbt.IsInstalled(c.File) {
+		return origin
+	}
+	origin.Model, origin.Why = c.Model, *c.unknown
+	if from := c.unknown.Input.Table; from != "" {
+		known[table] = s.originOf(from, known)
+	}
+	return known[table]
 }
 
 func (s *Snapshot) suppressions(f *front.File, ignores []parsers.Ignore) rules.Suppressions {

@@ -14,6 +14,8 @@ import synthetic
 from measure import LAKEPACT, WORK, Sample, row
 
 KEYSTROKES = 200
+# How many models share a schema, and how many make a chain.
+AFFECTED = 100
 
 
 class Editor:
@@ -54,10 +56,13 @@ class Editor:
         self.complete(file, text, "")
         return text
 
-    def change(self, file: Path, text: str) -> str:
+    def edit(self, file: Path, text: str) -> None:
         self.count += 1
         document = {"uri": file.as_uri(), "version": self.count}
         self.send("textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": text}]})
+
+    def change(self, file: Path, text: str) -> str:
+        self.edit(file, text)
         return self.wait(lambda note: note.get("params", {}).get("version") == self.count)
 
     def close(self) -> None:
@@ -90,9 +95,23 @@ def keystroke(editor: Editor, file: Path, template: str) -> tuple[str, str]:
     return editor.change(file, template.replace("{}", name)), name
 
 
+def far_keystroke(editor: Editor, file: Path, template: str, files: int) -> tuple[str, str]:
+    """Waits until so many files have a diagnostic that names what was typed."""
+    name = f"slip{time.time_ns()}"
+    editor.edit(file, template.replace("{}", name))
+
+    def names_it(note: dict[str, Any]) -> bool:
+        return any(name in found["message"] for found in note.get("params", {}).get("diagnostics", ()))
+
+    return [editor.wait(names_it) for _ in range(files)][-1], name
+
+
 def typing_in(size: int) -> dict[str, Sample]:
     steps = synthetic.pipeline(size)
-    root = synthetic.write(WORK / "editor" / str(size), synthetic.for_lakepact(steps, 5))
+    files = (
+        synthetic.for_lakepact(steps, 5) | synthetic.sharing_a_schema(AFFECTED) | synthetic.chain(AFFECTED)
+    )
+    root = synthetic.write(WORK / "editor" / str(size), files)
     plain = next(s for s in steps[size // 2 :] if s.shape == synthetic.SHAPES[0] and s.number % 5 != 1)
     query, function = root / f"{plain.stem}.sql", root / f"{steps[size // 2].stem}.py"
     editor = Editor(root)
@@ -107,6 +126,14 @@ def typing_in(size: int) -> dict[str, Sample]:
         ("a column in Python", function, python, '"units")', '"{}")'),
     ):
         took[f"Edit to diagnostics: {work}"] = p95(partial(keystroke, editor, file, text.replace(old, typed)))
+        editor.change(file, text)
+    for work, file, old, reached in (
+        (f"a schema that {AFFECTED} models share", root / "schemas.py", "memo", AFFECTED),
+        (f"the top of a chain of {AFFECTED} models", root / "chain" / "link0.sql", "spare", 1),
+    ):
+        text = editor.open(file)
+        far = partial(far_keystroke, editor, file, text.replace(old, "{}"), reached)
+        took[f"Edit to diagnostics: {work}"] = p95(far)
         editor.change(file, text)
     editor.close()
     return took

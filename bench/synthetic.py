@@ -121,6 +121,29 @@ def for_lakepact(steps: list[Step], python_every: int = 0) -> dict[str, str]:
     return files
 
 
+def sharing_a_schema(count: int) -> dict[str, str]:
+    """Models that all name one class as their contract."""
+    fields = "".join(f"    {name}: lp.{kind} | None\n" for name, _, kind in SHARED)
+    files = {"schemas.py": "import lakepact as lp\n\n\nclass Sale(lp.TableSchema):\n" + fields}
+    for n in range(count):
+        files[f"shared/share{n}.sql"] = (
+            "-- lakepact: output_schema = Sale\n"
+            f"SELECT account, region, price + {n} AS price, units, sold, memo FROM sales WHERE units < {n}\n"
+        )
+    return files
+
+
+def chain(length: int) -> dict[str, str]:
+    """Models with no contract, each passing on all the columns of the last, and then one with a contract."""
+    files = {"chain/link0.sql": "SELECT *, 1 AS spare FROM sales\n"}
+    for n in range(1, length):
+        files[f"chain/link{n}.sql"] = f"SELECT * REPLACE (price + {n} AS price) FROM link{n - 1}\n"
+    columns = [*SHARED, ("spare", "INTEGER", "Int32")]
+    directives = "".join(f"-- lakepact: column {name}: {kind} | None\n" for name, _, kind in columns)
+    files["chain/chain_end.sql"] = directives + f"SELECT * FROM link{length - 1}\n"
+    return files
+
+
 def for_sqlmesh(steps: list[Step]) -> dict[str, str]:
     config = {
         "gateways": {"local": {"connection": {"type": "duckdb"}}},

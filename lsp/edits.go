@@ -34,15 +34,18 @@ func (q *query) codeActions(params *protocol.CodeActionParams) (any, error) {
 	if edits := q.view.SafeEdits(path); wanted(fixAll) && len(edits) > 0 {
 		actions = append(actions, protocol.CodeAction{Title: "Apply all of Lakepact's safe fixes", Kind: new(fixAll), Edit: q.workspaceEdit(ide.Change{Edits: edits})})
 	}
-	model, contracted := q.view.ModelAt(path, span.Start)
-	if model == "" {
-		return actions, nil
-	}
 	cursor := []protocol.LSPAny{protocol.LSPAny(plain(cursorAt(q.uris.of(path), params.Range.Start)))}
 	offer := func(kind protocol.CodeActionKind, command, title string) {
 		if wanted(kind) {
 			actions = append(actions, protocol.CodeAction{Title: title, Kind: &kind, Command: protocol.Command{Title: title, Command: command, Arguments: cursor}})
 		}
+	}
+	if function := q.view.FunctionAt(path, span.Start); function != nil && len(function.Columns) > 0 {
+		offer(rewrite, writeContract, "Write the contract of "+function.Table.Name)
+	}
+	model, contracted := q.view.ModelAt(path, span.Start)
+	if model == "" {
+		return actions, nil
 	}
 	if !contracted {
 		offer(rewrite, writeContract, "Write the contract of "+model)

@@ -102,7 +102,7 @@ func TestPreviewOfQueries(t *testing.T) {
 		{"log", "", "top.sql", "", "2"},
 		{"other", "a", "top.sql", chain, "2 3"},
 		{"other", "b c", "top.sql", chain, "3,3"},
-		{"other", "d", "top.sql", chain, "top.sql:1:105: "},
+		{"other", "d", "top.sql", chain, "top.sql:1:106: "},
 		{"other", "e", "top.sql", chain, `top.sql starts with no CTE named "e"`},
 		{"top", "", "dear.sql", "SELECT fair FROM fares", `dear.sql:1:8: "fares" has no column "fair"`},
 		{"top", "", "dear.sql", "SELECT fare FROM top", "needs itself"},

@@ -78,7 +78,9 @@ type Diagnostic struct {
 	Location
 	Model, Column string
 	// Table is the bare name of the one table that lacks Column, if there is one.
-	Table   string
+	Table string
+	// Meant is the declared name for which an output's Column is most likely a slip, if there is one.
+	Meant   string
 	Help    string
 	Related []Related
 	Fixes   []Fix

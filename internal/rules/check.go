@@ -18,6 +18,9 @@ type Verdict struct {
 	// Proved counts the declared columns whose type and nullability are certain to hold.
 	Proved int
 	Proofs Proofs
+	// Unknown says why the output is not wholly known, or is nil. Its Input names the table that it is due to, if any.
+	Unknown   *facts.Cause
+	Inherited []Inherited
 }
 
 // Check applies every rule to a model.
@@ -34,6 +37,8 @@ func Check(m *Model) Verdict {
 	if m.Sound && !m.Expectation {
 		v = checkOutput(m)
 	}
+	offerRightNames(m)
+	v.Unknown, v.Inherited = unknownOf(m), m.inherited
 	for i := range m.found {
 		m.found[i] = withBareNull(m, m.found[i])
 		m.found[i].Model = m.Name.Text
@@ -59,6 +64,7 @@ func checkNeed(m *Model, need *Need) {
 
 func checkOutput(m *Model) Verdict {
 	out := outputOf(m)
+	out.findSlips()
 	for _, rule := range all {
 		if rule.output != nil {
 			rule.output(m, out)

@@ -14,7 +14,7 @@ const extraColumn diag.Rule = "extra-column"
 var _ = register(Rule{
 	Name: extraColumn, Level: diag.Error,
 	Summary:     "An output has a column that its contract does not declare.",
-	Explanation: "Declare it, leave it out, or make the contract partial with `extra = allow`. Against Bauplan's untyped `columns=` list this is a warning.",
+	Explanation: "Declare it, leave it out, or make the contract partial with `extra = allow`. A name that is close to a missing one is taken for a misspelling, and is reported here alone. Against Bauplan's untyped `columns=` list this is a warning.",
 	Example:     "-- report.sql --\n-- lakepact: column id: Int64\nSELECT 1 AS id, 'a' AS name\n",
 	output: func(m *Model, o *output) {
 		checkUndeclared(m, o)
@@ -26,9 +26,15 @@ var _ = register(Rule{
 func checkContractedColumns(m *Model, l *listed) {
 	for i := 0; l.Enforced && i < len(l.output.Columns); i++ {
 		// A column without an alias has whatever name the warehouse gives it.
-		if c := &l.output.Columns[i]; c.Name != "" && l.Column(c.Name) == nil {
-			m.report(diag.New(extraColumn, m.placeOf(c), "the output has a column %q, which its enforced contract does not declare", c.Name).
-				WithRelated(l.At, "the columns are declared here").WithHelp("declare it, or leave it out").About(c.Name))
+		c := &l.output.Columns[i]
+		if c.Name == "" || l.Column(c.Name) != nil {
+			continue
+		}
+		d := diag.New(extraColumn, m.placeOf(c), "the output has a column %q, which its enforced contract does not declare", c.Name).About(c.Name)
+		if meant, isSlip := l.slips[c.Name]; isSlip {
+			m.report(asSlip(m, d, l.Column(meant).Name))
+		} else {
+			m.report(d.WithRelated(l.At, "the columns are declared here").WithHelp("declare it, or leave it out"))
 		}
 	}
 }
@@ -42,8 +48,12 @@ func checkUndeclared(m *Model, o *output) {
 		absent = append(absent, field.Name)
 	}
 	for _, c := range o.undeclared {
-		d := diag.New(extraColumn, m.placeOf(c), "%s has a column %q, which %s does not declare", m.outputTitle(), c.Name, o.schema.Title()).
-			WithRelated(o.schema.At, "the columns are declared here").WithHelp("declare it, leave it out, or allow extra columns").About(c.Name)
+		d := diag.New(extraColumn, m.placeOf(c), "%s has a column %q, which %s does not declare", m.outputTitle(), c.Name, o.schema.Title()).About(c.Name)
+		if meant, isSlip := o.slips[c.Name]; isSlip {
+			m.report(asSlip(m, d, pipeline.Name{Text: meant, At: o.schema.Field(meant).At}))
+			continue
+		}
+		d = d.WithRelated(o.schema.At, "the columns are declared here").WithHelp("declare it, leave it out, or allow extra columns")
 		if m.advises() {
 			d = d.Suggest(c.Name, absent, nil)
 		}

@@ -16,6 +16,7 @@ func CheckFunction(m *Model) []diag.Diagnostic {
 		}
 	}
 	checkCounts(m, nil)
+	offerRightNames(m)
 	for i := range m.found {
 		m.found[i].SparesRun = true
 	}
@@ -45,6 +46,9 @@ func CheckHandoff(h pipeline.Handoff) []diag.Diagnostic {
 		if slices.Contains(h.Lacks, field.Name) {
 			out.absent = append(out.absent, &out.schema.Fields[i])
 		}
+	}
+	if h.Role == pipeline.AsResult {
+		out.findSlips()
 	}
 	checkMissing(m, out)
 	checkUndeclared(m, out)

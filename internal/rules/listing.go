@@ -19,6 +19,8 @@ type listed struct {
 	*pipeline.Listing
 	output facts.Table
 	found  pipeline.Finder
+	// slips is as in an output.
+	slips map[string]string
 }
 
 // tested is a test whose columns the output is seen to have.
@@ -38,7 +40,8 @@ func (t *tested) title() string {
 
 // checkListing applies the rules about dbt's YAML, and counts what is proved.
 func checkListing(m *Model, verdict *Verdict) {
-	l := &listed{m.Listing, m.Body.Output, pipeline.NewFinder(m.Body.Output.Columns)}
+	l := &listed{Listing: m.Listing, output: m.Body.Output, found: pipeline.NewFinder(m.Body.Output.Columns)}
+	l.findSlips()
 	for _, rule := range all {
 		if rule.listing != nil {
 			rule.listing(m, l)

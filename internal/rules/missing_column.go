@@ -22,6 +22,9 @@ var _ = register(Rule{
 
 func checkMissing(m *Model, o *output) {
 	for _, field := range o.absent {
+		if isMeant(o.slips, field.Name) {
+			continue
+		}
 		d := diag.New(missingColumn, cmp.Or(m.OutputName.At, field.At), "%s has no column %q, which %s declares", m.outputTitle(), field.Name, o.schema.Title()).
 			WithHelp("produce it, or remove it from the contract").About(field.Name)
 		if d.Location != field.At {
@@ -61,7 +64,7 @@ func checkListedColumns(m *Model, l *listed) {
 	}
 	reported := map[diag.Location]bool{}
 	report := func(name pipeline.ColumnName, by string, isNeeded bool) {
-		if name.Doubtful || reported[name.At] || l.found.Find(name.Text) != nil {
+		if name.Doubtful || reported[name.At] || l.found.Find(name.Text) != nil || isMeant(l.slips, name.Text) {
 			return
 		}
 		reported[name.At] = true

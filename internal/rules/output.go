@@ -24,6 +24,8 @@ type output struct {
 	absent   []*pipeline.Field
 	// undeclared has the first column of each other name.
 	undeclared []*facts.Column
+	// slips maps some of those names to the absent one that each was meant to be.
+	slips map[string]string
 }
 
 // outputColumn is a declared column, with the inferred one of its name.

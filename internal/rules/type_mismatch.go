@@ -9,7 +9,6 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
-	"github.com/lakepact/lakepact/internal/source"
 )
 
 const typeMismatch diag.Rule = "type-mismatch"
@@ -41,18 +40,23 @@ func checkOutputType(m *Model, c *outputColumn) {
 
 var plainType = regexp.MustCompile(`^(\w+\.)?([A-Z]\w+)`)
 
-// retype swaps one plain type for another. In Python that takes a module's prefix, or the name may not be imported.
+// retype swaps one plain type for another.
 func retype(m *Model, field *pipeline.Field, to contract.Type) []diag.Fix {
 	at := field.TypeAt
 	if at.File == "" || to.Kind.IsNested() || to.Kind == contract.Decimal || field.Type.Kind == contract.Decimal || len(field.Constraints) > 0 {
 		return nil
 	}
 	match := plainType.FindStringSubmatch(m.textAt(at))
-	if match == nil || match[2] != field.Type.String() || match[1] == "" && m.Editor.LanguageOf(at.File) == source.Python {
+	if match == nil || match[2] != field.Type.String() {
 		return nil
 	}
 	at.End = at.Start + len(match[0])
-	return []diag.Fix{{Title: fmt.Sprintf("Declare %q as %s", field.Name, to), Edits: []diag.Edit{{Location: at, Text: match[1] + to.String()}}}}
+	name := match[1] + to.String()
+	var imports []diag.Edit
+	if match[1] == "" {
+		name, imports = m.Editor.Spell(at.File, name)
+	}
+	return []diag.Fix{{Title: fmt.Sprintf("Declare %q as %s", field.Name, to), Edits: append(imports, diag.Edit{Location: at, Text: name})}}
 }
 
 func checkProjectedType(m *Model, c *projectedColumn) {

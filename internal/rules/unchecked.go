@@ -14,7 +14,7 @@ import (
 var _ = register(Rule{
 	Name: diag.Unchecked, Level: diag.Info,
 	Summary:     "Part of a contract or a query can be checked only at run time.",
-	Explanation: "The message says why. The run enforces the contract all the same.",
+	Explanation: "The message says why. Models that are unchecked because of one table share one note, at that table. The run enforces the contract all the same.",
 	Example:     projectWithOrders + "-- report.sql --\nPIVOT orders ON coupon USING sum(total)\n",
 	model: func(m *Model) {
 		if m.Sound && m.Expectation {
@@ -76,7 +76,7 @@ func noteUnseen(m *Model, unseen []string) {
 	if lost.At != at {
 		d = d.WithRelated(lost.At, "the checker stops here")
 	}
-	m.report(d)
+	m.note(d, lostTo(m))
 }
 
 func isUnlistedSource(need Need) bool {
@@ -102,13 +102,13 @@ func noteUnproved(m *Model, o *output) {
 	if cause.At != d.Location {
 		d = d.WithRelated(cause.At, "the checker stops here")
 	}
-	m.report(d)
+	m.note(d, nullsFrom(m, first))
 }
 
 func noteUnseenProjection(m *Model, need *Need) {
 	if unseen := need.unseen(); len(unseen) > 0 && !need.Found.Excused {
 		table := pipeline.Bare(need.Found.Name)
-		m.report(diag.New(diag.Unchecked, need.Input.ProjectionAt, "the projection's %s left to the run: %q is not wholly known before it", columnsAre(unseen), table).
-			WithHelp("give %q a contract", table))
+		m.note(diag.New(diag.Unchecked, need.Input.ProjectionAt, "the projection's %s left to the run: %q is not wholly known before it", columnsAre(unseen), table).
+			WithHelp("give %q a contract", table), need.Found.Name)
 	}
 }

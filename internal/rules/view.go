@@ -9,7 +9,6 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/pipeline"
-	"github.com/lakepact/lakepact/internal/source"
 )
 
 // Model is what a rule may know of one model. A rule changes none of it.
@@ -40,8 +39,9 @@ type Model struct {
 	Editor Editor
 
 	// subject is what messages call its output, if not that.
-	subject string
-	found   []diag.Diagnostic
+	subject   string
+	found     []diag.Diagnostic
+	inherited []Inherited
 }
 
 // Need is a table that a model needs, and what was found of it.
@@ -127,8 +127,10 @@ type Editor interface {
 	Cast(made facts.Column, field *pipeline.Field) []diag.Fix
 	// Declare adds a column to a schema.
 	Declare(schema *pipeline.Schema, column contract.Column) []diag.Edit
-	// LanguageOf gives the language of a file.
-	LanguageOf(path string) source.Language
+	// Rename gives another name to the output column that is made at a place.
+	Rename(at diag.Location, from, to string) []diag.Edit
+	// Spell writes one of Lakepact's names for a file, with the edits that import it there.
+	Spell(path, name string) (string, []diag.Edit)
 }
 
 // MostAdvised is how many of a model's findings get a nearest name or a fix.

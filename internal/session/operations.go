@@ -195,8 +195,12 @@ func (v *View) WriteContract(path string, offset int, name string) (diag.Fix, er
 	p := v.ProjectOf(path)
 	if name == "" {
 		name, _ = v.ModelAt(path, offset)
+		if function := v.FunctionAt(path, offset); function != nil {
+			fix, err := p.WriteDescription(function)
+			return absoluteFix(p, fix), err
+		}
 		if name == "" {
-			return diag.Fix{}, errors.New("put the cursor in the model whose contract is to be written")
+			return diag.Fix{}, errors.New("put the cursor in the model or the function whose contract is to be written")
 		}
 	} else if p == nil {
 		w, err := v.workspaceOf(path)

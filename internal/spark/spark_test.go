@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/spark/sparksql"
 )
 
 func TestAddresses(t *testing.T) {
@@ -57,7 +58,7 @@ func TestSparkBindsAndAnalyzes(t *testing.T) {
 	}
 	columns, err := s.Columns(t.Context(), "SELECT * FROM v")
 	const want = "STRUCT<`s`: BOOLEAN, `n`: BIGINT, `f`: DOUBLE, `d`: DATE, `t`: TIMESTAMP_NTZ, `m`: MAP<BOOLEAN, ARRAY<DECIMAL(3,2)>>>"
-	if got, _ := TypeName(contract.StructOf(columns...)); err != nil || got != want {
+	if got, _ := sparksql.TypeName(contract.StructOf(columns...)); err != nil || got != want {
 		t.Errorf("%s, %v", got, err)
 	}
 	rows, err := s.Query(t.Context(), "SELECT concat_ws(' ', s, n, f, d, t) FROM v")

@@ -140,8 +140,8 @@ func (e FrontEnd) parse(ctx context.Context, edit *front.Edit) (FrontEnd, change
 }
 
 // Cast implements front.FrontEnd.
-func (FrontEnd) Cast(_ *front.Sources, made facts.Column, field *pipeline.Field) []diag.Fix {
-	return rewrite.SQLCast(made, field)
+func (FrontEnd) Cast(s *front.Sources, made facts.Column, field *pipeline.Field) []diag.Fix {
+	return rewrite.SQLCast(s, made, field)
 }
 
 // WriteContract implements front.FrontEnd. WriteYAML does that work, since it can fail.

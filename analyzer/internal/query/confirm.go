@@ -14,21 +14,21 @@ import (
 )
 
 // rejected reports the mistakes in a query that the binder refuses. doubt says why its word may not hold in a run.
-func (q *Query) rejected(ctx context.Context, s *front.Sources, followed sqlflow.Result, bound *duck.Bound, doubt string) (facts.Inference, error) {
+func (q *Query) rejected(ctx context.Context, s *front.Sources, followed sqlflow.Result, bound *duck.Bound, doubt *facts.Cause) (facts.Inference, error) {
 	inference := followed.Inference
 	if q.madeUpValue && !q.failsForAnyValue(bound) {
-		doubt = cmp.Or(doubt, "a parameter has no default, and DuckDB needs its value")
+		doubt = cmp.Or(doubt, q.lost("a parameter has no default, and DuckDB needs its value"))
 	}
 	confirmed, left, err := q.confirm(ctx, s, followed.Suspects, bound)
 	inference.Problems = confirmed
 	// DuckDB's own error is added unless it goes away with the mistakes that are reported.
 	theirs := q.explain(bound.Error)
 	isOther := len(confirmed) == 0 || left != nil && left.Message == bound.Error.Message && theirs.Rule != diag.UnknownColumn
-	if isOther && (theirs.Rule == diag.UnknownColumn || doubt == "") {
+	if isOther && (theirs.Rule == diag.UnknownColumn || doubt == nil) {
 		inference.Problems = append(inference.Problems, ownWords(theirs, followed.Suspects))
 	}
 	if len(inference.Problems) == 0 {
-		inference.Lost = q.lost("%s", doubt)
+		inference.Lost = doubt
 	}
 	return inference, err
 }

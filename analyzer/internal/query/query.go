@@ -147,15 +147,15 @@ func (q *Query) conclude(ctx context.Context, s *front.Sources, job *front.Job, 
 	inference, doubt := followed.Inference, q.doubt(followed.Inference)
 	switch {
 	case bound == nil:
-		inference.Lost = q.lost("%s", cmp.Or(doubt, "a table that it reads is not known"))
+		inference.Lost = cmp.Or(doubt, q.lost("a table that it reads is not known"))
 	case bound.Unchecked != "":
 		inference.Lost, job.Transient = q.lost("%s", bound.Unchecked), true
-	case bound.Error == nil && doubt == "":
+	case bound.Error == nil && doubt == nil:
 		inference = q.accepted(job, s.Types.Typer(ctx, q.tree.Text), q.settledColumns(bound))
 		isCounted := func(h facts.Hazard) bool { return h.Kind == facts.DoubleCount } // Those were found again, from the binder's types.
 		inference.Hazards = append(inference.Hazards, slices.DeleteFunc(followed.Hazards, isCounted)...)
 	case bound.Error == nil:
-		inference.Lost = q.lost("%s", doubt)
+		inference.Lost = doubt
 	case q.inWarehouse && q.mayBeInWarehouse(s, bound.Error):
 		inference.Lost = q.lackedHere(bound.Error)
 	default:
@@ -200,6 +200,9 @@ func (q *Query) foreign(followed sqlflow.Result) facts.Inference {
 	case lacking >= 0 && (i >= 0 || followed.Output.Open):
 		named := q.tree.Outline.Tables[lacking]
 		followed.Lost = &facts.Cause{Message: fmt.Sprintf("the columns of %q are not all known before the run", named.Name), At: named.Span.In(q.file)}
+		if table := q.table(named.Namespace, named.Name); table != nil {
+			followed.Lost.Input.Table = table.Name
+		}
 	case followed.Output.Open:
 		followed.Lost = cmp.Or(followed.Lost, q.lost("only %s knows the names of some of its columns", q.tree.Dialect))
 	case i >= 0 && !q.inWarehouse: // No contract of ours needs the types of a dbt model.
@@ -228,25 +231,29 @@ func (q *Query) accepted(job *front.Job, typer *sqltypes.Typer, bound []contract
 	return followed.Inference
 }
 
-// doubt says why the binder's types cannot be trusted, or returns "".
-func (q *Query) doubt(inference facts.Inference) string {
+// doubt says why the binder's types cannot be trusted, or returns nil.
+func (q *Query) doubt(inference facts.Inference) *facts.Cause {
+	from := func(table *front.View, why *facts.Cause) *facts.Cause {
+		why.Input.Table = table.Name
+		return why
+	}
 	for _, named := range q.tree.Outline.Tables {
 		table := q.table(named.Namespace, named.Name)
 		if table == nil {
 			continue
 		}
 		if table.Facts.Open {
-			return fmt.Sprintf("the columns of %q are not all known before the run", pipeline.Bare(table.Name))
+			return from(table, q.lost("the columns of %q are not all known before the run", pipeline.Bare(table.Name)))
 		}
 		_, untyped := table.Columns()
 		for _, column := range untyped {
 			if slices.Contains(inference.ReadsAll, table.Name) || slices.Contains(inference.Reads, contract.ColumnRef{Table: table.Name, Column: column}) {
-				return fmt.Sprintf("the type of %q in %q is not known before the run", column, pipeline.Bare(table.Name))
+				return from(table, q.lost("the type of %q in %q is not known before the run", column, pipeline.Bare(table.Name)))
 			}
 		}
 	}
 	if q.madeUpType {
-		return "the type of a parameter is not known"
+		return q.lost("the type of a parameter is not known")
 	}
-	return ""
+	return nil
 }

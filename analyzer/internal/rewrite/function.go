@@ -54,7 +54,7 @@ func (w *writer) classesAbove(offset int) []diag.Edit {
 
 func (w *writer) frame(frame pipeline.Frame) string {
 	module, class, _ := strings.Cut(string(cmp.Or(frame, pipeline.ArrowTable)), ".")
-	return w.need(module, map[string]string{"pyarrow": "pa", "polars": "pl", "pandas": "pd", "pyspark": "pyspark"}[module]) + "." + class
+	return w.member(module, class)
 }
 
 var pythonTypes = map[string]string{"int": "int", "float": "float", "bool": "bool", "date": "datetime.date", "timestamp": "datetime.datetime"}
@@ -79,8 +79,8 @@ func typeParameters(s *front.Sources, c *front.Job, function *python.FunctionDef
 		default:
 			declared := cmp.Or(s.Project.Parameter(c.Arguments[argument].Parameter.Text), &parsers.Parameter{})
 			annotation = cmp.Or(pythonTypes[declared.Type], "str")
-			if strings.HasPrefix(annotation, "datetime.") {
-				annotation = w.need("datetime", "datetime") + strings.TrimPrefix(annotation, "datetime")
+			if name, isImported := strings.CutPrefix(annotation, "datetime."); isImported {
+				annotation = w.member("datetime", name)
 			}
 		}
 		head := diag.Span{Start: param.Name.At.End, End: call.Span().Start}

@@ -34,6 +34,9 @@ type writer struct {
 	imported   map[string]string
 	importsEnd int
 	missing    []string
+	// lists has the first "from" import of each module, and extended the names to add to those.
+	lists    map[string]*python.ImportFrom
+	extended map[string][]string
 	// classes are those written so far, each before its first use.
 	classes []string
 	taken   map[string]bool
@@ -45,6 +48,7 @@ var firstIndent = regexp.MustCompile(`:\r?\n(\t| +)\S`)
 
 func newWriter(s *front.Sources, path string) *writer {
 	w := &writer{sources: s, path: path, newline: "\n", indent: "    ", imported: map[string]string{}, taken: map[string]bool{}}
+	w.lists, w.extended = map[string]*python.ImportFrom{}, map[string][]string{}
 	w.text, _ = s.Text(path)
 	w.importsEnd = len(w.text) - len(strings.TrimPrefix(w.text, diag.BOM))
 	if strings.Contains(w.text, "\r\n") {
@@ -62,84 +66,6 @@ func newWriter(s *front.Sources, path string) *writer {
 	}
 	w.readImports(python.Parse(w.text))
 	return w
-}
-
-// readImports notes the imports at the top of the file, and every name that it binds.
-func (w *writer) readImports(module *python.Module) {
-	top := true
-	for i, statement := range module.Body {
-		python.Bindings(statement, func(name python.Ident) { w.taken[name.Name] = true })
-		switch statement := statement.(type) {
-		case *python.Import:
-			for _, alias := range statement.Names {
-				w.noteImport(top, alias.Name.Name, alias)
-			}
-		case *python.ImportFrom:
-			for _, alias := range statement.Names {
-				w.noteImport(top, statement.Module.Name+"."+alias.Name.Name, alias)
-			}
-		default:
-			top = top && i == 0 && python.Docstring(module.Body) != nil
-		}
-		if top {
-			end := statement.Span().End
-			w.importsEnd = min(len(w.text), end+strings.IndexByte(w.text[end:]+"\n", '\n')+1)
-		}
-	}
-}
-
-func (w *writer) noteImport(top bool, dotted string, alias python.Alias) {
-	if top {
-		w.imported[dotted] = cmp.Or(alias.As.Name, alias.Name.Name)
-	}
-}
-
-// need gives the file's spelling of a module or a name, and imports it if need be.
-func (w *writer) need(dotted, usual string) string {
-	if w.imported[dotted] == "" {
-		statement := "import " + dotted
-		name := w.fresh(usual)
-		if module, member, ok := strings.Cut(dotted, "."); ok {
-			statement, dotted = "from "+module+" import "+member, module+"."+member
-			if name != member {
-				statement += " as " + name
-			}
-		} else if name != dotted {
-			statement += " as " + name
-		}
-		w.imported[dotted], w.missing = name, append(w.missing, statement)
-	}
-	return w.imported[dotted]
-}
-
-func (w *writer) prefix() string {
-	switch {
-	case w.directive != "":
-		return ""
-	case w.imported["lakepact"] == "" && (w.imported["bauplan"] != "" || w.sources.Project.Bauplan):
-		return w.need("bauplan", "bauplan") + "."
-	}
-	return w.need("lakepact", "lp") + "."
-}
-
-func (w *writer) annotated() string {
-	if w.directive != "" {
-		return "Annotated"
-	}
-	return w.need("typing.Annotated", "Annotated")
-}
-
-// imports gives the edit that adds the imports needed so far, if any are.
-func (w *writer) imports() []diag.Edit {
-	if len(w.missing) == 0 {
-		return nil
-	}
-	slices.Sort(w.missing)
-	text := strings.Join(w.missing, w.newline) + w.newline
-	if w.importsEnd == len(w.text) && strings.TrimPrefix(w.text, diag.BOM) != "" && !strings.HasSuffix(w.text, "\n") {
-		text = w.newline + text
-	}
-	return []diag.Edit{diag.Insert(w.path, w.importsEnd, text)}
 }
 
 // fresh gives a module-level name that is not in use.
@@ -187,19 +113,25 @@ func attribute(name string, others []string) string {
 	return chosen
 }
 
+// ours stands before each of Lakepact's names until it is spelled. No quoted text holds it.
+const ours = "\x00"
+
+var oursNamed = regexp.MustCompile(ours + `\w+`)
+
 // column writes a column's declaration. Its attribute's name is none of the others.
 func (w *writer) column(c contract.Column, others []string) string {
 	var markers []string
 	name := attribute(c.Name, others)
 	if name != c.Name {
-		markers = append(markers, fmt.Sprintf("%sName(%q)", w.prefix(), c.Name))
+		markers = append(markers, fmt.Sprintf("%sName(%q)", ours, c.Name))
 	}
 	if c.Doc != "" {
-		markers = append(markers, fmt.Sprintf("%sDoc(%q)", w.prefix(), c.Doc))
+		markers = append(markers, fmt.Sprintf("%sDoc(%q)", ours, c.Doc))
 	}
-	annotation := c.Annotation(w.prefix(), func(nested contract.Column) string {
+	annotation := c.Annotation(ours, func(nested contract.Column) string {
 		return cmp.Or(w.structs, w).class(nested.Name, contract.Contract{Columns: nested.Type.Fields})
 	}, markers...)
+	annotation = oursNamed.ReplaceAllStringFunc(annotation, func(name string) string { return w.own(name[len(ours):]) })
 	if strings.Contains(annotation, "Annotated[") {
 		annotation = strings.ReplaceAll(annotation, "Annotated[", w.annotated()+"[")
 	}
@@ -222,7 +154,7 @@ func (w *writer) columns(columns []contract.Column) []string {
 // class writes a TableSchema into w.classes, and returns its name.
 func (w *writer) class(name string, c contract.Contract) string {
 	name = w.fresh(className(name))
-	head := "class " + name + "(" + w.prefix() + "TableSchema"
+	head := "class " + name + "(" + w.own("TableSchema")
 	if c.AllowExtra {
 		head += `, extra="allow"`
 	}

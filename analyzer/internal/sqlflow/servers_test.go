@@ -16,6 +16,7 @@ import (
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/spark"
+	"github.com/lakepact/lakepact/internal/spark/sparksql"
 )
 
 // server is a real engine of another dialect. Its rows are written as engine.run writes them.
@@ -48,8 +49,8 @@ func (s sparkServer) load(t *testing.T, from *engine, name string) {
 	must(t, from.Exec("COPY "+name+" TO "+duck.Literal(file)))
 	var columns []string
 	for _, c := range from.tables[name].Columns {
-		typeName, _ := spark.TypeName(c.Type)
-		columns = append(columns, spark.Quote(c.Name)+" "+typeName)
+		typeName, _ := sparksql.TypeName(c.Type)
+		columns = append(columns, sparksql.Quote(c.Name)+" "+typeName)
 	}
 	must(t, s.Exec(t.Context(), fmt.Sprintf("CREATE OR REPLACE TEMP VIEW %s (%s) USING parquet OPTIONS (path %s)", name, strings.Join(columns, ", "), spark.Literal(file))))
 }

@@ -149,8 +149,8 @@ func (FrontEnd) Infer(ctx context.Context, s *front.Sources, jobs []*front.Job) 
 }
 
 // Cast implements front.FrontEnd.
-func (FrontEnd) Cast(_ *front.Sources, made facts.Column, field *pipeline.Field) []diag.Fix {
-	return rewrite.SQLCast(made, field)
+func (FrontEnd) Cast(s *front.Sources, made facts.Column, field *pipeline.Field) []diag.Fix {
+	return rewrite.SQLCast(s, made, field)
 }
 
 // WriteContract implements front.FrontEnd.

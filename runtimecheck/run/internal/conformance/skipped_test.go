@@ -7,7 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/internal/spark"
+	"github.com/lakepact/lakepact/internal/spark/sparksql"
 )
 
 const skippedFile = casesFolder + "/skipped.yaml"
@@ -23,7 +23,7 @@ func (c *testCase) findLimits(streams string) {
 			c.cannot[library] = "it turns the input into another type"
 		}
 	}
-	_, writable := spark.TypeName(contract.StructOf(c.declared.Columns...))
+	_, writable := sparksql.TypeName(contract.StructOf(c.declared.Columns...))
 	if c.cannot["spark"] == "" && !writable && c.Contract.values["v"] != "Any" {
 		c.cannot["spark"] = "it cannot write the contract's type to Iceberg"
 	}

@@ -6,11 +6,12 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/spark"
+	"github.com/lakepact/lakepact/internal/spark/sparksql"
 	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
 )
 
 func typeName(t contract.Type) string {
-	name, _ := spark.TypeName(t) // Compile refused the types that have none
+	name, _ := sparksql.TypeName(t) // Compile refused the types that have none
 	return name
 }
 
@@ -100,5 +101,5 @@ func member(parent string, f *checklist.Field) string {
 	if f.From.Kind == contract.Null {
 		return "NULL"
 	}
-	return parent + "." + spark.Quote(f.To.Name)
+	return parent + "." + sparksql.Quote(f.To.Name)
 }

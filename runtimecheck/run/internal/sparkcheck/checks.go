@@ -8,7 +8,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/rowcheck"
-	"github.com/lakepact/lakepact/internal/spark"
+	"github.com/lakepact/lakepact/internal/spark/sparksql"
 	"github.com/lakepact/lakepact/runtimecheck"
 	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
 )
@@ -33,7 +33,7 @@ func (v *validation) checkRows(ctx context.Context) error {
 	var selected []string
 	for _, name := range part.Names() {
 		f := v.plan.Column(name)
-		selected = append(selected, strictCast(f, column(f).value, 0)+" AS "+spark.Quote(name))
+		selected = append(selected, strictCast(f, column(f).value, 0)+" AS "+sparksql.Quote(name))
 	}
 	rows, err := v.session.Query(ctx, fmt.Sprintf("SELECT %s FROM %s", strings.Join(selected, ", "), v.from(v.relation)))
 	if err != nil {

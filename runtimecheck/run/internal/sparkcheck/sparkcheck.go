@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/internal/spark"
+	"github.com/lakepact/lakepact/internal/spark/sparksql"
 	"github.com/lakepact/lakepact/runtimecheck"
 	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
 )
@@ -59,7 +59,7 @@ func compile(c contract.Contract, produced []contract.Column, opts Options) (*Ca
 }
 
 func writable(f *checklist.Field) bool {
-	_, ok := spark.TypeName(f.To.Type)
+	_, ok := sparksql.TypeName(f.To.Type)
 	return ok
 }
 
@@ -68,7 +68,7 @@ func (c *Cast) Query(relation string) string {
 	column := c.columns(relation)
 	selected := make([]string, len(c.plan.Columns))
 	for i, f := range c.plan.Columns {
-		selected[i] = strictCast(f, column(f).value, 0) + " AS " + spark.Quote(f.To.Name)
+		selected[i] = strictCast(f, column(f).value, 0) + " AS " + sparksql.Quote(f.To.Name)
 	}
 	return fmt.Sprintf("SELECT %s FROM %s", strings.Join(selected, ", "), c.from(relation))
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/internal/spark"
+	"github.com/lakepact/lakepact/internal/spark/sparksql"
 	"github.com/lakepact/lakepact/runtimecheck"
 	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
 	"github.com/lakepact/lakepact/runtimecheck/internal/sample"
@@ -137,7 +137,7 @@ func (v *validation) withExisting(key checklist.Key) (string, error) {
 	for _, same := range stored.Keys {
 		if same.Column == key.Column && same.Name == key.Name {
 			return values + " UNION ALL " + keyValues(same, func(f *checklist.Field) place {
-				return place{from: v.Existing, where: "true", value: spark.Quote(f.To.Name)}
+				return place{from: v.Existing, where: "true", value: sparksql.Quote(f.To.Name)}
 			}), nil
 		}
 	}
@@ -167,11 +167,11 @@ func (v *validation) referenced(ctx context.Context, key checklist.Key) (string,
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("SELECT %s FROM %s", lenientCast(toKey, spark.Quote(name)), relation), nil
+	return fmt.Sprintf("SELECT %s FROM %s", lenientCast(toKey, sparksql.Quote(name)), relation), nil
 }
 
 func (v *validation) ownValues(f *checklist.Field) string {
-	at, name := v.columns(v.relation)(f), spark.Quote(f.To.Name)
+	at, name := v.columns(v.relation)(f), sparksql.Quote(f.To.Name)
 	query := fmt.Sprintf("SELECT %s AS %s FROM %s", lenientCast(f, at.value), name, at.from)
 	if v.Existing != "" {
 		query += fmt.Sprintf(" UNION ALL SELECT %s FROM %s", name, v.Existing)

@@ -186,7 +186,7 @@ func (c *cluster) defineInput(ctx context.Context, from *engine.Table, read grap
 	for i, name := range names {
 		columns[i], _ = stored.Column(name)
 		columns[i].Type = untyped.FromStored(columns[i].Type)
-		quoted[i] = spark.Quote(name)
+		quoted[i] = sparksql.Quote(name)
 	}
 	filtered := c.newName()
 	sql := fmt.Sprintf("SELECT %s FROM %s WHERE (%s\n)", strings.Join(quoted, ", "), c.serve(table), cmp.Or(read.Input.Filter.Text, "true"))
