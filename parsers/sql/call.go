@@ -34,6 +34,7 @@ func (p *parser) call(path []Ident) *Expr {
 			e.Orders = p.exprList(p.orderKey)
 		})
 	}
+	p.seek("filter")
 	if p.is("filter", "(") {
 		p.next()
 		p.bracketed("(", func() {
@@ -74,6 +75,7 @@ func (p *parser) callArguments(e *Expr) {
 }
 
 func (p *parser) nullTreatment(e *Expr) {
+	p.seek("ignore")
 	if p.is("ignore", "nulls") || p.is("respect", "nulls") {
 		e.IgnoreNulls = p.next().Word == "ignore"
 		p.next()

@@ -44,6 +44,7 @@ func (p *parser) joinedTo(from *From) *From {
 
 // extend reads one join or pivot onto left, or returns nil.
 func (p *parser) extend(left *From) *From {
+	p.seek(joinWords)
 	switch {
 	case p.startsPivotClause():
 		return p.pivotClause(left)
@@ -56,7 +57,8 @@ func (p *parser) extend(left *From) *From {
 	join := &From{Kind: FromJoin, Left: left}
 	p.joinKind(join)
 	p.expect("join")
-	if p.take("by") {
+	if p.is("by") {
+		p.next()
 		p.doubt()
 		p.bracketed("(", func() { p.take("type", p.token(1).Word) })
 		join.Join = OtherJoin
@@ -132,6 +134,7 @@ func (p *parser) conditionalJoin(join *From) {
 		}
 		p.depth = depth
 	}
+	p.seek("using")
 	switch {
 	case p.take("on"):
 		join.On = p.expr()

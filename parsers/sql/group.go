@@ -34,6 +34,7 @@ func (p *parser) groupBy(q *Query) {
 
 // groupElement reads one entry of GROUP BY, and gives the sets that it stands for.
 func (p *parser) groupElement(q *Query) (sets [][]int) {
+	p.seek("rollup cube")
 	switch {
 	case p.take("(", ")"):
 		return [][]int{nil}

@@ -15,6 +15,9 @@ var tableFunctions = []string{
 	"generate_series", "icu_calendar_names", "json_each", "json_tree", "pg_timezone_names", "range", "repeat", "repeat_row", "unnest",
 }
 
+// TableFunctions lists those that a query may call in FROM.
+func TableFunctions() []string { return slices.Clone(tableFunctions) }
+
 const importHelp = "list the file under files: in lakepact.yml or load it with `lakepact import`, then name its table"
 
 // statementVerbs start the statements that are no queries.

@@ -122,7 +122,13 @@ func (p *parser) startsQuery(n int) bool {
 }
 
 // startsSubquery reports whether a query in brackets comes next.
-func (p *parser) startsSubquery() bool { return p.is("(") && p.startsQuery(1) }
+func (p *parser) startsSubquery() bool {
+	if !p.is("(") {
+		return false
+	}
+	p.seekAt(1, "select")
+	return p.startsQuery(1)
+}
 
 // startsOperand reports whether an expression can begin with the next token.
 func (p *parser) startsOperand() bool {

@@ -51,6 +51,9 @@ func (p *parser) binary(least level) *Expr {
 	start := p.start()
 	left, last := p.prefixed(least), signLevel
 	for {
+		if p.sought != nil && left.Class != Star {
+			p.seekOperator()
+		}
 		next := p.levelOfNext()
 		if next < least {
 			p.depth--
@@ -265,6 +268,7 @@ func (p *parser) negatedIf(negated bool, e *Expr, start int) *Expr {
 func (p *parser) isTest(left *Expr, start int) *Expr {
 	word := p.next()
 	negated := word.Word == "not" || word.Word == "notnull" || word.Word == "is" && p.take("not")
+	p.seek("true false")
 	choose := func(plain, opposite Op) Op {
 		if negated {
 			return opposite

@@ -9,11 +9,7 @@ import (
 
 // Parse reads one query. Whatever is wrong with it is in the tree's Errors and its outline's Faults.
 func Parse(text string, dialect Dialect) *Tree {
-	s := spareStorage.Get().(*storage)
-	p := &parser{
-		Tree:  &Tree{Text: text, Dialect: dialect, Tokens: s.tokens, Exprs: 1, storage: s},
-		exprs: s.exprs[:], lists: s.lists[:], idents: s.idents[:], sinceError: quietTokens, query: &Query{},
-	}
+	p := newParser(text, dialect)
 	if fault := p.split(); fault != nil {
 		p.Tokens, p.Outline = nil, Outline{Open: true, Faults: []Fault{*fault}}
 		return p.Tree
@@ -22,6 +18,14 @@ func Parse(text string, dialect Dialect) *Tree {
 	p.finishOutline()
 	p.Tokens = p.Tokens[:len(p.Tokens)-1]
 	return p.Tree
+}
+
+func newParser(text string, dialect Dialect) *parser {
+	s := spareStorage.Get().(*storage)
+	return &parser{
+		Tree:  &Tree{Text: text, Dialect: dialect, Tokens: s.tokens, Exprs: 1, storage: s},
+		exprs: s.exprs[:], lists: s.lists[:], idents: s.idents[:], sinceError: quietTokens, query: &Query{},
+	}
 }
 
 // parser is a recursive descent that never goes back, so recovery cannot make it slow.
@@ -51,6 +55,9 @@ type parser struct {
 	idents []Ident
 	// pending holds the items of the lists that are being read.
 	pending []*Expr
+
+	// sought is set only by Expect.
+	sought *sought
 }
 
 // token looks n tokens ahead, or behind.
@@ -82,6 +89,9 @@ func (p *parser) next() *Token {
 // take reads these words if all of them come next.
 func (p *parser) take(words ...string) bool {
 	if !p.is(words...) {
+		if p.sought != nil {
+			p.seekRest(words)
+		}
 		return false
 	}
 	p.at += len(words)
@@ -92,6 +102,9 @@ func (p *parser) take(words ...string) bool {
 // takeAny reads one of these words, and returns it or "".
 func (p *parser) takeAny(words ...string) string {
 	if !slices.Contains(words, p.word()) {
+		if p.isSeeking(0) {
+			p.seek(strings.Join(words, " "))
+		}
 		return ""
 	}
 	return p.next().Word
@@ -201,7 +214,7 @@ func (p *parser) list(item func()) {
 
 // endsList reports whether a comma was the last of its list.
 func (p *parser) endsList() bool {
-	return p.Dialect == DuckDB && (p.atEnd() || isCloser(p.word()) || p.word() == ";" || p.startsClause() && !p.startsOperand())
+	return p.Dialect == DuckDB && !p.isSeeking(0) && (p.atEnd() || isCloser(p.word()) || p.word() == ";" || p.startsClause() && !p.startsOperand())
 }
 
 // exprList reads a list of whatever item reads.

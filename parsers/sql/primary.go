@@ -7,6 +7,7 @@ import (
 
 // primary reads an operand that holds no operator outside brackets.
 func (p *parser) primary() *Expr {
+	p.seekOperand()
 	t := p.token(0)
 	var e *Expr
 	switch t.Kind {
@@ -240,6 +241,7 @@ func (p *parser) caseExpr() *Expr {
 	e.Word = p.next().Span
 	var subject *Expr
 	size := -p.Exprs - p.shared
+	p.seek("when")
 	if !p.is("when") {
 		subject = p.expr()
 	}
@@ -256,6 +258,7 @@ func (p *parser) caseExpr() *Expr {
 		}
 		p.expect("then")
 		result := p.expr()
+		p.seek("when")
 		p.pending = append(p.pending, condition, result)
 	}
 	var otherwise *Expr
@@ -275,6 +278,7 @@ func (p *parser) caseExpr() *Expr {
 func (p *parser) interval() *Expr {
 	word := p.next()
 	amount := p.intervalAmount()
+	p.seek(unitWords)
 	unit := unitOf(p.word())
 	if unit == "" {
 		e := p.newExpr(Cast, 0, amount)

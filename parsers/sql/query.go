@@ -2,6 +2,7 @@ package sql
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
 )
@@ -180,6 +181,7 @@ func (p *parser) setChain(intersections bool) *Query {
 }
 
 func (p *parser) setOperator(q *Query, intersections bool) bool {
+	p.seek("union except intersect")
 	switch word := p.word(); {
 	case intersections && word == "intersect":
 		q.Kind = Intersect
@@ -207,6 +209,7 @@ func (p *parser) queryAtom() *Query {
 	outer, uses := p.query, len(p.windowUses)
 	q := &Query{}
 	p.query, q.Span.Start = q, p.start()
+	p.seek("select from values")
 	switch word := p.word(); {
 	case word == "select" || word == "from":
 		p.selectClauses(q)
@@ -255,6 +258,9 @@ func (p *parser) selectClauses(q *Query) {
 		latest = 0
 	}
 	for {
+		if p.isSeeking(0) {
+			p.seek(strings.Join(clauseOrder[min(latest+1, len(clauseOrder)-1):len(clauseOrder)-1], " "))
+		}
 		rank := slices.Index(clauseOrder, p.word())
 		if rank < 0 || p.is("using") && !p.startsClause() {
 			if p.endsSelect() {
@@ -387,6 +393,9 @@ func (p *parser) modifiers(q *Query) {
 }
 
 func (p *parser) orderBy(q *Query) {
+	if p.Dialect != PostgreSQL {
+		p.seek("all")
+	}
 	if !p.is("all") || p.Dialect == PostgreSQL {
 		q.Orders = append(q.Orders, p.exprList(p.orderKey)...)
 		return

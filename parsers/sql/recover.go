@@ -15,6 +15,7 @@ const (
 
 // fail records an error, unless it follows from the last. It reports whether it did.
 func (p *parser) fail(at diag.Span, message, help string) bool {
+	p.stopSeeking()
 	isNew := p.sinceError >= quietTokens && len(p.Errors) < maxErrors && !p.tooLarge
 	p.sinceError = 0
 	if isNew {

@@ -42,6 +42,7 @@ func (p *parser) specialCall() *Expr {
 }
 
 func (p *parser) subqueryAfterWord() *Expr {
+	p.seekAt(2, "select")
 	if !p.startsQuery(2) {
 		return nil
 	}
@@ -81,6 +82,7 @@ func (p *parser) cast() *Expr {
 
 func (p *parser) extract() *Expr {
 	var unit *Expr
+	p.seek(unitWords)
 	if t := p.token(0); p.isName(0) || t.Kind == String {
 		unit = p.constant(Text, p.next().Name(p.Text))
 		unit.Span = t.Span
@@ -172,6 +174,9 @@ func (p *parser) starWithLists(table []Ident) *Expr {
 	}
 	if p.Dialect == PostgreSQL {
 		return e
+	}
+	if p.token(-2).Word != "(" {
+		p.seek("exclude")
 	}
 	if p.is("exclude") || p.is("except") && !p.startsQuery(1) && p.token(1).Word != "all" && !p.startsQuery(2) {
 		p.next()

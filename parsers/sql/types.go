@@ -16,6 +16,7 @@ func ParseType(text string, dialect Dialect) *Type {
 func (p *parser) typeName() *Type {
 	p.descend()
 	defer func() { p.depth-- }()
+	p.seekType()
 	start := p.start()
 	if !p.isName(0) && !p.is("union") && !p.is("binary") {
 		p.missingType()
