@@ -38,5 +38,5 @@ func (s *Snapshot) DetailOfDraft(path string, tree *sql.Tree, tables map[string]
 			q.Add(written, front.NewView(model.View, Key{}))
 		}
 	}
-	return q.Places()
+	return q.Places(s.ctx, s.sources)
 }

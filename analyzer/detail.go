@@ -51,7 +51,7 @@ func (s *Snapshot) DetailOfQuery(ctx context.Context, path, text string) facts.I
 			q.Add(table.Name, front.NewView(table, Key{}))
 		}
 	}
-	return q.Places()
+	return q.Places(ctx, s.sources)
 }
 
 // Steps follows a model again, for what a rename must leave as it is: the Steps of

@@ -89,6 +89,28 @@ func (s *Snapshot) Table(name string, anyCase bool) *pipeline.Table {
 	return found[0]
 }
 
+// Unmodelled gives the first few tables that no model makes: those of files, and then those of the lake.
+func (s *Snapshot) Unmodelled(ctx context.Context, most int) (tables []*pipeline.Table) {
+	s = s.WithContext(ctx)
+	var names []string
+	for _, file := range s.sources.Project.Files {
+		names = append(names, s.sources.Qualify(file.Table.Value))
+	}
+	if all := s.TableNames(); len(all) > len(s.links.own) {
+		for _, name := range all {
+			if len(names) < most && s.maker(name, false) == outside && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	for _, name := range names[:min(len(names), most)] {
+		if table := s.Table(name, false); table != nil {
+			tables = append(tables, table)
+		}
+	}
+	return tables
+}
+
 // MayHaveStored reports whether the lake has a table, even one that a model makes, or cannot say.
 func (s *Snapshot) MayHaveStored(ctx context.Context, table string) bool {
 	found, err := s.lake.Tables(ctx, "", []string{table})

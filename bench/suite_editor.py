@@ -120,6 +120,9 @@ def typing_in(size: int) -> dict[str, Sample]:
         "Completing a column": p95(lambda: (editor.complete(query, sql, "WHERE u"), "units")),
         "Completing a table": p95(lambda: (editor.complete(query, sql, "FROM s"), "step")),
     }
+    draft = "SELECT units, u"
+    editor.change(query, draft)
+    took["Completing before FROM"] = p95(lambda: (editor.complete(query, draft, draft), "units"))
     for work, file, text, old, typed in (
         ("a column in SQL", query, sql, "WHERE units", "WHERE {}"),
         ("a table in SQL", query, sql, f"FROM {plain.left}", "FROM {}"),

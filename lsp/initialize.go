@@ -8,6 +8,7 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
+	"github.com/lakepact/lakepact/analyzer/ide"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/session"
 )
@@ -92,6 +93,7 @@ func (s *server) initialize(params []byte) (any, error) {
 		HoverProvider:    yes, DefinitionProvider: yes, ReferencesProvider: yes,
 		DocumentSymbolProvider: yes, WorkspaceSymbolProvider: yes, InlayHintProvider: yes,
 		CompletionProvider:     &protocol.CompletionOptions{TriggerCharacters: []string{`"`, "'", ".", "$", ":", "=", "["}},
+		SignatureHelpProvider:  &protocol.SignatureHelpOptions{TriggerCharacters: []string{"(", ","}},
 		RenameProvider:         &protocol.RenameOptions{PrepareProvider: new(true)},
 		CodeActionProvider:     &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{quickFix, fixAll, rewrite, source}},
 		ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: []string{switchBranch, writeContract, showLineage, preview}},
@@ -116,6 +118,7 @@ const serverName = "lakepact"
 
 func (s *server) initialized([]byte) error {
 	s.session.Start()
+	go ide.Prepare()
 	if s.client.Capabilities.Workspace.DidChangeWatchedFiles.DynamicRegistration {
 		s.ask(protocol.MethodClientRegisterCapability, &protocol.RegistrationParams{Registrations: []protocol.Registration{{
 			ID: "files", Method: protocol.MethodWorkspaceDidChangeWatchedFiles,

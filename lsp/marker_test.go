@@ -36,6 +36,7 @@ var commands = map[string]func(s *scenario, at marker, args []string){
 	"references": (*scenario).references, // LABEL TARGETS
 	"complete":   (*scenario).complete,   // LABEL TYPED ITEM…; TYPED replaces the span, and has the cursor at ‸
 	"accept":     (*scenario).accept,     // LABEL TYPED ITEM TEXT
+	"signature":  (*scenario).signature,  // LABEL TYPED TEXT…; the active parameter is between ‹ and ›
 	"rename":     (*scenario).rename,     // LABEL NAME TARGETS TEXT…
 	"refuse":     (*scenario).refuse,     // LABEL NAME TEXT…
 	"action":     (*scenario).action,     // LABEL TITLE TEXT…
@@ -212,6 +213,30 @@ func (s *scenario) complete(at marker, args []string) {
 func (s *scenario) accept(at marker, args []string) {
 	text, edits := s.typeAt(at, args[0])
 	s.expect(s.apply(text, edits[args[1]]), args[2:])
+}
+
+func (s *scenario) signature(at marker, args []string) {
+	before, after, _ := strings.Cut(s.texts[at.path][:at.start]+args[0]+s.texts[at.path][at.end:], "‸")
+	s.set(at.path, before+after)
+	defer s.set(at.path, s.texts[at.path])
+	var help struct {
+		Signatures []struct {
+			Label      string
+			Parameters []struct{ Label [2]int }
+		}
+		ActiveSignature, ActiveParameter int
+	}
+	params := s.Document(at.path)
+	params["position"] = s.position(before, len(before))
+	s.Call("textDocument/signatureHelp", params, &help)
+	if (len(help.Signatures) == 0) != (len(args) == 1) {
+		s.failf("got %+v", help)
+	}
+	if len(help.Signatures) > 0 {
+		active := help.Signatures[help.ActiveSignature]
+		span := active.Parameters[help.ActiveParameter].Label
+		s.expect(active.Label[:span[0]]+"‹"+active.Label[span[0]:span[1]]+"›"+active.Label[span[1]:], args[1:])
+	}
 }
 
 type workspaceEdit struct{ Changes map[string][]textEdit }

@@ -31,6 +31,9 @@ var kinds = map[ide.Kind]struct {
 	ide.Column:    {protocol.CompletionItemKindField, protocol.SymbolKindField},
 	ide.Parameter: {protocol.CompletionItemKindVariable, protocol.SymbolKindVariable},
 	ide.Keyword:   {protocol.CompletionItemKindKeyword, protocol.SymbolKindKey},
+	ide.Function:  {protocol.CompletionItemKindFunction, protocol.SymbolKindFunction},
+	ide.Type:      {protocol.CompletionItemKindTypeParameter, protocol.SymbolKindTypeParameter},
+	ide.Value:     {protocol.CompletionItemKindEnumMember, protocol.SymbolKindEnumMember},
 }
 
 func (q *query) completion(params *protocol.CompletionParams) (any, error) {

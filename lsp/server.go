@@ -96,6 +96,7 @@ var requests = map[string]request{
 	protocol.MethodWorkspaceDiagnostic:        onView((*query).workspaceDiagnostics),
 	protocol.MethodTextDocumentHover:          onView((*query).hover),
 	protocol.MethodTextDocumentCompletion:     onView((*query).completion),
+	protocol.MethodTextDocumentSignatureHelp:  onView((*query).signatureHelp),
 	protocol.MethodTextDocumentDefinition:     onView((*query).definition),
 	protocol.MethodTextDocumentReferences:     onView((*query).references),
 	protocol.MethodTextDocumentDocumentSymbol: onView((*query).documentSymbols),

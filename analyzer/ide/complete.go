@@ -44,6 +44,8 @@ func (w Workspace) Complete(ctx context.Context, file string, offset int) Comple
 	c := &completer{document: s, ctx: ctx, offset: offset, offered: map[string]bool{}}
 	c.Replace = wordAround(s.text, offset, "")
 	switch file, isDbt := s.asDbt(); {
+	case s.isProjectFile():
+		c.inProjectFile()
 	case isDbt:
 		c.inDbtFile(file)
 	case s.isSQL():
@@ -65,6 +67,8 @@ type completer struct {
 	// draft is set if the text is the query that a dbt model stands for. listed is that model, or nil.
 	draft  *dbtfront.Draft
 	listed *analyzer.Checked
+	// embedded is set if the text stands for SQL in a string or a directive.
+	embedded *embedded
 }
 
 // wordAround gives the name that an offset is in. It may also hold the characters in more.
@@ -112,6 +116,15 @@ func best(names []string, typed string) []string {
 	}
 	all := slices.Concat(ranked[:]...)
 	return all[:min(len(all), maxItems)]
+}
+
+// rank orders the items from the first given on, those with the highest score first.
+func (c *completer) rank(first int, score func(Item) int) {
+	scores := map[string]int{}
+	for _, item := range c.Items[first:] {
+		scores[item.Label] = score(item)
+	}
+	slices.SortStableFunc(c.Items[first:], func(a, b Item) int { return scores[b.Label] - scores[a.Label] })
 }
 
 func (c *completer) offerWords(words string) { c.offer(Keyword, strings.FieldsSeq(words), nil) }
@@ -191,11 +204,14 @@ func (c *completer) offerColumns(table facts.Table) {
 	})
 }
 
-func (c *completer) offerColumnsOf(table string) {
+func (c *completer) columnsOf(table string) facts.Table {
 	if t := c.project.Table(c.project.qualify(table), true); t != nil && table != "" {
-		c.offerColumns(t.Facts)
+		return t.Facts
 	}
+	return facts.Table{}
 }
+
+func (c *completer) offerColumnsOf(table string) { c.offerColumns(c.columnsOf(table)) }
 
 func (c *completer) offerFields(schema *pipeline.Schema) {
 	c.offer(Column, slices.Values(schema.Contract().Names()), func(name string) (detail, doc string) {
@@ -203,12 +219,15 @@ func (c *completer) offerFields(schema *pipeline.Schema) {
 	})
 }
 
-func (c *completer) offerOwnColumns() {
+// ownColumns gives the declared and the inferred columns of the model at the cursor.
+func (c *completer) ownColumns() facts.Table {
 	if model := c.modelAt(c.offset); model != nil {
-		c.offerColumns(model.View.Facts)
-		c.offerColumns(model.Inference.Output)
+		return facts.Table{Columns: slices.Concat(model.View.Facts.Columns, model.Inference.Output.Columns)}
 	}
+	return facts.Table{}
 }
+
+func (c *completer) offerOwnColumns() { c.offerColumns(c.ownColumns()) }
 
 // narrowest returns the scopes of the smallest stretch around an offset that has
 // any with this qualifier. The qualifier "" takes them all.
@@ -252,6 +271,10 @@ func (c *completer) inIgnore(comment string) bool {
 		return false
 	}
 	c.Replace = wordAround(c.text, c.offset, "-")
-	c.offer(Keyword, slices.Values(rules.Names()), nil)
+	c.offerRules()
 	return true
+}
+
+func (c *completer) offerRules() {
+	c.offer(Keyword, slices.Values(rules.Names()), func(name string) (detail, doc string) { return "", rules.Named(diag.Rule(name)).Summary })
 }

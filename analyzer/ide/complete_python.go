@@ -6,12 +6,12 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/declare"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/pipeline"
-	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // inPythonFile completes only what a Python language server cannot: the insides
-// of strings, and the schemas of other files.
+// of strings, columns as attributes, and the schemas of other files.
 func (c *completer) inPythonFile() {
 	if !declare.NamesOurPackage(c.text) && len(c.schemas())+len(c.project.Models(c.path))+len(c.project.Functions(c.path)) == 0 {
 		return
@@ -20,11 +20,16 @@ func (c *completer) inPythonFile() {
 	switch {
 	case place.comment:
 		c.inIgnore(c.text[place.start:c.offset])
+	case place.quote == "" && strings.HasSuffix(c.text[:c.Replace.Start], "."):
+		c.inAttribute(place)
 	case place.quote == "":
 		if place.bracket(0).keyword == "projection_schema" {
 			c.offerSchemas()
 		}
-	case len(place.brackets) > 0 && !c.inDeclaredString(place):
+	case place.holdsCheck(c.text):
+		c.inRowCheck(place)
+	case len(place.brackets) > 0 && c.inDeclaredString(place):
+	case len(place.brackets) > 0 || startsQuery.MatchString(c.text[place.start:c.offset]):
 		c.inBodyString(place)
 	}
 }
@@ -48,9 +53,9 @@ func (c *completer) inDeclaredString(place pythonPlace) bool {
 		c.offerSchemas()
 		c.offerTables("")
 	case callee == "Model" && call.keyword == "filter":
-		c.inFilter(place, func() { c.offerColumnsOf(call.subject) })
+		c.inSQLString(place, conditionOn(c.columnsOf(call.subject)))
 	case callee == "model" && call.keyword == "overwrite_filter":
-		c.inFilter(place, c.offerOwnColumns)
+		c.inSQLString(place, conditionOn(c.ownColumns()))
 	case callee == "model" && call.keyword == "partitioned_by":
 		c.offerOwnColumns()
 	case callee == "model" && pipeline.Choices(call.keyword) != nil:
@@ -122,48 +127,13 @@ func (c *completer) offerLineage(owner string) {
 	}
 }
 
-// inFilter completes a SQL condition in a Python string.
-func (c *completer) inFilter(place pythonPlace, offerColumns func()) {
-	for token := range sql.Tokens(c.text[place.start:c.offset]) {
-		if token.Kind == sql.String && token.Unclosed {
-			return
+// inRowCheck completes a condition in the checks of the last class that starts before the cursor.
+func (c *completer) inRowCheck(place pythonPlace) {
+	var columns facts.Table
+	for _, schema := range c.schemas() {
+		if schema.At.Start < c.offset {
+			columns = declaredColumns(schema.Contract().Columns)
 		}
 	}
-	if c.inParameter() {
-		return
-	}
-	if !strings.HasSuffix(c.text[place.start:c.Replace.Start], `"`) {
-		c.spell = func(name string) string { return place.escape(sql.Spell(name)) }
-	}
-	offerColumns()
-}
-
-// inBodyString offers the columns of the frame that a string in a model's body is used on.
-func (c *completer) inBodyString(place pythonPlace) {
-	if place.closing(c.text) >= 0 && c.offerFrame(c.document, place) {
-		return
-	}
-	mended := place.mend(c.text, diag.Span{Start: c.offset, End: c.Replace.End}, placeholder)
-	if snapshot, err := c.project.Edit(c.ctx, map[string]*string{c.path: &mended}); err == nil {
-		c.offerFrame(document{&Project{Snapshot: snapshot}, c.path, mended}, place)
-	}
-}
-
-func (c *completer) offerFrame(s document, place pythonPlace) bool {
-	model := s.codeAt(c.offset)
-	if model == nil {
-		return false
-	}
-	qualifier := ""
-	if before, ok := strings.CutSuffix(c.text[place.start:c.Replace.Start], "."); ok {
-		qualifier = nameBefore(before, len(before))
-	}
-	scopes := narrowest(s.project.Detail(c.ctx, model).Scopes, c.path, c.offset, qualifier)
-	if len(scopes) > 0 && !strings.ContainsAny(c.text[place.start:c.offset], " .(<>=") {
-		c.takeWholeString(place)
-	}
-	for _, scope := range scopes {
-		c.offerColumns(scope.Table)
-	}
-	return len(scopes) > 0
+	c.inSQLString(place, conditionOn(columns))
 }

@@ -1,15 +1,12 @@
 package ide
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/marker"
-	"github.com/lakepact/lakepact/internal/partitioning"
-	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
@@ -23,9 +20,16 @@ func (c *completer) inQueryFile() {
 		}
 		switch inside := c.offset < token.End || token.Unclosed; token.Kind {
 		case sql.LineComment:
-			c.inComment(token.Start)
+			if c.embedded == nil {
+				c.inComment(token.Start)
+			}
 			return
-		case sql.String, sql.BlockComment, sql.Number:
+		case sql.String:
+			if inside {
+				c.inQueryString(token)
+			}
+			return
+		case sql.BlockComment, sql.Number:
 			if inside || token.Kind != sql.BlockComment {
 				return
 			}
@@ -50,69 +54,166 @@ func (c *completer) inQueryFile() {
 // placeholder stands for the name being typed, so that the query can parse.
 const placeholder = "x"
 
+// queryCompleter completes at a place in a query, whose tree has the placeholder there.
+type queryCompleter struct {
+	*completer
+	queryPlace
+	tree words
+	// scopes are the tables that can be named. If guessed is set, the query has no FROM, and they are those that it is likely to read.
+	scopes  []facts.Scope
+	guessed bool
+}
+
+// parseAround reads the query with some text in place of a span, or returns nil if it is past the parser's limits.
+func (c *completer) parseAround(span diag.Span, text string) *queryCompleter {
+	tree := words{c.project.ParseAs(c.path, c.text[:span.Start]+text+c.text[span.End:])}
+	if tree.TokenAt(span.Start) == len(tree.Tokens) {
+		return nil
+	}
+	return &queryCompleter{completer: c, tree: tree, queryPlace: placeIn(tree.Tree, diag.Span{Start: span.Start, End: span.Start + len(text)})}
+}
+
 func (c *completer) inQuery() {
-	text := c.text[:c.Replace.Start] + placeholder + c.text[c.Replace.End:]
-	q := words{c.project.ParseAs(c.path, text)}
-	at := q.TokenAt(c.Replace.Start)
-	if at == len(q.Tokens) {
+	q := c.parseAround(c.Replace, placeholder)
+	if q == nil {
 		return
 	}
-	first, qualifier := at, ""
-	for q.is(first-1, ".") && q.named(first-2) {
-		first, qualifier = first-2, q.Tokens[at-2].Name(text)
+	first := q.tree.TokenAt(c.Replace.Start)
+	var path []string
+	for q.tree.is(first-1, ".") && q.tree.named(first-2) {
+		first -= 2
+		path = slices.Insert(path, 0, q.tree.Tokens[first].Name(q.tree.Text))
 	}
-	quoted := c.spell != nil
-	if !quoted {
-		c.spell = q.Dialect.Spell
+	expected := sql.Expect(c.text[:q.tree.Tokens[first].Start], q.tree.Dialect)
+	isBare := c.spell == nil && path == nil
+	if c.spell == nil {
+		c.spell = q.tree.Dialect.Spell
 	}
 	switch {
-	case q.wantsTable(first):
-		if qualifier == "" {
-			c.offer(Table, slices.Values(q.Outline.CTEs), func(string) (string, string) { return "WITH query", "" })
-		}
-		if c.draft != nil {
-			if qualifier == "" && !quoted {
-				c.offerRefs()
-			}
-			return
-		}
-		spell := c.spell
-		c.spell = func(name string) string {
+	case q.tree.wantsTable(first):
+		q.offerSources(path, isBare)
+		return
+	case expected.Type && isBare:
+		q.offerTypes()
+	case q.tree.is(first-1, "as") && q.clause == inSelect:
+		c.offerUnmade()
+	case q.tree.wantsTable(first-1) && isBare:
+		q.offerTypedAlias(q.tree.Tokens[first-1])
+	case q.clause == inUsing:
+		q.offerSharedColumns()
+	case path != nil:
+		q.offerMembers(path)
+	case expected.Operand || q.clause == inStarList:
+		q.offerOperands(isBare)
+	}
+	if isBare {
+		q.offerKeywords(expected.Keywords)
+	}
+	if isBare && expected.Operand {
+		q.offerFunctions()
+	}
+}
+
+// scopesIn follows a query, and gives the tables that it can name at the cursor.
+func (q *queryCompleter) scopesIn(tree *sql.Tree) []facts.Scope {
+	switch {
+	case q.embedded != nil:
+		return q.embedded.scopes
+	case q.draft != nil:
+		return narrowest(q.project.WithContext(q.ctx).DetailOfDraft(q.path, tree, q.draft.Tables).Scopes, q.path, q.at.End, "")
+	}
+	return narrowest(q.project.DetailOfQuery(q.ctx, q.path, tree.Text).Scopes, q.path, q.at.End, "")
+}
+
+func (q *queryCompleter) findScopes() {
+	q.scopes = q.scopesIn(q.tree.Tree)
+	if q.query != nil && q.query.From == nil && q.query.Kind == sql.Select && q.embedded == nil {
+		q.scopes, q.guessed = append(q.scopes, q.likelyScopes()...), true
+	}
+}
+
+// offerSources offers what FROM and JOIN can read.
+func (q *queryCompleter) offerSources(path []string, isBare bool) {
+	if path == nil {
+		q.offer(Table, slices.Values(q.visibleCTEs()), func(string) (string, string) { return "WITH query", "" })
+	}
+	first, spell := len(q.Items), q.spell
+	switch {
+	case q.embedded != nil:
+		q.offer(Table, slices.Values(q.embedded.tables), nil)
+	case q.draft != nil && isBare:
+		q.offerRefs()
+	case q.draft == nil:
+		q.spell = func(name string) string {
 			if namespace, table, ok := strings.Cut(name, "."); ok {
 				return spell(namespace) + "." + spell(table)
 			}
 			return spell(name)
 		}
-		c.offerTables(qualifier)
-	case q.is(first-1, "as") && c.draft != nil:
-		c.offerListed()
-	case q.is(first-1, "as"):
-		c.offerUnmade()
-	case q.is(first-1, "::", ":") || q.wantsTable(first-1):
-	case c.draft != nil:
-		c.offerScopes(narrowest(c.project.DetailOfDraft(c.path, q.Tree, c.draft.Tables).Scopes, c.path, q.Tokens[at].End, qualifier), qualifier)
-	default:
-		c.offerScopes(narrowest(c.project.DetailOfQuery(c.ctx, c.path, text).Scopes, c.path, q.Tokens[at].End, qualifier), qualifier)
+		q.offerTables(strings.Join(path, "."))
+	}
+	if path == nil && q.embedded == nil {
+		q.rankTables(first)
 	}
 }
 
-func (c *completer) offerScopes(scopes []facts.Scope, qualifier string) {
-	for _, scope := range scopes {
-		c.offerColumns(scope.Table)
+// offerTypedAlias puts first the few letters after a table's name, so that Enter does not turn the alias o into ORDER BY.
+func (q *queryCompleter) offerTypedAlias(table sql.Token) {
+	const longest = 2
+	if typed := q.typed(); len(typed) <= longest && lineEnd(q.text, table.End) >= q.offset && q.spell(typed) == typed {
+		q.Partial = true
+		q.offer(Table, slices.Values([]string{typed}), func(string) (string, string) { return "alias", "" })
 	}
-	for _, scope := range scopes {
-		if qualifier == "" {
-			c.offer(Table, slices.Values([]string{scope.Qualifier}), nil)
+}
+
+// visibleCTEs lists those that can be read at the cursor, the latest first.
+func (q *queryCompleter) visibleCTEs() (names []string) {
+	isRecursive := slices.ContainsFunc(q.tree.Tokens, func(t sql.Token) bool { return t.Word == "recursive" })
+	for _, around := range q.queries {
+		for _, cte := range around.CTEs {
+			if cte.Query.Span.End < q.at.Start || isRecursive && cte.Name.End < q.at.Start {
+				names = append(names, cte.Name.Text)
+			}
 		}
 	}
+	slices.Reverse(names)
+	return names
 }
 
 // offerUnmade offers as an alias the columns that the contract declares.
 func (c *completer) offerUnmade() {
-	if model := c.modelAt(c.offset); model != nil && model.Schema != nil {
+	if c.draft != nil {
+		c.offerListed()
+	} else if model := c.modelAt(c.offset); model != nil && model.Schema != nil && c.embedded == nil {
 		c.offerFields(model.Schema)
 	}
 }
+
+// cased writes words in the case of what is typed, or else of the query's first keyword.
+func (q *queryCompleter) cased(list []string) []string {
+	sample := q.typed()
+	if sample == "" && q.embedded == nil && q.tree.is(0, "select", "with", "from") {
+		sample = q.tree.Tokens[0].Text(q.tree.Text)
+	}
+	if strings.ContainsFunc(sample, unicode.IsLower) {
+		return list
+	}
+	upper := make([]string, len(list))
+	for i, word := range list {
+		upper[i] = strings.ToUpper(word)
+	}
+	return upper
+}
+
+func (q *queryCompleter) offerKeywords(keywords []string) {
+	if q.embedded != nil && q.embedded.isCondition && len(q.queries) == 1 {
+		keywords = slices.DeleteFunc(keywords, func(phrase string) bool { return slices.Contains(clauseKeywords, phrase) })
+	}
+	q.spell = nil
+	q.offer(Keyword, slices.Values(q.cased(keywords)), nil)
+}
+
+var clauseKeywords = strings.Split("select,group by,having,window,qualify,order by,limit,offset,union,union all,except,intersect,over,filter,within group", ",")
 
 // words asks about the tokens of a query.
 type words struct{ *sql.Tree }
@@ -130,107 +231,4 @@ func (w words) wantsTable(i int) (wants bool) {
 		wants = wants || i >= 0 && isFrom && item.Kind == sql.FromTable && item.Path[0].Start == w.Tokens[i].Start
 	})
 	return wants
-}
-
-const typeWords = `Annotated String Int64 Int32 Float64 Float32 Bool Decimal Date32 Time TimestampMicro TimestampMicroUTC TimestampNano
-	TimestampNanoUTC Binary UUID Any Literal list dict None`
-
-var (
-	directiveStart  = regexp.MustCompile(`^--\s*(?:lakepact|bauplan):\s*`)
-	optionStart     = regexp.MustCompile(`^(\w+)\s*=`)
-	columnStart     = regexp.MustCompile(`^column\s+`)
-	annotationStart = regexp.MustCompile(`^column\s+(?:"[^"]*"|[^:"]+)\s*:`)
-)
-
-func (c *completer) inComment(start int) {
-	comment := c.text[start:c.offset]
-	if c.inIgnore(comment) || c.draft != nil {
-		return
-	}
-	prefix := directiveStart.FindString(comment)
-	body := comment[len(prefix):]
-	switch option := optionStart.FindStringSubmatch(body); {
-	case prefix == "":
-		word, typed := c.project.directiveWord(), strings.TrimSpace(strings.TrimPrefix(comment, "--"))
-		if strings.HasPrefix(word, typed) {
-			c.offerWords(word + ":")
-		}
-	case c.Replace.Start == start+len(prefix):
-		if strings.HasSuffix(prefix, ":") {
-			c.spell = func(key string) string { return " " + key }
-		}
-		c.offerWords("column check")
-		for _, common := range []bool{true, false} {
-			offerRows(c, pipeline.Options, func(o pipeline.Option) (string, string) {
-				if o.In&pipeline.InDirective == 0 || o.Common != common {
-					return "", ""
-				}
-				return o.Name, o.Doc
-			})
-		}
-		c.offerWords("ignore")
-	case annotationStart.MatchString(body):
-		c.inAnnotation(start + len(prefix) + len(annotationStart.FindString(body)))
-	case columnStart.MatchString(body):
-		c.offerUndeclared()
-	case option != nil:
-		c.inOption(option[1])
-	}
-}
-
-func (c *completer) inOption(key string) {
-	switch key {
-	case "output_schema":
-		c.offerSchemas()
-	case "partitioned_by":
-		c.offerOwnColumns()
-		offerRows(c, partitioning.Transforms, func(t partitioning.Transform) (string, string) { return t.Name, t.Doc })
-	case "overwrite_filter":
-		if !c.inParameter() {
-			c.spell = sql.Spell
-			c.offerOwnColumns()
-		}
-	default:
-		c.offerChoices(key)
-	}
-}
-
-func (c *completer) inParameter() bool {
-	found := strings.HasSuffix(c.text[:c.Replace.Start], "$")
-	if found {
-		c.offerParameters()
-	}
-	return found
-}
-
-// offerUndeclared offers the query's columns that have no directive yet.
-func (c *completer) offerUndeclared() {
-	model := c.modelAt(c.offset)
-	if model == nil {
-		return
-	}
-	left := slices.DeleteFunc(slices.Clone(model.Inference.Output.Columns), func(made facts.Column) bool {
-		return model.Schema != nil && model.Schema.Field(made.Name) != nil && !model.Schema.Field(made.Name).At.Contains(c.offset)
-	})
-	c.spell = func(name string) string {
-		if identifier.MatchString(name) {
-			return name
-		}
-		return sql.Spell(name)
-	}
-	c.offerColumns(facts.Table{Columns: left})
-}
-
-func (c *completer) inAnnotation(start int) {
-	place := scanPython(c.text, diag.Span{Start: start, End: c.offset})
-	switch inner := place.bracket(0); {
-	case place.quote != "":
-		c.inDeclaredString(place)
-	case inner.open == '(':
-	case inner.callee == "Annotated" && inner.argument > 0:
-		offerRows(c, marker.All, func(m marker.Marker) (string, string) { return m.Name, m.Doc })
-		c.offerSchemas()
-	default:
-		c.offerWords(typeWords)
-	}
 }

@@ -40,6 +40,9 @@ const (
 	Column
 	Parameter
 	Keyword
+	Function
+	Type
+	Value
 )
 
 // Absolute gives a location in the project with its absolute path.

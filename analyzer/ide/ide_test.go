@@ -2,7 +2,6 @@ package ide_test
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -39,6 +38,8 @@ var commands = map[string]func(s *scenario, at diag.Location, args []string){
 	"references": (*scenario).references, // LABEL TARGETS
 	"complete":   (*scenario).complete,   // LABEL TYPED ITEM…; TYPED replaces the span, and has the cursor at ‸
 	"accept":     (*scenario).accept,     // LABEL TYPED ITEM TEXT
+	"first":      (*scenario).first,      // LABEL TYPED ITEM…; the list starts with these
+	"signature":  (*scenario).signature,  // LABEL TYPED TEXT…; the active parameter is between ‹ and ›
 	"rename":     (*scenario).rename,     // LABEL NAME TARGETS TEXT…
 	"refuse":     (*scenario).refuse,     // LABEL NAME TEXT…
 	"model":      (*scenario).model,      // LABEL NAME HAS-A-CONTRACT
@@ -188,35 +189,6 @@ func (s *scenario) definition(at diag.Location, args []string) {
 
 func (s *scenario) references(at diag.Location, args []string) {
 	s.expectPlaces(s.References(s.t.Context(), at.File, at.Start, true), args[0])
-}
-
-// typeAt returns, by label, the file's text after each completion that is offered.
-func (s *scenario) typeAt(at diag.Location, typed string) map[string]string {
-	before, after, _ := strings.Cut(s.texts[at.File][:at.Start]+typed+s.texts[at.File][at.End:], "‸")
-	text := before + after
-	found := s.edited(map[string]*string{at.File: &text}).Complete(s.t.Context(), at.File, len(before))
-	completed := map[string]string{}
-	for _, item := range found.Items {
-		completed[item.Label] = text[:found.Replace.Start] + item.Text + text[found.Replace.End:]
-	}
-	return completed
-}
-
-func (s *scenario) complete(at diag.Location, args []string) {
-	completed := s.typeAt(at, args[0])
-	wrong := len(args) == 1 && len(completed) > 0
-	for _, want := range args[1:] {
-		label, absent := strings.CutPrefix(want, "!")
-		_, offered := completed[label]
-		wrong = wrong || offered == absent
-	}
-	if wrong {
-		s.failf("got %q", slices.Sorted(maps.Keys(completed)))
-	}
-}
-
-func (s *scenario) accept(at diag.Location, args []string) {
-	s.expect(s.typeAt(at, args[0])[args[1]], args[2:])
 }
 
 // tryRename makes a rename, and compares the project before and after it.

@@ -133,6 +133,11 @@ func (p pythonPlace) mend(text string, replace diag.Span, name string) string {
 	} else {
 		head, tail = head+text[replace.End:closing]+p.quote, text[closing+len(p.quote):]
 	}
+	return p.closeBrackets(head, tail)
+}
+
+// closeBrackets joins the text up to the cursor with the rest, and closes whichever brackets the rest of the definition does not.
+func (p pythonPlace) closeBrackets(head, tail string) string {
 	rest := len(tail)
 	for i := range len(tail) {
 		if tail[i] == '\n' && startsDefinition(tail[i+1:]) {

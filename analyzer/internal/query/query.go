@@ -123,8 +123,14 @@ func (q *Query) flow(job *front.Job, typer *sqltypes.Typer, bound []contract.Col
 	})
 }
 
-// Places follows a text that may be half typed, for the editor. It reports nothing, and never waits for DuckDB.
-func (q *Query) Places() facts.Inference { return q.flow(&front.Job{Detail: true}, nil, nil).Inference }
+// Places follows a text that may be half typed, for the editor. It reports nothing, and asks DuckDB only about single operations.
+func (q *Query) Places(ctx context.Context, s *front.Sources) facts.Inference {
+	var typer *sqltypes.Typer
+	if q.tree.Dialect == sql.DuckDB {
+		typer = s.Types.Typer(ctx, q.tree.Text)
+	}
+	return q.flow(&front.Job{Detail: true}, typer, nil).Inference
+}
 
 // conclude joins what the tree shows with the binder's answer, if there is one.
 func (q *Query) conclude(ctx context.Context, s *front.Sources, job *front.Job, followed sqlflow.Result, bound *duck.Bound) (facts.Inference, error) {

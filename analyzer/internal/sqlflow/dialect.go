@@ -1,6 +1,7 @@
 package sqlflow
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,6 +28,12 @@ type dialect struct {
 }
 
 var dialects = [...]*dialect{sql.Spark: &spark, sql.PostgreSQL: &postgreSQL}
+
+// Vocabulary lists the functions, operators and types that are known of a dialect other than DuckDB's.
+func Vocabulary(which sql.Dialect) (functions, types []string) {
+	d := dialects[which]
+	return slices.Sorted(maps.Keys(d.functions)), slices.Sorted(maps.Keys(d.types))
+}
 
 func (d *dialect) is(which sql.Dialect) bool { return d != nil && d.Dialect == which }
 

@@ -51,8 +51,17 @@ func namesColumn(c *frames.Call, name string) bool {
 	return (!s.Open || s.Others != nil) && !addedAttributes[name] && !strings.HasPrefix(name, "_") && diag.Nearest(name, s.Names()) != ""
 }
 
+// noteAttributes tells the editor which columns an attribute can name: those that no method hides.
+func noteAttributes(c *frames.Call, name frames.Constant) {
+	if c.Detail {
+		isFree := func(column string) bool { return !c.Libraries.Reserves(Frame.Frame, column) }
+		c.NoteScope(name.At, c.Shape().Without(slices.DeleteFunc(c.Shape().Names(), isFree)...))
+	}
+}
+
 func attribute(c *frames.Call) frames.Value {
 	name, _ := frames.AsText(c.Arg("name"))
+	noteAttributes(c, name)
 	if !namesColumn(c, name.Text) {
 		return nil
 	}
