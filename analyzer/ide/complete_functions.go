@@ -23,6 +23,7 @@ var (
 var syntaxFunctions = map[string][]duck.Overload{
 	"coalesce": {{Kind: "scalar", Parameters: []string{"value"}, Types: []string{""}, Variadic: true, Description: "The first of the values that is not null."}},
 	"ifnull":   {{Kind: "scalar", Parameters: []string{"value", "otherwise"}, Types: []string{"", ""}, Description: "The first value, or the second where that is null."}},
+	"grouping": {{Kind: "scalar", Parameters: []string{"key"}, Types: []string{""}, Variadic: true, Description: "A bit for each key, set where the row is a total over it."}},
 	"extract":  {{Kind: "scalar", Parameters: []string{"part FROM value"}, Types: []string{""}, Description: "One part of a date or a time, such as its year."}},
 }
 
@@ -66,7 +67,7 @@ var portableFunctions = strings.Fields("count sum coalesce min max avg row_numbe
 
 func (q *queryCompleter) offerFunctions() {
 	isDuckDB := q.tree.Dialect == sql.DuckDB
-	names := slices.Concat(commonFunctions, []string{"ifnull"}, builtins().Names)
+	names := slices.Concat(commonFunctions, []string{"ifnull", "grouping"}, builtins().Names)
 	if !isDuckDB {
 		names, _ = sqlflow.Vocabulary(q.tree.Dialect)
 		names = slices.Concat(portableFunctions, slices.DeleteFunc(names, func(name string) bool { return !identifier.MatchString(name) }))

@@ -66,7 +66,9 @@ func (q *queryCompleter) offerScopes(scopes []facts.Scope) {
 		first, isGuess := len(q.Items), q.guessed && scope.At.IsZero()
 		if isGuess {
 			q.Partial = true
-			scope.Table.Columns = slices.DeleteFunc(slices.Clone(scope.Table.Columns), func(c facts.Column) bool { return match(c.Name, q.typed()) < 0 })
+			scope.Table.Columns = slices.DeleteFunc(slices.Clone(scope.Table.Columns), func(c facts.Column) bool {
+				return !strings.Contains("_"+strings.ToLower(c.Name), "_"+strings.ToLower(q.typed()))
+			})
 		}
 		if isGuess && first >= maxItems {
 			return

@@ -90,9 +90,8 @@ func (c *completer) inQuery() {
 		c.spell = q.tree.Dialect.Spell
 	}
 	switch {
-	case q.tree.wantsTable(first):
+	case expected.Table:
 		q.offerSources(path, isBare)
-		return
 	case expected.Type && isBare:
 		q.offerTypes()
 	case q.tree.is(first-1, "as") && q.clause == inSelect:

@@ -9,8 +9,8 @@ import (
 type Expected struct {
 	// Keywords are in lower case, the commonest first. Some are phrases, such as "group by".
 	Keywords []string
-	// Operand and Type say that an expression or a type's name may start there.
-	Operand, Type bool
+	// Operand, Type and Table say that an expression, a type's name or a table's may start there.
+	Operand, Type, Table bool
 }
 
 // Expect parses a text that ends where a word is about to be typed, and gives what the parser looked for there.
@@ -117,6 +117,12 @@ func (p *parser) seekOperand() {
 func (p *parser) seekType() {
 	if p.isSeeking(0) {
 		p.sought.Type = true
+	}
+}
+
+func (p *parser) seekTable() {
+	if p.isSeeking(0) {
+		p.sought.Table = true
 	}
 }
 

@@ -29,7 +29,8 @@ func TestExpect(t *testing.T) {
 		"SELECT CASE WHEN a THEN b ":              "when,else,end,!then,!from",
 		"SELECT INTERVAL 3 ":                      "day",
 		"SELECT a FROM t ":                        "left join,where,group by,as,!from,!and",
-		"SELECT a FROM t LEFT ":                   "join,outer,!where",
+		"SELECT a FROM t LEFT ":                   "join,outer,!where,!TABLE",
+		"SELECT a FROM (":                         "select,TABLE",
 		"SELECT a FROM t JOIN u ":                 "on,using,!where",
 		"SELECT a FROM t WHERE a NOT ":            "in,like,!group by",
 		"SELECT a FROM t WHERE a IS NOT ":         "null,distinct,!not,!OPERAND",
@@ -44,7 +45,7 @@ func TestExpect(t *testing.T) {
 		found := sql.Expect(text, sql.DuckDB)
 		for want := range strings.SplitSeq(wants, ",") {
 			phrase, absent := strings.CutPrefix(want, "!")
-			if has := slices.Contains(found.Keywords, phrase) || phrase == "OPERAND" && found.Operand || phrase == "TYPE" && found.Type; has == absent {
+			if has := slices.Contains(found.Keywords, phrase) || phrase == "OPERAND" && found.Operand || phrase == "TYPE" && found.Type || phrase == "TABLE" && found.Table; has == absent {
 				t.Errorf("after %q, want %s, got %+v", text, want, found)
 			}
 		}

@@ -261,6 +261,7 @@ func (p *parser) timeTravel() {
 
 // namedTable reads a table's name, or a call of a table function.
 func (p *parser) namedTable() *From {
+	p.seekTable()
 	start := p.start()
 	isString := p.token(0).Kind == String && p.Dialect == DuckDB
 	if !isString && (!p.isName(0) && !p.isCallableKeyword() || p.startsClause()) {
