@@ -1,12 +1,16 @@
 package analyzer
 
 import (
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/analyzer/internal/query"
 	"github.com/lakepact/lakepact/analyzer/internal/rewrite"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/source"
 )
 
 // ruleEditor is the front end of some code as rules.Editor.
@@ -37,4 +41,17 @@ func (e ruleEditor) Rename(at diag.Location, from, to string) []diag.Edit {
 
 func (e ruleEditor) Spell(path, name string) (string, []diag.Edit) {
 	return rewrite.Name(e.sources, path, name)
+}
+
+// ExpandStar gives the edit that lists the columns of the star at an offset of a query's file, if they are all known.
+func (s *Snapshot) ExpandStar(c *Checked, offset int) (diag.Fix, bool) {
+	if c.Language != source.SQL {
+		return diag.Fix{}, false
+	}
+	at, items := query.StarAt(s.sources, c.job, offset)
+	if len(items) == 0 {
+		return diag.Fix{}, false
+	}
+	title := "Expand * into " + english.Plural(len(items), "column", "")
+	return diag.Fix{Title: title, Edits: []diag.Edit{rewrite.Items(s.sources, at, items)}}, true
 }

@@ -34,6 +34,11 @@ func (q *query) codeActions(params *protocol.CodeActionParams) (any, error) {
 	if edits := q.view.SafeEdits(path); wanted(fixAll) && len(edits) > 0 {
 		actions = append(actions, protocol.CodeAction{Title: "Apply all of Lakepact's safe fixes", Kind: new(fixAll), Edit: q.workspaceEdit(ide.Change{Edits: edits})})
 	}
+	if wanted(rewrite) {
+		for _, fix := range q.view.Rewrites(path, span.Start) {
+			actions = append(actions, protocol.CodeAction{Title: fix.Title, Kind: new(rewrite), Edit: q.workspaceEdit(ide.Change{Edits: fix.Edits})})
+		}
+	}
 	cursor := []protocol.LSPAny{protocol.LSPAny(plain(cursorAt(q.uris.of(path), params.Range.Start)))}
 	offer := func(kind protocol.CodeActionKind, command, title string) {
 		if wanted(kind) {

@@ -298,9 +298,9 @@ func (s *scenario) refuse(at marker, args []string) {
 
 func (s *scenario) action(at marker, args []string) {
 	var actions []struct {
-		Title   string
-		Edit    workspaceEdit
-		Command object
+		Title, Kind string
+		Edit        workspaceEdit
+		Command     object
 	}
 	params := s.Document(at.path)
 	params["range"], params["context"] = s.span(at), object{"diagnostics": []any{}}
@@ -318,7 +318,7 @@ func (s *scenario) action(at marker, args []string) {
 		_, before := s.applied(workspaceEdit{})
 		text, after := s.applied(action.Edit)
 		s.expect(text, args[1:])
-		if after > before || after == before && action.Command == nil {
+		if after > before || after == before && action.Kind != string(rewrite) {
 			s.failf("%d errors became %d in:\n%s", before, after, text)
 		}
 		return

@@ -107,7 +107,11 @@ func (q *Query) lost(format string, args ...any) *facts.Cause {
 }
 
 func (q *Query) flow(job *front.Job, typer *sqltypes.Typer, bound []contract.Column) sqlflow.Result {
-	return sqlflow.Infer(sqlflow.Request{
+	return sqlflow.Infer(q.flowRequest(job, typer, bound))
+}
+
+func (q *Query) flowRequest(job *front.Job, typer *sqltypes.Typer, bound []contract.Column) sqlflow.Request {
+	return sqlflow.Request{
 		File: q.file, Tree: q.tree, Bound: bound, Detail: job.Detail, Typer: typer, Generated: q.inWarehouse,
 		Grain: job.NeedsGrain(), DeclaredKeys: job.DeclaredKeys(), FindHazards: bound == nil && (typer != nil || q.tree.Dialect != sql.DuckDB),
 		Declared: q.declared, Checks: q.checksOf,
@@ -120,7 +124,7 @@ func (q *Query) flow(job *front.Job, typer *sqltypes.Typer, bound []contract.Col
 			}
 			return "", facts.Unknown()
 		},
-	})
+	}
 }
 
 // Places follows a text that may be half typed, for the editor. It reports nothing, and asks DuckDB only about single operations.

@@ -89,6 +89,9 @@ type flow struct {
 	hasUnmatched bool
 	// lost is the first construct whose columns could not be named.
 	lost *facts.Cause
+	// writing is the star that WriteOut was asked about, and written has its items.
+	writing *sql.Expr
+	written []string
 	// mentioned keeps the answers of mentions.
 	mentioned map[string]bool
 	// born counts the columns made so far.

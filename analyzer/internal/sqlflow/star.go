@@ -67,6 +67,9 @@ func (f *flow) each(e *sql.Expr, s *scope, visit func()) {
 func (f *flow) starItem(e, star *sql.Expr, s *scope, out *relation) {
 	all := f.expand(star, s)
 	bare := e == star
+	if e == f.writing {
+		f.written = f.itemsOf(star, all, s)
+	}
 	f.checkStar(e, all, s)
 	if !bare && !star.Star.Columns {
 		// Only a pattern can follow a plain star, as in * LIKE 'a%'.
