@@ -35,13 +35,13 @@ func (u *update) declareViewsFor(ctx context.Context, batch []int) []int {
 // forget keeps only the findings of a batch, and takes back the outputs that were built for it.
 func (u *update) forget(batch, declared []int) {
 	for _, i := range batch {
-		c := u.checked[i]
-		u.checked[i] = &Checked{
+		c := u.checked.at(i)
+		u.checked.set(i, &Checked{
 			Model: c.Model, Table: c.Table, Schema: c.Schema, problems: c.problems,
 			proved: c.proved, proofs: c.proofs, open: c.open, unknown: c.unknown, inherited: c.inherited,
-		}
+		})
 	}
 	for _, i := range declared {
-		u.views[i] = nil
+		u.views.set(i, nil)
 	}
 }

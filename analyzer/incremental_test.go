@@ -192,6 +192,29 @@ func TestAnEditRechecksOnlyWhatItTouches(t *testing.T) {
 	}
 }
 
+func TestAnEditStopsAtAnOutputThatComesOutTheSame(t *testing.T) {
+	s := mustCheck(t, testSetup(""), map[string]string{"a.sql": "SELECT id FROM orders", "b.sql": "SELECT id FROM a", "c.sql": "SELECT id FROM b"})
+	for text, reaches := range map[string]bool{"SELECT id, status FROM orders": false, "SELECT total AS id FROM orders": true} {
+		next, err := s.Edit(t.Context(), map[string]*string{"a.sql": &text})
+		if err != nil || next.Model("b") == s.Model("b") || (next.Model("c") != s.Model("c")) != reaches {
+			t.Errorf("%s: want c checked again: %t; %v", text, reaches, err)
+		}
+	}
+}
+
+func TestAnEditToASchemaFollowsNoQueryAgain(t *testing.T) {
+	const schema = "import lakepact as lp\nclass Row(lp.TableSchema):\n    id: lp.Int64\n"
+	engine := &countingEngine{Engine: testEngine}
+	setup := testSetup("")
+	setup.Engine = engine
+	s := mustCheck(t, setup, map[string]string{"schemas.py": schema, "a.sql": "-- lakepact: output_schema = Row\nSELECT id FROM orders LIMIT 1 + 1"})
+	cold := engine.bound.Swap(0)
+	next, err := s.Edit(t.Context(), map[string]*string{"schemas.py": new(schema + "    name: lp.String\n")})
+	if err != nil || cold == 0 || engine.bound.Load() != 0 || len(next.Diagnostics()) != 1 {
+		t.Errorf("%d queries were bound, and then %d; %v %v", cold, engine.bound.Load(), next.Diagnostics(), err)
+	}
+}
+
 func TestCachedCheckNeedsNoEngine(t *testing.T) {
 	texts := map[string]string{"rare.sql": "SELECT jaccard(status, coupon) AS j FROM orders", "declined.sql": "SELECT COLUMNS('id') FROM orders", "wrong.sql": "SELECT di FROM orders"}
 	engine := &countingEngine{Engine: testEngine}

@@ -14,7 +14,7 @@ import (
 // judge applies the rules to a model whose code has been followed. It is cheap,
 // and unlike the inference it may point into other files, so it is not cached.
 func (s *Snapshot) judge(t *task) *Checked {
-	c := &Checked{Model: t.Model.Model, Table: t.Table, Schema: t.Schema, Inference: t.Body, job: &t.Job, view: s.views[t.node], made: facts.Unknown()}
+	c := &Checked{Model: t.Model.Model, Table: t.Table, Schema: t.Schema, Inference: t.Body, job: &t.Job, ownKey: t.ownKey, view: s.views.at(t.node), made: facts.Unknown()}
 	if t.Inferred() {
 		c.view = front.NewView(pipeline.WithKeptRows(t.Output(), s.keptBy(t.Model)), Key{})
 	}

@@ -15,7 +15,7 @@ import (
 // traced gives the columns that one is seen to derive from directly, and whether that is all.
 func (s *Snapshot) traced(ref contract.ColumnRef) ([]contract.ColumnRef, bool) {
 	if i := s.maker(ref.Table, false); i != outside {
-		made, ok := s.checked[i].made.Column(ref.Column)
+		made, ok := s.checked.at(i).made.Column(ref.Column)
 		return made.Sources, ok && made.Traced
 	}
 	table := s.Table(ref.Table, false)
@@ -31,7 +31,7 @@ func (s *Snapshot) traced(ref contract.ColumnRef) ([]contract.ColumnRef, bool) {
 func (s *Snapshot) Sources(ref contract.ColumnRef) ([]contract.ColumnRef, bool) {
 	sources, complete := s.traced(ref)
 	if i := s.maker(ref.Table, false); !complete && i != outside {
-		sources = s.withClaims(s.checked[i], ref.Column, sources)
+		sources = s.withClaims(s.checked.at(i), ref.Column, sources)
 	}
 	return sources, complete
 }
@@ -174,8 +174,10 @@ func (s *Snapshot) disproved(column contract.ColumnRef, t target) bool {
 		return complete && !found
 	}
 	// A schema that describes no table may stand for any, such as a source.
-	return slices.ContainsFunc(s.data, func(data *dataFile) bool { return t.describedBy(data.view.Schema) }) ||
-		slices.ContainsFunc(s.checked, func(c *Checked) bool {
-			return t.describedBy(c.Schema) || slices.ContainsFunc(c.Model.Inputs, func(in pipeline.Input) bool { return t.describedBy(in.Projection) })
-		})
+	for c := range s.checked.values() {
+		if t.describedBy(c.Schema) || slices.ContainsFunc(c.Model.Inputs, func(in pipeline.Input) bool { return t.describedBy(in.Projection) }) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(s.data, func(data *dataFile) bool { return t.describedBy(data.view.Schema) })
 }

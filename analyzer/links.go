@@ -252,7 +252,7 @@ func (s *Snapshot) inputsOf(i int) []*front.View {
 		case target == outside:
 			inputs[j] = s.sourceView(need)
 		case !s.modelAt(target).Inferred() || target != i && (n.group == 0 || n.group != s.links.nodes[target].group):
-			inputs[j] = s.views[target]
+			inputs[j] = s.views.at(target)
 		default:
 			// On a cycle, only what is declared can be known.
 			maker := s.modelAt(target)

@@ -38,7 +38,7 @@ func (s *Snapshot) judgeRelationships(c *Checked) (problems []diag.Diagnostic) {
 			continue
 		}
 		if target := s.maker(test.Target, false); target != outside {
-			problems = append(problems, rules.CheckRelationship(test, s.checked[target].View)...)
+			problems = append(problems, rules.CheckRelationship(test, s.checked.at(target).View)...)
 		}
 	}
 	return problems

@@ -30,20 +30,22 @@ func (s *Snapshot) Outline(path string) sql.Outline {
 }
 
 // Models gives a file's models and expectations.
-func (s *Snapshot) Models(path string) []*Checked {
-	if i, ok := s.sources.Position(path); ok {
-		return slices.Clip(s.checked[s.links.first[i]:s.links.first[i+1]])
+func (s *Snapshot) Models(path string) (models []*Checked) {
+	if f, ok := s.sources.Position(path); ok {
+		for i := s.links.first[f]; i < s.links.first[f+1]; i++ {
+			models = append(models, s.checked.at(i))
+		}
 	}
-	return nil
+	return models
 }
 
 // AllModels gives every model and expectation, by file.
-func (s *Snapshot) AllModels() iter.Seq[*Checked] { return slices.Values(s.checked) }
+func (s *Snapshot) AllModels() iter.Seq[*Checked] { return s.checked.values() }
 
 // Model finds a model or an expectation by its name, in any case, or returns nil.
 func (s *Snapshot) Model(name string) *Checked {
 	if i, ok := s.links.byName[ident.Fold(s.sources.Qualify(name))]; ok {
-		return s.checked[i]
+		return s.checked.at(i)
 	}
 	return nil
 }
@@ -51,7 +53,7 @@ func (s *Snapshot) Model(name string) *Checked {
 // Readers gives the models that read a table or refer to it.
 func (s *Snapshot) Readers(table string) (readers []*Checked) {
 	for _, i := range s.links.readersOf(s.sources.Qualify(table)) {
-		readers = append(readers, s.checked[i])
+		readers = append(readers, s.checked.at(i))
 	}
 	return readers
 }
@@ -76,7 +78,7 @@ func (s *Snapshot) AllSchemas() iter.Seq[*pipeline.Schema] {
 func (s *Snapshot) Table(name string, anyCase bool) *pipeline.Table {
 	need := pipeline.Need{Table: s.sources.Qualify(name), AnyCase: anyCase}
 	if i := s.maker(need.Table, anyCase); i != outside {
-		return s.checked[i].View
+		return s.checked.at(i).View
 	}
 	if found := s.sourceView(need); found != nil {
 		return found.Table

@@ -28,7 +28,7 @@ func (s *Snapshot) Plan() (*graph.Plan, error) {
 	}
 	order, _, _ := graph.Order(s.links.needs())
 	for _, i := range order {
-		plan.Steps = append(plan.Steps, p.step(s.checked[i]))
+		plan.Steps = append(plan.Steps, p.step(s.checked.at(i)))
 	}
 	return plan, p.err
 }

@@ -23,8 +23,8 @@ func (s *Snapshot) PlanFor(model *Checked) (*graph.Plan, error) {
 	var needed []*Checked
 	order, _, _ := graph.Order(s.links.needs())
 	for _, i := range order {
-		if isNeeded[ident.Fold(s.checked[i].Table)] {
-			needed = append(needed, s.checked[i])
+		if isNeeded[ident.Fold(s.checked.at(i).Table)] {
+			needed = append(needed, s.checked.at(i))
 		}
 	}
 	if fault := s.firstFault(needed); fault != nil {

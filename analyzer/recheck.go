@@ -29,8 +29,10 @@ type Checked struct {
 	View      *pipeline.Table
 	Inference facts.Inference
 
-	job  *front.Job
-	view *front.View
+	job *front.Job
+	// ownKey is its task's.
+	ownKey Key
+	view   *front.View
 	// made is the inferred output under its declared names. It is unknown if the code has a fault.
 	made     facts.Table
 	problems []diag.Diagnostic
@@ -46,8 +48,11 @@ type Checked struct {
 // task is a model on its way through a check.
 type task struct {
 	front.Job
-	node   int
-	key    Key
+	node int
+	// last is the node's result in the last snapshot, or nil. It is dropped once it has been used.
+	last *Checked
+	// ownKey stands for all that the outcome depends on but the inputs.
+	ownKey Key
 	cached bool
 }
 
@@ -77,6 +82,9 @@ func (u *update) check(ctx context.Context) error {
 	start, previous := u.startingPoint()
 	queue := &schedule{links: u.links, levels: map[int][]int{}, queued: make(map[int]bool, len(start))}
 	queue.add(start...)
+	for _, i := range start {
+		u.views.own(i)
+	}
 	forgets := u.mayForget()
 	if !forgets {
 		parallel.Each(ctx, len(start), func(k int) { u.declareView(start[k], previous(start[k])) })
@@ -111,10 +119,15 @@ func (u *update) checkBatch(ctx context.Context, batch []int, previous func(int)
 	var tasks []*task
 	for _, i := range batch {
 		t := &task{Job: front.Job{Model: u.modelAt(i), Tables: u.inputsOf(i)}, node: i}
-		if old := previous(i); u.stillHolds(old, t) {
-			u.checked[i], u.views[i] = old, old.view
+		old := previous(i)
+		if u.stillHolds(old, t) {
+			u.checked.set(i, old)
+			u.views.set(i, old.view)
 			continue
 		}
+		u.checked.own(i)
+		u.views.own(i)
+		t.last = old
 		tasks, u.rechecked = append(tasks, t), append(u.rechecked, i)
 	}
 	if err := u.run(ctx, tasks); err != nil {
@@ -122,7 +135,8 @@ func (u *update) checkBatch(ctx context.Context, batch []int, previous func(int)
 	}
 	for _, t := range tasks {
 		if view := u.sameViewAsBefore(t); view != nil {
-			u.views[t.node], u.checked[t.node].view = view, view
+			u.views.set(t.node, view)
+			u.checked.at(t.node).view = view
 		} else if t.Inferred() {
 			queue.add(u.links.readersOf(t.Table)...)
 		}
@@ -130,15 +144,15 @@ func (u *update) checkBatch(ctx context.Context, batch []int, previous func(int)
 	return nil
 }
 
-// sameViewAsBefore gives the last view of a dbt table that has come out the same, or nil. Every such
-// table is inferred, so without this an edit would be checked through all that lies downstream.
+// sameViewAsBefore gives the last view of an inferred table that has come out the same, or nil.
+// Without this, an edit would be checked through every model downstream that has no contract.
 func (u *update) sameViewAsBefore(t *task) *front.View {
-	if !t.IsDbt() || u.old.links == nil {
+	if !t.Inferred() || u.old.links == nil {
 		return nil
 	}
-	if i, ok := u.old.links.byName[ident.Fold(t.Table)]; ok && u.old.checked[i].IsDbt() {
+	if i, ok := u.old.links.byName[ident.Fold(t.Table)]; ok && u.old.checked.at(i).IsDbt() == t.IsDbt() {
 		isSameNode := u.relinked || i == t.node
-		if view := u.old.views[i]; isSameNode && reflect.DeepEqual(view.Table, u.views[t.node].Table) {
+		if view := u.old.views.at(i); isSameNode && reflect.DeepEqual(view.Table, u.views.at(t.node).Table) {
 			return view
 		}
 	}
@@ -148,17 +162,17 @@ func (u *update) sameViewAsBefore(t *task) *front.View {
 // startingPoint lists the nodes that must be looked at, and finds a node's last result.
 func (u *update) startingPoint() (start []int, previous func(int) *Checked) {
 	if !u.relinked {
-		u.views, u.checked = slices.Clone(u.views), slices.Clone(u.checked)
+		u.views, u.checked = u.views.fork(), u.checked.fork()
 		for _, f := range u.change.Declared {
 			for i := u.links.first[f]; i < u.links.first[f+1]; i++ {
 				start = append(start, i)
 			}
 		}
-		return start, func(i int) *Checked { return u.old.checked[i] }
+		return start, func(i int) *Checked { return u.old.checked.at(i) }
 	}
-	u.views, u.checked = make([]*front.View, len(u.links.nodes)), make([]*Checked, len(u.links.nodes))
-	byModel := make(map[*front.Model]*Checked, len(u.old.checked))
-	for _, c := range u.old.checked {
+	u.views, u.checked = newPages[front.View](len(u.links.nodes)), newPages[Checked](len(u.links.nodes))
+	byModel := make(map[*front.Model]*Checked, len(u.links.nodes))
+	for c := range u.old.checked.values() {
 		byModel[c.job.Model] = c
 	}
 	for i := range u.links.nodes {
@@ -171,9 +185,9 @@ func (u *update) startingPoint() (start []int, previous func(int) *Checked) {
 func (u *update) declareView(i int, old *Checked) {
 	switch m := u.modelAt(i); {
 	case old != nil && old.job.Model == m:
-		u.views[i] = old.view
+		u.views.set(i, old.view)
 	case !m.Inferred():
-		u.views[i] = front.NewView(pipeline.ModelTable(m.Table, m.Model, m.Schema, facts.Table{}), m.SchemaKey)
+		u.views.set(i, front.NewView(pipeline.ModelTable(m.Table, m.Model, m.Schema, facts.Table{}), m.SchemaKey))
 	}
 }
 
@@ -189,13 +203,7 @@ func (u *update) stillHolds(old *Checked, t *task) bool {
 // run checks models that do not wait for each other.
 func (u *update) run(ctx context.Context, tasks []*task) error {
 	var jobs []*front.Job
-	if u.sources.Cache != nil {
-		parallel.Each(ctx, len(tasks), func(i int) {
-			t := tasks[i]
-			t.key = u.keyOfTask(t)
-			t.cached = u.sources.Recall(t.key, &t.Outcome)
-		})
-	}
+	parallel.Each(ctx, len(tasks), func(i int) { u.recall(tasks[i]) })
 	for _, t := range tasks {
 		if !t.cached {
 			jobs = append(jobs, &t.Job)
@@ -207,6 +215,22 @@ func (u *update) run(ctx context.Context, tasks []*task) error {
 	errs := make([]error, len(tasks))
 	parallel.Each(ctx, len(tasks), func(i int) { errs[i] = u.finish(ctx, tasks[i]) })
 	return errors.Join(append(errs, ctx.Err())...)
+}
+
+// recall takes a task's outcome from the last snapshot or from the cache, if either has it. Some of dbt's
+// nodes take theirs from a YAML file, which is not in the key.
+func (u *update) recall(t *task) {
+	last := t.last
+	t.last, t.ownKey = nil, u.ownKeyOf(t)
+	isSameCode := last != nil && last.ownKey == t.ownKey
+	switch {
+	case isSameCode && !t.IsDbt() && !last.job.Transient && slices.Equal(last.job.Tables[:last.job.Reads], t.Tables[:t.Reads]):
+		t.Outcome, t.Cheap, t.cached = last.job.Outcome, last.job.Cheap, true
+	case isSameCode && last.job.Cheap:
+		// The cache is unlikely to have it, and hashing the inputs takes a good part of the time that following it does.
+	case u.sources.Cache != nil:
+		t.cached = u.sources.Recall(t.key(), &t.Outcome)
+	}
 }
 
 // finish follows a model's overwrite filter, which needs its output, and applies the rules.
@@ -223,18 +247,18 @@ func (u *update) finish(ctx context.Context, t *task) (err error) {
 		t.Body.Checks = checkVerdicts(&t.Job)
 	}
 	isCheap := t.Cheap && t.OverwriteFilter.Text == ""
-	if !t.cached && !t.Transient && !isCheap && ctx.Err() == nil {
-		u.sources.Remember(t.key, t.Outcome)
+	if !t.cached && !t.Transient && !isCheap && u.sources.Cache != nil && ctx.Err() == nil {
+		u.sources.Remember(t.key(), t.Outcome)
 	}
 	c := u.judge(t)
-	u.checked[t.node] = c
+	u.checked.set(t.node, c)
 	if t.Inferred() {
-		u.views[t.node] = c.view
+		u.views.set(t.node, c.view)
 	}
 	return nil
 }
 
-func (s *Snapshot) keyOfTask(t *task) Key {
+func (s *Snapshot) ownKeyOf(t *task) Key {
 	parts := []string{"infer", string(s.sources.Key[:]), string(t.Source.CodeKey[:]), string(t.Source.ContextKey[:]), t.Function.Text, t.Table}
 	if t.Schema != nil && (t.OverwriteFilter.Text != "" || len(t.Schema.Checks) > 0) {
 		key := front.KeyOfValue(t.Schema)
@@ -247,7 +271,12 @@ func (s *Snapshot) keyOfTask(t *task) Key {
 	for _, names := range t.DeclaredKeys() {
 		parts = append(append(parts, "key"), names...)
 	}
-	parts = append(parts, strconv.FormatBool(t.Inferred()), strconv.FormatBool(s.sources.Running && t.Language == source.Python))
+	isEnforced := s.sources.Running && t.Language == source.Python
+	return front.KeyOf(append(parts, strconv.FormatBool(t.Inferred()), strconv.FormatBool(t.HasConstraints()), strconv.FormatBool(isEnforced))...)
+}
+
+func (t *task) key() Key {
+	parts := []string{string(t.ownKey[:])}
 	for _, input := range t.Tables[:t.Reads] {
 		var key Key
 		if input != nil {

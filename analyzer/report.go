@@ -25,28 +25,26 @@ type report struct {
 // relationships, which look further than a model's own inputs.
 func (u *update) gather(ctx context.Context) {
 	if !u.relinked {
-		u.reports = slices.Clone(u.reports)
+		u.reports = u.reports.fork()
 		for _, f := range u.change.Declared {
-			u.reports[f] = u.reportOn(f)
+			u.reports.set(f, u.reportOn(f))
 		}
 		for _, i := range u.rechecked {
-			u.reports[u.links.nodes[i].file] = u.reportOn(u.links.nodes[i].file)
+			u.reports.set(u.links.nodes[i].file, u.reportOn(u.links.nodes[i].file))
 		}
 	} else {
-		u.reports = make([]*report, len(u.sources.Files))
+		u.reports = newPages[report](len(u.sources.Files))
 		for f := range u.sources.Files {
-			u.reports[f] = u.reportOn(f)
+			u.reports.set(f, u.reportOn(f))
 		}
 	}
 	u.claims = nil
-	for _, r := range u.reports {
-		if r != nil {
-			for _, i := range r.claims {
-				if c := u.checked[i]; c.Listing != nil {
-					u.claims = append(u.claims, u.judgeRelationships(c)...)
-				} else {
-					u.claims = append(u.claims, u.judgeClaims(ctx, c)...)
-				}
+	for r := range u.reports.values() {
+		for _, i := range r.claims {
+			if c := u.checked.at(i); c.Listing != nil {
+				u.claims = append(u.claims, u.judgeRelationships(c)...)
+			} else {
+				u.claims = append(u.claims, u.judgeClaims(ctx, c)...)
 			}
 		}
 	}
@@ -56,8 +54,8 @@ func (s *Snapshot) reportOn(position int) *report {
 	f := s.sources.Files[position]
 	r := report{problems: slices.Concat(f.Declared.Problems, f.Problems, s.bindClasses(f), s.inFunctions[f.Path]), ignores: f.Declared.Ignores}
 	for i := s.links.first[position]; i < s.links.first[position+1]; i++ {
-		r.problems, r.inherited = append(r.problems, s.checked[i].problems...), append(r.inherited, s.checked[i].inherited...)
-		if hasClaims(s.checked[i].Schema) || hasRelationships(s.checked[i].Listing) {
+		r.problems, r.inherited = append(r.problems, s.checked.at(i).problems...), append(r.inherited, s.checked.at(i).inherited...)
+		if hasClaims(s.checked.at(i).Schema) || hasRelationships(s.checked.at(i).Listing) {
 			r.claims = append(r.claims, i)
 		}
 	}
@@ -79,10 +77,7 @@ func (s *Snapshot) Diagnostics() []diag.Diagnostic {
 	}
 	var suppressions []rules.Suppressions
 	origins, known := map[diag.Location]*rules.Origin{}, map[string]*rules.Origin{}
-	for position, r := range s.reports {
-		if r == nil {
-			continue
-		}
+	for position, r := range s.reports.all() {
 		all = append(all, r.problems...)
 		for _, note := range r.inherited {
 			origins[note.At] = s.originOf(note.Table, known)
@@ -148,7 +143,7 @@ type Summary struct {
 
 // Summary counts what was checked.
 func (s *Snapshot) Summary() (sum Summary) {
-	for _, c := range s.checked {
+	for c := range s.checked.values() {
 		if !s.sources.Project.Loose.Checks(c.File) || s.sources.Dbt.IsInstalled(c.File) {
 			continue
 		}

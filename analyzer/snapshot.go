@@ -94,10 +94,10 @@ type Snapshot struct {
 	data []*dataFile
 
 	links   *links
-	views   []*front.View
-	checked []*Checked
+	views   pages[front.View]
+	checked pages[Checked]
 	// reports has an entry for each file that has anything to say.
-	reports []*report
+	reports pages[report]
 	claims  []diag.Diagnostic
 	// inFunctions has, by path, the findings of following the code that is no model.
 	inFunctions map[string][]diag.Diagnostic

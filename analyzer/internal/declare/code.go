@@ -100,7 +100,7 @@ func (e *evaluator) code(m *module) *code {
 	r := codeReader{evaluator: e, found: m.code, module: m}
 	hasFrames := false
 	for _, path := range e.program.needs(m) {
-		needed := e.program.modules[path]
+		needed := e.program.moduleAt(path)
 		hasFrames = hasFrames || needed.importsFrames
 		r.hasSchemas = r.hasSchemas || slices.ContainsFunc(needed.classes, func(c *class) bool { return c.schema != nil || c.foreign != nil })
 	}

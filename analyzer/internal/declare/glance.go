@@ -18,7 +18,7 @@ type glance struct {
 }
 
 func (p *Program) glanceAt(path string) glance {
-	m := p.modules[path]
+	m := p.moduleAt(path)
 	m.glanced.Do(func() {
 		text := p.text(path)
 		m.glance.matters = mayMatter(text)
@@ -31,7 +31,7 @@ func (p *Program) glanceAt(path string) glance {
 
 // unrelatedFile returns nil if a file must be parsed.
 func (p *Program) unrelatedFile(path string) *File {
-	m := p.modules[path]
+	m := p.moduleAt(path)
 	m.classified.Do(func() {
 		if needs, ok := p.unrelated(path); ok {
 			m.unrelated = &File{Needs: needs}

@@ -32,7 +32,7 @@ func TestAFileWithoutFramesIsNotParsed(t *testing.T) {
 	if needs := p.File("views.py").Needs; !slices.Equal(needs, []string{"forms.py", "views.py"}) {
 		t.Errorf("it needs %q", needs)
 	}
-	if p.modules["views.py"].tree != nil || p.modules["forms.py"].tree != nil {
+	if p.moduleAt("views.py").tree != nil || p.moduleAt("forms.py").tree != nil {
 		t.Error("a file was parsed")
 	}
 }

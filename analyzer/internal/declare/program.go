@@ -2,7 +2,6 @@ package declare
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -18,7 +17,9 @@ type Program struct {
 	project *parsers.Project
 	text    func(path string) string
 	layout  *layout
-	modules map[string]*module
+	// positions has each path's place in modules.
+	positions map[string]int
+	modules   []*module
 	// evaluating guards all that evaluation memoises. Programs that share modules
 	// share it. Parsing, which costs far more, happens outside it.
 	evaluating *sync.Mutex
@@ -67,9 +68,9 @@ type module struct {
 
 // NewProgram returns the program made of these files.
 func NewProgram(project *parsers.Project, paths []string, text func(path string) string) *Program {
-	p := &Program{project, text, newLayout(paths, project.Loose), make(map[string]*module, len(paths)), new(sync.Mutex)}
-	for _, path := range paths {
-		p.modules[path] = &module{path: path}
+	p := &Program{project, text, newLayout(paths, project.Loose), make(map[string]int, len(paths)), make([]*module, len(paths)), new(sync.Mutex)}
+	for i, path := range paths {
+		p.positions[path], p.modules[i] = i, &module{path: path}
 	}
 	return p
 }
@@ -78,18 +79,26 @@ func NewProgram(project *parsers.Project, paths []string, text func(path string)
 // the stale files, which must include each file whose Needs holds a changed one.
 func (p *Program) Without(stale []string, text func(path string) string) *Program {
 	next := *p
-	next.text, next.modules = text, maps.Clone(p.modules)
+	next.text, next.modules = text, slices.Clone(p.modules)
 	for _, path := range stale {
-		if next.modules[path] != nil {
-			next.modules[path] = &module{path: path}
+		if i, ok := p.positions[path]; ok {
+			next.modules[i] = &module{path: path}
 		}
 	}
 	return &next
 }
 
+// moduleAt gives a file's module, parsed or not, or nil.
+func (p *Program) moduleAt(path string) *module {
+	if i, ok := p.positions[path]; ok {
+		return p.modules[i]
+	}
+	return nil
+}
+
 // File returns what a file declares.
 func (p *Program) File(path string) *File {
-	if p.modules[path] == nil {
+	if p.moduleAt(path) == nil {
 		return &File{}
 	}
 	if unrelated := p.unrelatedFile(path); unrelated != nil {
@@ -140,7 +149,7 @@ func (m *module) functionAt(offset int) (int, bool) {
 
 // module returns a file, parsed, or nil if it is not the project's.
 func (p *Program) module(path string) *module {
-	m := p.modules[path]
+	m := p.moduleAt(path)
 	if m != nil {
 		m.parsed.Do(func() { m.parse(p.text(path), p.layout) })
 	}
@@ -189,7 +198,7 @@ func (p *Program) evaluate(m *module, use func(*evaluator)) {
 	if !m.settled {
 		var waiting []*module
 		for _, path := range needs {
-			if needed := p.modules[path]; !needed.settled {
+			if needed := p.moduleAt(path); !needed.settled {
 				waiting = append(waiting, needed)
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/source"
+	"github.com/lakepact/lakepact/parsers/python"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
@@ -48,6 +49,8 @@ type File struct {
 	Code    source.Unit
 	Outline sql.Outline
 	Dialect sql.Dialect
+	// Module, if it is set, parses a Python file once, for the fixes of all the models that write in it.
+	Module func() *python.Module
 	// State is its FrontEnd's own.
 	State any
 }

@@ -108,7 +108,11 @@ func (s *Sources) With(ctx context.Context, changes map[string]*string) (*Source
 		}
 		next.ends[k], change.Declared = after, append(change.Declared, declared...)
 		if next.changesSchemas(s, edit, k, declared) {
-			next.indexSchemas(k)
+			if change.Moved {
+				next.indexSchemas(k)
+			} else {
+				next.replaceSchemas(s, declared)
+			}
 			change.NewSchemas = true
 		}
 	}
@@ -179,6 +183,27 @@ func (s *Sources) indexSchemas(last int) {
 			for _, schema := range s.Files[i].Declared.Schemas {
 				s.Schemas[schema.Name] = append(s.Schemas[schema.Name], schema)
 			}
+		}
+	}
+}
+
+// replaceSchemas brings the index up to date with some files that have been declared again in their old places.
+func (s *Sources) replaceSchemas(old *Sources, declared []int) {
+	s.Schemas = maps.Clone(s.Schemas)
+	if s.Schemas == nil {
+		s.Schemas = map[string][]*pipeline.Schema{}
+	}
+	for _, i := range declared {
+		for _, schema := range old.Files[i].Declared.Schemas {
+			s.Schemas[schema.Name] = slices.DeleteFunc(slices.Clone(s.Schemas[schema.Name]), func(other *pipeline.Schema) bool { return other == schema })
+			if len(s.Schemas[schema.Name]) == 0 {
+				delete(s.Schemas, schema.Name)
+			}
+		}
+		for _, schema := range s.Files[i].Declared.Schemas {
+			named := append(slices.Clone(s.Schemas[schema.Name]), schema)
+			slices.SortStableFunc(named, func(a, b *pipeline.Schema) int { return cmp.Compare(a.At.File, b.At.File) })
+			s.Schemas[schema.Name] = named
 		}
 	}
 }

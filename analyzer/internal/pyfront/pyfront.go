@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/lakepact/lakepact/analyzer/internal/declare"
 	"github.com/lakepact/lakepact/analyzer/internal/front"
@@ -16,6 +17,7 @@ import (
 	"github.com/lakepact/lakepact/internal/parallel"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/source"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // FrontEnd reads Python files. Its zero value has read none.
@@ -34,7 +36,7 @@ func (e FrontEnd) Declare(ctx context.Context, edit *front.Edit) (front.FrontEnd
 		return e, nil, nil
 	}
 	// A file that is not declared has no Needs, so nothing says which changes concern it.
-	all = all || slices.ContainsFunc(edit.Own, func(i int) bool { return onlyImported(edit.Sources, edit.Files[i]) })
+	all = all || edit.Project.Loose != nil && slices.ContainsFunc(edit.Own, func(i int) bool { return onlyImported(edit.Sources, edit.Files[i]) })
 	var stale []int
 	for _, i := range edit.Own {
 		f := edit.Files[i]
@@ -60,6 +62,7 @@ func onlyImported(s *front.Sources, f *front.File) bool {
 }
 
 func (e FrontEnd) declare(edit *front.Edit, f *front.File) {
+	f.Module = sync.OnceValue(func() *python.Module { return python.Parse(f.Text) })
 	if onlyImported(edit.Sources, f) {
 		f.Declared = &declare.File{}
 		return

@@ -64,7 +64,11 @@ func newWriter(s *front.Sources, path string) *writer {
 	if match := firstIndent.FindStringSubmatch(w.text); match != nil {
 		w.indent = match[1]
 	}
-	w.readImports(python.Parse(w.text))
+	if f := s.File(path); f != nil && f.Module != nil {
+		w.readImports(f.Module())
+	} else {
+		w.readImports(python.Parse(w.text))
+	}
 	return w
 }
 

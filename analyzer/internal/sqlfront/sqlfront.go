@@ -24,8 +24,8 @@ import (
 
 // FrontEnd reads SQL files. Its zero value has read none.
 type FrontEnd struct {
-	// namesSchemas means that some file has named a schema.
-	namesSchemas bool
+	// naming has the paths of the files that have named a schema, sorted. Some may be gone.
+	naming []string
 }
 
 // state is what a file keeps for this front end.
@@ -43,20 +43,30 @@ func (FrontEnd) Language() source.Language { return source.SQL }
 // Declare takes the files that changed, and those that name a schema whose meaning has.
 func (e FrontEnd) Declare(ctx context.Context, edit *front.Edit) (front.FrontEnd, []int, error) {
 	stale := edit.Fresh
-	if e.namesSchemas && edit.NewSchemas {
-		for _, i := range edit.Own {
-			if namesChangedSchema(edit.Sources, edit.Files[i]) {
-				stale = append(stale, i)
-				edit.Undeclare(i)
-			}
+	// A file whose text is the same keeps its outline.
+	outlines := map[int]*sql.Outline{}
+	for k := 0; edit.NewSchemas && k < len(e.naming); k++ {
+		if i, exists := edit.Position(e.naming[k]); exists && namesChangedSchema(edit.Sources, edit.Files[i]) {
+			stale, outlines[i] = append(stale, i), &edit.Files[i].Outline
+			edit.Undeclare(i)
 		}
 	}
 	errs := make([]error, len(stale))
-	parallel.Each(ctx, len(stale), func(k int) { errs[k] = declareFile(ctx, edit.Sources, edit.Files[stale[k]]) })
+	parallel.Each(ctx, len(stale), func(k int) { errs[k] = declareFile(ctx, edit.Sources, edit.Files[stale[k]], outlines[stale[k]]) })
 	if err := cmp.Or(ctx.Err(), errors.Join(errs...)); err != nil {
 		return nil, nil, err
 	}
-	e.namesSchemas = e.namesSchemas || slices.ContainsFunc(stale, func(i int) bool { return edit.Files[i].State.(*state).schemas != nil })
+	var added []string
+	for _, i := range stale {
+		f := edit.Files[i]
+		if _, isListed := slices.BinarySearch(e.naming, f.Path); !isListed && f.State.(*state).schemas != nil {
+			added = append(added, f.Path)
+		}
+	}
+	if len(added) > 0 {
+		e.naming = slices.Concat(e.naming, added)
+		slices.Sort(e.naming)
+	}
 	return e, stale, nil
 }
 
@@ -74,17 +84,22 @@ func namesChangedSchema(s *front.Sources, f *front.File) bool {
 	return false
 }
 
-// declareFile keeps only the outline. Parsing again costs less than holding every tree.
-func declareFile(ctx context.Context, s *front.Sources, f *front.File) error {
+// declareFile keeps only the outline, which is nil if it has to be found. Parsing again costs less than holding every tree.
+func declareFile(ctx context.Context, s *front.Sources, f *front.File, outline *sql.Outline) error {
 	readDirectives(s, f)
-	tree, err := treeOf(ctx, s, f)
-	f.Outline = sql.Outline{Open: true}
-	if tree != nil {
-		f.Outline = tree.Outline
-		tree.Release()
+	f.Outline = *cmp.Or(outline, &sql.Outline{Open: true})
+	if outline == nil {
+		tree, err := treeOf(ctx, s, f)
+		if err != nil {
+			return err
+		}
+		if tree != nil {
+			f.Outline = tree.Outline
+			tree.Release()
+		}
 	}
 	addModels(s, f)
-	return err
+	return nil
 }
 
 func (st *state) find(s *front.Sources, name string) []*pipeline.Schema {
