@@ -151,9 +151,11 @@ func (u *update) sameViewAsBefore(t *task) *front.View {
 		return nil
 	}
 	if i, ok := u.old.links.byName[ident.Fold(t.Table)]; ok && u.old.checked.at(i).IsDbt() == t.IsDbt() {
-		isSameNode := u.relinked || i == t.node
-		if view := u.old.views.at(i); isSameNode && reflect.DeepEqual(view.Table, u.views.at(t.node).Table) {
-			return view
+		before, after := u.old.views.at(i), u.views.at(t.node)
+		// Most differences show here, at far less cost.
+		isAlike := slices.EqualFunc(before.Facts.Columns, after.Facts.Columns, func(a, b facts.Column) bool { return a.Name == b.Name && a.Type.Kind == b.Type.Kind })
+		if (u.relinked || i == t.node) && isAlike && reflect.DeepEqual(before.Table, after.Table) {
+			return before
 		}
 	}
 	return nil

@@ -114,17 +114,12 @@ func (q *query) showLineage(about *subject) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	q.showFile(&protocol.ShowDocumentParams{URI: uri.File(file), External: new(true)}, "The lineage page is at "+file)
-	return plain(map[string]string{"path": file}), nil
-}
-
-// showFile has the client open a file, or if it cannot, show a message.
-func (q *query) showFile(file *protocol.ShowDocumentParams, message string) {
 	if q.client.Capabilities.Window.ShowDocument.Support {
-		q.ask(protocol.MethodWindowShowDocument, file)
+		q.ask(protocol.MethodWindowShowDocument, &protocol.ShowDocumentParams{URI: uri.File(file), External: new(true)})
 	} else {
-		q.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeInfo, Message: message})
+		q.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeInfo, Message: "The lineage page is at " + file})
 	}
+	return plain(map[string]string{"path": file}), nil
 }
 
 func (q *query) lineagePage(about *subject) (any, error) {

@@ -133,6 +133,8 @@ func (q *query) preview(params *previewParams) (any, error) {
 func (q *query) showPreview(about *subject) (any, error) {
 	target, err := q.allowedTarget(about)
 	if err != nil {
+		// Some editors only log the error of a command.
+		q.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeError, Message: err.Error()})
 		return nil, err
 	}
 	ctx, cancel := q.untilGone()
@@ -158,7 +160,11 @@ func (q *query) showPreview(about *subject) (any, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot save the preview: %w", err)
 	}
-	q.showFile(&protocol.ShowDocumentParams{URI: uri.File(file), TakeFocus: new(true)}, "The preview is at "+file)
+	// Helix opens a file when it is asked to, though it does not say that it can.
+	var opened protocol.ShowDocumentResult
+	if q.callClient(protocol.MethodWindowShowDocument, &protocol.ShowDocumentParams{URI: uri.File(file), TakeFocus: new(true)}, &opened) != nil || !opened.Success {
+		q.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeInfo, Message: "The preview is at " + file})
+	}
 	return plain(map[string]string{"path": file}), nil
 }
 

@@ -125,28 +125,28 @@ test("a lens previews unsaved rows in a table", async (t) => {
 )
 SELECT district, count(*) AS rides,
     round(avg(minutes), 1) AS minutes,
-    CASE WHEN district < 'M' THEN 'saved' END AS "<i>note"
+    CASE WHEN district < 'D' THEN 'saved' END AS "<i>note"
 FROM trips
 GROUP BY district
 ORDER BY district
 `);
   await page.goto(`${url}?folder=${shop}`);
   await openFile("busiest.sql");
-  await selectText("saved");
-  await page.keyboard.insertText(markup);
   const lens = (title) => page.locator(".codelens-decoration a", { hasText: title });
   const table = page.frameLocator("iframe.webview").frameLocator("#active-frame");
-  await lens("Preview busiest").click({ timeout: 120_000 });
+  await page.keyboard.press("Control+b");
+  await lens("Preview trips").click({ timeout: 120_000 });
+  await table.getByText("rows of trips in busiest, on main").waitFor();
+  await screenshot(page, "preview");
+  await page.keyboard.press("Control+b");
+
+  await selectText("saved");
+  await page.keyboard.insertText(markup);
+  await lens("Preview busiest").click();
   await table.getByRole("cell", { name: markup }).first().waitFor();
   await table.getByRole("columnheader", { name: "<i>note" }).waitFor();
   await table.locator("td .null").first().waitFor();
   assert.equal(await table.locator("img, b, i").count(), 0);
-  await page.keyboard.press("Control+b");
-  await screenshot(page, "preview");
-  await page.keyboard.press("Control+b");
-
-  await lens("Preview trips").click();
-  await table.getByText("rows of trips in busiest, on main").waitFor();
 
   await selectText("FROM trips");
   await page.keyboard.insertText("FROM trips, range(1000000000000000) t(i) WHERE hash(i) % 7 = 9");

@@ -21,6 +21,8 @@ type Listing struct {
 	// Tests has the constraints of an enforced contract too.
 	Tests     []Test
 	Warehouse Warehouse
+	// Outdated names the macro or the file whose change since the last compile keeps its code from being followed, if one does.
+	Outdated string
 	// Enforced means that dbt refuses a query whose columns or types are not the listed ones.
 	Enforced bool
 	// Inserted means that the table is made with the listed columns, and the query's rows are then put in.

@@ -76,7 +76,11 @@ func noteUnseen(m *Model, unseen []string) {
 	if lost.At != at {
 		d = d.WithRelated(lost.At, "the checker stops here")
 	}
-	m.note(d, lostTo(m))
+	if outdatedBy(m.Model) != "" {
+		m.note(d, m.Table)
+	} else {
+		m.note(d, lostTo(m))
+	}
 }
 
 func isUnlistedSource(need Need) bool {

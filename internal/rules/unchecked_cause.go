@@ -14,7 +14,7 @@ import (
 	"github.com/lakepact/lakepact/internal/source"
 )
 
-// Inherited is an unchecked note that is due to what is not known of an input.
+// Inherited is an unchecked note that is due to what is not known of a table: an input, or its own if a change has outdated that.
 type Inherited struct {
 	At    diag.Location
 	Table string
@@ -91,12 +91,22 @@ type Origin struct {
 	Why   facts.Cause
 }
 
-// group is the same for the origins that have one cause: all the sources that dbt has not described are one.
-func (o *Origin) group() string {
-	if o.isDbtSource() {
+// cause is the same for the origins that share one.
+type cause struct{ table, outdatedBy string }
+
+// cause is one for all the sources that dbt has not described, and one for all that a changed macro has outdated.
+func (o *Origin) cause() cause {
+	if o.isDbtSource() || outdatedBy(o.Model) != "" {
+		return cause{outdatedBy: outdatedBy(o.Model)}
+	}
+	return cause{table: o.Table}
+}
+
+func outdatedBy(m *pipeline.Model) string {
+	if m == nil || m.Listing == nil {
 		return ""
 	}
-	return o.Table
+	return m.Listing.Outdated
 }
 
 func (o *Origin) isDbtSource() bool {
@@ -113,12 +123,12 @@ func ByCause(found []diag.Diagnostic, origins map[diag.Location]*Origin, suppres
 	for _, file := range suppressions {
 		comments[file.Path] = file.Comments
 	}
-	groups, own := map[string][]diag.Diagnostic{}, map[[2]string]int{}
+	groups, own := map[cause][]diag.Diagnostic{}, map[[2]string]int{}
 	var kept []diag.Diagnostic
 	for _, d := range found {
 		origin := origins[d.Location]
 		if d.Rule == diag.Unchecked && origin != nil && !isIgnored(d, comments[d.File]) {
-			groups[origin.group()] = append(groups[origin.group()], d)
+			groups[origin.cause()] = append(groups[origin.cause()], d)
 			continue
 		}
 		if d.Rule == diag.Unchecked && origin == nil {
@@ -132,7 +142,13 @@ func ByCause(found []diag.Diagnostic, origins map[diag.Location]*Origin, suppres
 		if origin.Model != nil {
 			i, hasOwn = own[[2]string{origin.Model.File, origin.Model.Name.Text}]
 		}
+		first := slices.IndexFunc(notes, func(d diag.Diagnostic) bool {
+			model := origins[d.Location].Model
+			return outdatedBy(model) != "" && model.Name.Text == d.Model
+		})
 		switch {
+		case first >= 0:
+			kept = append(kept, standingFor(notes[first], notes))
 		case hasOwn:
 			kept[i] = standingFor(kept[i], notes)
 		case len(notes) == 1:

@@ -92,7 +92,9 @@ func (d *declarer) render(c *code, t *dbt.Template) []dbt.Mention {
 			first = compiled
 		}
 	}
-	if stale := cmp.Or(d.outdatedTag(c.node, t), first.Stale); stale != nil {
+	outdated, changed := d.outdatedTag(c.node, t)
+	if stale := cmp.Or(outdated, first.Stale); stale != nil {
+		c.model.Listing.Outdated = changed
 		c.skip(stale.In(d.file.Path), stale.Message+"; run `dbt compile`")
 		return t.Mentions(false)
 	}

@@ -30,10 +30,10 @@ func (e FrontEnd) findOutdated(edit *front.Edit) macroNames {
 	return outdatedMacros(e.project.Manifest, texts, packages)
 }
 
-// outdatedTag finds the first tag whose last output may not hold, or returns nil.
-func (d *declarer) outdatedTag(n *Node, t *dbt.Template) *dbt.Fault {
+// outdatedTag finds the first tag whose last output may not hold, or returns nil. changed is the macro or the file that is the cause, if other nodes may share it.
+func (d *declarer) outdatedTag(n *Node, t *dbt.Template) (_ *dbt.Fault, changed string) {
 	if n.Compiled == nil || !t.NeedsDbt() {
-		return nil
+		return nil, ""
 	}
 	at, macro := t.FirstUse(d.outdated.has)
 	nameOf := func(id string) string { return id[strings.LastIndexByte(id, '.')+1:] }
@@ -44,21 +44,21 @@ func (d *declarer) outdatedTag(n *Node, t *dbt.Template) *dbt.Fault {
 		macro = nameOf(n.Compiled.DependsOn.Macros[i])
 	}
 	if macro != "" {
-		return &dbt.Fault{Message: fmt.Sprintf("the macro %s, or one that it calls, has changed since the last compile", macro), Span: at}
+		return &dbt.Fault{Message: fmt.Sprintf("the macro %s, or one that it calls, has changed since the last compile", macro), Span: at}, macro
 	}
 	isSame := func(a, b dbt.Argument) bool { return a.Text == b.Text }
 	if last := d.project.Manifest.Expansion(n.Compiled); last != nil && !maps.EqualFunc(t.Config, last.Template.Config, isSame) {
 		if at, name := t.FirstUse(d.readingConfig().has); name != "" {
-			return &dbt.Fault{Message: "this tag may depend on config(…), which has changed since the last compile", Span: at}
+			return &dbt.Fault{Message: "this tag may depend on config(…), which has changed since the last compile", Span: at}, ""
 		}
 	}
 	if !d.project.Changed {
-		return nil
+		return nil, ""
 	}
 	if at, name := t.FirstUse(func(name string) bool { return name == "var" || name == "config" || d.project.Manifest.HasMacro(name) }); name != "" {
-		return &dbt.Fault{Message: fmt.Sprintf("this tag may depend on %s, which has changed since the last compile", dbt.ProjectFile), Span: at}
+		return &dbt.Fault{Message: fmt.Sprintf("this tag may depend on %s, which has changed since the last compile", dbt.ProjectFile), Span: at}, dbt.ProjectFile
 	}
-	return nil
+	return nil, ""
 }
 
 // askingTags lists the tags that ask the warehouse. If a node reads only sources, the answer is the one that a run gets too.

@@ -3,6 +3,7 @@ package pyfront
 
 import (
 	"context"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -21,7 +22,11 @@ import (
 )
 
 // FrontEnd reads Python files. Its zero value has read none.
-type FrontEnd struct{ program *declare.Program }
+type FrontEnd struct {
+	program *declare.Program
+	// imported holds each path that another file has needed.
+	imported map[string]bool
+}
 
 // Reads implements front.FrontEnd.
 func (FrontEnd) Reads(file string) bool { return strings.EqualFold(path.Ext(file), ".py") }
@@ -37,8 +42,12 @@ func (e FrontEnd) Declare(ctx context.Context, edit *front.Edit) (front.FrontEnd
 	}
 	// A file that is not declared has no Needs, so nothing says which changes concern it.
 	all = all || edit.Project.Loose != nil && slices.ContainsFunc(edit.Own, func(i int) bool { return onlyImported(edit.Sources, edit.Files[i]) })
+	suspects := edit.Fresh
+	if all || slices.ContainsFunc(edit.Fresh, func(i int) bool { return e.imported[edit.Paths[i]] }) {
+		suspects = edit.Own
+	}
 	var stale []int
-	for _, i := range edit.Own {
+	for _, i := range suspects {
 		f := edit.Files[i]
 		if all || f.Declared == nil || slices.ContainsFunc(f.Declared.Needs, func(need string) bool { return edit.Changes[need] != nil }) {
 			stale = append(stale, i)
@@ -53,7 +62,25 @@ func (e FrontEnd) Declare(ctx context.Context, edit *front.Edit) (front.FrontEnd
 		e.program = e.program.Without(edit.PathsAt(stale), text)
 	}
 	parallel.Each(ctx, len(stale), func(i int) { e.declare(edit, edit.Files[stale[i]]) })
+	e.imported = withImports(e.imported, edit.Sources, stale)
 	return e, stale, nil
+}
+
+// withImports adds what these files need of others to a set, which it copies first if that changes it.
+func withImports(known map[string]bool, s *front.Sources, files []int) map[string]bool {
+	added := map[string]bool{}
+	for _, i := range files {
+		for _, need := range s.Files[i].Declared.Needs {
+			if need != s.Paths[i] && !known[need] {
+				added[need] = true
+			}
+		}
+	}
+	if len(added) == 0 {
+		return known
+	}
+	maps.Copy(added, known)
+	return added
 }
 
 // onlyImported reports whether a file was not asked for and holds no model, so that it is parsed only if another imports it.
