@@ -62,6 +62,9 @@ func (e FrontEnd) Declare(ctx context.Context, edit *front.Edit) (front.FrontEnd
 		e.program = e.program.Without(edit.PathsAt(stale), text)
 	}
 	parallel.Each(ctx, len(stale), func(i int) { e.declare(edit, edit.Files[stale[i]]) })
+	if ctx.Err() != nil {
+		return nil, nil, ctx.Err()
+	}
 	e.imported = withImports(e.imported, edit.Sources, stale)
 	return e, stale, nil
 }
