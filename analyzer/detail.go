@@ -26,7 +26,7 @@ func (s *Snapshot) followAgain(ctx context.Context, c *Checked, steps bool) (*fr
 func (s *Snapshot) Detail(ctx context.Context, c *Checked) facts.Inference {
 	job, _ := s.followAgain(ctx, c, false)
 	for i, filter := range job.Filters {
-		job.Body.Uses = append(job.Body.Uses, filter.Uses...)
+		job.Body.Uses, job.Body.Places = append(job.Body.Uses, filter.Uses...), job.Body.Places.Plus(filter.Places)
 		if written := job.Inputs[i].Filter; written.Text != "" && job.Tables[i] != nil {
 			job.Body.Scopes = append(job.Body.Scopes, facts.Scope{At: written.At, Table: job.Tables[i].Facts})
 		}

@@ -145,7 +145,7 @@ type Use struct {
 	Defines bool
 	// Fields are those of annotations that the name comes from or goes to.
 	Fields []diag.Location
-	// Origin is where Python code makes the name, if it does.
+	// Origin is where the code makes the name, if it does.
 	Origin diag.Location
 }
 
@@ -200,6 +200,7 @@ type Inference struct {
 	Scopes    []Scope
 	Variables []Variable
 	Ties      []Tie
+	Places    Places
 	// Frame is the type of the frame that a function returns, as a pipeline.Frame, or "".
 	Frame string
 	// Steps is filled in only for a rename.

@@ -110,7 +110,7 @@ func joinRuns(first *facts.Inference, later facts.Inference) {
 	first.Problems, first.Lost = later.Problems, cmp.Or(first.Lost, later.Lost)
 	first.Hazards, first.Uses, first.Scopes = slices.Concat(first.Hazards, later.Hazards), slices.Concat(first.Uses, later.Uses), slices.Concat(first.Scopes, later.Scopes)
 	first.Reads, first.ReadsAll = facts.SortRefs(slices.Concat(first.Reads, later.Reads)), slices.Compact(slices.Sorted(slices.Values(slices.Concat(first.ReadsAll, later.ReadsAll))))
-	first.Steps = slices.Concat(first.Steps, later.Steps)
+	first.Steps, first.Places = slices.Concat(first.Steps, later.Steps), first.Places.Plus(later.Places)
 	for i := range first.Output.Columns {
 		column := &first.Output.Columns[i]
 		other, _ := later.Output.Column(column.Name)

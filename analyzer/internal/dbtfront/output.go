@@ -44,7 +44,7 @@ func (e FrontEnd) finish(job *front.Job) {
 func giveUp(body *facts.Inference, at diag.Location, why string) {
 	*body = facts.Inference{
 		Output: facts.Unknown(), Lost: &facts.Cause{Message: why, At: at},
-		Reads: body.Reads, ReadsAll: body.ReadsAll, Uses: body.Uses, Scopes: body.Scopes, Steps: body.Steps,
+		Reads: body.Reads, ReadsAll: body.ReadsAll, Uses: body.Uses, Scopes: body.Scopes, Places: body.Places, Steps: body.Steps,
 	}
 }
 

@@ -45,8 +45,7 @@ func ownWords(theirs diag.Diagnostic, suspects []sqlflow.Suspect) diag.Diagnosti
 
 // faulty reports a query's syntax errors, and the mistakes in the parts that they leave intact.
 func (q *Query) faulty(ctx context.Context, s *front.Sources, followed sqlflow.Result) (facts.Inference, error) {
-	inference := q.opaque(nil)
-	inference.Uses, inference.Scopes = followed.Uses, followed.Scopes
+	inference := withPlaces(q.opaque(nil), followed)
 	for _, fault := range q.tree.Outline.Faults[:max(1, len(q.tree.Errors))] {
 		inference.Problems = append(inference.Problems, fault.In(q.file))
 	}

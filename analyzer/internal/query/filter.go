@@ -65,6 +65,7 @@ func Filter(ctx context.Context, s *front.Sources, job *front.Job, filter pipeli
 	relocate(&named, none, false)
 	inference.Keys = nil // They are the model's, not this table's.
 	inference.Reads, inference.ReadsAll, inference.Uses, inference.Scopes, inference.Lost = named.Reads, nil, named.Uses, nil, nil
+	inference.Places = facts.Places{Expressions: inference.Places.Expressions, Members: inference.Places.Members}
 	for i := range inference.Uses {
 		inference.Uses[i].Output = ""
 	}

@@ -148,11 +148,11 @@ func (q *Query) conclude(ctx context.Context, s *front.Sources, job *front.Job, 
 	case q.tree.Dialect != sql.DuckDB:
 		return q.foreign(followed), nil
 	case q.inWarehouse && len(q.tree.Outline.Faults) > 0 && q.tree.Outline.Faults[0].Rule != diag.Syntax:
-		return q.refusedHere(), nil
+		return withPlaces(q.refusedHere(), followed), nil
 	case len(q.tree.Outline.Faults) > 0:
 		return q.faulty(ctx, s, followed)
 	case q.tree.Outline.ColumnsFromData:
-		return q.opaque(q.lost("a PIVOT without an IN list takes its columns from the data")), nil
+		return withPlaces(q.opaque(q.lost("a PIVOT without an IN list takes its columns from the data")), followed), nil
 	}
 	inference, doubt := followed.Inference, q.doubt(followed.Inference)
 	switch {
@@ -184,6 +184,12 @@ func (q *Query) opaque(why *facts.Cause) facts.Inference {
 	return inference
 }
 
+// withPlaces keeps for an editor what was followed of a query of which nothing else is claimed.
+func withPlaces(inference facts.Inference, followed sqlflow.Result) facts.Inference {
+	inference.Uses, inference.Scopes, inference.Places = followed.Uses, followed.Scopes, followed.Places
+	return inference
+}
+
 // foreign is the inference of a query in another dialect. No engine is there to confirm a
 // mistake, so only the names that a wholly parsed query cannot find are reported.
 func (q *Query) foreign(followed sqlflow.Result) facts.Inference {
@@ -192,7 +198,7 @@ func (q *Query) foreign(followed sqlflow.Result) facts.Inference {
 		if len(q.tree.Errors) > 0 {
 			why.At.Span = q.tree.Errors[0].Span
 		}
-		return q.opaque(why)
+		return withPlaces(q.opaque(why), followed)
 	}
 	for _, suspect := range followed.Suspects {
 		if suspect.Rule == diag.UnknownColumn {

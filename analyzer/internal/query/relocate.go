@@ -31,11 +31,13 @@ func relocate(inference *facts.Inference, unit source.Unit, allUses bool) {
 		})
 	}
 	inference.Uses = keepIf(inference.Uses, func(use *facts.Use) bool {
+		move(&use.Origin)
 		if allUses {
 			move(&use.Column.At)
 		}
 		return move(&use.At) || allUses
 	})
+	inference.Places = inference.Places.Moved(move)
 	for i := range inference.Hazards {
 		move(&inference.Hazards[i].At)
 		move(&inference.Hazards[i].Cause.At)

@@ -94,6 +94,16 @@ func (q *Query) attempt(ctx context.Context, s *front.Sources, job *front.Job) *
 func (a *attempt) finish(ctx context.Context, s *front.Sources, bound *duck.Bound) (facts.Inference, error) {
 	inference, err := a.conclude(ctx, s, a.job, a.followed, bound)
 	inference = a.withSteps(a.job, inference, bound)
+	if a.job.Detail && a.tree != nil && a.tree.Root == nil {
+		inference = withPlaces(inference, a.guess())
+	}
 	relocate(&inference, a.unit, a.inWarehouse)
 	return inference, err
+}
+
+// guess follows, for an editor, our own reading of a text that only DuckDB parses. A name that is half typed often makes one.
+func (a *attempt) guess() sqlflow.Result {
+	ours := *a.Query
+	ours.tree = sql.Parse(a.tree.Text, a.tree.Dialect)
+	return ours.flow(a.job, a.typer, nil)
 }

@@ -28,9 +28,14 @@ func (q *Query) withSteps(job *front.Job, inference facts.Inference, bound *duck
 	}
 	if len(serialized.Plans) > 0 {
 		inference.Steps = planSteps(nil, facts.Step{}, "", serialized.Plans, q.file)
+		if q.doubt(inference) != nil && q.hasPlaces(inference) {
+			// The binder may have folded away an expression over a value whose type is a stand-in.
+			isDoubt := func(step facts.Step) bool { return step.Kind == facts.Unseen || step.Kind == facts.Text }
+			inference.Steps = append(inference.Steps, slices.DeleteFunc(q.nameSteps(inference), isDoubt)...)
+		}
 		return inference
 	}
-	if q.inWarehouse && q.hasPlaces(inference) {
+	if q.hasPlaces(inference) && (q.inWarehouse || q.knowsAllNames(inference)) {
 		inference.Steps = q.nameSteps(inference)
 		return inference
 	}

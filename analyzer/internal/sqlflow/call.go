@@ -32,7 +32,11 @@ func (f *flow) call(e *sql.Expr, s *scope) *facts.Column {
 	case e.Name == "list_value":
 		return listOf(values)
 	case e.Name == "struct_pack":
-		return structOf(args, values)
+		made := structOf(args, values)
+		for i, arg := range args {
+			f.noteMember(made.Type, arg.Alias, values[i], true)
+		}
+		return made
 	case e.Name == "struct_extract" && len(e.Args) == 2:
 		return f.extract(e, values)
 	case isReduction(e.Name) && len(values) > 1:

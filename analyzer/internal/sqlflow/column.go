@@ -167,7 +167,8 @@ func (f *flow) instance(r relation, aliases []sql.Ident) relation {
 		switch {
 		case i < known && i < len(aliases):
 			c.markRead()
-			c.name, c.naming = aliases[i].Text, f.newNaming(nil, 0)
+			c.name = aliases[i].Text
+			f.defineName(c, aliases[i])
 		case i >= known && len(aliases) > known:
 			continue
 		case i >= known:
@@ -179,7 +180,9 @@ func (f *flow) instance(r relation, aliases []sql.Ident) relation {
 	}
 	if r.open && len(aliases) > known {
 		for _, alias := range aliases[known:] {
-			r.add(f.newColumn(alias.Text, unknown))
+			c := f.newColumn(alias.Text, unknown)
+			f.defineName(c, alias)
+			r.add(c)
 		}
 		r.placed = len(aliases)
 	}

@@ -15,6 +15,8 @@ import (
 type naming struct {
 	input  contract.ColumnRef
 	output string
+	// origin is where the query makes the name, if it does.
+	origin diag.Span
 }
 
 type use struct {
@@ -67,13 +69,27 @@ func (f *flow) noteEarlyUse(e *sql.Expr, m meaning) {
 	}
 }
 
+// defineName gives a column the naming of a name that the query makes.
+func (f *flow) defineName(c *column, name sql.Ident) {
+	if f.Detail {
+		c.naming = &naming{origin: name.Span}
+		f.noteUse(name.Span, c, true)
+	}
+}
+
+func (f *flow) originOf(name *naming) diag.Location {
+	if name.origin.IsZero() {
+		return diag.Location{}
+	}
+	return f.at(name.origin)
+}
+
 // defineAlias gives an aliased item its own naming.
 func (f *flow) defineAlias(c *column, item *sql.Expr) {
 	if !f.Detail || item.Span.IsZero() {
 		return
 	}
-	c.naming = &naming{}
-	f.noteUse(item.Alias.Span, c, true)
+	f.defineName(c, item.Alias)
 	if f.aliased == nil {
 		f.aliased = map[*sql.Expr]*column{}
 	}
@@ -91,10 +107,10 @@ func (f *flow) finishUses() []facts.Use {
 			u.column, u.naming = f.describe(c), c.naming
 		}
 		name := cmp.Or(u.naming, &naming{})
-		uses = append(uses, facts.Use{At: f.at(u.at), Column: u.column, Input: name.input, Output: name.output, Defines: u.defines})
+		uses = append(uses, facts.Use{At: f.at(u.at), Column: u.column, Input: name.input, Output: name.output, Defines: u.defines, Origin: f.originOf(name)})
 	}
 	slices.SortStableFunc(uses, func(a, b facts.Use) int { return a.At.Start - b.At.Start })
-	return slices.CompactFunc(uses, func(a, b facts.Use) bool { return a.At == b.At && a.Input == b.Input })
+	return slices.CompactFunc(uses, func(a, b facts.Use) bool { return a.At == b.At && a.Input == b.Input && a.Origin == b.Origin })
 }
 
 // noteScope lists the tables that a SELECT can name: its own, then those of the queries around it.

@@ -230,6 +230,7 @@ func (f *flow) itemInDialect(e *sql.Expr, s *scope, out *relation) {
 		c.name = postgreSQLName(e)
 	case e.Class == sql.Column && !f.dialect.isWord(e.Path):
 		c.name = e.Path[len(e.Path)-1].Text
+		f.nameAfterField(c, e)
 	case isCall && f.dialect.listed(e) == nil && !f.dialect.isPerRow(e):
 		out.reopen() // It may be a generator of several columns.
 	}

@@ -62,6 +62,7 @@ func (f *flow) from(item *sql.From, outer *scope) rows {
 	isCorrelated := (&scope{outer: outer}).foundOutside() > found || item.Kind == sql.FromFunction && readsColumn(item.Function)
 	r.nonEmpty = r.nonEmpty && !f.mentions("sample")
 	isOneRow := f.fromGrain(item, &r, isCorrelated)
+	t.named = f.noteItem(item, "", r)
 	out := asRows(t, r)
 	out.isCorrelated, out.isOneRow = isCorrelated, isOneRow
 	return out
@@ -124,7 +125,7 @@ func (f *flow) stored(item *sql.From) rows {
 	if f.Generated && in.name != "" {
 		label = in.name[strings.LastIndexByte(in.name, '.')+1:]
 	}
-	return asRows(&table{name: cmp.Or(item.Alias.Text, item.Path[last].Text), label: label, stored: true}, r)
+	return asRows(&table{name: cmp.Or(item.Alias.Text, item.Path[last].Text), label: label, stored: true, named: f.noteItem(item, label, r)}, r)
 }
 
 func (f *flow) values(item *sql.From, outer *scope) relation {

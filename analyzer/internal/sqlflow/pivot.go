@@ -137,6 +137,8 @@ func (f *flow) unpivot(item *sql.From, s *scope) relation {
 		cell.Nulls, cell.Cause = facts.NeverNull, facts.Cause{}
 	}
 	out.add(f.newColumn(p.On[0].Names[0].Text, label))
+	f.defineName(out.columns[len(out.columns)-1], p.On[0].Names[0])
 	out.add(f.newColumn(p.Values[0].Text, cell))
+	f.defineName(out.columns[len(out.columns)-1], p.Values[0])
 	return out
 }

@@ -46,6 +46,7 @@ func (f *flow) define(cte *sql.CTE, outer *scope) {
 	if cte.Recursive {
 		f.decline()
 		f.recurse(cte, outer)
+		f.noteCTE(cte, f.ctes[cte])
 		return
 	}
 	found := (&scope{outer: outer}).foundOutside()
@@ -59,6 +60,7 @@ func (f *flow) define(cte *sql.CTE, outer *scope) {
 			r.columns[i], r.grain = f.newColumn(c.name, unknown), nil
 		}
 	}
+	f.noteCTE(cte, r)
 	f.forgetIfShared(cte, r)
 	f.ctes[cte] = r
 }
@@ -154,6 +156,7 @@ func (f *flow) combine(q *sql.Query, branches []relation) relation {
 				values[j], types[j] = columns[i].facts, columns[i].exact
 			}
 		}
+		f.noteRepeatedAlias(branches, i)
 		out.add(f.merged(c, f.settle(setValue(op, values), values), f.sharedType(types)))
 	}
 	return out
@@ -217,8 +220,10 @@ func (f *flow) combineByName(branches []relation) relation {
 			break
 		}
 		values, types := make([]*facts.Column, len(branches)), make([]sqltypes.Value, len(branches))
+		paired := make([]*column, len(sets))
 		for i := range sets {
-			switch c := sets[i].find(first.name); {
+			paired[i] = sets[i].find(first.name)
+			switch c := paired[i]; {
 			case c != nil:
 				values[i], types[i] = c.facts, c.exact
 			case unnamed[i]:
@@ -228,6 +233,7 @@ func (f *flow) combineByName(branches []relation) relation {
 				types[i] = sqltypes.Column(sqltypes.Null)
 			}
 		}
+		f.noteAlike(paired)
 		out.add(f.merged(first, setValue(sql.Union, values), f.sharedType(types)))
 	}
 	return out

@@ -22,6 +22,9 @@ func (f *flow) reference(e *sql.Expr, s *scope) *facts.Column {
 		m.scope.found++
 	}
 	f.typeReference(e, m, s)
+	if f.Detail {
+		f.noteQualifier(e, m, s)
+	}
 	switch {
 	case m.column != nil:
 		m.column.markRead()
@@ -40,7 +43,9 @@ func (f *flow) reference(e *sql.Expr, s *scope) *facts.Column {
 		}
 		for part := m.part + 1; part < len(e.Path); part++ {
 			f.checkField(v, e.Path[part], e)
+			parent := v.Type
 			v = f.field(v, e.Path[part].Text, e)
+			f.noteMember(parent, e.Path[part], v, false)
 		}
 		return v
 	case m.item != nil:
@@ -91,7 +96,9 @@ func unknownFrom(from ...*facts.Column) *facts.Column {
 func (f *flow) extract(e *sql.Expr, args []*facts.Column) *facts.Column {
 	switch kind := args[0].Type.Kind; {
 	case len(args) == 2 && (kind == contract.Struct || kind == contract.Unknown && args[0].Parts != nil) && isText(e.Args[1]):
-		return f.field(args[0], e.Args[1].Name, e)
+		v := f.field(args[0], e.Args[1].Name, e)
+		f.noteMember(args[0].Type, sql.Ident{Text: e.Args[1].Name, Span: e.Args[1].Span}, v, false)
+		return v
 	case kind == contract.List || kind == contract.Map:
 		return f.maybe(pickedFrom(args[0], args[1:]...), e, "this index or key may find nothing")
 	case kind == contract.String && e.Op == sql.Index && (args[0].Copy || isText(e.Args[0])):

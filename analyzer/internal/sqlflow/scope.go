@@ -18,6 +18,8 @@ type table struct {
 	// label names the table in messages.
 	label string
 	open  bool
+	// named is set for an editor, if the name is a CTE's or an alias.
+	named *facts.Relation
 	// stored marks an input.
 	stored  bool
 	starred []*input

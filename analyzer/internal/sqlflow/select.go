@@ -135,6 +135,7 @@ func (f *flow) item(e *sql.Expr, s *scope, out *relation) {
 			out.reopen() // Its readers may well use the name that was meant.
 		}
 		c.name = cmp.Or(f.spellingOf(e), c.name)
+		f.nameAfterField(c, e)
 	case e.Class == sql.Positional:
 		if source := s.columnOf(e); source != nil {
 			c.name = source.name

@@ -42,7 +42,7 @@ type Request struct {
 	// Declared, if it has row checks, asks for a verdict on each. Checks gives those of an input, by its full name, and may be nil.
 	Declared contract.Contract
 	Checks   func(table string) []contract.Check
-	// Detail asks for Uses and Scopes.
+	// Detail asks for Uses, Scopes and Places.
 	Detail bool
 }
 
@@ -80,6 +80,7 @@ type flow struct {
 	aliased  map[*sql.Expr]*column
 	followed *followed
 	typing
+	places
 	// dialect is nil for DuckDB. seen has the value of each expression, by its ID.
 	dialect *dialect
 	seen    []*facts.Column
@@ -110,7 +111,7 @@ type input struct {
 func Infer(request Request) Result {
 	f := newFlow(request)
 	result := relation{open: true}
-	if f.Tree.Root != nil && !f.Tree.Outline.ColumnsFromData {
+	if f.Tree.Root != nil && (f.Detail || !f.Tree.Outline.ColumnsFromData) {
 		result = f.query(f.Tree.Root, nil)
 		f.readAll(result)
 	}
@@ -137,6 +138,7 @@ func Infer(request Request) Result {
 	f.findHazards()
 	f.concludeGrain(result, &out.Inference)
 	out.Checks = f.checkVerdicts(result, out.Output)
+	out.Places = f.finishPlaces(out.Inference)
 	return out
 }
 
@@ -145,6 +147,9 @@ func newFlow(request Request) *flow {
 	f.seen = make([]*facts.Column, f.Tree.Exprs)
 	if len(f.Declared.Checks) > 0 {
 		f.followed = &followed{map[*sql.Query]relation{}, map[*sql.Query]*scope{}, map[*sql.From]joining{}}
+	}
+	if f.Detail {
+		f.places = newPlaces()
 	}
 	if f.Typer != nil {
 		f.typed = make([]typed, f.Tree.Exprs)

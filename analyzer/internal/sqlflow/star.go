@@ -33,6 +33,8 @@ type pick struct {
 	name   string
 	// groups are what the parts of COLUMNS' pattern matched.
 	groups []string
+	// renamed is the name that RENAME gives it.
+	renamed sql.Ident
 }
 
 // expansion is all that a star selects. Beyond the first placed picks, open says there are more.
@@ -77,6 +79,7 @@ func (f *flow) starItem(e, star *sql.Expr, s *scope, out *relation) {
 		f.selectBy(&all, namePattern(e), star)
 	}
 	out.starred = addInputs(out.starred, all.starred)
+	first := len(out.columns)
 	for i, p := range all.picks {
 		if all.open && i >= all.placed {
 			out.reopen()
@@ -91,7 +94,8 @@ func (f *flow) starItem(e, star *sql.Expr, s *scope, out *relation) {
 			c.item = e
 		}
 		if name := p.nameUnder(e.Alias.Text); name != c.name {
-			c.name, c.naming = name, f.newNaming(nil, 0)
+			c.name = name
+			f.defineName(c, p.renamed)
 		}
 		s.unnests = s.unnests || !bare
 		if e.Alias.Text != "" {
@@ -100,6 +104,7 @@ func (f *flow) starItem(e, star *sql.Expr, s *scope, out *relation) {
 		out.add(c)
 	}
 	s.current = nil
+	f.noteStar(e, relation{columns: out.columns[first:], open: all.open})
 	if all.open || !bare && isUnnest(e.Name) {
 		out.reopen()
 	}
@@ -154,6 +159,7 @@ func (f *flow) expand(star *sql.Expr, s *scope) expansion {
 		if t == nil {
 			return f.expandStruct(star, s)
 		}
+		f.mention(t.named, star.Path[len(star.Path)-1].Span)
 		columns, tables, all = t.columns, []*table{t}, expansion{open: t.open}
 	}
 	if f.spend(len(columns)) {
@@ -206,6 +212,7 @@ func (f *flow) applyOptions(all *expansion, star *sql.Expr, s *scope, tables []*
 	var seen nameSet
 	apply := func(option sql.StarColumn, change func(p *pick, nth int)) {
 		named := byName[sql.Fold(option.Name.Text)]
+		f.noteExcluded(option, s)
 		if option.Table != "" && s.shared.find(option.Name.Text) != nil {
 			// Naming one side of a shared key brings the other side's column back.
 			f.lose(star.Span, "this star")
@@ -244,7 +251,7 @@ func (f *flow) applyOptions(all *expansion, star *sql.Expr, s *scope, tables []*
 		})
 	}
 	for _, option := range star.Star.Rename {
-		apply(option, func(p *pick, _ int) { p.name = option.To.Text })
+		apply(option, func(p *pick, _ int) { p.name, p.renamed = option.To.Text, option.To })
 	}
 	all.picks = slices.DeleteFunc(all.picks, func(p pick) bool { return p.column == nil })
 }
