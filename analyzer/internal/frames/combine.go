@@ -35,6 +35,11 @@ func (j *Join) SetKind(how string) bool {
 // JoinSides returns the columns of each frame as they are after the join.
 func (c *Call) JoinSides(j Join) (left, right *Shape) {
 	c.checkJoin(j)
+	for i, key := range j.LeftKeys {
+		if i < len(j.RightKeys) && key.Name == j.RightKeys[i].Name {
+			c.Alike(key, j.RightKeys[i])
+		}
+	}
 	missing := Because(c.At, "this join may find no match")
 	side := func(s *Shape, keys, others []*Column, kept, padded bool) *Shape {
 		if !kept && !j.MatchesNulls {
@@ -144,6 +149,7 @@ func (c *Call) Stack(parts []*Shape, common func(...*Column) contract.Type) *Sha
 				}
 			}
 			c.Trace.Picked(pieces)
+			c.Alike(pieces...)
 			col := Mixture(common(pieces...), pieces...)
 			col.Name, col.Label = first.Name, first.Label
 			s.Columns = append(s.Columns, c.Stored(col, first.At))

@@ -41,6 +41,7 @@ func (st *Stage) Run(e *Expr) []*Column {
 	columns := e.Eval(st)
 	st.depth--
 	st.Step(1 + len(columns))
+	st.noteResult(e, columns)
 	return columns
 }
 

@@ -10,6 +10,14 @@ import (
 )
 
 func (in *Interpreter) eval(e python.Expr) Value {
+	v := in.compute(e)
+	if in.Detail {
+		in.noteExpression(e, v)
+	}
+	return v
+}
+
+func (in *Interpreter) compute(e python.Expr) Value {
 	in.Step(1)
 	at := in.at(e)
 	in.Trace.Move(at)

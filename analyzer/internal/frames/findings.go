@@ -41,6 +41,7 @@ type Findings struct {
 	variables []facts.Variable
 	// tied has a column for each label that has fields.
 	tied []*Column
+	places
 }
 
 type use struct {
@@ -49,17 +50,17 @@ type use struct {
 }
 
 // Progress is how long the lists of findings were at some point.
-type Progress struct{ problems, mismatches, hazards, uses, scopes, variables int }
+type Progress struct{ problems, mismatches, hazards, uses, scopes, variables, expressions int }
 
 // Mark notes how much has been found so far.
 func (f *Findings) Mark() Progress {
-	return Progress{len(f.problems), len(f.mismatches), len(f.hazards), len(f.uses), len(f.scopes), len(f.variables)}
+	return Progress{len(f.problems), len(f.mismatches), len(f.hazards), len(f.uses), len(f.scopes), len(f.variables), len(f.shown.Expressions)}
 }
 
 // Retract takes back what was found since a mark.
 func (f *Findings) Retract(to Progress) {
 	f.problems, f.uses, f.scopes, f.variables = f.problems[:to.problems], f.uses[:to.uses], f.scopes[:to.scopes], f.variables[:to.variables]
-	f.hazards, f.mismatches = f.hazards[:to.hazards], f.mismatches[:to.mismatches]
+	f.hazards, f.mismatches, f.shown.Expressions = f.hazards[:to.hazards], f.mismatches[:to.mismatches], f.shown.Expressions[:to.expressions]
 }
 
 // Warn records code that is likely to give wrong rows, once however often it is followed.
@@ -246,9 +247,9 @@ func (in *Interpreter) conclude(s *Shape) facts.Inference {
 		result.Uses = append(result.Uses, u.Use)
 	}
 	for _, c := range in.tied {
-		result.Ties = append(result.Ties, facts.Tie{Column: c.Name, Fields: c.Label.fields, Input: c.Label.input, Output: outputs[c.Label], Origin: c.Label.origin})
+		result.Ties = append(result.Ties, tieOf(c, outputs))
 	}
-	result.Uses = firstAtEach(result.Uses, func(u facts.Use) diag.Location { return u.At })
+	result.Uses, result.Places = firstAtEach(result.Uses, meaningOf), in.concludePlaces(outputs)
 	result.Scopes = firstAtEach(in.scopes, func(s facts.Scope) diag.Location { return s.At })
 	result.Variables = firstAtEach(in.variables, func(v facts.Variable) diag.Location { return v.At })
 	return result
@@ -273,9 +274,19 @@ func (s *Shape) lost() *facts.Cause {
 	return nulls
 }
 
+// meaning tells apart the uses at one place, such as the key of a join, which names a column of each side.
+type meaning struct {
+	at, origin, field diag.Location
+	input             contract.ColumnRef
+}
+
+func meaningOf(u facts.Use) meaning {
+	return meaning{at: u.At, origin: u.Origin, field: cmp.Or(u.Fields...), input: u.Input}
+}
+
 // firstAtEach drops the repeats that loops and calls make.
-func firstAtEach[T any](all []T, at func(T) diag.Location) []T {
-	seen := map[diag.Location]bool{}
+func firstAtEach[T any, K comparable](all []T, at func(T) K) []T {
+	seen := map[K]bool{}
 	return slices.DeleteFunc(all, func(item T) bool {
 		repeat := seen[at(item)]
 		seen[at(item)] = true

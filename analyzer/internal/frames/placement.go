@@ -106,6 +106,7 @@ func (p placement) shape(answer facts.Inference) *Shape {
 			p.uses = append(p.uses, use{facts.Use{At: at, Column: p.column(u.Column), Input: origin.input, Defines: u.Defines}, origin})
 		}
 	}
+	p.notePlaces(answer.Places)
 	for _, scope := range answer.Scopes {
 		if at, ok := p.spelt(scope.At); ok {
 			p.scopes = append(p.scopes, facts.Scope{At: at, Qualifier: scope.Qualifier, Table: scope.Table})
@@ -118,6 +119,21 @@ func (p placement) shape(answer facts.Inference) *Shape {
 	}
 	p.keys(s, answer)
 	return s.Distinct(p.sql.At)
+}
+
+// notePlaces keeps what one literal spells.
+func (p placement) notePlaces(places facts.Places) {
+	moved := places.Moved(func(at *diag.Location) (exact bool) {
+		if at.File == sqlFile {
+			*at, exact = p.spelt(*at)
+		}
+		return exact
+	})
+	for i := range moved.Members {
+		moved.Members[i].Output = "" // It is the query's, not the function's.
+	}
+	moved.Alike = nil
+	p.shown = p.shown.Plus(moved)
 }
 
 // warn passes on a hazard, unless it is about a value that no literal spells, which may be a stand-in.

@@ -328,6 +328,7 @@ func (in *Interpreter) eitherShape(a, b *Shape, at diag.Location) *Shape {
 		if k < 0 {
 			continue
 		}
+		in.Alike(c, b.Columns[k])
 		merged := eitherColumn(c, b.Columns[k])
 		if merged != c {
 			merged.Why = cmp.Or(merged.Why, why)

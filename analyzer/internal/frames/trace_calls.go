@@ -38,7 +38,7 @@ const (
 	AsNamesOrValues
 	// AsCode is a text with names in it, which is not followed.
 	AsCode
-	// AsSQL is a query, whose own steps follow.
+	// AsSQL is a query, in SQL or in a library's own language, whose own steps follow.
 	AsSQL
 )
 

@@ -2,8 +2,10 @@ package frames
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
@@ -117,4 +119,25 @@ func (st *Stage) ExposeNames(columns []*Column) {
 		columns = st.Shape.Columns
 	}
 	st.Trace.escape(columns)
+}
+
+// NamedInCode records a column that a text names, with the attribute that the text takes of it, if any.
+// isWord means that the name could also mean something else there.
+func (t *Trace) NamedInCode(c *Column, attribute string, isWord bool) {
+	if t == nil {
+		return
+	}
+	t.add(facts.Resolves, strconv.FormatBool(isWord))
+	if attribute != "" && !methodIgnoresName(nil, attribute) {
+		t.escape([]*Column{c})
+	}
+}
+
+// RestOfCode records a text without the columns that it names. If it reaches out to variables, it may name more.
+func (t *Trace) RestOfCode(at diag.Location, text string, reachesOut bool) {
+	t.Move(at)
+	t.add(facts.Value, text)
+	if reachesOut {
+		t.add(facts.Text, text)
+	}
 }

@@ -96,7 +96,11 @@ func structField(c *frames.Call) frames.Value {
 	if !ok {
 		return nil
 	}
-	return unary(func(_ frames.Site, col *frames.Column) *frames.Column { return fieldOf(c, col, name.Text) })(c)
+	return unary(func(_ frames.Site, col *frames.Column) *frames.Column {
+		field := fieldOf(c, col, name.Text)
+		c.NoteMember(col, name, field)
+		return field
+	})(c)
 }
 
 // flatten puts the fields of each struct in its place, as "struct.field".

@@ -15,6 +15,7 @@ func withValues(c *frames.Call, s *frames.Shape, name frames.Constant, col *fram
 		col.Label = s.Columns[s.Position(name.Text)].Label
 		c.Relabel(col.Label)
 	}
+	c.NoteReplaced(s, col)
 	return s.With(c.Stored(col, arg.At))
 }
 

@@ -67,6 +67,8 @@ func role(c *frames.Call, param string, usual frames.Role) frames.Role {
 		return frames.AsNames
 	case param == "id_vars", param == "value_vars", param == "level", param == "items", param == "mapper", param == "weights":
 		return frames.AsNamesOrValues
+	case row == "pandas.Frame.query" && param == "expr" && isReadQuery(c.Arg(param)):
+		return frames.AsSQL
 	case row == "pandas.Frame.query" && param == "expr":
 		return frames.AsCode
 	}

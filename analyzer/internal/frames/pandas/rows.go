@@ -142,6 +142,9 @@ func dropna(c *frames.Call) *frames.Shape {
 // queryRows knows only that the columns named in the text are restricted.
 func queryRows(c *frames.Call) *frames.Shape {
 	query, known := frames.AsText(c.Arg("expr"))
+	if known {
+		lookUpQuery(c, query)
+	}
 	checkQuery(c, query)
 	why := frames.Because(c.Parens, "what a query() proves is not followed")
 	return queried(c.Shape(), query, known).MapColumns(func(col *frames.Column) *frames.Column {

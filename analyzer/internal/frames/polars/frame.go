@@ -181,6 +181,7 @@ func storing(c *frames.Call, s *frames.Shape, results []*frames.Column) *frames.
 			s = s.Opened(why)
 		}
 	}
+	c.NoteReplaced(s, named...)
 	return s.With(named...)
 }
 

@@ -172,12 +172,16 @@ func structField(c *frames.Call) frames.Value {
 	case !ok || len(names) == 0 || slices.ContainsFunc(names, isSeveral):
 		return nil
 	}
-	return fields(c, textsOf(names))
+	return fields(c, names)
 }
 
 // fields stands for the named fields of a struct, or with no names for all.
-func fields(c *frames.Call, names []string) frames.Value {
+func fields(c *frames.Call, written []frames.Constant) frames.Value {
 	self, at := c.Expr(), c.Site()
+	var names []string
+	if written != nil {
+		names = textsOf(written)
+	}
 	return &frames.Expr{Kind: Eager, Eval: func(st *frames.Stage) (found []*frames.Column) {
 		for _, col := range st.Run(self) {
 			if names == nil && !col.Is(contract.Struct) {
@@ -191,6 +195,9 @@ func fields(c *frames.Call, names []string) frames.Value {
 				field := frames.RenamedTo(name, fieldOf(col, name, at))
 				field.Label = &frames.Label{}
 				found = append(found, field)
+			}
+			for _, name := range written {
+				c.NoteMember(col, name, fieldOf(col, name.Text, at))
 			}
 			if !inFieldOrder(wanted, col.Type) {
 				found = append(found, perhaps("", frames.Because(c.At, "the order in which %s gives these fields is not known", c.Title())))
