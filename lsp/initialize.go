@@ -28,6 +28,7 @@ type client struct {
 		General      struct{ PositionEncodings []string }
 		TextDocument struct {
 			Diagnostic, PublishDiagnostics *struct{}
+			Hover                          struct{ ContentFormat []string }
 			DocumentSymbol                 struct{ HierarchicalDocumentSymbolSupport bool }
 		}
 		Window struct {
@@ -55,6 +56,12 @@ func (c *client) unit() diag.Unit {
 
 func (c *client) distrusts() bool {
 	return c.InitializationOptions.Trusted != nil && !*c.InitializationOptions.Trusted
+}
+
+// showsMarkdown is also true of a client that states no format.
+func (c *client) showsMarkdown() bool {
+	formats := c.Capabilities.TextDocument.Hover.ContentFormat
+	return len(formats) == 0 || formats[0] == string(protocol.MarkupKindMarkdown)
 }
 
 // can reports whether an edit may "create" or "rename" a file.
@@ -90,7 +97,7 @@ func (s *server) initialize(params []byte) (any, error) {
 	capabilities := protocol.ServerCapabilities{
 		PositionEncoding: protocol.PositionEncodingKindUTF16,
 		TextDocumentSync: &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), Save: yes},
-		HoverProvider:    yes, DefinitionProvider: yes, ReferencesProvider: yes,
+		HoverProvider:    yes, DefinitionProvider: yes, ReferencesProvider: yes, DocumentHighlightProvider: yes,
 		DocumentSymbolProvider: yes, WorkspaceSymbolProvider: yes, InlayHintProvider: yes,
 		CompletionProvider:     &protocol.CompletionOptions{TriggerCharacters: []string{`"`, "'", ".", "$", ":", "=", "["}},
 		SignatureHelpProvider:  &protocol.SignatureHelpOptions{TriggerCharacters: []string{"(", ","}},
@@ -100,6 +107,7 @@ func (s *server) initialize(params []byte) (any, error) {
 		CodeLensProvider:       &protocol.CodeLensOptions{},
 		Workspace: &protocol.WorkspaceOptions{
 			WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{Supported: new(true), ChangeNotifications: yes},
+			FileOperations:   &protocol.FileOperationOptions{WillRename: namingFiles},
 		},
 	}
 	if s.client.unit() == diag.Bytes {

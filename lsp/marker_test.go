@@ -34,6 +34,7 @@ var commands = map[string]func(s *scenario, at marker, args []string){
 	"hover":      (*scenario).hover,      // LABEL TEXT…
 	"definition": (*scenario).definition, // LABEL TARGETS
 	"references": (*scenario).references, // LABEL TARGETS
+	"highlights": (*scenario).highlights, // LABEL TARGETS
 	"complete":   (*scenario).complete,   // LABEL TYPED ITEM…; TYPED replaces the span, and has the cursor at ‸
 	"accept":     (*scenario).accept,     // LABEL TYPED ITEM TEXT
 	"signature":  (*scenario).signature,  // LABEL TYPED TEXT…; the active parameter is between ‹ and ›
@@ -173,6 +174,15 @@ func (s *scenario) references(at marker, args []string) {
 	params := s.cursor(at)
 	params["context"] = object{"includeDeclaration": true}
 	s.Call("textDocument/references", params, &places)
+	s.samePlaces(places, args[0])
+}
+
+func (s *scenario) highlights(at marker, args []string) {
+	var places []lsptest.Location
+	s.Call("textDocument/documentHighlight", s.cursor(at), &places)
+	for i := range places {
+		places[i].URI = s.URI(at.path)
+	}
 	s.samePlaces(places, args[0])
 }
 

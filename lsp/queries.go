@@ -18,7 +18,11 @@ func (q *query) hover(params *protocol.HoverParams) (any, error) {
 	if text == "" {
 		return nil, nil
 	}
-	return &protocol.Hover{Contents: markdown(text), Range: new(q.mapper(path).rangeOf(span))}, nil
+	contents := markdown(text)
+	if !q.client.showsMarkdown() {
+		contents = &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: ide.PlainText(text)}
+	}
+	return &protocol.Hover{Contents: contents, Range: new(q.mapper(path).rangeOf(span))}, nil
 }
 
 var kinds = map[ide.Kind]struct {
@@ -67,16 +71,30 @@ func (q *query) references(params *protocol.ReferenceParams) (any, error) {
 	return each(q.view.References(q.ctx, path, offset, params.Context.IncludeDeclaration), q.location), nil
 }
 
+func (q *query) highlights(params *protocol.DocumentHighlightParams) (any, error) {
+	path, offset := q.locate(params.TextDocument.URI, params.Position)
+	return each(q.view.Highlights(q.ctx, path, offset), func(found ide.Highlight) protocol.DocumentHighlight {
+		kind := protocol.DocumentHighlightKindRead
+		if found.Defines {
+			kind = protocol.DocumentHighlightKindWrite
+		}
+		return protocol.DocumentHighlight{Range: q.mapper(path).rangeOf(found.Span), Kind: kind}
+	}), nil
+}
+
 func (q *query) documentSymbols(params *protocol.DocumentSymbolParams) (any, error) {
-	symbols := q.view.Symbols(pathOf(params.TextDocument.URI))
+	symbols := q.view.Outline(q.ctx, pathOf(params.TextDocument.URI))
 	if q.client.Capabilities.TextDocument.DocumentSymbol.HierarchicalDocumentSymbolSupport {
 		return each(symbols, q.documentSymbol), nil
 	}
-	var flat []ide.Symbol
+	return each(flattened(symbols), q.symbolInformation), nil
+}
+
+func flattened(symbols []ide.Symbol) (flat []ide.Symbol) {
 	for _, symbol := range symbols {
-		flat = append(append(flat, symbol), symbol.Columns...)
+		flat = append(append(flat, symbol), flattened(symbol.Columns)...)
 	}
-	return each(flat, q.symbolInformation), nil
+	return flat
 }
 
 func (q *query) documentSymbol(symbol ide.Symbol) protocol.DocumentSymbol {

@@ -175,6 +175,11 @@ func runSQL(t *testing.T, e *editor, models []string) map[string]table {
 	if run, err := env.Run(t.Context(), request); err != nil || !run.Succeeded() {
 		t.Fatalf("the run failed: %v %+v", err, run)
 	}
+	return readTables(t, env, models)
+}
+
+func readTables(t *testing.T, env app.Env, models []string) map[string]table {
+	t.Helper()
 	read, err := env.Query(t.Context(), app.QueryRequest{SQL: strings.Join(each(models, func(model string) string {
 		return fmt.Sprintf("SELECT json_object('name', '%s', 'names', json_keys(to_json(first(m))), 'rows', list(m ORDER BY m))::VARCHAR AS text FROM %[1]s m", model)
 	}), " UNION ALL ")})

@@ -7,6 +7,8 @@ import (
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/ident"
+	"github.com/lakepact/lakepact/internal/source"
 )
 
 // A name that an annotation declares, or that code outside models makes, reaches other code through
@@ -61,7 +63,7 @@ func (f *family) candidatesIn(ctx context.Context, p *Project, path string) []ca
 	for _, code := range slices.Concat(p.Models(path), p.Functions(path)) {
 		detail, found := p.Detail(ctx, code), f.finder()
 		found.code(p, code, detail)
-		c := candidate{code, &involved{project: p, detail: detail, uses: found.found}, f.tiesIn(p, code, detail)}
+		c := candidate{code, &involved{project: p, detail: detail, uses: found.found}, f.tiesIn(p, code, detail, found.found)}
 		if len(c.uses)+len(c.ties) > 0 {
 			all = append(all, c)
 		}
@@ -70,7 +72,9 @@ func (f *family) candidatesIn(ctx context.Context, p *Project, path string) []ca
 	return all
 }
 
-func (f *family) tiesIn(p *Project, code *analyzer.Checked, detail facts.Inference) (ties [][]entity) {
+// tiesIn gives the sets of entities that some code makes share the name.
+func (f *family) tiesIn(p *Project, code *analyzer.Checked, detail facts.Inference, uses []mention) (ties [][]entity) {
+	ties = slices.Concat(f.tiesByPlace(p, code, uses), f.tiesByPairing(p, code, detail))
 	for _, tie := range detail.Ties {
 		if tie.Column != f.name {
 			continue
@@ -89,6 +93,44 @@ func (f *family) tiesIn(p *Project, code *analyzer.Checked, detail facts.Inferen
 			tied = append(tied, f.outputEntity(p, code, tie.Output))
 		}
 		ties = append(ties, tied)
+	}
+	return ties
+}
+
+// tiesByPlace joins the columns that one word names: the key in USING or on=, or a string that several frames meet.
+// A word outside the code may serve other code too, so it stands for itself.
+func (f *family) tiesByPlace(p *Project, code *analyzer.Checked, uses []mention) (ties [][]entity) {
+	index := map[diag.Location]int{}
+	for _, use := range uses {
+		if use.use == nil || use.indirect || use.kind == memberEntity {
+			continue
+		}
+		if _, met := index[use.place]; !met {
+			index[use.place], ties = len(ties), append(ties, nil)
+		}
+		tie := &ties[index[use.place]]
+		*tie = append(*tie, use.entity)
+		isInside := use.use.At.File == code.File && code.Whole.Contains(use.use.At.Start)
+		if code.Language == source.Python && !isInside {
+			*tie = append(*tie, entity{kind: localEntity, name: f.name, at: p.Absolute(use.use.At)})
+		}
+	}
+	return slices.DeleteFunc(ties, func(tie []entity) bool { return len(tie) < 2 })
+}
+
+// tiesByPairing joins the columns that are matched by a name which the code does not write there.
+func (f *family) tiesByPairing(p *Project, code *analyzer.Checked, detail facts.Inference) (ties [][]entity) {
+	for _, alike := range detail.Places.Alike {
+		var tied []entity
+		for _, tie := range alike {
+			if ident.Same(tie.Column, f.name) {
+				use := facts.Use{Column: facts.Column{Name: tie.Column}, Input: tie.Input, Output: tie.Output, Fields: tie.Fields, Origin: tie.Origin}
+				tied = append(tied, f.entityOf(p, code, use))
+			}
+		}
+		if len(tied) > 1 {
+			ties = append(ties, tied)
+		}
 	}
 	return ties
 }

@@ -118,6 +118,8 @@ func (m comparison) compare(ctx context.Context) error {
 	switch kind := m.family.joined[0].kind; {
 	case kind == tableEntity && m.before.Language == source.SQL:
 		return m.compareTables(ctx)
+	case kind == relationEntity:
+		return m.compareRelations(ctx)
 	case kind < columnEntity:
 		return nil
 	}
@@ -151,14 +153,14 @@ func (m comparison) compareTables(ctx context.Context) error {
 	if m.before.code() == m.after.code() {
 		return nil
 	}
-	before := m.before.project.Steps(ctx, m.before.Checked).Steps
-	if before[0].Kind == facts.Unseen {
-		if m.token(m.to).File == "" {
-			return nil
-		}
+	before, after := m.before.project.Steps(ctx, m.before.Checked), m.after.project.Steps(ctx, m.after.Checked)
+	if before.Steps[0].Kind == facts.Unseen && m.token(m.to).File != "" {
 		return m.captured(diag.Location{})
 	}
-	return m.difference(before, m.after.project.Steps(ctx, m.after.Checked).Steps)
+	if err := m.difference(before.Steps, after.Steps); err != nil {
+		return err
+	}
+	return m.compareOutputs(before.Output, after.Output)
 }
 
 // unseen finds code that may use the column in a way that cannot be compared.
@@ -244,7 +246,7 @@ func (m comparison) compareOutputs(before, after facts.Table) error {
 		name := after.Columns[i].Name
 		switch {
 		case name == column.Name:
-		case name != m.to || !ident.Same(column.Name, m.family.name):
+		case name != m.to || !ident.Same(column.Name, m.family.name) || m.family.joined[0].kind < columnEntity:
 			return fmt.Errorf("the column %q of %q (%s) would become %q; give it a name of its own, and rename again", column.Name, m.before.Name.Text, m.place(column.At), name)
 		case slices.ContainsFunc(before.Columns, func(other facts.Column) bool { return other.Name != column.Name && ident.Same(other.Name, name) }):
 			return m.captured(column.At)

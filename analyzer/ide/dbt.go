@@ -73,6 +73,11 @@ func (f *finder) dbtDeclarations(s dbtFile) {
 			f.listing(s.project, model)
 		}
 	}
+	for _, test := range yaml.Root.Get("unit_tests").List() {
+		if tested := test.Get("model"); tested != nil && tested.Exact {
+			table(s.model(dbt.Ref{Name: tested.Text}), exactly(tested.Text, tested.At), false)
+		}
+	}
 }
 
 // listing finds the columns that a table's entry lists, and those that its tests name.

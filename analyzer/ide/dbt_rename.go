@@ -42,7 +42,7 @@ func (f *family) dbtObstacle(to string) error {
 		switch model := e.dbtModel(); {
 		case model == nil:
 		case e.kind == tableEntity:
-			return errors.New("dbt's settings, and whatever reads the warehouse, may name this table too; rename it by hand, and each ref to the old name is then an error")
+			return errors.New("dbt's settings, and whatever reads the warehouse, may name this table too; rename its file by hand, and an editor that reports that has each ref follow")
 		case e.isGiven():
 			return fmt.Errorf("it is a column of %q, which is a source, a seed or part of a package; give it an alias in the model that reads it", e.maker.Short(e.table))
 		case e.maker.ParseAs(model.File, "").Dialect.Spell(to) != to:
@@ -72,11 +72,15 @@ func (f *family) unseenInDbt() error {
 				continue
 			}
 			if spans := f.unseenWords(s, tables); len(spans) > 0 {
-				return fmt.Errorf("only dbt knows what the name means at %s; change that place first, or rename by hand", f.place(p.Absolute(spans[0].In(path))))
+				return f.onlyDbtKnows(p.Absolute(spans[0].In(path)))
 			}
 		}
 	}
 	return nil
+}
+
+func (f *family) onlyDbtKnows(at diag.Location) error {
+	return fmt.Errorf("only dbt knows what the name means at %s; change that place first, or rename by hand", f.place(at))
 }
 
 func (f *family) unseenWords(s dbtFile, tables map[*analyzer.Checked]bool) []diag.Span {

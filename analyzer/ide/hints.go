@@ -34,7 +34,7 @@ func (w Workspace) Hints(ctx context.Context, file string, within diag.Span) (hi
 	}
 	for _, model := range slices.Concat(s.project.Models(s.path), s.project.Functions(s.path)) {
 		if model.Language == source.SQL {
-			hints = append(hints, s.queryHints(model.Inference.Output)...)
+			hints = append(hints, s.queryHints(s.outputOf(ctx, model))...)
 		} else if model.Whole.Start <= within.End && within.Start <= model.Whole.End {
 			hints = append(hints, s.frameHints(s.project.Detail(ctx, model))...)
 		}

@@ -37,15 +37,12 @@ func (w Workspace) Hover(ctx context.Context, file string, offset int) (string, 
 		text = w.hoverField(c.entity, c.use)
 	case columnEntity, localEntity:
 		text = hoverColumn(c)
+	case relationEntity:
+		text = hoverRelation(c)
+	case memberEntity:
+		text = w.hoverMember(c)
 	case nothing:
-		for _, variable := range c.detail.Variables {
-			if variable.At.File == c.path && variable.At.Contains(offset) {
-				text.add("A frame with these inferred columns:")
-				text.add(columnList(variable.Table))
-				text.add(prose(pipeline.GrainText(variable.Table.Grain.Keys)))
-				return text.String(), variable.At.Span
-			}
-		}
+		text, c.place.Span = hoverExpression(c, offset)
 	}
 	return text.String(), c.place.Span
 }
@@ -253,17 +250,7 @@ func (p *Project) columnText(known facts.Column, declared contract.Column, owner
 	if owner != "" {
 		about += " of " + code(owner)
 	}
-	switch {
-	case known.Nulls == facts.NeverNull:
-		about += ", never null."
-	case known.Nulls == facts.NullsUnknown:
-		about += ". Only a run can tell whether it holds nulls."
-	case known.Cause.Message != "":
-		about += ", nullable: " + prose(known.Cause.Message) + "."
-	default:
-		about += ", nullable."
-	}
-	text.add(about)
+	text.add(about + nullsText(known))
 	text.add(prose(declared.Doc))
 	var constraints, sources []string
 	for _, constraint := range declared.Constraints {
@@ -279,6 +266,19 @@ func (p *Project) columnText(known facts.Column, declared contract.Column, owner
 		text.add("Comes from " + strings.Join(sources, ", "))
 	}
 	return text
+}
+
+// nullsText ends a sentence about a value.
+func nullsText(known facts.Column) string {
+	switch {
+	case known.Nulls == facts.NeverNull:
+		return ", never null."
+	case known.Nulls == facts.NullsUnknown:
+		return ". Only a run can tell whether it holds nulls."
+	case known.Cause.Message != "":
+		return ", nullable: " + prose(known.Cause.Message) + "."
+	}
+	return ", nullable."
 }
 
 func typeText(column facts.Column) string {

@@ -16,6 +16,7 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/source"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // Project is one project's snapshot, and where it is.
@@ -69,6 +70,8 @@ type document struct {
 
 func (s document) isSQL() bool    { return analyzer.LanguageOf(s.path) == source.SQL }
 func (s document) isPython() bool { return analyzer.LanguageOf(s.path) == source.Python }
+
+func (s document) dialect() sql.Dialect { return s.project.ParseAs(s.path, "").Dialect }
 
 // modelAt returns the model whose definition holds offset, or nil.
 func (s document) modelAt(offset int) (found *analyzer.Checked) {

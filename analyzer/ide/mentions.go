@@ -24,22 +24,26 @@ const (
 	tableEntity
 	schemaEntity
 	parameterEntity
+	// A relation is a CTE, or the alias of an item in a FROM clause.
+	relationEntity
 	// A column belongs to a table, a field to a schema, and a local column to one
 	// model's code, which makes it and does not return it.
 	columnEntity
 	fieldEntity
 	localEntity
+	// A member is a field of the structs that have the same fields.
+	memberEntity
 )
 
 // An entity is a thing that has a name. Two are the same if they are equal.
 type entity struct {
 	kind entityKind
 	name string
-	// table is a column's table, or a local column's model.
+	// table is a column's table, a local column's model, or the names of a member's struct.
 	table string
 	// maker is the project whose model makes the table, and nil for a source.
 	maker *Project
-	// at declares a schema, a field or a parameter, or makes a local column outside any model.
+	// at declares a schema, a field, a parameter or a relation, or makes a local column anywhere but in a Python model.
 	at diag.Location
 }
 
@@ -274,20 +278,38 @@ func (f *finder) code(p *Project, model *analyzer.Checked, detail facts.Inferenc
 		if use.Output != "" {
 			m.output = f.outputEntity(p, model, use.Output)
 		}
-		switch {
-		case use.Input.Table != "":
-			m.entity = f.columnEntity(p, use.Input)
-		case use.Output != "":
-			m.entity, m.defines = m.output, use.Defines && (model.Schema == nil || model.Schema.Field(m.output.name) == nil)
-		case len(use.Fields) > 0:
-			m.entity = entity{kind: fieldEntity, name: use.Column.Name, at: p.Absolute(use.Fields[0])}
-		case model.IsPlain():
-			m.entity, m.defines = entity{kind: localEntity, name: use.Column.Name, at: p.Absolute(cmp.Or(use.Origin, use.Column.At, use.At))}, use.Defines
-		default:
-			m.entity, m.defines = entity{kind: localEntity, name: use.Column.Name, table: model.Table, maker: p}, use.Defines
+		m.entity = f.entityOf(p, model, *use)
+		m.defines = use.Defines && m.kind == localEntity
+		if m.entity == m.output {
+			m.defines = use.Defines && (model.Schema == nil || model.Schema.Field(m.output.name) == nil)
 		}
 		f.found = append(f.found, m)
 	}
+	f.relations(p, detail)
+	f.members(p, model, detail)
+}
+
+// entityOf gives the column that a use names.
+func (w Workspace) entityOf(p *Project, model *analyzer.Checked, use facts.Use) entity {
+	switch {
+	case use.Input.Table != "":
+		return w.columnEntity(p, use.Input)
+	case use.Output != "":
+		return w.outputEntity(p, model, use.Output)
+	case len(use.Fields) > 0:
+		return entity{kind: fieldEntity, name: use.Column.Name, at: p.Absolute(use.Fields[0])}
+	case model.IsPlain():
+		return entity{kind: localEntity, name: use.Column.Name, at: p.Absolute(cmp.Or(use.Origin, use.Column.At, use.At))}
+	case model.Language == source.SQL && use.Origin.File != "":
+		// A query may spell one name in several cases.
+		text, _ := p.Text(use.Origin.File)
+		name := use.Column.Name
+		if written := unquoted(text[use.Origin.Start:use.Origin.End]); ident.Same(written, name) {
+			name = written
+		}
+		return entity{kind: localEntity, name: name, table: model.Table, maker: p, at: p.Absolute(use.Origin)}
+	}
+	return entity{kind: localEntity, name: use.Column.Name, table: model.Table, maker: p}
 }
 
 func (w Workspace) tableEntity(p *Project, table *pipeline.Table) entity {

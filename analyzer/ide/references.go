@@ -30,7 +30,9 @@ func (w Workspace) Definition(ctx context.Context, file string, offset int) []di
 		at = p.Absolute(p.declarationOf(c.table, c.name))
 	case localEntity:
 		at = cmp.Or(at, p.Absolute(c.use.Column.At))
-	case nothing, schemaEntity, parameterEntity, fieldEntity: // The cursor has the place, if there is one.
+	case memberEntity:
+		return w.definitionsOfMember(ctx, c.entity)
+	case nothing, schemaEntity, parameterEntity, relationEntity, fieldEntity: // The cursor has the place, if there is one.
 	}
 	if at.File == "" {
 		return nil
@@ -99,6 +101,8 @@ type family struct {
 	mentions []mention
 	// candidates has, by file, the code that may be among the models.
 	candidates map[string][]candidate
+	// structs are the fields of this name that belong to structs.
+	structs []structField
 }
 
 type involved struct {
@@ -115,8 +119,14 @@ func (w Workspace) familyOf(ctx context.Context, first entity) *family {
 	if first.kind >= columnEntity {
 		f.grow(ctx)
 	}
+	if first.kind == relationEntity {
+		f.involveRelation(ctx, first)
+	}
 	found := f.finder()
 	for s := range w.documents(ctx) {
+		if first.kind == relationEntity {
+			break
+		}
 		before := len(found.found)
 		found.declarations(s)
 		if _, isDbt := s.asDbt(); first.kind == tableEntity && s.isSQL() && !isDbt {
@@ -147,6 +157,7 @@ func (f *family) join(entities ...entity) {
 
 func (f *family) grow(ctx context.Context) {
 	columns := f.columnsByField(f.name)
+	f.structs = f.structFields(f.name)
 	fields := map[entity][]entity{}
 	for field, list := range columns {
 		for _, column := range list {
@@ -157,7 +168,8 @@ func (f *family) grow(ctx context.Context) {
 		e := f.joined[i]
 		f.join(columns[e]...)
 		f.join(fields[e]...)
-		if e.at.File != "" {
+		f.joinMembers(ctx, e)
+		if e.at.File != "" && e.maker == nil {
 			f.followCalls(ctx, e)
 			f.joinOverrides(e)
 		}
@@ -213,7 +225,7 @@ func (f *family) involve(ctx context.Context, p *Project, model *analyzer.Checke
 	found := f.finder()
 	found.code(p, model, m.detail)
 	m.uses = found.found
-	for _, tie := range f.tiesIn(p, model, m.detail) {
+	for _, tie := range f.tiesIn(p, model, m.detail, m.uses) {
 		for _, e := range tie {
 			m.links[e] = append(m.links[e], tie...)
 		}
@@ -244,14 +256,48 @@ func (f *family) involve(ctx context.Context, p *Project, model *analyzer.Checke
 	return m
 }
 
-// takesAlias reports whether a use is a whole item of a query's last SELECT, so
+// takesAlias reports whether a use is the whole item of a SELECT that makes an output column, so
 // that "AS name" can rename the output and leave the input alone.
 func takesAlias(model *analyzer.Checked, detail facts.Inference, m mention) bool {
-	if model.Language != source.SQL || m.output.kind == nothing || m.output == m.entity {
+	if model.Language != source.SQL || m.output.kind == nothing || m.output == m.entity || m.indirect {
 		return false
 	}
+	if m.kind == memberEntity {
+		return true
+	}
 	made, _ := detail.Output.Column(m.use.Output)
-	return made.At.End == m.use.At.End && made.At == made.Expr
+	isItem := made.At.End == m.use.At.End && (made.At == made.Expr || made.Expr.File == "" && !isReplaced(detail, made))
+	return isItem && !isPairedAfter(detail, *m.use, made)
+}
+
+// isReplaced reports whether a column is made by a star's REPLACE, where it can take no other name.
+func isReplaced(detail facts.Inference, made facts.Column) bool {
+	return !slices.ContainsFunc(detail.Places.Expressions, func(e facts.Expression) bool { return e.At == made.At && e.Table == nil })
+}
+
+// isPairedAfter reports whether USING or UNION BY NAME pairs an item's column with another of its name.
+func isPairedAfter(detail facts.Inference, item facts.Use, made facts.Column) bool {
+	for _, ties := range detail.Places.Alike {
+		if slices.ContainsFunc(ties, func(tie facts.Tie) bool { return tie.Input == item.Input }) {
+			return true
+		}
+	}
+	for _, later := range detail.Uses {
+		isOtherSide := func(other facts.Use) bool { return other.At == later.At && other.Column.At != made.At }
+		if later.Column.At == made.At && slices.ContainsFunc(detail.Uses, isOtherSide) {
+			return true
+		}
+	}
+	return false
+}
+
+// readsAliased reports whether a use reads an item that takes an alias, from a later SELECT.
+func readsAliased(model *analyzer.Checked, m *involved, use mention) bool {
+	if use.use == nil || use.output.kind == nothing {
+		return false
+	}
+	made, _ := m.detail.Output.Column(use.use.Output)
+	return use.use.Column.At == made.At && slices.ContainsFunc(m.uses, func(item mention) bool { return takesAlias(model, m.detail, item) })
 }
 
 // qualifiers finds a table's name before a column's, as in trips.fare, in a query

@@ -10,11 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
-	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // Change is a set of edits, and then of files to move.
@@ -39,6 +37,9 @@ type RenameRequest struct {
 	To     string
 	// MoveFiles lets a SQL model's file be renamed. Without it the file gets a name directive.
 	MoveFiles bool
+
+	// ofFile means the model that takes its name from the file, whatever the offset.
+	ofFile bool
 }
 
 // NameAt returns the name at an offset and its span, or "" if it is none of Lakepact's.
@@ -61,11 +62,14 @@ var (
 // edits are safe only if they also pass Compare.
 func (w Workspace) Rename(ctx context.Context, request RenameRequest) (*Change, error) {
 	c := w.at(ctx, request.File, request.Offset)
+	if request.ofFile {
+		c.mention = mention{entity: w.namedByFile(request.File)}
+	}
 	if c.kind == nothing {
 		return nil, nil
 	}
-	if !identifier.MatchString(request.To) || slices.Contains(pythonKeywords, request.To) {
-		return nil, fmt.Errorf("%q cannot be a name in both Python and SQL: use letters, digits and underscores, and no Python keyword", request.To)
+	if err := checkName(request.To); err != nil {
+		return nil, err
 	}
 	target := c.entity
 	if c.isGiven() && c.use != nil && takesAlias(c.model, c.detail, c.mention) {
@@ -89,6 +93,13 @@ func (w Workspace) Rename(ctx context.Context, request RenameRequest) (*Change, 
 	}
 	change.family, change.to, change.Warnings = f, request.To, f.historyWarnings(ctx, request.To)
 	return change, nil
+}
+
+func checkName(name string) error {
+	if !identifier.MatchString(name) || slices.Contains(pythonKeywords, name) {
+		return fmt.Errorf("%q cannot be a name in both Python and SQL: use letters, digits and underscores, and no Python keyword", name)
+	}
+	return nil
 }
 
 // historyWarnings speaks of each incremental model that the rename parts from its stored rows.
@@ -118,8 +129,17 @@ func (f *family) historyWarnings(ctx context.Context, to string) (warnings []str
 
 // obstacle finds a member that is not the project's to rename, or a name that is taken.
 func (f *family) obstacle(to string) error {
+	for _, declared := range f.structs {
+		if f.members[declared.field] {
+			return fmt.Errorf("it is a field of the struct at %s, and so part of that column's type; rename it by hand", f.place(declared.holder))
+		}
+	}
 	for _, e := range f.joined {
 		switch {
+		case e.kind == memberEntity:
+			return errors.New("it is a field of a struct, and so part of that column's type; give it an alias where it is read")
+		case e.kind == columnEntity && e.maker == nil && f.pairingOf(e).File != "":
+			return fmt.Errorf("%s pairs it by name with a column of %q, which no model here makes; write that with ON, or with left_on and right_on", f.place(f.pairingOf(e)), e.table)
 		case e.kind == columnEntity && e.maker == nil:
 			return fmt.Errorf("it is a column of %q, which no model here makes; give it an alias in the model that reads it", e.table)
 		case e.kind == tableEntity && e.maker == nil:
@@ -135,9 +155,6 @@ func (f *family) obstacle(to string) error {
 		case e.kind == fieldEntity:
 			if err := f.foreignObstacle(e, to); err != nil {
 				return err
-			}
-			if at := f.structWith(e); at.File != "" {
-				return fmt.Errorf("it is a field of the struct at %s, whose uses are not followed; rename it by hand", f.place(at))
 			}
 		case e.kind == parameterEntity:
 			for _, other := range f.ProjectOf(e.at.File).Project().Parameters {
@@ -177,29 +194,15 @@ func (f *family) schemaWith(field entity, other string) *pipeline.Schema {
 	return nil
 }
 
-// structWith finds a column of a contract whose type holds a field's schema as a struct.
-func (f *family) structWith(field entity) diag.Location {
-	for _, p := range f.Projects {
-		for schema := range p.AllSchemas() {
-			if p.fieldEntity(schema.Field(field.name)) != field {
-				continue
-			}
-			for model := range p.AllModels() {
-				for _, column := range cmp.Or(model.Schema, &pipeline.Schema{}).Fields {
-					if holdsStruct(column.Type, schema) {
-						return p.Absolute(column.At)
-					}
-				}
-			}
+// pairingOf finds a word that names both a column and the one that was to be renamed, or another of its family.
+func (f *family) pairingOf(e entity) diag.Location {
+	for i := 1; i < len(f.mentions) && e != f.joined[0]; i++ {
+		a, b := f.mentions[i-1], f.mentions[i]
+		if a.place == b.place && (a.entity == e) != (b.entity == e) {
+			return a.place
 		}
 	}
 	return diag.Location{}
-}
-
-func holdsStruct(t contract.Type, schema *pipeline.Schema) bool {
-	sameName := func(a contract.Column, b pipeline.Field) bool { return a.Name == b.Name }
-	return t.Kind == contract.Struct && slices.EqualFunc(t.Fields, schema.Fields, sameName) ||
-		slices.ContainsFunc(t.Fields, func(inner contract.Column) bool { return holdsStruct(inner.Type, schema) })
 }
 
 // readerOf finds a model that reads a table other than own by this name.
@@ -225,8 +228,12 @@ func (f *family) edits(request RenameRequest) (*Change, error) {
 		case m.kind == tableEntity && m.defines && written == "":
 			change.renameQuery(s, m.place.File, request)
 		case !f.members[m.entity]:
-			if model := s.modelAt(m.place.Start); model != nil && takesAlias(model, f.models[model].detail, m) {
-				change.add(m.place, written+" AS "+sql.Spell(request.To))
+			switch model := s.modelAt(m.place.Start); {
+			case f.models[model] == nil:
+			case takesAlias(model, f.models[model].detail, m):
+				change.add(m.place, written+" AS "+s.dialect().Spell(request.To))
+			case !m.indirect && readsAliased(model, f.models[model], m):
+				change.add(m.place, s.dialect().Spell(request.To))
 			}
 		case m.indirect && m.use != nil:
 			return nil, fmt.Errorf("the output of a tag names it (%s), which must be changed by hand", f.place(m.place))
@@ -234,8 +241,8 @@ func (f *family) edits(request RenameRequest) (*Change, error) {
 			return nil, fmt.Errorf("%s names it through %s, which must be changed by hand", f.place(m.place), shortened(written, 60))
 		case s.isSQL() && strings.HasPrefix(written, `"`):
 			change.add(m.place, `"`+request.To+`"`)
-		case s.isSQL() && m.kind != parameterEntity && (m.use != nil || m.place.Start >= s.project.Outline(s.path).Statement.Start):
-			change.add(m.place, sql.Spell(request.To))
+		case s.isSQL() && m.kind != parameterEntity && (m.use != nil || m.kind == relationEntity || m.place.Start >= s.project.Outline(s.path).Statement.Start):
+			change.add(m.place, s.dialect().Spell(request.To))
 		default:
 			change.add(m.place, strings.Replace(written, unquoted(written), request.To, 1))
 		}
@@ -269,4 +276,4 @@ func (p *Project) directiveWord() string {
 }
 
 // unquoted strips a SQL name's quotes, which inside a Python string may be escaped.
-func unquoted(written string) string { return strings.Trim(written, `\"`) }
+func unquoted(written string) string { return strings.Trim(written, "\\\"`") }

@@ -22,8 +22,9 @@ type Symbol struct {
 	// Owner is a column's schema or model.
 	Owner string
 	// At is the name, and lies within Whole.
-	At      diag.Location
-	Whole   diag.Span
+	At    diag.Location
+	Whole diag.Span
+	// Columns also has, in an outline, the CTEs and aliases inside it.
 	Columns []Symbol
 }
 
@@ -134,11 +135,7 @@ func (s document) modelSymbol(model *analyzer.Checked) Symbol {
 	if model.Output != nil && len(model.Output.Fields) > 0 {
 		return s.withFields(symbol, model.Output)
 	}
-	for _, made := range model.Inference.Output.Columns {
-		if made.At.File == s.path {
-			symbol.addColumn(s.symbol(Column, made.Name, typeText(made), made.At.Span))
-		}
-	}
+	s.addColumns(&symbol, model.Inference.Output)
 	return symbol
 }
 

@@ -18,10 +18,16 @@ import (
 // unseen returns an error if the name may be used in a way that the family's
 // mentions miss. A rename then does nothing, rather than half of its work.
 func (f *family) unseen(target entity) error {
+	if target.kind == relationEntity {
+		return f.unseenRelation(target)
+	}
 	word := wordPattern(f.name)
+	// No other file can name the columns that stay inside one query.
+	isInner := !slices.ContainsFunc(f.joined, func(e entity) bool { return e.kind != localEntity || e.maker == nil || e.at.File == "" })
 	for _, p := range f.Projects {
 		for _, d := range p.Diagnostics() {
-			if text, _ := p.Text(d.File); d.Rule == diag.Syntax && word.MatchString(text) {
+			mayUse := !isInner || p.Absolute(d.Location).File == target.at.File
+			if text, _ := p.Text(d.File); d.Rule == diag.Syntax && mayUse && word.MatchString(text) {
 				return fmt.Errorf("%s does not parse, and may use it; mend that first", f.place(p.Absolute(d.Location)))
 			}
 		}
