@@ -54,14 +54,15 @@ var usualNames = map[string]string{
 // the name to the file's import from that module, and only then adds an import.
 func (w *writer) member(module, name string) string {
 	dotted := module + "." + name
+	isFree := !w.taken[name] && !strings.Contains(name, ".")
 	switch {
 	case w.imported[dotted] != "":
 		return w.imported[dotted]
 	case w.imported[module] != "":
 		return w.imported[module] + "." + name
-	case w.imported[module+".*"] != "" && !w.taken[name]:
+	case w.imported[module+".*"] != "" && isFree:
 		return name
-	case w.lists[module] != nil && !w.taken[name]:
+	case w.lists[module] != nil && isFree:
 		w.imported[dotted], w.taken[name], w.extended[module] = name, true, append(w.extended[module], name)
 		return name
 	case usualNames[module] != "":
