@@ -62,6 +62,8 @@ func readQuery(text string) (found queryNames, ok bool) {
 		case *python.Attribute:
 			found.attributes[n.Value.Span().Start], found.reachesOut = n.Attr.Name, found.reachesOut || isVariable(n.Value)
 		case *python.Name:
+			// In not@flag, the keyword and the variable have become one name.
+			ok = ok && !strings.ContainsAny(strings.TrimSuffix(text[n.At.Start+1:n.At.End], "`"), "@`")
 			if text[n.At.Start] == '`' {
 				found.columns = append(found.columns, diag.Span{Start: n.At.Start + 1, End: n.At.End - 1})
 				found.attributes[n.At.Start+1] = found.attributes[n.At.Start]
