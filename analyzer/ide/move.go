@@ -45,7 +45,7 @@ func (w Workspace) FollowMove(ctx context.Context, move Move, rename func(contex
 	if table.dbtModel() != nil {
 		return f.followDbtMove(ctx, to)
 	}
-	change, err := rename(ctx, RenameRequest{File: move.From, To: to, MoveFiles: true, ofFile: true})
+	change, err := rename(ctx, RenameRequest{File: move.From, Offset: ofFile, To: to, MoveFiles: true})
 	if change != nil {
 		change.Moves = nil
 	}

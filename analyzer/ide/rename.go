@@ -37,10 +37,10 @@ type RenameRequest struct {
 	To     string
 	// MoveFiles lets a SQL model's file be renamed. Without it the file gets a name directive.
 	MoveFiles bool
-
-	// ofFile means the model that takes its name from the file, whatever the offset.
-	ofFile bool
 }
+
+// ofFile, as a request's offset, means the model that takes its name from the file.
+const ofFile = -1
 
 // NameAt returns the name at an offset and its span, or "" if it is none of Lakepact's.
 func (w Workspace) NameAt(ctx context.Context, file string, offset int) (string, diag.Span) {
@@ -61,8 +61,8 @@ var (
 // it cannot see or change. It returns neither if the offset is on no name. The
 // edits are safe only if they also pass Compare.
 func (w Workspace) Rename(ctx context.Context, request RenameRequest) (*Change, error) {
-	c := w.at(ctx, request.File, request.Offset)
-	if request.ofFile {
+	c := w.at(ctx, request.File, max(request.Offset, 0))
+	if request.Offset == ofFile {
 		c.mention = mention{entity: w.namedByFile(request.File)}
 	}
 	if c.kind == nothing {
