@@ -101,7 +101,8 @@ func (f tableGraph) pageTable(ctx context.Context, t *graphTable, places places)
 		return table
 	}
 	isMade := table.Kind != lineagepage.Source
-	table.Doc, table.Grain, table.Untraced = d.Doc, pipeline.GrainText(snapshot.Grain(d.Table)), isMade && d.Open
+	// A contract with no key shows no grain, since inferring one would follow every such model again.
+	table.Doc, table.Grain, table.Untraced = d.Doc, pipeline.GrainText(t.Facts.Grain.Keys), isMade && d.Open
 	if t.Listing != nil {
 		table.Tests = pageTests(snapshot.Model(t.Name))
 	}

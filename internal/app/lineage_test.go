@@ -18,7 +18,6 @@ func pythonModel(name, input, body string) string {
 
 func projectOf(t *testing.T, files map[string]string) Env {
 	t.Helper()
-	t.Parallel()
 	e := Env{Dir: t.TempDir(), Log: io.Discard}
 	save(t, e.Dir, files)
 	return e
@@ -35,6 +34,7 @@ func usesOf(t *testing.T, e Env, table, column string) string {
 }
 
 func TestUsesAreNeedsThatCarryNoValues(t *testing.T) {
+	t.Parallel()
 	e := projectOf(t, map[string]string{
 		"lakepact.yml": "",
 		"base.sql":     "SELECT 1 AS id, 'a' AS kind, 2 AS size, 3 AS spare",
@@ -70,6 +70,7 @@ func TestUsesReachPublishedTablesOfOtherProjects(t *testing.T) {
 }
 
 func TestPageHoldsEachFindingOfACheckOnce(t *testing.T) {
+	t.Parallel()
 	e := projectOf(t, map[string]string{
 		"lakepact.yml":  "nmae: shop\nfiles:\n  absent: absent.csv\n",
 		"schemas.py":    "import lakepact as lp\nclass Order(lp.TableSchema):\n    id: lp.Int65\n",
@@ -102,5 +103,20 @@ func TestPageHoldsEachFindingOfACheckOnce(t *testing.T) {
 	i := slices.IndexFunc(page.Tables, func(table lineagepage.Table) bool { return table.Name == "public.directive" })
 	if len(page.Tables[i].Problems) == 0 {
 		t.Error("a directive's error is not on its model")
+	}
+}
+
+func TestPageGivesTheGrainThatReadersCanRelyOn(t *testing.T) {
+	t.Parallel()
+	const query = "SELECT id FROM range(3) t(id) GROUP BY id"
+	e := projectOf(t, map[string]string{
+		"lakepact.yml": "", "inferred.sql": query,
+		"keyed.sql":   "-- lakepact: column id: Annotated[Int64, PrimaryKey]\n" + query,
+		"keyless.sql": "-- lakepact: column id: Int64\n" + query,
+	})
+	for _, table := range must(e.LineagePage(t.Context(), LineageRequest{})).Tables {
+		if strings.Contains(table.Grain, "one row for each id") == (table.Name == "public.keyless") {
+			t.Errorf("%s has the grain %q", table.Name, table.Grain)
+		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 type Use struct {
 	From contract.ColumnRef `json:"from"`
 	To   string             `json:"to"`
-	// Maybe means that the table reads the column's own in a way that could not be followed.
+	// Maybe means that the table reads the column's table with code that could not be followed.
 	Maybe bool `json:"maybe,omitempty"`
 }
 

@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,16 +14,6 @@ import (
 	"github.com/lakepact/lakepact/internal/testpython"
 	"github.com/lakepact/lakepact/internal/workspace"
 )
-
-func projectOf(t *testing.T, files map[string]string) Env {
-	e := Env{Dir: t.TempDir(), Log: io.Discard}
-	for name, text := range files {
-		if err := os.WriteFile(e.Abs(name), []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return e
-}
 
 // rowsOf writes a preview as "a,b c,d".
 func rowsOf(result *PreviewResult, err error) string {
