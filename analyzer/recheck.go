@@ -30,7 +30,7 @@ type Checked struct {
 	Inference facts.Inference
 
 	job *front.Job
-	// ownKey is its task's.
+	// ownKey stands for all that the inference depends on but the inputs.
 	ownKey Key
 	view   *front.View
 	// made is the inferred output under its declared names. It is unknown if the code has a fault.
@@ -38,7 +38,7 @@ type Checked struct {
 	problems []diag.Diagnostic
 	proved   int
 	proofs   rules.Proofs
-	// unknown and inherited are the verdict's.
+	// unknown says why the output is not wholly known, and inherited lists the notes that are due to an input.
 	unknown   *facts.Cause
 	inherited []rules.Inherited
 	// open means that something kept the check from looking at all of it.

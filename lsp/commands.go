@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -54,6 +55,16 @@ func (q *query) executeCommand(params *protocol.ExecuteCommandParams) (any, erro
 		return q.showPreview(about)
 	}
 	return nil, invalid("there is no command %q", params.Command)
+}
+
+// untilGone gives a context that ends with the request or with the connection.
+func (q *query) untilGone() (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(q.ctx)
+	stop := context.AfterFunc(q.connected, cancel)
+	return ctx, func() {
+		stop()
+		cancel()
+	}
 }
 
 // callClient waits for the client's answer until the request is cancelled or the client is gone.

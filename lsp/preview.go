@@ -108,16 +108,6 @@ func (q *query) trusts(root string) bool {
 	return true
 }
 
-// untilGone gives a context that ends with the request or with the connection.
-func (q *query) untilGone() (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(q.ctx)
-	stop := context.AfterFunc(q.connected, cancel)
-	return ctx, func() {
-		stop()
-		cancel()
-	}
-}
-
 // preview returns the rows, for a client that shows them itself.
 func (q *query) preview(params *previewParams) (any, error) {
 	target, err := q.allowedTarget(&params.subject)

@@ -197,11 +197,7 @@ func (q *queryCompleter) cased(list []string) []string {
 	if strings.ContainsFunc(sample, unicode.IsLower) {
 		return list
 	}
-	upper := make([]string, len(list))
-	for i, word := range list {
-		upper[i] = strings.ToUpper(word)
-	}
-	return upper
+	return mapped(list, strings.ToUpper)
 }
 
 func (q *queryCompleter) offerKeywords(keywords []string) {

@@ -119,14 +119,13 @@ func (w Workspace) familyOf(ctx context.Context, first entity) *family {
 	if first.kind >= columnEntity {
 		f.grow(ctx)
 	}
+	documents := w.documents(ctx)
 	if first.kind == relationEntity {
 		f.involveRelation(ctx, first)
+		documents = slices.Values([]document{}) // No declaration names one.
 	}
 	found := f.finder()
-	for s := range w.documents(ctx) {
-		if first.kind == relationEntity {
-			break
-		}
+	for s := range documents {
 		before := len(found.found)
 		found.declarations(s)
 		if _, isDbt := s.asDbt(); first.kind == tableEntity && s.isSQL() && !isDbt {

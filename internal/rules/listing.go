@@ -19,7 +19,7 @@ type listed struct {
 	*pipeline.Listing
 	output facts.Table
 	found  pipeline.Finder
-	// slips is as in an output.
+	// slips maps each misspelt name of the output to the listed one that was meant.
 	slips map[string]string
 }
 

@@ -235,3 +235,26 @@ func (r *relation) needs(read graph.Read) []catalog.Read {
 	}
 	return needs
 }
+
+// version finds a stored table as the session sees it, or gives nil.
+func (s *session) version(ctx context.Context, name string) (*catalog.Table, error) {
+	switch {
+	case s.branch != nil:
+		return s.branch.Table(ctx, name)
+	case s.Target != nil:
+		return s.Target.Table(ctx, name)
+	}
+	return nil, nil
+}
+
+// base gives the version that a task's table is built on, or nil.
+func (s *session) base(ctx context.Context, t *task) (*catalog.Table, error) {
+	if s.branch != nil {
+		return s.branch.Base(ctx, t.table)
+	}
+	version, err := s.version(ctx, t.table)
+	if version != nil && version.Draft {
+		return nil, fmt.Errorf("its table at %s is a draft of an unpublished run; preview at a ref that has it published", s.Target.Ref)
+	}
+	return version, err
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -39,7 +38,7 @@ func Preview(ctx context.Context, request Request, sample Sample) (err error) {
 	if err := s.prepare(ctx, secrets); err != nil {
 		return err
 	}
-	s.sampled = s.unbind(s.previewed, sample.Rows)
+	s.sampled = s.dematerialize(s.previewed, sample.Rows)
 	if err := s.assignEngines(ctx, engines); err != nil {
 		return errors.New(s.secrets.Replace(err.Error()))
 	}
@@ -77,8 +76,8 @@ type sampled struct {
 	past icetable.Change
 }
 
-// unbind makes a task's model an unmaterialized one, since its rows are only looked at.
-func (s *session) unbind(t *task, rows int64) *sampled {
+// dematerialize makes a task's model an unmaterialized one, since its rows are only looked at.
+func (s *session) dematerialize(t *task, rows int64) *sampled {
 	kept := &sampled{rows: rows, past: s.writeRequest(t).Change}
 	if t.step.Strategy.Incremental() {
 		kept.past.Mode = writemode.OfStrategy(t.step.Strategy).Mode
@@ -138,29 +137,6 @@ func (s *session) draft(ctx context.Context, t *task, in *inputs, write catalog.
 func (s *session) held(t *task) *relation {
 	open := func() (*icetable.Table, error) { return t.temporary, nil }
 	return &relation{Table: engine.Table{Name: t.table, Open: open}, identity: s.id}
-}
-
-// version finds a stored table as the session sees it, or gives nil.
-func (s *session) version(ctx context.Context, name string) (*catalog.Table, error) {
-	switch {
-	case s.branch != nil:
-		return s.branch.Table(ctx, name)
-	case s.Target != nil:
-		return s.Target.Table(ctx, name)
-	}
-	return nil, nil
-}
-
-// base gives the version that a task's table is built on, or nil.
-func (s *session) base(ctx context.Context, t *task) (*catalog.Table, error) {
-	if s.branch != nil {
-		return s.branch.Base(ctx, t.table)
-	}
-	version, err := s.version(ctx, t.table)
-	if version != nil && version.Draft {
-		return nil, fmt.Errorf("its table at %s is a draft of an unpublished run; preview at a ref that has it published", s.Target.Ref)
-	}
-	return version, err
 }
 
 // firstBatches ends a stream once it has given more than so many rows.

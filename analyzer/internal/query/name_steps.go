@@ -86,7 +86,7 @@ func (q *Query) hasPlaces(inference facts.Inference) bool {
 }
 
 // knowsAllNames reports whether every column that the query reads and gives is known by name, whatever its type.
-func (q *Query) knowsAllNames(inference facts.Inference) bool {
+func knowsAllNames(inference facts.Inference) bool {
 	return !inference.Output.Open && !slices.ContainsFunc(inference.Scopes, func(s facts.Scope) bool { return s.Table.Open })
 }
 

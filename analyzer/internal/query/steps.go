@@ -35,7 +35,7 @@ func (q *Query) withSteps(job *front.Job, inference facts.Inference, bound *duck
 		}
 		return inference
 	}
-	if q.hasPlaces(inference) && (q.inWarehouse || q.knowsAllNames(inference)) {
+	if q.hasPlaces(inference) && (q.inWarehouse || knowsAllNames(inference)) {
 		inference.Steps = q.nameSteps(inference)
 		return inference
 	}
