@@ -143,6 +143,8 @@ func (c *Call) Stack(parts []*Shape, common func(...*Column) contract.Type) *Sha
 				if k := other.Position(first.Name); k >= 0 {
 					pieces[i] = other.Columns[k]
 				} else if other.Open {
+					// That frame may have a column of this name, which no rename can reach.
+					c.Trace.escape([]*Column{first})
 					pieces[i] = UnknownColumn(first.Name, other.Why)
 				} else {
 					pieces[i] = missing
