@@ -52,10 +52,7 @@ func (in *Interpreter) inferCode() facts.Inference {
 	if in.ended {
 		result, in.ended = UnknownAt(at, "this function always raises"), false
 	}
-	inference := in.conclude(in.output(result, at))
-	if frame, ok := result.(*Frame); ok {
-		inference.Frame = string(in.frameOf(frame.Kind))
-	}
+	inference := in.concludeResult(result, at)
 	if in.Function.Broken || in.broken != nil {
 		inference.Problems, inference.Mismatches, inference.Hazards = nil, nil, nil
 	}

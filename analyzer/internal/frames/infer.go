@@ -114,7 +114,16 @@ func (in *Interpreter) infer() (inference facts.Inference) {
 	if in.broken != nil {
 		return in.abandon(in.broken)
 	}
-	return in.conclude(in.output(result, at))
+	return in.concludeResult(result, at)
+}
+
+// concludeResult gives the inference of a body that returns a value.
+func (in *Interpreter) concludeResult(result Value, at diag.Location) facts.Inference {
+	inference := in.conclude(in.output(result, at))
+	if frame, ok := result.(*Frame); ok {
+		inference.Frame = string(in.frameOf(frame.Kind))
+	}
+	return inference
 }
 
 // connect opens the connections that modules keep for themselves.

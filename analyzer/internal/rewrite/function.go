@@ -20,7 +20,7 @@ import (
 func Function(s *front.Sources, c *front.Job, function *python.FunctionDef, declared contract.Contract) []diag.Edit {
 	w := newWriter(s, c.File)
 	edits := typeParameters(s, c, function, w)
-	edits = append(edits, w.annotateResult(function, pipeline.ArrowTable, w.class(c.Name.Text, declared))...)
+	edits = append(edits, w.annotateResult(function, pipeline.Frame(c.Body.Frame), w.class(c.Name.Text, declared))...)
 	for _, decorator := range function.Decorators {
 		if keyword := keywordOf(decorator, "columns"); keyword != nil {
 			edits = append(edits, diag.Edit{Location: withComma(w.text, keyword.At).In(c.File)})

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
@@ -84,8 +86,8 @@ func (w *writer) fresh(name string) string {
 
 var (
 	words          = regexp.MustCompile(`[\pL\d]+`)
-	plainName      = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$`)
-	notInAttribute = regexp.MustCompile(`[^a-z0-9]+`)
+	plainName      = regexp.MustCompile(`^\pL[\pL\p{Mn}\p{Mc}\p{Nd}_]*$`)
+	notInAttribute = regexp.MustCompile(`[^\pL\p{Mn}\p{Mc}\p{Nd}]+`)
 	keywords       = strings.Fields(`False None True and as assert async await break class continue def del elif else except
 		finally for from global if import in is lambda nonlocal not or pass raise return try while with yield`)
 )
@@ -103,11 +105,12 @@ func className(name string) string {
 }
 
 // attribute gives a column a Python name that none of the others has.
+// Python reads a name in its NFKC form, so only that form stands for itself.
 func attribute(name string, others []string) string {
-	if plainName.MatchString(name) && !slices.Contains(keywords, name) {
+	if plainName.MatchString(name) && norm.NFKC.IsNormalString(name) && !slices.Contains(keywords, name) {
 		return name
 	}
-	chosen := strings.Trim(notInAttribute.ReplaceAllString(strings.ToLower(name), "_"), "_")
+	chosen := strings.Trim(notInAttribute.ReplaceAllString(strings.ToLower(norm.NFKC.String(name)), "_"), "_")
 	if !plainName.MatchString(chosen) {
 		chosen = strings.TrimSuffix("column_"+chosen, "_")
 	}
