@@ -42,7 +42,7 @@ func (f *family) dbtObstacle(to string) error {
 		switch model := e.dbtModel(); {
 		case model == nil:
 		case e.kind == tableEntity:
-			return errors.New("dbt's settings, and whatever reads the warehouse, may name this table too; rename its file by hand, and an editor that reports that has each ref follow")
+			return errors.New("dbt's settings, and whatever reads the warehouse, may name this table too; rename its file in the editor, which changes each ref, and then check those")
 		case e.isGiven():
 			return fmt.Errorf("it is a column of %q, which is a source, a seed or part of a package; give it an alias in the model that reads it", e.maker.Short(e.table))
 		case e.maker.ParseAs(model.File, "").Dialect.Spell(to) != to:
