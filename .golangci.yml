@@ -43,7 +43,7 @@ linters:
             - {pkg: github.com/lakepact/lakepact/, desc: the vocabulary imports nothing else of ours}
         shared:
           files:
-            - "${base-path}/internal/{diag,facts,source,pipeline,partitioning,colname,untyped,rowcheck,duck,spark}/**"
+            - "${base-path}/internal/{diag,facts,source,pipeline,partitioning,colname,untyped,quarantine,rowcheck,duck,spark}/**"
             - "${base-path}/internal/{parallel,loopback,diskfull,cachedir,crash,lineagepage}/**"
             - "${base-path}/parsers/{python,sql,dbt}/**"
             - "!$test"

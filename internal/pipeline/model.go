@@ -9,6 +9,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/quarantine"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/internal/writemode"
 )
@@ -178,6 +179,10 @@ type Model struct {
 	Strategy        Strategy
 	Partitions      []Partition
 	OverwriteFilter Name
+	// Quarantine is max_quarantined, and "" unless on_violation = quarantine.
+	Quarantine quarantine.Limit
+	// NoFullRefresh is full_refresh = never.
+	NoFullRefresh bool
 	// NoCache is cache_strategy = NONE.
 	NoCache bool
 	// Spark is engine = spark, or an input that is a PySpark frame.

@@ -39,6 +39,13 @@ var Options = []Option{
 	{Name: "materialization_strategy", Common: true, In: InDirective | InModel, Doc: "How the output is stored.", Choices: strategies()},
 	{Name: "partitioned_by", Common: true, In: InDirective | InModel, Doc: "Columns and transforms, such as `day(pickup)`."},
 	{Name: "overwrite_filter", Common: true, In: InDirective | InModel, Doc: "A condition on partition columns that says which rows are replaced."},
+	{Name: "on_violation", In: InDirective | InModel, Doc: "What follows when a row breaks the contract.", Choices: []Choice{
+		{"fail", "The run fails."}, {"quarantine", "The row goes to the table `NAME_quarantine`, and the others are published."},
+	}},
+	{Name: "max_quarantined", In: InDirective | InModel, Doc: "How many rows one run may set aside: a count, or a percentage. The default is `1%`."},
+	{Name: "full_refresh", In: InDirective | InModel, Doc: "Whether `--full-refresh` may drop the table's earlier rows.", Choices: []Choice{
+		{"allow", "It rebuilds the table from nothing."}, {"never", "The model runs as it does without that flag."},
+	}},
 	{Name: "cache_strategy", In: InDirective | InModel, Doc: "Whether the model runs when nothing has changed.", Choices: []Choice{
 		{"DEFAULT", "Skips the model when nothing has changed."}, {"NONE", "Runs the model every time."},
 	}},

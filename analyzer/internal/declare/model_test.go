@@ -22,6 +22,8 @@ func showModel(m *pipeline.Model) string {
 		add(true, "%s/%d/%s", p.Transform, p.Size, p.Column.Text)
 	}
 	add(m.OverwriteFilter.Text != "", "where(%s)", m.OverwriteFilter.Text)
+	add(m.Quarantine != "", "quarantine(%s)", m.Quarantine)
+	add(m.NoFullRefresh, "no-full-refresh")
 	add(m.NoCache, "no-cache")
 	add(m.Spark, "spark")
 	for _, in := range m.Inputs {
@@ -84,6 +86,10 @@ def h() -> pa.Table: pass`, "g APPEND spark a=trips_2026:pyspark.sql.DataFrame -
 	{"@model(materialization='REPLACE', overwrite_filter='x')\ndef f(): pass", "f broken", "invalid-model<materialization>"},
 	{"@model(materialization_strategy='OVERWRITE_PARTITIONS', partitioned_by='x')\ndef f(): pass", "f OVERWRITE_PARTITIONS identity/0/x broken", "invalid-model<'OVERWRITE_PARTITIONS'>"},
 	{"@model(partitioned_by=['week(x)', 'bucket(x)'])\ndef f(): pass", "f broken", "invalid-model<week> invalid-model<bucket(x)>"},
+	{"@model(materialization_strategy='APPEND', on_violation='quarantine', max_quarantined=2 * 50, full_refresh='never')\ndef f(): pass", "f APPEND quarantine(100) no-full-refresh", ""},
+	{"@model(materialization_strategy='APPEND', on_violation='quarantine', max_quarantined=0.01)\ndef f(): pass", "f APPEND quarantine(1%) broken", "invalid-model<0.01>"},
+	{"import pyspark.sql\n@model(materialization_strategy='APPEND', on_violation='quarantine')\ndef f(a: Annotated[pyspark.sql.DataFrame, Model('t')]): pass",
+		"f APPEND quarantine(1%) spark a=t:pyspark.sql.DataFrame broken", "invalid-model<'quarantine'>"},
 	{"@lp.modle()\ndef f(): pass", "f broken", "invalid-model<modle>"},
 	{"@model()\ndef f(a: pa.Table, b: Annotated[list, Model('t')]): pass", "f b=t:pyarrow.Table broken", "invalid-model<a> invalid-model<list>"},
 	{"@model()\ndef f(a=Model('t', projection_schema=Absent)) -> Annotated[pa.Table, int]: pass",
@@ -145,6 +151,12 @@ var directiveCases = []struct{ text, want, problems string }{
 	{": column a: Annotated[Date32, Range(min=date(2026, 1, 2)), Other['a']]", `m {a: Annotated[Date32, Range(min="2026-01-02")]}`, ""},
 	{": materialization_strategy = REPLACED\n: overwrite_filter = x", "m broken", "invalid-model<REPLACED>"},
 	{": materialization_strategy = APPEND\n: overwrite_filter = x", "m APPEND broken", "invalid-model<x>"},
+	{": max_quarantined = 0.5 %\n: on_violation = QUARANTINE\n: materialization_strategy = REPLACE\n: full_refresh = allow", "m REPLACE quarantine(0.5%)", ""},
+	{": on_violation = quarantine", "m quarantine(1%) broken", "invalid-model<quarantine>"},
+	{": on_violation = quarantine\n: kind = expectation", "m expectation broken", "invalid-model<quarantine>"},
+	{": on_violation = fail\n: max_quarantined = 3", "m broken", "invalid-model<3>"},
+	{": on_violation = quarantin\n: max_quarantined = 3", "m broken", "invalid-model<quarantin>"},
+	{": materialization_strategy = REPLACE\n: full_refresh = never", "m REPLACE no-full-refresh broken", "invalid-model<never>"},
 	{": nme = x\n: name = a\n: name = b\n: engine =", "a broken", "invalid-model<nme> invalid-model<name> invalid-model<engine>"},
 	{": kind = expectation\n: materialization_strategy = REPLACE", "m expectation REPLACE broken", "invalid-model<REPLACE>"},
 	{": output_schema = S\n: column a: int", "m {incomplete} broken", "invalid-model<S>"},

@@ -18,6 +18,8 @@ type modelReader struct {
 	// given says where each option was set, and unread whether one could not be read.
 	given  map[string]diag.Location
 	unread bool
+	// quarantines is on_violation = quarantine.
+	quarantines bool
 }
 
 func (e *evaluator) modelReader(file string, name pipeline.Name) *modelReader {
@@ -45,6 +47,10 @@ func (m *modelReader) option(name string, it item) {
 		}
 	case "cache_strategy":
 		m.model.NoCache = m.choice(it, name, name) == "NONE"
+	case "on_violation", "max_quarantined":
+		m.quarantineOption(name, it)
+	case "full_refresh":
+		m.model.NoFullRefresh = m.choice(it, name, name) == "never"
 	case "engine":
 		m.model.Spark = m.choice(it, name, name) == "spark"
 	case "severity":
@@ -156,8 +162,17 @@ func (m *modelReader) checkOptions() {
 	}
 }
 
+func (m *modelReader) checkFullRefresh() {
+	if m.model.NoFullRefresh && !m.unread && !m.model.Strategy.Incremental() {
+		m.report(m.fault(m.given["full_refresh"], "full_refresh = never protects earlier rows, and the strategy %s keeps none", m.model.Strategy).
+			WithHelp("choose a materialization_strategy that keeps them, such as APPEND, or remove full_refresh"))
+	}
+}
+
 // finish adds the model and its problems to a file.
 func (m *modelReader) finish(f *File) {
+	m.checkQuarantine()
+	m.checkFullRefresh()
 	m.model.Broken, m.model.Dynamic = m.failed, m.dynamic
 	for _, problem := range m.problems {
 		if problem.File == m.model.File {
