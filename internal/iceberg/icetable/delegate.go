@@ -17,7 +17,9 @@ func (w *Writer) Before() (*Table, error) {
 func (w *Writer) Blank() (*Table, error) {
 	m := w.draft.metadata.Clone()
 	m.Snapshots, m.SnapshotLog, m.MetadataLog, m.CurrentSnapshotID = nil, nil, nil, nil
-	m.Refs = map[string]icemeta.Ref{}
+	// Take removes every file that the table names, so it must name none of the base's.
+	m.Refs, m.Statistics, m.PartitionStatistics = map[string]icemeta.Ref{}, nil, nil
+	delete(m.Properties, historyProperty)
 	return w.draft.warehouse.Save(w.ctx, nil, m)
 }
 

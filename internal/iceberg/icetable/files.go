@@ -27,8 +27,8 @@ func Partition(file iceberg.DataFile) string {
 
 // Walk visits each file that a version needs, at its present location, with its
 // recorded size or -1. Those are the files of the current snapshot and of the
-// table's own branches and tags. If visit returns false for a metadata file, a
-// manifest list or a manifest, what that lists is skipped.
+// table's own branches and tags, and its history files. If visit returns false for
+// a file that lists others, those are skipped.
 func (w *Warehouse) Walk(ctx context.Context, metadata string, visit func(location string, size int64) bool) error {
 	present := func(location string, size int64) bool { return visit(w.Present(location), size) }
 	if !present(metadata, -1) {
@@ -46,7 +46,7 @@ func (w *Warehouse) Walk(ctx context.Context, metadata string, visit func(locati
 			return err
 		}
 	}
-	return nil
+	return w.walkHistory(ctx, t.metadata, present)
 }
 
 func (w *Warehouse) walkSnapshot(ctx context.Context, snapshot *icemeta.Snapshot, visit func(string, int64) bool) error {

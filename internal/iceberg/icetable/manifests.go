@@ -16,8 +16,12 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/storage"
 )
 
-// maxManifests keeps a commit's cost flat however often a table has been written.
-const maxManifests = 64
+// Manifests of about one size are merged once there are mergeFrom of them, unless they have fullManifest files.
+// So a commit lists few, and an entry is written again only a few times however often the table is written.
+const (
+	mergeFrom    = 16
+	fullManifest = 4096
+)
 
 // liveManifests returns those of the current snapshot that name a file which is still in the table.
 func (w *Warehouse) liveManifests(ctx context.Context, m *icemeta.Metadata) ([]iceberg.ManifestFile, error) {
@@ -73,20 +77,32 @@ func (d *draft) needRewriting(ctx context.Context, manifests []iceberg.ManifestF
 	if err != nil {
 		return nil, err
 	}
-	isSmall := func(m iceberg.ManifestFile) bool {
-		return m.ManifestContent() == iceberg.ManifestContentData && m.Length() < 1<<20
-	}
-	small := 0
+	alike := map[manifestClass]int{}
 	for _, manifest := range manifests {
-		if isSmall(manifest) {
-			small++
-		}
+		alike[classOf(manifest)]++
 	}
 	rewrite := make([]bool, len(manifests))
 	for i, manifest := range manifests {
-		rewrite[i] = faults[i] != "" || small >= maxManifests && isSmall(manifest)
+		class := classOf(manifest)
+		rewrite[i] = faults[i] != "" || alike[class] >= mergeFrom && class.files < fullManifest
 	}
 	return rewrite, nil
+}
+
+// manifestClass is shared by manifests that can be merged and are of about one size.
+type manifestClass struct {
+	content iceberg.ManifestContent
+	spec    int32
+	// files is the number of live files, rounded down to a power of mergeFrom.
+	files int
+}
+
+func classOf(m iceberg.ManifestFile) manifestClass {
+	class := manifestClass{m.ManifestContent(), m.PartitionSpecID(), 1}
+	for class.files*mergeFrom <= int(m.AddedDataFiles())+int(m.ExistingDataFiles()) {
+		class.files *= mergeFrom
+	}
+	return class
 }
 
 // dataFileOf returns a data file's own path, and for a delete file that of the

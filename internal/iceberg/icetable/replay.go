@@ -6,7 +6,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strconv"
 
 	"github.com/apache/iceberg-go"
 
@@ -44,23 +43,14 @@ func sideOf(ctx context.Context, base, t *Table) (side, error) {
 	s.add, s.remove = except(DataFiles(data), DataFiles(oldData)), except(DataFiles(oldData), DataFiles(data))
 	s.deletesChanged = !maps.Equal(deleteSet(oldDeletes, s.remove), deleteSet(deletes, s.remove))
 
-	var ancestor *int64
-	if base != nil {
-		ancestor = base.metadata.CurrentSnapshotID
+	snapshots, err := t.snapshotsSince(ctx, base)
+	if err != nil {
+		return s, err
 	}
-	// After an earlier replay, base is not among t's snapshots, but a copy of its changes is.
-	snapshots, _ := t.metadata.Since(ancestor)
-	inBase := func(id int64) bool { return base != nil && base.metadata.Snapshot(&id) != nil }
 	if len(s.remove) > 0 {
 		s.mode = writemode.Overwrite
 	}
 	for _, snapshot := range snapshots {
-		if inBase(snapshot.ID) {
-			break
-		}
-		if original, err := strconv.ParseInt(snapshot.Summary[replayedKey], 10, 64); err == nil && inBase(original) {
-			continue
-		}
 		if snapshot.Summary[icemeta.ReplacedKey] != "" {
 			s.mode = writemode.Replace
 			break

@@ -16,12 +16,6 @@ import (
 	"github.com/lakepact/lakepact/internal/writemode"
 )
 
-const (
-	// These keep a commit's cost flat however often a table has been written.
-	keptSnapshots     = 1000
-	keptMetadataFiles = 100
-)
-
 // FixedProperties stop other engines from deleting files that another branch needs.
 var FixedProperties = map[string]string{"gc.enabled": "false", "write.metadata.delete-after-commit.enabled": "false"}
 
@@ -79,6 +73,9 @@ func (d *draft) save(ctx context.Context) (*Table, error) {
 	if d.base != nil {
 		m.MetadataLog = append(m.MetadataLog, icemeta.MetadataLog{File: d.base.location, Timestamp: d.base.metadata.LastUpdated})
 		m.MetadataLog = m.MetadataLog[max(0, len(m.MetadataLog)-keptMetadataFiles):]
+		if err := d.shorten(ctx); err != nil {
+			return nil, err
+		}
 	}
 	c, err := m.Contract(m.Schema())
 	if err != nil {
@@ -136,21 +133,5 @@ func (d *draft) commit(ctx context.Context, e edit) (*Table, error) {
 	if err := m.SetRef(icemeta.MainBranch, main); err != nil {
 		return nil, err
 	}
-	forgetOldSnapshots(m)
 	return d.save(ctx)
-}
-
-func forgetOldSnapshots(m *icemeta.Metadata) {
-	var old []int64
-	for _, snapshot := range m.Snapshots[:max(0, len(m.Snapshots)-keptSnapshots)] {
-		if !isNamed(m, snapshot.ID) {
-			old = append(old, snapshot.ID)
-		}
-	}
-	m.RemoveSnapshots(old)
-}
-
-// isNamed reports whether one of the table's own branches or tags points at a snapshot.
-func isNamed(m *icemeta.Metadata, id int64) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(m.Refs)), func(ref icemeta.Ref) bool { return ref.SnapshotID == id })
 }
