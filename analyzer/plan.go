@@ -166,7 +166,7 @@ func (p *planner) parameters(c *Checked) (names []string) {
 	if c.Spark {
 		inQuery = sparksql.Parameters
 	}
-	used := slices.Concat(inQuery(c.job.Source.Code.Text), sql.Parameters(c.OverwriteFilter.Text))
+	used := slices.Concat(inQuery(c.job.Source.Code.Text), sql.Parameters(c.Condition().Text))
 	for _, in := range c.Model.Inputs {
 		used = append(used, sql.Parameters(in.Filter.Text)...)
 	}

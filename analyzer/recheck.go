@@ -235,12 +235,12 @@ func (u *update) recall(t *task) {
 	}
 }
 
-// finish follows a model's overwrite filter, which needs its output, and applies the rules.
+// finish follows a model's overwrite_filter or delete_when, which needs its output, and applies the rules.
 func (u *update) finish(ctx context.Context, t *task) (err error) {
-	if !t.cached && t.OverwriteFilter.Text != "" {
+	if !t.cached && t.Condition().Text != "" {
 		// A parameter that only this filter lacks hides nothing of the model's columns.
 		lacksParameter := t.UnknownParameter
-		if t.Overwrite, err = query.Filter(ctx, u.sources, &t.Job, t.OverwriteFilter, front.NewView(t.Output(), Key{}), sql.DuckDB); err != nil {
+		if t.Overwrite, err = query.Filter(ctx, u.sources, &t.Job, t.Condition(), front.NewView(t.Output(), Key{}), sql.DuckDB); err != nil {
 			return err
 		}
 		t.UnknownParameter = lacksParameter
@@ -248,7 +248,7 @@ func (u *update) finish(ctx context.Context, t *task) (err error) {
 	if !t.cached {
 		t.Body.Checks = checkVerdicts(&t.Job)
 	}
-	isCheap := t.Cheap && t.OverwriteFilter.Text == ""
+	isCheap := t.Cheap && t.Condition().Text == ""
 	if !t.cached && !t.Transient && !isCheap && u.sources.Cache != nil && ctx.Err() == nil {
 		u.sources.Remember(t.key(), t.Outcome)
 	}
@@ -262,7 +262,7 @@ func (u *update) finish(ctx context.Context, t *task) (err error) {
 
 func (s *Snapshot) ownKeyOf(t *task) Key {
 	parts := []string{"infer", string(s.sources.Key[:]), string(t.Source.CodeKey[:]), string(t.Source.ContextKey[:]), t.Function.Text, t.Table}
-	if t.Schema != nil && (t.OverwriteFilter.Text != "" || len(t.Schema.Checks) > 0) {
+	if t.Schema != nil && (t.Condition().Text != "" || len(t.Schema.Checks) > 0) {
 		key := front.KeyOfValue(t.Schema)
 		parts = append(parts, string(key[:]))
 	}

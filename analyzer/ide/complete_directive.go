@@ -57,7 +57,7 @@ func (c *completer) inComment(start int) {
 		c.offerUndeclared()
 	case checkStart.MatchString(body):
 		c.inDirectiveCondition(start + len(prefix) + len(checkStart.FindString(body)))
-	case option != nil && option[1] == "overwrite_filter":
+	case option != nil && isCondition(option[1]):
 		c.inDirectiveCondition(start + len(prefix) + len(option[0]))
 	case option != nil:
 		c.inOption(option[1])

@@ -2,7 +2,6 @@ package ide
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
@@ -55,8 +54,11 @@ func (c *completer) inSQLString(place pythonPlace, names *embedded) {
 
 // holdsCondition reports whether the string at the cursor is a filter or a row check.
 func (p pythonPlace) holdsCondition(text string) bool {
-	return slices.Contains([]string{"filter", "overwrite_filter"}, p.bracket(0).keyword) || p.holdsCheck(text)
+	return p.bracket(0).keyword == "filter" || isCondition(p.bracket(0).keyword) || p.holdsCheck(text)
 }
+
+// isCondition reports whether a model's option is a condition on its own columns.
+func isCondition(option string) bool { return option == "overwrite_filter" || option == "delete_when" }
 
 func (p pythonPlace) holdsCheck(text string) bool {
 	before := strings.TrimRight(text[:p.start-len(p.quote)], " \t\r\n")

@@ -54,7 +54,7 @@ func (c *completer) inDeclaredString(place pythonPlace) bool {
 		c.offerTables("")
 	case callee == "Model" && call.keyword == "filter":
 		c.inSQLString(place, conditionOn(c.columnsOf(call.subject)))
-	case callee == "model" && call.keyword == "overwrite_filter":
+	case callee == "model" && isCondition(call.keyword):
 		c.inSQLString(place, conditionOn(c.ownColumns()))
 	case callee == "model" && call.keyword == "partitioned_by":
 		c.offerOwnColumns()

@@ -177,10 +177,11 @@ func (f *finder) model(p *Project, model *analyzer.Checked) {
 	for _, argument := range model.Arguments {
 		f.parameter(p, argument.Parameter, false)
 	}
-	f.filter(p, model.OverwriteFilter)
-	for token := range sql.Tokens(model.OverwriteFilter.Text) {
-		name := part(model.OverwriteFilter, token.Span)
-		name.Text = token.Name(model.OverwriteFilter.Text)
+	condition := model.Condition()
+	f.filter(p, condition)
+	for token := range sql.Tokens(condition.Text) {
+		name := part(condition, token.Span)
+		name.Text = token.Name(condition.Text)
 		if _, own := model.View.Facts.Column(name.Text); own && isName(token) {
 			f.column(p, model.Table, name)
 		}

@@ -179,6 +179,7 @@ type Model struct {
 	Strategy        Strategy
 	Partitions      []Partition
 	OverwriteFilter Name
+	DeleteWhen      Name
 	// Quarantine is max_quarantined, and "" unless on_violation = quarantine.
 	Quarantine quarantine.Limit
 	// NoFullRefresh is full_refresh = never.
@@ -212,6 +213,14 @@ type Model struct {
 	// Dynamic, if not "", says which part of the declaration only running code could
 	// tell. It has been reported as unchecked. Such a model cannot be planned.
 	Dynamic string
+}
+
+// Condition gives the overwrite_filter or the delete_when. No strategy takes both.
+func (m *Model) Condition() Name {
+	if m.DeleteWhen.Text != "" {
+		return m.DeleteWhen
+	}
+	return m.OverwriteFilter
 }
 
 // IsSQL reports whether the model is a query. Lakepact itself asks Language.

@@ -39,6 +39,7 @@ var Options = []Option{
 	{Name: "materialization_strategy", Common: true, In: InDirective | InModel, Doc: "How the output is stored.", Choices: strategies()},
 	{Name: "partitioned_by", Common: true, In: InDirective | InModel, Doc: "Columns and transforms, such as `day(pickup)`."},
 	{Name: "overwrite_filter", Common: true, In: InDirective | InModel, Doc: "A condition on partition columns that says which rows are replaced."},
+	{Name: "delete_when", In: InDirective | InModel, Doc: "For `MERGE`: a condition on the output's rows that says which of them delete their key."},
 	{Name: "on_violation", In: InDirective | InModel, Doc: "What follows when a row breaks the contract.", Choices: []Choice{
 		{"fail", "The run fails."}, {"quarantine", "The row goes to the table `NAME_quarantine`, and the others are published."},
 	}},

@@ -9,6 +9,7 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/untyped"
+	"github.com/lakepact/lakepact/internal/writemode"
 )
 
 // Origin says where a table comes from.
@@ -215,6 +216,12 @@ func passedOn(table string, m *Model, made facts.Column) facts.Column {
 	}
 	if stored, ok := made.Type.Stored(); ok {
 		c.Type = untyped.FromStored(stored)
+	}
+	if writemode.OfStrategy(m.Strategy).Keyed { // The rows that stay may come from other code, or from an import.
+		c.Values = facts.Values{}
+		if c.Nulls == facts.NeverNull {
+			c.Nulls = facts.NullsUnknown
+		}
 	}
 	if c.Nulls == facts.MaybeNull {
 		c.Cause = facts.Cause{Message: fmt.Sprintf("%q of %q may be null", made.Name, Bare(table)), Input: ref}

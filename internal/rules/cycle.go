@@ -9,7 +9,7 @@ const cycle diag.Rule = "cycle"
 var _ = register(Rule{
 	Name: cycle, Level: diag.Error,
 	Summary:     "Models need each other, through inputs or `References`.",
-	Explanation: "Only an APPEND or OVERWRITE_PARTITIONS model with a contract may read itself. It then sees its previous version.",
+	Explanation: "Only an APPEND, OVERWRITE_PARTITIONS or MERGE model with a contract may read itself. It then sees its previous version.",
 	Example:     "-- ping.sql --\nSELECT * FROM pong\n-- pong.sql --\nSELECT * FROM ping\n",
 	need:        checkReadsItself,
 	links:       checkCycles,
@@ -18,7 +18,7 @@ var _ = register(Rule{
 func checkReadsItself(m *Model, need *Need) {
 	mayReadItself := m.Strategy.Incremental() && m.Schema != nil
 	if need.Itself && need.Reference == nil && !need.Optional && !mayReadItself {
-		help := "only an APPEND or OVERWRITE_PARTITIONS model with a contract may; to read a source of the same name, rename the model"
+		help := "only an APPEND, OVERWRITE_PARTITIONS or MERGE model with a contract may; to read a source of the same name, rename the model"
 		if m.IsDbt() {
 			help = "an incremental model reads its own table as {{ this }}"
 		}

@@ -55,6 +55,9 @@ func checkNullsInside(m *Model, c *outputColumn) {
 }
 
 func checkOutputNull(m *Model, c *outputColumn) {
+	if c.mayBeIgnored(m) {
+		return
+	}
 	checkNullsInside(m, c)
 	if !c.fits() || c.field.Nullable || c.made.Nulls != facts.MaybeNull {
 		return

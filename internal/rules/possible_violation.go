@@ -39,7 +39,7 @@ func checkTestedValues(m *Model, t *tested) {
 }
 
 func checkKnownValues(m *Model, c *outputColumn) {
-	if !c.fits() || !c.made.Values.HasEvidence() {
+	if !c.fits() || !c.made.Values.HasEvidence() || c.mayBeIgnored(m) {
 		return
 	}
 	known := c.values().Occurring()

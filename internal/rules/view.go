@@ -20,7 +20,7 @@ type Model struct {
 	Schema *pipeline.Schema
 	// Needs starts with a function's inputs in order, or each table that a query names. Its References follow.
 	Needs []Need
-	// Body and Overwrite are what following its code and its overwrite_filter has shown.
+	// Body and Overwrite are what following its code and its overwrite_filter or delete_when has shown.
 	Body, Overwrite facts.Inference
 	// Parameters are the $names in its query and its filters.
 	Parameters []pipeline.Name

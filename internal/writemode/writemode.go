@@ -10,6 +10,7 @@ const (
 	Replace   Mode = "replace"
 	Append    Mode = "append"
 	Overwrite Mode = "overwrite"
+	Upsert    Mode = "upsert"
 )
 
 // Traits are what holds for every write in one mode.
@@ -21,7 +22,9 @@ type Traits struct {
 	KeepsRows bool
 	// Filtered means that the write takes a condition, which names the earlier rows that go.
 	Filtered bool
-	Doc      string
+	// Keyed means that the earlier rows that go are those with a primary key that the write has.
+	Keyed bool
+	Doc   string
 }
 
 // All has a row for each mode. One that removes some earlier rows also has a file in lake/ingest.
@@ -32,6 +35,7 @@ var All = []Traits{
 		Mode: Overwrite, Strategy: "OVERWRITE_PARTITIONS", KeepsRows: true, Filtered: true,
 		Doc: "Stores the new rows in place of those that match `overwrite_filter`.",
 	},
+	{Mode: Upsert, Strategy: "MERGE", KeepsRows: true, Keyed: true, Doc: "Stores each new row in place of the one with its `PrimaryKey`."},
 }
 
 // Traits gives the mode's row, which is zero if there is no such mode.

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias, TypeVar, overload
 from lakepact._markers import Severity
 from lakepact._schema import TableSchema
 
-ModelMaterializationStrategy: TypeAlias = Literal["NONE", "REPLACE", "APPEND", "OVERWRITE_PARTITIONS"]
+ModelMaterializationStrategy: TypeAlias = Literal["NONE", "REPLACE", "APPEND", "OVERWRITE_PARTITIONS", "MERGE"]
 ModelCacheStrategy: TypeAlias = Literal["NONE", "DEFAULT"]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -53,6 +53,7 @@ def model(
     materialization_strategy: ModelMaterializationStrategy | None = None,
     partitioned_by: str | Sequence[str] | None = None,
     overwrite_filter: str | None = None,
+    delete_when: str | None = None,
     on_violation: Literal["fail", "quarantine"] | None = None,
     max_quarantined: int | str | None = None,
     full_refresh: Literal["allow", "never"] | None = None,

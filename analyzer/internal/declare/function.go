@@ -283,7 +283,7 @@ func (m *modelReader) schemaOf(it item, what string) *pipeline.Schema {
 // localize moves what an alias or a shared decorator writes in another file to the function's name.
 func (m *modelReader) localize() {
 	model := &m.model
-	names := []*pipeline.Name{&model.Name, &model.OverwriteFilter, &model.OutputName}
+	names := []*pipeline.Name{&model.Name, &model.OverwriteFilter, &model.DeleteWhen, &model.OutputName}
 	for i := range model.Partitions {
 		names = append(names, &model.Partitions[i].Column)
 	}

@@ -24,6 +24,7 @@ func showModel(m *pipeline.Model) string {
 	add(m.OverwriteFilter.Text != "", "where(%s)", m.OverwriteFilter.Text)
 	add(m.Quarantine != "", "quarantine(%s)", m.Quarantine)
 	add(m.NoFullRefresh, "no-full-refresh")
+	add(m.DeleteWhen.Text != "", "delete(%s)", m.DeleteWhen.Text)
 	add(m.NoCache, "no-cache")
 	add(m.Spark, "spark")
 	for _, in := range m.Inputs {
@@ -152,6 +153,8 @@ var directiveCases = []struct{ text, want, problems string }{
 	{": materialization_strategy = REPLACED\n: overwrite_filter = x", "m broken", "invalid-model<REPLACED>"},
 	{": materialization_strategy = APPEND\n: overwrite_filter = x", "m APPEND broken", "invalid-model<x>"},
 	{": max_quarantined = 0.5 %\n: on_violation = QUARANTINE\n: materialization_strategy = REPLACE\n: full_refresh = allow", "m REPLACE quarantine(0.5%)", ""},
+	{": materialization_strategy = merge\n: delete_when = op = 'D'", "m MERGE delete(op = 'D')", ""},
+	{": materialization_strategy = APPEND\n: delete_when = gone", "m APPEND broken", "invalid-model<gone>"},
 	{": on_violation = quarantine", "m quarantine(1%) broken", "invalid-model<quarantine>"},
 	{": on_violation = quarantine\n: kind = expectation", "m expectation broken", "invalid-model<quarantine>"},
 	{": on_violation = fail\n: max_quarantined = 3", "m broken", "invalid-model<3>"},

@@ -57,6 +57,8 @@ func (m *modelReader) option(name string, it item) {
 		m.model.Warn = m.choice(it, name, name) == "warn"
 	case "overwrite_filter":
 		m.model.OverwriteFilter, _ = m.name(it, name)
+	case "delete_when":
+		m.model.DeleteWhen, _ = m.name(it, name)
 	case "partitioned_by":
 		m.partitionedBy(it)
 	case "columns":
@@ -159,6 +161,19 @@ func (m *modelReader) checkOptions() {
 	}
 	if !overwrites {
 		model.OverwriteFilter = pipeline.Name{}
+	}
+	m.checkDeleteWhen()
+}
+
+func (m *modelReader) checkDeleteWhen() {
+	model := &m.model
+	deletes, merges := strings.TrimSpace(model.DeleteWhen.Text) != "", writemode.OfStrategy(model.Strategy).Keyed
+	if deletes && !merges && !m.unread {
+		m.report(m.fault(m.given["delete_when"], "delete_when has no effect on a model whose strategy is %s", model.Strategy).
+			WithHelp("set materialization_strategy to MERGE, or leave those rows out of the output"))
+	}
+	if !deletes || !merges {
+		model.DeleteWhen = pipeline.Name{}
 	}
 }
 

@@ -100,7 +100,7 @@ func (q *queryReader) directive(key string, written pipeline.Name, whole diag.Sp
 		q.tableOption(q.inline(whole), key, given)
 	case "partitioned_by":
 		q.option(key, partitionList(written))
-	case "overwrite_filter":
+	case "overwrite_filter", "delete_when":
 		// Quotes may hold the whole condition, or just the name of a boolean column.
 		if !strings.ContainsAny(written.Text, " =<>") {
 			given = textItem(written)
