@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,19 +23,21 @@ const latestRun = "latest"
 
 func runCommand(c *cli) *cobra.Command {
 	var request app.RunRequest
-	var parameters []string
+	var parameters, each []string
 	cmd := &cobra.Command{
 		Use:     "run [PATH]",
 		Short:   "Check a project, run its models and publish all of their tables, or none",
 		GroupID: contractGroup,
 		Example: `  lakepact run --param since=2026-01-01
   lakepact run --ref dev --select +revenue
+  lakepact run --each day=2026-01-01..2026-01-31
   lakepact run --preview revenue
   lakepact run --resume`,
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&request.Select, "select", "s", nil, "run only `MODEL`; +MODEL adds what it reads, MODEL+ what reads it")
 	flags.StringArrayVarP(&parameters, "param", "p", nil, "set a parameter, as `NAME=VALUE` (LAKEPACT_PARAM_NAME)")
+	flags.StringArrayVar(&each, "each", nil, "run for each value of a parameter, as `NAME=FIRST..LAST` or NAME=A,B,C, and publish one commit")
 	flags.StringVar(&request.Namespace, "namespace", "", "where bare table names live, if not the project's namespace")
 	flags.BoolVar(&request.DryRun, "dry-run", false, "run and validate, but publish nothing")
 	flags.StringVar(&request.Preview, "preview", "", "print the first rows of `MODEL`, and publish nothing")
@@ -53,6 +56,10 @@ func runCommand(c *cli) *cobra.Command {
 	format := formatFlag(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(each) > 1 || slices.Contains(each, "") {
+			return errors.New("--each takes one parameter, with all of its values, as in --each day=2026-01-01..2026-01-31,2026-03-01")
+		}
+		request.Each = strings.Join(each, "")
 		if err := completeRunRequest(&request, c.env, args, parameters); err != nil {
 			return err
 		}
@@ -100,7 +107,7 @@ func completeRunRequest(request *app.RunRequest, env app.Env, args, parameters [
 			return errors.New("--param takes NAME=VALUE") // What was given instead may be a secret.
 		}
 		if earlier, repeated := request.Parameters[name]; repeated && earlier != value {
-			fmt.Fprintf(os.Stderr, "warning: --param %s is given more than once, and only its last value is used; start one run for each value\n", name)
+			fmt.Fprintf(os.Stderr, "warning: --param %s is given more than once, and only its last value is used; to run for each value, use --each\n", name)
 		}
 		request.Parameters[name] = value
 	}
@@ -127,7 +134,7 @@ func explainRun(w io.Writer, result *app.RunResult) {
 			fmt.Fprintf(&out, "\nwarning: %s: %s\n", step.Model, indented(warning))
 		}
 		if step.Error != "" {
-			fmt.Fprintf(&out, "\nerror: %s %s failed: %s\n", step.Kind, step.Model, indented(step.Error))
+			fmt.Fprintf(&out, "\nerror: %s %s failed%s: %s\n", step.Kind, step.Model, forValue(step.Value), indented(step.Error))
 			explained = true
 		}
 	}
@@ -152,6 +159,13 @@ func explainRun(w io.Writer, result *app.RunResult) {
 	_, _ = io.WriteString(w, printableLines(out.String()))
 }
 
+func forValue(value string) string {
+	if value == "" {
+		return ""
+	}
+	return " for " + value
+}
+
 func indented(text string) string {
 	if strings.HasPrefix(text, "Traceback") {
 		text = "\n" + text
@@ -173,6 +187,9 @@ func printRun(w io.Writer, result *app.RunResult, took time.Duration) {
 		if counts[status] > 0 {
 			tally = append(tally, fmt.Sprintf("%d %s", counts[status], status))
 		}
+	}
+	if result.Each != nil {
+		tally = append(tally, fmt.Sprintf("%d of %s", result.Each.Done, count(result.Each.Count, "value")))
 	}
 	var outcome string
 	switch {

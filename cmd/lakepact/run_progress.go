@@ -57,7 +57,7 @@ func (p *progress) Noted(message string) { p.update(printable(message), func() {
 
 func (p *progress) Finished(step run.Step) {
 	p.update(stepLine(step, p.color), func() {
-		p.finished++
+		p.finished += max(step.Values, 1)
 		p.running = slices.DeleteFunc(p.running, func(each runningStep) bool { return each.name == step.Model })
 	})
 }

@@ -79,9 +79,17 @@ func printRunDetail(w io.Writer, r *app.RunDetail) {
 	for _, name := range slices.Sorted(maps.Keys(r.Parameters)) {
 		field("parameter", name+"="+r.Parameters[name])
 	}
+	if r.Each != nil {
+		field("each", fmt.Sprintf("%s (%d of %d done)", r.Each.Flag(), r.Each.Done, r.Each.Count))
+	}
 	field("error", r.Error)
 	out.WriteString("\n")
+	value := ""
 	for _, step := range r.Steps {
+		if step.Value != value {
+			value = step.Value
+			out.WriteString(printable(value) + "\n")
+		}
 		out.WriteString(stepLine(step, wantsColor(os.Stdout)) + "\n")
 		for line := range strings.Lines(step.Log) {
 			fmt.Fprintf(&out, "    | %s\n", printableLines(strings.TrimSuffix(line, "\n")))

@@ -232,6 +232,9 @@ func (a mergeAdviser) repeatRuns(lost []Loss, branch string) (steps []string) {
 		for _, name := range slices.Sorted(maps.Keys(run.Parameters)) {
 			words = append(words, "--param", name+"="+run.Parameters[name])
 		}
+		if run.Each != nil {
+			words = append(words, "--each", run.Each.Flag())
+		}
 		steps = append(steps, command(words...)+"  # adds the rows of run "+run.ID+" again, so leave it out if the other side has them")
 	}
 	return steps

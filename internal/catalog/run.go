@@ -21,6 +21,8 @@ type RunSpec struct {
 	Resume string
 	// DryRun runs cannot publish, and so may start from any ref.
 	DryRun bool
+	// Each is set for a run that repeats steps for several values of a parameter.
+	Each *Each
 }
 
 // Run is a run in progress. Its steps are drafts on its own branch until it
@@ -44,7 +46,7 @@ func (c *Catalog) BeginRun(ctx context.Context, spec RunSpec) (*Run, error) {
 	r := &Run{ID: id, Branch: runPrefix + id, catalog: c}
 	r.record = RunRecord{
 		ID: id, Status: Running, Project: spec.Project, Target: spec.Target.Ref, Branch: r.Branch, Author: author(),
-		Start: spec.Target.Commit.ID, DryRun: spec.DryRun, Parameters: spec.Parameters, Began: now(),
+		Start: spec.Target.Commit.ID, DryRun: spec.DryRun, Parameters: spec.Parameters, Each: spec.Each, Began: now(),
 	}
 	var err error
 	if spec.Resume != "" {
@@ -89,7 +91,7 @@ func (r *Run) begin(s *session) error {
 		}
 		s.Exec("UPDATE runs SET status = ? WHERE id = ?", Resumed, old)
 	}
-	s.Exec("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?)", r.ID, r.record.Project, r.record.Target, r.record.Began.UnixMicro(), Running, s.encode(r.record))
+	s.Exec("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?)", r.ID, r.record.Project, r.record.Target, r.record.Began.UnixMicro(), Running, s.encode(r.record.stored()))
 	s.createRef(r.Branch, Branch, r.record.Start)
 	return nil
 }
@@ -106,10 +108,10 @@ func (r *Run) Table(ctx context.Context, name string) (*Table, error) {
 	return at.Table(ctx, name)
 }
 
-// Base returns the version to build a table on: its last that is no draft, or nil.
+// Base returns the version to build a table on: the run's draft for the value before, else its last that is no draft, or nil.
 func (r *Run) Base(ctx context.Context, name string) (*Table, error) {
 	return fetch(ctx, r.catalog, func(s *session) (*Table, error) {
-		return s.table(ledger.LastPublished(s, s.Table(s.Commit(r.record.Start), name))), nil
+		return s.table(cmp.Or(r.ownDraft(s, name), ledger.LastPublished(s, s.Table(s.Commit(r.record.Start), name)))), nil
 	})
 }
 
@@ -222,7 +224,7 @@ func (s *session) closeRunBranch(id string) {
 func (r *Run) end(s *session, status, commit, problem string) {
 	record := r.record
 	record.Status, record.Commit, record.Error, record.Ended = status, commit, problem, now()
-	s.Exec("UPDATE runs SET status = ?, body = ? WHERE id = ? AND status = ?", status, s.encode(record), r.ID, Running)
+	s.Exec("UPDATE runs SET status = ?, body = ? WHERE id = ? AND status = ?", status, s.encode(record.stored()), r.ID, Running)
 }
 
 // Fail ends the run and keeps its branch. It works even if ctx is cancelled.

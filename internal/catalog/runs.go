@@ -35,6 +35,7 @@ type RunRecord struct {
 	DryRun     bool              `json:"dry_run,omitempty"`
 	Error      string            `json:"error,omitempty"`
 	Parameters map[string]string `json:"parameters,omitempty"`
+	Each       *Each             `json:"each,omitempty"`
 	Began      time.Time         `json:"began"`
 	Ended      time.Time         `json:"ended,omitzero"`
 	Steps      []json.RawMessage `json:"steps,omitempty"`
@@ -55,6 +56,9 @@ func (s *session) runRecord(id string) *RunRecord {
 	s.Query("SELECT body, status FROM runs WHERE id = ?", id).One(&body, &status)
 	s.decode("run", id, body, record)
 	record.Status = status
+	if record.Each != nil {
+		record.Project = strings.TrimSuffix(record.Project, eachMark)
+	}
 	return record
 }
 

@@ -50,8 +50,13 @@ func (files loadedFiles) record() catalog.Loaded {
 
 // loadsTheSame reports whether the files that a version's code loaded are as they were then.
 func (s *session) loadsTheSame(version *catalog.Table) bool {
+	return s.loadedNow(version.Loaded).record().Digest == version.Loaded.Digest
+}
+
+// loadedNow digests the files of a record as they are at present.
+func (s *session) loadedNow(loaded catalog.Loaded) loadedFiles {
 	now := loadedFiles{}
-	for _, path := range version.Loaded.Files {
+	for _, path := range loaded.Files {
 		file := filepath.Join(s.Place.Root, path)
 		if text, isUnsaved := s.Place.Unsaved[file]; isUnsaved {
 			now[path] = fmt.Sprintf("%x", sha256.Sum256([]byte(text)))
@@ -59,7 +64,7 @@ func (s *session) loadsTheSame(version *catalog.Table) bool {
 			now[path] = digestLoaded(file)
 		}
 	}
-	return now.record().Digest == version.Loaded.Digest
+	return now
 }
 
 // digestLoaded answers as the worker does: "" for all but a readable, regular file.

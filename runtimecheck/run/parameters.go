@@ -81,7 +81,7 @@ func parseParameter(declared parsers.Parameter, text string) (parameter, error) 
 	p := parameter{Parameter: engine.Parameter{Parameter: duck.ParameterOf(declared.Name.Value, declared.Type, text), Declared: declared.Type}}
 	switch p.Kind {
 	case contract.Date32:
-		p.Text = time.Unix(p.Ordinal()*24*60*60, 0).UTC().Format(time.DateOnly)
+		p.Text = time.Unix(p.Ordinal()*secondsInDay, 0).UTC().Format(time.DateOnly)
 	case contract.TimestampMicro:
 		p.Text = time.UnixMicro(p.Ordinal()).UTC().Format("2006-01-02 15:04:05.000000")
 	case contract.TimestampMicroUTC:

@@ -23,6 +23,16 @@ type Result struct {
 	Tables   []string `json:"tables,omitempty"`
 	Error    string   `json:"error,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
+	Each     *Values  `json:"each,omitempty"`
+}
+
+// Values says how far a run with Options.Each got.
+type Values struct {
+	Parameter string `json:"parameter"`
+	Count     int    `json:"count"`
+	Done      int    `json:"done"`
+	// Stopped is the value that was begun and not finished.
+	Stopped string `json:"stopped,omitempty"`
 }
 
 // Status is how a step ended.
@@ -58,12 +68,18 @@ type Step struct {
 	// Warnings say what did not hold, yet let the run go on.
 	Warnings []string `json:"warnings,omitempty"`
 	Log      string   `json:"log,omitempty"`
+	// Value is the NAME=VALUE that a repeated step ran for. A record that
+	// sums up several counts them in Values, and has a Value only if the step stopped at it.
+	Value  string `json:"value,omitempty"`
+	Values int    `json:"values,omitempty"`
 }
 
 // Violation is a broken constraint of a step's output, or of the projection of Input.
 type Violation struct {
 	runtimecheck.Violation
 	Input string `json:"input,omitempty"`
+	// Value is set in a record that sums up several.
+	Value string `json:"value,omitempty"`
 }
 
 // Observer follows a run. It is called from several goroutines at once.

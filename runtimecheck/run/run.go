@@ -46,6 +46,8 @@ type Options struct {
 	Timeout time.Duration
 	// Jobs is how many steps run at once. Zero chooses by the processors.
 	Jobs int
+	// Each is NAME=VALUES, with values and ranges FIRST..LAST between commas. The steps that depend on that parameter run for each.
+	Each string
 }
 
 // Request is a run to make.
@@ -84,6 +86,8 @@ type session struct {
 	previewed  *task
 	parameters parameters
 	secrets    *strings.Replacer
+	// each is nil unless steps are repeated for several values.
+	each *each
 	// A run has a branch, and a preview has sampled instead. Either has an id.
 	branch  *catalog.Run
 	sampled *sampled
@@ -115,16 +119,17 @@ func runOn(ctx context.Context, request Request, engines []Engine, secrets []str
 	if err := s.assignEngines(ctx, engines); err != nil {
 		return nil, err
 	}
+	public, each := s.recorded()
 	var err error
 	s.branch, err = s.Catalog.BeginRun(ctx, catalog.RunSpec{
-		Target: s.Target, Project: s.Project, Parameters: s.parameters.public(), Resume: s.Resume, DryRun: s.DryRun,
+		Target: s.Target, Project: s.Project, Parameters: public, Each: each, Resume: s.Resume, DryRun: s.DryRun,
 	})
 	if err != nil {
 		return nil, err
 	}
 	defer s.branch.Close()
 	s.id = s.branch.ID
-	s.Observer.Began(s.branch.ID, len(s.tasks))
+	s.Observer.Began(s.branch.ID, s.steps())
 
 	result := &Result{Run: s.branch.ID, Branch: s.branch.Branch, Target: s.Target.Ref}
 	err = s.execute(ctx)
@@ -135,6 +140,7 @@ func runOn(ctx context.Context, request Request, engines []Engine, secrets []str
 		s.fail(ctx, result, err)
 	}
 	result.Steps, result.Files = s.reports()
+	result.Each = s.each.result()
 	return result, nil
 }
 
@@ -153,7 +159,11 @@ func (s *session) prepare(ctx context.Context, secrets []string) (err error) {
 			return t.file.Unreadable
 		}
 	}
-	if s.parameters, err = resolveParameters(s.Plan.Project, s.Options.Parameters, s.tasks); err != nil {
+	given, err := s.prepareEach(ctx)
+	if err != nil {
+		return err
+	}
+	if s.parameters, err = resolveParameters(s.Plan.Project, given, s.tasks); err != nil {
 		return err
 	}
 	s.secrets = steplog.Concealer(append(s.parameters.secrets(), secrets...))
@@ -169,7 +179,8 @@ func (s *session) noteChangedParameters(ctx context.Context) {
 	if err != nil {
 		return // Beginning the run reports it.
 	}
-	for name, now := range s.parameters.public() {
+	public, _ := s.recorded()
+	for name, now := range public {
 		if then, ok := earlier.Parameters[name]; ok && then != now {
 			s.Observer.Noted(fmt.Sprintf("parameter %s was %q and is now %q, so the steps that use it run again", name, then, now))
 		}
@@ -182,12 +193,16 @@ func (s *session) execute(ctx context.Context) (err error) {
 		return err
 	}
 	defer s.cleanUp(ctx)
-	s.schedule(ctx)
-	if err := ctx.Err(); err != nil {
+	if s.each == nil {
+		s.schedule(ctx)
+	} else {
+		err = s.scheduleEach(ctx)
+	}
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return err
 	}
 	if failed := s.ended(Failed); failed != "" {
-		return fmt.Errorf("%s failed", failed)
+		return fmt.Errorf("%s failed%s", failed, s.each.where())
 	}
 	if unfinished := s.ended(Skipped, Interrupted); unfinished != "" {
 		return fmt.Errorf("%s did not finish", unfinished)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -55,22 +56,29 @@ var errBlocked = errors.New("a step that it needs did not finish")
 func (s *session) schedule(ctx context.Context) {
 	ctx, s.cancel = context.WithCancelCause(ctx)
 	defer s.cancel(nil)
-	var tasks sync.WaitGroup
-	for _, t := range s.tasks {
-		tasks.Go(func() {
+	s.runTasks(ctx, s.tasks)
+	s.settle(ctx, s.tasks)
+}
+
+func (s *session) runTasks(ctx context.Context, tasks []*task) {
+	var running sync.WaitGroup
+	for _, t := range tasks {
+		running.Go(func() {
 			s.decide(ctx, t)
 			if t.output != nil && t.output.eager {
 				_, _ = t.output.Open() // The task reports its own failure.
 			}
 		})
 	}
-	tasks.Wait()
+	running.Wait()
+}
 
-	// What remains are unmaterialized models that no reader asked for.
-	for _, t := range slices.Backward(s.tasks) {
+// settle ends the unmaterialized models that no reader asked for.
+func (s *session) settle(ctx context.Context, tasks []*task) {
+	for _, t := range slices.Backward(tasks) {
 		if t.report.Status == "" {
 			t.report.Status = Unchanged
-			if slices.ContainsFunc(t.readers, func(r *task) bool { return r.report.Status != Unchanged && r.report.Status != Adopted }) {
+			if slices.ContainsFunc(t.readers, func(r *task) bool { return !slices.Contains([]Status{"", Unchanged, Adopted}, r.report.Status) }) {
 				t.report.Status = Skipped
 			}
 			_ = s.finish(ctx, t, nil)
@@ -189,7 +197,7 @@ func (s *session) record(ctx context.Context, t *task) error {
 	if s.branch == nil {
 		return nil
 	}
-	return s.branch.Record(ctx, t.report.Kind+" "+t.table, t.report)
+	return s.branch.Record(ctx, strings.TrimSpace(t.report.Kind+" "+t.table+" "+t.report.Value), t.report)
 }
 
 func (s *session) reports() (steps, files []Step) {
@@ -209,7 +217,7 @@ func (s *session) reports() (steps, files []Step) {
 // judged adds a validator's findings to the task's record. Input is "" for the output.
 func (t *task) judged(report runtimecheck.Report, input string) {
 	for _, violation := range report.Violations {
-		t.report.Violations = append(t.report.Violations, Violation{violation, input})
+		t.report.Violations = append(t.report.Violations, Violation{Violation: violation, Input: input})
 	}
 	if len(report.Violations) > 0 && !report.Failed() {
 		t.report.Warnings = append(t.report.Warnings, report.String())

@@ -53,7 +53,7 @@ func (p *Plan) readsDraft(v *Version) bool {
 
 // Draft plans one step of a run, on the run's branch.
 func (p *Plan) Draft(w Write) (*Version, error) {
-	v, err := p.derive(w)
+	v, err := p.derive(p.fold(w))
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +102,7 @@ func (p *Plan) Publish(start, tip *Commit, files Rewriter) error {
 	for _, v := range versions {
 		v.Reads = slices.Clone(v.Reads)
 		for i, r := range v.Reads {
-			if input := published[r.Version]; input != nil {
+			if input := published[p.lastDraft(r.Version, tip)]; input != nil {
 				v.Reads[i].Version = input.ID
 			}
 		}

@@ -1,0 +1,66 @@
+package ledger
+
+import "slices"
+
+// A run for several values of a parameter writes a table once for each. Every
+// such draft stands for all of those writes, so the last is published like any other.
+
+// fold restates a write that was built on its own run's draft as one write on that draft's base.
+func (p *Plan) fold(w Write) Write {
+	earlier := p.Version(w.Base)
+	if !isDraft(earlier) || earlier.Run != w.Run {
+		return w
+	}
+	w.Base = earlier.Base
+	if !w.Kind.Incremental() {
+		return w
+	}
+	// No one step gives these rows, so none may adopt them or count as unchanged.
+	w.Fingerprint = ""
+	w.ReadsItself = w.ReadsItself || earlier.ReadsItself
+	if w.Kind == Append || earlier.Kind == Replace {
+		w.Kind = earlier.Kind
+	}
+	if base := p.Version(w.Base); w.SameRows && (!base.Exists() || base.Content != earlier.Content) {
+		w.SameRows, w.Content = false, earlier.Content
+	}
+	return w
+}
+
+// lastDraft returns the draft at tip that stands for this one too, or else id itself.
+func (p *Plan) lastDraft(id string, tip *Commit) string {
+	v := p.Version(id)
+	if !isDraft(v) || v.Run == "" {
+		return id
+	}
+	if last := p.Table(tip, v.Table); isDraft(last) && last.Run == v.Run {
+		return last.ID
+	}
+	return id
+}
+
+// TakeOver plans, on a run's branch, to adopt the drafts that an earlier run made between two of its
+// commits. The caller sees to it that their inputs have the same rows here.
+func (p *Plan) TakeOver(from, to *Commit, run string) error {
+	p.OpenDrafts()
+	var drafts []*Version
+	for _, table := range p.Changed(from, to) {
+		v, head := *p.Table(to, table), p.Before(table)
+		if v.Base != idOf(LastPublished(p, head)) {
+			return refuse(Conflict, []string{table}, "another writer has changed %s", table)
+		}
+		v.Run, v.Reads = run, slices.Clone(v.Reads)
+		draft := p.add(v, head)
+		p.move(table, draft)
+		drafts = append(drafts, draft)
+	}
+	for _, v := range drafts {
+		for i, r := range v.Reads {
+			then, now := p.Version(r.Version), p.After(r.Table)
+			if r.Ref == "" && now.Exists() && (then.Draft || then.Content == now.Content) {
+				v.Reads[i].Version = now.ID
+			}
+		}
+	}
+	return nil
+}
