@@ -41,6 +41,8 @@ type books struct {
 	t            *testing.T
 	dir, catalog string
 	env          []string
+	// spared is how many steps of a long command are passed over between two at which it is killed.
+	spared int
 }
 
 func newBooks(t *testing.T) *books {
@@ -120,7 +122,7 @@ func (b *books) expect(got, want []int) {
 // killAtEachStep kills a command at its first step, then a new one at its second, and so
 // on until one finishes. After each, the catalog must verify and satisfy check.
 func (b *books) killAtEachStep(command func(step int) []string, check func(step int, finished bool)) {
-	for step, finished := 1, false; !finished && !b.t.Failed(); step++ {
+	for step, finished := 1, false; !finished && !b.t.Failed(); step += 1 + b.spared {
 		output, err := b.try(strconv.Itoa(step), command(step)...)
 		exit, _ := errors.AsType[*exec.ExitError](err)
 		finished = err == nil
@@ -198,6 +200,27 @@ func TestCrashInGC(t *testing.T) {
 	})
 }
 
+// besideGC runs the writers side by side while garbage is collected and main is read.
+func (b *books) besideGC(writers ...func()) {
+	var writing, others sync.WaitGroup
+	var done atomic.Bool
+	for _, write := range writers {
+		writing.Go(write)
+	}
+	for _, repeat := range []func(){func() { b.must("gc", "--keep", "0s", "--grace", "0s") }, func() { b.read() }} {
+		others.Go(func() {
+			for !done.Load() {
+				repeat()
+			}
+		})
+	}
+	writing.Wait()
+	done.Store(true)
+	others.Wait()
+	b.must("gc", "--keep", "0s", "--grace", "0s")
+	b.verify()
+}
+
 func TestCrowdOfEightWithGC(t *testing.T) {
 	b := newBooks(t)
 	load := func(batch int) { b.must(b.load(batch, "main")...) }
@@ -210,33 +233,20 @@ func TestCrowdOfEightWithGC(t *testing.T) {
 		b.must("branch", "delete", branch)
 	}
 	loads, runs := []int{0}, []int{0}
-	var writers, others sync.WaitGroup
+	var writers []func()
 	for i, writer := range []struct {
 		write func(int)
 		wrote *[]int
 	}{{load, &loads}, {load, &loads}, {load, &loads}, {run, &runs}, {run, &runs}, {run, &runs}, {merge, &loads}, {merge, &loads}} {
 		batches := []int{10*i + 1, 10*i + 2}
 		*writer.wrote = append(*writer.wrote, batches...)
-		writers.Go(func() {
+		writers = append(writers, func() {
 			for _, batch := range batches {
 				writer.write(batch)
 			}
 		})
 	}
-	var done atomic.Bool
-	for _, repeat := range []func(){func() { b.must("gc", "--keep", "0s", "--grace", "0s") }, func() { b.read() }} {
-		others.Go(func() {
-			for !done.Load() {
-				repeat()
-			}
-		})
-	}
-	writers.Wait()
-	done.Store(true)
-	others.Wait()
-
-	b.must("gc", "--keep", "0s", "--grace", "0s")
-	b.verify()
+	b.besideGC(writers...)
 	gotLoads, gotRuns := b.read()
 	b.expect(gotLoads, loads)
 	b.expect(gotRuns, runs)

@@ -191,6 +191,7 @@ func writes(branch int) []operation {
 		{"replace source", func(w *world) bool { return w.load(branch, Replace) }},
 		{"start a run", func(w *world) bool { return w.run.tip == nil && w.begin(branch) }},
 		{"run", func(w *world) bool { return w.aside(func() bool { return w.begin(branch) && w.finish() }) }},
+		{"backfill source", func(w *world) bool { return w.backfill(branch) }},
 		{"run only parent, renaming its column", func(w *world) bool {
 			return w.aside(func() bool { w.open(branch); return w.step(parent, "renamed", false, nil) && w.publish() })
 		}},
