@@ -178,6 +178,7 @@ func printRun(w io.Writer, result *app.RunResult, took time.Duration) {
 		return
 	}
 	_, _ = io.WriteString(w, result.PreviewText)
+	aligned(func(w io.Writer) { printChanges(w, result) })(w)
 	counts := map[run.Status]int{}
 	for _, step := range result.Steps {
 		counts[step.Status]++
@@ -205,4 +206,14 @@ func printRun(w io.Writer, result *app.RunResult, took time.Duration) {
 		outcome = "was interrupted"
 	}
 	_, _ = fmt.Fprintf(w, "Run %s %s (%s in %.1fs)\n", result.Run, outcome, cmp.Or(strings.Join(tally, ", "), "no steps"), took.Seconds())
+}
+
+// printChanges is left out of a preview, whose rows are what was asked for.
+func printChanges(w io.Writer, result *app.RunResult) {
+	if len(result.Changes) == 0 || result.PreviewText != "" {
+		return
+	}
+	for _, change := range result.Changes {
+		_, _ = fmt.Fprintf(w, "%s\t%s before\t%d after\n", oneLine(change.Table), count(change.RowsBefore, "row"), change.RowsAfter)
+	}
 }

@@ -27,6 +27,8 @@ type Outcome struct {
 	Warnings    []string `json:"warnings,omitempty"`
 	FastForward bool     `json:"fast_forward,omitempty"`
 	Squashed    bool     `json:"squashed,omitempty"`
+	// RowCounts has an entry for each changed table.
+	RowCounts []RowCounts `json:"-"`
 }
 
 // operation is one way of moving a branch.
@@ -113,7 +115,7 @@ func (op operation) decide(work *fileWork) (outcome Outcome, err error) {
 	outcome = Outcome{
 		Commit: p.Head.ID, Changed: append([]string{}, p.Moved()...), Warnings: warnings,
 		Replayed: p.Replayed, Preferred: p.Preferred, Carried: p.Carried, Discarded: p.Discarded,
-		FastForward: p.FastForward, Squashed: p.Squashed,
+		FastForward: p.FastForward, Squashed: p.Squashed, RowCounts: rowCountsOf(p),
 	}
 	if err := work.validateReferences(); err != nil {
 		return outcome, err

@@ -29,9 +29,13 @@ func checkKeptRows(m *Model, o *output) {
 		return
 	}
 	declared, made := schema.Contract(), o.facts()
+	way := "`lakepact run --select " + m.Name.Text + " --full-refresh` drops all of them"
+	if m.NoFullRefresh {
+		way = "full_refresh = never keeps them from being dropped, so keep the column as it is"
+	}
 	report := func(at diag.Location, column, reason string) {
 		m.report(diag.New(IncompatibleChange, cmp.Or(at, m.OutputName.At, m.Name.At), "the stored rows of %q cannot take this: column %q %s", m.Name.Text, column, reason).
-			WithHelp("stored rows allow only new nullable columns and wider types; `lakepact run --select %s --full-refresh` drops all of them", m.Name.Text).About(column))
+			WithHelp("stored rows allow only new nullable columns and wider types; %s", way).About(column))
 	}
 	for _, column := range declared.Columns {
 		if reason := refusedDeclaration(column, kept); reason != "" {

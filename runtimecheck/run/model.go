@@ -29,7 +29,7 @@ func (s *session) materialize(ctx context.Context, t *task) (*relation, error) {
 		return nil, err
 	}
 	request := s.writeRequest(t)
-	if !s.FullRefresh {
+	if !s.refreshes(t) {
 		request.Mode = writemode.OfStrategy(t.step.Strategy).Mode
 	}
 	if request.Mode.Traits().Filtered {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
 
@@ -20,10 +21,12 @@ type Result struct {
 	Files  []Step `json:"files,omitempty"`
 	Target string `json:"target"`
 	// Tables are those that the commit changed.
-	Tables   []string `json:"tables,omitempty"`
-	Error    string   `json:"error,omitempty"`
-	Warnings []string `json:"warnings,omitempty"`
-	Each     *Values  `json:"each,omitempty"`
+	Tables []string `json:"tables,omitempty"`
+	// Changes has their rows before and after it, or those that a dry run would have left.
+	Changes  []catalog.RowCounts `json:"changes,omitempty"`
+	Error    string              `json:"error,omitempty"`
+	Warnings []string            `json:"warnings,omitempty"`
+	Each     *Values             `json:"each,omitempty"`
 }
 
 // Values says how far a run with Options.Each got.

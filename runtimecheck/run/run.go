@@ -168,7 +168,19 @@ func (s *session) prepare(ctx context.Context, secrets []string) (err error) {
 	}
 	s.secrets = steplog.Concealer(append(s.parameters.secrets(), secrets...))
 	s.noteChangedParameters(ctx)
+	s.noteProtectedTables()
 	return nil
+}
+
+// refreshes reports whether a model's table is rebuilt from nothing, whatever its strategy.
+func (s *session) refreshes(t *task) bool { return s.FullRefresh && !t.step.NoFullRefresh }
+
+func (s *session) noteProtectedTables() {
+	for _, t := range s.tasks {
+		if s.FullRefresh && t.step != nil && t.step.NoFullRefresh {
+			s.Observer.Noted(t.report.Model + " says full_refresh = never, so it keeps its rows and runs as it does without --full-refresh")
+		}
+	}
 }
 
 func (s *session) noteChangedParameters(ctx context.Context) {
@@ -244,9 +256,12 @@ func (s *session) cleanUp(ctx context.Context) {
 	s.scratch.remove()
 }
 
-func (s *session) conclude(ctx context.Context, result *Result) error {
+func (s *session) conclude(ctx context.Context, result *Result) (err error) {
 	if s.DryRun {
 		result.Status = "dry-run"
+		if result.Changes, err = s.branch.RowCounts(ctx); err != nil {
+			return err
+		}
 		return s.branch.Discard(ctx)
 	}
 	outcome, err := s.branch.Publish(ctx, s.AllowBreaking)
@@ -254,6 +269,7 @@ func (s *session) conclude(ctx context.Context, result *Result) error {
 		return err
 	}
 	result.Status, result.Commit, result.Tables, result.Warnings = "published", outcome.Commit, outcome.Changed, outcome.Warnings
+	result.Changes = outcome.RowCounts
 	return nil
 }
 
