@@ -60,6 +60,9 @@ func (r *rowChecks) breaking(columns cast, rows int) ([][]int, error) {
 // checkRows counts the rows of a piece that break each check. It passes over a value that its column's type cannot hold.
 func (v *validation) checkRows(columns cast, rows int, misfits map[*checklist.Field]map[int]bool) error {
 	broken, err := v.checks.breaking(columns, rows)
+	if err != nil && v.aside != nil && len(v.aside.breaches) > 0 {
+		broken, err = v.checks.breakingApart(columns, rows, v.aside.breaches)
+	}
 	if err != nil && v.failed {
 		return nil // The value that it failed over may be one that is reported, and the report says more.
 	}
@@ -68,6 +71,9 @@ func (v *validation) checkRows(columns cast, rows int, misfits map[*checklist.Fi
 		for _, slot := range slots {
 			if slices.ContainsFunc(check.Fields, func(f *checklist.Field) bool { return misfits[f][slot] }) {
 				continue
+			}
+			if v.aside != nil {
+				v.aside.note(breach{slot: slot, rule: check.Rule, column: only(check.Fields)})
 			}
 			found.add(v.rows+1+int64(slot), func() any {
 				values := make([]any, len(check.Fields))
@@ -81,4 +87,41 @@ func (v *validation) checkRows(columns cast, rows int, misfits map[*checklist.Fi
 		v.record(check.Rule, found)
 	}
 	return err
+}
+
+// breakingApart is breaking for a piece in which a condition may fail over the rows that are set aside already.
+func (r *rowChecks) breakingApart(columns cast, rows int, isAside breaches) ([][]int, error) {
+	broken := make([][]int, len(r.checks))
+	judge := func(slots []int) (err error) {
+		var a arena
+		defer a.release()
+		some := cast{}
+		for _, f := range r.fields {
+			if some[f], err = a.take(columns[f], slots); err != nil {
+				return err
+			}
+		}
+		found, err := r.breaking(some, len(slots))
+		for i, positions := range found {
+			for _, position := range positions {
+				broken[i] = append(broken[i], slots[position])
+			}
+		}
+		return err
+	}
+	var judgeHalves func(slots []int)
+	judgeHalves = func(slots []int) {
+		if judge(slots) != nil && len(slots) > 1 {
+			judgeHalves(slots[:len(slots)/2])
+			judgeHalves(slots[len(slots)/2:])
+		}
+	}
+	kept, others := isAside.divide(rows)
+	if len(kept) > 0 {
+		if err := judge(kept); err != nil {
+			return nil, err
+		}
+	}
+	judgeHalves(others)
+	return broken, nil
 }

@@ -23,6 +23,8 @@ type keyCheck struct {
 	// small takes the keys that it can in place of index, if a unique key is one integer column. Repeats are its faults.
 	small   *keys.Small
 	repeats tally
+	// repeated, if it is set, takes each of those that a new row repeats.
+	repeated *keys.Small
 	// own is the column that a reference to the table itself names, and toKey casts it to the key's type.
 	own   *checklist.Field
 	toKey *checker
@@ -146,6 +148,9 @@ func addIntegers[T int32 | int64](k *keyCheck, column arrow.Array, firstRow int6
 			others = true
 		case k.small.Add(int64(value)):
 			k.repeats.add(rowOf(slot), func() any { return int64(value) })
+			if k.repeated != nil && firstRow > 0 {
+				k.repeated.Add(int64(value))
+			}
 		}
 	}
 	if !others {
@@ -235,12 +240,39 @@ func unconstrained(column contract.Column) contract.Column {
 	return column
 }
 
-func (k *keyCheck) judge(ctx context.Context) (faults tally, err error) {
+// judge also visits each key that is a fault in a new row, at least once.
+func (k *keyCheck) judge(ctx context.Context, visit func(key []byte)) (faults tally, err error) {
+	if k.repeated != nil {
+		var word [9]byte
+		for n := range k.repeated.All() {
+			visit(word[:putWord(word[:], 0, uint64(n))])
+		}
+	}
+	faults = k.repeats
+	err = k.index.Faults(ctx, func(key []byte, row int64) {
+		faults.add(row, func() any { return k.sample(key) })
+		if row > 0 {
+			visit(key)
+		}
+	})
+	return faults, err
+}
+
+func (k *keyCheck) sample(key []byte) any {
 	types := make([]arrow.DataType, len(k.Fields))
 	for i, f := range k.Fields {
 		types[i] = arrowType(f.To.Type)
 	}
-	faults = k.repeats
-	err = k.index.Faults(ctx, func(key []byte, row int64) { faults.add(row, func() any { return keySample(key, types) }) })
-	return faults, err
+	return keySample(key, types)
+}
+
+// each visits the keys of a batch, with their rows in it.
+func (k *keyCheck) each(columns cast, visit func(key []byte, row int)) {
+	var a arena
+	defer a.release()
+	arrays, rowOf := k.locate(&a, columns)
+	_ = k.writer.each(arrays, func(key []byte, slot int) error { // The visitor gives no error.
+		visit(key, rowOf(slot))
+		return nil
+	})
 }

@@ -14,6 +14,8 @@ import (
 type Report struct {
 	Rows       int64       `json:"rows"`
 	Violations []Violation `json:"violations"`
+	// Quarantined counts those of the rows that a [QuarantineReader] set aside.
+	Quarantined int64 `json:"quarantined,omitempty"`
 }
 
 // A Violation is one broken constraint.
@@ -35,6 +37,8 @@ type Violation struct {
 	Message string `json:"message"`
 	// Place is where the contract says so, if it knows.
 	Place string `json:"place,omitempty"`
+	// Quarantined is set if the offending rows were set aside, which fails nothing.
+	Quarantined bool `json:"quarantined,omitempty"`
 }
 
 // A Sample is one offending value.
@@ -48,9 +52,9 @@ type Sample struct {
 	Key any `json:"key,omitempty"`
 }
 
-// Failed reports whether any violation is more than a warning.
+// Failed reports whether any violation is more than a warning, and was not set aside.
 func (r Report) Failed() bool {
-	return slices.ContainsFunc(r.Violations, func(v Violation) bool { return !v.Warn })
+	return slices.ContainsFunc(r.Violations, func(v Violation) bool { return !v.Warn && !v.Quarantined })
 }
 
 // String describes each violation in a paragraph.
@@ -68,6 +72,8 @@ func (v Violation) String() string {
 	level := "error"
 	if v.Warn {
 		level = "warning"
+	} else if v.Quarantined {
+		level = "quarantined"
 	}
 	fmt.Fprintf(&text, "%s[%s]: %s", level, v.Constraint, v.Message)
 	if v.Place != "" {

@@ -24,6 +24,8 @@ type validation struct {
 	keys     []*keyCheck
 	// checks is nil for a contract that has none.
 	checks *rowChecks
+	// aside is nil unless the rows that break the contract are set aside.
+	aside *aside
 
 	rows    int64
 	tallies tallies
@@ -114,12 +116,14 @@ type judged struct {
 	arena
 	values  arrow.Array
 	tallies tallies
-	// misfits has the slots whose value the column's type cannot hold, if the contract has row checks.
+	// misfits has the slots whose value the column's type cannot hold, if the contract has row checks or rows are set aside.
 	misfits map[int]bool
+	// breaches are kept only if rows are set aside.
+	breaches []breach
 }
 
 // check judges a piece, and hands its cast columns to deliver. After errTooLong nothing has been counted.
-func (v *validation) check(p piece, deliver func([]arrow.Array)) error {
+func (v *validation) check(p piece, deliver func(columns []arrow.Array, rows int)) error {
 	const worthSharing = 16 << 10 // rows; for fewer, waking another processor costs more than it saves
 	results := make([]judged, len(v.checkers))
 	defer func() {
@@ -147,6 +151,9 @@ func (v *validation) check(p piece, deliver func([]arrow.Array)) error {
 			v.nameRows(found.samples, byField)
 			v.record(rule, *found)
 		}
+		for _, b := range result.breaches {
+			v.aside.note(b)
+		}
 	}
 	if v.checks != nil {
 		if err := v.checkRows(byField, p.end-p.start, misfits); err != nil {
@@ -157,8 +164,11 @@ func (v *validation) check(p piece, deliver func([]arrow.Array)) error {
 		return err
 	}
 	v.rows += int64(p.end - p.start)
+	if v.aside != nil && len(v.aside.breaches) > 0 {
+		return v.split(p, results, deliver)
+	}
 	if !v.failed && deliver != nil {
-		deliver(columns)
+		deliver(columns, p.end-p.start)
 	}
 	return nil
 }
@@ -190,7 +200,13 @@ func (v *validation) checkColumn(c *checker, p piece, result *judged) error {
 	}
 	result.tallies = tallies{}
 	misfit := func(int) {}
-	if v.checks != nil {
+	count := func(rule *checklist.Rule, slot int, value func() any) {
+		result.tallies.of(rule).add(v.rows+1+int64(slot), value)
+		if v.aside != nil {
+			result.breaches = append(result.breaches, breach{slot, rule, c.Field})
+		}
+	}
+	if v.checks != nil || v.aside != nil {
 		result.misfits = map[int]bool{}
 		misfit = func(slot int) { result.misfits[slot] = true }
 	}
@@ -199,13 +215,13 @@ func (v *validation) checkColumn(c *checker, p piece, result *judged) error {
 			misfit(h.slot)
 		}
 		if _, ok := undecoded[p.start+h.slot]; !ok {
-			result.tallies.of(h.rule).add(v.rows+1+int64(h.slot), func() any { return sample.At(h.values, h.index) })
+			count(h.rule, h.slot, func() any { return sample.At(h.values, h.index) })
 		}
 	}
 	for row, text := range undecoded {
 		if row >= p.start && row < p.end {
 			misfit(row - p.start)
-			result.tallies.of(c.Misfit).add(v.rows+1+int64(row-p.start), func() any { return sample.Text(text) })
+			count(c.Misfit, row-p.start, func() any { return sample.Text(text) })
 		}
 	}
 	return nil
@@ -217,14 +233,17 @@ func (v *validation) record(rule *checklist.Rule, found tally) {
 	}
 	if found.count > 0 {
 		v.tallies.of(rule).merge(found)
-		v.failed = v.failed || !rule.Constraint.Warn
+		v.failed = v.failed || !rule.Constraint.Warn && v.aside == nil
 	}
 }
 
 // finish judges what holds for the table as a whole.
 func (v *validation) finish(ctx context.Context) error {
+	if v.aside != nil {
+		return v.finishAside(ctx)
+	}
 	for _, k := range v.keys {
-		faults, err := k.judge(ctx)
+		faults, err := k.judge(ctx, func([]byte) {})
 		if err != nil {
 			return err
 		}
@@ -246,8 +265,12 @@ func (v *validation) report() Report {
 			report.Violations = append(report.Violations, Violation{
 				Column: rule.Column, Constraint: rule.Name, Check: rule.Check.Name, Count: found.count, Samples: append([]Sample{}, found.samples...),
 				Warn: rule.Constraint.Warn, Message: rule.Message(found.count), Place: rule.Place,
+				Quarantined: v.aside != nil && v.aside.excess == "" && rule.Fault == "" && !rule.Constraint.Warn,
 			})
 		}
+	}
+	if v.aside != nil {
+		v.aside.complete(&report)
 	}
 	return report
 }
@@ -261,6 +284,9 @@ func (v *validation) release() {
 	}
 	if v.checks != nil {
 		v.checks.engine.Close()
+	}
+	if v.aside != nil {
+		v.aside.held.close()
 	}
 }
 

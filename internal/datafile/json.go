@@ -58,16 +58,23 @@ func readJSON(d *jsontext.Decoder) (jsonValue, error) {
 	return v, err
 }
 
-// String abbreviates a value for a message.
+// String gives a scalar's text, and anything else as JSON.
 func (v jsonValue) String() string {
 	if v.kind != '{' && v.kind != '[' {
 		return v.text
 	}
-	var parts []string
-	for i, item := range v.items[:min(len(v.items), 8)] {
-		parts = append(parts, item.String())
+	quoted := func(text string) string {
+		spelled, _ := jsontext.AppendQuote(nil, text) // It replaces what is not UTF-8.
+		return string(spelled)
+	}
+	parts := make([]string, len(v.items))
+	for i, item := range v.items {
+		parts[i] = item.String()
+		if item.kind == '"' {
+			parts[i] = quoted(item.text)
+		}
 		if v.kind == '{' {
-			parts[i] = v.keys[i] + ": " + parts[i]
+			parts[i] = quoted(v.keys[i]) + ": " + parts[i]
 		}
 	}
 	return string(rune(v.kind)) + strings.Join(parts, ", ") + string(rune(v.kind+2)) // '}' and ']' are two on

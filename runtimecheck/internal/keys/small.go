@@ -1,5 +1,10 @@
 package keys
 
+import (
+	"iter"
+	"math/bits"
+)
+
 const pageBits = 4096
 
 // Small is a set of the whole numbers from 0 up to a limit, at one bit each. Most ids are such numbers.
@@ -24,6 +29,24 @@ func (s *Small) Add(n int64) bool {
 	before := *word
 	*word |= bit
 	return before&bit != 0
+}
+
+// Blank returns an empty set that takes the same numbers.
+func (s *Small) Blank() *Small { return &Small{limit: s.limit} }
+
+// All gives the numbers in order.
+func (s *Small) All() iter.Seq[int64] {
+	return func(yield func(int64) bool) {
+		for at, page := range s.pages {
+			for i := 0; page != nil && i < len(page); i++ {
+				for word := page[i]; word != 0; word &= word - 1 {
+					if !yield(int64(at*pageBits + i*64 + bits.TrailingZeros64(word))) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 func (s *Small) addPage(at int) {
