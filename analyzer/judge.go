@@ -8,6 +8,7 @@ import (
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/quarantine"
 	"github.com/lakepact/lakepact/internal/rules"
 )
 
@@ -57,6 +58,9 @@ func (s *Snapshot) forRules(c *Checked) *rules.Model {
 		Sound:  len(job.Body.Problems) == 0 && !job.Broken && !job.Source.Declared.Unreadable,
 		Editor: ruleEditor{s, job},
 	}
+	if c.Quarantine != "" {
+		m.KeptQuarantine = s.links.kept[c.Table+quarantine.Suffix]
+	}
 	if job.Source.Declared.Unreadable {
 		m.Body.Problems = nil
 	}
@@ -99,6 +103,7 @@ func (s *Snapshot) linksForRules() (links rules.Links) {
 			links.Duplicates = append(links.Duplicates, rules.Duplicate{Name: s.modelAt(i).Name, Other: data.view.At})
 		}
 	}
+	links.Duplicates = append(links.Duplicates, s.quarantineTwins()...)
 	for _, cycle := range s.links.cycles {
 		circle := make([]rules.Link, len(cycle))
 		for k, i := range cycle {
@@ -129,5 +134,5 @@ func (p ruleProject) TableNames() []string  { return p.tableNames().short }
 func (p ruleProject) SchemaNames() []string { return slices.Collect(maps.Keys(p.sources.Schemas)) }
 
 func (p ruleProject) Makes(table string) bool {
-	return p.maker(table, true) != outside || p.dataFile(table, true) != nil
+	return p.maker(table, true) != outside || p.dataFile(table, true) != nil || p.quarantiner(table, true) != outside
 }

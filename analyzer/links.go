@@ -10,6 +10,7 @@ import (
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/quarantine"
 )
 
 // links is the project's graph. It holds no position in a text, so snapshots
@@ -23,12 +24,14 @@ type links struct {
 	cycles             [][]int
 	// twins pairs a node with the earlier one that has its name.
 	twins [][2]int
+	// quarantining lists the nodes that set rows aside.
+	quarantining []int
 	// sources holds the lake's tables that the project names. Readers maps lower-case
 	// names to the nodes that need them, and published to the tables that read an output.
 	sources   map[tableAt]*front.View
 	readers   map[string][]int
 	published map[string][]Reader
-	// kept has the stored table of each incremental model that has one.
+	// kept has the stored table of each incremental model that has one, and each stored quarantine table.
 	kept map[string]*pipeline.Table
 	// rewired overrides readers, so that a patch to the graph need not copy it.
 	rewired map[string][]int
@@ -76,7 +79,8 @@ type keeper interface {
 // linksAlike reports whether two models are the same to the graph, apart from what they need.
 func linksAlike(a, b *front.Model) bool {
 	return a.Table == b.Table && a.Expectation == b.Expectation && a.Materialized() == b.Materialized() &&
-		a.Inferred() == b.Inferred() && a.Strategy.Incremental() == b.Strategy.Incremental() && a.MayReadItself() == b.MayReadItself()
+		a.Inferred() == b.Inferred() && a.Strategy.Incremental() == b.Strategy.Incremental() && a.MayReadItself() == b.MayReadItself() &&
+		(a.Quarantine == "") == (b.Quarantine == "")
 }
 
 func (u *update) link(ctx context.Context) error {
@@ -103,6 +107,9 @@ func (u *update) link(ctx context.Context) error {
 		}
 		if m.Strategy.Incremental() {
 			incremental = append(incremental, m.Table)
+		}
+		if m.Quarantine != "" {
+			incremental = append(incremental, m.Table+quarantine.Suffix)
 		}
 	}
 	err := u.fetch(ctx, all)
@@ -138,6 +145,9 @@ func (u *update) nameNodes() {
 			if !taken && !m.Expectation {
 				l.own = append(l.own, m.Table)
 			}
+			if !taken && m.Quarantine != "" {
+				l.own, l.quarantining = append(l.own, m.Table+quarantine.Suffix), append(l.quarantining, len(l.nodes))
+			}
 			l.nodes = append(l.nodes, &node{file: i, nth: nth})
 		}
 	}
@@ -171,6 +181,9 @@ func (s *Snapshot) targetsOf(i int) (targets []int) {
 		target := outside
 		if need.Ref == "" && !need.Stored {
 			target = s.maker(need.Table, need.AnyCase)
+			if target == outside {
+				target = s.quarantiner(need.Table, need.AnyCase)
+			}
 		}
 		targets = append(targets, target)
 	}
@@ -252,13 +265,13 @@ func (s *Snapshot) inputsOf(i int) []*front.View {
 		case target == outside:
 			inputs[j] = s.sourceView(need)
 		case !s.modelAt(target).Inferred() || target != i && (n.group == 0 || n.group != s.links.nodes[target].group):
-			inputs[j] = s.views.at(target)
+			inputs[j] = asNeeded(s.views.at(target), need)
 		default:
 			// On a cycle, only what is declared can be known.
 			maker := s.modelAt(target)
 			table := pipeline.ModelTable(maker.Table, maker.Model, maker.Schema, pipeline.UnknownTable("", false).Facts)
 			table.Excused = table.Excused || target != i || !m.MayReadItself()
-			inputs[j] = front.NewView(table, front.Key{})
+			inputs[j] = asNeeded(front.NewView(table, front.Key{}), need)
 		}
 	}
 	return inputs

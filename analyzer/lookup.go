@@ -80,6 +80,9 @@ func (s *Snapshot) Table(name string, anyCase bool) *pipeline.Table {
 	if i := s.maker(need.Table, anyCase); i != outside {
 		return s.checked.at(i).View
 	}
+	if i := s.quarantiner(need.Table, anyCase); i != outside {
+		return s.checked.at(i).QuarantineTable()
+	}
 	if found := s.sourceView(need); found != nil {
 		return found.Table
 	}

@@ -122,6 +122,13 @@ func (p *planner) step(c *Checked) *graph.Step {
 		if input := c.job.Tables[i]; input != nil && input.Name != c.Table && need.Ref == "" && (input.Model != nil || p.dataFile(input.Name, false) != nil) {
 			step.After = append(step.After, input.Name)
 		}
+		switch maker := p.Quarantiner(need.Table); {
+		case maker == nil || need.Ref != "" || c.job.Tables[i] == nil:
+		case maker == c:
+			p.refuse(need.At, "%q needs its own quarantine table", c.Name.Text)
+		default:
+			step.After = append(step.After, maker.Table)
+		}
 		if i < c.job.Reads && (c.job.Tables[i] != nil || !need.Optional) {
 			step.Reads = append(step.Reads, p.read(c, i))
 		}

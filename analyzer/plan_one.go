@@ -47,6 +47,8 @@ func (s *Snapshot) upstreamOf(table string) map[string]bool {
 					needs = append(needs, need.Table)
 				}
 			}
+		} else if c := s.Quarantiner(pending[0]); c != nil {
+			needs = append(needs, c.Table)
 		} else if data := s.dataFile(pending[0], true); data != nil && data.view.Schema != nil {
 			for _, field := range data.view.Schema.Fields {
 				for _, reference := range field.References {

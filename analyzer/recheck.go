@@ -91,7 +91,7 @@ func (u *update) check(ctx context.Context) error {
 	}
 	for _, i := range start {
 		if m := u.modelAt(i); !u.relinked && (!m.Inferred() || u.links.nodes[i].group != 0) {
-			queue.add(u.links.readersOf(m.Table)...)
+			queue.add(u.links.dependents(m)...)
 		}
 	}
 	for level := 0; level <= queue.last && ctx.Err() == nil; level++ {
@@ -138,7 +138,7 @@ func (u *update) checkBatch(ctx context.Context, batch []int, previous func(int)
 			u.views.set(t.node, view)
 			u.checked.at(t.node).view = view
 		} else if t.Inferred() {
-			queue.add(u.links.readersOf(t.Table)...)
+			queue.add(u.links.dependents(t.Model)...)
 		}
 	}
 	return nil

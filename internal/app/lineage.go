@@ -77,6 +77,7 @@ func tableGraphOf(ctx context.Context, w *workspace.Workspace, also string) (tab
 	for _, p := range w.Projects {
 		for c := range p.Snapshot.AllModels() {
 			add(p, c.View)
+			add(p, c.QuarantineTable())
 		}
 	}
 	for _, p := range w.Projects {

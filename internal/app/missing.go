@@ -50,7 +50,7 @@ func (e Env) explainMissing(ctx context.Context, err error) error {
 		missing.reason = "dbt runs this project, and keeps that table in its own warehouse"
 	case table.Model != nil && !table.Model.Materialized():
 		missing.reason = fmt.Sprintf("that model is not stored: see its rows with `lakepact run --preview %s`, or give it a materialization_strategy", project.Short(table.Name))
-	case table.Model != nil || table.Origin == pipeline.FromFile:
+	case table.Origin == pipeline.FromModel || table.Origin == pipeline.FromFile:
 		missing.reason = fmt.Sprintf("the project has %s, but it is not stored there yet; `lakepact run` publishes it", name)
 	}
 	return err

@@ -16,6 +16,10 @@ var _ = register(Rule{
 })
 
 func checkReadsItself(m *Model, need *Need) {
+	if need.Itself && need.Found != nil && need.Found.Name != m.Table {
+		m.report(diag.New(cycle, need.At, "%q needs its own quarantine table", m.Name.Text).WithHelp("read that table in another model"))
+		return
+	}
 	mayReadItself := m.Strategy.Incremental() && m.Schema != nil
 	if need.Itself && need.Reference == nil && !need.Optional && !mayReadItself {
 		help := "only an APPEND, OVERWRITE_PARTITIONS or MERGE model with a contract may; to read a source of the same name, rename the model"

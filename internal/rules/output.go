@@ -37,9 +37,10 @@ type outputColumn struct {
 
 func (c *outputColumn) fits() bool { return c.cast != contract.Refused }
 
-// mayBeIgnored reports whether a value that breaks the contract may be in a row that deletes its key, of which only the key counts.
+// mayBeIgnored reports whether a value that breaks the contract fails nothing: its row is set aside,
+// or may be one that deletes its key, of which only the key counts.
 func (c *outputColumn) mayBeIgnored(m *Model) bool {
-	return m.DeleteWhen.Text != "" && !c.field.Has(contract.PrimaryKey)
+	return m.Quarantine != "" || m.DeleteWhen.Text != "" && !c.field.Has(contract.PrimaryKey)
 }
 
 func (o *output) facts() facts.Table { return facts.Table{Columns: o.columns, Open: o.open} }

@@ -42,7 +42,7 @@ func quotedSeries(names []string) string {
 func checkKeys(m *Model, o *output) {
 	for _, key := range m.Body.Keys {
 		field := o.schema.Field(key.Columns[0])
-		if key.Repeat == nil || field == nil || o.byName[field.Name] == nil {
+		if key.Repeat == nil || m.Quarantine != "" || field == nil || o.byName[field.Name] == nil {
 			continue
 		}
 		d := diag.New(possibleDuplicate, m.placeOf(o.byName[field.Name]), "the key %s may not be unique: %s", quotedSeries(key.Columns), key.Repeat.Message)

@@ -178,7 +178,7 @@ func (m *Model) readingKeeps(n *Need, column string, t contract.Type, want contr
 		return true
 	}
 	// A table from an earlier run was validated against the target as it was then.
-	isRemade := n.Found.Origin == pipeline.FromFile || n.Found.Origin == pipeline.FromModel && !n.Found.Model.Strategy.Incremental()
+	isRemade := n.Found.Origin == pipeline.FromFile || n.Found.Model != nil && !n.Found.Model.Strategy.Incremental()
 	return isRemade && implies(declared, t, want) && m.Project.Makes(n.Found.Name)
 }
 

@@ -31,6 +31,8 @@ type Model struct {
 	Sound, Excused bool
 	// View is its table as its readers see it, and Kept the stored one that it adds to, or nil.
 	View, Kept *pipeline.Table
+	// KeptQuarantine is the stored table with the name of its quarantine table, or nil.
+	KeptQuarantine *pipeline.Table
 	// Readers are the published tables of other projects that read it.
 	Readers []Reader
 	// Unbound has the positions of its dbt tests whose SQL DuckDB refuses.
@@ -90,6 +92,8 @@ type Links struct {
 type Duplicate struct {
 	Name  pipeline.Name
 	Other diag.Location
+	// Quarantine means that the name is that of the model's quarantine table.
+	Quarantine bool
 }
 
 // Link is the place where one model needs the next.

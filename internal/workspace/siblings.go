@@ -93,6 +93,9 @@ func (w *Workspace) outOfDate(p *Project) bool {
 			if c := other.Snapshot.Model(nameIn(other, p, name)); other != p && !other.Loose() && c != nil && isExported(c) {
 				return c.View != p.lake.exports[name].view
 			}
+			if c := other.Snapshot.Quarantiner(name); other != p && !other.Loose() && c != nil {
+				return c.QuarantineTable() != p.lake.exports[name].view
+			}
 		}
 		return p.lake.exports[name].view != nil
 	})
@@ -113,6 +116,9 @@ func (w *Workspace) exportsTo(p *Project) map[string]export {
 				e.name = p.Table(other.Snapshot.Short(c.Table))
 			}
 			exports[ident.Fold(e.name)] = e
+			if table := c.QuarantineTable(); table != nil {
+				exports[ident.Fold(table.Name)] = exportOf(p, other, table)
+			}
 		}
 	}
 	return exports

@@ -87,12 +87,18 @@ type View struct {
 	Key func() Key
 	// Columns is its SQL column list, and the columns in it whose type is made up.
 	Columns func() (list string, untyped []string)
+	// Quarantine is nil unless the table's model sets rows aside.
+	Quarantine func() *View
 }
 
 // NewView takes a key for the table's facts if one is at hand, since hashing them is slower.
 func NewView(t *pipeline.Table, key Key) *View {
+	var quarantine func() *View
+	if t.Model != nil && t.Model.Quarantine != "" {
+		quarantine = sync.OnceValue(func() *View { return NewView(pipeline.QuarantineTable(t), Key{}) })
+	}
 	return &View{
-		Table: t,
+		Table: t, Quarantine: quarantine,
 		Key: sync.OnceValue(func() Key {
 			if key == (Key{}) {
 				key = KeyOfValue(t.Facts)
