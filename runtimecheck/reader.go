@@ -201,7 +201,9 @@ func (r *Reader) checkPiece() error {
 	p := r.rest
 	var deliver func([]arrow.Array, int)
 	if r.schema != nil {
-		deliver = func(columns []arrow.Array, rows int) { r.current = array.NewRecordBatch(r.schema, columns, int64(rows)) }
+		deliver = func(columns []arrow.Array, rows int) {
+			r.current = array.NewRecordBatch(r.schema, columns, int64(rows))
+		}
 	}
 	for rows := min(pieceRows, p.end-p.start); ; rows /= 2 {
 		p.end = p.start + rows

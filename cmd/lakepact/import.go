@@ -11,6 +11,7 @@ import (
 	"github.com/lakepact/lakepact/internal/app"
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/partitioning"
+	"github.com/lakepact/lakepact/internal/quarantine"
 	"github.com/lakepact/lakepact/internal/writemode"
 )
 
@@ -31,6 +32,8 @@ func importCommand(c *cli) *cobra.Command {
 	cmd.Flags().StringVar(&request.Where, "where", "", "the SQL `CONDITION` on the rows that --mode overwrite replaces")
 	cmd.Flags().StringVar(&request.Schema, "schema", "", "the `NAME` of the contract to validate against and store")
 	partitions := cmd.Flags().StringArray("partitioned-by", nil, "`COLUMNS` and transforms, such as 'region, day(at)'; '' for none")
+	cmd.Flags().BoolVar(&request.Quarantine, "quarantine", false, "put the rows that break the contract in TABLE_quarantine, and import the others")
+	cmd.Flags().StringVar(&request.MaxQuarantined, "max-quarantined", "", "fail if --quarantine would set aside more than `N` rows, or N% of them (default 1%)")
 	request.Options.AddFlags(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		request.Table, request.Files, request.Mode = args[0], args[1:], mode.value
@@ -54,7 +57,10 @@ func importCommand(c *cli) *cobra.Command {
 }
 
 func printImport(w io.Writer, result *app.ImportResult) {
-	_, _ = fmt.Fprintf(w, "Imported %s into %s on %s (commit %s)\n", count(result.Rows, "row"), result.Table, result.Branch, catalog.Short(result.Commit))
+	_, _ = fmt.Fprintf(w, "Imported %s into %s on %s (commit %s)\n", count(result.Rows-result.Quarantined, "row"), result.Table, result.Branch, catalog.Short(result.Commit))
+	if result.Quarantined > 0 {
+		_, _ = fmt.Fprintf(w, "Set %s aside in %s\n", count(result.Quarantined, "row"), result.Table+quarantine.Suffix)
+	}
 	if writemode.Mode(result.Mode).KeepsRows() {
 		return
 	}

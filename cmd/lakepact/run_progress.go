@@ -114,5 +114,9 @@ func stepLine(step run.Step, color bool) string {
 	if step.Seconds > 0 {
 		seconds = fmt.Sprintf("%.1fs", step.Seconds)
 	}
-	return strings.TrimRight(fmt.Sprintf("  %s %-28s %15s %7s", status, printable(step.Model), rows, seconds), " ")
+	var aside string
+	if step.Quarantined > 0 {
+		aside = fmt.Sprint(step.Quarantined, " quarantined")
+	}
+	return strings.TrimRight(fmt.Sprintf("  %s %-28s %15s %7s  %s", status, printable(step.Model), rows, seconds, aside), " ")
 }

@@ -33,6 +33,9 @@ type ImportRequest struct {
 	// PartitionedBy is nil to keep the table's partitioning.
 	PartitionedBy []string
 	Options       datafile.Options
+	// Quarantine sets aside the rows that break the contract, up to MaxQuarantined: a count, or a percentage.
+	Quarantine     bool
+	MaxQuarantined string
 }
 
 // ImportResult is the commit that an import made.
@@ -47,7 +50,9 @@ type ImportResult struct {
 	Rows     int64        `json:"rows"`
 	Columns  []ColumnType `json:"columns"`
 	Detected []string     `json:"detected"`
-	// Violations are those of severity "warn", unless the rows were refused.
+	// Quarantined is how many of the rows were set aside.
+	Quarantined int64 `json:"quarantined,omitempty"`
+	// Violations are those of severity "warn" and of rows set aside, unless the rows were refused.
 	Violations []runtimecheck.Violation `json:"violations"`
 }
 
@@ -111,6 +116,10 @@ func (e Env) Import(ctx context.Context, request ImportRequest) (*ImportResult, 
 	if write.Base != nil && write.Base.Declared() && !write.Declared {
 		write.Contract, write.Declared = write.Base.Contract(), true
 	}
+	quarantineBase, err := loadQuarantine(ctx, l, write)
+	if err != nil {
+		return nil, err
+	}
 	write.Check.Referenced = scan.Referenced(l.Warehouse, func(name string) (*catalog.Table, error) { return l.At.Table(ctx, name) })
 	request.Options.Root = e.Dir
 	written, err := ingest.Files(ctx, l.Warehouse, write, e.paths(request.Files), request.Options)
@@ -129,11 +138,11 @@ func (e Env) Import(ctx context.Context, request ImportRequest) (*ImportResult, 
 	}
 	outcome, err := l.Catalog.Commit(ctx, catalog.Change{
 		Branch: l.At.Ref, Message: fmt.Sprintf("Import %s (%s) from %s", write.Name, request.Mode, nameFiles(files)),
-		Writes: []catalog.Write{{Table: write.Name, Kind: catalog.Kind(write.Mode), State: written.State, Base: base}},
+		Writes: withQuarantine(catalog.Write{Table: write.Name, Kind: catalog.Kind(write.Mode), State: written.State, Base: base}, written, quarantineBase),
 	})
 	if err != nil {
 		if !errors.Is(err, catalog.ErrUnknownOutcome) {
-			written.Table.Discard(ctx)
+			written.Discard(ctx)
 		}
 		return nil, err
 	}
@@ -142,7 +151,7 @@ func (e Env) Import(ctx context.Context, request ImportRequest) (*ImportResult, 
 		_, _ = fmt.Fprintln(e.Log, written.Report)
 	}
 	result.Commit, result.Columns = outcome.Commit, columnTypes(written.State.Contract.Columns)
-	result.Rows, result.Violations = written.Report.Rows, written.Report.Violations
+	result.Rows, result.Quarantined, result.Violations = written.Report.Rows, written.Report.Quarantined, written.Report.Violations
 	return result, nil
 }
 
@@ -164,6 +173,9 @@ func (e Env) prepareImport(ctx context.Context, request ImportRequest) (write in
 	}
 	write.Change = icetable.Change{Mode: mode, Contract: contract.Contract{AllowExtra: true}, PartitionedBy: request.PartitionedBy}
 	if write.Name, err = catalog.TableName(place.Namespace, request.Table); err != nil {
+		return write, nil, err
+	}
+	if write.Quarantine, err = quarantineOf(request); err != nil {
 		return write, nil, err
 	}
 	write.Filter.SQL = request.Where

@@ -16,6 +16,7 @@ import (
 	"github.com/lakepact/lakepact/internal/app/rowformat"
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/duck/stream"
+	"github.com/lakepact/lakepact/internal/quarantine"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/internal/workspace"
 	"github.com/lakepact/lakepact/runtimecheck/run"
@@ -136,6 +137,9 @@ func storedTables(plan *graph.Plan) (tables []string) {
 	for _, step := range plan.Steps {
 		if step.Materialized() {
 			tables = append(tables, step.Table)
+		}
+		if step.Quarantine != "" {
+			tables = append(tables, step.Table+quarantine.Suffix)
 		}
 	}
 	return tables

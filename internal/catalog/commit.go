@@ -35,6 +35,15 @@ type Write struct {
 	Reads                       []Read
 	Project, Model, Fingerprint string
 	Loaded                      Loaded
+	// Beside is a second table that one step of a run writes. Both become drafts in one commit, and are adopted together or not at all.
+	Beside *Write
+}
+
+func (w Write) baseID() string {
+	if w.Base == nil {
+		return ""
+	}
+	return w.Base.Version
 }
 
 // Change is a set of writes that land together, as each other's peers.
@@ -51,10 +60,7 @@ func (s *session) record(w Write) ledger.Write {
 	s.Fail(err)
 	v := ledger.Version{
 		Table: name, Kind: w.Kind, Reads: w.Reads, Unvalidated: w.Unvalidated,
-		Project: w.Project, Model: w.Model, Fingerprint: w.Fingerprint, Loaded: w.Loaded,
-	}
-	if w.Base != nil {
-		v.Base = w.Base.Version
+		Project: w.Project, Model: w.Model, Fingerprint: w.Fingerprint, Loaded: w.Loaded, Base: w.baseID(),
 	}
 	if writemode.Mode(w.Kind).Known() {
 		v.Data = s.data(w.State)

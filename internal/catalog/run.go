@@ -124,27 +124,33 @@ func (r *Run) stillRunning(s *session) error {
 
 // Commit makes a write a draft on the run's branch.
 func (r *Run) Commit(ctx context.Context, w Write) (*Table, error) {
-	return r.draft(ctx, w, "", nil)
+	return r.draft(ctx, w, nil, nil)
 }
 
 // Adopt commits the resumed run's draft of a table instead of w, whose State is
 // not needed. It returns nil unless that draft has w's fingerprint, kind and base, and still holds.
 func (r *Run) Adopt(ctx context.Context, w Write, holds func(*Table) bool) (*Table, error) {
-	var base string
-	if w.Base != nil {
-		base = w.Base.Version
-	}
 	var tip string
+	var beside *Table
 	old, err := fetch(ctx, r.catalog, func(s *session) (*Table, error) {
 		for _, id := range r.resumed {
 			ref, ok := s.ref(runPrefix + id)
 			if !ok {
 				continue
 			}
-			v := s.Table(s.Commit(ref.Commit), w.Table)
-			if v.Exists() && v.Draft && v.Run == id && v.Kind == w.Kind && v.Base == base && v.Fingerprint == w.Fingerprint {
+			draftOf := func(w Write) *Table {
+				v := s.Table(s.Commit(ref.Commit), w.Table)
+				if v.Exists() && v.Draft && v.Run == id && v.Kind == w.Kind && v.Base == w.baseID() {
+					return s.table(v)
+				}
+				return nil
+			}
+			if w.Beside != nil {
+				beside = draftOf(*w.Beside)
+			}
+			if own := draftOf(w); own != nil && own.Fingerprint == w.Fingerprint && (w.Beside == nil || beside != nil) {
 				tip = ref.Commit
-				return s.table(v), nil
+				return own, nil
 			}
 		}
 		return nil, nil
@@ -153,18 +159,30 @@ func (r *Run) Adopt(ctx context.Context, w Write, holds func(*Table) bool) (*Tab
 		return nil, err
 	}
 	w.State, w.Loaded = old.State, old.Loaded
-	return r.draft(ctx, w, old.Content, []string{tip})
+	contents := map[string]string{w.Table: old.Content}
+	if w.Beside != nil {
+		w.Beside = new(*w.Beside)
+		w.Beside.State, contents[w.Beside.Table] = beside.State, beside.Content
+	}
+	return r.draft(ctx, w, contents, []string{tip})
 }
 
-func (r *Run) draft(ctx context.Context, w Write, content string, uses []string) (draft *Table, err error) {
-	w.Project = cmp.Or(w.Project, r.record.Project)
+// draft takes, by table, the contents of the drafts that it adopts.
+func (r *Run) draft(ctx context.Context, w Write, contents map[string]string, uses []string) (draft *Table, err error) {
+	add := func(p *ledger.Plan, files *fileWork, w Write) (*ledger.Version, error) {
+		w.Project = cmp.Or(w.Project, r.record.Project)
+		record := files.record(w)
+		record.Run, record.Content = r.ID, contents[w.Table]
+		return p.Draft(record)
+	}
 	_, err = r.catalog.advance(ctx, operation{
 		branch: r.Branch, message: "Draft " + w.Table, run: r.ID, uses: uses, waived: waive(false, true),
 		admit: func(s *session, _ *Snapshot) error { return r.stillRunning(s) },
 		plan: func(p *ledger.Plan, files *fileWork) error {
-			record := files.record(w)
-			record.Run, record.Content = r.ID, content
-			v, err := p.Draft(record)
+			v, err := add(p, files, w)
+			if err == nil && w.Beside != nil {
+				_, err = add(p, files, *w.Beside)
+			}
 			draft = files.table(v)
 			return err
 		},

@@ -14,6 +14,7 @@ import (
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+	"github.com/lakepact/lakepact/internal/quarantine"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine"
 )
 
@@ -93,7 +94,12 @@ func (s *session) table(ctx context.Context, name string) (*relation, error) {
 		if maker.output == nil {
 			return nil, errBlocked
 		}
-		return maker.output, nil
+		if name == maker.table {
+			return maker.output, nil
+		}
+		if held := s.heldQuarantine(maker); held != nil {
+			return held, nil
+		}
 	}
 	version, err := s.version(ctx, name)
 	switch {
@@ -103,7 +109,9 @@ func (s *session) table(ctx context.Context, name string) (*relation, error) {
 		return s.stored(ctx, version), nil
 	case s.Target == nil:
 		return nil, fmt.Errorf("it reads %s, and there is no catalog; import that table, or add it to the project's files", name)
-	case slices.ContainsFunc(s.Plan.Steps, func(step *graph.Step) bool { return step.Table == name }):
+	case slices.ContainsFunc(s.Plan.Steps, func(step *graph.Step) bool {
+		return step.Table == name || step.Quarantine != "" && step.Table+quarantine.Suffix == name
+	}):
 		return nil, fmt.Errorf("it reads %s, which is not on %s yet; add that model to --select", name, s.Target.Ref)
 	default:
 		return nil, fmt.Errorf("it reads %s, which is not on %s; import that table, or add it to the project's files", name, s.Target.Ref)
@@ -249,10 +257,14 @@ func (s *session) version(ctx context.Context, name string) (*catalog.Table, err
 
 // base gives the version that a task's table is built on, or nil.
 func (s *session) base(ctx context.Context, t *task) (*catalog.Table, error) {
+	return s.baseOf(ctx, t.table)
+}
+
+func (s *session) baseOf(ctx context.Context, table string) (*catalog.Table, error) {
 	if s.branch != nil {
-		return s.branch.Base(ctx, t.table)
+		return s.branch.Base(ctx, table)
 	}
-	version, err := s.version(ctx, t.table)
+	version, err := s.version(ctx, table)
 	if version != nil && version.Draft {
 		return nil, fmt.Errorf("its table at %s is a draft of an unpublished run; preview at a ref that has it published", s.Target.Ref)
 	}

@@ -43,13 +43,23 @@ func (s *session) materialize(ctx context.Context, t *task) (*relation, error) {
 		return nil, err
 	}
 	write.Fingerprint, write.Reads = s.fingerprint(t, in), in.reads(&t.step.Contract)
+	if write.Beside, err = s.quarantineWrite(ctx, t, write); err != nil {
+		return nil, err
+	}
 
-	repeatable := t.step.Strategy == pipeline.Replace && !s.NoCache && !t.alwaysRuns()
-	return s.produceVersion(ctx, t, in, write, repeatable, func(ctx context.Context, into *icetable.Warehouse, base *icetable.Table) (*icetable.Table, error) {
+	repeatable := t.step.Strategy == pipeline.Replace && !s.NoCache && !t.alwaysRuns() && isPublished(write.Beside)
+	output, err := s.produceVersion(ctx, t, in, write, repeatable, func(ctx context.Context, into *icetable.Warehouse, base *icetable.Table) (table *icetable.Table, err error) {
 		request.Base = base
-		table, _, err := s.compute(ctx, t, in, into, request)
+		if request.Quarantine, err = s.quarantineRequest(ctx, t, into, write.Beside); err != nil {
+			return nil, err
+		}
+		table, _, err = s.compute(ctx, t, in, into, request)
 		return table, err
 	})
+	if err != nil {
+		return nil, err
+	}
+	return output, s.countQuarantined(ctx, t)
 }
 
 // A builder writes the version of a table that follows base, which may be nil.
@@ -89,6 +99,9 @@ func (s *session) produceVersion(ctx context.Context, t *task, in *inputs, write
 		return nil, err
 	}
 	write.Loaded = in.loaded().with(t.loaded).record()
+	if write.Beside != nil {
+		t.setAside.Complete(write.Beside)
+	}
 	write.State, err = scan.State(ctx, table)
 	if err == nil {
 		write.SameRows = write.Kind == catalog.Append && base != nil && t.rows.Load() == 0 && len(contract.Diff(base.Contract(), table.Contract())) == 0
@@ -254,12 +267,10 @@ func (s *session) compute(ctx context.Context, t *task, in *inputs, into *icetab
 		return t.validated(written.Report, err)
 	}))
 	if err != nil {
-		if written.Table != nil {
-			written.Table.Discard(ctx)
-		}
+		written.Discard(ctx)
 		return nil, nil, err
 	}
-	t.loaded = job.Loaded
+	t.loaded, t.setAside, t.report.Quarantined = job.Loaded, written.Quarantine, written.Report.Quarantined
 	t.compareListedColumns(written.Table.Contract().Names())
 	return written.Table, output.StandIns, nil
 }

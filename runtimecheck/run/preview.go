@@ -85,6 +85,7 @@ func (s *session) dematerialize(t *task, rows int64) *sampled {
 	t.step = new(*t.step)
 	t.step.Model = new(*t.step.Model)
 	t.step.Strategy, t.step.Partitions, t.step.Inferred = pipeline.None, nil, nil
+	t.step.Quarantine = ""
 	// A function's contract also says whether its dicts are maps or structs.
 	if t.step.Language != source.Python {
 		t.step.Contract = contract.Contract{AllowExtra: true}

@@ -64,6 +64,8 @@ type Step struct {
 	// Rows counts what the step produced. If it did not run, it counts the table.
 	Rows       int64       `json:"rows"`
 	Violations []Violation `json:"violations"`
+	// Quarantined is how many of those rows were set aside. If the step did not run, it counts the quarantine table.
+	Quarantined int64 `json:"quarantined,omitempty"`
 	// Kind is model, expectation or file.
 	Kind    string  `json:"kind"`
 	Seconds float64 `json:"seconds"`

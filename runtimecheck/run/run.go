@@ -252,6 +252,9 @@ func (s *session) cleanUp(ctx context.Context) {
 		if t.temporary != nil {
 			t.temporary.Discard(ctx)
 		}
+		if s.heldQuarantine(t) != nil {
+			t.setAside.Discard(ctx)
+		}
 	}
 	s.scratch.remove()
 }

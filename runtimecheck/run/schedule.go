@@ -12,6 +12,7 @@ import (
 
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+	"github.com/lakepact/lakepact/internal/lake/ingest"
 	"github.com/lakepact/lakepact/runtimecheck"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/steplog"
@@ -32,10 +33,12 @@ type task struct {
 	output  *relation
 	// temporary is an unmaterialized output, which ends with the run.
 	temporary *icetable.Table
-	loaded    loadedFiles
-	rows      atomic.Int64
-	log       *steplog.Log
-	report    Step
+	// setAside is the quarantine table as the task last wrote it.
+	setAside *ingest.Result
+	loaded   loadedFiles
+	rows     atomic.Int64
+	log      *steplog.Log
+	report   Step
 }
 
 func (t *task) isExpectation() bool { return t.step != nil && t.step.Expectation }
@@ -220,6 +223,6 @@ func (t *task) judged(report runtimecheck.Report, input string) {
 		t.report.Violations = append(t.report.Violations, Violation{Violation: violation, Input: input})
 	}
 	if len(report.Violations) > 0 && !report.Failed() {
-		t.report.Warnings = append(t.report.Warnings, report.String())
+		t.report.Warnings = append(t.report.Warnings, t.quarantineNote(report)+report.String())
 	}
 }

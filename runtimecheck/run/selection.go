@@ -71,6 +71,9 @@ func (s *session) link() {
 		if !t.isExpectation() {
 			s.byTable[t.table] = t
 		}
+		if table := t.quarantineTable(); table != "" {
+			s.byTable[table] = t
+		}
 	}
 	for _, t := range s.tasks {
 		for _, table := range t.after() {
@@ -156,6 +159,9 @@ func (s *session) named(name string) (*task, error) {
 	for _, t := range s.tasks {
 		if t.table == table {
 			return t, nil
+		}
+		if t.quarantineTable() == table {
+			return nil, fmt.Errorf("%s is no model: it has the rows that %s sets aside, so name that", name, t.report.Model)
 		}
 		names = append(names, t.report.Model)
 	}

@@ -12,10 +12,10 @@ const maxWarned = 20
 // A total is the record of a repeated step over all values. Its size does not grow with their number.
 type total struct {
 	Step
-	// produced adds up the rows of the values that ran, and warned counts those with a warning.
-	produced int64
-	ran      bool
-	warned   int
+	// produced and quarantined add up the rows of the values that ran, and warned counts those with a warning.
+	produced, quarantined int64
+	ran                   bool
+	warned                int
 }
 
 // byWeight orders the statuses. A total has the last of them that any value had.
@@ -28,9 +28,10 @@ func (t *total) add(step Step) {
 	t.Values += step.Values
 	switch step.Status {
 	case Adopted, Unchanged:
-		t.Rows = step.Rows
+		t.Rows, t.Quarantined = step.Rows, step.Quarantined
 	case OK, Warned, Failed, Interrupted:
 		t.produced, t.ran, t.Log = t.produced+step.Rows, true, step.Log
+		t.quarantined += step.Quarantined
 		t.Seconds = math.Round((t.Seconds+step.Seconds)*1000) / 1000
 	case Skipped, Running:
 	}
@@ -64,7 +65,7 @@ func (t *total) addFindings(step Step) {
 func (t *total) report() Step {
 	step := t.Step
 	if t.ran {
-		step.Rows = t.produced
+		step.Rows, step.Quarantined = t.produced, t.quarantined
 	}
 	if more := t.warned - maxWarned; more > 0 {
 		step.Warnings = append(step.Warnings, fmt.Sprintf("%d more of the values had warnings, which `lakepact runs RUN` shows", more))

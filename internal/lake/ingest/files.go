@@ -51,22 +51,44 @@ func (r *Request) unsetRetypable(ctx context.Context, stored []contract.Column) 
 	if len(recorded) == 0 {
 		return stored, nil
 	}
-	whole, err := scan.Whole(ctx, r.Base)
+	var err error
 	stored = eachField(stored, nil, func(path []string, t *contract.Type) {
-		if err != nil || t.Kind != contract.String || !slices.Contains(recorded, strings.Join(path, ".")) {
+		name := strings.Join(path, ".")
+		if err != nil || t.Kind != contract.String || !slices.Contains(recorded, name) {
 			return
 		}
-		quoted := make([]string, len(path))
-		for i, name := range path {
-			quoted[i] = duck.Quote(name)
+		var isUsed bool
+		isUsed, err = hasValue(ctx, r.Base, name)
+		if err == nil && !isUsed && r.Quarantine != nil {
+			isUsed, err = hasValue(ctx, r.Quarantine.Base, name)
 		}
-		var values int64
-		values, err = whole.Count(ctx, scan.Filter{SQL: strings.Join(quoted, ".") + " IS NOT NULL"})
-		if values == 0 {
-			*t, r.Retypable = contract.Of(contract.Any), append(r.Retypable, strings.Join(path, "."))
+		if !isUsed {
+			*t, r.Retypable = contract.Of(contract.Any), append(r.Retypable, name)
 		}
 	})
 	return stored, err
+}
+
+// hasValue reports whether any row of a table, which may be nil, has a value at a dotted path.
+func hasValue(ctx context.Context, table *icetable.Table, name string) (bool, error) {
+	if table == nil {
+		return false, nil
+	}
+	var quoted []string
+	eachField(table.Contract().Columns, nil, func(path []string, _ *contract.Type) {
+		for i := 0; i < len(path) && strings.Join(path, ".") == name; i++ {
+			quoted = append(quoted[:i], duck.Quote(path[i]))
+		}
+	})
+	if quoted == nil {
+		return false, nil
+	}
+	whole, err := scan.Whole(ctx, table)
+	if err != nil {
+		return false, err
+	}
+	values, err := whole.Count(ctx, scan.Filter{SQL: strings.Join(quoted, ".") + " IS NOT NULL"})
+	return values > 0, err
 }
 
 // addRetypable notes the new columns that have no value.

@@ -27,6 +27,11 @@ type Request struct {
 	Check runtimecheck.Options
 	// Annotate, if set, adds docs and lineage to the contract as the rows completed it.
 	Annotate func(contract.Contract) contract.Contract
+	// Quarantine, if set, sets aside the rows that break the contract.
+	Quarantine *Quarantine
+
+	// anyNewRows lets an Overwrite add rows outside its filter.
+	anyNewRows bool
 }
 
 // fixFilter makes the filter name one set of rows, since an overwrite and any later replay each apply it.
@@ -46,6 +51,8 @@ type Result struct {
 	Report runtimecheck.Report
 	// Notes say what was detected in files.
 	Notes []string
+	// Quarantine is the table of the rows that were set aside, if the request asked for one.
+	Quarantine *Result
 }
 
 // Write validates and writes rows. Violations are a *runtimecheck.Failure. After
@@ -53,6 +60,9 @@ type Result struct {
 func Write(ctx context.Context, w *icetable.Warehouse, request Request, rows array.RecordReader) (Result, error) {
 	if err := request.fixFilter(); err != nil {
 		return Result{}, err
+	}
+	if request.Quarantine != nil {
+		return writeApart(ctx, w, request, rows)
 	}
 	kept, err := keptRows(ctx, &request, rows)
 	if err != nil {
@@ -96,7 +106,7 @@ func writeVersion(
 	switch request.Mode {
 	case writemode.Replace, writemode.Append: // They remove all of the earlier rows, or none.
 	case writemode.Overwrite:
-		err = overwrite(ctx, writer, kept, request.Filter, result.Report)
+		err = overwrite(ctx, writer, kept, request, result.Report)
 	}
 	if err != nil {
 		return Result{}, err

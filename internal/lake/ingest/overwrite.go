@@ -9,8 +9,8 @@ import (
 	"github.com/lakepact/lakepact/runtimecheck"
 )
 
-// overwrite drops the files that hold a matching row, and writes their other rows again.
-func overwrite(ctx context.Context, writer *icetable.Writer, kept *kept, filter scan.Filter, report runtimecheck.Report) error {
+// holdToFilter refuses new rows that the filter does not match.
+func holdToFilter(ctx context.Context, writer *icetable.Writer, filter scan.Filter, report runtimecheck.Report) error {
 	added, err := writer.Seal()
 	if err != nil {
 		return err
@@ -25,6 +25,17 @@ func overwrite(ctx context.Context, writer *icetable.Writer, kept *kept, filter 
 			Message: fmt.Sprintf("%d of the %d new rows do not match the overwrite filter %s", outside, report.Rows, filter.SQL),
 		})
 		return &runtimecheck.Failure{Report: report}
+	}
+	return nil
+}
+
+// overwrite drops the files that hold a matching row, and writes their other rows again.
+func overwrite(ctx context.Context, writer *icetable.Writer, kept *kept, request Request, report runtimecheck.Report) error {
+	filter := request.Filter
+	if !request.anyNewRows {
+		if err := holdToFilter(ctx, writer, filter, report); err != nil {
+			return err
+		}
 	}
 	touched, mixed, err := kept.old.Split(ctx, filter)
 	if err != nil {

@@ -1,0 +1,176 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+	"github.com/lakepact/lakepact/internal/lake/scan"
+	"github.com/lakepact/lakepact/internal/quarantine"
+	"github.com/lakepact/lakepact/internal/writemode"
+	"github.com/lakepact/lakepact/runtimecheck"
+)
+
+// Quarantine asks a write to put the rows that break the contract in a table of their own.
+type Quarantine struct {
+	Limit quarantine.Limit
+	// Base is the table that has that one's name, or nil.
+	Base *icetable.Table
+}
+
+// A quarantineError refuses a table that cannot take the rows which are set aside.
+type quarantineError struct{ table, reason string }
+
+func (e *quarantineError) Error() string {
+	return fmt.Sprintf("cannot set rows aside in %s, since %s; keep what you need of it elsewhere, and then run `lakepact drop %[1]s`", e.table, e.reason)
+}
+
+// Refusal marks the error as a refused operation.
+func (*quarantineError) Refusal() {}
+
+// QuarantineWrite describes the write to a quarantine table that goes with another. It rests on the
+// same inputs, but needs nothing of them: that is for the other to say.
+func QuarantineWrite(w catalog.Write, base *catalog.Table) catalog.Write {
+	own := catalog.Write{
+		Table: w.Table + quarantine.Suffix, Kind: catalog.Kind(quarantineMode(writemode.Mode(w.Kind))), Base: base,
+		Project: w.Project, Model: w.Model, Fingerprint: w.Fingerprint,
+	}
+	for _, read := range w.Reads {
+		if read.Table != w.Table {
+			read.Needs = nil
+			own.Reads = append(own.Reads, read)
+		}
+	}
+	return own
+}
+
+// Complete fills in a QuarantineWrite with this result, which is that table's.
+func (r Result) Complete(w *catalog.Write) {
+	w.State = r.State
+	w.SameRows = w.Kind == catalog.Append && w.Base != nil && r.Report.Rows == 0 && len(contract.Diff(w.Base.Contract, r.State.Contract)) == 0
+}
+
+// quarantineMode treats earlier rows as their table does. They have no key that a later row could replace them by.
+func quarantineMode(mode writemode.Mode) writemode.Mode {
+	if mode.KeepsRows() && !mode.Traits().Filtered {
+		return writemode.Append
+	}
+	return mode
+}
+
+// Discard removes the files of both tables. Call it only when it is certain that no commit names them.
+func (r Result) Discard(ctx context.Context) {
+	if r.Table != nil {
+		r.Table.Discard(ctx)
+	}
+	if r.Quarantine != nil {
+		r.Quarantine.Discard(ctx)
+	}
+}
+
+func writeApart(ctx context.Context, w *icetable.Warehouse, request Request, rows array.RecordReader) (Result, error) {
+	asked := request.Quarantine
+	if asked.Base != nil && !quarantine.Is(asked.Base.Contract()) {
+		return Result{}, &quarantineError{request.Name + quarantine.Suffix, "that is the name of an unrelated table"}
+	}
+	request.Quarantine = nil
+	kept, err := keptRows(ctx, &request, rows)
+	if err != nil {
+		return Result{}, err
+	}
+	checked, err := runtimecheck.NewQuarantineReader(ctx, request.Contract, rows, request.Check, string(asked.Limit))
+	if err != nil {
+		return Result{}, err
+	}
+	defer checked.Release()
+	result, err := writeKept(ctx, w, request, kept, checked)
+	if err != nil {
+		return Result{}, err
+	}
+	aside, err := writeSetAside(ctx, w, request, asked.Base, result.Table, checked)
+	result.Quarantine = &aside
+	if err == nil && aside.Report.Rows != result.Report.Quarantined {
+		err = fmt.Errorf("%d rows were set aside, but %d of them were read back", result.Report.Quarantined, aside.Report.Rows)
+	}
+	if err != nil {
+		result.Discard(ctx)
+		return Result{}, err
+	}
+	return result, nil
+}
+
+// errWrittenAgain abandons a version whose rows have gone into another.
+var errWrittenAgain = errors.New("the rows were written again")
+
+// writeKept writes the rows as they come, which is all that it takes unless some turn out to have a faulty key.
+func writeKept(ctx context.Context, w *icetable.Warehouse, request Request, kept *kept, checked *runtimecheck.QuarantineReader) (Result, error) {
+	var again Result
+	result, err := writeVersion(ctx, w, request, checked.Contract(), kept, func(writer *icetable.Writer) (runtimecheck.Report, error) {
+		err := copyRows(writer, checked)
+		if err != nil || checked.IsFinal() {
+			return checked.Report(), err
+		}
+		again, err = writeReviewed(ctx, w, request, writer, checked)
+		return runtimecheck.Report{}, cmp.Or(err, errWrittenAgain)
+	})
+	if errors.Is(err, errWrittenAgain) {
+		return again, nil
+	}
+	return result, err
+}
+
+// writeReviewed makes a plain write of the rows that a writer has, less those with a faulty key. So what is kept is judged once more.
+func writeReviewed(ctx context.Context, w *icetable.Warehouse, request Request, writer *icetable.Writer, checked *runtimecheck.QuarantineReader) (Result, error) {
+	files, err := writer.Seal()
+	if err != nil {
+		return Result{}, err
+	}
+	written := scan.Loose(writer.Preview(), files)
+	rows, err := checked.Review(func(columns []string) (array.RecordReader, error) { return written.Read(ctx, columns, scan.Filter{}) })
+	if err != nil {
+		return Result{}, err
+	}
+	defer rows.Release()
+	request.Contract, request.Check.Produced = checked.Contract(), nil
+	result, err := Write(ctx, w, request, rows)
+	result.Report = checked.Report()
+	if failure, isBroken := errors.AsType[*runtimecheck.Failure](err); isBroken && !result.Report.Failed() {
+		result.Report.Violations = append(result.Report.Violations, slices.DeleteFunc(failure.Violations, func(v runtimecheck.Violation) bool { return v.Warn })...)
+		err = &runtimecheck.Failure{Report: result.Report}
+	}
+	return result, err
+}
+
+// writeSetAside partitions its table as the other is, so that two overwrites which can both be kept there can be here too.
+func writeSetAside(
+	ctx context.Context, w *icetable.Warehouse, request Request, base, written *icetable.Table, checked *runtimecheck.QuarantineReader,
+) (Result, error) {
+	own := Request{Filter: request.Filter, anyNewRows: true, Change: icetable.Change{
+		Name: request.Name + quarantine.Suffix, Base: base, Mode: quarantineMode(request.Mode),
+		Contract: quarantine.Contract(written.Contract().Columns), Declared: true, PartitionedBy: append([]string{}, written.PartitionedBy()...),
+	}}
+	for _, path := range request.Retypable {
+		if isUsed, err := hasValue(ctx, base, path); err != nil {
+			return Result{}, err
+		} else if !isUsed {
+			own.Retypable = append(own.Retypable, path)
+		}
+	}
+	rows, err := checked.SetAside()
+	if err != nil {
+		return Result{}, err
+	}
+	defer rows.Release()
+	result, err := Write(ctx, w, own, rows)
+	if refused, ok := errors.AsType[*icetable.EvolutionError](err); ok {
+		err = &quarantineError{own.Name, fmt.Sprintf("it has rows of an earlier contract, and column %q %s", refused.Column, refused.Reason)}
+	}
+	return result, err
+}
