@@ -256,7 +256,7 @@ func TestJSON(t *testing.T) {
 	prices := contract.MapOf(column("", contract.Of(contract.Int64)), column("", contract.DecimalOf(4, 2)))
 	runCases(t, "a.jsonl", []contract.Column{column("prices", prices)}, []readCase{
 		{"", `{"prices":{"1":"2.50"}}`, `prices Map(Int64,Decimal(4,2)) | [{"key":1,"value":"2.5"}]`},
-		{"", `{"prices":{"x":1}}`, `line 1: "{x: 1}" in column "prices"`},
+		{"", `{"prices":{"x":1}}`, `line 1: "{\"x\": 1}" in column "prices"`},
 	})
 }
 

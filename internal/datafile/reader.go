@@ -136,7 +136,7 @@ func (r *Reader) Schema() *arrow.Schema { return r.table.schema() }
 func (r *Reader) Next() bool {
 	if len(r.current.badCells) > 0 && r.err == nil {
 		m := r.current.badCells[0]
-		r.err = &Error{m.file, m.line, fmt.Errorf("%q in column %q is not of the declared type", m.text, r.Schema().Field(m.column).Name)}
+		r.err = &Error{m.file, m.line, fmt.Errorf("%.200q in column %q is not of the declared type", m.text, r.Schema().Field(m.column).Name)}
 	}
 	r.current = (batch{})
 	if r.err != nil {
