@@ -7,7 +7,9 @@ from typing import Any, Literal, TypeAlias, TypeVar, overload
 from lakepact._markers import Severity
 from lakepact._schema import TableSchema
 
-ModelMaterializationStrategy: TypeAlias = Literal["NONE", "REPLACE", "APPEND", "OVERWRITE_PARTITIONS", "MERGE"]
+ModelMaterializationStrategy: TypeAlias = Literal[
+    "NONE", "REPLACE", "APPEND", "OVERWRITE_PARTITIONS", "MERGE"
+]
 ModelCacheStrategy: TypeAlias = Literal["NONE", "DEFAULT"]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])

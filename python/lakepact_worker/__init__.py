@@ -52,7 +52,7 @@ def main() -> None:
 
 def _serve(request: dict[str, Any]) -> dict[str, Any]:
     # Before the project joins the path, where its files could shadow what PyArrow imports.
-    from lakepact_worker import cluster, inputs, outputs
+    from lakepact_worker import batches, cluster, inputs, outputs
 
     spark: dict[str, Any] = request.get("spark") or {}
     session = cluster.join(spark["connection"]) if spark else None
@@ -71,7 +71,7 @@ def _serve(request: dict[str, Any]) -> dict[str, Any]:
     if request["expectation"]:
         return {"status": "ok" if outputs.verdict(result) else "false"}
     if session:
-        cluster.send(session, result, request["shape"], spark["output"])
+        cluster.send(session, result, request["shape"], batches.declared_in(request), spark["output"])
     else:
-        outputs.send(result, request["shape"], _OUTPUT)
+        outputs.send(result, request["shape"], batches.declared_in(request), _OUTPUT)
     return {"status": "ok", "loaded": recorder.finish()}

@@ -16,8 +16,8 @@ def join(connection: str) -> Any:
     return SparkSession.builder.remote(connection).getOrCreate()
 
 
-def send(session: Any, result: Any, shape: outputs.Shape, view: str) -> None:
+def send(session: Any, result: Any, shape: outputs.Shape, declared: Any, view: str) -> None:
     """Names a model's result. One that is no Spark frame is uploaded first."""
     if not isinstance(result, sys.modules["pyspark.sql"].DataFrame):
-        result = session.createDataFrame(outputs.to_arrow(result, shape).read_all())
+        result = session.createDataFrame(outputs.to_arrow(result, shape, declared).read_all())
     result.createOrReplaceTempView(view)

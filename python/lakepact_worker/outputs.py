@@ -1,22 +1,22 @@
 """Turns what a function returned into Arrow, without changing or losing a value."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pyarrow as pa
 
 from lakepact._to_arrow import Shape as Shape
 from lakepact._to_arrow import exportable, from_pandas, from_values, is_instance
-from lakepact_worker import relations
+from lakepact_worker import batches, relations
 from lakepact_worker.failures import ResultError
 
 _BATCH_ROWS = 128 * 1024
 
 
-def send(result: object, shape: Shape, descriptor: int) -> None:
+def send(result: object, shape: Shape, declared: Any, descriptor: int) -> None:
     """Writes a model's result to a pipe as an Arrow stream."""
-    reader = to_arrow(result, shape)
+    reader = to_arrow(result, shape, declared)
     # The executable has advice of its own for casts from pandas.
     schema = (
         reader.schema.with_metadata({"pandas": "{}"})
@@ -30,6 +30,7 @@ def send(result: object, shape: Shape, descriptor: int) -> None:
         for batch in reader:
             for start in range(0, batch.num_rows, step):
                 writer.write_batch(batch.slice(start, min(step, batch.num_rows)))
+            pipe.flush()  # The next batch may be long in coming.
         writer.close()
 
 
@@ -42,8 +43,14 @@ def verdict(result: object) -> bool:
     raise ResultError(f"an expectation must return True or False, but this one returned {_kind(result)}")
 
 
-def to_arrow(result: Any, shape: Shape) -> pa.RecordBatchReader:
-    """A model's result as a stream of batches."""
+def to_arrow(result: Any, shape: Shape, declared: Any = ()) -> pa.RecordBatchReader:
+    """A model's result as a stream of batches. ``declared`` has the fields whose types its contract gives."""
+    if isinstance(result, Iterator) and not hasattr(result, "__arrow_c_stream__"):
+        return batches.join(result, lambda each: _one_to_arrow(each, shape), declared)
+    return _one_to_arrow(result, shape)
+
+
+def _one_to_arrow(result: Any, shape: Shape) -> pa.RecordBatchReader:
     columns = (shape or {}).get("struct", {})
     if is_instance(result, "pyspark.sql", "DataFrame"):
         raise ResultError('the model returned a Spark frame; give it engine="spark"')

@@ -223,6 +223,9 @@ func (m *modelReader) resources(c *call) {
 // returns finds the contract in a return annotation.
 func (m *modelReader) returns(annotation item) {
 	l := m.unwrap(annotation)
+	if batch, ok := yieldedType(l.types); ok && len(l.markers) == 0 {
+		l = m.unwrap(batch)
+	}
 	for _, it := range l.markers {
 		if t, ok := it.value.(*text); ok && !strings.ContainsAny(t.Text, " \n") {
 			it = m.unquote(t)
@@ -252,6 +255,21 @@ func (m *modelReader) returns(annotation item) {
 	case unknown, broken:
 		m.output(l.types[0])
 	}
+}
+
+var iterables = setOf(`typing.Iterator typing.Iterable typing.Generator
+	collections.abc.Iterator collections.abc.Iterable collections.abc.Generator`)
+
+// yieldedType gives the T of Iterator[T].
+func yieldedType(types []item) (item, bool) {
+	if len(types) != 1 {
+		return item{}, false
+	}
+	g, ok := types[0].value.(*generic)
+	if !ok || !iterables[string(g.origin)] || len(g.args) == 0 {
+		return item{}, false
+	}
+	return g.args[0], true
 }
 
 func (m *modelReader) output(it item) {

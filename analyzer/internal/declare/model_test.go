@@ -91,6 +91,9 @@ def h() -> pa.Table: pass`, "g APPEND spark a=trips_2026:pyspark.sql.DataFrame -
 	{"@model(materialization_strategy='APPEND', on_violation='quarantine', max_quarantined=0.01)\ndef f(): pass", "f APPEND quarantine(1%) broken", "invalid-model<0.01>"},
 	{"import pyspark.sql\n@model(materialization_strategy='APPEND', on_violation='quarantine')\ndef f(a: Annotated[pyspark.sql.DataFrame, Model('t')]): pass",
 		"f APPEND quarantine(1%) spark a=t:pyspark.sql.DataFrame broken", "invalid-model<'quarantine'>"},
+	{"from collections.abc import Iterator\nimport typing\n@model()\ndef f() -> Iterator[Annotated[pa.Table, S]]: pass\n@model()\ndef g() -> Annotated[Iterator[pa.Table], S]: pass\n" +
+		"@model()\ndef h() -> 'typing.Generator[Annotated[pa.Table, S], None, None]': pass\n@model()\ndef i() -> Iterator[pa.Table]: pass",
+		"f ->S {id: Int64} | g ->S {id: Int64} | h ->S {id: Int64} | i", ""},
 	{"@lp.modle()\ndef f(): pass", "f broken", "invalid-model<modle>"},
 	{"@model()\ndef f(a: pa.Table, b: Annotated[list, Model('t')]): pass", "f b=t:pyarrow.Table broken", "invalid-model<a> invalid-model<list>"},
 	{"@model()\ndef f(a=Model('t', projection_schema=Absent)) -> Annotated[pa.Table, int]: pass",

@@ -111,6 +111,10 @@ func (in *Interpreter) defineClass(def *python.ClassDef) {
 // suspend follows a yield, after which any other code may have run.
 func (in *Interpreter) suspend(e *python.Yield) Value {
 	u := UnknownAt(in.at(e), "what happens at a yield is not followed")
+	if in.batches != nil && in.calls == 1 {
+		in.yieldBatch(e)
+		return u
+	}
 	if e.Value != nil {
 		in.Escape(u.Why, in.eval(e.Value))
 	}

@@ -55,6 +55,8 @@ type Interpreter struct {
 	code     *Code
 	promised *signature
 	captured captures
+	// batches is nil unless the model is a generator.
+	batches *batches
 	// annotations holds those of each file, members those of each class, and awaited those of variables that have no value yet.
 	annotations map[string]map[python.Expr]*pipeline.Annotation
 	members     map[*python.ClassDef]map[string]member
@@ -99,7 +101,7 @@ func (in *Interpreter) infer() (inference facts.Inference) {
 	model := in.define(in.Function)
 	model.signature = nil // The run holds it to its contract.
 	if model.generator {
-		return in.abandon(Because(at, "a generator is not followed"))
+		return in.inferGenerator(model, at)
 	}
 	result := in.enter(model, in.parameters())
 	if !model.entered {
@@ -117,8 +119,22 @@ func (in *Interpreter) infer() (inference facts.Inference) {
 	return in.concludeResult(result, at)
 }
 
+func (in *Interpreter) inferGenerator(model *Function, at diag.Location) facts.Inference {
+	if callee, _ := in.decorate(model, in.Decorators); callee != model || in.Function.Async {
+		return in.abandon(Because(at, "a generator that is decorated or async is not followed"))
+	}
+	table := in.yielded(model, at)
+	if in.broken != nil {
+		return in.abandon(in.broken)
+	}
+	return in.concludeBatches(table)
+}
+
 // concludeResult gives the inference of a body that returns a value.
 func (in *Interpreter) concludeResult(result Value, at diag.Location) facts.Inference {
+	if it, ok := result.(*iterator); ok && in.code == nil {
+		return in.concludeBatches(in.returnedBatches(it, at))
+	}
 	inference := in.conclude(in.output(result, at))
 	if frame, ok := result.(*Frame); ok {
 		inference.Frame = string(in.frameOf(frame.Kind))

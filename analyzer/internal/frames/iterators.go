@@ -45,6 +45,10 @@ func (in *Interpreter) each(v Value, at diag.Location, visit func(Value)) {
 		}
 		return
 	}
+	if f, ok := v.(*Frame); ok && f.Kind.Batch != nil {
+		in.eachBatch(f.Kind.Batch, f.Shape(), at, visit)
+		return
+	}
 	in.eachRow(Tuple{v}, at, func(_ int, row Tuple) { visit(row[0]) })
 }
 

@@ -47,6 +47,8 @@ type Kind struct {
 	Live bool
 	// Contains means that "name in frame" tests for a column.
 	Contains bool
+	// Batch, if set, is the kind of the frames that a loop over one sees.
+	Batch *Kind
 	// Receive, if set, gives an input's column as a function receives it.
 	Receive func(*Column) *Column
 	// Return, if set, gives the table that the run makes of a returned frame.

@@ -7,10 +7,10 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
 )
 
-// The kinds of frame.
+// The kinds of frame. A record batch counts as a table, whose methods include its own.
 var (
 	Table  = &frames.Kind{Frame: "pyarrow.Table", Series: "pyarrow.Array", Expr: "pyarrow.Expression", Export: AsItIs}
-	Reader = &frames.Kind{Frame: "pyarrow.RecordBatchReader", Export: AsItIs}
+	Reader = &frames.Kind{Frame: "pyarrow.RecordBatchReader", Export: AsItIs, Batch: Table}
 )
 
 // Library describes PyArrow. Its conversions to and from pandas are rows of the package pandas.

@@ -11,9 +11,9 @@ import (
 
 func defineTables(reg *frames.Registry) {
 	reg.Define("pyarrow", map[string]frames.Operation{
-		"table Table.from_arrays":             {Params: "data names * schema", Run: newTable},
-		"Table.from_pydict Table.from_pylist": {Params: "data schema", Run: newTable},
-		"concat_tables":                       {Params: "tables * promote_options", Run: concatTables},
+		"table Table.from_arrays record_batch RecordBatch.from_arrays":                        {Params: "data names * schema", Run: newTable},
+		"Table.from_pydict Table.from_pylist RecordBatch.from_pydict RecordBatch.from_pylist": {Params: "data schema", Run: newTable},
+		"concat_tables": {Params: "tables * promote_options", Run: concatTables},
 	})
 	reg.Define("pyarrow.RecordBatchReader", map[string]frames.Operation{
 		"read_all": {Run: func(c *frames.Call) frames.Value {
@@ -37,6 +37,7 @@ func defineTables(reg *frames.Registry) {
 		"shape":              {Params: frames.Property, Run: frames.Dimensions},
 		"__getitem__ column": {Params: "name", Run: column},
 		"combine_chunks":     {Run: frames.Unchanged},
+		"to_batches":         {Params: "max_chunksize", Run: frames.InBatches},
 		"to_reader":          {Params: "max_chunksize", Run: func(c *frames.Call) frames.Value { return c.NewFrame(Reader, c.Shape()) }},
 
 		"select":            {Params: "columns", Run: selectColumns},

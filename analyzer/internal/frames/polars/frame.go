@@ -55,6 +55,7 @@ func defineFrames(reg *frames.Registry) {
 		"sort":             {Params: "*rest by descending nulls_last maintain_order multithreaded", Run: sortRows},
 		"unique":           {Params: "subset * keep maintain_order", Run: uniqueRows},
 		"top_k bottom_k":   {Params: "k * by reverse", Run: topRows},
+		"iter_slices":      {Params: "n_rows", Run: frames.InBatches},
 		"head tail limit":  {Params: "n", Run: frames.FirstRows},
 		"slice":            {Params: "offset length", Run: frames.SomeRows},
 		"gather_every":     {Params: "n offset", Run: frames.SomeRows},

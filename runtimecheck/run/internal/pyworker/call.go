@@ -4,11 +4,15 @@
 package pyworker
 
 import (
+	"bytes"
 	"io"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/runtimecheck"
 )
 
 // Call says which function to call, and with what.
@@ -26,7 +30,9 @@ type Call struct {
 	Values      []Value  `json:"values,omitempty"`
 	Inputs      []Input  `json:"inputs,omitempty"`
 	Shape       Shape    `json:"shape"`
-	Spark       *Spark   `json:"spark,omitempty"`
+	// Declared is from DeclaredOf.
+	Declared []byte `json:"declared,omitempty"`
+	Spark    *Spark `json:"spark,omitempty"`
 	// Unsaved has the texts that are imported in the place of files, by absolute path.
 	Unsaved map[string]string `json:"unsaved,omitempty"`
 	// Log receives what the function prints.
@@ -76,6 +82,16 @@ func ShapeOf(t contract.Type) Shape {
 	default:
 		return nil
 	}
+}
+
+// DeclaredOf gives the columns whose types are known, as an Arrow stream with no rows. Batches that are yielded get room for those types.
+func DeclaredOf(columns []contract.Column) []byte {
+	schema, err := runtimecheck.ArrowSchema(slices.DeleteFunc(slices.Clone(columns), func(c contract.Column) bool { return !c.Type.Known() }))
+	var stream bytes.Buffer
+	if err != nil || ipc.NewWriter(&stream, ipc.WithSchema(schema)).Close() != nil {
+		return nil // The validator says what is wrong with the contract.
+	}
+	return stream.Bytes()
 }
 
 // Failure is an exception, or an expectation that does not hold.

@@ -85,7 +85,7 @@ func (e *Engine) request(job *engine.Job) pyworker.Call {
 		Python: e.environments[step].Python, Library: e.library, Log: job.Log,
 		Root: e.Root, File: file, Path: slices.Compact([]string{filepath.Dir(file), e.Root, filepath.Join(e.Root, "src")}),
 		Function: step.Function.Text, Expectation: step.Expectation, Unsaved: e.Unsaved,
-		Shape: pyworker.ShapeOf(contract.StructOf(step.Contract.Columns...)),
+		Shape: pyworker.ShapeOf(contract.StructOf(step.Contract.Columns...)), Declared: pyworker.DeclaredOf(step.Contract.Columns),
 	}
 	for _, argument := range step.Arguments {
 		value := job.Parameters[slices.Index(step.Parameters, argument.Parameter.Text)]
