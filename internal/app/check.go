@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/lakepact/lakepact/internal/datafile"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/workspace"
 )
@@ -270,6 +271,9 @@ func (c places) of(at diag.Location) Range {
 	r := Range{File: relativeTo(c.dir, filepath.Join(c.p.Root, at.File)), Start: position(at.Start), End: position(at.End)}
 	line := c.lines[at.File].Line(r.Start.Line - 1)
 	r.Line = text[line.Start:line.End]
+	if at.File == c.p.File {
+		r.Line = datafile.HideSecrets(r.Line)
+	}
 	return r
 }
 

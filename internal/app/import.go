@@ -13,6 +13,7 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/datafile"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+	"github.com/lakepact/lakepact/internal/iceberg/storage"
 	"github.com/lakepact/lakepact/internal/lake/ingest"
 	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/internal/writemode"
@@ -22,7 +23,7 @@ import (
 // ImportRequest loads files into a table.
 type ImportRequest struct {
 	Table string
-	// Files are paths or globs; "-" is standard input.
+	// Files are paths, s3:// URLs or globs; "-" is standard input.
 	Files []string
 	// Mode is one of ImportModes, and create by default.
 	Mode string
@@ -30,6 +31,8 @@ type ImportRequest struct {
 	Where string
 	// Schema names a contract in the project. Without it, a table keeps the contract it has.
 	Schema string
+	// Once passes over the files that the table has loaded. It makes append the default mode.
+	Once bool
 	// PartitionedBy is nil to keep the table's partitioning.
 	PartitionedBy []string
 	Options       datafile.Options
@@ -44,8 +47,11 @@ type ImportResult struct {
 	Table   string `json:"table"`
 	Mode    string `json:"mode"`
 	Branch  string `json:"branch"`
-	// Commit is empty if the rows were refused.
+	// Commit is empty if the rows were refused, or if no file was new.
 	Commit string `json:"commit"`
+	// Files are those that were read.
+	Files      []string     `json:"files"`
+	PassedOver []PassedOver `json:"passed_over,omitempty"`
 	// Rows counts those read from the files.
 	Rows     int64        `json:"rows"`
 	Columns  []ColumnType `json:"columns"`
@@ -87,11 +93,16 @@ func anyOf(words []string) string {
 	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
 }
 
-// Import writes the files' rows to a table in one commit, or changes nothing.
-// If the rows break their contract, the error comes with a result that lists the violations.
-func (e Env) Import(ctx context.Context, request ImportRequest) (*ImportResult, error) {
+func (e Env) importFiles(ctx context.Context, request ImportRequest) (*ImportResult, error) {
+	if request.Once {
+		request.Mode = cmp.Or(request.Mode, string(writemode.Append))
+	}
 	request.Mode = cmp.Or(request.Mode, "create")
-	write, files, err := e.prepareImport(ctx, request)
+	request.Options.Root, request.Options.Buckets = e.Dir, storage.NewObjects()
+	write, err := e.prepareImport(ctx, request)
+	if err == nil {
+		request.Options.Listed, err = datafile.List(ctx, e.paths(request.Files), request.Options)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -121,14 +132,22 @@ func (e Env) Import(ctx context.Context, request ImportRequest) (*ImportResult, 
 		return nil, err
 	}
 	write.Check.Referenced = scan.Referenced(l.Warehouse, func(name string) (*catalog.Table, error) { return l.At.Table(ctx, name) })
-	request.Options.Root = e.Dir
-	written, err := ingest.Files(ctx, l.Warehouse, write, e.paths(request.Files), request.Options)
+	chosen, err := e.chooseFiles(ctx, l, write, request)
+	if err != nil {
+		return nil, err
+	}
+	result := &ImportResult{
+		Version: formatVersion, Table: write.Name, Mode: request.Mode, Branch: l.At.Ref, Files: chosen.names(), PassedOver: chosen.passed,
+		Columns: []ColumnType{}, Detected: []string{}, Violations: []runtimecheck.Violation{},
+	}
+	if len(result.Files) == 0 && request.Once {
+		return result, nil
+	}
+	written, err := ingest.Files(ctx, l.Warehouse, write, nil, request.Options)
 	for _, note := range written.Notes {
 		_, _ = fmt.Fprintln(e.Log, note)
 	}
-	result := &ImportResult{
-		Version: formatVersion, Table: write.Name, Mode: request.Mode, Branch: l.At.Ref, Columns: []ColumnType{}, Detected: append([]string{}, written.Notes...),
-	}
+	result.Detected = append(result.Detected, written.Notes...)
 	if failure, broken := errors.AsType[*runtimecheck.Failure](err); broken {
 		result.Rows, result.Violations = failure.Rows, failure.Violations
 		return result, fmt.Errorf("nothing was imported into %s:\n%w", write.Name, err)
@@ -136,9 +155,13 @@ func (e Env) Import(ctx context.Context, request ImportRequest) (*ImportResult, 
 	if err != nil {
 		return nil, err
 	}
+	if err := chosen.stillHolds(ctx); err != nil {
+		written.Discard(ctx)
+		return nil, err
+	}
 	outcome, err := l.Catalog.Commit(ctx, catalog.Change{
-		Branch: l.At.Ref, Message: fmt.Sprintf("Import %s (%s) from %s", write.Name, request.Mode, nameFiles(files)),
-		Writes: withQuarantine(catalog.Write{Table: write.Name, Kind: catalog.Kind(write.Mode), State: written.State, Base: base}, written, quarantineBase),
+		Branch: l.At.Ref, Message: fmt.Sprintf("Import %s (%s) from %s", write.Name, request.Mode, nameFiles(result.Files)),
+		Writes: withQuarantine(catalog.Write{Table: write.Name, Kind: catalog.Kind(write.Mode), State: written.State, Base: base, Imported: chosen.records}, written, quarantineBase),
 	})
 	if err != nil {
 		if !errors.Is(err, catalog.ErrUnknownOutcome) {
@@ -156,27 +179,29 @@ func (e Env) Import(ctx context.Context, request ImportRequest) (*ImportResult, 
 }
 
 // prepareImport refuses what it can before a catalog is created for it.
-func (e Env) prepareImport(ctx context.Context, request ImportRequest) (write ingest.Request, files []string, err error) {
+func (e Env) prepareImport(ctx context.Context, request ImportRequest) (write ingest.Request, err error) {
 	mode := writemode.Mode(request.Mode)
 	if request.Mode == "create" {
 		mode = writemode.Replace
 	}
 	switch {
 	case !mode.Known():
-		return write, nil, fmt.Errorf("unknown mode %q; choose %s", request.Mode, anyOf(ImportModes()))
+		return write, fmt.Errorf("unknown mode %q; choose %s", request.Mode, anyOf(ImportModes()))
+	case request.Once && (!mode.KeepsRows() || mode.Traits().Filtered):
+		return write, fmt.Errorf("--once goes with --mode append or upsert, since --mode %s would lose the rows of the files that it passes over", request.Mode)
 	case mode.Traits().Filtered != (request.Where != ""):
-		return write, nil, errors.New(`--mode overwrite and --where go together, as in --mode overwrite --where "day = '2026-01-31'"`)
+		return write, errors.New(`--mode overwrite and --where go together, as in --mode overwrite --where "day = '2026-01-31'"`)
 	}
 	place, err := e.place()
 	if err != nil {
-		return write, nil, err
+		return write, err
 	}
 	write.Change = icetable.Change{Mode: mode, Contract: contract.Contract{AllowExtra: true}, PartitionedBy: request.PartitionedBy}
 	if write.Name, err = catalog.TableName(place.Namespace, request.Table); err != nil {
-		return write, nil, err
+		return write, err
 	}
 	if write.Quarantine, err = quarantineOf(request); err != nil {
-		return write, nil, err
+		return write, err
 	}
 	write.Filter.SQL = request.Where
 	if request.Where != "" {
@@ -185,17 +210,16 @@ func (e Env) prepareImport(ctx context.Context, request ImportRequest) (write in
 			err = errors.New("it cannot read a table")
 		}
 		if err != nil {
-			return write, nil, fmt.Errorf("--where takes one SQL condition: %w", err)
+			return write, fmt.Errorf("--where takes one SQL condition: %w", err)
 		}
 	}
 	write.Declared = request.Schema != ""
 	if write.Declared {
 		if write.Contract, err = e.contractNamed(ctx, request.Schema); err != nil {
-			return write, nil, err
+			return write, err
 		}
 	}
-	files, err = datafile.Expand(e.paths(request.Files))
-	return write, files, err
+	return write, nil
 }
 
 func (e Env) paths(patterns []string) []string {
@@ -208,7 +232,7 @@ func (e Env) paths(patterns []string) []string {
 
 // path finds a file that the user named. It stays as typed where that works, for messages.
 func (e Env) path(name string) string {
-	if working, _ := os.Getwd(); working == e.Dir || name == "-" {
+	if working, _ := os.Getwd(); working == e.Dir || name == "-" || datafile.IsURL(name) {
 		return name
 	}
 	return e.Abs(name)

@@ -10,6 +10,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/datafile"
+	"github.com/lakepact/lakepact/internal/iceberg/storage"
 	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
@@ -77,7 +78,7 @@ func (e Env) validateFiles(ctx context.Context, request ValidateRequest) (report
 }
 
 func (e Env) validateAgainst(ctx context.Context, request ValidateRequest, c contract.Contract, opts runtimecheck.Options) (runtimecheck.Report, error) {
-	request.Options.Root = e.Dir
+	request.Options.Root, request.Options.Buckets = e.Dir, storage.NewObjects()
 	rows, err := datafile.Open(ctx, e.paths(request.Files), c.Columns, request.Options)
 	if err != nil {
 		return runtimecheck.Report{}, err

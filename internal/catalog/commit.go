@@ -30,6 +30,8 @@ type Write struct {
 	Base *Table
 	// SameRows marks an Append that added none, such as a compaction.
 	SameRows bool
+	// Imported lists the data files that the rows came from.
+	Imported []Import
 	// Unvalidated is set if the rows were not checked against the contract.
 	Unvalidated                 bool
 	Reads                       []Read
@@ -59,7 +61,7 @@ func (s *session) record(w Write) ledger.Write {
 	name, err := TableName("", w.Table)
 	s.Fail(err)
 	v := ledger.Version{
-		Table: name, Kind: w.Kind, Reads: w.Reads, Unvalidated: w.Unvalidated,
+		Table: name, Kind: w.Kind, Reads: w.Reads, Unvalidated: w.Unvalidated, Imported: w.Imported,
 		Project: w.Project, Model: w.Model, Fingerprint: w.Fingerprint, Loaded: w.Loaded, Base: w.baseID(),
 	}
 	if writemode.Mode(w.Kind).Known() {

@@ -11,7 +11,7 @@ import (
 	"github.com/lakepact/lakepact/internal/colname"
 )
 
-// A csvTable is CSV files with the same columns, in any order. They share types, but each has its own spelling.
+// A csvTable is CSV files, each with all or some of its columns, in any order. They share types, but each has its own spelling.
 type csvTable struct {
 	textTable
 	files []*csvFile
@@ -29,12 +29,13 @@ func examineCSV(ctx context.Context, inputs []*input, declared []contract.Column
 	t := &csvTable{index: map[string]int{}}
 	for _, in := range inputs {
 		f, err := surveyCSV(ctx, in, declared, opts)
-		if err == nil {
-			err = t.add(f)
-		}
 		if err != nil {
 			return nil, in.fault(err)
 		}
+		t.files, t.rows = append(t.files, f), t.rows+f.rows
+	}
+	if err := t.lineUp(report); err != nil {
+		return nil, err
 	}
 	byName := colname.Index(declared)
 	for i, column := range t.columns {
@@ -56,26 +57,36 @@ func examineCSV(ctx context.Context, inputs []*input, declared []contract.Column
 	return t, t.finish()
 }
 
-func (t *csvTable) add(f *csvFile) error {
-	t.files = append(t.files, f)
-	t.rows += f.rows
-	first := t.files[0].name
-	for _, column := range f.columns {
-		if column == nil {
-			continue
+// lineUp matches the files' columns by name. One that a file lacks is empty in all its rows.
+func (t *csvTable) lineUp(report *notes) error {
+	headers := make([]header, len(t.files))
+	for j, f := range t.files {
+		headers[j] = header{in: f.input, unnamed: !f.header}
+		for _, column := range f.columns {
+			if column != nil {
+				headers[j].names = append(headers[j].names, column.name)
+			}
 		}
-		i, ok := t.index[column.name]
-		if !ok && len(t.files) > 1 {
-			return extraColumn(column.name, first)
-		}
-		if !ok {
-			i, t.index[column.name] = len(t.columns), len(t.columns)
-			t.columns, t.perFile = append(t.columns, contract.Column{Name: column.name}), append(t.perFile, nil)
-		}
-		t.perFile[i] = append(t.perFile[i], column)
 	}
-	if i := slices.IndexFunc(t.perFile, func(each []*textColumn) bool { return len(each) < len(t.files) }); i >= 0 {
-		return missingColumn(t.columns[i].Name, first)
+	names, err := allColumns(headers, report)
+	if err != nil {
+		return err
+	}
+	for i, name := range names {
+		t.index[name] = i
+		t.columns, t.perFile = append(t.columns, contract.Column{Name: name}), append(t.perFile, make([]*textColumn, len(t.files)))
+	}
+	for j, f := range t.files {
+		for _, column := range f.columns {
+			if column != nil {
+				t.perFile[t.index[column.name]][j] = column
+			}
+		}
+		for i, name := range names {
+			if t.perFile[i][j] == nil {
+				t.perFile[i][j] = &textColumn{name: name, guess: guess{empty: f.rows}}
+			}
+		}
 	}
 	return nil
 }
@@ -166,6 +177,10 @@ func (t *csvTable) read(ctx context.Context, yield func(batch) bool) error {
 			}
 			size := 0
 			for i, decode := range decoders {
+				if decode == nil { // The file lacks the column.
+					out.builder.Field(i).AppendNull()
+					continue
+				}
 				text := f.field(r, positions[i])
 				size += len(text)
 				if hasEmptyText[i] && r.hasEmptyText(positions[i]) {

@@ -36,8 +36,9 @@ type input struct {
 
 // openInput finds out what a file is. Standard input and pipes are copied to a temporary file,
 // because types are decided before the first row is delivered.
-func openInput(path string, opts Options) (in *input, err error) {
-	in = &input{name: path, path: path, folders: foldersOf(opts.Root, path)}
+func openInput(file File, opts Options) (in *input, err error) {
+	path := file.path
+	in = &input{name: file.Name, path: path, folders: foldersOf(opts.Root, file.Name)}
 	if path == "-" {
 		in.name = "standard input"
 		err = in.spool(func() (io.ReadCloser, error) { return io.NopCloser(os.Stdin), nil })

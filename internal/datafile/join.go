@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -20,7 +21,7 @@ type part struct {
 	in *input
 }
 
-// A joined is several tables with the same columns, each widened to the type that holds them all.
+// A joined is several tables with all or some of its columns, each widened to the type that holds them all.
 type joined struct {
 	parts   []part
 	columns []contract.Column
@@ -28,13 +29,25 @@ type joined struct {
 	arrow   *arrow.Schema
 }
 
-func join(parts []part) (table, error) {
+func join(parts []part, report *notes) (table, error) {
 	if len(parts) == 1 {
 		return parts[0].table, nil
 	}
-	j := &joined{parts: parts, columns: runtimecheck.ColumnsOf(parts[0].schema()), index: map[string]int{}}
-	for i, column := range j.columns {
-		j.index[column.Name] = i
+	headers := make([]header, len(parts))
+	for i, p := range parts {
+		columns := runtimecheck.ColumnsOf(p.schema())
+		if len(colname.Index(columns)) < len(columns) {
+			return nil, p.in.fault(errors.New("two of its columns have the same name"))
+		}
+		headers[i] = header{in: p.in, names: contract.Contract{Columns: columns}.Names()}
+	}
+	names, err := allColumns(headers, report)
+	if err != nil {
+		return nil, err
+	}
+	j := &joined{parts: parts, index: map[string]int{}}
+	for i, name := range names {
+		j.columns, j.index[name] = append(j.columns, contract.Column{Name: name}), i
 	}
 	for _, p := range parts {
 		if err := j.widen(runtimecheck.ColumnsOf(p.schema())); err != nil {
@@ -42,7 +55,6 @@ func join(parts []part) (table, error) {
 		}
 	}
 	j.columns = loosen(j.columns)
-	var err error
 	if j.arrow, err = runtimecheck.ArrowSchema(j.columns); err != nil {
 		return nil, parts[0].in.fault(err)
 	}
@@ -51,20 +63,11 @@ func join(parts []part) (table, error) {
 }
 
 func (j *joined) widen(columns []contract.Column) error {
-	first, have := j.parts[0].in.name, colname.Index(columns)
-	for _, column := range columns {
-		if _, ok := j.index[column.Name]; !ok {
-			return extraColumn(column.Name, first)
-		}
-	}
-	if len(have) < len(columns) {
-		return errors.New("two of its columns have the same name")
-	}
-	for i, column := range j.columns {
-		got, ok := have[column.Name]
-		switch t := got.Type; {
-		case !ok:
-			return missingColumn(column.Name, first)
+	for _, got := range columns {
+		i := j.index[got.Name]
+		switch t, column := got.Type, j.columns[i]; {
+		case column.Type.Kind == contract.Unknown:
+			j.columns[i].Type = t
 		case fitsIn(t, column.Type):
 		case t.Kind == contract.TimestampNanoUTC && column.Type.Kind == contract.TimestampMicroUTC:
 			// Only microseconds reach the dates outside 1677 to 2262 that one of Spark's files may have. The cast checks each value.
@@ -82,14 +85,6 @@ func fitsIn(from, to contract.Type) bool {
 	return from.Equal(to) || to.Kind != contract.Null && contract.Cast(from, stored) <= contract.Widened
 }
 
-func extraColumn(name, firstFile string) error {
-	return fmt.Errorf("it has a column %q that %s lacks; files read together need the same columns", name, firstFile)
-}
-
-func missingColumn(name, firstFile string) error {
-	return fmt.Errorf("it lacks the column %q that %s has; files read together need the same columns", name, firstFile)
-}
-
 func (j *joined) schema() *arrow.Schema { return j.arrow }
 
 func (j *joined) count(ctx context.Context) (rows int64, nulls []int64, err error) {
@@ -100,8 +95,11 @@ func (j *joined) count(ctx context.Context) (rows int64, nulls []int64, err erro
 			return 0, nil, err
 		}
 		rows += n
+		for i := range nulls {
+			nulls[i] += n
+		}
 		for i, count := range counts {
-			nulls[j.index[p.schema().Field(i).Name]] += count
+			nulls[j.index[p.schema().Field(i).Name]] -= n - count
 		}
 	}
 	return rows, nulls, nil
@@ -128,7 +126,9 @@ func (j *joined) read(ctx context.Context, yield func(batch) bool) error {
 
 // cast may cut a batch up, but not a text batch, which alone has bad cells.
 func (j *joined) cast(ctx context.Context, b batch, yield func(batch) bool) (bool, error) {
-	source, err := array.NewRecordReader(b.Schema(), []arrow.RecordBatch{b.RecordBatch})
+	whole := j.withAllColumns(b.RecordBatch)
+	defer whole.Release()
+	source, err := array.NewRecordReader(whole.Schema(), []arrow.RecordBatch{whole})
 	if err != nil {
 		return false, err
 	}
@@ -144,6 +144,19 @@ func (j *joined) cast(ctx context.Context, b batch, yield func(batch) bool) (boo
 		}
 	}
 	return rows.Err() == nil, rows.Err()
+}
+
+// withAllColumns adds nulls for the columns that a batch lacks.
+func (j *joined) withAllColumns(b arrow.RecordBatch) arrow.RecordBatch {
+	fields, columns := b.Schema().Fields(), slices.Clone(b.Columns())
+	for _, field := range j.arrow.Fields() {
+		if !b.Schema().HasField(field.Name) {
+			nulls := array.NewNull(int(b.NumRows()))
+			defer nulls.Release()
+			fields, columns = append(fields, arrow.Field{Name: field.Name, Type: arrow.Null, Nullable: true}), append(columns, nulls)
+		}
+	}
+	return array.NewRecordBatch(arrow.NewSchema(fields, nil), columns, b.NumRows())
 }
 
 func storedColumns(schema *arrow.Schema) []contract.Column {

@@ -28,6 +28,10 @@ type Options struct {
 	keepsEmpty bool
 	emptyText  bool
 
+	// Buckets reads s3:// URLs, which are refused without it.
+	Buckets Buckets
+	// Listed, if it is set, is read in place of what the patterns match.
+	Listed *Listing
 	// Root is where the files are named from. Its own key=value folders give no column.
 	Root string
 	// Stored names the columns that the rows' table has although no contract declares them.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -83,15 +84,19 @@ func Open(ctx context.Context, patterns []string, declared []contract.Column, op
 }
 
 func (r *Reader) examine(patterns []string, declared []contract.Column, opts Options) error {
-	paths, err := expand(patterns, &r.notes)
+	listing, err := opts.listing(r.ctx, patterns)
 	if err != nil {
 		return err
 	}
-	if len(paths) == 0 {
+	if len(listing.Files) == 0 {
 		return errors.New("no file was named")
 	}
-	for _, path := range paths {
-		in, err := openInput(path, opts)
+	if err := listing.Fetch(r.ctx); err != nil {
+		return err
+	}
+	r.notes = slices.Clone(listing.notes)
+	for _, file := range listing.Files {
+		in, err := openInput(file, opts)
 		if err != nil {
 			return err
 		}
@@ -119,7 +124,7 @@ func (r *Reader) examine(patterns []string, declared []contract.Column, opts Opt
 		}
 		parts, rest = append(parts, part{t, rest[0]}), rest[n:]
 	}
-	if r.table, err = join(parts); err != nil {
+	if r.table, err = join(parts, &r.notes); err != nil {
 		return err
 	}
 	r.table, err = withFolders(r.table, r.inputs, &r.implied, opts)

@@ -62,14 +62,16 @@ func (t tree) glob(pattern string, report *notes) ([]string, error) {
 		found[match] = true
 	}
 	for _, match := range all {
-		if !found[match] {
-			skipped = append(skipped, t.path(upToHidden(match))+": ** skips matching files under this hidden name; to read them, name it in a path")
+		if !found[match] && !isHadoopMarker(match) {
+			skipped = append(skipped, t.path(upToHidden(match))+skipsHidden)
 		}
 	}
 	slices.Sort(skipped)
 	*report = append(*report, slices.Compact(skipped)...)
 	return matches, err
 }
+
+const skipsHidden = ": ** skips matching files under this hidden name; to read them, name it in a path"
 
 func upToHidden(name string) string {
 	parts := strings.Split(name, "/")

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,6 +20,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/datafile"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/iceberg/storage"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers"
 )
@@ -30,6 +32,8 @@ type dataFiles struct {
 	// lock stands in for files that are not there. It and cache may be nil.
 	lock  *lockFile
 	cache analyzer.Cache
+	// locked stands in for files in S3, even while the lock file is written anew.
+	locked *lockFile
 	// running leaves it to the run to refuse a file that cannot be read, since it may not need that one.
 	running bool
 
@@ -68,11 +72,11 @@ func (p Place) DataSource(entry parsers.DataFile) (patterns []string, options da
 	return patterns, options, problems
 }
 
-// stampOf changes when any of the files does. It has the time of the last change, which unlike the time of
+// stampOf changes when any of the local files does. It has the time of the last change, which unlike the time of
 // modification no archive or copy can set. A file changed a moment ago is not stable: it could change again
 // within the same tick of the clock.
 func stampOf(patterns []string) (stamp string, stable bool, err error) {
-	paths, err := datafile.Expand(patterns)
+	paths, err := datafile.Expand(slices.DeleteFunc(slices.Clone(patterns), datafile.IsURL))
 	if errors.Is(err, datafile.ErrNoMatch) {
 		err = errors.Join(err, os.ErrNotExist)
 	}
@@ -107,16 +111,38 @@ func (p Place) stamp(entries []parsers.DataFile) string {
 	return all.String()
 }
 
-func (d *dataFiles) File(ctx context.Context, table string, entry parsers.DataFile, declared []contract.Column) (*pipeline.Table, []diag.Diagnostic) {
-	patterns, options, problems := d.place.DataSource(entry)
-	stamp, stable, err := stampOf(patterns)
-	if d.running && err == nil {
-		// A run stores what it finds, so it does not rely on a file system's times.
-		if content, err := datafile.Digest(ctx, patterns, options); err == nil {
-			stamp = content
+// stamp is stampOf for an entry. Only a run asks S3, so that checking a project sends no credentials.
+func (d *dataFiles) stamp(ctx context.Context, patterns []string, options *datafile.Options) (stamp string, stable bool, err error) {
+	for _, pattern := range patterns {
+		if datafile.IsURL(pattern) {
+			err = cmp.Or(err, datafile.CheckURL(pattern))
 		}
 	}
-	asked, _ := json.Marshal([]any{"profile", table, stamp, entry.Options, declared})
+	if err != nil {
+		return err.Error(), false, err
+	}
+	stamp, stable, err = stampOf(patterns)
+	if !d.running || err != nil {
+		return stamp, stable, err
+	}
+	if slices.ContainsFunc(patterns, datafile.IsURL) {
+		options.Buckets = storage.NewObjects()
+		if options.Listed, err = datafile.List(ctx, patterns, *options); err != nil {
+			return "", false, err
+		}
+	}
+	// A run stores what it finds, so it does not rely on a file system's times.
+	if content, err := datafile.Digest(ctx, patterns, *options); err == nil {
+		return content, stable, nil
+	}
+	return stamp, stable, nil
+}
+
+func (d *dataFiles) File(ctx context.Context, table string, entry parsers.DataFile, declared []contract.Column) (*pipeline.Table, []diag.Diagnostic) {
+	patterns, options, problems := d.place.DataSource(entry)
+	stamp, stable, err := d.stamp(ctx, patterns, &options)
+	unread := !d.running && slices.ContainsFunc(patterns, datafile.IsURL)
+	asked, _ := json.Marshal([]any{"profile", table, stamp, unread, entry.Options, declared})
 	p := &profile{key: xxh3.Hash128(asked).Bytes(), problems: problems}
 	d.mu.Lock()
 	last := d.profiles[table]
@@ -129,6 +155,9 @@ func (d *dataFiles) File(ctx context.Context, table string, entry parsers.DataFi
 		p.stored = named(d.lock.Files, table)[0]
 	case err != nil:
 		p.err = err
+	case unread && len(declared) == 0:
+		p.stored, p.err = d.lastLoaded(ctx, table)
+	case unread:
 	default:
 		var summary datafile.Summary
 		summary, p.err = d.read(p.key, stable, func() (datafile.Summary, error) { return datafile.Profile(ctx, patterns, declared, options) })
@@ -146,7 +175,7 @@ func (d *dataFiles) File(ctx context.Context, table string, entry parsers.DataFi
 			p.problems = []diag.Diagnostic{diag.New(diag.UnknownTable, entry.Paths[0].At.In(d.place.File), "%s", message)}
 		}
 	}
-	p.table = pipeline.UnknownTable(table, true)
+	p.table = pipeline.UnknownTable(table, !unread || p.err != nil || len(problems) > 0)
 	if p.stored != nil {
 		p.stored.Name = table
 		p.table = p.stored.table(pipeline.FromFile)
@@ -206,6 +235,18 @@ func (d *dataFiles) loaded(ctx context.Context, name string) (*stored, error) {
 		return named(backend.Files, name)[0], nil
 	}
 	return nil, nil
+}
+
+// lastLoaded describes files in S3 by their table in the catalog, or else by the lock file, or gives nil.
+func (d *dataFiles) lastLoaded(ctx context.Context, name string) (*stored, error) {
+	table, err := d.loaded(ctx, name)
+	if table == nil && d.locked != nil {
+		table = named(d.locked.Files, name)[0]
+	}
+	if table == nil {
+		return nil, err
+	}
+	return &stored{Contract: contract.Contract{Columns: table.Contract.Columns}, Nulls: table.Nulls, Rows: table.Rows}, err
 }
 
 func (d *dataFiles) sorted() (profiles []*profile) {

@@ -119,7 +119,7 @@ func (w *Workspace) connect(ctx context.Context, p *Project, root string, projec
 	if err != nil {
 		return err
 	}
-	files := &dataFiles{place: p.Place, backend: backend, running: w.options.Running, profiles: map[string]*profile{}}
+	files := &dataFiles{place: p.Place, backend: backend, locked: lock, running: w.options.Running, profiles: map[string]*profile{}}
 	if !w.options.Running && !w.options.Locking {
 		files.lock = lock
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/lakepact/lakepact/internal/datafile"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+	"github.com/lakepact/lakepact/internal/iceberg/storage"
 	"github.com/lakepact/lakepact/internal/lake/ingest"
 	"github.com/lakepact/lakepact/internal/writemode"
 	"github.com/lakepact/lakepact/runtimecheck"
@@ -47,6 +48,11 @@ func (s *session) source(ctx context.Context, t *task) (source fileSource, _ err
 	var problems []diag.Diagnostic
 	if source.patterns, source.options, problems = s.Place.DataSource(entry); len(problems) > 0 {
 		return source, errors.New(problems[0].Message)
+	}
+	// The files that are loaded are those that were digested, even if more arrive meanwhile.
+	source.options.Buckets = storage.NewObjects()
+	if source.options.Listed, err = datafile.List(ctx, source.patterns, source.options); err != nil {
+		return source, err
 	}
 	content, err := datafile.Digest(ctx, source.patterns, source.options)
 	source.parts = append(source.parts, content)

@@ -22,7 +22,9 @@ type world struct {
 	forked    [2]bool
 	run       attempt
 	published set
-	verdict   string
+	// imported holds the writes that loaded a file.
+	imported set
+	verdict  string
 }
 
 type attempt struct {
@@ -65,6 +67,9 @@ func (w *world) move(branch int, plan func(*Plan) error, alsoWaived ...Rule) boo
 	if w.verdict == "" && readable(before) && !readable(now) && !w.forked[branch] {
 		w.verdict = drift
 	}
+	if w.verdict == "" && w.recordedFiles(branch) != now[src].rows&w.imported {
+		w.verdict = "the record of loaded files is not that of the rows"
+	}
 	if len(w.waived) == 0 && w.verdict == "" {
 		w.verdict = strings.Join(Audit(w.memory, w.heads[branch], w.present(w.heads[branch])), "; ")
 	}
@@ -83,6 +88,7 @@ func (w *world) load(branch int, kind Kind) bool {
 		d.rows |= old.rows
 	}
 	write := Write{Version: Version{Table: "source", Kind: kind, Base: idOf(base), Data: w.store(d)}}
+	write.Imported, w.imported = fileOf(batch), w.imported|batch
 	if !w.move(branch, func(p *Plan) error { return p.Write([]Write{write}, w.memory) }, ReadersKeepWorking) {
 		w.verdict = "ingestion was blocked"
 	}

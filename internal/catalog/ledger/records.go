@@ -64,6 +64,9 @@ type Version struct {
 	Project     string `json:"project,omitempty"`
 	Model       string `json:"model,omitempty"`
 	Run         string `json:"run,omitempty"`
+	// Imported lists the data files that this write loaded, and Undoes the writes that an Undone took out.
+	Imported []Import `json:"imported,omitempty"`
+	Undoes   []string `json:"undoes,omitempty"`
 
 	// Unvalidated is set until the rows have been checked against the contract.
 	Unvalidated bool `json:"-"`

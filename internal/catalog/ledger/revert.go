@@ -105,7 +105,7 @@ func (p *Plan) undoAppend(before, after *Version, files Rewriter) error {
 	}
 	p.move(head.Table, p.add(Version{
 		Table: head.Table, Kind: Undone, Data: data, Base: head.ID, Reads: p.joinReads(reads, earlier.Reads), Peers: peers,
-		Draft: head.Draft, Unvalidated: head.Unvalidated, Project: head.Project, Model: head.Model,
+		Draft: head.Draft, Unvalidated: head.Unvalidated, Project: head.Project, Model: head.Model, Undoes: idsOf(since(p, before, after)),
 	}, head))
 	return nil
 }

@@ -151,6 +151,9 @@ func (p *Plan) replay(base, source, target *Version, files Rewriter) error {
 			return err
 		}
 	}
+	if err := importedTwice(p, source, target); err != nil {
+		return err
+	}
 	if files == nil {
 		return errors.New("this write cannot be replayed")
 	}

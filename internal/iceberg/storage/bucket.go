@@ -93,16 +93,20 @@ func (b *bucket) on(ctx context.Context, verb, key string, do func(client *s3.Cl
 	if err == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
+	return explain(ErrUnavailable, fmt.Sprintf("cannot %s s3://%s/%s%s", verb, b.name, b.prefix, key), err)
+}
+
+// explain words a failed request. A failure of the service wraps unavailable.
+func explain(unavailable error, what string, err error) error {
 	if _, local := errors.AsType[*fs.PathError](err); local {
 		return diskfull.Name(err)
 	}
-	what := fmt.Sprintf("cannot %s s3://%s/%s%s", verb, b.name, b.prefix, key)
 	refused, answered := errors.AsType[smithy.APIError](err)
 	switch {
 	case answered && (refused.ErrorCode() == "NoSuchKey" || refused.ErrorCode() == "NotFound"):
 		return fmt.Errorf("%s: %w", what, fs.ErrNotExist)
 	case answered && refused.ErrorCode() == "XMinioStorageFull":
-		return fmt.Errorf("%w: %s: %w on its server; make room, for example with `lakepact gc`", ErrUnavailable, what, diskfull.Err)
+		return fmt.Errorf("%w: %s: %w on its server; make room, for example with `lakepact gc`", unavailable, what, diskfull.Err)
 	case answered:
 		err = fmt.Errorf("%s (%s)", strings.TrimSuffix(refused.ErrorMessage(), "."), refused.ErrorCode())
 	default:
@@ -110,30 +114,34 @@ func (b *bucket) on(ctx context.Context, verb, key string, do func(client *s3.Cl
 			err = failed.Err
 		}
 		if errors.Is(err, stalled{}) {
-			return fmt.Errorf("%w: %s: %w; check the network and the server", ErrUnavailable, what, stalled{})
+			return fmt.Errorf("%w: %s: %w; check the network and the server", unavailable, what, stalled{})
 		}
 	}
-	return fmt.Errorf("%w: %s: %w; check the bucket, AWS_ENDPOINT_URL, AWS_REGION and your AWS credentials", ErrUnavailable, what, err)
+	return fmt.Errorf("%w: %s: %w; check the bucket, AWS_ENDPOINT_URL, AWS_REGION and your AWS credentials", unavailable, what, err)
 }
 
-// download starts again if the body breaks off or stalls, which the SDK does not retry.
 func (b *bucket) download(ctx context.Context, key string, receive func(body io.Reader) error) error {
-	return b.on(ctx, "read", key, func(client *s3.Client, object *string) (err error) {
-		for range attempts {
-			reply, refused := client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.name, Key: object})
-			if refused != nil {
-				return refused
-			}
-			body := &breakableReader{Reader: reply.Body}
-			err = receive(body)
-			_ = reply.Body.Close()
-			if !body.broke || ctx.Err() != nil {
-				break
-			}
-			err = errors.New("the download broke off")
-		}
-		return err
+	return b.on(ctx, "read", key, func(client *s3.Client, object *string) error {
+		return get(ctx, client, &s3.GetObjectInput{Bucket: &b.name, Key: object}, receive)
 	})
+}
+
+// get starts again if the body breaks off or stalls, which the SDK does not retry.
+func get(ctx context.Context, client *s3.Client, request *s3.GetObjectInput, receive func(body io.Reader) error) (err error) {
+	for range attempts {
+		reply, refused := client.GetObject(ctx, request)
+		if refused != nil {
+			return refused
+		}
+		body := &breakableReader{Reader: reply.Body}
+		err = receive(body)
+		_ = reply.Body.Close()
+		if !body.broke || ctx.Err() != nil {
+			break
+		}
+		err = errors.New("the download broke off")
+	}
+	return err
 }
 
 // breakableReader tells a failure to read from a failure to keep what was read.

@@ -81,6 +81,12 @@ func (v *lakeView) Commit(ctx context.Context, message string, writes []Write) e
 				write.Unvalidated = true
 			}
 		}
+		if w.RenamedFrom != "" {
+			var err error
+			if write.Imported, _, err = v.Snapshot.Imports(ctx, w.RenamedFrom); err != nil {
+				return err
+			}
+		}
 		change.Writes = append(change.Writes, write)
 	}
 	outcome, err := v.Catalog.Commit(ctx, change)

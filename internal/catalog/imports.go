@@ -1,0 +1,42 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+
+	"github.com/lakepact/lakepact/internal/catalog/ledger"
+)
+
+// Import is a data file that a write loaded.
+type Import = ledger.Import
+
+// Imports returns the files that a table has loaded since its rows were last replaced, newest
+// first. Unrecorded are the commits of the writes that name no file and are not a run's.
+func (at *Snapshot) Imports(ctx context.Context, table string) (files []Import, unrecorded []LogEntry, err error) {
+	var others map[string]bool
+	err = at.catalog.read(ctx, func(s *session) error {
+		files, others = nil, map[string]bool{}
+		for _, v := range ledger.Writes(s, s.Table(&at.Commit, table)) {
+			files = append(files, v.Imported...)
+			if len(v.Imported) == 0 && v.Run == "" && v.Content == v.ID {
+				others[v.ID] = true
+			}
+		}
+		return nil
+	})
+	if err != nil || len(others) == 0 {
+		return files, nil, err
+	}
+	commits, err := at.Log(ctx, table, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	unrecorded, err = fetch(ctx, at.catalog, func(s *session) ([]LogEntry, error) {
+		return slices.DeleteFunc(slices.Clone(commits), func(c LogEntry) bool {
+			v := s.Table(s.Commit(c.Commit), table)
+			// A write that was replayed onto another is the second of those that the result follows.
+			return v == nil || !others[v.ID] && (len(v.Prev) < 2 || !others[v.Prev[1]])
+		}), nil
+	})
+	return files, unrecorded, err
+}
