@@ -30,7 +30,9 @@ func (c *memoryCache) Get(key Key) []byte {
 type dice struct{ *rand.Rand }
 
 func (d dice) one(choices ...string) string { return choices[d.IntN(len(choices))] }
-func (d dice) table() string                { return d.one("orders", "orders", "a", "b", "c", "p", "q", "ordrs") }
+func (d dice) table() string {
+	return d.one("orders", "orders", "a", "b", "c", "p", "q", "ordrs", "a_quarantine")
+}
 
 func (d dice) annotation() string {
 	return d.one("Int64", "Int64", "Int64 | None", "String", "Any", "Annotated[Int64, Range(min=0)]",
@@ -40,7 +42,8 @@ func (d dice) annotation() string {
 func (d dice) query() string {
 	head := d.one("", "", "-- lakepact: output_schema = S\n", "-- lakepact: output_schema = T\n", "-- lakepact: column id: "+d.annotation()+"\n",
 		"-- lakepact: extra = allow\n-- lakepact: column id: "+d.annotation()+"\n", "-- lakepact: column id: S\n") +
-		d.one("", "", "", "\n", "-- lakepact: materialization_strategy = APPEND\n", "-- lakepact: name = "+d.table()+"\n")
+		d.one("", "", "", "\n", "-- lakepact: materialization_strategy = APPEND\n", "-- lakepact: name = "+d.table()+"\n",
+			"-- lakepact: materialization_strategy = REPLACE\n-- lakepact: on_violation = quarantine\n")
 	return head + d.one("SELECT id FROM "+d.table(), "SELECT * FROM "+d.table(), "SELECT id::VARCHAR AS id FROM "+d.table(),
 		"SELECT y.id FROM "+d.table()+" x LEFT JOIN "+d.table()+" y ON false", "SELECT -1 AS id, 2 AS more", "SELECT di FROM "+d.table(),
 		"SELECT id FROM", "SELECT id FROM "+d.table()+" WHERE id > $floor") + d.one("", "", "  -- lakepact: ignore[type-mismatch]") + "\n"

@@ -124,6 +124,25 @@ func TestPreviewOfQueries(t *testing.T) {
 	}
 }
 
+func TestPreviewOfRowsSetAside(t *testing.T) {
+	const kept = "-- lakepact: materialization_strategy = APPEND\n-- lakepact: on_violation = quarantine\n-- lakepact: max_quarantined = 1\n" +
+		"-- lakepact: column n: Annotated[Int64, Range(min=0)]\nSELECT unnest([1, -2]) AS n"
+	e := projectOf(t, map[string]string{"lakepact.yml": "", "kept.sql": kept, "rejected.sql": "SELECT n FROM kept_quarantine"})
+	if got := rowsOf(e.Preview(t.Context(), PreviewRequest{Name: "rejected"})); got != "-2" {
+		t.Errorf("with no catalog: %s", got)
+	}
+	must(e.Run(t.Context(), RunRequest{}))
+	before := traces(t, e)
+	for name, want := range map[string]string{"rejected": "-2 -2", "kept": "1 -2"} {
+		if got := rowsOf(e.Preview(t.Context(), PreviewRequest{Name: name})); got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+	if after := traces(t, e); !slices.Equal(before, after) {
+		t.Errorf("the previews changed %q to %q", before, after)
+	}
+}
+
 func TestPreviewOfFunctions(t *testing.T) {
 	t.Setenv("LAKEPACT_PYTHON", testpython.Path(t))
 	const models = `from pathlib import Path
