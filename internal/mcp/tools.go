@@ -70,6 +70,7 @@ type runInput struct {
 	Path       string            `json:"path,omitempty" jsonschema:"the project's folder, if there are several"`
 	Select     []string          `json:"select,omitempty" jsonschema:"models: m, +m with what it reads, m+ with what reads it; by default all"`
 	Parameters map[string]string `json:"parameters,omitempty" jsonschema:"values of the project's parameters"`
+	Each       string            `json:"each,omitempty" jsonschema:"NAME=FIRST..LAST or NAME=A,B,C, to run for each value of a parameter and publish one commit"`
 	DryRun     bool              `json:"dry_run,omitempty" jsonschema:"run and validate, but publish nothing"`
 }
 
@@ -137,6 +138,6 @@ func (s *server) addWrites() {
 			if err := env.OwnBranch(ctx); err != nil {
 				return nil, err
 			}
-			return env.Run(ctx, app.RunRequest{Path: in.Path, Options: run.Options{Select: in.Select, Parameters: in.Parameters, DryRun: in.DryRun}})
+			return env.Run(ctx, app.RunRequest{Path: in.Path, Options: run.Options{Select: in.Select, Parameters: in.Parameters, Each: in.Each, DryRun: in.DryRun}})
 		})
 }
