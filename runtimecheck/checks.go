@@ -2,6 +2,7 @@ package runtimecheck
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -58,10 +59,17 @@ func (r *rowChecks) breaking(columns cast, rows int) ([][]int, error) {
 }
 
 // checkRows counts the rows of a piece that break each check. It passes over a value that its column's type cannot hold.
-func (v *validation) checkRows(columns cast, rows int, misfits map[*checklist.Field]map[int]bool) error {
-	broken, err := v.checks.breaking(columns, rows)
-	if err != nil && v.aside != nil && len(v.aside.breaches) > 0 {
-		broken, err = v.checks.breakingApart(columns, rows, v.aside.breaches)
+func (v *validation) checkRows(p piece, columns cast, misfits map[*checklist.Field]map[int]bool) error {
+	broken, err := v.checks.breaking(columns, p.end-p.start)
+	if err != nil {
+		notKept := breaches{}
+		maps.Copy(notKept, p.deleting)
+		if v.aside != nil {
+			maps.Copy(notKept, v.aside.breaches)
+		}
+		if len(notKept) > 0 {
+			broken, err = v.checks.breakingApart(columns, p.end-p.start, notKept)
+		}
 	}
 	if err != nil && v.failed {
 		return nil // The value that it failed over may be one that is reported, and the report says more.
@@ -69,7 +77,8 @@ func (v *validation) checkRows(columns cast, rows int, misfits map[*checklist.Fi
 	for i, slots := range broken {
 		check, found := v.checks.checks[i], tally{}
 		for _, slot := range slots {
-			if slices.ContainsFunc(check.Fields, func(f *checklist.Field) bool { return misfits[f][slot] }) {
+			_, deletes := p.deleting[slot]
+			if deletes || slices.ContainsFunc(check.Fields, func(f *checklist.Field) bool { return misfits[f][slot] }) {
 				continue
 			}
 			if v.aside != nil {
@@ -89,7 +98,7 @@ func (v *validation) checkRows(columns cast, rows int, misfits map[*checklist.Fi
 	return err
 }
 
-// breakingApart is breaking for a piece in which a condition may fail over the rows that are set aside already.
+// breakingApart is breaking for a piece in which a condition may fail over the rows that delete or are set aside already.
 func (r *rowChecks) breakingApart(columns cast, rows int, isAside breaches) ([][]int, error) {
 	broken := make([][]int, len(r.checks))
 	judge := func(slots []int) (err error) {

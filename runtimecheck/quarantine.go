@@ -125,7 +125,7 @@ func (v *validation) split(p piece, results []judged, deliver func([]arrow.Array
 	var a arena
 	defer a.release()
 	kept, others := found.divide(p.end - p.start)
-	delivered, held := make([]arrow.Array, len(results)), make([]arrow.Array, len(results))
+	columns, held := make([]arrow.Array, len(results)), make([]arrow.Array, len(results))
 	for i, result := range results {
 		picks := slices.Clone(others)
 		for j, slot := range picks {
@@ -136,9 +136,7 @@ func (v *validation) split(p piece, results []judged, deliver func([]arrow.Array
 		if held[i], err = a.take(result.values, picks); err != nil {
 			return err
 		}
-		if delivered[i], err = a.take(result.values, kept); err != nil {
-			return err
-		}
+		columns[i] = result.values
 	}
 	reasons := make([][]reason, len(others))
 	for i, slot := range others {
@@ -149,10 +147,7 @@ func (v *validation) split(p piece, results []judged, deliver func([]arrow.Array
 	if err := v.aside.held.add(held, reasons); err != nil {
 		return err
 	}
-	if len(kept) > 0 {
-		deliver(delivered, len(kept))
-	}
-	return nil
+	return v.deliverSome(p, columns, kept, deliver)
 }
 
 // text spells a column's value as it came. It is nil for a null, and for no column.
@@ -190,9 +185,12 @@ func (v *validation) finishAside(ctx context.Context) error {
 			least = max(least, int64(len(faulty.values)))
 		}
 	}
-	v.holdToLimit(least)
+	if err := v.setAsideDeleting(); err != nil {
+		return err
+	}
+	v.holdToLimit(max(least, a.rows))
 	if !v.failed && !a.needsReview {
-		v.plan.CountRows(v.rows - a.rows + v.opts.ExistingRows)
+		v.plan.CountRows(v.rows - a.rows - v.deletions.count() + v.opts.ExistingRows)
 		v.failed = v.plan.Faulty()
 	}
 	return nil

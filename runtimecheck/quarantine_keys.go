@@ -60,7 +60,7 @@ func (q *QuarantineReader) Review(open func(columns []string) (array.RecordReade
 	if err != nil {
 		return nil, err
 	}
-	unread := v.rows - v.aside.rows
+	unread := v.rows - v.aside.rows - v.deletions.count()
 	return &mapped{
 		RecordReader: delivered,
 		change: func(a *arena, batch arrow.RecordBatch) ([]arrow.Array, error) {

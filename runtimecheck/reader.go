@@ -44,6 +44,10 @@ type Options struct {
 	// ExistingRows is how many rows stay. They count towards min_rows.
 	ExistingRows int64
 
+	// Deletes, if set, lists the rows of a batch that stand for the deletion of their primary key. A [Reader] holds
+	// them only to their types and to that key, and gives them by [Reader.Deleted] alone. The batch has the contract's columns.
+	Deletes func(arrow.RecordBatch) ([]int, error)
+
 	// Table is the table's own name. A References to it is checked against the existing and the new rows.
 	Table string
 	// Referenced opens the one column that any other References names.
@@ -113,7 +117,11 @@ func NewReader(ctx context.Context, c contract.Contract, source array.RecordRead
 		r.Next()
 		return nil, r.Err()
 	}
-	if r.schema, err = ArrowSchema(r.Contract().Columns); err != nil {
+	r.schema, err = ArrowSchema(r.Contract().Columns)
+	if err == nil && opts.Deletes != nil {
+		r.validation.deletions, err = newDeletions(r.Contract().Columns, opts.TempDir)
+	}
+	if err != nil {
 		r.Release()
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -26,6 +27,8 @@ type validation struct {
 	checks *rowChecks
 	// aside is nil unless the rows that break the contract are set aside.
 	aside *aside
+	// deletions is nil unless some rows may stand for the deletion of their key.
+	deletions *deletions
 
 	rows    int64
 	tallies tallies
@@ -109,6 +112,8 @@ type piece struct {
 	start, end int
 	// undecoded holds the text of the batch's cells that its source could not decode, by column and row.
 	undecoded map[int]map[int]string
+	// deleting has the slots of the rows that delete their key.
+	deleting breaches
 }
 
 // A judged is one column of a piece.
@@ -126,13 +131,27 @@ type judged struct {
 func (v *validation) check(p piece, deliver func(columns []arrow.Array, rows int)) error {
 	const worthSharing = 16 << 10 // rows; for fewer, waking another processor costs more than it saves
 	results := make([]judged, len(v.checkers))
-	defer func() {
+	release := func() {
 		for i := range results {
 			results[i].release()
+			results[i] = judged{}
 		}
-	}()
+	}
+	defer release()
 	shared := p.end-p.start >= worthSharing
-	if err := inParallel(len(results), shared, func(i int) error { return v.checkColumn(v.checkers[i], p, &results[i]) }); err != nil {
+	checkColumns := func() error {
+		return inParallel(len(results), shared, func(i int) error { return v.checkColumn(v.checkers[i], p, &results[i]) })
+	}
+	err := checkColumns()
+	if err == nil && v.deletions != nil {
+		p.deleting, err = v.findDeleting(results, p.end-p.start)
+	}
+	// Only cast values show which rows delete, and what those rows break was counted with the rest.
+	if err == nil && len(p.deleting) > 0 && slices.ContainsFunc(results, func(r judged) bool { return len(r.tallies) > 0 }) {
+		release()
+		err = checkColumns()
+	}
+	if err != nil {
 		return err
 	}
 	columns, byField := make([]arrow.Array, len(results)), cast{}
@@ -156,16 +175,20 @@ func (v *validation) check(p piece, deliver func(columns []arrow.Array, rows int
 		}
 	}
 	if v.checks != nil {
-		if err := v.checkRows(byField, p.end-p.start, misfits); err != nil {
+		if err := v.checkRows(p, byField, misfits); err != nil {
 			return err
 		}
 	}
-	if err := inParallel(len(v.keys), shared, func(i int) error { return v.keys[i].add(byField, v.rows+1) }); err != nil {
+	if err := v.addKeys(p, byField, shared); err != nil {
 		return err
 	}
 	v.rows += int64(p.end - p.start)
 	if v.aside != nil && len(v.aside.breaches) > 0 {
 		return v.split(p, results, deliver)
+	}
+	if !v.failed && len(p.deleting) > 0 {
+		all, _ := breaches{}.divide(p.end - p.start)
+		return v.deliverSome(p, columns, all, deliver)
 	}
 	if !v.failed && deliver != nil {
 		deliver(columns, p.end-p.start)
@@ -214,7 +237,7 @@ func (v *validation) checkColumn(c *checker, p piece, result *judged) error {
 		if h.rule.Name == checklist.Type {
 			misfit(h.slot)
 		}
-		if _, ok := undecoded[p.start+h.slot]; !ok {
+		if _, ok := undecoded[p.start+h.slot]; !ok && !p.excuses(h.slot, h.rule, c.Field) {
 			count(h.rule, h.slot, func() any { return sample.At(h.values, h.index) })
 		}
 	}
@@ -249,7 +272,7 @@ func (v *validation) finish(ctx context.Context) error {
 		}
 		v.record(k.Rule, faults)
 	}
-	v.plan.CountRows(v.rows + v.opts.ExistingRows)
+	v.plan.CountRows(v.rows - v.deletions.count() + v.opts.ExistingRows)
 	v.failed = v.failed || v.plan.Faulty()
 	return nil
 }
@@ -287,6 +310,9 @@ func (v *validation) release() {
 	}
 	if v.aside != nil {
 		v.aside.held.close()
+	}
+	if v.deletions != nil {
+		v.deletions.held.close()
 	}
 }
 

@@ -57,6 +57,7 @@ var (
 		"branch delete": anyBranch, "branch protect": anyBranch, "branch unprotect": anyBranch,
 		"tag delete": refNames(catalog.Tag),
 		"describe":   anyTable, "infer": anyTable, "lineage": anyTable, "drop": anyTable, "revert": anyTable,
+		"delete": anyTable, "compact": anyTable,
 	}
 )
 

@@ -23,6 +23,7 @@ func importCommand(c *cli) *cobra.Command {
 		Long: "Load CSV, Parquet, JSON Lines or Arrow files into a table, in one commit or not at all.\n" +
 			"A FILE may be an s3:// URL, a glob, or - for standard input. A table that has a contract is held to it.",
 		Example: "  lakepact import trips 'data/trips-*.csv' --schema Trip --partitioned-by 'day(pickup)'\n" +
+			"  lakepact import trips corrections.csv --mode upsert\n" +
 			`  lakepact import trips fixed.csv --mode overwrite --where "pickup::DATE = '2019-03-04'"`,
 	}
 	var request app.ImportRequest

@@ -2,8 +2,6 @@ package app
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/catalog"
@@ -16,22 +14,16 @@ func (e Env) Drop(ctx context.Context, tables ...string) (*MoveResult, error) {
 		return nil, err
 	}
 	defer l.Close()
-	names, err := l.tableNames(tables...)
+	dropped, err := l.tablesNamed(ctx, tables...)
 	if err != nil {
 		return nil, err
 	}
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	change := catalog.Change{Branch: l.At.Ref, Message: "Drop " + strings.Join(names, ", ")}
-	for _, name := range names {
-		table, err := l.At.Table(ctx, name)
-		if err != nil {
-			return nil, err
-		}
-		if table == nil {
-			return nil, fmt.Errorf("%w %s at %s; see `lakepact tables`", catalog.ErrUnknownTable, name, l.At.Ref)
-		}
-		change.Writes = append(change.Writes, catalog.Write{Table: name, Kind: catalog.Drop, Base: table})
+	var names []string
+	change := catalog.Change{Branch: l.At.Ref}
+	for _, table := range dropped {
+		names, change.Writes = append(names, table.Name), append(change.Writes, catalog.Write{Table: table.Name, Kind: catalog.Drop, Base: table})
 	}
+	change.Message = "Drop " + strings.Join(names, ", ")
 	outcome, err := l.Catalog.Commit(ctx, change)
 	return e.moved(change.Branch, false, outcome, err)
 }

@@ -205,12 +205,8 @@ func (e Env) prepareImport(ctx context.Context, request ImportRequest) (write in
 	}
 	write.Filter.SQL = request.Where
 	if request.Where != "" {
-		outline, _, err := outlineQuery(ctx, "SELECT 1 WHERE ("+request.Where+"\n)")
-		if err == nil && len(outline.Tables) > 0 {
-			err = errors.New("it cannot read a table")
-		}
-		if err != nil {
-			return write, fmt.Errorf("--where takes one SQL condition: %w", err)
+		if err := checkWhere(ctx, request.Where); err != nil {
+			return write, err
 		}
 	}
 	write.Declared = request.Schema != ""
@@ -220,6 +216,17 @@ func (e Env) prepareImport(ctx context.Context, request ImportRequest) (write in
 		}
 	}
 	return write, nil
+}
+
+func checkWhere(ctx context.Context, condition string) error {
+	outline, _, err := outlineQuery(ctx, "SELECT 1 WHERE ("+condition+"\n)")
+	if err == nil && len(outline.Tables) > 0 {
+		err = errors.New("it cannot read a table")
+	}
+	if err != nil {
+		return fmt.Errorf("--where takes one SQL condition: %w", err)
+	}
+	return nil
 }
 
 func (e Env) paths(patterns []string) []string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
@@ -57,7 +58,14 @@ func openCatalogAt(ctx context.Context, place workspace.Place, create bool) (_ *
 // openLake opens the catalog at the place's ref, and keeps gc from the files there. For
 // a write, it creates the catalog if need be, and refuses a ref that cannot be written.
 func (e Env) openLake(ctx context.Context, write bool) (*lake, error) {
-	l, err := e.openCatalog(ctx, write)
+	return e.openLakeAs(ctx, write, write)
+}
+
+// openToChange is openLake for a write to tables that must exist.
+func (e Env) openToChange(ctx context.Context) (*lake, error) { return e.openLakeAs(ctx, false, true) }
+
+func (e Env) openLakeAs(ctx context.Context, create, write bool) (*lake, error) {
+	l, err := e.openCatalog(ctx, create)
 	if err != nil {
 		return nil, err
 	}
@@ -95,6 +103,26 @@ func (l *lake) tableNames(names ...string) ([]string, error) {
 		}
 	}
 	return full, nil
+}
+
+// tablesNamed returns tables that must exist, each once, sorted by name.
+func (l *lake) tablesNamed(ctx context.Context, names ...string) ([]*catalog.Table, error) {
+	names, err := l.tableNames(names...)
+	if err != nil {
+		return nil, err
+	}
+	var tables []*catalog.Table
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		table, err := l.At.Table(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if table == nil {
+			return nil, fmt.Errorf("%w %s at %s; see `lakepact tables`", catalog.ErrUnknownTable, name, l.At.Ref)
+		}
+		tables = append(tables, table)
+	}
+	return tables, nil
 }
 
 // unlessNoCatalog lets a listing of a catalog that does not exist yet be empty, with a note.

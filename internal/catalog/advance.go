@@ -105,6 +105,9 @@ func (op operation) head(s *session) (*Commit, error) {
 
 func (op operation) decide(work *fileWork) (outcome Outcome, err error) {
 	p := work.plan
+	if work.catalog.files != nil {
+		p.Carrier = work
+	}
 	if err := op.plan(p, work); err != nil {
 		return outcome, err
 	}
@@ -163,6 +166,9 @@ func (s *session) saveRecords(p *ledger.Plan) {
 		s.Exec("INSERT INTO peers VALUES (?, ?)", id, s.encode(pins))
 	}
 	for id, v := range p.Versions {
+		if len(v.Scope.Keys) > 0 {
+			s.raiseFormat(keysFormat)
+		}
 		s.Exec("INSERT INTO versions (id, body, unvalidated) VALUES (?, ?, ?)", id, s.encode(v), v.Unvalidated)
 	}
 	for _, name := range p.Moved() {

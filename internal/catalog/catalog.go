@@ -22,8 +22,14 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog/store"
 )
 
-// Format is the version of the stored format that this program writes.
-const Format = 1
+// Format is the latest version of the stored format. A catalog has the first that can hold what is in it.
+const (
+	Format = keysFormat
+
+	firstFormat = 1
+	// keysFormat has versions with key files, which an earlier release's gc would delete.
+	keysFormat = 2
+)
 
 // Main is the branch that every catalog has.
 const Main = "main"
@@ -131,7 +137,7 @@ func (c *Catalog) seed(ctx context.Context, conn *store.Conn, warehouse string) 
 	if err != nil {
 		return err
 	}
-	for name, value := range map[string]string{"format": strconv.Itoa(Format), "id": id, "warehouse": setting, "home": c.folder} {
+	for name, value := range map[string]string{"format": strconv.Itoa(firstFormat), "id": id, "warehouse": setting, "home": c.folder} {
 		conn.Exec("INSERT INTO settings VALUES (?, ?)", name, value)
 	}
 	first := &Commit{ID: store.NewID(commitIDSize), Author: author(), Time: now(), Message: "Create the catalog", Depth: 1}
@@ -155,6 +161,20 @@ func (s *session) loadSettings(warehouse string) error {
 		return fmt.Errorf("the catalog %s has format %d, and this Lakepact reads up to format %d; upgrade Lakepact", c.Location(), format, Format)
 	}
 	return c.findWarehouse(warehouse)
+}
+
+// format reads the setting anew, since another process may have raised it.
+func (s *session) format() (format int) {
+	for _, text := range s.Query("SELECT value FROM settings WHERE name = 'format'").Texts() {
+		format, _ = strconv.Atoi(text) // loadSettings has refused any other text
+	}
+	return format
+}
+
+func (s *session) raiseFormat(format int) {
+	if s.format() < format {
+		s.Exec("UPDATE settings SET value = ? WHERE name = 'format'", strconv.Itoa(format))
+	}
 }
 
 // Hold tells garbage collection that a write is under way, so that it spares the

@@ -18,6 +18,7 @@ const (
 	Replace   = ledger.Replace
 	Append    = ledger.Append
 	Overwrite = ledger.Overwrite
+	Upsert    = ledger.Upsert
 	Drop      = ledger.Drop
 )
 
@@ -28,7 +29,7 @@ type Write struct {
 	State
 	// Base is the version that the files were built on, or nil if there was none.
 	Base *Table
-	// SameRows marks an Append that added none, such as a compaction.
+	// SameRows marks a write that changed none.
 	SameRows bool
 	// Imported lists the data files that the rows came from.
 	Imported []Import

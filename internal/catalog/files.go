@@ -10,12 +10,14 @@ import (
 
 // Files does the work on table files that the catalog cannot.
 type Files interface {
-	// Replay returns target with what source did since base, which is nil if both
-	// sides created the table. It returns Incompatible unless both have one schema
-	// and neither overwrote a partition that the other wrote to.
+	// Replay returns target with what source did since base, which is nil if both sides created
+	// the table. Each side has the scope of all its writes since. It returns Incompatible unless
+	// both have one schema, and neither wrote a partition, a key or a row that the other did.
 	Replay(ctx context.Context, base, source, target *Table) (State, error)
 	// Undo returns head without the rows that after added to before, which may be nil.
 	Undo(ctx context.Context, before, after, head *Table) (State, error)
+	// CarryCompaction returns head with the files that compacted has in place of base's. It returns Incompatible if head changed those.
+	CarryCompaction(ctx context.Context, base, compacted, head *Table) (State, error)
 	// Validate returns Incompatible if a version's rows break its contract.
 	Validate(ctx context.Context, version Validation) error
 	// Walk visits every file that a version needs, with its recorded size or -1.

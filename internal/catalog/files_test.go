@@ -111,6 +111,10 @@ func (m *memoryFiles) Undo(_ context.Context, before, after, head *Table) (State
 	return m.combine(before, after, head, false)
 }
 
+func (m *memoryFiles) CarryCompaction(context.Context, *Table, *Table, *Table) (State, error) {
+	return State{}, Incompatible("these files are never joined")
+}
+
 func (m *memoryFiles) Walk(_ context.Context, metadata string, visit func(string, int64) bool) error {
 	if err := m.call("walk"); err != nil || !visit(metadata, 1) {
 		return err

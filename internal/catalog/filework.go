@@ -73,6 +73,25 @@ func (f *fileWork) Undo(before, after, head *ledger.Version) (ledger.Data, error
 	return f.rewrite(Files.Undo, before, after, head)
 }
 
+// CarryCompaction validates nothing, since the rows are head's.
+func (f *fileWork) CarryCompaction(base, compacted, head *ledger.Version) (ledger.Data, error) {
+	key := [3]string{"compacted from " + base.Metadata, compacted.Metadata, head.Metadata}
+	if data, ok := f.rewritten[key]; ok {
+		return data, nil
+	}
+	a, b, c := f.table(base), f.table(compacted), f.table(head)
+	if err := f.begin(); err != nil {
+		return ledger.Data{}, err
+	}
+	state, err := f.catalog.files.CarryCompaction(f.ctx, a, b, c)
+	if err != nil {
+		return ledger.Data{}, f.failUnlessRefusal(err)
+	}
+	data := f.data(state)
+	f.made[data.Metadata], f.rewritten[key] = [2]string{compacted.Metadata, head.Metadata}, data
+	return data, nil
+}
+
 type rewriting func(Files, context.Context, *Table, *Table, *Table) (State, error)
 
 func (f *fileWork) rewrite(how rewriting, old, change, head *ledger.Version) (ledger.Data, error) {

@@ -45,6 +45,8 @@ type collector struct {
 	commits, nodes, versions, files map[string]bool
 	// unread lists the metadata of live versions whose files are not yet counted.
 	unread []string
+	// createdTwice lists the tables that a branch and main each created.
+	createdTwice []string
 	// unrecorded is set while files are gone whose commits have not expired.
 	unrecorded bool
 }
@@ -148,13 +150,18 @@ func (g *collector) expire(s *session, record bool) {
 		}
 		if g.retain(s, ref.Commit) && ref.Kind == Branch {
 			// However old its fork point is, a branch can still be replayed onto main.
-			for _, base := range ledger.ReplayBases(s, s.Commit(main.Commit), s.Commit(ref.Commit)) {
+			bases, created := ledger.ReplayBases(s, s.Commit(main.Commit), s.Commit(ref.Commit))
+			for _, base := range bases {
 				g.retainVersion(base)
 			}
+			g.createdTwice = append(g.createdTwice, created...)
 		}
 	}
 	for _, id := range s.Query("SELECT DISTINCT old_head FROM moves WHERE moved > ? AND old_head <> ''", g.Horizon.UnixMicro()).Texts() {
 		g.retain(s, id)
+	}
+	if s.format() >= keysFormat {
+		g.retainKeys(s)
 	}
 	commits := slices.DeleteFunc(s.Query("SELECT id FROM commits WHERE NOT expired").Texts(), func(id string) bool { return g.commits[id] })
 	g.Commits = len(commits)
@@ -207,6 +214,23 @@ func (g *collector) retainVersion(v *ledger.Version) {
 		g.versions[v.ID] = true
 		if v.Metadata != "" {
 			g.unread = append(g.unread, v.Metadata)
+		}
+	}
+}
+
+// retainKeys keeps the key files that a replay among the retained versions may read, even those of expired ones.
+func (g *collector) retainKeys(s *session) {
+	byTable := map[string][]*ledger.Version{}
+	for _, table := range g.createdTwice {
+		byTable[table] = []*ledger.Version{nil}
+	}
+	for id := range g.versions {
+		v := s.Version(id)
+		byTable[v.Table] = append(byTable[v.Table], v)
+	}
+	for _, versions := range byTable {
+		for _, file := range ledger.KeyFiles(s, versions) {
+			g.files[file.Path] = true
 		}
 	}
 }

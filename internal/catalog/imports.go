@@ -18,7 +18,8 @@ func (at *Snapshot) Imports(ctx context.Context, table string) (files []Import, 
 		files, others = nil, map[string]bool{}
 		for _, v := range ledger.Writes(s, s.Table(&at.Commit, table)) {
 			files = append(files, v.Imported...)
-			if len(v.Imported) == 0 && v.Run == "" && v.Content == v.ID {
+			isDelete := v.Kind == Overwrite && v.Scope.ByRow
+			if len(v.Imported) == 0 && v.Run == "" && v.Content == v.ID && !isDelete {
 				others[v.ID] = true
 			}
 		}
@@ -34,6 +35,9 @@ func (at *Snapshot) Imports(ctx context.Context, table string) (files []Import, 
 	unrecorded, err = fetch(ctx, at.catalog, func(s *session) ([]LogEntry, error) {
 		return slices.DeleteFunc(slices.Clone(commits), func(c LogEntry) bool {
 			v := s.Table(s.Commit(c.Commit), table)
+			if v != nil && v.Compacted && len(v.Prev) == 2 {
+				v = s.Version(v.Base)
+			}
 			// A write that was replayed onto another is the second of those that the result follows.
 			return v == nil || !others[v.ID] && (len(v.Prev) < 2 || !others[v.Prev[1]])
 		}), nil

@@ -103,6 +103,9 @@ func (a mergeAdviser) settleConflict() string {
 func (a mergeAdviser) replayCondition() string {
 	for _, side := range []ledger.Side{ledger.Source, ledger.Target} {
 		for _, loss := range a.try(a.source, a.target, side, false).Discarded {
+			if slices.ContainsFunc(loss.Versions, func(v *ledger.Version) bool { return v.Scope.ByRow }) {
+				return "\n  if both wrote the same key or row, that is refused, changes nothing, and names another way"
+			}
 			if slices.ContainsFunc(loss.Versions, func(v *ledger.Version) bool { return v.Kind == ledger.Overwrite }) {
 				return "\n  if both wrote the same partition, that is refused, changes nothing, and names another way"
 			}
@@ -171,7 +174,7 @@ func (a mergeAdviser) rebuild() string {
 // loadedByRuns lists the tables that a merge brings, and that a run replaced without reading any other.
 func (a mergeAdviser) loadedByRuns(p *ledger.Plan, trunk *Snapshot) (tables []string) {
 	for _, table := range slices.Sorted(maps.Keys(p.Moves)) {
-		if v := a.session.Table(&trunk.Commit, table); v.Exists() && v.Run != "" && len(v.Reads) == 0 && !addsRows(v) {
+		if v := ledger.Original(a.session, a.session.Table(&trunk.Commit, table)); v.Exists() && v.Run != "" && len(v.Reads) == 0 && !addsRows(v) {
 			tables = append(tables, table)
 		}
 	}
@@ -186,7 +189,7 @@ func (a mergeAdviser) redo(tables []string, lost []Loss, work, trunk *Snapshot, 
 	var replaced, byHand []string
 	slices.Sort(tables)
 	for _, table := range slices.Compact(tables) {
-		v := cmp.Or(a.session.Table(&work.Commit, table), a.session.Table(&trunk.Commit, table))
+		v := ledger.Original(a.session, cmp.Or(a.session.Table(&work.Commit, table), a.session.Table(&trunk.Commit, table)))
 		writes := lostWrites(lost, table)
 		switch {
 		case !v.Exists() || v.Run == "" || slices.ContainsFunc(writes, func(w *ledger.Version) bool { return w.Run == "" }):

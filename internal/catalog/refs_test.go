@@ -98,7 +98,7 @@ func TestOpeningNeverCreatesOrGuesses(t *testing.T) {
 		t.Fatalf("reading made a catalog: %v", err)
 	}
 	l := openLake(t, Options{Location: folder, Create: true})
-	l.ok(l.write(ctx, func(s *session) error { s.Exec("UPDATE settings SET value = '2' WHERE name = 'format'"); return nil }))
+	l.ok(l.write(ctx, func(s *session) error { s.Exec("UPDATE settings SET value = '3' WHERE name = 'format'"); return nil }))
 	l.ok(l.Close())
 	if err := open(true); err == nil || !strings.Contains(err.Error(), "upgrade") {
 		t.Errorf("a newer format: %v", err)

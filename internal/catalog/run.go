@@ -140,10 +140,12 @@ func (r *Run) Adopt(ctx context.Context, w Write, holds func(*Table) bool) (*Tab
 			}
 			draftOf := func(w Write) *Table {
 				v := s.Table(s.Commit(ref.Commit), w.Table)
-				if v.Exists() && v.Draft && v.Run == id && v.Kind == w.Kind && v.Base == w.baseID() {
-					return s.table(v)
+				if !v.Exists() || !v.Draft || v.Run != id || v.Kind != w.Kind || !ledger.Alike(s, s.Version(v.Base), s.Version(w.baseID())) {
+					return nil
 				}
-				return nil
+				draft := s.table(v)
+				draft.Scope.ByRow = draft.Scope.ByRow || v.Base != w.baseID() // Its files are those from before a compaction.
+				return draft
 			}
 			if w.Beside != nil {
 				beside = draftOf(*w.Beside)

@@ -9,6 +9,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/catalog/ledger"
 	"github.com/lakepact/lakepact/internal/colname"
+	"github.com/lakepact/lakepact/internal/writemode"
 )
 
 // The ledger's records that callers meet.
@@ -33,6 +34,8 @@ type State struct {
 	Rows     int64
 	// Nulls counts each column's nulls. A column that is absent has an unknown count.
 	Nulls map[string]int64
+	// Scope is that of the write that made the version.
+	Scope writemode.Scope
 }
 
 // Table is one version of a table.
@@ -66,7 +69,7 @@ func (s *session) table(v *ledger.Version) *Table {
 		return nil
 	}
 	return &Table{
-		State: State{Metadata: s.catalog.warehouse.Root + "/" + v.Metadata, Contract: s.contract(v.Schema), Rows: v.Rows, Nulls: v.Nulls},
+		State: State{Metadata: s.catalog.warehouse.Root + "/" + v.Metadata, Contract: s.contract(v.Schema), Rows: v.Rows, Nulls: v.Nulls, Scope: v.Scope},
 		Name:  v.Table, Version: v.ID, Content: v.Content,
 		Project: v.Project, Model: v.Model, Run: v.Run, Fingerprint: v.Fingerprint, Loaded: v.Loaded,
 		Draft: v.Draft, Unvalidated: v.Unvalidated, Reads: v.Reads,
@@ -83,7 +86,7 @@ func (s *session) data(state State) ledger.Data {
 	sum := sha256.Sum256([]byte(body))
 	id := hex.EncodeToString(sum[:16])
 	s.unsaved[id] = body
-	return ledger.Data{Metadata: path, Schema: id, Rows: state.Rows, Nulls: state.Nulls}
+	return ledger.Data{Metadata: path, Schema: id, Rows: state.Rows, Nulls: state.Nulls, Scope: state.Scope}
 }
 
 // promise is what a reader can rely on: a model's contract, or a source's with

@@ -115,6 +115,15 @@ func (tr *trace) operate(op, branch string) error {
 		if source := tr.table(branch, "source"); source != nil {
 			must(tr.commit(branch, Write{Table: source.Name, Kind: Drop, Base: source}))
 		}
+	case "compact":
+		var all []Compaction
+		for _, name := range must(tr.at(branch).Tables(ctx)) {
+			base := must(tr.at(branch).Table(ctx, name))
+			state := base.State
+			state.Metadata = tr.files.put("metadata", must(tr.files.dataOf(base)))
+			all = append(all, Compaction{base, state})
+		}
+		return errorOf(tr.Compact(ctx, branch, all))
 	case "start":
 		return tr.startRun(branch, "", tr.newBatch())
 	case "run":
@@ -158,7 +167,7 @@ func (tr *trace) judge(branch string) {
 }
 
 func TestRandomTraces(t *testing.T) {
-	ops := strings.Fields("import import import drop start run run finish resume branch merge merge merge merge revert revert undo gc")
+	ops := strings.Fields("import import import drop start run run finish resume branch merge merge merge merge revert revert undo compact gc")
 	for seed := range must(strconv.Atoi(cmp.Or(os.Getenv("LAKEPACT_TEST_TRACES"), "8"))) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			tr := &trace{lake: newLake(t), random: rand.New(rand.NewPCG(uint64(seed), 0)), forks: map[string]bool{}, published: map[string]bool{}, done: map[string]int{}}

@@ -140,7 +140,7 @@ func (c *Catalog) verifyFiles(ctx context.Context, versions map[string]*ledger.V
 // checkFiles returns those of a version's files that are not yet known to be sound, and their faults.
 func (c *Catalog) checkFiles(ctx context.Context, v *ledger.Version, sizes map[string]int64, sound map[string]bool) (files map[string]bool, faults []string) {
 	files = map[string]bool{}
-	err := c.files.Walk(ctx, c.warehouse.Root+"/"+v.Metadata, func(location string, size int64) bool {
+	visit := func(location string, size int64) bool {
 		actual, stored := sizes[location]
 		switch {
 		case sound[location]:
@@ -153,7 +153,11 @@ func (c *Catalog) checkFiles(ctx context.Context, v *ledger.Version, sizes map[s
 			files[location] = true
 		}
 		return files[location]
-	})
+	}
+	for _, keys := range v.Scope.Keys {
+		visit(c.warehouse.Root+"/"+keys.Path, keys.Size)
+	}
+	err := c.files.Walk(ctx, c.warehouse.Root+"/"+v.Metadata, visit)
 	if err != nil && len(faults) == 0 {
 		faults = append(faults, err.Error())
 	}

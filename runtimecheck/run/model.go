@@ -35,6 +35,7 @@ func (s *session) materialize(ctx context.Context, t *task) (*relation, error) {
 	if request.Mode.Traits().Filtered {
 		request.Filter = scan.Filter{SQL: t.step.OverwriteFilter.Text, Params: s.parameters.of(t.step).Bound()}
 	}
+	request.DeleteWhen = scan.Filter{SQL: t.step.DeleteWhen.Text, Params: s.parameters.of(t.step).Bound()}
 	write := catalog.Write{Table: t.table, Kind: catalog.Kind(request.Mode), Base: base, Model: t.step.Name.Text}
 	past, forget := s.past(ctx, t, base, request.Change)
 	defer forget()
@@ -104,7 +105,7 @@ func (s *session) produceVersion(ctx context.Context, t *task, in *inputs, write
 	}
 	write.State, err = scan.State(ctx, table)
 	if err == nil {
-		write.SameRows = write.Kind == catalog.Append && base != nil && t.rows.Load() == 0 && len(contract.Diff(base.Contract(), table.Contract())) == 0
+		write.SameRows = (write.Kind == catalog.Append || write.Kind == catalog.Upsert) && base != nil && t.rows.Load() == 0 && len(contract.Diff(base.Contract(), table.Contract())) == 0
 		version, err = s.branch.Commit(ctx, write)
 	}
 	if err != nil {

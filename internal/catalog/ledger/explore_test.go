@@ -48,6 +48,7 @@ func newWorld(waived ...Rule) *world {
 // move carries out a plan on a branch, and has the oracle judge the result.
 func (w *world) move(branch int, plan func(*Plan) error, alsoWaived ...Rule) bool {
 	p := NewPlan(w.memory, w.heads[branch])
+	p.Carrier = w.memory
 	if plan(p) != nil || p.Empty() {
 		return false
 	}
@@ -67,7 +68,7 @@ func (w *world) move(branch int, plan func(*Plan) error, alsoWaived ...Rule) boo
 	if w.verdict == "" && readable(before) && !readable(now) && !w.forked[branch] {
 		w.verdict = drift
 	}
-	if w.verdict == "" && w.recordedFiles(branch) != now[src].rows&w.imported {
+	if w.verdict == "" && w.recordedFiles(branch) != (now[src].rows|now[src].removed)&w.imported {
 		w.verdict = "the record of loaded files is not that of the rows"
 	}
 	if len(w.waived) == 0 && w.verdict == "" {
@@ -84,11 +85,23 @@ func (w *world) load(branch int, kind Kind) bool {
 	base := w.Table(w.heads[branch], "source")
 	old, batch := w.dataOf(base), only(len(w.data))
 	d := data{rows: batch, past: old.past | batch, column: "n"}
-	if kind == Append {
+	switch kind {
+	case Append:
 		d.rows |= old.rows
+	case Upsert: // in place of the oldest rows
+		d.rows |= old.rows & (old.rows - 1)
+	case Overwrite: // a delete of the oldest rows
+		d.rows = old.rows & (old.rows - 1)
+	default:
+	}
+	if kind.Incremental() {
+		d.removed = old.removed | old.rows&^d.rows
 	}
 	write := Write{Version: Version{Table: "source", Kind: kind, Base: idOf(base), Data: w.store(d)}}
-	write.Imported, w.imported = fileOf(batch), w.imported|batch
+	if kind != Overwrite {
+		write.Imported, w.imported = fileOf(batch), w.imported|batch
+	}
+	write.Scope.Removes = kind == Upsert
 	if !w.move(branch, func(p *Plan) error { return p.Write([]Write{write}, w.memory) }, ReadersKeepWorking) {
 		w.verdict = "ingestion was blocked"
 	}
@@ -110,7 +123,7 @@ func (w *world) step(table int, column string, full bool, adoptable *Version) bo
 		Table: tableNames[table], Kind: Replace, Base: idOf(LastPublished(w.memory, old)),
 		Reads: []Read{{Table: input.Table, Version: input.ID, Needs: []Need{{Column: contract.Column{Name: in.column}}}}},
 	}
-	if adoptable != nil && adoptable.Base == v.Base && w.dataOf(adoptable).input == in.rows {
+	if adoptable != nil && Alike(w.memory, w.Version(adoptable.Base), w.Version(v.Base)) && w.dataOf(adoptable).input == in.rows {
 		d, v.Content = w.dataOf(adoptable), adoptable.Content
 		d.past |= w.dataOf(old).past
 	}
@@ -195,6 +208,9 @@ func writes(branch int) []operation {
 	return []operation{
 		{"append to source", func(w *world) bool { return w.load(branch, Append) }},
 		{"replace source", func(w *world) bool { return w.load(branch, Replace) }},
+		{"upsert into source", func(w *world) bool { return w.load(branch, Upsert) }},
+		{"delete from source", func(w *world) bool { return w.load(branch, Overwrite) }},
+		{"compact", func(w *world) bool { return w.compact(branch) }},
 		{"start a run", func(w *world) bool { return w.run.tip == nil && w.begin(branch) }},
 		{"run", func(w *world) bool { return w.aside(func() bool { return w.begin(branch) && w.finish() }) }},
 		{"backfill source", func(w *world) bool { return w.backfill(branch) }},

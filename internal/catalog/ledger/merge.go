@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
+	"github.com/lakepact/lakepact/internal/writemode"
 )
 
 // Side is a side of a merge.
@@ -38,13 +39,23 @@ func (p *Plan) Merge(source *Commit, prefer Side, replay Rewriter) error {
 		s, t := p.Table(source, table), p.Before(table)
 		base, agreed := p.baseOf(table, bases)
 		// A squashed merge leaves no common ancestor behind, so the versions must show what it already brought.
-		within := func(u, w *Version) bool { return p.Squashed && Precedes(p, base, u) && Precedes(p, u, w) }
+		within := func(u, w *Version) bool {
+			return p.Squashed && Precedes(p, Original(p, base), u) && Precedes(p, Original(p, u), w)
+		}
 		switch {
-		case agreed && (idOf(base) == idOf(t) || within(t, s)):
+		case p.FastForward && Alike(p, s, t):
+			p.move(table, s)
+		case Alike(p, s, t):
+			p.joinCompactions(s, t)
+		case p.FastForward:
 			p.origins[table] = Source
 			p.move(table, s)
-		case agreed && (idOf(base) == idOf(s) || within(s, t)):
+		case agreed && (Alike(p, base, t) || within(t, s)):
+			p.origins[table] = Source
+			p.move(table, p.passCompaction(base, s, t))
+		case agreed && (Alike(p, base, s) || within(s, t)):
 			p.origins[table] = Target
+			p.move(table, p.passCompaction(base, t, s))
 		case !s.Exists() && !t.Exists(), s.Exists() && t.Exists() && s.Metadata == t.Metadata:
 			p.choose(table, Target)
 			p.origins[table] = both
@@ -116,7 +127,7 @@ func (l Loss) String() string {
 
 func (p *Plan) noteLoss(table string, side Side) {
 	winner, loser := p.sides(table, side)
-	loss := Loss{Table: table, Versions: sinceBy(accepted, p, winner, loser)}
+	loss := Loss{Table: table, Versions: withoutCompactions(sinceBy(accepted, p, winner, loser))}
 	loss.Writes = len(loss.Versions)
 	if loser.Exists() {
 		loss.RowsBefore = loser.Rows
@@ -127,8 +138,8 @@ func (p *Plan) noteLoss(table string, side Side) {
 	p.Discarded = append(p.Discarded, loss)
 }
 
-// ReplayBases returns the earlier versions that merging two commits with replay would read.
-func ReplayBases(r Records, a, b *Commit) (needed []*Version) {
+// ReplayBases returns the earlier versions that merging two commits with replay would read, and the tables that both sides created.
+func ReplayBases(r Records, a, b *Commit) (needed []*Version, created []string) {
 	p, bases := NewPlan(r, a), MergeBases(r, a, b)
 	for _, table := range r.Changed(a, b) {
 		s, t := r.Table(a, table), r.Table(b, table)
@@ -137,20 +148,32 @@ func ReplayBases(r Records, a, b *Commit) (needed []*Version) {
 			continue
 		}
 		base, _ = p.replayBase(base, s, t)
-		if base.Exists() && p.replayable(base, s) == nil && p.replayable(base, t) == nil {
+		switch {
+		case p.replayable(base, s) != nil || p.replayable(base, t) != nil:
+		case base.Exists():
 			needed = append(needed, base)
+		default:
+			created = append(created, table)
 		}
 	}
-	return needed
+	return needed, created
 }
 
 // replayBase returns the version to replay from. It is later than the merge
 // base's if a squash or a revert has already carried rows from side to side.
 func (p *Plan) replayBase(base, source, target *Version) (*Version, error) {
-	if !Precedes(p, base, source) || !Precedes(p, base, target) {
+	if base := Original(p, base); !Precedes(p, base, source) || !Precedes(p, base, target) {
 		return nil, errReverted
 	}
-	switch common := versionWalk(p, replaced).common(idOf(source), idOf(target)); len(common) {
+	common := versionWalk(p, replaced).common(idOf(source), idOf(target))
+	// A compaction that both sides have is of no account beside a later write that both have.
+	for i := len(common) - 1; i >= 0; i-- {
+		v := p.Version(common[i])
+		if v.Compacted && slices.ContainsFunc(common, func(id string) bool { return id != v.ID && Precedes(p, Original(p, v), p.Version(id)) }) {
+			common = slices.Delete(common, i, i+1)
+		}
+	}
+	switch len(common) {
 	case 0:
 		return nil, nil
 	case 1:
@@ -163,7 +186,7 @@ func (p *Plan) replayBase(base, source, target *Version) (*Version, error) {
 func (p *Plan) baseOf(table string, bases []*Commit) (base *Version, agreed bool) {
 	for i, c := range bases {
 		v := p.Table(c, table)
-		if i > 0 && idOf(v) != idOf(base) {
+		if i > 0 && !Alike(p, v, base) {
 			return nil, false
 		}
 		base = v
@@ -185,7 +208,7 @@ func (p *Plan) choose(table string, side Side) {
 	v := Version{Table: table, Kind: Drop, Base: idOf(winner)}
 	if winner.Exists() {
 		v = *winner
-		v.Kind, v.Base, v.Keeps = Chosen, winner.ID, []string{winner.ID}
+		v.Kind, v.Base, v.Keeps, v.Compacted, v.Scope = Chosen, winner.ID, []string{winner.ID}, false, writemode.Scope{}
 	}
 	p.origins[table] = side
 	p.move(table, p.add(v, winner, loser))
@@ -196,7 +219,7 @@ func (p *Plan) choose(table string, side Side) {
 func (p *Plan) carryPeers(side Side) {
 	for todo := slices.Clone(p.Preferred); len(todo) > 0; todo = todo[1:] {
 		winner, loser := p.sides(todo[0], side)
-		for _, lost := range sinceBy(accepted, p, winner, loser) {
+		for _, lost := range withoutCompactions(sinceBy(accepted, p, winner, loser)) {
 			for _, pin := range p.Peers(lost.Peers) {
 				if p.mustFollow(pin, lost, side) {
 					p.choose(pin.Table, side)

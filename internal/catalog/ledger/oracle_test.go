@@ -3,6 +3,7 @@ package ledger
 import (
 	"errors"
 	"strconv"
+	"strings"
 )
 
 // set is a set of writes, each numbered by its place in memory.data.
@@ -16,6 +17,8 @@ func (s set) covers(other set) bool { return s&other == other }
 type data struct {
 	// rows holds the writes whose rows are in the table, and past all that it ever held.
 	rows, past set
+	// removed holds the writes whose rows an upsert or a delete took out.
+	removed set
 	// input holds the rows that it was computed from.
 	input set
 	// run is the write of the parent in the full run that made it, if one did.
@@ -33,7 +36,8 @@ func (m *memory) dataOf(v *Version) data {
 	if !v.Exists() {
 		return data{}
 	}
-	return m.data[index(v.Metadata)]
+	rows, _, _ := strings.Cut(v.Metadata, compactedMark)
+	return m.data[index(rows)]
 }
 
 func (m *memory) dataAt(c *Commit) (all [3]data) {
@@ -49,7 +53,12 @@ func (m *memory) Replay(base, source, target *Version) (Data, error) {
 	if d.rows&added != 0 {
 		panic("a replay would add the same rows twice")
 	}
-	d.rows, d.past = d.rows|added, d.past|m.dataOf(source).past
+	removed := m.dataOf(base).rows &^ m.dataOf(source).rows
+	if !d.rows.covers(removed) {
+		return Data{}, errors.New("both removed the same rows")
+	}
+	d.removed |= m.dataOf(source).removed
+	d.rows, d.past = d.rows&^removed|added, d.past|m.dataOf(source).past
 	return m.store(d), nil
 }
 

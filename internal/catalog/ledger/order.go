@@ -30,7 +30,7 @@ func builtOn(v *Version) []string {
 	switch {
 	case v.Kind == Replace || v.Kind == Drop:
 		return nil
-	case len(v.Prev) == 1 && v.Base != "":
+	case v.Compacted, len(v.Prev) == 1 && v.Base != "":
 		return []string{v.Base}
 	}
 	return accepted(v)
@@ -41,7 +41,7 @@ func OnlyAppended(r Records, u, w *Version) bool {
 	if !u.Exists() || !w.Exists() {
 		return false
 	}
-	return u.Content == w.Content || reaches(r, w, u, func(v *Version) []string { return v.Keeps })
+	return u.Content == w.Content || reaches(r, w, Original(r, u), func(v *Version) []string { return v.Keeps })
 }
 
 func reaches(r Records, from, goal *Version, edges func(*Version) []string) bool {

@@ -10,6 +10,8 @@ import (
 type Plan struct {
 	Records
 	Head *Commit
+	// Carrier, if set, lets a compaction outlast a write that did not know of it.
+	Carrier Carrier
 	// Moves gives each changed table's next version; nil removes the name.
 	Moves map[string]*Version
 	// Versions and PeerSets are the new records, by id.

@@ -17,6 +17,7 @@ const (
 	Replace        = Kind(writemode.Replace)
 	Append         = Kind(writemode.Append)
 	Overwrite      = Kind(writemode.Overwrite)
+	Upsert         = Kind(writemode.Upsert)
 	Drop      Kind = "drop"   // a tombstone
 	Chosen    Kind = "chosen" // one side of a conflict
 	Undone    Kind = "undone" // an earlier append taken out
@@ -34,6 +35,8 @@ type Data struct {
 	Rows   int64  `json:"rows,omitempty"`
 	// Nulls counts each column's nulls. A column that is absent has an unknown count.
 	Nulls map[string]int64 `json:"nulls,omitempty"`
+	// Scope is that of the write that made the version.
+	Scope writemode.Scope `json:"scope,omitzero"`
 }
 
 // Version is one state of one table. Its JSON form is the stored format.
@@ -52,7 +55,9 @@ type Version struct {
 	Keeps []string `json:"keeps,omitempty"`
 	// Content names the rows. It outlasts adoption, publication and compaction.
 	Content string `json:"content,omitempty"`
-	Reads   []Read `json:"reads,omitempty"`
+	// Compacted marks a version that stands for Base in every way, and may only have other files.
+	Compacted bool   `json:"compacted,omitempty"`
+	Reads     []Read `json:"reads,omitempty"`
 	// ReadsItself is set when its rows were computed from Base.
 	ReadsItself bool `json:"reads_itself,omitempty"`
 	// Peers is the id of the set of versions published with it. One set serves a whole run.
@@ -152,8 +157,14 @@ type Records interface {
 
 // Rewriter makes table files. When the rows cannot be combined, its error says why.
 type Rewriter interface {
-	// Replay returns target with what source did since base, which may be nil.
+	// Replay returns target with what source did since base, which may be nil. Each side has the scope of all its writes since.
 	Replay(base, source, target *Version) (Data, error)
-	// Undo returns head without the rows that after added to before, which may be nil.
+	// Undo returns head without the rows that after added to before, which may be nil. The scopes are as for Replay.
 	Undo(before, after, head *Version) (Data, error)
+}
+
+// Carrier makes the files of a version that follows both a compaction and another write.
+type Carrier interface {
+	// CarryCompaction returns head with the files that compacted has in place of base's, or fails if head changed those.
+	CarryCompaction(base, compacted, head *Version) (Data, error)
 }

@@ -49,9 +49,12 @@ func (p *Plan) Undo(c *Commit, files Rewriter) error {
 	var later []string
 	for _, table := range p.Changed(parent, c) {
 		before, after, head := p.Table(parent, table), p.Table(c, table), p.Before(table)
-		appended := OnlyAppended(p, before, after) || !before.Exists() && after.Exists() && after.Kind == Append
+		appended := OnlyAppended(p, before, after) || !before.Exists() && after.Exists() && Original(p, after).onlyAdds()
 		switch {
 		case idOf(head) == idOf(after), idOf(head) == idOf(before):
+			p.move(table, before)
+		case Alike(p, before, after), Alike(p, before, head):
+		case Alike(p, after, head):
 			p.move(table, before)
 		case !head.Exists() || !Precedes(p, after, head):
 			conflicts = append(conflicts, conflict{table, errors.New("the branch does not hold that write")})
@@ -71,7 +74,7 @@ func (p *Plan) Undo(c *Commit, files Rewriter) error {
 
 func (p *Plan) undoAppend(before, after *Version, files Rewriter) error {
 	head := p.Before(after.Table)
-	laterWrites := since(p, after, head)
+	laterWrites := withoutCompactions(since(p, after, head))
 	if slices.ContainsFunc(laterWrites, func(v *Version) bool { return v.Kind == Replace || v.Kind == Drop }) {
 		return errors.New("its rows were replaced since")
 	}
@@ -81,7 +84,7 @@ func (p *Plan) undoAppend(before, after *Version, files Rewriter) error {
 	} else {
 		before = nil
 	}
-	data, err := files.Undo(before, after, head)
+	data, err := files.Undo(before, p.withScopeSince(before, after), p.withScopeSince(after, head))
 	if err != nil {
 		return err
 	}

@@ -197,7 +197,7 @@ func (p *Plan) brokenReaders() *Refusal {
 		if !reader.Exists() || reader.Draft {
 			continue
 		}
-		_, rewritten := p.Moves[table]
+		rewritten := !Alike(p, reader, p.Before(table))
 		for _, r := range reader.Reads {
 			if _, moved := p.Moves[r.Table]; !moved && !rewritten {
 				continue

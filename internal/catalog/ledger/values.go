@@ -18,6 +18,7 @@ func (p *Plan) fold(w Write) Write {
 	// No one step gives these rows, so none may adopt them or count as unchanged.
 	w.Fingerprint = ""
 	w.ReadsItself = w.ReadsItself || earlier.ReadsItself
+	w.Scope = earlier.Scope.With(w.Scope)
 	if w.Kind == Append || earlier.Kind == Replace {
 		w.Kind = earlier.Kind
 	}
@@ -46,8 +47,12 @@ func (p *Plan) TakeOver(from, to *Commit, run string) error {
 	var drafts []*Version
 	for _, table := range p.Changed(from, to) {
 		v, head := *p.Table(to, table), p.Before(table)
-		if v.Base != idOf(LastPublished(p, head)) {
+		base := LastPublished(p, head)
+		if !Alike(p, p.Version(v.Base), base) {
 			return refuse(Conflict, []string{table}, "another writer has changed %s", table)
+		}
+		if v.Base != idOf(base) { // The draft's files are those from before a compaction.
+			v.Base, v.Scope.ByRow = base.ID, true
 		}
 		v.Run, v.Reads = run, slices.Clone(v.Reads)
 		draft := p.add(v, head)

@@ -14,7 +14,7 @@ func (w *world) draftValue(run string, kind Kind, sameRows bool) *Version {
 	old, batch := w.dataOf(base), only(len(w.data))
 	d := data{rows: batch, past: w.dataOf(w.Table(w.run.tip, "source")).past | batch, column: "n"}
 	if kind.Incremental() {
-		d.rows |= old.rows
+		d.rows, d.removed = d.rows|old.rows, old.removed
 	}
 	p := NewPlan(w.memory, w.run.tip)
 	v, err := p.Draft(Write{Version{Table: "source", Kind: kind, Base: idOf(base), Data: w.store(d), Run: run, Fingerprint: "step"}, sameRows})

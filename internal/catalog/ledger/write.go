@@ -10,7 +10,7 @@ import (
 // Table, Kind, Data, Base, Reads and the descriptive fields.
 type Write struct {
 	Version
-	// SameRows marks an append that added none, such as a compaction.
+	// SameRows marks a write that changed none.
 	SameRows bool
 }
 
@@ -19,6 +19,7 @@ func (p *Plan) derive(w Write) (Version, error) {
 	v, base := w.Version, p.Version(w.Base)
 	v.Reads = nil
 	for _, r := range w.Reads {
+		r.Version = idOf(Original(p, p.Version(r.Version)))
 		switch draft := isDraft(p.Version(r.Version)); {
 		case r.Ref != "" && draft:
 			return v, refuse(PublishedOnly, []string{r.Table}, "%s reads %s from %s, where it is a draft of an unpublished run", v.Table, r.Table, r.Ref)
@@ -34,7 +35,7 @@ func (p *Plan) derive(w Write) (Version, error) {
 		earlier, v.Peers = base.Reads, base.Peers
 		v.Draft = v.Draft || base.Draft
 		v.Unvalidated = v.Unvalidated || base.Unvalidated
-		if v.Kind == Append {
+		if v.onlyAdds() {
 			v.Keeps = []string{base.ID}
 		}
 		if w.SameRows {
@@ -46,6 +47,9 @@ func (p *Plan) derive(w Write) (Version, error) {
 	v.Draft = v.Draft || p.readsDraft(&v)
 	return v, nil
 }
+
+// onlyAdds reports whether a write left every earlier row as it was.
+func (v *Version) onlyAdds() bool { return v.Kind == Append || v.Kind == Upsert && !v.Scope.Removes }
 
 func (p *Plan) readsDraft(v *Version) bool {
 	return slices.ContainsFunc(v.Reads, func(r Read) bool { return isDraft(p.Version(r.Version)) })
@@ -133,6 +137,10 @@ func (p *Plan) land(versions []*Version, files Rewriter) error {
 			p.move(v.Table, v)
 			continue
 		}
+		if Alike(p, head, prev) {
+			p.move(v.Table, p.passCompaction(prev, v, head))
+			continue
+		}
 		err := errReadsItself
 		if !v.ReadsItself {
 			err = p.replay(prev, v, head, files)
@@ -162,7 +170,7 @@ func (p *Plan) replay(base, source, target *Version, files Rewriter) error {
 		Unvalidated: source.Unvalidated || target.Unvalidated,
 	}
 	for _, sides := range [][2]*Version{{source, target}, {target, source}} {
-		if slices.ContainsFunc(since(p, base, sides[0]), func(u *Version) bool { return u.Kind != Append }) {
+		if slices.ContainsFunc(since(p, base, sides[0]), func(u *Version) bool { return !u.onlyAdds() }) {
 			v.Kind = Overwrite
 		} else {
 			v.Keeps = append(v.Keeps, sides[1].ID)
@@ -174,7 +182,7 @@ func (p *Plan) replay(base, source, target *Version, files Rewriter) error {
 		return errors.New("gc has removed the version that both sides started from")
 	}
 	var err error
-	if v.Data, err = files.Replay(base, source, target); err != nil {
+	if v.Data, err = files.Replay(base, p.withScopeSince(base, source), p.withScopeSince(base, target)); err != nil {
 		return err
 	}
 	v.Reads = p.joinReads(source.Reads, target.Reads)

@@ -35,6 +35,7 @@ type Conditions struct {
 	exported  *cdata.CArrowArrayStream
 	from      string
 	tests     []string
+	params    []duck.Parameter
 	statement mapping.PreparedStatement
 }
 
@@ -51,12 +52,13 @@ func (e *ConditionError) Unwrap() error { return e.Err }
 const feedName = "lakepact rows"
 
 // NewConditions binds conditions, each of which must be one expression, over batches of a schema. The columns describe that schema.
-func NewConditions(ctx context.Context, schema *arrow.Schema, columns []contract.Column, conditions []string) (*Conditions, error) {
+// One that names a parameter must be boolean by its form, as `(…) IS TRUE` is.
+func NewConditions(ctx context.Context, schema *arrow.Schema, columns []contract.Column, conditions []string, params ...duck.Parameter) (*Conditions, error) {
 	selected := make([]string, len(columns))
 	for i, column := range columns {
 		selected[i] = Cast(fmt.Sprint("#", i+1), column.Type) + " AS " + duck.Quote(column.Name)
 	}
-	c := &Conditions{ctx: ctx, feed: &feed{schema: schema}}
+	c := &Conditions{ctx: ctx, feed: &feed{schema: schema}, params: params}
 	c.from = fmt.Sprintf(" FROM (SELECT %s FROM %s) AS %[2]s", strings.Join(selected, ", "), duck.Quote(feedName))
 	err := c.open()
 	for i := 0; i < len(conditions) && err == nil; i++ {
@@ -64,7 +66,7 @@ func NewConditions(ctx context.Context, schema *arrow.Schema, columns []contract
 		err = c.bind(i)
 	}
 	if err == nil {
-		c.statement, err = c.conn.Prepare("SELECT " + strings.Join(c.tests, ", ") + c.from)
+		c.statement, err = c.prepare(strings.Join(c.tests, ", "))
 	}
 	if err != nil {
 		c.Close()
@@ -89,16 +91,33 @@ func (c *Conditions) open() (err error) {
 	if mapping.State(C.duckdb_arrow_scan(c.conn.Handle.Ptr, name, unsafe.Pointer(c.exported))) == mapping.StateError {
 		return errors.New("DuckDB cannot read these columns from Arrow")
 	}
-	// The calendar would otherwise follow the machine's locale.
-	return c.conn.Exec("SET Calendar = 'gregorian'; SET temp_directory = ''; SET enable_external_access = false; SET lock_configuration = true")
+	// The calendar would otherwise follow the machine's locale. The feed gives every column, and
+	// DuckDB would take the first of them for those that are left once it has dropped the unused.
+	return c.conn.Exec("SET Calendar = 'gregorian'; SET disabled_optimizers = 'unused_columns'; " +
+		"SET temp_directory = ''; SET enable_external_access = false; SET lock_configuration = true")
+}
+
+func (c *Conditions) prepare(selected string) (mapping.PreparedStatement, error) {
+	sql := "SELECT " + selected + c.from
+	statement, err := c.conn.Prepare(sql)
+	if err != nil {
+		return statement, err
+	}
+	if err = duck.BindParameters(statement, c.conn.Fit(sql, c.params)); err != nil {
+		mapping.DestroyPrepare(&statement)
+	}
+	return statement, err
 }
 
 func (c *Conditions) bind(i int) error {
-	statement, err := c.conn.Prepare("SELECT " + c.tests[i] + c.from)
+	statement, err := c.prepare(c.tests[i])
 	if err != nil {
 		return &ConditionError{i, err}
 	}
 	defer mapping.DestroyPrepare(&statement)
+	if mapping.NParams(statement) > 0 {
+		return nil // Its type is known only when it runs.
+	}
 	if columns := duck.ResultColumns(statement); len(columns) != 1 || columns[0].Type.Kind != contract.Bool {
 		return &ConditionError{i, fmt.Errorf("it gives %s, not true or false", columns[0].Type)}
 	}
@@ -117,7 +136,7 @@ func (c *Conditions) Breaking(batch arrow.RecordBatch) ([][]int, error) {
 }
 
 func (c *Conditions) runAlone(i int, batch arrow.RecordBatch) error {
-	statement, err := c.conn.Prepare("SELECT " + c.tests[i] + c.from)
+	statement, err := c.prepare(c.tests[i])
 	if err != nil {
 		return err
 	}

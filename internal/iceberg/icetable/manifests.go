@@ -50,7 +50,7 @@ func (d *draft) carryOver(ctx context.Context, snapshotID int64, e edit) (kept [
 	}
 	removed := paths(e.remove)
 	isRemoved := func(entry iceberg.ManifestEntry) bool {
-		return !e.mode.KeepsRows() || removed[dataFileOf(entry.DataFile())]
+		return !e.mode.KeepsRows() || removed[entry.DataFile().FilePath()] || removed[dataFileOf(entry.DataFile())]
 	}
 	for i, manifest := range manifests {
 		if !rewrite[i] && !slices.ContainsFunc(lists[i], isRemoved) {
@@ -108,7 +108,6 @@ func classOf(m iceberg.ManifestFile) manifestClass {
 // dataFileOf returns a data file's own path, and for a delete file that of the
 // one data file that it applies to, or "" if there may be several.
 func dataFileOf(file iceberg.DataFile) string {
-	const pathFieldID = 2147483546 // of a position delete file's first column
 	switch {
 	case file.ContentType() == iceberg.EntryContentData:
 		return file.FilePath()

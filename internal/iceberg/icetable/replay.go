@@ -19,6 +19,13 @@ type Conflict string
 
 func (c Conflict) Error() string { return string(c) }
 
+// The conflicts that a replay finds whether it goes by files or by rows.
+const (
+	ErrReplaced     = Conflict("one side replaced the whole table")
+	ErrOverlap      = Conflict("one side overwrote a partition that the other also wrote")
+	errPartitioning = Conflict("they are partitioned differently")
+)
+
 // Matcher reports whether a filter that was given to Writer.Drop matches any
 // row in these data files of t.
 type Matcher func(ctx context.Context, t *Table, files []iceberg.DataFile, filter string) (bool, error)
@@ -43,24 +50,44 @@ func sideOf(ctx context.Context, base, t *Table) (side, error) {
 	s.add, s.remove = except(DataFiles(data), DataFiles(oldData)), except(DataFiles(oldData), DataFiles(data))
 	s.deletesChanged = !maps.Equal(deleteSet(oldDeletes, s.remove), deleteSet(deletes, s.remove))
 
-	snapshots, err := t.snapshotsSince(ctx, base)
-	if err != nil {
-		return s, err
-	}
 	if len(s.remove) > 0 {
 		s.mode = writemode.Overwrite
 	}
+	claims, err := t.ClaimsSince(ctx, base)
+	s.filters = claims.Filters
+	switch {
+	case claims.Replaced:
+		s.mode = writemode.Replace
+	case claims.Partitions || len(claims.Filters) > 0:
+		s.mode = writemode.Overwrite
+	}
+	return s, err
+}
+
+// Claims are the parts of a table that some writes decided wholly, so that nobody else may have written there.
+type Claims struct {
+	Replaced bool
+	// Filters were given to Writer.Drop.
+	Filters []string
+	// Partitions is set if a write did more than append, and did not say by which rule. It claims each partition that it changed.
+	Partitions bool
+}
+
+// ClaimsSince returns the claims of the writes that t has and base, which may be nil, lacks.
+func (t *Table) ClaimsSince(ctx context.Context, base *Table) (claims Claims, err error) {
+	snapshots, err := t.snapshotsSince(ctx, base)
 	for _, snapshot := range snapshots {
-		if snapshot.Summary[icemeta.ReplacedKey] != "" {
-			s.mode = writemode.Replace
-			break
-		}
 		var filters []string
-		if json.Unmarshal([]byte(snapshot.Summary[filtersKey]), &filters) == nil || snapshot.Operation() != "append" {
-			s.mode, s.filters = writemode.Overwrite, append(s.filters, filters...)
+		switch {
+		case replacesAll(snapshot):
+			claims.Replaced = true
+		case json.Unmarshal([]byte(snapshot.Summary[filtersKey]), &filters) == nil:
+			claims.Filters = append(claims.Filters, filters...)
+		case snapshot.Operation() != "append" && snapshot.Summary[byRowKey] == "":
+			claims.Partitions = true
 		}
 	}
-	return s, nil
+	return claims, err
 }
 
 // deleteSet names the delete files, but for those that apply only to a removed
@@ -100,10 +127,11 @@ func DataFiles(entries []iceberg.ManifestEntry) []iceberg.DataFile {
 // made the table. No data is copied. It returns a Conflict unless both only
 // appended or overwrote different partitions, under one schema.
 func Replay(ctx context.Context, base, source, target *Table, matches Matcher) (*Table, error) {
-	a, b := source.metadata, target.metadata
-	if !sameFields(a.Schema().Fields(), b.Schema().Fields()) {
-		return nil, Conflict("their columns differ")
+	d, err := join(base, source, target)
+	if err != nil {
+		return nil, err
 	}
+	defer d.abandon(ctx)
 	ours, err := sideOf(ctx, base, source)
 	if err != nil {
 		return nil, err
@@ -117,8 +145,39 @@ func Replay(ctx context.Context, base, source, target *Table, matches Matcher) (
 	if err := checkConflict(ctx, ours, theirs, matches); err != nil {
 		return nil, err
 	}
+	for i, file := range ours.add {
+		if ours.add[i], err = d.describeAgain(file, source.metadata); err != nil {
+			return nil, err
+		}
+	}
+	ours.replayed = source.metadata.CurrentSnapshotID
+	return d.commit(ctx, ours.edit)
+}
+
+// Join starts the version of a replay that goes by rows. The caller gives it the rows that source
+// changed since base, and the claims of those writes. It returns a Conflict unless both have one schema.
+func Join(ctx context.Context, name string, base, source, target *Table, claims Claims) (*Writer, error) {
+	d, err := join(base, source, target)
+	if err != nil {
+		return nil, err
+	}
+	w, err := newWriter(ctx, d, name, writemode.Overwrite)
+	if err == nil {
+		w.edit.byRow, w.edit.filters, w.edit.replayed = !claims.Partitions, claims.Filters, source.metadata.CurrentSnapshotID
+	}
+	return w, err
+}
+
+// join returns a draft on target, with source's contract if only source changed that.
+func join(base, source, target *Table) (*draft, error) {
+	a, b := source.metadata, target.metadata
+	if !sameFields(a.Schema().Fields(), b.Schema().Fields()) {
+		return nil, Conflict("their columns differ")
+	}
+	if !slices.Equal(source.PartitionedBy(), target.PartitionedBy()) {
+		return nil, errPartitioning
+	}
 	d := &draft{warehouse: target.warehouse, base: target, metadata: target.Next()}
-	defer d.abandon(ctx)
 	if base != nil && sameContract(base, target) && !sameContract(base, source) {
 		d.metadata.CurrentSchemaID = d.metadata.AddSchema(a.Schema())
 		if err := d.metadata.SetContract(source.contract, source.Declared()); err != nil {
@@ -130,13 +189,7 @@ func Replay(ctx context.Context, base, source, target *Table, matches Matcher) (
 		}
 		d.metadata.SetOutside(outside)
 	}
-	for i, file := range ours.add {
-		if ours.add[i], err = d.describeAgain(file, a); err != nil {
-			return nil, err
-		}
-	}
-	ours.replayed = a.CurrentSnapshotID
-	return d.commit(ctx, ours.edit)
+	return d, nil
 }
 
 func sameContract(a, b *Table) bool {
@@ -164,21 +217,18 @@ func sameFields(a, b []iceberg.NestedField) bool {
 func checkConflict(ctx context.Context, a, b side, matches Matcher) error {
 	switch {
 	case !a.mode.KeepsRows() || !b.mode.KeepsRows():
-		return Conflict("one side replaced the whole table")
+		return ErrReplaced
 	case a.deletesChanged || b.deletesChanged:
 		return Conflict("one side deleted single rows")
-	case !slices.Equal(a.table.PartitionedBy(), b.table.PartitionedBy()):
-		return Conflict("they are partitioned differently")
 	case a.mode == writemode.Append && b.mode == writemode.Append:
 		return nil
 	}
-	const overlap = Conflict("one side overwrote a partition that the other also wrote")
 	touched := map[string]bool{}
 	for _, file := range slices.Concat(a.add, a.remove) {
 		touched[Partition(file)] = true
 	}
 	if slices.ContainsFunc(slices.Concat(b.add, b.remove), func(file iceberg.DataFile) bool { return touched[Partition(file)] }) {
-		return overlap
+		return ErrOverlap
 	}
 	// A filter also covers the partitions in it that were empty and stayed so.
 	for _, pair := range [][2]side{{a, b}, {b, a}} {
@@ -188,25 +238,30 @@ func checkConflict(ctx context.Context, a, b side, matches Matcher) error {
 				return err
 			}
 			if found {
-				return overlap
+				return ErrOverlap
 			}
 		}
 	}
 	return nil
 }
 
-// describeAgain describes another version's data file without the row ids that it had there.
-func (d *draft) describeAgain(file iceberg.DataFile, from *icemeta.Metadata) (iceberg.DataFile, error) {
+// specOf returns the partitioning of a data file of another version.
+func (d *draft) specOf(file iceberg.DataFile, from *icemeta.Metadata) (iceberg.PartitionSpec, error) {
 	id := int(file.SpecID())
 	was, is := from.Spec(id), d.metadata.Spec(id)
 	if was == nil || is == nil || !was.SameFields(*is) {
-		return nil, Conflict("they are partitioned differently")
+		return iceberg.PartitionSpec{}, errPartitioning
 	}
-	spec, err := is.Bind()
+	return is.Bind()
+}
+
+// describeAgain describes another version's data file without the row ids that it had there.
+func (d *draft) describeAgain(file iceberg.DataFile, from *icemeta.Metadata) (iceberg.DataFile, error) {
+	spec, err := d.specOf(file, from)
 	if err != nil {
 		return nil, err
 	}
-	return describe(spec, file.FilePath(), file.Partition(), parquetfile.Metrics{
+	return describe(spec, iceberg.EntryContentData, file.FilePath(), file.Partition(), parquetfile.Metrics{
 		Rows: file.Count(), Size: file.FileSizeBytes(), RowGroupOffsets: file.SplitOffsets(), Sizes: file.ColumnSizes(),
 		Values: file.ValueCounts(), Nulls: file.NullValueCounts(), NaNs: file.NaNValueCounts(),
 		Lower: file.LowerBoundValues(), Upper: file.UpperBoundValues(),

@@ -34,6 +34,12 @@ type edit struct {
 	filters     []string
 	// replayed is the snapshot, on another branch, up to which this repeats the changes.
 	replayed *int64
+	// byRow marks a change of single rows, which claims no partition. sameRows marks a compaction.
+	byRow, sameRows bool
+}
+
+func (e edit) removesRows() bool {
+	return len(e.remove) > 0 || slices.ContainsFunc(e.add, func(file iceberg.DataFile) bool { return file.ContentType() != iceberg.EntryContentData })
 }
 
 // Next returns a copy of the metadata to make the next version from. Its

@@ -21,6 +21,7 @@ const maxPartitions = 20_000
 
 // partition is the rows of one write that share their partition values.
 type partition struct {
+	spec    iceberg.PartitionSpec
 	values  map[int]any
 	pending []parquetfile.Rows
 	file    *dataFile // belongs to the goroutine that writes row groups
@@ -86,7 +87,7 @@ func (s *splitter) partition(key []byte, values []iceberg.Optional[iceberg.Liter
 		return nil, fmt.Errorf("the rows fall into more than %d partitions, the limit for one write; "+
 			"partition more coarsely, as with month(…) or bucket(16, …)", maxPartitions)
 	}
-	p := &partition{values: map[int]any{}}
+	p := &partition{spec: s.spec, values: map[int]any{}}
 	for i, field := range s.spec.Fields() {
 		var value any
 		if values[i].Valid {

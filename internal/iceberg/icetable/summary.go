@@ -14,14 +14,21 @@ import (
 const (
 	replayedKey = icemeta.PropertyPrefix + "replayed-snapshot"
 	filtersKey  = icemeta.PropertyPrefix + "overwrite-filters"
+	byRowKey    = icemeta.PropertyPrefix + "by-row"
 )
 
 // summary gives the operation and the running totals that engines plan with.
 // moved are the parent's entries that the snapshot writes anew.
 func (e edit) summary(parent *icemeta.Snapshot, moved []iceberg.ManifestEntry) map[string]string {
 	summary := map[string]string{"operation": "overwrite", "engine-name": "lakepact"}
-	if e.mode == writemode.Append || parent == nil {
+	switch {
+	case e.sameRows:
+		summary["operation"] = "replace"
+	case e.mode == writemode.Append, parent == nil, e.byRow && !e.removesRows():
 		summary["operation"] = "append"
+	}
+	if e.byRow {
+		summary[byRowKey] = "true"
 	}
 	if !e.mode.KeepsRows() {
 		summary[icemeta.ReplacedKey] = "true"

@@ -14,6 +14,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
+	"github.com/lakepact/lakepact/internal/writemode"
 )
 
 // Table is one version of a table.
@@ -24,6 +25,8 @@ type Table struct {
 	contract  contract.Contract
 	// written lists the files that making this version wrote, in this process.
 	written []string
+	// scope is that of the write that made this version, in this process.
+	scope writemode.Scope
 }
 
 // Load reads the version whose metadata file was recorded at location.
@@ -57,6 +60,9 @@ func (t *Table) Contract() contract.Contract { return t.contract }
 
 // Declared reports whether someone wrote the contract, as against its being inferred.
 func (t *Table) Declared() bool { return t.metadata.Declared() }
+
+// Scope returns what the catalog must keep of the write that made the version. A version that was loaded has none.
+func (t *Table) Scope() writemode.Scope { return t.scope }
 
 // Discard removes the files that making this version wrote. Call it only when
 // it is certain that no commit names the version.

@@ -55,6 +55,14 @@ type Writer struct {
 	layout   *parquetfile.Schema
 	accepted *arrow.Schema
 	splitter *splitter
+	// folder and suffix name its files.
+	folder, suffix string
+	// beside has the partitions that WriteBeside fills, and shared the files that are added as they are.
+	beside map[string]*partition
+	shared []iceberg.DataFile
+	// keys writes keyFiles.
+	keys     *Writer
+	keyFiles []writemode.KeyFile
 
 	held               []arrow.RecordBatch
 	heldRows, maxRows  int
@@ -68,6 +76,23 @@ type dataFile struct {
 	*parquetfile.Writer
 	upload   *storage.Upload
 	location string
+}
+
+func (d *draft) create(folder, suffix string, layout *parquetfile.Schema) (*dataFile, error) {
+	key := d.newFile(folder, suffix)
+	upload, err := d.warehouse.store.Create(key)
+	if err != nil {
+		return nil, err
+	}
+	return &dataFile{parquetfile.NewWriter(upload, layout, !d.warehouse.scratch), upload, d.warehouse.location(key)}, nil
+}
+
+func (f *dataFile) finish(ctx context.Context) (parquetfile.Metrics, error) {
+	m, err := f.Close()
+	if err == nil {
+		err = f.upload.Finish(ctx)
+	}
+	return m, err
 }
 
 // NewWriter starts a version. It writes no file yet.
@@ -87,14 +112,18 @@ func (w *Warehouse) NewWriter(ctx context.Context, change Change) (*Writer, erro
 	if err := setSpec(d.metadata, change); err != nil {
 		return nil, err
 	}
+	return newWriter(ctx, d, change.Name, change.Mode)
+}
+
+func newWriter(ctx context.Context, d *draft, name string, mode writemode.Mode) (*Writer, error) {
 	d.metadata.NamePartitionFields() // another engine may be shown the draft
 	spec, err := d.metadata.Spec(d.metadata.DefaultSpecID).Bind()
 	if err != nil {
 		return nil, err
 	}
 	out := &Writer{
-		ctx: ctx, draft: d, name: change.Name, edit: edit{mode: change.Mode},
-		splitter: newSplitter(d.metadata.Schema(), spec), maxRows: groupRows, maxSize: groupBytes,
+		ctx: ctx, draft: d, name: name, edit: edit{mode: mode, byRow: mode.Traits().Keyed}, folder: "data", suffix: ".parquet",
+		splitter: newSplitter(d.metadata.Schema(), spec), beside: map[string]*partition{}, maxRows: groupRows, maxSize: groupBytes,
 	}
 	if spec.NumFields() > 0 {
 		out.maxRows, out.maxSize = partitionedRows, partitionedBytes
@@ -106,24 +135,29 @@ func (w *Warehouse) NewWriter(ctx context.Context, change Change) (*Writer, erro
 // Drop takes data files of the base out of a version that keeps rows. filter is kept with
 // the snapshot, for Replay to hand back to its caller.
 func (w *Writer) Drop(files []iceberg.DataFile, filter string) {
-	w.edit.remove, w.edit.filters = files, []string{filter}
+	w.Remove(files...)
+	w.edit.filters = append(w.edit.filters, filter)
 }
 
 // Write adds a batch that has the contract's columns, in order and in plain Arrow types.
 func (w *Writer) Write(batch arrow.RecordBatch) error {
+	return w.write(batch, parquetfile.Span{To: int(batch.NumRows())}, w.splitter.add)
+}
+
+// write has place make the rows pending in their partitions.
+func (w *Writer) write(batch arrow.RecordBatch, span parquetfile.Span, place func(arrow.RecordBatch, parquetfile.Span) error) error {
 	if batch.Schema() != w.accepted {
 		if err := w.layout.Accepts(batch.Schema()); err != nil {
 			return fmt.Errorf("writing %s: %w", w.name, err)
 		}
 		w.accepted = batch.Schema()
 	}
-	rows := int(batch.NumRows())
-	rowSize := parquetfile.SizeOf(batch)/int64(max(rows, 1)) + 1
-	for from := 0; from < rows; {
-		n := min(rows-from, w.maxRows-w.heldRows, int((w.maxSize-w.heldBytes)/rowSize)+1)
+	rowSize := parquetfile.SizeOf(batch)/max(batch.NumRows(), 1) + 1
+	for from := span.From; from < span.To; {
+		n := min(span.To-from, w.maxRows-w.heldRows, int((w.maxSize-w.heldBytes)/rowSize)+1)
 		batch.Retain()
 		w.held, w.heldRows, w.heldBytes = append(w.held, batch), w.heldRows+n, w.heldBytes+int64(n)*rowSize
-		err := w.splitter.add(batch, parquetfile.Span{From: from, To: from + n})
+		err := place(batch, parquetfile.Span{From: from, To: from + n})
 		if err == nil && (w.heldRows >= w.maxRows || w.heldBytes >= w.maxSize) {
 			err = w.flush()
 		}
@@ -167,12 +201,10 @@ func (w *Writer) writeGroup(p *partition, group []parquetfile.Rows) error {
 		return nil
 	}
 	if p.file == nil {
-		key := w.draft.newFile("data", ".parquet")
-		upload, err := w.draft.warehouse.store.Create(key)
-		if err != nil {
+		var err error
+		if p.file, err = w.draft.create(w.folder, w.suffix, w.layout); err != nil {
 			return err
 		}
-		p.file = &dataFile{parquetfile.NewWriter(upload, w.layout, !w.draft.warehouse.scratch), upload, w.draft.warehouse.location(key)}
 	}
 	if err := p.file.WriteGroup(group); err != nil || p.file.Size() < fileBytes {
 		return err
@@ -184,20 +216,17 @@ func (w *Writer) writeGroup(p *partition, group []parquetfile.Rows) error {
 
 // finish closes a partition's file and describes it for the manifest.
 func (w *Writer) finish(ctx context.Context, p *partition) (iceberg.DataFile, error) {
-	m, err := p.file.Close()
-	if err == nil {
-		err = p.file.upload.Finish(ctx)
-	}
+	m, err := p.file.finish(ctx)
 	if err != nil {
 		return nil, err
 	}
 	location := p.file.location
 	p.file = nil
-	return describe(w.splitter.spec, location, p.values, m)
+	return describe(p.spec, iceberg.EntryContentData, location, p.values, m)
 }
 
-func describe(spec iceberg.PartitionSpec, location string, partition map[int]any, m parquetfile.Metrics) (iceberg.DataFile, error) {
-	b, err := iceberg.NewDataFileBuilder(spec, iceberg.EntryContentData, location, iceberg.ParquetFile, partition, nil, nil, m.Rows, m.Size)
+func describe(spec iceberg.PartitionSpec, content iceberg.ManifestEntryContent, location string, partition map[int]any, m parquetfile.Metrics) (iceberg.DataFile, error) {
+	b, err := iceberg.NewDataFileBuilder(spec, content, location, iceberg.ParquetFile, partition, nil, nil, m.Rows, m.Size)
 	if err != nil {
 		return nil, err
 	}
@@ -240,10 +269,12 @@ func (w *Writer) Commit() (*Table, error) {
 	if _, err := w.Seal(); err != nil {
 		return nil, err
 	}
+	w.edit.add = append(w.edit.add, w.shared...)
 	t, err := w.draft.commit(w.ctx, w.edit)
 	if err != nil {
 		return nil, fmt.Errorf("writing %s: %w", w.name, err)
 	}
+	t.scope = writemode.Scope{ByRow: w.edit.byRow, Keys: w.keyFiles, Removes: len(w.keyFiles) > 0 && w.edit.removesRows()}
 	return t, nil
 }
 
@@ -256,6 +287,9 @@ func (w *Writer) Abort() {
 		if p.file != nil {
 			p.file.upload.Abort()
 		}
+	}
+	if w.keys != nil {
+		w.keys.Abort()
 	}
 	w.draft.abandon(w.ctx)
 }

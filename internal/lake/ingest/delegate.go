@@ -15,7 +15,7 @@ type Engine interface {
 	// Resolve returns the contract as the produced columns complete it.
 	Resolve(contract.Contract) (contract.Contract, error)
 	// Fill appends the rows to blank and validates them, but for the row checks. Before has the table's
-	// earlier rows, or is nil if none stay. It returns what it wrote even with an error.
+	// earlier rows, or is nil if the new ones are judged alone. It returns what it wrote even with an error.
 	Fill(ctx context.Context, blank, before *icetable.Table) (*icetable.Table, runtimecheck.Report, error)
 }
 
@@ -23,6 +23,9 @@ type Engine interface {
 func Delegate(ctx context.Context, w *icetable.Warehouse, request Request, engine Engine) (Result, error) {
 	if err := request.fixFilter(); err != nil {
 		return Result{}, err
+	}
+	if request.DeleteWhen.SQL != "" {
+		return delegateDeleting(ctx, w, request, engine)
 	}
 	kept, err := keptRows(ctx, &request, nil)
 	if err != nil {
@@ -34,7 +37,7 @@ func Delegate(ctx context.Context, w *icetable.Warehouse, request Request, engin
 	}
 	return writeVersion(ctx, w, request, resolved, kept, func(writer *icetable.Writer) (report runtimecheck.Report, err error) {
 		var before *icetable.Table
-		if request.keepsRows() {
+		if request.keepsRows() && !request.Mode.Traits().Keyed {
 			if before, err = writer.Before(); err != nil {
 				return report, err
 			}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/lakepact/lakepact/contract"
@@ -23,6 +24,8 @@ type Request struct {
 	icetable.Change
 	// Filter names the rows that an Overwrite replaces. A new row outside it is a violation.
 	Filter scan.Filter
+	// DeleteWhen names the new rows that delete their key, and are not stored.
+	DeleteWhen scan.Filter
 	// Check is completed here with the table's name and the rows that stay in it.
 	Check runtimecheck.Options
 	// Annotate, if set, adds docs and lineage to the contract as the rows completed it.
@@ -32,6 +35,10 @@ type Request struct {
 
 	// anyNewRows lets an Overwrite add rows outside its filter.
 	anyNewRows bool
+	// deleting opens the rows that matched DeleteWhen, once all have been validated.
+	deleting func() (array.RecordReader, error)
+	// whole is the contract of an Upsert into a table, if Contract is the part of it that new rows keep by themselves.
+	whole *contract.Contract
 }
 
 // fixFilter makes the filter name one set of rows, since an overwrite and any later replay each apply it.
@@ -61,6 +68,7 @@ func Write(ctx context.Context, w *icetable.Warehouse, request Request, rows arr
 	if err := request.fixFilter(); err != nil {
 		return Result{}, err
 	}
+	defer request.judgeDeletions(ctx)()
 	if request.Quarantine != nil {
 		return writeApart(ctx, w, request, rows)
 	}
@@ -73,6 +81,9 @@ func Write(ctx context.Context, w *icetable.Warehouse, request Request, rows arr
 		return Result{}, err
 	}
 	defer checked.Release()
+	if request.Check.Deletes != nil {
+		request.deleting = checked.Deleted
+	}
 	return writeVersion(ctx, w, request, checked.Contract(), kept, func(writer *icetable.Writer) (runtimecheck.Report, error) {
 		err := copyRows(writer, checked)
 		return checked.Report(), err
@@ -85,6 +96,9 @@ func writeVersion(
 	fill func(*icetable.Writer) (runtimecheck.Report, error),
 ) (Result, error) {
 	change := request.Change
+	if request.whole != nil {
+		resolved = restored(resolved, *request.whole)
+	}
 	change.Contract = resolved
 	change.Contract.Columns = untyped.Cleared(resolved.Columns) // The contract may be the table's, from earlier rows.
 	change.Contract.AllowExtra = change.Contract.AllowExtra && change.Declared
@@ -96,32 +110,51 @@ func writeVersion(
 		return Result{}, err
 	}
 	defer writer.Abort()
-	if err := kept.check(ctx, change, writer.Preview(), request.Check); err != nil {
-		return Result{}, err
+	if !request.Mode.Traits().Keyed { // An upsert learns from its rows which are kept.
+		if err := kept.check(ctx, change, writer.Preview(), request.Check); err != nil {
+			return Result{}, err
+		}
 	}
-	var result Result
-	if result.Report, err = fill(writer); err != nil {
+	report, err := fill(writer)
+	if err != nil {
 		return Result{}, err
 	}
 	switch request.Mode {
 	case writemode.Replace, writemode.Append: // They remove all of the earlier rows, or none.
 	case writemode.Overwrite:
-		err = overwrite(ctx, writer, kept, request, result.Report)
+		err = overwrite(ctx, writer, kept, request, report)
+	case writemode.Upsert:
+		err = upsert(ctx, writer, kept, request, change)
 	}
 	if err != nil {
 		return Result{}, err
 	}
-	if result.Table, err = writer.Commit(); err != nil {
+	return finish(ctx, writer, report, func(result *Result) error {
+		if request.whole == nil {
+			return nil
+		}
+		return checkUpserted(ctx, request, result)
+	})
+}
+
+// finish commits a writer's version, and discards it again unless it passes a last check.
+func finish(ctx context.Context, writer *icetable.Writer, report runtimecheck.Report, check func(*Result) error) (Result, error) {
+	table, err := writer.Commit()
+	if err != nil {
 		return Result{}, err
 	}
-	if result.State, err = scan.State(ctx, result.Table); err != nil {
-		result.Table.Discard(ctx)
+	result := Result{Table: table, Report: report}
+	if result.State, err = scan.State(ctx, table); err == nil {
+		err = check(&result)
+	}
+	if err != nil {
+		table.Discard(ctx)
 		return Result{}, err
 	}
 	return result, nil
 }
 
-func copyRows(writer *icetable.Writer, rows array.RecordReader) error {
+func copyRows(writer interface{ Write(arrow.RecordBatch) error }, rows array.RecordReader) error {
 	for rows.Next() {
 		if err := writer.Write(rows.RecordBatch()); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -57,6 +58,10 @@ func widened(stored, got contract.Type) contract.Type {
 func keptRows(ctx context.Context, r *Request, rows array.RecordReader) (*kept, error) {
 	k := &kept{}
 	r.Check.Table = r.Name
+	isKeyed := r.Mode.Traits().Keyed
+	if isKeyed && len(r.Contract.PrimaryKey()) == 0 {
+		return nil, &keylessError{r.Name}
+	}
 	if !r.keepsRows() {
 		return k, nil
 	}
@@ -71,6 +76,10 @@ func keptRows(ctx context.Context, r *Request, rows array.RecordReader) (*kept, 
 	var err error
 	if k.old, err = scan.Whole(ctx, r.Base); err != nil {
 		return nil, err
+	}
+	if isKeyed {
+		r.whole, r.Contract = cmp.Or(r.whole, new(r.Contract)), forNewRows(r.Name, r.Contract)
+		return k, nil
 	}
 	stored, declared := colname.Index(r.Base.Contract().Columns), colname.Index(r.Contract.Columns)
 	for _, column := range produced {

@@ -90,6 +90,7 @@ func writeApart(ctx context.Context, w *icetable.Warehouse, request Request, row
 		return Result{}, err
 	}
 	defer checked.Release()
+	request.deleting = checked.Deleted
 	result, err := writeKept(ctx, w, request, kept, checked)
 	if err != nil {
 		return Result{}, err

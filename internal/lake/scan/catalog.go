@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/iceberg-go"
@@ -14,21 +15,61 @@ import (
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/iceberg/storage"
+	"github.com/lakepact/lakepact/internal/writemode"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
 // State returns what the catalog records of a version. It reads rows only to
 // count them when some are deleted.
 func State(ctx context.Context, t *icetable.Table) (catalog.State, error) {
-	rows, nulls, exact, err := t.Counts(ctx)
-	if err == nil && !exact {
-		var whole Part
-		whole, err = Whole(ctx, t)
-		if err == nil {
-			rows, err = whole.Count(ctx, Filter{})
+	state := catalog.State{Metadata: t.Location(), Contract: t.Contract(), Scope: t.Scope()}
+	var exact bool
+	var err error
+	if state.Rows, state.Nulls, exact, err = t.Counts(ctx); err != nil || exact {
+		return state, err
+	}
+	whole, err := Whole(ctx, t)
+	if err != nil {
+		return state, err
+	}
+	live, err := whole.live(ctx)
+	if err != nil {
+		return state, err
+	}
+	deleted := state.Rows - live.Len()
+	state.Rows = live.Len()
+	return state, whole.countNulls(ctx, state.Nulls, deleted)
+}
+
+// countNulls adds the counts of the columns whose every null may be in a deleted row, since a column with none counts as required.
+func (p Part) countNulls(ctx context.Context, nulls map[string]int64, deleted int64) error {
+	recorded, files := map[int]int64{}, map[int]int{}
+	for _, file := range p.Files() {
+		for id, n := range file.NullValueCounts() {
+			recorded[id] += n
+			files[id]++
 		}
 	}
-	return catalog.State{Metadata: t.Location(), Contract: t.Contract(), Rows: rows, Nulls: nulls}, err
+	var names, counts []string
+	for i, field := range p.fields {
+		if n := recorded[field.ID]; files[field.ID] == len(p.data) && n > 0 && n <= deleted {
+			names, counts = append(names, field.Name), append(counts, fmt.Sprintf("count(*) - count(#%d)", i+1))
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	rows, err := p.selectPassing(ctx, strings.Join(counts, ", "), Filter{})
+	if err != nil {
+		return err
+	}
+	defer rows.Release()
+	for rows.Next() {
+		for i, name := range names {
+			nulls[name] = rows.RecordBatch().Column(i).(*array.Int64).Value(0)
+		}
+	}
+	return rows.Err()
 }
 
 // Load returns the version that the catalog names, or nil for nil.
@@ -62,14 +103,31 @@ type Files struct{ *icetable.Warehouse }
 
 // Replay implements catalog.Files.
 func (f Files) Replay(ctx context.Context, base, source, target *catalog.Table) (catalog.State, error) {
-	return f.rewrite(ctx, base, source, target, func(ctx context.Context, base, source, target *icetable.Table) (*icetable.Table, error) {
-		return icetable.Replay(ctx, base, source, target, matches)
+	scopes := [2]writemode.Scope{source.Scope, target.Scope}
+	byRow := source.Scope.ByRow || target.Scope.ByRow
+	state, err := f.rewrite(ctx, base, source, target, func(ctx context.Context, a, b, c *icetable.Table) (*icetable.Table, error) {
+		if byRow {
+			return replayRows(ctx, target.Name, a, b, c, scopes)
+		}
+		return icetable.Replay(ctx, a, b, c, matches)
 	})
+	state.Scope.ByRow = byRow
+	return state, err
 }
 
 // Undo implements catalog.Files.
 func (f Files) Undo(ctx context.Context, before, after, head *catalog.Table) (catalog.State, error) {
-	return f.rewrite(ctx, before, after, head, icetable.UndoAppend)
+	if !after.Scope.ByRow && !head.Scope.ByRow {
+		return f.rewrite(ctx, before, after, head, icetable.UndoAppend)
+	}
+	return f.rewrite(ctx, before, after, head, func(ctx context.Context, a, b, c *icetable.Table) (*icetable.Table, error) {
+		return undoRows(ctx, head.Name, a, b, c, head.Scope)
+	})
+}
+
+// CarryCompaction implements catalog.Files.
+func (f Files) CarryCompaction(ctx context.Context, base, compacted, head *catalog.Table) (catalog.State, error) {
+	return f.rewrite(ctx, base, compacted, head, icetable.CarryCompaction)
 }
 
 func (f Files) rewrite(ctx context.Context, a, b, c *catalog.Table, how func(ctx context.Context, a, b, c *icetable.Table) (*icetable.Table, error)) (catalog.State, error) {
@@ -105,10 +163,17 @@ func (f Filter) Encode() string {
 	return string(encoded)
 }
 
-func matches(ctx context.Context, t *icetable.Table, files []iceberg.DataFile, encoded string) (bool, error) {
-	var filter Filter
+func decodeFilter(t *icetable.Table, encoded string) (filter Filter, err error) {
 	if err := json.Unmarshal([]byte(encoded), &filter); err != nil {
-		return false, fmt.Errorf("an overwrite's filter in %s is damaged: %w", t.Location(), err)
+		return filter, fmt.Errorf("an overwrite's filter in %s is damaged: %w", t.Location(), err)
+	}
+	return filter, nil
+}
+
+func matches(ctx context.Context, t *icetable.Table, files []iceberg.DataFile, encoded string) (bool, error) {
+	filter, err := decodeFilter(t, encoded)
+	if err != nil {
+		return false, err
 	}
 	n, err := Loose(t, files).Count(ctx, filter)
 	return n > 0, err

@@ -148,7 +148,7 @@ func (p Part) Count(ctx context.Context, filter Filter) (int64, error) {
 // Split sorts the data files by whether they hold rows that pass a filter:
 // touched has all that do, and mixed those of them that may hold others too.
 func (p Part) Split(ctx context.Context, filter Filter) (touched []iceberg.DataFile, mixed Part, err error) {
-	mixed = Part{table: p.table, fields: p.fields, deletes: p.deletes}
+	mixed = Part{table: p.table, fields: p.fields, deletes: p.deletes, only: p.only}
 	p = p.prune(ctx, filter)
 	if len(p.data) == 0 {
 		return nil, mixed, nil

@@ -3,6 +3,7 @@
 package scan
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -22,6 +23,8 @@ type Part struct {
 	table         *icetable.Table
 	fields        []iceberg.NestedField
 	data, deletes []iceberg.ManifestEntry
+	// only, if it has a data file, picks the rows of it that count.
+	only icetable.Rows
 }
 
 // Whole returns all of a version's rows.
@@ -129,13 +132,14 @@ func groupBy(files []file, key func(file) string) (groups [][]file) {
 func (p Part) selectGroup(group []file, deletes deleteFiles, fileColumn string) (string, error) {
 	selected := project(group, "d", p.fields, p.table.Metadata())
 	for i, field := range p.fields {
-		selected[i] += " AS " + duck.Quote(field.Name)
+		selected[i] = cmp.Or(place(field, group), selected[i]) + " AS " + duck.Quote(field.Name)
 	}
 	if fileColumn != "" {
 		selected = append(selected, filePositions(group)+" AS "+duck.Quote(fileColumn))
 	}
 	sql := "SELECT " + strings.Join(selected, ", ") + " FROM " + from(group, "d")
 	conditions, err := deletes.conditions(group)
+	conditions = append(conditions, p.picking(group)...)
 	if len(conditions) > 0 {
 		sql += " WHERE " + strings.Join(conditions, " AND ")
 	}

@@ -212,11 +212,23 @@ class Table:
         self.rows = [row for row in self.rows if not where.passes(row)]
         self.store([row for row in rows if where.passes(row)], "--mode", "overwrite", "--where", str(where))
 
+    def delete(self):
+        remainder = self.rng.randrange(4)
+        self.log.append(f"delete id % 4 = {remainder}")
+        lakepact("delete", self.name, "--where", f"id % 4 = {remainder}")
+        self.rows = [row for row in self.rows if row["id"] % 4 != remainder]
+
+    def compact(self, *options):
+        self.log.append(f"compact {options}")
+        lakepact("compact", self.name, *options)
+
     def merge(self):
         branch = f"{self.name}-{len(self.log)}"
         lakepact("branch", "create", branch)
         self.append("--ref", branch)
         self.append()
+        for ref in self.rng.sample([branch, "main"], self.rng.randrange(3)):
+            self.compact("--ref", ref)
         lakepact("merge", branch, "--into", "main", "--replay")
 
     def change_from_outside(self):
@@ -238,7 +250,7 @@ class Table:
 
 def check(engine, seed):
     table = Table(seed, engine)
-    steps = [table.append, table.repartition, table.evolve, table.overwrite, table.overwrite, table.merge, table.replace]
+    steps = [table.append, table.repartition, table.evolve, table.overwrite, table.overwrite, table.merge, table.replace, table.delete, table.compact]
     try:
         for step in [table.replace, *table.rng.choices(steps + [table.change_from_outside] * engine.eagerness, k=4)]:
             step()

@@ -1,11 +1,11 @@
-"""Compares PyIceberg with Lakepact on random tables, as many as the argument says."""
+"""Compares PyIceberg with Lakepact on random tables. The arguments are the module that writes them, and how many."""
 
+import importlib
 import math
 import sys
 
 from pyiceberg import expressions as e
 from pyiceberg.catalog.rest import RestCatalog
-from random_tables import check
 from serving import lakepact, serving
 
 COMPARISONS = {"=": e.EqualTo, "!=": e.NotEqualTo, "<": e.LessThan, "<=": e.LessThanOrEqual, ">": e.GreaterThan, ">=": e.GreaterThanOrEqual}
@@ -57,7 +57,8 @@ class PyIceberg:
 
 
 if __name__ == "__main__":
+    check = importlib.import_module(sys.argv[1]).check
     with serving() as url:
-        for seed in range(int(sys.argv[1])):
+        for seed in range(int(sys.argv[2])):
             check(PyIceberg(url), seed)
     lakepact("verify")

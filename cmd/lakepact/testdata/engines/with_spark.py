@@ -1,12 +1,13 @@
-"""Compares Spark with Lakepact on random tables, as many as the argument says."""
+"""Compares Spark with Lakepact on random tables. The arguments are the module that writes them, and how many."""
 
+import importlib
 import json
 import os
 import sys
 from pathlib import Path
 
 from pyspark.sql import SparkSession
-from random_tables import KINDS, check
+from random_tables import KINDS
 from serving import lakepact, serving
 
 TYPES = {"bool": "BOOLEAN", "long": "BIGINT", "uuid": "STRING", "timestamp": "TIMESTAMP_NTZ", "instant": "TIMESTAMP"}
@@ -68,8 +69,9 @@ class Spark:
 
 
 if __name__ == "__main__":
+    check = importlib.import_module(sys.argv[1]).check
     with serving() as url:
         spark = Spark(url)
-        for seed in range(int(sys.argv[1])):
+        for seed in range(int(sys.argv[2])):
             check(spark, seed)
     lakepact("verify")

@@ -1,0 +1,123 @@
+package ledger
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/lakepact/lakepact/internal/writemode"
+)
+
+// compactedMark follows the number of a version's rows in its Metadata, and leads a name for its files.
+const compactedMark = "+"
+
+func (m *memory) otherFiles(v *Version) Data {
+	data := v.Data
+	data.Metadata += compactedMark + m.NewID()
+	return data
+}
+
+func (m *memory) CarryCompaction(_, _, head *Version) (Data, error) { return m.otherFiles(head), nil }
+
+func (w *world) compact(branch int) bool {
+	return w.move(branch, func(p *Plan) error {
+		for _, table := range tableNames {
+			if v := p.Before(table); v.Exists() {
+				p.Compact(v, w.otherFiles(v))
+			}
+		}
+		return nil
+	})
+}
+
+// seen is all that a user can see of a world, apart from its history.
+type seen struct {
+	branches [2][3]data
+	failed   bool
+	verdict  string
+}
+
+func rowsOf(w *world) seen {
+	return seen{[2][3]data{w.dataAt(w.heads[0]), w.dataAt(w.heads[1])}, w.run.failed, w.verdict}
+}
+
+// diverge tries every sequence on two worlds, one of which compacts some branches after each operation.
+func diverge(plain, twin *world, compacted []int, ops []operation, depth int) []string {
+	for _, op := range ops {
+		a, b, savedA, savedB := *plain, *twin, *plain.memory, *twin.memory
+		changed := op.do(&a)
+		op.do(&b)
+		for _, branch := range compacted {
+			b.compact(branch)
+		}
+		var sequence []string
+		if rowsOf(&a) != rowsOf(&b) {
+			sequence = []string{fmt.Sprint("=> ", rowsOf(&a)), fmt.Sprint("but ", rowsOf(&b))}
+		} else if changed && depth > 1 {
+			sequence = diverge(&a, &b, compacted, ops, depth-1)
+		}
+		*plain.memory, *twin.memory = savedA, savedB
+		if sequence != nil {
+			return append([]string{op.name}, sequence...)
+		}
+	}
+	return nil
+}
+
+func TestCompactingChangesTheResultOfNoOtherOperation(t *testing.T) {
+	// Reverts count commits, and the commits of a failed run's fork cannot be told from its drafts.
+	ops := slices.DeleteFunc(operations(), func(op operation) bool {
+		return slices.ContainsFunc([]string{"revert", "undo", "compact", "from the run"}, func(word string) bool { return strings.Contains(op.name, word) })
+	})
+	for _, compacted := range [][]int{{0}, {1}, {0, 1}} {
+		t.Run(fmt.Sprint("on the branches ", compacted), func(t *testing.T) {
+			t.Parallel()
+			if sequence := diverge(newWorld(), newWorld(), compacted, ops, 4); sequence != nil {
+				t.Fatal(strings.Join(sequence, "\n"))
+			}
+		})
+	}
+}
+
+func TestRevertingACommitLooksPastACompaction(t *testing.T) {
+	w := newWorld()
+	before := w.dataAt(w.heads[0])
+	w.load(0, Upsert)
+	upserted := w.heads[0]
+	w.compact(0)
+	if !w.move(0, func(p *Plan) error { return p.Undo(upserted, w.memory) }) || w.dataAt(w.heads[0]) != before {
+		t.Errorf("the rows are %v, not %v", w.dataAt(w.heads[0]), before)
+	}
+}
+
+func TestKeyFilesAreThoseThatSomeVersionsLack(t *testing.T) {
+	w := newWorld()
+	upsert := func(branch int, name string) *Version {
+		base := w.Table(w.heads[branch], "source")
+		write := Write{Version: Version{Table: "source", Kind: Upsert, Base: base.ID, Data: w.store(w.dataOf(base))}}
+		write.Scope.Keys = []writemode.KeyFile{{Path: name}}
+		w.move(branch, func(p *Plan) error { return p.Write([]Write{write}, nil) })
+		return w.Table(w.heads[branch], "source")
+	}
+	upsert(1, "side")
+	upsert(0, "first")
+	upsert(0, "second")
+	third := upsert(0, "third")
+	w.move(0, func(p *Plan) error { return p.Merge(w.heads[1], "", w.memory) })
+	upsert(0, "fourth")
+	head := upsert(0, "fifth")
+	for want, versions := range map[string][]*Version{
+		"fifth":                                {head},
+		"fifth fourth side third":              {third, head},
+		"fifth first fourth second side third": {nil, head},
+	} {
+		var paths []string
+		for _, file := range KeyFiles(w.memory, versions) {
+			paths = append(paths, file.Path)
+		}
+		if got := strings.Join(distinct(paths), " "); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

@@ -1,0 +1,44 @@
+package ingest
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+	"github.com/lakepact/lakepact/internal/lake/scan"
+	"github.com/lakepact/lakepact/runtimecheck"
+)
+
+// Delete writes a version without the rows for which a filter is true. Its report counts those, and if there
+// is none it has no table. Violations are a *runtimecheck.Failure. After any error, no file is left.
+func Delete(ctx context.Context, name string, base *icetable.Table, filter scan.Filter) (Result, error) {
+	if filter.ByChance() {
+		return Result{}, fmt.Errorf("the condition %s picks rows by chance, so a replay could not tell which it meant; use the columns alone", filter.SQL)
+	}
+	filter = filter.AtOneTime()
+	old, err := scan.Whole(ctx, base)
+	if err != nil {
+		return Result{}, err
+	}
+	gone, err := old.Find(ctx, filter)
+	if err != nil {
+		return Result{}, fmt.Errorf("applying the condition %s: %w", filter.SQL, err)
+	}
+	report := runtimecheck.Report{Rows: gone.Len(), Violations: []runtimecheck.Violation{}}
+	if len(gone) == 0 {
+		return Result{Report: report}, nil
+	}
+	writer, err := base.Edit(ctx, name)
+	if err != nil {
+		return Result{}, err
+	}
+	defer writer.Abort()
+	writer.Drop(nil, filter.Encode())
+	if err := old.Remove(ctx, writer, gone); err != nil {
+		return Result{}, err
+	}
+	return finish(ctx, writer, report, func(result *Result) error {
+		return checkWhole(ctx, name, result, "", func(c contract.Constraint, _ bool) bool { return c.Kind == contract.References })
+	})
+}

@@ -1,0 +1,98 @@
+package ingest
+
+import (
+	"context"
+	"slices"
+
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/colname"
+	"github.com/lakepact/lakepact/internal/lake/scan"
+	"github.com/lakepact/lakepact/internal/marker"
+	"github.com/lakepact/lakepact/runtimecheck"
+)
+
+// Which rows an upsert or a delete leaves is known only at its end. So what holds of a table as a whole is judged on the finished version.
+
+// withConstraints gives each column, at every depth, those of its constraints that are wanted.
+func withConstraints(columns []contract.Column, isColumn bool, wanted func(c contract.Constraint, isColumn bool) bool) []contract.Column {
+	columns = slices.Clone(columns)
+	for i := range columns {
+		c := &columns[i]
+		c.Constraints = slices.DeleteFunc(slices.Clone(c.Constraints), func(c contract.Constraint) bool { return !wanted(c, isColumn) })
+		c.Type.Fields = withConstraints(c.Type.Fields, false, wanted)
+	}
+	return columns
+}
+
+func constraintsIn(column contract.Column) []contract.Constraint {
+	all := slices.Clone(column.Constraints)
+	for _, field := range column.Type.Fields {
+		all = append(all, constraintsIn(field)...)
+	}
+	return all
+}
+
+// forNewRows leaves out of a contract what some rows can keep only with the help of others.
+func forNewRows(table string, c contract.Contract) contract.Contract {
+	c.MinRows = 0
+	c.Columns = withConstraints(c.Columns, true, func(c contract.Constraint, _ bool) bool { return c.Kind != contract.References || c.Table != table })
+	return c
+}
+
+// restored gives a resolved contract back what forNewRows left out of the declared one.
+func restored(resolved, declared contract.Contract) contract.Contract {
+	resolved.MinRows, resolved.Columns = declared.MinRows, slices.Clone(resolved.Columns)
+	byName := colname.Index(declared.Columns)
+	for i := range resolved.Columns {
+		c := &resolved.Columns[i]
+		if whole, found := byName[c.Name]; found {
+			c.Constraints = whole.Constraints
+			c.Type.Fields = restored(contract.Contract{Columns: c.Type.Fields}, contract.Contract{Columns: whole.Type.Fields}).Columns
+		}
+	}
+	return resolved
+}
+
+// checkWhole holds a version to min_rows and to the keys that may be broken, and adds what it finds to the report.
+func checkWhole(ctx context.Context, table string, result *Result, tempDir string, mayBreak func(c contract.Constraint, isColumn bool) bool) error {
+	whole := result.Table.Contract()
+	part := contract.Contract{Name: whole.Name, Place: whole.Place, MinRows: whole.MinRows}
+	keyed := withConstraints(whole.Columns, true, func(c contract.Constraint, isColumn bool) bool {
+		return marker.IsKey(c.Kind, c.Table, table) && mayBreak(c, isColumn)
+	})
+	all := constraintsIn(contract.Column{Type: contract.Type{Fields: keyed}})
+	for _, column := range keyed {
+		isReferenced := slices.ContainsFunc(all, func(c contract.Constraint) bool { return c.Kind == contract.References && c.Column == column.Name })
+		if isReferenced || len(constraintsIn(column)) > 0 {
+			part.Columns = append(part.Columns, column)
+		}
+	}
+	if len(part.Columns) == 0 && result.State.Rows >= part.MinRows {
+		return nil
+	}
+	if len(part.Columns) == 0 {
+		part.Columns = keyed[:1] // Counting rows takes one column.
+	}
+	rows, err := scan.Read(ctx, result.Table, part.Names(), scan.Filter{})
+	if err != nil {
+		return err
+	}
+	defer rows.Release()
+	found, err := runtimecheck.Validate(ctx, part, rows, runtimecheck.Options{Table: table, TempDir: tempDir})
+	if err != nil {
+		return err
+	}
+	for _, violation := range found.Violations {
+		for i := range violation.Samples {
+			violation.Samples[i].Row = 0
+		}
+		isSame := func(v runtimecheck.Violation) bool {
+			return v.Warn && v.Column == violation.Column && v.Constraint == violation.Constraint
+		}
+		result.Report.Violations = append(slices.DeleteFunc(result.Report.Violations, isSame), violation)
+	}
+	if found.Failed() {
+		return &runtimecheck.Failure{Report: result.Report}
+	}
+	return nil
+}
