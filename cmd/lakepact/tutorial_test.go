@@ -15,6 +15,8 @@ func TestTutorial(t *testing.T) { followPage(t, "tutorial.md") }
 
 func TestPanderaTutorial(t *testing.T) { followPage(t, "pandera.md") }
 
+func TestRecipes(t *testing.T) { followPage(t, "recipes.md") }
+
 // followPage does what a page of the docs tells its reader to, and expects what it shows.
 func followPage(t *testing.T, name string) {
 	t.Parallel()
