@@ -227,6 +227,9 @@ func (g *collector) retainKeys(s *session) {
 	for id := range g.versions {
 		v := s.Version(id)
 		byTable[v.Table] = append(byTable[v.Table], v)
+		if v.Draft && v.Base == "" { // Its run's earlier drafts have key files that it is published with.
+			byTable[v.Table] = append(byTable[v.Table], nil)
+		}
 	}
 	for _, versions := range byTable {
 		for _, file := range ledger.KeyFiles(s, versions) {

@@ -18,7 +18,10 @@ func (p *Plan) fold(w Write) Write {
 	// No one step gives these rows, so none may adopt them or count as unchanged.
 	w.Fingerprint = ""
 	w.ReadsItself = w.ReadsItself || earlier.ReadsItself
-	w.Scope = earlier.Scope.With(w.Scope)
+	// Each draft lists only its own key files, or the records would grow with the square of the values.
+	scope := earlier.Scope
+	scope.Keys = nil
+	w.Scope = scope.With(w.Scope)
 	if w.Kind == Append || earlier.Kind == Replace {
 		w.Kind = earlier.Kind
 	}
@@ -26,6 +29,23 @@ func (p *Plan) fold(w Write) Write {
 		w.SameRows, w.Content = false, earlier.Content
 	}
 	return w
+}
+
+// withAllKeys returns a draft with the key files of all the values that it stands for.
+func (p *Plan) withAllKeys(draft *Version) Version {
+	v := *draft
+	if v.Kind != Upsert {
+		return v
+	}
+	v.Scope.Keys = slices.Clone(v.Scope.Keys)
+	for at := draft; len(at.Prev) > 0; {
+		at = p.Version(at.Prev[0])
+		if !at.Draft || at.Run == "" || at.Run != draft.Run {
+			break
+		}
+		v.Scope.Keys = append(v.Scope.Keys, at.Scope.Keys...)
+	}
+	return v
 }
 
 // lastDraft returns the draft at tip that stands for this one too, or else id itself.
@@ -46,7 +66,7 @@ func (p *Plan) TakeOver(from, to *Commit, run string) error {
 	p.OpenDrafts()
 	var drafts []*Version
 	for _, table := range p.Changed(from, to) {
-		v, head := *p.Table(to, table), p.Before(table)
+		v, head := p.withAllKeys(p.Table(to, table)), p.Before(table)
 		base := LastPublished(p, head)
 		if !Alike(p, p.Version(v.Base), base) {
 			return refuse(Conflict, []string{table}, "another writer has changed %s", table)

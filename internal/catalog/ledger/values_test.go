@@ -3,6 +3,8 @@ package ledger
 import (
 	"slices"
 	"testing"
+
+	"github.com/lakepact/lakepact/internal/writemode"
 )
 
 // draftValue adds one value's rows to the source on the run's branch, on top of the run's own draft if it has one.
@@ -17,7 +19,11 @@ func (w *world) draftValue(run string, kind Kind, sameRows bool) *Version {
 		d.rows, d.removed = d.rows|old.rows, old.removed
 	}
 	p := NewPlan(w.memory, w.run.tip)
-	v, err := p.Draft(Write{Version{Table: "source", Kind: kind, Base: idOf(base), Data: w.store(d), Run: run, Fingerprint: "step"}, sameRows})
+	stored := w.store(d)
+	if kind == Upsert {
+		stored.Scope.Keys = []writemode.KeyFile{{Path: stored.Metadata}}
+	}
+	v, err := p.Draft(Write{Version{Table: "source", Kind: kind, Base: idOf(base), Data: stored, Run: run, Fingerprint: "step"}, sameRows})
 	if err != nil {
 		panic(err)
 	}
@@ -101,5 +107,19 @@ func TestValuesAreNotTakenOverOntoOtherRows(t *testing.T) {
 	w.load(0, Append)
 	if w.takeOver(0, w.run, "resuming") {
 		t.Error("the append of another writer would be lost")
+	}
+}
+
+func TestTheKeysOfAllValuesAreListedOnlyWhenTheyAreTakenOverOrPublished(t *testing.T) {
+	w := newWorld()
+	w.open(0)
+	w.draftValue("failed", Upsert, false)
+	w.draftValue("failed", Upsert, false)
+	w.takeOver(0, w.run, "resuming")
+	w.draftValue("resuming", Upsert, false)
+	last := w.draftValue("resuming", Upsert, false)
+	w.publish()
+	if published := w.Table(w.heads[0], "source"); len(last.Scope.Keys) != 1 || len(published.Scope.Keys) != 4 {
+		t.Errorf("the last draft has %v, and the published version %v", last.Scope.Keys, published.Scope.Keys)
 	}
 }

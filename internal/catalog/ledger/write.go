@@ -98,7 +98,7 @@ func (p *Plan) Publish(start, tip *Commit, files Rewriter) error {
 	published := map[string]*Version{}
 	for _, table := range p.Changed(start, tip) {
 		draft := p.Table(tip, table)
-		v := p.add(*draft, p.Table(start, table))
+		v := p.add(p.withAllKeys(draft), p.Table(start, table))
 		v.Draft = isDraft(p.Version(v.Base)) && (v.Kind.Incremental() || v.ReadsItself)
 		published[draft.ID] = v
 		versions = append(versions, v)
