@@ -167,6 +167,12 @@ func (v *validation) finishAside(ctx context.Context) error {
 	allowed, least := a.limit.Of(v.rows), a.rows
 	for _, k := range v.keys {
 		faulty := faultyKeys{k, map[string]bool{}}
+		if k.own != nil && v.opts.Replaceable != nil {
+			if !k.Constraint.Warn {
+				a.faulty = append(a.faulty, faulty)
+			}
+			continue // A stored row may be what it refers to.
+		}
 		// Each key of a whole row stands for a row of its own, so there is no use in holding more than the limit.
 		faults, err := k.judge(ctx, func(key []byte) {
 			if len(k.Within) > 0 || int64(len(faulty.values)) <= allowed {

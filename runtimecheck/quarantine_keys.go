@@ -51,10 +51,8 @@ func (a *aside) keyBreaches(columns cast) breaches {
 // columns of them as [ArrowSchema] types them. The result must be validated, for min_rows and the rows that were in the table.
 func (q *QuarantineReader) Review(open func(columns []string) (array.RecordReader, error)) (array.RecordReader, error) {
 	v := q.validation
-	if slices.ContainsFunc(v.aside.faulty, func(k faultyKeys) bool { return k.own != nil }) {
-		if err := v.followReferences(q.ctx, open); err != nil {
-			return nil, err
-		}
+	if err := q.followKeys(open); err != nil {
+		return nil, err
 	}
 	delivered, err := open(q.Contract().Names())
 	if err != nil {

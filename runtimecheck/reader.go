@@ -44,6 +44,10 @@ type Options struct {
 	// ExistingRows is how many rows stay. They count towards min_rows.
 	ExistingRows int64
 
+	// Replaceable stands for Existing where each new row replaces the stored one with its primary key. Only [QuarantineReader.Review]
+	// opens it, so the caller must judge the finished table, and ask for a review if that breaks a key.
+	Replaceable func(ctx context.Context, columns []string) (array.RecordReader, error)
+
 	// Deletes, if set, lists the rows of a batch that stand for the deletion of their primary key. A [Reader] holds
 	// them only to their types and to that key, and gives them by [Reader.Deleted] alone. The batch has the contract's columns.
 	Deletes func(arrow.RecordBatch) ([]int, error)

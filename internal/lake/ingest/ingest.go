@@ -4,6 +4,7 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -33,6 +34,8 @@ type Request struct {
 	// Quarantine, if set, sets aside the rows that break the contract.
 	Quarantine *Quarantine
 
+	// writeAgain, if set, is called in place of failing when a finished Upsert breaks a key.
+	writeAgain func() error
 	// anyNewRows lets an Overwrite add rows outside its filter.
 	anyNewRows bool
 	// deleting opens the rows that matched DeleteWhen, once all have been validated.
@@ -133,7 +136,11 @@ func writeVersion(
 		if request.whole == nil {
 			return nil
 		}
-		return checkUpserted(ctx, request, result)
+		err := checkUpserted(ctx, request, result)
+		if _, isBroken := errors.AsType[*runtimecheck.Failure](err); isBroken && request.writeAgain != nil {
+			return request.writeAgain()
+		}
+		return err
 	})
 }
 

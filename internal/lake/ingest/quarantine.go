@@ -85,13 +85,20 @@ func writeApart(ctx context.Context, w *icetable.Warehouse, request Request, row
 	if err != nil {
 		return Result{}, err
 	}
-	checked, err := runtimecheck.NewQuarantineReader(ctx, request.Contract, rows, request.Check, string(asked.Limit))
+	judged, options, stored := request.Contract, request.Check, new(kept.old)
+	if request.whole != nil {
+		judged, judged.MinRows = *request.whole, 0
+		options.Replaceable = func(ctx context.Context, columns []string) (array.RecordReader, error) {
+			return stored.Read(ctx, columns, scan.Filter{})
+		}
+	}
+	checked, err := runtimecheck.NewQuarantineReader(ctx, judged, rows, options, string(asked.Limit))
 	if err != nil {
 		return Result{}, err
 	}
 	defer checked.Release()
 	request.deleting = checked.Deleted
-	result, err := writeKept(ctx, w, request, kept, checked)
+	result, err := writeKept(ctx, w, request, kept, stored, checked)
 	if err != nil {
 		return Result{}, err
 	}
@@ -110,16 +117,27 @@ func writeApart(ctx context.Context, w *icetable.Warehouse, request Request, row
 // errWrittenAgain abandons a version whose rows have gone into another.
 var errWrittenAgain = errors.New("the rows were written again")
 
-// writeKept writes the rows as they come, which is all that it takes unless some turn out to have a faulty key.
-func writeKept(ctx context.Context, w *icetable.Warehouse, request Request, kept *kept, checked *runtimecheck.QuarantineReader) (Result, error) {
+// writeKept writes the rows as they come, which is all that it takes unless some turn out to have a faulty key. It gives stored the next version's schema.
+func writeKept(
+	ctx context.Context, w *icetable.Warehouse, request Request, kept *kept, stored *scan.Part, checked *runtimecheck.QuarantineReader,
+) (Result, error) {
+	var written scan.Part
 	var again Result
-	result, err := writeVersion(ctx, w, request, checked.Contract(), kept, func(writer *icetable.Writer) (runtimecheck.Report, error) {
-		err := copyRows(writer, checked)
-		if err != nil || checked.IsFinal() {
+	first := request
+	first.writeAgain = func() (err error) {
+		again, err = writeReviewed(ctx, w, request, written, checked)
+		return cmp.Or(err, errWrittenAgain)
+	}
+	result, err := writeVersion(ctx, w, first, checked.Contract(), kept, func(writer *icetable.Writer) (runtimecheck.Report, error) {
+		if err := copyRows(writer, checked); err != nil {
 			return checked.Report(), err
 		}
-		again, err = writeReviewed(ctx, w, request, writer, checked)
-		return runtimecheck.Report{}, cmp.Or(err, errWrittenAgain)
+		files, err := writer.Seal()
+		written, *stored = scan.Loose(writer.Preview(), files), stored.As(writer.Preview())
+		if err == nil && !checked.IsFinal() {
+			err = first.writeAgain()
+		}
+		return checked.Report(), err
 	})
 	if errors.Is(err, errWrittenAgain) {
 		return again, nil
@@ -127,13 +145,8 @@ func writeKept(ctx context.Context, w *icetable.Warehouse, request Request, kept
 	return result, err
 }
 
-// writeReviewed makes a plain write of the rows that a writer has, less those with a faulty key. So what is kept is judged once more.
-func writeReviewed(ctx context.Context, w *icetable.Warehouse, request Request, writer *icetable.Writer, checked *runtimecheck.QuarantineReader) (Result, error) {
-	files, err := writer.Seal()
-	if err != nil {
-		return Result{}, err
-	}
-	written := scan.Loose(writer.Preview(), files)
+// writeReviewed makes a plain write of some written rows, less those with a faulty key. So what is kept is judged once more.
+func writeReviewed(ctx context.Context, w *icetable.Warehouse, request Request, written scan.Part, checked *runtimecheck.QuarantineReader) (Result, error) {
 	rows, err := checked.Review(func(columns []string) (array.RecordReader, error) { return written.Read(ctx, columns, scan.Filter{}) })
 	if err != nil {
 		return Result{}, err
@@ -141,10 +154,22 @@ func writeReviewed(ctx context.Context, w *icetable.Warehouse, request Request, 
 	defer rows.Release()
 	request.Contract, request.Check.Produced = checked.Contract(), nil
 	result, err := Write(ctx, w, request, rows)
-	result.Report = checked.Report()
-	if failure, isBroken := errors.AsType[*runtimecheck.Failure](err); isBroken && !result.Report.Failed() {
-		result.Report.Violations = append(result.Report.Violations, slices.DeleteFunc(failure.Violations, func(v runtimecheck.Violation) bool { return v.Warn })...)
-		err = &runtimecheck.Failure{Report: result.Report}
+	found, report := result.Report.Violations, checked.Report()
+	failure, isBroken := errors.AsType[*runtimecheck.Failure](err)
+	if isBroken && !report.Failed() {
+		found = failure.Violations
+	}
+	for _, v := range found {
+		isKnown := func(other runtimecheck.Violation) bool {
+			return other.Warn && other.Column == v.Column && other.Constraint == v.Constraint
+		}
+		if !v.Warn || !slices.ContainsFunc(report.Violations, isKnown) {
+			report.Violations = append(report.Violations, v)
+		}
+	}
+	result.Report = report
+	if isBroken {
+		err = &runtimecheck.Failure{Report: report}
 	}
 	return result, err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/lakepact/lakepact/internal/duck/stream"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/ingest"
+	"github.com/lakepact/lakepact/internal/writemode"
 )
 
 func (l *lake) tryApart(sql string, base *icetable.Table, options ...option) (ingest.Result, error) {
@@ -125,5 +126,36 @@ func TestWhatIsNoRowsFaultStillFails(t *testing.T) {
 		if _, err := l.tryApart(c.sql, c.base, c.options...); err == nil || !strings.Contains(err.Error(), c.want) || !slices.Equal(files, l.files()) {
 			t.Errorf("%s: got %v, want %q and no new file", c.sql, err, c.want)
 		}
+	}
+}
+
+func TestAnUpsertSetsAsideWhatTheRowsThatStayForbid(t *testing.T) {
+	l := newLake(t)
+	people := declaring(
+		column("id", contract.Int32, contract.Constraint{Kind: contract.PrimaryKey}), column("mail", contract.String, contract.Constraint{Kind: contract.Unique}),
+		optional(column("boss", contract.Int32, contract.Constraint{Kind: contract.References, Table: "public.t", Column: "id"})), column("op", contract.String),
+	)
+	rows := func(values string) string {
+		return "SELECT id, mail, boss::INT AS boss, op FROM (VALUES " + values + ") v(id, mail, boss, op)"
+	}
+	base := l.write(rows("(1, 'a', NULL, ''), (2, 'b', 1, ''), (3, 'c', 1, '')"), people)
+	merging := func(r *ingest.Request) { r.Base, r.Mode, r.DeleteWhen.SQL = base, writemode.Upsert, "op = 'D'" }
+	for _, c := range []struct{ values, kept, aside string }{
+		{"(1, 'b', NULL, ''), (2, 'a', 3, '')", "1b 2a 3c", ""},
+		{"(4, 'a', 1, ''), (5, 'e', 4, ''), (6, 'f', 2, '')", "1a 2b 3c 6f", "4,[unique] 5,[references]"},
+		{"(2, 'c', 1, ''), (4, 'b', 1, ''), (5, 'e', 2, '')", "1a 2b 3c 5e", "2,[unique] 4,[unique]"},
+		{"(2, 'b', 9, '')", "1a 2b 3c", "2,[references]"},
+		{"(3, NULL, NULL, 'D'), (4, 'c', 1, ''), (5, 'e', 3, '')", "1a 2b 4c", "5,[references]"},
+	} {
+		written, err := l.tryApart(rows(c.values), nil, people, merging)
+		if err != nil {
+			t.Fatalf("%s: %v", c.values, err)
+		}
+		l.expect(written.Table, "SELECT id || mail FROM t ORDER BY id", c.kept)
+		l.expect(written.Quarantine.Table, "SELECT id, [v.constraint FOR v IN _violations] FROM t ORDER BY id", c.aside)
+	}
+	files := l.files()
+	if _, err := l.tryApart(rows("(1, NULL::VARCHAR, NULL, 'D')"), nil, people, merging); err == nil || !slices.Equal(files, l.files()) {
+		t.Errorf("got %v for deleting a row that stored ones refer to", err)
 	}
 }
