@@ -9,6 +9,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -44,8 +45,10 @@ type Rows struct {
 	db        *duck.DB
 	conn      *duck.Conn
 	statement mapping.PreparedStatement
-	spill     string
-	unwatch   func()
+	// parameters have their widths, once those are chosen.
+	parameters []duck.Parameter
+	spill      string
+	unwatch    func()
 
 	refs  atomic.Int64
 	batch arrow.RecordBatch
@@ -87,24 +90,36 @@ func (r *Rows) open(q Query) (err error) {
 		return err
 	}
 	r.unwatch = interruptWhenDone(r.ctx, r.conn)
-	if err := r.conn.Exec(confinement(q.Views)); err != nil {
+	// The calendar would otherwise follow the machine's locale.
+	schema := schemaName(q.Namespace)
+	setup := "SET Calendar = 'gregorian'; CREATE SCHEMA IF NOT EXISTS " + schema + "; USE " + schema + "; "
+	if !q.Now.IsZero() {
+		setup += stopClock(q.Now)
+	}
+	if err := r.conn.Exec(setup); err != nil {
 		return err
 	}
-	for _, view := range q.Views {
+	views := q.Views
+	if slices.ContainsFunc(views, func(view View) bool { return view.deferred != nil }) {
+		if views, err = r.openDeferred(q); err != nil {
+			return err
+		}
+	}
+	if err := r.conn.Exec(confinement(views) + "; SET lock_configuration = true"); err != nil {
+		return err
+	}
+	return r.define(views, q.SQL)
+}
+
+// define makes the views that are not yet there, and lets each check the query.
+func (r *Rows) define(views []View, query string) error {
+	for _, view := range views {
 		if err := view.define(r.conn); err != nil {
 			return view.failure(err)
 		}
 	}
-	schema := schemaName(q.Namespace)
-	setup := "CREATE SCHEMA IF NOT EXISTS " + schema + "; USE " + schema + "; "
-	if !q.Now.IsZero() {
-		setup += stopClock(q.Now)
-	}
-	if err := r.conn.Exec(setup + "SET lock_configuration = true"); err != nil {
-		return err
-	}
-	for _, view := range q.Views {
-		if err := view.check(r.conn, q.SQL); err != nil {
+	for _, view := range views {
+		if err := view.check(r.conn, query); err != nil {
 			return view.failure(err)
 		}
 	}
@@ -119,7 +134,10 @@ func (r *Rows) prepare(q Query) (err error) {
 	if !r.isQuery(q.SQL) {
 		return errors.New("only a SELECT can be run")
 	}
-	return duck.BindParameters(r.statement, r.conn.Fit(q.SQL, q.Params))
+	if r.parameters == nil {
+		r.parameters = r.conn.Fit(q.SQL, q.Params)
+	}
+	return duck.BindParameters(r.statement, r.parameters)
 }
 
 // isQuery looks twice at a statement that holds a PIVOT, whose type is the same

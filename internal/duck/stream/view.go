@@ -15,6 +15,8 @@ type Source struct {
 	Files []string
 	// Check, if set, may refuse a query that would misread the source.
 	Check func(Reading) error
+
+	deferred *deferred
 }
 
 // Reading is a query that reads a view.
@@ -103,6 +105,7 @@ func (v View) failure(err error) error {
 }
 
 func (v View) define(conn *duck.Conn) error {
-	schema := schemaName(v.Namespace)
-	return conn.Exec("CREATE SCHEMA IF NOT EXISTS " + schema + "; CREATE VIEW IF NOT EXISTS " + schema + "." + duck.Quote(v.Name) + " AS " + v.SQL)
+	return conn.Exec("CREATE SCHEMA IF NOT EXISTS " + schemaName(v.Namespace) + "; CREATE VIEW IF NOT EXISTS " + v.qualified() + " AS " + v.SQL)
 }
+
+func (v View) qualified() string { return schemaName(v.Namespace) + "." + duck.Quote(v.Name) }

@@ -16,13 +16,6 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/storage"
 )
 
-// Manifests of about one size are merged once there are mergeFrom of them, unless they have fullManifest files.
-// So a commit lists few, and an entry is written again only a few times however often the table is written.
-const (
-	mergeFrom    = 16
-	fullManifest = 4096
-)
-
 // liveManifests returns those of the current snapshot that name a file which is still in the table.
 func (w *Warehouse) liveManifests(ctx context.Context, m *icemeta.Metadata) ([]iceberg.ManifestFile, error) {
 	manifests, err := w.manifests(ctx, m.Current())
@@ -77,32 +70,11 @@ func (d *draft) needRewriting(ctx context.Context, manifests []iceberg.ManifestF
 	if err != nil {
 		return nil, err
 	}
-	alike := map[manifestClass]int{}
-	for _, manifest := range manifests {
-		alike[classOf(manifest)]++
-	}
-	rewrite := make([]bool, len(manifests))
-	for i, manifest := range manifests {
-		class := classOf(manifest)
-		rewrite[i] = faults[i] != "" || alike[class] >= mergeFrom && class.files < fullManifest
+	rewrite := toMerge(manifests, d.fullManifest())
+	for i, fault := range faults {
+		rewrite[i] = rewrite[i] || fault != ""
 	}
 	return rewrite, nil
-}
-
-// manifestClass is shared by manifests that can be merged and are of about one size.
-type manifestClass struct {
-	content iceberg.ManifestContent
-	spec    int32
-	// files is the number of live files, rounded down to a power of mergeFrom.
-	files int
-}
-
-func classOf(m iceberg.ManifestFile) manifestClass {
-	class := manifestClass{m.ManifestContent(), m.PartitionSpecID(), 1}
-	for class.files*mergeFrom <= int(m.AddedDataFiles())+int(m.ExistingDataFiles()) {
-		class.files *= mergeFrom
-	}
-	return class
 }
 
 // dataFileOf returns a data file's own path, and for a delete file that of the
@@ -130,7 +102,7 @@ func paths(files []iceberg.DataFile) map[string]bool {
 	return set
 }
 
-// writeManifests writes one manifest of data files, and one of delete files, for each partition spec among the entries.
+// writeManifests keeps apart data files and delete files, and the files of each partition spec.
 func (d *draft) writeManifests(ctx context.Context, snapshotID int64, entries []iceberg.ManifestEntry) ([]iceberg.ManifestFile, error) {
 	type kind struct {
 		content iceberg.ManifestContent
@@ -144,24 +116,31 @@ func (d *draft) writeManifests(ctx context.Context, snapshotID int64, entries []
 		}
 		groups[k] = append(groups[k], entry)
 	}
-	var manifests []iceberg.ManifestFile
+	type pending struct {
+		header  manifestHeader
+		key     string
+		entries []iceberg.ManifestEntry
+	}
+	var planned []pending
 	for _, k := range slices.SortedFunc(maps.Keys(groups), func(a, b kind) int { return cmp.Or(cmp.Compare(a.content, b.content), a.spec-b.spec) }) {
 		spec := d.metadata.Spec(k.spec)
 		if spec == nil {
 			return nil, fmt.Errorf("a file has the partition spec %d, which the table lacks", k.spec)
 		}
 		header := manifestHeader{version: d.metadata.FormatVersion, content: k.content, snapshot: snapshotID, spec: *spec, schema: d.metadata.SchemaFor(*spec)}
-		key := d.newFile("metadata", "-m.avro")
-		encoded, manifest, err := header.encode(d.warehouse.location(key), groups[k])
-		if err == nil {
-			err = storage.Write(ctx, d.warehouse.store, key, encoded)
+		for _, share := range header.share(groups[k], d.fullManifest()) {
+			planned = append(planned, pending{header, d.newFile("metadata", "-m.avro"), share})
 		}
-		if err != nil {
-			return nil, err
-		}
-		manifests = append(manifests, manifest)
 	}
-	return manifests, nil
+	manifests := make([]iceberg.ManifestFile, len(planned))
+	return manifests, inParallel(ctx, planned, func(ctx context.Context, i int, p pending) error {
+		encoded, manifest, err := p.header.encode(d.warehouse.location(p.key), p.entries)
+		if err != nil {
+			return err
+		}
+		manifests[i] = manifest
+		return storage.Write(ctx, d.warehouse.store, p.key, encoded)
+	})
 }
 
 func (d *draft) writeManifestList(ctx context.Context, s *icemeta.Snapshot, manifests []iceberg.ManifestFile) error {

@@ -103,6 +103,11 @@ func (t *Table) Counts(ctx context.Context) (rows int64, nulls map[string]int64,
 // Entries returns the current snapshot's data files, oldest first, and its
 // delete files. A nil table has none.
 func (t *Table) Entries(ctx context.Context) (data, deletes []iceberg.ManifestEntry, err error) {
+	return t.EntriesOf(ctx, func(iceberg.ManifestFile) bool { return true })
+}
+
+// EntriesOf is Entries for the manifests that wanted takes. It reads no others.
+func (t *Table) EntriesOf(ctx context.Context, wanted func(iceberg.ManifestFile) bool) (data, deletes []iceberg.ManifestEntry, err error) {
 	if t == nil {
 		return nil, nil, nil
 	}
@@ -110,6 +115,7 @@ func (t *Table) Entries(ctx context.Context) (data, deletes []iceberg.ManifestEn
 	if err != nil {
 		return nil, nil, err
 	}
+	manifests = slices.DeleteFunc(manifests, func(manifest iceberg.ManifestFile) bool { return !wanted(manifest) })
 	lists, err := t.warehouse.entries(ctx, manifests)
 	if err != nil {
 		return nil, nil, err

@@ -112,6 +112,27 @@ func (w *Warehouse) Local(ctx context.Context, location string) (string, error) 
 	return w.store.Local(ctx, key)
 }
 
+// IsRemote reports whether files must be fetched to be read.
+func (w *Warehouse) IsRemote() bool {
+	_, remote := w.store.(storage.Remote)
+	return remote
+}
+
+// HasCopy reports whether Local would fetch nothing. The warehouse must be remote.
+func (w *Warehouse) HasCopy(location string) bool {
+	key, err := key(location)
+	return err == nil && w.store.(storage.Remote).HasCopy(key)
+}
+
+// Excerpt is Local for some ranges of a file, as storage.Remote has it. The warehouse must be remote.
+func (w *Warehouse) Excerpt(ctx context.Context, location string, ranges []storage.Range, ending []byte) (string, error) {
+	key, err := key(location)
+	if err != nil {
+		return "", err
+	}
+	return w.store.(storage.Remote).Excerpt(ctx, key, ranges, ending)
+}
+
 // ClientSettings returns what another engine needs to find the files, apart from credentials.
 func (w *Warehouse) ClientSettings() map[string]string { return w.store.ClientSettings() }
 

@@ -134,6 +134,9 @@ func get(ctx context.Context, client *s3.Client, request *s3.GetObjectInput, rec
 			return refused
 		}
 		body := &breakableReader{Reader: reply.Body}
+		if request.Range != nil && reply.ContentRange == nil {
+			skipToRange(body, *request.Range)
+		}
 		err = receive(body)
 		_ = reply.Body.Close()
 		if !body.broke || ctx.Err() != nil {

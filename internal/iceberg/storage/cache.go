@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/lakepact/lakepact/internal/cachedir"
@@ -54,7 +55,7 @@ func (c *cache) trim() {
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	var size int64
 	for _, file := range files {
-		size += file.Size()
+		size += min(file.Size(), file.Sys().(*syscall.Stat_t).Blocks*512) // an excerpt's gaps take no room
 		if idle := time.Since(file.ModTime()); idle > cacheAge || size > cacheBytes && idle > cacheInUse {
 			_ = os.Remove(filepath.Join(c.dir, file.Name()))
 		}

@@ -45,9 +45,9 @@ func (p *projection) learn(mapping []iceberg.MappedField) {
 	}
 }
 
-// fields also reports whether the stored fields are the wanted ones already.
-func (p *projection) fields(stored []arrow.Field, wanted []iceberg.NestedField, child func(int) string) (expressions []string, same bool) {
-	byID, byName := map[int]int{}, map[string]int{}
+// positionsOf finds stored fields by their ids, or by their names if they have none.
+func positionsOf(stored []arrow.Field) (byID map[int]int, byName map[string]int) {
+	byID, byName = map[int]int{}, map[string]int{}
 	for i, field := range stored {
 		text, _ := field.Metadata.GetValue("PARQUET:field_id")
 		if id, err := strconv.Atoi(text); err == nil && id >= 0 {
@@ -56,6 +56,12 @@ func (p *projection) fields(stored []arrow.Field, wanted []iceberg.NestedField, 
 			byName[field.Name] = i
 		}
 	}
+	return byID, byName
+}
+
+// fields also reports whether the stored fields are the wanted ones already.
+func (p *projection) fields(stored []arrow.Field, wanted []iceberg.NestedField, child func(int) string) (expressions []string, same bool) {
+	byID, byName := positionsOf(stored)
 	same = len(stored) == len(wanted)
 	for position, field := range wanted {
 		i, found := byID[field.ID]

@@ -13,6 +13,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/duck/pushdown"
 	"github.com/lakepact/lakepact/internal/duck/stream"
 	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
@@ -114,7 +115,9 @@ func (p Part) selectPassing(ctx context.Context, selected string, filter Filter)
 }
 
 func (p Part) run(ctx context.Context, fileColumn, selected string, filter Filter, clauses string) (*stream.Rows, error) {
-	source, err := p.source(ctx, fileColumn)
+	source, err := p.deferred(ctx, fileColumn, len(p.data) > 1 && filter.SQL != "", func(ctx context.Context, need pushdown.Need) (stream.Source, error) {
+		return p.sourceFor(ctx, fileColumn, need)
+	})
 	if err != nil {
 		return nil, err
 	}

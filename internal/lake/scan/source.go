@@ -13,6 +13,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/duck/pushdown"
 	"github.com/lakepact/lakepact/internal/duck/stream"
 	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
@@ -57,32 +58,42 @@ func (p Part) With(name string, t iceberg.Type) Part {
 // Files returns the part's data files.
 func (p Part) Files() []iceberg.DataFile { return icetable.DataFiles(p.data) }
 
-// Source returns all of a version's rows for a query to read.
-func Source(ctx context.Context, t *icetable.Table) (stream.Source, error) {
-	whole, err := Whole(ctx, t)
-	if err != nil {
-		return stream.Source{}, err
-	}
-	source, err := whole.source(ctx, "")
-	source.Check = whole.twins().checker()
-	return whole.forSQL(source, ""), err
-}
-
 // source selects the table's columns and, if fileColumn is set, under that name
 // the position in p.data of each row's file.
 func (p Part) source(ctx context.Context, fileColumn string) (stream.Source, error) {
+	return p.sourceFor(ctx, fileColumn, pushdown.Need{})
+}
+
+// sourceFor is source without the files, and the parts of remote files, that a query does not need.
+func (p Part) sourceFor(ctx context.Context, fileColumn string, need pushdown.Need) (stream.Source, error) {
 	if len(p.data) == 0 {
-		return stream.Empty(icemeta.Columns(p.fields)), nil
+		return stream.Empty(icemeta.Columns(p.withFileColumn(fileColumn))), nil
 	}
-	files, err := openFiles(ctx, p.table, slices.Concat(p.data, p.deletes))
+	mayMatch := p.matcher(need.Rows)
+	data, positions := p.matching(mayMatch)
+	listing := icetable.NewListing(p.table.Metadata(), data, p.deletes)
+	applying := listing.DeletesOf(icetable.DataFiles(data)...)
+	wanted := p.excerptFor(need.Unused, mayMatch, listing)
+	files, err := openFiles(ctx, p.table, data, wanted)
+	if err != nil {
+		return stream.Source{}, err
+	}
+	for i := range files {
+		files[i].position = positions[i]
+	}
+	files = slices.DeleteFunc(files, func(f file) bool { return f.path == "" })
+	if len(files) == 0 {
+		return stream.Empty(icemeta.Columns(p.withFileColumn(fileColumn))), nil
+	}
+	deleting, err := openFiles(ctx, p.table, applying, excerpt{})
 	if err != nil {
 		return stream.Source{}, err
 	}
 	var source stream.Source
-	for _, file := range files {
+	for _, file := range slices.Concat(files, deleting) {
 		source.Files = append(source.Files, file.path)
 	}
-	deletes, err := sortDeletes(p.table, files[len(p.data):])
+	deletes, err := sortDeletes(p.table, deleting)
 	if err != nil {
 		return stream.Source{}, err
 	}
@@ -95,8 +106,8 @@ func (p Part) source(ctx context.Context, fileColumn string) (stream.Source, err
 		return key
 	}
 	var selects []string
-	for _, group := range groupBy(files[:len(p.data)], alike) {
-		sql, err := p.selectGroup(group, deletes, fileColumn)
+	for _, group := range groupBy(files, alike) {
+		sql, err := p.selectGroup(group, deletes, fileColumn, wanted.unused)
 		if err != nil {
 			return stream.Source{}, err
 		}
@@ -129,9 +140,13 @@ func groupBy(files []file, key func(file) string) (groups [][]file) {
 	return groups
 }
 
-func (p Part) selectGroup(group []file, deletes deleteFiles, fileColumn string) (string, error) {
+// selectGroup gives nulls for the columns whose ids are in unused.
+func (p Part) selectGroup(group []file, deletes deleteFiles, fileColumn string, unused map[int]bool) (string, error) {
 	selected := project(group, "d", p.fields, p.table.Metadata())
 	for i, field := range p.fields {
+		if unused[field.ID] {
+			selected[i] = defaultValue(nil, field.Type)
+		}
 		selected[i] = cmp.Or(place(field, group), selected[i]) + " AS " + duck.Quote(field.Name)
 	}
 	if fileColumn != "" {
