@@ -159,3 +159,18 @@ func TestOverwriteThatDropsDeletesReplays(t *testing.T) {
 		t.Errorf("the delete files are %v, %v", deletes, err)
 	}
 }
+
+func TestDeletesKeepTheirPlaceWhenManifestsAreMerged(t *testing.T) {
+	l := newLake(t)
+	table := l.write("SELECT 0 AS n")
+	for n := 1; n <= 17; n++ {
+		// Each row comes just after the delete of its own value, and some go with the next.
+		table = l.delete(table, deleteFile{sql: fmt.Sprintf("SELECT unnest([%d, %d]) AS n", n, (n-1)/2*2), ids: "{n: 1}", equality: []int{1}})
+		table = l.write(fmt.Sprintf("SELECT %d AS n", n), appending(table))
+	}
+	if manifests := l.manifests(table); len(manifests) > 6 {
+		t.Errorf("it has %d manifests", len(manifests))
+	}
+	l.expect(table, "FROM t ORDER BY n", "1 3 5 7 9 11 13 15 17")
+	l.expect(table, "FROM t WHERE n BETWEEN 4 AND 6", "5")
+}

@@ -1,0 +1,64 @@
+"""How a table's metadata grows with its commits, and what one partition of many costs to read."""
+
+import subprocess
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from measure import LAKEPACT, Sample, medians, row, timed
+
+APPENDS = 1000
+PARTITIONS = 2000
+
+
+def lakepact(project: Path, *args: str) -> None:
+    subprocess.run([LAKEPACT, *args], cwd=project, check=True, capture_output=True)
+
+
+def query(project: Path, sql: str, answer: int) -> Sample:
+    return timed([LAKEPACT, "query", sql, "--format", "csv"], cwd=project, proof=f"\n{answer}\n")
+
+
+def megabytes_after_appends(project: Path, total: int) -> float:
+    """Counts all that is no data file, the catalog's database too."""
+    for _ in range(APPENDS):
+        lakepact(project, "import", "log", "row.csv", "--mode", "append")
+    query(project, "SELECT count(*) FROM log", total)
+    files = [path for path in (project / ".lakepact").rglob("*") if path.is_file()]
+    return sum(path.stat().st_size for path in files if path.suffix != ".parquet") / 1e6
+
+
+def metadata(project: Path) -> None:
+    (project / "row.csv").write_text("id,city,fare,at\n1,Oslo,3.5,2026-01-01 10:00:00\n")
+    first, second = (megabytes_after_appends(project, total) for total in (APPENDS, 2 * APPENDS))
+    print(
+        f"| Metadata of {2 * APPENDS:,} one-row appends | {second:.1f} MB "
+        f"| the same of {APPENDS:,} | {first:.1f} MB | {second / first:.2f} times the size |",
+        flush=True,
+    )
+
+
+def one_partition(project: Path, rows: int) -> None:
+    """The partitions' rows come in no order."""
+    lines = (f"{i * 7 % PARTITIONS},1\n" for i in range(PARTITIONS * rows))
+    (project / "parts.csv").write_text("p,v\n" + "".join(lines))
+    lakepact(project, "import", "parts", "parts.csv", "--mode", "replace", "--partitioned-by", "p")
+    took = medians(
+        {
+            "one": partial(query, project, "SELECT sum(v) FROM parts WHERE p = 1234", rows),
+            "all": partial(query, project, "SELECT sum(v) FROM parts", PARTITIONS * rows),
+        }
+    )
+    each = "one row" if rows == 1 else f"{rows:,} rows"
+    row(f"`query` of one partition of {PARTITIONS:,}, each of {each}", took["one"], "all", took["all"])
+
+
+def main() -> None:
+    for measure in (partial(one_partition, rows=1), partial(one_partition, rows=3000), metadata):
+        with tempfile.TemporaryDirectory() as folder:
+            (Path(folder) / "lakepact.yml").write_text("name: bench\n")
+            measure(Path(folder))
+
+
+if __name__ == "__main__":
+    main()
