@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"errors"
+	"io/fs"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/catalog/ledger"
@@ -84,6 +85,9 @@ func (f *fileWork) CarryCompaction(base, compacted, head *ledger.Version) (ledge
 		return ledger.Data{}, err
 	}
 	state, err := f.catalog.files.CarryCompaction(f.ctx, a, b, c)
+	if errors.Is(err, fs.ErrNotExist) { // gc need not keep a base that no replay reads
+		return ledger.Data{}, err
+	}
 	if err != nil {
 		return ledger.Data{}, f.failUnlessRefusal(err)
 	}

@@ -3,10 +3,12 @@ package ingest
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/scan"
+	"github.com/lakepact/lakepact/parsers/sql"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
 
@@ -15,6 +17,9 @@ import (
 func Delete(ctx context.Context, name string, base *icetable.Table, filter scan.Filter) (Result, error) {
 	if filter.ByChance() {
 		return Result{}, fmt.Errorf("the condition %s picks rows by chance, so a replay could not tell which it meant; use the columns alone", filter.SQL)
+	}
+	if namesAllColumns(filter.SQL) {
+		return Result{}, fmt.Errorf("the condition %s uses COLUMNS(…), which a delete does not take; name each column", filter.SQL)
 	}
 	filter = filter.AtOneTime()
 	old, err := scan.Whole(ctx, base)
@@ -41,4 +46,16 @@ func Delete(ctx context.Context, name string, base *icetable.Table, filter scan.
 	return finish(ctx, writer, report, func(result *Result) error {
 		return checkWhole(ctx, name, result, "", func(c contract.Constraint, _ bool) bool { return c.Kind == contract.References })
 	})
+}
+
+// namesAllColumns finds COLUMNS(…), which would also take the columns that give each row's place.
+func namesAllColumns(condition string) bool {
+	previous := ""
+	for token := range sql.Tokens(condition) {
+		if strings.EqualFold(previous, "COLUMNS") && token.Text(condition) == "(" {
+			return true
+		}
+		previous = token.Text(condition)
+	}
+	return false
 }
