@@ -1,0 +1,2 @@
+name: depot
+catalog: catalog
