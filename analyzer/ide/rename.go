@@ -135,6 +135,9 @@ func (f *family) obstacle(to string) error {
 		}
 	}
 	for _, e := range f.joined {
+		if at := f.quarantineReader(e); at.File != "" {
+			return fmt.Errorf("%s reads it in the quarantine table of %q, which a rename does not follow; rename it by hand", f.place(at), e.maker.Short(e.table))
+		}
 		switch {
 		case e.kind == memberEntity:
 			return errors.New("it is a field of a struct, and so part of that column's type; give it an alias where it is read")
