@@ -17,7 +17,7 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 )
 
-// deleteFiles are what other engines wrote to delete rows without rewriting their files.
+// deleteFiles delete rows without rewriting their files.
 type deleteFiles struct {
 	metadata            *icemeta.Metadata
 	positions, equality []file
@@ -62,8 +62,11 @@ func (d deleteFiles) conditions(group []file) ([]string, error) {
 	}
 	var conditions []string
 	if len(deleted) > 0 {
-		conditions = append(conditions, fmt.Sprintf("NOT EXISTS (FROM (%s) gone(file, pos) WHERE gone.file = %s AND gone.pos = d.file_row_number)",
-			unionAll(deleted), filePositions(group)))
+		// One number names a row. With a subquery that refers to the row, DuckDB would first gather the places of all rows.
+		const fileRows = 1 << 40
+		conditions = append(conditions, fmt.Sprintf(
+			"%s::BIGINT * %d + d.file_row_number NOT IN (SELECT file::BIGINT * %[2]d + pos FROM (%[3]s) gone(file, pos) WHERE pos >= 0 AND pos < %[2]d)",
+			filePositions(group), fileRows, unionAll(deleted)))
 	}
 	for _, alike := range groupBy(d.equalityFor(group[0]), func(f file) string { return fmt.Sprint(f.EqualityFieldIDs(), f.layout) }) {
 		condition, err := d.notEqual(group, alike)

@@ -10,7 +10,6 @@ import (
 
 	"github.com/apache/iceberg-go"
 
-	"github.com/lakepact/lakepact/internal/duck/stream"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 )
 
@@ -30,9 +29,8 @@ func (p Part) keyColumns(ids []int) (Part, error) {
 
 // FindKeys returns the rows that have any of the keys. As for the validator, all NaNs are one value, and both zeros.
 func (p Part) FindKeys(ctx context.Context, keys icetable.Keys) (icetable.Rows, error) {
-	found := icetable.Rows{}
 	if len(p.data) == 0 || len(keys.Files) == 0 {
-		return found, nil
+		return icetable.Rows{}, nil
 	}
 	p, err := p.keyColumns(keys.Fields)
 	if err != nil {
@@ -41,30 +39,9 @@ func (p Part) FindKeys(ctx context.Context, keys icetable.Keys) (icetable.Rows, 
 	p = p.Of(slices.DeleteFunc(p.Files(), func(file iceberg.DataFile) bool {
 		return !slices.ContainsFunc(keys.Files, func(given iceberg.DataFile) bool { return mayShareValues(p.fields, file, given) })
 	}))
-	if len(p.data) == 0 {
-		return found, nil
-	}
 	wanted := Loose(p.table, keys.Files)
 	wanted.fields = p.fields
-	stored, columns, err := p.view(ctx, "stored")
-	if err != nil {
-		return nil, err
-	}
-	given, _, err := wanted.view(ctx, "given")
-	if err != nil {
-		return nil, err
-	}
-	rows, err := stream.Run(ctx, stream.Query{
-		SQL: fmt.Sprintf("SELECT file, pos FROM stored SEMI JOIN given USING (%s)", strings.Join(columns, ", ")), Views: []stream.View{stored, given},
-	})
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Release()
-	for rows.Next() {
-		p.gather(found, rows.RecordBatch().Columns())
-	}
-	return found, rows.Err()
+	return p.findBeside(ctx, wanted, "SELECT file, pos FROM own SEMI JOIN other USING (%s)")
 }
 
 // mayShareValues is false if, in some column, the recorded bounds of two files lie apart.

@@ -55,6 +55,23 @@ func (c *change) compare(ctx context.Context) ([]Part, error) {
 	return []Part{c.before.Only(c.removed), c.after.Only(c.added)}, nil
 }
 
+// among returns some of the changed rows that find picks by their values, if there are any. It compares only those, since a compaction may have moved very many.
+func (c *change) among(ctx context.Context, find func(Part) (icetable.Rows, error)) (Part, error) {
+	parts := [2]Part{c.before.Only(c.left), c.after.Only(c.came)}
+	for i, p := range parts {
+		found, err := find(p)
+		if err != nil {
+			return Part{}, err
+		}
+		parts[i] = p.Only(found)
+	}
+	left, err := unmatched(ctx, parts[0], parts[1])
+	if len(left[0]) > 0 {
+		return parts[0].Only(left[0]), err
+	}
+	return parts[1].Only(left[1]), err
+}
+
 // side is a change, with the rows that its writes claim.
 type side struct {
 	*change
@@ -140,15 +157,16 @@ func checkSharedKeys(ctx context.Context, a, b side) error {
 	if !slices.Equal(a.keys.Fields, b.keys.Fields) {
 		return icetable.ErrOtherKey
 	}
-	return checkKeys(ctx, Loose(a.after.table, a.keys.Files), b.keys)
-}
-
-func checkKeys(ctx context.Context, rows Part, keys icetable.Keys) error {
-	found, err := rows.FindKeys(ctx, keys)
-	if err != nil || len(found) == 0 {
+	written := Loose(a.after.table, a.keys.Files)
+	shared, err := written.FindKeys(ctx, b.keys)
+	if err != nil || len(shared) == 0 {
 		return err
 	}
-	key, err := rows.Only(found).firstKey(ctx, keys.Fields)
+	return keyConflict(ctx, written.Only(shared), b.keys)
+}
+
+func keyConflict(ctx context.Context, rows Part, keys icetable.Keys) error {
+	key, err := rows.firstKey(ctx, keys.Fields)
 	if err != nil {
 		return err
 	}
@@ -178,29 +196,23 @@ func checkPartitions(ctx context.Context, a, b side) error {
 
 // checkClaims refuses another side's change to a row that has one of this side's keys, or passes one of its filters.
 func (s side) checkClaims(ctx context.Context, other *change) error {
-	if len(s.keys.Files)+len(s.Filters) == 0 {
-		return nil
-	}
-	parts, err := other.compare(ctx)
+	rows, err := other.among(ctx, func(p Part) (icetable.Rows, error) { return p.FindKeys(ctx, s.keys) })
 	if err != nil {
 		return err
 	}
-	for _, rows := range slices.DeleteFunc(parts, func(p Part) bool { return len(p.data) == 0 }) {
-		if err := checkKeys(ctx, rows, s.keys); err != nil {
+	if len(rows.data) > 0 {
+		return keyConflict(ctx, rows, s.keys)
+	}
+	for _, encoded := range slices.Compact(slices.Sorted(slices.Values(s.Filters))) {
+		filter, err := decodeFilter(s.after.table, encoded)
+		if err != nil {
 			return err
 		}
-		for _, encoded := range slices.Compact(slices.Sorted(slices.Values(s.Filters))) {
-			filter, err := decodeFilter(s.after.table, encoded)
-			if err != nil {
-				return err
-			}
-			n, err := rows.Count(ctx, filter)
-			if err != nil {
-				return err
-			}
-			if n > 0 {
-				return icetable.Conflict("one deleted or overwrote the rows where " + filter.SQL + ", and the other wrote such a row")
-			}
+		if rows, err = other.among(ctx, func(p Part) (icetable.Rows, error) { return p.Find(ctx, filter) }); err != nil {
+			return err
+		}
+		if len(rows.data) > 0 {
+			return icetable.Conflict("one deleted or overwrote the rows where " + filter.SQL + ", and the other wrote such a row")
 		}
 	}
 	return nil
@@ -214,14 +226,18 @@ func apply(ctx context.Context, w *icetable.Writer, ours, theirs *change) (*icet
 	inPlace := ours.removed.Except(theirs.left)
 	gone := inPlace
 	if moved := ours.removed.Except(inPlace); len(moved) > 0 {
-		left, err := unmatched(ctx, theirs.before.Only(moved), theirs.after.Only(theirs.came))
+		similar, err := theirs.after.Only(theirs.came).resembling(ctx, theirs.before.Only(moved))
+		if err != nil {
+			return nil, err
+		}
+		left, err := unmatched(ctx, theirs.before.Only(moved), theirs.after.Only(similar))
 		if err != nil {
 			return nil, err
 		}
 		if len(left[0]) > 0 {
 			return nil, icetable.Conflict("both changed or deleted the same row")
 		}
-		gone = gone.With(theirs.came.Except(left[1]))
+		gone = gone.With(similar.Except(left[1]))
 	}
 	if err := theirs.after.Remove(ctx, w, gone); err != nil {
 		return nil, err

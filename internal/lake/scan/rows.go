@@ -134,13 +134,13 @@ func (p Part) Find(ctx context.Context, filter Filter) (icetable.Rows, error) {
 	return found, rows.Err()
 }
 
-// gather adds the places in two columns to rows, but for the nulls.
+// gather adds the places in two columns to rows, but for nulls and for positions that a file does not have.
 func (p Part) gather(rows icetable.Rows, columns []arrow.Array) {
 	files, positions := columns[0].(*array.Int64), columns[1].(*array.Int64)
 	var set *bitset.BitSet
 	last := int64(-1)
 	for i, at := range files.Int64Values() {
-		if files.IsNull(i) {
+		if positions.IsNull(i) || uint64(positions.Value(i)) >= uint64(p.data[at].DataFile().Count()) {
 			continue
 		}
 		if at != last {
@@ -154,19 +154,63 @@ func (p Part) gather(rows icetable.Rows, columns []arrow.Array) {
 	}
 }
 
-// live returns the rows that are not deleted. It opens only the files that may have such rows.
+// live returns the rows that are not deleted. It opens only the data files that have equality deletes.
 func (p Part) live(ctx context.Context) (icetable.Rows, error) {
-	var whole, partial []iceberg.DataFile
+	isEquality := func(entry iceberg.ManifestEntry) bool {
+		return entry.DataFile().ContentType() == iceberg.EntryContentEqDeletes
+	}
+	var byPosition, byValue []iceberg.DataFile
 	listing := p.listing()
 	for _, file := range p.Files() {
-		if len(listing.DeletesOf(file)) == 0 {
-			whole = append(whole, file)
+		if slices.ContainsFunc(listing.DeletesOf(file), isEquality) {
+			byValue = append(byValue, file)
 		} else {
-			partial = append(partial, file)
+			byPosition = append(byPosition, file)
 		}
 	}
-	found, err := p.Of(partial).Find(ctx, Filter{})
-	return found.With(allOf(whole)), err
+	deleted, err := p.Of(byPosition).deletedByPosition(ctx)
+	if err != nil {
+		return nil, err
+	}
+	found, err := p.Of(byValue).Find(ctx, Filter{})
+	return found.With(allOf(byPosition).Except(deleted)), err
+}
+
+// deletedByPosition returns the rows that position delete files and deletion vectors name.
+func (p Part) deletedByPosition(ctx context.Context) (icetable.Rows, error) {
+	deleted := icetable.Rows{}
+	if len(p.deletes) == 0 {
+		return deleted, nil
+	}
+	files, err := openFiles(ctx, p.table, p.deletes, excerpt{})
+	if err != nil {
+		return nil, err
+	}
+	deletes, err := sortDeletes(p.table, files)
+	if err != nil {
+		return nil, err
+	}
+	data := make([]file, len(p.data))
+	for i, entry := range p.data {
+		data[i] = file{DataFile: entry.DataFile(), position: i}
+	}
+	selects, err := deletes.deletedPositions(data)
+	if err != nil || len(selects) == 0 {
+		return deleted, err
+	}
+	source := stream.Source{SQL: unionAll(selects)}
+	for _, f := range files {
+		source.Files = append(source.Files, f.path)
+	}
+	rows, err := selectFrom(ctx, source, "#1::BIGINT, #2::BIGINT", Filter{}, "")
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Release()
+	for rows.Next() {
+		p.gather(deleted, rows.RecordBatch().Columns())
+	}
+	return deleted, rows.Err()
 }
 
 // view gives the rows with their columns called c0, c1 and so on, and their places as file and pos.
@@ -177,6 +221,36 @@ func (p Part) view(ctx context.Context, name string) (view stream.View, columns 
 	source, err := p.placed().source(ctx, "")
 	source.SQL = fmt.Sprintf("FROM (%s) placed(%s, file, pos)", source.SQL, strings.Join(columns, ", "))
 	return stream.View{Name: name, Source: source}, columns, err
+}
+
+// resembling returns the rows that may equal one of another part's. That is far quicker to tell than which do.
+func (p Part) resembling(ctx context.Context, other Part) (icetable.Rows, error) {
+	return p.findBeside(ctx, other, "SELECT file, pos FROM own WHERE hash(%[1]s) IN (SELECT hash(%[1]s) FROM other)")
+}
+
+// findBeside returns the places that a query gives. It sees the views own and other, and %[1]s stands for the list of their columns.
+func (p Part) findBeside(ctx context.Context, other Part, query string) (icetable.Rows, error) {
+	found := icetable.Rows{}
+	if len(p.data) == 0 {
+		return found, nil
+	}
+	own, columns, err := p.view(ctx, "own")
+	if err != nil {
+		return nil, err
+	}
+	beside, _, err := other.view(ctx, "other")
+	if err != nil {
+		return nil, err
+	}
+	rows, err := stream.Run(ctx, stream.Query{SQL: fmt.Sprintf(query, strings.Join(columns, ", ")), Views: []stream.View{own, beside}})
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Release()
+	for rows.Next() {
+		p.gather(found, rows.RecordBatch().Columns())
+	}
+	return found, rows.Err()
 }
 
 // unmatched pairs the rows of two parts that have the same values, and returns those that are left of each.
