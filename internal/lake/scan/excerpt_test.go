@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -18,7 +19,9 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+	"github.com/lakepact/lakepact/internal/iceberg/parquetfile"
 )
 
 // bucket is an S3 on loopback that counts what is fetched of data files.
@@ -148,5 +151,27 @@ func TestRowsKeepTheirPositionsInAFileThatIsFetchedInPart(t *testing.T) {
 	}
 	if got := b.ids(must(Whole(b.ctx, b.uncached(table))).Without(found), late); !slices.Equal(got, []int64{245762}) {
 		t.Errorf("without that row, got %v", got)
+	}
+}
+
+// This file has Bloom filters, nested columns, and a footer that is longer than the first fetch.
+func TestAnotherWritersFileIsFetchedInPart(t *testing.T) {
+	const query = `SELECT i AS id, 'w' || i // 1000 * 2 AS word, {'a': [i, NULL], 'b': md5(i::VARCHAR)} AS nested, md5(word || i) AS noise FROM range(200000) r(i)`
+	b, path := newBucket(t), filepath.Join(t.TempDir(), "other.parquet")
+	table := b.addQuery(nil, query+" LIMIT 1")
+	conn, ids := unpruned(t, must(Whole(b.ctx, table)), ""), must(iceberg.IndexByName(table.Metadata().Schema()))
+	check(conn.Exec(fmt.Sprintf(`COPY (%s) TO %s (ROW_GROUP_SIZE 2048, FIELD_IDS {id: %d, word: %d, noise: %d,
+		nested: {__duckdb_field_id: %d, a: {__duckdb_field_id: %d, element: %d}, b: %d}})`, query, duck.Literal(path),
+		ids["id"], ids["word"], ids["noise"], ids["nested"], ids["nested.a"], ids["nested.a.element"], ids["nested.b"])))
+	content, location := must(os.ReadFile(path)), table.Metadata().Location+"/data/other.parquet"
+	if size := must(parquetfile.TailSize(path)); size <= usualTail {
+		t.Fatalf("the footer has only %d bytes", size)
+	}
+	b.objects.Store(strings.TrimPrefix(location, "s3:/"), content)
+	file := must(iceberg.NewDataFileBuilder(*iceberg.UnpartitionedSpec, iceberg.EntryContentData, location, iceberg.ParquetFile, nil, nil, nil, 200000, int64(len(content)))).Build()
+	rows := must(Loose(b.uncached(table), []iceberg.DataFile{file}).Read(b.ctx, []string{"nested"}, Filter{SQL: "word = 'w300' AND id % 1000 = 7"}))
+	want := fmt.Sprintf(`{"nested":{"a":[150007,null],"b":"%x"}}`, md5.Sum([]byte("150007")))
+	if got := asJSON(rows); got != want || b.bytes.Load() > int64(len(content))/10 {
+		t.Errorf("got %s from %d of %d bytes", got, b.bytes.Load(), len(content))
 	}
 }

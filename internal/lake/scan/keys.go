@@ -1,9 +1,7 @@
 package scan
 
 import (
-	"bytes"
 	"context"
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,43 +34,31 @@ func (p Part) FindKeys(ctx context.Context, keys icetable.Keys) (icetable.Rows, 
 	if err != nil {
 		return nil, err
 	}
+	var givenSpans [][]span
+	for _, file := range keys.Files {
+		givenSpans = append(givenSpans, p.spansIn(file))
+	}
 	p = p.Of(slices.DeleteFunc(p.Files(), func(file iceberg.DataFile) bool {
-		return !slices.ContainsFunc(keys.Files, func(given iceberg.DataFile) bool { return mayShareValues(p.fields, file, given) })
+		spans := p.spansIn(file)
+		return !slices.ContainsFunc(givenSpans, func(given []span) bool { return mayShareValues(spans, given) })
 	}))
 	wanted := Loose(p.table, keys.Files)
 	wanted.fields = p.fields
 	return p.findBeside(ctx, wanted, "SELECT file, pos FROM own SEMI JOIN other USING (%s)")
 }
 
-// mayShareValues is false if, in some column, the recorded bounds of two files lie apart.
-func mayShareValues(fields []iceberg.NestedField, a, b iceberg.DataFile) bool {
-	return !slices.ContainsFunc(fields, func(f iceberg.NestedField) bool {
-		return isBelow(f.Type, a.UpperBoundValues()[f.ID], b.LowerBoundValues()[f.ID]) || isBelow(f.Type, b.UpperBoundValues()[f.ID], a.LowerBoundValues()[f.ID])
-	})
+// spansIn returns what is recorded of each of the part's columns in a file.
+func (p Part) spansIn(file iceberg.DataFile) (spans []span) {
+	z := fileZone(file, p.table.Metadata())
+	for _, field := range p.fields {
+		spans = append(spans, z.statistics(source{field, true}))
+	}
+	return spans
 }
 
-// isBelow is false of a missing bound, and of a type whose bounds are not compared.
-func isBelow(t iceberg.Type, upper, lower []byte) bool {
-	switch t.(type) {
-	case iceberg.StringType:
-		return len(upper) > 0 && bytes.Compare(upper, lower) < 0
-	case iceberg.Int32Type, iceberg.Int64Type, iceberg.DateType:
-		a, hasUpper := wholeBound(upper)
-		b, hasLower := wholeBound(lower)
-		return hasUpper && hasLower && a < b
-	}
-	return false
-}
-
-// wholeBound takes either width, since a column may have been widened.
-func wholeBound(bound []byte) (int64, bool) {
-	switch len(bound) {
-	case 4:
-		return int64(int32(binary.LittleEndian.Uint32(bound))), true
-	case 8:
-		return int64(binary.LittleEndian.Uint64(bound)), true
-	}
-	return 0, false
+// mayShareValues is false if, in some column, the bounds of two files lie apart.
+func mayShareValues(a, b []span) bool {
+	return slices.EqualFunc(a, b, func(a, b span) bool { return a.mayPrecede(b, true) && b.mayPrecede(a, true) })
 }
 
 // firstKey spells the key of the part's first row, as in `id = 4`.
