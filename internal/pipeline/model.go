@@ -241,9 +241,13 @@ func (s *Schema) Field(name string) *Field {
 	return nil
 }
 
-// OwnFields gives the fields that are written in the schema itself, not inherited.
+// OwnFields gives the fields that are written in the schema itself, not inherited. The caller must not change them.
 func (s *Schema) OwnFields() []Field {
-	return slices.DeleteFunc(slices.Clone(s.Fields), func(f Field) bool { return f.Whole.File != s.At.File || f.Whole.End < s.At.Start })
+	isInherited := func(f Field) bool { return f.Whole.File != s.At.File || f.Whole.End < s.At.Start }
+	if !slices.ContainsFunc(s.Fields, isInherited) {
+		return s.Fields
+	}
+	return slices.DeleteFunc(slices.Clone(s.Fields), isInherited)
 }
 
 // Need is a table that a model reads, or that a References in its contract names.

@@ -8,6 +8,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/untyped"
 )
 
@@ -240,10 +241,17 @@ func Spelled(m *Model, schema *Schema, inferred facts.Table) []facts.Column {
 	return columns
 }
 
+// spelledAlike is true if each column is flat and in its declared place, or is not declared in any case.
 func spelledAlike(schema *Schema, inferred facts.Table) bool {
 	for i := range inferred.Columns {
-		if c := &inferred.Columns[i]; i >= len(schema.Fields) || c.Name != schema.Fields[i].Name || c.Type.Kind.IsNested() {
-			return false
+		c := &inferred.Columns[i]
+		if i < len(schema.Fields) && c.Name == schema.Fields[i].Name && !c.Type.Kind.IsNested() {
+			continue
+		}
+		for j := range schema.Fields {
+			if ident.Same(c.Name, schema.Fields[j].Name) {
+				return false
+			}
 		}
 	}
 	return true
