@@ -13,7 +13,8 @@ from typing import Any
 import synthetic
 from measure import LAKEPACT, WORK, Sample, row
 
-KEYSTROKES = 200
+# Enough that the collector runs several times among them.
+KEYSTROKES = 1000
 # How many models share a schema, and how many make a chain.
 AFFECTED = 100
 

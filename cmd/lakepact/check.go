@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"runtime"
-	"runtime/debug"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
@@ -112,29 +111,4 @@ func summaryOf(result *app.CheckResult) string {
 		text += fmt.Sprintf(" Fixed %d.", sum.Fixed)
 	}
 	return text
-}
-
-// tuneCollector lets a small check end with few collections, and keeps a large one close to the memory that it needs.
-// The collector counts the block that it returns as in use. Nothing touches that block, so it takes no memory.
-func tuneCollector() []byte {
-	if !setCollector(projectGrowth) {
-		return nil
-	}
-	return make([]byte, 48<<20)
-}
-
-// These are the percentages by which memory may grow between collections. Python without a project
-// keeps the trees of all its files, which each collection must go through.
-const (
-	projectGrowth = 35
-	looseGrowth   = 70
-)
-
-// setCollector does nothing if the user has made the choice.
-func setCollector(growth int) (isSet bool) {
-	if os.Getenv("GOGC") != "" {
-		return false
-	}
-	debug.SetGCPercent(growth)
-	return true
 }

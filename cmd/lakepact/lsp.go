@@ -19,7 +19,7 @@ func lspCommand(c *cli) *cobra.Command {
 		GroupID: serverGroup,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			err := lsp.Serve(cmd.Context(), c.env, os.Stdin, os.Stdout)
+			err := lsp.Serve(cmd.Context(), c.env, collectInPauses(os.Stdin), os.Stdout)
 			if errors.Is(err, lsp.ErrNoShutdown) {
 				return errFindings
 			}
