@@ -21,7 +21,7 @@ func (e FrontEnd) finish(job *front.Job) {
 		return
 	}
 	if c.secret {
-		hideSecrets(body, c)
+		hideSecrets(body, c, job.File, job.Source.Text)
 	}
 	if c.node.Resource == dbt.Snapshot && c.first != nil {
 		checkSnapshotSettings(c, job.Source.Dialect, body)

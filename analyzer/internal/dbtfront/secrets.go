@@ -4,8 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/parsers/dbt"
 	"github.com/lakepact/lakepact/parsers/dbt/properties"
 )
@@ -55,7 +57,7 @@ func expandedTags(c *code) (tags []diag.Span) {
 }
 
 // hideSecrets takes the values out of what is known of a query, and whatever may quote a tag's output.
-func hideSecrets(body *facts.Inference, c *code) {
+func hideSecrets(body *facts.Inference, c *code, file, template string) {
 	const why = "this may depend on an env_var, whose value is not shown"
 	tags := expandedTags(c)
 	if tags == nil {
@@ -77,17 +79,36 @@ func hideSecrets(body *facts.Inference, c *code) {
 			column.Cause.Message = why
 		}
 	}
-	hideAll := func(table *facts.Table) {
-		table.Columns = slices.Clone(table.Columns) // They may be an input's.
-		for i := range table.Columns {
-			hide(&table.Columns[i])
+	isNamedByTag := namedByTag(template)
+	hideAll := func(table *facts.Table) (lostName bool) {
+		shown := slices.DeleteFunc(slices.Clone(table.Columns), isNamedByTag) // They may be an input's.
+		lostName = len(shown) < len(table.Columns)
+		if lostName {
+			*table = facts.Unknown()
 		}
+		table.Columns = shown
+		for i := range shown {
+			hide(&shown[i])
+		}
+		return lostName
 	}
-	hideAll(&body.Output)
+	if hideAll(&body.Output) && body.Lost == nil {
+		body.Lost = &facts.Cause{Message: why, At: tags[0].In(file)}
+	}
+	body.Uses = slices.DeleteFunc(body.Uses, func(use facts.Use) bool { return isInTag(use.At) && isNamedByTag(use.Column) })
 	for i := range body.Scopes {
 		hideAll(&body.Scopes[i].Table)
 	}
 	for i := range body.Uses {
 		hide(&body.Uses[i].Column)
+	}
+}
+
+// namedByTag picks the columns whose name is neither written in the template nor that of an input's column.
+func namedByTag(template string) func(facts.Column) bool {
+	template = ident.Fold(template)
+	return func(column facts.Column) bool {
+		isInput := func(input contract.ColumnRef) bool { return ident.Same(input.Column, column.Name) }
+		return !strings.Contains(template, ident.Fold(column.Name)) && !slices.ContainsFunc(column.Sources, isInput)
 	}
 }
