@@ -59,7 +59,11 @@ func dbtFiles() map[string]string {
 
 func findings(w *Workspace) (all []string) {
 	for _, d := range w.Projects[0].Snapshot.Diagnostics() {
-		all = append(all, fmt.Sprintf("%s %s %s", d.File, d.Severity, d.Rule))
+		finding := fmt.Sprintf("%s %s %s", d.File, d.Severity, d.Rule)
+		for i := 0; d.Rule == diag.Unchecked && i < len(d.Related); i++ {
+			finding += " for " + d.Related[i].File
+		}
+		all = append(all, finding)
 	}
 	return all
 }
@@ -78,7 +82,7 @@ func TestDbtEdits(t *testing.T) {
 	const gone = "gone"
 	for _, step := range []struct{ file, text, want string }{
 		{"target/manifest.json", manifestWith("yy"), "models/b.sql error unknown-column"},
-		{"macros/m.sql", "{% macro m() %}x{% endmacro %}", "models/a.sql info unchecked, models/b.sql info unchecked"},
+		{"macros/m.sql", "{% macro m() %}x{% endmacro %}", "models/a.sql info unchecked for models/b.sql"},
 		{"macros/m.sql", "{% macro m() %}{% endmacro %}", "models/b.sql error unknown-column"},
 		{"models/b.sql", "select x from {{ ref('c') }}", "models/b.sql error unknown-table"},
 		{"models/c.sql", "select 1 as x", ""},
