@@ -18,22 +18,34 @@ func init() { register(diffCommand) }
 func diffCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "diff FROM [TO]", Short: "Compare the tables, row counts and contracts of two refs", GroupID: branchGroup, Args: cobra.RangeArgs(1, 2),
-		Long:    "Compare the tables, row counts and contracts of two refs. TO is the current ref unless it is given.",
-		Example: "  lakepact diff main backfill",
+		Long: "Compare the tables, row counts and contracts of two refs. TO is the current ref unless it is given.\n" +
+			"With --rows, also compare the rows of each table that differs: by primary key, or else as whole rows.",
+		Example: "  lakepact diff main backfill\n  lakepact diff main backfill --rows --table trips",
 	}
 	c.refFlag(cmd)
 	format := formatFlag(cmd)
+	tables := cmd.Flags().StringArray("table", nil, "report only this `TABLE`; may be repeated")
+	rowOptions := rowFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		result, err := c.env.Diff(cmd.Context(), args[0], append(args, "")[1])
+		rows, err := rowOptions()
+		if err != nil {
+			return err
+		}
+		result, err := c.env.Diff(cmd.Context(), app.DiffRequest{From: args[0], To: append(args, "")[1], Tables: *tables, Rows: rows})
 		if err != nil {
 			return err
 		}
 		return show(format, result, aligned(func(w io.Writer) {
-			if len(result.Tables) == 0 {
+			if len(result.Tables) == 0 && len(*tables) > 0 {
+				fmt.Fprintf(w, "%s and %s have the same %s\n", result.From.Ref, result.To.Ref, strings.Join(*tables, ", "))
+			} else if len(result.Tables) == 0 {
 				fmt.Fprintf(w, "%s and %s have the same tables\n", result.From.Ref, result.To.Ref)
 			}
 			for _, t := range result.Tables {
-				printTableDiff(w, result, t)
+				printTableDiff(w, result, t.TableDiff)
+				if t.Rows != nil {
+					printRowDiff(w, result, t.Rows)
+				}
 			}
 		}))
 	}

@@ -41,7 +41,7 @@ func TestRunOnABranchThenMergeAndRevert(t *testing.T) {
 	if result := must(e.at("dev").Run(ctx, RunRequest{})); !result.Succeeded() {
 		t.Fatalf("got %+v", result)
 	}
-	if diff := must(e.Diff(ctx, catalog.Main, "dev")); len(diff.Tables) != 2 || diff.Breaking {
+	if diff := must(e.Diff(ctx, DiffRequest{From: catalog.Main, To: "dev"})); len(diff.Tables) != 2 || diff.Breaking {
 		t.Errorf("got %+v", diff)
 	}
 	must(e.Merge(ctx, catalog.Merge{Source: "dev", DryRun: true}))

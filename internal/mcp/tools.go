@@ -111,7 +111,7 @@ func (s *server) addReads() {
 		})
 	add(s, reading("diff", "Compare two refs: tables, row counts, and contract changes classed as compatible or breaking."),
 		func(ctx context.Context, in diffInput) (*app.DiffResult, error) {
-			return s.at("").Diff(ctx, cmp.Or(in.From, catalog.Main), in.To)
+			return s.at("").Diff(ctx, app.DiffRequest{From: cmp.Or(in.From, catalog.Main), To: in.To})
 		})
 	add(s, reading("set_ref", "Choose the ref that later reads default to, and list its tables. The user's checkout stays as it is."),
 		func(ctx context.Context, in setRefInput) (*app.TablesResult, error) {

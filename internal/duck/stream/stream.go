@@ -7,6 +7,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -31,6 +32,8 @@ type Query struct {
 	Now time.Time
 	// TempDir is where DuckDB spills. It defaults to the system's.
 	TempDir string
+	// Settings are DuckDB's own, such as memory_limit.
+	Settings map[string]string
 	// Reshape, if set, gets the query's columns and returns the expressions to
 	// select instead, in which #1 is the first. SQL then has no parameters and no semicolon.
 	Reshape func([]contract.Column) []string
@@ -79,7 +82,9 @@ func Run(ctx context.Context, q Query) (*Rows, error) {
 
 func (r *Rows) open(q Query) (err error) {
 	// The file cache would keep every byte read, and each is read once.
-	r.db, err = duck.Open(map[string]string{"temp_directory": r.spill, "enable_external_file_cache": "false"})
+	settings := map[string]string{"temp_directory": r.spill, "enable_external_file_cache": "false"}
+	maps.Copy(settings, q.Settings)
+	r.db, err = duck.Open(settings)
 	if err != nil {
 		return err
 	}

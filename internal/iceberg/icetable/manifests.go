@@ -46,7 +46,7 @@ func (d *draft) carryOver(ctx context.Context, snapshotID int64, e edit) (kept [
 	}
 	removed := paths(e.remove)
 	isRemoved := func(entry iceberg.ManifestEntry) bool {
-		return !e.mode.KeepsRows() || removed[dataFileOf(entry.DataFile())]
+		return !e.mode.KeepsRows() || removed[DataFileOf(entry.DataFile())]
 	}
 	for i, manifest := range manifests {
 		if !rewrite[i] && !slices.ContainsFunc(lists[i], isRemoved) {
@@ -89,9 +89,9 @@ func (d *draft) needRewriting(ctx context.Context, manifests []iceberg.ManifestF
 	return rewrite, nil
 }
 
-// dataFileOf returns a data file's own path, and for a delete file that of the
+// DataFileOf returns a data file's own path, and for a delete file that of the
 // one data file that it applies to, or "" if there may be several.
-func dataFileOf(file iceberg.DataFile) string {
+func DataFileOf(file iceberg.DataFile) string {
 	const pathFieldID = 2147483546 // of a position delete file's first column
 	switch {
 	case file.ContentType() == iceberg.EntryContentData:

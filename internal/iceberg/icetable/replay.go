@@ -78,7 +78,7 @@ func sideOf(ctx context.Context, base, t *Table) (side, error) {
 func deleteSet(deletes []iceberg.ManifestEntry, removed []iceberg.DataFile) map[[2]string]bool {
 	set, gone := map[[2]string]bool{}, paths(removed)
 	for _, file := range DataFiles(deletes) {
-		if data := dataFileOf(file); !gone[data] {
+		if data := DataFileOf(file); !gone[data] {
 			set[[2]string{file.FilePath(), data}] = true
 		}
 	}
