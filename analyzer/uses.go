@@ -5,6 +5,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/source"
 )
 
@@ -34,6 +35,16 @@ func (c *Checked) used(i int) (table string, columns []string, all bool) {
 		}
 	}
 	return table, sortedSet(columns), all
+}
+
+// NeedsOf gives the columns that a model reads of a table, and whether it may need any other.
+func (c *Checked) NeedsOf(table string) (columns []string, all bool) {
+	for i := range c.job.Reads {
+		if read, names, mayNeedAny := c.used(i); ident.Fold(read) == ident.Fold(table) {
+			columns, all = append(columns, names...), all || mayNeedAny
+		}
+	}
+	return columns, all
 }
 
 // Uses lists the input columns that a model needs in any way, and the inputs of

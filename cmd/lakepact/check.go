@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -22,7 +23,7 @@ func checkCommand(c *cli) *cobra.Command {
 		Use: "check [PATH...]", GroupID: contractGroup,
 		Short: "Check the projects around the paths, or else the Python there, without running any of it",
 	}
-	format := formatFlag(cmd, "text", "concise", "json", "sarif", "github")
+	format := formatFlag(cmd, "text", "concise", "json", "sarif", "github", "markdown")
 	c.refFlag(cmd)
 	cmd.Flags().BoolVar(&strict, "strict", false, "fail on warnings too")
 	cmd.Flags().BoolVar(&request.Fix, "fix", false, "apply the safe fixes")
@@ -30,9 +31,16 @@ func checkCommand(c *cli) *cobra.Command {
 	cmd.Flags().BoolVar(&watch, "watch", false, "check again whenever a file changes or the ref moves")
 	cmd.Flags().BoolVar(&request.NoCache, "no-cache", false, "neither read nor write the cache")
 	cmd.Flags().BoolVar(&request.Offline, "offline", false, "use lakepact.lock instead of the catalog")
-	cmd.MarkFlagsMutuallyExclusive("fix", "watch")
+	cmd.Flags().StringVar(&request.Base, "base", "", "compare the stored tables' contracts with those where the work parted from this git revision")
+	cmd.Flags().BoolVar(&request.AllowBreaking, "allow-breaking", false, "accept breaking changes, and show them as notes")
+	for _, flag := range []string{"fix", "base", "allow-breaking"} {
+		cmd.MarkFlagsMutuallyExclusive(flag, "watch")
+	}
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		request.Paths = paths
+		if request.Base == "" && cmd.Flags().Changed("base") {
+			return errors.New("--base is empty; name a git revision, such as origin/main")
+		}
 		if watch {
 			return c.env.Watch(cmd.Context(), request, func(result *app.CheckResult) error {
 				if isTerminal(os.Stdout) {
@@ -68,21 +76,29 @@ func showCheck(format *choice, result *app.CheckResult) error {
 			printConcise(w, result)
 		case "github":
 			printAnnotations(w, result)
+		case "markdown":
+			printMarkdown(w, result)
 		default:
 			writeDiagnostics(w, result, wantsColor(os.Stdout))
+			if result.Base != nil {
+				aligned(func(w io.Writer) { printBase(w, result.Base) })(w)
+			}
 			fmt.Fprintln(w, summaryOf(result))
 		}
 	})
 }
 
-func summaryOf(result *app.CheckResult) string {
+func summaryOf(result *app.CheckResult) string { return summaryOfCheck(result, oneLine) }
+
+// summaryOfCheck writes the ref's name through quote.
+func summaryOfCheck(result *app.CheckResult, quote func(string) string) string {
 	sum := result.Summary
 	var checked []string
 	switch models := count(sum.Models, "model"); {
 	case len(result.Projects) > 1:
 		checked = append(checked, models+" in "+count(len(result.Projects), "project"))
 	case len(result.Projects) == 1 && result.Projects[0].Commit != "":
-		checked = append(checked, models+" against "+result.Projects[0].Ref)
+		checked = append(checked, models+" against "+quote(result.Projects[0].Ref))
 	case len(result.Projects) == 1 || sum.Models > 0:
 		checked = append(checked, models)
 	}

@@ -18,6 +18,9 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"lakepact": main})
 }
 
+// gitIdentity lets a test commit.
+var gitIdentity = []string{"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com", "GIT_CONFIG_NOSYSTEM=1"}
+
 // TestScripts runs each folder of testdata/script against the real executable.
 func TestScripts(t *testing.T) {
 	areas, err := os.ReadDir("testdata/script")
@@ -51,6 +54,10 @@ func TestScripts(t *testing.T) {
 					env.Setenv("LAKEPACT_PYTHON", os.Getenv("LAKEPACT_TEST_PYTHON"))
 					env.Setenv("DBT", os.Getenv("LAKEPACT_TEST_DBT"))
 					env.Setenv("DO_NOT_TRACK", "1")
+					for _, variable := range gitIdentity {
+						name, value, _ := strings.Cut(variable, "=")
+						env.Setenv(name, value)
+					}
 					for _, name := range []string{
 						"LAKEPACT_TEST_SPARK", "LAKEPACT_TEST_SPARK_PYTHON", "LAKEPACT_TEST_POSTGRES", "LAKEPACT_TEST_S3", "LAKEPACT_TEST_NESSIE",
 						"AWS_ENDPOINT_URL", "AWS_REGION", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_EC2_METADATA_DISABLED",

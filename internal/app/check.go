@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/review"
 	"github.com/lakepact/lakepact/internal/workspace"
 )
 
@@ -20,6 +21,10 @@ type CheckRequest struct {
 	Fix, Unsafe bool
 	// Overlays has unsaved texts by path. Nothing is kept of them.
 	Overlays map[string]string
+	// Base, unless it is "", is the git revision that the stored tables are compared with.
+	Base string
+	// AllowBreaking turns each breaking-change into a note.
+	AllowBreaking bool
 	// FoundLoose, if set, is called before Python that has no project is read.
 	FoundLoose func()
 }
@@ -30,6 +35,8 @@ type CheckResult struct {
 	Projects    []CheckedProject `json:"projects"`
 	Diagnostics []Diagnostic     `json:"diagnostics"`
 	Summary     CheckSummary     `json:"summary"`
+	// Base is there only if the request has one.
+	Base *review.Report `json:"base,omitempty"`
 }
 
 // CheckedProject says what a project was checked against. Commit is "" with no catalog.
@@ -109,7 +116,7 @@ type Edit struct {
 	Text string `json:"text"`
 }
 
-// Check checks projects. If a files: entry cannot be read, it gives the result and an error.
+// Check checks projects. If a files: entry or a part of the base cannot be read, it gives the result and an error.
 func (e Env) Check(ctx context.Context, request CheckRequest) (*CheckResult, error) {
 	paths := e.absolute(request.Paths)
 	roots, err := e.discover(request.Paths)
@@ -120,7 +127,7 @@ func (e Env) Check(ctx context.Context, request CheckRequest) (*CheckResult, err
 		request.FoundLoose()
 	}
 	w, err := e.openFound(ctx, roots, paths[0], workspace.Options{
-		Offline: request.Offline, NoCache: request.NoCache, FindingsOnly: !request.Fix && len(request.Overlays) == 0,
+		Offline: request.Offline, NoCache: request.NoCache, FindingsOnly: !request.Fix && len(request.Overlays) == 0 && request.Base == "",
 	})
 	if err != nil {
 		return nil, err
@@ -137,7 +144,15 @@ func (e Env) Check(ctx context.Context, request CheckRequest) (*CheckResult, err
 	}
 	result := CheckResultOf(w, e.Dir)
 	result.Summary.Fixed = fixed
-	return result, w.Unreadable()
+	if request.Base != "" {
+		if err := e.compareWithBase(ctx, w, request, result); err != nil {
+			return nil, err
+		}
+	}
+	if request.AllowBreaking {
+		result.allowBreaking()
+	}
+	return result, cmp.Or(w.Unreadable(), e.unreadBase(result.Base, request.AllowBreaking))
 }
 
 // Overlaid gives a workspace as if these texts were saved. It refuses a path that
@@ -232,18 +247,26 @@ func CheckResultOf(w *workspace.Workspace, dir string) *CheckResult {
 		result.Summary.ConstraintsProved += sum.ConstraintsProved
 		result.Summary.Tests += sum.Tests
 		result.Summary.TestsProved += sum.TestsProved
-		places := newPlaces(w, p, dir)
-		for _, d := range p.Snapshot.Diagnostics() {
-			result.Diagnostics = append(result.Diagnostics, places.diagnostic(d))
-			if d.Severity == diag.Error {
-				result.Summary.Errors++
-			} else if d.Severity == diag.Warning {
-				result.Summary.Warnings++
-			}
-		}
+		result.add(newPlaces(w, p, dir), p.Snapshot.Diagnostics())
 	}
 	slices.SortStableFunc(result.Diagnostics, func(a, b Diagnostic) int { return cmp.Compare(a.File, b.File) })
 	return result
+}
+
+func (r *CheckResult) add(places places, found []diag.Diagnostic) {
+	for _, d := range found {
+		r.Diagnostics = append(r.Diagnostics, places.diagnostic(d))
+		r.Summary.count(d.Severity.String(), 1)
+	}
+}
+
+func (s *CheckSummary) count(severity string, by int) {
+	switch severity {
+	case diag.Error.String():
+		s.Errors += by
+	case diag.Warning.String():
+		s.Warnings += by
+	}
 }
 
 // places turns one project's byte spans into lines and columns.

@@ -2,11 +2,17 @@ package rules
 
 import (
 	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/catalog/ledger"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/untyped"
 )
 
@@ -15,8 +21,9 @@ const BreakingChange diag.Rule = "breaking-change"
 
 var _ = register(Rule{
 	Name: BreakingChange, Level: diag.Error,
-	Summary:     "An output no longer satisfies what a published table of another project reads of it.",
-	Explanation: "The catalog, or the lock file, records what each published table needs. Change the reader first, or publish with `run --allow-breaking`.",
+	Summary: "A stored table breaks what a published table of another project reads of it, or promises less than it did at the git revision that `check --base` names.",
+	Explanation: "The catalog, or the lock file, records what each published table needs. Against a base, a removed table or column counts, as does a weaker type, null or constraint. " +
+		"Change the readers first, or [accept the change](ci.md#accepting-a-breaking-change) with an ignore comment or with `--allow-breaking`, which `run` takes too.",
 	Example: "-- lakepact.lock --\n{\"version\": 1, \"ref\": \"main\", \"readers\": {\"public.prices\": [{\"table\": \"public.report\", \"project\": \"finance\",\n" +
 		"  \"needs\": [{\"column\": {\"name\": \"price\", \"type\": {\"kind\": \"Int32\"}}}]}]}}\n" +
 		"-- prices.sql --\n-- lakepact: materialization_strategy = REPLACE\nSELECT 9 AS cost\n",
@@ -44,4 +51,115 @@ func checkPublishedReaders(m *Model, o *output) {
 				WithHelp("keep the column until %q no longer reads it, or run with --allow-breaking", name).About(unmet.Column))
 		}
 	}
+}
+
+// Break is a way in which a table promises less than it did at a git revision.
+type Break struct {
+	// Change is zero if the table is not stored any more. Columns are those that it concerns.
+	contract.Change
+	Columns []string
+	// Name is the table's, and Readers are those affected, as the project writes them.
+	Name    string
+	Readers []string
+	// Table is nil if nothing of it is left, and At is then the finding's place. Made are the columns that its code makes.
+	Table *pipeline.Table
+	At    diag.Location
+	Made  []facts.Column
+
+	Revision, ProjectFile string
+}
+
+// CheckBreak gives the finding. It stands on the column if that is still there, and otherwise on the table.
+func CheckBreak(b Break) diag.Diagnostic {
+	at, made := b.place()
+	d := diag.New(BreakingChange, at, "%s%s", b.describe(made), affected(b.Readers))
+	d.Model, d.Column = b.Name, b.Column
+	const toAccept = "if that is meant, pass --allow-breaking"
+	switch {
+	case b.ProjectFile == "":
+		return d.WithHelp(toAccept)
+	case b.Table == nil || b.Table.Model == nil || b.Table.Listing != nil && b.Table.Listing.Seed:
+		return d.WithHelp("%s, or write `# lakepact: ignore[%s] %s` in %s", toAccept, BreakingChange, b.Name, b.ProjectFile)
+	case strings.HasSuffix(at.File, ".py"):
+		return d.WithHelp("%s, or write `# lakepact: ignore[%s]` at the end of this line", toAccept, BreakingChange)
+	case at == b.Table.At:
+		return d.WithHelp("%s, or write `-- lakepact: ignore[%s]` on a line of its own in this file", toAccept, BreakingChange)
+	}
+	return d.WithHelp("%s, or write `-- lakepact: ignore[%s]` at the end of this line", toAccept, BreakingChange)
+}
+
+func (b Break) place() (diag.Location, facts.Column) {
+	if b.Table == nil {
+		return b.At, facts.Column{}
+	}
+	for _, name := range b.Columns {
+		if b.Table.Schema != nil && b.Table.Schema.Field(name) != nil {
+			return b.Table.Schema.Field(name).Annotation, facts.Column{}
+		}
+		_, isKept := b.Table.Facts.Column(name)
+		if made, isMade := (facts.Table{Columns: b.Made}).Column(name); isMade && isKept {
+			return cmp.Or(made.At, b.Table.At), made
+		}
+	}
+	return b.Table.At, facts.Column{}
+}
+
+func (b Break) describe(made facts.Column) string {
+	subject := strconv.Quote(b.Name)
+	if b.Column != "" {
+		subject = fmt.Sprintf("column %q of %q", b.Column, b.Name)
+	}
+	switch b.Kind {
+	case contract.ColumnRemoved:
+		return fmt.Sprintf("%s is there at %s, and this removes it", subject, b.Revision)
+	case contract.TypeChanged:
+		return fmt.Sprintf("%s is %s at %s, and this makes it %s", subject, abridged(b.From), b.Revision, abridged(b.To))
+	case contract.NullableChanged:
+		text := fmt.Sprintf("%s is never null at %s, and this lets it be null", subject, b.Revision)
+		if made.Cause.Message != "" && made.Name == b.Column {
+			text += ": " + made.Cause.Message
+		}
+		return text
+	case contract.ConstraintChanged:
+		if b.To == "" {
+			return fmt.Sprintf("%s promises %s at %s, and this drops that", subject, abridged(b.From), b.Revision)
+		}
+		return fmt.Sprintf("%s promises %s at %s, and this makes that %s", subject, abridged(b.From), b.Revision, abridged(b.To))
+	default:
+		if b.Table != nil {
+			return fmt.Sprintf("%s is stored at %s, and this stops storing it", subject, b.Revision)
+		}
+		return fmt.Sprintf("%s is stored at %s, and this removes it", subject, b.Revision)
+	}
+}
+
+// abridged cuts a long Enum or struct short.
+func abridged(text string) string {
+	const longest = 200
+	if runes := []rune(text); len(runes) > longest {
+		return string(runes[:longest]) + "…"
+	}
+	return text
+}
+
+func affected(readers []string) string {
+	const most = 5
+	var names []string
+	for _, reader := range readers[:min(len(readers), most)] {
+		names = append(names, strconv.Quote(reader))
+	}
+	if len(readers) > most {
+		names = append(names, fmt.Sprintf("%d more", len(readers)-most))
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "; that affects " + english.WordSeries(names, "and")
+}
+
+// NotCompared is the note on a table of which something is unknown, here or at a git revision.
+func NotCompared(table, revision, unknown string, at diag.Location) diag.Diagnostic {
+	d := diag.New(diag.Unchecked, at, "%q is not compared in full with %s, since this is not known: %s", table, revision, unknown)
+	d.Model = table
+	return d.WithHelp("a contract that both sides declare is always compared")
 }

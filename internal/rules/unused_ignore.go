@@ -55,6 +55,7 @@ func suppress(found []diag.Diagnostic, files []Suppressions) []diag.Diagnostic {
 				case Named(diag.Rule(rule.Text)) == nil:
 					found = append(found, diag.New(diag.UnusedIgnore, rule.At, "there is no rule named %q", rule.Text).
 						WithHelp("`lakepact rules` lists them").Suggest(rule.Text, Names(), diag.Verbatim))
+				case diag.Rule(rule.Text) == BreakingChange: // It may be meant for a comparison with a git revision.
 				case !used[rule.At] && !file.Open:
 					removal := diag.Edit{Location: ignoreRemoval(file.Text, ignore, rule).In(file.Path)}
 					found = append(found, diag.New(diag.UnusedIgnore, rule.At, "there is no %s on this line to ignore", rule.Text).WithHelp("remove it").

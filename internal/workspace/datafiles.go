@@ -27,6 +27,8 @@ import (
 type dataFiles struct {
 	place   Place
 	backend backend
+	// pair is set for a project of a Base.
+	pair *Pair
 	// lock stands in for files that are not there. It and cache may be nil.
 	lock  *lockFile
 	cache analyzer.Cache
@@ -108,7 +110,7 @@ func (p Place) stamp(entries []parsers.DataFile) string {
 }
 
 func (d *dataFiles) File(ctx context.Context, table string, entry parsers.DataFile, declared []contract.Column) (*pipeline.Table, []diag.Diagnostic) {
-	patterns, options, problems := d.place.DataSource(entry)
+	patterns, options, problems := d.placeOf(table).DataSource(entry)
 	stamp, stable, err := stampOf(patterns)
 	if d.running && err == nil {
 		// A run stores what it finds, so it does not rely on a file system's times.

@@ -105,6 +105,9 @@ func (w *Workspace) readProject(ctx context.Context, root string, setup *analyze
 // connect finds a project's place, and opens its sources there.
 func (w *Workspace) connect(ctx context.Context, p *Project, root string, project *parsers.Project) error {
 	p.Place = newPlace(root, project, w.options.Catalog, p.chosenRef)
+	if pair := w.pairs[root]; pair != nil {
+		p.Catalog, p.Chosen, p.Warehouse, p.Ref = pair.place.Catalog, pair.place.Chosen, pair.place.Warehouse, pair.place.Ref
+	}
 	if project.Loose != nil {
 		// Its models may read those of SQL files, which are not loaded, so no catalog could say that a table is missing.
 		p.sources = newSources(nil, &dataFiles{place: p.Place, profiles: map[string]*profile{}})
@@ -119,7 +122,7 @@ func (w *Workspace) connect(ctx context.Context, p *Project, root string, projec
 	if err != nil {
 		return err
 	}
-	files := &dataFiles{place: p.Place, backend: backend, running: w.options.Running, profiles: map[string]*profile{}}
+	files := &dataFiles{place: p.Place, pair: w.pairs[root], backend: backend, running: w.options.Running, profiles: map[string]*profile{}}
 	if !w.options.Running && !w.options.Locking {
 		files.lock = lock
 	}

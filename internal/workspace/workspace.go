@@ -49,6 +49,8 @@ type Workspace struct {
 	compiles *sync.Map
 	// overlays has the unsaved texts, by absolute path.
 	overlays map[string]string
+	// pairs is set for the projects of a Base, by their folders.
+	pairs map[string]*Pair
 }
 
 // Open loads and checks the projects in these absolute folders.

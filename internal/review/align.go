@@ -1,0 +1,229 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/ident"
+	"github.com/lakepact/lakepact/internal/pipeline"
+)
+
+// aligned is two versions of a contract, made equal in all that either leaves unknown, so that each difference is certain.
+type aligned struct {
+	was, is contract.Contract
+	// before and after are what each side does not know.
+	before, after gaps
+}
+
+type gaps struct {
+	stored, columns        bool
+	types, nulls, promises []string
+}
+
+// version is one side of a table.
+type version struct {
+	*stored
+	*analyzer.Description
+	columns map[string]*analyzer.Described
+	gaps    *gaps
+}
+
+func versionOf(t *stored, g *gaps) version {
+	v := version{t, t.describe(), map[string]*analyzer.Described{}, g}
+	g.stored, g.columns = t.doubtful, v.Open
+	for i := range v.Columns {
+		v.columns[v.key(v.Columns[i].Name)] = &v.Columns[i]
+	}
+	return v
+}
+
+// key folds a name where the warehouse does.
+func (v version) key(column string) string {
+	if v.Listing != nil {
+		return ident.Fold(column)
+	}
+	return column
+}
+
+func (v version) field(column string) *pipeline.Field {
+	if v.Schema == nil {
+		return nil
+	}
+	return v.Schema.Field(column)
+}
+
+// isIncomplete reports whether it may declare more than could be read.
+func (v version) isIncomplete() bool {
+	if v.Schema != nil || v.model == nil {
+		return v.Schema != nil && v.Schema.Incomplete
+	}
+	_, hasFault := v.side.faults[v.model.File]
+	return hasFault || v.model.Broken || v.model.Dynamic != ""
+}
+
+// hidesConstraints reports whether a column may have constraints that could not be read.
+func (v version) hidesConstraints(column contract.Column) bool {
+	if field := v.field(column.Name); field != nil {
+		return field.Doubtful || pipeline.Unread(field.Column)
+	}
+	return v.isIncomplete() || v.Listing != nil && !column.Type.Known()
+}
+
+func (v version) isTraced(column string) bool {
+	_, complete := v.side.Snapshot.Sources(contract.ColumnRef{Table: v.Name, Column: column})
+	return complete
+}
+
+func (v version) table() contract.Contract {
+	return contract.Contract{Doc: plain(v.Doc), MinRows: v.Contract.MinRows, Checks: v.Contract.Checks}
+}
+
+func align(before, after *stored) *aligned {
+	a := &aligned{}
+	was, is := versionOf(before, &a.before), versionOf(after, &a.after)
+	if before.doubtful || after.doubtful {
+		return a
+	}
+	a.was, a.is = was.table(), is.table()
+	if was.isIncomplete() || is.isIncomplete() {
+		a.is = a.was
+	}
+	for _, old := range was.Columns {
+		now := is.columns[is.key(old.Name)]
+		if now == nil && is.Open {
+			// Whether it is there is unknown, but it is known that nothing is promised of it.
+			now = &analyzer.Described{Column: contract.Column{Name: old.Name, Doc: old.Doc, Lineage: old.Lineage}, NullsUnknown: true}
+		}
+		if now != nil {
+			old.Column, now = alignColumn(was, is, old, *now)
+			a.is.Columns = append(a.is.Columns, now.Column)
+		}
+		a.was.Columns = append(a.was.Columns, old.Column)
+	}
+	for _, now := range is.Columns {
+		mayBeOld := was.Open && (is.field(now.Name) == nil || was.isIncomplete())
+		if was.columns[was.key(now.Name)] == nil && !mayBeOld {
+			a.is.Columns = append(a.is.Columns, now.Column)
+		}
+	}
+	return a
+}
+
+func alignColumn(was, is version, old, now analyzer.Described) (contract.Column, *analyzer.Described) {
+	if was.hidesConstraints(old.Column) || is.hidesConstraints(now.Column) {
+		now.Constraints = old.Constraints
+	}
+	if was.isTraced(old.Name) != is.isTraced(now.Name) {
+		now.Lineage = old.Lineage
+	}
+	wasUnknown, isUnknown := was.noteGaps(old), is.noteGaps(now)
+	if wasUnknown || isUnknown {
+		now.Nullable = old.Nullable
+	}
+	now.Type = alignType(old.Type, now.Type, is.field(now.Name) != nil)
+	now.Name, old.Doc, now.Doc = old.Name, plain(old.Doc), plain(now.Doc)
+	return old.Column, &now
+}
+
+// noteGaps records what is unknown of a column, and reports whether its nulls are.
+func (v version) noteGaps(column analyzer.Described) bool {
+	field := v.field(column.Name)
+	nullsUnknown := column.NullsUnknown || field != nil && field.Type.Kind == contract.Unknown
+	switch {
+	case v.columns[v.key(column.Name)] == nil:
+	case !column.Type.Known():
+		v.gaps.types = append(v.gaps.types, column.Name)
+	case nullsUnknown:
+		v.gaps.nulls = append(v.gaps.nulls, column.Name)
+	case field != nil && field.Doubtful:
+		v.gaps.promises = append(v.gaps.promises, column.Name)
+	}
+	return nullsUnknown
+}
+
+// alignType gives the new type, with the old one's part wherever either is unknown.
+// An inferred part is nullable unless it is proved not to be, so only a declared one shows a new null.
+func alignType(old, now contract.Type, isDeclared bool) contract.Type {
+	isUnknown := func(t contract.Type) bool { return t.Kind == contract.Unknown || t.Kind == contract.Any }
+	if isUnknown(old) || isUnknown(now) {
+		return old
+	}
+	if old.Kind != now.Kind {
+		return now
+	}
+	now.Fields = slices.Clone(now.Fields)
+	for i, part := range now.Fields {
+		if was, ok := (contract.Contract{Columns: old.Fields}).Column(part.Name); ok {
+			now.Fields[i].Type = alignType(was.Type, part.Type, isDeclared)
+			if !isDeclared || part.Type.Kind == contract.Unknown {
+				now.Fields[i].Nullable = was.Nullable
+			}
+		}
+	}
+	return now
+}
+
+// isOneSided reports whether the change has made something known or unknown.
+func (a *aligned) isOneSided() bool { return a.before.String() != a.after.String() }
+
+// unknown says what could not be compared, or is "".
+func (a *aligned) unknown(revision string) string {
+	switch before, after := a.before.String(), a.after.String(); {
+	case before == after, before == "":
+		return after
+	case after == "":
+		return before + " at " + revision
+	default:
+		return fmt.Sprintf("%s, and at %s, %s", after, revision, before)
+	}
+}
+
+func (g gaps) String() string {
+	if g.stored {
+		return "whether it is stored"
+	}
+	var parts []string
+	if g.columns {
+		parts = append(parts, "its full list of columns")
+	}
+	add := func(what string, columns []string) {
+		const most = 3
+		var names []string
+		for _, column := range columns[:min(len(columns), most)] {
+			names = append(names, strconv.Quote(column))
+		}
+		if len(columns) > most {
+			names = append(names, fmt.Sprintf("%d more", len(columns)-most))
+		}
+		if len(names) > 0 {
+			parts = append(parts, what+" of "+english.WordSeries(names, "and"))
+		}
+	}
+	add("the type", g.types)
+	add("the nulls", g.nulls)
+	add("the constraints", g.promises)
+	return strings.Join(parts, ", ")
+}
+
+// columnsOf gives the old table's columns that a change concerns: none for one that holds for all its rows.
+func columnsOf(change contract.Change, was *stored) []string {
+	if change.Column == "" {
+		if strings.HasPrefix(change.From, "PrimaryKey(") {
+			return was.Contract.PrimaryKey()
+		}
+		return nil
+	}
+	owner := ""
+	for _, column := range was.Facts.Columns {
+		if len(column.Name) > len(owner) && strings.HasPrefix(change.Column+".", column.Name+".") {
+			owner = column.Name
+		}
+	}
+	return []string{owner}
+}
