@@ -10,14 +10,14 @@ import (
 // A check that is asked only for its findings need not keep what it knows of each column, which is half of its
 // memory. A declared output is then built for each batch that needs it, and an inference goes once it is judged.
 
-// mayForget is false if any lineage or relationship is declared, since those are checked last, across models.
+// mayForget is false if any lineage or relationship is declared, or there is a test file, since those are checked last, across models.
 func (u *update) mayForget() bool {
 	for i := 0; u.findingsOnly && i < len(u.links.nodes); i++ {
 		if hasClaims(u.modelAt(i).Schema) || hasRelationships(u.modelAt(i).Listing) {
 			return false
 		}
 	}
-	return u.findingsOnly
+	return u.findingsOnly && len(u.tests) == 0
 }
 
 // declareViewsFor publishes the declared outputs that a batch makes or needs, and lists their nodes.

@@ -71,7 +71,7 @@ func hasClaims(schema *pipeline.Schema) bool {
 
 // Diagnostics gives every finding, sorted, at its final level, without the suppressed ones.
 func (s *Snapshot) Diagnostics() []diag.Diagnostic {
-	all := slices.Concat(s.sources.Project.Problems, rules.CheckLinks(s.linksForRules()), s.claims)
+	all := slices.Concat(s.sources.Project.Problems, rules.CheckLinks(s.linksForRules()), s.claims, s.testProblems())
 	for _, data := range s.data {
 		all = append(all, data.problems...)
 	}

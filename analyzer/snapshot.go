@@ -101,11 +101,12 @@ type Snapshot struct {
 	claims  []diag.Diagnostic
 	// inFunctions has, by path, the findings of following the code that is no model.
 	inFunctions map[string][]diag.Diagnostic
+	tests       map[string]*TestFile
 	// findingsOnly is the Setup's.
 	findingsOnly bool
 }
 
-// New checks a project's Python and SQL files, given by path.
+// New checks a project's Python, SQL and test files, given by path.
 func New(ctx context.Context, setup Setup, texts map[string]string) (*Snapshot, error) {
 	changes := make(map[string]*string, len(texts))
 	for path, text := range texts {
@@ -125,6 +126,9 @@ func New(ctx context.Context, setup Setup, texts map[string]string) (*Snapshot, 
 func (s *Snapshot) Edit(ctx context.Context, changes map[string]*string) (*Snapshot, error) {
 	changes = maps.Clone(changes)
 	maps.DeleteFunc(changes, func(path string, text *string) bool {
+		if test := s.tests[path]; test != nil {
+			return text != nil && test.Text == *text
+		}
 		old := s.sources.File(path)
 		return old == nil && text == nil || old != nil && text != nil && old.Text == *text
 	})
@@ -149,7 +153,7 @@ func (s *Snapshot) WithContext(ctx context.Context) *Snapshot {
 func (s *Snapshot) next(ctx context.Context, changes map[string]*string, lake Lake) (_ *Snapshot, err error) {
 	u := &update{Snapshot: s.WithContext(ctx), old: s}
 	u.lake = lake
-	if u.sources, u.change, err = s.sources.With(ctx, changes); err != nil {
+	if u.sources, u.change, err = s.sources.With(ctx, u.takeTests(changes)); err != nil {
 		return nil, err
 	}
 	if err := u.link(ctx); err != nil {
@@ -162,6 +166,7 @@ func (s *Snapshot) next(ctx context.Context, changes map[string]*string, lake La
 		return nil, err
 	}
 	u.gather(ctx)
+	u.checkTests()
 	return u.WithContext(context.Background()), ctx.Err()
 }
 
@@ -185,8 +190,13 @@ func (s *Snapshot) Dbt() *dbt.Project { return s.sources.Dbt }
 // Paths lists the Python and SQL files, and those of a dbt project, sorted. The caller must not change it.
 func (s *Snapshot) Paths() []string { return s.sources.Paths }
 
-// Text gives the text of a source file or of the project file.
-func (s *Snapshot) Text(path string) (string, bool) { return s.sources.Text(path) }
+// Text gives the text of a source file, a test file or the project file.
+func (s *Snapshot) Text(path string) (string, bool) {
+	if test := s.tests[path]; test != nil {
+		return test.Text, true
+	}
+	return s.sources.Text(path)
+}
 
 func sortedSet(names []string) []string {
 	slices.Sort(names)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/internal/parallel"
+	"github.com/lakepact/lakepact/internal/testfile"
 	"github.com/lakepact/lakepact/parsers"
 )
 
@@ -158,6 +159,9 @@ func (w *Workspace) readSources(ctx context.Context, s scope) (texts map[string]
 	if err != nil {
 		return nil, err
 	}
+	if w.options.Running {
+		files = slices.DeleteFunc(files, testfile.Is)
+	}
 	return w.readFiles(ctx, s.root, files, s.holds, w.unlessServing)
 }
 
@@ -185,6 +189,8 @@ func (w *Workspace) readFiles(ctx context.Context, root string, files []string, 
 	for i, file := range files {
 		if errs[i] == nil {
 			texts[file] = read[i]
+		} else if testfile.Is(file) {
+			w.options.Note(errs[i].Error()) // It may be another tool's.
 		} else if err := failed(errs[i]); err != nil {
 			return nil, err
 		}

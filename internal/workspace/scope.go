@@ -10,6 +10,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/internal/source"
+	"github.com/lakepact/lakepact/internal/testfile"
 	"github.com/lakepact/lakepact/parsers"
 	"github.com/lakepact/lakepact/parsers/dbt"
 )
@@ -20,7 +21,7 @@ func IsSource(path string) bool {
 }
 
 func isSourceAnywhere(path string) bool {
-	return analyzer.IsSource(filepath.Base(path)) || isProjectFile(path)
+	return analyzer.IsSource(filepath.Base(path)) || testfile.Is(path) || isProjectFile(path)
 }
 
 // ChangesScope reports whether a change to a file may change which projects there are, or which files they have.
@@ -58,7 +59,8 @@ func (s scope) admitsFolder(f folder, relative string) bool {
 }
 
 func (s scope) admitsFile(f folder, relative string) bool {
-	if !analyzer.IsSource(relative) || f.ignores(filepath.Join(s.root, relative), false) || s.excludes(relative) {
+	isOfOurKind := analyzer.IsSource(relative) || testfile.Is(relative)
+	if !isOfOurKind || f.ignores(filepath.Join(s.root, relative), false) || s.excludes(relative) {
 		return false
 	}
 	if s.project.File == dbt.ProjectFile {

@@ -141,6 +141,11 @@ func (s *Sources) place(old *Sources, changes map[string]*string) [][]int {
 	return fresh
 }
 
+// Reads reports whether any FrontEnd claims a file.
+func (s *Sources) Reads(path string) bool {
+	return slices.ContainsFunc(s.ends, func(end FrontEnd) bool { return end.Reads(path) })
+}
+
 // endOf gives a file that no FrontEnd claims to the last.
 func (s *Sources) endOf(path string) int {
 	if k := slices.IndexFunc(s.ends, func(end FrontEnd) bool { return end.Reads(path) }); k >= 0 {

@@ -1,0 +1,143 @@
+// Package modeltest turns a test into a trial of its model: it fills in the given rows, holds them
+// to their contracts, and compares the rows that come out with those expected.
+package modeltest
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/testfile"
+	"github.com/lakepact/lakepact/runtimecheck/run"
+)
+
+// Case is a test on its way through a trial.
+type Case struct {
+	// Trial is nil if the test's rows cannot be given.
+	Trial *run.Trial
+	// Problems are faults of the test itself.
+	Problems []diag.Diagnostic
+	Notes    []string
+	// Comparison is set once the model has returned rows that keep its contract.
+	Comparison Comparison
+}
+
+// New prepares a test whose names are all known. The step is its model's.
+func New(ctx context.Context, s *analyzer.Snapshot, test *analyzer.Test, step *graph.Step) (*Case, error) {
+	c := &Case{}
+	var given tables
+	for _, source := range test.Tables {
+		isOwn := source.Name == step.Table
+		if source.Given.Key != nil || isOwn && source.Read {
+			given = append(given, c.read(s.Short(source.Name), source, test, step))
+		}
+	}
+	for _, t := range given {
+		t.contract = given.enforced(t.contract, "")
+	}
+	if len(c.Problems) > 0 {
+		return c, nil
+	}
+	problems, err := given.fill(ctx)
+	if err == nil && len(problems) == 0 {
+		problems, err = given.validate(ctx)
+	}
+	if c.Problems = problems; err != nil || len(problems) > 0 {
+		return c, err
+	}
+	c.Trial = &run.Trial{Step: given.step(step), Parameters: map[string]string{}}
+	for _, t := range given {
+		c.Trial.Given = append(c.Trial.Given, run.Given{Name: t.name, Columns: unconstrained(t.contract.Columns), Rows: t.reader(), SQLTypes: t.sqlTypes})
+	}
+	// A default is passed too, so that no environment variable decides a test.
+	for _, declared := range s.Project().Parameters {
+		if declared.HasDefault {
+			c.Trial.Parameters[declared.Name.Value] = declared.Default
+		}
+	}
+	for _, parameter := range test.Parameters {
+		c.Trial.Parameters[parameter.Key.Text] = parameter.Value.Text
+	}
+	c.Trial.Judge = func(columns []contract.Column, rows array.RecordReader, secrets *strings.Replacer) error {
+		return c.judge(test, columns, rows, secrets)
+	}
+	return c, nil
+}
+
+// step gives a model's step with only the constraints that a test can keep.
+func (given tables) step(planned *graph.Step) *graph.Step {
+	step := *planned
+	step.Contract, step.Reads = given.enforced(step.Contract, step.Table), slices.Clone(step.Reads)
+	for i, read := range step.Reads {
+		if read.Projection != nil {
+			step.Reads[i].Projection = new(given.enforced(*read.Projection, ""))
+		}
+		if read.Input != nil { // A table has the same rows at every ref.
+			step.Reads[i].Input = new(*read.Input)
+			step.Reads[i].Input.Ref = pipeline.Name{}
+		}
+	}
+	return &step
+}
+
+// enforced leaves out min_rows, which is about real data, and each References to a table that is neither given nor own.
+func (given tables) enforced(c contract.Contract, own string) contract.Contract {
+	c.MinRows = 0
+	c.Columns = withoutConstraints(c.Columns, func(constraint contract.Constraint) bool {
+		return constraint.Kind == contract.References && constraint.Table != own && given.named(constraint.Table) == nil
+	})
+	return c
+}
+
+func unconstrained(columns []contract.Column) []contract.Column {
+	return withoutConstraints(columns, func(contract.Constraint) bool { return true })
+}
+
+func withoutConstraints(columns []contract.Column, drop func(contract.Constraint) bool) []contract.Column {
+	columns = slices.Clone(columns)
+	for i := range columns {
+		columns[i].Constraints = slices.DeleteFunc(slices.Clone(columns[i].Constraints), drop)
+		columns[i].Type.Fields = withoutConstraints(columns[i].Type.Fields, drop)
+	}
+	return columns
+}
+
+// mostExtraRows is how many more rows than expected are read of an output.
+const mostExtraRows = 10_000
+
+var errTooManyRows = errors.New("it returned over 10,000 more rows than the test expects")
+
+func (c *Case) judge(test *analyzer.Test, columns []contract.Column, rows array.RecordReader, secrets *strings.Replacer) error {
+	var reader testfile.Reader
+	expected := reader.Rows(test.Expect, columns, func(key *testfile.Node) {
+		d := diag.NoColumn(key.At, key.Text, test.Model.Text)
+		c.Problems = append(c.Problems, testfile.Suggest(d, key.Name, contract.Contract{Columns: columns}.Names()))
+	})
+	if c.Problems = append(c.Problems, reader.Problems...); len(c.Problems) > 0 {
+		return nil
+	}
+	var actual []testfile.Value
+	for rows.Next() {
+		if len(actual)+int(rows.RecordBatch().NumRows()) > len(expected)+mostExtraRows {
+			return errTooManyRows
+		}
+		actual = append(actual, rowsOf(rows.RecordBatch(), columns)...)
+	}
+	if err := rows.Err(); err != nil {
+		return err
+	}
+	var key []string
+	if keys := test.Subject.View.Facts.Grain.Keys; len(keys) > 0 {
+		key = keys[0].Columns
+	}
+	c.Comparison = compare(columns, key, expected, actual, secrets.Replace)
+	return nil
+}
