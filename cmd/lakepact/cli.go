@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -20,14 +22,30 @@ import (
 type cli struct {
 	dir string
 	env app.Env
+	// stopWith is the descriptor of a pipe from the program that started this one, or 0.
+	stopWith int
 }
 
-func (c *cli) start(*cobra.Command, []string) (err error) {
+func (c *cli) start(cmd *cobra.Command, _ []string) (err error) {
+	if c.stopWith != 0 {
+		cmd.SetContext(untilReadable(cmd.Context(), c.stopWith))
+	}
 	c.env.Catalog = cmp.Or(c.env.Catalog, os.Getenv("LAKEPACT_CATALOG"))
 	c.env.Ref = cmp.Or(c.env.Ref, os.Getenv("LAKEPACT_REF"))
 	c.env.Log = os.Stderr
 	c.env.Dir, err = filepath.Abs(c.dir)
 	return err
+}
+
+// untilReadable ends a context when a pipe is written to or closed, which it is however its writer dies.
+func untilReadable(ctx context.Context, descriptor int) context.Context {
+	syscall.CloseOnExec(descriptor)
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		defer cancel()
+		_, _ = os.NewFile(uintptr(descriptor), "pipe").Read(make([]byte, 1))
+	}()
+	return ctx
 }
 
 // refFlag adds --ref, for a command that reads or writes tables.

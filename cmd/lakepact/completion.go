@@ -55,6 +55,7 @@ var (
 	argumentWords = map[string]words{
 		"checkout": anyRef, "log": anyRef, "diff": anyRef, "merge": anyRef,
 		"branch delete": anyBranch, "branch protect": anyBranch, "branch unprotect": anyBranch,
+		"branch rename": anyBranch, "tag rename": refNames(catalog.Tag), "tables": anyTable,
 		"tag delete": refNames(catalog.Tag),
 		"describe":   anyTable, "infer": anyTable, "lineage": anyTable, "drop": anyTable, "revert": anyTable,
 	}

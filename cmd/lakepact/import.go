@@ -31,6 +31,7 @@ func importCommand(c *cli) *cobra.Command {
 	cmd.Flags().StringVar(&request.Where, "where", "", "the SQL `CONDITION` on the rows that --mode overwrite replaces")
 	cmd.Flags().StringVar(&request.Schema, "schema", "", "the `NAME` of the contract to validate against and store")
 	partitions := cmd.Flags().StringArray("partitioned-by", nil, "`COLUMNS` and transforms, such as 'region, day(at)'; '' for none")
+	cmd.Flags().BoolVar(&request.Options.NoRows, "no-rows", false, "take the files' columns, and none of their rows")
 	request.Options.AddFlags(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		request.Table, request.Files, request.Mode = args[0], args[1:], mode.value

@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -40,18 +41,25 @@ func execute() (status int) {
 	context.AfterFunc(ctx, stop)
 
 	offerValidator()
-	err := rootCommand().ExecuteContext(ctx)
+	root := rootCommand()
+	err := root.ExecuteContext(ctx)
 	switch {
 	case err == nil:
 		return 0
 	case errors.Is(err, errFindings):
 		return 1
-	case errors.Is(err, context.Canceled):
-		fmt.Fprintln(os.Stderr, "lakepact: interrupted")
-		return 1
 	}
-	fmt.Fprintln(os.Stderr, "lakepact:", diskfull.Name(err))
-	if app.IsRefusal(err) {
+	failure, interrupted := app.FailureOf(err), errors.Is(err, context.Canceled)
+	failure.Message = fmt.Sprint(diskfull.Name(err))
+	if interrupted {
+		failure.Message = "interrupted"
+	}
+	if root.Flag("error-format").Value.String() == "json" {
+		_ = json.NewEncoder(os.Stderr).Encode(failure) // There is nowhere else to say so.
+	} else {
+		fmt.Fprintln(os.Stderr, "lakepact:", failure.Message)
+	}
+	if interrupted || app.IsRefusal(err) {
 		return 1
 	}
 	return 2
@@ -83,6 +91,9 @@ func rootCommand() *cobra.Command {
 	root.SetVersionTemplate("lakepact {{.Version}}\n")
 	root.PersistentFlags().StringVarP(&c.dir, "directory", "C", ".", "work as if started in `DIR`")
 	root.PersistentFlags().StringVar(&c.env.Catalog, "catalog", "", "the catalog's folder or `URL` (LAKEPACT_CATALOG)")
+	root.PersistentFlags().Var(&choice{"text", []string{"text", "json"}}, "error-format", "how to print an error")
+	root.PersistentFlags().IntVar(&c.stopWith, "stop-with", 0, "stop when the pipe with this descriptor is written to or closed")
+	root.Flag("stop-with").Hidden = true
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})

@@ -26,6 +26,8 @@ func mergeCommand(c *cli) *cobra.Command {
 	cmd.Flags().BoolVar(&request.AllowStale, "allow-stale", false, "merge an output whose input was replaced on the other side")
 	cmd.Flags().BoolVar(&request.AllowBreaking, "allow-breaking", false, "merge although a published table loses what it reads")
 	prefer := choiceFlag(cmd, "prefer", "", "the side that wins a conflict", "source", "target")
+	cmd.Flags().BoolVar(&request.NoFastForward, "no-ff", false, "make a commit even if the branch has not diverged")
+	remarkFlags(cmd, &request.Remarks)
 	c.refFlag(cmd)
 	format := formatFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

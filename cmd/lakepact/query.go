@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -25,10 +26,14 @@ func queryCommand(c *cli) *cobra.Command {
 			"  lakepact query 'FROM trips' --ref main~1 --format parquet > trips.parquet",
 	}
 	c.refFlag(cmd)
-	choice := formatFlag(cmd, "table", "csv", "json", "parquet", "arrow")
+	choice := formatFlag(cmd, "table", "csv", "json", "jsonl", "parquet", "arrow")
 	limit := cmd.Flags().Int64("limit", 0, fmt.Sprintf("print at most `N` rows, or all for 0 (a table on a terminal stops at %d)", terminalRows))
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		request, format := app.QueryRequest{SQL: args[0], Limit: *limit}, rowformat.Format(choice.value)
+	noRows := cmd.Flags().Bool("no-rows", false, "print the columns, and no row")
+	namespace := cmd.Flags().String("namespace", "", "where bare table names live, if not the project's namespace")
+	table := cmd.Flags().String("table", "", "read this `TABLE`, and take SQL as a condition on its rows")
+	columns := cmd.Flags().StringArray("column", nil, "with --table, read only the column with this `NAME`; give it once for each")
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		request, format := app.QueryRequest{SQL: args[0], Limit: *limit, NoRows: *noRows, Namespace: *namespace}, rowformat.Format(choice.value)
 		if isTerminal(os.Stdout) {
 			if format == rowformat.Parquet || format == rowformat.Arrow {
 				return fmt.Errorf("--format %s is binary; send it to a file, as in > result.%[1]s", format)
@@ -44,6 +49,14 @@ func queryCommand(c *cli) *cobra.Command {
 				return fmt.Errorf("reading the query from standard input: %w", err)
 			}
 			request.SQL = string(text)
+		}
+		if cmd.Flags().Changed("table") {
+			request.SQL, err = c.env.ScanSQL(cmd.Context(), *table, *columns, request.SQL)
+		} else if len(*columns) > 0 {
+			err = errors.New("--column goes with --table")
+		}
+		if err != nil {
+			return err
 		}
 		written, err := c.env.WriteQuery(cmd.Context(), request, format, os.Stdout)
 		if written.Truncated {

@@ -13,11 +13,13 @@ import (
 
 func init() {
 	register(branchCommand)
-	register(func(c *cli) *cobra.Command { return refsCommand(c, catalog.Tag, "tags", "List, create or delete tags") })
+	register(func(c *cli) *cobra.Command {
+		return refsCommand(c, catalog.Tag, "tags", "List, create, rename or delete tags")
+	})
 }
 
 func branchCommand(c *cli) *cobra.Command {
-	cmd := refsCommand(c, catalog.Branch, "branches", "List, create, delete or protect branches")
+	cmd := refsCommand(c, catalog.Branch, "branches", "List, create, rename, delete or protect branches")
 	protect := func(on bool) refChange {
 		return func(cmd *cobra.Command, name string) (*app.RefResult, error) {
 			return c.env.Protect(cmd.Context(), name, on)
@@ -42,10 +44,15 @@ func refsCommand(c *cli, kind catalog.RefKind, plural, short string) *cobra.Comm
 		func(cmd *cobra.Command, name string) (*app.RefResult, error) {
 			return c.env.DeleteRef(cmd.Context(), kind, name)
 		})
+	rename := refCommand("rename NAME NEW", fmt.Sprintf("Give a %s another name", kind), "Renamed to",
+		func(cmd *cobra.Command, name string) (*app.RefResult, error) {
+			return c.env.RenameRef(cmd.Context(), kind, name, cmd.Flags().Arg(1))
+		})
+	rename.Args = cobra.ExactArgs(2)
 
 	cmd := listRefsCommand(c, kind, string(kind), short)
 	cmd.GroupID = branchGroup
-	cmd.AddCommand(listRefsCommand(c, kind, "list", "List the "+plural), create, remove)
+	cmd.AddCommand(listRefsCommand(c, kind, "list", "List the "+plural), create, rename, remove)
 	return cmd
 }
 

@@ -21,6 +21,7 @@ func revertCommand(c *cli) *cobra.Command {
 	cmd.Flags().BoolVar(&request.Cascade, "cascade", false, "also take back the tables that are in the way")
 	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "say what would happen, and change nothing")
 	cmd.Flags().BoolVar(&request.AllowBreaking, "allow-breaking", false, "revert although a published table loses what it reads")
+	remarkFlags(cmd, &request.Remarks)
 	c.refFlag(cmd)
 	format := formatFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

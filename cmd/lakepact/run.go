@@ -35,6 +35,7 @@ func runCommand(c *cli) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&request.Select, "select", "s", nil, "run only `MODEL`; +MODEL adds what it reads, MODEL+ what reads it")
 	flags.StringArrayVarP(&parameters, "param", "p", nil, "set a parameter, as `NAME=VALUE` (LAKEPACT_PARAM_NAME)")
+	parameterFile := flags.String("params", "", "set parameters from the JSON object of strings in `FILE`, or with - on standard input")
 	flags.StringVar(&request.Namespace, "namespace", "", "where bare table names live, if not the project's namespace")
 	flags.BoolVar(&request.DryRun, "dry-run", false, "run and validate, but publish nothing")
 	flags.StringVar(&request.Preview, "preview", "", "print the first rows of `MODEL`, and publish nothing")
@@ -53,6 +54,9 @@ func runCommand(c *cli) *cobra.Command {
 	format := formatFlag(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := c.prependParameters(&parameters, *parameterFile); err != nil {
+			return err
+		}
 		if err := completeRunRequest(&request, c.env, args, parameters); err != nil {
 			return err
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 // Drop removes tables from the ref, in one commit. Their files stay until gc takes them.
-func (e Env) Drop(ctx context.Context, tables ...string) (*MoveResult, error) {
+func (e Env) Drop(ctx context.Context, remarks catalog.Remarks, tables ...string) (*MoveResult, error) {
 	l, err := e.openLake(ctx, false)
 	if err != nil {
 		return nil, err
@@ -21,7 +21,7 @@ func (e Env) Drop(ctx context.Context, tables ...string) (*MoveResult, error) {
 		return nil, err
 	}
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	change := catalog.Change{Branch: l.At.Ref, Message: "Drop " + strings.Join(names, ", ")}
+	change := catalog.Change{Branch: l.At.Ref, Message: "Drop " + strings.Join(names, ", "), Remarks: remarks}
 	for _, name := range names {
 		table, err := l.At.Table(ctx, name)
 		if err != nil {

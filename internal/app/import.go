@@ -103,7 +103,7 @@ func (e Env) Import(ctx context.Context, request ImportRequest) (*ImportResult, 
 		return nil, err
 	}
 	if base != nil && request.Mode == "create" {
-		return nil, refuse("%s exists already on %s; pass --mode %s", write.Name, l.At.Ref, anyOf(ImportModes()[1:]))
+		return nil, reasoned{refuse("%s exists already on %s; pass --mode %s", write.Name, l.At.Ref, anyOf(ImportModes()[1:])), "table-exists"}
 	}
 	if write.Base, err = scan.Load(ctx, l.Warehouse, base); err != nil {
 		return nil, err

@@ -26,6 +26,10 @@ type QueryRequest struct {
 	SQL string
 	// Limit is the most rows to return, or 0 for all.
 	Limit int64
+	// NoRows asks for the columns alone.
+	NoRows bool
+	// Namespace is where bare names live, if not in the project's.
+	Namespace string
 }
 
 // QueryResult holds a query's rows, for a caller that cannot take a stream.
@@ -65,6 +69,9 @@ func (e Env) WriteQuery(ctx context.Context, request QueryRequest, format rowfor
 	if request.Limit < 0 {
 		return rowformat.Written{}, errors.New("the limit is a number of rows, or 0 for all")
 	}
+	if request.NoRows {
+		request.Limit = rowformat.NoRows
+	}
 	outline, text, err := outlineQuery(ctx, request.SQL)
 	if err != nil {
 		return rowformat.Written{}, err
@@ -77,6 +84,7 @@ func (e Env) WriteQuery(ctx context.Context, request QueryRequest, format rowfor
 			return rowformat.Written{}, err
 		}
 		defer l.Close()
+		l.Place.Namespace = cmp.Or(request.Namespace, l.Place.Namespace)
 		q.Namespace = l.Place.Namespace
 		if q.Views, err = l.views(ctx, outline); err != nil {
 			return rowformat.Written{}, e.explainMissing(ctx, err)

@@ -61,6 +61,18 @@ func (e Env) DeleteRef(ctx context.Context, kind catalog.RefKind, name string) (
 	})
 }
 
+// RenameRef gives a branch or a tag another name. A checkout of it here follows.
+func (e Env) RenameRef(ctx context.Context, kind catalog.RefKind, name, newName string) (*RefResult, error) {
+	e.Ref = ""
+	return e.changeRef(ctx, false, func(l *lake) (catalog.Ref, error) {
+		ref, err := l.Catalog.RenameRef(ctx, kind, name, newName)
+		if err != nil || l.Place.Ref != name {
+			return ref, err
+		}
+		return ref, l.Place.Checkout(newName)
+	})
+}
+
 // Protect sets whether a branch moves only by merge.
 func (e Env) Protect(ctx context.Context, branch string, protected bool) (*RefResult, error) {
 	e.Ref = branch

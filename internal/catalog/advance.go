@@ -32,6 +32,7 @@ type Outcome struct {
 // operation is one way of moving a branch.
 type operation struct {
 	branch, message, run string
+	remarks              Remarks
 	// admit refuses a branch that the operation may not move.
 	admit func(*session, *Snapshot) error
 	// plan works out the change on a head. It is called again if the head moves.
@@ -133,7 +134,8 @@ func (s *session) apply(op operation, p *ledger.Plan, validated []string) string
 	if !p.FastForward {
 		s.saveRecords(p)
 		next = p.Next()
-		next.ID, next.Author, next.Time, next.Message, next.Run = store.NewID(commitIDSize), author(), now(), op.message, op.run
+		next.ID, next.Author, next.Time, next.Message, next.Run = store.NewID(commitIDSize), Author(), now(), op.message, op.run
+		next.Remarks = op.remarks
 		edits := make([]tree.Entry, 0, len(p.Moves))
 		for name, v := range p.Moves {
 			edits = append(edits, tree.Entry{Key: name, Value: entryOf(v)})

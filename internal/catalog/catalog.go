@@ -134,7 +134,7 @@ func (c *Catalog) seed(ctx context.Context, conn *store.Conn, warehouse string) 
 	for name, value := range map[string]string{"format": strconv.Itoa(Format), "id": id, "warehouse": setting, "home": c.folder} {
 		conn.Exec("INSERT INTO settings VALUES (?, ?)", name, value)
 	}
-	first := &Commit{ID: store.NewID(commitIDSize), Author: author(), Time: now(), Message: "Create the catalog", Depth: 1}
+	first := &Commit{ID: store.NewID(commitIDSize), Author: Author(), Time: now(), Message: "Create the catalog", Depth: 1}
 	s := c.session(ctx, conn)
 	s.Exec("INSERT INTO commits (id, body) VALUES (?, ?)", first.ID, s.encode(first))
 	s.createRef(Main, Branch, first.ID)
@@ -173,7 +173,8 @@ var userName = sync.OnceValue(func() string {
 	return ""
 })
 
-func author() string {
+// Author is the name that this process's commits and runs record.
+func Author() string {
 	if name := os.Getenv("LAKEPACT_AUTHOR"); name != "" {
 		return name
 	}

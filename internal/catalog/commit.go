@@ -40,6 +40,7 @@ type Write struct {
 // Change is a set of writes that land together, as each other's peers.
 type Change struct {
 	Branch, Message string
+	Remarks         Remarks
 	Writes          []Write
 	// Outside marks the writes of another engine. They are never replayed and,
 	// since their reads are unknown, are drafts wherever drafts could be read.
@@ -67,7 +68,7 @@ func (s *session) record(w Write) ledger.Write {
 // Commit moves a branch by writes made outside a run. Since sources do change,
 // breaking a reader is only a warning.
 func (c *Catalog) Commit(ctx context.Context, change Change) (*Outcome, error) {
-	op := operation{branch: cmp.Or(change.Branch, Main), message: change.Message, admit: writable, waived: waive(false, true)}
+	op := operation{branch: cmp.Or(change.Branch, Main), message: change.Message, remarks: change.Remarks, admit: writable, waived: waive(false, true)}
 	id, onRun := strings.CutPrefix(op.branch, runPrefix)
 	if onRun && change.Outside {
 		op.run, op.admit = id, func(s *session, at *Snapshot) error {

@@ -15,6 +15,7 @@ var (
 	ErrNoCatalog    = store.ErrMissing
 	ErrUnknownRef   = errors.New("unknown ref")
 	ErrUnknownTable = errors.New("unknown table")
+	ErrUnknownRun   = errors.New("unknown run")
 	ErrBadName      = errors.New("invalid name")
 	// ErrUnknownOutcome is a commit that may have landed, so its files must stay.
 	ErrUnknownOutcome = store.ErrUnknownOutcome
@@ -35,6 +36,7 @@ const (
 	ReadOnly  ledger.Rule = "read-only"
 	Expired   ledger.Rule = "expired"
 	Invalid   ledger.Rule = "invalid"
+	RefExists ledger.Rule = "ref-exists"
 )
 
 func refuse(rule ledger.Rule, advice, format string, args ...any) *Refusal {

@@ -12,6 +12,9 @@ import (
 type Merge struct {
 	Source, Into string
 	Message      string
+	Remarks      Remarks
+	// NoFastForward makes a commit where the branch could just move. So do remarks, which need one.
+	NoFastForward bool
 	// Prefer is "source" or "target" to settle conflicts for that side.
 	Prefer string
 	// Replay keeps both sides' rows where they can be combined.
@@ -32,14 +35,19 @@ func (c *Catalog) Merge(ctx context.Context, m Merge) (*Outcome, error) {
 		return nil, err
 	}
 	outcome, err := c.advance(ctx, operation{
-		branch: m.Into, message: cmp.Or(m.Message, fmt.Sprintf("Merge %s into %s", m.Source, m.Into)),
+		branch: m.Into, message: cmp.Or(m.Message, fmt.Sprintf("Merge %s into %s", m.Source, m.Into)), remarks: m.Remarks,
 		waived: waive(m.AllowStale, m.AllowBreaking), uses: []string{source.Commit.ID}, validate: true, dryRun: m.DryRun,
 		admit: func(_ *session, at *Snapshot) error { return at.movable() },
 		plan: func(p *ledger.Plan, files *fileWork) error {
+			var replay ledger.Rewriter
 			if m.Replay {
-				return p.Merge(&source.Commit, prefer, files)
+				replay = files
 			}
-			return p.Merge(&source.Commit, prefer, nil)
+			err := p.Merge(&source.Commit, prefer, replay)
+			if m.NoFastForward || m.Remarks.Body != "" || len(m.Remarks.Properties) > 0 {
+				p.FastForward = false
+			}
+			return err
 		},
 	})
 	return outcome, advise(err, fmt.Sprintf("merge %s into %s", m.Source, m.Into), c.mergeAdvice(ctx, m, err))

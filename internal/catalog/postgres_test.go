@@ -102,7 +102,7 @@ func TestALostCommitIsFoundOutAndTakesEffectOnce(t *testing.T) {
 			arm := func() { link.onCommit.Store(new(func(pass func()) { fault(link, pass) })) }
 			arm()
 			commit := flaky.load(Main, "log", Append, "1")
-			if log := must(direct.at(Main).Log(ctx, "", 0)); len(log) != 2 || log[0].Commit != commit || link.onCommit.Load() != nil {
+			if log := must(direct.at(Main).Log(ctx, nil, 0)); len(log) != 2 || log[0].Commit != commit || link.onCommit.Load() != nil {
 				t.Fatalf("after commit %s the log is %+v", commit, log)
 			}
 			arm()

@@ -64,6 +64,15 @@ func (s *session) createRef(name string, kind RefKind, commit string) bool {
 	return true
 }
 
+// addRef refuses a name that is taken.
+func (s *session) addRef(ref Ref) error {
+	if s.createRef(ref.Name, ref.Kind, ref.Commit) {
+		return nil
+	}
+	other, _ := s.ref(ref.Name)
+	return refuse(RefExists, "choose another name, or delete it first: "+command(string(other.Kind), "delete", ref.Name), "a %s of that name already exists", other.Kind)
+}
+
 // deleteRef removes a ref. Garbage collection keeps the commit given for a while yet.
 func (s *session) deleteRef(name, kept string) {
 	if s.Exec("DELETE FROM refs WHERE name = ?", name) > 0 {
@@ -112,11 +121,7 @@ func (c *Catalog) CreateRef(ctx context.Context, kind RefKind, name, from string
 		if err := s.usable(ref.Commit); err != nil {
 			return err
 		}
-		if !s.createRef(name, kind, ref.Commit) {
-			other, _ := s.ref(name)
-			return refuse(Conflict, "choose another name, or delete it first: "+command(string(other.Kind), "delete", name), "a %s of that name already exists", other.Kind)
-		}
-		return nil
+		return s.addRef(ref)
 	})
 	return ref, advise(err, fmt.Sprintf("create the %s %s", kind, name), nil)
 }
@@ -146,6 +151,33 @@ func (c *Catalog) DeleteRef(ctx context.Context, kind RefKind, name string) (ref
 		return nil
 	})
 	return ref, advise(err, fmt.Sprintf("delete the %s %s", kind, name), nil)
+}
+
+// RenameRef gives a branch or a tag another name, and returns it under that name.
+func (c *Catalog) RenameRef(ctx context.Context, kind RefKind, name, newName string) (ref Ref, err error) {
+	if err := CheckRefName(newName); err != nil {
+		return ref, err
+	}
+	err = c.write(ctx, func(s *session) (err error) {
+		ref, err = s.refOfKind(name, kind)
+		switch {
+		case err != nil:
+			return err
+		case name == Main:
+			return refuse(Protected, "", "every catalog keeps that branch")
+		case ref.Protected:
+			return refuse(Protected, "first "+command("branch", "unprotect", name), "it is protected")
+		case strings.HasPrefix(name, runPrefix):
+			return refuse(ReadOnly, "make a branch of it: "+command("branch", "create", newName, "--from", name), "it belongs to a run")
+		}
+		ref.Name = newName
+		if err := s.addRef(ref); err != nil {
+			return err
+		}
+		s.deleteRef(name, ref.Commit)
+		return nil
+	})
+	return ref, advise(err, fmt.Sprintf("rename the %s %s to %s", kind, name, newName), nil)
 }
 
 // Protect sets whether a branch moves only by merge.

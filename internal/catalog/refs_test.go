@@ -54,7 +54,7 @@ func TestOnlyPlainBranchesTakeWrites(t *testing.T) {
 	must(l.Merge(ctx, Merge{Source: "work", Into: Main}))
 	l.holds(Main, "b", "1")
 
-	l.refused(errorOf(l.CreateRef(ctx, Branch, "tag", Main)), Conflict, "tag delete")
+	l.refused(errorOf(l.CreateRef(ctx, Branch, "tag", Main)), RefExists, "tag delete")
 	l.refused(errorOf(l.DeleteRef(ctx, Branch, Main)), Protected)
 	l.refused(errorOf(l.DeleteRef(ctx, Branch, run.Branch)), Conflict, "still going")
 	if _, err := l.DeleteRef(ctx, Branch, "tag"); !errors.Is(err, ErrUnknownRef) {

@@ -10,12 +10,17 @@ import (
 	"time"
 )
 
-// refSyntax is a ref taken apart: NAME, then optionally @TIME, then any number of ~N.
+// refSyntax is a ref taken apart: NAME, then optionally @TIME or @COMMIT, then any number of ~N.
 type refSyntax struct {
 	name string
 	time *time.Time
 	back int
+	// commit is the id after "@". The name before it is then only a label.
+	commit string
 }
+
+// labelledID is long enough not to be taken for a year or a date.
+var labelledID = regexp.MustCompile(`^[0-9a-f]{12,}$`)
 
 var timeLayouts = []string{time.RFC3339Nano, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, time.DateOnly}
 
@@ -32,6 +37,10 @@ func parseRef(text string) (refSyntax, error) {
 	}
 	name, when, timed := strings.Cut(parts[0], "@")
 	ref.name = name
+	if labelledID.MatchString(when) {
+		ref.commit = when
+		return ref, nil
+	}
 	if !isRefName(name) {
 		return bad("a ref is a branch, a tag, a commit id, REF~N or BRANCH@TIME")
 	}
@@ -44,7 +53,7 @@ func parseRef(text string) (refSyntax, error) {
 			return ref, nil
 		}
 	}
-	return bad(`"@" is followed by a time, as in main@2026-01-31T12:00:00Z`)
+	return bad(`"@" is followed by a time, as in main@2026-01-31T12:00:00Z, or by a commit's id`)
 }
 
 // Resolve returns the id of the commit that a ref names now. It is cheap enough to poll.
@@ -62,7 +71,9 @@ func (s *session) resolve(text string) (Ref, error) {
 		return Ref{}, err
 	}
 	var id string
-	if syntax.time != nil {
+	if syntax.commit != "" {
+		id, err = s.commitWithPrefix(syntax.commit)
+	} else if syntax.time != nil {
 		id, err = s.headAt(syntax.name, *syntax.time)
 	} else if ref, ok := s.ref(syntax.name); ok && text == syntax.name {
 		return ref, nil

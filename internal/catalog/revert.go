@@ -9,10 +9,11 @@ import (
 
 // Revert asks for Tables to go back to their versions at To, or for one Commit to be undone.
 type Revert struct {
-	Branch string
-	Tables []string
-	To     string
-	Commit string
+	Branch  string
+	Tables  []string
+	To      string
+	Commit  string
+	Remarks Remarks
 	// Cascade also takes back the tables that are in the way.
 	Cascade       bool
 	AllowBreaking bool
@@ -21,7 +22,7 @@ type Revert struct {
 
 // Revert makes a commit that takes back earlier changes. It copies no data.
 func (c *Catalog) Revert(ctx context.Context, r Revert) (*Outcome, error) {
-	op := operation{branch: r.Branch, admit: writable, waived: waive(false, r.AllowBreaking), dryRun: r.DryRun}
+	op := operation{branch: r.Branch, remarks: r.Remarks, admit: writable, waived: waive(false, r.AllowBreaking), dryRun: r.DryRun}
 	what, words, prepare := ledger.List(r.Tables)+" to "+r.To, append(append([]string{"revert"}, r.Tables...), "--to", r.To), r.ofTables
 	if r.Commit != "" {
 		what, words, prepare = "commit "+r.Commit, []string{"revert", "--commit", r.Commit}, r.ofCommit

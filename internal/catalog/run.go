@@ -43,7 +43,7 @@ func (c *Catalog) BeginRun(ctx context.Context, spec RunSpec) (*Run, error) {
 	id := store.NewID(runIDSize)
 	r := &Run{ID: id, Branch: runPrefix + id, catalog: c}
 	r.record = RunRecord{
-		ID: id, Status: Running, Project: spec.Project, Target: spec.Target.Ref, Branch: r.Branch, Author: author(),
+		ID: id, Status: Running, Project: spec.Project, Target: spec.Target.Ref, Branch: r.Branch, Author: Author(),
 		Start: spec.Target.Commit.ID, DryRun: spec.DryRun, Parameters: spec.Parameters, Began: now(),
 	}
 	var err error

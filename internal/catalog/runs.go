@@ -86,7 +86,7 @@ func (s *session) observedRun(id string) *RunRecord {
 func (s *session) findRun(prefix string) (*RunRecord, error) {
 	switch ids := s.withPrefix("runs", strings.TrimPrefix(prefix, runPrefix)); len(ids) {
 	case 0:
-		return nil, fmt.Errorf("unknown run %.80q; see %s", prefix, command("runs"))
+		return nil, fmt.Errorf("%w %.80q; see %s", ErrUnknownRun, prefix, command("runs"))
 	case 1:
 		return s.observedRun(ids[0]), nil
 	default:

@@ -15,6 +15,8 @@ import (
 type (
 	// Commit is one state of the whole lake.
 	Commit = ledger.Commit
+	// Remarks are what a commit's author adds to its message.
+	Remarks = ledger.Remarks
 	// Read is a version that another was computed from.
 	Read = ledger.Read
 	// Need is what a reader requires of one column.

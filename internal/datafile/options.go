@@ -36,6 +36,8 @@ type Options struct {
 	Floats []string
 	// RoundsFractions does the same for every column, so that a new value cannot change the type that models read.
 	RoundsFractions bool
+	// NoRows makes a Reader give the schema and no batch.
+	NoRows bool
 }
 
 // A Setting is one option, under the key it has in a project file.

@@ -58,6 +58,7 @@ func (n *notes) add(in *input, format string, args ...any) {
 // A Reader delivers the rows of some files. It is an array.RecordReader.
 type Reader struct {
 	ctx     context.Context
+	noRows  bool
 	inputs  []*input
 	table   table
 	notes   notes
@@ -73,7 +74,7 @@ type Reader struct {
 // Open examines the files that the patterns match; "-" is standard input. Text is decoded as the declared
 // columns' types, and other columns get the type that fits all their values.
 func Open(ctx context.Context, patterns []string, declared []contract.Column, opts Options) (*Reader, error) {
-	r := &Reader{ctx: ctx}
+	r := &Reader{ctx: ctx, noRows: opts.NoRows}
 	r.references.Store(1)
 	if err := r.examine(patterns, declared, opts); err != nil {
 		r.Release()
@@ -139,7 +140,7 @@ func (r *Reader) Next() bool {
 		r.err = &Error{m.file, m.line, fmt.Errorf("%q in column %q is not of the declared type", m.text, r.Schema().Field(m.column).Name)}
 	}
 	r.current = (batch{})
-	if r.err != nil {
+	if r.err != nil || r.noRows {
 		return false
 	}
 	if r.next == nil {

@@ -52,10 +52,15 @@ func newJSONPrinter(out *bufio.Writer, columns []contract.Column) *jsonPrinter {
 }
 
 func (p *jsonPrinter) row(cells []cell) {
-	line := append(p.out.AvailableBuffer(), ",\n  {"...)
+	line := append(p.out.AvailableBuffer(), ",\n  "...)
 	if !p.opened {
 		line[0], p.opened = '[', true
 	}
+	_, _ = p.out.Write(p.appendObject(line, cells)) // Flush reports the error
+}
+
+func (p *jsonPrinter) appendObject(line []byte, cells []cell) []byte {
+	line = append(line, '{')
 	for i, c := range cells {
 		if i > 0 {
 			line = append(line, ", "...)
@@ -65,7 +70,7 @@ func (p *jsonPrinter) row(cells []cell) {
 		}
 		line = append(append(line, p.keys[i]...), c.text...)
 	}
-	_, _ = p.out.Write(append(line, '}')) // Flush reports the error
+	return append(line, '}')
 }
 
 func (p *jsonPrinter) end() {
@@ -75,3 +80,12 @@ func (p *jsonPrinter) end() {
 	}
 	_, _ = p.out.WriteString(closing)
 }
+
+// jsonLinesPrinter writes the objects with no array around them.
+type jsonLinesPrinter struct{ *jsonPrinter }
+
+func (p jsonLinesPrinter) row(cells []cell) {
+	_, _ = p.out.Write(append(p.appendObject(p.out.AvailableBuffer(), cells), '\n')) // Flush reports the error
+}
+
+func (jsonLinesPrinter) end() {}

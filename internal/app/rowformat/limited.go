@@ -5,6 +5,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 )
 
+// NoRows is the limit that lets no row through.
+const NoRows = -1
+
 // limited ends a stream after so many rows, unless limit is 0, and notes whether it had more.
 type limited struct {
 	array.RecordReader
@@ -18,7 +21,7 @@ func (l *limited) Next() bool {
 		l.cut.Release()
 		l.cut = nil
 	}
-	if l.truncated || !l.RecordReader.Next() {
+	if l.limit == NoRows || l.truncated || !l.RecordReader.Next() {
 		return false
 	}
 	batch, room := l.RecordReader.RecordBatch(), l.limit-l.seen

@@ -21,11 +21,12 @@ type Format string
 
 // The formats. Parquet and Arrow, an IPC stream, are binary.
 const (
-	Table   Format = "table"
-	CSV     Format = "csv"
-	JSON    Format = "json"
-	Parquet Format = "parquet"
-	Arrow   Format = "arrow"
+	Table     Format = "table"
+	CSV       Format = "csv"
+	JSON      Format = "json"
+	JSONLines Format = "jsonl"
+	Parquet   Format = "parquet"
+	Arrow     Format = "arrow"
 )
 
 // Written describes what Write wrote.
@@ -65,7 +66,7 @@ func printRows(ctx context.Context, q stream.Query, format Format, limit int64, 
 		selected := make([]string, len(columns))
 		for i, column := range columns {
 			selected[i] = fmt.Sprint("#", i+1)
-			if format == JSON {
+			if format == JSON || format == JSONLines {
 				selected[i] = "to_json(" + jsonValue(selected[i], column.Type, 0) + ")"
 			}
 			selected[i] += "::VARCHAR"
@@ -106,6 +107,8 @@ func newPrinter(format Format, out *bufio.Writer, columns []contract.Column) pri
 	switch format {
 	case JSON:
 		return newJSONPrinter(out, columns)
+	case JSONLines:
+		return jsonLinesPrinter{newJSONPrinter(out, columns)}
 	case CSV:
 		csvPrinter{out, true}.row(header(columns))
 		return csvPrinter{out, len(columns) == 1}

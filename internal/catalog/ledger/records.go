@@ -114,6 +114,7 @@ type Commit struct {
 	Time    time.Time `json:"time"`
 	Message string    `json:"message"`
 	Run     string    `json:"run,omitempty"`
+	Remarks
 	// Root is the address of the table map.
 	Root string `json:"root,omitempty"`
 	// Depth exceeds that of every parent.
@@ -125,6 +126,12 @@ type Commit struct {
 
 	// Expired is set once garbage collection may have taken its tables' files.
 	Expired bool `json:"-"`
+}
+
+// Remarks are what a commit's author adds to its message.
+type Remarks struct {
+	Body       string            `json:"body,omitempty"`
+	Properties map[string]string `json:"properties,omitempty"`
 }
 
 // Records is the stored history. A source that can fail remembers its first
