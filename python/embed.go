@@ -7,5 +7,5 @@ import "embed"
 // Files holds the lakepact package, its bauplan alias and the worker. Written
 // to a folder, it forms one entry of sys.path.
 //
-//go:embed lakepact/*.py lakepact_worker/*.py bauplan/*.py
+//go:embed lakepact/*.py lakepact/_client/*.py lakepact_worker/*.py bauplan/*.py
 var Files embed.FS

@@ -12,6 +12,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 OLDEST_MACOS = "12.0"
+ALIAS_FOLDER = "lakepact_alias"
 
 
 class Executable(BuildHookInterface[Any]):
@@ -25,6 +26,11 @@ class Executable(BuildHookInterface[Any]):
         if subprocess.run(command, cwd=self.root, env=environment, check=False).returncode != 0:
             sys.exit("Go could not build Lakepact; its messages are above.")
         build_data["shared_scripts"][str(executable)] = executable.name
+        # The alias comes last on the path, so it neither overwrites nor hides Bauplan's own package.
+        pointer = Path(self.folder.name, f"{ALIAS_FOLDER}.pth")
+        pointer.write_text(ALIAS_FOLDER + "\n")
+        build_data["force_include"][str(pointer)] = pointer.name
+        build_data["force_include"][str(Path(self.root, "python", "bauplan"))] = f"{ALIAS_FOLDER}/bauplan"
         build_data["pure_python"] = False
         build_data["tag"] = f"py3-none-{platform_tag(environment['MACOSX_DEPLOYMENT_TARGET'])}"
 

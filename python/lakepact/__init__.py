@@ -1,8 +1,10 @@
 """The vocabulary of Lakepact contracts and models.
 
 Lakepact reads these names from the source text, so a model stays a plain function that a
-test can call with tables of its own. Only validate, validated and arrow_schema do any work.
+test can call with tables of its own. Only validate, validated, arrow_schema and Client do any work.
 """
+
+import typing as _typing
 
 from lakepact import standard_expectations
 from lakepact._calls import arrow_schema as arrow_schema
@@ -61,6 +63,26 @@ from lakepact._types import (
     TimestampNano,
     TimestampNanoUTC,
 )
+
+if _typing.TYPE_CHECKING:
+    from lakepact import exceptions as exceptions
+    from lakepact import results as results
+    from lakepact._client import Client as Client
+else:
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), "Client", "exceptions", "results"})
+
+    def __getattr__(name: str) -> object:
+        """Loads the client at its first use, so that a model does not wait for it."""
+        import importlib
+
+        if name == "Client":
+            return importlib.import_module("lakepact._client").Client
+        if name in ("exceptions", "results"):
+            return importlib.import_module(f"lakepact.{name}")
+        raise AttributeError(f"module 'lakepact' has no attribute {name!r}")
+
 
 for _public in (ContractError, ContractWarning, LakepactError, SchemaError):
     _public.__module__ = __name__  # A traceback shows it.

@@ -8,6 +8,9 @@ from typing import Any
 class LakepactError(Exception):
     """Lakepact could not do, or refused to do, what it was asked."""
 
+    reason: str = "error"
+    """A word for the cause that stays the same from release to release, such as ``unknown-table``."""
+
 
 class SchemaError(LakepactError):
     """A class or an annotation does not state a valid contract."""
@@ -49,6 +52,8 @@ class Violation:
 
 class ContractError(LakepactError):
     """A frame breaks its contract. ``violations`` has every broken constraint, warnings included."""
+
+    reason = "contract"
 
     def __init__(self, message: str, violations: Sequence[Violation] = ()) -> None:
         super().__init__(message)

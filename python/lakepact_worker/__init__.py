@@ -38,6 +38,7 @@ def main() -> None:
         request = json.load(pipe)
     for descriptor in range(_OUTCOME, _FIRST_INPUT + len(request.get("inputs", ()))):
         os.set_inheritable(descriptor, False)
+    os.environ["LAKEPACT_IN_MODEL"] = "1"  # The client refuses to work here.
     worker = os.getpid()
     try:
         outcome = _serve(request)

@@ -47,14 +47,41 @@ def test_bauplan_has_every_name() -> None:
     for name in set(lp.__all__) - {"standard_expectations"}:
         assert getattr(bauplan, name) is getattr(lp, name)
     assert expect_column_no_nulls is lp.standard_expectations.expect_column_no_nulls
-    with pytest.raises(NotImplementedError, match="Model inputs"):
-        bauplan.Client()
+    assert bauplan.Client is lp.Client
     with pytest.raises(NotImplementedError, match="not supported"):
         from bauplan.store import load_obj  # noqa: F401
 
 
 def test_importing_needs_no_other_package() -> None:
     subprocess.run([sys.executable, "-S", "-c", "import lakepact"], cwd=ROOT, check=True)
+
+
+def test_the_client_loads_at_its_first_use_and_without_pyarrow() -> None:
+    program = (
+        "import sys, bauplan, lakepact; assert 'lakepact._client' not in sys.modules;"
+        "bauplan.Client, bauplan.exceptions.BauplanError, bauplan.schema.Branch, bauplan.state.RunState"
+    )
+    subprocess.run([sys.executable, "-S", "-c", program], cwd=ROOT, check=True)
+
+
+def test_a_type_checker_knows_the_client(tmp_path: Path) -> None:
+    source = tmp_path / "flow.py"
+    source.write_text("""
+import bauplan
+import lakepact as lp
+from bauplan.exceptions import BauplanError, TableNotFoundError
+from bauplan.schema import JobState
+
+reveal_type(lp.Client().run().steps[0].violations[0].count)
+reveal_type(bauplan.Client().get_table("t").fields[0].required)
+lp.Clint
+""")
+    command = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", str(source)]
+    report = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout.replace("builtins.", "")
+    assert 'Revealed type is "int"' in report
+    assert 'Revealed type is "bool"' in report
+    assert "flow.py:9: error" in report
+    assert "Found 1 error" in report
 
 
 def test_a_type_checker_sees_through_the_decorators(tmp_path: Path) -> None:

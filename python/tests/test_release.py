@@ -27,7 +27,7 @@ def arguments(name, value):
 
 def surface():
     for module in map(importlib.import_module, MODULES):
-        for name, value in vars(module).items():
+        for name, value in inspect.getmembers(module):
             is_ours = str(getattr(value, "__module__", "")).startswith(("lakepact", "bauplan"))
             if name in getattr(module, "__all__", ()) or (is_ours and not name.startswith("_")):
                 yield f"{module.__name__}.{name}"

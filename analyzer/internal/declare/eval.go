@@ -161,7 +161,7 @@ func (e *evaluator) attribute(in place, of value, attr python.Ident) value {
 	at := in.locate(attr.At)
 	switch of := of.(type) {
 	case external:
-		if of == "lakepact" && !vocabulary[attr.Name] && !strings.HasPrefix(attr.Name, "_") {
+		if of == "lakepact" && !vocabulary[attr.Name] && !clientNames[attr.Name] && !strings.HasPrefix(attr.Name, "_") {
 			return undefined{name: attr.Name, at: at, owner: "lakepact"}
 		}
 		name := external(canonical(string(of) + "." + attr.Name))

@@ -20,6 +20,9 @@ func setOf(words string) map[string]bool {
 // vocabulary is what the lakepact package exports, and starredNames the part of it that a star import takes.
 var vocabulary = setOf(starredNames + " ContractError ContractWarning LakepactError SchemaError Sample Violation arrow_schema validate validated")
 
+// clientNames are those of the client, under either name of the package. No declaration uses them, so none is suggested.
+var clientNames = setOf("Client exceptions results schema state InfoState JobKind JobState RefType UserInfo")
+
 var starredNames = `Any Binary Bool Date32 Date64 Decimal Float32 Float64 Int32 Int64 String Time UUID
 	TimestampMicro TimestampMicroUTC TimestampNano TimestampNanoUTC
 	ColumnReference Model ModelCacheStrategy ModelMaterializationStrategy Parameter Severity TableSchema

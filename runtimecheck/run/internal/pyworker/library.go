@@ -15,7 +15,7 @@ import (
 // of them is there already, and returns their folder.
 func Unpack(cache string) (string, error) {
 	hash := sha256.New()
-	files, _ := doublestar.Glob(python.Files, "*/*")
+	files, _ := doublestar.Glob(python.Files, "**/*.py")
 	for _, name := range files {
 		text, err := python.Files.ReadFile(name)
 		if err != nil {

@@ -5,7 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from lakepact_worker.failures import ResultError
+from lakepact._errors import ResultError
 
 # Arrow would get these without their offset, or as raw bytes.
 _UNSTORABLE = {"time with time zone", "bit", "bignum", "uhugeint"}

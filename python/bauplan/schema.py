@@ -1,0 +1,3 @@
+"""The client's results under Bauplan's name."""
+
+from lakepact.results import *  # noqa: F403

@@ -1,0 +1,35 @@
+"""What the client returns."""
+
+from lakepact._client.lake_results import Actor as Actor
+from lakepact._client.lake_results import Branch as Branch
+from lakepact._client.lake_results import Commit as Commit
+from lakepact._client.lake_results import DetachedRef as DetachedRef
+from lakepact._client.lake_results import InfoState as InfoState
+from lakepact._client.lake_results import Namespace as Namespace
+from lakepact._client.lake_results import PartitionField as PartitionField
+from lakepact._client.lake_results import Ref as Ref
+from lakepact._client.lake_results import RefType as RefType
+from lakepact._client.lake_results import Table as Table
+from lakepact._client.lake_results import TableField as TableField
+from lakepact._client.lake_results import Tag as Tag
+from lakepact._client.lake_results import UserInfo as UserInfo
+from lakepact._client.review_results import CheckResult as CheckResult
+from lakepact._client.review_results import CheckSummary as CheckSummary
+from lakepact._client.review_results import ColumnChange as ColumnChange
+from lakepact._client.review_results import ContractChange as ContractChange
+from lakepact._client.review_results import Diagnostic as Diagnostic
+from lakepact._client.review_results import DiffResult as DiffResult
+from lakepact._client.review_results import Position as Position
+from lakepact._client.review_results import RefAt as RefAt
+from lakepact._client.review_results import Rename as Rename
+from lakepact._client.review_results import RowDiff as RowDiff
+from lakepact._client.review_results import TableDiff as TableDiff
+from lakepact._client.review_results import ValueChange as ValueChange
+from lakepact._client.run_results import Job as Job
+from lakepact._client.run_results import JobKind as JobKind
+from lakepact._client.run_results import JobLogEvent as JobLogEvent
+from lakepact._client.run_results import JobState as JobState
+from lakepact._client.run_results import RunState as RunState
+from lakepact._client.run_results import Step as Step
+from lakepact._client.run_results import StepViolation as StepViolation
+from lakepact._client.run_results import TableDataImportState as TableDataImportState
