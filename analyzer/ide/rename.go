@@ -68,13 +68,17 @@ func (w Workspace) Rename(ctx context.Context, request RenameRequest) (*Change, 
 	if c.kind == nothing {
 		return nil, nil
 	}
-	if err := checkName(request.To); err != nil {
-		return nil, err
-	}
 	target := c.entity
 	if c.isGiven() && c.use != nil && takesAlias(c.model, c.detail, c.mention) {
 		// The input is a stored table, so it is the model's own column that is meant.
 		target = c.output
+	}
+	return w.rename(ctx, target, request)
+}
+
+func (w Workspace) rename(ctx context.Context, target entity, request RenameRequest) (*Change, error) {
+	if err := checkName(request.To); err != nil {
+		return nil, err
 	}
 	f := w.familyOf(ctx, target)
 	if err := ctx.Err(); err != nil {

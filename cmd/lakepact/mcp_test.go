@@ -14,40 +14,65 @@ import (
 	"github.com/lakepact/lakepact/internal/app"
 )
 
-func TestAgentGoesFromAnErrorToARunOnItsBranch(t *testing.T) {
-	const query = "-- lakepact: materialization_strategy = REPLACE\n" +
-		"-- lakepact: column takings: Annotated[Float64, Doc(\"Money collected at the till.\")]\nSELECT totl AS takings FROM orders\n"
-	dir := t.TempDir()
-	save := func(name, text string) {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	save("lakepact.yml", "files:\n  orders: orders.csv\n")
-	save("orders.csv", "id,total\n1,2.5\n2,4.0\n")
-	save("report.sql", query)
-	lakepact := func(args ...string) *exec.Cmd {
-		cmd := exec.Command("lakepact", append([]string{"-C", dir}, args...)...)
-		cmd.Env = append(os.Environ(), "LAKEPACT_CACHE_DIR="+filepath.Join(dir, ".cache"))
-		return cmd
-	}
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.CommandTransport{Command: lakepact("mcp")}, nil)
+// agent is a client of an MCP server on some files.
+type agent struct {
+	t       *testing.T
+	dir     string
+	session *sdk.ClientSession
+}
+
+// newAgent writes a txtar archive's files, and starts the server in one of their folders.
+func newAgent(t *testing.T, archive, folder string) *agent {
+	t.Parallel()
+	a := &agent{t: t, dir: t.TempDir()}
+	err := txtar.Write(txtar.Parse([]byte(archive)), a.dir)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer func() { _ = session.Close() }()
-	call := func(tool string, arguments object, fails bool, want string) string {
-		t.Helper()
-		reply, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: tool, Arguments: arguments})
-		if err != nil {
-			t.Fatalf("%s: %v", tool, err)
-		}
-		text := reply.Content[0].(*sdk.TextContent).Text
-		if reply.IsError != fails || !strings.Contains(text, want) {
-			t.Fatalf("%s %v: failed = %v, want %v with %q in\n%s", tool, arguments, reply.IsError, fails, want, text)
-		}
-		return text
+	transport := &sdk.CommandTransport{Command: a.lakepact("-C", filepath.Join(a.dir, folder), "mcp")}
+	if a.session, err = sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil); err != nil {
+		t.Fatal(err)
 	}
+	t.Cleanup(func() { _ = a.session.Close() })
+	return a
+}
+
+func (a *agent) lakepact(args ...string) *exec.Cmd {
+	cmd := exec.Command("lakepact", append([]string{"-C", a.dir}, args...)...)
+	cmd.Env = append(os.Environ(), "LAKEPACT_CACHE_DIR="+filepath.Join(a.dir, ".cache"), "LAKEPACT_PYTHON="+os.Getenv("LAKEPACT_TEST_PYTHON"))
+	return cmd
+}
+
+func (a *agent) save(name, text string) {
+	if err := os.WriteFile(filepath.Join(a.dir, name), []byte(text), 0o600); err != nil {
+		a.t.Fatal(err)
+	}
+}
+
+// call returns a tool's answer, which must name a ref and hold each wanted text.
+func (a *agent) call(tool string, arguments object, fails bool, wanted ...string) string {
+	a.t.Helper()
+	reply, err := a.session.CallTool(a.t.Context(), &sdk.CallToolParams{Name: tool, Arguments: arguments})
+	if err != nil {
+		a.t.Fatalf("%s: %v", tool, err)
+	}
+	text := reply.Content[0].(*sdk.TextContent).Text
+	for _, want := range wanted {
+		if reply.IsError != fails || !strings.Contains(text, want) {
+			a.t.Fatalf("%s %v: failed = %v, want %v with %q in\n%s", tool, arguments, reply.IsError, fails, want, text)
+		}
+	}
+	if answer, isJSON := reply.StructuredContent.(map[string]any); isJSON && (answer["ref"] == nil || answer["ref"] == "") {
+		a.t.Errorf("%s %v names no ref:\n%s", tool, arguments, text)
+	}
+	return text
+}
+
+func TestAgentGoesFromAnErrorToARunOnItsBranch(t *testing.T) {
+	const query = "-- lakepact: materialization_strategy = REPLACE\n" +
+		"-- lakepact: column takings: Annotated[Float64, Doc(\"Money collected at the till.\")]\nSELECT totl AS takings FROM orders\n"
+	a := newAgent(t, "-- lakepact.yml --\nfiles:\n  orders: orders.csv\n-- orders.csv --\nid,total\n1,2.5\n2,4.0\n-- report.sql --\n"+query, "")
+	dir, save, lakepact, call := a.dir, a.save, a.lakepact, a.call
 
 	call("search", object{"query": "money at the tills"}, false, `"tables":[{"name":"public.report"`)
 	var checked app.CheckResult
@@ -96,21 +121,11 @@ func TestAgentGoesFromAnErrorToARunOnItsBranch(t *testing.T) {
 }
 
 func TestAgentChecksADbtProject(t *testing.T) {
-	dir := t.TempDir()
-	files, err := txtar.ParseFile("testdata/script/dbt/commands.txtar")
+	files, err := os.ReadFile("testdata/script/dbt/commands.txtar")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := txtar.Write(files, dir); err != nil {
-		t.Fatal(err)
-	}
-	server := exec.Command("lakepact", "-C", filepath.Join(dir, "etl"), "mcp")
-	server.Env = append(os.Environ(), "LAKEPACT_CACHE_DIR="+filepath.Join(dir, ".cache"))
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.CommandTransport{Command: server}, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = session.Close() }()
+	a := newAgent(t, string(files), "etl")
 	for _, c := range []struct {
 		tool      string
 		arguments object
@@ -122,13 +137,9 @@ func TestAgentChecksADbtProject(t *testing.T) {
 		{"infer", object{"name": "means"}, "name: bird"},
 		{"lineage", object{"name": "means", "column": "mean"}, `"column":"seen"`},
 		{"search", object{"query": "mean"}, "public.means"},
+		{"describe", object{"name": "means"}, `"source":"models/means.sql"`},
+		{"references", object{"name": "means", "column": "mean"}, `"file":"models/means.sql"`},
 	} {
-		reply, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: c.tool, Arguments: c.arguments})
-		if err != nil {
-			t.Fatalf("%s: %v", c.tool, err)
-		}
-		if text := reply.Content[0].(*sdk.TextContent).Text; !strings.Contains(text, c.want) {
-			t.Errorf("%s %v lacks %q:\n%s", c.tool, c.arguments, c.want, text)
-		}
+		a.call(c.tool, c.arguments, false, c.want)
 	}
 }

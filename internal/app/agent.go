@@ -1,9 +1,17 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/source"
+	"github.com/lakepact/lakepact/internal/workspace"
 )
 
 // OwnBranch refuses any ref but a branch on which an agent may write: one that it
@@ -22,4 +30,51 @@ func (e Env) OwnBranch(ctx context.Context) error {
 		return refuse("an agent cannot write to the protected branch %q; %s", l.At.Branch, advice)
 	}
 	return l.At.Writable()
+}
+
+// LakeRef is the ref at which an operation on the catalog works.
+func (e Env) LakeRef() string {
+	return cmp.Or(e.Ref, workspace.CheckedOut(cmp.Or(workspace.RootOf(e.Dir), e.Dir)))
+}
+
+// ProjectsRef is the ref at which the projects here are checked. If each has its own checkout, it lists them.
+func (e Env) ProjectsRef() string {
+	if e.Ref != "" {
+		return e.Ref
+	}
+	roots, _ := workspace.Find(e.Dir) // The operation itself reports a folder that cannot be read.
+	refs := make([]string, len(roots))
+	for i, root := range roots {
+		refs[i] = workspace.CheckedOut(root)
+	}
+	return cmp.Or(strings.Join(slices.Compact(slices.Sorted(slices.Values(refs))), ", "), e.LakeRef())
+}
+
+// PreviewForAgent is Preview of a model in any project here. Its overlays are only queries, which can reach no file,
+// so an agent that cannot save Python cannot run its own.
+func (e Env) PreviewForAgent(ctx context.Context, request PreviewRequest) (*PreviewResult, error) {
+	overlays := make(map[string]string, len(request.Overlays))
+	for path, text := range request.Overlays {
+		if analyzer.LanguageOf(path) != source.SQL {
+			return nil, fmt.Errorf("the overlay %s is not a SQL file; save it, and preview again", path)
+		}
+		overlays[filepath.Clean(e.Abs(path))] = text
+	}
+	request.Overlays = overlays
+	owner, err := askHere(ctx, e, func(w *workspace.Workspace) (*workspace.Project, error) {
+		w, err := e.Overlaid(ctx, w, overlays)
+		if err != nil {
+			return nil, err
+		}
+		p, _, err := Owner(w, request.Name)
+		return p, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if e.Catalog != "" {
+		e.Catalog = owner.Catalog // It was relative to the working folder.
+	}
+	e.Dir = owner.Root
+	return e.Preview(ctx, request)
 }

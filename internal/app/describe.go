@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,6 +17,10 @@ type DescribeResult struct {
 	Version int    `json:"version"`
 	Name    string `json:"name"`
 	Doc     string `json:"doc"`
+	Ref     string `json:"ref"`
+	// Source is the file that defines it, if any does, and Line where in that.
+	Source string `json:"source,omitempty"`
+	Line   int    `json:"line,omitempty"`
 	// MetadataLocation is that of the published table, if there is one.
 	MetadataLocation *string `json:"metadata_location"`
 	// Columns is nil if not even their names are known. Open means that there may be others.
@@ -66,7 +71,7 @@ type DescribedKey struct {
 // Describe gives the contract of a model or a table. Outside a project the catalog
 // answers alone if it can, since the folders below may be a whole disk.
 func (e Env) Describe(ctx context.Context, name string) (*DescribeResult, error) {
-	describe := func(w *workspace.Workspace) (*DescribeResult, error) { return DescribeIn(ctx, w, name) }
+	describe := func(w *workspace.Workspace) (*DescribeResult, error) { return DescribeIn(ctx, w, e.Dir, name) }
 	if workspace.RootOf(e.Dir) == "" {
 		if w, err := e.open(ctx, []string{e.Dir}, workspace.Options{}); err == nil {
 			defer w.Close()
@@ -78,14 +83,14 @@ func (e Env) Describe(ctx context.Context, name string) (*DescribeResult, error)
 	return askHere(ctx, e, describe)
 }
 
-// DescribeIn is Describe in a workspace that is open.
-func DescribeIn(ctx context.Context, w *workspace.Workspace, name string) (*DescribeResult, error) {
+// DescribeIn is Describe in a workspace that is open, with paths relative to a folder.
+func DescribeIn(ctx context.Context, w *workspace.Workspace, dir, name string) (*DescribeResult, error) {
 	p, table, err := Owner(w, name)
 	if err != nil {
 		return nil, err
 	}
 	d, _ := p.Snapshot.Describe(table.Name)
-	return described(ctx, w, p, d)
+	return described(ctx, w, p, dir, d)
 }
 
 // InferRequest names a model, a table or a function.
@@ -119,7 +124,7 @@ func (e Env) InferIn(ctx context.Context, w *workspace.Workspace, request InferR
 		}
 		d.UseColumnsOf(published[0])
 	}
-	result, err := described(ctx, w, p, d)
+	result, err := described(ctx, w, p, e.Dir, d)
 	if err != nil {
 		return nil, err
 	}
@@ -173,9 +178,17 @@ func inferred(w *workspace.Workspace, request InferRequest) (*workspace.Project,
 
 func mayHaveTables(p *workspace.Project) bool { return !p.Loose() || len(p.Snapshot.TableNames()) > 0 }
 
-func described(ctx context.Context, w *workspace.Workspace, p *workspace.Project, d *analyzer.Description) (*DescribeResult, error) {
+func described(ctx context.Context, w *workspace.Workspace, p *workspace.Project, dir string, d *analyzer.Description) (*DescribeResult, error) {
 	result := &DescribeResult{Version: formatVersion, Name: d.Table.Name, Doc: d.Doc, Open: d.Open, MinRows: d.Table.Contract.MinRows}
-	result.Checks = d.Table.Contract.Checks
+	result.Checks, result.Ref = d.Table.Contract.Checks, p.Ref
+	at := d.Table.At
+	if d.Table.Model != nil {
+		at = cmp.Or(d.Table.Model.Name.At, at)
+	}
+	if at.File != "" {
+		place := newPlaces(w, p, dir).of(at)
+		result.Source, result.Line = place.File, place.Start.Line
+	}
 	if !d.Open {
 		result.Columns = []DescribedColumn{}
 	} else if d.Lost != nil {

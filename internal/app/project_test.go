@@ -109,7 +109,7 @@ func TestCancelledQuestionIsNoMissingTable(t *testing.T) {
 		if w.Projects[0].Snapshot.Table("unread", false) != nil {
 			t.Error("the catalog was asked after the context had ended")
 		}
-		return DescribeIn(ctx, w, "unread")
+		return DescribeIn(ctx, w, "", "unread")
 	})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)

@@ -3,8 +3,6 @@ package mcp
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"sync"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -13,14 +11,19 @@ import (
 )
 
 const instructions = `Lakepact checks table contracts in SQL and Python pipelines, and runs them on branches of a data lake.
-Find tables with search and describe. Try an edit with check's overlays, and read the fixes, before you save it.
-Then create_branch, run on that branch, and show the diff. You cannot write to main: a person merges your branch.`
+Find tables with search and describe, and what depends on them with references.
+Try an edit with check's overlays, and read the fixes, before you save it. Then preview it, and run the tests.
+Then create_branch, run on that branch, and show the diff with its rows. You cannot write to main: a person merges your branch.
+Every answer names its ref. A run does not move later reads to its branch: give them ref, or call set_ref once.`
 
-// server holds the one thing that outlives a call: the ref that reads default to.
+// server holds what outlives a call.
 type server struct {
 	*sdk.Server
-	mu  sync.Mutex
+	mu sync.Mutex
+	// env has the ref that reads default to.
 	env app.Env
+	// ranOn is the branch of the last run that published, until the agent sets a ref.
+	ranOn string
 }
 
 // Serve answers on standard input and output until the client leaves or ctx ends.
@@ -28,42 +31,29 @@ func Serve(ctx context.Context, env app.Env) error {
 	env.Isolated = true
 	s := &server{env: env}
 	s.Server = sdk.NewServer(&sdk.Implementation{Name: "lakepact", Version: app.Version}, &sdk.ServerOptions{Instructions: instructions})
-	s.addReads()
-	s.addWrites()
+	s.addProjectTools()
+	s.addLakeTools()
+	s.addRunningTools()
 	if err := s.Run(ctx, &sdk.StdioTransport{}); ctx.Err() == nil {
 		return err
 	}
 	return nil
 }
 
-// at gives the environment for a call that may name a ref.
-func (s *server) at(ref string) app.Env {
+func (s *server) state() (env app.Env, ranOn string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	env := s.env
-	if ref != "" {
-		env.Ref = ref
-	}
-	return env
+	return s.env, s.ranOn
 }
 
-// add registers a tool whose result is a command's JSON. A panic costs only its call.
-func add[In, Out any](s *server, tool *sdk.Tool, call func(context.Context, In) (*Out, error)) {
-	sdk.AddTool(s.Server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (reply *sdk.CallToolResult, _ any, err error) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				reply, err = nil, fmt.Errorf("internal error: %v", cause)
-			}
-		}()
-		result, err := call(ctx, in)
-		if err != nil {
-			return nil, nil, err
-		}
-		data, err := json.Marshal(result)
-		reply = &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(data)}}, StructuredContent: json.RawMessage(data)}
-		if outcome, ok := any(result).(interface{ Succeeded() bool }); ok {
-			reply.IsError = !outcome.Succeeded()
-		}
-		return reply, nil, err
-	})
+func (s *server) setRef(ref string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.env.Ref, s.ranOn = ref, ""
+}
+
+func (s *server) published(branch string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.ranOn = branch
 }

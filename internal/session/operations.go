@@ -86,7 +86,9 @@ func (v *View) Check(ctx context.Context, trial Trial, dir string) (*app.CheckRe
 
 // Describe is the describe command.
 func (v *View) Describe(ctx context.Context, trial Trial, name string) (*app.DescribeResult, error) {
-	return try(ctx, v, trial, func(w *workspace.Workspace) (*app.DescribeResult, error) { return app.DescribeIn(ctx, w, name) })
+	return try(ctx, v, trial, func(w *workspace.Workspace) (*app.DescribeResult, error) {
+		return app.DescribeIn(ctx, w, v.folder, name)
+	})
 }
 
 // Infer is the infer command.

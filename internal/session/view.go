@@ -66,17 +66,8 @@ func (v *View) withContext(ctx context.Context) *View {
 	for i, w := range v.workspaces {
 		bound.workspaces[i] = w.WithContext(ctx)
 	}
-	bound.Workspace = forEditor(bound.workspaces...)
+	bound.Workspace = app.ForEditor(bound.workspaces...)
 	return &bound
-}
-
-func forEditor(workspaces ...*workspace.Workspace) (all ide.Workspace) {
-	for _, w := range workspaces {
-		for _, p := range w.Projects {
-			all.Projects = append(all.Projects, &ide.Project{Root: p.Root, Ref: p.Ref, Snapshot: p.Snapshot})
-		}
-	}
-	return all
 }
 
 func (v *View) retain() *View {
@@ -98,7 +89,7 @@ func (v *View) saveCache() {
 
 // index fills in the rest of a new view, with what it can keep of the last.
 func (v *View) index(last *View) {
-	v.Workspace = forEditor(v.workspaces...)
+	v.Workspace = app.ForEditor(v.workspaces...)
 	status := map[string]ProjectStatus{}
 	for _, w := range v.workspaces {
 		for _, p := range w.Projects {

@@ -65,7 +65,7 @@ func Locate(dir, catalog, ref string) (Place, error) {
 func newPlace(root string, project *parsers.Project, catalog, ref string) Place {
 	p := Place{Root: root, File: project.File, Namespace: project.Namespace, Chosen: catalog != "", Warehouse: resolve(root, project.Warehouse)}
 	p.Catalog = cmp.Or(catalog, resolve(root, project.Catalog), nearestCatalog(root))
-	p.Ref = cmp.Or(ref, p.checkedOut(), "main")
+	p.Ref = cmp.Or(ref, CheckedOut(root))
 	return p
 }
 
@@ -89,9 +89,10 @@ func (p Place) Checkout(ref string) error {
 	return WriteFile(filepath.Join(p.Root, checkoutFile), []byte(ref+"\n"))
 }
 
-func (p Place) checkedOut() string {
-	text, _ := os.ReadFile(filepath.Join(p.Root, checkoutFile))
-	return strings.TrimSpace(string(text))
+// CheckedOut gives the ref that is the default in a project's folder, or in one outside any project.
+func CheckedOut(root string) string {
+	text, _ := os.ReadFile(filepath.Join(root, checkoutFile))
+	return cmp.Or(strings.TrimSpace(string(text)), "main")
 }
 
 func resolve(dir, location string) string {
