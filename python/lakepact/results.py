@@ -13,12 +13,15 @@ from lakepact._client.lake_results import Table as Table
 from lakepact._client.lake_results import TableField as TableField
 from lakepact._client.lake_results import Tag as Tag
 from lakepact._client.lake_results import UserInfo as UserInfo
+from lakepact._client.review_results import BaseReport as BaseReport
+from lakepact._client.review_results import BaseTable as BaseTable
 from lakepact._client.review_results import CheckResult as CheckResult
 from lakepact._client.review_results import CheckSummary as CheckSummary
 from lakepact._client.review_results import ColumnChange as ColumnChange
 from lakepact._client.review_results import ContractChange as ContractChange
 from lakepact._client.review_results import Diagnostic as Diagnostic
 from lakepact._client.review_results import DiffResult as DiffResult
+from lakepact._client.review_results import Downstream as Downstream
 from lakepact._client.review_results import Position as Position
 from lakepact._client.review_results import RefAt as RefAt
 from lakepact._client.review_results import Rename as Rename

@@ -152,6 +152,40 @@ def test_diff(client):
     assert [(change.column, change.breaking) for change in table.contract] == [("x", False)]
 
 
+def test_diff_of_rows(client, project):
+    (project / "schemas.py").write_text("""
+from typing import Annotated
+import lakepact as lp
+
+class Row(lp.TableSchema):
+    n: Annotated[lp.Int64, lp.PrimaryKey]
+    x: lp.String | None
+""")
+    client.write("t", [{"n": 1, "x": "a"}], schema="Row")
+    client.create_branch("dev")
+    client.write("t", [{"n": 1, "x": None}, {"n": 2, "x": "b"}], branch="dev", mode="replace")
+    rows = client.diff("main", "dev", rows=True, tables="t", samples=1).tables[0].rows
+    assert (rows.added, rows.removed, rows.changed, rows.key) == (1, 0, 1, ["n"])
+    assert rows.columns[0].samples == [lp.results.ValueChange({"n": "1"}, "a", None)]
+    assert rows.added_samples == [{"n": "2", "x": "b"}]
+
+
+def test_check_against_a_revision(client, project):
+    stored = "-- lakepact: materialization_strategy = REPLACE\n"
+    (project / "t.sql").write_text(stored + "SELECT 1 AS a, 2 AS b\n")
+    git = ["git", "-c", "user.name=ana", "-c", "user.email=ana@example.com", "-c", "commit.gpgsign=false"]
+    for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "First"]):
+        subprocess.run([*git, *words], check=True)
+    (project / "t.sql").write_text(stored + "SELECT 1 AS a\n")
+    check = client.check(base="HEAD")
+    assert (check.success, [found.rule for found in check.diagnostics]) == (False, ["breaking-change"])
+    assert [(change.column, change.breaking) for change in check.base.tables[0].contract] == [("b", True)]
+    assert client.check(base="HEAD", allow_breaking=True).success
+    assert client.check().base is None
+    with pytest.raises(lp.LakepactError, match="nowhere"):
+        client.check(base="nowhere")
+
+
 def test_the_manuals_examples_print_what_it_says(project):
     page = (Path(__file__).parents[2] / "docs" / "client.md").read_text()
     program, printed = "", ""

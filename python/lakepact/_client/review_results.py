@@ -48,12 +48,46 @@ class ContractChange:
 
 
 @dataclass(frozen=True)
+class BaseTable:
+    """How a stored table's contract differs from the base's."""
+
+    name: str
+    change: str
+    breaking: bool
+    contract: list[ContractChange]
+    readers: list[str]
+    accepted: bool = False
+    unchecked: str | None = None
+
+
+@dataclass(frozen=True)
+class Downstream:
+    name: str
+    reads: list[str]
+
+
+@dataclass(frozen=True)
+class BaseReport:
+    """The comparison with a git revision."""
+
+    revision: str
+    commit: str
+    compared: int
+    unchecked: int
+    breaking: bool
+    tables: list[BaseTable]
+    downstream: list[Downstream]
+    unread: list[str]
+
+
+@dataclass(frozen=True)
 class CheckResult:
     """It is true if it succeeded."""
 
     success: bool
     diagnostics: list[Diagnostic]
     summary: CheckSummary
+    base: BaseReport | None = None
 
     def __bool__(self) -> bool:
         return self.success
