@@ -43,7 +43,7 @@ linters:
             - {pkg: github.com/lakepact/lakepact/, desc: the vocabulary imports nothing else of ours}
         shared:
           files:
-            - "${base-path}/internal/{diag,facts,source,pipeline,partitioning,colname,untyped,rowcheck,duck,spark}/**"
+            - "${base-path}/internal/{diag,facts,source,pipeline,partitioning,colname,untyped,rowcheck,testfile,duck,spark}/**"
             - "${base-path}/internal/{parallel,loopback,diskfull,cachedir,crash,lineagepage}/**"
             - "${base-path}/parsers/{python,sql,dbt}/**"
             - "!$test"
@@ -112,6 +112,9 @@ linters:
         frames:
           files: ["${base-path}/internal/framecheck/**", "!$test"]
           deny: [*iceberg, *catalog, *lake, *workspace, *run, *app, *session, *lsp, *mcp]
+        tests:
+          files: ["${base-path}/internal/modeltest/**", "!$test"]
+          deny: [*iceberg, *catalog, *lake, *workspace, *app, *session, *lsp, *mcp]
         workspace:
           files: ["${base-path}/internal/workspace/**", "!$test"]
           deny: [*run, *app, *session, *lsp, *mcp]

@@ -64,6 +64,11 @@ func (d dice) python(path string) string {
 		":\n    return " + d.one("t", "t.select(KEPT)", "unknown(t)", "step(t)") + "\n"
 }
 
+func (d dice) test() string {
+	row := func() string { return d.one("[]", "[{id: 1}]", "[{id: x}]", "[{more: 2}]") }
+	return "tests: [{model: " + d.table() + ", given: {" + d.table() + ": " + row() + "}, expect: " + row() + d.one("}]", "}]", ", tags: []}]", "")
+}
+
 func (d dice) edit() map[string]*string {
 	changes := map[string]*string{}
 	for range 1 + d.IntN(2) {
@@ -100,12 +105,21 @@ func TestEditsGiveWhatAFreshCheckGives(t *testing.T) {
 	rules := map[string]bool{}
 	for seed := range uint64(seeds) {
 		d, texts := dice{rand.New(rand.NewPCG(seed, 1))}, map[string]string{}
+		tests := dice{rand.New(rand.NewPCG(seed, 2))}
 		plain := testSetup("parameters:\n  floor: {type: int, default: 1}\n")
 		cached := plain
 		cached.Cache = &memoryCache{}
 		edited := mustCheck(t, []Setup{plain, cached}[seed%2], nil)
 		for step := range 60 {
 			changes := d.edit()
+			switch path := tests.one("a.test.yml", "b.test.yml"); tests.IntN(8) {
+			case 0:
+				changes[path] = nil
+			case 1:
+				changes = map[string]*string{path: new(tests.test())}
+			case 2:
+				changes[path] = new(tests.test())
+			}
 			for path, text := range changes {
 				delete(texts, path)
 				if text != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/testfile"
 	"github.com/lakepact/lakepact/parsers"
 )
 
@@ -72,12 +73,12 @@ func TestScenarios(t *testing.T) {
 			all, texts := map[string]string{}, map[string]string{}
 			for _, file := range archive.Files {
 				all[file.Name] = string(file.Data)
-				if IsSource(file.Name) && !strings.HasPrefix(file.Name, "fixed/") && !strings.HasPrefix(file.Name, "written/") {
+				if (IsSource(file.Name) || testfile.Is(file.Name)) && !strings.HasPrefix(file.Name, "fixed/") && !strings.HasPrefix(file.Name, "written/") {
 					texts[file.Name] = string(file.Data)
 				}
 			}
 			s := mustCheck(t, testSetup(all["lakepact.yml"]), texts)
-			expectDiagnostics(t, s, append(slices.Clone(s.Paths()), "lakepact.yml"))
+			expectDiagnostics(t, s, append(slices.Collect(maps.Keys(texts)), "lakepact.yml"))
 			lean := testSetup(all["lakepact.yml"])
 			lean.FindingsOnly = true
 			if other := mustCheck(t, lean, texts); !reflect.DeepEqual(other.Diagnostics(), s.Diagnostics()) || other.Summary() != s.Summary() {

@@ -2,6 +2,9 @@ package analyzer
 
 import (
 	"slices"
+	"strconv"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
@@ -203,16 +206,20 @@ func (l testLinker) checkWhole() {
 	if !t.Subject.readsAreKnown() {
 		return
 	}
+	var missing []string
 	for _, table := range t.Tables {
 		if table.Read && table.Given.Key == nil && table.Name != t.Subject.Table {
-			l.report(diag.New(testfile.Invalid, t.Model.At, "%q reads %q, which this test does not give", t.Model.Text, l.Short(table.Name)).
-				WithHelp("list its rows under `given:`, or write `%s: []` there for none", l.Short(table.Name)))
+			missing = append(missing, strconv.Quote(l.Short(table.Name)))
 		}
+	}
+	if len(missing) > 0 {
+		l.report(diag.New(testfile.Invalid, t.Model.At, "%q reads %s, which this test does not give", t.Model.Text, english.WordSeries(missing, "and")).
+			WithHelp("list the rows of each table under `given:`, with [] for none"))
 	}
 	for _, name := range (&planner{Snapshot: l.Snapshot}).parameters(t.Subject) {
 		isGiven := slices.ContainsFunc(t.Parameters, func(given testfile.Pair) bool { return given.Key.Text == name })
 		if declared := l.Project().Parameter(name); declared != nil && !declared.HasDefault && !isGiven {
-			l.report(diag.New(testfile.Invalid, t.Model.At, "%q needs the parameter %q, which has no default", t.Model.Text, name).
+			l.report(diag.New(testfile.Invalid, t.At, "%q needs the parameter %q, which has no default", t.Model.Text, name).
 				WithHelp("give it under `parameters:` in this test"))
 		}
 	}

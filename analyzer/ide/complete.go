@@ -46,6 +46,8 @@ func (w Workspace) Complete(ctx context.Context, file string, offset int) Comple
 	switch file, isDbt := s.asDbt(); {
 	case s.isProjectFile():
 		c.inProjectFile()
+	case s.project.TestFile(s.path) != nil:
+		c.inTestFile(s.project.TestFile(s.path))
 	case isDbt:
 		c.inDbtFile(file)
 	case s.isSQL():

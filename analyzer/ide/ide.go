@@ -106,6 +106,10 @@ func (w Workspace) documents(ctx context.Context) iter.Seq[document] {
 			if _, isAmong := slices.BinarySearch(paths, p.Project().File); !isAmong {
 				paths = slices.Concat([]string{p.Project().File}, paths)
 			}
+			paths = slices.Clip(paths)
+			for _, file := range p.TestFiles() {
+				paths = append(paths, file.Path)
+			}
 			for _, path := range paths {
 				if text, _ := p.Text(path); ctx.Err() != nil || !yield(document{p, path, text}) {
 					return

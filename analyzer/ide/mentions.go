@@ -93,6 +93,10 @@ func (f *finder) declarations(s document) {
 		f.projectFile(p)
 		return
 	}
+	if file := p.TestFile(s.path); file != nil {
+		f.tests(p, file)
+		return
+	}
 	declared := p.Declared(s.path)
 	if declared == nil {
 		return

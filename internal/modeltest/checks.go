@@ -5,8 +5,13 @@ import (
 	"iter"
 	"math/big"
 	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck/stream"
 	"github.com/lakepact/lakepact/internal/rowcheck"
 	"github.com/lakepact/lakepact/internal/testfile"
@@ -27,7 +32,7 @@ type search struct {
 	conditions *stream.Conditions
 }
 
-// keepChecks changes the filled values of each row that breaks a check. It leaves a row for which it finds none to the validator.
+// keepChecks changes the filled values of each row that breaks a check. It leaves a row with no such value to the validator.
 func (f *filler) keepChecks(ctx context.Context, t *table) (err error) {
 	s := &search{filler: f, t: t}
 	var texts []string
@@ -52,14 +57,34 @@ func (f *filler) keepChecks(ctx context.Context, t *table) (err error) {
 	}
 	defer s.conditions.Close()
 	broken, err := s.conditions.Breaking(batchOf(t.contract.Columns, t.rows))
-	for check := 0; check < len(broken) && err == nil; check++ {
-		for _, row := range broken[check] {
-			if found, failure := s.mend(row, check); !found {
-				return failure
+	if err != nil {
+		return err
+	}
+	for check, rows := range broken {
+		for _, row := range rows {
+			checks, free := s.group(row, check)
+			if len(free) == 0 {
+				continue
+			}
+			if found, err := s.mend(row, checks, free); !found {
+				s.askFor(row, checks, free)
+				return err
 			}
 		}
 	}
-	return err
+	return nil
+}
+
+func (s *search) askFor(row int, checks, free []int) {
+	var columns, conditions []string
+	for _, i := range free {
+		columns = append(columns, strconv.Quote(s.t.contract.Columns[i].Name))
+	}
+	for _, check := range checks {
+		conditions = append(conditions, s.t.contract.Checks[check].String())
+	}
+	d := diag.New(testfile.Invalid, s.t.rows[row].At, "no value of %s was found with which this row keeps the contract of %q", english.WordSeries(columns, "or"), s.t.title)
+	s.problems = append(s.problems, d.WithHelp("give what this needs: %s", strings.Join(conditions, "; ")))
 }
 
 // isFree reports whether the search may change a value.
@@ -92,8 +117,7 @@ func (s *search) group(row, first int) (checks, free []int) {
 const mostTries = 20_000
 
 // mend tries combinations in growing batches, the smallest changes first.
-func (s *search) mend(row, check int) (found bool, err error) {
-	checks, free := s.group(row, check)
+func (s *search) mend(row int, checks, free []int) (found bool, err error) {
 	options, sizes := make([][]testfile.Value, len(free)), make([]int, len(free))
 	for k, i := range free {
 		options[k] = s.options(row, i, checks)

@@ -27,6 +27,8 @@ type Node struct {
 	Pairs []Pair
 
 	kind yaml.Kind
+	// overridden are the merged keys that others take the place of.
+	overridden []*Node
 	// size counts the values in it, and hasAnchor tells whether any of them has an anchor.
 	size      int
 	hasAnchor bool
@@ -53,6 +55,17 @@ func (n *Node) Get(key string) *Node {
 		return n.Pairs[i].Value
 	}
 	return nil
+}
+
+// AllKeys includes the merged keys that are overridden, which a rename must change too. The node may be nil.
+func (n *Node) AllKeys() (keys []*Node) {
+	if n == nil {
+		return nil
+	}
+	for _, pair := range n.Pairs {
+		keys = append(keys, pair.Key)
+	}
+	return append(keys, n.overridden...)
 }
 
 // tree makes Nodes of the library's, in the order of the text.
@@ -99,7 +112,7 @@ func (t *tree) read(from *yaml.Node) *Node {
 	if n.IsList() {
 		n.Items = parts
 	} else if n.size <= mostValues {
-		n.Pairs = t.pairs(parts)
+		n.Pairs, n.overridden = t.pairs(parts)
 	}
 	if from.Anchor != "" {
 		t.anchored[from] = n
@@ -123,7 +136,7 @@ func (t *tree) follow(anchor *yaml.Node, at diag.Location) *Node {
 }
 
 // pairs lets a mapping's own keys override those that it merges in, and an earlier merge a later one.
-func (t *tree) pairs(parts []*Node) (pairs []Pair) {
+func (t *tree) pairs(parts []*Node) (pairs []Pair, overridden []*Node) {
 	var merged []*Node
 	seen := map[string]*Node{}
 	for pair := range slices.Chunk(parts, 2) {
@@ -147,10 +160,13 @@ func (t *tree) pairs(parts []*Node) (pairs []Pair) {
 		for _, pair := range other.Pairs {
 			if seen[pair.Key.Text] == nil {
 				seen[pair.Key.Text], pairs = pair.Key, append(pairs, pair)
+			} else {
+				overridden = append(overridden, pair.Key)
 			}
 		}
+		overridden = append(overridden, other.overridden...)
 	}
-	return pairs
+	return pairs, overridden
 }
 
 // beforeScalar is an anchor, a tag and an opening quote.

@@ -41,6 +41,8 @@ type File struct {
 type Test struct {
 	Name string
 	At   diag.Location
+	// Entry is all that it writes.
+	Entry *Node
 	// Model has no Text if the test names none.
 	Model      pipeline.Name
 	Parameters []Pair
@@ -156,7 +158,7 @@ func (f *File) readTests(tests Pair) {
 		f.report(diag.New(Invalid, tests.Key.At, "`tests` takes a list").WithHelp("start each test with a dash"))
 	}
 	for _, entry := range tests.Value.Items {
-		t := &Test{Name: fmt.Sprintf("test %d", len(f.Tests)+1), At: entry.At}
+		t := &Test{Name: fmt.Sprintf("test %d", len(f.Tests)+1), At: entry.At, Entry: entry}
 		t.read(entry)
 		f.Tests = append(f.Tests, t)
 	}
