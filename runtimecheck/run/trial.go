@@ -94,8 +94,8 @@ func (s *session) try(ctx context.Context, t *task, trial *Trial) error {
 		return err
 	}
 	request := s.writeRequest(t)
-	adds := past != nil && t.step.Strategy.Incremental()
-	request.Check.SkipKeys = adds // They are judged together with the earlier rows.
+	adds := t.step.Strategy.Incremental()
+	request.Check.SkipKeys = adds && past != nil // They are judged together with the earlier rows.
 	return s.perform(ctx, t, in, func(ctx context.Context) error {
 		output, _, err := s.compute(ctx, t, in, s.scratch.warehouse, request)
 		if err == nil && adds {
@@ -130,15 +130,17 @@ func (s *session) hold(ctx context.Context, given Given) (*relation, error) {
 	return &relation{Table: engine.Table{Name: given.Name, Open: open, StandIns: standIns}}, err
 }
 
-// addTo writes an incremental model's new rows on its earlier ones, to see whether a run could.
+// addTo writes an incremental model's new rows on its earlier ones, if it has any, to see whether a run could.
 func (s *session) addTo(ctx context.Context, t *task, in *inputs, past *relation, output *icetable.Table) (err error) {
 	request := s.writeRequest(t)
 	request.Mode, request.Check.Referenced = writemode.OfStrategy(t.step.Strategy).Mode, tablesOf(in.referenced).Values
 	if request.Mode.Traits().Filtered {
 		request.Filter = scan.Filter{SQL: t.step.OverwriteFilter.Text, Params: s.parameters.of(t.step).Bound()}
 	}
-	if request.Base, err = past.Open(); err != nil {
-		return err
+	if past != nil {
+		if request.Base, err = past.Open(); err != nil {
+			return err
+		}
 	}
 	rows, err := scan.Read(ctx, output, nil, scan.Filter{})
 	if err != nil {
