@@ -11,6 +11,7 @@ import (
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/source"
+	"github.com/lakepact/lakepact/internal/testfile"
 	"github.com/lakepact/lakepact/internal/workspace"
 	"github.com/lakepact/lakepact/parsers/dbt"
 )
@@ -20,7 +21,7 @@ type side struct {
 	*workspace.Project
 	// tables maps folded names.
 	tables map[string]*stored
-	// faults has the first syntax error of each file.
+	// faults has the first syntax error of each file that may declare a table.
 	faults map[string]diag.Diagnostic
 }
 
@@ -39,7 +40,7 @@ type stored struct {
 func sideOf(p *workspace.Project) *side {
 	s := &side{Project: p, tables: map[string]*stored{}, faults: map[string]diag.Diagnostic{}}
 	for _, d := range slices.Backward(p.Snapshot.Diagnostics()) {
-		if d.Rule == diag.Syntax {
+		if d.Rule == diag.Syntax && !testfile.Is(d.File) {
 			s.faults[d.File] = d
 		}
 	}
