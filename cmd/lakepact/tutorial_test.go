@@ -59,6 +59,7 @@ func (r *tutorialReader) run(command, shown string) {
 	shell := exec.CommandContext(r.Context(), "sh", "-c", command)
 	shell.Dir = r.dir
 	shell.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.home, "LAKEPACT_PYTHON=" + os.Getenv("LAKEPACT_TEST_PYTHON")}
+	shell.Env = append(shell.Env, gitIdentity...)
 	output, err := shell.CombinedOutput()
 	if fails := strings.HasSuffix(command, "# fails"); fails && shell.ProcessState.ExitCode() != 1 || !fails && err != nil {
 		r.Fatalf("$ %s\n%s%v", command, output, err)
