@@ -226,3 +226,14 @@ func TestToolsSayWhatTheyMayDo(t *testing.T) {
 		t.Errorf("the tools that do more than read are %v", got)
 	}
 }
+
+func TestAgentSeesWhatAnUnsavedEditBreaks(t *testing.T) {
+	a := newAgent(t, shop, "shop")
+	commit := exec.CommandContext(t.Context(), "sh", "-c", "git init -b main && git add . && git commit -m first")
+	commit.Dir, commit.Env = a.dir, append([]string{"PATH=" + os.Getenv("PATH")}, gitIdentity...)
+	a.run(commit)
+	looser := object{"models/fees.sql": strings.Replace(feesModel, "Annotated[Int64, PrimaryKey]", "Int64", 1)}
+	a.call("check", object{"base": "main"}, false, `"compared":2`, `"tables":[]`)
+	a.call("check", object{"base": "main", "overlays": looser}, false, `"rule":"breaking-change"`, `"breaking":true,"readers":["public.dear"`)
+	a.call("check", object{"base": "nowhere"}, true, "unknown revision")
+}
