@@ -125,6 +125,24 @@ func TestAgentPreviewsWithoutPublishing(t *testing.T) {
 	}
 }
 
+func TestAgentRunsTests(t *testing.T) {
+	const tests = `tests:
+  - name: paid orders have fees
+    model: fees
+    given:
+      orders: [{id: 1, status: paid, shipping: 2}, {id: 2, status: open, shipping: 3}]
+    expect: [{id: 1, fee: 2}]
+`
+	a := newAgent(t, shop, "shop")
+	a.call("test", object{"overlays": object{"fees.test.yml": tests}}, false, `{"ref":"main"`, `"passed":1`)
+	a.call("test", nil, true, "test.yml")
+	a.save("shop/fees.test.yml", tests)
+	doubled := object{"models/fees.sql": strings.Replace(feesModel, "shipping AS", "shipping * 2 AS", 1)}
+	a.call("test", object{"select": []string{"fees"}, "overlays": doubled}, true, `"failed":1`, `"kind":"differs"`)
+	a.call("test", object{"names": []string{"paid"}}, false, `"passed":1`)
+	a.call("test", object{"overlays": object{"models/dear.py": ""}}, true, "not a SQL file")
+}
+
 func TestAgentFindsReferencesAndUses(t *testing.T) {
 	a := newAgent(t, shop, "shop")
 	for _, c := range []struct {
@@ -220,7 +238,7 @@ func TestToolsSayWhatTheyMayDo(t *testing.T) {
 	}
 	want := map[string]string{
 		"set_ref": "destructive=false open=false", "create_branch": "destructive=false open=false",
-		"preview": "destructive=false open=true", "run": "destructive=true open=true",
+		"preview": "destructive=false open=true", "test": "destructive=false open=true", "run": "destructive=true open=true",
 	}
 	if !maps.Equal(got, want) {
 		t.Errorf("the tools that do more than read are %v", got)

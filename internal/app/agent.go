@@ -11,6 +11,7 @@ import (
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/source"
+	"github.com/lakepact/lakepact/internal/testfile"
 	"github.com/lakepact/lakepact/internal/workspace"
 )
 
@@ -50,14 +51,21 @@ func (e Env) ProjectsRef() string {
 	return cmp.Or(strings.Join(slices.Compact(slices.Sorted(slices.Values(refs))), ", "), e.LakeRef())
 }
 
-// PreviewForAgent is Preview of a model in any project here. Its overlays are only queries, which can reach no file,
-// so an agent that cannot save Python cannot run its own.
-func (e Env) PreviewForAgent(ctx context.Context, request PreviewRequest) (*PreviewResult, error) {
+// CheckAgentOverlays allows only queries and tests among the unsaved texts that are to be run.
+// Those reach no file, so an agent that cannot save Python cannot run its own.
+func CheckAgentOverlays(overlays map[string]string) error {
+	for path := range overlays {
+		if analyzer.LanguageOf(path) != source.SQL && !testfile.Is(path) {
+			return fmt.Errorf("the overlay %s is not a SQL file or a test file; save it, and try again", path)
+		}
+	}
+	return nil
+}
+
+// PreviewAnywhere is Preview of a model in any project at, above or below the working folder. It refuses an overlay that none would read.
+func (e Env) PreviewAnywhere(ctx context.Context, request PreviewRequest) (*PreviewResult, error) {
 	overlays := make(map[string]string, len(request.Overlays))
 	for path, text := range request.Overlays {
-		if analyzer.LanguageOf(path) != source.SQL {
-			return nil, fmt.Errorf("the overlay %s is not a SQL file; save it, and preview again", path)
-		}
 		overlays[filepath.Clean(e.Abs(path))] = text
 	}
 	request.Overlays = overlays

@@ -22,6 +22,14 @@ type previewRows struct {
 	Text string `json:"text,omitempty"`
 }
 
+type testInput struct {
+	Paths    []string          `json:"paths,omitempty" jsonschema:"folders, test files or models' files; by default all"`
+	Select   []string          `json:"select,omitempty" jsonschema:"run only the tests of these models"`
+	Names    []string          `json:"names,omitempty" jsonschema:"run only the tests with one of these texts in their names"`
+	Overlays map[string]string `json:"overlays,omitempty" jsonschema:"unsaved texts of SQL and *.test.yml files by path, run as if saved; nothing is kept"`
+	atRef
+}
+
 type runInput struct {
 	Ref        string            `json:"ref" jsonschema:"the branch to publish to, which is neither main nor protected"`
 	Path       string            `json:"path,omitempty" jsonschema:"the project's folder, if there are several"`
@@ -38,8 +46,20 @@ func (s *server) addRunningTools() {
 		name: "preview", description: "Run one model, and what it needs that has changed, and give its first rows as text. It publishes nothing.",
 		hints: runsCode, defaultRef: app.Env.ProjectsRef,
 	}, func(ctx context.Context, env app.Env, in previewInput) (*previewRows, error) {
-		result, err := env.PreviewForAgent(ctx, app.PreviewRequest{Name: in.Name, CTE: in.CTE, Limit: in.Limit, Overlays: in.Overlays})
+		if err := app.CheckAgentOverlays(in.Overlays); err != nil {
+			return nil, err
+		}
+		result, err := env.PreviewAnywhere(ctx, app.PreviewRequest{Name: in.Name, CTE: in.CTE, Limit: in.Limit, Overlays: in.Overlays})
 		return &previewRows{PreviewResult: result}, err
+	})
+	add(s, tool{
+		name: "test", description: "Run models on the rows that *.test.yml files give, and compare what they return. It publishes nothing.",
+		hints: runsCode, defaultRef: app.Env.ProjectsRef, anyRef: true,
+	}, func(ctx context.Context, env app.Env, in testInput) (*app.TestResult, error) {
+		if err := app.CheckAgentOverlays(in.Overlays); err != nil {
+			return nil, err
+		}
+		return env.Test(ctx, app.TestRequest{Paths: in.Paths, Models: in.Select, Names: in.Names, Overlays: in.Overlays})
 	})
 	add(s, tool{
 		name: "run", description: "Check the saved project, run its code, and publish all its tables to a branch, or none. It may replace that branch's rows.",

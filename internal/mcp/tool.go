@@ -25,7 +25,7 @@ type tool struct {
 	hints             sdk.ToolAnnotations
 	// defaultRef gives the ref of a call that names none.
 	defaultRef func(app.Env) string
-	// anyRef means that the answer would be the same on another ref.
+	// anyRef means that the call is no read of the tables at its ref, so it needs no note.
 	anyRef bool
 }
 

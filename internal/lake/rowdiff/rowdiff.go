@@ -176,6 +176,8 @@ func (c *comparison) eachRow(ctx context.Context, query string, views []stream.V
 	threads := min(uint64(runtime.GOMAXPROCS(0)), max(1, c.Memory/memoryPerThread))
 	rows, err := stream.Run(ctx, stream.Query{SQL: query, Views: views, TempDir: c.TempDir, Settings: map[string]string{
 		"memory_limit": fmt.Sprint(c.Memory, "B"), "threads": strconv.FormatUint(threads, 10),
+		// This one's time grows with the square of the columns.
+		"disabled_optimizers": "common_subexpressions",
 	}})
 	if err != nil {
 		return err

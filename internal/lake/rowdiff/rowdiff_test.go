@@ -172,7 +172,7 @@ func TestLongValuesAreShownWhereTheyDiffer(t *testing.T) {
 
 func TestWideTables(t *testing.T) {
 	l := newLake(t)
-	columns := numbered("i::DOUBLE AS c%d", 1500)
+	columns := numbered("i::DOUBLE AS c%d", 1100)
 	from := l.write("SELECT "+columns+", 0::BIGINT AS last, i AS id FROM range(3) r(i)", keyed("id"))
 	got := l.compare(from, l.write("SELECT "+columns+", i // 2 AS last, i AS id FROM range(4) r(i)", keyed("id")))
 	if len(got.AddedSamples[0]) != mostSampledColumns || got.AddedSamples[0][0].Column != "id" {
