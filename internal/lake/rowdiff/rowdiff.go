@@ -25,7 +25,9 @@ const (
 	// DefaultMemory is the usual limit, in bytes.
 	DefaultMemory = 2 << 30
 	// Each thread holds pages that it cannot spill, so their number follows the memory.
-	memoryPerThread = 256 << 20
+	memoryPerThread, memoryPerColumn = 256 << 20, 256 << 10
+	// Each column of a grouping or a sort takes time to plan, and memory that cannot spill.
+	separateColumns = 500
 )
 
 // Options bound a comparison.
@@ -108,10 +110,13 @@ func (c *comparison) match(ctx context.Context, old, next scan.Part) error {
 		a, b := inOneType(p.from.operand(), p.to.operand(), 0)
 		oldValues, nextValues = append(oldValues, a), append(nextValues, b)
 	}
-	names := numbered("c%d", len(c.pairs))
-	both := fmt.Sprintf("SELECT %s, -1 FROM old_rows UNION ALL SELECT %s, 1 FROM next_rows", strings.Join(oldValues, ", "), strings.Join(nextValues, ", "))
+	texts, names := numbered("c%d::VARCHAR", len(c.pairs)), numbered("c%d", len(c.pairs))
+	if len(c.pairs) > separateColumns {
+		texts, names = numbered("c%d::VARCHAR", separateColumns)+", rest", numbered("c%d", separateColumns)+", rest"
+	}
+	both := fmt.Sprintf("SELECT %s, -1 FROM old_rows UNION ALL SELECT %s, 1 FROM next_rows", packed(oldValues), packed(nextValues))
 	query := fmt.Sprintf("SELECT %s, n FROM (SELECT %[2]s, sum(side)::BIGINT AS n FROM (%[3]s) t(%[2]s, side) GROUP BY ALL) WHERE n <> 0 ORDER BY %[2]s",
-		numbered("c%d::VARCHAR", len(c.pairs)), names, both)
+		texts, names, both)
 	t := newTally(c)
 	defer t.release()
 	if err := c.eachRow(ctx, query, []stream.View{oldView, nextView}, t.take); err != nil {
@@ -119,6 +124,14 @@ func (c *comparison) match(ctx context.Context, old, next scan.Part) error {
 	}
 	t.finish()
 	return nil
+}
+
+// packed lists values, with those beyond separateColumns in one list of texts.
+func packed(values []string) string {
+	if len(values) <= separateColumns {
+		return strings.Join(values, ", ")
+	}
+	return strings.Join(values[:separateColumns], ", ") + ", [CAST(" + strings.Join(values[separateColumns:], " AS VARCHAR), CAST(") + " AS VARCHAR)]"
 }
 
 // takeAll serves where no row can match: every old one is removed, and every new one added.
@@ -171,9 +184,9 @@ func numbered(pattern string, n int) string {
 	return strings.Join(items, ", ")
 }
 
-// eachRow runs a query whose columns are texts, and last a count.
+// eachRow runs a query whose columns are texts as packed gives them, and last a count.
 func (c *comparison) eachRow(ctx context.Context, query string, views []stream.View, visit func(row)) error {
-	threads := min(uint64(runtime.GOMAXPROCS(0)), max(1, c.Memory/memoryPerThread))
+	threads := min(uint64(runtime.GOMAXPROCS(0)), max(1, c.Memory/(memoryPerThread+memoryPerColumn*uint64(len(c.pairs)))))
 	rows, err := stream.Run(ctx, stream.Query{SQL: query, Views: views, TempDir: c.TempDir, Settings: map[string]string{
 		"memory_limit": fmt.Sprint(c.Memory, "B"), "threads": strconv.FormatUint(threads, 10),
 		// This one's time grows with the square of the columns.

@@ -172,14 +172,14 @@ func TestLongValuesAreShownWhereTheyDiffer(t *testing.T) {
 
 func TestWideTables(t *testing.T) {
 	l := newLake(t)
-	columns := numbered("i::DOUBLE AS c%d", 1100)
-	from := l.write("SELECT "+columns+", 0::BIGINT AS last, i AS id FROM range(3) r(i)", keyed("id"))
+	columns := numbered("i::DOUBLE AS c%d", separateColumns+20)
+	from := l.write("SELECT "+columns+", NULLIF(i // 2, 1) AS last, i AS id FROM range(3) r(i)", keyed("id"))
 	got := l.compare(from, l.write("SELECT "+columns+", i // 2 AS last, i AS id FROM range(4) r(i)", keyed("id")))
 	if len(got.AddedSamples[0]) != mostSampledColumns || got.AddedSamples[0][0].Column != "id" {
 		t.Errorf("the sample is %v", got.AddedSamples[0])
 	}
 	got.AddedSamples = nil
-	expect(t, got, "+1 -0 ~1 by[id] last*1(2: 0 > 1)")
+	expect(t, got, "+1 -0 ~1 by[id] last*1(2: ∅ > 1)")
 }
 
 func TestLargeComparisonsSpillAndCleanUp(t *testing.T) {

@@ -17,11 +17,15 @@ func (r row) surplus() int64 {
 }
 
 func (r row) value(column int) (text string, isSet bool) {
-	values := r.batch.Column(column).(*array.String)
-	if values.IsNull(r.index) {
+	values, index := r.batch.Column(min(column, separateColumns)), r.index
+	if rest, isPacked := values.(*array.List); isPacked {
+		start, _ := rest.ValueOffsets(index)
+		values, index = rest.ListValues(), int(start)+column-separateColumns
+	}
+	if values.IsNull(index) {
 		return "", false
 	}
-	return values.Value(r.index), true
+	return values.(*array.String).Value(index), true
 }
 
 func (r row) agrees(other row, column int) bool {
