@@ -253,5 +253,6 @@ func TestAgentSeesWhatAnUnsavedEditBreaks(t *testing.T) {
 	looser := object{"models/fees.sql": strings.Replace(feesModel, "Annotated[Int64, PrimaryKey]", "Int64", 1)}
 	a.call("check", object{"base": "main"}, false, `"compared":2`, `"tables":[]`)
 	a.call("check", object{"base": "main", "overlays": looser}, false, `"rule":"breaking-change"`, `"breaking":true,"readers":["public.dear"`)
+	a.call("check", object{"base": "main", "overlays": looser, "allow_breaking": true}, false, `"rule":"breaking-change","severity":"info"`, `"errors":0`)
 	a.call("check", object{"base": "nowhere"}, true, "unknown revision")
 }

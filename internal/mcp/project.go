@@ -15,8 +15,9 @@ type named struct {
 }
 
 type checkInput struct {
-	Overlays map[string]string `json:"overlays,omitempty" jsonschema:"unsaved file texts by path, checked as if saved; nothing is kept"`
-	Base     string            `json:"base,omitempty" jsonschema:"a git revision, such as origin/main; also gives the contracts that differ from it, and the readers affected"`
+	Overlays      map[string]string `json:"overlays,omitempty" jsonschema:"unsaved file texts by path, checked as if saved; nothing is kept"`
+	Base          string            `json:"base,omitempty" jsonschema:"a git revision, such as origin/main; also gives the contracts that differ from it, and the readers affected"`
+	AllowBreaking bool              `json:"allow_breaking,omitempty" jsonschema:"accept breaking changes, and give them as notes"`
 	atRef
 }
 
@@ -60,7 +61,7 @@ func readingProjects(name, description string) tool {
 func (s *server) addProjectTools() {
 	add(s, readingProjects("check", "Check the project's contracts without running anything. Gives diagnostics with their fixes."),
 		func(ctx context.Context, env app.Env, in checkInput) (*app.CheckResult, error) {
-			return env.Check(ctx, app.CheckRequest{Overlays: in.Overlays, Base: in.Base})
+			return env.Check(ctx, app.CheckRequest{Overlays: in.Overlays, Base: in.Base, AllowBreaking: in.AllowBreaking})
 		})
 	add(s, readingProjects("describe", "Give a model's or table's source file, columns, types, constraints, docs and lineage."),
 		func(ctx context.Context, env app.Env, in named) (*app.DescribeResult, error) {
