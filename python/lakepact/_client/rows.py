@@ -1,12 +1,14 @@
 """Takes a query's output in each form. Only the process's status shows that all of the rows came."""
 
 import contextlib
+import fcntl
 import os
 import pathlib
 import shutil
+import sys
 import uuid
 from collections.abc import Generator
-from typing import Any
+from typing import IO, Any
 
 from lakepact import exceptions as e
 from lakepact._client.arguments import Path
@@ -65,6 +67,7 @@ def _batches(child: Child) -> Generator[Any, None, None]:
     import pyarrow as pa
 
     with child:
+        _widen(child.output)
         broken = None
         try:
             stream = pa.ipc.open_stream(child.output)
@@ -75,3 +78,10 @@ def _batches(child: Child) -> Generator[Any, None, None]:
         child.finish(_ERRORS)  # The process has the better reason for a stream that breaks off.
         if broken:
             raise broken
+
+
+def _widen(pipe: IO[bytes]) -> None:
+    """With room for a whole batch, the query does not wait for each read."""
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):  # A user's pipes share a quota.
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
