@@ -168,6 +168,15 @@ func (e Env) Overlaid(ctx context.Context, w *workspace.Workspace, overlays map[
 	return w.Edit(ctx, changes)
 }
 
+// byAbsolutePath gives unsaved texts under the paths that a workspace and a run know them by.
+func (e Env) byAbsolutePath(overlays map[string]string) map[string]string {
+	absolute := make(map[string]string, len(overlays))
+	for path, text := range overlays {
+		absolute[filepath.Clean(e.Abs(path))] = text
+	}
+	return absolute
+}
+
 // fixAll applies fixes in memory until none is left, and only then writes the files.
 func fixAll(ctx context.Context, w *workspace.Workspace, unsafe bool) (_ *workspace.Workspace, fixed int, err error) {
 	const mostRounds = 20

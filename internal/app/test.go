@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -124,7 +123,7 @@ func (e Env) openForTests(ctx context.Context, request TestRequest) (*workspace.
 		return nil, nil, err
 	}
 	open := func(e Env, offline bool) (*workspace.Workspace, *chosenTests, error) {
-		saved, err := e.open(ctx, roots, workspace.Options{Offline: offline})
+		saved, err := e.open(ctx, roots, workspace.Options{Offline: offline, Testing: true})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -178,13 +177,9 @@ func (e Env) testProject(ctx context.Context, w *workspace.Workspace, p *workspa
 			trials = append(trials, cases[i].Trial)
 		}
 	}
-	overlays := map[string]string{}
-	for path, text := range request.Overlays {
-		overlays[filepath.Clean(e.Abs(path))] = text
-	}
 	full := run.Request{
 		Options: run.Options{Python: e.WithVariables(run.Options{Python: request.Python}).Python},
-		Plan:    &graph.Plan{Project: p.Snapshot.Project()}, Place: placeForRun(p.Place, overlays), Observer: notesOnly{note: e.note},
+		Plan:    &graph.Plan{Project: p.Snapshot.Project()}, Place: placeForRun(p.Place, e.byAbsolutePath(request.Overlays)), Observer: notesOnly{note: e.note},
 	}
 	if err := cmp.Or(ctx.Err(), run.Try(ctx, full, trials)); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -84,9 +85,10 @@ func (s *selector) covers(path string) bool {
 func (c testChoice) from(w *workspace.Workspace) (*chosenTests, error) {
 	chosen := &chosenTests{byProject: map[*workspace.Project][]*analyzer.Test{}, others: []string{}}
 	for _, p := range w.Projects {
+		isModel := func(name string) bool { return p.Snapshot.Model(name) != nil && !p.Snapshot.Model(name).IsDbt() }
 		for _, f := range p.Snapshot.TestFiles() {
 			path := filepath.Join(p.Root, f.Path)
-			if f.Ours || slices.ContainsFunc(c.paths, func(s *selector) bool { return s.path == path }) {
+			if f.Ours || f.MayBeOurs(isModel) || slices.ContainsFunc(c.paths, func(s *selector) bool { return s.path == path }) {
 				chosen.add(p, c.inFile(p, f)...)
 			} else if len(c.paths) == 0 || slices.ContainsFunc(c.paths, func(s *selector) bool { return s.covers(path) }) {
 				chosen.others = append(chosen.others, relativeTo(c.dir, path))
@@ -116,8 +118,11 @@ func (c testChoice) inFile(p *workspace.Project, f *analyzer.TestFile) (tests []
 		}
 	}
 	problems := f.Problems
-	if !f.Ours && !f.Broken {
-		problems = []diag.Diagnostic{diag.New(testfile.Invalid, diag.Span{}.In(f.Path), "this file holds no test of a model").WithHelp(testForm)}
+	const ifNotOurs = "if the file is another tool's, list it under `exclude:` in the project file"
+	if !f.Ours && f.Broken {
+		problems = []diag.Diagnostic{problems[0].WithHelp("%s", cmp.Or(problems[0].Help, ifNotOurs))}
+	} else if !f.Ours {
+		problems = []diag.Diagnostic{diag.New(testfile.Invalid, diag.Span{}.In(f.Path), "this file holds no test of a model").WithHelp("%s; %s", testForm, ifNotOurs)}
 	}
 	if len(problems) == 0 || len(tests) == 0 && len(f.Tests) > 0 && f.Ours {
 		return tests

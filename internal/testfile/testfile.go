@@ -4,6 +4,7 @@ package testfile
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,6 +58,12 @@ func (f *File) IsOurs(isModel func(string) bool) bool {
 	return f.isSure || slices.ContainsFunc(f.models, isModel)
 }
 
+// MayBeOurs is true of a file that is not known to be ours, but is named for one of our models, names one, or has our keys and does not parse.
+func (f *File) MayBeOurs(isModel func(string) bool) bool {
+	stem, _, _ := strings.Cut(filepath.Base(f.Path), ".test.")
+	return isModel(stem) || slices.ContainsFunc(modelsNamedIn(f.Text), isModel) || f.Broken && len(f.models) > 0
+}
+
 // Parse reads a file. What is wrong with one test leaves the others whole.
 func Parse(path, text string) *File {
 	tops, problems := documents(path, text)
@@ -81,13 +88,21 @@ var (
 // Unreadable is a file with one problem that hides all else, so only its words can tell whose it is.
 func Unreadable(path, text string, why diag.Diagnostic) *File {
 	f := &File{Path: path, Text: text, Problems: []diag.Diagnostic{why}, Broken: true}
-	words := strings.ReplaceAll(text, "\x00", "") // as in UTF-16
+	words := wordsOf(text)
 	if strings.Contains(words, "tests") && rowsKey.MatchString(words) {
-		for _, m := range modelKey.FindAllStringSubmatch(words, -1) {
-			f.models = append(f.models, m[1])
-		}
+		f.models = modelsNamedIn(text)
 	}
 	return f
+}
+
+// wordsOf also reads the ASCII in UTF-16.
+func wordsOf(text string) string { return strings.ReplaceAll(text, "\x00", "") }
+
+func modelsNamedIn(text string) (names []string) {
+	for _, m := range modelKey.FindAllStringSubmatch(wordsOf(text), -1) {
+		names = append(names, m[1])
+	}
+	return names
 }
 
 func (f *File) report(d diag.Diagnostic) { f.Problems = append(f.Problems, d) }

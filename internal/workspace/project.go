@@ -187,12 +187,17 @@ func (w *Workspace) readFiles(ctx context.Context, root string, files []string, 
 	parallel.Each(ctx, len(files), func(i int) { read[i], errs[i] = w.read(filepath.Join(root, files[i])) })
 	texts := make(map[string]string, len(files))
 	for i, file := range files {
-		if errs[i] == nil {
+		switch err := errs[i]; {
+		case err == nil:
 			texts[file] = read[i]
-		} else if testfile.Is(file) {
-			w.options.Note(errs[i].Error()) // It may be another tool's.
-		} else if err := failed(errs[i]); err != nil {
+		case testfile.Is(file) && w.options.Testing:
 			return nil, err
+		case testfile.Is(file):
+			w.options.Note(err.Error())
+		default:
+			if err := failed(err); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return texts, ctx.Err()

@@ -28,6 +28,8 @@ type Options struct {
 	Isolated bool
 	// Running and Locking need the real sources, so the lock file does not stand in for them.
 	Running, Locking bool
+	// Testing makes it an error if a test file cannot be read. Otherwise that is a note, since the file may be another tool's.
+	Testing bool
 	// Loose is that of Roots. Whole checks all the Python that is read for it, and not only the paths asked for.
 	Loose map[string][]string
 	Whole bool
