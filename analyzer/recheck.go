@@ -86,7 +86,10 @@ func (u *update) check(ctx context.Context) error {
 		u.views.own(i)
 	}
 	forgets := u.mayForget()
-	if !forgets {
+	var tested map[string]bool
+	if forgets {
+		tested = u.testedModels()
+	} else {
 		parallel.Each(ctx, len(start), func(k int) { u.declareView(start[k], previous(start[k])) })
 	}
 	for _, i := range start {
@@ -104,7 +107,7 @@ func (u *update) check(ctx context.Context) error {
 				return err
 			}
 			if forgets {
-				u.forget(batch, declared)
+				u.forget(batch, declared, tested)
 			}
 		}
 	}

@@ -42,7 +42,7 @@ func (l testLinker) model(name string) *Checked {
 }
 
 func (l testLinker) table(name string) *pipeline.Table {
-	l.file.tables[name] = l.Table(name, true)
+	l.file.tables[name] = l.tableEvenIfForgotten(name)
 	return l.file.tables[name]
 }
 
