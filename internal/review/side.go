@@ -12,6 +12,7 @@ import (
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/internal/testfile"
+	"github.com/lakepact/lakepact/internal/untyped"
 	"github.com/lakepact/lakepact/internal/workspace"
 	"github.com/lakepact/lakepact/parsers/dbt"
 )
@@ -112,6 +113,17 @@ func (s *side) short(tables []string) (names []string) {
 
 func (t *stored) describe() *analyzer.Description {
 	d, _ := t.side.Snapshot.Describe(t.Name) // The table is the snapshot's own.
+	if t.model == nil || !t.model.Strategy.Incremental() {
+		return d
+	}
+	// A type that the stored rows do not take is unknown to readers. The code is compared, as it is with no catalog.
+	own := pipeline.ModelTable(t.Name, t.model.Model, t.Schema, t.model.Inference.Output)
+	for i, column := range d.Columns {
+		made, _ := own.Facts.Column(column.Name)
+		if !column.Type.Known() && made.Type.Known() {
+			d.Columns[i].Type = untyped.ToStored(made.Type)
+		}
+	}
 	return d
 }
 
