@@ -42,8 +42,10 @@ func (c *copying) copy(ctx context.Context, name string, keep func(string) bool,
 	for _, e := range c.at(name) {
 		switch {
 		case e.mode == submoduleMode:
-			if !slices.Contains(c.Unread, e.path) {
-				c.Unread = append(c.Unread, e.path)
+			c.cannotGive(fmt.Sprintf("this clone lacks the commit that the submodule %s was at", e.path))
+		case e.mode == hiddenMode:
+			if keep(e.path) {
+				c.cannotGive(fmt.Sprintf("%s has changed, and this sparse checkout hides it", e.path))
 			}
 		case e.mode == linkMode:
 			if err := c.copyLink(ctx, e, name, keep, links); err != nil {
@@ -58,6 +60,12 @@ func (c *copying) copy(ctx context.Context, name string, keep func(string) bool,
 		}
 	}
 	return nil
+}
+
+func (r *Revision) cannotGive(why string) {
+	if !slices.Contains(r.Unread, why) {
+		r.Unread = append(r.Unread, why)
+	}
 }
 
 // copyLink points a link into the copy if the commit has its target, and otherwise to where it would lead from the work tree.

@@ -19,7 +19,7 @@ type Revision struct {
 	Commit string
 	// Top is the work tree and Dir the copy. Neither has a link in it.
 	Top, Dir string
-	// Unread lists the submodules that were asked for, and that this clone cannot give.
+	// Unread says what was asked for, and this clone cannot give.
 	Unread []string
 
 	entries []entry
@@ -38,6 +38,8 @@ type entry struct {
 const (
 	linkMode      = "120000"
 	submoduleMode = "160000"
+	// hiddenMode is not one of git's.
+	hiddenMode = "hidden"
 )
 
 // Open finds the commit at which the work in a folder's repository parted from a revision: their merge base.
@@ -54,6 +56,9 @@ func Open(ctx context.Context, dir, name string) (*Revision, error) {
 	}
 	if r.entries, err = list(ctx, top, r.Commit, ""); err != nil {
 		return nil, fmt.Errorf("git cannot list its files; if this is a partial clone, clone without --filter: %w", err)
+	}
+	if r.entries, err = leaveOutHidden(ctx, top, r.entries); err != nil {
+		return nil, fmt.Errorf("git cannot list the work tree's files: %w", err)
 	}
 	slices.SortFunc(r.entries, func(a, b entry) int { return strings.Compare(a.path, b.path) })
 	if err := r.makeDir(); err != nil {
@@ -169,7 +174,7 @@ func (r *Revision) Close() {
 // Paths lists the commit's files and links, sorted.
 func (r *Revision) Paths() (paths []string) {
 	for _, e := range r.entries {
-		if e.mode != submoduleMode {
+		if e.mode != submoduleMode && e.mode != hiddenMode {
 			paths = append(paths, e.path)
 		}
 	}

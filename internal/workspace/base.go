@@ -28,9 +28,8 @@ type Base struct {
 
 // Pair is one project on both sides.
 type Pair struct {
-	// Before is nil for a project that is new or Unread, and After for one that is removed.
+	// Before is nil for a project that is new or could not be read, and After for one that is removed.
 	Before, After *Project
-	Unread        bool
 	// Folder is where it was, from the top of the repository, or "" if it is new. Root is where it is, or would be, in the work tree.
 	Folder, Root string
 
@@ -194,15 +193,12 @@ func (b *Base) load(ctx context.Context, w *Workspace) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil {
-			pair.Unread = true
 			b.Unread = append(b.Unread, strings.ReplaceAll(err.Error(), b.revision.Dir+"/", ""))
 			continue
 		}
 		earlier.Projects, loaded = append(earlier.Projects, p), append(loaded, pair)
 	}
-	for _, folder := range b.revision.Unread {
-		b.Unread = append(b.Unread, fmt.Sprintf("this clone lacks the commit that the submodule %s was at", folder))
-	}
+	b.Unread = append(b.Unread, b.revision.Unread...)
 	if _, err := earlier.shareOutputs(ctx); err != nil {
 		return err
 	}
