@@ -57,14 +57,18 @@ func sarifLocation(r app.Range) object {
 	}
 }
 
-// sarifFix takes a diagnostic's fix, whose edits all lie in one file.
+// sarifFix gives a fix's edits by file.
 func sarifFix(fix app.Fix) object {
-	var replacements []object
+	var changes []object
+	byFile := map[string]object{}
 	for _, edit := range fix.Edits {
-		replacements = append(replacements, object{"deletedRegion": sarifLocation(edit.Range)["region"], "insertedContent": object{"text": edit.Text}})
+		at := sarifLocation(edit.Range)
+		if byFile[edit.File] == nil {
+			byFile[edit.File] = object{"artifactLocation": at["artifactLocation"], "replacements": []object{}}
+			changes = append(changes, byFile[edit.File])
+		}
+		change := byFile[edit.File]
+		change["replacements"] = append(change["replacements"].([]object), object{"deletedRegion": at["region"], "insertedContent": object{"text": edit.Text}})
 	}
-	return object{
-		"description":     sarifMessage(fix.Title),
-		"artifactChanges": []object{{"artifactLocation": sarifLocation(fix.Edits[0].Range)["artifactLocation"], "replacements": replacements}},
-	}
+	return object{"description": sarifMessage(fix.Title), "artifactChanges": changes}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -81,5 +82,19 @@ func TestSARIFKeepsItsSchema(t *testing.T) {
 		if !strings.Contains(string(all), part) {
 			t.Errorf("no log has %s", part)
 		}
+	}
+}
+
+func TestSARIFKeepsEachEditWithItsFile(t *testing.T) {
+	var fix app.Fix
+	for _, file := range []string{"a.sql", "b.py", "a.sql"} {
+		fix.Edits = append(fix.Edits, app.Edit{Range: app.Range{File: file}})
+	}
+	var got []string
+	for _, change := range sarifFix(fix)["artifactChanges"].([]object) {
+		got = append(got, fmt.Sprint(change["artifactLocation"].(object)["uri"], " ", len(change["replacements"].([]object))))
+	}
+	if !slices.Equal(got, []string{"a.sql 2", "b.py 1"}) {
+		t.Errorf("got %q", got)
 	}
 }
