@@ -173,14 +173,17 @@ class Row(lp.TableSchema):
 def test_check_against_a_revision(client, project):
     stored = "-- lakepact: materialization_strategy = REPLACE\n"
     (project / "t.sql").write_text(stored + "SELECT 1 AS a, 2 AS b\n")
+    (project / "reader.sql").write_text("SELECT * FROM t\n")
     git = ["git", "-c", "user.name=ana", "-c", "user.email=ana@example.com", "-c", "commit.gpgsign=false"]
     for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "First"]):
         subprocess.run([*git, *words], check=True)
     (project / "t.sql").write_text(stored + "SELECT 1 AS a\n")
     check = client.check(base="HEAD")
     assert (check.success, [found.rule for found in check.diagnostics]) == (False, ["breaking-change"])
-    assert [(change.column, change.breaking) for change in check.base.tables[0].contract] == [("b", True)]
-    assert client.check(base="HEAD", allow_breaking=True).success
+    (change,) = check.base.tables[0].contract
+    assert (change.column, change.breaking, change.readers) == ("b", True, ["public.reader"])
+    allowed = client.check(base="HEAD", allow_breaking=True)
+    assert allowed.success and allowed.base.tables[0].contract[0].accepted
     assert client.check().base is None
     with pytest.raises(lp.LakepactError, match="nowhere"):
         client.check(base="nowhere")

@@ -1,6 +1,6 @@
 """The results of check and diff. Their fields are the keys of the commands' JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,9 @@ class ContractChange:
     column: str | None = None
     from_: str | None = None
     to: str | None = None
+    accepted: bool = False
+    readers: list[str] = field(default_factory=list)
+    """In a check against a base, those that a breaking change affects."""
 
 
 @dataclass(frozen=True)
