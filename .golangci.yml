@@ -118,6 +118,13 @@ linters:
         workspace:
           files: ["${base-path}/internal/workspace/**", "!$test"]
           deny: [*run, *app, *session, *lsp, *mcp]
+        git:
+          files: ["${base-path}/internal/gitrev/**", "!$test"]
+          deny:
+            - {pkg: github.com/lakepact/lakepact/, desc: it knows only git}
+        review:
+          files: ["${base-path}/internal/review/**", "!$test"]
+          deny: [*runtimecheck, *iceberg, *lake, *app, *session, *lsp, *mcp]
         run:
           files: ["${base-path}/runtimecheck/run/**", "!$test"]
           deny: [*analyzer, *workspace, *app, *session, *lsp, *mcp]

@@ -40,7 +40,7 @@ func (c *Checked) used(i int) (table string, columns []string, all bool) {
 // NeedsOf gives the columns that a model reads of a table, and whether it may need any other.
 func (c *Checked) NeedsOf(table string) (columns []string, all bool) {
 	for i := range c.job.Reads {
-		if read, names, mayNeedAny := c.used(i); ident.Fold(read) == ident.Fold(table) {
+		if read, names, mayNeedAny := c.used(i); ident.Same(read, table) {
 			columns, all = append(columns, names...), all || mayNeedAny
 		}
 	}

@@ -13,8 +13,10 @@ import (
 func printBase(w io.Writer, base *review.Report) {
 	for _, t := range base.Tables {
 		fmt.Fprintf(w, "%s: %s\n", oneLine(t.Name), stateOf(t))
-		for i := 0; i < len(t.Contract) && t.Change != review.Added; i++ {
-			change := t.Contract[i]
+		if t.Change == review.Added {
+			continue
+		}
+		for _, change := range t.Contract {
 			fmt.Fprintf(w, "  %s\t%s\t%s\t%s\n", effectOf(change.Breaking, change.Accepted),
 				oneLine(cmp.Or(change.Column, "(table)")), change.Kind, oneLine(fromTo(change.Change)))
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -64,13 +63,9 @@ func CheckAgentOverlays(overlays map[string]string) error {
 
 // PreviewAnywhere is Preview of a model in any project at, above or below the working folder. It refuses an overlay that none would read.
 func (e Env) PreviewAnywhere(ctx context.Context, request PreviewRequest) (*PreviewResult, error) {
-	overlays := make(map[string]string, len(request.Overlays))
-	for path, text := range request.Overlays {
-		overlays[filepath.Clean(e.Abs(path))] = text
-	}
-	request.Overlays = overlays
+	request.Overlays = e.byAbsolutePath(request.Overlays)
 	owner, err := askHere(ctx, e, func(w *workspace.Workspace) (*workspace.Project, error) {
-		w, err := e.Overlaid(ctx, w, overlays)
+		w, err := e.Overlaid(ctx, w, request.Overlays)
 		if err != nil {
 			return nil, err
 		}

@@ -19,13 +19,9 @@ func (e Env) ScanSQL(ctx context.Context, table string, columns []string, condit
 	if _, _, err := outlineQuery(ctx, "SELECT CASE WHEN "+condition+"\nTHEN 1 END"); err != nil {
 		return "", reasoned{fmt.Errorf("a table's rows are chosen by one SQL condition: %w", err), "invalid-condition"}
 	}
-	return fmt.Sprintf("SELECT %s FROM %s WHERE (%s\n)", cmp.Or(quoteAll(columns, ", "), "*"), quoteAll(strings.Split(table, "."), "."), condition), nil
-}
-
-func quoteAll(names []string, separator string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = duck.Quote(name)
+	quoted := make([]string, len(columns))
+	for i, column := range columns {
+		quoted[i] = duck.Quote(column)
 	}
-	return strings.Join(quoted, separator)
+	return fmt.Sprintf("SELECT %s FROM %s WHERE (%s\n)", cmp.Or(strings.Join(quoted, ", "), "*"), duck.QuoteTable(table), condition), nil
 }

@@ -3,15 +3,13 @@ package review
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/dustin/go-humanize/english"
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/rules"
 )
 
 // aligned is two versions of a contract, made equal in all that either leaves unknown, so that each difference is certain.
@@ -193,16 +191,8 @@ func (g gaps) String() string {
 		parts = append(parts, "its full list of columns")
 	}
 	add := func(what string, columns []string) {
-		const most = 3
-		var names []string
-		for _, column := range columns[:min(len(columns), most)] {
-			names = append(names, strconv.Quote(column))
-		}
-		if len(columns) > most {
-			names = append(names, fmt.Sprintf("%d more", len(columns)-most))
-		}
-		if len(names) > 0 {
-			parts = append(parts, what+" of "+english.WordSeries(names, "and"))
+		if len(columns) > 0 {
+			parts = append(parts, what+" of "+rules.FirstNames(columns, 3))
 		}
 	}
 	add("the type", g.types)

@@ -29,7 +29,7 @@ type reader struct {
 // needs reports whether it may need one of these columns. None stand for the whole table.
 func (r reader) needs(columns []string) bool {
 	return r.all || len(columns) == 0 || slices.ContainsFunc(columns, func(column string) bool {
-		return slices.ContainsFunc(r.columns, func(needed string) bool { return ident.Fold(needed) == ident.Fold(column) })
+		return slices.ContainsFunc(r.columns, func(needed string) bool { return ident.Same(needed, column) })
 	})
 }
 

@@ -143,18 +143,22 @@ func abridged(text string) string {
 }
 
 func affected(readers []string) string {
-	const most = 5
-	var names []string
-	for _, reader := range readers[:min(len(readers), most)] {
-		names = append(names, strconv.Quote(reader))
-	}
-	if len(readers) > most {
-		names = append(names, fmt.Sprintf("%d more", len(readers)-most))
-	}
-	if len(names) == 0 {
+	if len(readers) == 0 {
 		return ""
 	}
-	return "; that affects " + english.WordSeries(names, "and")
+	return "; that affects " + FirstNames(readers, 5)
+}
+
+// FirstNames quotes the first few names for a sentence, and counts the rest.
+func FirstNames(names []string, most int) string {
+	var words []string
+	for _, name := range names[:min(len(names), most)] {
+		words = append(words, strconv.Quote(name))
+	}
+	if len(names) > most {
+		words = append(words, fmt.Sprintf("%d more", len(names)-most))
+	}
+	return english.WordSeries(words, "and")
 }
 
 // NotCompared is the note on a table of which something is unknown, here or at a git revision.
