@@ -50,7 +50,7 @@ func Diff(from, to Contract) []Change {
 		out = append(out, Change{ConstraintChanged, "", describeKey(was), describeKey(is),
 			len(was) > 0 && (len(is) == 0 || !subset(is, was))})
 	}
-	return slices.Concat(out, diffChecks(from, to), diffColumns("", from.Columns, to.Columns))
+	return slices.Concat(out, diffChecks(from, to), diffColumns("", from.Columns, to.Columns, to.PrimaryKey()))
 }
 
 func describeKey(columns []string) string {
@@ -64,12 +64,13 @@ func subset(a, b []string) bool {
 	return !slices.ContainsFunc(a, func(name string) bool { return !slices.Contains(b, name) })
 }
 
-func diffColumns(prefix string, from, to []Column) []Change {
+// diffColumns takes the primary key that the new columns have.
+func diffColumns(prefix string, from, to []Column, key []string) []Change {
 	var out []Change
 	was, is := byName(from), byName(to)
 	for _, old := range from {
 		if now, ok := is[old.Name]; ok {
-			out = append(out, diffColumn(prefix+old.Name, old, now)...)
+			out = append(out, diffColumn(prefix+old.Name, old, now, slices.Equal(key, []string{now.Name}))...)
 		} else {
 			out = append(out, Change{Kind: ColumnRemoved, Column: prefix + old.Name, From: old.Type.String(), Breaking: true})
 		}
@@ -82,10 +83,10 @@ func diffColumns(prefix string, from, to []Column) []Change {
 	return out
 }
 
-func diffColumn(path string, old, now Column) []Change {
+func diffColumn(path string, old, now Column, isWholeKey bool) []Change {
 	var out []Change
 	if old.Type.Kind.IsNested() && old.Type.Kind == now.Type.Kind {
-		out = diffColumns(path+".", old.Type.Fields, now.Type.Fields)
+		out = diffColumns(path+".", old.Type.Fields, now.Type.Fields, nil)
 	} else if !old.Type.Equal(now.Type) {
 		out = append(out, Change{TypeChanged, path, old.Type.String(), now.Type.String(), !Evolves(old.Type, now.Type)})
 	}
@@ -94,7 +95,7 @@ func diffColumn(path string, old, now Column) []Change {
 		out = append(out, Change{NullableChanged, path, word[old.Nullable], word[now.Nullable], now.Nullable})
 	}
 	if was, is := describeMarkers(old), describeMarkers(now); was != is {
-		lost := slices.ContainsFunc(old.Constraints, func(c Constraint) bool { return !now.implies(c) })
+		lost := slices.ContainsFunc(old.Constraints, func(c Constraint) bool { return !now.implies(c) && (c.Kind != Unique || !isWholeKey) })
 		out = append(out, Change{ConstraintChanged, path, was, is, lost})
 	}
 	if old.Doc != now.Doc {

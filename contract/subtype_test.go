@@ -68,6 +68,22 @@ func TestDiffClassesChanges(t *testing.T) {
 	}
 }
 
+func TestAKeyOfOneColumnKeepsItUnique(t *testing.T) {
+	unique, key := []Constraint{{Kind: Unique}}, []Constraint{{Kind: PrimaryKey}}
+	with := func(a, b []Constraint) Contract {
+		return Contract{Columns: []Column{{Name: "a", Type: Of(Int64), Constraints: a}, {Name: "b", Type: Of(Int64), Constraints: b}}}
+	}
+	for name, c := range map[string]struct {
+		to     Contract
+		breaks bool
+	}{"its own": {with(key, nil), false}, "a wider one": {with(key, key), true}, "another's": {with(nil, key), true}} {
+		changes := Diff(with(unique, nil), c.to)
+		if slices.ContainsFunc(changes, func(c Change) bool { return c.Breaking }) != c.breaks {
+			t.Errorf("%s: got %v", name, changes)
+		}
+	}
+}
+
 func TestJSONKeepsEveryDigit(t *testing.T) {
 	long, _ := Number("12345678901234567890.10")
 	c := Contract{Name: "S", MinRows: 1, Columns: []Column{{
