@@ -6,6 +6,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/catalog/ledger"
+	"github.com/lakepact/lakepact/internal/rowcheck"
 )
 
 // TableDiff is how one table differs between two commits.
@@ -78,7 +79,7 @@ func (s *session) diffVersions(old, next *ledger.Version) TableDiff {
 	} else if ledger.OnlyAppended(s, old, next) {
 		d.Change = "appended"
 	}
-	d.Contract = append(d.Contract, contract.Diff(s.contract(old.Schema), s.contract(next.Schema))...)
+	d.Contract = append(d.Contract, rowcheck.Diff(s.contract(old.Schema), s.contract(next.Schema))...)
 	d.Breaking = slices.ContainsFunc(d.Contract, func(c contract.Change) bool { return c.Breaking })
 	return d
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/rowcheck"
 	"github.com/lakepact/lakepact/internal/rules"
 	"github.com/lakepact/lakepact/internal/workspace"
 )
@@ -163,7 +164,7 @@ func (c *comparison) follow(pair *workspace.Pair, was *stored) {
 	c.Compared++
 	known := align(was, is)
 	t := &Table{Name: is.Name, Change: Unchecked, Contract: []Change{}, Unchecked: known.unknown(c.Revision)}
-	for _, change := range contract.Diff(known.was, known.is) {
+	for _, change := range rowcheck.Diff(known.was, known.is) {
 		t.Contract = append(t.Contract, Change{Change: change})
 	}
 	if was.code() != is.code() {
