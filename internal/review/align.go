@@ -7,6 +7,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/rules"
@@ -124,7 +125,16 @@ func alignColumn(was, is version, old, now analyzer.Described) (contract.Column,
 	if wasUnknown || isUnknown {
 		now.Nullable = old.Nullable
 	}
-	now.Type = alignType(old.Type, now.Type, is.field(now.Name) != nil)
+	parts := partNulls{isDeclared: is.field(now.Name) != nil}
+	var proved contract.Type
+	if old.Type.Kind.IsNested() && was.field(old.Name) == nil {
+		made, _ := facts.Table{Columns: is.made()}.Column(now.Name)
+		proved = made.Type
+	}
+	now.Type = parts.alignType(old.Type, now.Type, proved)
+	if parts.isLost && !isUnknown {
+		is.gaps.nulls = append(is.gaps.nulls, now.Name)
+	}
 	now.Name, old.Doc, now.Doc = old.Name, plain(old.Doc), plain(now.Doc)
 	return old.Column, &now
 }
@@ -145,9 +155,17 @@ func (v version) noteGaps(column analyzer.Described) bool {
 	return nullsUnknown
 }
 
-// alignType gives the new type, with the old one's part wherever either is unknown.
-// An inferred part is nullable unless it is proved not to be, so only a declared one shows a new null.
-func alignType(old, now contract.Type, isDeclared bool) contract.Type {
+// partNulls compares the nulls inside one column. An inferred part is nullable unless it is proved not to be,
+// so only a declared one shows a new null.
+type partNulls struct {
+	isDeclared bool
+	// isLost means that a part which was never null is no longer proved to be so.
+	isLost bool
+}
+
+// alignType gives the new type, with the old one's part wherever either is unknown. `infer` writes each part as
+// nullable, so where the old type was only inferred, proved is the type that the new code makes, and what that keeps counts.
+func (p *partNulls) alignType(old, now, proved contract.Type) contract.Type {
 	isUnknown := func(t contract.Type) bool { return t.Kind == contract.Unknown || t.Kind == contract.Any }
 	if isUnknown(old) || isUnknown(now) {
 		return old
@@ -157,11 +175,16 @@ func alignType(old, now contract.Type, isDeclared bool) contract.Type {
 	}
 	now.Fields = slices.Clone(now.Fields)
 	for i, part := range now.Fields {
-		if was, ok := (contract.Contract{Columns: old.Fields}).Column(part.Name); ok {
-			now.Fields[i].Type = alignType(was.Type, part.Type, isDeclared)
-			if !isDeclared || part.Type.Kind == contract.Unknown {
-				now.Fields[i].Nullable = was.Nullable
-			}
+		was, ok := contract.Contract{Columns: old.Fields}.Column(part.Name)
+		if !ok {
+			continue
+		}
+		made, isMade := contract.Contract{Columns: proved.Fields}.Column(part.Name)
+		now.Fields[i].Type = p.alignType(was.Type, part.Type, made.Type)
+		isKept := isMade && !made.Nullable && !was.Nullable
+		if !p.isDeclared || isKept || part.Type.Kind == contract.Unknown {
+			p.isLost = p.isLost || part.Nullable && !was.Nullable && !isKept
+			now.Fields[i].Nullable = was.Nullable
 		}
 	}
 	return now
