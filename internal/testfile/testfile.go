@@ -190,12 +190,12 @@ func (t *Test) read(entry *Node) {
 		case "model":
 			t.Model = t.scalar(pair)
 		case "parameters":
-			for _, parameter := range t.mapping(pair, "a value for each parameter") {
+			for _, parameter := range t.mapping(pair, "a value for each parameter", "{rate: 0.2}") {
 				t.scalar(parameter)
 				t.Parameters = append(t.Parameters, parameter)
 			}
 		case "given":
-			for _, table := range t.mapping(pair, "a list of rows for each table") {
+			for _, table := range t.mapping(pair, "a list of rows for each table", "{orders: [{id: 1}]}") {
 				t.Given = append(t.Given, Pair{table.Key, &Node{Name: table.Value.Name, Items: t.rows(table)}})
 			}
 		case "expect":
@@ -221,16 +221,21 @@ func (t *Test) scalar(pair Pair) pipeline.Name {
 	return pair.Value.Name
 }
 
-func (t *Test) mapping(pair Pair, what string) []Pair {
+func (t *Test) mapping(pair Pair, what, example string) []Pair {
 	if !pair.Value.IsMapping() && !pair.Value.IsNull() {
-		t.report(diag.New(Invalid, pair.Key.At, "%q takes %s, under its name", pair.Key.Text, what))
+		t.report(diag.New(Invalid, pair.Key.At, "%q takes %s, under its name", pair.Key.Text, what).
+			WithHelp("write it like `%s: %s`, with no dash before a name", pair.Key.Text, example))
 	}
 	return pair.Value.Pairs
 }
 
 func (t *Test) rows(pair Pair) (rows []*Node) {
 	if !pair.Value.IsList() {
-		t.report(diag.New(Invalid, pair.Key.At, "%q takes a list of rows", pair.Key.Text).WithHelp("start each row with a dash, or write [] for none"))
+		help := "start each row with a dash, or write [] for none"
+		if pair.Value.Get("rows").IsList() { // As dbt and SQLMesh have it.
+			help = "list the rows right here, without the key `rows`"
+		}
+		t.report(diag.New(Invalid, pair.Key.At, "%q takes a list of rows", pair.Key.Text).WithHelp("%s", help))
 	}
 	for _, row := range pair.Value.Items {
 		if row.IsMapping() {

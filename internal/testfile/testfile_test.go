@@ -115,6 +115,20 @@ func TestWhoseFileItIs(t *testing.T) {
 	}
 }
 
+func TestOtherToolsFormsGetAWayOut(t *testing.T) {
+	for entry, want := range map[string]string{
+		"given: [{input: t, rows: []}], expect: []": "`given: {orders: [{id: 1}]}`",
+		"given: {t: {rows: [{a: 1}]}}, expect: []":  "without the key `rows`",
+		"expect: {rows: []}":                        "without the key `rows`",
+		"expect: {a: 1}":                            "start each row with a dash",
+	} {
+		problems := Parse("a.test.yml", "tests: [{model: m, "+entry+"}]").Tests[0].Problems
+		if len(problems) != 1 || !strings.Contains(problems[0].Help, want) {
+			t.Errorf("%s: got %v, want help with %q", entry, problems, want)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add("tests:\n  - model: &m m\n    given: {t: [{a: *m, <<: {b: [1]}}]}\n    expect:\n")
 	f.Add("? [a]\n: !!str\n---\n")
