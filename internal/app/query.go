@@ -19,6 +19,7 @@ import (
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/parsers/sql"
+	"github.com/lakepact/lakepact/runtimecheck"
 )
 
 // QueryRequest is one read-only query on the tables at the ref.
@@ -90,7 +91,11 @@ func (e Env) WriteQuery(ctx context.Context, request QueryRequest, format rowfor
 			return rowformat.Written{}, e.explainMissing(ctx, err)
 		}
 	}
-	return rowformat.Write(ctx, out, q, format, request.Limit)
+	written, err := rowformat.Write(ctx, out, q, format, request.Limit)
+	if failure, ok := errors.AsType[*runtimecheck.Failure](err); ok { // A query has no contract to break.
+		return written, refuse("Arrow and Parquet results have the types that a table can store\n\n%s", failure.String())
+	}
+	return written, err
 }
 
 // outlineQuery returns what a query names and the text to run, or why it may not run.

@@ -55,6 +55,16 @@ def of(result: Any, shape: Shape, origin: str) -> pa.RecordBatchReader:
     )
 
 
+def drops_labels(frame: Any) -> bool:
+    """Whether an unnamed level of a pandas index, which is left out, holds more than row numbers."""
+    if not is_instance(frame, "pandas", "DataFrame") or frame.empty:
+        return False
+    levels = enumerate(frame.index.names)
+    return any(
+        name is None and frame.index.get_level_values(at).dtype.kind not in "iu" for at, name in levels
+    )
+
+
 def kind_of(value: object) -> str:
     return "None" if value is None else f"a value of type {type(value).__name__}"
 

@@ -118,6 +118,26 @@ def test_files(client, project):
     assert sorted(project.iterdir()) == before
 
 
+def test_a_file_that_cannot_be_written_is_named(client, project):
+    with pytest.raises(FileNotFoundError, match=r"'absent/a\.csv'"):
+        client.query_to_csv_file("absent/a.csv", "SELECT 1")
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_unnamed_index_of_labels_is_not_dropped_in_silence(client):
+    frame = pd.DataFrame({"n": [1, 2]}, index=pd.date_range("2026-01-01", periods=2))
+    with pytest.warns(UserWarning, match="rename_axis"):
+        client.write("days", frame)
+    client.write("numbered", frame.reset_index(drop=True).iloc[[1, 0]])
+    client.write("named", frame.rename_axis("day"))
+    assert client.scan("named").column_names == ["day", "n"]
+
+
+def test_a_type_that_no_table_holds_is_the_querys_fault(client):
+    with pytest.raises(e.QueryError, match=r'(?s)^Arrow and Parquet results.*"waited" is INTERVAL'):
+        client.query("SELECT INTERVAL 1 DAY AS waited")
+
+
 def test_a_query_that_fails_half_way_raises(client):
     with pytest.raises(e.QueryError, match="gave up"):
         client.query(FAILS_LATE)

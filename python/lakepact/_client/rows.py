@@ -57,6 +57,10 @@ def save(child: Child, path: Path) -> pathlib.Path:
                 shutil.copyfileobj(child.output, file)
             child.finish(_ERRORS)
             os.replace(draft, target)
+        except OSError as error:
+            if error.filename != str(draft):
+                raise
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
         finally:
             draft.unlink(missing_ok=True)
     return pathlib.Path(path)

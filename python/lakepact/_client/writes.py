@@ -42,6 +42,11 @@ class Writes(Tables):
         if not isinstance(schema, str | None):
             raise TypeError("schema is the name of a contract in the project, as a str")
         reader = _stream.of(frame, None, "write was given")
+        if _stream.drops_labels(frame):
+            message = (
+                "the frame's index has no name, so it is not written; name it with rename_axis to keep it"
+            )
+            warnings.warn(message, stacklevel=2)
         with self._start(
             "import",
             self._table(table, namespace),
