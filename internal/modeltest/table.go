@@ -90,6 +90,9 @@ func (t *table) addKnown(known facts.Column) {
 	if !isStated {
 		column = contract.Column{Name: known.Name, Nullable: true}
 	}
+	if t.known.Origin == pipeline.FromFile && !isDeclared {
+		column.Nullable, column.Type = true, pipeline.NullableInside(column.Type)
+	}
 	if !column.Type.Known() || !isDeclared && untyped.In(column.Type) {
 		column.Type = pipeline.NullableInside(known.Type)
 	}
