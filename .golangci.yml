@@ -43,7 +43,7 @@ linters:
             - {pkg: github.com/lakepact/lakepact/, desc: the vocabulary imports nothing else of ours}
         shared:
           files:
-            - "${base-path}/internal/{diag,facts,source,pipeline,partitioning,colname,untyped,quarantine,rowcheck,duck,spark}/**"
+            - "${base-path}/internal/{diag,facts,source,pipeline,partitioning,colname,untyped,quarantine,rowcheck,testfile,duck,spark}/**"
             - "${base-path}/internal/{parallel,loopback,diskfull,cachedir,crash,lineagepage}/**"
             - "${base-path}/parsers/{python,sql,dbt}/**"
             - "!$test"
@@ -112,9 +112,19 @@ linters:
         frames:
           files: ["${base-path}/internal/framecheck/**", "!$test"]
           deny: [*iceberg, *catalog, *lake, *workspace, *run, *app, *session, *lsp, *mcp]
+        tests:
+          files: ["${base-path}/internal/modeltest/**", "!$test"]
+          deny: [*iceberg, *catalog, *lake, *workspace, *app, *session, *lsp, *mcp]
         workspace:
           files: ["${base-path}/internal/workspace/**", "!$test"]
           deny: [*run, *app, *session, *lsp, *mcp]
+        git:
+          files: ["${base-path}/internal/gitrev/**", "!$test"]
+          deny:
+            - {pkg: github.com/lakepact/lakepact/, desc: it knows only git}
+        review:
+          files: ["${base-path}/internal/review/**", "!$test"]
+          deny: [*runtimecheck, *iceberg, *lake, *app, *session, *lsp, *mcp]
         run:
           files: ["${base-path}/runtimecheck/run/**", "!$test"]
           deny: [*analyzer, *workspace, *app, *session, *lsp, *mcp]

@@ -37,6 +37,7 @@ func runCommand(c *cli) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&request.Select, "select", "s", nil, "run only `MODEL`; +MODEL adds what it reads, MODEL+ what reads it")
 	flags.StringArrayVarP(&parameters, "param", "p", nil, "set a parameter, as `NAME=VALUE` (LAKEPACT_PARAM_NAME)")
+	parameterFile := flags.String("params", "", "set parameters from the JSON object of strings in `FILE`, or with - on standard input")
 	flags.StringArrayVar(&each, "each", nil, "run for each value of a parameter, as `NAME=FIRST..LAST` or NAME=A,B,C, and publish one commit")
 	flags.StringVar(&request.Namespace, "namespace", "", "where bare table names live, if not the project's namespace")
 	flags.BoolVar(&request.DryRun, "dry-run", false, "run and validate, but publish nothing")
@@ -60,6 +61,9 @@ func runCommand(c *cli) *cobra.Command {
 			return errors.New("--each takes one parameter, with all of its values, as in --each day=2026-01-01..2026-01-31,2026-03-01")
 		}
 		request.Each = strings.Join(each, "")
+		if err := c.prependParameters(&parameters, *parameterFile); err != nil {
+			return err
+		}
 		if err := completeRunRequest(&request, c.env, args, parameters); err != nil {
 			return err
 		}

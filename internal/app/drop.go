@@ -8,7 +8,7 @@ import (
 )
 
 // Drop removes tables from the ref, in one commit. Their files stay until gc takes them.
-func (e Env) Drop(ctx context.Context, tables ...string) (*MoveResult, error) {
+func (e Env) Drop(ctx context.Context, remarks catalog.Remarks, tables ...string) (*MoveResult, error) {
 	l, err := e.openLake(ctx, false)
 	if err != nil {
 		return nil, err
@@ -19,7 +19,7 @@ func (e Env) Drop(ctx context.Context, tables ...string) (*MoveResult, error) {
 		return nil, err
 	}
 	var names []string
-	change := catalog.Change{Branch: l.At.Ref}
+	change := catalog.Change{Branch: l.At.Ref, Remarks: remarks}
 	for _, table := range dropped {
 		names, change.Writes = append(names, table.Name), append(change.Writes, catalog.Write{Table: table.Name, Kind: catalog.Drop, Base: table})
 	}

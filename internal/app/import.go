@@ -119,7 +119,7 @@ func (e Env) importFiles(ctx context.Context, request ImportRequest) (*ImportRes
 		return nil, err
 	}
 	if base != nil && request.Mode == "create" {
-		return nil, refuse("%s exists already on %s; pass --mode %s", write.Name, l.At.Ref, anyOf(ImportModes()[1:]))
+		return nil, reasoned{refuse("%s exists already on %s; pass --mode %s", write.Name, l.At.Ref, anyOf(ImportModes()[1:])), "table-exists"}
 	}
 	if write.Base, err = scan.Load(ctx, l.Warehouse, base); err != nil {
 		return nil, err

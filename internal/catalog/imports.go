@@ -28,7 +28,7 @@ func (at *Snapshot) Imports(ctx context.Context, table string) (files []Import, 
 	if err != nil || len(others) == 0 {
 		return files, nil, err
 	}
-	commits, err := at.Log(ctx, table, 0)
+	commits, err := at.Log(ctx, func(c LogEntry) bool { return slices.Contains(c.Tables, table) }, 0)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -29,6 +29,8 @@ import (
 type dataFiles struct {
 	place   Place
 	backend backend
+	// pair is set for a project of a Base.
+	pair *Pair
 	// lock stands in for files that are not there. It and cache may be nil.
 	lock  *lockFile
 	cache analyzer.Cache
@@ -139,7 +141,7 @@ func (d *dataFiles) stamp(ctx context.Context, patterns []string, options *dataf
 }
 
 func (d *dataFiles) File(ctx context.Context, table string, entry parsers.DataFile, declared []contract.Column) (*pipeline.Table, []diag.Diagnostic) {
-	patterns, options, problems := d.place.DataSource(entry)
+	patterns, options, problems := d.placeOf(table).DataSource(entry)
 	stamp, stable, err := d.stamp(ctx, patterns, &options)
 	unread := !d.running && slices.ContainsFunc(patterns, datafile.IsURL)
 	asked, _ := json.Marshal([]any{"profile", table, stamp, unread, entry.Options, declared})

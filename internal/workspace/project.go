@@ -11,6 +11,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/internal/parallel"
+	"github.com/lakepact/lakepact/internal/testfile"
 	"github.com/lakepact/lakepact/parsers"
 )
 
@@ -105,6 +106,9 @@ func (w *Workspace) readProject(ctx context.Context, root string, setup *analyze
 // connect finds a project's place, and opens its sources there.
 func (w *Workspace) connect(ctx context.Context, p *Project, root string, project *parsers.Project) error {
 	p.Place = newPlace(root, project, w.options.Catalog, p.chosenRef)
+	if pair := w.pairs[root]; pair != nil {
+		p.Catalog, p.Chosen, p.Warehouse, p.Ref = pair.place.Catalog, pair.place.Chosen, pair.place.Warehouse, pair.place.Ref
+	}
 	if project.Loose != nil {
 		// Its models may read those of SQL files, which are not loaded, so no catalog could say that a table is missing.
 		p.sources = newSources(nil, &dataFiles{place: p.Place, profiles: map[string]*profile{}})
@@ -119,7 +123,7 @@ func (w *Workspace) connect(ctx context.Context, p *Project, root string, projec
 	if err != nil {
 		return err
 	}
-	files := &dataFiles{place: p.Place, backend: backend, locked: lock, running: w.options.Running, profiles: map[string]*profile{}}
+	files := &dataFiles{place: p.Place, pair: w.pairs[root], backend: backend, locked: lock, running: w.options.Running, profiles: map[string]*profile{}}
 	if !w.options.Running && !w.options.Locking {
 		files.lock = lock
 	}
@@ -155,6 +159,9 @@ func (w *Workspace) readSources(ctx context.Context, s scope) (texts map[string]
 	if err != nil {
 		return nil, err
 	}
+	if w.options.Running {
+		files = slices.DeleteFunc(files, testfile.Is)
+	}
 	return w.readFiles(ctx, s.root, files, s.holds, w.unlessServing)
 }
 
@@ -180,10 +187,17 @@ func (w *Workspace) readFiles(ctx context.Context, root string, files []string, 
 	parallel.Each(ctx, len(files), func(i int) { read[i], errs[i] = w.read(filepath.Join(root, files[i])) })
 	texts := make(map[string]string, len(files))
 	for i, file := range files {
-		if errs[i] == nil {
+		switch err := errs[i]; {
+		case err == nil:
 			texts[file] = read[i]
-		} else if err := failed(errs[i]); err != nil {
+		case testfile.Is(file) && w.options.Testing:
 			return nil, err
+		case testfile.Is(file):
+			w.options.Note(err.Error())
+		default:
+			if err := failed(err); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return texts, ctx.Err()

@@ -28,6 +28,8 @@ type Options struct {
 	Isolated bool
 	// Running and Locking need the real sources, so the lock file does not stand in for them.
 	Running, Locking bool
+	// Testing makes it an error if a test file cannot be read. Otherwise that is a note, since the file may be another tool's.
+	Testing bool
 	// Loose is that of Roots. Whole checks all the Python that is read for it, and not only the paths asked for.
 	Loose map[string][]string
 	Whole bool
@@ -49,6 +51,8 @@ type Workspace struct {
 	compiles *sync.Map
 	// overlays has the unsaved texts, by absolute path.
 	overlays map[string]string
+	// pairs is set for the projects of a Base, by their folders.
+	pairs map[string]*Pair
 }
 
 // Open loads and checks the projects in these absolute folders.

@@ -56,7 +56,7 @@ def _parts(batches: Iterator[Any], to_arrow: Callable[[Any], Any]) -> Iterator[_
             reader = to_arrow(each)
         except ResultError as error:
             problem = (
-                str(error).replace("the model returned", "the model yielded").replace("; return", "; yield")
+                str(error).replace("the model returned", "the model yielded").replace("; give a", "; yield a")
             )
             raise ResultError(f"in batch {number}, {problem}") from None
         nothing = [pa.nulls(0, field.type) for field in reader.schema]  # A reader may give no batch at all.

@@ -32,7 +32,7 @@ func NewListing(m *icemeta.Metadata, data, deletes []iceberg.ManifestEntry) List
 	for i, entry := range deletes {
 		file := entry.DataFile()
 		spec := m.Spec(int(file.SpecID()))
-		switch path := dataFileOf(file); {
+		switch path := DataFileOf(file); {
 		case path != "":
 			byFile[path] = append(byFile[path], i)
 		case spec != nil && slices.ContainsFunc(spec.Fields, func(p icemeta.PartitionField) bool { return p.Transform != "void" }):

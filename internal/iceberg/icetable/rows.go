@@ -119,7 +119,7 @@ func (w *Writer) Delete(file iceberg.DataFile, deleted *bitset.BitSet, earlier [
 		return err
 	}
 	w.shared = append(w.shared, described)
-	w.Remove(slices.DeleteFunc(slices.Clone(earlier), func(d iceberg.DataFile) bool { return dataFileOf(d) != file.FilePath() })...)
+	w.Remove(slices.DeleteFunc(slices.Clone(earlier), func(d iceberg.DataFile) bool { return DataFileOf(d) != file.FilePath() })...)
 	return nil
 }
 
