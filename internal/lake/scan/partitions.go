@@ -93,9 +93,9 @@ func (w *conditionWriter) exactly(e pushdown.Expr) (text string, ok bool) {
 		return "(" + args[0] + " IN (" + strings.Join(args[1:], ", ") + "))", true
 	case pushdown.Equal, pushdown.Less, pushdown.LessOrEqual:
 		return "(" + strings.Join(args, comparisons[e.Op]) + ")", true
-	case pushdown.Opaque:
+	default:
+		return "", false
 	}
-	return "", false
 }
 
 func (w *conditionWriter) column(position int) (string, bool) {

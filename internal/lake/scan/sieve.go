@@ -32,8 +32,13 @@ func (m *sieveMaker) sieve(e pushdown.Expr) sieve {
 		return not(all(m.each(e.Args, not)))
 	case pushdown.Not:
 		return not(m.sieve(e.Args[0]))
+	default:
+		return m.counted(m.comparison(e))
 	}
-	if s := m.comparison(e); s != nil {
+}
+
+func (m *sieveMaker) counted(s sieve) sieve {
+	if s != nil {
 		m.compared++
 		return s
 	}
