@@ -40,8 +40,9 @@ def metadata(project: Path) -> None:
 
 def one_partition(project: Path, rows: int) -> None:
     """The partitions' rows come in no order."""
-    lines = (f"{i * 7 % PARTITIONS},1\n" for i in range(PARTITIONS * rows))
-    (project / "parts.csv").write_text("p,v\n" + "".join(lines))
+    with (project / "parts.csv").open("w") as file:
+        file.write("p,v\n")
+        file.writelines(f"{i * 7 % PARTITIONS},1\n" for i in range(PARTITIONS * rows))
     lakepact(project, "import", "parts", "parts.csv", "--mode", "replace", "--partitioned-by", "p")
     took = medians(
         {
