@@ -33,8 +33,9 @@ FROM trips WHERE id NOT IN (SELECT id FROM changes) UNION ALL FROM changes
 
 def trips(first: int, count: int, fare: str) -> str:
     return (
-        "SELECT range AS id, DATE '2026-01-01' + (range // 20000)::INTEGER AS day, (hash(range) % 100000)::BIGINT AS rider, "
-        f"({fare})::DOUBLE AS fare, md5(range::VARCHAR)[:12] AS note FROM range({first}, {first + count})"
+        "SELECT range AS id, DATE '2026-01-01' + (range // 20000)::INTEGER AS day, "
+        f"(hash(range) % 100000)::BIGINT AS rider, ({fare})::DOUBLE AS fare, "
+        f"md5(range::VARCHAR)[:12] AS note FROM range({first}, {first + count})"
     )
 
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/lakepact/lakepact/internal/catalog/store"
+	"github.com/lakepact/lakepact/internal/writemode"
 )
 
 func TestEveryFormOfRef(t *testing.T) {
@@ -130,5 +131,24 @@ func TestACopyNeverSharesFilesWithItsOriginal(t *testing.T) {
 				t.Errorf("the copy looks for %s at %s", recorded, present)
 			}
 		})
+	}
+}
+
+func TestTheFirstKeyFileRaisesTheFormat(t *testing.T) {
+	l := newLake(t)
+	format := func() int {
+		return must(fetch(ctx, l.Catalog, func(s *session) (int, error) { return s.format(), nil }))
+	}
+	l.load(Main, "log", Append, "first")
+	base := l.table(Main, "log")
+	must(l.Compact(ctx, Main, []Compaction{{base, base.State}}))
+	if format() != firstFormat {
+		t.Errorf("without a key file, the format is %d", format())
+	}
+	upsert := must(l.newWrite("log", Upsert, l.table(Main, "log"), "second"))
+	upsert.Scope.Keys = []writemode.KeyFile{{Path: "keys"}}
+	must(l.commit(Main, upsert))
+	if format() != keysFormat {
+		t.Errorf("with a key file, the format is %d", format())
 	}
 }

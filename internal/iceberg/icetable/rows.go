@@ -2,9 +2,9 @@ package icetable
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -102,56 +102,69 @@ const (
 	positionFieldID = 2147483545
 )
 
-// Delete writes a position delete file with all the deleted rows of one data file, in place of that file's earlier ones.
-func (w *Writer) Delete(file iceberg.DataFile, deleted *bitset.BitSet, earlier []iceberg.DataFile) error {
-	spec, err := w.draft.specOf(file, w.draft.metadata)
-	if err != nil {
-		return err
-	}
-	location, m, err := w.writePositions(file.FilePath(), deleted)
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", w.name, err)
-	}
-	// Readers take equal bounds to mean that no other data file is named, so the path is not cut short.
-	m.Lower[pathFieldID], m.Upper[pathFieldID] = []byte(file.FilePath()), []byte(file.FilePath())
-	described, err := describe(spec, iceberg.EntryContentPosDeletes, location, file.Partition(), m)
-	if err != nil {
-		return err
-	}
-	w.shared = append(w.shared, described)
-	w.Remove(slices.DeleteFunc(slices.Clone(earlier), func(d iceberg.DataFile) bool { return DataFileOf(d) != file.FilePath() })...)
-	return nil
+// Each row repeats a path while it is held, and several files are written at once.
+const deletesPerGroup = 32 << 10
+
+// deletion is a position delete file that is yet to be written.
+type deletion struct {
+	data    iceberg.DataFile
+	deleted *bitset.BitSet
 }
 
-func (w *Writer) writePositions(path string, deleted *bitset.BitSet) (location string, m parquetfile.Metrics, err error) {
+// Delete gives a data file one position delete file with all its deleted rows, in place of the earlier ones that apply only to it.
+func (w *Writer) Delete(file iceberg.DataFile, deleted *bitset.BitSet, earlier []iceberg.DataFile) {
+	w.deletions = append(w.deletions, deletion{file, deleted})
+	w.Remove(slices.DeleteFunc(slices.Clone(earlier), func(d iceberg.DataFile) bool { return DataFileOf(d) != file.FilePath() })...)
+}
+
+func (w *Writer) writeDeletions() ([]iceberg.DataFile, error) {
 	layout, err := parquetfile.NewSchema(iceberg.NewSchema(0,
 		iceberg.NestedField{ID: pathFieldID, Name: "file_path", Type: iceberg.PrimitiveTypes.String, Required: true},
 		iceberg.NestedField{ID: positionFieldID, Name: "pos", Type: iceberg.PrimitiveTypes.Int64, Required: true}))
 	if err != nil {
-		return "", m, err
+		return nil, err
 	}
-	file, err := w.draft.create("data", "-deletes.parquet", layout)
-	if err != nil {
-		return "", m, err
-	}
+	written := make([]iceberg.DataFile, len(w.deletions))
+	var creating sync.Mutex
+	return written, inParallel(w.ctx, w.deletions, func(ctx context.Context, i int, d deletion) error {
+		spec, err := w.draft.specOf(d.data, w.draft.metadata)
+		if err != nil {
+			return err
+		}
+		creating.Lock()
+		file, err := w.draft.create("data", "-deletes.parquet", layout)
+		creating.Unlock()
+		if err != nil {
+			return err
+		}
+		m, err := d.write(ctx, file)
+		if err != nil {
+			file.upload.Abort()
+			return err
+		}
+		// Readers take equal bounds to mean that no other data file is named, so the path is not cut short.
+		m.Lower[pathFieldID], m.Upper[pathFieldID] = []byte(d.data.FilePath()), []byte(d.data.FilePath())
+		written[i], err = describe(spec, iceberg.EntryContentPosDeletes, file.location, d.data.Partition(), m)
+		return err
+	})
+}
+
+func (d deletion) write(ctx context.Context, file *dataFile) (parquetfile.Metrics, error) {
 	batch := array.NewRecordBuilder(memory.DefaultAllocator,
 		arrow.NewSchema([]arrow.Field{{Name: "file_path", Type: arrow.BinaryTypes.String}, {Name: "pos", Type: arrow.PrimitiveTypes.Int64}}, nil))
 	defer batch.Release()
-	buffer := make([]uint, min(deleted.Count(), groupRows))
-	for last, positions := deleted.NextSetMany(0, buffer); len(positions) > 0 && err == nil; last, positions = deleted.NextSetMany(last+1, buffer) {
+	buffer := make([]uint, min(d.deleted.Count(), deletesPerGroup))
+	for last, positions := d.deleted.NextSetMany(0, buffer); len(positions) > 0; last, positions = d.deleted.NextSetMany(last+1, buffer) {
 		for _, position := range positions {
-			batch.Field(0).(*array.StringBuilder).Append(path)
+			batch.Field(0).(*array.StringBuilder).Append(d.data.FilePath())
 			batch.Field(1).(*array.Int64Builder).Append(int64(position))
 		}
 		group := batch.NewRecordBatch()
-		err = file.WriteGroup([]parquetfile.Rows{{Batch: group, Spans: []parquetfile.Span{{To: len(positions)}}}})
+		err := file.WriteGroup([]parquetfile.Rows{{Batch: group, Spans: []parquetfile.Span{{To: len(positions)}}}})
 		group.Release()
+		if err != nil {
+			return parquetfile.Metrics{}, err
+		}
 	}
-	if err == nil {
-		m, err = file.finish(w.ctx)
-	}
-	if err != nil {
-		file.upload.Abort()
-	}
-	return file.location, m, err
+	return file.finish(ctx)
 }

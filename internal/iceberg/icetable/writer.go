@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/iceberg-go"
@@ -60,6 +61,8 @@ type Writer struct {
 	// beside has the partitions that WriteBeside fills, and shared the files that are added as they are.
 	beside map[string]*partition
 	shared []iceberg.DataFile
+	// deletions are written with the commit.
+	deletions []deletion
 	// keys writes keyFiles.
 	keys     *Writer
 	keyFiles []writemode.KeyFile
@@ -269,7 +272,11 @@ func (w *Writer) Commit() (*Table, error) {
 	if _, err := w.Seal(); err != nil {
 		return nil, err
 	}
-	w.edit.add = append(w.edit.add, w.shared...)
+	deletes, err := w.writeDeletions()
+	if err != nil {
+		return nil, fmt.Errorf("writing %s: %w", w.name, err)
+	}
+	w.edit.add = slices.Concat(w.edit.add, w.shared, deletes)
 	t, err := w.draft.commit(w.ctx, w.edit)
 	if err != nil {
 		return nil, fmt.Errorf("writing %s: %w", w.name, err)

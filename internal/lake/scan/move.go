@@ -27,9 +27,7 @@ func (p Part) Remove(ctx context.Context, w *icetable.Writer, gone icetable.Rows
 			continue
 		}
 		delete(staying, file.FilePath())
-		if err := w.Delete(file, icetable.AllOf(file).Difference(stay), icetable.DataFiles(listing.DeletesOf(file))); err != nil {
-			return err
-		}
+		w.Delete(file, icetable.AllOf(file).Difference(stay), icetable.DataFiles(listing.DeletesOf(file)))
 	}
 	return p.Only(staying).CopyTo(ctx, w)
 }

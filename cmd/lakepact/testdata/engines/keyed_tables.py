@@ -14,7 +14,7 @@ from serving import lakepact
 # A key has one of these forms. Each is a list of columns, with their types and values.
 KEYS = [
     [("id", "Int64", "BIGINT", range(24))],
-    [("code", "String", "VARCHAR", ["", "a", "A", "é"]), ("id", "Int32", "INTEGER", range(6))],
+    [("code", "String", "VARCHAR", ["a", "A", "a b", "é"]), ("id", "Int32", "INTEGER", range(6))],
     [("size", "Float64", "DOUBLE", [math.nan, math.inf, 0.0, *(n / 4 for n in range(1, 20))])],
 ]
 CONDITIONS = {
@@ -140,12 +140,12 @@ class Table:
             assert len(got) == len(branch.rows) and dict(got) == branch.rows, f"on {branch.name}, {reader} reads\n{got}\nnot\n{branch.rows}"
 
 
-def check(engine, seed, length=20):
+def check(engine, seed):
     Path("lakepact.yml").touch()
     table = Table(seed, engine)
-    steps = [table.merge_model, table.upsert, table.append, table.delete, table.compact] * 2 + [table.merge] * 3 + [table.collect]
+    steps = [table.merge_model, table.upsert, table.append, table.delete, table.compact] * 2 + [table.collect]
     try:
-        for step in table.rng.choices(steps, k=length):
+        for step in [step for _ in range(4) for step in [*table.rng.choices(steps, k=4), table.merge]]:
             branch = table.rng.choice([table.main, table.side])
             step(branch)
             table.compare(table.main if branch.name == "main" else table.side)
