@@ -61,14 +61,18 @@ func (r *Rows) needs(q Query) ([]pushdown.Need, error) {
 	return everything, r.prepare(q)
 }
 
-// canBePlanned reports whether the query is sure to read only its views, and not the settings or variables that planning changes.
+// unplanned are the functions that read the variables or settings that planning changes, and the one
+// that binds a query of its own, which could open any file.
+var unplanned = []string{"getvariable", "current_setting", "json_serialize_plan"}
+
+// canBePlanned reports whether the query is sure to read only its views.
 func (q Query) canBePlanned() bool {
 	tree := sql.Parse(sql.ForEngine(q.SQL), sql.DuckDB)
 	outline, folded := tree.Outline, sql.Fold(q.SQL)
 	if len(tree.Errors) > 0 || len(outline.Faults) > 0 || outline.Open || outline.ColumnsFromData {
 		return false
 	}
-	if strings.Contains(folded, "getvariable") || strings.Contains(folded, "current_setting") {
+	if slices.ContainsFunc(unplanned, func(function string) bool { return strings.Contains(folded, function) }) {
 		return false
 	}
 	return !slices.ContainsFunc(outline.Tables, func(table sql.TableName) bool {
