@@ -49,6 +49,9 @@ func (u *update) testedModels() map[string]bool {
 // tableEvenIfForgotten is Table in any case, which builds a declared output again if it must.
 func (s *Snapshot) tableEvenIfForgotten(name string) *pipeline.Table {
 	i := s.maker(s.sources.Qualify(name), true)
+	if owner := s.Quarantiner(name); i == outside && owner != nil && owner.view == nil {
+		return pipeline.QuarantineTable(s.tableEvenIfForgotten(owner.Table))
+	}
 	if i == outside || s.checked.at(i).View != nil {
 		return s.Table(name, true)
 	}

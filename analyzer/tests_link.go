@@ -83,6 +83,9 @@ func (l testLinker) link() {
 func (l testLinker) findSubject() {
 	name := l.test.Model
 	switch model := l.model(name.Text); {
+	case model == nil && l.Quarantiner(name.Text) != nil:
+		l.report(diag.New(testfile.Invalid, name.At, "%q has the rows that %q sets aside, and is no model", name.Text, l.Quarantiner(name.Text).Name.Text).
+			WithHelp("test that model, and expect the rows that it keeps"))
 	case model == nil && l.table(name.Text) != nil:
 		l.report(diag.New(testfile.Invalid, name.At, "%q is a table that no model of this project makes", name.Text).WithHelp("name a model that reads it"))
 	case model == nil:

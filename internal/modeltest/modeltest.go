@@ -66,7 +66,7 @@ func New(ctx context.Context, s *analyzer.Snapshot, test *analyzer.Test, step *g
 	for _, parameter := range test.Parameters {
 		c.Trial.Parameters[parameter.Key.Text] = parameter.Value.Text
 	}
-	c.Trial.Judge = func(columns []contract.Column, rows array.RecordReader, secrets *strings.Replacer) error {
+	c.Trial.Judge = func(columns []contract.Column, rows []array.RecordReader, secrets *strings.Replacer) error {
 		return c.judge(test, columns, rows, secrets)
 	}
 	return c, nil
@@ -115,7 +115,7 @@ const mostExtraRows = 10_000
 
 var errTooManyRows = errors.New("it returned over 10,000 more rows than the test expects")
 
-func (c *Case) judge(test *analyzer.Test, columns []contract.Column, rows array.RecordReader, secrets *strings.Replacer) error {
+func (c *Case) judge(test *analyzer.Test, columns []contract.Column, rows []array.RecordReader, secrets *strings.Replacer) error {
 	var reader testfile.Reader
 	expected := reader.Rows(test.Expect, columns, func(key *testfile.Node) {
 		d := diag.NoColumn(key.At, key.Text, test.Model.Text)
@@ -125,14 +125,16 @@ func (c *Case) judge(test *analyzer.Test, columns []contract.Column, rows array.
 		return nil
 	}
 	var actual []testfile.Value
-	for rows.Next() {
-		if len(actual)+int(rows.RecordBatch().NumRows()) > len(expected)+mostExtraRows {
-			return errTooManyRows
+	for _, some := range rows {
+		for some.Next() {
+			if len(actual)+int(some.RecordBatch().NumRows()) > len(expected)+mostExtraRows {
+				return errTooManyRows
+			}
+			actual = append(actual, rowsOf(some.RecordBatch(), columns)...)
 		}
-		actual = append(actual, rowsOf(rows.RecordBatch(), columns)...)
-	}
-	if err := rows.Err(); err != nil {
-		return err
+		if err := some.Err(); err != nil {
+			return err
+		}
 	}
 	var key []string
 	if keys := test.Subject.View.Facts.Grain.Keys; len(keys) > 0 {

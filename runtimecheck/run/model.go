@@ -28,14 +28,7 @@ func (s *session) materialize(ctx context.Context, t *task) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
-	request := s.writeRequest(t)
-	if !s.refreshes(t) {
-		request.Mode = writemode.OfStrategy(t.step.Strategy).Mode
-	}
-	if request.Mode.Traits().Filtered {
-		request.Filter = scan.Filter{SQL: t.step.OverwriteFilter.Text, Params: s.parameters.of(t.step).Bound()}
-	}
-	request.DeleteWhen = scan.Filter{SQL: t.step.DeleteWhen.Text, Params: s.parameters.of(t.step).Bound()}
+	request := s.modelRequest(t)
 	write := catalog.Write{Table: t.table, Kind: catalog.Kind(request.Mode), Base: base, Model: t.step.Name.Text}
 	past, forget := s.past(ctx, t, base, request.Change)
 	defer forget()
@@ -218,6 +211,19 @@ func completed(declared contract.Contract, previous *catalog.Table) contract.Con
 		}
 	}
 	return complete
+}
+
+// modelRequest writes the model's table as its strategy says.
+func (s *session) modelRequest(t *task) ingest.Request {
+	request := s.writeRequest(t)
+	if t.step.Strategy.Incremental() && !s.refreshes(t) {
+		request.Mode = writemode.OfStrategy(t.step.Strategy).Mode
+	}
+	if request.Mode.Traits().Filtered {
+		request.Filter = scan.Filter{SQL: t.step.OverwriteFilter.Text, Params: s.parameters.of(t.step).Bound()}
+	}
+	request.DeleteWhen = scan.Filter{SQL: t.step.DeleteWhen.Text, Params: s.parameters.of(t.step).Bound()}
+	return request
 }
 
 // writeRequest replaces the model's table.

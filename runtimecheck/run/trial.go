@@ -13,7 +13,6 @@ import (
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/ingest"
-	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/internal/untyped"
 	"github.com/lakepact/lakepact/internal/writemode"
 	"github.com/lakepact/lakepact/runtimecheck"
@@ -27,7 +26,8 @@ type Trial struct {
 	// Given has each table that the step reads or references. Its own table stands for its earlier rows.
 	Given []Given
 	// Judge is given the rows that the model returns, if they keep its contract, and what hides the secrets in their text.
-	Judge func(columns []contract.Column, rows array.RecordReader, secrets *strings.Replacer) error
+	// Those that are set aside are left out. Each reader begins with the columns.
+	Judge func(columns []contract.Column, rows []array.RecordReader, secrets *strings.Replacer) error
 	// Report is filled in.
 	Report Step
 }
@@ -81,7 +81,7 @@ func (s *session) try(ctx context.Context, t *task, trial *Trial) error {
 		if err != nil {
 			return fmt.Errorf("cannot hold the rows of %s: %w", given.Name, err)
 		}
-		maker := &task{decided: make(chan struct{}), output: table}
+		maker := &task{table: given.Name, decided: make(chan struct{}), output: table}
 		close(maker.decided)
 		s.byTable[given.Name] = maker
 	}
@@ -93,23 +93,21 @@ func (s *session) try(ctx context.Context, t *task, trial *Trial) error {
 	if err != nil {
 		return err
 	}
-	request := s.writeRequest(t)
-	adds := t.step.Strategy.Incremental()
-	request.Check.SkipKeys = adds && past != nil // They are judged together with the earlier rows.
+	request := s.modelRequest(t)
+	if past != nil {
+		if request.Base, err = past.Open(); err != nil {
+			return err
+		}
+	}
+	if t.quarantineTable() != "" {
+		request.Quarantine = &ingest.Quarantine{Limit: "100%"} // The model's own limit is about real data.
+	}
+	request.Inspect = func(stored, deleting array.RecordReader) error {
+		return trial.Judge(runtimecheck.ColumnsOf(stored.Schema()), []array.RecordReader{stored, deleting}, s.secrets)
+	}
 	return s.perform(ctx, t, in, func(ctx context.Context) error {
-		output, _, err := s.compute(ctx, t, in, s.scratch.warehouse, request)
-		if err == nil && adds {
-			err = s.addTo(ctx, t, in, past, output)
-		}
-		if err != nil {
-			return err
-		}
-		rows, err := scan.Read(ctx, output, nil, scan.Filter{})
-		if err != nil {
-			return err
-		}
-		defer rows.Release()
-		return trial.Judge(runtimecheck.ColumnsOf(rows.Schema()), rows, s.secrets)
+		_, _, err := s.compute(ctx, t, in, s.scratch.warehouse, request)
+		return err
 	})
 }
 
@@ -128,27 +126,4 @@ func (s *session) hold(ctx context.Context, given Given) (*relation, error) {
 	}
 	open := func() (*icetable.Table, error) { return written.Table, nil }
 	return &relation{Table: engine.Table{Name: given.Name, Open: open, StandIns: standIns}}, err
-}
-
-// addTo writes an incremental model's new rows on its earlier ones, if it has any, to see whether a run could.
-func (s *session) addTo(ctx context.Context, t *task, in *inputs, past *relation, output *icetable.Table) (err error) {
-	request := s.writeRequest(t)
-	request.Mode, request.Check.Referenced = writemode.OfStrategy(t.step.Strategy).Mode, tablesOf(in.referenced).Values
-	if request.Mode.Traits().Filtered {
-		request.Filter = scan.Filter{SQL: t.step.OverwriteFilter.Text, Params: s.parameters.of(t.step).Bound()}
-	}
-	if past != nil {
-		if request.Base, err = past.Open(); err != nil {
-			return err
-		}
-	}
-	rows, err := scan.Read(ctx, output, nil, scan.Filter{})
-	if err != nil {
-		return err
-	}
-	defer rows.Release()
-	if _, err = ingest.Write(ctx, s.scratch.warehouse, request, rows); err != nil {
-		return t.validated(runtimecheck.Report{}, err)
-	}
-	return nil
 }

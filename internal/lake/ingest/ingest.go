@@ -33,6 +33,9 @@ type Request struct {
 	Annotate func(contract.Contract) contract.Contract
 	// Quarantine, if set, sets aside the rows that break the contract.
 	Quarantine *Quarantine
+	// Inspect, if set, is given the new rows that are stored and those that delete, once they have kept the contract.
+	// Both begin with the same columns. Its error fails the write.
+	Inspect func(stored, deleting array.RecordReader) error
 
 	// writeAgain, if set, is called in place of failing when a finished Upsert breaks a key.
 	writeAgain func() error
@@ -122,6 +125,10 @@ func writeVersion(
 	if err != nil {
 		return Result{}, err
 	}
+	inspect, err := request.inspection(ctx, writer, resolved.Names())
+	if err != nil {
+		return Result{}, err
+	}
 	switch request.Mode {
 	case writemode.Replace, writemode.Append: // They remove all of the earlier rows, or none.
 	case writemode.Overwrite:
@@ -134,13 +141,16 @@ func writeVersion(
 	}
 	return finish(ctx, writer, report, func(result *Result) error {
 		if request.whole == nil {
-			return nil
+			return inspect()
 		}
 		err := checkUpserted(ctx, request, result)
 		if _, isBroken := errors.AsType[*runtimecheck.Failure](err); isBroken && request.writeAgain != nil {
 			return request.writeAgain()
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return inspect()
 	})
 }
 
