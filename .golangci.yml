@@ -44,7 +44,7 @@ linters:
         shared:
           files:
             - "${base-path}/internal/{diag,facts,source,pipeline,partitioning,colname,untyped,quarantine,rowcheck,testfile,duck,spark}/**"
-            - "${base-path}/internal/{parallel,loopback,diskfull,cachedir,crash,lineagepage}/**"
+            - "${base-path}/internal/{parallel,loopback,diskfull,cachedir,crash,reason,lineagepage}/**"
             - "${base-path}/parsers/{python,sql,dbt}/**"
             - "!$test"
           deny:

@@ -18,10 +18,12 @@ func compactCommand(c *cli) *cobra.Command {
 		Long: "Join the small files of some tables, or of all, and write files with deleted rows anew, in one commit.\n" +
 			"No row changes and no reader becomes stale. `lakepact gc` takes the old files.",
 	}
+	var remarks catalog.Remarks
+	remarkFlags(cmd, &remarks)
 	c.refFlag(cmd)
 	format := formatFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		result, err := c.env.Compact(cmd.Context(), args...)
+		result, err := c.env.Compact(cmd.Context(), remarks, args...)
 		if err != nil {
 			return err
 		}

@@ -18,12 +18,18 @@ func deleteCommand(c *cli) *cobra.Command {
 		Long:    "Remove the rows for which a SQL condition is true, in one commit or not at all. A row for which it is null stays.",
 		Example: `  lakepact delete trips --where "id = 4"`,
 	}
+	var remarks catalog.Remarks
+	remarkFlags(cmd, &remarks)
 	c.refFlag(cmd)
 	format := formatFlag(cmd)
-	where := cmd.Flags().String("where", "", "the SQL `CONDITION` on the rows that go")
+	where := cmd.Flags().String("where", "", "the SQL `CONDITION` on the rows that go, or - to read it from standard input")
 	dryRun := cmd.Flags().Bool("dry-run", false, "count the rows, and change nothing")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		result, err := c.env.Delete(cmd.Context(), args[0], *where, *dryRun)
+		condition, err := sqlArgument(*where)
+		if err != nil {
+			return err
+		}
+		result, err := c.env.Delete(cmd.Context(), args[0], condition, *dryRun, remarks)
 		if err != nil && result != nil {
 			return errors.Join(err, show(format, result, func(io.Writer) {}))
 		}

@@ -37,6 +37,7 @@ func importCommand(c *cli) *cobra.Command {
 	cmd.Flags().BoolVar(&request.Quarantine, "quarantine", false, "put the rows that break the contract in TABLE_quarantine, and import the others")
 	cmd.Flags().StringVar(&request.MaxQuarantined, "max-quarantined", "", "fail if --quarantine would set aside more than `N` rows, or N% of them (default 1%)")
 	cmd.Flags().BoolVar(&request.Options.NoRows, "no-rows", false, "take the files' columns, and none of their rows")
+	remarkFlags(cmd, &request.Remarks)
 	request.Options.AddFlags(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		request.Table, request.Files, request.Mode = args[0], args[1:], mode.value

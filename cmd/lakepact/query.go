@@ -42,13 +42,8 @@ func queryCommand(c *cli) *cobra.Command {
 				request.Limit = terminalRows
 			}
 		}
-		if request.SQL == "-" {
-			// Past the limit on a query's size, so that the refusal is the usual one.
-			text, err := io.ReadAll(io.LimitReader(os.Stdin, 16<<20))
-			if err != nil {
-				return fmt.Errorf("reading the query from standard input: %w", err)
-			}
-			request.SQL = string(text)
+		if request.SQL, err = sqlArgument(request.SQL); err != nil {
+			return err
 		}
 		if cmd.Flags().Changed("table") {
 			request.SQL, err = c.env.ScanSQL(cmd.Context(), *table, *columns, request.SQL)
@@ -65,4 +60,17 @@ func queryCommand(c *cli) *cobra.Command {
 		return err
 	}
 	return cmd
+}
+
+// sqlArgument reads standard input for "-".
+func sqlArgument(given string) (string, error) {
+	if given != "-" {
+		return given, nil
+	}
+	// Past the limit on a query's size, so that the refusal is the usual one.
+	text, err := io.ReadAll(io.LimitReader(os.Stdin, 16<<20))
+	if err != nil {
+		return "", fmt.Errorf("reading SQL from standard input: %w", err)
+	}
+	return string(text), nil
 }

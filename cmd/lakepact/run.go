@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lakepact/lakepact/internal/app"
+	"github.com/lakepact/lakepact/internal/reason"
 	"github.com/lakepact/lakepact/runtimecheck/run"
 )
 
@@ -58,10 +59,10 @@ func runCommand(c *cli) *cobra.Command {
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(each) > 1 || slices.Contains(each, "") {
-			return errors.New("--each takes one parameter, with all of its values, as in --each day=2026-01-01..2026-01-31,2026-03-01")
+			return reason.With(reason.InvalidArgument, errors.New("--each takes one parameter, with all of its values, as in --each day=2026-01-01..2026-01-31,2026-03-01"))
 		}
 		request.Each = strings.Join(each, "")
-		if err := c.prependParameters(&parameters, *parameterFile); err != nil {
+		if err := c.addParameters(&parameters, *parameterFile); err != nil {
 			return err
 		}
 		if err := completeRunRequest(&request, c.env, args, parameters); err != nil {

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 )
 
-// prependParameters reads a file of parameters, if one is named, which keeps secrets and long values off the command line.
-func (c *cli) prependParameters(parameters *[]string, path string) (err error) {
+// addParameters reads a file of parameters, if one is named, which keeps secrets and long values off the command line.
+// It leaves out those that are given already.
+func (c *cli) addParameters(parameters *[]string, path string) (err error) {
 	var text []byte
 	switch path {
 	case "":
@@ -31,7 +33,9 @@ func (c *cli) prependParameters(parameters *[]string, path string) (err error) {
 		if strings.Contains(name, "=") {
 			return fmt.Errorf("--params: no parameter can be named %q", name)
 		}
-		*parameters = append([]string{name + "=" + value}, *parameters...)
+		if !slices.ContainsFunc(*parameters, func(given string) bool { return strings.HasPrefix(given, name+"=") }) {
+			*parameters = append(*parameters, name+"="+value)
+		}
 	}
 	return nil
 }

@@ -42,7 +42,7 @@ type CompactedTable struct {
 }
 
 // Compact joins the small files of some tables, or of all, and folds in their delete files. It makes one commit.
-func (e Env) Compact(ctx context.Context, names ...string) (*CompactResult, error) {
+func (e Env) Compact(ctx context.Context, remarks catalog.Remarks, names ...string) (*CompactResult, error) {
 	l, err := e.openToChange(ctx)
 	if err != nil {
 		return nil, err
@@ -79,7 +79,7 @@ func (e Env) Compact(ctx context.Context, names ...string) (*CompactResult, erro
 	if len(compactions) == 0 {
 		return result, nil
 	}
-	outcome, err := l.Catalog.Compact(ctx, l.At.Ref, compactions)
+	outcome, err := l.Catalog.Compact(ctx, l.At.Ref, compactions, remarks)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/lake/ingest"
 	"github.com/lakepact/lakepact/internal/lake/scan"
+	"github.com/lakepact/lakepact/internal/reason"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
 
@@ -30,9 +31,9 @@ type DeleteResult struct {
 
 // Delete removes the rows for which a SQL condition is true, in one commit or not at all.
 // If the rest would break their contract, the error comes with a result that lists the violations.
-func (e Env) Delete(ctx context.Context, table, where string, dryRun bool) (*DeleteResult, error) {
+func (e Env) Delete(ctx context.Context, table, where string, dryRun bool, remarks catalog.Remarks) (*DeleteResult, error) {
 	if strings.TrimSpace(where) == "" {
-		return nil, errors.New(`--where says which rows to delete, as in --where "id = 4"; give --where true for all of them`)
+		return nil, reason.With(reason.InvalidCondition, errors.New(`--where says which rows to delete, as in --where "id = 4"; give --where true for all of them`))
 	}
 	if err := checkWhere(ctx, where); err != nil {
 		return nil, err
@@ -65,7 +66,7 @@ func (e Env) Delete(ctx context.Context, table, where string, dryRun bool) (*Del
 		return result, nil
 	}
 	outcome, err := l.Catalog.Commit(ctx, catalog.Change{
-		Branch: l.At.Ref, Message: fmt.Sprintf("Delete %s from %s", english.Plural(int(result.Rows), "row", ""), base.Name),
+		Branch: l.At.Ref, Message: fmt.Sprintf("Delete %s from %s", english.Plural(int(result.Rows), "row", ""), base.Name), Remarks: remarks,
 		Writes: []catalog.Write{{Table: base.Name, Kind: catalog.Overwrite, State: written.State, Base: base}},
 	})
 	if err != nil {

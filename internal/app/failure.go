@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/reason"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
 
@@ -19,16 +20,11 @@ type Failure struct {
 	Violations []runtimecheck.Violation `json:"violations,omitempty"`
 }
 
-// reasoned is an error that names its own reason.
-type reasoned struct {
+// reasons has the more particular errors first.
+var reasons = []struct {
 	error
 	reason string
-}
-
-func (r reasoned) Unwrap() error { return r.error }
-
-// reasons has the more particular errors first.
-var reasons = []reasoned{
+}{
 	{catalog.ErrUnknownOutcome, "unknown-outcome"},
 	{context.Canceled, "interrupted"},
 	{catalog.ErrUnknownRef, "unknown-ref"},
@@ -50,8 +46,8 @@ func FailureOf(err error) Failure {
 }
 
 func reasonOf(err error) string {
-	if own, ok := errors.AsType[reasoned](err); ok {
-		return own.reason
+	if own := reason.Of(err); own != "" && !errors.Is(err, context.Canceled) {
+		return own
 	}
 	for _, known := range reasons {
 		if errors.Is(err, known.error) {

@@ -16,6 +16,7 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/storage"
 	"github.com/lakepact/lakepact/internal/lake/ingest"
 	"github.com/lakepact/lakepact/internal/lake/scan"
+	"github.com/lakepact/lakepact/internal/reason"
 	"github.com/lakepact/lakepact/internal/writemode"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
@@ -39,6 +40,7 @@ type ImportRequest struct {
 	// Quarantine sets aside the rows that break the contract, up to MaxQuarantined: a count, or a percentage.
 	Quarantine     bool
 	MaxQuarantined string
+	Remarks        catalog.Remarks
 }
 
 // ImportResult is the commit that an import made.
@@ -119,7 +121,7 @@ func (e Env) importFiles(ctx context.Context, request ImportRequest) (*ImportRes
 		return nil, err
 	}
 	if base != nil && request.Mode == "create" {
-		return nil, reasoned{refuse("%s exists already on %s; pass --mode %s", write.Name, l.At.Ref, anyOf(ImportModes()[1:])), "table-exists"}
+		return nil, reason.With("table-exists", refuse("%s exists already on %s; pass --mode %s", write.Name, l.At.Ref, anyOf(ImportModes()[1:])))
 	}
 	if write.Base, err = scan.Load(ctx, l.Warehouse, base); err != nil {
 		return nil, err
@@ -159,8 +161,12 @@ func (e Env) importFiles(ctx context.Context, request ImportRequest) (*ImportRes
 		written.Discard(ctx)
 		return nil, err
 	}
+	source := "from"
+	if request.Options.NoRows { // With the usual words, --once would take the files for loaded.
+		source = "with the columns of"
+	}
 	outcome, err := l.Catalog.Commit(ctx, catalog.Change{
-		Branch: l.At.Ref, Message: fmt.Sprintf("Import %s (%s) from %s", write.Name, request.Mode, nameFiles(result.Files)),
+		Branch: l.At.Ref, Message: fmt.Sprintf("Import %s (%s) %s %s", write.Name, request.Mode, source, nameFiles(result.Files)), Remarks: request.Remarks,
 		Writes: withQuarantine(catalog.Write{Table: write.Name, Kind: catalog.Kind(write.Mode), State: written.State, Base: base, Imported: chosen.records}, written, quarantineBase),
 	})
 	if err != nil {
@@ -186,11 +192,13 @@ func (e Env) prepareImport(ctx context.Context, request ImportRequest) (write in
 	}
 	switch {
 	case !mode.Known():
-		return write, fmt.Errorf("unknown mode %q; choose %s", request.Mode, anyOf(ImportModes()))
+		return write, reason.With(reason.InvalidArgument, fmt.Errorf("unknown mode %q; choose %s", request.Mode, anyOf(ImportModes())))
 	case request.Once && (!mode.KeepsRows() || mode.Traits().Filtered):
-		return write, fmt.Errorf("--once goes with --mode append or upsert, since --mode %s would lose the rows of the files that it passes over", request.Mode)
+		return write, reason.With(reason.InvalidArgument, fmt.Errorf("--once goes with --mode append or upsert, since --mode %s would lose the rows of the files that it passes over", request.Mode))
+	case request.Once && request.Options.NoRows:
+		return write, reason.With(reason.InvalidArgument, errors.New("--no-rows loads no file, so --once does not go with it"))
 	case mode.Traits().Filtered != (request.Where != ""):
-		return write, errors.New(`--mode overwrite and --where go together, as in --mode overwrite --where "day = '2026-01-31'"`)
+		return write, reason.With(reason.InvalidArgument, errors.New(`--mode overwrite and --where go together, as in --mode overwrite --where "day = '2026-01-31'"`))
 	}
 	place, err := e.place()
 	if err != nil {
@@ -201,7 +209,7 @@ func (e Env) prepareImport(ctx context.Context, request ImportRequest) (write in
 		return write, err
 	}
 	if write.Quarantine, err = quarantineOf(request); err != nil {
-		return write, err
+		return write, reason.With(reason.InvalidArgument, err)
 	}
 	write.Filter.SQL = request.Where
 	if request.Where != "" {
@@ -224,7 +232,7 @@ func checkWhere(ctx context.Context, condition string) error {
 		err = errors.New("it cannot read a table")
 	}
 	if err != nil {
-		return fmt.Errorf("--where takes one SQL condition: %w", err)
+		return reason.With(reason.InvalidCondition, fmt.Errorf("--where takes one SQL condition: %w", err))
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/datafile"
 	"github.com/lakepact/lakepact/internal/lake/ingest"
+	"github.com/lakepact/lakepact/internal/reason"
 )
 
 // onceAttempts is how often an import with --once starts, when other writers keep getting in first.
@@ -54,6 +55,9 @@ func (e Env) chooseFiles(ctx context.Context, l *lake, write ingest.Request, req
 	c := &choice{Env: e, request: request, root: l.Place.Root, listing: request.Options.Listed}
 	if request.Once {
 		return c, c.chooseNew(ctx, l, write)
+	}
+	if request.Options.NoRows {
+		return c, nil
 	}
 	if err := c.listing.Fetch(ctx); err != nil {
 		return nil, err
@@ -132,8 +136,8 @@ func (c *choice) names() []string {
 // admitChanged lets a changed file through only where a key keeps its old rows from being added again.
 func (c *choice) admitChanged(file datafile.File, write ingest.Request) error {
 	if len(write.Contract.PrimaryKey()) == 0 {
-		return refuse("%s has changed since %s loaded it, so nothing was imported: loading it could add rows twice, and passing over it could lose some\n"+
-			"help: if all its rows are new, import it without --once; else first take its earlier import back, with `lakepact revert --commit ID`", file.Name, write.Name)
+		return reason.With("file-changed", refuse("%s has changed since %s loaded it, so nothing was imported: loading it could add rows twice, and passing over it could lose some\n"+
+			"help: if all its rows are new, import it without --once; else first take its earlier import back, with `lakepact revert --commit ID`", file.Name, write.Name))
 	}
 	_, _ = fmt.Fprintf(c.Log, "%s: it has changed since it was loaded, and is loaded again\n", file.Name)
 	return nil
@@ -152,8 +156,8 @@ func (c *choice) heedUnrecorded(table string, commits []catalog.LogEntry, warned
 		}
 		imports++
 		if i := slices.IndexFunc(c.records, func(record catalog.Import) bool { return record.Name == match[1] }); i >= 0 {
-			return refuse("%s may be in %s already, so nothing was imported: commit %s loaded a file of that name, and recorded no more of it\n"+
-				"help: name only the new files, or load them all anew with --mode replace, which records them", c.listing.Files[i].Name, table, catalog.Short(commit.Commit))
+			return reason.With("file-unrecorded", refuse("%s may be in %s already, so nothing was imported: commit %s loaded a file of that name, and recorded no more of it\n"+
+				"help: name only the new files, or load them all anew with --mode replace, which records them", c.listing.Files[i].Name, table, catalog.Short(commit.Commit)))
 		}
 	}
 	if imports > 0 && !warned && len(c.records) > 0 {
@@ -173,7 +177,7 @@ func (c *choice) stillHolds(ctx context.Context) error {
 			return err
 		}
 		if record != c.records[i] {
-			return refuse("%s changed while it was read, so nothing was imported; try again once it is complete", file.Name)
+			return reason.With("file-changed", refuse("%s changed while it was read, so nothing was imported; try again once it is complete", file.Name))
 		}
 	}
 	return nil
@@ -182,7 +186,7 @@ func (c *choice) stillHolds(ctx context.Context) error {
 func (c *choice) recordOf(ctx context.Context, file datafile.File) (catalog.Import, error) {
 	content, err := file.Content(ctx, c.request.Options)
 	if errors.Is(err, datafile.ErrNotAFile) {
-		err = errors.New("--once cannot know standard input or a pipe again; save it as a file")
+		err = reason.With(reason.InvalidArgument, errors.New("--once cannot know standard input or a pipe again; save it as a file"))
 	}
 	return catalog.Import{Name: filepath.Base(file.Name), Path: c.pathOf(file), Content: content, Stamp: stampOf(file), Once: c.request.Once}, err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/reason"
 )
 
 // NamespacesResult lists the namespaces that hold a table at a ref, or were declared.
@@ -37,7 +38,7 @@ func (l *lake) namespaces(ctx context.Context) (*NamespacesResult, error) {
 func (e Env) CreateNamespace(ctx context.Context, name string) (*NamespacesResult, error) {
 	return e.changeNamespace(ctx, true, name, func(l *lake, exists bool) error {
 		if exists {
-			return reasoned{refuse("the namespace %q exists already", name), "namespace-exists"}
+			return reason.With("namespace-exists", refuse("the namespace %q exists already", name))
 		}
 		return l.Catalog.SetNamespace(ctx, name, nil)
 	})
@@ -47,14 +48,14 @@ func (e Env) CreateNamespace(ctx context.Context, name string) (*NamespacesResul
 func (e Env) DeleteNamespace(ctx context.Context, name string) (*NamespacesResult, error) {
 	return e.changeNamespace(ctx, false, name, func(l *lake, exists bool) error {
 		if !exists {
-			return reasoned{fmt.Errorf("unknown namespace %q at %s; see `lakepact namespace list`", name, l.At.Ref), "unknown-namespace"}
+			return reason.With("unknown-namespace", fmt.Errorf("unknown namespace %q at %s; see `lakepact namespace list`", name, l.At.Ref))
 		}
 		tables, err := l.At.Tables(ctx)
 		if err != nil {
 			return err
 		}
 		if i := slices.IndexFunc(tables, func(table string) bool { return strings.HasPrefix(table, name+".") }); i >= 0 {
-			return reasoned{refuse("the namespace %q holds %s on %s; drop its tables first", name, tables[i], l.At.Ref), "namespace-not-empty"}
+			return reason.With("namespace-not-empty", refuse("the namespace %q holds %s on %s; drop its tables first", name, tables[i], l.At.Ref))
 		}
 		return l.Catalog.DropNamespace(ctx, name)
 	})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/reason"
 )
 
 // ScanSQL is the query for some columns, or with none for all, of the rows of a table that meet a condition.
@@ -17,7 +18,7 @@ func (e Env) ScanSQL(ctx context.Context, table string, columns []string, condit
 	}
 	// Text that closed the parentheses below, to go on with the query, could not also stand here.
 	if _, _, err := outlineQuery(ctx, "SELECT CASE WHEN "+condition+"\nTHEN 1 END"); err != nil {
-		return "", reasoned{fmt.Errorf("a table's rows are chosen by one SQL condition: %w", err), "invalid-condition"}
+		return "", reason.With(reason.InvalidCondition, fmt.Errorf("a table's rows are chosen by one SQL condition: %w", err))
 	}
 	quoted := make([]string, len(columns))
 	for i, column := range columns {

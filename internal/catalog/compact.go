@@ -14,13 +14,13 @@ type Compaction struct {
 
 // Compact gives tables other files, in one commit. It leaves out a table that another writer has
 // meanwhile changed within the compacted files. The outcome's Changed has the rest.
-func (c *Catalog) Compact(ctx context.Context, branch string, compactions []Compaction) (*Outcome, error) {
+func (c *Catalog) Compact(ctx context.Context, branch string, compactions []Compaction, remarks Remarks) (*Outcome, error) {
 	names := make([]string, len(compactions))
 	for i, compaction := range compactions {
 		names[i] = compaction.Base.Name
 	}
 	outcome, err := c.advance(ctx, operation{
-		branch: branch, message: "Compact " + ledger.List(names), admit: writable,
+		branch: branch, message: "Compact " + ledger.List(names), remarks: remarks, admit: writable,
 		plan: func(p *ledger.Plan, files *fileWork) error {
 			for _, compaction := range compactions {
 				p.Compact(p.Version(compaction.Base.Version), files.data(compaction.State))

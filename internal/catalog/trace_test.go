@@ -123,7 +123,7 @@ func (tr *trace) operate(op, branch string) error {
 			state.Metadata = tr.files.put("metadata", must(tr.files.dataOf(base)))
 			all = append(all, Compaction{base, state})
 		}
-		return errorOf(tr.Compact(ctx, branch, all))
+		return errorOf(tr.Compact(ctx, branch, all, Remarks{}))
 	case "start":
 		return tr.startRun(branch, "", tr.newBatch())
 	case "run":

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/lakepact/lakepact/internal/reason"
 )
 
 // Buckets reads objects in S3. A stamp is never empty, and changes with the object's content.
@@ -41,7 +43,9 @@ func IsURL(pattern string) bool {
 }
 
 // CheckURL says why a URL cannot be read. It repeats only the scheme, since the rest may hold a secret.
-func CheckURL(url string) error {
+func CheckURL(url string) error { return reason.With("invalid-url", faultOfURL(url)) }
+
+func faultOfURL(url string) error {
 	scheme := urlScheme.FindStringSubmatch(url)[1]
 	bucket, key := splitURL(url)
 	switch lower := strings.ToLower(scheme); {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/reason"
 )
 
 // each is the state of a run that repeats steps for the values of a parameter.
@@ -35,14 +36,14 @@ func (s *session) prepareEach(ctx context.Context) (map[string]string, error) {
 	}
 	name, values, err := parseEach(s.Plan.Project, s.Each)
 	if err != nil {
-		return nil, err
+		return nil, reason.With(reason.InvalidArgument, err)
 	}
 	if _, given := s.Options.Parameters[name]; given {
-		return nil, fmt.Errorf("--each and --param both set %s; leave one out", name)
+		return nil, reason.With(reason.InvalidArgument, fmt.Errorf("--each and --param both set %s; leave one out", name))
 	}
 	s.each = &each{phases: phasesOf(s.tasks, name), name: name, values: values, totals: map[*task]*total{}}
 	if len(s.each.repeated) == 0 {
-		return nil, fmt.Errorf("no model of this run uses the parameter %s, so --each has nothing to repeat", name)
+		return nil, reason.With(reason.InvalidArgument, fmt.Errorf("no model of this run uses the parameter %s, so --each has nothing to repeat", name))
 	}
 	for _, t := range s.each.repeated {
 		s.each.totals[t] = &total{Step: t.report}

@@ -2,12 +2,16 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/scan"
+	"github.com/lakepact/lakepact/internal/reason"
 	"github.com/lakepact/lakepact/parsers/sql"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
@@ -16,10 +20,10 @@ import (
 // is none it has no table. Violations are a *runtimecheck.Failure. After any error, no file is left.
 func Delete(ctx context.Context, name string, base *icetable.Table, filter scan.Filter) (Result, error) {
 	if filter.ByChance() {
-		return Result{}, fmt.Errorf("the condition %s picks rows by chance, so a replay could not tell which it meant; use the columns alone", filter.SQL)
+		return Result{}, reason.With(reason.InvalidCondition, fmt.Errorf("the condition %s picks rows by chance, so a replay could not tell which it meant; use the columns alone", filter.SQL))
 	}
 	if namesAllColumns(filter.SQL) {
-		return Result{}, fmt.Errorf("the condition %s uses COLUMNS(…), which a delete does not take; name each column", filter.SQL)
+		return Result{}, reason.With(reason.InvalidCondition, fmt.Errorf("the condition %s uses COLUMNS(…), which a delete does not take; name each column", filter.SQL))
 	}
 	filter = filter.AtOneTime()
 	old, err := scan.Whole(ctx, base)
@@ -27,6 +31,9 @@ func Delete(ctx context.Context, name string, base *icetable.Table, filter scan.
 		return Result{}, err
 	}
 	gone, err := old.Find(ctx, filter)
+	if failure, ok := errors.AsType[*duck.Error](err); ok && slices.Contains([]string{"Binder", "Catalog", "Conversion"}, failure.Kind) {
+		err = reason.With(reason.InvalidCondition, err)
+	}
 	if err != nil {
 		return Result{}, fmt.Errorf("applying the condition %s: %w", filter.SQL, err)
 	}

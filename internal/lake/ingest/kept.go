@@ -13,6 +13,7 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/internal/marker"
+	"github.com/lakepact/lakepact/internal/reason"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
 
@@ -60,7 +61,7 @@ func keptRows(ctx context.Context, r *Request, rows array.RecordReader) (*kept, 
 	r.Check.Table = r.Name
 	isKeyed := r.Mode.Traits().Keyed
 	if isKeyed && len(r.Contract.PrimaryKey()) == 0 {
-		return nil, &keylessError{r.Name}
+		return nil, reason.With("no-key", &keylessError{r.Name})
 	}
 	if !r.keepsRows() {
 		return k, nil

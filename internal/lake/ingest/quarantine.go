@@ -14,6 +14,7 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/internal/quarantine"
+	"github.com/lakepact/lakepact/internal/reason"
 	"github.com/lakepact/lakepact/internal/writemode"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
@@ -24,6 +25,8 @@ type Quarantine struct {
 	// Base is the table that has that one's name, or nil.
 	Base *icetable.Table
 }
+
+const quarantineUnfit = "quarantine-unfit"
 
 // A quarantineError refuses a table that cannot take the rows which are set aside.
 type quarantineError struct{ table, reason string }
@@ -78,7 +81,7 @@ func (r Result) Discard(ctx context.Context) {
 func writeApart(ctx context.Context, w *icetable.Warehouse, request Request, rows array.RecordReader) (Result, error) {
 	asked := request.Quarantine
 	if asked.Base != nil && !quarantine.Is(asked.Base.Contract()) {
-		return Result{}, &quarantineError{request.Name + quarantine.Suffix, "that is the name of an unrelated table"}
+		return Result{}, reason.With(quarantineUnfit, &quarantineError{request.Name + quarantine.Suffix, "that is the name of an unrelated table"})
 	}
 	request.Quarantine = nil
 	kept, err := keptRows(ctx, &request, rows)
@@ -196,7 +199,7 @@ func writeSetAside(
 	defer rows.Release()
 	result, err := Write(ctx, w, own, rows)
 	if refused, ok := errors.AsType[*icetable.EvolutionError](err); ok {
-		err = &quarantineError{own.Name, fmt.Sprintf("it has rows of an earlier contract, and column %q %s", refused.Column, refused.Reason)}
+		err = reason.With(quarantineUnfit, &quarantineError{own.Name, fmt.Sprintf("it has rows of an earlier contract, and column %q %s", refused.Column, refused.Reason)})
 	}
 	return result, err
 }
