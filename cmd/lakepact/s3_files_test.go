@@ -8,6 +8,8 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
+	"os/exec"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -167,5 +169,38 @@ func TestOnlyARunSendsARequestForFilesInS3(t *testing.T) {
 		if output := l.prints("with no user, port or query", strings.Fields(command)...); strings.Contains(output, "hunter2") {
 			t.Errorf("%s prints the secret:\n%s", command, output)
 		}
+	}
+}
+
+func TestAComparisonWithGitSendsNoRequestForFilesInS3(t *testing.T) {
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	l := newLanding(t, server.URL)
+	l.env = append(l.env, "AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=test", "AWS_REGION=us-east-1")
+	const project = "files:\n  plain: s3://landing/%s/*.csv\n  typed: {path: s3://landing/%[1]s.csv, schema: Row}\n"
+	const schema = "import lakepact as lp\n\nclass Row(lp.TableSchema):\n    id: lp.Int64\n"
+	l.file("lakepact.yml", fmt.Sprintf(project, "a"))
+	l.file("schemas.py", schema)
+	l.file("rows.csv", "id\n1\n")
+	l.must("import", "plain", "rows.csv") // It stands for the last load.
+	l.file("a.sql", "SELECT id FROM plain JOIN typed USING (id)\n")
+	l.file("a.test.yml", "tests:\n  - model: a\n    given: {plain: [{id: 1}], typed: [{id: 1}]}\n    expect: [{id: 1}]\n")
+	for _, words := range []string{"init -q -b main", "add lakepact.yml schemas.py a.sql", "commit -qm first"} {
+		git := exec.CommandContext(t.Context(), "git", strings.Fields(words)...)
+		git.Dir, git.Env = l.dir, slices.Concat(l.env, gitIdentity)
+		if output, err := git.CombinedOutput(); err != nil {
+			t.Fatalf("git %s: %v\n%s", words, err, output)
+		}
+	}
+	l.prints("no contract changed", "check", "--base", "main")
+	l.prints("1 passed", "test")
+	l.file("lakepact.yml", fmt.Sprintf(project, "b"))
+	if output := l.prints(`"plain" is not compared in full`, "check", "--base", "main"); strings.Contains(output, `"typed"`) {
+		t.Errorf("an entry with a schema is in doubt:\n%s", output)
+	}
+	l.file("schemas.py", strings.Replace(schema, "Int64", "Int64 | None", 1))
+	l.prints(`column "id" of "typed" is never null at main`, "check", "--base", "main")
+	if n := l.requests.Load(); n > 0 {
+		t.Errorf("%d requests were sent", n)
 	}
 }

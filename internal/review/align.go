@@ -89,6 +89,10 @@ func align(before, after *stored) *aligned {
 	if before.doubtful || after.doubtful {
 		return a
 	}
+	if after.unread != "" && after.unread != before.unread { // What was last loaded tells nothing of other files.
+		a.after = gaps{columns: true}
+		return a
+	}
 	a.was, a.is = was.table(), is.table()
 	if was.isIncomplete() || is.isIncomplete() {
 		a.is = a.was

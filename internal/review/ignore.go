@@ -56,12 +56,12 @@ func (s *side) ignores(at diag.Location, rule diag.Rule) bool {
 	return slices.ContainsFunc(s.comments(at.File, rule), func(c comment) bool { return c.isAt(at) })
 }
 
-// names reports whether a comment's reason has a table's name.
+// names reports whether a comment's reason has a table's name, or that of the table whose rows it sets aside.
 func (c comment) names(t *stored) bool {
 	return slices.ContainsFunc(word.FindAllString(c.rest, -1), func(name string) bool {
 		name = strings.Trim(name, `".`)
 		return name == t.Name || name == t.side.Snapshot.Short(t.Name)
-	})
+	}) || t.beside != nil && c.names(t.beside)
 }
 
 // extent lists the text of a model and of its schema's class.
@@ -97,7 +97,7 @@ func ignored(found []diag.Diagnostic, was, is *stored) []bool {
 	}
 	files = slices.Compact(slices.Sorted(slices.Values(files)))
 	earlier := []string{was.side.File}
-	for _, at := range was.extent() {
+	for _, at := range was.declared().extent() {
 		earlier = append(earlier, at.File)
 	}
 	accepted, hasOld := make([]bool, len(found)), make([]bool, len(found))

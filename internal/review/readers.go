@@ -6,6 +6,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/ident"
+	"github.com/lakepact/lakepact/internal/quarantine"
 	"github.com/lakepact/lakepact/internal/workspace"
 )
 
@@ -80,6 +81,14 @@ func (c *comparison) readersOf(table string, owner *workspace.Project) (readers 
 	return readers
 }
 
+// quarantineOf names the table in which a table's model sets rows aside, or is "". The owner may be nil.
+func quarantineOf(table string, owner *workspace.Project) string {
+	if owner == nil || owner.Snapshot.Quarantiner(table+quarantine.Suffix) == nil {
+		return ""
+	}
+	return table + quarantine.Suffix
+}
+
 // referred lists the columns of a table that References lead to, at any depth.
 func referred(columns []contract.Column, table string) (names []string) {
 	for _, column := range columns {
@@ -110,6 +119,9 @@ func (c *comparison) findDownstream() map[string]bool {
 			continue
 		}
 		visited[from.name] = true
+		if aside := quarantineOf(from.name, from.project); aside != "" {
+			queue = append(queue, reader{name: aside, project: from.project})
+		}
 		for _, r := range c.readersOf(from.name, from.project) {
 			if reads[r.name] == nil {
 				order = append(order, r.name)

@@ -161,6 +161,9 @@ func (c *comparison) follow(pair *workspace.Pair, was *stored) {
 		return
 	}
 	is.paired = true
+	if was.beside != nil && is.beside != nil { // Its changes are those of the table that it goes with.
+		return
+	}
 	c.Compared++
 	known := align(was, is)
 	t := &Table{Name: is.Name, Change: Unchecked, Contract: []Change{}, Unchecked: known.unknown(c.Revision)}
@@ -198,7 +201,12 @@ func (c *comparison) judge(t *Table, was, is *stored) {
 			continue
 		}
 		columns := columnsOf(change.Change, was)
-		change.Readers = namesOf(slices.DeleteFunc(c.readersOf(t.Name, is.side.Project), func(r reader) bool { return !r.needs(columns) }))
+		readers := c.readersOf(t.Name, is.side.Project)
+		// A quarantine table promises only the columns and their types.
+		if aside := quarantineOf(t.Name, is.side.Project); aside != "" && (change.Kind == contract.ColumnRemoved || change.Kind == contract.TypeChanged) {
+			readers = append(readers, c.readersOf(aside, is.side.Project)...)
+		}
+		change.Readers = namesOf(slices.DeleteFunc(readers, func(r reader) bool { return !r.needs(columns) }))
 		changes = append(changes, change)
 		found = append(found, rules.CheckBreak(rules.Break{
 			Change: change.Change, Columns: columns, Table: is.Table, Made: is.made(), Readers: is.side.short(change.Readers),
@@ -241,7 +249,7 @@ func (c *comparison) remove(pair *workspace.Pair, was *stored) {
 		return
 	}
 	left := &stored{side: after, Table: &pipeline.Table{}}
-	if model := after.Snapshot.Model(was.Name); pair.After != nil && model != nil && model.Table == was.Name {
+	if model := after.Snapshot.Model(was.declared().Name); pair.After != nil && model != nil && model.Table == was.declared().Name {
 		left.Table, left.model, b.At, b.Table = model.View, model, model.Name.At, model.View
 	}
 	t.Breaking = true

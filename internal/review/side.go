@@ -1,11 +1,13 @@
 package review
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/internal/datafile"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/ident"
@@ -14,6 +16,7 @@ import (
 	"github.com/lakepact/lakepact/internal/testfile"
 	"github.com/lakepact/lakepact/internal/untyped"
 	"github.com/lakepact/lakepact/internal/workspace"
+	"github.com/lakepact/lakepact/parsers"
 	"github.com/lakepact/lakepact/parsers/dbt"
 )
 
@@ -32,6 +35,10 @@ type stored struct {
 	side *side
 	// model is nil for a files: entry.
 	model *analyzer.Checked
+	// beside is set for a quarantine table, which has no model of its own, and is the table that it goes with.
+	beside *stored
+	// unread has the paths and options of a files: entry with no schema whose files are in S3, where a check does not look.
+	unread string
 	// doubtful means that its declaration could not be read, so that it may not be stored at all.
 	doubtful bool
 	// paired means that the base has it too.
@@ -47,7 +54,7 @@ func sideOf(p *workspace.Project) *side {
 	}
 	for _, entry := range p.Snapshot.Project().Files {
 		if table := p.Snapshot.Table(entry.Table.Value, false); table != nil && table.Model == nil {
-			s.tables[ident.Fold(table.Name)] = &stored{Table: table, side: s}
+			s.tables[ident.Fold(table.Name)] = &stored{Table: table, side: s, unread: unreadSource(entry)}
 		}
 	}
 	for model := range p.Snapshot.AllModels() {
@@ -56,11 +63,32 @@ func sideOf(p *workspace.Project) *side {
 		}
 		_, hasFault := s.faults[model.File]
 		if isStored := s.stores(model); isStored || !model.IsDbt() && (model.Broken || model.Dynamic != "" || hasFault && model.Strategy == "") {
-			s.tables[ident.Fold(model.Table)] = &stored{Table: model.View, side: s, model: model, doubtful: !isStored}
+			own := &stored{Table: model.View, side: s, model: model, doubtful: !isStored}
+			s.tables[ident.Fold(model.Table)] = own
+			if aside := model.QuarantineTable(); aside != nil && isStored {
+				s.tables[ident.Fold(aside.Name)] = &stored{Table: aside, side: s, beside: own}
+			}
 		}
 	}
 	return s
 }
+
+func unreadSource(entry parsers.DataFile) string {
+	var parts []string
+	for _, path := range entry.Paths {
+		parts = append(parts, path.Value)
+	}
+	if entry.Schema.Value != "" || !slices.ContainsFunc(parts, datafile.IsURL) {
+		return ""
+	}
+	for _, option := range entry.Options {
+		parts = append(parts, option.Key.Value, option.Value.Value)
+	}
+	return strings.Join(parts, "\n")
+}
+
+// declared gives the table whose declaration makes this one.
+func (t *stored) declared() *stored { return cmp.Or(t.beside, t) }
 
 func (s *side) stores(model *analyzer.Checked) bool {
 	node := model.DbtNode()
@@ -97,6 +125,7 @@ func (s *side) mayHide(other *stored) bool {
 	if s.Snapshot.Project().Broken {
 		return true
 	}
+	other = other.declared()
 	_, hasFault := s.faults[other.At.File]
 	isUnread := func(model *analyzer.Checked) bool {
 		return (model.Broken || model.Dynamic != "") && other.model != nil && model.Function.Text == other.model.Function.Text
@@ -148,9 +177,12 @@ func (t *stored) fileText() string {
 	return plain(text)
 }
 
-// code gives a model's own text.
+// code gives a model's own text, or what names files that are not read.
 func (t *stored) code() string {
-	if t.model == nil || t.model.Language != source.Python || t.model.IsDbt() {
+	if t.model == nil {
+		return t.unread
+	}
+	if t.model.Language != source.Python || t.model.IsDbt() {
 		return t.fileText()
 	}
 	text, _ := t.side.Snapshot.Text(t.model.Whole.File)
