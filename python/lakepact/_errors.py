@@ -1,7 +1,7 @@
 """Exceptions and warnings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -48,6 +48,8 @@ class Violation:
     """The name of a row check."""
     warn: bool = False
     """Whether the constraint has ``severity="warn"``."""
+    quarantined: bool = field(default=False, repr=False)
+    """Whether a write set the offending rows aside."""
 
 
 class ContractError(LakepactError):

@@ -46,7 +46,7 @@ class NotAWriteBranchRefError(InvalidRefError):
 
 
 class InvalidConditionError(BadRequestError, ValueError):
-    """A scan's filter is not one SQL condition."""
+    """A scan's filter or a where is not one SQL condition, or a delete's does not suit its table."""
 
 
 class ForbiddenError(RequestError):

@@ -28,11 +28,17 @@ from lakepact._client.review_results import Rename as Rename
 from lakepact._client.review_results import RowDiff as RowDiff
 from lakepact._client.review_results import TableDiff as TableDiff
 from lakepact._client.review_results import ValueChange as ValueChange
+from lakepact._client.run_results import CompactedTable as CompactedTable
+from lakepact._client.run_results import CompactState as CompactState
+from lakepact._client.run_results import DeleteState as DeleteState
+from lakepact._client.run_results import EachProgress as EachProgress
 from lakepact._client.run_results import Job as Job
 from lakepact._client.run_results import JobKind as JobKind
 from lakepact._client.run_results import JobLogEvent as JobLogEvent
 from lakepact._client.run_results import JobState as JobState
+from lakepact._client.run_results import PassedOver as PassedOver
 from lakepact._client.run_results import RunState as RunState
 from lakepact._client.run_results import Step as Step
 from lakepact._client.run_results import StepViolation as StepViolation
+from lakepact._client.run_results import TableChange as TableChange
 from lakepact._client.run_results import TableDataImportState as TableDataImportState

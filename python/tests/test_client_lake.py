@@ -179,7 +179,7 @@ def test_a_table_is_created_empty_and_then_imported(client, project):
     "call",
     [
         lambda client: lp.Client(profile="production"),
-        lambda client: client.import_data("t", "s3://bucket/a.parquet"),
+        lambda client: client.import_data("t", "gs://bucket/a.parquet"),
         lambda client: client.import_data("t", "a.csv", best_effort=True),
         lambda client: client.get_commits(filter="commit.author == 'x'"),
         lambda client: client.query("SELECT 1", args={"engine": "other"}),

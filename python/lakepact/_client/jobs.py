@@ -1,7 +1,7 @@
 """The catalog's record of runs, as jobs."""
 
 from collections.abc import Iterator, Mapping
-from datetime import datetime
+from datetime import datetime, timezone
 from typing import Any
 
 from lakepact._client.arguments import first, listed, zoned
@@ -25,11 +25,13 @@ class Jobs(Base):
         """A run or, by the job_id of its result, an import."""
         if not job_id.startswith(IMPORT_PREFIX):
             return _job(self._call("runs", job_id))
-        commit = self._call("log", ref="@" + job_id.removeprefix(IMPORT_PREFIX), limit=1)["commits"][0]
-        when = moment(commit["time"])
-        return Job(
-            job_id, JobKind.TABLE_IMPORT, JobState.COMPLETE, "published", commit["author"], when, when, None
-        )
+        made = job_id.removeprefix(IMPORT_PREFIX)
+        if made.startswith("@"):
+            user, when = self.info().user.username, datetime.fromtimestamp(float(made[1:]), timezone.utc)
+            return Job(job_id, JobKind.TABLE_IMPORT, JobState.COMPLETE, "unchanged", user, when, when, None)
+        commit = self._call("log", ref="@" + made, limit=1)["commits"][0]
+        user, when = commit["author"], moment(commit["time"])
+        return Job(job_id, JobKind.TABLE_IMPORT, JobState.COMPLETE, "published", user, when, when, None)
 
     def get_jobs(
         self,

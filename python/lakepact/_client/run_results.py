@@ -1,4 +1,4 @@
-"""The results of runs and imports."""
+"""The results of runs and writes."""
 
 import enum
 from dataclasses import dataclass, field
@@ -12,6 +12,8 @@ from lakepact._errors import Violation
 class StepViolation(Violation):
     input: str | None = None
     """The input that broke what the step requires of it, or None for the step's output."""
+    value: str | None = None
+    """The NAME=VALUE of ``each`` for which it was found."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,32 @@ class Step:
     warnings: list[str]
     error: str | None = None
     log: str = ""
+    quarantined: int = 0
+    """How many rows were set aside."""
+    value: str | None = None
+    """The NAME=VALUE of ``each`` at which it stopped."""
+    values: int = 0
+    """How many values of ``each`` it ran for."""
+
+
+@dataclass(frozen=True)
+class TableChange:
+    """A table's number of rows before and after a run."""
+
+    table: str
+    rows_before: int
+    rows_after: int
+
+
+@dataclass(frozen=True)
+class EachProgress:
+    """How far a run for each value of a parameter came."""
+
+    parameter: str
+    count: int
+    done: int
+    stopped: str | None = None
+    """The value that was begun and not finished."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +83,8 @@ class RunState:
     commit: str | None
     tables: list[str]
     """Those that the commit changed."""
+    changes: list[TableChange]
+    each: EachProgress | None
     steps: list[Step]
     files: list[Step]
     diagnostics: list[Diagnostic]
@@ -85,7 +115,16 @@ class RunState:
 
 
 IMPORT_PREFIX = "import/"
-"""An import's job id is this and its commit."""
+"""An import's job id is this and its commit or, if it made none, an @ and its time in seconds."""
+
+
+@dataclass(frozen=True)
+class PassedOver:
+    """A file that the table had loaded."""
+
+    file: str
+    copy_of: str | None = None
+    """The file with the same content, if that was loaded under another path."""
 
 
 @dataclass(frozen=True)
@@ -94,19 +133,60 @@ class TableDataImportState:
 
     table: str
     branch: str
-    commit: str
+    commit: str | None
+    """None if no file was new."""
+    job_id: str
     mode: str
     rows: int
+    """How many were read, with those that were set aside."""
+    files: list[str]
+    passed_over: list[PassedOver]
     violations: list[Violation]
-    """Those of severity ``warn``."""
+    """Those of severity ``warn``, and those of the rows that were set aside."""
     detected: list[str]
+    quarantined: int = 0
     success: bool = True
     job_status: str = "SUCCESS"
     error: str | None = None
 
-    @property
-    def job_id(self) -> str:
-        return IMPORT_PREFIX + self.commit
+
+@dataclass(frozen=True)
+class DeleteState:
+    """The rows that a condition matched."""
+
+    table: str
+    branch: str
+    commit: str | None
+    """None after a dry run, and if no row matched."""
+    dry_run: bool
+    rows: int
+    violations: list[Violation]
+    """Those of severity ``warn``."""
+
+
+@dataclass(frozen=True)
+class CompactedTable:
+    """A table's files before and after a compaction."""
+
+    table: str
+    status: str
+    """``compacted``, ``unchanged``, or ``skipped`` with a reason."""
+    rows: int
+    files_before: int
+    files_after: int
+    delete_files_before: int
+    delete_files_after: int
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class CompactState:
+    """What a compaction did to each table."""
+
+    branch: str
+    commit: str | None
+    """None if no table was compacted."""
+    tables: list[CompactedTable]
 
 
 class JobKind(enum.Enum):

@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date, datetime
 from typing import Any, TypeAlias
 
@@ -44,6 +44,7 @@ class Runs(Projects):
         client_timeout: float | None = None,
         detach: bool = False,
         select: str | list[str] | None = None,
+        each: Mapping[str, str | Iterable[Parameter]] | None = None,
         full_refresh: bool = False,
         allow_breaking: bool = False,
         resume: str | None = None,
@@ -52,6 +53,7 @@ class Runs(Projects):
         """Checks and runs a project, and publishes all of its tables or none. A failed run raises nothing.
 
         A parameter that is None keeps its default. The call returns when the run has ended, even with detach.
+        each maps one parameter to its values, or to a text such as "2026-01-01..2026-01-31".
         """
         refuse_args(args)
         refuse("a run publishes all of its tables or none", transaction=is_off("transaction", transaction))
@@ -73,6 +75,7 @@ class Runs(Projects):
             no_cache=is_off("cache", cache),
             dry_run=bool(dry_run),
             select=None if select is None else listed(select),
+            each=None if each is None else _each(each),
             full_refresh=full_refresh,
             allow_breaking=allow_breaking,
             resume=resume,
@@ -104,6 +107,18 @@ def _text(value: Parameter) -> str:
     if isinstance(value, list | tuple | set | dict | bytes):
         raise TypeError(f"a parameter is one text, number, boolean, date or time, not {type(value).__name__}")
     return value.isoformat() if isinstance(value, date) else str(value)
+
+
+def _each(each: Mapping[str, str | Iterable[Parameter]]) -> str:
+    if not isinstance(each, Mapping) or len(each) != 1:
+        raise ValueError('each has one parameter and its values, as in {"month": [1, 2, 3]}')
+    [(name, given)] = each.items()
+    if isinstance(given, str):
+        return f"{name}={given}"
+    texts = ["" if value is None else _text(value) for value in given]
+    if any(not text or "," in text or ".." in text or text != text.strip() for text in texts):
+        raise ValueError(f'a value of {name} is empty, holds "," or "..", or has a space at an end')
+    return f"{name}={','.join(texts)}"
 
 
 def _error(ended: Mapping[str, Any]) -> str | None:

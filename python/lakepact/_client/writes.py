@@ -1,17 +1,18 @@
-"""Putting rows into tables."""
+"""Putting rows into tables, and taking them out."""
 
 import contextlib
 import json
 import os
+import time
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lakepact import exceptions as e
-from lakepact._client.arguments import Path, listed, optional_ref, refuse, refuse_args
+from lakepact._client.arguments import Path, listed, optional_ref, pairs, refuse, refuse_args
 from lakepact._client.decode import decode
 from lakepact._client.lake_results import Branch, Namespace, Table
-from lakepact._client.run_results import TableDataImportState
+from lakepact._client.run_results import IMPORT_PREFIX, CompactState, DeleteState, TableDataImportState
 from lakepact._client.tables import Tables
 from lakepact._errors import ContractWarning
 
@@ -30,12 +31,14 @@ class Writes(Tables):
         where: str | None = None,
         schema: str | None = None,
         partitioned_by: str | Sequence[str] | None = None,
+        quarantine: bool = False,
+        max_quarantined: int | str | None = None,
         client_timeout: float | None = None,
     ) -> TableDataImportState:
         """Writes a frame, a reader or a list of dicts in one commit, or changes nothing.
 
         The options are those of ``lakepact import``, so schema is the name of a contract in the project.
-        Rows that break the table's contract raise ContractError.
+        Rows that break the table's contract raise ContractError, unless quarantine sets them aside.
         """
         from lakepact import _stream
 
@@ -56,6 +59,8 @@ class Writes(Tables):
             where=where,
             schema=schema,
             partitioned_by=_terms(partitioned_by),
+            quarantine=quarantine,
+            max_quarantined=max_quarantined,
             seconds=client_timeout,
         ) as child:
             with contextlib.suppress(BrokenPipeError):  # The executable says why it stopped reading.
@@ -102,6 +107,8 @@ class Writes(Tables):
         mode: str = "append",
         where: str | None = None,
         schema: str | None = None,
+        quarantine: bool = False,
+        max_quarantined: int | str | None = None,
         continue_on_error: bool = False,
         import_duplicate_files: bool | None = None,
         best_effort: bool = False,
@@ -111,12 +118,16 @@ class Writes(Tables):
         client_timeout: float | None = None,
         detach: bool = False,
     ) -> TableDataImportState:
-        """Adds the rows of the files that a path or a glob names, in one commit, or changes nothing."""
+        """Adds the rows of the files that a path, an s3:// URL or a glob names, in one commit or none.
+
+        An append or an upsert passes over the files that the table has loaded, unless import_duplicate_files.
+        """
         refuse_args(args)
         refuse(
-            "an import takes every row or none", continue_on_error=continue_on_error, best_effort=best_effort
+            "an import takes every file or none, and quarantine=True sets bad rows aside",
+            continue_on_error=continue_on_error,
+            best_effort=best_effort,
         )
-        refuse("an import keeps no list of its files", import_duplicate_files=import_duplicate_files is False)
         refuse("import on a branch, and query that", preview=preview not in (None, "off"))
         imported = self._call(
             "import",
@@ -126,10 +137,69 @@ class Writes(Tables):
             mode=mode,
             where=where,
             schema=schema,
+            once=mode in ("append", "upsert") and not import_duplicate_files,
+            quarantine=quarantine,
+            max_quarantined=max_quarantined,
             seconds=client_timeout,
             errors=_ERRORS,
         )
         return _imported(imported)
+
+    def delete_rows(
+        self,
+        table: str | Table,
+        where: str,
+        *,
+        branch: str | Branch | None = None,
+        namespace: str | Namespace | None = None,
+        dry_run: bool = False,
+        commit_body: str | None = None,
+        commit_properties: Mapping[str, str] | None = None,
+        client_timeout: float | None = None,
+    ) -> DeleteState:
+        """Removes the rows for which a SQL condition is true, in one commit, or changes nothing."""
+        if not isinstance(where, str):
+            raise TypeError("where is a SQL condition, as a str")
+        deleted = self._call(
+            "delete",
+            self._table(table, namespace),
+            ref=optional_ref(branch),
+            where="-",
+            stdin=where,
+            dry_run=bool(dry_run),
+            body=commit_body,
+            property=pairs(commit_properties),
+            seconds=client_timeout,
+            errors=_ERRORS,
+        )
+        state = decode(DeleteState, deleted, commit=deleted["commit"] or None)
+        _warn(state, stacklevel=3)
+        return state
+
+    def compact(
+        self,
+        tables: str | Table | Sequence[str | Table] | None = None,
+        *,
+        branch: str | Branch | None = None,
+        namespace: str | Namespace | None = None,
+        commit_body: str | None = None,
+        commit_properties: Mapping[str, str] | None = None,
+        client_timeout: float | None = None,
+    ) -> CompactState:
+        """Joins the small files of some tables, or for None of every namespace's, and changes no row."""
+        named = [tables] if isinstance(tables, str | Table) else list(tables or ())
+        if not named and (tables is not None or namespace is not None):
+            raise ValueError("name one or more tables, or give neither tables nor namespace for all")
+        compacted = self._call(
+            "compact",
+            *(self._table(table, namespace) for table in named),
+            ref=optional_ref(branch),
+            body=commit_body,
+            property=pairs(commit_properties),
+            seconds=client_timeout,
+            errors=_ERRORS,
+        )
+        return decode(CompactState, compacted, commit=compacted["commit"] or None)
 
 
 def _terms(partitioned_by: str | Sequence[str] | None) -> str | None:
@@ -139,17 +209,22 @@ def _terms(partitioned_by: str | Sequence[str] | None) -> str | None:
 def _files(search_uri: Path | list[Path]) -> list[str]:
     given: list[Path] = listed(search_uri)
     paths = [os.fspath(each).removeprefix("file://") for each in given]
-    if any("://" in path for path in paths):
+    if any("://" in path and not path.startswith("s3://") for path in paths):
         raise e.UnsupportedError(
-            "search_uri takes local paths and globs; copy the files here, "
+            "search_uri takes local paths, s3:// URLs and globs; copy the files here, "
             "or read them with PyArrow and pass the reader to write"
         )
-    return [os.path.abspath(path) for path in paths]
+    return [path if "://" in path else os.path.abspath(path) for path in paths]
 
 
 def _imported(found: Mapping[str, Any]) -> TableDataImportState:
-    state = decode(TableDataImportState, found)
+    job_id = IMPORT_PREFIX + (found["commit"] or f"@{time.time():.6f}")
+    state = decode(TableDataImportState, found, commit=found["commit"] or None, job_id=job_id)
+    _warn(state, stacklevel=4)
+    return state
+
+
+def _warn(state: TableDataImportState | DeleteState, stacklevel: int) -> None:
     if state.violations:
         message = "; ".join(violation.message for violation in state.violations)
-        warnings.warn(ContractWarning(f"{state.table}: {message}", state.violations), stacklevel=3)
-    return state
+        warnings.warn(ContractWarning(f"{state.table}: {message}", state.violations), stacklevel=stacklevel)
