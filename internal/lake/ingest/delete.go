@@ -30,7 +30,7 @@ func Delete(ctx context.Context, name string, base *icetable.Table, filter scan.
 	if err != nil {
 		return Result{}, err
 	}
-	gone, err := old.Find(ctx, filter)
+	gone, err := findMatches(ctx, old, filter)
 	if failure, ok := errors.AsType[*duck.Error](err); ok && slices.Contains([]string{"Binder", "Catalog", "Conversion"}, failure.Kind) {
 		err = reason.With(reason.InvalidCondition, err)
 	}
@@ -53,6 +53,19 @@ func Delete(ctx context.Context, name string, base *icetable.Table, filter scan.
 	return finish(ctx, writer, report, func(result *Result) error {
 		return checkWhole(ctx, name, result, "", func(c contract.Constraint, _ bool) bool { return c.Kind == contract.References })
 	})
+}
+
+// findMatches takes only a Bool for a condition. SQL takes any number but 0 for true, so the id that a shell leaves
+// of an unquoted id > 5 would match every row.
+func findMatches(ctx context.Context, rows scan.Part, filter scan.Filter) (icetable.Rows, error) {
+	t, err := rows.TypeOf(ctx, filter)
+	if err != nil {
+		return nil, err
+	}
+	if t.Kind != contract.Bool && t.Kind != contract.Null {
+		return nil, reason.With(reason.InvalidCondition, fmt.Errorf(`it is %s, and not true or false; write a comparison in quotes, as in "id > 4"`, t))
+	}
+	return rows.Find(ctx, filter)
 }
 
 // namesAllColumns finds COLUMNS(…), which would also take the columns that give each row's place.

@@ -187,6 +187,18 @@ func TestDeleteLeavesTheRowsForWhichItsConditionIsNull(t *testing.T) {
 	}
 }
 
+func TestDeleteTakesNoNumberOrUnknownColumnForACondition(t *testing.T) {
+	l := newLake(t)
+	full := l.write(values("(1, 1, 1), (2, 1, 2)"), keyed)
+	for _, base := range []*icetable.Table{full, l.deleteWhere(full, "true")} {
+		for condition, want := range map[string]string{"id": "it is Int64, and not true or false", "2": "not true or false", "nope = 1": "nope"} {
+			if _, err := ingest.Delete(l.ctx, "public.t", base, scan.Filter{SQL: condition}); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("deleting where %s: %v", condition, err)
+			}
+		}
+	}
+}
+
 func TestCompactKeepsEachRowInItsPartition(t *testing.T) {
 	l := newLake(t)
 	table := l.write(values("(1, 1, 0), (2, 2, 0)"), keyed)

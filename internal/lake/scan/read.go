@@ -148,6 +148,16 @@ func (p Part) Count(ctx context.Context, filter Filter) (int64, error) {
 	return rows.RecordBatch().Column(0).(*array.Int64).Value(0), nil
 }
 
+// TypeOf returns the type of a filter's value, and reads no row.
+func (p Part) TypeOf(ctx context.Context, filter Filter) (contract.Type, error) {
+	rows, err := p.Of(nil).run(ctx, "", filter.condition(), filter, "")
+	if err != nil {
+		return contract.Type{}, err
+	}
+	defer rows.Release()
+	return rows.Columns()[0].Type, nil
+}
+
 // Split sorts the data files by whether they hold rows that pass a filter:
 // touched has all that do, and mixed those of them that may hold others too.
 func (p Part) Split(ctx context.Context, filter Filter) (touched []iceberg.DataFile, mixed Part, err error) {
