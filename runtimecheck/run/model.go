@@ -300,6 +300,9 @@ func (t *task) validated(report runtimecheck.Report, err error) error {
 		return fmt.Errorf("its rows break the contract\n\n%s", failure.Report)
 	}
 	t.judged(report, "")
+	if refused, ok := errors.AsType[*icetable.EvolutionError](err); ok && t.step != nil {
+		refused.NoFullRefresh = t.step.NoFullRefresh
+	}
 	return err
 }
 

@@ -16,11 +16,17 @@ type EvolutionError struct {
 	Table, Column string
 	// Reason continues a sentence that starts with the column.
 	Reason string
+	// NoFullRefresh is set if the table's model says full_refresh = never.
+	NoFullRefresh bool
 }
 
 func (e *EvolutionError) Error() string {
+	way := fmt.Sprintf("or drop all its old rows with `run --select %s --full-refresh` or `import --mode replace`", e.Table)
+	if e.NoFullRefresh {
+		way = "since full_refresh = never keeps them from being dropped"
+	}
 	return fmt.Sprintf("cannot add rows to %s: column %q %s. Its rows allow only new nullable columns and wider types; "+
-		"give the column as the table has it, or drop all its old rows with `run --select %[1]s --full-refresh` or `import --mode replace`", e.Table, e.Column, e.Reason)
+		"give the column as the table has it, %s", e.Table, e.Column, e.Reason, way)
 }
 
 // Refusal marks the error as a refused operation.
