@@ -50,8 +50,14 @@ class _Part(NamedTuple):
     is_list: bool
 
 
+def _yielded(batches: Iterator[Any]) -> Iterator[Any]:
+    """A loop drops what a generator returns, and those rows would be lost."""
+    if (yield from batches) is not None:
+        raise ResultError("the model has a yield, and also returned a value; yield those rows too")
+
+
 def _parts(batches: Iterator[Any], to_arrow: Callable[[Any], Any]) -> Iterator[_Part]:
-    for number, each in enumerate(batches, start=1):
+    for number, each in enumerate(_yielded(batches), start=1):
         try:
             reader = to_arrow(each)
         except ResultError as error:

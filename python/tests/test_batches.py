@@ -110,6 +110,16 @@ def test_a_declared_key_may_first_appear_in_a_later_list():
         joined([{"a": 1}], [{"a": 2}], b=pa.string())
 
 
+@pytest.mark.parametrize("yields", [0, 1])
+def test_rows_that_a_generator_returns_are_not_dropped(yields):
+    def model():
+        yield from [[{"a": 1}]] * yields
+        return [{"a": 2}]
+
+    with pytest.raises(ResultError, match="also returned a value"):
+        to_arrow(model(), {"struct": {"a": None}}).read_all()
+
+
 def test_no_rows_give_the_columns_that_are_known():
     assert joined(shape={"struct": {"a": None}}).schema.names == ["a"]
     assert joined([], pa.table({"b": [1]}).slice(0, 0)).schema == pa.schema({"b": pa.int64()})
