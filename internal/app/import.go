@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
@@ -145,6 +146,7 @@ func (e Env) importFiles(ctx context.Context, request ImportRequest) (*ImportRes
 	if len(result.Files) == 0 && request.Once {
 		return result, nil
 	}
+	request.Options.Optional, request.Options.Known = chosen.optionalColumns(write)
 	written, err := ingest.Files(ctx, l.Warehouse, write, nil, request.Options)
 	for _, note := range written.Notes {
 		_, _ = fmt.Fprintln(e.Log, note)
@@ -152,7 +154,7 @@ func (e Env) importFiles(ctx context.Context, request ImportRequest) (*ImportRes
 	result.Detected = append(result.Detected, written.Notes...)
 	if failure, broken := errors.AsType[*runtimecheck.Failure](err); broken {
 		result.Rows, result.Violations = failure.Rows, failure.Violations
-		return result, fmt.Errorf("nothing was imported into %s:\n%w", write.Name, err)
+		return result, fmt.Errorf("nothing was imported into %s:\n%w%s", write.Name, err, inferredTypesHelp(write, failure))
 	}
 	if err != nil {
 		return nil, err
@@ -182,6 +184,15 @@ func (e Env) importFiles(ctx context.Context, request ImportRequest) (*ImportRes
 	result.Commit, result.Columns = outcome.Commit, columnTypes(written.State.Contract.Columns)
 	result.Rows, result.Quarantined, result.Violations = written.Report.Rows, written.Report.Quarantined, written.Report.Violations
 	return result, nil
+}
+
+// inferredTypesHelp explains a type that a value must have although nobody declared it.
+func inferredTypesHelp(write ingest.Request, failure *runtimecheck.Failure) string {
+	isOfType := func(v runtimecheck.Violation) bool { return v.Constraint == "type" }
+	if write.Declared || write.Base == nil || !write.Mode.KeepsRows() || !slices.ContainsFunc(failure.Violations, isOfType) {
+		return ""
+	}
+	return "\nhelp: the table took its types from its first files; if they are too narrow, load all its files again with --mode replace"
 }
 
 // prepareImport refuses what it can before a catalog is created for it.

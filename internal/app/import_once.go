@@ -133,6 +133,21 @@ func (c *choice) names() []string {
 	return names
 }
 
+// optionalColumns returns the table's nullable columns, and all of them. New files may lack the first, as they might if
+// those that were passed over were read with them. An upsert's may not, since its nulls would replace stored values.
+func (c *choice) optionalColumns(write ingest.Request) (optional, all []string) {
+	if write.Base == nil || len(c.passed) == 0 || write.Mode.Traits().Keyed {
+		return nil, nil
+	}
+	stored := write.Base.Contract()
+	for _, column := range stored.Columns {
+		if column.Nullable {
+			optional = append(optional, column.Name)
+		}
+	}
+	return optional, stored.Names()
+}
+
 // admitChanged lets a changed file through only where a key keeps its old rows from being added again.
 func (c *choice) admitChanged(file datafile.File, write ingest.Request) error {
 	if len(write.Contract.PrimaryKey()) == 0 {

@@ -1,8 +1,11 @@
 package datafile
 
 import (
+	"context"
 	"fmt"
 	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
 )
 
 // A header is the names of one file's columns.
@@ -64,10 +67,52 @@ func admitGained(name string, headers []header, report *notes) error {
 			lacking = append(lacking, h.in)
 		}
 	}
+	noteLacking(name, lacking, report)
+	return nil
+}
+
+func noteLacking(name string, lacking []*input, report *notes) {
 	if others := int64(len(lacking) - 1); others > 0 {
 		report.add(lacking[0], "column %q is null in its rows and those of %s, which lack it", name, count(others, "other file"))
 	} else {
 		report.add(lacking[0], "column %q is null in its rows, since it lacks it", name)
 	}
-	return nil
+}
+
+// A paddedTable is a table with some more columns, which hold only nulls.
+type paddedTable struct {
+	table
+	arrow *arrow.Schema
+}
+
+// withOptional adds the optional columns that no file has.
+func withOptional(t table, inputs []*input, opts Options, report *notes) table {
+	fields := t.schema().Fields()
+	if slices.ContainsFunc(fields, func(field arrow.Field) bool { return !slices.Contains(opts.Known, field.Name) }) {
+		return t
+	}
+	for _, name := range opts.Optional {
+		if !t.schema().HasField(name) {
+			fields = append(fields, arrow.Field{Name: name, Type: arrow.Null, Nullable: true})
+			noteLacking(name, inputs, report)
+		}
+	}
+	if len(fields) == t.schema().NumFields() {
+		return t
+	}
+	return &paddedTable{t, arrow.NewSchema(fields, nil)}
+}
+
+func (t *paddedTable) schema() *arrow.Schema { return t.arrow }
+
+func (t *paddedTable) count(ctx context.Context) (int64, []int64, error) {
+	return countByReading(ctx, t)
+}
+
+func (t *paddedTable) read(ctx context.Context, yield func(batch) bool) error {
+	return t.table.read(ctx, func(b batch) bool {
+		b.RecordBatch = withAllColumns(b.RecordBatch, t.arrow)
+		defer b.Release()
+		return yield(b)
+	})
 }

@@ -126,7 +126,7 @@ func (j *joined) read(ctx context.Context, yield func(batch) bool) error {
 
 // cast may cut a batch up, but not a text batch, which alone has bad cells.
 func (j *joined) cast(ctx context.Context, b batch, yield func(batch) bool) (bool, error) {
-	whole := j.withAllColumns(b.RecordBatch)
+	whole := withAllColumns(b.RecordBatch, j.arrow)
 	defer whole.Release()
 	source, err := array.NewRecordReader(whole.Schema(), []arrow.RecordBatch{whole})
 	if err != nil {
@@ -147,9 +147,9 @@ func (j *joined) cast(ctx context.Context, b batch, yield func(batch) bool) (boo
 }
 
 // withAllColumns adds nulls for the columns that a batch lacks.
-func (j *joined) withAllColumns(b arrow.RecordBatch) arrow.RecordBatch {
+func withAllColumns(b arrow.RecordBatch, all *arrow.Schema) arrow.RecordBatch {
 	fields, columns := b.Schema().Fields(), slices.Clone(b.Columns())
-	for _, field := range j.arrow.Fields() {
+	for _, field := range all.Fields() {
 		if !b.Schema().HasField(field.Name) {
 			nulls := array.NewNull(int(b.NumRows()))
 			defer nulls.Release()

@@ -36,6 +36,9 @@ type Options struct {
 	Root string
 	// Stored names the columns that the rows' table has although no contract declares them.
 	Stored []string
+	// Optional names columns that are null in the rows if no file has them, unless the files have one that is not in Known.
+	// That could be the same column under another name.
+	Optional, Known []string
 	// Floats names the columns that the rows' table has as floats. Their long fractions are rounded, not kept as text.
 	Floats []string
 	// RoundsFractions does the same for every column, so that a new value cannot change the type that models read.

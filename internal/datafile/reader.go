@@ -128,8 +128,11 @@ func (r *Reader) examine(patterns []string, declared []contract.Column, opts Opt
 	if r.table, err = join(parts, &r.notes); err != nil {
 		return err
 	}
-	r.table, err = withFolders(r.table, r.inputs, &r.implied, opts)
-	return err
+	if r.table, err = withFolders(r.table, r.inputs, &r.implied, opts); err != nil {
+		return err
+	}
+	r.table = withOptional(r.table, r.inputs, opts, &r.notes)
+	return nil
 }
 
 // Notes says what was detected, one line a fact.
