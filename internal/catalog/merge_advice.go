@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/catalog/ledger"
+	"github.com/lakepact/lakepact/internal/quarantine"
 )
 
 // mergeAdvice gives the way forward from a refused merge. The way that loses
@@ -195,7 +196,7 @@ func (a mergeAdviser) redo(tables []string, lost []Loss, work, trunk *Snapshot, 
 		case !v.Exists() || v.Run == "" || slices.ContainsFunc(writes, func(w *ledger.Version) bool { return w.Run == "" }):
 			byHand = append(byHand, table)
 		case !addsRows(v) && !slices.ContainsFunc(writes, addsRows):
-			replaced = append(replaced, table)
+			replaced = append(replaced, modelTable(v))
 		}
 	}
 	if len(byHand) > 0 {
@@ -203,9 +204,21 @@ func (a mergeAdviser) redo(tables []string, lost []Loss, work, trunk *Snapshot, 
 	}
 	steps = append(steps, a.repeatRuns(lost, branch)...)
 	if len(replaced) > 0 {
-		steps = append(steps, command("run", "--ref", branch, "--select", strings.Join(replaced, ",")))
+		steps = append(steps, command("run", "--ref", branch, "--select", selection(replaced)))
 	}
 	return steps
+}
+
+// modelTable is the name by which a run selects what wrote a version. A quarantine table is no model.
+func modelTable(v *ledger.Version) string {
+	if v.Model != "" && strings.HasSuffix(v.Table, v.Model+quarantine.Suffix) {
+		return strings.TrimSuffix(v.Table, quarantine.Suffix)
+	}
+	return v.Table
+}
+
+func selection(tables []string) string {
+	return strings.Join(slices.Compact(slices.Sorted(slices.Values(tables))), ",")
 }
 
 func addsRows(v *ledger.Version) bool { return v.Kind.Incremental() }
@@ -223,7 +236,7 @@ func (a mergeAdviser) repeatRuns(lost []Loss, branch string) (steps []string) {
 	var runs []*RunRecord
 	for _, loss := range lost {
 		for _, v := range loss.Versions {
-			tables[v.Run] = append(tables[v.Run], v.Table)
+			tables[v.Run] = append(tables[v.Run], modelTable(v))
 			if v.Run != "" && addsRows(v) && !slices.ContainsFunc(runs, func(r *RunRecord) bool { return r.ID == v.Run }) {
 				runs = append(runs, a.session.runRecord(v.Run))
 			}
@@ -231,7 +244,7 @@ func (a mergeAdviser) repeatRuns(lost []Loss, branch string) (steps []string) {
 	}
 	slices.SortFunc(runs, func(x, y *RunRecord) int { return x.Began.Compare(y.Began) })
 	for _, run := range runs {
-		words := []string{"run", "--ref", branch, "--select", strings.Join(slices.Compact(tables[run.ID]), ",")}
+		words := []string{"run", "--ref", branch, "--select", selection(tables[run.ID])}
 		for _, name := range slices.Sorted(maps.Keys(run.Parameters)) {
 			words = append(words, "--param", name+"="+run.Parameters[name])
 		}
