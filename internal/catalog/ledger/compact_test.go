@@ -91,6 +91,50 @@ func TestRevertingACommitLooksPastACompaction(t *testing.T) {
 	}
 }
 
+// equalRows finds the rows of any write, as a search by values does once another write has added the same.
+type equalRows struct{ *memory }
+
+func (equalRows) Undo(_, _, head *Version) (Data, error) { return head.Data, nil }
+
+func TestAnAppendThatIsGoneCannotBeTakenOutOfCompactedFiles(t *testing.T) {
+	for name, c := range map[string]struct {
+		plan   func(w *world, p *Plan, appended *Commit) error
+		isHeld bool
+	}{
+		"reverted":             {func(w *world, p *Plan, appended *Commit) error { return p.Undo(appended, w.memory) }, false},
+		"another was reverted": {func(w *world, p *Plan, _ *Commit) error { return p.Undo(w.Commit(p.Head.Parents[0]), w.memory) }, true},
+		"lost a conflict":      {func(w *world, p *Plan, _ *Commit) error { return p.Merge(w.heads[1], Source, nil) }, false},
+		"won a conflict":       {func(w *world, p *Plan, _ *Commit) error { return p.Merge(w.heads[1], Target, nil) }, true},
+	} {
+		w := newWorld()
+		w.load(1, Append)
+		w.load(0, Append)
+		appended := w.heads[0]
+		w.load(0, Append)
+		w.load(0, Append)
+		if !w.move(0, func(p *Plan) error { return c.plan(w, p, appended) }) || !w.compact(0) {
+			t.Fatalf("%s: a step was refused", name)
+		}
+		if err := NewPlan(w.memory, w.heads[0]).Undo(appended, equalRows{w.memory}); (err == nil) != c.isHeld {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestAnUpsertOfNewKeysIsTakenOutOnce(t *testing.T) {
+	w := newWorld()
+	base := w.Table(w.heads[0], "source")
+	write := Write{Version: Version{Table: "source", Kind: Upsert, Base: base.ID, Data: w.store(w.dataOf(base))}}
+	write.Scope.ByRow = true
+	w.move(0, func(p *Plan) error { return p.Write([]Write{write}, nil) })
+	upserted := w.heads[0]
+	w.load(0, Append)
+	undo := func(p *Plan) error { return p.Undo(upserted, w.memory) }
+	if first, second := w.move(0, undo), w.move(0, undo); !first || second {
+		t.Errorf("the first revert lands: %v; the second lands: %v", first, second)
+	}
+}
+
 func TestKeyFilesAreThoseThatSomeVersionsLack(t *testing.T) {
 	w := newWorld()
 	upsert := func(branch int, name string) *Version {

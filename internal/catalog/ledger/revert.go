@@ -84,7 +84,13 @@ func (p *Plan) undoAppend(before, after *Version, files Rewriter) error {
 	} else {
 		before = nil
 	}
-	data, err := files.Undo(before, p.withScopeSince(before, after), p.withScopeSince(after, head))
+	written, later := p.withScopeSince(before, after), p.withScopeSince(after, head)
+	// Rows that may have moved are found by their values, so equal rows of another write would be taken for them.
+	byRow := written.Scope.ByRow || later.Scope.ByRow
+	if byRow && !p.stillHolds(head, before, after) {
+		return errors.New("that write has already been taken out, by a revert or by --prefer")
+	}
+	data, err := files.Undo(before, written, later)
 	if err != nil {
 		return err
 	}
@@ -111,4 +117,13 @@ func (p *Plan) undoAppend(before, after *Version, files Rewriter) error {
 		Draft: head.Draft, Unvalidated: head.Unvalidated, Project: head.Project, Model: head.Model, Undoes: idsOf(since(p, before, after)),
 	}, head))
 	return nil
+}
+
+// stillHolds reports whether the writes from before to after count in head.
+func (p *Plan) stillHolds(head, before, after *Version) bool {
+	writes := idsOf(withoutCompactions(sinceBy(accepted, p, before, after)))
+	undoesOne := func(v *Version) bool {
+		return slices.ContainsFunc(v.Undoes, func(id string) bool { return slices.Contains(writes, id) })
+	}
+	return reaches(p, head, after, accepted) && !slices.ContainsFunc(sinceBy(accepted, p, after, head), undoesOne)
 }
