@@ -89,7 +89,7 @@ func (e Env) Compact(ctx context.Context, remarks catalog.Remarks, names ...stri
 	}
 	for i := range result.Tables {
 		if t := &result.Tables[i]; t.Status == Compacted && !slices.Contains(landed, t.Table) {
-			t.Status, t.Reason = CompactionLeftOut, "another writer changed its files meanwhile; compact it again"
+			t.Status, t.Reason = CompactionLeftOut, "another writer changed its files or columns meanwhile; compact it again"
 			t.FilesAfter, t.DeleteFilesAfter = t.FilesBefore, t.DeleteFilesBefore
 		}
 	}

@@ -44,8 +44,12 @@ func (t *Table) Compaction(ctx context.Context, name string, listing Listing, fi
 }
 
 // CarryCompaction returns head with the files that compacted has in place of base's. No data is
-// copied. It returns a Conflict if head has changed any of the rows that those files hold.
+// copied. It returns a Conflict if head has changed any of the rows that those files hold, or has other columns.
 func CarryCompaction(ctx context.Context, base, compacted, head *Table) (*Table, error) {
+	// After a revert or --prefer, head may have a narrower type than the new files, or a column that they left out.
+	if !sameFields(compacted.metadata.Schema().Fields(), head.metadata.Schema().Fields()) {
+		return nil, errColumns
+	}
 	var listings [3]Listing
 	for i, t := range []*Table{base, compacted, head} {
 		var err error

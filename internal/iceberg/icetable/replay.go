@@ -23,6 +23,7 @@ func (c Conflict) Error() string { return string(c) }
 const (
 	ErrReplaced     = Conflict("one side replaced the whole table")
 	ErrOverlap      = Conflict("one side overwrote a partition that the other also wrote")
+	errColumns      = Conflict("their columns differ")
 	errPartitioning = Conflict("they are partitioned differently")
 )
 
@@ -172,7 +173,7 @@ func Join(ctx context.Context, name string, base, source, target *Table, claims 
 func join(base, source, target *Table) (*draft, error) {
 	a, b := source.metadata, target.metadata
 	if !sameFields(a.Schema().Fields(), b.Schema().Fields()) {
-		return nil, Conflict("their columns differ")
+		return nil, errColumns
 	}
 	if !slices.Equal(source.PartitionedBy(), target.PartitionedBy()) {
 		return nil, errPartitioning

@@ -221,6 +221,17 @@ func TestCompactKeepsEachRowInItsPartition(t *testing.T) {
 	}
 }
 
+func TestACompactionIsNotCarriedToOtherColumns(t *testing.T) {
+	l := newLake(t)
+	narrow := l.write("SELECT 1::INTEGER AS id")
+	narrow = l.write("SELECT 2::INTEGER AS id", appending(narrow))
+	wide := l.write("SELECT 3::BIGINT AS id WHERE false", appending(narrow))
+	_, err := icetable.CarryCompaction(l.ctx, wide, l.compact(wide), narrow)
+	if err == nil || !strings.Contains(err.Error(), "their columns differ") {
+		t.Errorf("a table of Int32 takes a file of Int64, with the error %v", err)
+	}
+}
+
 func TestACheckThatDuckDBFoldsAwayShiftsNoColumn(t *testing.T) {
 	l := newLake(t)
 	checked := func(r *ingest.Request) {
