@@ -133,12 +133,38 @@ func TestFilesInS3AreLoadedWhenTheyChange(t *testing.T) {
 	// The check knows the columns from the last load, and from the lock file where there is no catalog.
 	l.requests.Store(0)
 	l.must("lock")
-	l.file("typo.sql", "SELECT m FROM events\n")
-	l.prints("unknown-column", "check")
-	l.prints("unknown-column", "check", "--offline")
+	l.file("wrong.py", asText)
+	l.prints("type-mismatch", "check")
+	l.prints("type-mismatch", "check", "--offline")
 	if n := l.requests.Load(); n > 0 {
 		t.Errorf("the check sent %d requests", n)
 	}
+}
+
+// asText takes the whole numbers of events for text.
+const asText = `from typing import Annotated
+import lakepact as lp
+import pyarrow as pa
+class Text(lp.TableSchema):
+    n: lp.String
+@lp.model()
+def wrong(rows: Annotated[pa.Table, lp.Model("events", projection_schema=Text)]):
+    return rows
+`
+
+func TestFilesInS3MayHaveColumnsThatTheirTableLacks(t *testing.T) {
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	l := newLanding(t, server.URL)
+	l.file("lakepact.yml", "files:\n  events: s3://landing/*.csv\n")
+	l.must("import", "events", l.file("loaded.csv", "n\n1\n"))
+	l.file("gained.sql", "SELECT n, note FROM events\n")
+	l.must("lock")
+	l.must("check")
+	l.must("check", "--offline")
+	l.file("wrong.py", asText)
+	l.prints("type-mismatch", "check")
+	l.prints("type-mismatch", "check", "--offline")
 }
 
 func TestOnlyARunSendsARequestForFilesInS3(t *testing.T) {

@@ -35,7 +35,8 @@ type version struct {
 
 func versionOf(t *stored, g *gaps) version {
 	v := version{t, t.describe(), map[string]*analyzer.Described{}, g}
-	g.stored, g.columns = t.doubtful, v.Open
+	// Columns that files in S3 may have gained since they were loaded are no change of a revision's.
+	g.stored, g.columns = t.doubtful, v.Open && (t.unread == "" || len(v.Columns) == 0)
 	for i := range v.Columns {
 		v.columns[v.key(v.Columns[i].Name)] = &v.Columns[i]
 	}

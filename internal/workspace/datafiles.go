@@ -181,6 +181,8 @@ func (d *dataFiles) File(ctx context.Context, table string, entry parsers.DataFi
 	if p.stored != nil {
 		p.stored.Name = table
 		p.table = p.stored.table(pipeline.FromFile)
+		// Files in S3 may have gained columns since they were loaded.
+		p.table.Facts.Open = p.table.Facts.Open || unread
 	}
 	if ctx.Err() == nil {
 		d.mu.Lock()
