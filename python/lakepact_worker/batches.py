@@ -5,6 +5,7 @@ batch with rows decides, with room for what the contract declares, and the other
 """
 
 import base64
+import itertools
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -13,6 +14,9 @@ import pyarrow as pa
 from lakepact_worker.failures import ResultError
 
 types = pa.types
+
+# How many bytes of rows may wait for a value that gives an undeclared column its type.
+_MOST_HELD = 64 << 20
 
 
 def declared_in(request: dict[str, Any]) -> Any:
@@ -36,6 +40,8 @@ def join(batches: Iterator[Any], to_arrow: Callable[[Any], Any], declared: Any) 
         return pa.RecordBatchReader.from_batches(schema, [])
     wanted = {field.name: field.type for field in declared}
     fields = [(field.name, _with_room(field.type, wanted.get(field.name))) for field in first.batch.schema]
+    if first.is_list:
+        fields, parts = _typed_by_later(fields, parts)
     # Only a later list may have a key that the first lacks.
     absent = [name for name in wanted if first.is_list and name not in first.batch.schema.names]
     schema = pa.schema([*fields, *((name, _with_room(pa.null(), wanted[name])) for name in absent)])
@@ -71,6 +77,24 @@ def _parts(batches: Iterator[Any], to_arrow: Callable[[Any], Any]) -> Iterator[_
             yield _Part(number, batch, isinstance(each, list))
 
 
+def _typed_by_later(
+    fields: list[tuple[str, Any]], parts: Iterator[_Part]
+) -> tuple[list[tuple[str, Any]], Iterator[_Part]]:
+    """Gives a column of only nulls the type of its first value. Only lists wait, since a frame may change."""
+    kinds, held, size = dict(fields), [], 0
+    while size < _MOST_HELD and any(map(types.is_null, kinds.values())) and (part := next(parts, None)):
+        if not part.batch.num_rows:
+            continue
+        held.append(part)
+        size += part.batch.nbytes + 1024
+        for field in part.batch.schema:
+            if kinds.get(field.name) == pa.null():
+                kinds[field.name] = _with_room(field.type, None)
+        if not part.is_list:
+            break
+    return list(kinds.items()), itertools.chain(held, parts)
+
+
 def _fitted(part: _Part | None, rest: Iterator[_Part], schema: Any, absent: list[str]) -> Iterator[Any]:
     while part:
         if part.batch.num_rows:
@@ -88,9 +112,14 @@ def _fit(part: _Part, schema: Any) -> Any:
     if names == schema.names:
         columns = batch.columns
     else:
-        extra = [name for name in names if name not in schema.names or names.count(name) > 1]
-        if extra:
-            raise ResultError(f'batch {part.number} has the column "{extra[0]}" more often than the first')
+        for name in names:
+            if name not in schema.names:
+                raise ResultError(
+                    f'batch {part.number} has the column "{name}", which the first lacks; '
+                    "give it to every batch, or declare it in a contract"
+                )
+            if names.count(name) > 1:
+                raise ResultError(f'batch {part.number} has the column "{name}" twice')
         lacking = [name for name in schema.names if name not in names]
         if lacking and not part.is_list:
             raise ResultError(f'batch {part.number} lacks the column "{lacking[0]}", which the first has')

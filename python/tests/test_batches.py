@@ -57,10 +57,19 @@ def test_batches_may_be_of_any_kind_and_have_their_columns_in_any_order():
         (([[]], [None, [1.5, None]], [[2]]), pa.list_(pa.float64())),
         (([{"a": None}], [None, {"a": "b"}]), pa.struct([("a", pa.string())])),
         (([1.5], [2], [None]), None),
+        (([None], [], [None], [1.5], [2]), None),
     ],
 )
 def test_the_first_batch_leaves_room_for_what_is_declared(batches, declared):
     assert values(*batches, declared=declared) == [value for batch in batches for value in batch]
+
+
+def test_only_lists_wait_for_a_type_and_only_so_long(monkeypatch):
+    with pytest.raises(ResultError, match="declare it in a contract"):
+        joined(pa.table({"x": [None]}), pa.table({"x": [1]}))
+    monkeypatch.setattr("lakepact_worker.batches._MOST_HELD", 1)
+    with pytest.raises(ResultError, match='batch 3 has column "x" as int64'):
+        values([None], [None], [1])
 
 
 def test_dicts_are_maps_in_every_batch():
@@ -79,7 +88,6 @@ def test_a_slice_of_lists_keeps_its_own_items():
         ([1], [1.5]),
         ([1], ["2"]),
         (["1"], [2]),
-        ([None], [1]),
         ([0.5], [2**53 + 1]),
         ([True], [1]),
         ([Decimal("1.5")], [Decimal("1.25")]),
