@@ -42,22 +42,35 @@ func rowsOf(w *world) seen {
 	return seen{[2][3]data{w.dataAt(w.heads[0]), w.dataAt(w.heads[1])}, w.run.failed, w.verdict}
 }
 
-// diverge tries every sequence on two worlds, one of which compacts some branches after each operation.
-func diverge(plain, twin *world, compacted []int, ops []operation, depth int) []string {
+// compacting lists the branches that each twin of a world compacts.
+var compacting = [...][]int{{0}, {1}, {0, 1}}
+
+// diverge tries every sequence on a plain world and on its twins, which compact after each operation that changes them.
+func diverge(plain *world, twins [len(compacting)]world, ops []operation, depth int) []string {
 	for _, op := range ops {
-		a, b, savedA, savedB := *plain, *twin, *plain.memory, *twin.memory
+		a, next, savedA := *plain, twins, *plain.memory
 		changed := op.do(&a)
-		op.do(&b)
-		for _, branch := range compacted {
-			b.compact(branch)
-		}
+		var saved [len(twins)]memory
 		var sequence []string
-		if rowsOf(&a) != rowsOf(&b) {
-			sequence = []string{fmt.Sprint("=> ", rowsOf(&a)), fmt.Sprint("but ", rowsOf(&b))}
-		} else if changed && depth > 1 {
-			sequence = diverge(&a, &b, compacted, ops, depth-1)
+		for i := range next {
+			b := &next[i]
+			saved[i] = *b.memory
+			if op.do(b) || changed {
+				for _, branch := range compacting[i] {
+					b.compact(branch)
+				}
+			}
+			if rowsOf(&a) != rowsOf(b) {
+				sequence = []string{fmt.Sprint("=> ", rowsOf(&a)), fmt.Sprint("but ", rowsOf(b), " after compacting the branches ", compacting[i])}
+			}
 		}
-		*plain.memory, *twin.memory = savedA, savedB
+		if sequence == nil && changed && depth > 1 {
+			sequence = diverge(&a, next, ops, depth-1)
+		}
+		*plain.memory = savedA
+		for i := range next {
+			*next[i].memory = saved[i]
+		}
 		if sequence != nil {
 			return append([]string{op.name}, sequence...)
 		}
@@ -66,17 +79,13 @@ func diverge(plain, twin *world, compacted []int, ops []operation, depth int) []
 }
 
 func TestCompactingChangesTheResultOfNoOtherOperation(t *testing.T) {
+	t.Parallel()
 	// Reverts count commits, and the commits of a failed run's fork cannot be told from its drafts.
 	ops := slices.DeleteFunc(operations(), func(op operation) bool {
 		return slices.ContainsFunc([]string{"revert", "undo", "compact", "from the run"}, func(word string) bool { return strings.Contains(op.name, word) })
 	})
-	for _, compacted := range [][]int{{0}, {1}, {0, 1}} {
-		t.Run(fmt.Sprint("on the branches ", compacted), func(t *testing.T) {
-			t.Parallel()
-			if sequence := diverge(newWorld(), newWorld(), compacted, ops, 4); sequence != nil {
-				t.Fatal(strings.Join(sequence, "\n"))
-			}
-		})
+	if sequence := diverge(newWorld(), [...]world{*newWorld(), *newWorld(), *newWorld()}, ops, 4); sequence != nil {
+		t.Fatal(strings.Join(sequence, "\n"))
 	}
 }
 

@@ -282,6 +282,7 @@ func explore(w *world, ops []operation, depth int, wanted func(verdict string) b
 }
 
 func TestNoSequenceLeavesABranchInconsistent(t *testing.T) {
+	t.Parallel()
 	depth, err := strconv.Atoi(cmp.Or(os.Getenv("LAKEPACT_TEST_DEPTH"), "4"))
 	if err != nil {
 		t.Fatal(err)
