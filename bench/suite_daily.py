@@ -1,9 +1,11 @@
-"""A pipeline's daily work. Each daily_*.py beside this file measures one part of it."""
+"""A pipeline's daily work."""
 
-import importlib
-from pathlib import Path
+import daily_age
+import daily_quarantine
+import daily_upsert
 
 
 def main() -> None:
-    for path in sorted(Path(__file__).parent.glob("daily_*.py")):
-        importlib.import_module(path.stem).main()
+    daily_age.main()
+    daily_quarantine.main()
+    daily_upsert.main()

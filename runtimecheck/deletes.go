@@ -166,20 +166,6 @@ func (v *validation) setAsideDeleting() error {
 	return held.Err()
 }
 
-// addSome takes some rows of the contract's columns, with no reasons yet.
-func (h *heldRows) addSome(columns []arrow.Array, slots []int) error {
-	if len(slots) == 0 {
-		return nil
-	}
-	var a arena
-	defer a.release()
-	some, err := a.takeAll(columns, slots)
-	if err != nil {
-		return err
-	}
-	return h.add(some, make([][]reason, len(slots)))
-}
-
 func (a *arena) takeAll(columns []arrow.Array, slots []int) (some []arrow.Array, err error) {
 	some = make([]arrow.Array, len(columns))
 	for i, column := range columns {

@@ -76,23 +76,18 @@ func (q *QuarantineReader) Review(open func(columns []string) (array.RecordReade
 	}, nil
 }
 
-func (v *validation) review(a *arena, batch arrow.RecordBatch) (_ []arrow.Array, err error) {
+func (v *validation) review(a *arena, batch arrow.RecordBatch) ([]arrow.Array, error) {
 	found := v.aside.keyBreaches(castOf(v.plan.Columns, batch))
 	if len(found) == 0 {
 		return batch.Columns(), nil
 	}
 	kept, others := found.divide(int(batch.NumRows()))
-	delivered, held := make([]arrow.Array, batch.NumCols()), make([]arrow.Array, batch.NumCols())
-	for i, column := range batch.Columns() {
-		if held[i], err = a.take(column, others); err != nil {
-			return nil, err
-		}
-		if delivered[i], err = a.take(column, kept); err != nil {
-			return nil, err
-		}
+	delivered, err := a.takeAll(batch.Columns(), kept)
+	if err != nil {
+		return nil, err
 	}
 	v.aside.rows += int64(len(others))
-	return delivered, v.aside.held.add(held, make([][]reason, len(others)))
+	return delivered, v.aside.held.addSome(batch.Columns(), others)
 }
 
 // SetAside gives the rows that were not kept. Each column has its type and allows nulls, and a last one, _violations, lists

@@ -43,6 +43,20 @@ func (h *heldRows) add(columns []arrow.Array, reasons [][]reason) (err error) {
 	return cannotHold(h.writer.Write(batch))
 }
 
+// addSome takes some rows of the contract's columns, with no reasons yet.
+func (h *heldRows) addSome(columns []arrow.Array, slots []int) error {
+	if len(slots) == 0 {
+		return nil
+	}
+	var a arena
+	defer a.release()
+	some, err := a.takeAll(columns, slots)
+	if err != nil {
+		return err
+	}
+	return h.add(some, make([][]reason, len(slots)))
+}
+
 func cannotHold(err error) error {
 	if err == nil {
 		return nil

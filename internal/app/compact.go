@@ -110,7 +110,8 @@ func (l *lake) compact(ctx context.Context, table *catalog.Table, report *Compac
 		report.Status, report.Reason = CompactionLeftOut, "it is a draft of an unpublished run"
 		return written, nil
 	}
-	if written, err = ingest.Compact(ctx, table.Name, stored, table.Rows); written.Table != nil {
+	written, err = ingest.Compact(ctx, table.Name, stored, table.Rows)
+	if written.Table != nil {
 		report.Status = Compacted
 		report.FilesAfter, report.DeleteFilesAfter, err = countFiles(ctx, written.Table)
 	}

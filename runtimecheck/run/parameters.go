@@ -31,12 +31,18 @@ type parameters map[string]parameter
 
 var notInVariable = regexp.MustCompile(`[^A-Z0-9]`)
 
-func resolveParameters(project *parsers.Project, given map[string]string, tasks []*task) (parameters, error) {
-	values := parameters{}
+func undeclared(project *parsers.Project, name string) error {
 	var names []string
 	for _, declared := range project.Parameters {
+		names = append(names, declared.Name.Value)
+	}
+	return fmt.Errorf("%s declares no parameter %q%s", project.File, name, diag.DidYouMean(name, names))
+}
+
+func resolveParameters(project *parsers.Project, given map[string]string, tasks []*task) (parameters, error) {
+	values := parameters{}
+	for _, declared := range project.Parameters {
 		name := declared.Name.Value
-		names = append(names, name)
 		text, found := given[name]
 		if !found {
 			text, found = os.LookupEnv(variable(name))
@@ -55,7 +61,7 @@ func resolveParameters(project *parsers.Project, given map[string]string, tasks 
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if project.Parameter(name) == nil {
-			return nil, fmt.Errorf("%s declares no parameter %q%s", project.File, name, diag.DidYouMean(name, names))
+			return nil, undeclared(project, name)
 		}
 	}
 	for _, t := range tasks {

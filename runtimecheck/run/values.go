@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/parsers"
 )
 
@@ -24,11 +23,7 @@ func parseEach(project *parsers.Project, flag string) (name string, values []par
 	}
 	declared := project.Parameter(name)
 	if declared == nil {
-		var names []string
-		for _, other := range project.Parameters {
-			names = append(names, other.Name.Value)
-		}
-		return "", nil, fmt.Errorf("%s declares no parameter %q%s", project.File, name, diag.DidYouMean(name, names))
+		return "", nil, undeclared(project, name)
 	}
 	if declared.Type == "secret" {
 		return "", nil, fmt.Errorf("--each cannot take the secret %s, since a run records its values", name)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
+
 	"github.com/lakepact/lakepact/internal/writemode"
 )
 

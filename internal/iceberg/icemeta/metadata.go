@@ -186,6 +186,12 @@ func (m *Metadata) Spec(id int) *Spec {
 	return nil
 }
 
+// IsPartitioned reports whether the spec with this id divides rows.
+func (m *Metadata) IsPartitioned(id int) bool {
+	spec := m.Spec(id)
+	return spec != nil && slices.ContainsFunc(spec.Fields, func(p PartitionField) bool { return p.Transform != "void" })
+}
+
 // Snapshot returns a snapshot, or nil if there is none or id is nil.
 func (m *Metadata) Snapshot(id *int64) *Snapshot {
 	for i := len(m.Snapshots) - 1; id != nil && i >= 0; i-- {

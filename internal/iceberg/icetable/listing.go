@@ -31,11 +31,10 @@ func NewListing(m *icemeta.Metadata, data, deletes []iceberg.ManifestEntry) List
 	byFile, byPartition := map[string][]int{}, map[string][]int{}
 	for i, entry := range deletes {
 		file := entry.DataFile()
-		spec := m.Spec(int(file.SpecID()))
 		switch path := DataFileOf(file); {
 		case path != "":
 			byFile[path] = append(byFile[path], i)
-		case spec != nil && slices.ContainsFunc(spec.Fields, func(p icemeta.PartitionField) bool { return p.Transform != "void" }):
+		case m.IsPartitioned(int(file.SpecID())):
 			byPartition[Partition(file)] = append(byPartition[Partition(file)], i)
 		default:
 			byPartition[everywhere] = append(byPartition[everywhere], i)

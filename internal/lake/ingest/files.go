@@ -76,8 +76,12 @@ func hasValue(ctx context.Context, table *icetable.Table, name string) (bool, er
 	}
 	var quoted []string
 	eachField(table.Contract().Columns, nil, func(path []string, _ *contract.Type) {
-		for i := 0; i < len(path) && strings.Join(path, ".") == name; i++ {
-			quoted = append(quoted[:i], duck.Quote(path[i]))
+		if strings.Join(path, ".") != name {
+			return
+		}
+		quoted = make([]string, len(path))
+		for i, part := range path {
+			quoted[i] = duck.Quote(part)
 		}
 	})
 	if quoted == nil {

@@ -45,13 +45,8 @@ func sortDeletes(t *icetable.Table, files []file) (deleteFiles, error) {
 // equalityFor returns the equality deletes that came after a data file, for its partition or for all.
 func (d deleteFiles) equalityFor(data file) []file {
 	return slices.DeleteFunc(slices.Clone(d.equality), func(f file) bool {
-		return f.sequence <= data.sequence || isPartitioned(f, d.metadata) && icetable.Partition(f) != icetable.Partition(data)
+		return f.sequence <= data.sequence || d.metadata.IsPartitioned(int(f.SpecID())) && icetable.Partition(f) != icetable.Partition(data)
 	})
-}
-
-func isPartitioned(f iceberg.DataFile, m *icemeta.Metadata) bool {
-	spec := m.Spec(int(f.SpecID()))
-	return spec != nil && slices.ContainsFunc(spec.Fields, func(p icemeta.PartitionField) bool { return p.Transform != "void" })
 }
 
 // conditions returns what a row of the group must satisfy not to be deleted.

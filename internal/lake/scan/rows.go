@@ -156,13 +156,10 @@ func (p Part) gather(rows icetable.Rows, columns []arrow.Array) {
 
 // live returns the rows that are not deleted. It opens only the data files that have equality deletes.
 func (p Part) live(ctx context.Context) (icetable.Rows, error) {
-	isEquality := func(entry iceberg.ManifestEntry) bool {
-		return entry.DataFile().ContentType() == iceberg.EntryContentEqDeletes
-	}
 	var byPosition, byValue []iceberg.DataFile
 	listing := p.listing()
 	for _, file := range p.Files() {
-		if slices.ContainsFunc(listing.DeletesOf(file), isEquality) {
+		if hasContent(listing.DeletesOf(file), iceberg.EntryContentEqDeletes) {
 			byValue = append(byValue, file)
 		} else {
 			byPosition = append(byPosition, file)
