@@ -208,7 +208,12 @@ func (v *validation) holdToLimit(broken int64) {
 		return
 	}
 	v.failed = true
-	a.excess = fmt.Sprintf("%d of the %d rows would be set aside, and max_quarantined = %s allows %d; correct the rows, or raise the limit", broken, v.rows, a.limit, a.limit.Of(v.rows))
+	higher := "more rows"
+	if a.limit.IsPercentage() {
+		higher = fmt.Sprintf("a larger percentage, or to a count of rows such as %d", broken)
+	}
+	a.excess = fmt.Sprintf("%d of the %d rows would be set aside, and max_quarantined = %s allows %d; correct the rows, or raise the limit to %s",
+		broken, v.rows, a.limit, a.limit.Of(v.rows), higher)
 	if a.needsReview {
 		a.excess = "at least " + a.excess
 	}
