@@ -141,7 +141,7 @@ func TestTheFirstKeyFileRaisesTheFormat(t *testing.T) {
 	}
 	l.load(Main, "log", Append, "first")
 	base := l.table(Main, "log")
-	must(l.Compact(ctx, Main, []Compaction{{base, base.State}}))
+	must(l.Compact(ctx, Main, []Compaction{{base, base.State}}, Remarks{}))
 	if format() != firstFormat {
 		t.Errorf("without a key file, the format is %d", format())
 	}
