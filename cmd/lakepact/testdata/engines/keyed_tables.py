@@ -14,7 +14,7 @@ from serving import lakepact
 # A key has one of these forms. Each is a list of columns, with their types and values.
 KEYS = [
     [("id", "Int64", "BIGINT", range(24))],
-    [("code", "String", "VARCHAR", ["a", "A", "a b", "é"]), ("id", "Int32", "INTEGER", range(6))],
+    [("code", "String", "VARCHAR", ["", "a", "A", "a b", "é"]), ("id", "Int32", "INTEGER", range(6))],
     [("size", "Float64", "DOUBLE", [math.nan, math.inf, 0.0, *(n / 4 for n in range(1, 20))])],
 ]
 CONDITIONS = {
@@ -83,7 +83,7 @@ class Table:
         lines = [",".join([*(f'"{text}"' for text in key), *("" if n is None else str(n) for n in values)]) for key, values in rows.items()]
         Path("rows.csv").write_text("\n".join([",".join([*self.names, "day", "fare"]), *lines]) + "\n")
         self.log.append(str(rows))
-        self.do("import", self.name, "rows.csv", "--mode", mode, "--ref", branch.name)
+        self.do("import", self.name, "rows.csv", "--mode", mode, "--empty-text", "keep", "--ref", branch.name)
         branch.rows = branch.rows | rows
 
     def upsert(self, branch):
