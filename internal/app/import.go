@@ -96,6 +96,21 @@ func anyOf(words []string) string {
 	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
 }
 
+// onceAttempts is how often an import with --once starts, when other writers keep getting in first.
+const onceAttempts = 8
+
+// Import writes the files' rows to a table in one commit, or changes nothing.
+// If the rows break their contract, the error comes with a result that lists the violations.
+func (e Env) Import(ctx context.Context, request ImportRequest) (*ImportResult, error) {
+	for attempt := 1; ; attempt++ {
+		result, err := e.importFiles(ctx, request)
+		refusal, refused := errors.AsType[*catalog.Refusal](err)
+		if !request.Once || !refused || refusal.Rule != catalog.Conflict || attempt == onceAttempts {
+			return result, err
+		}
+	}
+}
+
 func (e Env) importFiles(ctx context.Context, request ImportRequest) (*ImportResult, error) {
 	if request.Once {
 		request.Mode = cmp.Or(request.Mode, string(writemode.Append))

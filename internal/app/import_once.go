@@ -17,21 +17,6 @@ import (
 	"github.com/lakepact/lakepact/internal/reason"
 )
 
-// onceAttempts is how often an import with --once starts, when other writers keep getting in first.
-const onceAttempts = 8
-
-// Import writes the files' rows to a table in one commit, or changes nothing.
-// If the rows break their contract, the error comes with a result that lists the violations.
-func (e Env) Import(ctx context.Context, request ImportRequest) (*ImportResult, error) {
-	for attempt := 1; ; attempt++ {
-		result, err := e.importFiles(ctx, request)
-		refusal, refused := errors.AsType[*catalog.Refusal](err)
-		if !request.Once || !refused || refusal.Rule != catalog.Conflict || attempt == onceAttempts {
-			return result, err
-		}
-	}
-}
-
 // PassedOver is a file that an import with --once did not load.
 type PassedOver struct {
 	File string `json:"file"`
