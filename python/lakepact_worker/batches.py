@@ -6,8 +6,8 @@ batch with rows decides, with room for what the contract declares, and the other
 
 import base64
 import itertools
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Generator, Iterator
+from typing import Any, NamedTuple, cast
 
 import pyarrow as pa
 
@@ -58,7 +58,7 @@ class _Part(NamedTuple):
 
 def _yielded(batches: Iterator[Any]) -> Iterator[Any]:
     """A loop drops what a generator returns, and those rows would be lost."""
-    if (yield from batches) is not None:
+    if (yield from cast("Generator[Any, None, object]", batches)) is not None:
         raise ResultError("the model has a yield, and also returned a value; yield those rows too")
 
 
