@@ -35,7 +35,7 @@ type runInput struct {
 	Path       string            `json:"path,omitempty" jsonschema:"the project's folder, if there are several"`
 	Select     []string          `json:"select,omitempty" jsonschema:"models: m, +m with what it reads, m+ with what reads it; by default all"`
 	Parameters map[string]string `json:"parameters,omitempty" jsonschema:"values of the project's parameters"`
-	Each       string            `json:"each,omitempty" jsonschema:"NAME=FIRST..LAST or NAME=A,B,C, to run for each value of a parameter and publish one commit"`
+	Each       string            `json:"each,omitempty" jsonschema:"a parameter and its values, as NAME=FIRST..LAST or NAME=A,B,C, to run for each and publish one commit"`
 	DryRun     bool              `json:"dry_run,omitempty" jsonschema:"run and validate, but publish nothing"`
 }
 
