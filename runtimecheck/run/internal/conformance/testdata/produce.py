@@ -198,7 +198,7 @@ def write_stream(path, convert, columns):
     except (pa.ArrowException, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise Cannot("it refuses the Arrow table") from error
     with open(path, "wb") as stream:
-        outputs.send(result, None, stream.fileno())
+        outputs.send(result, None, (), stream.fileno())
 
 
 def produce(number, case):
