@@ -193,6 +193,7 @@ func ModelTable(name string, m *Model, schema *Schema, inferred facts.Table) *Ta
 		delete(produced, column.Name)
 	}
 	if t.Contract.AllowExtra {
+		t.Facts.Columns = slices.Grow(t.Facts.Columns, len(produced))
 		for _, made := range Spelled(m, schema, inferred) {
 			if produced[made.Name] != nil {
 				t.Facts.Columns = append(t.Facts.Columns, passedOn(name, m, made))
