@@ -136,15 +136,10 @@ func (c *Catalog) DeleteRef(ctx context.Context, kind RefKind, name string) (ref
 		}
 	}
 	err = c.write(ctx, func(s *session) (err error) {
-		ref, err = s.refOfKind(name, kind)
-		switch {
-		case err != nil:
+		if ref, err = s.removableRef(name, kind); err != nil {
 			return err
-		case name == Main:
-			return refuse(Protected, "", "every catalog keeps that branch")
-		case ref.Protected:
-			return refuse(Protected, "first "+command("branch", "unprotect", name), "it is protected")
-		case running:
+		}
+		if running {
 			return refuse(Conflict, "stop the run, or wait for it to end", "its run is still going")
 		}
 		s.deleteRef(name, ref.Commit)
@@ -159,15 +154,10 @@ func (c *Catalog) RenameRef(ctx context.Context, kind RefKind, name, newName str
 		return ref, err
 	}
 	err = c.write(ctx, func(s *session) (err error) {
-		ref, err = s.refOfKind(name, kind)
-		switch {
-		case err != nil:
+		if ref, err = s.removableRef(name, kind); err != nil {
 			return err
-		case name == Main:
-			return refuse(Protected, "", "every catalog keeps that branch")
-		case ref.Protected:
-			return refuse(Protected, "first "+command("branch", "unprotect", name), "it is protected")
-		case strings.HasPrefix(name, runPrefix):
+		}
+		if strings.HasPrefix(name, runPrefix) {
 			return refuse(ReadOnly, "make a branch of it: "+command("branch", "create", newName, "--from", name), "it belongs to a run")
 		}
 		ref.Name = newName
@@ -178,6 +168,20 @@ func (c *Catalog) RenameRef(ctx context.Context, kind RefKind, name, newName str
 		return nil
 	})
 	return ref, advise(err, fmt.Sprintf("rename the %s %s to %s", kind, name, newName), nil)
+}
+
+// removableRef finds a branch or a tag, and refuses one whose name must stay.
+func (s *session) removableRef(name string, kind RefKind) (Ref, error) {
+	ref, err := s.refOfKind(name, kind)
+	switch {
+	case err != nil:
+		return ref, err
+	case name == Main:
+		return ref, refuse(Protected, "", "every catalog keeps that branch")
+	case ref.Protected:
+		return ref, refuse(Protected, "first "+command("branch", "unprotect", name), "it is protected")
+	}
+	return ref, nil
 }
 
 // Protect sets whether a branch moves only by merge.
