@@ -161,14 +161,8 @@ func (k *kept) check(ctx context.Context, change icetable.Change, next *icetable
 
 // withoutKeys leaves out a column's keys, at every depth. They are checked over the old and new rows together.
 func withoutKeys(table string, column contract.Column) contract.Column {
-	column.Constraints = slices.DeleteFunc(slices.Clone(column.Constraints), func(c contract.Constraint) bool {
-		return marker.IsKey(c.Kind, c.Table, table)
-	})
-	column.Type.Fields = slices.Clone(column.Type.Fields)
-	for i, field := range column.Type.Fields {
-		column.Type.Fields[i] = withoutKeys(table, field)
-	}
-	return column
+	isKept := func(c contract.Constraint, _ bool) bool { return !marker.IsKey(c.Kind, c.Table, table) }
+	return withConstraints([]contract.Column{column}, true, isKept)[0]
 }
 
 func promisesMore(old, column contract.Column) bool {
