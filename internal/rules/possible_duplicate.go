@@ -2,7 +2,6 @@ package rules
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -32,11 +31,7 @@ func checkTestedKey(m *Model, t *tested) {
 }
 
 func quotedSeries(names []string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = strconv.Quote(name)
-	}
-	return english.WordSeries(quoted, "and")
+	return FirstNames(names, len(names))
 }
 
 func checkKeys(m *Model, o *output) {
