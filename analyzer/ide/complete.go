@@ -13,7 +13,6 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/dbtfront"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/rules"
 )
@@ -231,11 +230,10 @@ func (c *completer) ownColumns() facts.Table {
 
 func (c *completer) offerOwnColumns() { c.offerColumns(c.ownColumns()) }
 
-// narrowest returns the scopes of the smallest stretch around an offset that has
-// any with this qualifier. The qualifier "" takes them all.
-func narrowest(scopes []facts.Scope, file string, offset int, qualifier string) (found []facts.Scope) {
+// narrowest returns the scopes of the smallest stretch around an offset that has any.
+func narrowest(scopes []facts.Scope, file string, offset int) (found []facts.Scope) {
 	for _, scope := range scopes {
-		if scope.At.File != file || !scope.At.Contains(offset) || qualifier != "" && !ident.Same(scope.Qualifier, qualifier) {
+		if scope.At.File != file || !scope.At.Contains(offset) {
 			continue
 		}
 		switch {

@@ -91,7 +91,7 @@ var (
 func (c *completer) columnBefore(place pythonPlace, detail facts.Inference, between *regexp.Regexp) (facts.Column, bool) {
 	// In an expression that is not followed, a string with the name of one of the frame's columns is taken for it.
 	var uses []facts.Use
-	for _, scope := range narrowest(detail.Scopes, c.path, c.offset, "") {
+	for _, scope := range narrowest(detail.Scopes, c.path, c.offset) {
 		for _, column := range scope.Table.Columns {
 			if at := strings.LastIndex(c.text[:place.start], place.quote+column.Name+place.quote); at >= 0 {
 				end := at + len(place.quote) + len(column.Name)
@@ -132,7 +132,7 @@ func (c *completer) offerInString(place pythonPlace, detail facts.Inference) boo
 		c.offerColumns(fieldsOf(column))
 		return true
 	}
-	scopes := narrowest(detail.Scopes, c.path, c.offset, "")
+	scopes := narrowest(detail.Scopes, c.path, c.offset)
 	switch {
 	case startsQuery.MatchString(typed) && (len(scopes) > 0 || len(detail.Variables) > 0 && strings.Contains(call.callee, "sql")):
 		c.inSQLString(place, &embedded{scopes: scopes, tables: c.frameNames(detail)})

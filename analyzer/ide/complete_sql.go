@@ -119,9 +119,9 @@ func (q *queryCompleter) scopesIn(tree *sql.Tree) []facts.Scope {
 	case q.embedded != nil:
 		return q.embedded.scopes
 	case q.draft != nil:
-		return narrowest(q.project.WithContext(q.ctx).DetailOfDraft(q.path, tree, q.draft.Tables).Scopes, q.path, q.at.End, "")
+		return narrowest(q.project.WithContext(q.ctx).DetailOfDraft(q.path, tree, q.draft.Tables).Scopes, q.path, q.at.End)
 	}
-	return narrowest(q.project.DetailOfQuery(q.ctx, q.path, tree.Text).Scopes, q.path, q.at.End, "")
+	return narrowest(q.project.DetailOfQuery(q.ctx, q.path, tree.Text).Scopes, q.path, q.at.End)
 }
 
 func (q *queryCompleter) findScopes() {

@@ -92,7 +92,7 @@ func (c *completer) inTemplate() {
 		// A macro's argument is most often a column's name.
 		if before := c.text[:c.Replace.Start]; strings.HasSuffix(before, "'") || strings.HasSuffix(before, `"`) {
 			scopes := c.project.DetailOfDraft(c.path, c.project.ParseAs(c.path, draft.Text), draft.Tables).Scopes
-			for _, scope := range narrowest(scopes, c.path, draft.Offset, "") {
+			for _, scope := range narrowest(scopes, c.path, draft.Offset) {
 				c.offerColumns(scope.Table)
 			}
 		}
