@@ -3,6 +3,7 @@ package analyzer
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
@@ -67,17 +68,20 @@ func (s *Snapshot) upstreamOf(table string) map[string]bool {
 
 // firstFault finds an error that keeps one of these models from giving rows, or returns nil.
 func (s *Snapshot) firstFault(models []*Checked) *diag.Diagnostic {
-	isError := map[diag.Location]bool{}
-	for _, d := range s.Diagnostics() {
-		isError[d.Location] = isError[d.Location] || d.Severity == diag.Error && !d.SparesRun
-	}
+	isError := sync.OnceValue(func() map[diag.Location]bool {
+		at := map[diag.Location]bool{}
+		for _, d := range s.Diagnostics() {
+			at[d.Location] = at[d.Location] || d.Severity == diag.Error && !d.SparesRun
+		}
+		return at
+	})
 	for _, c := range models {
 		if d := s.linkFault(c); d != nil {
 			return d
 		}
 		missing := slices.DeleteFunc(slices.Clone(c.problems), func(d diag.Diagnostic) bool { return d.Rule != diag.UnknownTable })
 		for _, d := range slices.Concat(missing, c.Inference.Problems) {
-			if isError[d.Location] {
+			if isError()[d.Location] {
 				return &d
 			}
 		}
