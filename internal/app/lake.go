@@ -118,7 +118,7 @@ func (l *lake) tablesNamed(ctx context.Context, names ...string) ([]*catalog.Tab
 			return nil, err
 		}
 		if table == nil {
-			return nil, fmt.Errorf("%w %s at %s; see `lakepact tables`", catalog.ErrUnknownTable, name, l.At.Ref)
+			return nil, &missingTable{name: name, ref: l.At.Ref}
 		}
 		tables = append(tables, table)
 	}
