@@ -134,15 +134,11 @@ func (l testLinker) listTables() {
 			t.Tables = append(t.Tables, TestTable{Name: name, Table: table, Read: isRead})
 		}
 	}
-	var follow func(columns []contract.Column)
-	follow = func(columns []contract.Column) {
-		for _, column := range columns {
-			for _, constraint := range column.Constraints {
-				if constraint.Kind == contract.References && constraint.Table != model.Table {
-					add(constraint.Table, l.table(constraint.Table), false)
-				}
+	follow := func(columns []contract.Column) {
+		for _, target := range pipeline.Referenced(columns) {
+			if target.Table != model.Table {
+				add(target.Table, l.table(target.Table), false)
 			}
-			follow(column.Type.Fields)
 		}
 	}
 	for i, input := range model.Inputs() {

@@ -24,23 +24,10 @@ func (f tableGraph) needed(t *graphTable) (columns []contract.ColumnRef, anyOf [
 	if t.Model != nil {
 		columns, anyOf = t.project.Snapshot.Model(t.Name).Uses()
 	}
-	columns = slices.Concat(columns, referenced(t.Contract.Columns), f.related(t.Listing))
+	columns = slices.Concat(columns, pipeline.Referenced(t.Contract.Columns), f.related(t.Listing))
 	isOutside := func(table string) bool { return table == t.Name || f.tables[table] == nil }
 	columns = slices.DeleteFunc(columns, func(ref contract.ColumnRef) bool { return isOutside(ref.Table) })
 	return facts.SortRefs(columns), slices.DeleteFunc(anyOf, isOutside)
-}
-
-// referenced lists the targets of References, at any depth.
-func referenced(columns []contract.Column) (targets []contract.ColumnRef) {
-	for _, column := range columns {
-		for _, constraint := range column.Constraints {
-			if constraint.Kind == contract.References {
-				targets = append(targets, contract.ColumnRef{Table: constraint.Table, Column: constraint.Column})
-			}
-		}
-		targets = append(targets, referenced(column.Type.Fields)...)
-	}
-	return targets
 }
 
 // related lists the targets of dbt's relationships.

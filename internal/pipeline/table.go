@@ -157,6 +157,19 @@ func (s *Schema) Complete() bool {
 	return s != nil && !s.AllowExtra && !slices.ContainsFunc(s.Fields, func(f Field) bool { return Holds(f.Type, contract.Any) })
 }
 
+// Referenced lists the targets of References, at any depth.
+func Referenced(columns []contract.Column) (targets []contract.ColumnRef) {
+	for _, column := range columns {
+		for _, constraint := range column.Constraints {
+			if constraint.Kind == contract.References {
+				targets = append(targets, contract.ColumnRef{Table: constraint.Table, Column: constraint.Column})
+			}
+		}
+		targets = append(targets, Referenced(column.Type.Fields)...)
+	}
+	return targets
+}
+
 // Holds reports whether a type is of a kind, or has a part that is.
 func Holds(t contract.Type, kind contract.Kind) bool {
 	return t.Kind == kind || slices.ContainsFunc(t.Fields, func(c contract.Column) bool { return Holds(c.Type, kind) })

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/ident"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/quarantine"
 	"github.com/lakepact/lakepact/internal/workspace"
 )
@@ -57,7 +57,11 @@ func (c *comparison) readersOf(table string, owner *workspace.Project) (readers 
 		for _, model := range p.Snapshot.Readers(name) {
 			r := reader{name: model.Table, project: p}
 			r.columns, r.all = model.NeedsOf(name)
-			r.columns = append(r.columns, referred(model.View.Contract.Columns, name)...)
+			for _, target := range pipeline.Referenced(model.View.Contract.Columns) {
+				if target.Table == name {
+					r.columns = append(r.columns, target.Column)
+				}
+			}
 			if model.Table != name {
 				readers = append(readers, r)
 			}
@@ -87,19 +91,6 @@ func quarantineOf(table string, owner *workspace.Project) string {
 		return ""
 	}
 	return table + quarantine.Suffix
-}
-
-// referred lists the columns of a table that References lead to, at any depth.
-func referred(columns []contract.Column, table string) (names []string) {
-	for _, column := range columns {
-		for _, constraint := range column.Constraints {
-			if constraint.Kind == contract.References && constraint.Table == table {
-				names = append(names, constraint.Column)
-			}
-		}
-		names = append(names, referred(column.Type.Fields, table)...)
-	}
-	return names
 }
 
 // findDownstream starts at the listed tables, and at the edited models that are not stored. It gives the names that it reached.

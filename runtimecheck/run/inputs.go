@@ -14,6 +14,7 @@ import (
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/quarantine"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine"
 )
@@ -143,26 +144,18 @@ func (s *session) tableAt(ctx context.Context, name, ref string) (*relation, err
 
 func referencedTables(contracts ...*contract.Contract) []string {
 	var tables []string
-	eachReference(contracts, func(reference contract.Constraint) { tables = append(tables, reference.Table) })
+	eachReference(contracts, func(reference contract.ColumnRef) { tables = append(tables, reference.Table) })
 	slices.Sort(tables)
 	return slices.Compact(tables)
 }
 
-func eachReference(contracts []*contract.Contract, visit func(contract.Constraint)) {
-	var walk func([]contract.Column)
-	walk = func(columns []contract.Column) {
-		for _, column := range columns {
-			for _, constraint := range column.Constraints {
-				if constraint.Kind == contract.References {
-					visit(constraint)
-				}
-			}
-			walk(column.Type.Fields)
-		}
-	}
+func eachReference(contracts []*contract.Contract, visit func(contract.ColumnRef)) {
 	for _, c := range contracts {
-		if c != nil {
-			walk(c.Columns)
+		if c == nil {
+			continue
+		}
+		for _, target := range pipeline.Referenced(c.Columns) {
+			visit(target)
 		}
 	}
 }
@@ -202,7 +195,7 @@ func (in *inputs) reads(own *contract.Contract) []catalog.Read {
 			reads = append(reads, each.needs(in.step.Reads[i])...)
 		}
 		for _, each := range in.referenced {
-			eachReference([]*contract.Contract{own}, func(reference contract.Constraint) {
+			eachReference([]*contract.Contract{own}, func(reference contract.ColumnRef) {
 				if reference.Table == each.Name {
 					reads = append(reads, each.needs(graph.Read{Used: []string{reference.Column}})...)
 				}
