@@ -44,7 +44,7 @@ func (s *Snapshot) Describe(name string) (*Description, bool) {
 	if table.Model != nil {
 		d.Doc, d.Lost = cmp.Or(d.Doc, table.Model.Doc), c.Inference.Lost
 	}
-	stated := colname.Index(table.Contract.Columns)
+	stated, finder := colname.Index(table.Contract.Columns), newColumnFinder()
 	for _, known := range table.Facts.Columns {
 		known.Type = untyped.ToStored(known.Type)
 		column := describe(known)
@@ -55,9 +55,8 @@ func (s *Snapshot) Describe(name string) (*Description, bool) {
 			}
 		}
 		if table.Model != nil {
-			made, _ := c.made.Column(known.Name)
-			column.Lineage = s.withClaims(c, known.Name, made.Sources)
-			column.Doc = s.docOf(contract.ColumnRef{Table: table.Name, Column: known.Name})
+			column.Lineage = s.withClaims(c, known.Name, finder.made(c, known.Name).Sources)
+			column.Doc = s.docOf(finder, contract.ColumnRef{Table: table.Name, Column: known.Name})
 		}
 		d.Columns = append(d.Columns, column)
 	}
@@ -81,7 +80,7 @@ func describe(known facts.Column) Described {
 }
 
 // docOf gives a column's own doc, or that of the column that it is a plain copy of.
-func (s *Snapshot) docOf(ref contract.ColumnRef) string {
+func (s *Snapshot) docOf(finder columnFinder, ref contract.ColumnRef) string {
 	// Chains of copies are cut off, so that describing every table stays linear.
 	const longest = 100
 	queue := []contract.ColumnRef{ref}
@@ -91,14 +90,14 @@ func (s *Snapshot) docOf(ref contract.ColumnRef) string {
 		if table == nil {
 			continue
 		}
-		if column, _ := table.Contract.Column(ref.Column); column.Doc != "" {
+		if column := finder.declared(table.Contract, ref.Column); column.Doc != "" {
 			return column.Doc
 		}
 		if table.Model == nil {
 			continue
 		}
 		c := s.Model(ref.Table)
-		made, _ := c.made.Column(ref.Column)
+		made := finder.made(c, ref.Column)
 		if !made.Copy {
 			continue
 		}
