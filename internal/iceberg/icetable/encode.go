@@ -2,6 +2,7 @@ package icetable
 
 import (
 	"bytes"
+	"compress/flate"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -10,7 +11,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/iceberg-go"
-	"github.com/twmb/avro"
 	"github.com/twmb/avro/ocf"
 
 	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
@@ -86,11 +86,11 @@ func (h manifestHeader) newWriter(out *bytes.Buffer, layout object) (*ocf.Writer
 		metadata[key] = encoded
 	}
 	text, _ := json.Marshal(layout) // numbers and text always encode
-	schema, err := avro.Parse(string(text))
+	schema, err := parsedSchema(string(text))
 	if err != nil {
 		return nil, err
 	}
-	return ocf.NewWriter(out, schema, ocf.WithSchema(string(text)), ocf.WithMetadata(metadata), ocf.WithCodec(ocf.DeflateCodec(-1)))
+	return ocf.NewWriter(out, schema, ocf.WithSchema(string(text)), ocf.WithMetadata(metadata), ocf.WithCodec(deflate{ocf.DeflateCodec(flate.DefaultCompression)}))
 }
 
 func (h manifestHeader) record(location string, size int64, entries []iceberg.ManifestEntry, ranges []valueRange) iceberg.ManifestFile {

@@ -95,9 +95,23 @@ func (d *draft) save(ctx context.Context) (*Table, error) {
 	if err := storage.Write(ctx, d.warehouse.store, key, encoded); err != nil {
 		return nil, err
 	}
+	if err := d.sync(); err != nil {
+		return nil, err
+	}
 	t := &Table{warehouse: d.warehouse, location: d.warehouse.location(key), metadata: m, contract: c, written: d.written}
 	d.written = nil
 	return t, nil
+}
+
+// sync makes all the version's files durable at once, since they share their folders.
+func (d *draft) sync() (err error) {
+	keys := make([]string, len(d.written))
+	for i, location := range d.written {
+		if keys[i], err = key(location); err != nil {
+			return err
+		}
+	}
+	return d.warehouse.store.Sync(keys...)
 }
 
 // commit adds a snapshot and saves the version.
@@ -139,5 +153,9 @@ func (d *draft) commit(ctx context.Context, e edit) (*Table, error) {
 	if err := m.SetRef(icemeta.MainBranch, main); err != nil {
 		return nil, err
 	}
-	return d.save(ctx)
+	t, err := d.save(ctx)
+	if err == nil && !e.mode.KeepsRows() && !e.removesRows() {
+		t.onlyFiles = e.add
+	}
+	return t, err
 }

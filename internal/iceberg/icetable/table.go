@@ -25,6 +25,8 @@ type Table struct {
 	contract  contract.Contract
 	// written lists the files that making this version wrote, in this process.
 	written []string
+	// onlyFiles has all the data files of a version that replaced the rows, in this process.
+	onlyFiles []iceberg.DataFile
 	// scope is that of the write that made this version, in this process.
 	scope writemode.Scope
 }
@@ -79,25 +81,29 @@ func (w *Warehouse) discard(ctx context.Context, locations []string) {
 // statistics are complete, the nulls among them. Deleted rows are counted
 // too, so if there are delete files the counts are not exact.
 func (t *Table) Counts(ctx context.Context) (rows int64, nulls map[string]int64, exact bool, err error) {
-	data, deletes, err := t.Entries(ctx)
-	if err != nil {
-		return 0, nil, false, err
+	data, exact := t.onlyFiles, true
+	if data == nil {
+		entries, deletes, err := t.Entries(ctx)
+		if err != nil {
+			return 0, nil, false, err
+		}
+		data, exact = DataFiles(entries), len(deletes) == 0
 	}
 	byID, files := map[int]int64{}, map[int]int{}
-	for _, entry := range data {
-		rows += entry.DataFile().Count()
-		for id, n := range entry.DataFile().NullValueCounts() {
+	for _, file := range data {
+		rows += file.Count()
+		for id, n := range file.NullValueCounts() {
 			byID[id] += n
 			files[id]++
 		}
 	}
 	nulls = map[string]int64{}
 	for _, field := range t.metadata.Schema().Fields() {
-		if files[field.ID] == len(data) && (len(deletes) == 0 || byID[field.ID] == 0) {
+		if files[field.ID] == len(data) && (exact || byID[field.ID] == 0) {
 			nulls[field.Name] = byID[field.ID]
 		}
 	}
-	return rows, nulls, len(deletes) == 0, nil
+	return rows, nulls, exact, nil
 }
 
 // Entries returns the current snapshot's data files, oldest first, and its

@@ -234,7 +234,7 @@ func contentMD5(file *os.File) (string, error) {
 }
 
 // Sync has nothing to do: an object that exists is durable.
-func (*bucket) Sync(string) error { return nil }
+func (*bucket) Sync(...string) error { return nil }
 
 func (b *bucket) Remove(ctx context.Context, key string) error {
 	if path, found, _ := b.cache.find(b.name, b.prefix, key); found {

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/lakepact/lakepact/internal/diskfull"
 )
 
@@ -108,7 +110,7 @@ func (f folder) Create(key string) (*Upload, error) {
 	if err != nil {
 		return nil, f.explain(err)
 	}
-	return &Upload{path: f.path(key), finish: func(context.Context) error { return f.Sync(key) }, explain: f.explain}, nil
+	return &Upload{path: f.path(key), finish: func(context.Context) error { return nil }, explain: f.explain}, nil
 }
 
 func (f folder) explain(err error) error {
@@ -118,23 +120,30 @@ func (f folder) explain(err error) error {
 	return diskfull.Name(err)
 }
 
-// Sync flushes the file and each folder up to the root's parent, since any of them may be new.
-func (f folder) Sync(key string) error {
+// Sync flushes the files and, once, each folder up to the root's parent, since any of them may be new.
+// Flushes that wait together share the file system's commit.
+func (f folder) Sync(keys ...string) error {
 	if !f.durable {
 		return nil
 	}
-	for ; key != "."; key = path.Dir(key) {
-		if err := flush(f.path(key)); err != nil {
-			return err
+	names := map[string]bool{f.dir: true}
+	for _, key := range keys {
+		for ; key != "."; key = path.Dir(key) {
+			names[f.path(key)] = true
 		}
 	}
-	if err := flush(f.dir); err != nil {
-		return err
+	var flushing errgroup.Group
+	flushing.SetLimit(16)
+	for name := range names {
+		flushing.Go(func() error { return flush(name) })
 	}
-	if err := flush(filepath.Dir(f.dir)); !errors.Is(err, fs.ErrPermission) {
-		return err
-	}
-	return nil
+	flushing.Go(func() error {
+		if err := flush(filepath.Dir(f.dir)); !errors.Is(err, fs.ErrPermission) {
+			return err
+		}
+		return nil
+	})
+	return f.explain(flushing.Wait())
 }
 
 func flush(name string) error {

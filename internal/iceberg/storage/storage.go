@@ -22,8 +22,8 @@ type Store interface {
 	Size(ctx context.Context, key string) (int64, error)
 	// Create starts a new file.
 	Create(key string) (*Upload, error)
-	// Sync makes a file that another program wrote durable.
-	Sync(key string) error
+	// Sync returns once these files, whoever wrote them, would survive a crash.
+	Sync(keys ...string) error
 	// Remove deletes a file, if it is there.
 	Remove(ctx context.Context, key string) error
 	// Walk visits every file.
@@ -56,7 +56,7 @@ func Open(root string) (Store, error) {
 // Scratch returns a folder whose files need not survive a crash.
 func Scratch(dir string) Store { return folder{dir: dir} }
 
-// Write stores a whole file.
+// Write stores a whole file, which is durable after Sync.
 func Write(ctx context.Context, store Store, key string, data []byte) error {
 	upload, err := store.Create(key)
 	if err != nil {

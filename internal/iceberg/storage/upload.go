@@ -27,7 +27,7 @@ func (u *Upload) Write(p []byte) (int, error) {
 	return n, u.explain(errors.Join(err, file.Close()))
 }
 
-// Finish returns once the file would survive a crash.
+// Finish returns once the file can be read. It is durable after the store's Sync.
 func (u *Upload) Finish(ctx context.Context) error {
 	crash.Point()
 	return u.explain(u.finish(ctx))
