@@ -43,6 +43,8 @@ type operation struct {
 	// uses lists the other commits whose files the change relies on.
 	uses             []string
 	validate, dryRun bool
+	// unflushed marks a draft, which its run's publication or failure makes durable.
+	unflushed bool
 	// finish runs in the transaction that moves the branch.
 	finish func(*session, *Outcome) error
 }
@@ -70,9 +72,13 @@ func (c *Catalog) advance(ctx context.Context, op operation) (*Outcome, error) {
 		}
 		return err
 	}
+	write := c.db.Write
+	if op.unflushed {
+		write = c.db.WriteUnflushed
+	}
 	err := c.db.Read(ctx, decide)
 	if err == nil && !op.dryRun && (!plan.Empty() || op.finish != nil) {
-		err = c.db.Write(ctx, func(conn *store.Conn) error {
+		err = write(ctx, func(conn *store.Conn) error {
 			if err := decide(conn); err != nil || conn.Err() != nil {
 				return err
 			}

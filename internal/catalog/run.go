@@ -178,7 +178,7 @@ func (r *Run) draft(ctx context.Context, w Write, contents map[string]string, us
 		return p.Draft(record)
 	}
 	_, err = r.catalog.advance(ctx, operation{
-		branch: r.Branch, message: "Draft " + w.Table, run: r.ID, uses: uses, waived: waive(false, true),
+		branch: r.Branch, message: "Draft " + w.Table, run: r.ID, uses: uses, waived: waive(false, true), unflushed: true,
 		admit: func(s *session, _ *Snapshot) error { return r.stillRunning(s) },
 		plan: func(p *ledger.Plan, files *fileWork) error {
 			v, err := add(p, files, w)
@@ -197,7 +197,9 @@ func (r *Run) draft(ctx context.Context, w Write, contents map[string]string, us
 
 // Record keeps a step's outcome as JSON, in place of any earlier one of that name.
 func (r *Run) Record(ctx context.Context, step string, record any) error {
-	return r.catalog.write(context.WithoutCancel(ctx), func(s *session) error {
+	ctx = context.WithoutCancel(ctx)
+	return r.catalog.db.WriteUnflushed(ctx, func(conn *store.Conn) error {
+		s := r.catalog.session(ctx, conn)
 		s.Exec("INSERT INTO steps VALUES (?, ?, ?, ?) ON CONFLICT (run, name) DO UPDATE SET body = excluded.body", r.ID, step, now().UnixMicro(), s.encode(record))
 		return nil
 	})

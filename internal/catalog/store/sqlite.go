@@ -77,12 +77,19 @@ func openChecked(ctx context.Context, path, options string) (*DB, error) {
 }
 
 func openFile(path, options string) *DB {
+	writers := make(chan struct{}, 1)
+	db := openPool(path, options+"&_sync=FULL", writers)
+	db.unflushed = openPool(path, options+"&_sync=NORMAL", writers)
+	return db
+}
+
+func openPool(path, options string, writers chan struct{}) *DB {
 	// The busy timeout is short because SQLite's own wait cannot be interrupted.
-	source := url.URL{Scheme: "file", Path: path, RawQuery: options + "&_txlock=immediate&_sync=FULL&_busy_timeout=200"}
+	source := url.URL{Scheme: "file", Path: path, RawQuery: options + "&_txlock=immediate&_busy_timeout=200"}
 	pool, _ := sql.Open("sqlite3", source.String()) // It fails only for an unknown driver.
 	pool.SetMaxIdleConns(8)
 	folder := filepath.Dir(path)
-	return &DB{Name: folder, engine: &sqlite{folder: folder, pool: pool}, pool: pool, writers: make(chan struct{}, 1)}
+	return &DB{Name: folder, engine: &sqlite{folder: folder, pool: pool}, pool: pool, writers: writers}
 }
 
 // create builds the database under another name, so that nobody sees half of one.

@@ -4,6 +4,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql"
@@ -64,10 +65,17 @@ type DB struct {
 	pool   *sql.DB
 	// writers bounds this process's open transactions, and queues the rest in order.
 	writers chan struct{}
+	// unflushed is the same database, with commits that do not wait for the disk. It may be nil.
+	unflushed *DB
 }
 
 // Close releases the connections.
-func (db *DB) Close() error { return db.pool.Close() }
+func (db *DB) Close() (err error) {
+	if db.unflushed != nil {
+		err = db.unflushed.Close()
+	}
+	return errors.Join(err, db.pool.Close())
+}
 
 // NewID returns size random bytes in hexadecimal.
 func NewID(size int) string {
@@ -95,6 +103,12 @@ func (db *DB) Read(ctx context.Context, work func(*Conn) error) error {
 // often outages make it start again.
 func (db *DB) Write(ctx context.Context, work func(*Conn) error) error {
 	return db.write(ctx, false, work)
+}
+
+// WriteUnflushed is Write for work that can be done again. It survives the death of this process. A loss of
+// power may undo it, along with all that followed, until the next Write makes it durable.
+func (db *DB) WriteUnflushed(ctx context.Context, work func(*Conn) error) error {
+	return cmp.Or(db.unflushed, db).write(ctx, false, work)
 }
 
 // WriteAlone is Write with every other writer held off.
