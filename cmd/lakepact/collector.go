@@ -37,6 +37,9 @@ func tuneCollector() []byte {
 	return make([]byte, 48<<20)
 }
 
+// spareCollections keeps a run of small steps from collecting after every few, with a block such as tuneCollector's.
+func spareCollections() []byte { return make([]byte, 32<<20) }
+
 // collectInPauses puts off collections while an editor's messages arrive, since one slows each edit that it overlaps.
 func collectInPauses(messages io.Reader) io.Reader {
 	if !setCollector(typingGrowth) {

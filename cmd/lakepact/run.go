@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -68,6 +69,7 @@ func runCommand(c *cli) *cobra.Command {
 		if err := completeRunRequest(&request, c.env, args, parameters); err != nil {
 			return err
 		}
+		defer runtime.KeepAlive(spareCollections())
 		began := time.Now()
 		progress := newProgress(os.Stderr)
 		request.Observer = progress

@@ -5,6 +5,7 @@ package duck
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unsafe"
@@ -15,7 +16,10 @@ import (
 )
 
 // DB is an in-memory database.
-type DB struct{ handle mapping.Database }
+type DB struct {
+	handle mapping.Database
+	locked bool
+}
 
 // Open starts a database that never loads or downloads an extension. Settings
 // are those that DuckDB takes at start-up.
@@ -43,17 +47,35 @@ func (db *DB) Close() { mapping.Close(&db.handle) }
 // Conn is a connection, for one goroutine at a time.
 type Conn struct{ Handle mapping.Connection }
 
+// dialect has the settings of every connection.
+var dialect = []string{"errors_as_json = true", "TimeZone = 'UTC'", "lambda_syntax = 'ENABLE_SINGLE_ARROW'"}
+
 // Connect opens a connection in UTC, with Lakepact's dialect, whose errors are *Error values.
 func (db *DB) Connect() (*Conn, error) {
 	c := &Conn{}
 	if mapping.Connect(db.handle, &c.Handle) == mapping.StateError {
 		return nil, &Error{Message: "cannot connect to DuckDB"}
 	}
-	if err := c.Exec(`SET errors_as_json = true; SET TimeZone = 'UTC'; SET lambda_syntax = 'ENABLE_SINGLE_ARROW'`); err != nil {
+	if db.locked {
+		return c, nil
+	}
+	if err := c.Exec("SET " + strings.Join(dialect, "; SET ")); err != nil {
 		c.Close()
 		return nil, err
 	}
 	return c, nil
+}
+
+// Lock gives every later connection these settings, each written as "name = value", and lets none change any.
+func (db *DB) Lock(settings ...string) error {
+	c, err := db.Connect()
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	err = c.Exec("SET GLOBAL " + strings.Join(slices.Concat(dialect, settings, []string{"lock_configuration = true"}), "; SET GLOBAL "))
+	db.locked = err == nil
+	return err
 }
 
 // Close ends the connection.

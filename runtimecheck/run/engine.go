@@ -58,6 +58,7 @@ func (s *session) job(t *task, in *inputs) *engine.Job {
 	return &engine.Job{
 		Step: t.step, Namespace: s.Plan.Project.Namespace, Inputs: tablesOf(in.read), Referenced: tablesOf(in.referenced),
 		Parameters: s.parameters.of(t.step), TempDir: s.scratch.folder, Log: t.log, Rows: &t.rows, Judged: t.judged,
+		Databases: s.scratch.databases,
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/duck/stream"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 )
 
@@ -19,6 +20,7 @@ const scratchPrefix = "lakepact-run-"
 type scratch struct {
 	folder    string
 	warehouse *icetable.Warehouse
+	databases *stream.Pool
 }
 
 func newScratch(run string) (scratch, error) {
@@ -29,10 +31,13 @@ func newScratch(run string) (scratch, error) {
 	if err != nil {
 		return scratch{}, fmt.Errorf("cannot make a temporary folder: %w; set TMPDIR to another place", err)
 	}
-	return scratch{folder, icetable.Scratch(filepath.Join(folder, "tables"))}, nil
+	return scratch{folder, icetable.Scratch(filepath.Join(folder, "tables")), &stream.Pool{Dir: folder}}, nil
 }
 
-func (s scratch) remove() { _ = os.RemoveAll(s.folder) }
+func (s scratch) remove() {
+	s.databases.Close()
+	_ = os.RemoveAll(s.folder)
+}
 
 // sweepScratch removes what this catalog's killed runs left behind.
 func sweepScratch(ctx context.Context, lake *catalog.Catalog) {

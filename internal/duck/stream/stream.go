@@ -1,4 +1,4 @@
-// Package stream runs one query on a DuckDB of its own and streams the result
+// Package stream runs one query on a DuckDB that it has to itself, and streams the result
 // as Arrow. The query can read the files of the views it was given, and no others.
 package stream
 
@@ -19,6 +19,7 @@ import (
 	"github.com/duckdb/duckdb-go/v2/mapping"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/diskfull"
 	"github.com/lakepact/lakepact/internal/duck"
 )
 
@@ -35,6 +36,8 @@ type Query struct {
 	TempDir string
 	// Settings are DuckDB's own, such as memory_limit.
 	Settings map[string]string
+	// Pool, if set, may lend the database.
+	Pool *Pool
 	// Reshape, if set, gets the query's columns and returns the expressions to
 	// select instead, in which #1 is the first. SQL then has no parameters and no semicolon.
 	Reshape func([]contract.Column) []string
@@ -44,8 +47,10 @@ type Query struct {
 // and a HUGEINT as a decimal, so judge the types by Columns.
 type Rows struct {
 	result
-	ctx       context.Context
+	ctx context.Context
+	// One of db and lent is set.
 	db        *duck.DB
+	lent      *pooled
 	conn      *duck.Conn
 	statement mapping.PreparedStatement
 	// parameters have their widths, once those are chosen.
@@ -55,8 +60,9 @@ type Rows struct {
 
 	refs  atomic.Int64
 	batch arrow.RecordBatch
-	ended bool
-	err   error
+	// complete means that the query gave all its rows.
+	ended, complete bool
+	err             error
 }
 
 // Run starts a query, which ctx interrupts. What DuckDB refuses is a *duck.Error.
@@ -66,7 +72,11 @@ func Run(ctx context.Context, q Query) (*Rows, error) {
 	}
 	r := &Rows{ctx: ctx, spill: filepath.Join(cmp.Or(q.TempDir, os.TempDir()), "lakepact-spill-"+rand.Text())}
 	r.refs.Store(1)
-	err := r.open(q)
+	open := r.open
+	if q.suitsPool() {
+		open = r.borrow
+	}
+	err := open(q)
 	if err == nil {
 		err = r.prepare(q)
 	}
@@ -77,27 +87,57 @@ func Run(ctx context.Context, q Query) (*Rows, error) {
 		err = r.start(r.statement)
 	}
 	if err != nil {
+		r.fail(err)
 		r.Release()
-		return nil, cmp.Or(ctx.Err(), err)
+		return nil, r.err
 	}
 	return r, nil
 }
 
-func (r *Rows) open(q Query) (err error) {
+// gregorian keeps the calendar from following the machine's locale.
+const gregorian = "Calendar = 'gregorian'"
+
+func startSettings(spill string) map[string]string {
 	// The file cache would keep every byte read, and each is read once.
-	settings := map[string]string{"temp_directory": r.spill, "enable_external_file_cache": "false"}
+	return map[string]string{"temp_directory": spill, "enable_external_file_cache": "false"}
+}
+
+func (r *Rows) connect(db *duck.DB) (err error) {
+	if r.conn, err = db.Connect(); err == nil {
+		r.unwatch = interruptWhenDone(r.ctx, r.conn)
+	}
+	return err
+}
+
+// borrow is open on a database of the pool's.
+func (r *Rows) borrow(q Query) (err error) {
+	if r.lent, err = q.Pool.take(); err != nil {
+		return diskfull.Name(err)
+	}
+	views, err := r.lent.admit(r.ctx, q)
+	if err != nil {
+		return diskfull.Name(err)
+	}
+	if err := r.connect(r.lent.DB); err != nil {
+		return err
+	}
+	if err := r.conn.Exec(useSchema(q.Namespace)); err != nil {
+		return err
+	}
+	return r.define(views, q.SQL)
+}
+
+func (r *Rows) open(q Query) (err error) {
+	settings := startSettings(r.spill)
 	maps.Copy(settings, q.Settings)
 	r.db, err = duck.Open(settings)
 	if err != nil {
 		return err
 	}
-	if r.conn, err = r.db.Connect(); err != nil {
+	if err := r.connect(r.db); err != nil {
 		return err
 	}
-	r.unwatch = interruptWhenDone(r.ctx, r.conn)
-	// The calendar would otherwise follow the machine's locale.
-	schema := schemaName(q.Namespace)
-	setup := "SET Calendar = 'gregorian'; CREATE SCHEMA IF NOT EXISTS " + schema + "; USE " + schema + "; "
+	setup := "SET " + gregorian + "; " + useSchema(q.Namespace)
 	if !q.Now.IsZero() {
 		setup += stopClock(q.Now)
 	}
@@ -105,8 +145,14 @@ func (r *Rows) open(q Query) (err error) {
 		return err
 	}
 	views := q.Views
-	if slices.ContainsFunc(views, func(view View) bool { return view.deferred != nil }) {
+	if slices.ContainsFunc(views, View.isDeferred) {
 		if views, err = r.openDeferred(q); err != nil {
+			return err
+		}
+	}
+	if slices.ContainsFunc(views, View.isWide) {
+		// This one compares each selected expression with every other.
+		if err := r.conn.Exec("SET disabled_optimizers = 'projection_placement'"); err != nil {
 			return err
 		}
 	}
@@ -210,10 +256,18 @@ func (r *Rows) Next() bool {
 		r.batch, r.err = r.next()
 	}
 	if r.err != nil {
-		r.err = cmp.Or(r.ctx.Err(), r.err)
+		r.fail(r.err)
 	}
 	r.ended = r.batch == nil
+	r.complete = r.ended && r.err == nil
 	return !r.ended
+}
+
+func (r *Rows) fail(err error) {
+	if r.lent != nil {
+		err = r.lent.withFileNames(err)
+	}
+	r.err = cmp.Or(r.ctx.Err(), err)
 }
 
 func (r *Rows) dropBatch() {
@@ -235,22 +289,30 @@ func (r *Rows) Err() error { return r.err }
 // Retain adds a reference.
 func (r *Rows) Retain() { r.refs.Add(1) }
 
-// Release drops a reference. The last one stops the query and closes its database.
+// Release drops a reference. The last one stops the query, and closes its database or gives it back.
 func (r *Rows) Release() {
 	if r.refs.Add(-1) != 0 {
 		return
 	}
 	r.dropBatch()
 	r.ended = true
+	emptied := false
 	if r.conn != nil {
 		r.unwatch()
-		mapping.Interrupt(r.conn.Handle)
+		if !r.complete {
+			mapping.Interrupt(r.conn.Handle)
+		}
 		r.close()
 		mapping.DestroyPrepare(&r.statement)
+		// A query that failed or was stopped may have left its database in any state.
+		emptied = r.lent != nil && r.complete && r.lent.empty(r.conn)
 		r.conn.Close()
+	}
+	if r.lent != nil {
+		r.lent.giveBack(emptied)
 	}
 	if r.db != nil {
 		r.db.Close()
+		_ = os.RemoveAll(r.spill) // DuckDB removes it too, unless it failed midway
 	}
-	_ = os.RemoveAll(r.spill) // DuckDB removes it too, unless it failed midway
 }

@@ -42,7 +42,7 @@ func (r *Rows) needs(q Query) ([]pushdown.Need, error) {
 		}
 	}
 	everything := make([]pushdown.Need, len(standIns))
-	if !q.canBePlanned() {
+	if !q.readsOnlyViews() {
 		return everything, nil
 	}
 	r.parameters = r.conn.Fit(q.SQL, q.Params)
@@ -65,8 +65,8 @@ func (r *Rows) needs(q Query) ([]pushdown.Need, error) {
 // that binds a query of its own, which could open any file.
 var unplanned = []string{"getvariable", "current_setting", "json_serialize_plan"}
 
-// canBePlanned reports whether the query is sure to read only its views.
-func (q Query) canBePlanned() bool {
+// readsOnlyViews reports whether the query is sure to read only its views, and no settings or variables.
+func (q Query) readsOnlyViews() bool {
 	tree := sql.Parse(sql.ForEngine(q.SQL), sql.DuckDB)
 	outline, folded := tree.Outline, sql.Fold(q.SQL)
 	if len(tree.Errors) > 0 || len(outline.Faults) > 0 || outline.Open || outline.ColumnsFromData {
@@ -107,7 +107,7 @@ func (r *Rows) openDeferred(q Query) ([]View, error) {
 		if err != nil {
 			return nil, err
 		}
-		views[i].Source = Source{SQL: strings.ReplaceAll(view.SQL, view.deferred.standIn.SQL, source.SQL), Files: slices.Concat(view.Files, source.Files)}
+		views[i].Source = Source{SQL: strings.ReplaceAll(view.SQL, view.deferred.standIn.SQL, source.SQL), Files: slices.Concat(view.Files, source.Files), Width: source.Width}
 		needs = needs[1:]
 	}
 	return views, nil

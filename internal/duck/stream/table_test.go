@@ -11,7 +11,7 @@ func TestOnlyAQueryOfItsViewsIsPlanned(t *testing.T) {
 		"SELECT JSON_serialize_plan('FROM ''other.csv''') FROM t": false,
 	} {
 		q := Query{SQL: query, Namespace: "public", Views: []View{{Namespace: "public", Name: "t"}}}
-		if got := q.canBePlanned(); got != want {
+		if got := q.readsOnlyViews(); got != want {
 			t.Errorf("%s: got %v", query, got)
 		}
 	}

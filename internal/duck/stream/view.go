@@ -9,10 +9,12 @@ import (
 	"github.com/lakepact/lakepact/internal/duck"
 )
 
-// Source is a SELECT and the files that it reads.
+// Source is a SELECT and the files that it reads, each through ReadParquet.
 type Source struct {
 	SQL   string
 	Files []string
+	// Width is how many columns it has, or 0 if that is not known.
+	Width int
 	// Check, if set, may refuse a query that would misread the source.
 	Check func(Reading) error
 
@@ -86,6 +88,15 @@ func confinement(views []View) string {
 }
 
 func schemaName(namespace string) string { return "memory." + duck.Quote(cmp.Or(namespace, "main")) }
+
+func useSchema(namespace string) string {
+	return "CREATE SCHEMA IF NOT EXISTS " + schemaName(namespace) + "; USE " + schemaName(namespace) + "; "
+}
+
+func (v View) isDeferred() bool { return v.deferred != nil }
+
+// isWide reports whether the view has so many columns that a search of every pair would take longer than most queries.
+func (v View) isWide() bool { return v.Width > 256 }
 
 func (v View) check(conn *duck.Conn, query string) error {
 	if v.Check == nil {

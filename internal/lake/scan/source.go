@@ -89,7 +89,7 @@ func (p Part) sourceFor(ctx context.Context, fileColumn string, need pushdown.Ne
 	if err != nil {
 		return stream.Source{}, err
 	}
-	var source stream.Source
+	source := stream.Source{Width: len(p.fields)}
 	for _, file := range slices.Concat(files, deleting) {
 		source.Files = append(source.Files, file.path)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/duck/stream"
 	"github.com/lakepact/lakepact/internal/lake/ingest"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
@@ -37,6 +38,8 @@ type Job struct {
 	Inputs, Referenced Tables
 	Parameters         Parameters
 	TempDir            string
+	// Databases spares a small query the start of DuckDB. It may be nil.
+	Databases *stream.Pool
 
 	// Log takes what the step prints, and Rows counts what it has produced.
 	Log  io.Writer

@@ -16,7 +16,7 @@ import (
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine"
 )
 
-// Engine has no state, since each query gets a database of its own.
+// Engine has no state, since each query has a database to itself.
 type Engine struct{}
 
 // Runs takes every query.
@@ -30,7 +30,7 @@ func (Engine) Prepare(context.Context, string, *graph.Step) (engine.Setup, error
 // Produce streams the query's rows.
 func (Engine) Produce(ctx context.Context, job *engine.Job) (*engine.Output, error) {
 	step := job.Step
-	query := stream.Query{SQL: step.SQL, Params: job.Parameters.Bound(), Namespace: job.Namespace, TempDir: job.TempDir}
+	query := stream.Query{SQL: step.SQL, Params: job.Parameters.Bound(), Namespace: job.Namespace, TempDir: job.TempDir, Pool: job.Databases}
 	for _, input := range job.Inputs {
 		view, err := input.View(ctx, true)
 		if err != nil {
