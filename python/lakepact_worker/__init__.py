@@ -51,6 +51,17 @@ def main() -> None:
     os.close(_OUTPUT)
 
 
+def main_warm() -> None:
+    """Serves each request in a fork of this process."""
+    from lakepact_worker import preload
+
+    imports = preload.Imports()
+    from lakepact_worker import warm  # Only here, so that what it imports is recorded.
+
+    warm.serve(imports)
+    main()
+
+
 def _serve(request: dict[str, Any]) -> dict[str, Any]:
     # Before the project joins the path, where its files could shadow what PyArrow imports.
     from lakepact_worker import batches, cluster, inputs, outputs

@@ -14,6 +14,7 @@ from typing import Any
 
 _PACKAGE = "__project__"
 _LIBRARY = Path(__file__).parent.parent
+_INSTALLED = (f"{_LIBRARY}/", f"{Path(ast.__file__).parent}/")
 _unsaved: dict[str, str] = {}
 
 
@@ -27,10 +28,8 @@ def owns(root: str, path: str) -> bool:
 
 def is_installed(path: str) -> bool:
     """Whether a file belongs to Python, to an installed package or to Lakepact."""
-    place = Path(path)
-    if "site-packages" in place.parts or "dist-packages" in place.parts:
-        return True
-    return place.is_relative_to(_LIBRARY) or is_standard_library(path)
+    # Texts are compared, since this is asked of every loaded module, and Path is slow.
+    return "/site-packages/" in path or "/dist-packages/" in path or path.startswith(_INSTALLED)
 
 
 def is_standard_library(path: str) -> bool:

@@ -33,6 +33,15 @@ func newEngines(r Request) (engines []Engine, secrets []string) {
 	return []Engine{cluster, duckdb.Engine{}, functions}, cluster.Secrets()
 }
 
+// closeEngines ends what the engines keep between steps.
+func closeEngines(engines []Engine) {
+	for _, e := range engines {
+		if keeper, ok := e.(interface{ Close() }); ok {
+			keeper.Close()
+		}
+	}
+}
+
 // assignEngines gives each step to the first engine that takes it.
 func (s *session) assignEngines(ctx context.Context, engines []Engine) (err error) {
 	for _, e := range engines {

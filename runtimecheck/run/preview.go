@@ -35,6 +35,7 @@ func Preview(ctx context.Context, request Request, sample Sample) (err error) {
 	s := newSession(request)
 	s.id, s.DryRun, s.FailFast = rand.Text(), true, true
 	engines, secrets := newEngines(request)
+	defer closeEngines(engines)
 	if err := s.prepare(ctx, secrets); err != nil {
 		return err
 	}

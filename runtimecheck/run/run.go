@@ -103,6 +103,7 @@ type session struct {
 // was written. Once it has begun, a failure is in the result.
 func Run(ctx context.Context, request Request) (*Result, error) {
 	engines, secrets := newEngines(request)
+	defer closeEngines(engines)
 	return runOn(ctx, request, engines, secrets)
 }
 

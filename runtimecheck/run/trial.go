@@ -45,6 +45,7 @@ type Given struct {
 // The request's plan has only its project. An error means that none could begin, or that ctx ended.
 func Try(ctx context.Context, request Request, trials []*Trial) error {
 	engines, secrets := newEngines(request)
+	defer closeEngines(engines)
 	sessions := make([]*session, len(trials))
 	for i, trial := range trials {
 		s := newSession(request)

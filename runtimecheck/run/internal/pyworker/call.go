@@ -20,6 +20,8 @@ type Call struct {
 	// Python is the interpreter, and Library is what Unpack returned.
 	Python  string `json:"-"`
 	Library string `json:"-"`
+	// Warm, if set, spares the call the start of Python and its libraries.
+	Warm *Warm `json:"-"`
 	// Root is the project's folder, in which the worker runs. File and the
 	// folders in Path, from which it imports, are absolute.
 	Root        string   `json:"root"`

@@ -20,7 +20,14 @@ import (
 )
 
 // The library replaces the working folder on sys.path, where a project's file could shadow it.
-const bootstrap = "import sys; sys.path[0] = sys.argv[1]; import lakepact_worker; lakepact_worker.main()"
+const bootstrap = "import sys; sys.path[0] = sys.argv[1]; import lakepact_worker; lakepact_worker."
+
+// command starts Python on a function of the worker's package.
+func command(call Call, function string) *exec.Cmd {
+	cmd := exec.Command(call.Python, "-u", "-X", "utf8", "-X", "faulthandler", "-c", bootstrap+function+"()", call.Library)
+	cmd.Dir = call.Root
+	return cmd
+}
 
 // exitGrace is how long a worker that has answered may take to exit. A thread
 // that the model left running would keep it alive for ever.
@@ -58,11 +65,8 @@ func Start(ctx context.Context, call Call) (*Worker, error) {
 		return nil, err
 	}
 	defer closeAll(theirs)
-	cmd := exec.Command(call.Python, "-u", "-X", "utf8", "-X", "faulthandler", "-c", bootstrap, call.Library)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = call.Root, call.Log, call.Log, theirs
-
 	ctx, stop := context.WithCancelCause(ctx)
-	wait, err := child.Start(ctx, cmd)
+	wait, err := startProcess(ctx, call, theirs)
 	if err != nil {
 		stop(nil)
 		closeAll(ours)
@@ -78,6 +82,18 @@ func Start(ctx context.Context, call Call) (*Worker, error) {
 	}
 	w.tasks.Go(func() { w.supervise(ctx, wait) })
 	return w, nil
+}
+
+// startProcess forks a warm Python if there is one that can take the call.
+func startProcess(ctx context.Context, call Call, pipes []*os.File) (wait func() error, err error) {
+	if call.Warm != nil {
+		if wait, err := call.Warm.fork(ctx, call, pipes); err == nil {
+			return wait, nil
+		}
+	}
+	cmd := command(call, "main")
+	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = call.Log, call.Log, pipes
+	return child.Start(ctx, cmd)
 }
 
 func (w *Worker) feed(rows array.RecordReader, pipe *os.File) {

@@ -33,6 +33,12 @@ def divide(rows):
 def vanish(rows):
     os._exit(0)
 
+def leave(rows):
+    os._exit(7)
+
+def be_killed(rows):
+    os.kill(os.getpid(), 9)
+
 def late(stop):
     def batches():
         yield pa.record_batch({"n": [1]})
@@ -84,6 +90,23 @@ func call(ctx context.Context, t *testing.T, c Call) (rows int64, err error) {
 	if err = errors.Join(err, os.WriteFile(c.File, []byte(models), 0o600)); err != nil {
 		t.Fatal(err)
 	}
+	if c.Warm != nil {
+		defer c.Warm.Close()
+	}
+	return count(ctx, t, c)
+}
+
+// inBothWays runs a test with a fresh process, and with a forked one.
+func inBothWays(t *testing.T, name string, test func(*testing.T, *Warm)) {
+	for way, warm := range map[string]*Warm{"fresh": nil, "warm": {}} {
+		t.Run(name+"/"+way, func(t *testing.T) {
+			t.Parallel()
+			test(t, warm)
+		})
+	}
+}
+
+func count(ctx context.Context, t *testing.T, c Call) (rows int64, err error) {
 	worker, err := Start(ctx, c)
 	if err != nil {
 		t.Fatal(err)
@@ -113,13 +136,14 @@ func TestCalls(t *testing.T) {
 		{function: "same", inputErr: broken, err: broken.Error()},
 		{function: "divide", err: "Traceback (most recent call last):\n  File \"models.py\", line 12, in divide\n"},
 		{function: "vanish", err: "ended before the function returned"},
+		{function: "leave", err: "(exit status 7)"},
+		{function: "be_killed", err: "(signal: killed, which often means that memory ran out)"},
 		{function: "raise_late", err: "KeyError: 'lost'"},
 		{function: "vanish_late", err: "ended before the function returned"},
 	} {
-		t.Run(c.function, func(t *testing.T) {
-			t.Parallel()
+		inBothWays(t, c.function, func(t *testing.T, warm *Warm) {
 			var log strings.Builder
-			rows, err := call(t.Context(), t, Call{Function: c.function, Log: &log, Inputs: []Input{{"rows", c.frame, input(t, c.inputErr)}}})
+			rows, err := call(t.Context(), t, Call{Warm: warm, Function: c.function, Log: &log, Inputs: []Input{{"rows", c.frame, input(t, c.inputErr)}}})
 			if c.err == "" && (err != nil || rows != c.rows) {
 				t.Errorf("%d rows, %v", rows, err)
 			}
@@ -146,9 +170,13 @@ func (s *stopOnPrint) Write(text []byte) (int, error) {
 
 func TestCancellingEndsTheWorkersChildren(t *testing.T) {
 	t.Parallel()
+	inBothWays(t, "hang", cancelHanging)
+}
+
+func cancelHanging(t *testing.T, warm *Warm) {
 	ctx, stop := context.WithCancel(t.Context())
 	log := &stopOnPrint{stop: stop}
-	if _, err := call(ctx, t, Call{Function: "hang", Log: log, Inputs: []Input{{"rows", "", input(t, nil)}}}); !errors.Is(err, context.Canceled) {
+	if _, err := call(ctx, t, Call{Warm: warm, Function: "hang", Log: log, Inputs: []Input{{"rows", "", input(t, nil)}}}); !errors.Is(err, context.Canceled) {
 		t.Fatalf("ended with %v", err)
 	}
 	for deadline := time.Now().Add(10 * time.Second); ; time.Sleep(20 * time.Millisecond) {

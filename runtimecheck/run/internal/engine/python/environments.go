@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 
 	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/cachedir"
@@ -14,7 +15,7 @@ import (
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/pyworker"
 )
 
-// Engine serves one run. Prepare every step before running any.
+// Engine serves one run. Prepare every step before running any, and close it after the last.
 type Engine struct {
 	// Root is the project's folder, and Version the project's version of Python, or "".
 	Root, Version string
@@ -29,9 +30,33 @@ type Engine struct {
 
 	finder       *pyenv.Finder
 	environments map[*graph.Step]pyenv.Environment
+	interpreters map[string]*interpreter
 	// library is the folder of the Python package, and projectLibraries what the project imports.
 	library          string
 	projectLibraries []string
+}
+
+// An interpreter is shared by the steps whose environment it is.
+type interpreter struct {
+	steps  int
+	called atomic.Bool
+	warm   pyworker.Warm
+}
+
+// warmFor returns nil for what may be the interpreter's only call, which a warm Python would not speed up.
+func (e *Engine) warmFor(step *graph.Step) *pyworker.Warm {
+	python := e.interpreters[e.environments[step].Python]
+	if !python.called.Swap(true) && python.steps == 1 {
+		return nil
+	}
+	return &python.warm
+}
+
+// Close ends the warm Pythons.
+func (e *Engine) Close() {
+	for _, python := range e.interpreters {
+		python.warm.Close()
+	}
 }
 
 // Prepare finds or builds the step's environment.
@@ -42,11 +67,14 @@ func (e *Engine) Prepare(ctx context.Context, name string, step *graph.Step) (_ 
 			return engine.Setup{}, fmt.Errorf("cannot unpack the Python package: %w; set LAKEPACT_CACHE_DIR to a writable folder", err)
 		}
 		e.finder = &pyenv.Finder{Override: e.Override, Project: e.Root, Cache: cache, Notify: e.Notify}
-		e.environments = map[*graph.Step]pyenv.Environment{}
+		e.environments, e.interpreters = map[*graph.Step]pyenv.Environment{}, map[string]*interpreter{}
 	}
 	if e.environments[step], err = e.finder.Find(ctx, e.needs(step)); err != nil {
 		return engine.Setup{}, fmt.Errorf("%s: %w", name, err)
 	}
+	python := e.environments[step].Python
+	e.interpreters[python] = cmp.Or(e.interpreters[python], &interpreter{})
+	e.interpreters[python].steps++
 	return engine.Setup{Environment: e.environments[step].Fingerprint, LoadsFiles: true}, nil
 }
 

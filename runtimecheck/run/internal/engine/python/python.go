@@ -82,7 +82,7 @@ func (e *Engine) request(job *engine.Job) pyworker.Call {
 	step := job.Step
 	file := filepath.Join(e.Root, step.File)
 	request := pyworker.Call{
-		Python: e.environments[step].Python, Library: e.library, Log: job.Log,
+		Python: e.environments[step].Python, Library: e.library, Warm: e.warmFor(step), Log: job.Log,
 		Root: e.Root, File: file, Path: slices.Compact([]string{filepath.Dir(file), e.Root, filepath.Join(e.Root, "src")}),
 		Function: step.Function.Text, Expectation: step.Expectation, Unsaved: e.Unsaved,
 		Shape: pyworker.ShapeOf(contract.StructOf(step.Contract.Columns...)), Declared: pyworker.DeclaredOf(step.Contract.Columns),
