@@ -5,7 +5,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from measure import LAKEPACT, Sample, medians, row, timed
+from measure import LAKEPACT, Sample, cells, medians, row, timed
 
 APPENDS = 1000
 PARTITIONS = 2000
@@ -31,10 +31,13 @@ def megabytes_after_appends(project: Path, total: int) -> float:
 def metadata(project: Path) -> None:
     (project / "row.csv").write_text("id,city,fare,at\n1,Oslo,3.5,2026-01-01 10:00:00\n")
     first, second = (megabytes_after_appends(project, total) for total in (APPENDS, 2 * APPENDS))
-    print(
-        f"| Metadata of {2 * APPENDS:,} one-row appends | {second:.1f} MB "
-        f"| the same of {APPENDS:,} | {first:.1f} MB | {second / first:.2f} times the size |",
-        flush=True,
+    cells(
+        f"Metadata of {2 * APPENDS:,} one-row appends",
+        f"{second:.1f} MB",
+        f"the same of {APPENDS:,}",
+        f"{first:.1f} MB",
+        f"{second / first:.2f} times the size",
+        "",
     )
 
 

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 from measure import LAKEPACT, WORK, Sample, environment, medians, row, self_timed, timed
@@ -73,7 +74,7 @@ def pyiceberg(python: Path) -> Sample:
     script = Path(__file__).with_name("peer_upsert.py")
     files = [HOME / "trips.parquet", HOME / "changes.parquet", HOME / "peer"]
     # Its peak memory is that of loading the table, which is not part of the work.
-    return Sample(self_timed(timed([python, script, *files], proof=f"updated {CHANGED} ")).seconds, 0)
+    return replace(self_timed(timed([python, script, *files], proof=f"updated {CHANGED} ")), megabytes=0)
 
 
 def main() -> None:

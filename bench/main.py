@@ -4,7 +4,7 @@ import argparse
 import importlib
 from pathlib import Path
 
-from measure import VERSIONS
+from measure import HEADER, VERSIONS
 
 
 def main() -> None:
@@ -16,7 +16,7 @@ def main() -> None:
     chosen = parser.parse_args().suites or suites
     if unknown := set(chosen) - set(suites):
         parser.error(f"no suite is named {min(unknown)}")
-    print("| Work | Lakepact | Beside | That | Ratio |\n|---|---|---|---|---|", flush=True)
+    print(HEADER, flush=True)
     for suite in chosen:
         importlib.import_module(f"suite_{suite}").main()
     if VERSIONS:

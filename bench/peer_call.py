@@ -5,15 +5,14 @@ Pandera's schema is built once, its errors are eager, and it may change the fram
 
 import importlib
 import json
-import statistics
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
 import polars as pl
+from clock import Took, clocked, median
 from pandera.errors import SchemaError
 
 import lakepact as lp
@@ -89,7 +88,7 @@ def refuses(call: Callable[[Any], Any], frame: Any) -> bool:
     return False
 
 
-def compare(library: str, form: str, rows: pl.DataFrame) -> dict[str, float]:
+def compare(library: str, form: str, rows: pl.DataFrame) -> dict[str, Took]:
     if form == "cast":
         rows = rows.cast({"items": pl.Int32})
     planted = rows.head(1).with_columns(id=-1).with_columns(**PLANTED[form]).cast(rows.schema)
@@ -102,13 +101,11 @@ def compare(library: str, form: str, rows: pl.DataFrame) -> dict[str, float]:
     }
     if not all(refuses(call, bad) for call in calls.values()):
         raise SystemExit("a planted error was missed")
-    seconds: dict[str, list[float]] = {name: [] for name in calls}
+    times: dict[str, list[Took]] = {name: [] for name in calls}
     for _ in range(200 if rows.height < 100_000 else 7):
         for name, call in calls.items():
-            start = time.perf_counter()
-            call(good)
-            seconds[name].append(time.perf_counter() - start)
-    return {name: statistics.median(taken) for name, taken in seconds.items()}
+            times[name].append(clocked(partial(call, good)))
+    return {name: median(taken) for name, taken in times.items()}
 
 
 def main() -> None:

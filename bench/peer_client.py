@@ -1,12 +1,11 @@
 """Times Client.query of a whole table, without the start of Python and its imports."""
 
-import time
+import importlib
 
-import pyarrow as pa
+from clock import clocked
 
 import lakepact
 
+importlib.import_module("pyarrow")
 client = lakepact.Client()
-start = time.perf_counter()
-table: pa.Table = client.query("FROM lineitem")
-print(f"{table.num_rows} rows\nseconds {time.perf_counter() - start}")
+print(clocked(lambda: print(client.query("FROM lineitem").num_rows, "rows")))

@@ -1,10 +1,10 @@
 """Times PyIceberg's upsert of a Parquet file into a table that it has loaded from another."""
 
 import sys
-import time
 from pathlib import Path
 
 import pyarrow.parquet as pq
+from clock import clocked
 from pyiceberg.catalog.sql import SqlCatalog
 
 
@@ -16,9 +16,11 @@ def main(stored: str, changes: str, folder: str) -> None:
     table = catalog.create_table("public.trips", rows.schema)
     table.append(rows)
     del rows
-    start = time.perf_counter()
-    result = table.upsert(pq.read_table(changes), join_cols=["id"])
-    print(f"updated {result.rows_updated} in seconds {time.perf_counter() - start}")
+
+    def upsert() -> None:
+        print(f"updated {table.upsert(pq.read_table(changes), join_cols=['id']).rows_updated} rows")
+
+    print(clocked(upsert))
 
 
 if __name__ == "__main__":

@@ -1,14 +1,13 @@
 """Validates lineitem with Pandera or dataframely: peer_validate.py LIBRARY plain|keyed FOLDER."""
 
-import statistics
 import sys
-import time
 from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 import polars as pl
+from clock import clocked, median
 
 KEY = ["l_orderkey", "l_linenumber"]
 ENUMS = {
@@ -67,14 +66,14 @@ def main() -> None:
     count = {"pandera": with_pandera, "dataframely": with_dataframely}[library](
         good.schema, keyed=form == "keyed"
     )
-    seconds = []
-    for _ in range(5):
-        start = time.perf_counter()
+
+    def passes() -> None:
         if count(good):
             raise SystemExit("the valid table failed")
-        seconds.append(time.perf_counter() - start)
+
+    took = median(clocked(passes) for _ in range(5))
     print(f"{good.height} rows pass, {count(pl.concat([good, bad]))} planted errors found")
-    print("seconds", statistics.median(seconds))
+    print(took)
 
 
 if __name__ == "__main__":

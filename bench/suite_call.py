@@ -22,4 +22,4 @@ def main() -> None:
             output = timed([python, script, library.lower(), str(rows)], proof=PROOF, env=env).output
             for form, took in json.loads(output.split(PROOF)[1].splitlines()[0]).items():
                 work = f"`lp.validate`, {rows:,} rows in {library}: {FORMS[form]}"
-                row(work, Sample(took["ours"], 0), "Pandera", Sample(took["pandera"], 0))
+                row(work, Sample(*took["ours"]), "Pandera", Sample(*took["pandera"]))

@@ -7,6 +7,10 @@ from measure import WORK, Sample, built, row, timed
 SIZE = 100_000
 
 
+def sample(line: dict[str, str], statistic: str) -> Sample:
+    return Sample(float(line[statistic]), float(line[f"{statistic}_processor"]))
+
+
 def main() -> None:
     output = timed(
         [built("catalog"), "scale", "-size", str(SIZE), "-dir", WORK], proof="Merging one table"
@@ -15,12 +19,7 @@ def main() -> None:
     for operation in dict.fromkeys(line["operation"] for line in lines):
         small, *large = (line for line in lines if line["operation"] == operation)
         for line in large:
-            ours, theirs = Sample(float(line["median"]), 0), Sample(float(small["median"]), 0)
+            ours, theirs = sample(line, "median"), sample(small, "median")
             row(f"{operation}, {SIZE:,} {line['catalog']}", ours, f"10 {line['catalog']}", theirs)
-        slowest = Sample(max(float(line["p95"]) for line in large), 0)
-        row(
-            f"{operation}, worst p95",
-            slowest,
-            "A bare durable SQLite transaction",
-            Sample(float(bare["p95"]), 0),
-        )
+        slowest = max((sample(line, "p95") for line in large), key=lambda each: each.seconds)
+        row(f"{operation}, worst p95", slowest, "A bare durable SQLite transaction", sample(bare, "p95"))

@@ -46,12 +46,14 @@ def typing_in(root: Path, step: synthetic.Step, table: str) -> dict[str, Sample]
     """table is the text before the name of the table that the step reads."""
     editor, file = Editor(root), root / f"{step.stem}.sql"
     text = editor.open(file)
-    took = {"Completing a column": p95(lambda: (editor.complete(file, text, "WHERE u"), "units"))}
+    took = {"Completing a column": p95(editor, lambda: (editor.complete(file, text, "WHERE u"), "units"))}
     for work, old, typed in (
         ("a column", "WHERE units", "WHERE {}"),
         ("a table", table + step.left, table + "{}"),
     ):
-        took[f"Edit to diagnostics: {work}"] = p95(partial(keystroke, editor, file, text.replace(old, typed)))
+        took[f"Edit to diagnostics: {work}"] = p95(
+            editor, partial(keystroke, editor, file, text.replace(old, typed))
+        )
         editor.change(file, text)
     editor.close()
     return took

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import synthetic
+from clock import processor_seconds
 from measure import LAKEPACT, WORK, Sample, row
 
 # Enough that the collector runs several times among them.
@@ -79,16 +80,18 @@ class Editor:
         )
 
 
-def p95(action: Callable[[], tuple[str, str]]) -> Sample:
-    """An action gives the server's answer, and what that must hold."""
-    seconds = []
+def p95(editor: Editor, action: Callable[[], tuple[str, str]]) -> Sample:
+    """An action gives the server's answer, and what that must hold. Processor time is the server's mean."""
+    seconds, before = [], processor_seconds(editor.server.pid)
     for _ in range(KEYSTROKES):
         start = time.perf_counter()
         answer, proof = action()
         seconds.append(time.perf_counter() - start)
         if proof not in answer:
             raise SystemExit(f"the server did not say {proof!r}:\n{answer[:2000]}")
-    return Sample(statistics.quantiles(seconds, n=20)[-1], 0)
+    return Sample(
+        statistics.quantiles(seconds, n=20)[-1], (processor_seconds(editor.server.pid) - before) / KEYSTROKES
+    )
 
 
 def keystroke(editor: Editor, file: Path, template: str) -> tuple[str, str]:
@@ -118,18 +121,20 @@ def typing_in(size: int) -> dict[str, Sample]:
     editor = Editor(root)
     sql, python = editor.open(query), editor.open(function)
     took = {
-        "Completing a column": p95(lambda: (editor.complete(query, sql, "WHERE u"), "units")),
-        "Completing a table": p95(lambda: (editor.complete(query, sql, "FROM s"), "step")),
+        "Completing a column": p95(editor, lambda: (editor.complete(query, sql, "WHERE u"), "units")),
+        "Completing a table": p95(editor, lambda: (editor.complete(query, sql, "FROM s"), "step")),
     }
     draft = "SELECT units, u"
     editor.change(query, draft)
-    took["Completing before FROM"] = p95(lambda: (editor.complete(query, draft, draft), "units"))
+    took["Completing before FROM"] = p95(editor, lambda: (editor.complete(query, draft, draft), "units"))
     for work, file, text, old, typed in (
         ("a column in SQL", query, sql, "WHERE units", "WHERE {}"),
         ("a table in SQL", query, sql, f"FROM {plain.left}", "FROM {}"),
         ("a column in Python", function, python, '"units")', '"{}")'),
     ):
-        took[f"Edit to diagnostics: {work}"] = p95(partial(keystroke, editor, file, text.replace(old, typed)))
+        took[f"Edit to diagnostics: {work}"] = p95(
+            editor, partial(keystroke, editor, file, text.replace(old, typed))
+        )
         editor.change(file, text)
     for work, file, old, reached in (
         (f"a schema that {AFFECTED} models share", root / "schemas.py", "memo", AFFECTED),
@@ -137,7 +142,7 @@ def typing_in(size: int) -> dict[str, Sample]:
     ):
         text = editor.open(file)
         far = partial(far_keystroke, editor, file, text.replace(old, "{}"), reached)
-        took[f"Edit to diagnostics: {work}"] = p95(far)
+        took[f"Edit to diagnostics: {work}"] = p95(editor, far)
         editor.change(file, text)
     editor.close()
     return took

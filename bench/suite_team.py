@@ -19,7 +19,7 @@ def main() -> None:
         work = f"{operation}, {CLIENTS} clients on PostgreSQL: {rate:,.0f} a second"
         row(
             work,
-            Sample(CLIENTS / rate, 0),
+            Sample(CLIENTS / rate),
             f"Bare transactions: {bare:,.0f} a second",
-            Sample(CLIENTS / bare, 0),
+            Sample(CLIENTS / bare),
         )

@@ -6,10 +6,9 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
-	"time"
 
+	"github.com/lakepact/lakepact/bench/internal/clock"
 	"github.com/lakepact/lakepact/internal/catalog"
 )
 
@@ -20,17 +19,14 @@ type shape struct {
 	tables, branches, commits int
 }
 
-type samples []time.Duration
+type samples []clock.Took
 
-func (s *samples) time(work func()) {
-	start := time.Now()
-	work()
-	*s = append(*s, time.Since(start))
-}
+func (s *samples) time(work func()) { *s = append(*s, clock.Time(work)) }
 
-// percentile is in seconds.
-func (s samples) percentile(p int) float64 {
-	return slices.Sorted(slices.Values(s))[len(s)*p/100].Seconds()
+func (s *samples) print(operation, catalog string) {
+	median, p95 := clock.Percentile(*s, 50), clock.Percentile(*s, 95)
+	fmt.Printf("%s\t%s\t%g\t%g\t%g\t%g\n", operation, catalog,
+		median.Wall.Seconds(), median.Processor.Seconds(), p95.Wall.Seconds(), p95.Processor.Seconds())
 }
 
 var operations = []string{"Creating a branch", "Committing one table", "Merging one table"}
@@ -68,11 +64,11 @@ func scale(dir string, size, rounds int) {
 			check(fmt.Errorf("the last commit is no merge: %s", head.Message))
 		}
 	}
-	fmt.Println("operation\tcatalog\tmedian\tp95")
-	fmt.Printf("bare\t\t%g\t%g\n", bare.percentile(50), bare.percentile(95))
+	fmt.Println("operation\tcatalog\tmedian\tmedian_processor\tp95\tp95_processor")
+	bare.print("bare", "")
 	for op, name := range operations {
 		for i, s := range shapes {
-			fmt.Printf("%s\t%s\t%g\t%g\n", name, s.name, times[i][op].percentile(50), times[i][op].percentile(95))
+			times[i][op].print(name, s.name)
 		}
 	}
 }

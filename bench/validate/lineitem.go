@@ -5,13 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/lakepact/lakepact/bench/internal/clock"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/datafile"
 	"github.com/lakepact/lakepact/internal/duck"
@@ -97,19 +96,16 @@ func lineitem(folder string, keyed bool) error {
 	if err != nil {
 		return err
 	}
-	var seconds []float64
+	var taken []clock.Took
 	var report runtimecheck.Report
 	for range 5 {
-		start := time.Now()
-		report, err = validate(good, keyed)
+		taken = append(taken, clock.Time(func() { report, err = validate(good, keyed) }))
 		if err != nil || report.Failed() {
 			return errors.Join(err, &runtimecheck.Failure{Report: report})
 		}
-		seconds = append(seconds, time.Since(start).Seconds())
 	}
-	slices.Sort(seconds)
 	withBad, err := validate(append(good, bad...), keyed)
-	fmt.Printf("%d rows pass, %d planted errors found\nseconds %f\n", report.Rows, len(withBad.Violations), seconds[2])
+	fmt.Printf("%d rows pass, %d planted errors found\n%s\n", report.Rows, len(withBad.Violations), clock.Percentile(taken, 50))
 	return err
 }
 

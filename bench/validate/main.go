@@ -11,12 +11,12 @@ import (
 	"log"
 	"os"
 	"strconv"
-	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/lakepact/lakepact/bench/internal/clock"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
@@ -60,8 +60,8 @@ func unique(millions string) error {
 	c := contract.Contract{Columns: []contract.Column{
 		{Name: "id", Type: contract.Of(contract.Int64), Constraints: []contract.Constraint{{Kind: contract.Unique}}},
 	}}
-	start := time.Now()
-	report, err := runtimecheck.Validate(context.Background(), c, source, runtimecheck.Options{})
-	fmt.Printf("%s\nseconds %f\n", report, time.Since(start).Seconds())
+	var report runtimecheck.Report
+	took := clock.Time(func() { report, err = runtimecheck.Validate(context.Background(), c, source, runtimecheck.Options{}) })
+	fmt.Printf("%s\n%s\n", report, took)
 	return err
 }
