@@ -17,6 +17,8 @@ func TestPanderaTutorial(t *testing.T) { followPage(t, "pandera.md") }
 
 func TestRecipes(t *testing.T) { followPage(t, "recipes.md") }
 
+func TestExitStatusesPage(t *testing.T) { followPage(t, "exit-statuses.md") }
+
 // followPage does what a page of the docs tells its reader to, and expects what it shows.
 func followPage(t *testing.T, name string) {
 	t.Parallel()
