@@ -49,6 +49,7 @@ linters:
             - "!$test"
           deny:
             - &runtimecheck {pkg: github.com/lakepact/lakepact/runtimecheck, desc: it validates rows}
+            - &validator {pkg: github.com/lakepact/lakepact/internal/validator, desc: it validates rows}
             - &datafile {pkg: github.com/lakepact/lakepact/internal/datafile, desc: it reads rows}
             - &iceberg {pkg: github.com/lakepact/lakepact/internal/iceberg, desc: it reads and writes table files}
             - &catalog {pkg: github.com/lakepact/lakepact/internal/catalog, desc: it has branches and does I/O}
@@ -72,7 +73,7 @@ linters:
           files: ["${base-path}/parsers/**", "!$test"]
           deny: [*duck, *spark]
         validation:
-          files: ["${base-path}/{runtimecheck,internal/datafile}/**", "!${base-path}/runtimecheck/run/**", "!$test"]
+          files: ["${base-path}/{runtimecheck,internal/validator,internal/datafile}/**", "!${base-path}/runtimecheck/run/**", "!$test"]
           deny:
             - &run {pkg: github.com/lakepact/lakepact/runtimecheck/run, desc: a later layer}
             - *iceberg
@@ -92,7 +93,7 @@ linters:
           deny: [*catalog, *lake, *rules, *parsers, *graph, *analyzer, *workspace, *run, *app, *session, *lsp, *mcp]
         catalog:
           files: ["${base-path}/internal/catalog/**", "!$test"]
-          deny: [*runtimecheck, *datafile, *iceberg, *lake, *rules, *parsers, *graph, *analyzer, *workspace, *app, *session, *lsp, *mcp]
+          deny: [*runtimecheck, *validator, *datafile, *iceberg, *lake, *rules, *parsers, *graph, *analyzer, *workspace, *app, *session, *lsp, *mcp]
         lake:
           files: ["${base-path}/internal/lake/**", "!$test"]
           deny: [*rules, *parsers, *graph, *analyzer, *workspace, *run, *app, *session, *lsp, *mcp]
@@ -103,12 +104,12 @@ linters:
           files: ["${base-path}/{internal/rules,parsers,graph}/**", "!$test"]
           list-mode: lax
           allow: [&ledger github.com/lakepact/lakepact/internal/catalog/ledger] # It does no I/O.
-          deny: [*runtimecheck, *datafile, *iceberg, *catalog, *lake, *analyzer, *workspace, *app, *session, *lsp, *mcp]
+          deny: [*runtimecheck, *validator, *datafile, *iceberg, *catalog, *lake, *analyzer, *workspace, *app, *session, *lsp, *mcp]
         analyzer:
           files: ["${base-path}/analyzer/**", "!$test"]
           list-mode: lax
           allow: [*ledger]
-          deny: [*runtimecheck, *datafile, *iceberg, *catalog, *lake, *workspace, *app, *session, *lsp, *mcp]
+          deny: [*runtimecheck, *validator, *datafile, *iceberg, *catalog, *lake, *workspace, *app, *session, *lsp, *mcp]
         frames:
           files: ["${base-path}/internal/framecheck/**", "!$test"]
           deny: [*iceberg, *catalog, *lake, *workspace, *run, *app, *session, *lsp, *mcp]
@@ -124,7 +125,7 @@ linters:
             - {pkg: github.com/lakepact/lakepact/, desc: it knows only git}
         review:
           files: ["${base-path}/internal/review/**", "!$test"]
-          deny: [*runtimecheck, *iceberg, *lake, *app, *session, *lsp, *mcp]
+          deny: [*runtimecheck, *validator, *iceberg, *lake, *app, *session, *lsp, *mcp]
         run:
           files: ["${base-path}/runtimecheck/run/**", "!$test"]
           deny: [*analyzer, *workspace, *app, *session, *lsp, *mcp]

@@ -13,7 +13,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/rowcheck"
-	"github.com/lakepact/lakepact/runtimecheck"
+	"github.com/lakepact/lakepact/internal/validator"
 )
 
 // A class is a contract, with what Python needs to know of it.
@@ -88,7 +88,7 @@ func (c *class) withoutReferences(name string, column contract.Column) contract.
 }
 
 func (c *class) arrowSchema() ([]byte, error) {
-	schema, err := runtimecheck.ArrowSchema(anyAsString(c.contract.Columns))
+	schema, err := validator.ArrowSchema(anyAsString(c.contract.Columns))
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/colname"
 	"github.com/lakepact/lakepact/internal/ident"
-	"github.com/lakepact/lakepact/runtimecheck"
+	"github.com/lakepact/lakepact/internal/validator"
 )
 
 // When a column must be sent.
@@ -36,7 +36,7 @@ func (c *class) plan(serialized []byte, exact bool) ([]step, error) {
 	defer reader.Release()
 	schema, declared := reader.Schema(), colname.Index(c.contract.Columns)
 	steps := make([]step, schema.NumFields())
-	for i, produced := range runtimecheck.ColumnsOf(schema) {
+	for i, produced := range validator.ColumnsOf(schema) {
 		column, isDeclared := declared[produced.Name]
 		layout := schema.Field(i).Type
 		steps[i] = step{Send: always, Cast: isDeclared && needsCast(layout, column, exact)}
@@ -60,7 +60,7 @@ func anyValuePasses(from contract.Type, to contract.Column) bool {
 }
 
 func needsCast(layout arrow.DataType, to contract.Column, exact bool) bool {
-	schema, err := runtimecheck.ArrowSchema([]contract.Column{to})
+	schema, err := validator.ArrowSchema([]contract.Column{to})
 	switch {
 	case err != nil: // It is or holds Any.
 		return to.Type.Kind != contract.Any

@@ -23,7 +23,7 @@ import (
 	"os"
 
 	"github.com/lakepact/lakepact/internal/duck"
-	"github.com/lakepact/lakepact/runtimecheck"
+	"github.com/lakepact/lakepact/internal/validator"
 )
 
 // Protocol changes whenever the messages do.
@@ -50,10 +50,10 @@ type request struct {
 }
 
 type reply struct {
-	Error  string               `json:"error,omitempty"`
-	Class  *class               `json:"class,omitempty"`
-	Plan   []step               `json:"plan,omitempty"`
-	Report *runtimecheck.Report `json:"report,omitempty"`
+	Error  string            `json:"error,omitempty"`
+	Class  *class            `json:"class,omitempty"`
+	Plan   []step            `json:"plan,omitempty"`
+	Report *validator.Report `json:"report,omitempty"`
 	// Text is the report as the commands print it.
 	Text string `json:"text,omitempty"`
 
@@ -65,7 +65,7 @@ type server struct {
 	out     *bufio.Writer
 	files   []sharedFile
 	binder  *duck.Binder
-	checks  *runtimecheck.CheckCache
+	checks  *validator.CheckCache
 	classes map[[2]string]*class
 }
 
@@ -73,7 +73,7 @@ type server struct {
 func Serve(ctx context.Context, in io.Reader, out io.Writer, files ...*os.File) error {
 	s := &server{
 		in: bufio.NewReader(in), out: bufio.NewWriter(out), binder: duck.NewBinder(),
-		checks: runtimecheck.NewCheckCache(ctx), classes: map[[2]string]*class{},
+		checks: validator.NewCheckCache(ctx), classes: map[[2]string]*class{},
 	}
 	defer s.binder.Close()
 	defer s.checks.Close()

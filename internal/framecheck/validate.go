@@ -11,7 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/runtimecheck"
+	"github.com/lakepact/lakepact/internal/validator"
 )
 
 // A table is the pieces of one request, read as batches. It replies to each piece but the last when it moves to the next.
@@ -40,7 +40,7 @@ func (s *server) validate(ctx context.Context, asked request) error {
 	return s.send(reply{Report: &report, Text: report.String(), body: t.takeCast()})
 }
 
-func (t *table) judge(ctx context.Context, asked request) (report runtimecheck.Report, err error) {
+func (t *table) judge(ctx context.Context, asked request) (report validator.Report, err error) {
 	class, err := t.server.class(ctx, asked)
 	if err != nil {
 		return report, err
@@ -48,12 +48,12 @@ func (t *table) judge(ctx context.Context, asked request) (report runtimecheck.R
 	if err := t.open(); err != nil {
 		return report, err
 	}
-	c, opts := class.contract, runtimecheck.Options{Checks: t.server.checks}
+	c, opts := class.contract, validator.Options{Checks: t.server.checks}
 	c.Columns = slices.DeleteFunc(slices.Clone(c.Columns), func(column contract.Column) bool { return slices.Contains(asked.Skipped, column.Name) })
 	if len(asked.Returned) == 0 {
-		return runtimecheck.Validate(ctx, c, t, opts)
+		return validator.Validate(ctx, c, t, opts)
 	}
-	rows, err := runtimecheck.NewReader(ctx, c, t, opts)
+	rows, err := validator.NewReader(ctx, c, t, opts)
 	if err == nil {
 		defer rows.Release()
 		for err == nil && rows.Next() {
@@ -61,7 +61,7 @@ func (t *table) judge(ctx context.Context, asked request) (report runtimecheck.R
 		}
 		report, err = rows.Report(), errors.Join(err, rows.Err())
 	}
-	if failure, ok := errors.AsType[*runtimecheck.Failure](err); ok {
+	if failure, ok := errors.AsType[*validator.Failure](err); ok {
 		return failure.Report, nil
 	}
 	return report, err

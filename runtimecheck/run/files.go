@@ -15,8 +15,8 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/iceberg/storage"
 	"github.com/lakepact/lakepact/internal/lake/ingest"
+	"github.com/lakepact/lakepact/internal/validator"
 	"github.com/lakepact/lakepact/internal/writemode"
-	"github.com/lakepact/lakepact/runtimecheck"
 )
 
 // A fileSource is the files of a files: entry, and how to load them.
@@ -32,7 +32,7 @@ func (s *session) source(ctx context.Context, t *task) (source fileSource, _ err
 	entry := s.Plan.Project.Files[t.file.Index]
 	source.request = ingest.Request{
 		Change: icetable.Change{Name: t.table, Mode: writemode.Replace, Contract: contract.Contract{AllowExtra: true}},
-		Check:  runtimecheck.Options{TempDir: s.scratch.folder},
+		Check:  validator.Options{TempDir: s.scratch.folder},
 	}
 	if t.file.Contract != nil {
 		source.request.Contract, source.request.Declared = *t.file.Contract, true

@@ -17,6 +17,7 @@ import (
 	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/internal/partitioning"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/validator"
 	"github.com/lakepact/lakepact/internal/writemode"
 	"github.com/lakepact/lakepact/runtimecheck"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine"
@@ -234,7 +235,7 @@ func (s *session) writeRequest(t *task) ingest.Request {
 			Name: t.table, Mode: writemode.Replace, Contract: step.Contract,
 			Declared: len(step.Contract.Columns)+len(step.Contract.Checks) > 0 || !step.Contract.AllowExtra,
 		},
-		Check:    runtimecheck.Options{TempDir: s.scratch.folder},
+		Check:    validator.Options{TempDir: s.scratch.folder},
 		Annotate: func(c contract.Contract) contract.Contract { return annotated(c, step) },
 	}
 	if !step.Strategy.Incremental() { // An incremental model that says nothing keeps its table's partitioning.

@@ -9,13 +9,13 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/internal/rowcheck"
-	"github.com/lakepact/lakepact/runtimecheck"
+	"github.com/lakepact/lakepact/internal/validator"
 )
 
 // A keptRowsError refuses a check that the rows already in a table break.
 type keptRowsError struct {
 	table  string
-	broken runtimecheck.Violation
+	broken validator.Violation
 }
 
 func (e *keptRowsError) Error() string {
@@ -48,7 +48,7 @@ func (k *kept) checkRows(ctx context.Context, change icetable.Change) error {
 }
 
 // checkFiles judges the checks on rows that another engine wrote, so that a condition means what it does everywhere else.
-func checkFiles(ctx context.Context, filled *icetable.Table, c contract.Contract) ([]runtimecheck.Violation, error) {
+func checkFiles(ctx context.Context, filled *icetable.Table, c contract.Contract) ([]validator.Violation, error) {
 	rows, err := scan.Whole(ctx, filled)
 	if err != nil {
 		return nil, err
@@ -57,13 +57,13 @@ func checkFiles(ctx context.Context, filled *icetable.Table, c contract.Contract
 }
 
 // breaches judges stored rows. Their order is of no use to a reader, so the samples have no numbers.
-func breaches(ctx context.Context, stored scan.Part, filter scan.Filter, checks contract.Contract) ([]runtimecheck.Violation, error) {
+func breaches(ctx context.Context, stored scan.Part, filter scan.Filter, checks contract.Contract) ([]validator.Violation, error) {
 	rows, err := stored.Read(ctx, checks.Names(), filter)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Release()
-	report, err := runtimecheck.Validate(ctx, checks, rows, runtimecheck.Options{SkipKeys: true})
+	report, err := validator.Validate(ctx, checks, rows, validator.Options{SkipKeys: true})
 	for _, violation := range report.Violations {
 		for i := range violation.Samples {
 			violation.Samples[i].Row = 0

@@ -9,7 +9,7 @@ import (
 
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/scan"
-	"github.com/lakepact/lakepact/runtimecheck"
+	"github.com/lakepact/lakepact/internal/validator"
 )
 
 // One query reads whole partitions, and takes no further one once it has this many files.
@@ -46,7 +46,7 @@ func Compact(ctx context.Context, name string, base *icetable.Table, rows int64)
 		}
 		files = nil
 	}
-	return finish(ctx, writer, runtimecheck.Report{}, func(result *Result) error {
+	return finish(ctx, writer, validator.Report{}, func(result *Result) error {
 		if result.State.Rows != rows {
 			return fmt.Errorf("%s is recorded with %d rows, but its compacted files would hold %d; run `lakepact verify`", name, rows, result.State.Rows)
 		}

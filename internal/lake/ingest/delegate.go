@@ -7,7 +7,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
-	"github.com/lakepact/lakepact/runtimecheck"
+	"github.com/lakepact/lakepact/internal/validator"
 )
 
 // Engine validates and writes rows that never reach this process.
@@ -16,7 +16,7 @@ type Engine interface {
 	Resolve(contract.Contract) (contract.Contract, error)
 	// Fill appends the rows to blank and validates them, but for the row checks. Before has the table's
 	// earlier rows, or is nil if the new ones are judged alone. It returns what it wrote even with an error.
-	Fill(ctx context.Context, blank, before *icetable.Table) (*icetable.Table, runtimecheck.Report, error)
+	Fill(ctx context.Context, blank, before *icetable.Table) (*icetable.Table, validator.Report, error)
 }
 
 // Delegate is Write for an engine that writes the data files itself. The request names the produced columns.
@@ -35,7 +35,7 @@ func Delegate(ctx context.Context, w *icetable.Warehouse, request Request, engin
 	if err != nil {
 		return Result{}, err
 	}
-	return writeVersion(ctx, w, request, resolved, kept, func(writer *icetable.Writer) (report runtimecheck.Report, err error) {
+	return writeVersion(ctx, w, request, resolved, kept, func(writer *icetable.Writer) (report validator.Report, err error) {
 		var before *icetable.Table
 		if request.keepsRows() && !request.Mode.Traits().Keyed {
 			if before, err = writer.Before(); err != nil {
@@ -49,12 +49,12 @@ func Delegate(ctx context.Context, w *icetable.Warehouse, request Request, engin
 		}
 		defer blank.Discard(ctx)
 		filled, report, err := engine.Fill(ctx, blank, before)
-		_, isBroken := errors.AsType[*runtimecheck.Failure](err)
+		_, isBroken := errors.AsType[*validator.Failure](err)
 		if filled != nil && len(resolved.Checks) > 0 && (err == nil || isBroken) {
 			broken, failure := checkFiles(ctx, filled, resolved)
 			report.Violations = append(report.Violations, broken...)
 			if report.Failed() {
-				failure = &runtimecheck.Failure{Report: report}
+				failure = &validator.Failure{Report: report}
 			}
 			err = failure
 		}

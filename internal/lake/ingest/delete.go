@@ -12,12 +12,12 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/internal/reason"
+	"github.com/lakepact/lakepact/internal/validator"
 	"github.com/lakepact/lakepact/parsers/sql"
-	"github.com/lakepact/lakepact/runtimecheck"
 )
 
 // Delete writes a version without the rows for which a filter is true. Its report counts those, and if there
-// is none it has no table. Violations are a *runtimecheck.Failure. After any error, no file is left.
+// is none it has no table. Violations are a *validator.Failure. After any error, no file is left.
 func Delete(ctx context.Context, name string, base *icetable.Table, filter scan.Filter) (Result, error) {
 	if filter.ByChance() {
 		return Result{}, reason.With(reason.InvalidCondition, fmt.Errorf("the condition %s picks rows by chance, so a replay could not tell which it meant; use the columns alone", filter.SQL))
@@ -37,7 +37,7 @@ func Delete(ctx context.Context, name string, base *icetable.Table, filter scan.
 	if err != nil {
 		return Result{}, fmt.Errorf("applying the condition %s: %w", filter.SQL, err)
 	}
-	report := runtimecheck.Report{Rows: gone.Len(), Violations: []runtimecheck.Violation{}}
+	report := validator.Report{Rows: gone.Len(), Violations: []validator.Violation{}}
 	if len(gone) == 0 {
 		return Result{Report: report}, nil
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/scan"
-	"github.com/lakepact/lakepact/runtimecheck"
+	"github.com/lakepact/lakepact/internal/validator"
 )
 
 // Files writes the rows of CSV, JSON Lines, Parquet or Arrow files.
@@ -38,7 +38,7 @@ func Files(ctx context.Context, w *icetable.Warehouse, request Request, patterns
 	}
 	defer rows.Release()
 	if !request.Declared {
-		request.addRetypable(runtimecheck.ColumnsOf(rows.Schema()))
+		request.addRetypable(validator.ColumnsOf(rows.Schema()))
 	}
 	result, err := Write(ctx, w, request, rows)
 	result.Notes = rows.Notes()

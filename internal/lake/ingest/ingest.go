@@ -15,8 +15,8 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/internal/untyped"
+	"github.com/lakepact/lakepact/internal/validator"
 	"github.com/lakepact/lakepact/internal/writemode"
-	"github.com/lakepact/lakepact/runtimecheck"
 )
 
 // Request describes a write. Its contract may be partial: the other columns
@@ -28,7 +28,7 @@ type Request struct {
 	// DeleteWhen names the new rows that delete their key, and are not stored.
 	DeleteWhen scan.Filter
 	// Check is completed here with the table's name and the rows that stay in it.
-	Check runtimecheck.Options
+	Check validator.Options
 	// Annotate, if set, adds docs and lineage to the contract as the rows completed it.
 	Annotate func(contract.Contract) contract.Contract
 	// Quarantine, if set, sets aside the rows that break the contract.
@@ -61,14 +61,14 @@ type Result struct {
 	Table *icetable.Table
 	State catalog.State
 	// Report counts the new rows and lists the warnings.
-	Report runtimecheck.Report
+	Report validator.Report
 	// Notes say what was detected in files.
 	Notes []string
 	// Quarantine is the table of the rows that were set aside, if the request asked for one.
 	Quarantine *Result
 }
 
-// Write validates and writes rows. Violations are a *runtimecheck.Failure. After
+// Write validates and writes rows. Violations are a *validator.Failure. After
 // any error, no file is left.
 func Write(ctx context.Context, w *icetable.Warehouse, request Request, rows array.RecordReader) (Result, error) {
 	if err := request.fixFilter(); err != nil {
@@ -82,7 +82,7 @@ func Write(ctx context.Context, w *icetable.Warehouse, request Request, rows arr
 	if err != nil {
 		return Result{}, err
 	}
-	checked, err := runtimecheck.NewReader(ctx, request.Contract, rows, request.Check)
+	checked, err := validator.NewReader(ctx, request.Contract, rows, request.Check)
 	if err != nil {
 		return Result{}, err
 	}
@@ -90,7 +90,7 @@ func Write(ctx context.Context, w *icetable.Warehouse, request Request, rows arr
 	if request.Check.Deletes != nil {
 		request.deleting = checked.Deleted
 	}
-	return writeVersion(ctx, w, request, checked.Contract(), kept, func(writer *icetable.Writer) (runtimecheck.Report, error) {
+	return writeVersion(ctx, w, request, checked.Contract(), kept, func(writer *icetable.Writer) (validator.Report, error) {
 		err := copyRows(writer, checked)
 		return checked.Report(), err
 	})
@@ -99,7 +99,7 @@ func Write(ctx context.Context, w *icetable.Warehouse, request Request, rows arr
 // writeVersion makes a version with the resolved contract, of the kept rows and those that fill adds.
 func writeVersion(
 	ctx context.Context, w *icetable.Warehouse, request Request, resolved contract.Contract, kept *kept,
-	fill func(*icetable.Writer) (runtimecheck.Report, error),
+	fill func(*icetable.Writer) (validator.Report, error),
 ) (Result, error) {
 	change := request.Change
 	if request.whole != nil {
@@ -144,7 +144,7 @@ func writeVersion(
 			return inspect()
 		}
 		err := checkUpserted(ctx, request, result)
-		if _, isBroken := errors.AsType[*runtimecheck.Failure](err); isBroken && request.writeAgain != nil {
+		if _, isBroken := errors.AsType[*validator.Failure](err); isBroken && request.writeAgain != nil {
 			return request.writeAgain()
 		}
 		if err != nil {
@@ -155,7 +155,7 @@ func writeVersion(
 }
 
 // finish commits a writer's version, and discards it again unless it passes a last check.
-func finish(ctx context.Context, writer *icetable.Writer, report runtimecheck.Report, check func(*Result) error) (Result, error) {
+func finish(ctx context.Context, writer *icetable.Writer, report validator.Report, check func(*Result) error) (Result, error) {
 	table, err := writer.Commit()
 	if err != nil {
 		return Result{}, err

@@ -14,7 +14,7 @@ import (
 	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/internal/marker"
 	"github.com/lakepact/lakepact/internal/reason"
-	"github.com/lakepact/lakepact/runtimecheck"
+	"github.com/lakepact/lakepact/internal/validator"
 )
 
 // kept is the rows of the base that stay in the table: those of old that pass filter.
@@ -68,7 +68,7 @@ func keptRows(ctx context.Context, r *Request, rows array.RecordReader) (*kept, 
 	}
 	produced := r.Check.Produced
 	if produced == nil {
-		produced = runtimecheck.ColumnsOf(rows.Schema())
+		produced = validator.ColumnsOf(rows.Schema())
 	}
 	r.Contract.Columns = append(slices.Clip(r.Contract.Columns), fitted(r.undeclared(), produced)...)
 	if r.Mode.Traits().Filtered {
@@ -123,7 +123,7 @@ func fitted(stored, produced []contract.Column) (columns []contract.Column) {
 
 // check refuses a contract that promises more than the kept rows hold. From here
 // on they are read with the next version's schema.
-func (k *kept) check(ctx context.Context, change icetable.Change, next *icetable.Table, options runtimecheck.Options) error {
+func (k *kept) check(ctx context.Context, change icetable.Change, next *icetable.Table, options validator.Options) error {
 	k.old = k.old.As(next)
 	if change.Base == nil || !change.Mode.KeepsRows() {
 		return nil
@@ -151,8 +151,8 @@ func (k *kept) check(ctx context.Context, change icetable.Change, next *icetable
 	}
 	defer rows.Release()
 	options.Produced, options.Existing = nil, nil
-	report, err := runtimecheck.Validate(ctx, stricter, rows, options)
-	if i := slices.IndexFunc(report.Violations, func(v runtimecheck.Violation) bool { return !v.Warn }); err == nil && i >= 0 {
+	report, err := validator.Validate(ctx, stricter, rows, options)
+	if i := slices.IndexFunc(report.Violations, func(v validator.Violation) bool { return !v.Warn }); err == nil && i >= 0 {
 		broken := report.Violations[i]
 		return &icetable.EvolutionError{Table: change.Name, Column: broken.Column, Reason: "has rows there that break its new contract (" + broken.Message + ")"}
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/lakepact/lakepact/internal/duck/stream"
 	"github.com/lakepact/lakepact/internal/lake/scan"
-	"github.com/lakepact/lakepact/runtimecheck"
+	"github.com/lakepact/lakepact/internal/validator"
 )
 
 // rowMatcher tells which rows of each batch match a delete_when. It binds that to the first batch's columns.
@@ -21,7 +21,7 @@ type rowMatcher struct {
 func (m *rowMatcher) match(batch arrow.RecordBatch) (rows []int, err error) {
 	if m.conditions == nil {
 		stays := []string{m.filter.Not().SQL}
-		m.conditions, err = stream.NewConditions(m.ctx, batch.Schema(), runtimecheck.ColumnsOf(batch.Schema()), stays, m.filter.Params...)
+		m.conditions, err = stream.NewConditions(m.ctx, batch.Schema(), validator.ColumnsOf(batch.Schema()), stays, m.filter.Params...)
 	}
 	var found [][]int
 	if err == nil {

@@ -15,14 +15,14 @@ import (
 	"github.com/lakepact/lakepact/internal/lake/ingest"
 	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/internal/untyped"
-	"github.com/lakepact/lakepact/runtimecheck"
+	"github.com/lakepact/lakepact/internal/validator"
 )
 
 func TestTwinNeverGivesTheOtherColumnsValues(t *testing.T) {
 	l := newLake(t)
 	id, upper := column("id", contract.Int64), column("ID", contract.Int64)
 	record := contract.Column{Name: "s", Type: contract.StructOf(column("a", contract.Int64), column("A", contract.Int64))}
-	schema := must(runtimecheck.ArrowSchema([]contract.Column{id, upper, record}))
+	schema := must(validator.ArrowSchema([]contract.Column{id, upper, record}))
 	const row = `[{"ID":2,"id":1,"s":{"A":4,"a":3}}]`
 	batch, _, _ := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(row))
 	write := func(w *icetable.Warehouse) (ingest.Result, error) {

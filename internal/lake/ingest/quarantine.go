@@ -15,8 +15,8 @@ import (
 	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/internal/quarantine"
 	"github.com/lakepact/lakepact/internal/reason"
+	"github.com/lakepact/lakepact/internal/validator"
 	"github.com/lakepact/lakepact/internal/writemode"
-	"github.com/lakepact/lakepact/runtimecheck"
 )
 
 // Quarantine asks a write to put the rows that break the contract in a table of their own.
@@ -95,7 +95,7 @@ func writeApart(ctx context.Context, w *icetable.Warehouse, request Request, row
 			return stored.Read(ctx, columns, scan.Filter{})
 		}
 	}
-	checked, err := runtimecheck.NewQuarantineReader(ctx, judged, rows, options, string(asked.Limit))
+	checked, err := validator.NewQuarantineReader(ctx, judged, rows, options, string(asked.Limit))
 	if err != nil {
 		return Result{}, err
 	}
@@ -122,7 +122,7 @@ var errWrittenAgain = errors.New("the rows were written again")
 
 // writeKept writes the rows as they come, which is all that it takes unless some turn out to have a faulty key. It gives stored the next version's schema.
 func writeKept(
-	ctx context.Context, w *icetable.Warehouse, request Request, kept *kept, stored *scan.Part, checked *runtimecheck.QuarantineReader,
+	ctx context.Context, w *icetable.Warehouse, request Request, kept *kept, stored *scan.Part, checked *validator.QuarantineReader,
 ) (Result, error) {
 	var written scan.Part
 	var again Result
@@ -131,7 +131,7 @@ func writeKept(
 		again, err = writeReviewed(ctx, w, request, written, checked)
 		return cmp.Or(err, errWrittenAgain)
 	}
-	result, err := writeVersion(ctx, w, first, checked.Contract(), kept, func(writer *icetable.Writer) (runtimecheck.Report, error) {
+	result, err := writeVersion(ctx, w, first, checked.Contract(), kept, func(writer *icetable.Writer) (validator.Report, error) {
 		if err := copyRows(writer, checked); err != nil {
 			return checked.Report(), err
 		}
@@ -149,7 +149,7 @@ func writeKept(
 }
 
 // writeReviewed makes a plain write of some written rows, less those with a faulty key. So what is kept is judged once more.
-func writeReviewed(ctx context.Context, w *icetable.Warehouse, request Request, written scan.Part, checked *runtimecheck.QuarantineReader) (Result, error) {
+func writeReviewed(ctx context.Context, w *icetable.Warehouse, request Request, written scan.Part, checked *validator.QuarantineReader) (Result, error) {
 	rows, err := checked.Review(func(columns []string) (array.RecordReader, error) { return written.Read(ctx, columns, scan.Filter{}) })
 	if err != nil {
 		return Result{}, err
@@ -158,12 +158,12 @@ func writeReviewed(ctx context.Context, w *icetable.Warehouse, request Request, 
 	request.Contract, request.Check.Produced = checked.Contract(), nil
 	result, err := Write(ctx, w, request, rows)
 	found, report := result.Report.Violations, checked.Report()
-	failure, isBroken := errors.AsType[*runtimecheck.Failure](err)
+	failure, isBroken := errors.AsType[*validator.Failure](err)
 	if isBroken && !report.Failed() {
 		found = failure.Violations
 	}
 	for _, v := range found {
-		isKnown := func(other runtimecheck.Violation) bool {
+		isKnown := func(other validator.Violation) bool {
 			return other.Warn && other.Column == v.Column && other.Constraint == v.Constraint
 		}
 		if !v.Warn || !slices.ContainsFunc(report.Violations, isKnown) {
@@ -172,14 +172,14 @@ func writeReviewed(ctx context.Context, w *icetable.Warehouse, request Request, 
 	}
 	result.Report = report
 	if isBroken {
-		err = &runtimecheck.Failure{Report: report}
+		err = &validator.Failure{Report: report}
 	}
 	return result, err
 }
 
 // writeSetAside partitions its table as the other is, so that two overwrites which can both be kept there can be here too.
 func writeSetAside(
-	ctx context.Context, w *icetable.Warehouse, request Request, base, written *icetable.Table, checked *runtimecheck.QuarantineReader,
+	ctx context.Context, w *icetable.Warehouse, request Request, base, written *icetable.Table, checked *validator.QuarantineReader,
 ) (Result, error) {
 	own := Request{Filter: request.Filter, anyNewRows: true, Change: icetable.Change{
 		Name: request.Name + quarantine.Suffix, Base: base, Mode: quarantineMode(request.Mode),

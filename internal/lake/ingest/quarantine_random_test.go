@@ -21,8 +21,8 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/ingest"
 	"github.com/lakepact/lakepact/internal/quarantine"
+	"github.com/lakepact/lakepact/internal/validator"
 	"github.com/lakepact/lakepact/internal/writemode"
-	"github.com/lakepact/lakepact/runtimecheck"
 )
 
 // An order is a row that can break every kind of constraint. N tells it from all others.
@@ -44,7 +44,7 @@ const (
 
 var (
 	notNegative = contract.Constraint{Kind: contract.Range, Min: new(contract.Int(0))}
-	orderSchema = must(runtimecheck.ArrowSchema([]contract.Column{
+	orderSchema = must(validator.ArrowSchema([]contract.Column{
 		column("n", contract.Int64), column("day", contract.Int64), optional(column("id", contract.Int64)), optional(column("code", contract.String)),
 		optional(column("parent", contract.Int64)), optional(column("zone", contract.Int64)), optional(column("fare", contract.Int64)),
 		{Name: "tags", Type: contract.ListOf(column("", contract.Int64)), Nullable: true},
@@ -180,7 +180,7 @@ func inBatches(r *rand.Rand, rows []order) array.RecordReader {
 }
 
 func allZones(context.Context, string, string) (array.RecordReader, error) {
-	schema := must(runtimecheck.ArrowSchema([]contract.Column{column("zone", contract.Int64)}))
+	schema := must(validator.ArrowSchema([]contract.Column{column("zone", contract.Int64)}))
 	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(`[{"zone":0},{"zone":1},{"zone":2},{"zone":3},{"zone":4}]`))
 	return array.NewRecordReader(schema, []arrow.RecordBatch{must(batch, err)})
 }
@@ -198,7 +198,7 @@ const (
 
 func TestRandomRowsEndInExactlyOneTable(t *testing.T) {
 	l, seen := newLake(t), map[string]int{}
-	checks := runtimecheck.NewCheckCache(l.ctx)
+	checks := validator.NewCheckCache(l.ctx)
 	defer checks.Close()
 	for seed := range uint64(5) {
 		r := rand.New(rand.NewPCG(seed, 20))
@@ -221,7 +221,7 @@ func TestRandomRowsEndInExactlyOneTable(t *testing.T) {
 			most := int64(max(len(aside)+[]int{0, 0, 0, 50, -1}[r.IntN(5)], 0))
 			request := ingest.Request{
 				Change:     icetable.Change{Name: "public.t", Base: written.Table, Mode: mode, Contract: orderContract, Declared: true, PartitionedBy: []string{"day"}},
-				Check:      runtimecheck.Options{Referenced: allZones, Checks: checks},
+				Check:      validator.Options{Referenced: allZones, Checks: checks},
 				Quarantine: &ingest.Quarantine{Limit: quarantine.Limit(fmt.Sprint(most))},
 			}
 			request.Contract.MinRows = int64(len(table) + []int{0, 0, 0, 0, 0, 1}[r.IntN(6)])
@@ -243,7 +243,7 @@ func TestRandomRowsEndInExactlyOneTable(t *testing.T) {
 			seen[refusal]++
 			files := l.files()
 			result, err := ingest.Write(l.ctx, l.Warehouse, request, inBatches(r, rows))
-			if _, isRefused := errors.AsType[*runtimecheck.Failure](err); refusal != "" && isRefused && strings.Contains(err.Error(), refusal) {
+			if _, isRefused := errors.AsType[*validator.Failure](err); refusal != "" && isRefused && strings.Contains(err.Error(), refusal) {
 				if !slices.Equal(files, l.files()) {
 					t.Fatalf("seed %d, step %d: a refused write left files", seed, step)
 				}

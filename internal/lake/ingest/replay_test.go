@@ -13,8 +13,8 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/scan"
+	"github.com/lakepact/lakepact/internal/validator"
 	"github.com/lakepact/lakepact/internal/writemode"
-	"github.com/lakepact/lakepact/runtimecheck"
 )
 
 func recorded(t *icetable.Table) *catalog.Table {
@@ -89,7 +89,7 @@ func TestManyAppendsKeepFewManifests(t *testing.T) {
 	l := &lake{t: t, ctx: t.Context(), Warehouse: icetable.Scratch(t.TempDir())}
 	change := icetable.Change{Name: "t", Mode: writemode.Append, Contract: contract.Contract{Columns: []contract.Column{column("at", contract.TimestampNano)}}}
 	for i := range 70 {
-		batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, must(runtimecheck.ArrowSchema(change.Contract.Columns)), strings.NewReader(fmt.Sprintf(`[{"at": %d}]`, i)))
+		batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, must(validator.ArrowSchema(change.Contract.Columns)), strings.NewReader(fmt.Sprintf(`[{"at": %d}]`, i)))
 		writer := must(l.NewWriter(l.ctx, change))
 		if err = errors.Join(err, writer.Write(batch)); err != nil {
 			t.Fatal(err)

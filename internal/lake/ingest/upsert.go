@@ -10,7 +10,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/scan"
-	"github.com/lakepact/lakepact/runtimecheck"
+	"github.com/lakepact/lakepact/internal/validator"
 )
 
 // A keylessError refuses an upsert that has no key to go by.
@@ -101,7 +101,7 @@ func delegateDeleting(ctx context.Context, w *icetable.Warehouse, request Reques
 		return Result{}, err
 	}
 	typed := contract.Contract{Columns: typesOnly(completed.Contract.Columns), AllowExtra: request.Contract.AllowExtra, Place: request.Contract.Place}
-	all, err := Delegate(ctx, w, Request{Change: icetable.Change{Name: request.Name, Contract: typed}, Check: runtimecheck.Options{Produced: request.Check.Produced}}, engine)
+	all, err := Delegate(ctx, w, Request{Change: icetable.Change{Name: request.Name, Contract: typed}, Check: validator.Options{Produced: request.Check.Produced}}, engine)
 	if err != nil {
 		return Result{}, err
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/lakepact/lakepact/internal/colname"
 	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/internal/marker"
-	"github.com/lakepact/lakepact/runtimecheck"
+	"github.com/lakepact/lakepact/internal/validator"
 )
 
 // Which rows an upsert or a delete leaves is known only at its end. So what holds of a table as a whole is judged on the finished version.
@@ -78,7 +78,7 @@ func checkWhole(ctx context.Context, table string, result *Result, tempDir strin
 		return err
 	}
 	defer rows.Release()
-	found, err := runtimecheck.Validate(ctx, part, rows, runtimecheck.Options{Table: table, TempDir: tempDir})
+	found, err := validator.Validate(ctx, part, rows, validator.Options{Table: table, TempDir: tempDir})
 	if err != nil {
 		return err
 	}
@@ -86,13 +86,13 @@ func checkWhole(ctx context.Context, table string, result *Result, tempDir strin
 		for i := range violation.Samples {
 			violation.Samples[i].Row = 0
 		}
-		isSame := func(v runtimecheck.Violation) bool {
+		isSame := func(v validator.Violation) bool {
 			return v.Warn && v.Column == violation.Column && v.Constraint == violation.Constraint
 		}
 		result.Report.Violations = append(slices.DeleteFunc(result.Report.Violations, isSame), violation)
 	}
 	if found.Failed() {
-		return &runtimecheck.Failure{Report: result.Report}
+		return &validator.Failure{Report: result.Report}
 	}
 	return nil
 }

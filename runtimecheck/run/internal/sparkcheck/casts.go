@@ -7,7 +7,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/spark"
 	"github.com/lakepact/lakepact/internal/spark/sparksql"
-	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
+	"github.com/lakepact/lakepact/internal/validator/checklist"
 )
 
 func typeName(t contract.Type) string {

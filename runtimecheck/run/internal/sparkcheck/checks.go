@@ -9,8 +9,8 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/rowcheck"
 	"github.com/lakepact/lakepact/internal/spark/sparksql"
-	"github.com/lakepact/lakepact/runtimecheck"
-	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
+	"github.com/lakepact/lakepact/internal/validator"
+	"github.com/lakepact/lakepact/internal/validator/checklist"
 )
 
 // checkRows fetches the columns that the row checks name, since a condition is in DuckDB's SQL and only DuckDB can judge it.
@@ -40,7 +40,7 @@ func (v *validation) checkRows(ctx context.Context) error {
 		return err
 	}
 	defer rows.Release()
-	report, err := runtimecheck.Validate(ctx, part, rows, runtimecheck.Options{Produced: part.Columns, SkipKeys: true})
+	report, err := validator.Validate(ctx, part, rows, validator.Options{Produced: part.Columns, SkipKeys: true})
 	for _, violation := range report.Violations {
 		if violation.Check == "" {
 			return fmt.Errorf("the cluster's rows cannot be checked here: %s", violation.Message)

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
+	"github.com/lakepact/lakepact/internal/validator/checklist"
 )
 
 // A place is where a field's values are: an expression over the rows of a FROM clause that meet a condition.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/spark/sparksql"
+	"github.com/lakepact/lakepact/internal/validator/checklist"
 	"github.com/lakepact/lakepact/runtimecheck"
-	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
 )
 
 // Options are those of runtimecheck, with relations in place of readers.

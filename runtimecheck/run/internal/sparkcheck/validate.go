@@ -11,9 +11,9 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/spark/sparksql"
+	"github.com/lakepact/lakepact/internal/validator/checklist"
+	"github.com/lakepact/lakepact/internal/validator/sample"
 	"github.com/lakepact/lakepact/runtimecheck"
-	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
-	"github.com/lakepact/lakepact/runtimecheck/internal/sample"
 )
 
 // Session is the part of a *spark.Session that validating needs.

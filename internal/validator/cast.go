@@ -1,4 +1,4 @@
-package runtimecheck
+package validator
 
 import (
 	"fmt"
@@ -15,7 +15,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
+	"github.com/lakepact/lakepact/internal/validator/checklist"
 )
 
 // A conversion casts one flat array that is not empty. Which casts are allowed was settled by contract.Cast.

@@ -1,6 +1,6 @@
 //go:build cgo
 
-package runtimecheck_test
+package validator_test
 
 import (
 	"strings"
@@ -12,7 +12,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/rowcheck"
-	"github.com/lakepact/lakepact/runtimecheck"
+	"github.com/lakepact/lakepact/internal/validator"
 )
 
 func TestASkippedKeyStillNamesRows(t *testing.T) {
@@ -30,7 +30,7 @@ func TestASkippedKeyStillNamesRows(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	report, err := runtimecheck.Validate(t.Context(), part, rows, runtimecheck.Options{SkipKeys: true})
+	report, err := validator.Validate(t.Context(), part, rows, validator.Options{SkipKeys: true})
 	if err != nil || len(report.Violations) != 1 {
 		t.Fatalf("got %v, %v", report, err)
 	}

@@ -1,4 +1,4 @@
-package runtimecheck
+package validator
 
 import (
 	"cmp"
@@ -13,8 +13,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
-	"github.com/lakepact/lakepact/runtimecheck/internal/sample"
+	"github.com/lakepact/lakepact/internal/validator/checklist"
+	"github.com/lakepact/lakepact/internal/validator/sample"
 )
 
 // A validation is the state of judging one stream of batches.

@@ -1,4 +1,4 @@
-package runtimecheck
+package validator
 
 import (
 	"cmp"
@@ -8,8 +8,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
-	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
-	"github.com/lakepact/lakepact/runtimecheck/internal/sample"
+	"github.com/lakepact/lakepact/internal/validator/checklist"
+	"github.com/lakepact/lakepact/internal/validator/sample"
 )
 
 // faultyKeys are the values of one key that repeat, or that its target lacks.

@@ -1,4 +1,4 @@
-package runtimecheck
+package validator
 
 import (
 	"cmp"
@@ -9,7 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
+	"github.com/lakepact/lakepact/internal/validator/checklist"
 )
 
 // Setting one row aside can make others break a key, and so on at any distance. A row may refer to it. In an upsert, the

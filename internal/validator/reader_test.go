@@ -1,4 +1,4 @@
-package runtimecheck
+package validator
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package runtimecheck_test
+package validator_test
 
 import (
 	"math"
@@ -9,7 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/runtimecheck"
+	"github.com/lakepact/lakepact/internal/validator"
 )
 
 func TestTimesThatWouldNotReadBackAreViolations(t *testing.T) {
@@ -29,7 +29,7 @@ func TestTimesThatWouldNotReadBackAreViolations(t *testing.T) {
 		data := array.NewData(c.DataType, len(values), []*memory.Buffer{nil, memory.NewBufferBytes(arrow.GetBytes(values))}, nil, 0, 0)
 		schema := arrow.NewSchema([]arrow.Field{{Name: "v", Type: c.DataType}}, nil)
 		rows, _ := array.NewRecordReader(schema, []arrow.RecordBatch{array.NewRecordBatch(schema, []arrow.Array{array.MakeFromData(data)}, int64(len(values)))})
-		report, err := runtimecheck.Validate(t.Context(), contract.Contract{AllowExtra: true}, rows, runtimecheck.Options{})
+		report, err := validator.Validate(t.Context(), contract.Contract{AllowExtra: true}, rows, validator.Options{})
 		if err != nil || len(report.Violations) != 1 {
 			t.Fatalf("%s: %v, %v", c.DataType, report, err)
 		}

@@ -1,9 +1,7 @@
-// Package runtimecheck casts and validates Arrow batches against a contract.
+// Package validator casts and validates Arrow batches against a contract. Programs reach it through runtimecheck.
 //
-// [Validate] judges a stream of batches. A [Reader] also passes them on, as the
-// contract's types. Both work on Arrow's buffers, check columns in parallel, and
-// report every broken constraint with a count and sample rows.
-package runtimecheck
+// It works on Arrow's buffers, checks columns in parallel, and reports every broken constraint with a count and sample rows.
+package validator
 
 import (
 	"context"

@@ -1,6 +1,6 @@
 //go:build cgo
 
-package runtimecheck
+package validator
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/duck/stream"
-	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
+	"github.com/lakepact/lakepact/internal/validator/checklist"
 )
 
 // duckConditions names the check in each of DuckDB's errors.

@@ -1,4 +1,4 @@
-package runtimecheck
+package validator
 
 import (
 	"fmt"
@@ -11,7 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
+	"github.com/lakepact/lakepact/internal/validator/checklist"
 )
 
 // heldRows keeps the rows that are set aside in a temporary file, since their keys are not yet judged.

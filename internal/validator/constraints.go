@@ -1,4 +1,4 @@
-package runtimecheck
+package validator
 
 import (
 	"math"
@@ -11,7 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
+	"github.com/lakepact/lakepact/internal/validator/checklist"
 )
 
 // A test returns the positions at which an array of the declared type, not empty, fails a constraint.

@@ -1,4 +1,4 @@
-package runtimecheck_test
+package validator_test
 
 import (
 	"math"
@@ -12,7 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/runtimecheck"
+	"github.com/lakepact/lakepact/internal/validator"
 )
 
 func streamOfOne(t *testing.T, values arrow.Array) array.RecordReader {
@@ -40,7 +40,7 @@ func TestEachLayoutOfTextKeepsItsValues(t *testing.T) {
 					want.Append(text)
 				}
 			}
-			rows, err := runtimecheck.NewReader(t.Context(), c, streamOfOne(t, array.NewSlice(given.NewArray(), 3, 47)), runtimecheck.Options{})
+			rows, err := validator.NewReader(t.Context(), c, streamOfOne(t, array.NewSlice(given.NewArray(), 3, 47)), validator.Options{})
 			if err != nil || !rows.Next() {
 				t.Fatal(err)
 			}
@@ -70,7 +70,7 @@ func TestRepeatedIntegersAreFoundAtEverySize(t *testing.T) {
 			seen[n] = true
 			values.Append(n)
 		}
-		report, err := runtimecheck.Validate(t.Context(), c, streamOfOne(t, values.NewArray()), runtimecheck.Options{})
+		report, err := validator.Validate(t.Context(), c, streamOfOne(t, values.NewArray()), validator.Options{})
 		count, rows := 0, []int64{}
 		for _, violation := range report.Violations {
 			count += int(violation.Count)
@@ -92,7 +92,7 @@ func TestAnEnumTellsApartTextsOfEveryLength(t *testing.T) {
 		values.AppendValues([]string{allowed, allowed + "\x00", allowed + "b", "b" + allowed}, nil)
 	}
 	c := contract.Contract{Columns: []contract.Column{{Name: "x", Type: contract.Of(contract.String), Constraints: []contract.Constraint{enum}}}}
-	report, err := runtimecheck.Validate(t.Context(), c, streamOfOne(t, values.NewArray()), runtimecheck.Options{})
+	report, err := validator.Validate(t.Context(), c, streamOfOne(t, values.NewArray()), validator.Options{})
 	if err != nil || len(report.Violations) != 1 || report.Violations[0].Count != 60 {
 		t.Errorf("%v: %s", err, report)
 	}

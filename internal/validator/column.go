@@ -1,4 +1,4 @@
-package runtimecheck
+package validator
 
 import (
 	"cmp"
@@ -10,7 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
+	"github.com/lakepact/lakepact/internal/validator/checklist"
 )
 
 // A checker casts and tests one column, or one part of a nested column.

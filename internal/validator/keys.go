@@ -1,4 +1,4 @@
-package runtimecheck
+package validator
 
 import (
 	"cmp"
@@ -11,8 +11,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
-	"github.com/lakepact/lakepact/runtimecheck/internal/keys"
+	"github.com/lakepact/lakepact/internal/validator/checklist"
+	"github.com/lakepact/lakepact/internal/validator/keys"
 )
 
 // A keyCheck gathers one key from every batch, and is judged after the last.

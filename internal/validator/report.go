@@ -1,4 +1,4 @@
-package runtimecheck
+package validator
 
 import (
 	"cmp"
@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lakepact/lakepact/runtimecheck/internal/sample"
+	"github.com/lakepact/lakepact/internal/validator/sample"
 )
 
 // A Report lists everything that some rows broke.

@@ -1,4 +1,4 @@
-package runtimecheck
+package validator
 
 import (
 	"math"
@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/runtimecheck/internal/sample"
+	"github.com/lakepact/lakepact/internal/validator/sample"
 )
 
 // A model value is nil, an int64, a float64, a string or a bool, or a []any of a list's items,

@@ -1,4 +1,4 @@
-package runtimecheck
+package validator
 
 import (
 	"context"
@@ -10,8 +10,8 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/quarantine"
-	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
-	"github.com/lakepact/lakepact/runtimecheck/internal/sample"
+	"github.com/lakepact/lakepact/internal/validator/checklist"
+	"github.com/lakepact/lakepact/internal/validator/sample"
 )
 
 // A QuarantineReader is a [Reader] that sets aside the rows which break the contract, and delivers the others.

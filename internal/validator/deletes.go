@@ -1,4 +1,4 @@
-package runtimecheck
+package validator
 
 import (
 	"slices"
@@ -8,7 +8,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/quarantine"
-	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
+	"github.com/lakepact/lakepact/internal/validator/checklist"
 )
 
 // deletions is the state of taking out the rows that Options.Deletes names.

@@ -1,4 +1,4 @@
-package runtimecheck
+package validator
 
 import (
 	"context"
@@ -9,8 +9,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/runtimecheck/internal/checklist"
-	"github.com/lakepact/lakepact/runtimecheck/internal/sample"
+	"github.com/lakepact/lakepact/internal/validator/checklist"
+	"github.com/lakepact/lakepact/internal/validator/sample"
 )
 
 // rowChecks has DuckDB judge a contract's checks, on the columns as the contract types them.

@@ -1,4 +1,4 @@
-package runtimecheck
+package validator
 
 import (
 	"encoding/binary"
@@ -10,7 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 
-	"github.com/lakepact/lakepact/runtimecheck/internal/sample"
+	"github.com/lakepact/lakepact/internal/validator/sample"
 )
 
 // A keyWriter spells each row of some plain arrays in bytes that are equal exactly when the values are.
