@@ -5,29 +5,39 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/lakepact/lakepact/internal/testpython"
 )
 
 var fencedBlock = regexp.MustCompile("(?ms)^```(\\w+)(?: title=\"([^\"]+)\")?\n(.*?)^```$")
 
 func TestTutorial(t *testing.T) { followPage(t, "tutorial.md") }
 
-func TestPanderaTutorial(t *testing.T) { followPage(t, "pandera.md") }
+func TestFunctionsTutorial(t *testing.T) { followPage(t, "functions.md") }
+
+func TestDbtTutorial(t *testing.T) { followPage(t, "dbt.md", filepath.Dir(testpython.Dbt(t))) }
 
 func TestRecipes(t *testing.T) { followPage(t, "recipes.md") }
 
 func TestExitStatusesPage(t *testing.T) { followPage(t, "exit-statuses.md") }
 
-// followPage does what a page of the docs tells its reader to, and expects what it shows.
-func followPage(t *testing.T, name string) {
+// followPage does what a page of the docs tells its reader to, and expects what it shows. The page may use
+// the programs in the folders that tools lists, and those that are installed beside the tests' Python.
+func followPage(t *testing.T, name string, tools ...string) {
 	t.Parallel()
 	page, err := os.ReadFile(filepath.Join("../../docs", name))
 	if err != nil {
 		t.Fatal(err)
 	}
-	reader := &tutorialReader{T: t, dir: t.TempDir(), home: t.TempDir()}
-	for _, block := range fencedBlock.FindAllStringSubmatch(string(page), -1) {
+	steps, _, _ := strings.Cut(string(page), "<!-- The tests follow this page to here. -->")
+	// TestMain has put this executable first on PATH, as lakepact.
+	self, system, _ := strings.Cut(os.Getenv("PATH"), ":")
+	path := slices.Concat([]string{self}, tools, []string{filepath.Dir(testpython.Path(t)), system})
+	reader := &tutorialReader{T: t, dir: t.TempDir(), home: t.TempDir(), path: strings.Join(path, ":")}
+	for _, block := range fencedBlock.FindAllStringSubmatch(steps, -1) {
 		switch language, file, body := block[1], filepath.Join(reader.dir, block[2]), block[3]; {
 		case language == "console":
 			for _, step := range strings.Split("\n"+body, "\n$ ")[1:] {
@@ -49,8 +59,8 @@ func followPage(t *testing.T, name string) {
 
 type tutorialReader struct {
 	*testing.T
-	dir, home string
-	commands  int
+	dir, home, path string
+	commands        int
 }
 
 func (r *tutorialReader) run(command, shown string) {
@@ -59,10 +69,9 @@ func (r *tutorialReader) run(command, shown string) {
 		r.dir = filepath.Join(r.dir, folder)
 		return
 	}
-	// TestMain has put this executable on PATH as lakepact.
 	shell := exec.CommandContext(r.Context(), "sh", "-c", command)
 	shell.Dir = r.dir
-	shell.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.home, "LAKEPACT_PYTHON=" + os.Getenv("LAKEPACT_TEST_PYTHON")}
+	shell.Env = []string{"PATH=" + r.path, "HOME=" + r.home, "LAKEPACT_PYTHON=" + os.Getenv("LAKEPACT_TEST_PYTHON")}
 	shell.Env = append(shell.Env, gitIdentity...)
 	output, err := shell.CombinedOutput()
 	if fails := strings.HasSuffix(command, "# fails"); fails && shell.ProcessState.ExitCode() != 1 || !fails && err != nil {
@@ -92,6 +101,9 @@ func (r *tutorialReader) patch(file, diff string) {
 }
 
 func (r *tutorialReader) save(file, text string) {
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		r.Fatal(err)
+	}
 	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 		r.Fatal(err)
 	}
