@@ -1,0 +1,4 @@
+name: ferry
+catalog: catalog
+parameters:
+  day: {type: int, default: 9}

@@ -1,0 +1,2 @@
+-- lakepact: materialization_strategy = REPLACE
+SELECT NULL AS knots
