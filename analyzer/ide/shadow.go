@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers/python"
@@ -107,7 +108,7 @@ func globalsOf(tree *python.Module, name string) (g globals) {
 
 func bindingsOf(body []python.Stmt, name string) (places []diag.Span) {
 	for _, statement := range body {
-		python.Bindings(statement, func(bound python.Ident) {
+		pytree.Bindings(statement, func(bound python.Ident) {
 			if bound.Name == name {
 				places = append(places, bound.At)
 			}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers/python"
@@ -103,7 +104,7 @@ var valueTaker = regexp.MustCompile(`^print$|\.(lit|debug|info|warning|error)$`)
 
 // possibleNames finds the strings, keywords and attributes in a body that could name a column.
 func possibleNames(body []python.Stmt, name string, word *regexp.Regexp) (spans []diag.Span) {
-	methods, values := map[python.Expr]bool{}, map[python.Expr]bool{python.Docstring(body): true}
+	methods, values := map[python.Expr]bool{}, map[python.Expr]bool{pytree.Docstring(body): true}
 	visit := func(node python.Node) bool {
 		switch node := node.(type) {
 		case *python.Raise:
@@ -127,7 +128,7 @@ func possibleNames(body []python.Stmt, name string, word *regexp.Regexp) (spans 
 					spans = append(spans, keyword.Name.At)
 				}
 			}
-			if valueTaker.MatchString(python.Dotted(node.Func)) {
+			if valueTaker.MatchString(pytree.Dotted(node.Func)) {
 				for _, arg := range node.Args {
 					values[arg] = true
 					if formatted, ok := arg.(*python.FString); ok {
@@ -167,7 +168,7 @@ func (f *family) unseenCall(p *Project, model *analyzer.Checked) (err error) {
 			case *python.Name:
 				used = slices.Contains(globals, node.At) && (file == model.File || importsAllOf(tree, model.File))
 			case *python.Attribute:
-				used = strings.HasSuffix("."+python.Dotted(node), "."+module+"."+f.name)
+				used = strings.HasSuffix("."+pytree.Dotted(node), "."+module+"."+f.name)
 			}
 			if used && err == nil {
 				err = fmt.Errorf("%s uses it as a Python function; set the model's name= option instead", f.place(p.Absolute(node.Span().In(file))))

@@ -73,8 +73,9 @@ func TestParse(t *testing.T) {
 
 func TestHalfTypedCallKeepsItsString(t *testing.T) {
 	var found []string
-	Walk(Parse("def f(df):\n  return df.select(pl.col(\"fa\n"), func(n Node) bool {
-		if call, ok := n.(*Call); ok && Dotted(call.Func) == "pl.col" {
+	text := "def f(df):\n  return df.select(pl.col(\"fa\n"
+	Walk(Parse(text), func(n Node) bool {
+		if call, ok := n.(*Call); ok && text[call.Func.Span().Start:call.Func.Span().End] == "pl.col" {
 			found = append(found, call.Args[0].(*String).Value)
 		}
 		return true
@@ -121,23 +122,6 @@ func TestParseExpr(t *testing.T) {
 		if got := fmt.Sprintf("%T %v", e, e.Span()); got != want || strings.Contains(want, "Bad") != (len(errors) > 0) {
 			t.Errorf("%q: got %s with %v, want %s", text, got, errors, want)
 		}
-	}
-}
-
-func TestBindings(t *testing.T) {
-	var got []string
-	for _, s := range Parse(`import a.x, y as b
-for c, *d in y:
-    with y as e: f = (g := 1)
-    def h(y): z = 1
-y.z = [y for y in z]
-match y:
-    case Y(z=i) | [j, y.z]: k: int = 1
-`).Body {
-		Bindings(s, func(name Ident) { got = append(got, name.Name) })
-	}
-	if strings.Join(got, "") != "abcdefghijk" {
-		t.Errorf("got %q", got)
 	}
 }
 
@@ -194,12 +178,5 @@ func BenchmarkParse(b *testing.B) {
 func BenchmarkParseExpr(b *testing.B) {
 	for b.Loop() {
 		ParseExpr(`Annotated[String | None, Enum("a", "b")]`, 0)
-	}
-}
-
-func TestMutated(t *testing.T) {
-	got := Mutated(Parse("a.append(1)\nb[z] = z.copy()\nregister(c)\nprint(z)\nz = 1\ndef f():\n  global d\n  del e[0]\n  g(z)\n"))
-	if len(got) != 5 || !got["a"] || !got["b"] || !got["c"] || !got["d"] || !got["e"] {
-		t.Errorf("got %v", got)
 	}
 }

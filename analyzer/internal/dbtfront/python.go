@@ -13,6 +13,7 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/frames/duckdb"
 	"github.com/lakepact/lakepact/analyzer/internal/frames/libraries"
 	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/analyzer/internal/query"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/pipeline"
@@ -80,7 +81,7 @@ func pythonMention(call *python.Call) (m dbt.Mention, ok bool) {
 			names = append(names, name)
 		}
 	}
-	called := python.Dotted(call.Func)
+	called := pytree.Dotted(call.Func)
 	if len(names) < len(call.Args) || called != "dbt.ref" && (called != "dbt.source" || len(names) < 2) {
 		return m, false
 	}

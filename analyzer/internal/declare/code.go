@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/python"
@@ -203,7 +204,7 @@ func localScope(parent *scope, def *python.FunctionDef) *scope {
 		hide(param.Name)
 	}
 	for _, statement := range def.Body {
-		python.Bindings(statement, hide)
+		pytree.Bindings(statement, hide)
 	}
 	for _, statement := range def.Body {
 		python.Walk(statement, func(node python.Node) bool {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/parsers/python"
 )
 
@@ -62,7 +63,7 @@ func (s frameSearch) finds(path string, node python.Node) (found bool) {
 		case *python.ImportFrom:
 			found = found || m.isInner(n) && s.leadsToFrames(s.Import(path, n.Level, n.Module.Name))
 		case *python.Name, *python.Attribute:
-			dotted := python.Dotted(n.(python.Expr))
+			dotted := pytree.Dotted(n.(python.Expr))
 			if dotted != "" && !asked[dotted] {
 				asked[dotted], found = true, found || s.leadsToFrames(s.named(path, n.(python.Expr)))
 			}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/foreign"
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/parsers"
 	"github.com/lakepact/lakepact/parsers/python"
@@ -110,7 +111,7 @@ func (l *layout) find(from string, level int, dotted string) (chain []imported, 
 
 // scan notes what anything in the file imports or may change, inside functions too.
 func (m *module) scan(l *layout) {
-	m.mutated = python.Mutated(m.tree)
+	m.mutated = pytree.Mutated(m.tree)
 	add := func(chain ...imported) {
 		for _, part := range chain {
 			if part.file != "" {
@@ -158,7 +159,7 @@ func (m *module) isTopLevel(def *python.FunctionDef) bool {
 func (m *module) noteRebinding(node python.Node) {
 	switch n := node.(type) {
 	case *python.Call:
-		m.scope.open = m.scope.open || python.Dotted(n.Func) == "globals"
+		m.scope.open = m.scope.open || pytree.Dotted(n.Func) == "globals"
 	case *python.Global:
 		for _, name := range n.Names {
 			if m.scope.names[name.Name] == nil && !n.Nonlocal {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/parsers/python"
 )
 
@@ -47,7 +48,7 @@ func (w *mentioner) add(v value, written python.Ident) {
 // addField notes an attribute that is a field of another library's schema. In a method, cls is taken for the class.
 func (w *mentioner) addField(owner value, n *python.Attribute) {
 	c, _ := owner.(*class)
-	if python.Dotted(n.Value) == "cls" {
+	if pytree.Dotted(n.Value) == "cls" {
 		c = w.inside
 	}
 	if c != nil && w.foreignSchema(c) != nil && c.foreign.Attribute(n.Attr.Name) != nil {
@@ -61,7 +62,7 @@ func (w *mentioner) walk(s *scope, root python.Node) {
 		case *python.Name:
 			w.add(w.lookup(s.place(), n), python.Ident{Name: n.ID, At: n.At})
 		case *python.Attribute:
-			if python.Dotted(n) != "" {
+			if pytree.Dotted(n) != "" {
 				owner := w.eval(s.place(), n.Value).value
 				w.add(w.attribute(s.place(), owner, n.Attr), n.Attr)
 				w.addField(owner, n)
@@ -114,7 +115,7 @@ func (w *mentioner) function(s *scope, def *python.FunctionDef) {
 
 // quotedArguments looks into the strings of list["A"] and its like.
 func (w *mentioner) quotedArguments(s *scope, n *python.Subscript) {
-	if python.Dotted(n.Value) == "" {
+	if pytree.Dotted(n.Value) == "" {
 		return
 	}
 	origin, _ := w.eval(s.place(), n.Value).value.(external)

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/python"
@@ -49,7 +50,7 @@ func (e *evaluator) build(c *class) *pipeline.Schema {
 }
 
 func docOf(body []python.Stmt) string {
-	if doc := python.Docstring(body); doc != nil {
+	if doc := pytree.Docstring(body); doc != nil {
 		return cleanDoc(doc.Value)
 	}
 	return ""
@@ -222,7 +223,7 @@ func declaresNoColumn(it item) bool {
 
 // assigned catches "fare = Float64", which declares nothing. A capital marks a type alias.
 func (s *schemaReader) assigned(in place, n *python.Assign) {
-	name := python.Dotted(n.Targets[0])
+	name := pytree.Dotted(n.Targets[0])
 	if first, _ := utf8.DecodeRuneInString(name); !unicode.IsLower(first) {
 		return
 	}

@@ -3,8 +3,8 @@ package declare
 import (
 	"math"
 	"regexp"
-	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/parsers/python"
 )
@@ -111,16 +111,6 @@ func (s *scope) bindStatement(statement python.Stmt, guard diag.Span) {
 	}
 }
 
-func mentionsName(e python.Expr, name string) (found bool) {
-	python.Walk(e, func(node python.Node) bool {
-		if n, ok := node.(*python.Name); ok && n.ID == name {
-			found = true
-		}
-		return !found
-	})
-	return found
-}
-
 func (s *scope) assign(target, expr python.Expr, from int, guard diag.Span) {
 	s.bindTarget(target, from, guard, s.deferred(expr))
 	if name, ok := target.(*python.Name); ok {
@@ -137,20 +127,13 @@ func (s *scope) bindImport(statement python.Stmt, guard diag.Span) {
 	switch n := statement.(type) {
 	case *python.Import:
 		for _, alias := range n.Names {
-			name := alias.As
-			if name.Name == "" {
-				name = alias.Name
-				name.Name, _, _ = strings.Cut(name.Name, ".")
-			}
+			name := pytree.Imported(alias)
 			s.bind(name, end, guard, func(e *evaluator) value { return e.importModule(m, 0, alias.Name, alias.As.Name == "") })
 			s.names[name.Name].origin = n
 		}
 	case *python.ImportFrom:
 		for _, alias := range n.Names {
-			name := alias.As
-			if name.Name == "" {
-				name = alias.Name
-			}
+			name := pytree.Imported(alias)
 			if name.Name == "*" {
 				s.stars = append(s.stars, n)
 				continue
@@ -225,7 +208,7 @@ func (s *scope) bindBlocks(statement python.Stmt, guard diag.Span) {
 	default:
 		// Loops and the like: whatever they bind is for the run to decide.
 		at := statement.Span()
-		python.Bindings(statement, func(name python.Ident) {
+		pytree.Bindings(statement, func(name python.Ident) {
 			s.bindValue(name, at.Start, diag.Span{}, unknown{why: "this is assigned as the code runs", at: name.At.In(s.module.path)})
 		})
 	}
@@ -233,7 +216,7 @@ func (s *scope) bindBlocks(statement python.Stmt, guard diag.Span) {
 
 func isMainTest(test python.Expr) bool {
 	compare, ok := test.(*python.Compare)
-	if !ok || len(compare.Ops) != 1 || compare.Ops[0] != "==" || python.Dotted(compare.Operands[0]) != "__name__" {
+	if !ok || len(compare.Ops) != 1 || compare.Ops[0] != "==" || pytree.Dotted(compare.Operands[0]) != "__name__" {
 		return false
 	}
 	name, ok := compare.Operands[1].(*python.String)
@@ -245,4 +228,11 @@ func spanOf(body []python.Stmt) diag.Span {
 		return diag.Span{}
 	}
 	return diag.Span{Start: body[0].Span().Start, End: body[len(body)-1].Span().End}
+}
+
+func mentionsName(e python.Expr, name string) bool {
+	return pytree.Any([]python.Expr{e}, func(node python.Node) bool {
+		n, ok := node.(*python.Name)
+		return ok && n.ID == name
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/parsers/python"
 )
@@ -241,11 +242,9 @@ func mustFail(v value) bool {
 // misimported reports a decorator that is written as a model's, and comes from nowhere or from a module such as "lakpact".
 func (e *evaluator) misimported(in place, def *python.FunctionDef) (diag.Diagnostic, bool) {
 	for _, decorator := range def.Decorators {
-		if applied, ok := decorator.(*python.Call); ok {
-			decorator = applied.Func
-		}
+		decorator = pytree.Callee(decorator)
 		it := e.eval(in, decorator)
-		if isUnresolved(it.value) && slices.Contains(modelDecorators, python.Dotted(decorator)) {
+		if isUnresolved(it.value) && slices.Contains(modelDecorators, pytree.Dotted(decorator)) {
 			r := reader{evaluator: e, rule: diag.InvalidModel}
 			r.reportUnresolved(it, "whether this makes a model")
 			return r.problems[0], true
@@ -260,7 +259,7 @@ func (e *evaluator) misimported(in place, def *python.FunctionDef) (diag.Diagnos
 		if meant := diag.Nearest(module, packageNames); meant != "" && len(module) <= len(meant)+1 {
 			return diag.New(diag.InvalidModel, problem.Location, "%s", problem.Message).WithHelp("did you mean to import %q?", meant), true
 		}
-		if written, _, _ := strings.Cut(python.Dotted(decorator), "."); ourModules[written] {
+		if written, _, _ := strings.Cut(pytree.Dotted(decorator), "."); ourModules[written] {
 			return problem, true
 		}
 	}

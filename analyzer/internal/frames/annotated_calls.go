@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/python"
@@ -77,7 +78,7 @@ func (in *Interpreter) outsideName(e python.Expr) string {
 	if call, ok := e.(*python.Call); ok {
 		e = call.Func
 	}
-	if python.Dotted(e) == "" {
+	if pytree.Dotted(e) == "" {
 		return ""
 	}
 	name, _ := in.eval(e).(External)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
@@ -250,14 +251,14 @@ func conformedColumn(made, want *Column, validated bool, why *facts.Cause) *Colu
 func (in *Interpreter) annotatedAssignment(s *python.AnnAssign) {
 	a := in.annotation(in.scope.file, s.Annotation)
 	if s.Value == nil {
-		if cell := in.scope.find(python.Dotted(s.Target)); cell != nil && a != nil {
+		if cell := in.scope.find(pytree.Dotted(s.Target)); cell != nil && a != nil {
 			in.awaited[cell] = a
 		}
 		return
 	}
 	v := in.eval(s.Value)
 	if a != nil {
-		v = in.asVariable(v, a, python.Dotted(s.Target), in.at(s.Value))
+		v = in.asVariable(v, a, pytree.Dotted(s.Target), in.at(s.Value))
 	}
 	in.assign(s.Target, v, in.at(s))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/parsers/python"
@@ -68,7 +69,7 @@ func (in *Interpreter) arguments(exprs []python.Expr) (args []Argument, known bo
 func (in *Interpreter) call(e *python.Call) Value {
 	callee := in.eval(e.Func)
 	defer in.Trace.mute(onlyLogs(callee))()
-	c := &Call{Interpreter: in, At: in.at(e.Func), Parens: e.Parens.In(in.scope.file), Name: python.Dotted(e.Func)}
+	c := &Call{Interpreter: in, At: in.at(e.Func), Parens: e.Parens.In(in.scope.file), Name: pytree.Dotted(e.Func)}
 	if attribute, ok := e.Func.(*python.Attribute); ok {
 		c.At.Span, c.Name = attribute.Attr.At, attribute.Attr.Name
 	}

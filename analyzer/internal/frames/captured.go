@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/parsers/python"
 )
@@ -95,7 +96,7 @@ func (in *Interpreter) skipDefinition(def python.Stmt, what string) {
 	}
 	u := UnknownAt(in.at(def), "%s is not followed", what)
 	in.loseCaptured(u.Why)
-	python.Bindings(def, func(name python.Ident) { in.bind(name.Name, u) })
+	pytree.Bindings(def, func(name python.Ident) { in.bind(name.Name, u) })
 }
 
 // isAtTop reports whether a file's own statements are being followed.

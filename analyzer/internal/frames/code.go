@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/python"
@@ -117,17 +118,11 @@ func mayBeNone(param python.Param, a *pipeline.Annotation) bool {
 }
 
 // namesValidate reports whether code names lakepact.validate, which gives columns to a frame of which only the library is known.
-func (in *Interpreter) namesValidate(body []python.Stmt) (found bool) {
-	for _, s := range body {
-		python.Walk(s, func(n python.Node) bool {
-			if e, ok := n.(python.Expr); ok && strings.HasSuffix(python.Dotted(e), "validate") {
-				name, _ := in.named(in.File, e).(External)
-				found = found || name == "lakepact.validate"
-			}
-			return !found
-		})
-	}
-	return found
+func (in *Interpreter) namesValidate(body []python.Stmt) bool {
+	return pytree.Any(body, func(n python.Node) bool {
+		e, ok := n.(python.Expr)
+		return ok && strings.HasSuffix(pytree.Dotted(e), "validate") && in.named(in.File, e) == External("lakepact.validate")
+	})
 }
 
 // holdResult holds what the code itself returns against its annotation.

@@ -6,10 +6,7 @@ import (
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
-var (
-	BoundName    = boundName
-	IsIdentifier = isIdentifier
-)
+var IsIdentifier = isIdentifier
 
 // Follow is Infer that lets a panic through. used, if set, hears of each row that is applied.
 func Follow(request Request, used func(row string)) facts.Inference {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/parsers/python"
@@ -150,7 +151,7 @@ func (in *Interpreter) comprehension(e *python.Comprehension) Value {
 	}
 	var names []string
 	for _, clause := range e.Clauses {
-		python.Bindings(&python.For{Target: clause.Target}, func(name python.Ident) { names = append(names, name.Name) })
+		pytree.Bindings(&python.For{Target: clause.Target}, func(name python.Ident) { names = append(names, name.Name) })
 	}
 	at, source, own := in.at(e), in.eval(e.Clauses[0].Iter), in.scope.inner(names)
 	loop := func(yield func()) { in.within(own, func() { in.clauses(source, e.Clauses, yield) }) }

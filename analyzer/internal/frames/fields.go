@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/parsers/python"
 )
 
@@ -11,7 +12,7 @@ import (
 
 // changesField reports whether a class's code may change a field in place, or hands it to code that could.
 func (in *Interpreter) changesField(def *python.ClassDef, name string) (found bool) {
-	isField := func(e python.Expr) bool { return python.Dotted(e) == "self."+name }
+	isField := func(e python.Expr) bool { return pytree.Dotted(e) == "self."+name }
 	isPart := func(e python.Expr) bool { return isPartOf(e, isField) }
 	python.Walk(def, func(n python.Node) bool {
 		in.Step(1)
@@ -56,7 +57,7 @@ func mayChange(call *python.Call, is func(python.Expr) bool) bool {
 			return k.Name.Name == "inplace" || k.Name.Name == "in_place"
 		})
 	}
-	top, _, _ := strings.Cut(python.Dotted(call.Func), ".")
+	top, _, _ := strings.Cut(pytree.Dotted(call.Func), ".")
 	isGiven := slices.ContainsFunc(call.Args, is) || slices.ContainsFunc(call.Keywords, func(k python.Keyword) bool { return is(k.Value) })
 	return isGiven && !leavesArguments[top]
 }

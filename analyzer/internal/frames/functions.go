@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/parsers/python"
 )
@@ -87,7 +88,7 @@ func (in *Interpreter) newFunction(params []python.Param, body []python.Stmt, at
 	}
 	outer := map[string]bool{}
 	for _, s := range body {
-		python.Bindings(s, func(name python.Ident) { f.locals = append(f.locals, name.Name) })
+		pytree.Bindings(s, func(name python.Ident) { f.locals = append(f.locals, name.Name) })
 		python.Walk(s, func(n python.Node) bool {
 			in.Step(1)
 			switch n := n.(type) {
@@ -141,7 +142,7 @@ func (in *Interpreter) decorate(f *Function, decorators []python.Expr) (*Functio
 		if in.keepsAnnotations(f, e) {
 			continue
 		}
-		c := &Call{Interpreter: in, Name: python.Dotted(e), At: in.at(e), Args: []Argument{{Value: f, At: in.at(e)}}}
+		c := &Call{Interpreter: in, Name: pytree.Dotted(e), At: in.at(e), Args: []Argument{{Value: f, At: in.at(e)}}}
 		var ok bool
 		f, ok = c.apply(in.eval(e)).(*Function)
 		if !ok {
@@ -334,7 +335,7 @@ func (in *Interpreter) classConstant(c class, name python.Ident, at diag.Locatio
 	var found python.Expr
 	bindings := 0
 	for _, s := range c.def.Body {
-		python.Bindings(s, func(bound python.Ident) {
+		pytree.Bindings(s, func(bound python.Ident) {
 			if bound.Name != name.Name {
 				return
 			}

@@ -3,6 +3,7 @@ package frames
 import (
 	"slices"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/parsers/python"
 )
 
@@ -36,17 +37,14 @@ func raisesAgain(body []python.Stmt) bool {
 	return ok && last.Value == nil && !mayJump(body)
 }
 
-func mayJump(body []python.Stmt) (found bool) {
-	for _, s := range body {
-		python.Walk(s, func(n python.Node) bool {
-			switch n.(type) {
-			case *python.Return, *python.Break, *python.Continue:
-				found = true
-			}
-			return !found
-		})
-	}
-	return found
+func mayJump(body []python.Stmt) bool {
+	return pytree.Any(body, func(n python.Node) bool {
+		switch n.(type) {
+		case *python.Return, *python.Break, *python.Continue:
+			return true
+		}
+		return false
+	})
 }
 
 // isExpectedToFail reports whether a test, or its class, is marked so.

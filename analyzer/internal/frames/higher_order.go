@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/parsers/python"
 )
 
@@ -122,13 +123,8 @@ func IsSelfContained(v Value) bool {
 		_, ok = v.(External)
 		return ok
 	}
-	for _, s := range f.body {
-		python.Walk(s, func(n python.Node) bool {
-			if name, isName := n.(*python.Name); isName && !slices.Contains(f.locals, name.ID) {
-				ok = ok && f.scope.find(name.ID) == nil
-			}
-			return ok
-		})
-	}
-	return ok
+	return !pytree.Any(f.body, func(n python.Node) bool {
+		name, ok := n.(*python.Name)
+		return ok && !slices.Contains(f.locals, name.ID) && f.scope.find(name.ID) != nil
+	})
 }

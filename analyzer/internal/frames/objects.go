@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/pipeline"
@@ -57,7 +58,7 @@ func (in *Interpreter) membersOf(c class) map[string]member {
 	}
 	bindings := map[string]int{}
 	for _, s := range c.def.Body {
-		python.Bindings(s, func(name python.Ident) {
+		pytree.Bindings(s, func(name python.Ident) {
 			bindings[name.Name]++
 			delete(members, name.Name)
 		})
@@ -76,7 +77,7 @@ func (in *Interpreter) membersOf(c class) map[string]member {
 			if !ok || in.annotation(c.file, field.Annotation) == nil {
 				continue
 			}
-			if name, ok := strings.CutPrefix(python.Dotted(field.Target), prefix); ok {
+			if name, ok := strings.CutPrefix(pytree.Dotted(field.Target), prefix); ok {
 				members[name] = member{owner: c, field: in.annotation(c.file, field.Annotation)}
 			}
 		}
@@ -111,7 +112,7 @@ func (in *Interpreter) onlyBase(c class) (base class, ok bool) {
 
 // named gives the class or the outside object that a dotted name means at the top of a file, or nil.
 func (in *Interpreter) named(file string, e python.Expr) Value {
-	parts := strings.Split(python.Dotted(e), ".")
+	parts := strings.Split(pytree.Dotted(e), ".")
 	if parts[0] == "" {
 		return nil
 	}

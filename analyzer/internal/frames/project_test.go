@@ -7,6 +7,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
 	"github.com/lakepact/lakepact/analyzer/internal/frames/libraries"
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/parsers/python"
@@ -18,13 +19,13 @@ type project map[string]*python.Module
 func (p project) Global(file, name string) frames.Symbol {
 	found, bindings := frames.Symbol{External: "builtins." + name}, 0
 	for _, s := range p[file].Body {
-		python.Bindings(s, func(bound python.Ident) {
+		pytree.Bindings(s, func(bound python.Ident) {
 			if bound.Name == name {
 				found, bindings = p.bound(file, s, name), bindings+1
 			}
 		})
 	}
-	if bindings > 1 || found.Value != nil && python.Mutated(p[file])[name] {
+	if bindings > 1 || found.Value != nil && pytree.Mutated(p[file])[name] {
 		return frames.Symbol{}
 	}
 	return found
@@ -40,15 +41,15 @@ func (p project) bound(file string, s python.Stmt, name string) frames.Symbol {
 		return frames.Symbol{File: file, Value: s.Value}
 	case *python.Import:
 		for _, alias := range s.Names {
-			if frames.BoundName(alias) == name {
+			if pytree.Imported(alias).Name == name {
 				return p.Import(file, 0, alias.Name.Name)
 			}
 		}
 	case *python.ImportFrom:
 		for _, alias := range s.Names {
-			if from := p.Import(file, 0, s.Module.Name); frames.BoundName(alias) == name && from.Module != "" {
+			if from := p.Import(file, 0, s.Module.Name); pytree.Imported(alias).Name == name && from.Module != "" {
 				return p.Member(from.Module, alias.Name.Name)
-			} else if frames.BoundName(alias) == name {
+			} else if pytree.Imported(alias).Name == name {
 				return frames.Symbol{External: from.External + "." + alias.Name.Name}
 			}
 		}

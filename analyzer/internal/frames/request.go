@@ -80,7 +80,7 @@ type Symbol struct {
 // Resolver looks up names in the project.
 type Resolver interface {
 	// Global resolves a module-level name of a file. A name that the file does not bind
-	// is External "builtins.NAME". An assigned name that is in python.Mutated is unknown.
+	// is External "builtins.NAME". An assigned name that is in pytree.Mutated is unknown.
 	Global(file, name string) Symbol
 	// Import resolves a dotted module name, with level leading dots, as written in a file.
 	Import(file string, level int, module string) Symbol

@@ -3,6 +3,7 @@ package frames
 import (
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/parsers/python"
@@ -37,7 +38,7 @@ func (in *Interpreter) statement(s python.Stmt) {
 	case *python.ImportFrom:
 		from := in.symbol(in.Names.Import(in.scope.file, s.Level, s.Module.Name))
 		for _, alias := range s.Names {
-			in.bind(boundName(alias), in.attribute(from, alias.Name, alias.Name.At.In(in.scope.file)))
+			in.bind(pytree.Imported(alias).Name, in.attribute(from, alias.Name, alias.Name.At.In(in.scope.file)))
 		}
 	case *python.FunctionDef:
 		in.bind(s.Name.Name, in.nested(s))
@@ -51,19 +52,12 @@ func (in *Interpreter) statement(s python.Stmt) {
 	}
 }
 
-func boundName(alias python.Alias) string {
-	if alias.As.Name != "" {
-		return alias.As.Name
-	}
-	return alias.Name.Name
-}
-
 func (in *Interpreter) importModules(s *python.Import) {
 	for _, alias := range s.Names {
 		if alias.As.Name == "" {
 			alias.Name.Name, _, _ = strings.Cut(alias.Name.Name, ".")
 		}
-		in.bind(boundName(alias), in.symbol(in.Names.Import(in.scope.file, 0, alias.Name.Name)))
+		in.bind(pytree.Imported(alias).Name, in.symbol(in.Names.Import(in.scope.file, 0, alias.Name.Name)))
 	}
 }
 
@@ -84,7 +78,7 @@ func (in *Interpreter) skip(n python.Node, what string) Unknown {
 		return true
 	})
 	if s, ok := n.(python.Stmt); ok {
-		python.Bindings(s, func(name python.Ident) { in.bind(name.Name, u) })
+		pytree.Bindings(s, func(name python.Ident) { in.bind(name.Name, u) })
 	}
 	return u
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/parsers/python"
 )
@@ -15,9 +16,9 @@ import (
 func (w *writer) readImports(module *python.Module) {
 	top := true
 	for i, statement := range module.Body {
-		python.Bindings(statement, func(name python.Ident) { w.taken[name.Name] = true })
+		pytree.Bindings(statement, func(name python.Ident) { w.taken[name.Name] = true })
 		if top {
-			top = w.noteImport(statement) || i == 0 && python.Docstring(module.Body) != nil
+			top = w.noteImport(statement) || i == 0 && pytree.Docstring(module.Body) != nil
 		}
 		if top {
 			end := statement.Span().End

@@ -1,4 +1,6 @@
-package python
+package pytree
+
+import "github.com/lakepact/lakepact/parsers/python"
 
 var mutators = map[string]bool{
 	"add": true, "append": true, "clear": true, "discard": true, "extend": true, "insert": true, "pop": true,
@@ -8,29 +10,29 @@ var mutators = map[string]bool{
 // Mutated returns the names whose values a module may change in place or rebind
 // from a function, so that their assignments do not tell what they hold. It goes
 // by spelling, and so includes local names.
-func Mutated(m *Module) map[string]bool {
+func Mutated(m *python.Module) map[string]bool {
 	names := map[string]bool{}
-	through := func(targets ...Expr) {
+	through := func(targets ...python.Expr) {
 		for _, target := range targets {
-			if _, plain := target.(*Name); !plain {
+			if _, plain := target.(*python.Name); !plain {
 				names[rootName(target)] = true
 			}
 		}
 	}
-	Walk(m, func(n Node) bool {
+	python.Walk(m, func(n python.Node) bool {
 		switch n := n.(type) {
-		case *Global:
+		case *python.Global:
 			for _, name := range n.Names {
 				names[name.Name] = true
 			}
-		case *Assign:
+		case *python.Assign:
 			through(n.Targets...)
-		case *AugAssign:
+		case *python.AugAssign:
 			through(n.Target)
-		case *Delete:
+		case *python.Delete:
 			through(n.Targets...)
-		case *Call:
-			if method, ok := n.Func.(*Attribute); ok && mutators[method.Attr.Name] {
+		case *python.Call:
+			if method, ok := n.Func.(*python.Attribute); ok && mutators[method.Attr.Name] {
 				through(method)
 			}
 		}
@@ -38,8 +40,8 @@ func Mutated(m *Module) map[string]bool {
 	})
 	for _, s := range m.Body {
 		// A call made only for its effect may change its arguments.
-		if s, ok := s.(*ExprStmt); ok {
-			if call, ok := s.Value.(*Call); ok && Dotted(call.Func) != "print" {
+		if s, ok := s.(*python.ExprStmt); ok {
+			if call, ok := s.Value.(*python.Call); ok && Dotted(call.Func) != "print" {
 				for _, arg := range call.Args {
 					names[rootName(arg)] = true
 				}
@@ -50,13 +52,13 @@ func Mutated(m *Module) map[string]bool {
 	return names
 }
 
-func rootName(e Expr) string {
+func rootName(e python.Expr) string {
 	switch e := e.(type) {
-	case *Name:
+	case *python.Name:
 		return e.ID
-	case *Attribute:
+	case *python.Attribute:
 		return rootName(e.Value)
-	case *Subscript:
+	case *python.Subscript:
 		return rootName(e.Value)
 	}
 	return ""
