@@ -21,8 +21,9 @@ const BreakingChange diag.Rule = "breaking-change"
 
 var _ = register(Rule{
 	Name: BreakingChange, Level: diag.Error,
-	Summary: "A stored table breaks what a published table of another project reads of it, or promises less than it did at the git revision that `check --base` names.",
-	Explanation: "The catalog, or the lock file, records what each published table needs. Against a base, a removed table or column counts, as does a weaker type, null or constraint. " +
+	Summary: "A change to a stored table takes away something that its readers rely on.",
+	Explanation: "It is reported if a published table of another project needs what is taken away, which the catalog or the lock file records. " +
+		"With `check --base`, it is also reported if the table promises less than it did at that git revision: a table or column is removed, or a type, null or constraint is weaker. " +
 		"Change the readers first, or [accept the change](ci.md#accepting-a-breaking-change) with an ignore comment or with `--allow-breaking`, which `run` takes too.",
 	Example: "-- lakepact.lock --\n{\"version\": 1, \"ref\": \"main\", \"readers\": {\"public.prices\": [{\"table\": \"public.report\", \"project\": \"finance\",\n" +
 		"  \"needs\": [{\"column\": {\"name\": \"price\", \"type\": {\"kind\": \"Int32\"}}}]}]}}\n" +

@@ -12,7 +12,7 @@ const constraintMismatch diag.Rule = "constraint-mismatch"
 
 var _ = register(Rule{
 	Name: constraintMismatch, Level: diag.Error,
-	Summary:     "A projection's Enum or Range excludes values that its input's allows.",
+	Summary:     "A Python model's projection has an Enum or Range that excludes values which the input table may hold.",
 	Explanation: "Allow those values, or give the input a filter that excludes them.",
 	Example: "-- clean.sql --\n-- lakepact: column status: Annotated[String, Enum(\"paid\", \"open\")]\nSELECT 'paid' AS status\n" +
 		pythonHead + "class Wanted(lp.TableSchema):\n    status: Annotated[lp.String, lp.Enum(\"paid\")]\n" + pythonReader,

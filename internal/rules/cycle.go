@@ -8,7 +8,7 @@ const cycle diag.Rule = "cycle"
 
 var _ = register(Rule{
 	Name: cycle, Level: diag.Error,
-	Summary:     "Models need each other, through inputs or `References`.",
+	Summary:     "Models depend on each other in a circle, through inputs or `References`, so none can run first.",
 	Explanation: "Only an APPEND, OVERWRITE_PARTITIONS or MERGE model with a contract may read itself. It then sees its previous version.",
 	Example:     "-- ping.sql --\nSELECT * FROM pong\n-- pong.sql --\nSELECT * FROM ping\n",
 	need:        checkReadsItself,

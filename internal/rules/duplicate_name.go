@@ -10,7 +10,7 @@ import (
 var _ = register(Rule{
 	Name: diag.DuplicateName, Level: diag.Error,
 	Summary: "Two models, tables or output columns have one name, or a schema's name is ambiguous.",
-	Explanation: "Names of tables, or of a stored table's columns, that differ only in case count as one, since SQL cannot tell them apart. " +
+	Explanation: "Rename one of them. Two tables, or two columns of a stored table, clash if their names differ only in case, since SQL cannot tell them apart. " +
 		"So do a column `a.b` and the field `b` of a struct `a`. A model that sets rows aside also takes the names `NAME_quarantine` and `_violations`.",
 	Example: "-- a.sql --\nSELECT 1 AS id\n-- b.sql --\n-- lakepact: name = a\nSELECT 2 AS id\n",
 	model:   checkStoredQuarantine,

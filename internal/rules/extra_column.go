@@ -14,7 +14,7 @@ const extraColumn diag.Rule = "extra-column"
 var _ = register(Rule{
 	Name: extraColumn, Level: diag.Error,
 	Summary:     "An output has a column that its contract does not declare.",
-	Explanation: "Declare it, leave it out, or make the contract partial with `extra = allow`. A name that is close to a missing one is taken for a misspelling, and is reported here alone. Against Bauplan's untyped `columns=` list this is a warning.",
+	Explanation: "Declare it, leave it out, or make the contract partial with `extra = allow`. If its name is close to that of a missing column, the two are reported once, as a misspelling. Against Bauplan's untyped `columns=` list this is a warning.",
 	Example:     "-- report.sql --\n-- lakepact: column id: Int64\nSELECT 1 AS id, 'a' AS name\n",
 	output: func(m *Model, o *output) {
 		checkUndeclared(m, o)

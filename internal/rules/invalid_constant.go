@@ -9,8 +9,8 @@ const invalidConstant diag.Rule = "invalid-constant"
 
 var _ = register(Rule{
 	Name: invalidConstant, Level: diag.Warning,
-	Summary:     "A literal cannot become its type, or is no unit, time zone or pattern.",
-	Explanation: "The run fails as soon as a row reaches it. In DuckDB's SQL the engine confirms each finding. Elsewhere a literal is reported only if no setting or version reads it.",
+	Summary:     "A literal cannot be read as the number, date, unit, time zone or pattern that is needed.",
+	Explanation: "The run fails as soon as a row reaches it. In DuckDB's SQL the engine confirms each finding. For other engines and libraries, a literal is reported only if no setting or version would accept it.",
 	Example:     projectWithOrders + "-- report.sql --\nSELECT id FROM orders WHERE total > 'ten'\n",
 	model: func(m *Model) {
 		for _, h := range m.hazards(facts.InvalidConstant) {

@@ -13,8 +13,8 @@ import (
 
 var _ = register(Rule{
 	Name: diag.InvalidModel, Level: diag.Error,
-	Summary:     "A model has an unknown option or value, a bad partition column, a nameless column or no key to merge by, or is not exactly one query.",
-	Explanation: "A SQL model is one query that changes nothing. Put each further query in a file of its own.",
+	Summary:     "A model's options are wrong, or it is not exactly one query.",
+	Explanation: "It may have an unknown option or value, a bad partition column, a column with no name, or no key to merge by. A SQL model is one query that changes nothing. Put each further query in a file of its own.",
 	Example:     "-- report.sql --\n-- lakepact: materialization_strategy = REPLACED\nSELECT 1 AS id\n",
 	output: func(m *Model, o *output) {
 		o.reportNames(m, diag.InvalidModel, false)

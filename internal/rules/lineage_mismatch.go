@@ -11,8 +11,8 @@ const lineageMismatch diag.Rule = "lineage-mismatch"
 
 var _ = register(Rule{
 	Name: lineageMismatch, Level: diag.Error,
-	Summary:     "A column provably does not derive from the one it claims to.",
-	Explanation: "A column derives from those whose values flow into it, at any distance. Columns that only filter, join, group or order rows do not count.",
+	Summary:     "A contract says that a column comes from another, and the code shows that it does not.",
+	Explanation: "A column comes from those whose values flow into it, directly or through other tables. Columns that only filter, join, group or order rows do not count.",
 	Example:     projectWithOrders + "-- report.sql --\n-- lakepact: column owed: Annotated[Float64, TableField(lineage=\"orders['total']\")]\nSELECT id::DOUBLE AS owed FROM orders\n",
 	claim:       checkLineage,
 })

@@ -10,7 +10,7 @@ const noCatalog diag.Rule = "no-catalog"
 var _ = register(Rule{
 	Name: noCatalog, Level: diag.Warning,
 	Summary:     "There is no catalog, lock file or `files:`, so source tables are unknown.",
-	Explanation: "It is said once. What depends on those tables is left to the run.",
+	Explanation: "List their data under `files:`, import it, or pass `--catalog`. Until then, what depends on those tables is not checked. The warning is given once.",
 	Example:     "-- report.sql --\nSELECT id FROM orders\n",
 	once:        true,
 	need: func(m *Model, need *Need) {

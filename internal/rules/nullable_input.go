@@ -9,7 +9,7 @@ const nullableInput diag.Rule = "nullable-input"
 
 var _ = register(Rule{
 	Name: nullableInput, Level: diag.Error,
-	Summary:     "A projection requires a column that its input's contract declares nullable.",
+	Summary:     "A Python model's projection allows no null in a column that the input's contract declares nullable.",
 	Explanation: "Add `| None` to the projection, or give the input a filter that excludes the nulls.",
 	Example: "-- clean.sql --\n-- lakepact: column coupon: String | None\nSELECT 'A' AS coupon\n" +
 		pythonHead + "class Wanted(lp.TableSchema):\n    coupon: lp.String\n" + pythonReader,

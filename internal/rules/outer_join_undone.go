@@ -11,7 +11,7 @@ var _ = register(Rule{
 	Name: outerJoinUndone, Level: diag.Info,
 	Summary: "A filter or a later join drops the rows that an outer join kept.",
 	Explanation: "The columns of the side that found no match are null in those rows, and a null passes no comparison. " +
-		"`IS NOT NULL` says that dropping them is meant, and is not reported.",
+		"Move the condition into `ON` to keep them, or use an inner join. `IS NOT NULL` says that dropping them is meant, and is not reported.",
 	Example: projectWithKeys + "-- report.sql --\nSELECT o.id FROM orders o LEFT JOIN items i ON i.order_id = o.id WHERE i.line = 1\n",
 	model: func(m *Model) {
 		for _, h := range m.hazards(facts.UndoneJoin) {

@@ -16,11 +16,12 @@ const possibleNull diag.Rule = "possible-null"
 
 var _ = register(Rule{
 	Name: possibleNull, Level: diag.Warning,
-	Summary:     "A required output column or a required part of one, or a required projection of a source, may be null.",
-	Explanation: "The message names the cause, such as an outer join. A source column counts as nullable unless its statistics at the chosen commit show no null.",
-	Example:     projectWithOrders + "-- report.sql --\n-- lakepact: column coupon: String\nSELECT coupon FROM orders\n",
-	column:      checkOutputNull,
-	test:        checkTestedNull,
+	Summary: "A column that must not be null may be null.",
+	Explanation: "Fill in or filter out the nulls, or declare the column with `| None`. The message names the cause, such as an outer join. " +
+		"The rule covers a model's output, the parts of its lists and structs, and a projection of a source table. A source column counts as nullable unless its statistics at the chosen commit show no null.",
+	Example: projectWithOrders + "-- report.sql --\n-- lakepact: column coupon: String\nSELECT coupon FROM orders\n",
+	column:  checkOutputNull,
+	test:    checkTestedNull,
 	projected: func(m *Model, c *projectedColumn) {
 		if !c.promised {
 			c.mayBeNull(m, possibleNull)

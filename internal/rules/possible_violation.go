@@ -14,7 +14,7 @@ const possibleViolation diag.Rule = "possible-violation"
 
 var _ = register(Rule{
 	Name: possibleViolation, Level: diag.Warning,
-	Summary:     "A value that an output is known to be able to hold breaks its Enum, Range, Length or Pattern, or does not fit its type.",
+	Summary:     "An output column can hold a value that breaks its Enum, Range, Length or Pattern, or that does not fit its type.",
 	Explanation: "Known values come from literals, from the Enums of inputs and the ends of their Ranges, and from arithmetic on those with constants. The run fails if such a value occurs.",
 	Example:     "-- report.sql --\n-- lakepact: column size: Annotated[String, Enum(\"small\", \"large\")]\nSELECT 'huge' AS size\n",
 	column:      checkKnownValues,

@@ -16,7 +16,7 @@ const typeMismatch diag.Rule = "type-mismatch"
 var _ = register(Rule{
 	Name: typeMismatch, Level: diag.Error,
 	Summary:     "A column's type cannot be cast to the declared one without loss.",
-	Explanation: "No implicit cast drops a digit or parses text. Write the cast in the model, or change the declaration. A projection may only widen. dbt casts nothing, so there it is an error where an enforced contract must fail.",
+	Explanation: "No implicit cast drops a digit or parses text. Write the cast in the model, or change the declaration. A projection may only widen a type. In a dbt project, this is an error where an enforced contract must fail.",
 	Example:     "-- report.sql --\n-- lakepact: column mean: Int64\nSELECT 7 / 2 AS mean\n",
 	column:      checkOutputType,
 	projected:   checkProjectedType,

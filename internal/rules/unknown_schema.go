@@ -6,7 +6,7 @@ import (
 
 var _ = register(Rule{
 	Name: diag.UnknownSchema, Level: diag.Error,
-	Summary:     "A schema's name resolves to nothing.",
+	Summary:     "No schema has the name that is given.",
 	Explanation: "`output_schema` and `schema:` name a TableSchema class in any Python file of the project.",
 	Example:     "-- report.sql --\n-- lakepact: output_schema = Report\nSELECT 1 AS id\n",
 	claim:       checkOwnerSchema,

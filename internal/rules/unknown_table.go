@@ -11,7 +11,7 @@ import (
 
 var _ = register(Rule{
 	Name: diag.UnknownTable, Level: diag.Error,
-	Summary:     "A table is no model, no `files:` entry, and not in the catalog at the chosen ref.",
+	Summary:     "A table's name matches no model, no `files:` entry, and no table in the catalog at the chosen ref.",
 	Explanation: "Check the spelling, the namespace and `--ref`. With a lock file, run `lakepact lock` after you start to read a new source. An entry in dbt's YAML that names no model is a warning.",
 	Example:     projectWithOrders + "-- report.sql --\nSELECT id FROM ordres\n",
 	need: func(m *Model, need *Need) {
