@@ -22,22 +22,41 @@ func TestDbtTutorial(t *testing.T) { followPage(t, "dbt.md", filepath.Dir(testpy
 
 func TestRecipes(t *testing.T) { followPage(t, "recipes.md") }
 
-func TestExitStatusesPage(t *testing.T) { followPage(t, "exit-statuses.md") }
+func TestBranchRulesPage(t *testing.T) { followPage(t, "branch-rules.md") }
+
+// A reference page also has blocks that only show a form, which are neither a console nor a file.
+func TestExamplesOfReferencePages(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"branches", "corrections", "exit-statuses", "files", "quarantine", "running", "tables", "testing"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			followBlocks(t, slices.DeleteFunc(blocksOf(t, name+".md"), func(block []string) bool { return block[1] != "console" && block[2] == "" }))
+		})
+	}
+}
 
 // followPage does what a page of the docs tells its reader to, and expects what it shows. The page may use
 // the programs in the folders that tools lists, and those that are installed beside the tests' Python.
 func followPage(t *testing.T, name string, tools ...string) {
 	t.Parallel()
+	followBlocks(t, blocksOf(t, name), tools...)
+}
+
+func blocksOf(t *testing.T, name string) [][]string {
 	page, err := os.ReadFile(filepath.Join("../../docs", name))
 	if err != nil {
 		t.Fatal(err)
 	}
 	steps, _, _ := strings.Cut(string(page), "<!-- The tests follow this page to here. -->")
+	return fencedBlock.FindAllStringSubmatch(steps, -1)
+}
+
+func followBlocks(t *testing.T, blocks [][]string, tools ...string) {
 	// TestMain has put this executable first on PATH, as lakepact.
 	self, system, _ := strings.Cut(os.Getenv("PATH"), ":")
 	path := slices.Concat([]string{self}, tools, []string{filepath.Dir(testpython.Path(t)), system})
 	reader := &tutorialReader{T: t, dir: t.TempDir(), home: t.TempDir(), path: strings.Join(path, ":")}
-	for _, block := range fencedBlock.FindAllStringSubmatch(steps, -1) {
+	for _, block := range blocks {
 		switch language, file, body := block[1], filepath.Join(reader.dir, block[2]), block[3]; {
 		case language == "console":
 			for _, step := range strings.Split("\n"+body, "\n$ ")[1:] {
