@@ -30,17 +30,23 @@ func implies(checks []contract.Check, condition string) bool {
 	return !slices.ContainsFunc(conjuncts(words(condition)), func(part string) bool { return !slices.Contains(kept, part) })
 }
 
-// words gives a condition's tokens, without its comments, and with keywords and bare names in one case.
+// words gives a condition's tokens without its comments. Keywords are in one case, and so are names, which are all in quotes.
 func words(text string) (out []string) {
+	var columns []sql.Ident
+	if condition, fault := Parse(text); fault == nil {
+		columns = condition.Names
+	}
 	for token := range sql.Tokens(text) {
+		isColumn := slices.ContainsFunc(columns, func(name sql.Ident) bool { return name.Span == token.Span })
+		isField := len(out) > 0 && out[len(out)-1] == "." && (token.Kind == sql.Word || token.Kind == sql.QuotedName)
 		switch {
 		case token.Kind.IsComment():
-		case token.Kind != sql.Word:
-			out = append(out, token.Text(text))
-		case len(out) > 0 && out[len(out)-1] == ".": // A field may be named like a keyword.
-			out = append(out, strconv.Quote(sql.Fold(token.Text(text))))
-		default:
+		case isColumn || isField:
+			out = append(out, strconv.Quote(sql.Fold(token.Name(text))))
+		case token.Kind == sql.Word:
 			out = append(out, sql.Fold(token.Text(text)))
+		default:
+			out = append(out, token.Text(text))
 		}
 	}
 	return out
