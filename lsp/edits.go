@@ -45,15 +45,14 @@ func (q *query) codeActions(params *protocol.CodeActionParams) (any, error) {
 			actions = append(actions, protocol.CodeAction{Title: title, Kind: &kind, Command: protocol.Command{Title: title, Command: command, Arguments: cursor}})
 		}
 	}
-	if function := q.view.FunctionAt(path, span.Start); function != nil && len(function.Columns) > 0 {
-		offer(rewrite, writeContract, "Write the contract of "+function.Table.Name)
+	if wanted(rewrite) {
+		if name := q.view.NeedsContract(path, span.Start); name != "" {
+			offer(rewrite, writeContract, "Write the contract of "+name)
+		}
 	}
-	model, contracted := q.view.ModelAt(path, span.Start)
+	model, _ := q.view.ModelAt(path, span.Start)
 	if model == "" {
 		return actions, nil
-	}
-	if !contracted {
-		offer(rewrite, writeContract, "Write the contract of "+model)
 	}
 	if wanted(source) {
 		actions = append(actions, q.previewActions(path, span.Start)...)

@@ -41,6 +41,7 @@ var commands = map[string]func(s *scenario, at marker, args []string){
 	"rename":     (*scenario).rename,     // LABEL NAME TARGETS TEXT…
 	"refuse":     (*scenario).refuse,     // LABEL NAME TEXT…
 	"action":     (*scenario).action,     // LABEL TITLE TEXT…
+	"noaction":   (*scenario).noAction,   // LABEL TITLE
 	"hints":      (*scenario).hints,      // LABEL TEXT…; the hints are written into the file
 	"symbols":    (*scenario).symbols,    // LABEL OUTLINE
 	"search":     (*scenario).search,     // LABEL QUERY; the first match is at the label
@@ -306,15 +307,21 @@ func (s *scenario) refuse(at marker, args []string) {
 	}
 }
 
-func (s *scenario) action(at marker, args []string) {
-	var actions []struct {
-		Title, Kind string
-		Edit        workspaceEdit
-		Command     object
-	}
+type codeAction struct {
+	Title, Kind string
+	Edit        workspaceEdit
+	Command     object
+}
+
+func (s *scenario) actionsAt(at marker) (actions []codeAction) {
 	params := s.Document(at.path)
 	params["range"], params["context"] = s.span(at), object{"diagnostics": []any{}}
 	s.Call("textDocument/codeAction", params, &actions)
+	return actions
+}
+
+func (s *scenario) action(at marker, args []string) {
+	actions := s.actionsAt(at)
 	for _, action := range actions {
 		if !strings.Contains(action.Title, args[0]) {
 			continue
@@ -334,6 +341,14 @@ func (s *scenario) action(at marker, args []string) {
 		return
 	}
 	s.failf("got %+v", actions)
+}
+
+func (s *scenario) noAction(at marker, args []string) {
+	for _, action := range s.actionsAt(at) {
+		if strings.Contains(action.Title, args[0]) {
+			s.failf("got %q", action.Title)
+		}
+	}
 }
 
 func (s *scenario) hints(at marker, wants []string) {

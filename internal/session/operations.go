@@ -192,6 +192,22 @@ func (v *View) Refs(ctx context.Context, path string) ([]catalog.Ref, error) {
 	return slices.Concat(branches.Refs, tags.Refs), nil
 }
 
+// NeedsContract names the model or the function at an offset if it has no contract and one can be written, and is "" otherwise.
+func (v *View) NeedsContract(path string, offset int) string {
+	name, contracted := v.ModelAt(path, offset)
+	var err error
+	if function := v.FunctionAt(path, offset); function != nil {
+		name = function.Table.Name
+		_, err = v.ProjectOf(path).WriteDescription(function)
+	} else if name != "" && !contracted {
+		_, err = v.ProjectOf(path).WriteContract(name)
+	}
+	if contracted || err != nil {
+		return ""
+	}
+	return name
+}
+
 // WriteContract gives the edits of infer --write for a named table, or else for the model at an offset.
 func (v *View) WriteContract(path string, offset int, name string) (diag.Fix, error) {
 	p := v.ProjectOf(path)
