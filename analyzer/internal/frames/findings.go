@@ -201,6 +201,19 @@ func (in *Interpreter) NoteScope(at diag.Location, s *Shape) {
 	}
 }
 
+// NoteSharedScope tells the editor that an argument names columns which both frames have. Its result is called once the names have been looked up.
+func (c *Call) NoteSharedScope(param string, left, right *Shape) (done func()) {
+	at, first := c.Bound[param].At, len(c.scopes)
+	return func() {
+		if !c.Detail || at.File == "" || right.Open {
+			return
+		}
+		isWithin := func(s facts.Scope) bool { return s.At.File == at.File && at.Contains(s.At.Start) }
+		c.scopes = append(c.scopes[:first], slices.DeleteFunc(c.scopes[first:], isWithin)...)
+		c.NoteScope(at, left.Without(slices.DeleteFunc(left.Names(), right.Has)...))
+	}
+}
+
 func (in *Interpreter) noteVariable(at diag.Span, v Value, assigned bool) {
 	if f, ok := v.(*Frame); ok && in.Detail {
 		in.Step(len(f.Shape().Columns) / 8)

@@ -314,6 +314,7 @@ func join(c *frames.Call) frames.Value {
 	j, rightNames := frames.Join{Left: c.Shape(), Right: right}, c.Arg("right_keys")
 	if frames.IsAbsent(rightNames) {
 		rightNames = c.Arg("keys")
+		defer c.NoteSharedScope("keys", j.Left, right)()
 	}
 	c.NoteScope(c.Bound["right_keys"].At, right)
 	leftKeys, okLeft := c.LookupAll(j.Left, c.Arg("keys"))

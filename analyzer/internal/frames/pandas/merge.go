@@ -32,6 +32,7 @@ func tableOf(c *frames.Call, v frames.Value) (*frames.Shape, bool) {
 
 // mergeKeys reads the keys of a merge. Without any, they are the names that the frames share.
 func mergeKeys(c *frames.Call, left, right *frames.Shape, how string) (j frames.Join, ok bool) {
+	defer c.NoteSharedScope("on", left, right)()
 	j = frames.Join{Left: left, Right: right, MatchesNulls: true, ReadsText: true}
 	leftOn, rightOn := c.Arg("left_on"), c.Arg("right_on")
 	if !frames.IsAbsent(c.Arg("on")) {
@@ -98,6 +99,7 @@ func mergeAsOf(c *frames.Call) frames.Value {
 	if !okLeft || !okRight || frames.IsAbsent(c.Arg("on")) {
 		return nil
 	}
+	defer c.NoteSharedScope("by", left, right)()
 	on := c.Bound["on"]
 	on.Value = frames.ValuesOf(frames.Flatten(c.Given("on", "by")))
 	c.Bound["on"] = on

@@ -8,6 +8,7 @@ import (
 
 // joinKeys reads the keys of a join, which must be plain columns.
 func joinKeys(c *frames.Call, left, right *frames.Shape, on ...string) (j frames.Join, ok bool) {
+	defer c.NoteSharedScope("on", left, right)()
 	j = frames.Join{Left: left, Right: right}
 	leftKeys, okLeft := selection(c, left, c.Given(append(slices.Clip(on), "left_on")...))
 	rightKeys, okRight := selection(c, right, c.Given(append(slices.Clip(on), "right_on")...))
@@ -103,6 +104,7 @@ func joinAsOf(c *frames.Call) frames.Value {
 	if !isFrame {
 		return nil
 	}
+	defer c.NoteSharedScope("by", c.Shape(), other)()
 	j, ok := joinKeys(c, c.Shape(), other, "on")
 	leftBy, okLeft := selection(c, j.Left, c.Given("by", "by_left"))
 	rightBy, okRight := selection(c, other, c.Given("by", "by_right"))
