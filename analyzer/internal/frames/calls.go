@@ -68,7 +68,9 @@ func (in *Interpreter) arguments(exprs []python.Expr) (args []Argument, known bo
 
 func (in *Interpreter) call(e *python.Call) Value {
 	callee := in.eval(e.Func)
-	defer in.Trace.mute(onlyLogs(callee))()
+	if onlyLogs(callee) {
+		in.Trace.logs(e)
+	}
 	c := &Call{Interpreter: in, At: in.at(e.Func), Parens: e.Parens.In(in.scope.file), Name: pytree.Dotted(e.Func)}
 	if attribute, ok := e.Func.(*python.Attribute); ok {
 		c.At.Span, c.Name = attribute.Attr.At, attribute.Attr.Name

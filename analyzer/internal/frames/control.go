@@ -22,6 +22,7 @@ func (in *Interpreter) control(s python.Stmt) {
 		}
 		in.leave(v, in.at(s))
 	case *python.Raise:
+		in.followFailure(s.Value)
 		in.ended = true
 		in.jumps++
 	case *python.Break, *python.Continue:

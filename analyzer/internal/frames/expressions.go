@@ -11,6 +11,7 @@ import (
 )
 
 func (in *Interpreter) eval(e python.Expr) Value {
+	defer in.Trace.enter(e)()
 	v := in.compute(e)
 	if in.Detail {
 		in.noteExpression(e, v)

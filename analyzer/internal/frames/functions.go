@@ -168,6 +168,7 @@ func (in *Interpreter) run(f *Function, arguments map[string]Value) Value {
 	if in.ended {
 		return Unknown{}
 	}
+	defer in.Trace.enter(nil)()
 	scope, returns, result, loop, jumps := in.scope, in.returns, in.result, in.loop, in.jumps
 	in.scope, in.returns, in.result, in.loop = f.scope.inner(f.locals), in.fork(f.at), &Cell{}, nil
 	in.calls, f.running, f.entered = in.calls+1, true, true

@@ -46,6 +46,7 @@ func (in *Interpreter) statement(s python.Stmt) {
 		in.defineClass(s)
 	case *python.Assert:
 		in.test(s.Test)
+		in.followFailure(s.Message)
 	case *python.Pass, *python.Global:
 	default:
 		in.control(s)

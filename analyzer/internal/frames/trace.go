@@ -3,10 +3,10 @@ package frames
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // Trace records a body's steps, for a rename to compare. It knows a column by its
@@ -17,6 +17,9 @@ type Trace struct {
 	at diag.Location
 	// muted is above zero where names may be looked at without effect on the rows.
 	muted int
+	// shown has the expressions whose values only go into a message, and inMessage is set while one's own operation is followed.
+	shown     map[python.Expr]bool
+	inMessage bool
 	// picksByName is set once an expression may pick columns, or use them, by their names.
 	picksByName bool
 	// offered are the strings that operations were given as names, and resolved
@@ -34,7 +37,7 @@ func newTrace(wanted bool) *Trace {
 	if !wanted {
 		return nil
 	}
-	return &Trace{resolved: map[diag.Location]bool{}, inherited: map[*facts.Cause][]*Column{}}
+	return &Trace{shown: map[python.Expr]bool{}, resolved: map[diag.Location]bool{}, inherited: map[*facts.Cause][]*Column{}}
 }
 
 // Move notes the code that is being followed.
@@ -45,7 +48,7 @@ func (t *Trace) Move(to diag.Location) {
 }
 
 func (t *Trace) add(kind facts.StepKind, text string) {
-	if t != nil && (t.muted == 0 || kind == facts.Resolves || kind == facts.Unseen) {
+	if t != nil && (!t.isMuted() || kind == facts.Resolves || kind == facts.Unseen) {
 		t.steps = append(t.steps, facts.Step{Kind: kind, Text: text, At: t.at})
 	}
 }
@@ -59,11 +62,7 @@ func (t *Trace) mute(when bool) (unmute func()) {
 	return func() { t.muted-- }
 }
 
-// onlyLogs reports whether a function's arguments end in a message.
-func onlyLogs(callee Value) bool {
-	name, _ := callee.(External)
-	return name == "builtins.print" || name == "warnings.warn" || strings.HasPrefix(string(name), "logging.")
-}
+func (t *Trace) isMuted() bool { return t.muted > 0 || t.inMessage }
 
 // decided records which way a condition goes.
 func (t *Trace) decided(test Value) {
@@ -162,7 +161,7 @@ func (t *Trace) expose(values ...Value) {
 		case Unknown:
 			t.exposeNames(t.inherited[v.Why])
 		case *Expr:
-			t.showsExpression = t.showsExpression || t.passTo == nil && t.muted == 0
+			t.showsExpression = t.showsExpression || t.passTo == nil && !t.isMuted()
 		case Method:
 			return t.exposeAttribute(v)
 		}

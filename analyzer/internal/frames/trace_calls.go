@@ -109,7 +109,7 @@ func (c *Call) traceNames(arg Value, nothingElse bool) {
 			t.picksByName = t.picksByName || isPattern != nil && isPattern(v.Text)
 			if v.Kind != contract.String {
 				t.add(facts.Value, v.Text)
-			} else if v.Literals() > 0 && t.muted == 0 {
+			} else if v.Literals() > 0 && !t.isMuted() {
 				t.offered = append(t.offered, v)
 			}
 		case Scalar:
