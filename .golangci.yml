@@ -43,7 +43,7 @@ linters:
             - {pkg: github.com/lakepact/lakepact/, desc: the vocabulary imports nothing else of ours}
         shared:
           files:
-            - "${base-path}/internal/{diag,facts,source,pipeline,partitioning,colname,untyped,quarantine,rowcheck,testfile,duck,spark}/**"
+            - "${base-path}/internal/{diag,facts,source,pipeline,directive,dbtproject,partitioning,colname,untyped,quarantine,rowcheck,testfile,duck,spark}/**"
             - "${base-path}/internal/{parallel,loopback,diskfull,cachedir,crash,reason,lineagepage}/**"
             - "${base-path}/parsers/{python,sql,dbt}/**"
             - "!$test"
@@ -101,7 +101,7 @@ linters:
           files: ["${base-path}/internal/rules/**", "!$test"]
           deny: [*duck, *spark, *parsers, *graph]
         declarations:
-          files: ["${base-path}/{internal/rules,parsers,graph}/**", "!$test"]
+          files: ["${base-path}/{internal/rules,internal/pyproject,parsers,graph}/**", "!$test"]
           list-mode: lax
           allow: [&ledger github.com/lakepact/lakepact/internal/catalog/ledger] # It does no I/O.
           deny: [*runtimecheck, *validator, *datafile, *iceberg, *catalog, *lake, *analyzer, *workspace, *app, *session, *lsp, *mcp]

@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pyproject"
 	"github.com/lakepact/lakepact/internal/rules"
-	"github.com/lakepact/lakepact/parsers"
 )
 
 // shownInLoose gives the findings in the files that were asked for, each at the level that its nearest settings choose.
-func shownInLoose(loose *parsers.Loose, all []diag.Diagnostic, suppressions []rules.Suppressions) (shown []diag.Diagnostic) {
-	found, comments := map[*parsers.PyProject][]diag.Diagnostic{}, map[*parsers.PyProject][]rules.Suppressions{}
+func shownInLoose(loose *pyproject.Loose, all []diag.Diagnostic, suppressions []rules.Suppressions) (shown []diag.Diagnostic) {
+	found, comments := map[*pyproject.Root][]diag.Diagnostic{}, map[*pyproject.Root][]rules.Suppressions{}
 	for _, d := range all {
 		if loose.Checks(d.File) {
 			settings := loose.SettingsOf(d.File)
@@ -25,7 +25,7 @@ func shownInLoose(loose *parsers.Loose, all []diag.Diagnostic, suppressions []ru
 	}
 	shown = rules.Shown(found[nil], nil, comments[nil])
 	for _, root := range loose.Roots {
-		governs := slices.ContainsFunc(loose.Named, func(named string) bool { return parsers.Within(root.Dir(), named) })
+		governs := slices.ContainsFunc(loose.Named, func(named string) bool { return pyproject.Within(root.Dir(), named) })
 		if governs || loose.Checks(root.File) {
 			found[root] = append(found[root], root.Problems...)
 		}

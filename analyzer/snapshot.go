@@ -11,12 +11,12 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/sqlfront"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/catalog/ledger"
+	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers"
-	"github.com/lakepact/lakepact/parsers/dbt"
 )
 
 // Lake is all that a project can read but does not compute, at one moment. It is
@@ -47,7 +47,7 @@ type Setup struct {
 	// ProjectText is the text that Project was read from.
 	ProjectText string
 	// Dbt is the dbt project whose files are among the texts, or nil.
-	Dbt    *dbt.Project
+	Dbt    *dbtproject.Project
 	Lake   Lake
 	Engine duck.Engine
 	// Cache may be nil.
@@ -185,7 +185,7 @@ type update struct {
 func (s *Snapshot) Project() *parsers.Project { return s.sources.Project }
 
 // Dbt gives the dbt project that is checked, or nil.
-func (s *Snapshot) Dbt() *dbt.Project { return s.sources.Dbt }
+func (s *Snapshot) Dbt() *dbtproject.Project { return s.sources.Dbt }
 
 // Paths lists the Python and SQL files, and those of a dbt project, sorted. The caller must not change it.
 func (s *Snapshot) Paths() []string { return s.sources.Paths }

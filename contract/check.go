@@ -14,15 +14,15 @@ type Check struct {
 // String gives the check as a directive writes it.
 func (c Check) String() string { return "check " + c.Name + ": " + c.Condition }
 
-// Requires reports whether the contract has a check with this condition, under any name.
-func (c Contract) Requires(condition string) bool {
+// requires reports whether the contract has a check with this condition, under any name.
+func (c Contract) requires(condition string) bool {
 	return slices.ContainsFunc(c.Checks, func(check Check) bool { return check.Condition == condition })
 }
 
 // diffChecks pairs checks by name. A change breaks readers if a condition is gone.
 func diffChecks(from, to Contract) (out []Change) {
 	for _, old := range from.Checks {
-		change := Change{Kind: ConstraintChanged, From: old.String(), Breaking: !to.Requires(old.Condition)}
+		change := Change{Kind: ConstraintChanged, From: old.String(), Breaking: !to.requires(old.Condition)}
 		if i := slices.IndexFunc(to.Checks, func(c Check) bool { return c.Name == old.Name }); i >= 0 {
 			change.To = to.Checks[i].String()
 		}

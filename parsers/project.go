@@ -8,7 +8,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pyproject"
 	"github.com/lakepact/lakepact/internal/rules"
+	"github.com/lakepact/lakepact/internal/source"
 )
 
 // ProjectFiles are the names that make a folder a project, in order of preference.
@@ -33,7 +35,7 @@ type Project struct {
 	// Dbt is the folder of the dbt project that is checked with this one, with slashes. Its Value is "" if there is none.
 	Dbt Text
 	// Loose is set, and File is "", for Python that has no project file.
-	Loose *Loose
+	Loose *pyproject.Loose
 }
 
 // DataFile is an entry of "files:".
@@ -51,10 +53,7 @@ type Option struct {
 	Key, Value Text
 }
 
-var (
-	projectKeys = []string{"name", "namespace", "catalog", "warehouse", "exclude", "files", "parameters", "rules", "dbt"}
-	levels      = []diag.Severity{diag.Error, diag.Warning, diag.Info, diag.Off}
-)
+var projectKeys = []string{"name", "namespace", "catalog", "warehouse", "exclude", "files", "parameters", "rules", "dbt"}
 
 // ParseProject reads a project file. Its name says whether it is Bauplan's.
 func ParseProject(file, text string) *Project {
@@ -98,7 +97,7 @@ func (p *Project) set(d *document, e entry) {
 			p.Dbt.Value = path.Clean(strings.TrimSuffix(strings.ReplaceAll(p.Dbt.Value, `\`, "/"), "dbt_project.yml"))
 		}
 	case "exclude":
-		p.Exclude = values(d.list(e))
+		p.Exclude = source.Values(d.list(e))
 	case "files":
 		for _, file := range d.entries(e.value, "files") {
 			p.Files = append(p.Files, dataFile(d, file))
@@ -123,10 +122,10 @@ func (p *Project) setBauplan(d *document, e entry) {
 		p.PythonVersion = d.word(version)
 	}
 	if paths, ok := descend(d, e, "include_paths"); ok {
-		p.IncludePaths = append(p.IncludePaths, values(d.list(paths))...)
+		p.IncludePaths = append(p.IncludePaths, source.Values(d.list(paths))...)
 	}
 	if paths, ok := descend(d, e, "project", "include_paths"); ok {
-		p.IncludePaths = append(p.IncludePaths, values(d.list(paths))...)
+		p.IncludePaths = append(p.IncludePaths, source.Values(d.list(paths))...)
 	}
 	if e.key.Value == "parameters" {
 		p.setParameters(d, e)
@@ -186,31 +185,6 @@ func (p *Project) setRules(d *document, e entry) {
 	p.Rules = map[diag.Rule]diag.Severity{}
 	for _, rule := range d.entries(e.value, "rules") {
 		level, given := d.scalar(rule)
-		d.setLevel(p.Rules, rule.key, level, given)
+		d.problems = append(d.problems, rules.ChooseLevel(p.Rules, d.path, rule.key, level, given)...)
 	}
-}
-
-// setLevel notes the level that is chosen for a rule.
-func (d *document) setLevel(chosen map[diag.Rule]diag.Severity, rule, level Text, given bool) {
-	var names []string
-	for _, level := range levels {
-		names = append(names, level.String())
-	}
-	switch {
-	case rules.Named(diag.Rule(rule.Value)) == nil:
-		d.report(d.fault(rule.At, "unknown rule %q", rule.Value).
-			WithHelp("lakepact rules lists them").Suggest(rule.Value, rules.Names(), diag.Verbatim))
-	case slices.Contains(names, level.Value):
-		chosen[diag.Rule(rule.Value)] = levels[slices.Index(names, level.Value)]
-	case given:
-		d.unknown("level", level, names)
-	}
-}
-
-func values(texts []Text) []string {
-	var list []string
-	for _, text := range texts {
-		list = append(list, text.Value)
-	}
-	return list
 }

@@ -165,7 +165,7 @@ func TestJSONSchemaAgreesWithTheParser(t *testing.T) {
 		{keys(schema.Defs["parameter"]), slices.Sorted(slices.Values(parameterKeys))},
 		{schema.Defs["parameter"].Properties["type"].Enum, parameterTypes},
 		{schema.Properties["rules"].PropertyNames.Enum, rules.Names()},
-		{schema.Defs["level"].Enum, levels},
+		{schema.Defs["level"].Enum, rules.Levels},
 	} {
 		if got, want := fmt.Sprint(pair[0]), fmt.Sprint(pair[1]); got != want {
 			t.Errorf("the schema has %s, and the parser %s", got, want)

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/internal/yamlplace"
 )
 
@@ -71,7 +72,7 @@ func (d *document) salvage(source string, cause error) *yaml.Node {
 
 func (d *document) reportSyntax(cause error) {
 	span, message := yamlplace.OfError(d.source, d.lines, cause)
-	problem := d.fault(slice(d.source, span.Start, span.End).At, "this is not valid YAML: %s", message)
+	problem := d.fault(source.Slice(d.source, span.Start, span.End).At, "this is not valid YAML: %s", message)
 	if strings.Contains(message, "escape") || strings.Contains(message, "hexdecimal") {
 		problem = problem.WithHelp("write a path with forward slashes, or in single quotes")
 	} else if strings.Contains(message, "alphabetic") || strings.Contains(message, "unknown anchor") {
@@ -97,9 +98,7 @@ func (d *document) report(problem diag.Diagnostic) { d.problems = append(d.probl
 
 // unknown reports a word that is none of the known ones.
 func (d *document) unknown(what string, word Text, known []string) {
-	d.report(d.fault(word.At, "unknown %s %q", what, word.Value).
-		WithHelp("use one of: %s", strings.Join(known, ", ")).
-		Suggest(word.Value, known, diag.Verbatim))
+	d.report(diag.UnknownWord(word.At.In(d.path), what, word.Value, known))
 }
 
 func (d *document) span(node *yaml.Node) diag.Span { return yamlplace.Of(d.source, d.lines, node) }
@@ -131,7 +130,7 @@ func (d *document) entries(node *yaml.Node, what string) []entry {
 			merged = value.Content
 			continue
 		}
-		key := Text{pair[0].Value, d.span(pair[0])}
+		key := Text{Value: pair[0].Value, At: d.span(pair[0])}
 		if pair[0].Kind != yaml.ScalarNode {
 			d.report(d.fault(key.At, "a key in %s must be a name", what))
 		} else if first, twice := seen[key.Value]; twice {
@@ -144,7 +143,7 @@ func (d *document) entries(node *yaml.Node, what string) []entry {
 	}
 	for pair := range slices.Chunk(merged, 2) {
 		if _, overridden := seen[pair[0].Value]; !overridden {
-			list = append(list, entry{Text{pair[0].Value, d.span(pair[0])}, follow(pair[1])})
+			list = append(list, entry{Text{Value: pair[0].Value, At: d.span(pair[0])}, follow(pair[1])})
 		}
 	}
 	return list
@@ -159,7 +158,7 @@ func (d *document) scalar(e entry) (Text, bool) {
 	if isNull(e.value) {
 		return Text{}, false
 	}
-	return Text{e.value.Value, d.span(e.value)}, true
+	return Text{Value: e.value.Value, At: d.span(e.value)}, true
 }
 
 // word reads one value without its place.
@@ -181,7 +180,7 @@ func (d *document) list(e entry) []Text {
 	for _, item := range items {
 		item = follow(item)
 		if item.Kind == yaml.ScalarNode {
-			texts = append(texts, Text{item.Value, d.span(item)})
+			texts = append(texts, Text{Value: item.Value, At: d.span(item)})
 		} else {
 			d.report(d.fault(d.span(item), "%s takes a value or a list of values", e.key.Value))
 		}

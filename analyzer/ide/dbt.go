@@ -6,6 +6,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/analyzer/internal/dbtfront"
+	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
@@ -43,7 +44,7 @@ func (s dbtFile) described(entry properties.Entry) *analyzer.Checked {
 }
 
 func (s dbtFile) calls() []dbt.Mention {
-	if kind, _ := s.project.Dbt().KindOf(s.path); kind == dbt.SeedFile {
+	if kind, _ := s.project.Dbt().KindOf(s.path); kind == dbtproject.SeedFile {
 		return nil
 	}
 	return dbt.Calls(s.text)

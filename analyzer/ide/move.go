@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/parsers/dbt"
@@ -83,7 +84,7 @@ func (f *family) unseenTable(ctx context.Context, s document, model *analyzer.Ch
 	words := wordsIn(s.text, f.name)
 	file, isDbt := s.asDbt()
 	switch {
-	case filepath.Base(s.path) == dbt.ProjectFile:
+	case filepath.Base(s.path) == dbtproject.File:
 		return words
 	case !isDbt:
 		return nil

@@ -36,7 +36,7 @@ func partsToValidate(table string, joined contract.Contract, sides ...contract.C
 		return c
 	}
 	unshared := slices.DeleteFunc(slices.Clone(joined.Checks), func(check contract.Check) bool {
-		return !slices.ContainsFunc(sides, func(side contract.Contract) bool { return !side.Requires(check.Condition) })
+		return !slices.ContainsFunc(sides, func(side contract.Contract) bool { return !rowcheck.IsAmong(check, side.Checks) })
 	})
 	own = part(joined.MinRows, unshared, func(c contract.Constraint, shared bool) bool {
 		return marker.IsKey(c.Kind, c.Table, table) || !foreign(c) && !shared

@@ -67,3 +67,8 @@ func (d Diagnostic) Suggest(name string, candidates []string, spell func(string)
 
 // Verbatim spells a name as it is.
 func Verbatim(name string) string { return name }
+
+// UnknownWord reports a word of a settings file that is none of the known ones.
+func UnknownWord(at Location, what, word string, known []string) Diagnostic {
+	return New(Syntax, at, "unknown %s %q", what, word).WithHelp("use one of: %s", strings.Join(known, ", ")).Suggest(word, known, Verbatim)
+}

@@ -237,3 +237,8 @@ func unconstrained(c contract.Column) contract.Column {
 	}
 	return c
 }
+
+// IsAmong reports whether one of some checks has a check's condition, under any name.
+func IsAmong(check contract.Check, checks []contract.Check) bool {
+	return slices.ContainsFunc(checks, func(other contract.Check) bool { return other.Condition == check.Condition })
+}

@@ -13,10 +13,10 @@ import (
 	"github.com/lakepact/lakepact/analyzer/ide"
 	"github.com/lakepact/lakepact/internal/app"
 	"github.com/lakepact/lakepact/internal/catalog"
+	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/workspace"
 	"github.com/lakepact/lakepact/parsers"
-	"github.com/lakepact/lakepact/parsers/dbt"
 )
 
 // Unavailable stands in for a rule when a session cannot read a project or its
@@ -107,7 +107,7 @@ func (v *View) index(last *View) {
 	for _, f := range v.failures {
 		offline := status[f.root]
 		status[f.root] = ProjectStatus{Path: f.root, Ref: cmp.Or(f.ref, offline.Ref, catalog.Main), Error: f.err.Error(), catalog: offline.catalog}
-		for _, name := range slices.Concat(parsers.ProjectFiles, []string{dbt.ProjectFile}) {
+		for _, name := range slices.Concat(parsers.ProjectFiles, []string{dbtproject.File}) {
 			if _, err := os.Lstat(filepath.Join(f.root, name)); err == nil {
 				at := diag.Location{File: filepath.Join(f.root, name)}
 				v.unavailable[at.File] = diag.Diagnostic{Rule: Unavailable, Severity: diag.Error, Location: at, Message: f.err.Error()}

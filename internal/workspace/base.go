@@ -10,9 +10,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/internal/gitrev"
 	"github.com/lakepact/lakepact/parsers"
-	"github.com/lakepact/lakepact/parsers/dbt"
 )
 
 // Base is a workspace's projects as they were at a git revision. They see the same catalog, and it must be closed before the workspace.
@@ -155,7 +155,7 @@ func movedFrom(p *Project, removed, files []string) (from string) {
 	for _, folder := range removed {
 		shared := 0
 		for _, file := range p.Snapshot.Paths() {
-			if _, found := slices.BinarySearch(files, path.Join(folder, file)); found && file != dbt.ProjectFile {
+			if _, found := slices.BinarySearch(files, path.Join(folder, file)); found && file != dbtproject.File {
 				shared++
 			}
 		}

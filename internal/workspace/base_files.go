@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers"
-	"github.com/lakepact/lakepact/parsers/dbt"
 )
 
 // copyProject takes from git what a check of a project reads. The work tree stands in for what is seldom
@@ -84,12 +84,12 @@ func (b *Base) shareCompile(after *Project, root string, project *parsers.Projec
 	if !isInside {
 		return nil
 	}
-	text, _ := ReadText(filepath.Join(folder, dbt.ProjectFile))
-	was, _ := dbt.ParsePackage(dir, text) // Loading reports either fault.
+	text, _ := ReadText(filepath.Join(folder, dbtproject.File))
+	was, _ := dbtproject.ParsePackage(dir, text) // Loading reports either fault.
 	is := after.Snapshot.Dbt().Package
 	from, to := targetOf(root, was), targetOf(after.Root, is)
-	if compiled, ok := present.compiles.Load(filepath.Join(to, dbt.ManifestFile)); ok {
-		earlier.compiles.Store(filepath.Join(from, dbt.ManifestFile), compiled)
+	if compiled, ok := present.compiles.Load(filepath.Join(to, dbtproject.ManifestFile)); ok {
+		earlier.compiles.Store(filepath.Join(from, dbtproject.ManifestFile), compiled)
 	}
 	return errors.Join(b.link(from, to), b.link(resolve(root, was.InstallDir), resolve(after.Root, is.InstallDir)))
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/parsers"
 	"github.com/lakepact/lakepact/parsers/dbt"
@@ -19,7 +20,7 @@ import (
 const dbtIgnoreFile = ".dbtignore"
 
 func isDbtRoot(dir string) bool {
-	info, err := os.Stat(filepath.Join(dir, dbt.ProjectFile))
+	info, err := os.Stat(filepath.Join(dir, dbtproject.File))
 	return err == nil && !info.IsDir()
 }
 
@@ -66,21 +67,21 @@ func dbtRootOf(root string) string {
 func HasProjectFile(dir string) bool { return projectFile(dir) != "" }
 
 // IsDbt reports whether the project is a dbt project alone, with no project file of Lakepact's.
-func (p Place) IsDbt() bool { return p.File == dbt.ProjectFile }
+func (p Place) IsDbt() bool { return p.File == dbtproject.File }
 
 // dbtAlone is the project that a folder with only a dbt_project.yml stands for.
 func dbtAlone() *parsers.Project {
-	return &parsers.Project{File: dbt.ProjectFile, Namespace: "public", Dbt: parsers.Text{Value: "."}}
+	return &parsers.Project{File: dbtproject.File, Namespace: "public", Dbt: parsers.Text{Value: "."}}
 }
 
 // openDbt reads the settings of the dbt project that a project has inside its folder, or returns nil.
-func (w *Workspace) openDbt(root string, project *parsers.Project) (*dbt.Project, error) {
+func (w *Workspace) openDbt(root string, project *parsers.Project) (*dbtproject.Project, error) {
 	if project.Dbt.Value == "" {
 		return nil, nil
 	}
 	folder := resolve(root, project.Dbt.Value)
 	if !isDbtRoot(folder) {
-		project.Problems = append(project.Problems, diag.New(diag.Syntax, project.Dbt.At.In(project.File), "there is no %s in %q", dbt.ProjectFile, project.Dbt.Value).
+		project.Problems = append(project.Problems, diag.New(diag.Syntax, project.Dbt.At.In(project.File), "there is no %s in %q", dbtproject.File, project.Dbt.Value).
 			WithHelp("name the dbt project's folder, relative to this file"))
 		return nil, nil
 	}
@@ -88,17 +89,17 @@ func (w *Workspace) openDbt(root string, project *parsers.Project) (*dbt.Project
 	if !isInside {
 		return nil, nil // It is checked as a project of its own, beside this one.
 	}
-	text, err := w.read(filepath.Join(folder, dbt.ProjectFile))
+	text, err := w.read(filepath.Join(folder, dbtproject.File))
 	if err != nil {
 		return nil, err
 	}
-	opened := &dbt.Project{Manifest: &dbt.Manifest{}}
-	opened.Package, err = dbt.ParsePackage(dir, text)
+	opened := &dbtproject.Project{Manifest: &dbt.Manifest{}}
+	opened.Package, err = dbtproject.ParsePackage(dir, text)
 	if w.options.Running {
 		return opened, nil // A run reads dbt's tables from the catalog.
 	}
 	if err != nil {
-		err = fmt.Errorf("%s %w", w.shown(filepath.Join(folder, dbt.ProjectFile)), err)
+		err = fmt.Errorf("%s %w", w.shown(filepath.Join(folder, dbtproject.File)), err)
 	} else {
 		err = w.readCompile(root, opened, text)
 	}
@@ -121,15 +122,15 @@ func (w *Workspace) shown(file string) string {
 	return file
 }
 
-func (w *Workspace) installedPackages(root string, own *dbt.Package) (installed []*dbt.Package) {
+func (w *Workspace) installedPackages(root string, own *dbtproject.Package) (installed []*dbtproject.Package) {
 	children, _ := os.ReadDir(resolve(root, own.InstallDir)) // Without it, the manifest still names their tables.
 	for _, child := range children {
 		dir := path.Join(own.InstallDir, child.Name())
-		text, err := w.read(filepath.Join(root, dir, dbt.ProjectFile))
+		text, err := w.read(filepath.Join(root, dir, dbtproject.File))
 		if err != nil {
 			continue
 		}
-		if pkg, err := dbt.ParsePackage(dir, text); err == nil {
+		if pkg, err := dbtproject.ParsePackage(dir, text); err == nil {
 			installed = append(installed, pkg)
 		}
 	}
@@ -139,23 +140,23 @@ func (w *Workspace) installedPackages(root string, own *dbt.Package) (installed 
 // dbtScope decides which files are a dbt project's. As in dbt, Git's ignore files have no say.
 type dbtScope struct {
 	root string
-	*dbt.Project
+	*dbtproject.Project
 }
 
 // open gives a folder of a package, under the rules of its .dbtignore.
-func (s dbtScope) open(pkg *dbt.Package, dir string) folder {
+func (s dbtScope) open(pkg *dbtproject.Package, dir string) folder {
 	top := folder{rules: noFolder.rules, files: []string{dbtIgnoreFile}}.enter(filepath.Join(s.root, pkg.Dir))
 	return folder{path: filepath.Join(s.root, dir), rules: top.rules}
 }
 
 func (s dbtScope) holds(relative string) bool {
 	kind, pkg := s.KindOf(relative)
-	return kind != dbt.NotRead && !s.open(pkg, pkg.Dir).ignores(filepath.Join(s.root, relative), false)
+	return kind != dbtproject.NotRead && !s.open(pkg, pkg.Dir).ignores(filepath.Join(s.root, relative), false)
 }
 
 func (s dbtScope) files() (files []string, failure error) {
 	files = []string{s.File()}
-	for _, pkg := range slices.Concat([]*dbt.Package{s.Package}, s.Installed) {
+	for _, pkg := range slices.Concat([]*dbtproject.Package{s.Package}, s.Installed) {
 		for _, dir := range pkg.Folders() {
 			if !isFolder(filepath.Join(s.root, dir)) {
 				continue
@@ -165,7 +166,7 @@ func (s dbtScope) files() (files []string, failure error) {
 				if e.parent.ignores(e.path, e.isDir) || relative == s.Target || relative == s.InstallDir {
 					return false
 				}
-				if kind, _ := s.KindOf(relative); kind != dbt.NotRead && !e.isDir {
+				if kind, _ := s.KindOf(relative); kind != dbtproject.NotRead && !e.isDir {
 					files = append(files, relative)
 				}
 				return true
@@ -219,6 +220,6 @@ func (p *Project) reloadsDbt(file string) bool {
 		return false
 	}
 	name := filepath.Base(file)
-	isSetting := (name == dbt.ProjectFile || name == dbtIgnoreFile) && within(filepath.Join(p.Root, project.Dir), file)
+	isSetting := (name == dbtproject.File || name == dbtIgnoreFile) && within(filepath.Join(p.Root, project.Dir), file)
 	return isSetting || slices.Contains(compileFiles(p.Root, project.Package), file)
 }

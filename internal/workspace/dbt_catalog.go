@@ -7,16 +7,17 @@ import (
 	"maps"
 	"path/filepath"
 
+	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/parsers/dbt"
 )
 
 // readDbtCatalog gives the source tables of catalog.json, and for the others those of the lock file.
-func (w *Workspace) readDbtCatalog(root string, project *dbt.Project) (dbt.Catalog, error) {
+func (w *Workspace) readDbtCatalog(root string, project *dbtproject.Project) (dbt.Catalog, error) {
 	tables := dbt.Catalog{}
 	if lock, _ := readLock(root); lock != nil { // Connecting reports a damaged one.
 		maps.Copy(tables, lock.DbtSources)
 	}
-	file := filepath.Join(targetOf(root, project.Package), dbt.CatalogFile)
+	file := filepath.Join(targetOf(root, project.Package), dbtproject.CatalogFile)
 	text, err := readUpTo(file, largestManifest)
 	if errors.Is(err, fs.ErrNotExist) {
 		return tables, nil

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/parsers/dbt"
 )
 
@@ -27,7 +28,7 @@ type compile struct {
 const largestManifest = 2 << 30
 
 // targetOf gives the absolute folder in which dbt leaves its results.
-func targetOf(root string, pkg *dbt.Package) string {
+func targetOf(root string, pkg *dbtproject.Package) string {
 	if chosen := os.Getenv("DBT_TARGET_PATH"); chosen != "" {
 		return resolve(root, pkg.Path(filepath.ToSlash(chosen)))
 	}
@@ -35,14 +36,14 @@ func targetOf(root string, pkg *dbt.Package) string {
 }
 
 // compileFiles lists the results of dbt's that a check reads.
-func compileFiles(root string, pkg *dbt.Package) []string {
+func compileFiles(root string, pkg *dbtproject.Package) []string {
 	target := targetOf(root, pkg)
-	return []string{filepath.Join(target, dbt.ManifestFile), filepath.Join(target, dbt.CatalogFile)}
+	return []string{filepath.Join(target, dbtproject.ManifestFile), filepath.Join(target, dbtproject.CatalogFile)}
 }
 
 // readCompile gives a project its manifest, and says whether its project file is the one that was compiled.
-func (w *Workspace) readCompile(root string, project *dbt.Project, projectText string) error {
-	file := filepath.Join(targetOf(root, project.Package), dbt.ManifestFile)
+func (w *Workspace) readCompile(root string, project *dbtproject.Project, projectText string) error {
+	file := filepath.Join(targetOf(root, project.Package), dbtproject.ManifestFile)
 	kept, _ := w.compiles.Load(file)
 	last, _ := kept.(compile)
 	info, err := os.Stat(file)

@@ -10,16 +10,16 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/internal/pyproject"
 	"github.com/lakepact/lakepact/internal/source"
-	"github.com/lakepact/lakepact/parsers"
 )
 
 // Loose reports whether it is Python alone, with no project file and no catalog.
 func (p *Project) Loose() bool { return p.Snapshot.Project().Loose != nil }
 
 // readLoose reads the Python below a root, and notes each pyproject.toml on the way.
-func (w *Workspace) readLoose(ctx context.Context, root string, named []string) (*parsers.Loose, map[string]string, error) {
-	s := looseScope{root, &parsers.Loose{Whole: w.options.Whole}}
+func (w *Workspace) readLoose(ctx context.Context, root string, named []string) (*pyproject.Loose, map[string]string, error) {
+	s := looseScope{root, &pyproject.Loose{Whole: w.options.Whole}}
 	for _, given := range named {
 		relative, _ := inside(root, given)
 		s.Named = append(s.Named, relative)
@@ -32,9 +32,9 @@ func (w *Workspace) readLoose(ctx context.Context, root string, named []string) 
 		}
 		entered[dir] = true
 		enter(path.Dir(dir))
-		file := path.Join(dir, parsers.PyProjectFile)
+		file := path.Join(dir, pyproject.FileName)
 		if text, err := w.read(filepath.Join(root, file)); err == nil {
-			settings := parsers.ParsePyProject(file, text)
+			settings := pyproject.Parse(file, text)
 			settings.CheckSrc(func(folder string) bool { return isFolder(filepath.Join(root, folder)) })
 			s.Roots = append(s.Roots, settings)
 		}
@@ -63,7 +63,7 @@ func (w *Workspace) readLoose(ctx context.Context, root string, named []string) 
 // there, a path that is asked for is read whatever would leave it out.
 type looseScope struct {
 	root string
-	*parsers.Loose
+	*pyproject.Loose
 }
 
 var (
@@ -105,11 +105,11 @@ func (s looseScope) admits(start string, parent folder, relative string, isDir b
 }
 
 func (s looseScope) leadsToNamed(relative string) bool {
-	return slices.ContainsFunc(s.Named, func(named string) bool { return parsers.Within(relative, named) })
+	return slices.ContainsFunc(s.Named, func(named string) bool { return pyproject.Within(relative, named) })
 }
 
 func (s looseScope) excludes(relative string) bool {
-	return slices.ContainsFunc(s.Above(path.Dir(relative)), func(root *parsers.PyProject) bool {
+	return slices.ContainsFunc(s.Above(path.Dir(relative)), func(root *pyproject.Root) bool {
 		return relative != "." && excluded(root.Exclude, strings.TrimPrefix(relative, root.Dir()+"/"))
 	})
 }
@@ -138,7 +138,7 @@ func (s looseScope) reaches(start, relative string) bool {
 // holds reports whether a file would be read, if it exists.
 func (s looseScope) holds(relative string) bool {
 	return isPython(relative) && slices.ContainsFunc(slices.Concat([]string{"."}, s.Named), func(start string) bool {
-		return start == relative || parsers.Within(start, relative) && s.reaches(start, relative)
+		return start == relative || pyproject.Within(start, relative) && s.reaches(start, relative)
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/internal/parallel"
+	"github.com/lakepact/lakepact/internal/pyproject"
 	"github.com/lakepact/lakepact/internal/testfile"
 	"github.com/lakepact/lakepact/parsers"
 )
@@ -211,7 +212,7 @@ func (w *Workspace) edit(ctx context.Context, p *Project, paths []string) (_ *Pr
 	for _, path := range paths {
 		relative, ok := inside(p.Root, path)
 		switch {
-		case ok && slices.Contains(parsers.ProjectFiles, relative), ok && p.Loose() && filepath.Base(path) == parsers.PyProjectFile, p.reloadsDbt(path):
+		case ok && slices.Contains(parsers.ProjectFiles, relative), ok && p.Loose() && filepath.Base(path) == pyproject.FileName, p.reloadsDbt(path):
 			return w.load(ctx, p.Root, p.chosenRef, p.cache)
 		case !ok || p.File == "" && !p.Loose() || !p.Holds(path):
 			continue

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lakepact/lakepact/parsers"
-	"github.com/lakepact/lakepact/parsers/dbt"
+	"github.com/lakepact/lakepact/internal/dbtproject"
+	"github.com/lakepact/lakepact/internal/pyproject"
 )
 
 // Roots are folders that are checked, each as one snapshot.
@@ -42,7 +42,7 @@ func findRoots(working string, paths []string, named bool) (roots Roots, _ error
 		if err != nil {
 			return roots, err
 		}
-		if filepath.Base(path) == parsers.PyProjectFile || filepath.Base(path) == dbt.ProjectFile {
+		if filepath.Base(path) == pyproject.FileName || filepath.Base(path) == dbtproject.File {
 			path = filepath.Dir(path)
 		}
 		above := ownRootOf(path)
@@ -142,7 +142,7 @@ func groupLoose(paths []string, working string) map[string][]string {
 
 // readsAllOf reports whether a loose root is read to any depth. If it is only the folder around a file, it may be a whole home.
 func readsAllOf(root string, named []string) bool {
-	return slices.Contains(named, root) || exists(filepath.Join(root, parsers.PyProjectFile))
+	return slices.Contains(named, root) || exists(filepath.Join(root, pyproject.FileName))
 }
 
 // looseRootOf gives the folder that is read for a path outside any project. It is that of the nearest
@@ -171,12 +171,12 @@ func looseRootOf(path, working string) (root string) {
 	return path
 }
 
-func pyProjectIn(dir string) *parsers.PyProject {
-	text, err := ReadText(filepath.Join(dir, parsers.PyProjectFile))
+func pyProjectIn(dir string) *pyproject.Root {
+	text, err := ReadText(filepath.Join(dir, pyproject.FileName))
 	if err != nil {
 		return nil
 	}
-	return parsers.ParsePyProject(parsers.PyProjectFile, text)
+	return pyproject.Parse(pyproject.FileName, text)
 }
 
 func hasSettings(dir string) bool {

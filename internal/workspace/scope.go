@@ -9,10 +9,11 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/internal/dbtproject"
+	"github.com/lakepact/lakepact/internal/pyproject"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/internal/testfile"
 	"github.com/lakepact/lakepact/parsers"
-	"github.com/lakepact/lakepact/parsers/dbt"
 )
 
 // IsSource reports whether a file's name is one that a project could be read from.
@@ -28,7 +29,7 @@ func isSourceAnywhere(path string) bool {
 func ChangesScope(path string) bool { return isProjectFile(path) || IsIgnoreFile(path) }
 
 func isProjectFile(path string) bool {
-	return slices.Contains(parsers.ProjectFiles, filepath.Base(path)) || filepath.Base(path) == parsers.PyProjectFile || filepath.Base(path) == dbt.ProjectFile
+	return slices.Contains(parsers.ProjectFiles, filepath.Base(path)) || filepath.Base(path) == pyproject.FileName || filepath.Base(path) == dbtproject.File
 }
 
 // scope decides which files are a project's.
@@ -36,7 +37,7 @@ type scope struct {
 	root    string
 	project *parsers.Project
 	// dbt is the dbt project in it, whose files are not among them, or nil.
-	dbt *dbt.Project
+	dbt *dbtproject.Project
 }
 
 func matchesAny(globs []string, relative string) bool {
@@ -63,7 +64,7 @@ func (s scope) admitsFile(f folder, relative string) bool {
 	if !isOfOurKind || f.ignores(filepath.Join(s.root, relative), false) || s.excludes(relative) {
 		return false
 	}
-	if s.project.File == dbt.ProjectFile {
+	if s.project.File == dbtproject.File {
 		return isPython(relative) // SQL outside dbt's folders is no model.
 	}
 	return !s.project.Bauplan || analyzer.LanguageOf(relative) != source.SQL || !strings.Contains(relative, "/") ||

@@ -11,7 +11,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
-	"github.com/lakepact/lakepact/parsers/dbt"
+	"github.com/lakepact/lakepact/internal/dbtproject"
 )
 
 // Watcher notices changed source files by their sizes and times. Many editors watch no
@@ -141,12 +141,12 @@ func (w *Watcher) stampFiles(folders []string) map[string]fileStamp {
 		if isSourceAnywhere(path) || IsIgnoreFile(path) || isReadByDbt(path) && isInDbt(filepath.Dir(path)) {
 			stampAny(path)
 		}
-		if filepath.Base(path) != dbt.ProjectFile {
+		if filepath.Base(path) != dbtproject.File {
 			return
 		}
 		// Git usually ignores the folder that dbt compiles into, so the walk does not enter it.
 		text, _ := ReadText(path)
-		pkg, _ := dbt.ParsePackage(".", text)
+		pkg, _ := dbtproject.ParsePackage(".", text)
 		for _, file := range compileFiles(filepath.Dir(path), pkg) {
 			w.listenTo(filepath.Dir(file))
 			stampAny(file)

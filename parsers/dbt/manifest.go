@@ -1,4 +1,4 @@
-// Package dbt reads the files of a dbt project and what `dbt compile` has made of them. It evaluates
+// Package dbt reads the templates and seeds of a dbt project, and what `dbt compile` has made of them. It evaluates
 // no Jinja: it finds a template's tags, and learns from the compiled SQL what each of them gave.
 //
 // It is part of Lakepact's implementation, and has no stable API.
@@ -214,7 +214,7 @@ func (m *Manifest) index() {
 		if n.Resource != Source {
 			n.Identifier = n.Alias
 		}
-		if n.Resource == Test && isYAML(n.File) {
+		if n.Resource == Test && (path.Ext(n.File) == ".yml" || path.Ext(n.File) == ".yaml") {
 			return
 		}
 		file, name := [2]string{n.Package, path.Clean(n.File)}, [2]string{n.Package, n.Name}

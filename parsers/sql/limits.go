@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/source"
 )
 
 const (
@@ -74,17 +75,10 @@ func checkEncoding(text string) *Fault {
 		return &Fault{Rule: diag.Syntax, Span: diag.Span{Start: at, End: at + 1},
 			Message: "the query holds a NUL byte", Help: "remove it, or save the file as UTF-8"}
 	}
-	if utf8.ValidString(text) {
-		return nil
+	if at := source.FirstNotUTF8(text); at >= 0 {
+		return &Fault{Rule: diag.Syntax, Span: diag.Span{Start: at, End: at + 1}, Message: "the query is not valid UTF-8", Help: "save the file as UTF-8"}
 	}
-	for at := 0; ; {
-		r, size := utf8.DecodeRuneInString(text[at:])
-		if r == utf8.RuneError && size == 1 {
-			return &Fault{Rule: diag.Syntax, Span: diag.Span{Start: at, End: at + 1},
-				Message: "the query is not valid UTF-8", Help: "save the file as UTF-8"}
-		}
-		at += size
-	}
+	return nil
 }
 
 // ForEngine gives the text that DuckDB should read. Outside quotes, a byte order mark or an unusual

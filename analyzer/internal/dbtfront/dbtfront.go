@@ -14,6 +14,7 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/analyzer/internal/rewrite"
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/parallel"
@@ -26,7 +27,7 @@ import (
 
 // FrontEnd reads the files of one dbt project.
 type FrontEnd struct {
-	project *dbt.Project
+	project *dbtproject.Project
 	// files has each file as it reads by itself, and index how their nodes name each other.
 	files map[string]*parsed
 	index *index
@@ -39,8 +40,8 @@ type FrontEnd struct {
 
 // parsed is a file without what it takes from others.
 type parsed struct {
-	kind dbt.FileKind
-	pkg  *dbt.Package
+	kind dbtproject.FileKind
+	pkg  *dbtproject.Package
 	// template is set for a file of SQL that makes nodes.
 	template *dbt.Template
 	// properties is set for a YAML file.
@@ -58,7 +59,7 @@ type state struct {
 }
 
 // New returns the front end of a project, which has read no file yet.
-func New(project *dbt.Project) FrontEnd {
+func New(project *dbtproject.Project) FrontEnd {
 	manifest := project.Manifest
 	return FrontEnd{
 		project: project, files: map[string]*parsed{}, asking: askingWarehouse(manifest), redefined: ownMacros(project),
@@ -79,7 +80,7 @@ func (e FrontEnd) dialect() (_ sql.Dialect, known bool) {
 // Reads implements front.FrontEnd.
 func (e FrontEnd) Reads(file string) bool {
 	kind, _ := e.project.KindOf(file)
-	return kind != dbt.NotRead
+	return kind != dbtproject.NotRead
 }
 
 // Language implements front.FrontEnd. Each model has its own.
@@ -132,8 +133,8 @@ func (e FrontEnd) parse(ctx context.Context, edit *front.Edit) (FrontEnd, change
 	}
 	for k := 0; k < len(fresh) && ctx.Err() == nil; k++ {
 		path := edit.Paths[fresh[k]]
-		changed.nodes = changed.nodes || read[k].kind == dbt.Properties || e.files[path] == nil || !slices.Equal(e.files[path].nodes, read[k].nodes)
-		changed.macros = changed.macros || read[k].kind == dbt.MacroFile
+		changed.nodes = changed.nodes || read[k].kind == dbtproject.Properties || e.files[path] == nil || !slices.Equal(e.files[path].nodes, read[k].nodes)
+		changed.macros = changed.macros || read[k].kind == dbtproject.MacroFile
 		e.files[path] = read[k]
 	}
 	return e, changed

@@ -9,6 +9,7 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/dbtcontract"
 	"github.com/lakepact/lakepact/analyzer/internal/declare"
 	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/pipeline"
@@ -129,14 +130,14 @@ func (d *declarer) declareNode(ctx context.Context, n *Node) (err error) {
 	case n.Absent || n.Resource == dbt.Seed || n.Resource == dbt.Source:
 		c.model.Language = source.Data
 		d.readInput(c)
-	case d.kind == dbt.PythonModel:
+	case d.kind == dbtproject.PythonModel:
 		d.readPython(c)
 	default:
 		err = d.readQuery(ctx, c)
 	}
 	c.open = d.mayGainColumns(n) || n.Resource == dbt.Snapshot && d.hasOtherSnapshotColumns(c)
 	d.file.Declared.Models = append(d.file.Declared.Models, c.model)
-	if c.first != nil && d.kind != dbt.Properties && d.file.Code.Text == "" {
+	if c.first != nil && d.kind != dbtproject.Properties && d.file.Code.Text == "" {
 		d.file.Code, d.file.Outline = c.first.Unit, c.first.outline
 	}
 	m := d.sources.AddModel(d.file, c.model, nil, c.needs)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/parsers/dbt"
 	"github.com/lakepact/lakepact/parsers/dbt/properties"
@@ -72,7 +73,7 @@ func (p *parsed) nodesInYAML(s *front.Sources, file string) (nodes []Node) {
 }
 
 // describe gives a node its entry, whose word on being enabled comes before the project file's.
-func (n *Node) describe(entry *properties.Entry, project *dbt.Project) {
+func (n *Node) describe(entry *properties.Entry, project *dbtproject.Project) {
 	n.Entry = entry
 	switch enabled := entry.Get("config", "enabled"); {
 	case enabled == nil || n.ownsEnabled || n.Package != project.Name:

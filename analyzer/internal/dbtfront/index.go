@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/dbt"
@@ -13,7 +14,7 @@ import (
 
 // index gives each node its table's name, and finds the node that a ref means. It is never changed.
 type index struct {
-	project   *dbt.Project
+	project   *dbtproject.Project
 	namespace string
 	// inFile has each file's nodes with their tables. A disabled node has none.
 	inFile map[string][]Node

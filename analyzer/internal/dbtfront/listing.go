@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/dbtcontract"
+	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/dbt"
 	"github.com/lakepact/lakepact/parsers/dbt/properties"
@@ -40,7 +41,7 @@ func (d *declarer) listingOf(n *Node) *pipeline.Listing {
 
 // ownConfig gives an argument of the config(…) in a model's file.
 func (d *declarer) ownConfig(key string) dbt.Argument {
-	if d.kind == dbt.PythonModel {
+	if d.kind == dbtproject.PythonModel {
 		return pythonConfig(d.file.Text)[key]
 	}
 	if d.template == nil {
@@ -93,7 +94,7 @@ func (d *declarer) materialized(n *Node) string {
 var enforcesContract = regexp.MustCompile(`^\{'enforced':[Tt]rue[,}]|,'enforced':[Tt]rue[,}]`)
 
 func (d *declarer) isEnforced(n *Node) bool {
-	if n.Resource != dbt.Model || d.kind != dbt.SQLModel {
+	if n.Resource != dbt.Model || d.kind != dbtproject.SQLModel {
 		return false
 	}
 	if own := d.ownConfig("contract"); own.Text != "" {
@@ -107,7 +108,7 @@ func (d *declarer) isEnforced(n *Node) bool {
 func (d *declarer) testConfigs(n *Node) (levels []*properties.Node) {
 	_, pkg := d.project.KindOf(n.Entry.Name.At.File)
 	steps := append([]string{pkg.Name}, pkg.FoldersAbove(n.Entry.Name.At.File)...)
-	for _, owner := range slices.Compact([]*dbt.Package{pkg, d.project.Package}) {
+	for _, owner := range slices.Compact([]*dbtproject.Package{pkg, d.project.Package}) {
 		level := cmp.Or(owner.Root.Get("data_tests"), owner.Root.Get("tests"))
 		for i := 0; level != nil; i++ {
 			levels = append(levels, level)

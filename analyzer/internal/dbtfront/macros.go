@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/parsers/dbt"
 )
 
@@ -110,7 +111,7 @@ func outdatedMacros(m *dbt.Manifest, files []macroText, packages []string) macro
 }
 
 // ownMacros gives the names under which the project has a macro of its own, which may take the place of a test of dbt's.
-func ownMacros(project *dbt.Project) macroNames {
+func ownMacros(project *dbtproject.Project) macroNames {
 	names := macroNames{}
 	for _, macro := range project.Manifest.Macros {
 		if macro.Package == project.Name {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/parsers/dbt"
 	"github.com/lakepact/lakepact/parsers/dbt/properties"
@@ -51,27 +52,27 @@ func parseFile(s *front.Sources, f *front.File) *parsed {
 	p.kind, p.pkg = s.Dbt.KindOf(f.Path)
 	start, name := diag.Location{File: f.Path}, strings.TrimSuffix(path.Base(f.Path), path.Ext(f.Path))
 	switch p.kind {
-	case dbt.SQLModel:
+	case dbtproject.SQLModel:
 		p.template = dbt.Parse(f.Text)
 		p.nodes = []Node{p.node(s, dbt.Model, name, start, p.template.Config)}
-	case dbt.SingularTest:
+	case dbtproject.SingularTest:
 		p.template = dbt.Parse(f.Text)
 		p.nodes = []Node{p.node(s, dbt.Test, name, start, p.template.Config)}
-	case dbt.SnapshotFile:
+	case dbtproject.SnapshotFile:
 		p.template = dbt.Parse(f.Text)
 		for _, block := range p.template.Snapshots {
 			p.nodes = append(p.nodes, p.node(s, dbt.Snapshot, block.Name, block.NameAt.In(f.Path), block.Config))
 		}
-	case dbt.PythonModel:
+	case dbtproject.PythonModel:
 		p.nodes = []Node{p.node(s, dbt.Model, name, start, pythonConfig(f.Text))}
-	case dbt.SeedFile:
+	case dbtproject.SeedFile:
 		p.nodes = []Node{p.node(s, dbt.Seed, name, start, nil)}
-	case dbt.Properties:
+	case dbtproject.Properties:
 		p.properties = properties.Parse(f.Path, f.Text)
 		p.nodes = p.nodesInYAML(s, f.Path)
-	case dbt.Settings:
+	case dbtproject.Settings:
 		p.nodes = absentNodes(s, start)
-	case dbt.MacroFile, dbt.NotRead:
+	case dbtproject.MacroFile, dbtproject.NotRead:
 	}
 	return p
 }
@@ -103,7 +104,7 @@ func (p *parsed) node(s *front.Sources, resource dbt.Resource, name string, at d
 }
 
 // settleEnabled takes the node's own word, or else the compile's if the project file is the same, or else that file's.
-func (n *Node) settleEnabled(project *dbt.Project, own dbt.Argument, settled bool) {
+func (n *Node) settleEnabled(project *dbtproject.Project, own dbt.Argument, settled bool) {
 	before := ""
 	if n.Compiled != nil && strings.Contains(n.Compiled.Raw, "enabled") {
 		before = cmp.Or(dbt.Parse(n.Compiled.Raw).Config["enabled"].Text, pythonConfig(n.Compiled.Raw)["enabled"].Text)
@@ -147,7 +148,7 @@ func absentNodes(s *front.Sources, at diag.Location) (nodes []Node) {
 	for _, section := range []map[string]*dbt.Node{s.Dbt.Manifest.Nodes, s.Dbt.Manifest.Sources} {
 		for _, compiled := range section {
 			kind, _ := s.Dbt.KindOf(s.Dbt.Path(compiled.File))
-			isUnread := !present[compiled.Package] || compiled.Package == s.Dbt.Name && kind == dbt.NotRead
+			isUnread := !present[compiled.Package] || compiled.Package == s.Dbt.Name && kind == dbtproject.NotRead
 			if isUnread && slices.Contains([]dbt.Resource{dbt.Model, dbt.Seed, dbt.Snapshot, dbt.Source}, compiled.Resource) {
 				n := fromManifest(compiled, at)
 				n.Absent = true

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/query"
+	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
@@ -34,9 +35,9 @@ const (
 // templateOf gives a node's template. That of a snapshot in YAML is the one that dbt makes for it.
 func (d *declarer) templateOf(n *Node) *dbt.Template {
 	switch d.kind {
-	case dbt.Properties:
+	case dbtproject.Properties:
 		return dbt.Parse("select * from {{ " + n.Relation + " }}")
-	case dbt.SnapshotFile:
+	case dbtproject.SnapshotFile:
 		return d.template.Snapshots[slices.IndexFunc(d.template.Snapshots, func(t *dbt.Template) bool { return t.NameAt == n.At.Span })]
 	default:
 		return d.template
@@ -52,7 +53,7 @@ func (d *declarer) readQuery(ctx context.Context, c *code) error {
 		return nil
 	}
 	mentions := d.render(c, t)
-	if d.kind == dbt.Properties {
+	if d.kind == dbtproject.Properties {
 		placeInYAML(c, mentions)
 	}
 	for _, mention := range mentions {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/dbt"
@@ -89,11 +90,11 @@ func (d *declarer) missing(m dbt.Mention) (_ diag.Diagnostic, isSure bool) {
 			sources = append(sources, name[0])
 		}
 	}
-	isInstalled := func(p *dbt.Package) bool { return p.Name == m.Package }
+	isInstalled := func(p *dbtproject.Package) bool { return p.Name == m.Package }
 	hasPackage := m.Package == "" || isInstalled(d.project.Package) || slices.ContainsFunc(d.project.Installed, isInstalled)
 	isSure = d.project.Trouble == "" && hasPackage && !d.index.mayLack(d.sources, m.Ref)
 	spell := diag.Verbatim
-	if d.kind == dbt.Properties {
+	if d.kind == dbtproject.Properties {
 		spell = nil
 	}
 	if m.Source != "" && names == nil {

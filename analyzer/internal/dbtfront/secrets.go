@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/ident"
@@ -28,7 +29,7 @@ func readsEnvironment(text string, vars *properties.Node) bool {
 	})
 }
 
-func readingEnvironment(project *dbt.Project) macroNames {
+func readingEnvironment(project *dbtproject.Project) macroNames {
 	vars := project.Root.Get("vars")
 	return callers(project.Manifest, func(macro *dbt.Macro) bool { return readsEnvironment(macro.SQL, vars) })
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/front"
+	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers/dbt"
@@ -23,7 +24,7 @@ func (e FrontEnd) findOutdated(edit *front.Edit) macroNames {
 	}
 	var texts []macroText
 	for path, file := range e.files {
-		if file.kind == dbt.MacroFile {
+		if file.kind == dbtproject.MacroFile {
 			texts = append(texts, macroText{Package: file.pkg.Name, File: file.pkg.Relative(path), Text: edit.File(path).Text})
 		}
 	}
@@ -56,7 +57,7 @@ func (d *declarer) outdatedTag(n *Node, t *dbt.Template) (_ *dbt.Fault, changed 
 		return nil, ""
 	}
 	if at, name := t.FirstUse(func(name string) bool { return name == "var" || name == "config" || d.project.Manifest.HasMacro(name) }); name != "" {
-		return &dbt.Fault{Message: fmt.Sprintf("this tag may depend on %s, which has changed since the last compile", dbt.ProjectFile), Span: at}, dbt.ProjectFile
+		return &dbt.Fault{Message: fmt.Sprintf("this tag may depend on %s, which has changed since the last compile", dbtproject.File), Span: at}, dbtproject.File
 	}
 	return nil, ""
 }

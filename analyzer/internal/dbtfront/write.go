@@ -7,6 +7,7 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/dbtcontract"
 	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/parsers/dbt"
 	"github.com/lakepact/lakepact/parsers/dbt/properties"
@@ -47,7 +48,7 @@ func WriteYAML(s *front.Sources, m *front.Model, inferred contract.Contract) ([]
 func fileFor(s *front.Sources, n *Node) (string, error) {
 	chosen := ""
 	for _, f := range s.Files {
-		if kind, pkg := s.Dbt.KindOf(f.Path); kind != dbt.Properties || pkg != s.Dbt.Package {
+		if kind, pkg := s.Dbt.KindOf(f.Path); kind != dbtproject.Properties || pkg != s.Dbt.Package {
 			continue
 		}
 		file := properties.Parse(f.Path, f.Text)

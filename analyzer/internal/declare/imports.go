@@ -8,7 +8,7 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/foreign"
 	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/parsers"
+	"github.com/lakepact/lakepact/internal/pyproject"
 	"github.com/lakepact/lakepact/parsers/python"
 )
 
@@ -18,7 +18,7 @@ type layout struct {
 	files   map[string]string
 	folders map[string]bool
 	// loose is nil in a project. Without one, offered has the folders that hold a package of each name.
-	loose   *parsers.Loose
+	loose   *pyproject.Loose
 	offered map[string][]string
 }
 
@@ -28,7 +28,7 @@ type imported struct {
 	file, folder string
 }
 
-func newLayout(paths []string, loose *parsers.Loose) *layout {
+func newLayout(paths []string, loose *pyproject.Loose) *layout {
 	l := &layout{files: make(map[string]string, len(paths)), folders: map[string]bool{".": true}}
 	for _, file := range paths {
 		l.files[strings.TrimSuffix(file, path.Ext(file))] = file

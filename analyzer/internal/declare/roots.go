@@ -4,7 +4,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/lakepact/lakepact/parsers"
+	"github.com/lakepact/lakepact/internal/pyproject"
 )
 
 // searched lists the folders in which a file's import of a top-level name is sought.
@@ -33,7 +33,7 @@ func (l *layout) searched(from, name string) []string {
 }
 
 // offer notes the packages that each root would install. Another root may import one if no second root has its name.
-func (l *layout) offer(loose *parsers.Loose) {
+func (l *layout) offer(loose *pyproject.Loose) {
 	l.loose, l.offered = loose, map[string][]string{}
 	var folders []string
 	for _, root := range loose.Roots {

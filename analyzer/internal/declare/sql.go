@@ -8,6 +8,7 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/directive"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers"
@@ -30,11 +31,11 @@ func SQL(project *parsers.Project, file, text string, schemas func(name string) 
 		return f
 	}
 	var directives []parsers.Directive
-	directives, f.Ignores, f.Problems = parsers.Directives(file, text)
+	directives, f.Ignores, f.Problems = directive.Read(file, text)
 	malformed := slices.ContainsFunc(f.Problems, func(d diag.Diagnostic) bool { return d.Rule == diag.Syntax })
 	q.failed, q.unread = malformed, malformed
 	q.options(directives)
-	q.checks(parsers.CheckDirectives(text))
+	q.checks(directive.Checks(text))
 	q.columns(directives)
 	if malformed && q.model.Output != nil {
 		q.model.Output.Incomplete = true

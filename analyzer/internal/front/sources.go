@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/analyzer/internal/sqltypes"
+	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers"
-	"github.com/lakepact/lakepact/parsers/dbt"
 )
 
 // Sources is a project's files with what they declare. It is never changed.
@@ -22,7 +22,7 @@ type Sources struct {
 	ProjectText string
 	Key         Key
 	// Dbt is the dbt project among the files, or nil. Aliases maps other "namespace.name"s of its tables to their own.
-	Dbt     *dbt.Project
+	Dbt     *dbtproject.Project
 	Aliases map[string]string
 	Engine  duck.Engine
 	// Types remembers what Engine has said of each operation.

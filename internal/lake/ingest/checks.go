@@ -35,7 +35,7 @@ func (k *kept) checkRows(ctx context.Context, change icetable.Change) error {
 		return !was.Type.Equal(is.Type)
 	}
 	checks := slices.DeleteFunc(slices.Clone(change.Contract.Checks), func(check contract.Check) bool {
-		return before.Requires(check.Condition) && !slices.ContainsFunc(rowcheck.Needs(change.Contract, check), isRetyped)
+		return rowcheck.IsAmong(check, before.Checks) && !slices.ContainsFunc(rowcheck.Needs(change.Contract, check), isRetyped)
 	})
 	if len(checks) == 0 {
 		return nil

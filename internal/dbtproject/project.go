@@ -1,4 +1,5 @@
-package dbt
+// Package dbtproject says which files a dbt project and its packages have, and what dbt_project.yml sets for each.
+package dbtproject
 
 import (
 	"cmp"
@@ -10,12 +11,13 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/parsers/dbt"
 	"github.com/lakepact/lakepact/parsers/dbt/properties"
 )
 
 // The names of dbt's own files.
 const (
-	ProjectFile  = "dbt_project.yml"
+	File         = "dbt_project.yml"
 	ManifestFile = "manifest.json"
 	CatalogFile  = "catalog.json"
 )
@@ -28,10 +30,10 @@ type Project struct {
 	// Installed are the packages that `dbt deps` has put in place.
 	Installed []*Package
 	// Manifest is empty if Trouble says why there is none.
-	Manifest *Manifest
+	Manifest *dbt.Manifest
 	Trouble  string
 	// Catalog is from catalog.json, or else from the lock file.
-	Catalog Catalog
+	Catalog dbt.Catalog
 	// Changed means that dbt_project.yml may differ from the one that was compiled.
 	Changed bool
 }
@@ -50,7 +52,7 @@ type Package struct {
 
 // ParsePackage reads the dbt_project.yml of a folder. After an error, it gives dbt's defaults.
 func ParsePackage(dir, text string) (*Package, error) {
-	file := properties.Parse(path.Join(dir, ProjectFile), text)
+	file := properties.Parse(path.Join(dir, File), text)
 	p := &Package{Dir: dir, Root: file.Root, Name: file.Root.Get("name").String()}
 	var err error
 	if len(file.Problems) > 0 {
@@ -78,7 +80,7 @@ func (p *Package) Path(written string) string {
 func (p *Package) Relative(file string) string { return strings.TrimPrefix(file, p.Dir+"/") }
 
 // File is the package's dbt_project.yml.
-func (p *Package) File() string { return p.Path(ProjectFile) }
+func (p *Package) File() string { return p.Path(File) }
 
 func (p *Package) word(key, usual string) string {
 	if given := p.Root.Get(key); given.String() != "" && !given.HasJinja() {
@@ -106,14 +108,14 @@ func (p *Package) Folders() []string {
 }
 
 // Settings lists what the project file says of one of its nodes for a key such as "enabled", the innermost first.
-func (p *Package) Settings(resource Resource, file, name, key string) (values []*properties.Node) {
+func (p *Package) Settings(resource dbt.Resource, file, name, key string) (values []*properties.Node) {
 	section, folders := string(resource)+"s", p.Models
 	switch resource {
-	case Seed:
+	case dbt.Seed:
 		folders = p.SeedDirs
-	case Snapshot:
+	case dbt.Snapshot:
 		folders = p.Snapshots
-	case Test:
+	case dbt.Test:
 		folders = p.Tests
 		if p.Root.Get("data_tests") != nil {
 			section = "data_tests"
@@ -122,7 +124,7 @@ func (p *Package) Settings(resource Resource, file, name, key string) (values []
 	}
 	below := strings.TrimPrefix(file, folderOf(folders, file)+"/")
 	steps := append([]string{section, p.Name}, strings.Split(strings.TrimSuffix(below, path.Ext(below)), "/")...)
-	if resource == Snapshot {
+	if resource == dbt.Snapshot {
 		steps = append(steps, name)
 	}
 	level := p.Root

@@ -1,4 +1,4 @@
-package parsers
+package pyproject
 
 import (
 	"slices"
@@ -18,7 +18,7 @@ var pyProjectSpellings = []string{
 
 func TestPyProjectInEverySpelling(t *testing.T) {
 	for _, text := range pyProjectSpellings {
-		p := ParsePyProject("a/pyproject.toml", text)
+		p := Parse("a/pyproject.toml", text)
 		if !p.HasSettings || len(p.Problems) > 0 || !slices.Equal(p.Exclude, []string{"old"}) || p.Rules["possible-null"] != diag.Error ||
 			!slices.Equal(p.ImportFolders(), []string{"a/lib", "a", "a/src"}) {
 			t.Errorf("%q gives %+v", text, p)
@@ -42,7 +42,7 @@ func TestPyProjectMistakes(t *testing.T) {
 		{"[tool.lakepact]\r\nexclude = old\r\n", "exclude = old", "not valid TOML"},
 		{"[tool.lakepact]\nsrc = []\nsrc = ['b']\n", "src = ['b']", "not valid TOML"},
 	} {
-		problems := ParsePyProject(PyProjectFile, test.text).Problems
+		problems := Parse(FileName, test.text).Problems
 		if len(problems) != 1 || test.text[problems[0].Start:problems[0].End] != test.at || !strings.Contains(problems[0].Message, test.message) {
 			t.Errorf("%q gives %+v, want %q at %q", test.text, problems, test.message, test.at)
 		}
@@ -51,7 +51,7 @@ func TestPyProjectMistakes(t *testing.T) {
 
 func TestPyProjectWithoutOurTableIsNotOursToReport(t *testing.T) {
 	for _, text := range []string{"", "name = {{ template }}\n# [tool.lakepact]", "[tool.other]\nlakepact = 1", "\xff\xfe"} {
-		if p := ParsePyProject(PyProjectFile, text); p.HasSettings || len(p.Problems) > 0 {
+		if p := Parse(FileName, text); p.HasSettings || len(p.Problems) > 0 {
 			t.Errorf("%q gives %+v", text, p)
 		}
 	}
@@ -63,7 +63,7 @@ func TestDamagedPyProjectIsReportedWithinItsText(t *testing.T) {
 		from := rapid.IntRange(0, len(text)).Draw(t, "from")
 		to := rapid.IntRange(from, len(text)).Draw(t, "to")
 		text = text[:from] + rapid.SampledFrom([]string{"", "\n", "\r", "[", "''", "{", ".", "\x00"}).Draw(t, "put") + text[to:]
-		for _, problem := range ParsePyProject(PyProjectFile, text).Problems {
+		for _, problem := range Parse(FileName, text).Problems {
 			if problem.Start > problem.End || problem.End > len(text) {
 				t.Fatalf("%+v lies outside %q", problem, text)
 			}

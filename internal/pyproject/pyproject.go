@@ -1,4 +1,5 @@
-package parsers
+// Package pyproject reads the pyproject.toml files that root Python which has no project file.
+package pyproject
 
 import (
 	"errors"
@@ -13,55 +14,55 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/rules"
+	"github.com/lakepact/lakepact/internal/source"
 )
 
-// PyProjectFile is the name of the file that roots Python's imports where there is no project file.
-const PyProjectFile = "pyproject.toml"
+// FileName is the name of the file that roots Python's imports where there is no project file.
+const FileName = "pyproject.toml"
 
-// PyProject is what Lakepact reads of a pyproject.toml.
-type PyProject struct {
+// Root is what Lakepact reads of a pyproject.toml.
+type Root struct {
 	File, Text string
 	// HasSettings means that it has a [tool.lakepact], and Workspace that it has a [tool.uv.workspace].
 	HasSettings, Workspace bool
 	// Src and Exclude start at the file's folder.
-	Src      []Text
+	Src      []source.Text
 	Exclude  []string
 	Rules    map[diag.Rule]diag.Severity
 	Problems []diag.Diagnostic
 }
 
 // Dir gives the file's folder.
-func (p *PyProject) Dir() string { return path.Dir(p.File) }
+func (p *Root) Dir() string { return path.Dir(p.File) }
 
 // ImportFolders lists the folders in which an absolute import is sought.
-func (p *PyProject) ImportFolders() (folders []string) {
-	for _, folder := range slices.Concat(values(p.Src), []string{".", "src"}) {
+func (p *Root) ImportFolders() (folders []string) {
+	for _, folder := range slices.Concat(source.Values(p.Src), []string{".", "src"}) {
 		folders = append(folders, path.Join(p.Dir(), folder))
 	}
 	return folders
 }
 
 // CheckSrc adds a problem for each entry of src that is no folder. The paths that it asks about start where File does.
-func (p *PyProject) CheckSrc(isFolder func(path string) bool) {
-	d := &document{path: p.File, source: p.Text, lines: diag.NewLines(p.Text)}
+func (p *Root) CheckSrc(isFolder func(path string) bool) {
 	for _, folder := range p.Src {
 		if !isFolder(path.Join(p.Dir(), folder.Value)) {
-			d.report(d.fault(folder.At, "there is no folder %q beside this file", folder.Value).
+			p.report(p.fault(folder.At, "there is no folder %q beside this file", folder.Value).
 				WithHelp("name a folder that imports start in, or remove it from src"))
 		}
 	}
-	p.Problems = diag.Sort(append(p.Problems, d.problems...))
+	p.Problems = diag.Sort(p.Problems)
 }
 
 var (
-	pyProjectKeys = []string{"exclude", "rules", "src"}
+	knownKeys     = []string{"exclude", "rules", "src"}
 	namesOurTable = regexp.MustCompile(`(?m)^[^#\n]*tool["']?\s*\.\s*["']?lakepact\b`)
 )
 
-// ParsePyProject reads a pyproject.toml. One that does not parse is reported only if it has settings of ours.
-func ParsePyProject(file, text string) *PyProject {
-	p := &PyProject{File: file, Text: text, Rules: map[diag.Rule]diag.Severity{}}
-	d := &document{path: file, source: text, lines: diag.NewLines(text)}
+// Parse reads a pyproject.toml. One that does not parse is reported only if it has settings of ours.
+func Parse(file, text string) *Root {
+	p := &Root{File: file, Text: text, Rules: map[diag.Rule]diag.Severity{}}
 	// Spaces keep the offsets.
 	data := []byte(text)
 	if strings.HasPrefix(text, diag.BOM) {
@@ -70,7 +71,7 @@ func ParsePyProject(file, text string) *PyProject {
 	if err := toml.Unmarshal(data, new(map[string]any)); err != nil {
 		p.HasSettings = namesOurTable.MatchString(text)
 		if p.HasSettings {
-			p.Problems = []diag.Diagnostic{invalidTOML(d, err)}
+			p.Problems = []diag.Diagnostic{p.invalidTOML(err)}
 		}
 		return p
 	}
@@ -80,87 +81,93 @@ func ParsePyProject(file, text string) *PyProject {
 			p.Workspace = true
 		case s.under("tool", "lakepact"):
 			p.HasSettings = true
-			p.set(d, s)
+			p.set(s)
 		}
 	}
-	p.Problems = diag.Sort(d.problems)
+	p.Problems = diag.Sort(p.Problems)
 	return p
 }
 
-func invalidTOML(d *document, err error) diag.Diagnostic {
-	if problem, ok := Unreadable(d.path, d.source); ok {
+func (p *Root) invalidTOML(err error) diag.Diagnostic {
+	if problem, ok := source.Unreadable(p.File, p.Text); ok {
 		return problem
 	}
 	line := 1
 	if failure, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ = failure.Position()
 	}
-	span := d.lines.Line(line - 1)
-	return d.fault(slice(d.source, span.Start, span.End).At, "this is not valid TOML: %s", strings.TrimPrefix(err.Error(), "toml: ")).
+	span := diag.NewLines(p.Text).Line(line - 1)
+	return p.fault(source.Slice(p.Text, span.Start, span.End).At, "this is not valid TOML: %s", strings.TrimPrefix(err.Error(), "toml: ")).
 		WithHelp("[tool.lakepact] is not read until the file parses")
 }
 
-func (p *PyProject) set(d *document, s setting) {
+func (p *Root) set(s setting) {
 	last := s.keys[len(s.keys)-1]
 	switch keys := s.keys[2:]; {
 	case len(keys) == 0 || len(keys) == 1 && last.Value == "rules":
 		if s.kind != unstable.Table {
-			d.report(d.fault(last.At, "%s must be a table", last.Value).WithHelp("start it with the line [%s]", strings.Join(values(s.keys), ".")))
+			p.report(p.fault(last.At, "%s must be a table", last.Value).WithHelp("start it with the line [%s]", strings.Join(source.Values(s.keys), ".")))
 		}
-	case !slices.Contains(pyProjectKeys, keys[0].Value):
-		d.unknown("key", keys[0], pyProjectKeys)
+	case !slices.Contains(knownKeys, keys[0].Value):
+		p.report(diag.UnknownWord(keys[0].At.In(p.File), "key", keys[0].Value, knownKeys))
 	case keys[0].Value == "rules":
 		if len(keys) == 2 && s.kind == unstable.String {
-			d.setLevel(p.Rules, last, s.texts[0], true)
+			p.Problems = append(p.Problems, rules.ChooseLevel(p.Rules, p.File, last, s.texts[0], true)...)
 		} else {
-			d.report(d.fault(keys[1].At, "a rule takes a level").WithHelp(`write it like %s = "warning"`, keys[1].Value))
+			p.report(p.fault(keys[1].At, "a rule takes a level").WithHelp(`write it like %s = "warning"`, keys[1].Value))
 		}
 	case len(keys) > 1 || s.kind != unstable.Array:
-		d.report(d.fault(keys[0].At, "%s takes a list of strings", keys[0].Value).WithHelp(`write it like %s = ["folder"]`, keys[0].Value))
+		p.report(p.fault(keys[0].At, "%s takes a list of strings", keys[0].Value).WithHelp(`write it like %s = ["folder"]`, keys[0].Value))
 	default:
 		for _, item := range s.texts {
-			p.add(d, last.Value, item)
+			p.add(last.Value, item)
 		}
 	}
 }
 
-func (p *PyProject) add(d *document, key string, item Text) {
+func (p *Root) add(key string, item source.Text) {
 	switch {
 	case key == "src" && !filepath.IsLocal(item.Value):
-		d.report(d.fault(item.At, "%q is not a folder below this file's", item.Value).
+		p.report(p.fault(item.At, "%q is not a folder below this file's", item.Value).
 			WithHelp("put [tool.lakepact] in a pyproject.toml above both folders"))
 	case key == "src":
 		p.Src = append(p.Src, item)
 	case !doublestar.ValidatePattern(item.Value):
-		d.report(d.fault(item.At, "%q is not a valid glob", item.Value).WithHelp(`close each [ and {, or escape it with \`))
+		p.report(p.fault(item.At, "%q is not a valid glob", item.Value).WithHelp(`close each [ and {, or escape it with \`))
 	default:
 		p.Exclude = append(p.Exclude, item.Value)
 	}
 }
 
+func (p *Root) fault(at diag.Span, format string, args ...any) diag.Diagnostic {
+	return diag.New(diag.Syntax, at.In(p.File), format, args...)
+}
+
+func (p *Root) report(problem diag.Diagnostic) { p.Problems = append(p.Problems, problem) }
+
 // setting is a table or a value under its whole dotted key, however the file spells that.
 type setting struct {
-	keys []Text
+	keys []source.Text
 	// kind is Table for an inline one too, and Array only for one of strings, which texts then has.
 	kind  unstable.Kind
-	texts []Text
+	texts []source.Text
 }
 
 func (s setting) under(keys ...string) bool {
-	return len(s.keys) >= len(keys) && slices.Equal(values(s.keys[:len(keys)]), keys)
+	return len(s.keys) >= len(keys) && slices.Equal(source.Values(s.keys[:len(keys)]), keys)
 }
 
 // settingsOf lists all that a valid file sets. Only the library's parser, not its decoder, gives places.
 func settingsOf(data []byte) (all []setting) {
-	text := func(node *unstable.Node) Text {
+	text := func(node *unstable.Node) source.Text {
 		at := diag.Span{Start: int(node.Raw.Offset), End: int(node.Raw.Offset + node.Raw.Length)}
 		if quotes := strings.Index(string(data[at.Start:at.End]), string(node.Data)); quotes > 0 {
 			at = diag.Span{Start: at.Start + quotes, End: at.Start + quotes + len(node.Data)}
 		}
-		return Text{string(node.Data), at}
+		return source.Text{Value: string(node.Data), At: at}
 	}
-	var add func(keys []Text, node *unstable.Node) []Text
-	add = func(keys []Text, node *unstable.Node) []Text {
+	var add func(keys []source.Text, node *unstable.Node) []source.Text
+	add = func(keys []source.Text, node *unstable.Node) []source.Text {
 		for part := node.Key(); part.Next(); {
 			keys = append(slices.Clip(keys), text(part.Node()))
 		}
@@ -170,7 +177,7 @@ func settingsOf(data []byte) (all []setting) {
 		s := setting{keys: keys, kind: node.Kind}
 		switch s.kind {
 		case unstable.String:
-			s.texts = []Text{text(node)}
+			s.texts = []source.Text{text(node)}
 		case unstable.Array:
 			for item := node.Children(); item.Next() && s.kind == unstable.Array; {
 				if item.Node().Kind == unstable.String {
@@ -190,7 +197,7 @@ func settingsOf(data []byte) (all []setting) {
 		return keys
 	}
 	var parser unstable.Parser
-	var table []Text
+	var table []source.Text
 	for parser.Reset(data); parser.NextExpression(); {
 		if node := parser.Expression(); node.Kind == unstable.KeyValue {
 			add(table, node)

@@ -1,4 +1,4 @@
-package parsers
+package pyproject
 
 import (
 	"slices"
@@ -8,7 +8,7 @@ import (
 // Loose describes a folder of Python files that has no project file. Its paths start at that folder.
 type Loose struct {
 	// Roots has each pyproject.toml, an outer one before those below it.
-	Roots []*PyProject
+	Roots []*Root
 	// Named has the files and folders that were asked for. The others are read for what these import.
 	Named []string
 	// Whole means that every file is checked, named or not.
@@ -32,7 +32,7 @@ func (l *Loose) Checks(file string) bool {
 }
 
 // Above lists the roots that hold a path, the nearest first.
-func (l *Loose) Above(file string) (roots []*PyProject) {
+func (l *Loose) Above(file string) (roots []*Root) {
 	for _, root := range slices.Backward(l.Roots) {
 		if Within(root.Dir(), file) {
 			roots = append(roots, root)
@@ -42,7 +42,7 @@ func (l *Loose) Above(file string) (roots []*PyProject) {
 }
 
 // SettingsOf gives the nearest root above a file that has a [tool.lakepact], or nil.
-func (l *Loose) SettingsOf(file string) *PyProject {
+func (l *Loose) SettingsOf(file string) *Root {
 	for _, root := range l.Above(file) {
 		if root.HasSettings {
 			return root
@@ -52,7 +52,7 @@ func (l *Loose) SettingsOf(file string) *PyProject {
 }
 
 // Root gives the pyproject.toml at a path, or nil. It may be called on a nil Loose.
-func (l *Loose) Root(file string) *PyProject {
+func (l *Loose) Root(file string) *Root {
 	if l != nil {
 		for _, root := range l.Roots {
 			if root.File == file {

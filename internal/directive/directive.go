@@ -1,10 +1,12 @@
-package parsers
+// Package directive reads the comments that speak to Lakepact: options, columns, row checks and suppressions.
+package directive
 
 import (
 	"strings"
 	"unicode"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
@@ -14,13 +16,13 @@ type Directive struct {
 	Column bool
 	// Value has as many bytes as its span. Where an annotation goes on in the
 	// next comment, that comment's dashes are spaces.
-	Key, Value Text
+	Key, Value source.Text
 	// Whole is the directive's comments, without the last line ending.
 	Whole diag.Span
 }
 
-// Directives reads the options, columns and suppressions of a SQL file.
-func Directives(path, text string) (directives []Directive, ignores []Ignore, problems []diag.Diagnostic) {
+// Read reads the options, columns and suppressions of a SQL file.
+func Read(path, text string) (directives []Directive, ignores []Ignore, problems []diag.Diagnostic) {
 	comments := lineComments(text)
 	ignores, problems = Ignores(path, text, comments)
 	directives = make([]Directive, 0, len(comments))
@@ -42,8 +44,8 @@ func Directives(path, text string) (directives []Directive, ignores []Ignore, pr
 	return directives, ignores, problems
 }
 
-// CheckDirectives reads the row checks of a SQL file. Key is a check's name, and Value its condition.
-func CheckDirectives(text string) (checks []Directive) {
+// Checks reads the row checks of a SQL file. Key is a check's name, and Value its condition.
+func Checks(text string) (checks []Directive) {
 	if !strings.Contains(text, "check") {
 		return nil
 	}
@@ -79,13 +81,13 @@ func lineComments(text string) []diag.Span {
 }
 
 // directiveBody returns what follows "lakepact:" in a comment that starts with it.
-func directiveBody(text string, comment diag.Span) (Text, bool) {
+func directiveBody(text string, comment diag.Span) (source.Text, bool) {
 	rest := strings.TrimLeftFunc(text[comment.Start+len("--"):comment.End], unicode.IsSpace)
 	body, ok := strings.CutPrefix(rest, "lakepact:")
 	if !ok {
 		body, ok = strings.CutPrefix(rest, "bauplan:")
 	}
-	return slice(text, comment.End-len(body), comment.End), ok
+	return source.Slice(text, comment.End-len(body), comment.End), ok
 }
 
 func firstWord(s string) string {
@@ -95,7 +97,7 @@ func firstWord(s string) string {
 	return s
 }
 
-func optionDirective(text string, body Text, comment diag.Span) (Directive, bool) {
+func optionDirective(text string, body source.Text, comment diag.Span) (Directive, bool) {
 	key := firstWord(body.Value)
 	rest, ok := strings.CutPrefix(strings.TrimSpace(body.Value[len(key):]), "=")
 	if !ok || key == "" {
@@ -103,22 +105,22 @@ func optionDirective(text string, body Text, comment diag.Span) (Directive, bool
 	}
 	start := body.At.End - len(rest)
 	length, _ := scanValue(rest, false)
-	return Directive{Key: slice(text, body.At.Start, body.At.Start+len(key)), Value: slice(text, start, start+length), Whole: comment}, true
+	return Directive{Key: source.Slice(text, body.At.Start, body.At.Start+len(key)), Value: source.Slice(text, start, start+length), Whole: comment}, true
 }
 
 // namedDirective reads a column or a check from the first comment, and on through the next ones while a bracket is open.
-func namedDirective(text string, body Text, comments []diag.Span) (Directive, bool) {
+func namedDirective(text string, body source.Text, comments []diag.Span) (Directive, bool) {
 	word := firstWord(body.Value)
 	isColumn := word == "column"
 	if !isColumn && word != "check" {
 		return Directive{}, false
 	}
-	name, start, ok := columnName(text, slice(text, body.At.Start+len(word), body.At.End))
+	name, start, ok := columnName(text, source.Slice(text, body.At.Start+len(word), body.At.End))
 	if !ok {
 		return Directive{}, false
 	}
 	length, open := scanValue(text[start:body.At.End], isColumn)
-	d := Directive{Column: isColumn, Key: name, Value: slice(text, start, start+length), Whole: comments[0]}
+	d := Directive{Column: isColumn, Key: name, Value: source.Slice(text, start, start+length), Whole: comments[0]}
 	if open <= 0 {
 		return d, true
 	}
@@ -141,23 +143,23 @@ func namedDirective(text string, body Text, comments []diag.Span) (Directive, bo
 }
 
 // columnName reads `name:` or `"any name":`, and returns the offset after the colon.
-func columnName(text string, rest Text) (name Text, after int, ok bool) {
+func columnName(text string, rest source.Text) (name source.Text, after int, ok bool) {
 	start := rest.At.Start
 	if !strings.HasPrefix(rest.Value, `"`) {
 		colon := strings.IndexByte(rest.Value, ':')
 		if colon <= 0 || strings.ContainsAny(rest.Value[:colon], `=["`) {
-			return Text{}, 0, false
+			return source.Text{}, 0, false
 		}
-		return slice(text, start, start+colon), start + colon + 1, true
+		return source.Slice(text, start, start+colon), start + colon + 1, true
 	}
 	for token := range sql.Tokens(rest.Value) {
 		tail, ok := strings.CutPrefix(strings.TrimSpace(rest.Value[token.End:]), ":")
 		if !ok || token.End <= len(`""`) {
 			break
 		}
-		return Text{token.Name(rest.Value), diag.Span{Start: start + 1, End: start + token.End - 1}}, rest.At.End - len(tail), true
+		return source.Text{Value: token.Name(rest.Value), At: diag.Span{Start: start + 1, End: start + token.End - 1}}, rest.At.End - len(tail), true
 	}
-	return Text{}, 0, false
+	return source.Text{}, 0, false
 }
 
 // scanValue returns the length of s up to a comment outside quotes, and how many
@@ -185,7 +187,7 @@ func scanValue(s string, python bool) (length, open int) {
 	return len(s), open
 }
 
-func malformed(path string, body Text, comment diag.Span) diag.Diagnostic {
+func malformed(path string, body source.Text, comment diag.Span) diag.Diagnostic {
 	if body.Value == "" {
 		body.At = comment
 	}

@@ -1,15 +1,16 @@
-package parsers
+package directive
 
 import (
 	"regexp"
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/source"
 )
 
 // Ignore is a "lakepact: ignore[rule, …]" comment. Its rules' names are not checked.
 type Ignore struct {
-	Rules []Text
+	Rules []source.Text
 	// Comment runs from the "#" or "--" to the closing bracket.
 	Comment diag.Span
 	// Line is the line that it applies to, without its ending.
@@ -42,10 +43,10 @@ func Ignores(path, text string, comments []diag.Span) (ignores []Ignore, problem
 	return ignores, problems
 }
 
-func splitList(text string, start, end int) []Text {
-	var items []Text
+func splitList(text string, start, end int) []source.Text {
+	var items []source.Text
 	for item := range strings.SplitSeq(text[start:end], ",") {
-		if found := slice(text, start, start+len(item)); found.Value != "" {
+		if found := source.Slice(text, start, start+len(item)); found.Value != "" {
 			items = append(items, found)
 		}
 		start += len(item) + 1
