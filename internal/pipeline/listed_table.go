@@ -8,8 +8,8 @@ import (
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
-// ListedTable is a table of a dbt project: what is seen of its rows, and what its tests promise once they have passed.
-func ListedTable(name string, l *Listing, seen facts.Table) *Table {
+// listedTable is a table of a dbt project: what is seen of its rows, and what its tests promise once they have passed.
+func listedTable(name string, l *Listing, seen facts.Table) *Table {
 	t := &Table{Name: name, Origin: FromModel, Listing: l, At: l.At, Rows: -1}
 	t.Contract = contract.Contract{Doc: l.Doc, AllowExtra: !l.Enforced}
 	t.Facts.Open = seen.Open && !l.Inserted

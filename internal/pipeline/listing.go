@@ -200,28 +200,6 @@ func (l *Listing) Count() (tests, constraints, columns int) {
 	return len(l.Tests) - constraints, constraints, columns
 }
 
-// Finder finds columns by a name in any case.
-type Finder map[string]*facts.Column
-
-// NewFinder prefers a column with exactly the name.
-func NewFinder(columns []facts.Column) Finder {
-	f := Finder(ByName(columns))
-	for i := range columns {
-		if folded := ident.Fold(columns[i].Name); f[folded] == nil {
-			f[folded] = &columns[i]
-		}
-	}
-	return f
-}
-
-// Find returns nil if there is no such column.
-func (f Finder) Find(name string) *facts.Column {
-	if c := f[name]; c != nil {
-		return c
-	}
-	return f[ident.Fold(name)]
-}
-
 // Changes reports whether putting a column of this type into the table may round its values.
 func (l *Listing) Changes(made *facts.Column) bool {
 	if !l.Inserted || l.Warehouse == DuckDB {

@@ -6,7 +6,6 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/grain"
-	"github.com/lakepact/lakepact/internal/ident"
 )
 
 // Received gives the facts of the frame that a function gets for an input. The
@@ -104,19 +103,4 @@ func allowedInside(nulls *facts.NullsInside, t contract.Type) (kept *facts.Nulls
 		}
 	}
 	return kept
-}
-
-// PartAt finds a part of a nested type by its path. A name that matches exactly comes before one in another case.
-func PartAt(t contract.Type, path []string) (part contract.Column, found bool) {
-	for _, name := range path {
-		i := slices.IndexFunc(t.Fields, func(c contract.Column) bool { return c.Name == name })
-		if i < 0 {
-			i = slices.IndexFunc(t.Fields, func(c contract.Column) bool { return ident.Same(c.Name, name) })
-		}
-		if i < 0 {
-			return contract.Column{}, false
-		}
-		part, t = t.Fields[i], t.Fields[i].Type
-	}
-	return part, true
 }
