@@ -14,15 +14,16 @@ type Declared struct {
 	Values Values
 }
 
-// Where returns what is left of a column of type t for which "column op value" holds. op is =, <>, <, <=, > or >=.
-func (v Values) Where(t contract.Type, op string, value contract.Value) Values {
+// Where returns what is left of a column of type t for which "column op list" holds.
+// With =, it equals one of the list, and with <> none. With <, <=, > or >=, the list has one value.
+func (v Values) Where(t contract.Type, op string, list ...Literal) Values {
 	switch op {
 	case "=":
-		return v.Among(t, Literal{Value: value})
+		return v.Among(t, list...)
 	case "<>":
-		return v.Except(t, Literal{Value: value})
+		return v.Except(t, list...)
 	}
-	return v.Bounded(t, op, value)
+	return v.Bounded(t, op, list[0].Value)
 }
 
 // Excludes reports whether a contract is the reason that no value passes "column op value".
@@ -31,7 +32,7 @@ func (v Values) Excludes(t contract.Type, op string, value contract.Value) bool 
 	if v.Declared == nil || op == "=" && slices.Contains(v.Declared.Values.Known, Literal{Value: value}) {
 		return false
 	}
-	return v.Declared.Values.Where(t, op, value).isEmpty() && v.Where(t, op, value).isEmpty()
+	return v.Declared.Values.Where(t, op, Literal{Value: value}).isEmpty() && v.Where(t, op, Literal{Value: value}).isEmpty()
 }
 
 // IsGuard reports whether an excluded comparison is one that careful code makes anyway:

@@ -84,7 +84,7 @@ func (r *Rows) Conclude(out facts.Table, ids []ID, declared [][]string, same fun
 			}
 		}
 		verdict := facts.KeyVerdict{Columns: names, Proved: r.IsUnique(key...)}
-		if repeat, repeats := r.MayRepeat(key...); repeats {
+		if repeat, repeats := r.mayRepeat(key...); repeats {
 			verdict.Repeat = new(repeat.Because())
 		}
 		verdicts = append(verdicts, verdict)

@@ -157,7 +157,7 @@ func TestNoProvedKeyRepeats(t *testing.T) {
 			if len(onePer(q.rows, key.Columns, key.Nullable)) < len(q.rows) {
 				t.Fatalf("seed %d: %v repeats in %s\n%v", seed, key, q.story, q.rows)
 			}
-			if _, repeats := q.known.MayRepeat(key.Columns...); repeats {
+			if _, repeats := q.known.mayRepeat(key.Columns...); repeats {
 				t.Fatalf("seed %d: %v is both proved and said to repeat in %s", seed, key, q.story)
 			}
 		}
@@ -175,7 +175,7 @@ func TestJoinsOfAShop(t *testing.T) {
 	on := func(a, b ID) Condition { return Condition{Equal: [][2]ID{{a, b}}, Reads: []ID{a, b}} }
 	for keeps := range Keeps(4) {
 		looked := Join(orders, customers, keeps, on(orderedBy, customer), Cause{What: "join"})
-		if repeat, repeats := looked.MayRepeat(customer); !looked.IsUnique(order) || !repeats || repeat.Table != "orders" {
+		if repeat, repeats := looked.mayRepeat(customer); !looked.IsUnique(order) || !repeats || repeat.Table != "orders" {
 			t.Errorf("keeping %d: an order is unique: %v; a customer repeats: %v", keeps, looked.IsUnique(order), repeat)
 		}
 	}
@@ -206,10 +206,10 @@ func TestUnknownConditionOnAGroupsKeyIsNoEvidence(t *testing.T) {
 	totals := Table("items", []ID{item, ordered}, []Key{{Columns: []ID{item}}}, true).Group([]ID{ordered}, nil, Cause{What: "this GROUP BY"})
 	both := []ID{order, ordered}
 	for _, keeps := range []Keeps{0, Left} {
-		if repeat, repeats := Join(orders, totals, keeps, Condition{Reads: both, Unknown: both}, Cause{What: "this join"}).MayRepeat(order); repeats {
+		if repeat, repeats := Join(orders, totals, keeps, Condition{Reads: both, Unknown: both}, Cause{What: "this join"}).mayRepeat(order); repeats {
 			t.Errorf("keeps %d: %+v", keeps, repeat)
 		}
-		if _, repeats := Join(orders, totals, keeps, Condition{}, Cause{What: "this join"}).MayRepeat(order); !repeats {
+		if _, repeats := Join(orders, totals, keeps, Condition{}, Cause{What: "this join"}).mayRepeat(order); !repeats {
 			t.Errorf("keeps %d: a join on nothing repeats no order", keeps)
 		}
 	}

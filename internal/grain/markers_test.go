@@ -38,14 +38,14 @@ func TestATestOfAMarkerMayPickOneRow(t *testing.T) {
 			on.Equal = [][2]ID{{id, ids[0]}}
 			return Join(one, versions, keeps, on, Cause{What: "this join"})
 		}
-		if _, repeats := join(0, Condition{}).MayRepeat(id); !repeats {
+		if _, repeats := join(0, Condition{}).mayRepeat(id); !repeats {
 			t.Errorf("%s keeps the warning back though nothing tests it", c.name)
 		}
 		for i, rows := range []*Rows{
 			join(0, Condition{}).Where(Condition{Tested: ids[2:]}),
 			join(Left, Condition{Constant: []ID{filled}}),
 		} {
-			if _, repeats := rows.MayRepeat(id); repeats != c.repeats || rows.IsUnique(id) {
+			if _, repeats := rows.mayRepeat(id); repeats != c.repeats || rows.IsUnique(id) {
 				t.Errorf("test %d of %s: repeats is %v, and unique is %v", i, c.name, repeats, rows.IsUnique(id))
 			}
 		}

@@ -191,8 +191,8 @@ type Repeat struct {
 	Table string
 }
 
-// MayRepeat looks for a join, a grouping, a union or an unnest that can give several rows the same values in these columns.
-func (r *Rows) MayRepeat(columns ...ID) (Repeat, bool) {
+// mayRepeat looks for a join, a grouping, a union or an unnest that can give several rows the same values in these columns.
+func (r *Rows) mayRepeat(columns ...ID) (Repeat, bool) {
 	if r == nil || slices.Contains(columns, 0) {
 		return Repeat{}, false
 	}

@@ -43,10 +43,7 @@ func checkUndeclared(m *Model, o *output) {
 	if o.schema.AllowExtra || o.schema.Incomplete {
 		return
 	}
-	var absent []string
-	for _, field := range o.absent {
-		absent = append(absent, field.Name)
-	}
+	absent := o.absentNames()
 	for _, c := range o.undeclared {
 		d := diag.New(extraColumn, m.placeOf(c), "%s has a column %q, which %s does not declare", m.outputTitle(), c.Name, o.schema.Title()).About(c.Name)
 		if meant, isSlip := o.slips[c.Name]; isSlip {

@@ -119,7 +119,8 @@ func (o *output) reportNames(m *Model, rule diag.Rule, clashes bool) {
 		columns[i] = contract.Column{Name: c.Name, Type: c.Type}
 	}
 	for _, fault := range colname.Faults(columns) {
-		if c := placed[fault.Column]; fault.Clash == clashes {
+		if fault.Clash == clashes {
+			c := placed[fault.Column]
 			m.report(diag.New(rule, c.At, "%s", fault.Problem).WithHelp("%s", fault.Advice).About(c.Name))
 		}
 	}

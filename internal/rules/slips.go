@@ -45,11 +45,14 @@ func (o *output) findSlips() {
 	if o.schema.AllowExtra || o.schema.Incomplete {
 		return
 	}
-	var absent []string
+	o.slips = slipsOf(o.undeclared, o.absentNames())
+}
+
+func (o *output) absentNames() (names []string) {
 	for _, field := range o.absent {
-		absent = append(absent, field.Name)
+		names = append(names, field.Name)
 	}
-	o.slips = slipsOf(o.undeclared, absent)
+	return names
 }
 
 // findSlips does the same for an enforced contract.

@@ -63,7 +63,8 @@ func (n *Need) absent() (names []pipeline.Name) {
 		}
 	}
 	for _, c := range n.projection() {
-		if at := c.field.At; c.isAbsent() {
+		if c.isAbsent() {
+			at := c.field.At
 			names = append(names, pipeline.Name{Text: c.field.Name, At: at, Exact: at.End-at.Start == len(c.field.Name)})
 		}
 	}

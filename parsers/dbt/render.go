@@ -116,7 +116,8 @@ func (t *Template) render(request Request, last *pass) *Query {
 }
 
 func (r *renderer) write(text string, from diag.Span, exact bool) {
-	if start := r.text.Len(); text != "" {
+	if text != "" {
+		start := r.text.Len()
 		r.text.WriteString(text)
 		r.query.Pieces = append(r.query.Pieces, source.Piece{Span: diag.Span{Start: start, End: r.text.Len()}, Written: from.In(r.File), Exact: exact})
 	}

@@ -108,7 +108,8 @@ func (p *parser) missingComma() {
 
 // trailingComma reports the comma just read, after which nothing comes.
 func (p *parser) trailingComma() {
-	if comma := p.token(-1); p.Dialect != DuckDB {
+	if p.Dialect != DuckDB {
+		comma := p.token(-1)
 		p.mend(comma.Span, "nothing follows this comma", "remove it", "Remove the comma", comma.Span, "")
 	}
 }

@@ -335,7 +335,8 @@ func (p *parser) listLiteral() *Expr {
 
 // listItem lets PostgreSQL nest lists as ARRAY[[1], [2]].
 func (p *parser) listItem() *Expr {
-	if start := p.start(); p.Dialect == PostgreSQL && p.is("[") {
+	if p.Dialect == PostgreSQL && p.is("[") {
+		start := p.start()
 		return p.finish(p.listLiteral(), start)
 	}
 	return p.expr()

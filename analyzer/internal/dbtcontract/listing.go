@@ -102,7 +102,7 @@ func (r reader) addColumn(column *properties.Node) {
 	name, dataType := r.name(column.Get("name"), isQuoted), column.Get("data_type")
 	if !column.Get("name").HasJinja() {
 		listed := pipeline.ListedColumn{ColumnName: name, Doc: r.doc(column.Get("description"), column.Get("name").Text), DataType: written(dataType)}
-		listed.Type = TypeNamed(r.Warehouse, dataType.String())
+		listed.Type = typeNamed(r.Warehouse, dataType.String())
 		r.Columns = append(r.Columns, listed)
 	}
 	for _, test := range properties.TestsOf(column) {

@@ -79,11 +79,11 @@ func TestTypesAreReadInTheAdaptersWords(t *testing.T) {
 		"spark timestamp": "TimestampMicroUTC", "databricks long": "Int64", "snowflake int": "Unknown",
 	} {
 		adapter, text, _ := strings.Cut(written, " ")
-		read := TypeNamed(WarehouseOf(adapter), text)
+		read := typeNamed(WarehouseOf(adapter), text)
 		if got := fmt.Sprint(read); got != want {
 			t.Errorf("%s: got %s, want %s", written, got, want)
 		}
-		if again := TypeNamed(WarehouseOf(adapter), typeName(WarehouseOf(adapter), read)); read.Known() && !again.Equal(read) {
+		if again := typeNamed(WarehouseOf(adapter), typeName(WarehouseOf(adapter), read)); read.Known() && !again.Equal(read) {
 			t.Errorf("%s is written so that it reads as %s", written, again)
 		}
 	}

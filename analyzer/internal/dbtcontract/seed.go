@@ -38,7 +38,7 @@ func Seed(path, text string, s SeedSetting, l *pipeline.Listing) facts.Inference
 	for _, column := range seed.Columns {
 		made := facts.Column{Name: column.Name, Type: seedType(l.Warehouse, column.Kind), At: column.At.In(path), Traced: true, Copy: true}
 		if written, isGiven := s.Types[column.Name]; isGiven {
-			made.Type = TypeNamed(l.Warehouse, written)
+			made.Type = typeNamed(l.Warehouse, written)
 		}
 		if s.Unquoted && l.Warehouse == pipeline.PostgreSQL {
 			made.Name = sql.Fold(made.Name)
@@ -85,7 +85,7 @@ func seedType(w pipeline.Warehouse, kind dbt.SeedKind) contract.Type {
 	if w == pipeline.Spark {
 		names = [...]string{"bigint", "double", "date", "timestamp", "timestamp", "boolean", "string"}
 	}
-	return TypeNamed(w, names[kind])
+	return typeNamed(w, names[kind])
 }
 
 // seedValues knows nothing of a column that has a cell which the warehouse may read in its own way.

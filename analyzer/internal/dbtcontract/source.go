@@ -9,7 +9,7 @@ import (
 // Cataloged gives a source's columns as catalog.json has them. It says nothing of their nulls.
 func Cataloged(w pipeline.Warehouse, table dbt.CatalogTable) (seen facts.Table) {
 	for _, column := range table.Columns {
-		seen.Columns = append(seen.Columns, facts.Column{Name: column.Name, Type: TypeNamed(w, column.Type), Traced: true, Copy: true})
+		seen.Columns = append(seen.Columns, facts.Column{Name: column.Name, Type: typeNamed(w, column.Type), Traced: true, Copy: true})
 	}
 	seen.Open = len(seen.Columns) == 0
 	return seen

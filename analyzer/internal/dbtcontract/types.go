@@ -11,8 +11,8 @@ import (
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
-// TypeNamed reads a type in an adapter's words. It is unknown for one that only the warehouse can read.
-func TypeNamed(w pipeline.Warehouse, text string) contract.Type {
+// typeNamed reads a type in an adapter's words. It is unknown for one that only the warehouse can read.
+func typeNamed(w pipeline.Warehouse, text string) contract.Type {
 	if text == "" || w == pipeline.OtherWarehouse {
 		return contract.Type{}
 	}

@@ -68,7 +68,8 @@ func checkSnapshotSettings(c *code, dialect sql.Dialect, body *facts.Inference) 
 		}
 		return "", diag.Location{}
 	}
-	if strategy, _ := setting("strategy"); strategy != "timestamp" && strategy != "check" || body.Output.Open || len(body.Problems) > 0 {
+	strategy, _ := setting("strategy")
+	if strategy != "timestamp" && strategy != "check" || body.Output.Open || len(body.Problems) > 0 {
 		return
 	}
 	names := body.Output.Names()

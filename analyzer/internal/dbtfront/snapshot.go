@@ -10,7 +10,16 @@ import (
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
-// addSnapshotColumns adds those in which dbt keeps a row's history.
+// The columns in which dbt keeps a row's history, under their usual names.
+const (
+	versionID = "dbt_scd_id"
+	updatedAt = "dbt_updated_at"
+	validFrom = "dbt_valid_from"
+	validTo   = "dbt_valid_to"
+	isDeleted = "dbt_is_deleted"
+)
+
+// addSnapshotColumns adds them to what a snapshot's query gives.
 func addSnapshotColumns(c *code, dialect sql.Dialect, output *facts.Table) {
 	output.Grain = facts.Grain{}
 	if c.open {
@@ -28,14 +37,15 @@ func addSnapshotColumns(c *code, dialect sql.Dialect, output *facts.Table) {
 		output.Columns = append(output.Columns, facts.Column{Name: cmp.Or(string(config.SnapshotColumns[name]), name), Type: t, Traced: true, At: c.node.At})
 		return &output.Columns[len(output.Columns)-1]
 	}
-	add("dbt_scd_id", contract.Of(contract.String))
-	add("dbt_updated_at", moment)
-	add("dbt_valid_from", moment)
-	if end := add("dbt_valid_to", moment); config.ValidToCurrent == "" {
+	add(versionID, contract.Of(contract.String))
+	add(updatedAt, moment)
+	add(validFrom, moment)
+	end := add(validTo, moment)
+	if config.ValidToCurrent == "" {
 		end.Nulls, end.Cause = facts.MaybeNull, facts.Cause{Message: "a snapshot's current rows have no end", At: c.node.At}
 	}
 	if config.HardDeletes == "new_record" {
-		add("dbt_is_deleted", contract.Of(contract.String))
+		add(isDeleted, contract.Of(contract.String))
 	}
 }
 
@@ -52,5 +62,5 @@ func (d *declarer) hasOtherSnapshotColumns(c *code) bool {
 	}
 	isRenamed := func(name string) bool { return differs(last.SnapshotColumns[name], "snapshot_meta_column_names", name) }
 	return differs(last.UpdatedAt, "updated_at") || differs(last.HardDeletes, "hard_deletes") || differs(last.ValidToCurrent, "dbt_valid_to_current") ||
-		slices.ContainsFunc([]string{"dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to", "dbt_is_deleted"}, isRenamed)
+		slices.ContainsFunc([]string{versionID, updatedAt, validFrom, validTo, isDeleted}, isRenamed)
 }

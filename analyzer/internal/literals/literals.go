@@ -36,16 +36,16 @@ func SortOf(kind contract.Kind) string {
 
 // IsNeverRead reports whether a kind is a number, a date or a timestamp, and nothing reads a text as one.
 func IsNeverRead(text string, kind contract.Kind) bool {
-	return kind.IsNumber() && IsNoNumber(text) || (kind == contract.Date32 || kind.IsTimestamp()) && IsNoDate(text)
+	return kind.IsNumber() && isNoNumber(text) || (kind == contract.Date32 || kind.IsTimestamp()) && isNoDate(text)
 }
 
-// IsNoNumber reports whether nothing reads a text as a number.
-func IsNoNumber(text string) bool {
+// isNoNumber reports whether nothing reads a text as a number.
+func isNoNumber(text string) bool {
 	return leadingDay.MatchString(text) || !wordWithValue.MatchString(text)
 }
 
-// IsNoDate reports whether nothing reads a text as a date or a timestamp.
-func IsNoDate(text string) bool { return IsImpossibleDay(text) || !wordWithValue.MatchString(text) }
+// isNoDate reports whether nothing reads a text as a date or a timestamp.
+func isNoDate(text string) bool { return IsImpossibleDay(text) || !wordWithValue.MatchString(text) }
 
 // IsImpossibleDay reports whether a text starts with a year, a month and a day that the calendar lacks.
 func IsImpossibleDay(text string) bool {

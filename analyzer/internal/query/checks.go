@@ -78,7 +78,7 @@ func bindCheck(ctx context.Context, s *front.Sources, written source.Unit, colum
 	unit := written.Between("SELECT (", "\n) AS holds FROM checked.rows")
 	q, job := New(s, unit, sql.Parse(sql.ForEngine(unit.Text), sql.DuckDB)), &front.Job{}
 	q.Add(table, front.NewView(&pipeline.Table{Name: table, Facts: facts.Table{Columns: columns}}, front.Key{}))
-	inference, err := q.Solve(ctx, s, job)
+	inference, err := q.solve(ctx, s, job)
 	if err != nil || job.Transient {
 		return nil // The run binds it again.
 	}

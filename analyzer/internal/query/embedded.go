@@ -33,7 +33,7 @@ func Embedded(ctx context.Context, s *front.Sources, job *front.Job, embedded fr
 			q.madeUpType = q.madeUpType || parameter.Kind == contract.Unknown
 		}
 	}
-	inference, err := q.Solve(ctx, s, job)
+	inference, err := q.solve(ctx, s, job)
 	if faults := inference.Problems; len(faults) > 0 {
 		inference.Output = facts.Unknown()
 		inference.Problems = slices.DeleteFunc(slices.Clone(faults), func(d diag.Diagnostic) bool { return d.Rule != diag.UnknownColumn && d.Rule != diag.Syntax })

@@ -40,12 +40,12 @@ func Filter(ctx context.Context, s *front.Sources, job *front.Job, filter pipeli
 	}
 	q := New(s, all, tree)
 	q.Add(table.Name, table)
-	inference, err := q.Solve(ctx, s, job)
+	inference, err := q.solve(ctx, s, job)
 	if err != nil {
 		return facts.Inference{Output: loosened(table.Facts)}, err
 	}
 	job.VolatileFilter = job.VolatileFilter || tree.Outline.Volatile
-	q.NoteParameters(job)
+	q.noteParameters(job)
 	inference.Output = filtered(table.Facts, inference, q.madeUpType)
 	for i := range inference.Problems {
 		inference.Problems[i].Related = nil

@@ -148,15 +148,16 @@ func SettledType(declared *parsers.Parameter) contract.Type {
 	return contract.Of(duck.ParameterOf("", declared.Type, "").Kind)
 }
 
-// NoteParameters adds the $names of a sound query to its job, each at its first use.
-func (q *Query) NoteParameters(job *front.Job) {
+// noteParameters adds the $names of a sound query to its job, each at its first use.
+func (q *Query) noteParameters(job *front.Job) {
 	if q.tree == nil || len(q.tree.Outline.Faults) > 0 {
 		return
 	}
 	job.UnknownParameter = job.UnknownParameter || q.madeUpType
 	seen := map[string]bool{}
 	for _, used := range q.tree.Outline.Parameters {
-		if at, exact := q.unit.Locate(used.Span); !seen[used.Name] {
+		if !seen[used.Name] {
+			at, exact := q.unit.Locate(used.Span)
 			seen[used.Name], job.Parameters = true, append(job.Parameters, pipeline.Name{Text: used.Name, At: at, Exact: exact})
 		}
 	}

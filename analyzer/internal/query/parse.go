@@ -23,7 +23,8 @@ func Needs(s *front.Sources, f *front.File, foreign bool) (needs []pipeline.Need
 	seen := make(map[string]bool, len(f.Outline.Tables))
 	for _, named := range f.Outline.Tables {
 		table := cmp.Or(named.Namespace, s.Project.Namespace) + "." + named.Name
-		if at, _ := f.Code.Locate(named.Span); !seen[ident.Fold(table)] {
+		if !seen[ident.Fold(table)] {
+			at, _ := f.Code.Locate(named.Span)
 			seen[ident.Fold(table)] = true
 			needs = append(needs, pipeline.Need{Table: table, At: at, AnyCase: true, Optional: f.Outline.Open || foreign})
 		}

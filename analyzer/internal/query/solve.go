@@ -25,7 +25,7 @@ func SolveModels(ctx context.Context, s *front.Sources, jobs []*front.Job, parse
 			return
 		}
 		q := ofModel(s, jobs[i], tree)
-		q.NoteParameters(jobs[i])
+		q.noteParameters(jobs[i])
 		a := q.attempt(ctx, s, jobs[i])
 		if a.request != nil {
 			waiting[i] = a
@@ -48,8 +48,8 @@ func SolveModels(ctx context.Context, s *front.Sources, jobs []*front.Job, parse
 	return cmp.Or(errors.Join(errs...), ctx.Err())
 }
 
-// Solve follows a query for a job. The places in its inference are in its file.
-func (q *Query) Solve(ctx context.Context, s *front.Sources, job *front.Job) (facts.Inference, error) {
+// solve follows a query for a job. The places in its inference are in its file.
+func (q *Query) solve(ctx context.Context, s *front.Sources, job *front.Job) (facts.Inference, error) {
 	a := q.attempt(ctx, s, job)
 	if a.request == nil {
 		return a.finish(ctx, s, nil)

@@ -78,27 +78,12 @@ func FailsOnAValue(typer *sqltypes.Typer, made facts.Column, to contract.Type) b
 	if target == nil || made.Type.Kind != contract.String && !(made.Type.Kind.IsNumber() && to.Kind.IsNumber()) {
 		return false
 	}
-	return slices.ContainsFunc(occurring(made.Values), func(value contract.Value) bool {
-		return typer.FailsToCast(sqltypes.Literal(&sql.Expr{Op: sql.Text, Name: value.Text}), target) != nil
+	const mostTried = 20
+	values := made.Values
+	values.Known = values.Known[:min(len(values.Known), mostTried)]
+	return slices.ContainsFunc(values.Occurring(), func(known facts.Literal) bool {
+		return typer.FailsToCast(sqltypes.Literal(&sql.Expr{Op: sql.Text, Name: known.Value.Text}), target) != nil
 	})
-}
-
-// occurring gives some of the values that a column can hold.
-func occurring(values facts.Values) (found []contract.Value) {
-	const most = 20
-	if values.Loose {
-		return nil
-	}
-	for _, known := range values.Known[:min(len(values.Known), most)] {
-		found = append(found, known.Value)
-	}
-	if values.MinOccurs && values.Min != nil {
-		found = append(found, *values.Min)
-	}
-	if values.MaxOccurs && values.Max != nil {
-		found = append(found, *values.Max)
-	}
-	return found
 }
 
 // polarsCall finds the start of an expression that is a call to Polars, through its module or an imported name.
@@ -129,13 +114,13 @@ func PolarsCast(s *front.Sources, made facts.Column, to contract.Type) []diag.Fi
 
 // polarsConverts knows that Polars reads less text than DuckDB does: an integer has digits alone.
 func polarsConverts(made facts.Column, to contract.Type) bool {
-	isNoInteger := func(value contract.Value) bool {
-		_, err := strconv.ParseInt(value.Text, 10, 64)
+	isNoInteger := func(known facts.Literal) bool {
+		_, err := strconv.ParseInt(known.Value.Text, 10, 64)
 		return err != nil
 	}
 	switch from := made.Type.Kind; {
 	case from == contract.String && (to.Kind == contract.Int32 || to.Kind == contract.Int64):
-		return !slices.ContainsFunc(occurring(made.Values), isNoInteger)
+		return !slices.ContainsFunc(made.Values.Occurring(), isNoInteger)
 	case from == contract.Bool && to.Kind == contract.Decimal:
 		return false
 	}

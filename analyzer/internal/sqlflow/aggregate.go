@@ -157,7 +157,7 @@ func (f *flow) window(e *sql.Expr, args []*sql.Expr, s *scope) *facts.Column {
 
 // shifted follows lag and lead, whose arguments are a value, a distance and a default.
 func (f *flow) shifted(e *sql.Expr, args []*facts.Column) *facts.Column {
-	if len(args) == 0 || slices.ContainsFunc(e.Args, func(arg *sql.Expr) bool { return arg.Alias.Text != "" }) {
+	if len(args) == 0 || slices.ContainsFunc(e.Args, hasAlias) {
 		return f.unknown(derived(args...), e, "named arguments of "+e.Name+"() are not followed")
 	}
 	v := derived(args...)

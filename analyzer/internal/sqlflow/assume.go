@@ -200,7 +200,7 @@ func (f *flow) constantPasses(left *sql.Expr, op string, right *sql.Expr, met co
 	if _, err := a.Value.Key(t); !ok || err != nil {
 		return false, false
 	}
-	kept := remaining(facts.Only(a), t, op, list)
+	kept := facts.Only(a).Where(t, op, list...)
 	return len(kept.Known) > 0, !kept.Loose
 }
 
@@ -270,7 +270,7 @@ func (f *flow) narrow(subject *sql.Expr, op string, list []*sql.Expr, s *scope) 
 	}
 	if c := s.columnOf(subject); c != nil {
 		if literals, t, ok := f.comparable(c.facts, op, list); ok {
-			f.restrict(c, remaining(c.facts.Values, t, op, literals))
+			f.restrict(c, c.facts.Values.Where(t, op, literals...))
 			return
 		}
 	} else {
@@ -280,16 +280,6 @@ func (f *flow) narrow(subject *sql.Expr, op string, list []*sql.Expr, s *scope) 
 	for _, other := range list {
 		f.loosenAll(other, s)
 	}
-}
-
-func remaining(values facts.Values, t contract.Type, op string, list []facts.Literal) facts.Values {
-	switch op {
-	case "=":
-		return values.Among(t, list...)
-	case "<>":
-		return values.Except(t, list...)
-	}
-	return values.Bounded(t, op, list[0].Value)
 }
 
 // comparable reads constants that DuckDB compares with v without casting v, and gives the type to compare in.

@@ -47,6 +47,8 @@ func (f *flow) call(e *sql.Expr, s *scope) *facts.Column {
 	return f.scalar(e, values, s)
 }
 
+func hasAlias(e *sql.Expr) bool { return e.Alias.Text != "" }
+
 // arguments returns a call's arguments. In x.lower(), the first is x.
 func arguments(e *sql.Expr, s *scope) []*sql.Expr {
 	if len(e.Path) == 0 || s.dialect != nil {

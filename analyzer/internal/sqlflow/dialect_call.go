@@ -98,9 +98,8 @@ func (o overload) fits(args []*sql.Expr, values []*facts.Column) bool {
 
 // listed gives the overloads of a call's name. A function of another schema is the user's own.
 func (d *dialect) listed(e *sql.Expr) []overload {
-	isNamed := func(arg *sql.Expr) bool { return arg.Alias.Text != "" }
 	switch {
-	case e.Path != nil && e.Path[0].Text != "pg_catalog", e.WithinGroup, slices.ContainsFunc(e.Args, isNamed):
+	case e.Path != nil && e.Path[0].Text != "pg_catalog", e.WithinGroup, slices.ContainsFunc(e.Args, hasAlias):
 		return nil
 	case e.Name == "date_part" && e.Form == sql.Special:
 		return d.functions["extract"]

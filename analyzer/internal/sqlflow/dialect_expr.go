@@ -30,10 +30,7 @@ func (f *flow) evalInDialect(e *sql.Expr, s *scope) *facts.Column {
 func (f *flow) seenOf(list ...*sql.Expr) []*facts.Column {
 	values := make([]*facts.Column, len(list))
 	for i, e := range list {
-		values[i] = unknown
-		if f.seen[e.ID] != nil {
-			values[i] = f.seen[e.ID]
-		}
+		values[i] = f.seenValue(e)
 	}
 	return values
 }

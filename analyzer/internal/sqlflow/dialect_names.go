@@ -266,7 +266,8 @@ func (f *flow) generated(call *sql.Expr, s *scope) (out relation) {
 	if g.numbered {
 		add("pos", withType(certain(args...), integer))
 	}
-	if parts := args[0].Type.Fields; args[0].Type.Kind == contract.Map {
+	if args[0].Type.Kind == contract.Map {
+		parts := args[0].Type.Fields
 		add("key", withType(certain(args...), parts[0].Type))
 		add("value", withType(f.unknown(derived(args...), call, "it is not known whether this map holds nulls"), parts[1].Type))
 		return out

@@ -3,6 +3,7 @@ package sqlflow
 import (
 	"slices"
 
+	"github.com/lakepact/lakepact/analyzer/internal/sqltypes"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
@@ -76,18 +77,18 @@ func (f *flow) known(e *sql.Expr) *facts.Column {
 	if entry := f.entry(e); entry != nil && entry.item != nil {
 		e = entry.item
 	}
-	if f.seen[e.ID] == nil {
-		return unknown
-	}
-	return f.seen[e.ID]
+	return f.seenValue(e)
 }
 
-// typeAt gives an expression's type where that is certain. JSON and an ENUM do not count as strings.
-func (f *flow) typeAt(e *sql.Expr) contract.Type {
+// typeAt gives an expression's type where that is certain.
+func (f *flow) typeAt(e *sql.Expr) contract.Type { return f.certainType(f.known(e), f.valueOf(e)) }
+
+// certainType goes by a value's facts in a dialect, and otherwise by its exact type. JSON and an ENUM do not count as strings.
+func (f *flow) certainType(v *facts.Column, exact sqltypes.Value) contract.Type {
 	if f.dialect != nil {
-		return f.known(e).Type
+		return v.Type
 	}
-	if t := f.valueOf(e).Type; t != nil && (t.Contract.Kind != contract.String || t.SQL == "VARCHAR") {
+	if t := exact.Type; t != nil && (t.Contract.Kind != contract.String || t.SQL == "VARCHAR") {
 		return t.Contract
 	}
 	return contract.Type{}

@@ -167,15 +167,7 @@ type side struct {
 func (f *flow) sideOf(e *sql.Expr) side { return side{e, nameIn(e), f.known(e), f.typeAt(e)} }
 
 func (f *flow) sideOfColumn(c *column) side {
-	s := side{name: c.name, facts: c.facts, t: c.facts.Type}
-	if f.dialect != nil {
-		return s
-	}
-	s.t = contract.Type{}
-	if t := c.exact.Type; t != nil && (t.Contract.Kind != contract.String || t.SQL == "VARCHAR") {
-		s.t = t.Contract
-	}
-	return s
+	return side{name: c.name, facts: c.facts, t: f.certainType(c.facts, c.exact)}
 }
 
 // checkMixed finds text from the data that is compared with a number or a date. PostgreSQL refuses that outright.

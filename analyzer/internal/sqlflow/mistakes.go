@@ -163,7 +163,7 @@ func (f *flow) refusedOperation(e *sql.Expr, failure *duck.Error) {
 		// Compared as text, numbers and dates would sort wrongly.
 		d.Help = "cast one side to the other's type, as in CAST(… AS " + types[max(0, slices.IndexFunc(types, func(t string) bool { return t != "VARCHAR" }))] + ")"
 	case e.Class == sql.Case || e.Op == sql.Coalesce:
-		d.Message = fmt.Sprintf("the values of this %s have no type in common: %s", f.called(e), english.WordSeries(f.resultTypes(e, types), "and"))
+		d.Message = fmt.Sprintf("the values of this %s have no type in common: %s", f.called(e), english.WordSeries(resultTypes(e, types), "and"))
 		d.Help = "cast them to one type, as in CAST(… AS VARCHAR)"
 	case strings.Contains(message, sqltypes.OperandName) || strings.Contains(message, "WHERE clause"):
 		return // The engine's words are about the trial, and binding the query will give the real ones.
@@ -195,7 +195,7 @@ func (f *flow) refusedArgument(d diag.Diagnostic, e *sql.Expr) diag.Diagnostic {
 }
 
 // resultTypes leaves out a CASE's conditions, nulls and repeats.
-func (*flow) resultTypes(e *sql.Expr, types []string) (results []string) {
+func resultTypes(e *sql.Expr, types []string) (results []string) {
 	for i, t := range types {
 		isCondition := e.Class == sql.Case && i%2 == 0 && i < len(types)-1
 		if !isCondition && t != "NULL" && !slices.Contains(results, t) {

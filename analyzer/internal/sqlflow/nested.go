@@ -77,8 +77,7 @@ func structOf(args []*sql.Expr, values []*facts.Column) *facts.Column {
 // followElements says of the list that a call gives which of its elements can be null.
 func (f *flow) followElements(call *sql.Expr, args []*facts.Column, v *facts.Column) {
 	rule := elementRules[call.Name]
-	isNamed := func(arg *sql.Expr) bool { return arg.Alias.Text != "" }
-	if rule == unknownElements || len(args) == 0 || v.InnerNull || slices.ContainsFunc(call.Args, isNamed) {
+	if rule == unknownElements || len(args) == 0 || v.InnerNull || slices.ContainsFunc(call.Args, hasAlias) {
 		return
 	}
 	var lambda *sql.Expr

@@ -39,7 +39,7 @@ func (f *flow) ranged(e *sql.Expr, v *facts.Column) *facts.Column {
 		return v
 	}
 	t := f.exactType(e)
-	if !t.Kind.IsNumber() || slices.ContainsFunc(e.Args, func(arg *sql.Expr) bool { return arg.Alias.Text != "" }) {
+	if !t.Kind.IsNumber() || slices.ContainsFunc(e.Args, hasAlias) {
 		return v
 	}
 	values := f.rangeOf(e, t)
@@ -128,7 +128,7 @@ func (f *flow) narrowTested(subject *sql.Expr, op string, list []*sql.Expr, s *s
 		if isCount(subject) && !values.Limited() {
 			values = ranges.AtLeast(0)
 		}
-		f.set(known, withValues(known.facts, remaining(values, t, op, literals)))
+		f.set(known, withValues(known.facts, values.Where(t, op, literals...)))
 	}
 }
 
