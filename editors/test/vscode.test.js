@@ -71,7 +71,8 @@ async function selectText(text) {
   await page.keyboard.press("Control+f");
   await editor.getByRole("textbox", { name: "Find" }).fill(text);
   await editor.locator(".matchesCount", { hasText: "1 of 1" }).waitFor();
-  await page.keyboard.press("Escape");
+  // Escape would go to a notification, if one is shown.
+  await editor.locator(".find-widget").getByRole("button", { name: "Close" }).click();
 }
 
 test("the packaged extension in code-server", async (t) => {
@@ -150,8 +151,11 @@ ORDER BY district
 
   await selectText("FROM trips");
   await page.keyboard.insertText("FROM trips, range(1000000000000000) t(i) WHERE hash(i) % 7 = 9");
+  // VS Code shows progress for at least 0.8 s, so the last preview's button may still be there.
+  const cancel = page.locator(".notification-toast").getByRole("button", { name: "Cancel" });
+  await cancel.last().waitFor({ state: "detached" });
   await choose(">Lakepact: Preview Rows", "Preview Rows");
-  await page.locator(".notification-toast").getByRole("button", { name: "Cancel" }).click();
+  await cancel.click();
   await table.getByText("The preview was cancelled.").waitFor();
   assert.deepEqual(JSON.parse(lakepact(shop, "runs", "--format", "json")).runs, []);
   await choose(">View: Revert and Close Editor", "Revert and Close Editor");
