@@ -13,11 +13,13 @@ jobs:
     strategy:
       matrix:
         include:
-          - {runner: ubuntu-22.04, platform: linux-x86_64}
-          - {runner: ubuntu-22.04-arm, platform: linux-arm64}
-          - {runner: macos-15-intel, platform: macos-x86_64}
-          - {runner: macos-15, platform: macos-arm64}
+          # An executable needs the glibc that it was built on, so Linux builds on an older system than the runner's.
+          - {runner: ubuntu-24.04, container: "buildpack-deps:bookworm", platform: linux-x86_64}
+          - {runner: ubuntu-24.04-arm, container: "buildpack-deps:bookworm", platform: linux-arm64}
+          - {runner: macos-26-intel, platform: macos-x86_64}
+          - {runner: macos-26, platform: macos-arm64}
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     defaults:
       run:
         shell: bash
@@ -30,8 +32,17 @@ jobs:
           go-version-file: go.mod
           cache: false
       - uses: actions/setup-python@v6
+        if: runner.os == 'macOS'
         with:
           python-version: "3.12"
+      - name: Set up the container's Python and Git
+        if: runner.os == 'Linux'
+        run: |
+          apt-get update -qq
+          apt-get install -qq -y python3-venv
+          python3 -m venv "$RUNNER_TEMP/tools"
+          echo "$RUNNER_TEMP/tools/bin" >>"$GITHUB_PATH"
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
 
       - name: Build the wheel
         env:
@@ -60,7 +71,7 @@ jobs:
           PLATFORM: ${{ matrix.platform }}
         run: tar -czf "dist/lakepact-$PLATFORM.tar.gz" -C "$RUNNER_TEMP/env/bin" lakepact
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.platform }}
           path: dist
@@ -71,7 +82,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           path: dist
           merge-multiple: true
