@@ -48,7 +48,7 @@ func Check(ctx context.Context, files map[string]string, tables map[string]contr
 		return nil, err
 	}
 	var findings []Finding
-	places := &planner{Snapshot: snapshot, lines: map[string]*diag.Lines{}}
+	places := snapshot.newPlanner()
 	for _, d := range snapshot.Diagnostics() {
 		line, column := places.position(d.Location)
 		findings = append(findings, Finding{string(d.Rule), d.Severity.String(), d.Message, d.Help, d.Model, d.File, line, column})

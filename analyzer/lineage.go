@@ -140,18 +140,6 @@ func (s *Snapshot) tablesRead(ref contract.ColumnRef) (tables []contract.ColumnR
 	return tables, true
 }
 
-// Reads lists the tables that a model reads, sorted, whether or not they were found.
-func (c *Checked) Reads() (tables []string) {
-	for i, need := range c.job.Needs[:c.job.Reads] {
-		if c.job.Tables[i] != nil {
-			tables = append(tables, c.job.Tables[i].Name)
-		} else if need.Table != "" && !need.Optional {
-			tables = append(tables, need.Table)
-		}
-	}
-	return sortedSet(tables)
-}
-
 func (s *Snapshot) judgeClaims(ctx context.Context, c *Checked) (out []diag.Diagnostic) {
 	for _, field := range c.Schema.Fields {
 		for _, claim := range field.Claims {

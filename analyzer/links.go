@@ -112,11 +112,14 @@ func (u *update) link(ctx context.Context) error {
 			incremental = append(incremental, m.Table+quarantine.Suffix)
 		}
 	}
-	err := u.fetch(ctx, all)
-	if err == nil {
-		u.links.published, err = u.lake.Readers(ctx, outputs)
+	if err := u.fetch(ctx, all); err != nil {
+		return err
 	}
-	if lake, ok := u.lake.(keeper); ok && err == nil {
+	var err error
+	if u.links.published, err = u.lake.Readers(ctx, outputs); err != nil {
+		return err
+	}
+	if lake, ok := u.lake.(keeper); ok {
 		u.links.kept, err = lake.Kept(ctx, incremental)
 	}
 	return err

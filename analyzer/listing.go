@@ -44,12 +44,5 @@ func (s *Snapshot) judgeRelationships(c *Checked) (problems []diag.Diagnostic) {
 	return problems
 }
 
-func (sum *Summary) addListing(c *Checked) {
-	tests, constraints, columns := c.Listing.Count()
-	sum.Tests, sum.TestsProved = sum.Tests+tests, sum.TestsProved+len(c.proofs.Tests)
-	sum.Constraints, sum.ConstraintsProved = sum.Constraints+constraints, sum.ConstraintsProved+c.proofs.Constraints
-	sum.Columns, sum.Proved = sum.Columns+columns, sum.Proved+c.proved
-}
-
 // Proves reports whether the dbt test at a position of the model's Listing passes in any build in which those upstream do.
 func (c *Checked) Proves(test int) bool { return slices.Contains(c.proofs.Tests, test) }

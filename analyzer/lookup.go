@@ -149,15 +149,3 @@ func (s *Snapshot) tableNames() *tableNames {
 func (s *Snapshot) Short(table string) string {
 	return strings.TrimPrefix(table, s.sources.Project.Namespace+".")
 }
-
-// Inputs gives what a model reads: a function's inputs in order, or each table
-// that a query names. One that was not found is nil.
-func (c *Checked) Inputs() []*pipeline.Table {
-	tables := make([]*pipeline.Table, c.job.Reads)
-	for i, input := range c.job.Tables[:len(tables)] {
-		if input != nil {
-			tables[i] = input.Table
-		}
-	}
-	return tables
-}

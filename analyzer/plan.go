@@ -18,9 +18,9 @@ import (
 // Plan gives the steps of a run. The caller has seen to it that there are no errors;
 // those that a run cannot get past are refused here even if they were suppressed.
 func (s *Snapshot) Plan() (*graph.Plan, error) {
-	p := &planner{Snapshot: s, lines: map[string]*diag.Lines{}}
+	p := s.newPlanner()
 	if problems := rules.CheckLinks(s.linksForRules()); len(problems) > 0 {
-		return nil, fmt.Errorf("%s: %s", p.place(problems[0].Location), problems[0].Message)
+		return nil, p.errorOf(problems[0])
 	}
 	plan := &graph.Plan{Project: s.sources.Project}
 	for i := range s.data {
@@ -41,7 +41,7 @@ func (s *Snapshot) Contract(name string) (contract.Contract, error) {
 	} else if len(problems) > 0 {
 		return contract.Contract{}, fmt.Errorf("%s; %s", problems[0].Message, problems[0].Help)
 	}
-	p := &planner{Snapshot: s, lines: map[string]*diag.Lines{}}
+	p := s.newPlanner()
 	return *p.contract(schema), p.err
 }
 
@@ -50,6 +50,10 @@ type planner struct {
 	lines map[string]*diag.Lines
 	// err is the first thing found that cannot be run.
 	err error
+}
+
+func (s *Snapshot) newPlanner() *planner {
+	return &planner{Snapshot: s, lines: map[string]*diag.Lines{}}
 }
 
 func (p *planner) position(at diag.Location) (line, column int) {
@@ -64,6 +68,10 @@ func (p *planner) position(at diag.Location) (line, column int) {
 func (p *planner) place(at diag.Location) string {
 	line, column := p.position(at)
 	return fmt.Sprintf("%s:%d:%d", at.File, line, column)
+}
+
+func (p *planner) errorOf(d diag.Diagnostic) error {
+	return fmt.Errorf("%s: %s", p.place(d.Location), d.Message)
 }
 
 func (p *planner) refuse(at diag.Location, format string, args ...any) {
@@ -165,7 +173,8 @@ func (p *planner) read(c *Checked, i int) graph.Read {
 	return read
 }
 
-func (p *planner) parameters(c *Checked) (names []string) {
+// parameters lists those of the project that a model needs, sorted.
+func (s *Snapshot) parameters(c *Checked) (names []string) {
 	for _, argument := range c.Arguments {
 		names = append(names, argument.Parameter.Text)
 	}
@@ -178,7 +187,7 @@ func (p *planner) parameters(c *Checked) (names []string) {
 		used = append(used, sql.Parameters(in.Filter.Text)...)
 	}
 	for _, parameter := range used {
-		if declared := query.Parameter(p.sources.Project, parameter.Name); declared != nil {
+		if declared := query.Parameter(s.sources.Project, parameter.Name); declared != nil {
 			names = append(names, declared.Name.Value)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 // PlanFor gives the steps of one model and of all that it needs. Errors elsewhere do not stop it, and
 // neither does a broken contract, which the validator reports. A fault in the code of these steps does.
 func (s *Snapshot) PlanFor(model *Checked) (*graph.Plan, error) {
-	p := &planner{Snapshot: s, lines: map[string]*diag.Lines{}}
+	p := s.newPlanner()
 	isNeeded := s.upstreamOf(model.Table)
 	plan := &graph.Plan{Project: s.sources.Project}
 	for i, data := range s.data {
@@ -29,7 +29,7 @@ func (s *Snapshot) PlanFor(model *Checked) (*graph.Plan, error) {
 		}
 	}
 	if fault := s.firstFault(needed); fault != nil {
-		return nil, fmt.Errorf("%s: %s", p.place(fault.Location), fault.Message)
+		return nil, p.errorOf(*fault)
 	}
 	for _, c := range needed {
 		plan.Steps = append(plan.Steps, p.step(c))
@@ -98,4 +98,32 @@ func (s *Snapshot) linkFault(c *Checked) *diag.Diagnostic {
 		return &diag.Diagnostic{Location: c.Name.At, Message: fmt.Sprintf("%q needs itself; `lakepact check` shows the cycle", c.Name.Text)}
 	}
 	return nil
+}
+
+// PlanAlone gives the step of a model whose inputs are given, so that only its own faults stop it.
+// With neither a catalog nor a lock file, a table that was not found is no fault.
+func (s *Snapshot) PlanAlone(model *Checked) (*graph.Step, error) {
+	p := s.newPlanner()
+	fault := s.firstFault([]*Checked{model})
+	if fault != nil && (fault.Rule != diag.UnknownTable || s.lake.Known()) {
+		return nil, p.errorOf(*fault)
+	}
+	step := p.step(model)
+	return step, p.err
+}
+
+// LacksTables reports whether a model needs, at any distance, a table that was not found.
+func (s *Snapshot) LacksTables(model *Checked) bool {
+	for name := range s.upstreamOf(model.Table) {
+		maker := s.Model(name)
+		if maker == nil {
+			continue
+		}
+		for i, table := range maker.job.Tables {
+			if table == nil && !maker.job.Needs[i].Optional {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -5,45 +5,15 @@ import (
 	"errors"
 	"reflect"
 	"slices"
-	"strconv"
 
 	"github.com/lakepact/lakepact/analyzer/internal/front"
 	"github.com/lakepact/lakepact/analyzer/internal/query"
-	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/parallel"
 	"github.com/lakepact/lakepact/internal/pipeline"
-	"github.com/lakepact/lakepact/internal/rules"
-	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
-
-// Checked is a model with what was found out about it.
-type Checked struct {
-	*pipeline.Model
-	// Table is its "namespace.name", and Schema its contract or nil.
-	Table  string
-	Schema *pipeline.Schema
-	// View is the output as readers see it.
-	View      *pipeline.Table
-	Inference facts.Inference
-
-	job *front.Job
-	// ownKey stands for all that the inference depends on but the inputs.
-	ownKey Key
-	view   *front.View
-	// made is the inferred output under its declared names. It is unknown if the code has a fault.
-	made     facts.Table
-	problems []diag.Diagnostic
-	proved   int
-	proofs   rules.Proofs
-	// unknown says why the output is not wholly known, and inherited lists the notes that are due to an input.
-	unknown   *facts.Cause
-	inherited []rules.Inherited
-	// open means that something kept the check from looking at all of it.
-	open bool
-}
 
 // task is a model on its way through a check.
 type task struct {
@@ -222,22 +192,6 @@ func (u *update) run(ctx context.Context, tasks []*task) error {
 	return errors.Join(append(errs, ctx.Err())...)
 }
 
-// recall takes a task's outcome from the last snapshot or from the cache, if either has it. Some of dbt's
-// nodes take theirs from a YAML file, which is not in the key.
-func (u *update) recall(t *task) {
-	last := t.last
-	t.last, t.ownKey = nil, u.ownKeyOf(t)
-	isSameCode := last != nil && last.ownKey == t.ownKey
-	switch {
-	case isSameCode && !t.IsDbt() && !last.job.Transient && slices.Equal(last.job.Tables[:last.job.Reads], t.Tables[:t.Reads]):
-		t.Outcome, t.Cheap, t.cached = last.job.Outcome, last.job.Cheap, true
-	case isSameCode && last.job.Cheap:
-		// The cache is unlikely to have it, and hashing the inputs takes a good part of the time that following it does.
-	case u.sources.Cache != nil:
-		t.cached = u.sources.Recall(t.key(), &t.Outcome)
-	}
-}
-
 // finish follows a model's overwrite_filter or delete_when, which needs its output, and applies the rules.
 func (u *update) finish(ctx context.Context, t *task) (err error) {
 	if !t.cached && t.Condition().Text != "" {
@@ -261,33 +215,4 @@ func (u *update) finish(ctx context.Context, t *task) (err error) {
 		u.views.set(t.node, c.view)
 	}
 	return nil
-}
-
-func (s *Snapshot) ownKeyOf(t *task) Key {
-	parts := []string{"infer", string(s.sources.Key[:]), string(t.Source.CodeKey[:]), string(t.Source.ContextKey[:]), t.Function.Text, t.Table}
-	if t.Schema != nil && (t.Condition().Text != "" || len(t.Schema.Checks) > 0) {
-		key := front.KeyOfValue(t.Schema)
-		parts = append(parts, string(key[:]))
-	}
-	if t.Listing != nil {
-		key := front.KeyOfValue([]any{t.HasConstraints(), t.Listing.RowChecks()})
-		parts = append(parts, string(key[:]))
-	}
-	for _, names := range t.DeclaredKeys() {
-		parts = append(append(parts, "key"), names...)
-	}
-	isEnforced := s.sources.Running && t.Language == source.Python
-	return front.KeyOf(append(parts, strconv.FormatBool(t.Inferred()), strconv.FormatBool(t.HasConstraints()), strconv.FormatBool(isEnforced))...)
-}
-
-func (t *task) key() Key {
-	parts := []string{string(t.ownKey[:])}
-	for _, input := range t.Tables[:t.Reads] {
-		var key Key
-		if input != nil {
-			key = input.Key()
-		}
-		parts = append(parts, string(key[:]))
-	}
-	return front.KeyOf(parts...)
 }

@@ -1,11 +1,9 @@
 package analyzer
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/testfile"
@@ -115,32 +113,4 @@ func (s *Snapshot) testProblems() (all []diag.Diagnostic) {
 		all[i].SparesRun = true
 	}
 	return all
-}
-
-// PlanAlone gives the step of a model whose inputs are given, so that only its own faults stop it.
-// With neither a catalog nor a lock file, a table that was not found is no fault.
-func (s *Snapshot) PlanAlone(model *Checked) (*graph.Step, error) {
-	p := &planner{Snapshot: s, lines: map[string]*diag.Lines{}}
-	fault := s.firstFault([]*Checked{model})
-	if fault != nil && (fault.Rule != diag.UnknownTable || s.lake.Known()) {
-		return nil, fmt.Errorf("%s: %s", p.place(fault.Location), fault.Message)
-	}
-	step := p.step(model)
-	return step, p.err
-}
-
-// LacksTables reports whether a model needs, at any distance, a table that was not found.
-func (s *Snapshot) LacksTables(model *Checked) bool {
-	for name := range s.upstreamOf(model.Table) {
-		maker := s.Model(name)
-		if maker == nil {
-			continue
-		}
-		for i, table := range maker.job.Tables {
-			if table == nil && !maker.job.Needs[i].Optional {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -215,7 +215,7 @@ func (l testLinker) checkWhole() {
 		l.report(diag.New(testfile.Invalid, t.Model.At, "%q reads %s, which this test does not give", t.Model.Text, english.WordSeries(missing, "and")).
 			WithHelp("list the rows of each table under `given:`, with [] for none"))
 	}
-	for _, name := range (&planner{Snapshot: l.Snapshot}).parameters(t.Subject) {
+	for _, name := range l.parameters(t.Subject) {
 		isGiven := slices.ContainsFunc(t.Parameters, func(given testfile.Pair) bool { return given.Key.Text == name })
 		if declared := l.Project().Parameter(name); declared != nil && !declared.HasDefault && !isGiven {
 			l.report(diag.New(testfile.Invalid, t.At, "%q needs the parameter %q, which has no default", t.Model.Text, name).
