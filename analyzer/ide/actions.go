@@ -27,8 +27,5 @@ func (w Workspace) Rewrites(file string, offset int) []diag.Fix {
 	if !ok {
 		return nil
 	}
-	for i := range fix.Edits {
-		fix.Edits[i].Location = s.project.Absolute(fix.Edits[i].Location)
-	}
-	return []diag.Fix{fix}
+	return []diag.Fix{s.project.AbsoluteFix(fix)}
 }

@@ -1,7 +1,6 @@
 package ide
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -27,7 +26,7 @@ type clues struct {
 
 func (q *queryCompleter) clues() (found clues) {
 	found.promised = q.promised()
-	for word := range strings.SplitSeq(strings.TrimSuffix(path.Base(q.path), path.Ext(q.path)), "_") {
+	for word := range strings.SplitSeq(stem(q.path), "_") {
 		if word = strings.TrimSuffix(word, "s"); len(word) > 3 {
 			found.file = append(found.file, word)
 		}

@@ -21,9 +21,8 @@ func (s document) isProjectFile() bool {
 func (c *completer) inProjectFile() {
 	c.Replace = wordAround(c.text, c.offset, "-")
 	head := c.text[:c.Replace.Start]
-	lineStart := strings.LastIndexAny(head, "\r\n") + 1
-	before := strings.Trim(head[lineStart:], " \t\ufeff")
-	if strings.HasPrefix(before, "#") || strings.Contains(before, " #") {
+	before, isComment := lastYAMLLine(head)
+	if isComment {
 		return
 	}
 	isKey := before == "" || strings.HasSuffix(before, "{") || strings.HasSuffix(before, ",")
@@ -58,6 +57,12 @@ func (c *completer) inProjectFile() {
 			}
 		}
 	}
+}
+
+// lastYAMLLine gives the line that a text ends with, trimmed, and whether it ends in a comment.
+func lastYAMLLine(text string) (line string, isComment bool) {
+	line = strings.Trim(text[strings.LastIndexAny(text, "\r\n")+1:], " \t\ufeff")
+	return line, strings.HasPrefix(line, "#") || strings.Contains(line, " #")
 }
 
 // restOfEntry gives where the entry at the cursor ends, as far as its line shows.

@@ -5,8 +5,9 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/contract"
@@ -47,16 +48,6 @@ func (w Workspace) Hover(ctx context.Context, file string, offset int) (string, 
 	return text.String(), c.place.Span
 }
 
-type paragraphs []string
-
-func (p *paragraphs) add(text string) {
-	if text != "" {
-		*p = append(*p, text)
-	}
-}
-
-func (p paragraphs) String() string { return strings.Join(p, "\n\n") }
-
 func hoverTable(c cursor) (text paragraphs) {
 	p := cmp.Or(c.maker, c.document.project)
 	table := p.tableNamed(c.table)
@@ -78,7 +69,7 @@ func hoverTable(c cursor) (text paragraphs) {
 	if table.Rows == 1 {
 		about += ", 1 row"
 	} else if table.Rows >= 0 {
-		about += ", " + grouped(table.Rows) + " rows"
+		about += ", " + humanize.Comma(table.Rows) + " rows"
 	}
 	text.add(code(table.Name) + " · " + about)
 	text.add(prose(docOf(table)))
@@ -307,43 +298,9 @@ func columnList(table facts.Table) string {
 	return block(strings.Join(lines, "\n"))
 }
 
-func grouped(n int64) string {
-	if n < 1000 {
-		return fmt.Sprint(n)
-	}
-	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
-}
-
 func shortened(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
 	return strings.ToValidUTF8(text[:limit], "") + "…"
-}
-
-// An underscore between letters is no markup, and is common in docs.
-var markup = regexp.MustCompile("[\\\\`*\\[\\]<>&#|~]|\\b_|_\\b")
-
-// prose keeps a user's text from being read as Markdown, where it could load an image.
-func prose(text string) string { return markup.ReplaceAllString(text, `\$0`) }
-
-func fence(text, least string) string {
-	for strings.Contains(text, least) {
-		least += "`"
-	}
-	return least
-}
-
-func code(text string) string {
-	text = strings.NewReplacer("\n", " ", "\r", " ").Replace(text)
-	ticks := fence(text, "`")
-	if len(ticks) > 1 {
-		text = " " + text + " "
-	}
-	return ticks + text + ticks
-}
-
-func block(text string) string {
-	ticks := fence(text, "```")
-	return ticks + "python\n" + text + "\n" + ticks
 }

@@ -54,6 +54,15 @@ func (p *Project) Absolute(at diag.Location) diag.Location {
 	return at
 }
 
+// AbsoluteFix gives a fix in the project with absolute paths.
+func (p *Project) AbsoluteFix(fix diag.Fix) diag.Fix {
+	fix.Edits = slices.Clone(fix.Edits)
+	for i := range fix.Edits {
+		fix.Edits[i].Location = p.Absolute(fix.Edits[i].Location)
+	}
+	return fix
+}
+
 // Relative gives the project's name for an absolute path.
 func (p *Project) Relative(file string) string {
 	relative, _ := filepath.Rel(p.Root, file)

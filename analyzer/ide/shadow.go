@@ -2,7 +2,6 @@ package ide
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -55,7 +54,7 @@ func (f *family) reachesByStar(tree *python.Module, edits []diag.Edit) bool {
 }
 
 func importsAllOf(tree *python.Module, file string) bool {
-	module := "." + strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+	module := "." + stem(file)
 	return slices.ContainsFunc(tree.Body, func(s python.Stmt) bool {
 		from, ok := s.(*python.ImportFrom)
 		return ok && strings.HasSuffix("."+from.Module.Name, module) && len(from.Names) == 1 && from.Names[0].Name.Name == "*"

@@ -43,8 +43,8 @@ func (f *finder) tests(p *Project, file *analyzer.TestFile) {
 // inTestFile reads the text with a marker at the cursor, and offers what belongs where that lands.
 func (c *completer) inTestFile(file *analyzer.TestFile) {
 	head, end := c.text[:c.Replace.Start], lineEnd(c.text, c.offset)
-	before := strings.Trim(head[strings.LastIndexAny(head, "\r\n")+1:], " \t\ufeff")
-	if strings.HasPrefix(before, "#") || strings.Contains(before, " #") {
+	before, isComment := lastYAMLLine(head)
+	if isComment {
 		return
 	}
 	word := unknownName

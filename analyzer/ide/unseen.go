@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -152,7 +151,7 @@ func (f *family) unseenCall(p *Project, model *analyzer.Checked) (err error) {
 	if model.Language == source.SQL || model.Function.At != model.Name.At {
 		return nil
 	}
-	module := strings.TrimSuffix(path.Base(model.File), path.Ext(model.File))
+	module := stem(model.File)
 	for _, file := range p.Paths() {
 		text, _ := p.Text(file)
 		if analyzer.LanguageOf(file) != source.Python || !strings.Contains(text, f.name) {
