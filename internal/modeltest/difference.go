@@ -65,7 +65,8 @@ func compare(columns []contract.Column, key []string, expected, actual []testfil
 		if isPaired[a] {
 			continue
 		}
-		if unpaired++; unpaired <= mostShown {
+		unpaired++
+		if unpaired <= mostShown {
 			c.Differences = append(c.Differences, Difference{Actual: show(namedIn(got, expected...), row)})
 		}
 	}

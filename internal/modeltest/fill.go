@@ -3,7 +3,6 @@ package modeltest
 import (
 	"context"
 	"slices"
-	"strconv"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
@@ -68,58 +67,11 @@ func eachPart(t contract.Type, v *testfile.Value, visit func(*contract.Column, *
 	}
 }
 
-// note records a written value, and gives it to a row of the table that it references if none has it.
-func (f *filler) note(column *contract.Column, v testfile.Value) {
-	f.take(column, v.Text)
-	for _, c := range column.Constraints {
-		target, i := f.target(c)
-		if target == nil {
-			continue
-		}
-		key := &target.contract.Columns[i]
-		text, err := testfile.Scalar(v.Text, key.Type)
-		if err != nil || slices.ContainsFunc(target.rows, func(row testfile.Value) bool {
-			return row.Parts[i].State == testfile.Present && row.Parts[i].Text == text
-		}) {
-			continue
-		}
-		free := slices.IndexFunc(target.rows, func(row testfile.Value) bool { return row.Parts[i].State == testfile.Omitted })
-		if free >= 0 {
-			target.rows[free].Parts[i], f.pinned[key] = testfile.Value{State: testfile.Present, Text: text, At: v.At}, true
-			f.note(key, target.rows[free].Parts[i])
-		}
-	}
-}
-
 func (f *filler) take(column *contract.Column, text string) {
 	if f.taken[column] == nil {
 		f.taken[column] = map[string]bool{}
 	}
 	f.taken[column][text] = true
-}
-
-// target finds the column that a constraint references, or returns nil.
-func (f *filler) target(c contract.Constraint) (*table, int) {
-	if t := f.given.named(c.Table); c.Kind == contract.References && t != nil && t.position(c.Column) >= 0 {
-		return t, t.position(c.Column)
-	}
-	return nil, 0
-}
-
-// referenced gives the values of the column that a References names.
-func (f *filler) referenced(c contract.Constraint) (texts []string) {
-	target, i := f.target(c)
-	if target == nil {
-		return nil
-	}
-	f.fillColumn(target, i)
-	f.pinned[&target.contract.Columns[i]] = true
-	for _, row := range target.rows {
-		if row.Parts[i].State == testfile.Present {
-			texts = append(texts, row.Parts[i].Text)
-		}
-	}
-	return texts
 }
 
 // fillTable first fills the tables that this one references, since their checks may still change their values.
@@ -144,23 +96,6 @@ func (f *filler) fillTable(ctx context.Context, t *table) error {
 		return nil
 	}
 	return f.keepChecks(ctx, t)
-}
-
-// keys lists the positions of each key's columns. The single ones come first, since they also settle any key that they are in.
-func (t *table) keys() (keys [][]int) {
-	var primary []int
-	for i, column := range t.contract.Columns {
-		if column.Has(contract.Unique) {
-			keys = append(keys, []int{i})
-		}
-		if column.Has(contract.PrimaryKey) {
-			primary = append(primary, i)
-		}
-	}
-	if primary != nil {
-		keys = append(keys, primary)
-	}
-	return keys
 }
 
 func (t *table) isLeftNull(i int) bool {
@@ -191,15 +126,6 @@ func (f *filler) fillColumn(t *table, i int) {
 	}
 }
 
-// fillUnique fills those of a key's columns that are keys by themselves.
-func (f *filler) fillUnique(t *table, key []int) {
-	for _, i := range key {
-		if t.contract.Columns[i].Has(contract.Unique) {
-			f.fillKey(t, []int{i})
-		}
-	}
-}
-
 func (f *filler) ask(t *table, row testfile.Value, column string) {
 	d := diag.New(testfile.Invalid, row.At, "no value of %q was found that suits the contract of %q", column, t.title).WithHelp("give it in this row")
 	declared, _ := t.contract.Column(column)
@@ -220,54 +146,6 @@ func (f *filler) choice(column *contract.Column, n int) (string, bool) {
 		return "", false
 	}
 	return f.known[column][n], true
-}
-
-func keyText(row testfile.Value, key []int) (text string) {
-	for _, i := range key {
-		text += strconv.Itoa(int(row.Parts[i].State)) + strconv.Quote(row.Parts[i].Text)
-	}
-	return text
-}
-
-// fillKey gives each row the first values that no other has. Where there are none, it leaves the row to repeat a key, which the validator reports.
-func (f *filler) fillKey(t *table, key []int) {
-	free := func(row testfile.Value) []int {
-		return slices.DeleteFunc(slices.Clone(key), func(i int) bool { return row.Parts[i].State != testfile.Omitted })
-	}
-	// The rows with the least freedom choose first.
-	rows := slices.SortedStableFunc(slices.Values(t.rows), func(a, b testfile.Value) int { return len(free(a)) - len(free(b)) })
-	used, tried, choices := map[string]bool{}, map[string]int{}, map[int][]string{}
-	for _, row := range rows {
-		columns, start := free(row), keyText(row, key)
-		for _, i := range columns {
-			if _, isKnown := choices[i]; !isKnown {
-				choices[i] = f.choices(t.contract.Columns[i], len(rows))
-			}
-		}
-		for len(columns) > 0 && setNth(row, columns, choices, tried[start]) && used[keyText(row, key)] {
-			tried[start]++
-		}
-		used[keyText(row, key)] = true
-	}
-}
-
-// setNth gives a row the nth combination of some columns' choices, in which the last column varies first. With too few, it leaves them out.
-func setNth(row testfile.Value, columns []int, choices map[int][]string, n int) bool {
-	isFound := true
-	for _, i := range slices.Backward(columns) {
-		if len(choices[i]) == 0 {
-			isFound = false
-			break
-		}
-		row.Parts[i], n = testfile.Of(choices[i][n%len(choices[i])]), n/len(choices[i])
-	}
-	if isFound && n == 0 {
-		return true
-	}
-	for _, i := range columns {
-		row.Parts[i] = testfile.Value{}
-	}
-	return false
 }
 
 // complete fills a value, or the fields that it leaves out, and reports whether it could. A list is as short as it may be.

@@ -50,7 +50,8 @@ func New(ctx context.Context, s *analyzer.Snapshot, test *analyzer.Test, step *g
 	if err == nil && len(problems) == 0 {
 		problems, err = given.validate(ctx)
 	}
-	if c.Problems = problems; err != nil || len(problems) > 0 {
+	c.Problems = problems
+	if err != nil || len(problems) > 0 {
 		return c, err
 	}
 	c.Trial = &run.Trial{Step: given.step(step), Parameters: map[string]string{}}
@@ -121,7 +122,8 @@ func (c *Case) judge(test *analyzer.Test, columns []contract.Column, rows []arra
 		d := diag.NoColumn(key.At, key.Text, test.Model.Text)
 		c.Problems = append(c.Problems, testfile.Suggest(d, key.Name, contract.Contract{Columns: columns}.Names()))
 	})
-	if c.Problems = append(c.Problems, reader.Problems...); len(c.Problems) > 0 {
+	c.Problems = append(c.Problems, reader.Problems...)
+	if len(c.Problems) > 0 {
 		return nil
 	}
 	var actual []testfile.Value

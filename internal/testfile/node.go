@@ -46,8 +46,8 @@ func (n *Node) IsNull() bool { return n.kind == yaml.ScalarNode && n.Tag == "!!n
 // IsList reports whether the node is a sequence.
 func (n *Node) IsList() bool { return n != nil && n.kind == yaml.SequenceNode }
 
-// IsMapping reports whether the node holds keys and values.
-func (n *Node) IsMapping() bool { return n != nil && n.kind == yaml.MappingNode }
+// isMapping reports whether the node holds keys and values.
+func (n *Node) isMapping() bool { return n != nil && n.kind == yaml.MappingNode }
 
 // Get gives the value of a key, or nil.
 func (n *Node) Get(key string) *Node {
@@ -154,7 +154,7 @@ func (t *tree) pairs(parts []*Node) (pairs []Pair, overridden []*Node) {
 		}
 	}
 	for _, other := range merged {
-		if !other.IsMapping() {
+		if !other.isMapping() {
 			t.problems = append(t.problems, diag.New(diag.Syntax, other.At, "only keys with values can be merged with <<"))
 		}
 		for _, pair := range other.Pairs {

@@ -108,7 +108,7 @@ func modelsNamedIn(text string) (names []string) {
 func (f *File) report(d diag.Diagnostic) { f.Problems = append(f.Problems, d) }
 
 func (f *File) readDocument(top *Node) {
-	if !top.IsMapping() && !top.IsNull() {
+	if !top.isMapping() && !top.IsNull() {
 		f.report(diag.New(Invalid, top.At, "the tests must be listed under `tests:`"))
 		f.recognize(top)
 	}
@@ -141,7 +141,7 @@ func Suggest(d diag.Diagnostic, name pipeline.Name, known []string) diag.Diagnos
 // recognize looks for entries in the form of our tests, and allows for a slip in a key.
 func (f *File) recognize(list *Node) {
 	entries := list.Items
-	if list.IsMapping() {
+	if list.isMapping() {
 		entries = []*Node{list}
 	}
 	for _, entry := range entries {
@@ -154,7 +154,7 @@ func (f *File) recognize(list *Node) {
 			parts[key], hasOtherKey = pair.Value, hasOtherKey || key == ""
 		}
 		model, given, expect := parts["model"], parts["given"], parts["expect"]
-		hasTables := given.IsMapping() && !slices.ContainsFunc(given.Pairs, func(p Pair) bool { return !isRows(p.Value) })
+		hasTables := given.isMapping() && !slices.ContainsFunc(given.Pairs, func(p Pair) bool { return !isRows(p.Value) })
 		fits := len(slices.DeleteFunc([]bool{model.IsScalar(), hasTables, isRows(expect)}, func(ok bool) bool { return !ok }))
 		f.isSure = f.isSure || fits == 3 || fits == 2 && !hasOtherKey
 		if model.IsScalar() && (fits == 2 || !hasOtherKey && cmp.Or(given, expect) != nil) {
@@ -164,7 +164,7 @@ func (f *File) recognize(list *Node) {
 }
 
 func isRows(n *Node) bool {
-	return n.IsList() && !slices.ContainsFunc(n.Items, func(row *Node) bool { return !row.IsMapping() })
+	return n.IsList() && !slices.ContainsFunc(n.Items, func(row *Node) bool { return !row.isMapping() })
 }
 
 func (f *File) readTests(tests Pair) {
@@ -222,7 +222,7 @@ func (t *Test) scalar(pair Pair) pipeline.Name {
 }
 
 func (t *Test) mapping(pair Pair, what, example string) []Pair {
-	if !pair.Value.IsMapping() && !pair.Value.IsNull() {
+	if !pair.Value.isMapping() && !pair.Value.IsNull() {
 		t.report(diag.New(Invalid, pair.Key.At, "%q takes %s, under its name", pair.Key.Text, what).
 			WithHelp("write it like `%s: %s`, with no dash before a name", pair.Key.Text, example))
 	}
@@ -238,7 +238,7 @@ func (t *Test) rows(pair Pair) (rows []*Node) {
 		t.report(diag.New(Invalid, pair.Key.At, "%q takes a list of rows", pair.Key.Text).WithHelp("%s", help))
 	}
 	for _, row := range pair.Value.Items {
-		if row.IsMapping() {
+		if row.isMapping() {
 			rows = append(rows, row)
 		} else {
 			t.report(diag.New(Invalid, row.At, "a row names its columns").WithHelp("write it like {id: 1, name: Ana}, or {} to name none"))

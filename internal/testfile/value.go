@@ -81,7 +81,7 @@ func (r *Reader) value(n *Node, t contract.Type) Value {
 	case n.IsNull():
 		v.State = Null
 	case t.Kind == contract.Unknown || t.Kind >= contract.Any || t.Untyped:
-	case t.Kind == contract.Struct && n.IsMapping():
+	case t.Kind == contract.Struct && n.isMapping():
 		v = r.fields(n, t.Fields, positionsOf(t.Fields), func(key *Node) {
 			d := diag.New(diag.UnknownColumn, key.At, "this struct has no field %q", key.Text)
 			r.Problems = append(r.Problems, Suggest(d, key.Name, contract.Contract{Columns: t.Fields}.Names()))
@@ -90,7 +90,7 @@ func (r *Reader) value(n *Node, t contract.Type) Value {
 		for _, item := range n.Items {
 			v.Parts = append(v.Parts, r.value(item, t.Fields[0].Type))
 		}
-	case t.Kind == contract.Map && n.IsMapping():
+	case t.Kind == contract.Map && n.isMapping():
 		v.Parts = r.entries(n, t)
 	case t.Kind == contract.List:
 		r.report(n, "a value of type %s is written as a list, like [a, b]", t)
