@@ -128,7 +128,7 @@ func (q *query) showLineage(about *subject) (any, error) {
 	if q.client.Capabilities.Window.ShowDocument.Support {
 		q.ask(protocol.MethodWindowShowDocument, &protocol.ShowDocumentParams{URI: uri.File(file), External: new(true)})
 	} else {
-		q.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeInfo, Message: "The lineage page is at " + file})
+		q.show(protocol.MessageTypeInfo, "The lineage page is at "+file)
 	}
 	return plain(map[string]string{"path": file}), nil
 }

@@ -31,7 +31,8 @@ func (q *query) codeActions(params *protocol.CodeActionParams) (any, error) {
 	if wanted(quickFix) {
 		actions = append(actions, q.quickFixes(path, span)...)
 	}
-	if edits := q.view.SafeEdits(path); wanted(fixAll) && len(edits) > 0 {
+	edits := q.view.SafeEdits(path)
+	if wanted(fixAll) && len(edits) > 0 {
 		actions = append(actions, protocol.CodeAction{Title: "Apply all of Lakepact's safe fixes", Kind: new(fixAll), Edit: q.workspaceEdit(ide.Change{Edits: edits})})
 	}
 	if wanted(rewrite) {
@@ -101,7 +102,7 @@ func (q *query) rename(params *protocol.RenameParams) (any, error) {
 
 // warnOf shows a warning, and has a client that can do so ask before it makes the edit.
 func (q *query) warnOf(edit *protocol.WorkspaceEdit, warning string) {
-	q.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeWarning, Message: warning})
+	q.show(protocol.MessageTypeWarning, warning)
 	if edit.DocumentChanges == nil || q.client.Capabilities.Workspace.WorkspaceEdit.ChangeAnnotationSupport == nil {
 		return
 	}

@@ -26,7 +26,7 @@ func (q *query) willRenameFiles(params *protocol.RenameFilesParams) (any, error)
 			return nil, q.ctx.Err()
 		case err != nil:
 			message := fmt.Sprintf("The readers of %s are not changed: %v.", filepath.Base(move.From), err)
-			q.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeWarning, Message: message})
+			q.show(protocol.MessageTypeWarning, message)
 		case change != nil:
 			all.Edits, all.Warnings = append(all.Edits, change.Edits...), append(all.Warnings, change.Warnings...)
 		}
@@ -35,7 +35,7 @@ func (q *query) willRenameFiles(params *protocol.RenameFilesParams) (any, error)
 		return nil, nil
 	}
 	if len(all.Warnings) > 0 {
-		q.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeWarning, Message: strings.Join(all.Warnings, " ")})
+		q.show(protocol.MessageTypeWarning, strings.Join(all.Warnings, " "))
 	}
 	return q.workspaceEdit(all), nil
 }

@@ -240,6 +240,10 @@ func (s *server) ask(method string, params any) {
 	go func() { _, _ = s.conn.Call(s.connected, method, params, nil) }()
 }
 
+func (s *server) show(kind protocol.MessageType, message string) {
+	s.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: kind, Message: message})
+}
+
 func (s *server) log(message string) {
 	s.notify(protocol.MethodWindowLogMessage, &protocol.LogMessageParams{Type: protocol.MessageTypeWarning, Message: message})
 }

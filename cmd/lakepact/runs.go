@@ -8,7 +8,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -42,19 +41,17 @@ func runsCommand(c *cli) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return show(format, result, func(w io.Writer) { printRuns(w, result) })
+		return show(format, result, aligned(func(w io.Writer) { printRuns(w, result) }))
 	}
 	return cmd
 }
 
 func printRuns(w io.Writer, result *app.RunsResult) {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, r := range result.Runs {
 		problem, _, _ := strings.Cut(r.Error, "\n")
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s on %s\t%.12s%s\n",
+		_, _ = fmt.Fprintf(w, "%s\t%s\t%s\t%s on %s\t%.12s%s\n",
 			r.ID, r.Status, r.Began.Format(time.RFC3339), printable(r.Project), r.Target, r.Commit, printable(problem))
 	}
-	_ = table.Flush()
 }
 
 func printRunDetail(w io.Writer, r *app.RunDetail) {

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -50,14 +49,5 @@ func printTableDetails(w io.Writer, details *app.TableDetailsResult) {
 		for _, partition := range t.Partitions {
 			fmt.Fprintf(w, "  partitioned by %s of %s\n", partition.Transform, oneLine(partition.Name))
 		}
-	}
-}
-
-// aligned lines up the tab-separated cells that text writes.
-func aligned(text func(io.Writer)) func(io.Writer) {
-	return func(w io.Writer) {
-		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-		text(table)
-		_ = table.Flush() // show reports a failure to write.
 	}
 }

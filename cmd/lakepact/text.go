@@ -2,9 +2,11 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"regexp"
 	"strconv"
 	"strings"
+	"text/tabwriter"
 	"unicode"
 )
 
@@ -42,4 +44,13 @@ func count[N int | int64](n N, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// aligned lines up the tab-separated cells that text writes.
+func aligned(text func(io.Writer)) func(io.Writer) {
+	return func(w io.Writer) {
+		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+		text(table)
+		_ = table.Flush() // show reports a failure to write.
+	}
 }

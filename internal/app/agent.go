@@ -75,9 +75,5 @@ func (e Env) PreviewAnywhere(ctx context.Context, request PreviewRequest) (*Prev
 	if err != nil {
 		return nil, err
 	}
-	if e.Catalog != "" {
-		e.Catalog = owner.Catalog // It was relative to the working folder.
-	}
-	e.Dir = owner.Root
-	return e.Preview(ctx, request)
+	return e.movedTo(owner.Place).Preview(ctx, request)
 }

@@ -27,6 +27,15 @@ type Env struct {
 
 func (e Env) place() (workspace.Place, error) { return workspace.Locate(e.Dir, e.Catalog, e.Ref) }
 
+// movedTo works in a project's folder. A catalog that was named may be relative to the old one, so it is resolved.
+func (e Env) movedTo(place workspace.Place) Env {
+	e.Dir = place.Root
+	if e.Catalog != "" {
+		e.Catalog = place.Catalog
+	}
+	return e
+}
+
 type refusal struct{ error }
 
 func (refusal) Refusal()        {}

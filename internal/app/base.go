@@ -7,9 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/review"
-	"github.com/lakepact/lakepact/internal/rules"
 	"github.com/lakepact/lakepact/internal/workspace"
 )
 
@@ -45,14 +43,4 @@ func (e Env) unreadBase(report *review.Report, allowed bool) error {
 		return nil
 	}
 	return fmt.Errorf("%s\npass --allow-breaking to go on with the rest", text)
-}
-
-// allowBreaking turns each breaking change into a note.
-func (r *CheckResult) allowBreaking() {
-	for i := range r.Diagnostics {
-		if d := &r.Diagnostics[i]; d.Rule == rules.BreakingChange {
-			r.Summary.count(d.Severity, -1)
-			d.Severity, d.Help = diag.Info.String(), "--allow-breaking accepts it"
-		}
-	}
 }

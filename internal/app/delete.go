@@ -43,11 +43,10 @@ func (e Env) Delete(ctx context.Context, table, where string, dryRun bool, remar
 		return nil, err
 	}
 	defer l.Close()
-	tables, err := l.tablesNamed(ctx, table)
+	base, err := l.tableNamed(ctx, table)
 	if err != nil {
 		return nil, err
 	}
-	base := tables[0]
 	stored, err := scan.Load(ctx, l.Warehouse, base)
 	if err != nil {
 		return nil, err

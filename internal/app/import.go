@@ -8,7 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/catalog"
@@ -91,11 +92,6 @@ func ImportModes() []string {
 	return modes
 }
 
-// anyOf writes "a, b or c".
-func anyOf(words []string) string {
-	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
-}
-
 // onceAttempts is how often an import with --once starts, when other writers keep getting in first.
 const onceAttempts = 8
 
@@ -137,7 +133,7 @@ func (e Env) importFiles(ctx context.Context, request ImportRequest) (*ImportRes
 		return nil, err
 	}
 	if base != nil && request.Mode == "create" {
-		return nil, reason.With("table-exists", refuse("%s exists already on %s; pass --mode %s", write.Name, l.At.Ref, anyOf(ImportModes()[1:])))
+		return nil, reason.With("table-exists", refuse("%s exists already on %s; pass --mode %s", write.Name, l.At.Ref, english.WordSeries(ImportModes()[1:], "or")))
 	}
 	if write.Base, err = scan.Load(ctx, l.Warehouse, base); err != nil {
 		return nil, err
@@ -149,7 +145,7 @@ func (e Env) importFiles(ctx context.Context, request ImportRequest) (*ImportRes
 	if err != nil {
 		return nil, err
 	}
-	write.Check.Referenced = scan.Referenced(l.Warehouse, func(name string) (*catalog.Table, error) { return l.At.Table(ctx, name) })
+	write.Check.Referenced = scan.Referenced(l.Warehouse, l.lookup(ctx))
 	chosen, err := e.chooseFiles(ctx, l, write, request)
 	if err != nil {
 		return nil, err
@@ -218,7 +214,7 @@ func (e Env) prepareImport(ctx context.Context, request ImportRequest) (write in
 	}
 	switch {
 	case !mode.Known():
-		return write, reason.With(reason.InvalidArgument, fmt.Errorf("unknown mode %q; choose %s", request.Mode, anyOf(ImportModes())))
+		return write, reason.With(reason.InvalidArgument, fmt.Errorf("unknown mode %q; choose %s", request.Mode, english.WordSeries(ImportModes(), "or")))
 	case request.Once && (!mode.KeepsRows() || mode.Traits().Filtered):
 		return write, reason.With(reason.InvalidArgument, fmt.Errorf("--once goes with --mode append or upsert, since --mode %s would lose the rows of the files that it passes over", request.Mode))
 	case request.Once && request.Options.NoRows:

@@ -105,6 +105,19 @@ func (l *lake) tableNames(names ...string) ([]string, error) {
 	return full, nil
 }
 
+// tableNamed returns a table that must exist.
+func (l *lake) tableNamed(ctx context.Context, name string) (*catalog.Table, error) {
+	name, err := catalog.TableName(l.Place.Namespace, name)
+	if err != nil {
+		return nil, err
+	}
+	table, err := l.At.Table(ctx, name)
+	if err == nil && table == nil {
+		err = &missingTable{name: name, ref: l.At.Ref}
+	}
+	return table, err
+}
+
 // tablesNamed returns tables that must exist, each once, sorted by name.
 func (l *lake) tablesNamed(ctx context.Context, names ...string) ([]*catalog.Table, error) {
 	names, err := l.tableNames(names...)
@@ -113,12 +126,9 @@ func (l *lake) tablesNamed(ctx context.Context, names ...string) ([]*catalog.Tab
 	}
 	var tables []*catalog.Table
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		table, err := l.At.Table(ctx, name)
+		table, err := l.tableNamed(ctx, name)
 		if err != nil {
 			return nil, err
-		}
-		if table == nil {
-			return nil, &missingTable{name: name, ref: l.At.Ref}
 		}
 		tables = append(tables, table)
 	}
@@ -128,7 +138,7 @@ func (l *lake) tablesNamed(ctx context.Context, names ...string) ([]*catalog.Tab
 // unlessNoCatalog lets a listing of a catalog that does not exist yet be empty, with a note.
 func (e Env) unlessNoCatalog(err error) error {
 	if errors.Is(err, catalog.ErrNoCatalog) {
-		_, _ = fmt.Fprintln(e.Log, "note:", err)
+		e.note(err.Error())
 		return nil
 	}
 	return err
@@ -163,4 +173,8 @@ func (e Env) warn(outcome *catalog.Outcome) {
 	for _, warning := range outcome.Warnings {
 		_, _ = fmt.Fprintln(e.Log, "warning:", warning)
 	}
+}
+
+func (l *lake) lookup(ctx context.Context) func(name string) (*catalog.Table, error) {
+	return func(name string) (*catalog.Table, error) { return l.At.Table(ctx, name) }
 }

@@ -104,10 +104,9 @@ func (e Env) planPreview(ctx context.Context, request PreviewRequest) (full run.
 		return full, nil, err
 	}
 	defer w.Close()
-	overlays, changes := map[string]string{}, map[string]*string{}
-	for path, text := range request.Overlays {
-		path = filepath.Clean(e.Abs(path))
-		overlays[path], changes[path] = text, &text
+	overlays, changes := e.byAbsolutePath(request.Overlays), map[string]*string{}
+	for path, text := range overlays {
+		changes[path] = &text
 	}
 	if w, err = w.Edit(ctx, changes); err != nil {
 		return full, nil, err
@@ -131,9 +130,7 @@ func (e Env) planPreview(ctx context.Context, request PreviewRequest) (full run.
 	if full.Plan, err = p.Snapshot.PlanFor(model); err != nil {
 		return full, nil, refusal{err}
 	}
-	for i, file := range full.Plan.Files {
-		full.Plan.Files[i].Unreadable = p.Unreadable(file.Table)
-	}
+	markUnreadable(full.Plan, p)
 	return full, p, nil
 }
 

@@ -1,18 +1,12 @@
 package app
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/graph"
-	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/pipeline"
-	"github.com/lakepact/lakepact/internal/rules"
 	"github.com/lakepact/lakepact/internal/workspace"
 )
 
@@ -103,168 +97,6 @@ func (e Env) open(ctx context.Context, roots []string, options workspace.Options
 		w.SaveCache()
 	}
 	return w, err
-}
-
-// askHere is Ask on the projects around the working folder, or with none, on its catalog alone.
-func askHere[R any](ctx context.Context, e Env, operation func(*workspace.Workspace) (R, error)) (none R, _ error) {
-	roots, err := workspace.Find(e.Dir)
-	if err != nil {
-		return none, err
-	}
-	if len(roots) == 0 {
-		return askIn(ctx, e, []string{e.Dir}, workspace.Options{}, operation)
-	}
-	result, err := askIn(ctx, e, roots, workspace.Options{}, operation)
-	if err == nil || slices.ContainsFunc(roots, workspace.HasProjectFile) {
-		return result, err
-	}
-	// A dbt project, which may not even be compiled, does not hide the tables of the catalog here.
-	return askIn(ctx, e, []string{e.Dir}, workspace.Options{WithoutDbt: true}, func(w *workspace.Workspace) (R, error) {
-		if names, _ := w.Projects[0].Lake().Names(ctx); len(names) == 0 {
-			return none, err
-		}
-		if result, failure := operation(w); failure == nil {
-			return result, nil
-		}
-		return none, err
-	})
-}
-
-func askIn[R any](ctx context.Context, e Env, roots []string, options workspace.Options, operation func(*workspace.Workspace) (R, error)) (none R, _ error) {
-	w, err := e.open(ctx, roots, options)
-	if err != nil {
-		return none, err
-	}
-	defer w.Close()
-	return Ask(ctx, w, operation)
-}
-
-// askHereOrLoose is askHere, and then asks the loose Python here about a name that was not found.
-func askHereOrLoose[R any](ctx context.Context, e Env, operation func(*workspace.Workspace) (R, error)) (R, error) {
-	result, err := askHere(ctx, e, operation)
-	if !IsUnknownName(err) {
-		return result, err
-	}
-	roots, _ := workspace.Discover(e.Dir)
-	if len(roots.Loose) == 0 {
-		return result, err
-	}
-	w, openErr := e.open(ctx, roots.Dirs, workspace.Options{Loose: roots.Loose, Whole: true})
-	if openErr != nil {
-		return result, openErr
-	}
-	defer w.Close()
-	if !slices.ContainsFunc(w.Projects, hasSources) {
-		return result, err
-	}
-	return Ask(ctx, w, operation)
-}
-
-// unknownName is the error for a name that nothing here has.
-type unknownName struct{ error }
-
-// IsUnknownName reports whether an operation failed because nothing has the name that it was given.
-func IsUnknownName(err error) bool { return errors.As(err, new(unknownName)) }
-
-// Ask runs an operation whose lookups stop asking the catalog when ctx ends. Such a
-// lookup finds nothing, so the operation then fails with the context's error.
-func Ask[R any](ctx context.Context, w *workspace.Workspace, operation func(*workspace.Workspace) (R, error)) (none R, _ error) {
-	result, err := operation(w.WithContext(ctx))
-	if ctx.Err() != nil {
-		return none, ctx.Err()
-	}
-	return result, err
-}
-
-// Owner finds the project that defines a table, or else the first that can read it.
-func Owner(w *workspace.Workspace, name string) (*workspace.Project, *pipeline.Table, error) {
-	var reader *workspace.Project
-	var read *pipeline.Table
-	var names []string
-	for _, p := range w.Projects {
-		table := p.Snapshot.Table(name, true)
-		if table != nil && (table.Model != nil || table.Origin == pipeline.FromFile) {
-			return p, table, nil
-		}
-		if table != nil && reader == nil {
-			reader, read = p, table
-		}
-	}
-	if reader != nil {
-		return reader, read, nil
-	}
-	for _, p := range w.Projects {
-		for _, table := range p.Snapshot.TableNames() {
-			names = append(names, p.Snapshot.Short(table))
-			if pipeline.Bare(table) == name {
-				return nil, nil, unknownName{fmt.Errorf("there is no model or table named %q; did you mean %q?", name, table)}
-			}
-		}
-	}
-	advice := cmp.Or(diag.DidYouMean(name, names), "; `lakepact tables` lists the published ones")
-	return nil, nil, unknownName{fmt.Errorf("there is no model or table named %q%s", name, advice)}
-}
-
-// planned is a project that has been checked for a run.
-type planned struct {
-	workspace.Place
-	Commit string
-	// Plan is nil if the check found errors.
-	Plan  *graph.Plan
-	Check *CheckResult
-}
-
-// plan checks the project at or above a path against its real sources.
-func (e Env) plan(ctx context.Context, request RunRequest) (*planned, error) {
-	path := request.Path
-	roots, err := e.find([]string{path})
-	if err != nil {
-		return nil, err
-	}
-	if root := workspace.RootOf(e.Abs(path)); root != "" {
-		roots = []string{root}
-	} else if len(roots) > 1 {
-		return nil, fmt.Errorf("there are %d projects below %s; name one, such as %s", len(roots), e.Abs(path), relativeTo(e.Dir, roots[0]))
-	}
-	w, err := e.open(ctx, roots, workspace.Options{Namespace: request.Namespace, Running: true})
-	if err != nil {
-		return nil, err
-	}
-	defer w.Close()
-	if w.Projects[0].IsLeftToDbt() {
-		return nil, workspace.ErrDbtRuns
-	}
-	needsAllFiles := len(request.Select) == 0 && request.Preview == ""
-	if err := w.Unreadable(); err != nil && needsAllFiles {
-		return nil, err
-	}
-	p := &planned{Place: w.Projects[0].Place, Commit: w.Projects[0].Commit, Check: CheckResultOf(w, e.Dir)}
-	for i, d := range p.Check.Diagnostics {
-		if (d.sparesRun || request.AllowBreaking && d.Rule == rules.BreakingChange) && d.Severity == diag.Error.String() {
-			p.Check.Diagnostics[i].Severity = diag.Warning.String()
-			p.Check.Summary.Errors, p.Check.Summary.Warnings = p.Check.Summary.Errors-1, p.Check.Summary.Warnings+1
-		}
-	}
-	if request.FullRefresh {
-		p.Check.dropWarnings(rules.IncompatibleChange)
-	}
-	if p.Check.Summary.Errors > 0 {
-		return p, nil
-	}
-	if p.Plan, err = w.Projects[0].Snapshot.Plan(); err != nil {
-		return nil, refusal{err}
-	}
-	for i, file := range p.Plan.Files {
-		p.Plan.Files[i].Unreadable = w.Projects[0].Unreadable(file.Table)
-	}
-	return p, nil
-}
-
-// dropWarnings takes out the warnings of a rule.
-func (r *CheckResult) dropWarnings(rule diag.Rule) {
-	before := len(r.Diagnostics)
-	r.Diagnostics = slices.DeleteFunc(r.Diagnostics, func(d Diagnostic) bool { return d.Rule == rule && d.Severity == diag.Warning.String() })
-	r.Summary.Warnings -= before - len(r.Diagnostics)
 }
 
 // contractNamed gives the contract of a schema or a model of the project.

@@ -39,6 +39,20 @@ func (e Env) Refs(ctx context.Context, kind catalog.RefKind) (*RefsResult, error
 	return result, err
 }
 
+// AllRefs lists the branches, and then the tags.
+func (e Env) AllRefs(ctx context.Context) (*RefsResult, error) {
+	result, err := e.Refs(ctx, catalog.Branch)
+	if err != nil {
+		return nil, err
+	}
+	tags, err := e.Refs(ctx, catalog.Tag)
+	if err != nil {
+		return nil, err
+	}
+	result.Refs = append(result.Refs, tags.Refs...)
+	return result, nil
+}
+
 // CreateRef makes a branch or a tag at from or, if that is "", at the ref.
 func (e Env) CreateRef(ctx context.Context, kind catalog.RefKind, name, from string) (*RefResult, error) {
 	if err := catalog.CheckRefName(name); err != nil {

@@ -65,11 +65,7 @@ func (e Env) Run(ctx context.Context, request RunRequest) (*RunResult, error) {
 		return result, nil
 	}
 
-	e.Dir = checked.Place.Root
-	if e.Catalog != "" {
-		e.Catalog = checked.Place.Catalog // It was relative to the working folder.
-	}
-	lake, err := e.openCatalog(ctx, true)
+	lake, err := e.movedTo(checked.Place).openCatalog(ctx, true)
 	if err != nil {
 		return nil, err
 	}

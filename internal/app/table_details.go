@@ -57,22 +57,15 @@ func (e Env) TableDetails(ctx context.Context, tables ...string) (*TableDetailsR
 		return nil, err
 	}
 	defer l.Close()
-	names, err := l.tableNames(tables...)
-	if err != nil {
-		return nil, err
-	}
 	result := &TableDetailsResult{Version: formatVersion, Ref: l.At.Ref, Commit: l.At.Commit.ID}
-	for _, name := range names {
-		table, err := l.At.Table(ctx, name)
+	for _, name := range tables {
+		table, err := l.tableNamed(ctx, name)
 		if err != nil {
 			return nil, err
 		}
-		if table == nil {
-			return nil, &missingTable{name: name, ref: l.At.Ref}
-		}
 		stored, err := scan.Load(ctx, l.Warehouse, table)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
+			return nil, fmt.Errorf("%s: %w", table.Name, err)
 		}
 		result.Tables = append(result.Tables, detailsOf(table, stored))
 	}

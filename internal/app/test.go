@@ -170,7 +170,8 @@ func (e Env) testProject(ctx context.Context, w *workspace.Workspace, p *workspa
 			planned.step, planned.err = p.Snapshot.PlanAlone(test.Subject)
 			steps[test.Subject] = planned
 		}
-		if faults[i] = planned.err; planned.err == nil {
+		faults[i] = planned.err
+		if planned.err == nil {
 			cases[i], faults[i] = modeltest.New(ctx, p.Snapshot, test, planned.step)
 		}
 		if cases[i].Trial != nil {

@@ -115,19 +115,3 @@ func (e Env) validateWithTable(ctx context.Context, request ValidateRequest) (re
 	}
 	return report, err
 }
-
-func (l *lake) lookup(ctx context.Context) func(name string) (*catalog.Table, error) {
-	return func(name string) (*catalog.Table, error) { return l.At.Table(ctx, name) }
-}
-
-func (l *lake) tableNamed(ctx context.Context, name string) (*catalog.Table, error) {
-	name, err := catalog.TableName(l.Place.Namespace, name)
-	if err != nil {
-		return nil, err
-	}
-	table, err := l.At.Table(ctx, name)
-	if err == nil && table == nil {
-		err = fmt.Errorf("%w %s at %s; `lakepact tables` lists them", catalog.ErrUnknownTable, name, l.At.Ref)
-	}
-	return table, err
-}

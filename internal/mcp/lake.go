@@ -85,7 +85,8 @@ func listing(name, description string) tool {
 func (s *server) addLakeTools() {
 	add(s, readingLake("query", "Run a read-only query on the published tables. It cannot read files."), query)
 	add(s, readingLake("diff", "Compare two refs: tables, row counts, and contract changes classed as compatible or breaking. With rows, the row differences too."), diff)
-	add(s, listing("branches", "List the lake's branches and tags."), branches)
+	add(s, listing("branches", "List the lake's branches and tags."),
+		func(ctx context.Context, env app.Env, _ noRef) (*app.RefsResult, error) { return env.AllRefs(ctx) })
 	add(s, listing("runs", "List the latest runs on every branch, newest first."),
 		func(ctx context.Context, env app.Env, in runsInput) (*app.RunsResult, error) {
 			return env.Runs(ctx, cmp.Or(int(in.Limit), defaultRuns))
@@ -132,17 +133,4 @@ func diff(ctx context.Context, env app.Env, in diffInput) (*app.DiffResult, erro
 		return nil, errors.New("samples needs rows: true")
 	}
 	return env.Diff(ctx, request)
-}
-
-func branches(ctx context.Context, env app.Env, _ noRef) (*app.RefsResult, error) {
-	result, err := env.Refs(ctx, catalog.Branch)
-	if err != nil {
-		return nil, err
-	}
-	tags, err := env.Refs(ctx, catalog.Tag)
-	if err != nil {
-		return nil, err
-	}
-	result.Refs = append(result.Refs, tags.Refs...)
-	return result, nil
 }

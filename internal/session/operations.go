@@ -14,6 +14,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/lakepact/lakepact/analyzer/ide"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/app"
 	"github.com/lakepact/lakepact/internal/cachedir"
@@ -181,15 +182,28 @@ func (v *View) Refs(ctx context.Context, path string) ([]catalog.Ref, error) {
 	} else if len(v.status) > 0 {
 		env.Dir = v.status[0].Path
 	}
-	branches, err := env.Refs(ctx, catalog.Branch)
+	all, err := env.AllRefs(ctx)
 	if err != nil {
 		return nil, err
 	}
-	tags, err := env.Refs(ctx, catalog.Tag)
+	return all.Refs, nil
+}
+
+// projectFor gives the project of a file, or else the one that has a table.
+func (v *View) projectFor(path, table string) (*ide.Project, error) {
+	if p := v.ProjectOf(path); p != nil {
+		return p, nil
+	}
+	w, err := v.workspaceOf(path)
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(branches.Refs, tags.Refs), nil
+	owner, _, err := app.Owner(w, table)
+	if err != nil {
+		return nil, err
+	}
+	p, _ := v.project(owner.Root)
+	return p, nil
 }
 
 // NeedsContract names the model or the function at an offset if it has no contract and one can be written, and is "" otherwise.
@@ -210,27 +224,21 @@ func (v *View) NeedsContract(path string, offset int) string {
 
 // WriteContract gives the edits of infer --write for a named table, or else for the model at an offset.
 func (v *View) WriteContract(path string, offset int, name string) (diag.Fix, error) {
-	p := v.ProjectOf(path)
 	if name == "" {
-		name, _ = v.ModelAt(path, offset)
 		if function := v.FunctionAt(path, offset); function != nil {
+			p := v.ProjectOf(path)
 			fix, err := p.WriteDescription(function)
-			return absoluteFix(p, fix), err
+			return p.AbsoluteFix(fix), err
 		}
-		if name == "" {
-			return diag.Fix{}, errors.New("put the cursor in the model or the function whose contract is to be written")
-		}
-	} else if p == nil {
-		w, err := v.workspaceOf(path)
-		if err != nil {
-			return diag.Fix{}, err
-		}
-		found, _, err := app.Owner(w, name)
-		if err != nil {
-			return diag.Fix{}, err
-		}
-		p, _ = v.project(found.Root)
+		name, _ = v.ModelAt(path, offset)
+	}
+	if name == "" {
+		return diag.Fix{}, errors.New("put the cursor in the model or the function whose contract is to be written")
+	}
+	p, err := v.projectFor(path, name)
+	if err != nil {
+		return diag.Fix{}, err
 	}
 	fix, err := p.WriteContract(name)
-	return absoluteFix(p, fix), err
+	return p.AbsoluteFix(fix), err
 }

@@ -18,7 +18,6 @@ type PreviewTarget struct {
 
 // FindPreview finds a named model in the project of a file, or in any if path is "". With no name it takes the CTE or the model at an offset.
 func (v *View) FindPreview(path string, offset int, name, cte string) (PreviewTarget, error) {
-	p := v.ProjectOf(path)
 	if around := v.PreviewablesAt(path, offset); name == "" && len(around) > 0 {
 		name, cte = around[len(around)-1].Model, around[len(around)-1].CTE
 	} else if name == "" {
@@ -27,16 +26,9 @@ func (v *View) FindPreview(path string, offset int, name, cte string) (PreviewTa
 	if name == "" {
 		return PreviewTarget{}, errors.New("put the cursor in the model whose rows are wanted")
 	}
-	if p == nil {
-		w, err := v.workspaceOf(path)
-		if err != nil {
-			return PreviewTarget{}, err
-		}
-		found, _, err := app.Owner(w, name)
-		if err != nil {
-			return PreviewTarget{}, err
-		}
-		p, _ = v.project(found.Root)
+	p, err := v.projectFor(path, name)
+	if err != nil {
+		return PreviewTarget{}, err
 	}
 	if p.Project().Loose != nil {
 		return PreviewTarget{}, app.NoProject(p.Root)

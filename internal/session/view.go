@@ -169,20 +169,12 @@ func (v *View) Diagnostics(path string) (list []diag.Diagnostic) {
 				d.Related[i].Location = p.Absolute(d.Related[i].Location)
 			}
 			for i := range d.Fixes {
-				d.Fixes[i] = absoluteFix(p, d.Fixes[i])
+				d.Fixes[i] = p.AbsoluteFix(d.Fixes[i])
 			}
 			list = append(list, d)
 		}
 	}
 	return list
-}
-
-func absoluteFix(p *ide.Project, fix diag.Fix) diag.Fix {
-	fix.Edits = slices.Clone(fix.Edits)
-	for i := range fix.Edits {
-		fix.Edits[i].Location = p.Absolute(fix.Edits[i].Location)
-	}
-	return fix
 }
 
 func inFile(sorted []diag.Diagnostic, file string) []diag.Diagnostic {
