@@ -145,7 +145,7 @@ func (c *Call) invokeAnnotated(f *Function, mayBeOverridden bool) Value {
 		if IsAbsent(result) {
 			result = Unknown{}
 		}
-		result = c.Conformed(result, s.asPromised(), s.validated)
+		result = c.conformed(result, s.asPromised(), s.validated)
 	}
 	if s.async {
 		return &awaitable{result}
@@ -164,7 +164,7 @@ func (c *Call) runAnnotated(f *Function, arguments map[string]Value, isExplained
 		switch {
 		case a == nil || param.Kind == python.VarArgs || param.Kind == python.VarKeywords:
 		case f.signature.validated && (isFrame || isUnknown):
-			arguments[name] = c.Conformed(arguments[name], a, true)
+			arguments[name] = c.conformed(arguments[name], a, true)
 		case isUnknown && !c.OnlyEnforced:
 			why := Reason(arguments[name], c.At, "what is passed as %s is not known", name)
 			frame := c.NewFrame(c.Kinds[a.Frame], c.declaredShape(a, name).Opened(why))

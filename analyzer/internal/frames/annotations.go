@@ -35,8 +35,8 @@ func (in *Interpreter) annotation(file string, e python.Expr) *pipeline.Annotati
 	return nil
 }
 
-// SchemaOf returns the schema that a value is the class of, or nil.
-func (in *Interpreter) SchemaOf(v Value) *pipeline.Schema {
+// schemaOf returns the schema that a value is the class of, or nil.
+func (in *Interpreter) schemaOf(v Value) *pipeline.Schema {
 	if c, ok := v.(class); ok && in.Annotations != nil {
 		return in.Annotations.SchemaOf(c.file, c.def)
 	}
@@ -59,7 +59,7 @@ func (in *Interpreter) declaredShape(a *pipeline.Annotation, name string) *Shape
 	in.Step(len(table.Columns))
 	for i, given := range table.Columns {
 		given.Sources, given.Traced, given.Copy = nil, false, false
-		c := &Column{Column: given, ID: in.newID(), formula: newColumnFormula(given.Name), Label: &Label{}}
+		c := in.givenColumn(given)
 		if kind.Receive != nil {
 			c = kind.Receive(c).Clone()
 			c.Storage = UnknownStorage // Only a run decides how a model's input is stored.
@@ -100,7 +100,7 @@ func (in *Interpreter) mismatchesOf(v Value, h pipeline.Handoff) []diag.Diagnost
 	if isForeign {
 		in.traceForeign(s, h.To.Schema)
 	}
-	h.HasPlainIndex = s.IndexKind == CountedIndex || s.IndexKind == UnnamedIndex
+	h.HasPlainIndex = s.IndexKind.IsPlain()
 	mayBeLevel := f.Kind.Return != nil && !isForeign && !h.HasPlainIndex
 	if f.Kind.Return != nil && !isForeign {
 		// A level of the index may stand for a declared column, and is no extra one.
@@ -144,8 +144,8 @@ func (in *Interpreter) isEnforced(h pipeline.Handoff) bool {
 	})
 }
 
-// Hold reports the ways in which a value does not keep an annotation.
-func (in *Interpreter) Hold(v Value, h pipeline.Handoff) {
+// hold reports the ways in which a value does not keep an annotation.
+func (in *Interpreter) hold(v Value, h pipeline.Handoff) {
 	in.noteMismatches(in.mismatchesOf(v, h), h.Validated)
 }
 
@@ -157,9 +157,9 @@ func (in *Interpreter) noteMismatches(found []diag.Diagnostic, mustFail bool) {
 	}
 }
 
-// Conformed is a value once an annotation is taken to hold for it. The annotation supplies what is not known.
+// conformed is a value once an annotation is taken to hold for it. The annotation supplies what is not known.
 // Validated means that the frame has been cast to the schema, or else the code has raised.
-func (in *Interpreter) Conformed(v Value, a *pipeline.Annotation, validated bool) Value {
+func (in *Interpreter) conformed(v Value, a *pipeline.Annotation, validated bool) Value {
 	if IsAbsent(v) || in.OnlyEnforced && !validated {
 		return v
 	}
@@ -264,8 +264,8 @@ func (in *Interpreter) annotatedAssignment(s *python.AnnAssign) {
 }
 
 func (in *Interpreter) asVariable(v Value, a *pipeline.Annotation, name string, at diag.Location) Value {
-	in.Hold(v, pipeline.Handoff{Role: pipeline.AsVariable, Subject: "the value of " + cmp.Or(name, "this"), At: at, To: a})
-	return in.Conformed(v, a, false)
+	in.hold(v, pipeline.Handoff{Role: pipeline.AsVariable, Subject: "the value of " + cmp.Or(name, "this"), At: at, To: a})
+	return in.conformed(v, a, false)
 }
 
 // ownOperation follows the functions that have a meaning only beside annotations, and returns nil for any other.
@@ -287,14 +287,14 @@ func (c *Call) validate() Value {
 		return nil
 	}
 	f, isFrame := c.Arg("frame").(*Frame)
-	schema := c.SchemaOf(c.Arg("schema"))
+	schema := c.schemaOf(c.Arg("schema"))
 	if !isFrame || schema == nil || c.frameOf(f.Kind) == "" {
 		return nil
 	}
 	a := &pipeline.Annotation{Frame: c.frameOf(f.Kind), Schema: schema, At: c.Bound["schema"].At}
-	c.Hold(f, pipeline.Handoff{Role: pipeline.AsVariable, Subject: "this frame", At: cmp.Or(c.Bound["frame"].At, c.At), To: a, Validated: true})
+	c.hold(f, pipeline.Handoff{Role: pipeline.AsVariable, Subject: "this frame", At: cmp.Or(c.Bound["frame"].At, c.At), To: a, Validated: true})
 	c.ReadShape(f.Shape())
-	return c.Conformed(f, a, true)
+	return c.conformed(f, a, true)
 }
 
 // frameOf names a kind of frame as annotations do, or returns "".

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/analyzer/internal/pytree"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
@@ -86,7 +87,7 @@ func (in *Interpreter) call(e *python.Call) Value {
 func (c *Call) addKeyword(keyword python.Keyword) {
 	v, at := c.eval(keyword.Value), keyword.At.In(c.scope.file)
 	if name := keyword.Name; name.Name != "" {
-		c.Args = append(c.Args, Argument{name.Name, Constant{Kind: contract.String, Text: name.Name, At: name.At.In(at.File)}, v, at, c.Interpreter.at(keyword.Value)})
+		c.Args = append(c.Args, Argument{name.Name, pyconst.Word(name.Name, name.At.In(at.File)), v, at, c.Interpreter.at(keyword.Value)})
 		return
 	}
 	spread, known := EntriesOf(v)
@@ -311,6 +312,9 @@ func (c *Call) positional() []Argument {
 // Values returns the values of all the arguments.
 func (c *Call) Values() Tuple { return ValuesOf(c.Args) }
 
+// ValuesAndSelf is Values, and then the receiver, which may be nil.
+func (c *Call) ValuesAndSelf() Tuple { return append(c.Values(), c.Self) }
+
 // ValuesOf returns the values of arguments.
 func ValuesOf(args []Argument) Tuple {
 	all := make(Tuple, len(args))
@@ -338,10 +342,7 @@ func (c *Call) watch(run func(*Call) Value) Value {
 	result := run(c)
 	f, isFrame := result.(*Frame)
 	var pending []diag.Diagnostic
-	source, _ := c.Self.(*Frame)
-	if v, ok := c.Self.(View); ok {
-		source, _ = v.Of.(*Frame)
-	}
+	source := c.receiver()
 	for _, from := range FramesIn(append(c.Values(), source)) {
 		pending = append(pending, from.Shape().pending...)
 	}

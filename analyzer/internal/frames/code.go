@@ -128,7 +128,7 @@ func (in *Interpreter) namesValidate(body []python.Stmt) bool {
 // holdResult holds what the code itself returns against its annotation.
 func (in *Interpreter) holdResult(v Value, e python.Expr) {
 	if s := in.promised; s != nil && s.result != nil && in.calls == 1 {
-		in.Hold(v, pipeline.Handoff{Role: pipeline.AsResult, Subject: "the result of " + s.name + "()", At: in.at(e), To: s.result})
+		in.hold(v, pipeline.Handoff{Role: pipeline.AsResult, Subject: "the result of " + s.name + "()", At: in.at(e), To: s.result})
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
@@ -208,6 +209,11 @@ func AsScalar(v Value) *Column {
 	return nil
 }
 
+// Missing is a null that no code spells, which takes the place of a value that is not there.
+func Missing(why *facts.Cause) *Column {
+	return AsScalar(pyconst.None).WithNulls(facts.NeverNull, nil).OrNull(why)
+}
+
 // eitherColumn is what holds of a column that is a or b. Its type is known only if they agree.
 func eitherColumn(a, b *Column) *Column {
 	if a == b {
@@ -263,7 +269,7 @@ func derived(operands ...*Column) *Column {
 	c := &Column{Label: first.Label, Unnamed: first.Unnamed, Optional: first.Optional, Aliased: first.Aliased, Extent: OneValue, gaps: []int{}}
 	c.Defaulted = slices.ContainsFunc(operands, func(o *Column) bool { return o.Defaulted }) &&
 		!slices.ContainsFunc(operands, func(o *Column) bool { return !o.Defaulted && !o.Weak })
-	all, backings := make([]*facts.Column, len(operands)), map[Storage]bool{}
+	all, storages := make([]*facts.Column, len(operands)), map[Storage]bool{}
 	for i, operand := range operands {
 		all[i], c.Why = &operand.Column, cmp.Or(c.Why, operand.Why)
 		c.Coded = c.Coded || operand.Coded
@@ -277,14 +283,14 @@ func derived(operands ...*Column) *Column {
 			c.Extent = operand.Extent
 		}
 		if !operand.Weak || operand.Storage == NullableScalar {
-			backings[operand.Storage] = true
+			storages[operand.Storage] = true
 		}
 	}
 	switch {
-	case backings[UnknownStorage] || backings[MaskedStorage]:
-	case backings[ArrowStorage]:
+	case storages[UnknownStorage] || storages[MaskedStorage]:
+	case storages[ArrowStorage]:
 		c.Storage = ArrowStorage
-	case backings[NullableScalar]:
+	case storages[NullableScalar]:
 	default:
 		c.Storage = PlainStorage
 	}
@@ -324,6 +330,21 @@ func (in *Interpreter) Stored(c *Column, at diag.Location) *Column {
 		s.Label = &Label{}
 	}
 	return s
+}
+
+// StoredAll is Stored for results that each know the text that makes them.
+func (in *Interpreter) StoredAll(results []*Column) []*Column {
+	return MapColumns(results, func(c *Column) *Column { return in.Stored(c, c.At) })
+}
+
+// Overwritten is a frame's column after any of its values may have been replaced.
+func (in *Interpreter) Overwritten(c *Column, why *facts.Cause) *Column {
+	return in.Stored(c.WithUnknownValues(why), c.At)
+}
+
+// givenColumn is a column of a frame that the code is given, which is tied to no other.
+func (in *Interpreter) givenColumn(given facts.Column) *Column {
+	return &Column{Column: given, ID: in.newID(), formula: newColumnFormula(given.Name), Label: &Label{}}
 }
 
 // Renewed is a frame's column after its values have moved to other rows.

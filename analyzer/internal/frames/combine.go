@@ -37,7 +37,7 @@ func (c *Call) JoinSides(j Join) (left, right *Shape) {
 	c.checkJoin(j)
 	for i, key := range j.LeftKeys {
 		if i < len(j.RightKeys) && key.Name == j.RightKeys[i].Name {
-			c.Alike(key, j.RightKeys[i])
+			c.noteAlike(key, j.RightKeys[i])
 		}
 	}
 	missing := Because(c.At, "this join may find no match")
@@ -52,7 +52,7 @@ func (c *Call) JoinSides(j Join) (left, right *Shape) {
 			}
 			for i, key := range keys {
 				if !kept && len(others) == len(keys) && key.ID == col.ID {
-					col = col.MatchedWith(others[i])
+					col = col.matchedWith(others[i])
 				}
 				col = col.Beside(key, Proof{})
 			}
@@ -83,7 +83,7 @@ func (c *Call) MergedKey(j Join, i int) *Column {
 		key = left.WithNulls(facts.NeverNull, nil).Filtered(nil)
 	}
 	if !j.KeepsLeft && !j.KeepsRight {
-		key = key.MatchedWith(right).Doubted()
+		key = key.matchedWith(right).Doubted()
 	}
 	key = c.Renewed(key)
 	if !left.Type.Equal(right.Type) {
@@ -127,7 +127,7 @@ func NamesOf(columns []*Column) []string { return (&Shape{Columns: columns}).Nam
 func (c *Call) Stack(parts []*Shape, common func(...*Column) contract.Type) *Shape {
 	s := NewShape()
 	s.Others = othersOf(parts...)
-	missing := AsScalar(pyconst.None).WithNulls(facts.NeverNull, nil).OrNull(Because(c.At, "one of the frames joined here lacks this column"))
+	missing := Missing(Because(c.At, "one of the frames joined here lacks this column"))
 	seen := map[string]bool{}
 	for _, part := range parts {
 		s.Inputs, s.Open, s.Why = joinInputs(s, part), s.Open || part.Open, cmp.Or(s.Why, part.Why)
@@ -151,7 +151,7 @@ func (c *Call) Stack(parts []*Shape, common func(...*Column) contract.Type) *Sha
 				}
 			}
 			c.Trace.Picked(pieces)
-			c.Alike(pieces...)
+			c.noteAlike(pieces...)
 			col := Mixture(common(pieces...), pieces...)
 			col.Name, col.Label = first.Name, first.Label
 			s.Columns = append(s.Columns, c.Stored(col, first.At))

@@ -96,7 +96,7 @@ func NullTest(c *Column, null bool) *Column {
 	if c.ID == 0 {
 		present.Unclear = c.Mentions
 	}
-	result.Test = (&Test{present, missing})
+	result.Test = &Test{present, missing}
 	if null {
 		result.Test = &Test{missing, present}
 	}
@@ -239,18 +239,12 @@ func Choose(t contract.Type, condition, yes, no *Column, at diag.Location) *Colu
 
 // Coalesced is the first of parts that is not null, of type t.
 func Coalesced(t contract.Type, parts ...*Column) *Column {
-	present := slices.ContainsFunc(parts, func(c *Column) bool { return c.Nulls == facts.NeverNull })
-	unknown := slices.ContainsFunc(parts, func(c *Column) bool { return c.Nulls == facts.NullsUnknown })
-	reached := parts
-	if i := slices.IndexFunc(parts, func(c *Column) bool { return c.Nulls == facts.NeverNull }); i >= 0 {
-		reached = parts[:i+1]
-	}
 	result := Mixture(t, parts...)
-	result.Values = Mixture(t, reached...).Values
-	switch {
-	case present:
+	if i := slices.IndexFunc(parts, func(c *Column) bool { return c.Nulls == facts.NeverNull }); i >= 0 {
+		result.Values = Mixture(t, parts[:i+1]...).Values // No later part is reached.
 		return result.WithNulls(facts.NeverNull, nil)
-	case unknown:
+	}
+	if slices.ContainsFunc(parts, func(c *Column) bool { return c.Nulls == facts.NullsUnknown }) {
 		return result.WithNulls(facts.NullsUnknown, nil)
 	}
 	return result

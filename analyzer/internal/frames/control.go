@@ -12,6 +12,13 @@ import (
 // loop is where break and continue lead.
 type loop struct{ end, next *junction }
 
+func (l *loop) targetOf(jump python.Stmt) *junction {
+	if _, leaves := jump.(*python.Break); leaves {
+		return l.end
+	}
+	return l.next
+}
+
 func (in *Interpreter) control(s python.Stmt) {
 	switch s := s.(type) {
 	case *python.Return:
@@ -26,10 +33,8 @@ func (in *Interpreter) control(s python.Stmt) {
 		in.ended = true
 		in.jumps++
 	case *python.Break, *python.Continue:
-		if _, leaves := s.(*python.Break); in.loop != nil && leaves {
-			in.arrive(in.loop.end)
-		} else if in.loop != nil {
-			in.arrive(in.loop.next)
+		if in.loop != nil {
+			in.arrive(in.loop.targetOf(s))
 		}
 		in.jumps++
 	case *python.If:
@@ -154,7 +159,7 @@ func (in *Interpreter) repeat(why *facts.Cause, body func()) {
 		return
 	}
 	for stable := false; !stable; {
-		j, before := in.fork(why.At), in.Findings.Mark()
+		j, before := in.fork(why.At), in.Mark()
 		writes := in.record(func() { in.anyOf(why.At, body, func() {}) })
 		in.rewind(j)
 		stable = true
@@ -173,7 +178,7 @@ func (in *Interpreter) repeat(why *facts.Cause, body func()) {
 			}
 		}
 		if !stable {
-			in.Findings.Retract(before)
+			in.Retract(before)
 		}
 	}
 }

@@ -153,12 +153,7 @@ func Flatten(args []Argument) []Argument {
 }
 
 // Expr is the receiver of a method of an expression or of one of its namespaces.
-func (c *Call) Expr() *Expr {
-	if v, ok := c.Self.(View); ok {
-		return v.Of.(*Expr)
-	}
-	return c.Self.(*Expr)
-}
+func (c *Call) Expr() *Expr { return Viewed(c.Self).(*Expr) }
 
 // RunAll gives the columns of each expression in turn.
 func (st *Stage) RunAll(exprs []*Expr) []*Column {

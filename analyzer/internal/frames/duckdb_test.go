@@ -17,7 +17,7 @@ var binder = duck.NewBinder()
 // bindOnDuckDB answers queries as the analyzer does.
 func bindOnDuckDB(t *testing.T, declared ...[]string) func(frames.Query) facts.Inference {
 	return func(q frames.Query) facts.Inference {
-		request := sqlflow.Request{File: q.File, Tree: sql.Parse(q.Text, sql.DuckDB), Detail: q.Detail, Grain: true, DeclaredKeys: declared}
+		request := sqlflow.Request{File: q.File, Tree: sql.Parse(q.Text, sql.DuckDB), Detail: true, Grain: true, DeclaredKeys: declared}
 		request.Table = func(_, name string) (string, facts.Table) {
 			if table, ok := q.Tables[strings.ToLower(name)]; ok {
 				return strings.ToLower(name), table

@@ -161,7 +161,8 @@ func (in *Interpreter) comprehension(e *python.Comprehension) Value {
 		return in.newIterator(func(visit func(Value)) {
 			reader := in.scope
 			loop(func() {
-				if item := in.eval(e.Value); !in.ended {
+				item := in.eval(e.Value)
+				if !in.ended {
 					in.within(reader, func() { visit(item) })
 				}
 			})
@@ -274,7 +275,7 @@ func (in *Interpreter) attribute(self Value, name python.Ident, at diag.Location
 	if !listed && in.Libraries.reserved[OwnerOf(self)][name.Name] {
 		c.traceHidden()
 	} else if !listed {
-		c.Name, c.Args = "__getattr__", []Argument{{Value: Constant{Kind: contract.String, Text: name.Name, At: nameAt}, At: nameAt}}
+		c.Name, c.Args = "__getattr__", []Argument{{Value: pyconst.Word(name.Name, nameAt), At: nameAt}}
 	}
 	if result, ok := c.try(); ok {
 		return result

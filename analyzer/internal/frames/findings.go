@@ -14,8 +14,8 @@ import (
 	"github.com/lakepact/lakepact/parsers/python"
 )
 
-// Findings is what the interpreter learns besides the result.
-type Findings struct {
+// findings is what the interpreter learns besides the result.
+type findings struct {
 	problems   []diag.Diagnostic
 	mismatches []diag.Diagnostic
 	hazards    []facts.Hazard
@@ -35,7 +35,7 @@ type Findings struct {
 	tested  map[*Label]bool
 
 	reads     map[contract.ColumnRef]bool
-	ReadsAll  map[string]bool
+	readsAll  map[string]bool
 	uses      []use
 	scopes    []facts.Scope
 	variables []facts.Variable
@@ -53,25 +53,25 @@ type use struct {
 type Progress struct{ problems, mismatches, hazards, uses, scopes, variables, expressions int }
 
 // Mark notes how much has been found so far.
-func (f *Findings) Mark() Progress {
+func (f *findings) Mark() Progress {
 	return Progress{len(f.problems), len(f.mismatches), len(f.hazards), len(f.uses), len(f.scopes), len(f.variables), len(f.shown.Expressions)}
 }
 
 // Retract takes back what was found since a mark.
-func (f *Findings) Retract(to Progress) {
+func (f *findings) Retract(to Progress) {
 	f.problems, f.uses, f.scopes, f.variables = f.problems[:to.problems], f.uses[:to.uses], f.scopes[:to.scopes], f.variables[:to.variables]
 	f.hazards, f.mismatches, f.shown.Expressions = f.hazards[:to.hazards], f.mismatches[:to.mismatches], f.shown.Expressions[:to.expressions]
 }
 
-// Warn records code that is likely to give wrong rows, once however often it is followed.
-func (in *Interpreter) Warn(hazard facts.Hazard) {
+// warn records code that is likely to give wrong rows, once however often it is followed.
+func (in *Interpreter) warn(hazard facts.Hazard) {
 	if !in.ended && len(in.hazards) < facts.MostHazards && !slices.Contains(in.hazards, hazard) {
 		in.hazards = append(in.hazards, hazard)
 	}
 }
 
 // Quietly follows code whose faults are not certain, and reports none.
-func (f *Findings) Quietly(run func()) {
+func (f *findings) Quietly(run func()) {
 	f.quiet++
 	run()
 	f.quiet--
@@ -112,9 +112,7 @@ func (in *Interpreter) Mention(s *Shape, name Constant) *Column {
 	}
 	in.noteName(name, s)
 	if s.Open && !in.rulesOut(s, name) {
-		for _, input := range s.Inputs {
-			in.ReadsAll[input] = true
-		}
+		in.ReadInputs(s)
 		return UnknownColumn(name.Text, cmp.Or(s.Why, Because(name.At, "the columns of this frame are not known")))
 	}
 	in.missed = append(in.missed, name.Text)
@@ -141,12 +139,15 @@ func (in *Interpreter) noSuchColumn(s *Shape, name Constant) diag.Diagnostic {
 	}
 	d = d.Suggest(name.Text, names, nil)
 	nearest := diag.Nearest(name.Text, names)
-	if at, ok := name.Spelling(); ok && nearest != "" && !strings.ContainsAny(nearest, "\\\"'{}\r\n") &&
+	if at, ok := name.Spelling(); ok && nearest != "" && !mayNeedEscapes(nearest) &&
 		(name.Literals() > 0 || isIdentifier(nearest)) {
 		d = d.WithFix(diag.Fix{Title: "Change to " + strconv.Quote(nearest), Edits: []diag.Edit{{Location: at, Text: nearest}}})
 	}
 	return d
 }
+
+// mayNeedEscapes reports whether a text cannot be put as it is into every kind of Python string.
+func mayNeedEscapes(text string) bool { return strings.ContainsAny(text, "\\\"'{}\r\n") }
 
 func isIdentifier(name string) bool {
 	e, _ := python.ParseExpr(name, 0)
@@ -170,8 +171,13 @@ func (in *Interpreter) ReadShape(s *Shape) {
 	for _, c := range slices.Concat(s.Columns, s.Index) {
 		in.Read(c)
 	}
+	in.ReadInputs(s)
+}
+
+// ReadInputs notes that the result depends on which columns the inputs of s have.
+func (in *Interpreter) ReadInputs(s *Shape) {
 	for _, input := range s.Inputs {
-		in.ReadsAll[input] = true
+		in.readsAll[input] = true
 	}
 }
 
@@ -233,7 +239,7 @@ func (in *Interpreter) untested(c *Column) *Column {
 func (in *Interpreter) conclude(s *Shape) facts.Inference {
 	s = s.MapColumns(in.untested)
 	result := facts.Inference{
-		Output: s.table(), Problems: diag.Sort(in.problems), Mismatches: diag.Sort(in.mismatches), ReadsAll: slices.Sorted(maps.Keys(in.ReadsAll)),
+		Output: s.table(), Problems: diag.Sort(in.problems), Mismatches: diag.Sort(in.mismatches), ReadsAll: slices.Sorted(maps.Keys(in.readsAll)),
 	}
 	result.Steps = in.Trace.finish(s)
 	result.Reads = facts.SortRefs(slices.Collect(maps.Keys(in.reads)))

@@ -106,7 +106,7 @@ func (in *Interpreter) foreignShape(a *pipeline.Annotation, name string) *Shape 
 }
 
 func (in *Interpreter) foreignColumn(given facts.Column, field *pipeline.Field) *Column {
-	c := &Column{Column: given, ID: in.newID(), formula: newColumnFormula(given.Name), Label: &Label{}}
+	c := in.givenColumn(given)
 	c.Coded = true // Its library's categories are read as text.
 	in.tie(c, field)
 	return c
@@ -180,7 +180,7 @@ func (in *Interpreter) isOf(f *Frame, schema *pipeline.Schema) bool {
 // The two differ where the call drops the rows that fail, or leaves some checks out.
 func (c *Call) Validate(arg Argument, judged, holds *pipeline.Schema) *Frame {
 	to := &pipeline.Annotation{Frame: judged.Foreign.Frame, Schema: judged, At: c.At}
-	c.Hold(arg.Value, pipeline.Handoff{Role: pipeline.AsVariable, Subject: "this frame", At: cmp.Or(arg.Written, arg.At, c.At), To: to, Validated: true})
+	c.hold(arg.Value, pipeline.Handoff{Role: pipeline.AsVariable, Subject: "this frame", At: cmp.Or(arg.Written, arg.At, c.At), To: to, Validated: true})
 	return c.foreignConformed(arg.Value, &pipeline.Annotation{Frame: to.Frame, Schema: holds, At: c.At}, true)
 }
 
@@ -189,7 +189,7 @@ func (c *Call) ValidFrame(schema *pipeline.Schema, frame pipeline.Frame) *Frame 
 	return c.NewFrame(c.Kinds[frame], c.foreignShape(&pipeline.Annotation{Frame: frame, Schema: schema, At: c.At}, schema.Title()))
 }
 
-// foreignConformed is Conformed for such a schema. A library that validates a frame returns a new one.
+// foreignConformed is conformed for such a schema. A library that validates a frame returns a new one.
 func (in *Interpreter) foreignConformed(v Value, a *pipeline.Annotation, validated bool) *Frame {
 	declared := in.foreignShape(a, a.Schema.Title())
 	f, isFrame := v.(*Frame)

@@ -314,7 +314,7 @@ func (in *Interpreter) moduleValue(s Symbol) Value {
 		if IsAbsent(v) {
 			return Unknown{}
 		}
-		return in.Conformed(v, a, false)
+		return in.conformed(v, a, false)
 	}
 	switch v.(type) {
 	case *connection:

@@ -76,7 +76,7 @@ func isNullLiteral(c *Column) bool { return c.Is(contract.Null) && c.isFixed() }
 
 // ComparedWithNull reports that the call compares with a null, which the code spells as written.
 func (c *Call) ComparedWithNull(how Comparing, written string) {
-	c.Warn(facts.Hazard{Kind: facts.NullComparison, At: c.At, Subject: written, Outcome: how.WithNull, Remedy: "test for a null with " + how.NullTest})
+	c.warn(facts.Hazard{Kind: facts.NullComparison, At: c.At, Subject: written, Outcome: how.WithNull, Remedy: "test for a null with " + how.NullTest})
 }
 
 // doubtsOf looks at whether a contract rules out "a op b". A test for a value that never occurs is reported at once.
@@ -102,7 +102,7 @@ func (c *Call) doubtsOf(op string, a, b *Column, when bool) []doubt {
 	isGuard := a.Values.IsGuard(a.Type, value)
 	switch {
 	case isEquality && !isGuard:
-		c.Warn(h)
+		c.warn(h)
 	case op != "!=":
 		return []doubt{{c.Interpreter, h, when, isGuard}}
 	}
@@ -156,7 +156,7 @@ func Between(low, high *Column) *Column {
 func (c *Column) reportDoubts(required bool) {
 	for _, d := range c.doubts {
 		if d.when && (required || !d.isGuard) && d.in.testing == 0 {
-			d.in.Warn(d.hazard)
+			d.in.warn(d.hazard)
 		}
 	}
 }
@@ -164,7 +164,7 @@ func (c *Column) reportDoubts(required bool) {
 // warnOfFailure records code that is likely to fail, unless that may be caught or avoided.
 func (in *Interpreter) warnOfFailure(hazard facts.Hazard) {
 	if in.quiet == 0 {
-		in.Warn(hazard)
+		in.warn(hazard)
 	}
 }
 

@@ -101,11 +101,7 @@ func (c *Call) rowsGiven() (all []*Rows) {
 	if len(c.outerJoins) == 0 || c.Name == "pipe" {
 		return nil
 	}
-	self := c.Self
-	if view, ok := self.(View); ok {
-		self = view.Of
-	}
-	for _, f := range FramesIn(append(c.Values(), self)) {
+	for _, f := range FramesIn(append(c.Values(), Viewed(c.Self))) {
 		all = append(all, f.Shape().Rows)
 	}
 	return all
@@ -138,7 +134,7 @@ func (in *Interpreter) warnOfUndoneJoins(output *Shape) {
 			isWanted = hasOtherReader(rows)
 		}
 		if !isWanted {
-			in.Warn(u.hazard)
+			in.warn(u.hazard)
 		}
 	}
 }

@@ -30,7 +30,7 @@ const (
 type Interpreter struct {
 	Request
 	history
-	Findings
+	findings
 	Trace *Trace
 	scope *scope
 	// globals holds the module-level values by file and name, and defined by the node that makes each.
@@ -82,7 +82,7 @@ func Infer(request Request) (inference facts.Inference) {
 func newInterpreter(request Request) *Interpreter {
 	return &Interpreter{
 		Request: request, Trace: newTrace(request.Steps), scope: &scope{file: request.File}, globals: map[[2]string]Value{}, defined: map[python.Node]Value{},
-		Findings: Findings{reads: map[contract.ColumnRef]bool{}, ReadsAll: map[string]bool{}, tested: map[*Label]bool{}},
+		findings: findings{reads: map[contract.ColumnRef]bool{}, readsAll: map[string]bool{}, tested: map[*Label]bool{}},
 		captured: captures{seen: map[any]bool{}}, annotations: map[string]map[python.Expr]*pipeline.Annotation{},
 		members: map[*python.ClassDef]map[string]member{}, awaited: map[*Cell]*pipeline.Annotation{},
 	}
@@ -196,7 +196,7 @@ func (in *Interpreter) abandon(why *facts.Cause) facts.Inference {
 	in.Trace.lose(why)
 	for _, param := range in.Params {
 		if param.Kind != nil {
-			in.ReadsAll[param.Input] = true
+			in.readsAll[param.Input] = true
 		}
 	}
 	return in.conclude(UnknownShape(why))
@@ -216,7 +216,8 @@ func (in *Interpreter) parameter(param Param) Value {
 	}
 	s := &Shape{Open: param.Table.Open, Rows: &Rows{}, Inputs: []string{param.Input}, IndexKind: CountedIndex}
 	for _, given := range param.Table.Columns {
-		c := &Column{Column: given, ID: in.newID(), formula: newColumnFormula(given.Name), Label: &Label{input: contract.ColumnRef{Table: param.Input, Column: given.Name}}}
+		c := in.givenColumn(given)
+		c.Label.input = contract.ColumnRef{Table: param.Input, Column: given.Name}
 		if c.Type.Kind == contract.Any {
 			c.Type = contract.Type{}
 		}

@@ -83,7 +83,8 @@ func (k *keying) number(partition []*formula) *formula {
 func (s *Shape) grain() *grain.Rows {
 	var required []grain.ID
 	for _, c := range slices.Concat(s.Columns, s.Index) {
-		if id := s.Rows.idOf(c.formula); c.Nulls == facts.NeverNull {
+		id := s.Rows.idOf(c.formula)
+		if c.Nulls == facts.NeverNull {
 			required = append(required, id)
 		}
 	}
@@ -161,7 +162,7 @@ func (s *Shape) formulasNamed(names []string) (all []*formula) {
 		if !s.Has(name) {
 			return nil
 		}
-		all = append(all, s.Columns[s.Position(name)].formula)
+		all = append(all, s.Column(name).formula)
 	}
 	return all
 }
@@ -192,7 +193,7 @@ func (p placement) keys(s *Shape, answer facts.Inference) {
 func (s *Shape) eitherKeys(a, b *Shape) {
 	columns := slices.Concat(s.Columns, s.Index)
 	branch := func(from *Shape) grain.Branch {
-		own := MapColumns(s.Columns, func(c *Column) *Column { return from.Columns[from.Position(c.Name)] })
+		own := MapColumns(s.Columns, func(c *Column) *Column { return from.Column(c.Name) })
 		ids := from.Rows.columnIDs(slices.Concat(own, s.Index))
 		return grain.Branch{Rows: from.grain(), Columns: ids}
 	}
@@ -219,6 +220,6 @@ func (st *Stage) NoteAggregate(function string, at Site, measure *Column) {
 	}
 	repeat, repeats := rows.known.Repeated(ids, group)
 	if repeats && (function == "sum" || !rows.known.MayBeConstant(ids, group)) {
-		st.Warn(facts.Hazard{Kind: facts.DoubleCount, At: at.At, Subject: function + "()", Column: name, Cause: repeat.Because()})
+		st.warn(facts.Hazard{Kind: facts.DoubleCount, At: at.At, Subject: function + "()", Column: name, Cause: repeat.Because()})
 	}
 }

@@ -106,7 +106,7 @@ func (c *Call) stackKeys(s *Shape, parts []*Shape) {
 			if !part.Has(col.Name) {
 				continue
 			}
-			piece := part.Columns[part.Position(col.Name)]
+			piece := part.Column(col.Name)
 			if col.Type.Known() && col.Type.Equal(piece.Type) || Widens(piece.Type, col.Type) {
 				ids[i] = part.Rows.idOf(piece.formula)
 			}

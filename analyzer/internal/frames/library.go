@@ -95,7 +95,7 @@ type Fallback func(c *Call, why *facts.Cause) Value
 func NewRegistry(libraries ...*Library) *Registry {
 	reg := &Registry{
 		libraries: libraries, rows: map[string]Operation{}, functions: map[string]bool{},
-		modules:   Words("builtins datetime functools logging operator textwrap time typing"),
+		modules:   Words("builtins datetime functools logging math operator textwrap time typing"),
 		first:     map[string]func(*Call) Value{},
 		otherwise: map[string]Fallback{}, reserved: map[string]map[string]bool{}, settings: map[string][]settingAt{},
 	}

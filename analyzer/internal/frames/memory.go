@@ -63,7 +63,7 @@ func (in *Interpreter) overwriteColumns(m *memory, changed func(name string) boo
 				if !changed(col.Name) {
 					return col
 				}
-				return in.Stored(col.WithUnknownValues(why), col.At)
+				return in.Overwritten(col, why)
 			}), why.At)
 		case *Column:
 			if changed(content.Name) {

@@ -157,7 +157,7 @@ func (c *Call) construct(of class) Value {
 	for _, arg := range c.Args {
 		if field := c.membersOf(of)[arg.Name].field; field != nil && len(of.def.Decorators) > 0 && c.membersOf(of)["__init__"].method == nil {
 			// A decorated class, such as a dataclass, takes its fields by keyword.
-			c.Hold(arg.Value, pipeline.Handoff{Role: pipeline.AsArgument, Subject: "the value of " + arg.Name, At: arg.At, To: field})
+			c.hold(arg.Value, pipeline.Handoff{Role: pipeline.AsArgument, Subject: "the value of " + arg.Name, At: arg.At, To: field})
 		}
 	}
 	c.unfollowed(nil)

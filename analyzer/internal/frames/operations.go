@@ -121,12 +121,15 @@ func (c *Call) MadeColumn(param, otherwise string, kind contract.Kind) (*Column,
 }
 
 // Dimensions is the row of a property that gives a frame's height and width.
-func Dimensions(c *Call) Value {
+func Dimensions(c *Call) Value { return Tuple{GivesRowCount(c), Width(c)} }
+
+// Width is the row of a property that counts a frame's columns.
+func Width(c *Call) Value {
 	if c.Shape().Open {
 		c.sawColumns = true
-		return Tuple{GivesRowCount(c), GivesRowCount(c)}
+		return GivesRowCount(c)
 	}
-	return Tuple{GivesRowCount(c), pyconst.Int(len(c.Shape().Columns))}
+	return pyconst.Int(len(c.Shape().Columns))
 }
 
 // ColumnNames is the row of a property that lists a frame's columns.

@@ -136,8 +136,11 @@ func (in *Interpreter) unary(op string, v Value, at diag.Location) Value {
 }
 
 // truthOf is a boolean that depends on values.
-func truthOf(values ...Value) Value {
-	result := ScalarOf(contract.Of(contract.Bool))
+func truthOf(values ...Value) Value { return scalarFrom(contract.Of(contract.Bool), values...) }
+
+// scalarFrom is a scalar of a type that depends on values.
+func scalarFrom(t contract.Type, values ...Value) Scalar {
+	result := ScalarOf(t)
 	for _, v := range values {
 		s := AsScalar(v)
 		result.Traced = result.Traced && s != nil && s.Traced

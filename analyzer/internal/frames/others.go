@@ -148,5 +148,5 @@ func (in *Interpreter) warnOfUndeclared(s *Shape, name Constant) {
 		Cause: facts.Cause{Message: "its columns are declared here", At: s.Others.schemas[0].At},
 	}
 	// The column may well be there, so no fix is offered.
-	in.Warn(h.Suggesting(name.Text, candidates, diag.Location{}))
+	in.warn(h.Suggesting(name.Text, candidates, diag.Location{}))
 }

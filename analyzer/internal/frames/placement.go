@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
@@ -16,7 +15,7 @@ const sqlFile = "\x00sql"
 
 // InferSQL gives the result of a query that an engine runs on some tables.
 func (in *Interpreter) InferSQL(engine string, sql Constant, tables map[string]*Shape, parameters map[string]contract.Type) *Shape {
-	q := Query{File: sqlFile, Text: sql.Text, Tables: map[string]facts.Table{}, Parameters: parameters, Detail: in.Detail}
+	q := Query{File: sqlFile, Text: sql.Text, Tables: map[string]facts.Table{}, Parameters: parameters}
 	for name, s := range tables {
 		q.Tables[name] = in.keyedTable(s)
 	}
@@ -29,7 +28,7 @@ func (in *Interpreter) InferSQL(engine string, sql Constant, tables map[string]*
 	p.noteReads(answer)
 	s := p.shape(answer)
 	for _, hazard := range answer.Hazards {
-		p.warn(hazard)
+		p.passOn(hazard)
 	}
 	for _, d := range answer.Problems {
 		p.report(d)
@@ -62,8 +61,8 @@ func (p placement) column(c facts.Column) facts.Column {
 
 // input finds the column of a frame that the query knows by ref.
 func (p placement) input(ref contract.ColumnRef) *Column {
-	if s := p.tables[ref.Table]; s != nil && s.Has(ref.Column) {
-		return s.Columns[s.Position(ref.Column)]
+	if s := p.tables[ref.Table]; s != nil {
+		return s.Column(ref.Column)
 	}
 	return nil
 }
@@ -136,8 +135,8 @@ func (p placement) notePlaces(places facts.Places) {
 	p.shown = p.shown.Plus(moved)
 }
 
-// warn passes on a hazard, unless it is about a value that no literal spells, which may be a stand-in.
-func (p placement) warn(h facts.Hazard) {
+// passOn warns of a hazard, unless it is about a value that no literal spells, which may be a stand-in.
+func (p placement) passOn(h facts.Hazard) {
 	_, isSpelt := p.spelt(h.At)
 	if !isSpelt && slices.Contains([]facts.HazardKind{facts.OutsideEnum, facts.OutsideRange, facts.InvalidConstant}, h.Kind) {
 		return
@@ -148,7 +147,7 @@ func (p placement) warn(h facts.Hazard) {
 	} else {
 		h.Fix = diag.Edit{}
 	}
-	p.Warn(h)
+	p.warn(h)
 }
 
 // report passes on the faults that no set-up of the connection could mend.
@@ -163,7 +162,7 @@ func (p placement) report(d diag.Diagnostic) {
 	fixes := d.Fixes
 	d.Fixes = nil
 	for _, fix := range fixes {
-		if len(fix.Edits) != 1 || strings.ContainsAny(fix.Edits[0].Text, "\\\"'{}\r\n") {
+		if len(fix.Edits) != 1 || mayNeedEscapes(fix.Edits[0].Text) {
 			continue
 		}
 		if at, ok := p.spelt(fix.Edits[0].Location); ok {

@@ -86,8 +86,8 @@ func (in *Interpreter) NoteMember(parent *Column, name Constant, field *Column) 
 	}
 }
 
-// Alike notes columns that are paired because they have one name, so that a rename changes them together.
-func (in *Interpreter) Alike(columns ...*Column) {
+// noteAlike notes columns that are paired because they have one name, so that a rename changes them together.
+func (in *Interpreter) noteAlike(columns ...*Column) {
 	if !in.Detail {
 		return
 	}
@@ -97,11 +97,11 @@ func (in *Interpreter) Alike(columns ...*Column) {
 	}
 }
 
-// NoteReplaced is Alike for new columns and those of s that they take the place of.
+// NoteReplaced is noteAlike for new columns and those of s that they take the place of.
 func (in *Interpreter) NoteReplaced(s *Shape, columns ...*Column) {
 	for _, c := range columns {
 		if in.Detail && s.Has(c.Name) {
-			in.Alike(s.Columns[s.Position(c.Name)], c)
+			in.noteAlike(s.Column(c.Name), c)
 		}
 	}
 }

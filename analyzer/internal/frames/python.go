@@ -183,9 +183,7 @@ func convertScalar(kind contract.Kind) func(*Call) Value {
 func givesScalar(t contract.Type) func(*Call) Value {
 	return func(c *Call) Value {
 		c.Expose(c.Values()...)
-		result := truthOf(c.Values()...).(Scalar)
-		result.Type = t
-		return result
+		return scalarFrom(t, c.Values()...)
 	}
 }
 

@@ -137,8 +137,8 @@ func (c *Column) Doubted() *Column {
 	return c
 }
 
-// MatchedWith is a key in the rows where a join has found it equal to another.
-func (c *Column) MatchedWith(other *Column) *Column {
+// matchedWith is a key in the rows where a join has found it equal to another.
+func (c *Column) matchedWith(other *Column) *Column {
 	if !facts.MatchExactly(c.Type, other.Type) {
 		return c
 	}

@@ -99,5 +99,4 @@ type Query struct {
 	// Parameters holds the types of the values passed, by name or by "1", "2".
 	// A query with any other parameter, or one of unknown type, must not be bound.
 	Parameters map[string]contract.Type
-	Detail     bool
 }

@@ -73,6 +73,16 @@ type Site struct {
 // Site is the call as the place where a rule is applied.
 func (c *Call) Site() Site { return Site{Title: c.Title(), At: c.At, MayBeEmpty: true} }
 
+// WhyNoType is the cause of a result whose type no rule gives.
+func (at Site) WhyNoType() *facts.Cause {
+	return Because(at.At, "the type that %s gives here is not known", at.Title)
+}
+
+// WhyNoNames is the cause of a result whose columns are named after values.
+func (at Site) WhyNoNames() *facts.Cause {
+	return Because(at.At, "%s takes its columns from the data", at.Title)
+}
+
 // Apply gives the function's result.
 func (r Rule) Apply(at Site, operands ...*Column) *Column {
 	first, result := operands[0], derived(operands...)
@@ -84,7 +94,7 @@ func (r Rule) Apply(at Site, operands ...*Column) *Column {
 		if r.Nulls == NeedsValue && !r.Picks && !first.Type.Kind.IsNumber() {
 			r.Nulls = NullsMayGrow // the mean of text may be a null rather than an error
 		}
-		result.Why = cmp.Or(result.Why, Because(at.At, "the type that %s gives here is not known", at.Title))
+		result.Why = cmp.Or(result.Why, at.WhyNoType())
 	}
 	if r.Picks && result.Type.Equal(first.Type) {
 		result.Values, result.Copy = first.Picked(), first.Copy && len(result.Sources) == 1
@@ -187,6 +197,11 @@ func ForNumbers(kind contract.Kind) TypeRule {
 		}
 		return contract.Type{}
 	}
+}
+
+// KindIs makes the test for one kind.
+func KindIs(kind contract.Kind) func(contract.Kind) bool {
+	return func(k contract.Kind) bool { return k == kind }
 }
 
 // IsPlainNumber reports whether k is an integer or a float.
@@ -329,12 +344,13 @@ func Retyped(t contract.Type, kinds map[contract.Kind]contract.Kind) contract.Ty
 	return t
 }
 
-// RuleNamed finds a rule in a table whose keys hold several names. The zero rule knows nothing.
-func RuleNamed(rules map[string]Rule, name string) Rule {
-	for names, r := range rules {
-		if slices.Contains(strings.Fields(names), name) {
-			return r
+// RulesByName gives each name its own entry, of a table whose keys hold several. The zero rule knows nothing.
+func RulesByName(table map[string]Rule) map[string]Rule {
+	rules := map[string]Rule{}
+	for names, r := range table {
+		for name := range strings.FieldsSeq(names) {
+			rules[name] = r
 		}
 	}
-	return Rule{}
+	return rules
 }

@@ -10,7 +10,6 @@ import (
 // defineScalars adds what Python does to a value of which only the type is known.
 func defineScalars(reg *Registry) {
 	text, whole, flag := contract.Of(contract.String), contract.Of(contract.Int64), contract.Of(contract.Bool)
-	reg.modules["math"] = true
 	reg.Define("builtins", map[string]Operation{
 		"round": {"of ndigits", orMethod("round", roundScalar)},
 		"abs": {"of", orMethod("abs", func(c *Call) Value {
@@ -39,7 +38,7 @@ func defineScalars(reg *Registry) {
 	}}})
 }
 
-func isText(k contract.Kind) bool { return k == contract.String }
+var isText = KindIs(contract.String)
 
 // first gives a list's first item, or nil.
 func (l *List) first() Value {
@@ -59,7 +58,7 @@ func splitText(c *Call) Value {
 
 // anyText is the row of a method of a known string that gives a string which only a run knows.
 func anyText(c *Call) Value {
-	c.Expose(append(c.Values(), c.Self)...)
+	c.Expose(c.ValuesAndSelf()...)
 	return typedString()
 }
 
@@ -69,11 +68,9 @@ func onScalar(accepts func(contract.Kind) bool, t contract.Type) func(*Call) Val
 		if self := AsScalar(c.Self); !self.Weak || !accepts(self.Type.Kind) {
 			return nil
 		}
-		all := append(c.Values(), c.Self)
+		all := c.ValuesAndSelf()
 		c.Expose(all...)
-		result := truthOf(all...).(Scalar)
-		result.Type = t
-		return result
+		return scalarFrom(t, all...)
 	}
 }
 
@@ -100,8 +97,7 @@ func onNumbers(c *Call, gives func([]*Column) contract.Type) Value {
 		return nil
 	}
 	c.Expose(c.Values()...)
-	result := truthOf(c.Values()...).(Scalar)
-	result.Type = gives(all)
+	result := scalarFrom(gives(all), c.Values()...)
 	if slices.ContainsFunc(all, func(number *Column) bool { return number.Nulls != facts.NeverNull }) {
 		return Scalar{result.WithNulls(facts.NullsUnknown, Because(c.At, "whether %s gives a null is not known", c.Title()))}
 	}

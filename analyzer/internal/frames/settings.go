@@ -16,8 +16,8 @@ type Setting struct {
 	// Fault says what is wrong with a text, as in "is no time zone", or gives "".
 	Fault  func(c *Call, text string) string
 	Remedy string
-	// Choices, if set, lists what a wrong text may have been meant to be.
-	Choices func(text string) []string
+	// choices, if set, lists what a wrong text may have been meant to be.
+	choices func(text string) []string
 }
 
 // settingAt is where a function takes a setting: by a name, or at a position if that is not negative.
@@ -61,8 +61,8 @@ func (c *Call) checkSettings(row string) {
 		if !isSpelt {
 			inside = diag.Location{}
 		}
-		if setting.Choices != nil {
-			h = h.Suggesting(text.Text, setting.Choices(text.Text), inside)
+		if setting.choices != nil {
+			h = h.Suggesting(text.Text, setting.choices(text.Text), inside)
 		}
 		c.warnOfFailure(h)
 	}

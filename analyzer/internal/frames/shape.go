@@ -31,8 +31,6 @@ type Series struct {
 	Cell
 	Kind *Kind
 	Rows *Rows
-	// Owner is the frame that it was taken from, or nil.
-	Owner *Frame
 	// origins are the columns whose memory it may share.
 	origins []origin
 	// Index and IndexKind are as for a Shape.
@@ -149,12 +147,7 @@ func (s *Series) Column() *Column {
 func (c *Call) Shape() *Shape { return c.Frame().Shape() }
 
 // Frame is the receiver, for a method of a frame or of a view of one.
-func (c *Call) Frame() *Frame {
-	if v, ok := c.Self.(View); ok {
-		return v.Of.(*Frame)
-	}
-	return c.Self.(*Frame)
-}
+func (c *Call) Frame() *Frame { return Viewed(c.Self).(*Frame) }
 
 // FrameLike is a new frame of the receiver's kind.
 func (c *Call) FrameLike(s *Shape) Value {
@@ -169,7 +162,7 @@ func (c *Call) FrameLike(s *Shape) Value {
 
 // UnknownLike is a frame of the receiver's kind whose columns are not known.
 func (c *Call) UnknownLike() Value {
-	c.Expose(append(c.Values(), c.Self)...)
+	c.Expose(c.ValuesAndSelf()...)
 	return c.FrameLike(UnknownShape(c.Why()))
 }
 
@@ -228,6 +221,14 @@ func (s *Shape) Position(name string) int {
 		return i
 	}
 	return -1
+}
+
+// Column returns the first column with a name, or nil.
+func (s *Shape) Column(name string) *Column {
+	if i := s.Position(name); i >= 0 {
+		return s.Columns[i]
+	}
+	return nil
 }
 
 // Has reports whether a column with a name is known to be there.
@@ -304,6 +305,11 @@ func (s *Shape) WithUnknownValues(why *facts.Cause) *Shape {
 	return s.MapColumns(func(c *Column) *Column { return c.WithUnknownValues(why) })
 }
 
+// AllOverwritten is s with each column Overwritten.
+func (in *Interpreter) AllOverwritten(s *Shape, why *facts.Cause) *Shape {
+	return s.MapColumns(func(c *Column) *Column { return in.Overwritten(c, why) })
+}
+
 // Distinct is s, unless two of its columns share a name: libraries differ in what that means.
 func (s *Shape) Distinct(at diag.Location) *Shape {
 	for i, c := range s.Columns {
@@ -328,7 +334,7 @@ func (in *Interpreter) eitherShape(a, b *Shape, at diag.Location) *Shape {
 		if k < 0 {
 			continue
 		}
-		in.Alike(c, b.Columns[k])
+		in.noteAlike(c, b.Columns[k])
 		merged := eitherColumn(c, b.Columns[k])
 		if merged != c {
 			merged.Why = cmp.Or(merged.Why, why)

@@ -3,8 +3,8 @@ package frames
 import (
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/analyzer/internal/pytree"
-	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/parsers/python"
 )
@@ -127,7 +127,7 @@ func (in *Interpreter) assign(target python.Expr, v Value, at diag.Location) {
 	case *python.Subscript:
 		in.change(in.eval(target.Value), "__setitem__", at, in.argument(target.Index), Argument{Value: v, At: at})
 	case *python.Attribute:
-		name := Argument{Value: Constant{Kind: contract.String, Text: target.Attr.Name, At: target.Attr.At.In(at.File)}, At: in.at(target)}
+		name := Argument{Value: pyconst.Word(target.Attr.Name, target.Attr.At.In(at.File)), At: in.at(target)}
 		if self := in.eval(target.Value); !in.setField(self, target.Attr.Name, v, in.at(target)) {
 			in.change(self, "__setattr__", at, name, Argument{Value: v, At: at})
 		}

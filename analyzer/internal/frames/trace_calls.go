@@ -48,11 +48,7 @@ var nameParams = Words(`aggregations by column columns field_ fields group_by in
 
 // receiver is the frame whose method is called, or nil.
 func (c *Call) receiver() *Frame {
-	self := c.Self
-	if v, ok := self.(View); ok {
-		self = v.Of
-	}
-	f, _ := self.(*Frame)
+	f, _ := Viewed(c.Self).(*Frame)
 	return f
 }
 
@@ -214,10 +210,7 @@ func (c *Call) traceUnlisted() (done func()) {
 
 // isExpression reports whether v is an expression or one of its namespaces.
 func isExpression(v Value) bool {
-	if namespace, ok := v.(View); ok {
-		v = namespace.Of
-	}
-	_, ok := v.(*Expr)
+	_, ok := Viewed(v).(*Expr)
 	return ok
 }
 

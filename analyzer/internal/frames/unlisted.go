@@ -10,7 +10,7 @@ import (
 
 // Why explains that the call is not followed, unless something before it already was not.
 func (c *Call) Why() *facts.Cause {
-	if why := FirstCause(append(c.Values(), c.Self), 0); why != nil {
+	if why := FirstCause(c.ValuesAndSelf(), 0); why != nil {
 		return why
 	}
 	if _, listed := c.Libraries.rows[c.Row()]; listed {
@@ -22,7 +22,7 @@ func (c *Call) Why() *facts.Cause {
 // unfollowed is a call of code that could do anything with its arguments.
 func (c *Call) unfollowed(callee Value) Value {
 	why := Because(c.At, "%s is not followed", c.Title())
-	c.Escape(why, append(c.Values(), c.Self)...)
+	c.Escape(why, c.ValuesAndSelf()...)
 	c.overwriteSeries(why)
 	c.loseCaptured(why)
 	if slices.ContainsFunc(c.Libraries.libraries, func(l *Library) bool { return slices.Contains(l.Writes, c.Name) }) {
@@ -61,7 +61,7 @@ func (c *Call) unlisted() Value {
 	}
 	if c.ChangesInPlace() {
 		u := Unknown{c.Why()}
-		c.Escape(u.Why, append(c.Values(), c.Self)...)
+		c.Escape(u.Why, c.ValuesAndSelf()...)
 		c.Overwrite(c.Self, u.Why)
 		c.overwriteSeries(u.Why)
 		c.loseCaptured(u.Why)
@@ -71,7 +71,7 @@ func (c *Call) unlisted() Value {
 		return c.unlistedOnExpr()
 	}
 	why := c.Why()
-	for _, v := range append(c.Values(), c.Self) {
+	for _, v := range c.ValuesAndSelf() {
 		c.release(why, v)
 	}
 	if gives := c.Libraries.otherwise[c.Row()]; gives != nil {

@@ -205,3 +205,11 @@ func constantOf(v Value) Constant {
 	c, _ := v.(Constant)
 	return c
 }
+
+// Viewed returns the value that v is a View of, or else v itself.
+func Viewed(v Value) Value {
+	if view, ok := v.(View); ok {
+		return view.Of
+	}
+	return v
+}

@@ -32,6 +32,9 @@ var None = Value{Kind: contract.Null}
 // String is a string that no code spells.
 func String(s string) Value { return Value{Kind: contract.String, Text: s} }
 
+// Word is a string that the code at a place spells without quotes, as a keyword or an attribute does.
+func Word(s string, at diag.Location) Value { return String(s).placed(at) }
+
 // Int is an integer that no code spells.
 func Int(n int) Value { return Value{Kind: contract.Int64, Text: strconv.Itoa(n)} }
 

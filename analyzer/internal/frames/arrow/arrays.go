@@ -33,7 +33,7 @@ func defineArrays(reg *frames.Registry) {
 		"filter":                  {Params: "mask", Run: pickRows},
 		"take":                    {Params: "indices", Run: pickRows},
 		"slice":                   {Params: "offset length", Run: unary(frames.Rule{Gives: frames.SameAsInput, Nulls: frames.NullsPass, Reach: frames.Resizing, Picks: true}.Unary)},
-		"unique drop_null is_nan": {Run: func(c *frames.Call) frames.Value { return unary(frames.RuleNamed(rules, c.Name).Unary)(c) }},
+		"unique drop_null is_nan": {Run: func(c *frames.Call) frames.Value { return unary(rules[c.Name].Unary)(c) }},
 	})
 	reg.Define("pyarrow.Table", map[string]frames.Operation{"take": {Params: "indices", Run: takeRows}, "flatten": {Run: flatten}})
 }
@@ -124,5 +124,5 @@ func flatten(c *frames.Call) frames.Value {
 }
 
 func listOfText(c *frames.Column) contract.Type {
-	return contract.ListOf(contract.Column{Type: frames.SameIf(isString)(c), Nullable: true})
+	return contract.ListOf(contract.Column{Type: frames.SameIf(frames.KindIs(contract.String))(c), Nullable: true})
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // rules are the compute functions of one column. Their other arguments are options.
-var rules = map[string]frames.Rule{
+var rules = frames.RulesByName(map[string]frames.Rule{
 	"abs abs_checked": {Gives: frames.SameIf(contract.Kind.IsNumber), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Abs)},
 	"negate":          {Gives: frames.SameIf(contract.Kind.IsNumber), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Negate)},
 	"round":           {Gives: frames.SameIf(contract.Kind.IsFloat), Nulls: frames.NullsPass, Params: "ndigits round_mode"},
@@ -40,7 +40,7 @@ var rules = map[string]frames.Rule{
 	"utf8_trim utf8_ltrim utf8_rtrim":                                                                     {Gives: frames.GivesString, Nulls: frames.NullsPass, Params: "characters"},
 	"utf8_lpad utf8_rpad utf8_center":                                                                     {Gives: frames.GivesString, Nulls: frames.NullsPass, Params: "width padding"},
 	"utf8_slice_codeunits":                                                                                {Gives: frames.GivesString, Nulls: frames.NullsPass, Params: "start stop step"},
-	"replace_substring replace_substring_regex":                                                           {Gives: frames.SameIf(isString), Nulls: frames.NullsPass, Params: "pattern replacement * max_replacements"},
+	"replace_substring replace_substring_regex":                                                           {Gives: frames.SameIf(frames.KindIs(contract.String)), Nulls: frames.NullsPass, Params: "pattern replacement * max_replacements"},
 	"starts_with ends_with match_substring match_substring_regex match_like":                              {Gives: frames.GivesBool, Nulls: frames.NullsPass, Params: "pattern ignore_case"},
 	// Its width follows that of the string's offsets, which is not tracked.
 	"utf8_length list_value_length": {Nulls: frames.NullsPass},
@@ -59,10 +59,10 @@ var rules = map[string]frames.Rule{
 	"day_of_week":   {Gives: frames.GivesInt64, Nulls: frames.NullsPass, Params: "* count_from_zero week_start"},
 	"strftime":      {Gives: frames.GivesString, Nulls: frames.NullsPass, Params: "format"},
 	"floor_temporal ceil_temporal round_temporal": {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Params: "multiple unit * week_starts_monday"},
-}
+})
 
 // aggregates serve both as compute functions and in a group_by.
-var aggregates = map[string]frames.Rule{
+var aggregates = frames.RulesByName(map[string]frames.Rule{
 	"sum":                  {Gives: sum, Nulls: frames.NeedsValue, Values: frames.Computes(ranges.Sum)},
 	"mean":                 {Gives: mean, Nulls: frames.NeedsValue, Values: frames.Computes(ranges.Mean)},
 	"min max first last":   {Gives: frames.SameAsInput, Nulls: frames.NeedsValue, Picks: true},
@@ -71,7 +71,7 @@ var aggregates = map[string]frames.Rule{
 	"approximate_median":   {Gives: frames.GivesFloat64},
 	"product":              {Gives: product, Nulls: frames.NeedsValue},
 	"any all":              {Gives: frames.GivesBool, Nulls: frames.NeedsValue},
-}
+})
 
 var operators = map[string]string{
 	"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "power": "**",
@@ -82,12 +82,12 @@ var operators = map[string]string{
 
 func defineCompute(reg *frames.Registry) {
 	const functions = "pyarrow.compute"
-	for names, r := range rules {
-		reg.Define(functions, map[string]frames.Operation{names: {Params: "of " + r.Params, Run: func(c *frames.Call) frames.Value { return unary(withOptions(c, r).Unary)(c) }}})
+	for name, r := range rules {
+		reg.Define(functions, map[string]frames.Operation{name: {Params: "of " + r.Params, Run: func(c *frames.Call) frames.Value { return unary(withOptions(c, r).Unary)(c) }}})
 	}
-	for names, r := range aggregates {
+	for name, r := range aggregates {
 		r.Reach = frames.Aggregate
-		reg.Define(functions, map[string]frames.Operation{names: {Params: "of", Run: reduce(r)}})
+		reg.Define(functions, map[string]frames.Operation{name: {Params: "of", Run: reduce(r)}})
 	}
 	for name := range operators {
 		reg.Define(functions, map[string]frames.Operation{name: {Params: "left right", Run: operator}})
@@ -103,7 +103,7 @@ func defineCompute(reg *frames.Registry) {
 		"fill_null":                {Params: "of fill_value", Run: fill},
 		"coalesce":                 {Params: "*rest", Run: coalesceAll},
 		"if_else":                  {Params: "cond left right", Run: ifElse},
-		"binary_join_element_wise": {Params: "*rest", Run: of(frames.Rule{Gives: frames.SameIf(isString), Nulls: frames.NullsPass})},
+		"binary_join_element_wise": {Params: "*rest", Run: of(frames.Rule{Gives: frames.SameIf(frames.KindIs(contract.String)), Nulls: frames.NullsPass})},
 		"xor and_not":              {Params: "*rest", Run: of(frames.Rule{Gives: frames.GivesBool, Nulls: frames.NullsPass})},
 		"years_between quarters_between weeks_between days_between hours_between minutes_between seconds_between milliseconds_between": {Params: "*rest", Run: of(frames.Rule{Gives: frames.GivesInt64, Nulls: frames.NullsPass})},
 		"strptime": {Params: "of format unit error_is_null", Run: parse},
@@ -339,7 +339,7 @@ func asPython(c *frames.Call) frames.Value {
 	case kind.IsInteger() && kind != contract.UInt64:
 		col = col.WithType(contract.Of(contract.Int64), nil)
 	case kind != contract.Float64 && kind != contract.String && kind != contract.Bool && kind != contract.Date32:
-		col = col.WithType(contract.Type{}, frames.Because(c.At, "the type that %s gives here is not known", c.Title()))
+		col = col.WithType(contract.Type{}, c.Site().WhyNoType())
 	}
 	col.Weak = true
 	return frames.Scalar{Column: col}

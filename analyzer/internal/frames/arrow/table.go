@@ -33,7 +33,7 @@ func defineTables(reg *frames.Registry) {
 		"column_names":       {Params: frames.Property, Run: frames.ColumnNames},
 		"schema":             {Params: frames.Property, Run: SchemaView("pyarrow.Schema")},
 		"num_rows":           {Params: frames.Property, Run: frames.GivesRowCount},
-		"num_columns":        {Params: frames.Property, Run: func(c *frames.Call) frames.Value { return frames.Dimensions(c).(frames.Tuple)[1] }},
+		"num_columns":        {Params: frames.Property, Run: frames.Width},
 		"shape":              {Params: frames.Property, Run: frames.Dimensions},
 		"__getitem__ column": {Params: "name", Run: column},
 		"combine_chunks":     {Run: frames.Unchanged},
@@ -64,11 +64,12 @@ func defineTables(reg *frames.Registry) {
 
 // relabelled is s with the pandas metadata of the table that it came from.
 func relabelled(s *frames.Shape, from *frames.Shape) *frames.Shape {
-	if t := s.Clone(); !from.HasMetadata {
-		t.IndexKind = frames.CountedIndex
-		return t
+	if from.HasMetadata {
+		return s
 	}
-	return s
+	t := s.Clone()
+	t.IndexKind = frames.CountedIndex
+	return t
 }
 
 func rows(c *frames.Call, s *frames.Shape) frames.Value { return c.FrameLike(relabelled(s, c.Shape())) }
@@ -284,7 +285,7 @@ func aggregation(c *frames.Call, st *frames.Stage, groups frames.Groups, item fr
 	case !ok || !isName || strings.HasPrefix(function.Text, "hash_"):
 		return nil
 	default:
-		r := frames.RuleNamed(aggregates, function.Text)
+		r := aggregates[function.Text]
 		if function.Text == "list" || function.Text == "distinct" {
 			r = frames.Rule{Gives: frames.ListOf, Nulls: frames.NeverNull}
 		}

@@ -84,8 +84,8 @@ func newSchema(c *frames.Call) frames.Value {
 	return s
 }
 
-// CommonNumber is the type in which PyArrow combines two numbers that are not decimals.
-func CommonNumber(a, b *frames.Column) contract.Type {
+// commonNumber is the type in which PyArrow combines two numbers that are not decimals.
+func commonNumber(a, b *frames.Column) contract.Type {
 	x, y := a.Type.Kind, b.Type.Kind
 	switch {
 	case !x.IsNumber() || !y.IsNumber():
@@ -106,7 +106,7 @@ func arithmetic(op string, a, b *frames.Column) contract.Type {
 		return frames.Duration
 	}
 	if x.Kind != contract.Decimal || y.Kind != contract.Decimal {
-		return CommonNumber(a, b)
+		return commonNumber(a, b)
 	}
 	scale := max(x.Scale, y.Scale)
 	switch op {
@@ -123,7 +123,7 @@ func common(columns ...*frames.Column) contract.Type {
 	if t := frames.SameType(columns...); t.Known() || len(columns) != 2 {
 		return t
 	}
-	return CommonNumber(columns[0], columns[1])
+	return commonNumber(columns[0], columns[1])
 }
 
 func sum(c *frames.Column) contract.Type {
@@ -144,10 +144,8 @@ func mean(c *frames.Column) contract.Type {
 	if frames.IsPlainNumber(c.Type.Kind) || c.Is(contract.Bool) {
 		return frames.GivesFloat64(c)
 	}
-	return frames.SameIf(func(k contract.Kind) bool { return k == contract.Decimal })(c)
+	return frames.SameIf(frames.KindIs(contract.Decimal))(c)
 }
-
-func isString(k contract.Kind) bool { return k == contract.String }
 
 func product(c *frames.Column) contract.Type {
 	if !frames.IsPlainNumber(c.Type.Kind) {

@@ -23,12 +23,12 @@ func reduce(c *frames.Call, col *frames.Column, function frames.Value) *frames.C
 	at := frames.Site{Title: name.Text + "()", At: c.At}
 	groupStage(c).NoteAggregate(name.Text, at, col)
 	result := computedFrom(c, col, aggregate(name.Text, col, at))
-	if groupingOf(c).sparse && result.Values.Limited() && frames.RuleNamed(aggregates, name.Text).Nulls != frames.NeedsValue {
+	if groupingOf(c).sparse && result.Values.Limited() && aggregates[name.Text].Nulls != frames.NeedsValue {
 		result = result.Clone()
 		result.Values = facts.Union(result.Values, ranges.Between(0, 0)) // An empty group counts and adds up to zero.
 	}
-	if groupingOf(c).sparse && result.Nulls == facts.NeverNull && frames.RuleNamed(aggregates, name.Text).Nulls == frames.NeedsValue {
-		result = asNumPyStores(result.WithNulls(facts.NullsUnknown, frames.Because(c.At, "a categorical key may leave a group empty")), c.At)
+	if groupingOf(c).sparse && result.Nulls == facts.NeverNull && aggregates[name.Text].Nulls == frames.NeedsValue {
+		result = asNumPyStores(result.WithNulls(facts.NullsUnknown, frames.Because(c.At, mayLeaveGroupEmpty)), c.At)
 	}
 	return result
 }
@@ -111,7 +111,7 @@ func (g *grouping) keepNumbers(c *frames.Call) bool {
 func agg(c *frames.Call) frames.Value {
 	g, function := groupingOf(c), c.Arg("func")
 	c.NoteScope(c.Parens, c.Shape())
-	if name, ok := frames.AsText(function); ok && name.Text != "size" && frames.RuleNamed(aggregates, name.Text).Gives != nil {
+	if name, ok := frames.AsText(function); ok && name.Text != "size" && aggregates[name.Text].Gives != nil {
 		return aggregateAll(c, function)
 	}
 	if _, isKnown := aggregateOf(function); (isKnown || g.one && isFunction(function)) && len(c.Keywords) == 0 {
@@ -147,9 +147,10 @@ func agg(c *frames.Call) frames.Value {
 func aggregateOne(c *frames.Call, request frames.Argument) *frames.Column {
 	var col *frames.Column
 	how := request.Value
-	if pair, ok := how.(frames.Tuple); groupingOf(c).one {
+	pair, _ := how.(frames.Tuple)
+	if groupingOf(c).one {
 		col = groupingOf(c).chosen[0]
-	} else if !ok || len(pair) != 2 {
+	} else if len(pair) != 2 {
 		return nil
 	} else if name, ok := frames.AsText(pair[0]); ok {
 		col, how = c.Lookup(c.Shape(), name), pair[1]
@@ -211,12 +212,12 @@ func groupWindow(c *frames.Call) frames.Value {
 	if !g.one {
 		return nil
 	}
-	r := frames.RuleNamed(rules, c.Name)
+	r := rules[c.Name]
 	if r.Nulls == frames.NoNewNulls && g.chosen[0].Storage != frames.PlainStorage && mayHoldNaN(g.chosen[0]) {
 		r.Nulls = frames.UnknownNulls
 	}
 	if c.Name == "cumprod" || c.Name == "pct_change" && g.chosen[0].Storage != frames.PlainStorage {
-		r.Gives = frames.SameIf(isDouble)
+		r.Gives = sameIfDouble
 	}
 	result := computedFrom(c, g.chosen[0], r.Apply(c.Site(), g.chosen[0]))
 	if g.drops && r.Nulls == frames.NullsMayGrow && result.Type.Kind.IsInteger() {

@@ -11,8 +11,8 @@ import (
 func withValues(c *frames.Call, s *frames.Shape, name frames.Constant, col *frames.Column, arg frames.Argument) *frames.Shape {
 	col = c.Named(asNumPyStores(frames.RenamedTo(name.Text, col), arg.At), name)
 	col.At = arg.At
-	if s.Has(name.Text) && slices.Contains(col.Mentions, s.Columns[s.Position(name.Text)].ID) {
-		col.Label = s.Columns[s.Position(name.Text)].Label
+	if old := s.Column(name.Text); old != nil && slices.Contains(col.Mentions, old.ID) {
+		col.Label = old.Label
 		c.Relabel(col.Label)
 	}
 	c.NoteReplaced(s, col)
@@ -134,7 +134,7 @@ func setCells(c *frames.Call) frames.Value {
 	if !keepsRows {
 		c.Expose(c.Self, parts[0])
 		c.Overwrite(c.Self, why)
-		s = withUnknownIndex(c, withoutValues(c, s, why))
+		s = withUnknownIndex(c, c.AllOverwritten(s, why))
 		s.Rows = &frames.Rows{}
 	}
 	for _, name := range names {
@@ -142,7 +142,7 @@ func setCells(c *frames.Call) frames.Value {
 		if _, isOne := frames.AsText(parts[1]); isOne && keepsRows {
 			col = setWhere(c, s, name, parts[0], given, why)
 		}
-		c.OverwriteColumn(name.Text, frames.Because(c.At, "before pandas 3, this also changes the views of its frame"))
+		c.OverwriteColumn(name.Text, frames.Because(c.At, changesViews))
 		s = withValues(c, s, name, col, c.Bound["value"])
 	}
 	return c.SetShape(s)
@@ -165,14 +165,9 @@ func setWhere(c *frames.Call, s *frames.Shape, name frames.Constant, rows frames
 // overwriteValues is a change in place that keeps the names and the index.
 func overwriteValues(c *frames.Call) frames.Value {
 	why := frames.Because(c.At, "what this does to the values is not followed")
-	c.Expose(append(c.Values(), c.Self)...)
+	c.Expose(c.ValuesAndSelf()...)
 	c.Overwrite(c.Self, why)
-	return c.SetShape(withoutValues(c, c.Shape(), why))
-}
-
-// withoutValues is s once any of its values may have been replaced.
-func withoutValues(c *frames.Call, s *frames.Shape, why *facts.Cause) *frames.Shape {
-	return s.MapColumns(func(col *frames.Column) *frames.Column { return c.Stored(col.WithUnknownValues(why), col.At) })
+	return c.SetShape(c.AllOverwritten(c.Shape(), why))
 }
 
 func popColumn(c *frames.Call) frames.Value {

@@ -10,12 +10,12 @@ import (
 
 func defineBuilders(reg *frames.Registry) {
 	reg.Define("pandas", map[string]frames.Operation{
-		"DataFrame": {Params: "data * columns", Run: newPandas},
+		"DataFrame": {Params: "data * columns", Run: newFrame},
 		"Series":    {Params: "data * index name dtype", Run: newSeries},
 	})
 }
 
-func newPandas(c *frames.Call) frames.Value {
+func newFrame(c *frames.Call) frames.Value {
 	if len(c.Args) == 0 {
 		s := frames.NewShape()
 		s.Rows.None = true
@@ -47,7 +47,7 @@ func newPandas(c *frames.Call) frames.Value {
 	}
 	if shared != nil {
 		s.Rows, s.IndexKind, s.Index = shared.Rows, shared.IndexKind, shared.Index
-		s = explained(s, frames.Because(c.At, "the index of this frame is not known"))
+		s = explained(s, frames.Because(c.At, unknownIndex))
 	}
 	return c.NewFrame(Frame, s)
 }
@@ -76,7 +76,7 @@ func values(c *frames.Call, v frames.Value, shared *frames.Series) *frames.Colum
 		col.Storage = frames.UnknownStorage // One that is pd.NA makes objects of them all.
 	}
 	if mayHoldNaN(col) {
-		col = col.WithNulls(facts.NullsUnknown, frames.Because(c.At, "pandas takes a NaN for a null"))
+		col = col.WithNulls(facts.NullsUnknown, frames.Because(c.At, nanIsNull))
 	}
 	return asNumPyStores(col, c.At)
 }

@@ -50,14 +50,13 @@ type returned struct {
 	record *frames.Entries
 	// rows are those of a series.
 	rows *frames.Rows
-	why  *facts.Cause
 }
 
 // calls follows a function that pandas calls any number of times, with what argument makes and then the call's own arguments.
 func calls(c *frames.Call, function frames.Value, argument func() frames.Value, more ...frames.Argument) (r returned) {
 	c.Repeatedly(func() {
 		v := c.CallOther(function, append([]frames.Argument{{Value: argument(), At: c.At}}, more...)...)
-		r = returned{scalar: frames.AsScalar(v), why: frames.FirstCause(v, 0)}
+		r = returned{scalar: frames.AsScalar(v)}
 		if s, ok := v.(*frames.Series); ok && s.Kind == Frame {
 			r.series, r.rows = s.Column(), s.Rows
 		} else if s, ok := frames.FrameArg(v, Frame); ok {
@@ -234,7 +233,7 @@ func withRecord(c *frames.Call, s *frames.Shape, record *frames.Entries, from ..
 	if columns == nil {
 		return nil
 	}
-	return s.WithNoColumns().WithColumns(frames.MapColumns(columns, func(col *frames.Column) *frames.Column { return c.Stored(col, col.At) }))
+	return s.WithNoColumns().WithColumns(c.StoredAll(columns))
 }
 
 // usedBy stands for the columns of s that a function may look at.

@@ -26,8 +26,8 @@ func defineColumnwise(reg *frames.Registry) {
 		"replace": {Params: "to_replace value * regex inplace", Run: inPlace(replaceInFrame)},
 		"update":  {Params: "other *rest **", Run: overwriteValues},
 		"where mask convert_dtypes infer_objects": {Params: "cond other", Run: func(c *frames.Call) frames.Value {
-			c.Expose(append(c.Values(), c.Self)...)
-			return c.FrameLike(withoutValues(c, c.Shape(), frames.Because(c.At, "what %s does to the values is not followed", c.Title())))
+			c.Expose(c.ValuesAndSelf()...)
+			return c.FrameLike(c.AllOverwritten(c.Shape(), frames.Because(c.At, "what %s does to the values is not followed", c.Title())))
 		}},
 	})
 	reg.Define("pandas.Column", map[string]frames.Operation{"replace": {Params: "to_replace value * regex", Run: func(c *frames.Call) frames.Value {
@@ -74,7 +74,7 @@ func replaceInFrame(c *frames.Call) *frames.Shape {
 	s, old, value := c.Shape(), c.Arg("to_replace"), c.Arg("value")
 	c.Expose(c.Values()...)
 	if c.FlagIs("inplace", true, false) {
-		c.Overwrite(c.Self, frames.Because(c.At, "before pandas 3, this also changes the views of its frame"))
+		c.Overwrite(c.Self, frames.Because(c.At, changesViews))
 	}
 	entries, isDict := frames.EntriesOf(old)
 	isByColumn := isDict && (value != nil || slices.ContainsFunc(entries.Values, func(v frames.Value) bool { return frames.OwnerOf(v) == "dict" }))

@@ -72,7 +72,7 @@ func stackSeries(c *frames.Call, items frames.Tuple, recount bool) frames.Value 
 
 // sideBySide gives the columns of frames and series, lined up by their indexes.
 func sideBySide(c *frames.Call, items frames.Tuple) *frames.Shape {
-	parts, why := make([]*frames.Shape, len(items)), frames.Because(c.At, "whether the indexes line up here is not known")
+	parts, why := make([]*frames.Shape, len(items)), frames.Because(c.At, unknownAlignment)
 	isSame := true
 	for i, item := range items {
 		var ok bool
@@ -113,7 +113,7 @@ func withSharedIndex(c *frames.Call, s *frames.Shape, parts []*frames.Shape) *fr
 		s.IndexKind = frames.UnnamedIndex
 		return s
 	}
-	why := frames.Because(c.At, "the index of this frame is not known")
+	why := frames.Because(c.At, unknownIndex)
 	s = explained(s, why)
 	s.IndexKind = frames.UnknownIndex
 	if slices.ContainsFunc(parts, func(part *frames.Shape) bool {

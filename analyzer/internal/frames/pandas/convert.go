@@ -1,8 +1,6 @@
 package pandas
 
-import (
-	"github.com/lakepact/lakepact/analyzer/internal/frames"
-)
+import "github.com/lakepact/lakepact/analyzer/internal/frames"
 
 func toDatetime(c *frames.Call) frames.Value {
 	return mapSeries(c, func(at frames.Site, col *frames.Column) *frames.Column {
@@ -27,7 +25,7 @@ func toNumeric(c *frames.Call) frames.Value {
 		if col.Type.Kind.IsInteger() {
 			return col
 		}
-		return frames.Rule{Gives: frames.SameIf(isDouble), Nulls: frames.NullsMayGrow}.Apply(at, col)
+		return frames.Rule{Gives: sameIfDouble, Nulls: frames.NullsMayGrow}.Apply(at, col)
 	})
 }
 

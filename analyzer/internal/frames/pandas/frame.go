@@ -117,7 +117,7 @@ func astypeFrame(c *frames.Call) frames.Value {
 
 func fillFrame(c *frames.Call) *frames.Shape {
 	if c.FlagIs("inplace", true, false) {
-		c.Overwrite(c.Self, frames.Because(c.At, "before pandas 3, this also changes the views of its frame"))
+		c.Overwrite(c.Self, frames.Because(c.At, changesViews))
 	}
 	return perColumn(c, c.Arg("value"), false, func(col *frames.Column, fill frames.Value) *frames.Column {
 		if col.Nulls == facts.NeverNull && !mayHoldNaN(col) {

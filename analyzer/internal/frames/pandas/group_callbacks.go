@@ -23,7 +23,7 @@ func reduceWith(c *frames.Call, col *frames.Column, function frames.Value) *fram
 	var result *frames.Column
 	if name, ok := aggregateOf(function); ok {
 		// pandas 3 calls the function as it is, and Python's own do not pass over nulls.
-		r := frames.Rule{Gives: frames.RuleNamed(aggregates, name).Gives, Reach: frames.Aggregate}
+		r := frames.Rule{Gives: aggregates[name].Gives, Reach: frames.Aggregate}
 		counts := name == "size" || name == "nunique"
 		if counts || isWhole([]*frames.Column{col}) && (name == "sum" || name == "min" || name == "max") {
 			r.Nulls = frames.NeverNull
@@ -77,7 +77,7 @@ func groupArgument(c *frames.Call) func() frames.Value {
 	case g.one:
 		return func() frames.Value { return seriesIn(c, s, g.chosen[0]) }
 	case g.narrowed:
-		s = s.WithNoColumns().WithColumns(frames.MapColumns(g.chosen, func(col *frames.Column) *frames.Column { return c.Stored(col, col.At) }))
+		s = s.WithNoColumns().WithColumns(c.StoredAll(g.chosen))
 	case c.Name == "apply":
 		s = s.Without(frames.NamesOf(g.keys)...)
 		if g.byValues || !c.FlagIs("include_groups", false, OlderThan(c, 3)) {
@@ -113,7 +113,7 @@ func applyToGroups(c *frames.Call) frames.Value {
 	// A group of no rows may give something else.
 	settled := func(col *frames.Column) *frames.Column {
 		if g.sparse {
-			return col.WithUnknownValues(frames.Because(c.At, "a categorical key may leave a group empty"))
+			return col.WithUnknownValues(frames.Because(c.At, mayLeaveGroupEmpty))
 		}
 		return col
 	}

@@ -253,7 +253,7 @@ func regrouped(c *frames.Call) *grouping {
 	}
 	since := func(col *frames.Column) *frames.Column {
 		if stale(col) {
-			return c.Stored(col.WithUnknownValues(why), col.At)
+			return c.Overwritten(col, why)
 		}
 		return col
 	}

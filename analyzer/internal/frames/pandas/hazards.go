@@ -66,7 +66,7 @@ func checkQuery(c *frames.Call, query frames.Constant) {
 		for _, item := range itemsOf(test.Operands[1]) {
 			at, _ := query.Locate(item.Span())
 			if value, ok := pyconst.Literal(item, at); ok && value.Kind != contract.Null {
-				c.CheckAllowed(c.Shape().Columns[c.Shape().Position(name.ID)], value)
+				c.CheckAllowed(c.Shape().Column(name.ID), value)
 			}
 		}
 		return true

@@ -20,7 +20,7 @@ func defineIndexes(reg *frames.Registry) {
 // rowIndex is df.index, whose Detail is the column that it makes.
 func rowIndex(c *frames.Call) frames.Value {
 	s := c.Shape()
-	col := frames.UnknownColumn("", frames.Because(c.At, "the index of this frame is not known"))
+	col := frames.UnknownColumn("", frames.Because(c.At, unknownIndex))
 	if s.IndexKind == frames.CountedIndex {
 		col, _ = c.MadeColumn("", "index", contract.Int64)
 	} else if len(s.Index) == 1 {
@@ -34,7 +34,7 @@ func rowIndex(c *frames.Call) frames.Value {
 
 // withUnknownIndex is s with its rows under other labels.
 func withUnknownIndex(c *frames.Call, s *frames.Shape) *frames.Shape {
-	t := explained(s, frames.Because(c.At, "the index of this frame is not known"))
+	t := explained(s, frames.Because(c.At, unknownIndex))
 	t.IndexKind, t.Index, t.Rows = frames.UnknownIndex, nil, s.Realigned()
 	return t
 }
@@ -60,7 +60,7 @@ func withLevelsNamed(c *frames.Call, s *frames.Shape, given frames.Value) *frame
 		// Only an index with as many levels as there are names can take them.
 		levels = make([]*frames.Column, len(names))
 		for i := range levels {
-			levels[i] = c.Stored(frames.UnknownColumn("", frames.Because(c.At, "the index of this frame is not known")), c.At)
+			levels[i] = c.Stored(frames.UnknownColumn("", frames.Because(c.At, unknownIndex)), c.At)
 		}
 	}
 	if !ok || len(names) == 0 || len(names) != len(levels) || frames.OwnerOf(given) == "dict" {
@@ -120,7 +120,7 @@ func resetOrDropIndex(c *frames.Call) *frames.Shape {
 func resetIndex(c *frames.Call, s *frames.Shape) *frames.Shape {
 	index := s.Index
 	if s.IndexKind == frames.UnknownIndex || s.IndexKind != frames.KeyedIndex && (s.Open || s.Has("index")) {
-		return withFreshIndex(s).Opened(frames.Because(c.At, "the index of this frame is not known"))
+		return withFreshIndex(s).Opened(frames.Because(c.At, unknownIndex))
 	}
 	if s.IndexKind != frames.KeyedIndex {
 		position, _ := c.MadeColumn("", "index", contract.Int64)

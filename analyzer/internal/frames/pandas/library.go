@@ -74,3 +74,13 @@ func role(c *frames.Call, param string, usual frames.Role) frames.Role {
 	}
 	return usual
 }
+
+// These causes are each given by several operations.
+const (
+	unknownIndex       = "the index of this frame is not known"
+	unknownAlignment   = "whether the indexes line up here is not known"
+	nanIsNull          = "pandas takes a NaN for a null"
+	changesViews       = "before pandas 3, this also changes the views of its frame"
+	mayLeaveGroupEmpty = "a categorical key may leave a group empty"
+	mixedKeys          = "what a merge does to keys of different types is not followed"
+)

@@ -130,8 +130,8 @@ func joined(c *frames.Call, j frames.Join) frames.Value {
 			}
 			left, right = left.With(merged), right.Without(key.Name)
 		} else if !key.Type.Equal(other.Type) || left.Has(other.Name) || right.Has(key.Name) {
-			why := frames.Because(c.At, "what a merge does to keys of different types is not followed")
-			left, right = left.With(c.Stored(key.WithUnknownValues(why), key.At)), right.With(c.Stored(other.WithUnknownValues(why), other.At))
+			why := frames.Because(c.At, mixedKeys)
+			left, right = left.With(c.Overwritten(key, why)), right.With(c.Overwritten(other, why))
 		}
 	}
 	s := frames.Beside(c.Suffixed(left, right, suffixes[0]), c.Suffixed(right, left, suffixes[1]))
@@ -186,7 +186,7 @@ func joinOnIndex(c *frames.Call, left, right *frames.Shape, on frames.Value, how
 	if !j.SetKind(how) || how == "cross" || (left.Open || right.Open) && suffixes != [2]string{} {
 		return nil
 	}
-	why := frames.Because(c.At, "whether the indexes line up here is not known")
+	why := frames.Because(c.At, unknownAlignment)
 	s := withSharedIndex(c, frames.NewShape(), []*frames.Shape{left, right})
 	if !frames.IsAbsent(on) {
 		keys, ok := c.LookupAll(left.WithIndex(), on)
@@ -195,7 +195,7 @@ func joinOnIndex(c *frames.Call, left, right *frames.Shape, on frames.Value, how
 		}
 		for i, key := range keys {
 			if len(keys) != len(right.Index) || !key.Type.Equal(right.Index[i].Type) || key.Storage != right.Index[i].Storage {
-				key = key.WithUnknownValues(frames.Because(c.At, "what a merge does to keys of different types is not followed"))
+				key = key.WithUnknownValues(frames.Because(c.At, mixedKeys))
 			}
 			left = left.With(c.Stored(key.Filtered(why), key.At))
 		}

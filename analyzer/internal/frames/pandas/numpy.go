@@ -18,9 +18,9 @@ func defineNumPy(reg *frames.Registry) {
 		"log log2 log10 log1p exp expm1 sqrt cbrt sin cos tan arcsin arccos arctan tanh radians degrees deg2rad rad2deg": ufunc(frames.Rule{
 			Gives: floatOfNumber, Nulls: frames.NullsMayGrow,
 		}),
-		"floor ceil trunc rint":               ufunc(frames.Rule{Gives: frames.SameIf(isDouble), Nulls: frames.NullsMayGrow}),
+		"floor ceil trunc rint":               ufunc(frames.Rule{Gives: sameIfDouble, Nulls: frames.NullsMayGrow}),
 		"abs absolute sign square negative":   ufunc(frames.Rule{Gives: wideInNumPy, Nulls: frames.NoNewNulls}),
-		"isnan isinf isfinite":                ufunc(frames.Rule{Gives: byBacking(contract.Bool, contract.Unknown), Nulls: frames.NoNewNulls}),
+		"isnan isinf isfinite":                ufunc(frames.Rule{Gives: byStorage(contract.Bool, contract.Unknown), Nulls: frames.NoNewNulls}),
 		"maximum minimum power arctan2 hypot": {Params: "x y", Run: binaryUfunc},
 		"round around": {Params: "of decimals", Run: func(c *frames.Call) frames.Value {
 			if number := frames.AsScalar(c.Arg("of")); number != nil && c.Arg("decimals") != nil {
@@ -50,7 +50,7 @@ func floatOfNumber(c *frames.Column) contract.Type {
 	if c.Storage == frames.PlainStorage && (c.Is(contract.Int64) || c.Is(contract.Int32)) {
 		return frames.GivesFloat64(c)
 	}
-	return frames.SameIf(isDouble)(asFloat(c))
+	return sameIfDouble(asFloat(c))
 }
 
 // wideInNumPy keeps a wide type. Arrow integers with a null among them reach NumPy as floats.
@@ -119,7 +119,7 @@ func asOperand(c *frames.Call, v frames.Value) frames.Value {
 	if !isNaN(v) {
 		return v
 	}
-	nan := frames.ScalarOf(contract.Of(contract.Float64)).OrNull(frames.Because(c.At, "pandas takes a NaN for a null"))
+	nan := frames.ScalarOf(contract.Of(contract.Float64)).OrNull(frames.Because(c.At, nanIsNull))
 	nan.Storage = frames.PlainStorage
 	return frames.Scalar{Column: nan}
 }
@@ -140,7 +140,7 @@ func choice(c *frames.Call, operands frames.Tuple, conditions int, pick func(t c
 		t := numpyCommon(all[conditions:]...)
 		col := pick(t, all).Detached()
 		if !t.Known() {
-			return col.WithUnknownValues(frames.Because(at.At, "the type that %s gives here is not known", at.Title))
+			return col.WithUnknownValues(at.WhyNoType())
 		}
 		if slices.ContainsFunc(all[conditions:], func(part *frames.Column) bool { return part.Storage != frames.PlainStorage }) {
 			col = sinceVersion(c, 2, col)

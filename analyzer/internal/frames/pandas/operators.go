@@ -22,7 +22,7 @@ func aligned(c *frames.Call, v frames.Value, to *frames.Rows) *frames.Column {
 		if s.Rows.Within != nil && to.Covers(s.Rows) {
 			return asNumPyStores(frames.NullsMayGrow.Apply(frames.Site{Title: "lining these up", At: c.At}, s.Column().Detached(), nil), c.At)
 		}
-		return withGaps(c, s.Column(), frames.Because(c.At, "whether the indexes line up here is not known"))
+		return withGaps(c, s.Column(), frames.Because(c.At, unknownAlignment))
 	}
 	if col := byPosition(v); col != nil {
 		return col
@@ -34,7 +34,7 @@ func aligned(c *frames.Call, v frames.Value, to *frames.Rows) *frames.Column {
 	}
 	col = col.Detached()
 	if _, isLiteral := v.(frames.Constant); !isLiteral && mayHoldNaN(col) && col.Nulls == facts.NeverNull {
-		col = col.WithNulls(facts.NullsUnknown, frames.Because(c.At, "pandas takes a NaN for a null"))
+		col = col.WithNulls(facts.NullsUnknown, frames.Because(c.At, nanIsNull))
 	}
 	if kind := col.Type.Kind; !col.Weak || kind.IsTimestamp() || kind == contract.Unsupported {
 		col = col.WithType(contract.Type{}, frames.Because(c.At, "the type that pandas gives this value is not known"))
@@ -100,7 +100,7 @@ func united(c *frames.Call, operands frames.Tuple) frames.Tuple {
 	if !okA || !okB || a.Rows == b.Rows || a.Kind != b.Kind {
 		return operands
 	}
-	s, why := frames.UnknownShape(nil), frames.Because(c.At, "whether the indexes line up here is not known")
+	s, why := frames.UnknownShape(nil), frames.Because(c.At, unknownAlignment)
 	return frames.Tuple{seriesIn(c, s, withGaps(c, a.Column(), why)), seriesIn(c, s, withGaps(c, b.Column(), why))}
 }
 

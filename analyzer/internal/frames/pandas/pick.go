@@ -32,9 +32,7 @@ func definePicks(reg *frames.Registry) {
 
 func seriesOf(c *frames.Call, s *frames.Shape, name frames.Constant) frames.Value {
 	c.NoteScope(name.At, s)
-	result := seriesIn(c, s, c.Lookup(s, name))
-	result.Owner = c.Frame()
-	return result
+	return seriesIn(c, s, c.Lookup(s, name))
 }
 
 // addedAttributes are those that well-known packages give every frame, and the one that groupby gives a group.
@@ -273,7 +271,7 @@ func element(c *frames.Call, col *frames.Column) frames.Value {
 	item := frames.Rule{Gives: frames.SameAsInput, Nulls: frames.NoNewNulls}.Apply(c.Site(), col).Detached()
 	item.Extent, item.Weak = frames.OneValue, true
 	if mayHoldNaN(col) && col.Storage != frames.PlainStorage {
-		item = item.WithNulls(facts.NullsUnknown, frames.Because(c.At, "pandas takes a NaN for a null"))
+		item = item.WithNulls(facts.NullsUnknown, frames.Because(c.At, nanIsNull))
 	}
 	switch kind := col.Type.Kind; {
 	case kind == contract.String, kind == contract.Float64:

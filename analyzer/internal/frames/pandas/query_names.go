@@ -7,7 +7,6 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
 	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
-	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/parsers/python"
 )
@@ -95,7 +94,7 @@ func lookUpQuery(c *frames.Call, query frames.Constant) {
 		text := query.Text[span.Start:span.End]
 		name := pyconst.Computed(text, query.At)
 		if at, isSpelt := query.Locate(span); isSpelt {
-			name = frames.Constant{Kind: contract.String, Text: text, At: at}
+			name = pyconst.Word(text, at)
 		}
 		// A class wins over a column of its name.
 		mayBeOther := queryWords[text] || levelName.MatchString(text) || c.MayBeClass(text)

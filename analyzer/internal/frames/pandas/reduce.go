@@ -40,7 +40,7 @@ func reduceSeries(c *frames.Call, name string) frames.Value {
 		return frames.Scalar{Column: unfollowed(c, result)}
 	}
 	if !result.Weak {
-		result = result.WithType(contract.Type{}, frames.Because(c.At, "the type that %s gives here is not known", c.Title()))
+		result = result.WithType(contract.Type{}, c.Site().WhyNoType())
 	}
 	return frames.Scalar{Column: result}
 }

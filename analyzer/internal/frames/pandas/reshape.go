@@ -33,7 +33,7 @@ func dummies(c *frames.Call) frames.Value {
 		return nil
 	}
 	c.Expose(c.Self)
-	return c.FrameLike(c.Drop(c.Shape(), names, true).Opened(frames.Because(c.At, "%s takes its columns from the data", c.Title())))
+	return c.FrameLike(c.Drop(c.Shape(), names, true).Opened(c.Site().WhyNoNames()))
 }
 
 // unstack makes columns of the last level of an index.
@@ -48,12 +48,12 @@ func unstack(c *frames.Call) frames.Value {
 
 // spread has a row for each set of values of index, and columns that the data names.
 func spread(c *frames.Call, from *frames.Shape, index []*frames.Column, dropna bool) *frames.Shape {
-	why := frames.Because(c.At, "%s takes its columns from the data", c.Title())
+	why := c.Site().WhyNoNames()
 	groups, s := groupsOf(c, from, index, false), frames.UnknownShape(why)
 	s.Rows, s.IndexKind = groups.Rows, frames.KeyedIndex
 	s.Index = frames.MapColumns(groups.Keys, func(key *frames.Column) *frames.Column {
 		if OlderThan(c, 2) || !dropna && (key.Nulls != facts.NeverNull || mayHoldNaN(key)) {
-			return c.Stored(key.WithUnknownValues(why), key.At).Holding(key)
+			return c.Overwritten(key, why).Holding(key)
 		}
 		return c.Stored(key.Doubted().WithNulls(facts.NeverNull, nil), key.At).Holding(key)
 	})
@@ -78,7 +78,7 @@ func explode(c *frames.Call) *frames.Shape {
 		return nil
 	}
 	items := frames.MapColumns(lists, func(col *frames.Column) *frames.Column {
-		return c.Stored(col.WithUnknownValues(frames.Because(c.At, "the type that %s gives here is not known", c.Title())), c.Parens)
+		return c.Stored(col.WithUnknownValues(c.Site().WhyNoType()), c.Parens)
 	})
 	s := c.Shape().Subset().With(items...)
 	s.Rows = c.Unnested(c.Shape(), items)
@@ -101,7 +101,7 @@ func melt(c *frames.Call) frames.Value {
 	c.Trace.NamesBecomeValues(on)
 	mixed := frames.Mixture(meltedType(on), on...)
 	if !mixed.Type.Known() || OlderThan(c, 2) {
-		mixed = mixed.WithUnknownValues(frames.Because(c.At, "the type that %s gives here is not known", c.Title()))
+		mixed = mixed.WithUnknownValues(c.Site().WhyNoType())
 	}
 	mixed.Name, mixed.Label = value.Name, value.Label
 	s, mixed := frames.NewShape(), c.Stored(mixed, c.Parens)

@@ -70,7 +70,8 @@ func dropDuplicates(c *frames.Call) *frames.Shape {
 // subsetOf finds the columns of the parameter subset, which are all of them unless it is given.
 func subsetOf(c *frames.Call) ([]*frames.Column, bool) {
 	found, ok := columnsIn(c, "subset")
-	if s := c.Shape(); frames.IsAbsent(c.Arg("subset")) {
+	if frames.IsAbsent(c.Arg("subset")) {
+		s := c.Shape()
 		return frames.MapColumns(s.Columns, (*frames.Column).AsOperand), !s.Open && len(s.Columns) > 0
 	}
 	return found, ok
@@ -81,7 +82,7 @@ func duplicated(c *frames.Call) frames.Value {
 	if !ok {
 		return nil
 	}
-	result := frames.RuleNamed(rules, "duplicated").Apply(c.Site(), columns...)
+	result := rules["duplicated"].Apply(c.Site(), columns...)
 	if comparesValues(columns...) {
 		result = c.Stage(c.Shape()).OncePer(result, false, columns...)
 	}
@@ -103,7 +104,7 @@ var comparesWithNumber = regexp.MustCompile(`^\s*(\w+)\s*(==|<=|<)\s*(\d{1,9})\s
 func queried(s *frames.Shape, query frames.Constant, known bool) *frames.Shape {
 	if parts := comparesWithNumber.FindStringSubmatch(query.Text); known && parts != nil && s.Has(parts[1]) {
 		n, _ := strconv.Atoi(parts[3])
-		return s.PickedBy(frames.Comparison(parts[2], s.Columns[s.Position(parts[1])].AsOperand(), frames.AsScalar(pyconst.Int(n))))
+		return s.PickedBy(frames.Comparison(parts[2], s.Column(parts[1]).AsOperand(), frames.AsScalar(pyconst.Int(n))))
 	}
 	named := slices.DeleteFunc(slices.Clone(s.Columns), func(col *frames.Column) bool { return !strings.Contains(query.Text, col.Name) })
 	if !known || len(named) == 0 || strings.Contains(query.Text, "@") {

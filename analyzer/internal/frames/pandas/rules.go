@@ -7,8 +7,8 @@ import (
 	"github.com/lakepact/lakepact/internal/facts"
 )
 
-// byBacking picks a type by how pandas stores the column.
-func byBacking(numpy, arrow contract.Kind) frames.TypeRule {
+// byStorage picks a type by how pandas stores the column.
+func byStorage(numpy, arrow contract.Kind) frames.TypeRule {
 	return func(c *frames.Column) contract.Type {
 		return contract.Of(map[frames.Storage]contract.Kind{frames.PlainStorage: numpy, frames.ArrowStorage: arrow}[c.Storage])
 	}
@@ -19,20 +19,22 @@ func onStrings(kind contract.Kind) frames.TypeRule {
 	return byKind(map[contract.Kind]contract.Kind{contract.String: kind})
 }
 
+var sameIfDouble = frames.SameIf(frames.KindIs(contract.Float64))
+
 // rules are the methods and properties of a series that need no code of their own.
-var rules = map[string]frames.Rule{
+var rules = frames.RulesByName(map[string]frames.Rule{
 	"abs":           {Gives: frames.SameIf(frames.IsPlainNumber), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Abs)},
 	"round":         {Gives: frames.SameIf(frames.IsPlainNumber), Nulls: frames.NullsPass, Params: "decimals"},
 	"copy":          {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Picks: true, Params: "deep"},
 	"cumsum":        {Gives: frames.SameIf(frames.IsWide), Nulls: frames.NullsMayGrow, Reach: frames.Window, Values: frames.Computes(ranges.Sum)},
 	"cummax cummin": {Gives: frames.SameIf(frames.IsWide), Nulls: frames.NullsMayGrow, Reach: frames.Window},
 	"cumprod":       {Gives: frames.SameIf(frames.IsWide), Nulls: frames.NullsMayGrow, Reach: frames.Window},
-	"interpolate":   {Gives: frames.SameIf(isDouble), Reach: frames.Window, Params: "method * limit limit_direction limit_area"},
+	"interpolate":   {Gives: sameIfDouble, Reach: frames.Window, Params: "method * limit limit_direction limit_area"},
 	"ffill bfill":   {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Reach: frames.Window, Picks: true, Params: "* limit"},
 	"shift":         {Gives: frames.SameAsInput, Nulls: frames.NeedsNeighbour, Reach: frames.Window, Picks: true, Params: "periods"},
 	"diff":          {Gives: frames.SameIf(frames.IsWide), Nulls: frames.NeedsNeighbour, Reach: frames.Window, Params: "periods"},
 	"pct_change":    {Gives: frames.ForNumbers(contract.Float64), Nulls: frames.NeedsNeighbour, Reach: frames.Window, Params: "periods"},
-	"rank":          {Gives: byBacking(contract.Float64, contract.Unknown), Nulls: frames.NoNewNulls, Reach: frames.Window, Params: "* method ascending pct na_option"},
+	"rank":          {Gives: byStorage(contract.Float64, contract.Unknown), Nulls: frames.NoNewNulls, Reach: frames.Window, Params: "* method ascending pct na_option"},
 	"duplicated":    {Gives: frames.GivesBool, Nulls: frames.NeverNull, Reach: frames.Window, Params: "keep"},
 
 	"str.lower str.upper str.title str.capitalize str.casefold str.swapcase": {Gives: onStrings(contract.String), Nulls: frames.NullsPass},
@@ -43,8 +45,8 @@ var rules = map[string]frames.Rule{
 	"str.pad str.center str.ljust str.rjust":                                 {Gives: onStrings(contract.String), Nulls: frames.NullsPass, Params: "width side fillchar"},
 	"str.contains str.startswith str.endswith str.match str.fullmatch":       {Gives: onStrings(contract.Bool), Nulls: frames.NoNewNulls, Params: "pat * case flags regex na"},
 	"str.isdigit str.isnumeric str.isdecimal str.isalpha str.isalnum str.isspace str.islower str.isupper str.istitle": {Gives: onStrings(contract.Bool), Nulls: frames.NoNewNulls},
-	"str.count str.find str.rfind": {Gives: byBacking(contract.Int64, contract.Unknown), Nulls: frames.NullsPass, Params: "pat"},
-	"str.len":                      {Gives: byBacking(contract.Int64, contract.Unknown), Nulls: frames.NullsPass, Values: frames.CountsFrom(0)},
+	"str.count str.find str.rfind": {Gives: byStorage(contract.Int64, contract.Unknown), Nulls: frames.NullsPass, Params: "pat"},
+	"str.len":                      {Gives: byStorage(contract.Int64, contract.Unknown), Nulls: frames.NullsPass, Values: frames.CountsFrom(0)},
 
 	"dt.year":                                datePart(nil),
 	"dt.quarter":                             datePart(frames.GivesValues(ranges.Quarter)),
@@ -61,19 +63,19 @@ var rules = map[string]frames.Rule{
 	"dt.time dt.seconds cat.codes":           {Params: frames.Property},
 	"dt.dayofyear dt.day_of_year":            datePart(frames.GivesValues(ranges.DayOfYear)),
 	"dt.date":                                {Gives: date, Nulls: frames.NullsPass, Params: frames.Property},
-	"dt.days":                                {Gives: byBacking(contract.Int64, contract.Unknown), Nulls: frames.NullsPass, Params: frames.Property},
+	"dt.days":                                {Gives: byStorage(contract.Int64, contract.Unknown), Nulls: frames.NullsPass, Params: frames.Property},
 	"dt.total_seconds":                       {Gives: frames.GivesFloat64, Nulls: frames.NullsPass},
 	"dt.floor dt.ceil dt.round dt.normalize": {Gives: frames.SameAsInput, Nulls: frames.NullsPass, Params: "freq"},
 	"dt.strftime":                            {Gives: frames.GivesString, Nulls: frames.NullsPass, Params: "date_format"},
 	"dt.day_name dt.month_name":              {Gives: frames.GivesString, Nulls: frames.NullsPass},
-}
+})
 
 func datePart(values frames.ValueRule) frames.Rule {
-	return frames.Rule{Gives: byBacking(contract.Int32, contract.Int64), Nulls: frames.NullsPass, Params: frames.Property, Values: values}
+	return frames.Rule{Gives: byStorage(contract.Int32, contract.Int64), Nulls: frames.NullsPass, Params: frames.Property, Values: values}
 }
 
 // aggregates serve for a series, in a groupby and in a transform.
-var aggregates = map[string]frames.Rule{
+var aggregates = frames.RulesByName(map[string]frames.Rule{
 	"sum":                {Gives: sum, Values: frames.Totals},
 	"mean":               {Gives: average, Nulls: frames.NeedsValue, Values: frames.Computes(ranges.Mean)},
 	"median quantile":    {Gives: statistic, Nulls: frames.NeedsValue},
@@ -84,7 +86,7 @@ var aggregates = map[string]frames.Rule{
 	"min max first last": {Gives: frames.SameAsInput, Nulls: frames.NeedsValue, Picks: true},
 	"count nunique":      {Gives: frames.GivesInt64, Nulls: frames.NeverNull, Values: frames.CountsValues},
 	"size":               {Gives: frames.GivesInt64, Nulls: frames.NeverNull, Values: frames.CountsRows},
-}
+})
 
 // date is not known for NumPy timestamps that may all be null, which stay timestamps.
 func date(c *frames.Column) contract.Type {
@@ -114,7 +116,7 @@ func sum(c *frames.Column) contract.Type {
 
 // aggregate applies an aggregate by name. Infinities may add up to a NaN.
 func aggregate(name string, col *frames.Column, at frames.Site) *frames.Column {
-	r := frames.RuleNamed(aggregates, name)
+	r := aggregates[name]
 	exact := col.Type.Kind.IsInteger() || col.Is(contract.Bool) || col.Values.Min != nil && col.Values.Max != nil
 	if exact && col.Type.Kind.IsFloat() && !r.Picks {
 		// A sum of large floats may overflow, and then become a NaN.

@@ -66,8 +66,8 @@ func valueMethods() map[string]frames.Operation {
 		"where mask":    {Params: "cond other", Run: where},
 		"clip":          {Params: "lower upper", Run: clip},
 	}
-	for names, r := range rules {
-		methods[names] = frames.Operation{Params: r.Params, Run: func(c *frames.Call) frames.Value { return rule(c, r) }}
+	for name, r := range rules {
+		methods[name] = frames.Operation{Params: r.Params, Run: func(c *frames.Call) frames.Value { return rule(c, r) }}
 	}
 	return methods
 }
@@ -99,15 +99,9 @@ func unfollowed(c *frames.Call, from ...*frames.Column) *frames.Column {
 	return result
 }
 
-func isDouble(k contract.Kind) bool { return k == contract.Float64 }
-
 // seriesArg is the receiver, the series behind a namespace, or the first argument. It may be nil.
 func seriesArg(c *frames.Call) *frames.Series {
-	subject := c.Subject()
-	if v, ok := subject.(frames.View); ok {
-		subject = v.Of
-	}
-	if s, ok := subject.(*frames.Series); ok && s.Kind == Frame {
+	if s, ok := frames.Viewed(c.Subject()).(*frames.Series); ok && s.Kind == Frame {
 		return s
 	}
 	return nil

@@ -1,8 +1,6 @@
 package pandas
 
-import (
-	"github.com/lakepact/lakepact/analyzer/internal/frames"
-)
+import "github.com/lakepact/lakepact/analyzer/internal/frames"
 
 // defineSeriesRows adds what picks the rows of a series, or names it. Most is what a frame of one column does.
 func defineSeriesRows(reg *frames.Registry) {
@@ -18,7 +16,7 @@ func defineSeriesRows(reg *frames.Registry) {
 		"rename_axis":                  {Params: "mapper", Run: onRows(renameAxis)},
 		"droplevel":                    {Params: "level", Run: onRows(func(c *frames.Call) *frames.Shape { return withUnknownIndex(c, c.Shape()) })},
 		"explode": {Params: "ignore_index", Run: onRows(func(c *frames.Call) *frames.Shape {
-			return withoutValues(c, c.Shape().Subset(), frames.Because(c.At, "the type that %s gives here is not known", c.Title()))
+			return c.AllOverwritten(c.Shape().Subset(), c.Site().WhyNoType())
 		})},
 		"reindex": {Params: "labels * fill_value", Run: onRows(func(c *frames.Call) *frames.Shape { return reindex(c).(*frames.Frame).Shape() })},
 
@@ -55,7 +53,7 @@ func seriesLike(c *frames.Call, other *frames.Series, col *frames.Column) *frame
 func shapeOf(c *frames.Call, s *frames.Series) *frames.Shape {
 	return explained(&frames.Shape{
 		Columns: []*frames.Column{c.Stored(s.Column(), c.At)}, Rows: s.Rows, IndexKind: s.IndexKind, Index: s.Index,
-	}, frames.Because(c.At, "the index of this frame is not known"))
+	}, frames.Because(c.At, unknownIndex))
 }
 
 // unnamed is a series whose name is not known, and which may be a frame after all. It passes nil on.

@@ -91,7 +91,7 @@ func withColumnsListed(c *frames.Call, index frames.IndexKind) frames.Value {
 	c.Expose(c.Arg("data"))
 	s := c.Stated(names, nil)
 	s.IndexKind = index
-	return c.NewFrame(Frame, explained(s, frames.Because(c.At, "the index of this frame is not known")))
+	return c.NewFrame(Frame, explained(s, frames.Because(c.At, unknownIndex)))
 }
 
 // fromData follows DataFrame(data, columns=…). Data that is no list may bring an index.

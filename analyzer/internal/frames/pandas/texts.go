@@ -110,7 +110,7 @@ func isoCalendar(c *frames.Call) frames.Value {
 	self := seriesArg(c)
 	s := shapeOf(c, self).WithNoColumns()
 	for name := range strings.FieldsSeq("year week day") {
-		part := frames.Rule{Gives: byBacking(contract.UInt32, contract.Int64), Nulls: frames.NullsPass}.Apply(c.Site(), self.Column())
+		part := frames.Rule{Gives: byStorage(contract.UInt32, contract.Int64), Nulls: frames.NullsPass}.Apply(c.Site(), self.Column())
 		part = frames.RenamedTo(name, computedFrom(c, self.Column(), part))
 		if part.Storage == frames.PlainStorage {
 			part.Storage = frames.MaskedStorage

@@ -118,7 +118,7 @@ func ConvertFrame(c *frames.Call, s *frames.Shape, arrowTypes, dateObjects bool)
 	if s.HasMetadata {
 		why := frames.VagueCause(c.At, "what pandas restores of a table that it made is not followed")
 		s = s.WithUnknownValues(why).MapColumns(c.Renewed)
-		if s.IndexKind != frames.CountedIndex && s.IndexKind != frames.UnnamedIndex {
+		if !s.IndexKind.IsPlain() {
 			s = frames.UnknownShape(why)
 		}
 		s.IndexKind = min(s.IndexKind, frames.UnnamedIndex)

@@ -7,7 +7,7 @@ import (
 	"github.com/lakepact/lakepact/analyzer/internal/frames/pandas"
 )
 
-func newPolars(kind *frames.Kind) func(*frames.Call) frames.Value {
+func newFrame(kind *frames.Kind) func(*frames.Call) frames.Value {
 	return func(c *frames.Call) frames.Value {
 		if !frames.IsAbsent(c.Arg("schema")) {
 			return overridden(c, withSchema(c, kind))

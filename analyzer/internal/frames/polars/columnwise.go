@@ -72,7 +72,7 @@ func fillFrame(c *frames.Call) frames.Value {
 		case to != contract.Unknown && from != contract.Unknown && from != to && to != contract.Null && !from.IsTemporal():
 			return col
 		}
-		return c.Stored(col.WithUnknownValues(why), col.At)
+		return c.Overwritten(col, why)
 	}))
 }
 
@@ -86,7 +86,7 @@ func filledIfPlain(c *frames.Call, col, fill *frames.Column, why *facts.Cause) *
 
 // summarize gives one row. A column that cannot be added up keeps its type and holds a null.
 func summarize(c *frames.Call) frames.Value {
-	from, numeric := c.Shape(), ruleFor(c, frames.RuleNamed(rules, c.Name))
+	from, numeric := c.Shape(), ruleFor(c, rules[c.Name])
 	c.ReadShape(from)
 	groups := c.Group(from, nil)
 	s := from.MapColumns(func(col *frames.Column) *frames.Column {

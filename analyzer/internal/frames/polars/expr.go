@@ -11,8 +11,8 @@ import (
 )
 
 func defineExpressions(reg *frames.Registry) {
-	for names, r := range rules {
-		reg.Define("polars.Expr", map[string]frames.Operation{names: {Params: r.Params, Run: func(c *frames.Call) frames.Value { return rule(c, r) }}})
+	for name, r := range rules {
+		reg.Define("polars.Expr", map[string]frames.Operation{name: {Params: r.Params, Run: func(c *frames.Call) frames.Value { return rule(c, r) }}})
 	}
 	reg.Define("polars.Expr", map[string]frames.Operation{
 		"str dt list arr struct name cat bin": {Params: frames.Property, Run: func(c *frames.Call) frames.Value { return frames.View{Owner: "polars.Expr." + c.Name, Of: c.Self} }},

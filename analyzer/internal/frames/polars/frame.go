@@ -14,11 +14,11 @@ import (
 
 func defineFrames(reg *frames.Registry) {
 	reg.Define("polars", map[string]frames.Operation{
-		"DataFrame from_arrow from_pandas": {Params: "data schema * rechunk orient schema_overrides", Run: newPolars(Eager)},
-		"LazyFrame":                        {Params: "data schema * orient schema_overrides", Run: newPolars(Lazy)},
+		"DataFrame from_arrow from_pandas": {Params: "data schema * rechunk orient schema_overrides", Run: newFrame(Eager)},
+		"LazyFrame":                        {Params: "data schema * orient schema_overrides", Run: newFrame(Lazy)},
 		"concat":                           {Params: "items * how rechunk parallel strict", Run: concat},
 		"select":                           {Params: "*rest **", Run: selectAlone},
-		"from_dict":                        {Params: "data schema", Run: newPolars(Eager)},
+		"from_dict":                        {Params: "data schema", Run: newFrame(Eager)},
 	})
 	reg.Define("polars.Frame", map[string]frames.Operation{
 		"lazy":                              {Run: func(c *frames.Call) frames.Value { return c.NewFrame(Lazy, c.Shape()) }},
@@ -37,7 +37,7 @@ func defineFrames(reg *frames.Registry) {
 		"collect_schema":         {Run: arrow.SchemaView("polars.Schema")},
 		"height":                 {Params: frames.Property, Run: frames.GivesRowCount},
 		"shape":                  {Params: frames.Property, Run: frames.Dimensions},
-		"width":                  {Params: frames.Property, Run: func(c *frames.Call) frames.Value { return frames.Dimensions(c).(frames.Tuple)[1] }},
+		"width":                  {Params: frames.Property, Run: frames.Width},
 		"is_empty":               {Run: frames.GivesFlag},
 		"__getitem__ get_column": {Params: "name", Run: item},
 
@@ -170,14 +170,13 @@ func storing(c *frames.Call, s *frames.Shape, results []*frames.Column) *frames.
 	var named []*frames.Column
 	for _, col := range results {
 		why := anyUnnamed([]*frames.Column{col})
-		forget := func(old *frames.Column) *frames.Column { return c.Stored(old.WithUnknownValues(why), old.At) }
 		switch {
 		case why == nil:
 			named = append(named, c.Stored(col, col.At))
 		case !col.Optional:
-			s = s.MapColumns(forget).Opened(why)
+			s = c.AllOverwritten(s, why).Opened(why)
 		case s.Has(col.Name):
-			s = s.With(forget(s.Columns[s.Position(col.Name)]))
+			s = s.With(c.Overwritten(s.Column(col.Name), why))
 		default:
 			s = s.Opened(why)
 		}
@@ -195,12 +194,12 @@ func selectAlone(c *frames.Call) frames.Value {
 }
 
 func selectColumns(c *frames.Call) frames.Value {
-	st, outputs, before := c.Stage(c.Shape()), outputsOf(c), c.Findings.Mark()
+	st, outputs, before := c.Stage(c.Shape()), outputsOf(c), c.Mark()
 	results := evaluate(st, outputs)
 	s := st.Shape.WithNoColumns()
 	if !slices.ContainsFunc(results, func(col *frames.Column) bool { return col.Extent == frames.PerRow }) {
 		// With nothing to broadcast to, an aggregate gives a row even for an empty frame.
-		c.Findings.Retract(before)
+		c.Retract(before)
 		st.MayBeEmpty = true
 		results = evaluate(st, outputs)
 		s.Rows = c.Selected(st.Shape, results)
@@ -236,7 +235,8 @@ func selection(c *frames.Call, s *frames.Shape, args []frames.Argument) ([]*fram
 func drop(c *frames.Call) frames.Value {
 	s := c.Shape()
 	var found []*frames.Column
-	if names, ok := frames.TextsOf(frames.ValuesOf(frames.Flatten(c.Rest))); c.FlagIs("strict", true, true) {
+	names, ok := frames.TextsOf(frames.ValuesOf(frames.Flatten(c.Rest)))
+	if c.FlagIs("strict", true, true) {
 		found, _ = selection(c, s, c.Rest)
 	} else if ok && !slices.ContainsFunc(names, isSeveral) {
 		return c.FrameLike(c.Drop(s, names, false))

@@ -5,10 +5,8 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
-	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/analyzer/internal/ranges"
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/internal/facts"
 )
 
 func defineFunctions(reg *frames.Registry) {
@@ -128,7 +126,7 @@ func foldLogic(op string, all []*frames.Column) *frames.Column {
 func then(c *frames.Call) frames.Value {
 	arms := slices.Clone(c.Self.(frames.View).Detail.([]arm))
 	arms[len(arms)-1].result = columnOrValue(c, c.Arg("value"))
-	unmatched := frames.AsScalar(pyconst.None).WithNulls(facts.NeverNull, nil).OrNull(frames.Because(c.At, "this when() has no otherwise()"))
+	unmatched := frames.Missing(frames.Because(c.At, "this when() has no otherwise()"))
 	e := chain(c, arms, frames.FixedExpr(Eager, unmatched))
 	e.Detail = arms
 	return e

@@ -120,7 +120,7 @@ func groupHead(c *frames.Call) frames.Value {
 	if by.windows || len(keys) == 0 || slices.ContainsFunc(keys, isComputed) || c.Arg("n") != nil && (!known || n < 1) {
 		return nil
 	}
-	front := frames.MapColumns(keys, func(key *frames.Column) *frames.Column { return c.Stored(key, key.At) })
+	front := c.StoredAll(keys)
 	s = s.AtMostPer(c.Arg("n"), keys)
 	return c.FrameLike(s.WithColumns(slices.Concat(front, s.Without(frames.NamesOf(keys)...).Columns)).Distinct(c.At))
 }

@@ -92,7 +92,7 @@ func beside(c *frames.Call, left, right *frames.Shape) frames.Value {
 			if left.Has(col.Name) {
 				return col
 			}
-			return c.Stored(col.WithUnknownValues(left.Why), col.At)
+			return c.Overwritten(col, left.Why)
 		})
 	}
 	return c.FrameLike(frames.Beside(left, c.Suffixed(right, left, suffix)).Distinct(c.At))

@@ -100,7 +100,7 @@ func pivot(c *frames.Call) frames.Value {
 	if !okIndex || len(index) == 0 {
 		return nil
 	}
-	c.Expose(append(c.Values(), c.Self)...)
+	c.Expose(c.ValuesAndSelf()...)
 	st := c.Stage(from)
 	st.Groups = slices.Concat(index, on)
 	function, _ := c.Option("aggregate_function", "first")
@@ -111,12 +111,12 @@ func pivot(c *frames.Call) frames.Value {
 	}
 	groups, s := c.Group(from, index), frames.NewShape()
 	s.Rows = groups.Rows
-	s.Columns = frames.MapColumns(groups.Keys, func(key *frames.Column) *frames.Column { return c.Stored(key, key.At) })
+	s.Columns = c.StoredAll(groups.Keys)
 	names, listed := frames.TextsOf(c.Arg("on_columns"))
 	if !listed || !okOn || !okValues || len(on) != 1 || len(values) != 1 || c.Arg("sort_columns") != nil {
-		return c.FrameLike(s.Opened(frames.Because(c.At, "%s takes its columns from the data", c.Title())).Distinct(c.At))
+		return c.FrameLike(s.Opened(c.Site().WhyNoNames()).Distinct(c.At))
 	}
-	r := frames.Rule{Gives: frames.RuleNamed(rules, function).Gives, Reach: frames.Aggregate}
+	r := frames.Rule{Gives: rules[function].Gives, Reach: frames.Aggregate}
 	for _, name := range names {
 		s.Columns = append(s.Columns, c.Stored(frames.RenamedTo(name.Text, groups.Aggregated(r.Apply(c.Site(), values[0]))), name.At))
 	}
@@ -129,7 +129,7 @@ func toDummies(c *frames.Call) frames.Value {
 		return nil
 	}
 	c.Trace.NamesBecomeValues(found)
-	return c.FrameLike(c.Shape().Without(frames.NamesOf(found)...).Opened(frames.Because(c.At, "%s takes its columns from the data", c.Title())))
+	return c.FrameLike(c.Shape().Without(frames.NamesOf(found)...).Opened(c.Site().WhyNoNames()))
 }
 
 // upsample adds rows that hold only a time. That column moves to the front unless there are groups.

@@ -13,7 +13,7 @@ var (
 )
 
 // rules are the methods of an expression that need no code of their own.
-var rules = map[string]frames.Rule{
+var rules = frames.RulesByName(map[string]frames.Rule{
 	"abs":   {Gives: frames.SameIf(contract.Kind.IsNumber), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Abs)},
 	"neg":   {Gives: frames.SameIf(contract.Kind.IsNumber), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Negate)},
 	"floor": {Gives: frames.SameIf(frames.IsPlainNumber), Nulls: frames.NullsPass, Values: frames.Computes(ranges.Floor)},
@@ -134,7 +134,7 @@ var rules = map[string]frames.Rule{
 	"list.join":                                        {Gives: frames.GivesString, Nulls: frames.NullsPass, Params: "separator"},
 	"struct.json_encode":                               {Gives: frames.GivesString},
 	"list.contains":                                    {Gives: frames.GivesBool, Params: "item"},
-}
+})
 
 func listOfStrings(*frames.Column) contract.Type {
 	return contract.ListOf(contract.Column{Type: contract.Of(contract.String)})

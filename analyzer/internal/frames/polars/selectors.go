@@ -24,10 +24,10 @@ func defineSelectors(reg *frames.Registry) {
 		"numeric": contract.Kind.IsNumber, "integer": contract.Kind.IsInteger, "float": contract.Kind.IsFloat,
 		"signed_integer":   func(k contract.Kind) bool { return k.IsInteger() && !ranges.IsUnsigned(k) },
 		"unsigned_integer": ranges.IsUnsigned, "datetime": contract.Kind.IsTimestamp, "nested": contract.Kind.IsNested,
-		"boolean": is(contract.Bool), "date": is(contract.Date32), "time": is(contract.TimeNano), "decimal": is(contract.Decimal),
-		"binary": is(contract.Binary), "list": is(contract.List), "struct": is(contract.Struct),
+		"boolean": frames.KindIs(contract.Bool), "date": frames.KindIs(contract.Date32), "time": frames.KindIs(contract.TimeNano), "decimal": frames.KindIs(contract.Decimal),
+		"binary": frames.KindIs(contract.Binary), "list": frames.KindIs(contract.List), "struct": frames.KindIs(contract.Struct),
 		// The one unsupported type that Polars is known to give is a duration.
-		"duration": is(contract.Unsupported), "temporal": func(k contract.Kind) bool { return k.IsTemporal() || k == contract.Unsupported },
+		"duration": frames.KindIs(contract.Unsupported), "temporal": func(k contract.Kind) bool { return k.IsTemporal() || k == contract.Unsupported },
 	}
 	for name, accepts := range byKind {
 		reg.Define("polars.selectors", map[string]frames.Operation{name: {Run: func(c *frames.Call) frames.Value { return ofKind(accepts).expr(c.At, true) }}})
@@ -55,10 +55,6 @@ func defineSelectors(reg *frames.Registry) {
 		"as_expr": {Run: func(c *frames.Call) frames.Value { return asSelector(c.Self, false) }},
 		"exclude": {Params: "*rest", Run: exclude},
 	})
-}
-
-func is(kind contract.Kind) func(contract.Kind) bool {
-	return func(k contract.Kind) bool { return k == kind }
 }
 
 // ofTest is the selector of the columns that pass a test.
@@ -204,9 +200,7 @@ func (s selector) expr(at diag.Location, combines bool) *frames.Expr {
 		}
 		st.Trace.Move(at)
 		st.Trace.Picked(found)
-		for _, input := range st.Shape.Inputs {
-			st.ReadsAll[input] = true
-		}
+		st.ReadInputs(st.Shape)
 		return found
 	}}
 }

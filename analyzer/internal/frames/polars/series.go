@@ -51,7 +51,7 @@ var likeExpressions = frames.Words(`cast clip cut drop_nulls fill_nan fill_null 
 // seriesMethod follows a method of a series as the same method of an expression, where the two agree.
 func seriesMethod(c *frames.Call) frames.Value {
 	namespace := strings.TrimPrefix(strings.TrimPrefix(frames.OwnerOf(c.Self), Eager.Series), ".")
-	r := frames.RuleNamed(rules, strings.TrimPrefix(namespace+"."+c.Name, "."))
+	r := rules[strings.TrimPrefix(namespace+"."+c.Name, ".")]
 	agrees := r.Gives != nil && r.Reach != frames.Aggregate || namespace == "" && likeExpressions[c.Name] || namespace == "str" || namespace == "list"
 	if !agrees || c.ChangesInPlace() || c.IsOpaque() {
 		return nil
@@ -60,10 +60,7 @@ func seriesMethod(c *frames.Call) frames.Value {
 }
 
 func asExpression(c *frames.Call, namespace, method string, args ...frames.Argument) frames.Value {
-	self := c.Self
-	if view, ok := self.(frames.View); ok {
-		self = view.Of
-	}
+	self := frames.Viewed(c.Self)
 	var receiver frames.Value = c.Operand(Eager, self)
 	if namespace != "" {
 		receiver = frames.View{Owner: Eager.Expr + "." + namespace, Of: receiver}
@@ -195,7 +192,7 @@ func totalOf(c *frames.Call, r frames.Rule) frames.Value {
 }
 
 // universal are the functions of NumPy that take one column and keep its name and its nulls.
-var universal = map[string]frames.Rule{
+var universal = frames.RulesByName(map[string]frames.Rule{
 	"log log2 log10 log1p exp expm1 exp2 sqrt cbrt sin cos tan sinh cosh tanh arcsin arccos arctan degrees radians deg2rad rad2deg": {Gives: func(col *frames.Column) contract.Type {
 		if ranges.IntegerBits[col.Type.Kind] >= 32 {
 			return frames.GivesFloat64(col)
@@ -204,7 +201,7 @@ var universal = map[string]frames.Rule{
 	}},
 	"abs absolute negative square sign": {Gives: frames.SameIf(frames.IsPlainNumber)},
 	"floor ceil trunc rint":             {Gives: frames.SameIf(contract.Kind.IsFloat)},
-}
+})
 
 // pairwise are those of two operands that keep a type which both have.
 var pairwise = frames.Words("add gcd lcm maximum minimum multiply power subtract")
@@ -225,7 +222,7 @@ func numPyFunction(c *frames.Call) frames.Value {
 	if !isNumPy || len(c.Args) != 1 {
 		return nil
 	}
-	r := frames.RuleNamed(universal, name)
+	r := universal[name]
 	if r.Gives == nil {
 		return nil
 	}

@@ -40,11 +40,11 @@ func unlisted(c *frames.Call) frames.Value {
 		return nil
 	}
 	s, why := c.Shape(), c.Why()
-	c.Expose(append(c.Values(), c.Self)...)
+	c.Expose(c.ValuesAndSelf()...)
 	if pickingRows[c.Name] {
 		return c.FrameLike(s.Subset().MapColumns(func(col *frames.Column) *frames.Column { return col.Filtered(why).Doubted() }))
 	}
-	s = s.Subset().MapColumns(func(col *frames.Column) *frames.Column { return c.Stored(col.WithUnknownValues(why), col.At) })
+	s = c.AllOverwritten(s.Subset(), why)
 	if adds {
 		s = s.Opened(why)
 	}
