@@ -243,87 +243,6 @@ func (c *Call) try() (Value, bool) {
 	return result, result != nil
 }
 
-func (c *Call) bindTo(params string) bool {
-	names := strings.Fields(params)
-	c.Bound, c.Rest, c.Keywords = make(map[string]Argument, len(c.Args)), nil, nil
-	next := 0
-	for _, arg := range c.Args {
-		switch {
-		case arg.Name != "" && slices.Contains(names, arg.Name):
-			c.Bound[arg.Name] = arg
-		case arg.Name != "" && slices.Contains(names, "**"):
-			c.Keywords = append(c.Keywords, arg)
-		case arg.Name != "" || next >= len(names) || names[next] == "*" || names[next] == "**":
-			return false
-		case names[next] == "*rest":
-			c.Rest = append(c.Rest, arg)
-		default:
-			c.Bound[names[next]] = arg
-			next++
-		}
-	}
-	return true
-}
-
-// IsOpaque reports whether the call has more arguments, which are not known.
-func (c *Call) IsOpaque() bool { return c.opaque }
-
-// Arg returns a parameter's argument, or nil.
-func (c *Call) Arg(name string) Value { return c.Bound[name].Value }
-
-// Flag reads a boolean parameter, and reports whether its value is known.
-func (c *Call) Flag(name string, otherwise bool) (yes, known bool) {
-	if IsAbsent(c.Arg(name)) {
-		return otherwise, true
-	}
-	return Truth(c.Arg(name))
-}
-
-// FlagIs reports whether a boolean parameter is known to have the value want.
-func (c *Call) FlagIs(name string, want, otherwise bool) bool {
-	yes, known := c.Flag(name, otherwise)
-	return known && yes == want
-}
-
-// Option reads a string or integer parameter, and reports whether its value is known.
-func (c *Call) Option(name, otherwise string) (string, bool) {
-	if IsAbsent(c.Arg(name)) {
-		return otherwise, true
-	}
-	given, ok := c.Arg(name).(Constant)
-	return given.Text, ok
-}
-
-// Given returns the arguments of the named parameters that were given, then those of "*rest".
-func (c *Call) Given(names ...string) []Argument {
-	var args []Argument
-	for _, name := range names {
-		if arg := c.Bound[name]; !IsAbsent(arg.Value) {
-			args = append(args, Argument{Value: arg.Value, At: arg.At})
-		}
-	}
-	return append(args, c.Rest...)
-}
-
-func (c *Call) positional() []Argument {
-	return slices.DeleteFunc(slices.Clone(c.Args), func(a Argument) bool { return a.Name != "" })
-}
-
-// Values returns the values of all the arguments.
-func (c *Call) Values() Tuple { return ValuesOf(c.Args) }
-
-// ValuesAndSelf is Values, and then the receiver, which may be nil.
-func (c *Call) ValuesAndSelf() Tuple { return append(c.Values(), c.Self) }
-
-// ValuesOf returns the values of arguments.
-func ValuesOf(args []Argument) Tuple {
-	all := make(Tuple, len(args))
-	for i, arg := range args {
-		all[i] = arg.Value
-	}
-	return all
-}
-
 // Title names the operation in a message.
 func (c *Call) Title() string { return cmp.Or(c.written(), "this") }
 
@@ -366,26 +285,4 @@ func (c *Call) watch(run func(*Call) Value) Value {
 		c.Set(&f.Cell, s)
 	}
 	return result
-}
-
-// FramesIn returns the frames among values, and in the collections among them.
-func FramesIn(values Tuple) []*Frame {
-	var frames []*Frame
-	for _, v := range values {
-		all, _ := MembersOf(v)
-		for _, item := range append(slices.Clip(all), v) {
-			if f, ok := item.(*Frame); ok && f != nil {
-				frames = append(frames, f)
-			}
-		}
-	}
-	return frames
-}
-
-// Subject is the receiver, or else the first argument.
-func (c *Call) Subject() Value {
-	if c.Self != nil {
-		return c.Self
-	}
-	return c.Arg("of")
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/facts"
 )
@@ -172,64 +171,4 @@ func SameType(columns ...*Column) contract.Type {
 		}
 	}
 	return t
-}
-
-// FramesArg reads a known, non-empty list of frames of some libraries.
-func FramesArg(v Value, from ...*Kind) ([]*Shape, bool) {
-	all, ok := ItemsOf(v)
-	parts := make([]*Shape, len(all))
-	for i := 0; ok && i < len(all); i++ {
-		parts[i], ok = FrameArg(all[i], from...)
-	}
-	return parts, ok && len(parts) > 0
-}
-
-// FromList is the column that a library makes of a Python list. Integers count as Int64.
-func (c *Call) FromList(v Value) *Column {
-	all, ok := ItemsOf(v)
-	if _, isDict := v.(*Dict); !ok || isDict {
-		c.ExposeValues(v)
-		return UnknownColumn("", Reason(v, c.At, "the values given to %s are not followed", c.Title()))
-	}
-	parts := make([]*Column, len(all))
-	for i, item := range all {
-		parts[i] = AsScalar(item)
-		if parts[i] == nil {
-			c.Expose(item)
-			parts[i] = UnknownColumn("", Because(c.At, "the values given to %s are not followed", c.Title()))
-		}
-	}
-	if len(parts) == 0 {
-		parts = append(parts, AsScalar(pyconst.None).WithNulls(facts.NeverNull, nil))
-	}
-	col := Mixture(SameType(parts...), parts...).Detached()
-	col.Extent, col.Weak = PerRow, false
-	return col
-}
-
-// FromDict builds a frame of a dictionary of columns.
-func (c *Call) FromDict(data Value, convert func(Value) *Column) *Shape {
-	content, isDict := EntriesOf(data)
-	names, ok := TextsOf(data)
-	if !isDict || !ok {
-		return nil
-	}
-	s, shared := NewShape(), sharedRows(content.Values)
-	for i, name := range names {
-		given := convert(content.Values[i])
-		col := given.Detached()
-		if shared != nil {
-			col = col.Holding(given)
-		}
-		s.Columns = append(s.Columns, c.Stored(c.Named(col, name), name.At))
-	}
-	if shared != nil {
-		s.Rows = (&Shape{Rows: shared}).Realigned()
-		return s
-	}
-	for _, values := range content.Values {
-		listed, _ := ItemsOf(values)
-		s.Rows.Written = max(s.Rows.Written, len(listed))
-	}
-	return s
 }

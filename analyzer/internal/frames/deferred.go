@@ -133,25 +133,6 @@ func eitherExpr(a, b *Expr, at diag.Location) *Expr {
 	}}
 }
 
-// Flatten spreads the arguments that are lists. It keeps the place of each string.
-func Flatten(args []Argument) []Argument {
-	var flat []Argument
-	for _, arg := range args {
-		all, ok := ItemsOf(arg.Value)
-		if _, isDict := arg.Value.(*Dict); !ok || isDict {
-			flat = append(flat, arg)
-			continue
-		}
-		for _, item := range all {
-			flat = append(flat, Argument{Value: item, At: arg.At})
-			if name, ok := AsText(item); ok && name.At.File == arg.At.File && arg.At.Contains(name.At.Start) {
-				flat[len(flat)-1].At = name.At
-			}
-		}
-	}
-	return flat
-}
-
 // Expr is the receiver of a method of an expression or of one of its namespaces.
 func (c *Call) Expr() *Expr { return Viewed(c.Self).(*Expr) }
 

@@ -122,11 +122,6 @@ func (c *Column) formulaAs(t contract.Type) *formula {
 	return c.blurred()
 }
 
-// Widens reports whether both types are integers, and the second holds every value of the first.
-func Widens(from, to contract.Type) bool {
-	return to.Kind.IsInteger() && CommonInteger(from.Kind, to.Kind) == to.Kind
-}
-
 // comparesAsItIs reports whether values of two columns are equal only if they are the same.
 func comparesAsItIs(a, b *Column) bool {
 	return grain.ComparesExactly(a.Type, b.Type) && (a.Type.Equal(b.Type) || CommonInteger(a.Type.Kind, b.Type.Kind) != contract.Unknown)

@@ -138,3 +138,20 @@ func (in *Interpreter) warnOfUndoneJoins(output *Shape) {
 		}
 	}
 }
+
+// NoteAggregate looks at whether a sum or a mean takes values that are in several rows of a group.
+func (st *Stage) NoteAggregate(function string, at Site, measure *Column) {
+	reads, rows := measure.reads(), st.Shape.Rows
+	if !st.Grain || function != "sum" && function != "mean" || len(reads) == 0 || reads[0] == nil || !measure.Traced || measure.countsRows() {
+		return
+	}
+	ids, group := rows.idsOf(reads), rows.idsOf(formulasOf(st.Groups))
+	name := reads[0].name
+	if measure.formula.stored && measure.Name != "" {
+		name = measure.Name
+	}
+	repeat, repeats := rows.known.Repeated(ids, group)
+	if repeats && (function == "sum" || !rows.known.MayBeConstant(ids, group)) {
+		st.warn(facts.Hazard{Kind: facts.DoubleCount, At: at.At, Subject: function + "()", Column: name, Cause: repeat.Because()})
+	}
+}

@@ -176,19 +176,6 @@ func (in *Interpreter) keyedTable(s *Shape) facts.Table {
 	return table
 }
 
-// keys gives the result of a query what was inferred of its keys.
-func (p placement) keys(s *Shape, answer facts.Inference) {
-	if !p.Grain || len(s.Columns) != len(answer.Output.Columns) {
-		return
-	}
-	s.load("", answer.Output, grain.Cause{What: "a join in this query", At: p.sql.At})
-	for _, verdict := range answer.Keys {
-		if columns := s.formulasNamed(verdict.Columns); verdict.Repeat != nil && columns != nil {
-			s.Rows.repeats = append(s.Rows.repeats, repeatedKey{columns, Because(p.place(verdict.Repeat.At), "%s", verdict.Repeat.Message)})
-		}
-	}
-}
-
 // eitherKeys gives s, which has new rows and the columns that a and b share, the keys that hold for both.
 func (s *Shape) eitherKeys(a, b *Shape) {
 	columns := slices.Concat(s.Columns, s.Index)
@@ -205,21 +192,4 @@ func (s *Shape) eitherKeys(a, b *Shape) {
 		ids[i] = s.Rows.ids[c.formula]
 	}
 	s.Rows.known = grain.Either(branch(a), branch(b), ids)
-}
-
-// NoteAggregate looks at whether a sum or a mean takes values that are in several rows of a group.
-func (st *Stage) NoteAggregate(function string, at Site, measure *Column) {
-	reads, rows := measure.reads(), st.Shape.Rows
-	if !st.Grain || function != "sum" && function != "mean" || len(reads) == 0 || reads[0] == nil || !measure.Traced || measure.countsRows() {
-		return
-	}
-	ids, group := rows.idsOf(reads), rows.idsOf(formulasOf(st.Groups))
-	name := reads[0].name
-	if measure.formula.stored && measure.Name != "" {
-		name = measure.Name
-	}
-	repeat, repeats := rows.known.Repeated(ids, group)
-	if repeats && (function == "sum" || !rows.known.MayBeConstant(ids, group)) {
-		st.warn(facts.Hazard{Kind: facts.DoubleCount, At: at.At, Subject: function + "()", Column: name, Cause: repeat.Because()})
-	}
 }

@@ -110,29 +110,6 @@ func (in *Interpreter) onlyBase(c class) (base class, ok bool) {
 	return base, ok
 }
 
-// named gives the class or the outside object that a dotted name means at the top of a file, or nil.
-func (in *Interpreter) named(file string, e python.Expr) Value {
-	parts := strings.Split(pytree.Dotted(e), ".")
-	if parts[0] == "" {
-		return nil
-	}
-	s := in.Names.Global(file, parts[0])
-	for _, part := range parts[1:] {
-		switch {
-		case s.External != "":
-			s.External += "." + part
-		case s.Module != "":
-			s = in.Names.Member(s.Module, part)
-		default:
-			return nil
-		}
-	}
-	if s.Class == nil && s.External == "" {
-		return nil
-	}
-	return in.symbol(s)
-}
-
 // instanceOf returns nil if nothing can be known of the class's objects.
 func (in *Interpreter) instanceOf(c class, exact bool, why *facts.Cause) Value {
 	if len(in.membersOf(c)) == 0 {
@@ -267,4 +244,34 @@ func (c *Call) invokeMethod(m boundMethod) Value {
 	result := call.invokeAnnotated(m.function, !m.exact)
 	c.loseCaptured(Because(c.At, "what %s does to this is not followed", c.Title()))
 	return result
+}
+
+// class is a class of the project, of which only constants are followed.
+type class struct {
+	file string
+	def  *python.ClassDef
+}
+
+// classConstant returns a string that a plain class assigns once, as in Columns.TOTAL.
+func (in *Interpreter) classConstant(c class, name python.Ident, at diag.Location) Value {
+	var found python.Expr
+	bindings := 0
+	for _, s := range c.def.Body {
+		pytree.Bindings(s, func(bound python.Ident) {
+			if bound.Name != name.Name {
+				return
+			}
+			bindings++
+			switch s := s.(type) {
+			case *python.Assign:
+				found = s.Value
+			case *python.AnnAssign:
+				found = s.Value
+			}
+		})
+	}
+	if _, isString := found.(*python.String); !isString || bindings != 1 || len(c.def.Bases)+len(c.def.Keywords)+len(c.def.Decorators) > 0 {
+		return UnknownAt(at, "%s.%s is not followed", c.def.Name.Name, name.Name)
+	}
+	return in.symbol(Symbol{File: c.file, Value: found})
 }

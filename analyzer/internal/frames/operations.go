@@ -7,19 +7,6 @@ import (
 	"github.com/lakepact/lakepact/contract"
 )
 
-// LookupAll finds the columns that one name or a list of names stands for.
-func (in *Interpreter) LookupAll(s *Shape, names Value) ([]*Column, bool) {
-	all, ok := TextsOf(names)
-	if !ok {
-		return nil, false
-	}
-	columns := make([]*Column, len(all))
-	for i, name := range all {
-		columns[i] = in.Lookup(s, name)
-	}
-	return columns, true
-}
-
 // Pick is s with only the named columns.
 func (c *Call) Pick(s *Shape, names Argument) *Shape {
 	columns, ok := c.LookupAll(s, names.Value)

@@ -8,6 +8,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
+	"github.com/lakepact/lakepact/internal/grain"
 )
 
 // sqlFile stands for the file of a query's text, until its spans are placed in Python's.
@@ -170,4 +171,17 @@ func (p placement) report(d diag.Diagnostic) {
 		}
 	}
 	p.Interpreter.report(d)
+}
+
+// keys gives the result of a query what was inferred of its keys.
+func (p placement) keys(s *Shape, answer facts.Inference) {
+	if !p.Grain || len(s.Columns) != len(answer.Output.Columns) {
+		return
+	}
+	s.load("", answer.Output, grain.Cause{What: "a join in this query", At: p.sql.At})
+	for _, verdict := range answer.Keys {
+		if columns := s.formulasNamed(verdict.Columns); verdict.Repeat != nil && columns != nil {
+			s.Rows.repeats = append(s.Rows.repeats, repeatedKey{columns, Because(p.place(verdict.Repeat.At), "%s", verdict.Repeat.Message)})
+		}
+	}
 }

@@ -68,23 +68,6 @@ func (c *Call) checkSettings(row string) {
 	}
 }
 
-// Keyword returns the argument that is given by a name, or nil. Unlike Arg, it needs no row.
-func (c *Call) Keyword(name string) Value {
-	if i := slices.IndexFunc(c.Args, func(arg Argument) bool { return arg.Name == name }); i >= 0 {
-		return c.Args[i].Value
-	}
-	return nil
-}
-
-// KeywordIs reports whether a boolean that is given by a name is known to have the value want.
-func (c *Call) KeywordIs(name string, want, otherwise bool) bool {
-	if c.Keyword(name) == nil {
-		return want == otherwise
-	}
-	yes, known := Truth(c.Keyword(name))
-	return known && yes == want
-}
-
 // Refusing is the Fault of a setting that is wrong where a test holds.
 func Refusing(fault string, isWrong func(string) bool) func(*Call, string) string {
 	return func(_ *Call, text string) string {

@@ -226,30 +226,6 @@ func groupWindow(c *frames.Call) frames.Value {
 	return perGroup(c, result)
 }
 
-// aggregateLayers follows a list of functions for a column, which gives the names two levels. It gives nil for anything else.
-func aggregateLayers(c *frames.Call, function frames.Value) *frames.Shape {
-	g := groupingOf(c)
-	entries, isDict := frames.EntriesOf(function)
-	names, ok := frames.TextsOf(function)
-	isList := func(v frames.Value) bool { return frames.OwnerOf(v) == "list" }
-	if !isDict || !ok || g.one || !g.asIndex || !slices.ContainsFunc(entries.Values, isList) {
-		return nil
-	}
-	var results []*frames.Column
-	for i, name := range names {
-		functions, ok := frames.TextsOf(entries.Values[i])
-		if !ok || slices.ContainsFunc(functions, func(function frames.Constant) bool { return notAggregates[function.Text] }) {
-			return nil
-		}
-		col := c.Lookup(c.Shape(), name)
-		for _, function := range functions {
-			results = append(results, frames.RenamedTo(name.Text+levelMark+function.Text, reduce(c, col, function)))
-			results[len(results)-1].At = function.At
-		}
-	}
-	return layered(c, grouped(c, results).(*frames.Frame).Shape())
-}
-
 // describeGroups gives the statistics of one column of numbers.
 func describeGroups(c *frames.Call) frames.Value {
 	g := groupingOf(c)

@@ -1,6 +1,7 @@
 package pandas
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
@@ -14,6 +15,7 @@ func defineIndexes(reg *frames.Registry) {
 		"reset_index": {Params: "level * drop names inplace", Run: inPlace(resetOrDropIndex)},
 		"set_index":   {Params: "keys * drop inplace", Run: inPlace(setIndex)},
 		"rename_axis": {Params: "mapper * axis columns inplace", Run: inPlace(renameAxis)},
+		"reindex":     {Params: "labels * index columns fill_value", Run: reindex},
 	})
 }
 
@@ -151,4 +153,38 @@ func setIndex(c *frames.Call) *frames.Shape {
 		return c.Renewed(asLevel(c, key)).Holding(given)
 	})
 	return s
+}
+
+func reindex(c *frames.Call) frames.Value {
+	s, why := c.Shape(), frames.Because(c.At, "what %s fills in is not followed", c.Title())
+	if rows := c.Given("labels", "index"); len(rows) > 0 {
+		c.ExposeValues(frames.ValuesOf(rows)...)
+		s = withUnknownIndex(c, s).MapColumns(func(col *frames.Column) *frames.Column { return c.Stored(refilled(c, col, why), col.At) })
+		s.Rows = &frames.Rows{}
+	}
+	if frames.IsAbsent(c.Arg("columns")) {
+		return c.FrameLike(s)
+	}
+	names, ok := frames.TextsOf(c.Arg("columns"))
+	if !ok {
+		return nil
+	}
+	for _, name := range names {
+		if !s.Has(name.Text) {
+			s = s.With(c.Stored(c.Named(frames.UnknownColumn("", why), name), name.At))
+		}
+	}
+	return c.FrameLike(c.Pick(s, c.Bound["columns"]))
+}
+
+// refilled is a column with more rows, which hold fill_value or a null.
+func refilled(c *frames.Call, col *frames.Column, why *facts.Cause) *frames.Column {
+	if c.Arg("fill_value") == nil {
+		return withGaps(c, col, why)
+	}
+	fill := aligned(c, c.Arg("fill_value"), nil)
+	result := frames.Mixture(common(col, fill), col, fill).Detached().FromOtherRows()
+	result.Label, result.Why = col.Label, cmp.Or(result.Why, why)
+	result.Name = col.Name
+	return asNumPyStores(result, c.At)
 }

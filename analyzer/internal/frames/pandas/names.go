@@ -8,8 +8,6 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/frames"
 	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
-	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/internal/facts"
 )
 
 func defineNames(reg *frames.Registry) {
@@ -19,9 +17,6 @@ func defineNames(reg *frames.Registry) {
 		"drop":                  {Params: "labels * axis index columns inplace errors", Run: inPlace(drop)},
 		"add_prefix add_suffix": {Params: "affix", Run: addAffix},
 		"set_axis":              {Params: "labels * axis", Run: setAxis},
-		"filter":                {Params: "items like * axis", Run: filterNames},
-		"select_dtypes":         {Params: "include exclude", Run: selectTypes},
-		"reindex":               {Params: "labels * index columns fill_value", Run: reindex},
 	})
 	names := func(c *frames.Call) frames.Tuple { return c.Self.(frames.View).Detail.(frames.Tuple) }
 	reg.Define("pandas.Index", map[string]frames.Operation{
@@ -111,19 +106,6 @@ func drop(c *frames.Call) *frames.Shape {
 	return c.Drop(s, names, errors == "raise")
 }
 
-// levelMark stands between the two levels of a name in Shape.Layered.
-const levelMark = "\x00"
-
-// layered is the frame whose columns have the names of two levels that s spells with levelMark.
-func layered(c *frames.Call, s *frames.Shape) *frames.Shape {
-	c.ReadShape(s)
-	t := frames.UnknownShape(frames.Because(c.At, "columns with several levels are followed only until they get new names"))
-	if !s.Open {
-		t.Layered = s
-	}
-	return t
-}
-
 func retitle(c *frames.Call, names frames.Value) *frames.Shape {
 	return c.Retitle(cmp.Or(c.Shape().Layered, c.Shape()), names)
 }
@@ -163,96 +145,6 @@ func addAffix(c *frames.Call) frames.Value {
 		names = append(names, pyconst.Computed(spelt, c.At))
 	}
 	return c.FrameLike(c.Retitle(c.Shape(), names))
-}
-
-// keepColumns is the receiver with the columns that pass a test, or nil if they are not all known.
-func keepColumns(c *frames.Call, keeps func(*frames.Column) bool) frames.Value {
-	if frames.ColumnNames(c) == nil {
-		return nil
-	}
-	s := c.Shape()
-	c.ReadShape(s)
-	return c.FrameLike(s.WithColumns(slices.DeleteFunc(slices.Clone(s.Columns), func(col *frames.Column) bool { return !keeps(col) })))
-}
-
-func filterNames(c *frames.Call) frames.Value {
-	if across, _ := isAcross(c); !across && !frames.IsAbsent(c.Arg("axis")) {
-		return nil
-	}
-	if like, ok := frames.AsText(c.Arg("like")); ok {
-		return keepColumns(c, func(col *frames.Column) bool { return strings.Contains(col.Name, like.Text) })
-	}
-	names, ok := frames.NamesListed(c.Arg("items"))
-	if !ok || frames.OwnerOf(c.Arg("items")) != "list" || frames.ColumnNames(c) == nil {
-		return nil
-	}
-	var present frames.Tuple
-	for _, name := range names {
-		if c.Shape().Has(name.Text) {
-			present = append(present, name)
-		}
-	}
-	return c.FrameLike(c.Pick(c.Shape(), frames.Argument{Value: present, At: c.Parens}))
-}
-
-// selectTypes tells numbers from the rest. How the other types count depends on the version and on how they are stored.
-func selectTypes(c *frames.Call) frames.Value {
-	given := frames.Flatten(c.Given("include", "exclude"))
-	if len(given) != 1 || !frames.Identical(given[0].Value, pyconst.String("number")) && !frames.Identical(given[0].Value, frames.External("numpy.number")) {
-		return nil
-	}
-	if slices.ContainsFunc(c.Shape().Columns, func(col *frames.Column) bool {
-		_, known := isNumber(c, col)
-		return !known
-	}) {
-		return nil
-	}
-	return keepColumns(c, func(col *frames.Column) bool {
-		number, _ := isNumber(c, col)
-		return number == frames.IsAbsent(c.Arg("exclude"))
-	})
-}
-
-// isNumber reports whether pandas counts a column as a number, and whether that is known.
-func isNumber(c *frames.Call, col *frames.Column) (number, known bool) {
-	kind := asFloat(col).Type.Kind
-	number = frames.IsPlainNumber(kind)
-	isStored := col.Storage == frames.PlainStorage || col.Storage == frames.ArrowStorage && !OlderThan(c, 2)
-	return number, isStored && (number || kind == contract.String || kind == contract.Bool || kind.IsTimestamp() || kind == contract.Date32)
-}
-
-func reindex(c *frames.Call) frames.Value {
-	s, why := c.Shape(), frames.Because(c.At, "what %s fills in is not followed", c.Title())
-	if rows := c.Given("labels", "index"); len(rows) > 0 {
-		c.ExposeValues(frames.ValuesOf(rows)...)
-		s = withUnknownIndex(c, s).MapColumns(func(col *frames.Column) *frames.Column { return c.Stored(refilled(c, col, why), col.At) })
-		s.Rows = &frames.Rows{}
-	}
-	if frames.IsAbsent(c.Arg("columns")) {
-		return c.FrameLike(s)
-	}
-	names, ok := frames.TextsOf(c.Arg("columns"))
-	if !ok {
-		return nil
-	}
-	for _, name := range names {
-		if !s.Has(name.Text) {
-			s = s.With(c.Stored(c.Named(frames.UnknownColumn("", why), name), name.At))
-		}
-	}
-	return c.FrameLike(c.Pick(s, c.Bound["columns"]))
-}
-
-// refilled is a column with more rows, which hold fill_value or a null.
-func refilled(c *frames.Call, col *frames.Column, why *facts.Cause) *frames.Column {
-	if c.Arg("fill_value") == nil {
-		return withGaps(c, col, why)
-	}
-	fill := aligned(c, c.Arg("fill_value"), nil)
-	result := frames.Mixture(common(col, fill), col, fill).Detached().FromOtherRows()
-	result.Label, result.Why = col.Label, cmp.Or(result.Why, why)
-	result.Name = col.Name
-	return asNumPyStores(result, c.At)
 }
 
 // respellIndex applies a string method to each of a frame's names.

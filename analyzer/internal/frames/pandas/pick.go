@@ -16,11 +16,13 @@ func definePicks(reg *frames.Registry) {
 		return frames.Operation{Params: frames.Property, Run: func(c *frames.Call) frames.Value { return frames.View{Owner: owner, Of: c.Self} }}
 	}
 	reg.Define("pandas.Frame", map[string]frames.Operation{
-		"loc at":      indexer("pandas.Loc"),
-		"iloc iat":    indexer("pandas.Positions"),
-		"__getattr__": {Params: "name", Run: attribute},
-		"__getitem__": {Params: "key", Run: item},
-		"get":         {Params: "key default", Run: getColumn},
+		"loc at":        indexer("pandas.Loc"),
+		"iloc iat":      indexer("pandas.Positions"),
+		"__getattr__":   {Params: "name", Run: attribute},
+		"__getitem__":   {Params: "key", Run: item},
+		"get":           {Params: "key default", Run: getColumn},
+		"filter":        {Params: "items like * axis", Run: filterNames},
+		"select_dtypes": {Params: "include exclude", Run: selectTypes},
 	})
 	reg.Define("pandas.Loc", map[string]frames.Operation{"__getitem__": {Params: "key", Run: locItem}, "__setitem__": {Params: "key value", Run: setCells}})
 	reg.Define("pandas.Positions", map[string]frames.Operation{
@@ -168,27 +170,6 @@ func locItem(c *frames.Call) frames.Value {
 	return nil
 }
 
-// namedRange is the columns from one name up to and with another.
-func namedRange(c *frames.Call, s *frames.Shape, b *frames.Bounds) *frames.Shape {
-	if b.Lower == nil && b.Upper == nil {
-		return s
-	}
-	ends := [2]int{0, len(s.Columns) - 1}
-	for i, bound := range []frames.Value{b.Lower, b.Upper} {
-		if bound == nil {
-			continue
-		}
-		name, ok := frames.AsText(bound)
-		if !ok || !s.Has(name.Text) || frames.ColumnNames(c) == nil || !c.KnowsOrder(s) {
-			return nil
-		}
-		c.Mention(s, name)
-		ends[i] = s.Position(name.Text)
-	}
-	c.ReadShape(s)
-	return s.WithColumns(s.Columns[min(ends[0], ends[1]+1) : ends[1]+1])
-}
-
 // positioned is the rows that a slice or a collection of positions picks.
 func positioned(c *frames.Call, s *frames.Shape, key frames.Value) *frames.Shape {
 	if _, isSlice := key.(*frames.Bounds); isSlice {
@@ -224,25 +205,6 @@ func ilocItem(c *frames.Call) frames.Value {
 		return asView(c, seriesOf(c, s, name))
 	}
 	return asView(c, c.FrameLike(c.Pick(s, frames.Argument{Value: picked, At: c.At})))
-}
-
-// namesAt subscripts a list of names with a position, a slice or a list of positions.
-func namesAt(c *frames.Call, names, key frames.Value) frames.Value {
-	at := func(key frames.Value) frames.Value {
-		return c.CallOther(frames.Method{Self: names, Name: "__getitem__", At: c.At}, frames.Argument{Value: key})
-	}
-	positions, isList := frames.ItemsOf(key)
-	if !isList {
-		return at(key)
-	}
-	picked := make(frames.Tuple, len(positions))
-	for i, position := range positions {
-		if constant, _ := position.(frames.Constant); constant.Kind != contract.Int64 {
-			return nil
-		}
-		picked[i] = at(position)
-	}
-	return picked
 }
 
 // rowOf is any one row of s. It has a frame of its own, which a change to the row makes unknown.

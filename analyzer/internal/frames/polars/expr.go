@@ -320,13 +320,6 @@ func mapValues(c *frames.Call) frames.Value {
 	}}
 }
 
-// coded is col, with its text held as codes or not.
-func coded(col *frames.Column, is bool) *frames.Column {
-	col = col.Clone()
-	col.Coded = is
-	return col
-}
-
 // replacements are the new values of a replace, as a column.
 func replacements(c *frames.Call) *frames.Column {
 	values := c.Arg("new")

@@ -135,16 +135,3 @@ var rules = frames.RulesByName(map[string]frames.Rule{
 	"struct.json_encode":                               {Gives: frames.GivesString},
 	"list.contains":                                    {Gives: frames.GivesBool, Params: "item"},
 })
-
-func listOfStrings(*frames.Column) contract.Type {
-	return contract.ListOf(contract.Column{Type: contract.Of(contract.String)})
-}
-
-func withoutNullElements(c *frames.Column) contract.Type {
-	if !c.Is(contract.List) {
-		return contract.Type{}
-	}
-	return contract.ListOf(contract.Column{Type: frames.ElementOf(c)})
-}
-
-func anyElements(c *frames.Column) contract.Type { return listOf(frames.ElementOf(c)) }

@@ -69,11 +69,3 @@ func withSchema(c *frames.Call, kind *frames.Kind) frames.Value {
 	c.Expose(c.Arg("data"))
 	return c.NewFrame(kind, c.Stated(names, types).MapColumns(func(col *frames.Column) *frames.Column { return coded(col, codes[col.Name]) }))
 }
-
-// statedType is the type of values that are given with it, unless they may decide a part of it.
-func statedType(v frames.Value) frames.DType {
-	if t := dtypeOf(v); t.Kind != contract.TimestampMicro {
-		return t
-	}
-	return frames.DType{}
-}

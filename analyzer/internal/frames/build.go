@@ -5,6 +5,7 @@ import (
 
 	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
 )
 
 // mostRecords is how many rows Polars looks at for the columns of a list.
@@ -51,4 +52,54 @@ func (in *Interpreter) returnedRecords(result Value, at diag.Location) *Shape {
 	}
 	c := &Call{Interpreter: in, At: at}
 	return c.FromDict(in.ByColumn(result, true), c.FromList)
+}
+
+// FromList is the column that a library makes of a Python list. Integers count as Int64.
+func (c *Call) FromList(v Value) *Column {
+	all, ok := ItemsOf(v)
+	if _, isDict := v.(*Dict); !ok || isDict {
+		c.ExposeValues(v)
+		return UnknownColumn("", Reason(v, c.At, "the values given to %s are not followed", c.Title()))
+	}
+	parts := make([]*Column, len(all))
+	for i, item := range all {
+		parts[i] = AsScalar(item)
+		if parts[i] == nil {
+			c.Expose(item)
+			parts[i] = UnknownColumn("", Because(c.At, "the values given to %s are not followed", c.Title()))
+		}
+	}
+	if len(parts) == 0 {
+		parts = append(parts, AsScalar(pyconst.None).WithNulls(facts.NeverNull, nil))
+	}
+	col := Mixture(SameType(parts...), parts...).Detached()
+	col.Extent, col.Weak = PerRow, false
+	return col
+}
+
+// FromDict builds a frame of a dictionary of columns.
+func (c *Call) FromDict(data Value, convert func(Value) *Column) *Shape {
+	content, isDict := EntriesOf(data)
+	names, ok := TextsOf(data)
+	if !isDict || !ok {
+		return nil
+	}
+	s, shared := NewShape(), sharedRows(content.Values)
+	for i, name := range names {
+		given := convert(content.Values[i])
+		col := given.Detached()
+		if shared != nil {
+			col = col.Holding(given)
+		}
+		s.Columns = append(s.Columns, c.Stored(c.Named(col, name), name.At))
+	}
+	if shared != nil {
+		s.Rows = (&Shape{Rows: shared}).Realigned()
+		return s
+	}
+	for _, values := range content.Values {
+		listed, _ := ItemsOf(values)
+		s.Rows.Written = max(s.Rows.Written, len(listed))
+	}
+	return s
 }
