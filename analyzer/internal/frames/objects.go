@@ -206,7 +206,8 @@ func (in *Interpreter) setField(self Value, name string, v Value, at diag.Locati
 	m := in.membersOf(object.class)[name]
 	stored := in.asVariable(v, m.field, name, at)
 	if f, isFrame := stored.(*Frame); isFrame {
-		stored = in.NewFrame(f.Kind, m.held(f.Kind, f.Shape()))
+		held := in.NewFrame(f.Kind, m.held(f.Kind, f.Shape()))
+		stored, held.mayBeNone = held, f.mayBeNone
 	}
 	in.Escape(Because(at, "what the object's methods do to this is not followed"), v)
 	in.Set(in.fieldOf(object, name), stored)

@@ -186,7 +186,7 @@ func (in *Interpreter) eitherOfKind(a, b Value, at diag.Location) Value {
 		if b, ok := b.(*Frame); ok && a.Kind == b.Kind {
 			merged := in.NewFrame(a.Kind, in.eitherShape(a.Shape(), b.Shape(), at))
 			merged.MayBe(&a.Cell, &b.Cell)
-			merged.connections = slices.Concat(a.connections, b.connections)
+			merged.connections, merged.mayBeNone = slices.Concat(a.connections, b.connections), a.mayBeNone || b.mayBeNone
 			return merged
 		}
 	case *Series:
