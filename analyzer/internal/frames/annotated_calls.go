@@ -75,9 +75,7 @@ func enforces(decorator string, a *pipeline.Annotation) bool {
 
 // outsideName gives the dotted name of what an expression names or calls, if that is outside the project, or "".
 func (in *Interpreter) outsideName(e python.Expr) string {
-	if call, ok := e.(*python.Call); ok {
-		e = call.Func
-	}
+	e = pytree.Callee(e)
 	if pytree.Dotted(e) == "" {
 		return ""
 	}

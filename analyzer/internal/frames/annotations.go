@@ -138,9 +138,7 @@ func (in *Interpreter) mismatchesOf(v Value, h pipeline.Handoff) []diag.Diagnost
 
 // isEnforced reports whether the code validates a frame where it is handed over.
 func (in *Interpreter) isEnforced(h pipeline.Handoff) bool {
-	return h.Validated || h.Role == pipeline.AsResult && slices.ContainsFunc(in.decoratorNames(in.Function.Decorators), func(name string) bool {
-		return enforces(name, h.To)
-	})
+	return h.Validated || h.Role == pipeline.AsResult && slices.ContainsFunc(in.decorators, func(name string) bool { return enforces(name, h.To) })
 }
 
 // hold reports the ways in which a value does not keep an annotation.

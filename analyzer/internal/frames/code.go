@@ -47,6 +47,7 @@ func (in *Interpreter) inferCode() facts.Inference {
 		rebound := globalNames(in.Function.Body)
 		f.locals = slices.DeleteFunc(f.locals, func(name string) bool { return rebound[name] })
 	}
+	in.decorators = in.outsideNames(in.Function.Decorators)
 	in.promised, in.silent = f.signature, in.Function.Broken || in.isExpectedToFail()
 	in.Grain = f.signature != nil
 	result := in.run(f, in.ownArguments(f))
@@ -76,7 +77,10 @@ func (in *Interpreter) enclose() {
 
 // ownArguments gives what is known of the parameters: frames, and objects that have annotated members.
 func (in *Interpreter) ownArguments(f *Function) map[string]Value {
-	arguments := map[string]Value{}
+	arguments, first := map[string]Value{}, noReceiver
+	if in.code.Class != nil {
+		first = in.receiverOf(in.File, in.Function)
+	}
 	for i, param := range f.params {
 		name := param.Name.Name
 		a := in.annotation(in.File, param.Annotation)
@@ -90,12 +94,10 @@ func (in *Interpreter) ownArguments(f *Function) map[string]Value {
 			arguments[name], frame.mayBeNone = frame, mayBeNone(param, a)
 			in.noteVariable(param.Name.At, arguments[name], false)
 		case !in.code.SeesSchemas:
-		case i == 0 && in.code.Class != nil && in.receiverOf(in.File, in.Function) != noReceiver:
-			if in.receiverOf(in.File, in.Function) != aClass {
-				arguments[name] = in.instanceOf(class{in.File, in.code.Class}, false, VagueCause(f.at, "what %s holds is not known", name))
-			} else {
-				arguments[name] = subclass{class{in.File, in.code.Class}}
-			}
+		case i == 0 && first == aClass:
+			arguments[name] = subclass{class{in.File, in.code.Class}}
+		case i == 0 && first != noReceiver:
+			arguments[name] = in.instanceOf(class{in.File, in.code.Class}, false, VagueCause(f.at, "what %s holds is not known", name))
 		case param.Annotation != nil:
 			why := VagueCause(f.at, "what %s holds is not known", name)
 			switch of := in.named(in.File, param.Annotation).(type) {
@@ -149,14 +151,19 @@ func globalNames(body []python.Stmt) map[string]bool {
 	return names
 }
 
-// decoratorNames gives the dotted name of each decorator in the code's file, or "" for one that is the project's own.
-func (in *Interpreter) decoratorNames(decorators []python.Expr) (names []string) {
-	for _, e := range decorators {
-		if call, ok := e.(*python.Call); ok {
-			e = call.Func
-		}
-		name, _ := in.named(in.File, e).(External)
-		names = append(names, string(name))
+func (in *Interpreter) outsideNames(decorators []python.Expr) []string {
+	names := make([]string, len(decorators))
+	for i, e := range decorators {
+		names[i] = in.outsideName(e)
 	}
 	return names
+}
+
+// isExpectedToFail reports whether a test, or its class, is marked so.
+func (in *Interpreter) isExpectedToFail() bool {
+	names := in.decorators
+	if in.code.Class != nil {
+		names = slices.Concat(names, in.outsideNames(in.code.Class.Decorators))
+	}
+	return slices.Contains(names, "pytest.mark.xfail") || slices.Contains(names, "unittest.expectedFailure")
 }

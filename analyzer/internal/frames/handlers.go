@@ -48,16 +48,6 @@ func mayJump(body []python.Stmt) bool {
 	})
 }
 
-// isExpectedToFail reports whether a test, or its class, is marked so.
-func (in *Interpreter) isExpectedToFail() bool {
-	decorators := in.Function.Decorators
-	if in.code.Class != nil {
-		decorators = slices.Concat(decorators, in.code.Class.Decorators)
-	}
-	names := in.decoratorNames(decorators)
-	return slices.Contains(names, "pytest.mark.xfail") || slices.Contains(names, "unittest.expectedFailure")
-}
-
 // try follows a try statement. A handler may start after any write of its body.
 func (in *Interpreter) try(s *python.Try) {
 	at := diag.Span{Start: s.At.Start, End: s.At.Start + len("try")}.In(in.scope.file)

@@ -50,10 +50,11 @@ type Interpreter struct {
 	callbacks int
 	// doubtsOrder means that the columns of some frame may be in another order than its shape has them.
 	doubtsOrder bool
-	// code is nil for a model. promised is the signature of that code, if it has one.
-	code     *Code
-	promised *signature
-	captured captures
+	// code is nil for a model. promised is the signature of that code, if it has one, and decorators has the outsideName of each.
+	code       *Code
+	promised   *signature
+	decorators []string
+	captured   captures
 	// batches is nil unless the model is a generator.
 	batches *batches
 	// annotations holds those of each file, members those of each class, and awaited those of variables that have no value yet.
