@@ -3,7 +3,7 @@
 from functools import partial
 
 import pipelines
-import suite_run
+import tpch
 from measure import Sample, medians, row
 
 KEYED = """
@@ -22,14 +22,13 @@ def run(schema: str, on_violation: str) -> Sample:
         "copied.sql": pipelines.REPLACE + options + "FROM lineitem\n",
     }
     tables = "2 tables" if on_violation == "quarantine" else "1 table"
-    sample = suite_run.run(files, "--select", "copied", proof=f" {suite_run.ROWS} after")
+    sample = tpch.run(files, "--select", "copied", proof=f" {tpch.ROWS} after")
     if f" published {tables} " not in sample.output:
         raise SystemExit(f"the run did not publish {tables}:\n{sample.output}")
     return sample
 
 
 def main() -> None:
-    suite_run.prepare()
     for schema, work in (("Lineitem", "its contract"), ("Keyed", "its two-column key too")):
         took = medians({choice: partial(run, schema, choice) for choice in ("quarantine", "fail")})
         row(

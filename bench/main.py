@@ -1,10 +1,31 @@
-"""Runs each suite_*.py beside this file, and prints one Markdown table."""
+"""Runs each suite_*.py beside this file, and prints its table as docs/performance.md holds it."""
 
 import argparse
 import importlib
+import multiprocessing
+import sys
+import time
 from pathlib import Path
 
 from measure import HEADER, VERSIONS
+
+
+def measure(suite: str) -> None:
+    print(f"The suite `{suite}`:\n\n{HEADER}", flush=True)
+    importlib.import_module(f"suite_{suite}").main()
+    if VERSIONS:
+        print(f"\nVersions: {', '.join(sorted(VERSIONS))}.")
+
+
+def succeeds(suite: str) -> bool:
+    """A suite has a process of its own, so that its failure leaves nothing behind for the next."""
+    start, process = time.monotonic(), multiprocessing.Process(target=measure, args=(suite,))
+    process.start()
+    process.join()
+    print(flush=True)
+    outcome = "failed after" if process.exitcode else "took"
+    print(f"{suite} {outcome} {time.monotonic() - start:.0f} s", file=sys.stderr)
+    return not process.exitcode
 
 
 def main() -> None:
@@ -16,11 +37,8 @@ def main() -> None:
     chosen = parser.parse_args().suites or suites
     if unknown := set(chosen) - set(suites):
         parser.error(f"no suite is named {min(unknown)}")
-    print(HEADER, flush=True)
-    for suite in chosen:
-        importlib.import_module(f"suite_{suite}").main()
-    if VERSIONS:
-        print("\nPeers: " + "; ".join(VERSIONS.values()) + ".")
+    if failed := [suite for suite in chosen if not succeeds(suite)]:
+        raise SystemExit(f"These suites failed: {' '.join(failed)}")
 
 
 if __name__ == "__main__":

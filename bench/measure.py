@@ -1,7 +1,10 @@
 """What every suite shares: peers' environments, timing, and the rows of the table."""
 
 import contextlib
+import functools
+import hashlib
 import os
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -13,15 +16,22 @@ from pathlib import Path
 from clock import LIBC
 
 REPOSITORY = Path(__file__).resolve().parent.parent
-WORK = Path(os.environ.get("LAKEPACT_BENCH_DIR", REPOSITORY / ".tools" / "bench"))
-LAKEPACT = WORK / "bin" / "lakepact"
+TOOLS = Path(os.environ.get("LAKEPACT_BENCH_DIR", REPOSITORY / ".tools" / "bench")).resolve()
+LAKEPACT = TOOLS / "bin" / "lakepact"
 RUNS = int(os.environ.get("LAKEPACT_BENCH_RUNS", "5"))
+TINY = bool(os.environ.get("LAKEPACT_BENCH_TINY"))
+WORK = TOOLS / "tiny" if TINY else TOOLS
 
 Command = Sequence[str | Path]
 
 
 HEADER = "| Work | Lakepact | Beside | That | Wall time | Processor time |\n|---|---|---|---|---|---|"
 PR_SET_CHILD_SUBREAPER = 36
+
+
+def sized(full: int, tiny: int) -> int:
+    """A tiny run shows that a suite works. Its rows keep their names, and their figures mean nothing."""
+    return tiny if TINY else full
 
 
 def duration(seconds: float) -> str:
@@ -70,6 +80,10 @@ def timed(
     return Sample(seconds, processor, max(each.ru_maxrss for each in usages) / 1024, output)
 
 
+def lakepact(folder: Path, *arguments: str | Path, proof: str) -> Sample:
+    return timed([LAKEPACT, *arguments], cwd=folder, proof=proof)
+
+
 def self_timed(sample: Sample) -> Sample:
     """Takes the times from a last line "seconds WALL PROCESSOR", for a program that leaves its set-up out."""
     seconds, processor = sample.output.rsplit("seconds ", 1)[1].split()[:2]
@@ -114,29 +128,49 @@ def row(work: str, ours: Sample, beside: str, theirs: Sample) -> None:
     cells(work, ours, beside, theirs, wall, processor)
 
 
-VERSIONS: dict[str, str] = {}
+def kept(folder: Path, recipe: str, make: Callable[[Path], object]) -> Path:
+    """Has make fill an empty folder, unless an earlier run has done so by the same recipe."""
+    stamp = folder.with_name(folder.name + ".recipe")
+    if not (folder.exists() and stamp.exists() and stamp.read_text() == recipe):
+        stamp.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        make(folder)
+        stamp.write_text(recipe)
+    return folder
+
+
+@functools.cache
+def this_build() -> str:
+    """The recipe of a lake, since another build may lay out its files otherwise."""
+    with LAKEPACT.open("rb") as program:
+        return hashlib.file_digest(program, "sha256").hexdigest()
+
+
+VERSIONS: set[str] = set()
 
 
 def environment(name: str, *packages: str) -> Path:
-    """Installs packages in an environment of their own, and returns its bin folder."""
-    uv, home = WORK / "tools" / "bin" / "uv", WORK / "peers" / name
-    python = home / "bin" / "python"
-    if not python.exists():
-        subprocess.run([uv, "venv", "-q", home], check=True)
-    subprocess.run([uv, "pip", "install", "-q", "--python", python, *packages], check=True)
-    frozen = subprocess.run(
-        [uv, "pip", "freeze", "-q", "--python", python], check=True, capture_output=True, text=True
-    )
+    """Installs packages, with their bytecode, in an environment of their own, and returns its bin folder."""
+    tools = TOOLS / "cpython" / "bin"
+
+    def install(home: Path) -> None:
+        subprocess.run([tools / "uv", "venv", "-q", "--python", tools / "python", home], check=True)
+        options = ["-q", "--only-binary", ":all:", "--compile-bytecode", "--python", str(home)]
+        subprocess.run([tools / "uv", "pip", "install", *options, *packages], check=True)
+
+    home = kept(TOOLS / "environments" / name, " ".join(packages), install)
     wanted = {package.split("[")[0].split("==")[0] for package in packages}
-    VERSIONS[name] = ", ".join(
-        line.replace("==", " ") for line in frozen.stdout.split() if line.split("==")[0] in wanted
-    )
+    for folder in home.glob("lib/*/site-packages/*.dist-info"):
+        installed = folder.stem.replace("-", " ").replace("_", "-")
+        if installed.split()[0] in wanted:
+            VERSIONS.add(installed)
     return home / "bin"
 
 
 def built(package: str) -> Path:
     """Builds one of the Go programs under bench/."""
-    program = WORK / "bin" / package
+    program = TOOLS / "bin" / package
     subprocess.run(["go", "build", "-o", program, f"./bench/{package}"], cwd=REPOSITORY, check=True)
     return program
 
@@ -146,10 +180,10 @@ RELEASE = "fdde259"
 
 def released() -> Path:
     """Builds the last release from Git's history."""
-    program, source = WORK / "bin" / f"lakepact-{RELEASE}", WORK / RELEASE
+    program = TOOLS / "bin" / f"lakepact-{RELEASE}"
     if not program.exists():
-        source.mkdir(exist_ok=True)
         archive = subprocess.run(["git", "archive", RELEASE], cwd=REPOSITORY, check=True, capture_output=True)
-        subprocess.run(["tar", "-x"], cwd=source, input=archive.stdout, check=True)
-        subprocess.run(["go", "build", "-o", program, "./cmd/lakepact"], cwd=source, check=True)
+        with tempfile.TemporaryDirectory() as source:
+            subprocess.run(["tar", "-x"], cwd=source, input=archive.stdout, check=True)
+            subprocess.run(["go", "build", "-o", program, "./cmd/lakepact"], cwd=source, check=True)
     return program

@@ -1,6 +1,6 @@
-"""Times lakepact.validate and Pandera in turn on one frame: peer_call.py polars|pandas ROWS.
+"""Times lakepact.validate and its peers in turn on one frame: peer_call.py polars|pandas ROWS.
 
-Pandera's schema is built once, its errors are eager, and it may change the frame in place of copying it.
+Each schema is built once. Pandera's errors are eager, and it may change the frame in place of copying it.
 """
 
 import importlib
@@ -8,10 +8,13 @@ import json
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
+import dataframely as dy
 import numpy as np
+import patito as pt
 import polars as pl
+import pydantic
 from clock import Took, clocked, median
 from pandera.errors import SchemaError
 
@@ -80,10 +83,41 @@ def with_pandera(library: str, form: str) -> Callable[[Any], Any]:
     return partial(schema.validate, inplace=library == "pandas" and form != "cast")
 
 
+def with_dataframely(form: str) -> Callable[[Any], Any]:
+    members: dict[str, Any] = {
+        "id": dy.Int64(nullable=False, primary_key=form == "keyed"),
+        "state": dy.String(nullable=False, check=lambda states: states.is_in(STATES)),
+        "items": dy.Int64(nullable=False, min=1, max=50),
+        "total": dy.Float64(nullable=False, min=0, allow_inf=True, allow_nan=True),
+        "paid": dy.Float64(nullable=False, allow_inf=True, allow_nan=True),
+        "note": dy.String(nullable=True),
+    }
+    if form == "checked":
+        members["not_overpaid"] = dy.rule()(lambda _: pl.col("paid") <= pl.col("total"))
+    metaclass: Any = type(dy.Schema)
+    return partial(metaclass("Order", (dy.Schema,), members).validate, cast=form == "cast")
+
+
+def with_patito(form: str) -> Callable[[Any], Any]:
+    state: Any = Literal["open", "paid", "shipped", "refunded"]
+    check = pl.col("paid") <= pl.col("total") if form == "checked" else None
+    model = pydantic.create_model(
+        "Order",
+        __base__=pt.Model,
+        id=(int, pt.Field(unique=form == "keyed")),
+        state=(state, pt.Field(dtype=pl.String)),
+        items=(int, pt.Field(dtype=pl.Int64, ge=1, le=50)),
+        total=(float, pt.Field(ge=0)),
+        paid=(float, pt.Field(constraints=check)),
+        note=(str | None, ...),
+    )
+    return lambda frame: model.validate(frame.cast({"items": pl.Int64}) if form == "cast" else frame)
+
+
 def refuses(call: Callable[[Any], Any], frame: Any) -> bool:
     try:
         call(frame)
-    except (lp.ContractError, SchemaError):
+    except (lp.ContractError, SchemaError, dy.exc.ValidationError, pt.DataFrameValidationError):
         return True
     return False
 
@@ -97,8 +131,10 @@ def compare(library: str, form: str, rows: pl.DataFrame) -> dict[str, Took]:
     )
     calls: dict[str, Callable[[Any], Any]] = {
         "ours": partial(lp.validate, schema=FORMS[form]),
-        "pandera": with_pandera(library, form),
+        "Pandera": with_pandera(library, form),
     }
+    if library == "polars":
+        calls |= {"dataframely": with_dataframely(form), "Patito": with_patito(form)}
     if not all(refuses(call, bad) for call in calls.values()):
         raise SystemExit("a planted error was missed")
     times: dict[str, list[Took]] = {name: [] for name in calls}

@@ -1,4 +1,4 @@
-"""Copies a Parquet file to zstd Parquet, unchecked: peer_copy.py duckdb|pyarrow SOURCE TARGET."""
+"""Copies a Parquet file to zstd Parquet, unchecked: peer_copy.py duckdb|polars SOURCE TARGET."""
 
 import sys
 
@@ -6,19 +6,20 @@ import sys
 def with_duckdb(source: str, target: str) -> None:
     import duckdb
 
-    copied = duckdb.execute(
+    copied = duckdb.connect(config={"autoinstall_known_extensions": False}).execute(
         "COPY (FROM read_parquet($source)) TO $target (COMPRESSION zstd)",
         {"source": source, "target": target},
     )
     print(copied.fetchall()[0][0], "rows")
 
 
-def with_pyarrow(source: str, target: str) -> None:
-    from pyarrow import parquet
+def with_polars(source: str, target: str) -> None:
+    import polars as pl
 
-    parquet.write_table(parquet.read_table(source), target, compression="zstd")
-    print(parquet.read_metadata(target).num_rows, "rows")
+    rows = pl.read_parquet(source)
+    rows.write_parquet(target, compression="zstd")
+    print(rows.height, "rows")
 
 
 if __name__ == "__main__":
-    {"duckdb": with_duckdb, "pyarrow": with_pyarrow}[sys.argv[1]](*sys.argv[2:])
+    {"duckdb": with_duckdb, "polars": with_polars}[sys.argv[1]](*sys.argv[2:])

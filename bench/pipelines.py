@@ -3,6 +3,8 @@
 import json
 from dataclasses import dataclass
 
+from synthetic import dbt_project
+
 REPLACE = "-- lakepact: materialization_strategy = REPLACE\n"
 
 LINEITEM = """from typing import Annotated
@@ -103,14 +105,7 @@ def for_lakepact(queries: list[Query]) -> dict[str, str]:
 
 
 def for_dbt(queries: list[Query], database: str) -> dict[str, str]:
-    output = {"type": "duckdb", "path": database, "threads": 2}
-    files = {
-        "dbt_project.yml": json.dumps(
-            {"name": "tpch", "profile": "tpch", "flags": {"send_anonymous_usage_stats": False}}
-        ),
-        "profiles.yml": json.dumps({"tpch": {"target": "dev", "outputs": {"dev": output}}}),
-        "tests/counts.sql": wrong_counts(queries, "{{{{ ref('q{}') }}}}"),
-    }
+    files = dbt_project(database) | {"tests/counts.sql": wrong_counts(queries, "{{{{ ref('q{}') }}}}")}
     for number, query in enumerate(queries, start=1):
         columns = [
             {
@@ -123,7 +118,7 @@ def for_dbt(queries: list[Query], database: str) -> dict[str, str]:
         ]
         model = {
             "name": f"q{number}",
-            "config": {"materialized": "table", "contract": {"enforced": True}},
+            "config": {"contract": {"enforced": True}},
             "columns": columns,
         }
         files |= {

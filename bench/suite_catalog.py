@@ -2,9 +2,9 @@
 
 import csv
 
-from measure import WORK, Sample, built, row, timed
+from measure import TOOLS, Sample, built, row, sized, timed
 
-SIZE = 100_000
+SIZE, ROUNDS = sized(100_000, 100), sized(1000, 10)
 
 
 def sample(line: dict[str, str], statistic: str) -> Sample:
@@ -13,7 +13,8 @@ def sample(line: dict[str, str], statistic: str) -> Sample:
 
 def main() -> None:
     output = timed(
-        [built("catalog"), "scale", "-size", str(SIZE), "-dir", WORK], proof="Merging one table"
+        [built("catalog"), "scale", "-size", str(SIZE), "-rounds", str(ROUNDS), "-dir", TOOLS],
+        proof="Merging one table",
     ).output
     bare, *lines = csv.DictReader(output.splitlines(), delimiter="\t")
     for operation in dict.fromkeys(line["operation"] for line in lines):
@@ -22,4 +23,4 @@ def main() -> None:
             ours, theirs = sample(line, "median"), sample(small, "median")
             row(f"{operation}, {SIZE:,} {line['catalog']}", ours, f"10 {line['catalog']}", theirs)
         slowest = max((sample(line, "p95") for line in large), key=lambda each: each.seconds)
-        row(f"{operation}, worst p95", slowest, "A bare durable SQLite transaction", sample(bare, "p95"))
+        row(f"{operation}, worst p95", slowest, "a bare durable SQLite transaction", sample(bare, "p95"))

@@ -1,152 +1,132 @@
-"""A cold check beside other tools, at ten times the size, and after one edit."""
+"""A cold check beside other tools and the release, at ten times the size, and after one edit."""
 
-import shutil
 import subprocess
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import synthetic
+from commands import ONE_ERROR, cold, dbt_environment, warm
 from measure import (
     LAKEPACT,
     RELEASE,
     REPOSITORY,
-    RUNS,
     WORK,
     Sample,
     built,
     environment,
+    kept,
     medians,
     released,
     row,
+    sized,
     timed,
 )
-from synthetic import PLANTED
+from synthetic import PLANTED, for_lakepact, pipeline, write
 
 HOME = WORK / "check"
-CACHE = HOME / "cache"
-ONE_ERROR = ": 1 error, 0 warnings"
+FEW, SOME, MANY = sized(200, 10), sized(1000, 20), sized(10_000, 40)
 
 
 def check(project: Path, program: Path = LAKEPACT, proof: str = ONE_ERROR) -> Sample:
-    return timed([program, "check"], cwd=project, env={"LAKEPACT_CACHE_DIR": str(CACHE)}, proof=proof)
+    return cold(project, "check", program=program, proof=proof)
 
 
-def cold(project: Path, program: Path = LAKEPACT, proof: str = ONE_ERROR) -> Sample:
-    shutil.rmtree(CACHE, ignore_errors=True)
-    return check(project, program, proof)
+def peers(steps: list[synthetic.Step]) -> dict[str, Callable[[], Sample]]:
+    work = write(HOME / "bare", synthetic.as_json(steps)) / "work.json"
+    libraries = environment("libraries", "polyglot-sql", "sqlglot[c]")
+    sqlbuild = environment("sqlbuild", "sqlbuild")
+    # SQLMesh fails beside sqlglot[c], since it derives classes from SQLGlot's.
+    sqlmesh = environment("sqlmesh", "sqlmesh")
+
+    def library(name: str, finds: str) -> Sample:
+        script = REPOSITORY / "bench" / "peer_sql.py"
+        sample = timed([libraries / "python", script, name, work], proof=f"analysed {SOME} queries")
+        if finds not in sample.output:
+            raise SystemExit(f"{name} missed the planted error")
+        return sample
+
+    def framework(files: dict[str, str], *command: str | Path) -> Sample:
+        return timed(command, cwd=write(HOME / "framework", files), proof=PLANTED)
+
+    return {
+        "polyglot-sql: `validate_with_schema`": partial(library, "polyglot-validate", PLANTED),
+        "polyglot-sql: `analyze_query`, which reports no errors": partial(library, "polyglot-analyze", ""),
+        "DuckDB alone: create, parse, bind": partial(timed, [built("binder"), work], proof=PLANTED),
+        "SQLGlot, compiled: parse, qualify, annotate": partial(library, "sqlglot", PLANTED),
+        "SQLBuild: `compile`": partial(
+            framework, synthetic.for_sqlbuild(steps), sqlbuild / "sqb", "compile", "--lineage-mode", "none"
+        ),
+        "SQLMesh: `lint`": partial(framework, synthetic.for_sqlmesh(steps), sqlmesh / "sqlmesh", "lint"),
+    }
 
 
-def after_edit(project: Path) -> Sample:
-    edited = project / "models" / "part50" / "step5000.sql"
-    edited.write_text(edited.read_text() + "-- edited\n")
-    return check(project)
+def beside_peers() -> None:
+    steps = pipeline(SOME)
+    faulty = write(HOME / "faulty", for_lakepact(steps))
+    sound = write(HOME / "sound", for_lakepact(pipeline(SOME, planted=False)))
+    ours = {
+        "faulty": partial(check, faulty),
+        "sound": partial(check, sound, proof=f"{SOME} models: no errors"),
+    }
+    theirs = peers(steps)
+    took = medians({**ours, **theirs})
+    for peer in theirs:
+        row("Cold check, 1,000 SQL models", took["faulty"], peer, took[peer])
+    row("Cold check, 1,000 SQL models, all sound", took["sound"], "the same with its error", took["faulty"])
 
 
-def beside_libraries(ours: Path, steps: list[synthetic.Step]) -> None:
-    work = synthetic.write(HOME / "bare", synthetic.as_json(steps)) / "work.json"
-    python, binder = environment("sqlglot", "sqlglot") / "python", built("binder")
-    took = medians(
-        {
-            "ours": lambda: cold(ours),
-            "SQLGlot: parse, qualify, annotate": lambda: timed(
-                [python, REPOSITORY / "bench" / "peer_sqlglot.py", work], proof=PLANTED
-            ),
-            "DuckDB alone: create, parse, bind": lambda: timed([binder, work], proof=PLANTED),
-        }
-    )
-    for peer in list(took)[1:]:
-        row("Cold check, 1,000 SQL models", took["ours"], peer, took[peer])
+def beside_dbt() -> None:
+    """dbt learns of a wrong column only from the database, so it must build each model, here with no rows."""
+    steps, dbt = pipeline(FEW), dbt_environment() / "dbt"
+    ours, theirs = write(HOME / "few", for_lakepact(steps)), write(HOME / "dbt", synthetic.for_dbt(steps))
+    timed([dbt, "parse"], cwd=theirs, proof="perf_info.json")
 
+    def build() -> Sample:
+        (theirs / "shop.duckdb").unlink(missing_ok=True)
+        sample = timed([dbt, "build", "--empty"], cwd=theirs, proof=f"PASS={FEW} WARN=0 ERROR=1")
+        if PLANTED not in sample.output:
+            raise SystemExit("dbt missed the planted error")
+        return sample
 
-def beside_polyglot(faulty: Path) -> None:
-    """The peer reports no errors. Ours needs DuckDB to confirm one, so it is timed with one and without."""
-    steps = synthetic.pipeline(1000, planted=False)
-    sound = synthetic.write(HOME / "sound", synthetic.for_lakepact(steps))
-    work = synthetic.write(HOME / "bare", synthetic.as_json(steps)) / "work.json"
-    peer = [
-        environment("polyglot", "polyglot-sql") / "python",
-        REPOSITORY / "bench" / "peer_polyglot.py",
-        work,
-    ]
-    took = medians(
-        {
-            "sound": lambda: cold(sound, proof="1000 models: no errors"),
-            "faulty": lambda: cold(faulty),
-            "peer": lambda: timed(peer, proof="7000 outputs"),
-        }
-    )
+    took = medians({"ours": partial(check, ours), "dbt": build})
     row(
-        "Cold check, 1,000 SQL models, all sound",
-        took["sound"],
-        "polyglot-sql: `analyze_query`",
-        took["peer"],
+        "Cold check, 200 SQL models", took["ours"], "dbt-duckdb: `build --empty`, with contracts", took["dbt"]
     )
-    row("Cold check, 1,000 SQL models", took["faulty"], "polyglot-sql: `analyze_query`", took["peer"])
-
-
-def beside_frameworks(ours: Path, steps: list[synthetic.Step]) -> None:
-    sqlmesh, dbt = (
-        environment("sqlmesh", "sqlmesh") / "sqlmesh",
-        environment("dbt", "dbt-core==1.11.*", "dbt-duckdb") / "dbt",
-    )
-
-    def lint() -> Sample:
-        return timed(
-            [sqlmesh, "lint"],
-            cwd=synthetic.write(HOME / "sqlmesh", synthetic.for_sqlmesh(steps)),
-            proof=PLANTED,
-        )
-
-    # dbt does not look at columns until a model runs, so its proof is the count.
-    def compile_all() -> Sample:
-        return timed(
-            [dbt, "compile"],
-            cwd=synthetic.write(HOME / "dbt", synthetic.for_dbt(steps)),
-            proof="Found 1001 models",
-        )
-
-    took = medians(
-        {"ours": lambda: cold(ours), "SQLMesh: load and lint": lint, "dbt-duckdb: compile": compile_all},
-        min(RUNS, 3),
-    )
-    for peer in list(took)[1:]:
-        row("Cold check, 1,000 SQL models", took["ours"], peer, took[peer])
 
 
 def at_scale() -> None:
-    small, large = (
-        synthetic.write(HOME / str(size), synthetic.for_lakepact(synthetic.pipeline(size), 5))
-        for size in (1000, 10000)
-    )
+    small, large = (write(HOME / str(size), for_lakepact(pipeline(size), 5)) for size in (SOME, MANY))
+
+    def after_edit() -> Sample:
+        edited = large / f"{pipeline(MANY)[MANY // 2 - 1].stem}.sql"
+        edited.write_text(edited.read_text() + "-- edited\n")
+        return warm(large, "check", proof=ONE_ERROR)
+
     took = medians(
-        {"small": lambda: cold(small), "large": lambda: cold(large), "edit": lambda: after_edit(large)}
+        {
+            "release": partial(check, large, released()),
+            "small": partial(check, small),
+            "large": partial(check, large),
+            "edit": after_edit,
+        }
     )
-    row("Cold check, 10,000 models, a fifth in Python", took["large"], "the same at 1,000", took["small"])
+    work = "Cold check, 10,000 models, a fifth in Python"
+    row(work, took["large"], "the same at 1,000", took["small"])
+    row(work, took["large"], f"release `{RELEASE}`", took["release"])
     row("Check after one edit, 10,000 models", took["edit"], "the cold check", took["large"])
 
 
-def beside_release() -> None:
-    steps, tpcds = synthetic.pipeline(10000), HOME / "tpcds"
-    subprocess.run([built("tpcds"), tpcds], check=True)
-    for work, project, proof in [
-        ("10,000 SQL models", synthetic.write(HOME / "sql", synthetic.for_lakepact(steps)), ONE_ERROR),
-        (
-            "10,000 models, a fifth in Python",
-            synthetic.write(HOME / "mixed", synthetic.for_lakepact(steps, 5)),
-            ONE_ERROR,
-        ),
-        ("the 99 TPC-DS queries", tpcds, "99 models: no errors"),
-    ]:
-        programs = {"ours": LAKEPACT, "release": released()}
-        took = medians({name: partial(cold, project, program, proof) for name, program in programs.items()})
-        row(f"Cold check, {work}", took["ours"], f"release `{RELEASE}`", took["release"])
+def beside_release(work: str, project: Path, proof: str) -> None:
+    programs = {"ours": LAKEPACT, "release": released()}
+    took = medians({name: partial(check, project, program, proof) for name, program in programs.items()})
+    row(f"Cold check, {work}", took["ours"], f"release `{RELEASE}`", took["release"])
 
 
 def main() -> None:
-    steps = synthetic.pipeline(1000)
-    ours = synthetic.write(HOME / "ours", synthetic.for_lakepact(steps))
-    beside_frameworks(ours, steps)
-    beside_libraries(ours, steps)
-    beside_polyglot(ours)
+    beside_peers()
+    beside_dbt()
     at_scale()
-    beside_release()
+    beside_release("10,000 SQL models", write(HOME / "sql", for_lakepact(pipeline(MANY))), ONE_ERROR)
+    tpcds = kept(HOME / "tpcds", "", lambda folder: subprocess.run([built("tpc"), "ds", folder], check=True))
+    beside_release("the 99 TPC-DS queries", tpcds, "99 models: no errors")

@@ -1,16 +1,15 @@
 """Client.query of TPC-H's lineitem beside the command that it calls."""
 
 from measure import LAKEPACT, REPOSITORY, Sample, environment, medians, row, self_timed, timed
-from suite_run import LAKE, ROWS, prepare
+from tpch import ROWS, lake
 
 
 def main() -> None:
-    prepare()
     python = environment("client", "pyarrow") / "python"
     env = {
         "PYTHONPATH": str(REPOSITORY / "python"),
         "LAKEPACT_EXECUTABLE": str(LAKEPACT),
-        "LAKEPACT_CATALOG": str(LAKE),
+        "LAKEPACT_CATALOG": str(lake()),
     }
 
     def client() -> Sample:

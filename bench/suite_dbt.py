@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 
 import synthetic
-from measure import RUNS, WORK, Sample, environment, medians, row, timed
-from suite_check import cold
+from commands import ONE_ERROR, cold, dbt_environment
+from measure import WORK, Sample, kept, medians, row, sized, timed
 from suite_editor import Editor, keystroke, p95
 
 HOME = WORK / "dbt"
-SIZE = 1000
+SIZE = sized(1000, 20)
 
 
 def project(steps: list[synthetic.Step]) -> dict[str, str]:
@@ -23,23 +23,21 @@ def project(steps: list[synthetic.Step]) -> dict[str, str]:
     return files
 
 
-def beside_parse(dbt: Path, root: Path) -> None:
-    def parse(*flags: str) -> Sample:
-        sample = timed([dbt, "parse", "--target-path", "parsed", *flags], cwd=root, proof="perf_info.json")
-        if len(json.loads((root / "parsed" / "manifest.json").read_text())["nodes"]) != SIZE + 1:
-            raise SystemExit("dbt did not parse every model")
-        return sample
+def compiled(dbt: Path, files: dict[str, str]) -> Path:
+    def compile_all(root: Path) -> None:
+        synthetic.write(root, files)
+        timed([dbt, "compile"], cwd=root, proof=f"Found {SIZE + 1} models")
+        parse(dbt, root)
 
-    took = medians(
-        {
-            "ours": partial(cold, root),
-            "`dbt parse`": partial(parse, "--no-partial-parse"),
-            "`dbt parse` again, with nothing changed": parse,
-        },
-        min(RUNS, 3),
-    )
-    for peer in list(took)[1:]:
-        row("Cold check, 1,000 dbt models", took["ours"], peer, took[peer])
+    return kept(HOME / "dbt", json.dumps(files), compile_all)
+
+
+def parse(dbt: Path, root: Path) -> Sample:
+    """It has a folder of its own, and so leaves the compiled project as it is."""
+    sample = timed([dbt, "parse", "--target-path", "parsed"], cwd=root, proof="perf_info.json")
+    if len(json.loads((root / "parsed" / "manifest.json").read_text())["nodes"]) != SIZE + 1:
+        raise SystemExit("dbt did not parse every model")
+    return sample
 
 
 def typing_in(root: Path, step: synthetic.Step, table: str) -> dict[str, Sample]:
@@ -60,10 +58,13 @@ def typing_in(root: Path, step: synthetic.Step, table: str) -> dict[str, Sample]
 
 
 def main() -> None:
-    steps, dbt = synthetic.pipeline(SIZE), environment("dbt", "dbt-core==1.11.*", "dbt-duckdb") / "dbt"
-    root = synthetic.write(HOME / "dbt", project(steps))
-    timed([dbt, "compile"], cwd=root, proof=f"Found {SIZE + 1} models")
-    beside_parse(dbt, root)
+    steps, dbt = synthetic.pipeline(SIZE), dbt_environment() / "dbt"
+    root = compiled(dbt, project(steps))
+    checks = medians(
+        {"ours": partial(cold, root, "check", proof=ONE_ERROR), "dbt": partial(parse, dbt, root)}
+    )
+    peer = "`dbt parse` with nothing changed, which checks no columns"
+    row("Cold check, 1,000 dbt models", checks["ours"], peer, checks["dbt"])
     step = next(s for s in steps[SIZE // 2 :] if s.shape == synthetic.SHAPES[0])
     native = typing_in(synthetic.write(HOME / "native", synthetic.for_lakepact(steps)), step, "FROM ")
     for work, took in typing_in(root, step, "ref('").items():

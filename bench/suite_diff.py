@@ -1,14 +1,13 @@
 """`diff --rows` after a change to one partition, beside the same change in a table written anew."""
 
-import shutil
-import subprocess
 from functools import partial
+from pathlib import Path
 
-from measure import LAKEPACT, WORK, Sample, medians, row, timed
+from measure import WORK, Sample, kept, lakepact, medians, row, sized, this_build
 from synthetic import write
 
 HOME = WORK / "diff"
-ROWS, PARTITIONS = 6_000_000, 50
+ROWS, PARTITIONS = sized(6_000_000, 6_000), 50
 CHANGED = ROWS // PARTITIONS
 
 
@@ -24,36 +23,26 @@ def model(*directives: str, doubled: int, where: str = "true") -> str:
     )
 
 
-def lakepact(*arguments: str) -> None:
-    subprocess.run([LAKEPACT, *arguments], cwd=HOME, check=True, capture_output=True)
-
-
-def prepare() -> None:
-    if (HOME / "ready").exists():
-        return
-    shutil.rmtree(HOME, ignore_errors=True)
+def prepare(home: Path) -> None:
     replace = "materialization_strategy = REPLACE"
     overwrite = ("materialization_strategy = OVERWRITE_PARTITIONS", "overwrite_filter = day = 7")
-    write(HOME, {"lakepact.yml": "name: diff\n", "orders.sql": model(replace, doubled=-1)})
-    lakepact("run")
+    write(home, {"lakepact.yml": "name: diff\n", "orders.sql": model(replace, doubled=-1)})
+    lakepact(home, "run", proof=" published ")
     for branch, text in {
         "partition": model(*overwrite, doubled=7, where="day = 7"),
         "rewritten": model(replace, doubled=7),
     }.items():
-        (HOME / "orders.sql").write_text(text)
-        lakepact("branch", "create", branch)
-        lakepact("run", "--ref", branch)
-    (HOME / "ready").touch()
+        (home / "orders.sql").write_text(text)
+        lakepact(home, "branch", "create", branch, proof=branch)
+        lakepact(home, "run", "--ref", branch, proof=" published ")
 
 
 def diff(branch: str) -> Sample:
-    return timed(
-        [LAKEPACT, "diff", "main", branch, "--rows"], cwd=HOME, proof=f"0 added, 0 removed, {CHANGED} changed"
-    )
+    return lakepact(HOME, "diff", "main", branch, "--rows", proof=f"0 added, 0 removed, {CHANGED} changed")
 
 
 def main() -> None:
-    prepare()
+    kept(HOME, this_build(), prepare)
     took = medians({branch: partial(diff, branch) for branch in ("partition", "rewritten")})
     row(
         f"`diff --rows`, 6M rows with one of {PARTITIONS} partitions overwritten",

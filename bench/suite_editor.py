@@ -12,17 +12,18 @@ from typing import Any
 
 import synthetic
 from clock import processor_seconds
-from measure import LAKEPACT, WORK, Sample, row
+from commands import CACHE
+from measure import LAKEPACT, WORK, Sample, row, sized
 
 # Enough that the collector runs several times among them.
-KEYSTROKES = 1000
+KEYSTROKES = sized(1000, 20)
 # How many models share a schema, and how many make a chain.
 AFFECTED = 100
 
 
 class Editor:
     def __init__(self, root: Path) -> None:
-        environment = {**os.environ, "LAKEPACT_CACHE_DIR": str(WORK / "editor" / "cache")}
+        environment = {**os.environ, "LAKEPACT_CACHE_DIR": str(CACHE)}
         self.server = subprocess.Popen(
             [LAKEPACT, "lsp"], cwd=root, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
@@ -149,6 +150,6 @@ def typing_in(size: int) -> dict[str, Sample]:
 
 
 def main() -> None:
-    small, large = typing_in(100), typing_in(10_000)
+    small, large = typing_in(100), typing_in(sized(10_000, 200))
     for work, took in large.items():
-        row(f"{work}, p95 at 10,000 models", took, "the same at 100", small[work])
+        row(work, took, "the same at 100", small[work])

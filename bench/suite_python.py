@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from measure import LAKEPACT, WORK, environment, medians, row, timed
+from measure import LAKEPACT, TINY, WORK, environment, medians, row, timed
 
 HOME = WORK / "python"
 PLANTED = "planted_column"
@@ -20,7 +20,7 @@ def tree_of(*packages: str) -> Path:
     tree = HOME / "-".join(packages)
     shutil.rmtree(tree, ignore_errors=True)
     for package in packages:
-        for file in (installed / package).rglob("*.py"):
+        for file in (installed / package).glob("*.py" if TINY else "**/*.py"):
             copy = tree / file.relative_to(installed)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy)

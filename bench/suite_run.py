@@ -1,117 +1,85 @@
-"""Runs of TPC-H at scale 1 beside DuckDB, PyArrow and dbt, and their memory at ten times the rows."""
+"""Runs of TPC-H at scale 1 beside DuckDB, Polars and dbt, and their memory at ten times the rows."""
 
 import json
 import os
 import shutil
-import subprocess
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import pipelines
-from measure import LAKEPACT, REPOSITORY, RUNS, WORK, Command, Sample, built, environment, medians, row, timed
+import tpch
+from commands import dbt_environment
+from measure import REPOSITORY, WORK, Command, Sample, environment, kept, medians, row, timed
 from synthetic import write
 
 HOME = WORK / "run"
-DATA, LAKE = HOME / "data", HOME / "lake"
-LINEITEM, ROWS = DATA / "lineitem.parquet", 6_001_215
-
-
-def prepare() -> None:
-    if (LAKE / "ready").exists():
-        return
-    shutil.rmtree(HOME, ignore_errors=True)
-    DATA.mkdir(parents=True)
-    subprocess.run([built("tpch"), DATA], check=True)
-    for file in DATA.glob("*.parquet"):
-        subprocess.run(
-            [LAKEPACT, "import", "--catalog", LAKE, file.stem, file], check=True, capture_output=True
-        )
-    (LAKE / "ready").touch()
-
-
-def link_data(source: str, target: str) -> object:
-    return (os.link if source.endswith(".parquet") else shutil.copy)(source, target)
-
-
-def run(files: dict[str, str], *options: str | Path, proof: str) -> Sample:
-    """A first run of a project, on a copy of the lake. The time includes its check and its commit."""
-    project = write(HOME / "project", files)
-    shutil.copytree(LAKE, project / ".lakepact", copy_function=link_data)
-    sample = timed(
-        [LAKEPACT, "run", *options], cwd=project, env={"LAKEPACT_CACHE_DIR": str(HOME / "cache")}, proof=proof
-    )
-    if " published " not in sample.output:
-        raise SystemExit(f"the run did not publish:\n{sample.output}")
-    return sample
+LOAD = """import duckdb, sys
+duckdb.connect(sys.argv[1], config={"autoinstall_known_extensions": False}).execute(sys.argv[2])
+print("loaded")
+"""
 
 
 def lineitem() -> None:
-    python = environment("run", "duckdb", "pyarrow") / "python"
+    python = environment("run", "duckdb", "polars", "pyarrow") / "python"
 
-    def ours(model: str, rows: int = ROWS) -> Sample:
-        return run(pipelines.copies(), "--select", model, "--python", python, proof=f" {rows} rows")
+    def ours(model: str, rows: int = tpch.ROWS) -> Sample:
+        return tpch.run(pipelines.copies(), "--select", model, "--python", python, proof=f" {rows} rows")
 
     def peer(library: str) -> Sample:
+        files = [tpch.data() / "lineitem.parquet", HOME / "copy.parquet"]
         return timed(
-            [python, REPOSITORY / "bench" / "peer_copy.py", library, LINEITEM, HOME / "copy.parquet"],
-            proof=f"{ROWS} rows",
+            [python, REPOSITORY / "bench" / "peer_copy.py", library, *files], proof=f"{tpch.ROWS} rows"
         )
 
     took = medians(
         {name: partial(ours, name) for name in ("copied", "returned")}
-        | {name: partial(peer, name) for name in ("duckdb", "pyarrow")}
+        | {name: partial(peer, name) for name in ("duckdb", "polars")}
     )
-    row(
-        "`run` of `lineitem` as a `REPLACE` model with its contract",
-        took["copied"],
-        "DuckDB `COPY`, unchecked",
-        took["duckdb"],
-    )
-    row(
-        "A Python model that returns those 6M rows",
-        took["returned"],
-        "PyArrow reading and writing",
-        took["pyarrow"],
-    )
-    row(
-        "The SQL model on that table ten times over, 60M rows",
-        ours("tenfold", 10 * ROWS),
-        "the same on 6M",
-        took["copied"],
-    )
+    work = "`run` of `lineitem` as a `REPLACE` model with its contract"
+    row(work, took["copied"], "DuckDB: `COPY`, unchecked", took["duckdb"])
+    work = "A Python model that returns those 6M rows"
+    row(work, took["returned"], "Polars: reading and writing, unchecked", took["polars"])
+    work = "The SQL model on that table ten times over, 60M rows"
+    row(work, ours("tenfold", 10 * tpch.ROWS), "the same on 6M", took["copied"])
 
 
-def tpch() -> None:
-    queries = [pipelines.Query(**each) for each in json.loads((DATA / "queries.json").read_text())]
-    # Later versions fetch a parser from outside the package index as they install.
-    peer = environment("dbt", "dbt-core==1.11.*", "dbt-duckdb")
+def with_dbt(queries: list[pipelines.Query], sources: str) -> Callable[[], Sample]:
+    """sources is VIEW or TABLE. dbt keeps its partial parse, and its database holds only the sources."""
+    peer, files = dbt_environment(), sorted(tpch.data().glob("*.parquet"))
+    statements = "".join(f"CREATE {sources} {file.stem} AS FROM '{file.name}';" for file in files)
+
+    def load(folder: Path) -> None:
+        timed(
+            [peer / "python", "-c", LOAD, folder / "tpch.duckdb", statements], cwd=tpch.data(), proof="loaded"
+        )
+
+    loaded = kept(HOME / f"sources-{sources.lower()}", statements, load) / "tpch.duckdb"
+    project = HOME / f"dbt-{sources.lower()}"
+    write(project, pipelines.for_dbt(queries, str(project / loaded.name)))
     steps = len(queries) + sum(query.key is not None for query in queries) + 1
 
-    def dbt(sources: str) -> Sample:
-        database = HOME / f"{sources}.duckdb"
-        if not database.exists():
-            load = "".join(
-                f"CREATE {sources} {file.stem} AS FROM '{file.name}';" for file in DATA.glob("*.parquet")
-            )
-            program = "import duckdb, sys; duckdb.connect(sys.argv[1]).execute(sys.argv[2])"
-            subprocess.run(
-                [peer / "python", "-c", program, database, load], cwd=DATA, check=True, capture_output=True
-            )
-        project = write(HOME / "dbt", pipelines.for_dbt(queries, str(database)))
-        command: Command = [peer / "dbt", "build", "--project-dir", project, "--profiles-dir", project]
-        return timed(command, cwd=DATA, proof=f"PASS={steps} WARN=0 ERROR=0")
+    def dbt(command: str, proof: str) -> Sample:
+        shutil.copy(loaded, project)
+        os.sync()
+        options: Command = ["--project-dir", project, "--profiles-dir", project]
+        return timed([peer / "dbt", command, *options], cwd=tpch.data(), proof=proof)
 
-    contenders = {
-        "ours": lambda: run(pipelines.for_lakepact(queries), proof="(23 ok in"),
-        "dbt-duckdb `build` on Parquet": lambda: dbt("VIEW"),
-        "dbt-duckdb `build` on DuckDB's own tables": lambda: dbt("TABLE"),
+    dbt("parse", "perf_info.json")
+    return partial(dbt, "build", f"PASS={steps} WARN=0 ERROR=0")
+
+
+def pipeline() -> None:
+    queries = [pipelines.Query(**each) for each in json.loads((tpch.data() / "queries.json").read_text())]
+    peers = {
+        "dbt-duckdb: `build` on Parquet": with_dbt(queries, "VIEW"),
+        "dbt-duckdb: `build` on DuckDB's own tables": with_dbt(queries, "TABLE"),
     }
-    took = medians(contenders, min(RUNS, 3))
-    for name in list(took)[1:]:
+    took = medians({"ours": partial(tpch.run, pipelines.for_lakepact(queries), proof="(23 ok in"), **peers})
+    for name in peers:
         row("The 22 TPC-H queries as a pipeline, with contracts", took["ours"], name, took[name])
 
 
 def main() -> None:
-    prepare()
     lineitem()
-    tpch()
+    pipeline()

@@ -3,11 +3,13 @@
 from functools import partial
 from pathlib import Path
 
-from measure import LAKEPACT, WORK, Sample, environment, medians, released, row, timed
+from commands import cold
+from measure import LAKEPACT, RELEASE, WORK, Sample, environment, medians, released, row, sized
+from suite_small import SALES
 from synthetic import write
 
 HOME = WORK / "small-python"
-MODELS, CHAINS = 30, 5
+MODELS, CHAINS = sized(30, 6), 5
 
 HEADER = """from typing import Annotated
 
@@ -28,32 +30,27 @@ def m{number}(sales: Annotated[pl.DataFrame, lp.Model("{source}")]) -> Annotated
 """
 
 
-def project() -> dict[str, str]:
+def project(size: int) -> dict[str, str]:
     """Chains of stored models, each of which reads the one before it."""
     models = (
         MODEL.format(number=number, source=f"m{number - CHAINS}" if number >= CHAINS else "sales")
-        for number in range(MODELS)
+        for number in range(size)
     )
-    return {
-        "lakepact.yml": "files:\n  sales: sales.csv\n",
-        "sales.csv": "id,amount\n1,10\n2,20\n",
-        "models.py": HEADER + "".join(models),
-    }
+    return SALES | {"models.py": HEADER + "".join(models)}
 
 
-def first_run(program: Path, python: Path) -> Sample:
-    return timed(
-        [program, "run", "--python", python],
-        cwd=write(HOME / "project", project()),
-        env={"LAKEPACT_CACHE_DIR": str(HOME / "cache"), "PYTHONDONTWRITEBYTECODE": ""},
-        proof=f"({MODELS} ok in",
+def first_run(program: Path, python: Path, size: int = MODELS) -> Sample:
+    return cold(
+        write(HOME, project(size)), "run", "--python", python, program=program, proof=f"({size} ok in"
     )
 
 
 def main() -> None:
     python = environment("small-python", "polars", "pyarrow") / "python"
-    first_run(LAKEPACT, python)  # It leaves the libraries' bytecode, which neither side should pay for.
-    took = medians(
-        {"ours": partial(first_run, LAKEPACT, python), "release": partial(first_run, released(), python)}
+    programs = {"ours": LAKEPACT, "release": released()}
+    for program in programs.values():
+        first_run(program, python, 1)  # Each unpacks its Python package, as it does once on a machine.
+    took = medians({name: partial(first_run, program, python) for name, program in programs.items()})
+    row(
+        f"`run` of {MODELS} small stored Polars models", took["ours"], f"release `{RELEASE}`", took["release"]
     )
-    row(f"`run` of {MODELS} small stored Polars models", took["ours"], "release `fdde259`", took["release"])

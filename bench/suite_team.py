@@ -2,7 +2,7 @@
 
 import csv
 
-from measure import REPOSITORY, Sample, built, row, timed
+from measure import REPOSITORY, Sample, built, row, sized, timed
 
 CLIENTS = 16
 
@@ -10,7 +10,8 @@ CLIENTS = 16
 def main() -> None:
     services = REPOSITORY / "scripts" / "with-services"
     output = timed(
-        [services, built("catalog"), "clients", "-clients", str(CLIENTS)], proof="all to main"
+        [services, built("catalog"), "clients", "-clients", str(CLIENTS), "-for", f"{sized(5, 1)}s"],
+        proof="all to main",
     ).output
     lines = csv.DictReader(output[output.index("operation\t") :].splitlines(), delimiter="\t")
     rates = {line["operation"]: float(line["per_second"]) for line in lines}
@@ -20,6 +21,6 @@ def main() -> None:
         row(
             work,
             Sample(CLIENTS / rate),
-            f"Bare transactions: {bare:,.0f} a second",
+            f"bare transactions: {bare:,.0f} a second",
             Sample(CLIENTS / bare),
         )

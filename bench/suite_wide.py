@@ -3,22 +3,22 @@
 from functools import partial
 from pathlib import Path
 
-from measure import LAKEPACT, WORK, Sample, medians, row, timed
+from measure import WORK, Sample, lakepact, medians, row, sized
 from synthetic import write
 
-NARROW, WIDE = 500, 5000
+NARROW, WIDE = sized(500, 5), sized(5000, 50)
 
 
 def lake(width: int) -> Path:
     lines = [",".join(f"{start}{column}" for column in range(width)) for start in ("c", "1", "2")]
     folder = write(WORK / "wide" / str(width), {"wide.csv": "\n".join(lines) + "\n"})
-    timed([LAKEPACT, "import", "--catalog", "lake", "wide", "wide.csv"], cwd=folder, proof="2 rows")
+    lakepact(folder, "import", "--catalog", "lake", "wide", "wide.csv", proof="2 rows")
     return folder
 
 
 def select(folder: Path, width: int) -> Sample:
     command = ["query", "--catalog", "lake", "--format", "csv", "SELECT * FROM wide"]
-    return timed([LAKEPACT, *command], cwd=folder, proof=f",2{width - 1}\n")
+    return lakepact(folder, *command, proof=f",2{width - 1}\n")
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Writes one pipeline of any size, with a contract on every model, for Lakepact, SQLMesh or dbt.
+"""Writes one pipeline of any size, with a contract on every model, for Lakepact and for its peers.
 
 No two queries or contracts are alike, so no cache can stand in for the work. The last model
 reads a column that is not there, which a tool must find to have its time counted.
@@ -146,7 +146,11 @@ def chain(length: int) -> dict[str, str]:
 
 def for_sqlmesh(steps: list[Step]) -> dict[str, str]:
     config = {
-        "gateways": {"local": {"connection": {"type": "duckdb"}}},
+        "gateways": {
+            "local": {
+                "connection": {"type": "duckdb", "connector_config": {"autoinstall_known_extensions": False}}
+            }
+        },
         "model_defaults": {"dialect": "duckdb"},
         "disable_anonymized_analytics": True,
         "linter": {"enabled": True, "rules": ["ambiguousorinvalidcolumn"]},
@@ -160,16 +164,44 @@ def for_sqlmesh(steps: list[Step]) -> dict[str, str]:
     return files
 
 
-def for_dbt(steps: list[Step]) -> dict[str, str]:
+def for_sqlbuild(steps: list[Step]) -> dict[str, str]:
     files = {
-        "dbt_project.yml": json.dumps(
-            {"name": "shop", "profile": "shop", "flags": {"send_anonymous_usage_stats": False}}
-        ),
-        "profiles.yml": json.dumps(
-            {"shop": {"target": "dev", "outputs": {"dev": {"type": "duckdb", "path": "shop.duckdb"}}}}
-        ),
-        "models/sales.sql": SALES,
+        "sqlbuild_project.toml": 'name = "shop"\nadapter = "duckdb"\ndefault_target = "dev"\n'
+        '[connections.local]\ndatabase = "shop.duckdb"\n'
+        '[targets.dev]\nconnection = "local"\nschema = "main"\n',
+        "models/sales.sql": 'MODEL (description "Sales", materialized table);\n' + SALES,
     }
+    for step in steps:
+        columns = ", ".join(f"{name} (type {kind})" for name, kind, _ in step.columns)
+        header = (
+            f'MODEL (description "A step", materialized table, contract enforced, columns ({columns}));\n'
+        )
+        files[step.stem + ".sql"] = header + step.sql('__ref("{}")')
+    return files
+
+
+def dbt_project(database: str) -> dict[str, str]:
+    """The settings of a dbt project whose models are tables in DuckDB."""
+    project = {
+        "name": "shop",
+        "profile": "shop",
+        "flags": {"send_anonymous_usage_stats": False},
+        "models": {"+materialized": "table"},
+    }
+    output = {
+        "type": "duckdb",
+        "path": database,
+        "threads": 4,
+        "config_options": {"autoinstall_known_extensions": False},
+    }
+    return {
+        "dbt_project.yml": json.dumps(project),
+        "profiles.yml": json.dumps({"shop": {"target": "dev", "outputs": {"dev": output}}}),
+    }
+
+
+def for_dbt(steps: list[Step]) -> dict[str, str]:
+    files = dbt_project("shop.duckdb") | {"models/sales.sql": SALES}
     for step in steps:
         columns = [{"name": name, "data_type": kind} for name, kind, _ in step.columns]
         model = {"name": f"step{step.number}", "config": {"contract": {"enforced": True}}, "columns": columns}

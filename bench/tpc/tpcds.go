@@ -1,8 +1,6 @@
-// Command tpcds writes a project with the TPC-DS queries as models, over empty Parquet files.
 package main
 
 import (
-	"log"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,13 +8,8 @@ import (
 	"github.com/lakepact/lakepact/internal/duck"
 )
 
-func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: tpcds FOLDER")
-	}
-	folder := os.Args[1]
-	check(os.MkdirAll(folder, 0o700))
-	conn := must(must(duck.Open(nil)).Connect())
+// tpcds writes a project with the queries as models, over empty Parquet files.
+func tpcds(conn *duck.Conn, folder string) {
 	check(conn.Exec("CALL dsdgen(sf = 0)"))
 	project := "files:\n"
 	for _, row := range must(conn.Strings("SELECT table_name FROM duckdb_tables()")) {
@@ -29,15 +22,4 @@ func main() {
 		query := "FROM (" + strings.TrimRight(row[1], "; \n") + "\n)\n"
 		check(os.WriteFile(filepath.Join(folder, "query"+row[0]+".sql"), []byte(query), 0o600))
 	}
-}
-
-func check(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
 }
