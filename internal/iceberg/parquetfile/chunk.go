@@ -1,12 +1,13 @@
 package parquetfile
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"sync"
 
+	"github.com/DataDog/zstd"
 	"github.com/apache/arrow-go/v18/parquet"
-	"github.com/klauspost/compress/zstd"
 )
 
 // chunk is one leaf's share of a row group: a dictionary page, if one pays, and a data page.
@@ -22,7 +23,7 @@ type chunk struct {
 // encoder holds the buffers that encoding a chunk needs, so that they are reused.
 type encoder struct {
 	shredded
-	zstd *zstd.Encoder
+	zstd zstd.Ctx
 	// A value encoder either appends PLAIN values to body and leaves entries
 	// at 0, or fills dictionary with that many entries and codes with their positions.
 	body, dictionary, compressed []byte
@@ -36,12 +37,7 @@ type encoder struct {
 	words  map[string]uint16
 }
 
-var encoders = sync.Pool{New: func() any {
-	// The options are constants, so this cannot fail.
-	compressor, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
-		zstd.WithEncoderCRC(true), zstd.WithZeroFrames(true), zstd.WithWindowSize(1<<19), zstd.WithAllLitEntropyCompression(true))
-	return &encoder{zstd: compressor, words: map[string]uint16{}}
-}}
+var encoders = sync.Pool{New: func() any { return &encoder{zstd: zstd.NewCtx(), words: map[string]uint16{}} }}
 
 func encodeChunk(l *leaf, group []Rows, compress bool) (chunk, error) {
 	e := encoders.Get().(*encoder)
@@ -75,14 +71,14 @@ func encodeChunk(l *leaf, group []Rows, compress bool) (chunk, error) {
 		e.body = appendHybrid(append(e.body, byte(bitWidth(last))), e.codes, last)
 	}
 	e.addPage(&out, dataPage, encoding, e.slots, e.body, compress)
-	return out, nil
+	return out, e.err
 }
 
 func (e *encoder) addPage(c *chunk, kind int, encoding parquet.Encoding, count int, body []byte, compress bool) {
 	stored := body
 	if compress {
-		e.compressed = e.zstd.EncodeAll(body, e.compressed[:0])
-		stored = e.compressed
+		frame, err := compressPage(e.zstd, e.compressed, body)
+		e.compressed, stored, e.err = frame, frame, cmp.Or(e.err, err)
 	}
 	before := len(c.pages)
 	c.pages = appendPageHeader(c.pages, kind, encoding, count, len(body), len(stored))
