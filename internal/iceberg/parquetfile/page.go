@@ -20,24 +20,26 @@ func appendHybrid[T uint8 | uint16](out []byte, numbers []T, most T) []byte {
 			}
 			continue
 		}
-		groups := (len(block) + 7) / 8
-		out = append(out, byte(groups<<1|1))
-		end := len(out) + groups*int(width)
-		var pending uint64
-		var filled uint
-		for _, n := range block {
-			pending |= uint64(n) << (filled & 63)
-			filled += width
-			if filled >= 32 {
-				out = binary.LittleEndian.AppendUint32(out, uint32(pending))
-				pending, filled = pending>>32, filled-32
-			}
+		out = append(out, byte((len(block)+7)/8<<1|1))
+		for ; len(block) >= 8; block = block[8:] {
+			out = appendPacked(out, (*[8]T)(block), width)
 		}
-		for ; len(out) < end; pending >>= 8 {
-			out = append(out, byte(pending))
+		if len(block) > 0 {
+			var padded [8]T
+			copy(padded[:], block)
+			out = appendPacked(out, &padded, width)
 		}
 	}
 	return out
+}
+
+// appendPacked writes eight numbers of width bits, which take width bytes.
+func appendPacked[T uint8 | uint16](out []byte, n *[8]T, width uint) []byte {
+	w := width & 31 // spares each shift a test
+	low := ((uint64(n[3])<<w|uint64(n[2]))<<w|uint64(n[1]))<<w | uint64(n[0])
+	high := ((uint64(n[7])<<w|uint64(n[6]))<<w|uint64(n[5]))<<w | uint64(n[4])
+	both := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(out, low|high<<(4*w)), high>>(64-4*w))
+	return both[:len(out)+int(w)]
 }
 
 func bitWidth[T uint8 | uint16](most T) uint { return uint(max(1, bits.Len16(uint16(most)))) }

@@ -208,25 +208,41 @@ func (e *encoder) strings() {
 func (e *encoder) stringDictionary() bool {
 	const sample, largest = 2048, 1 << 20
 	limit := dictionaryLimit(e.values)
+	// Most such columns have a few short words, which are found here sooner than in the map.
+	var recent [256]struct {
+		word string
+		code uint16
+	}
 	for _, r := range e.runs {
 		offsets, data := r.text()
 		for i, end := range offsets[1:] {
 			word := data[offsets[i]:end]
-			code, known := e.words[word]
-			if !known {
-				n := len(e.words)
-				if n == limit || len(e.dictionary) > largest || n == sample && len(e.codes) < sample+sample/32 {
-					return false
+			last := &recent[roughHash(word)]
+			if word == "" || word != last.word {
+				code, known := e.words[word]
+				if !known {
+					n := len(e.words)
+					if n == limit || len(e.dictionary) > largest || n == sample && len(e.codes) < sample+sample/32 {
+						return false
+					}
+					code = uint16(n)
+					e.words[word] = code
+					e.dictionary = appendString(e.dictionary, word)
 				}
-				code = uint16(n)
-				e.words[word] = code
-				e.dictionary = appendString(e.dictionary, word)
+				last.word, last.code = word, code
 			}
-			e.codes = append(e.codes, code)
+			e.codes = append(e.codes, last.code)
 		}
 	}
 	e.entries = len(e.words)
 	return true
+}
+
+func roughHash(word string) uint8 {
+	if word == "" {
+		return 0
+	}
+	return word[0]*31 + word[len(word)-1]*7 + uint8(len(word))
 }
 
 func appendString(out []byte, word string) []byte {

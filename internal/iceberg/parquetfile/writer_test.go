@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
+	parquet "github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/iceberg-go"
 	"pgregory.net/rapid"
@@ -76,7 +77,7 @@ func drawValue(t *rapid.T, field iceberg.NestedField) any {
 	return n
 }
 
-func check(t *rapid.T, err error) {
+func check(t rapid.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -135,4 +136,38 @@ func texts(values arrow.Array) []string {
 		all[i] = values.ValueStr(i)
 	}
 	return all
+}
+
+// A dictionary's codes take from 1 to 14 bits. Many of these words share their length, and their first and last bytes.
+func TestDictionariesOfEverySizeReadBack(t *testing.T) {
+	layout, err := parquetfile.NewSchema(iceberg.NewSchema(0, iceberg.NestedField{ID: 1, Name: "word", Type: iceberg.StringType{}}))
+	check(t, err)
+	schema := arrow.NewSchema([]arrow.Field{{Name: "word", Type: arrow.BinaryTypes.String}}, nil)
+	for bits := 1; bits <= 14; bits++ {
+		words := array.NewStringBuilder(memory.DefaultAllocator)
+		for i := range 8<<bits + bits {
+			if n := i / 2 * 7 % (1 << bits); n == 1 {
+				words.Append("")
+			} else {
+				words.Append(fmt.Sprint("<", n, ">"))
+			}
+		}
+		want := words.NewArray()
+		var file bytes.Buffer
+		writer := parquetfile.NewWriter(&file, layout, true)
+		batch := array.NewRecordBatch(schema, []arrow.Array{want}, int64(want.Len()))
+		check(t, writer.WriteGroup([]parquetfile.Rows{{Batch: batch, Spans: []parquetfile.Span{{To: want.Len()}}}}))
+		_, err := writer.Close()
+		check(t, err)
+
+		reader, err := parquet.NewParquetReader(bytes.NewReader(file.Bytes()))
+		check(t, err)
+		chunk, err := reader.MetaData().RowGroup(0).ColumnChunk(0)
+		check(t, err)
+		table, err := pqarrow.ReadTable(t.Context(), bytes.NewReader(file.Bytes()), nil, pqarrow.ArrowReadProperties{}, memory.DefaultAllocator)
+		check(t, err)
+		if same := array.Equal(table.Column(0).Data().Chunk(0), want); !same || !chunk.HasDictionaryPage() {
+			t.Errorf("with codes of %d bits: the same words %t, a dictionary %t", bits, same, chunk.HasDictionaryPage())
+		}
+	}
 }
