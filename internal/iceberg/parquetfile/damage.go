@@ -18,6 +18,12 @@ const endOfChunk = endOfStruct
 // footerMark and the footer's checksum stand just before the footer.
 const footerMark = "LPFOOTER"
 
+const (
+	checksumSize = len(footerMark) + crc32.Size
+	// endingSize covers the footer's length and the magic bytes, which follow the footer.
+	endingSize = 4 + len(magic)
+)
+
 func footerChecksum(footer []byte) []byte {
 	return binary.LittleEndian.AppendUint32([]byte(footerMark), crc32.ChecksumIEEE(footer))
 }
@@ -29,16 +35,11 @@ func CheckFooter(path string) error {
 		return err
 	}
 	defer file.Close()
-	const lengthSize, checksumSize = 4, len(footerMark) + crc32.Size
-	end, err := file.Seek(-int64(lengthSize+len(magic)), io.SeekEnd)
+	end, length, err := findFooter(file)
 	if err != nil {
-		return errors.New("it is too short to be Parquet")
-	}
-	var length uint32
-	if err := binary.Read(file, binary.LittleEndian, &length); err != nil {
 		return err
 	}
-	start := end - int64(length) - int64(checksumSize)
+	start := end - length - int64(checksumSize)
 	if start < 0 {
 		return nil // It has no room for a checksum.
 	}
@@ -51,4 +52,24 @@ func CheckFooter(path string) error {
 		return errors.New("its footer does not match its checksum")
 	}
 	return nil
+}
+
+// TailSize returns how many bytes at the end of a file are its footer and what goes with it.
+func TailSize(path string) (int64, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	_, length, err := findFooter(file)
+	return length + int64(checksumSize+endingSize), err
+}
+
+func findFooter(file io.ReadSeeker) (end, length int64, err error) {
+	if end, err = file.Seek(-int64(endingSize), io.SeekEnd); err != nil {
+		return 0, 0, errors.New("it is too short to be Parquet")
+	}
+	var recorded uint32
+	err = binary.Read(file, binary.LittleEndian, &recorded)
+	return end, int64(recorded), err
 }

@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"hash/crc32"
-	"io"
-	"os"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/parquet"
@@ -15,21 +12,6 @@ import (
 
 	"github.com/lakepact/lakepact/internal/iceberg/storage"
 )
-
-// TailSize returns how many bytes at the end of a file are its footer and what goes with it.
-func TailSize(path string) (int64, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return 0, err
-	}
-	defer file.Close()
-	const lengthSize = 4
-	var length uint32
-	if _, err = file.Seek(-int64(lengthSize+len(magic)), io.SeekEnd); err == nil {
-		err = binary.Read(file, binary.LittleEndian, &length)
-	}
-	return int64(len(footerMark)+crc32.Size+lengthSize+len(magic)) + int64(length), err
-}
 
 // GroupMetrics returns the rows of one row group, and the null counts and bounds of those top-level columns that trusted takes.
 func GroupMetrics(footer *metadata.FileMetaData, group int, trusted func(fieldID int) bool) Metrics {
