@@ -91,9 +91,8 @@ func (c *Conditions) open() (err error) {
 	if mapping.State(C.duckdb_arrow_scan(c.conn.Handle.Ptr, name, unsafe.Pointer(c.exported))) == mapping.StateError {
 		return errors.New("DuckDB cannot read these columns from Arrow")
 	}
-	// The calendar would otherwise follow the machine's locale. The feed gives every column, and
-	// DuckDB would take the first of them for those that are left once it has dropped the unused.
-	return c.conn.Exec("SET Calendar = 'gregorian'; SET disabled_optimizers = 'unused_columns'; " +
+	// The feed gives every column, and DuckDB would take the first of them for those that are left once it has dropped the unused.
+	return c.conn.Exec("SET " + gregorian + "; SET disabled_optimizers = 'unused_columns'; " +
 		"SET temp_directory = ''; SET enable_external_access = false; SET lock_configuration = true")
 }
 
