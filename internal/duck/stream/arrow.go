@@ -32,6 +32,9 @@ type result struct {
 	options unsafe.Pointer
 	schema  *arrow.Schema
 	columns []contract.Column
+	// given counts the batches that were fetched on demand. ahead fetches the rest.
+	given int
+	ahead *readAhead
 }
 
 // start runs a statement as far as its first rows.
@@ -69,9 +72,20 @@ func (r *result) describe() error {
 	return err
 }
 
-// next returns nil at the end. A stream that fails also just ends, so it asks why.
+// next returns nil at the end.
 func (r *result) next() (arrow.RecordBatch, error) {
-	chunk := mapping.FetchChunk(*r.handle)
+	if r.ahead == nil && r.given == onDemand {
+		r.ahead = startReadAhead(r)
+	}
+	if r.ahead != nil {
+		return r.ahead.next()
+	}
+	r.given++
+	return r.convert(mapping.FetchChunk(*r.handle))
+}
+
+// convert destroys a fetched chunk. There is none at the end, and a stream that fails also just ends, so it asks why.
+func (r *result) convert(chunk mapping.DataChunk) (arrow.RecordBatch, error) {
 	if chunk.Ptr == nil {
 		if message := mapping.ResultError(r.handle); message != "" {
 			return nil, runError(message)
@@ -95,7 +109,12 @@ func runError(message string) error {
 	return err
 }
 
+// close waits for a fetch that is under way, so interrupt a query that has not ended.
 func (r *result) close() {
+	if r.ahead != nil {
+		r.ahead.stop()
+		r.ahead = nil
+	}
 	if options := r.options; options != nil {
 		C.duckdb_destroy_arrow_options(&options)
 	}
