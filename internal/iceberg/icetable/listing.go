@@ -31,7 +31,7 @@ func NewListing(m *icemeta.Metadata, data, deletes []iceberg.ManifestEntry) List
 	byFile, byPartition := map[string][]int{}, map[string][]int{}
 	for i, entry := range deletes {
 		file := entry.DataFile()
-		switch path := DataFileOf(file); {
+		switch path := dataFileOf(file); {
 		case path != "":
 			byFile[path] = append(byFile[path], i)
 		case m.IsPartitioned(int(file.SpecID())):

@@ -43,7 +43,7 @@ func (d *draft) carryOver(ctx context.Context, snapshotID int64, e edit) (kept [
 	}
 	removed := paths(e.remove)
 	isRemoved := func(entry iceberg.ManifestEntry) bool {
-		return !e.mode.KeepsRows() || removed[entry.DataFile().FilePath()] || removed[DataFileOf(entry.DataFile())]
+		return !e.mode.KeepsRows() || removed[entry.DataFile().FilePath()] || removed[dataFileOf(entry.DataFile())]
 	}
 	for i, manifest := range manifests {
 		if !rewrite[i] && !slices.ContainsFunc(lists[i], isRemoved) {
@@ -77,9 +77,9 @@ func (d *draft) needRewriting(ctx context.Context, manifests []iceberg.ManifestF
 	return rewrite, nil
 }
 
-// DataFileOf returns a data file's own path, and for a delete file that of the
+// dataFileOf returns a data file's own path, and for a delete file that of the
 // one data file that it applies to, or "" if there may be several.
-func DataFileOf(file iceberg.DataFile) string {
+func dataFileOf(file iceberg.DataFile) string {
 	switch {
 	case file.ContentType() == iceberg.EntryContentData:
 		return file.FilePath()

@@ -96,7 +96,7 @@ func (t *Table) ClaimsSince(ctx context.Context, base *Table) (claims Claims, er
 func deleteSet(deletes []iceberg.ManifestEntry, removed []iceberg.DataFile) map[[2]string]bool {
 	set, gone := map[[2]string]bool{}, paths(removed)
 	for _, file := range DataFiles(deletes) {
-		if data := DataFileOf(file); !gone[data] {
+		if data := dataFileOf(file); !gone[data] {
 			set[[2]string{file.FilePath(), data}] = true
 		}
 	}

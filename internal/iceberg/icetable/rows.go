@@ -114,7 +114,7 @@ type deletion struct {
 // Delete gives a data file one position delete file with all its deleted rows, in place of the earlier ones that apply only to it.
 func (w *Writer) Delete(file iceberg.DataFile, deleted *bitset.BitSet, earlier []iceberg.DataFile) {
 	w.deletions = append(w.deletions, deletion{file, deleted})
-	w.Remove(slices.DeleteFunc(slices.Clone(earlier), func(d iceberg.DataFile) bool { return DataFileOf(d) != file.FilePath() })...)
+	w.Remove(slices.DeleteFunc(slices.Clone(earlier), func(d iceberg.DataFile) bool { return dataFileOf(d) != file.FilePath() })...)
 }
 
 func (w *Writer) writeDeletions() ([]iceberg.DataFile, error) {
