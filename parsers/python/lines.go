@@ -253,20 +253,27 @@ func (s *scanner) blankLiteral(l *line, lit literal) {
 	}
 }
 
-// respell blanks the type parameters of a definition, whose defaults the grammar lacks.
-func (s *scanner) respell(l line) {
+// opening returns a line's first word, after any "async", and the name that follows it.
+func (s *scanner) opening(l line) (word string, name Ident) {
 	at, word := l.at.Start, l.word
 	if word == "async" {
 		at = skipSpaces(s.text, at+len(word))
 		word = wordAt(s.text, at)
 	}
+	at = skipSpaces(s.text, at+len(word))
+	name.Name = wordAt(s.text, at)
+	name.At = diag.Span{Start: at, End: at + len(name.Name)}
+	return word, name
+}
+
+// respell blanks the type parameters of a definition, whose defaults the grammar lacks.
+func (s *scanner) respell(l line) {
+	word, name := s.opening(l)
 	if l.fault != nil || word != "def" && word != "class" && word != "type" {
 		return
 	}
-	at = skipSpaces(s.text, at+len(word))
-	name := wordAt(s.text, at)
-	at = skipSpaces(s.text, at+len(name))
-	if name == "" || at >= l.at.End || s.code[at] != '[' {
+	at := skipSpaces(s.text, name.At.End)
+	if name.Name == "" || at >= l.at.End || s.code[at] != '[' {
 		return
 	}
 	for end, depth := at, 0; end < l.at.End; end++ {

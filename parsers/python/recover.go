@@ -148,14 +148,7 @@ func (p *parser) brokenCompound(clauses []clause, at diag.Span, depth int) Stmt 
 // brokenDefinition parses the decorators, head and body of a class or function apart.
 func (p *parser) brokenDefinition(clauses []clause, at diag.Span, depth int) Stmt {
 	last := clauses[len(clauses)-1]
-	start, word := last.head.at.Start, last.head.word
-	if word == "async" {
-		start = skipSpaces(p.text, start+len(word))
-		word = wordAt(p.text, start)
-	}
-	start = skipSpaces(p.text, start+len(word))
-	name := Ident{Name: wordAt(p.text, start)}
-	name.At = (diag.Span{Start: start, End: start + len(name.Name)})
+	word, name := p.opening(last.head)
 	if word != "def" && word != "class" || name.Name == "" {
 		return nil
 	}
