@@ -255,8 +255,8 @@ func (f *fieldReader) notAType(it item) {
 	case *class:
 		problem = problem.WithHelp("a struct derives from TableSchema; for a set of values, use Literal[…] or Enum(…)")
 	case unknown:
-		written = string(v.foreign)
-		if v.foreign == "" && f.reportUnresolved(it, "this type") {
+		written = string(v.madeBy)
+		if v.madeBy == "" && f.reportUnresolved(it, "this type") {
 			return
 		}
 	case *call:

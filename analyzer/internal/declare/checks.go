@@ -19,8 +19,8 @@ func indexOfCheck(checks []pipeline.Check, name string) int {
 	return slices.IndexFunc(checks, func(c pipeline.Check) bool { return c.Name == name })
 }
 
-// TwinCheck reports a check that has the name of an earlier one.
-func TwinCheck(name string, at, first diag.Location) diag.Diagnostic {
+// DuplicateCheck reports a check that has the name of an earlier one.
+func DuplicateCheck(name string, at, first diag.Location) diag.Diagnostic {
 	return diag.New(diag.DuplicateName, at, "the check %q is declared twice", name).
 		WithRelated(first, "first declared here").WithHelp("give each check its own name")
 }
@@ -31,7 +31,7 @@ func (s *schemaReader) inheritChecks(inherited []pipeline.Check) {
 		case i < 0:
 			s.schema.Checks = append(s.schema.Checks, check)
 		case s.schema.Checks[i].Condition != check.Condition:
-			s.rivals = append(s.rivals, check)
+			s.conflicts = append(s.conflicts, check)
 		}
 	}
 }
@@ -54,10 +54,10 @@ func (s *schemaReader) ownChecks(it item) {
 		}
 		for _, repeat := range given.repeats {
 			if again, _ := nameOf(repeat); again.Text == name.Text {
-				s.report(TwinCheck(name.Text, again.At, name.At))
+				s.report(DuplicateCheck(name.Text, again.At, name.At))
 			}
 		}
-		s.rivals = slices.DeleteFunc(s.rivals, func(c pipeline.Check) bool { return c.Name == name.Text })
+		s.conflicts = slices.DeleteFunc(s.conflicts, func(c pipeline.Check) bool { return c.Name == name.Text })
 		if i := indexOfCheck(s.schema.Checks, name.Text); i >= 0 {
 			s.schema.Checks[i] = newCheck(name, condition)
 		} else {
@@ -66,10 +66,10 @@ func (s *schemaReader) ownChecks(it item) {
 	}
 }
 
-func (s *schemaReader) refuseRivals() {
-	for _, rival := range s.rivals {
-		s.report(diag.New(diag.DuplicateName, s.schema.At, "%s inherits two checks named %q", s.schema.Name, rival.Name).
-			WithRelated(s.schema.Checks[indexOfCheck(s.schema.Checks, rival.Name)].At, "one is here").WithRelated(rival.At, "another is here").
+func (s *schemaReader) refuseConflicts() {
+	for _, other := range s.conflicts {
+		s.report(diag.New(diag.DuplicateName, s.schema.At, "%s inherits two checks named %q", s.schema.Name, other.Name).
+			WithRelated(s.schema.Checks[indexOfCheck(s.schema.Checks, other.Name)].At, "one is here").WithRelated(other.At, "another is here").
 			WithHelp("rename one, or declare the check again in %s", s.schema.Name))
 	}
 }
@@ -83,7 +83,7 @@ func (q *queryReader) checks(directives []parsers.Directive) {
 	for _, d := range directives {
 		schema, check := q.inline(d.Whole), newCheck(q.written(d.Key), q.written(d.Value))
 		if i := indexOfCheck(schema.Checks, check.Name); i >= 0 {
-			q.problems = append(q.problems, TwinCheck(check.Name, check.At, schema.Checks[i].At))
+			q.problems = append(q.problems, DuplicateCheck(check.Name, check.At, schema.Checks[i].At))
 		}
 		schema.Checks = append(schema.Checks, check)
 	}

@@ -18,7 +18,7 @@ type class struct {
 	// guarded means that the definition may not run.
 	guarded bool
 
-	lineage *lineage
+	ancestry *ancestry
 
 	building bool
 	schema   *pipeline.Schema
@@ -32,8 +32,8 @@ type class struct {
 	evaluating bool
 }
 
-// lineage is what a class's bases make it.
-type lineage struct {
+// ancestry is what a class's bases make it.
+type ancestry struct {
 	bases []item
 	// unknownBase means that some ancestor is not known.
 	schema, enum, unknownBase bool
@@ -50,23 +50,23 @@ func newClass(def *python.ClassDef, outer *scope, guarded bool) *class {
 
 func (c *class) at() diag.Location { return c.def.Name.At.In(c.scope.module.path) }
 
-func (e *evaluator) lineage(c *class) *lineage {
-	if c.lineage != nil {
-		return c.lineage
+func (e *evaluator) ancestry(c *class) *ancestry {
+	if c.ancestry != nil {
+		return c.ancestry
 	}
-	l := &lineage{}
-	c.lineage = l
+	l := &ancestry{}
+	c.ancestry = l
 	for _, expr := range c.def.Bases {
 		base := e.eval(c.scope.parent.place(), expr)
 		l.bases = append(l.bases, base)
 		switch v := base.value.(type) {
 		case *class:
-			inherited := e.lineage(v)
+			inherited := e.ancestry(v)
 			l.schema, l.enum, l.unknownBase = l.schema || inherited.schema, l.enum || inherited.enum, l.unknownBase || inherited.unknownBase
 			l.foreign = l.foreign || inherited.foreign
 		case external:
 			l.schema, l.enum = l.schema || v == "lakepact.TableSchema", l.enum || v.library() == "enum"
-			l.unknownBase = l.unknownBase || isForeignBase(v)
+			l.unknownBase = l.unknownBase || isOutsideBase(v)
 			l.foreign = l.foreign || foreign.IsBase(string(v))
 		default:
 			l.unknownBase = l.unknownBase || isUnresolved(v)
@@ -78,14 +78,14 @@ func (e *evaluator) lineage(c *class) *lineage {
 	return l
 }
 
-func isForeignBase(base external) bool { return !libraries[base.library()] }
+func isOutsideBase(base external) bool { return !libraries[base.library()] }
 
 // looksLikeSchema judges a class whose bases are not all known by how it is written.
 func (e *evaluator) looksLikeSchema(c *class) bool {
 	header := c.scope.module.text[c.def.Name.At.End:c.def.At.End]
 	header, _, _ = strings.Cut(header, "\n")
 	if strings.Contains(header, "TableSchema") &&
-		!slices.ContainsFunc(c.lineage.bases, func(base item) bool { _, ok := base.value.(external); return ok }) {
+		!slices.ContainsFunc(c.ancestry.bases, func(base item) bool { _, ok := base.value.(external); return ok }) {
 		return true
 	}
 	return slices.ContainsFunc(c.def.Body, func(statement python.Stmt) bool {
@@ -100,16 +100,24 @@ func isOurType(it item) bool {
 	return ok && isType && name.library() == "lakepact"
 }
 
-func (e *evaluator) isSchema(c *class) bool { return e.lineage(c).schema }
+func (e *evaluator) isSchema(c *class) bool { return e.ancestry(c).schema }
+
+// ownSchema reads a class as one of Lakepact's schemas. It returns nil if the class is none.
+func (e *evaluator) ownSchema(c *class) *pipeline.Schema {
+	if !e.isSchema(c) {
+		return nil
+	}
+	return e.build(c)
+}
 
 // hasUnknownBase reports whether a class may be a schema through a base that is not known.
-func (e *evaluator) hasUnknownBase(c *class) bool { return e.lineage(c).unknownBase }
+func (e *evaluator) hasUnknownBase(c *class) bool { return e.ancestry(c).unknownBase }
 
 // classAttribute evaluates a constant or an inner class, and returns nil where it cannot.
 func (e *evaluator) classAttribute(c *class, name string) value {
 	const mostAncestors = 100
 	for i, waiting := 0, []*class{c}; i < len(waiting) && i < mostAncestors; i++ {
-		l := e.lineage(waiting[i])
+		l := e.ancestry(waiting[i])
 		if v := e.find(waiting[i].scope, name, endOfFile, nil); v != nil {
 			if isMutable(v) && c.scope.module.mutated[c.def.Name.Name] {
 				return nil
@@ -130,7 +138,7 @@ func (e *evaluator) classAttribute(c *class, name string) value {
 
 // members lists those of an enum.Enum class.
 func (e *evaluator) members(c *class) ([]item, bool) {
-	if !e.lineage(c).enum {
+	if !e.ancestry(c).enum {
 		return nil, false
 	}
 	var items []item

@@ -15,7 +15,7 @@ import (
 var _ frames.Annotations = (*Program)(nil)
 
 // frameSources are the packages that frames and their annotations come from.
-var frameSources = setOf("pandas polars pyarrow pandera dataframely patito")
+var frameSources = frames.Words("pandas polars pyarrow pandera dataframely patito")
 
 // code is the functions of a file, at any depth, and its annotations of frames.
 type code struct {
@@ -46,11 +46,20 @@ func (p *Program) AnnotationsIn(path string) map[python.Expr]*pipeline.Annotatio
 }
 
 // SchemaOf implements frames.Annotations.
-func (p *Program) SchemaOf(path string, def *python.ClassDef) (schema *pipeline.Schema) {
+func (p *Program) SchemaOf(path string, def *python.ClassDef) *pipeline.Schema {
+	return p.readClass(path, def, (*evaluator).ownSchema)
+}
+
+// ForeignSchemaOf implements frames.Annotations.
+func (p *Program) ForeignSchemaOf(path string, def *python.ClassDef) *pipeline.Schema {
+	return p.readClass(path, def, (*evaluator).foreignSchema)
+}
+
+func (p *Program) readClass(path string, def *python.ClassDef, read func(*evaluator, *class) *pipeline.Schema) (schema *pipeline.Schema) {
 	m := p.module(path)
 	p.evaluate(m, func(e *evaluator) {
-		if c := m.classOf(def); c != nil && e.isSchema(c) {
-			schema = e.build(c)
+		if c := m.classOf(def); c != nil {
+			schema = read(e, c)
 		}
 	})
 	return schema

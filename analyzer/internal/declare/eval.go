@@ -60,7 +60,7 @@ func (in place) unknown(node python.Node, why string) value {
 func (in place) computed(node python.Node, parts ...value) value {
 	if i := slices.IndexFunc(parts, isUnresolved); i >= 0 {
 		if u, ok := parts[i].(unknown); ok {
-			u.foreign, u.call = "", nil
+			u.madeBy, u.call = "", nil
 			return u
 		}
 		return parts[i]

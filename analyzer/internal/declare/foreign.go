@@ -13,23 +13,12 @@ import (
 
 // foreignSchema reads a class as a schema of another library, once. It returns nil if the class is none.
 func (e *evaluator) foreignSchema(c *class) *pipeline.Schema {
-	if l := e.lineage(c); c.foreign == nil && l.foreign && !l.schema {
+	if l := e.ancestry(c); c.foreign == nil && l.foreign && !l.schema {
 		if evaluated := e.evaluated(c); evaluated != nil {
 			c.foreign = foreign.Read(evaluated)
 		}
 	}
 	return c.foreign
-}
-
-// ForeignSchemaOf implements frames.Annotations.
-func (p *Program) ForeignSchemaOf(path string, def *python.ClassDef) (schema *pipeline.Schema) {
-	m := p.module(path)
-	p.evaluate(m, func(e *evaluator) {
-		if c := m.classOf(def); c != nil {
-			schema = e.foreignSchema(c)
-		}
-	})
-	return schema
 }
 
 // schemaFor gives a class as a schema, Lakepact's or another library's, for a type of frame. It may return nil.
@@ -85,7 +74,7 @@ func (e *evaluator) evaluated(c *class) *foreign.Class {
 	c.evaluating = true
 	outer, def := c.scope.parent.place(), c.def
 	made := &foreign.Class{Name: outer.name(def.Name.Name, def.Name.At), Doc: docOf(def.Body), Unread: def.Broken}
-	for _, base := range e.lineage(c).bases {
+	for _, base := range e.ancestry(c).bases {
 		v := e.foreignValue(base, 0)
 		if parent, ok := base.value.(*class); ok {
 			v = foreign.Value{At: base.at, Class: e.evaluated(parent)}
@@ -236,7 +225,7 @@ func (d *mapping) asCall() *call {
 func (in place) libraryCall(n *python.Call, c *call) value {
 	made := unknown{why: "this call happens when the code runs", at: in.locate(n.At), call: c}
 	if frameLibraries[c.callee.library()] {
-		made.foreign = c.callee
+		made.madeBy = c.callee
 	}
 	return made
 }

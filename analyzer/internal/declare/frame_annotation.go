@@ -1,7 +1,7 @@
 package declare
 
 import (
-	"strings"
+	"cmp"
 
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
@@ -17,17 +17,18 @@ func (e *evaluator) frameAnnotation(it item) *pipeline.Annotation {
 	}
 	var schema *pipeline.Schema
 	for _, marker := range l.markers {
-		if t, ok := marker.value.(*text); ok && !strings.ContainsAny(t.Text, " \n") {
+		if t, ok := marker.value.(*text); ok && t.mayBeName() {
 			marker = e.unquote(t)
 		}
 		c, ok := marker.value.(*class)
-		if !ok || e.schemaFor(c, frame) == nil {
+		if !ok {
 			continue
 		}
-		if schema != nil && schema != e.schemaFor(c, frame) {
+		named := e.schemaFor(c, frame)
+		if schema != nil && named != nil && named != schema {
 			return nil
 		}
-		schema = e.schemaFor(c, frame)
+		schema = cmp.Or(schema, named)
 	}
 	if schema == nil {
 		return nil

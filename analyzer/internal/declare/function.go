@@ -3,11 +3,8 @@ package declare
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
-	"github.com/lakepact/lakepact/analyzer/internal/pyconst"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/parsers/python"
@@ -23,12 +20,12 @@ func (e *evaluator) addModels(f *File, m *module) {
 	in, guarded := m.scope.place(), map[string]bool{}
 	for _, def := range m.functions {
 		applied := e.decorators(in, def.FunctionDef)
-		if !slices.ContainsFunc(applied, makesModel) && !e.isSpoiltModel(in, def.FunctionDef, applied) {
+		if !slices.ContainsFunc(applied, makesModel) && !e.isBrokenModel(in, def.FunctionDef, applied) {
 			f.Problems = append(f.Problems, e.undecorated(in, def.FunctionDef, applied)...)
 			continue
 		}
 		reader := e.function(in, def, applied)
-		// Alternatives under one condition are not twins.
+		// Alternatives under one condition are not duplicates.
 		if name := reader.model.Name.Text; !def.guarded || !guarded[name] {
 			guarded[name] = def.guarded
 			reader.finish(f)
@@ -78,7 +75,7 @@ func (e *evaluator) undecorated(in place, def *python.FunctionDef, applied []ite
 	if problem, ok := e.misimported(in, def); ok {
 		return []diag.Diagnostic{problem}
 	}
-	if problems := e.spoiltDecorators(in, def, applied); len(problems) > 0 {
+	if problems := e.failingDecorators(in, def, applied); len(problems) > 0 {
 		return problems
 	}
 	if len(applied) == 0 || !e.readsModel(in, def) {
@@ -157,145 +154,6 @@ func (m *modelReader) decorate(applied []item) {
 			m.fail(it.at, "%s is not a decorator", c.callee.short())
 		}
 	}
-}
-
-var pythonVersion = regexp.MustCompile(`^3(\.\d+){0,2}$`)
-
-func (m *modelReader) environment(c *call, it item) {
-	args, _ := m.arguments(c, it.at, decorators[c.callee])
-	environment := &pipeline.Environment{}
-	m.model.Environment = environment
-	if given, ok := args["version"]; ok {
-		version, ok := m.name(given, "a Python version")
-		if ok && !pythonVersion.MatchString(version.Text) {
-			m.report(m.fault(version.At, "%q is not a Python version", version.Text).WithHelp(`write it like "3.12"`))
-		}
-		environment.Version = version.Text
-	}
-	given, ok := args["pip"]
-	packages, isDict := given.value.(*mapping)
-	if ok && !isDict {
-		m.reject(given, "pip", `a dict such as {"polars": "1.44.2"}`)
-	}
-	for i := 0; isDict && i < len(packages.keys); i++ {
-		name, okName := m.name(packages.keys[i], "a package's name")
-		version, okVersion := m.name(packages.values[i], "a package's version")
-		if okName && !packageName.MatchString(name.Text) {
-			m.fail(name.At, "%q is not a package's name", name.Text)
-		} else if okName && okVersion {
-			environment.Pip = append(environment.Pip, requirement(name.Text, version.Text))
-		}
-	}
-	slices.Sort(environment.Pip)
-}
-
-var packageName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*(\[[\w., -]*\])?$`)
-
-func requirement(name, version string) string {
-	version = strings.TrimSpace(version)
-	switch {
-	case version == "" || version == "*" || version == "latest":
-		return name
-	case strings.ContainsRune("<>=!~@", rune(version[0])):
-		return name + version
-	}
-	return name + "==" + version
-}
-
-func (m *modelReader) resources(c *call) {
-	const longest = 1e9
-	for _, k := range c.keywords {
-		if k.name.Text != "timeout" || k.value == pyconst.None {
-			continue
-		}
-		n, _ := k.value.(pyconst.Value)
-		if seconds, err := strconv.ParseFloat(n.Text, 64); err == nil && seconds > 0 {
-			m.model.Timeout = time.Duration(min(seconds, longest) * float64(time.Second))
-		} else {
-			m.reject(k.item, "timeout", "a number of seconds above 0")
-		}
-	}
-	if c.spread != nil {
-		m.reportUnresolved(*c.spread, "what is passed to resources")
-	}
-}
-
-// returns finds the contract in a return annotation.
-func (m *modelReader) returns(annotation item) {
-	l := m.unwrap(annotation)
-	if batch, ok := yieldedType(l.types); ok && len(l.markers) == 0 {
-		l = m.unwrap(batch)
-	}
-	for _, it := range l.markers {
-		if t, ok := it.value.(*text); ok && !strings.ContainsAny(t.Text, " \n") {
-			it = m.unquote(t)
-		} else if ok || isMarker(it.value) {
-			continue
-		}
-		if m.model.Output != nil {
-			m.fail(it.at, "a model has one contract")
-			return
-		}
-		m.output(it)
-	}
-	if len(l.markers) > 0 || len(l.types) != 1 {
-		return
-	}
-	// Without Annotated, the type is mostly a frame's. It may be a schema, or an alias that hides one.
-	switch v := l.types[0].value.(type) {
-	case *class:
-		if m.isSchema(v) {
-			m.output(l.types[0])
-		}
-	case undefined:
-		// It may be a frame's type that only the body imports.
-		if v.path == "" && (v.owner != "" || diag.Nearest(v.name, v.candidates()) != "") {
-			m.output(l.types[0])
-		}
-	case unknown, broken:
-		m.output(l.types[0])
-	}
-}
-
-var iterables = setOf(`typing.Iterator typing.Iterable typing.Generator
-	collections.abc.Iterator collections.abc.Iterable collections.abc.Generator`)
-
-// yieldedType gives the T of Iterator[T].
-func yieldedType(types []item) (item, bool) {
-	if len(types) != 1 {
-		return item{}, false
-	}
-	g, ok := types[0].value.(*generic)
-	if !ok || !iterables[string(g.origin)] || len(g.args) == 0 {
-		return item{}, false
-	}
-	return g.args[0], true
-}
-
-func (m *modelReader) output(it item) {
-	m.model.Output = m.schemaOf(it, "this contract")
-	m.model.OutputName = pipeline.Name{Text: m.model.Output.Name, At: it.at}
-	m.model.OutputName.Exact = m.program.module(it.at.File).text[it.at.Start:it.at.End] == m.model.Output.Name
-}
-
-// schemaOf reads a schema's name. What names none gives an incomplete schema, so that nothing else is reported.
-func (m *modelReader) schemaOf(it item, what string) *pipeline.Schema {
-	c, isClass := it.value.(*class)
-	u, isUndefined := it.value.(undefined)
-	switch {
-	case isClass && m.isSchema(c):
-		return m.build(c)
-	case isClass && m.hasUnknownBase(c):
-		m.unchecked(it, what, unknown{why: "its base class comes from outside the project"})
-	case isUndefined && (u.name == "Annotated" || ourModules[u.name]):
-		m.reportUnresolved(it, what)
-	case isUndefined:
-		m.report(u.diagnostic(diag.UnknownSchema))
-	case !m.reportUnresolved(it, what):
-		m.report(diag.New(diag.UnknownSchema, it.at, "%s is not a schema", describe(it.value)).
-			WithHelp("name a class that derives from TableSchema"))
-	}
-	return &pipeline.Schema{At: it.at, Incomplete: true}
 }
 
 // localize moves what an alias or a shared decorator writes in another file to the function's name.

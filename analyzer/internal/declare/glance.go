@@ -80,31 +80,16 @@ func mayMatter(text string) bool {
 
 // possibleImports takes every "import" for a statement, even in a string, and every word after it for a name.
 func (l *layout) possibleImports(path, text string) (files []string) {
-	add := func(chain ...imported) {
-		for _, part := range chain {
-			if part.file != "" {
-				files = append(files, part.file)
-			}
-		}
-	}
 	pieces := strings.Split(text, "import")
 	for i, end := 0, 0; i < len(pieces)-1; i++ {
 		start := end + len(pieces[i])
 		end = start + len("import")
 		names := importedNames(text[end:])
-		level, module, isFrom := importSource(text[:start])
 		for _, name := range names {
-			chain, _ := l.find(path, 0, name)
-			add(chain...)
+			files = append(files, l.loaded(path, 0, name)...)
 		}
-		if !isFrom {
-			continue
-		}
-		chain, whole := l.find(path, level, module)
-		add(chain...)
-		for k := 0; whole && k < len(names); k++ {
-			sub, _ := l.child(chain[len(chain)-1].folder, names[k])
-			add(sub)
+		if level, module, isFrom := importSource(text[:start]); isFrom {
+			files = append(files, l.loaded(path, level, module, names...)...)
 		}
 	}
 	return files

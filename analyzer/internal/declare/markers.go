@@ -149,11 +149,7 @@ func (c *columnReader) describe(args map[string]item) {
 		c.rename(it)
 	}
 	if it, given := args["lineage"]; given {
-		sources := []item{it}
-		if list, ok := it.value.(*sequence); ok {
-			sources = list.items
-		}
-		for _, source := range sources {
+		for _, source := range it.listed() {
 			c.note(func() { c.claim(source) })
 		}
 	}
@@ -198,7 +194,7 @@ func (c *columnReader) claim(it item) {
 			claim.Column.Text, claim.Column.Exact = renamed, false
 		}
 	}
-	claim.Owner.Exact = c.holds(claim.Owner)
+	claim.Owner.Exact = c.isSpelt(claim.Owner)
 	c.field.Claims = append(c.field.Claims, claim)
 }
 
@@ -213,14 +209,6 @@ func (c *columnReader) quotedSource(written pipeline.Name) (*columnOf, bool) {
 	table := trimmed(part(written, 0, len(owner)))
 	start := len(owner) + len("[") + strings.Index(rest, column) + 1
 	return &columnOf{item{named{table.Text, table.At}, table.At}, part(written, start, start+len(column)-2)}, true
-}
-
-// holds reports whether a name is written in full where it is placed.
-func (c *columnReader) holds(name pipeline.Name) bool {
-	if c.program == nil {
-		return name.At.End-name.At.Start == len(name.Text)
-	}
-	return c.program.module(name.At.File).text[name.At.Start:name.At.End] == name.Text
 }
 
 // part cuts a piece from a name, and from its place if that is exact.

@@ -3,25 +3,18 @@ package declare
 import (
 	"strings"
 
+	"github.com/lakepact/lakepact/analyzer/internal/frames"
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/marker"
 	"github.com/lakepact/lakepact/internal/pipeline"
 )
 
-func setOf(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
-}
-
 // vocabulary is what the lakepact package exports, and starredNames the part of it that a star import takes.
-var vocabulary = setOf(starredNames + " ContractError ContractWarning LakepactError SchemaError Sample Violation arrow_schema validate validated")
+var vocabulary = frames.Words(starredNames + " ContractError ContractWarning LakepactError SchemaError Sample Violation arrow_schema validate validated")
 
 // clientNames are those of the client, under either name of the package. No declaration uses them, so none is suggested.
-var clientNames = setOf("Client exceptions results schema state InfoState JobKind JobState RefType UserInfo")
+var clientNames = frames.Words("Client exceptions results schema state InfoState JobKind JobState RefType UserInfo")
 
 var starredNames = `Any Binary Bool Date32 Date64 Decimal Float32 Float64 Int32 Int64 String Time UUID
 	TimestampMicro TimestampMicroUTC TimestampNano TimestampNanoUTC
@@ -37,28 +30,28 @@ func markerNames() (names string) {
 
 // exports is what a star import takes from a library, as far as contracts care.
 var exports = map[external]map[string]bool{
-	"lakepact": setOf(starredNames),
-	"typing":   setOf("Annotated Any ClassVar Dict Final Generic List Literal NewType Optional TypeAlias Union get_args"),
-	"datetime": setOf("UTC date datetime time timedelta timezone"),
-	"decimal":  setOf("Decimal"),
-	"math":     setOf("inf"),
+	"lakepact": frames.Words(starredNames),
+	"typing":   frames.Words("Annotated Any ClassVar Dict Final Generic List Literal NewType Optional TypeAlias Union get_args"),
+	"datetime": frames.Words("UTC date datetime time timedelta timezone"),
+	"decimal":  frames.Words("Decimal"),
+	"math":     frames.Words("inf"),
 }
 
-var builtins = setOf(`abs all any ascii bin bool bytearray bytes callable chr classmethod complex dict dir divmod
+var builtins = frames.Words(`abs all any ascii bin bool bytearray bytes callable chr classmethod complex dict dir divmod
 	enumerate eval exec filter float format frozenset getattr globals hasattr hash hex id input int isinstance
 	issubclass iter len list locals map max memoryview min next object oct open ord pow print property range repr
 	reversed round set setattr slice sorted staticmethod str sum super tuple type vars zip Exception`)
 
 // libraries are never looked for among the project's files, and hold no type or
 // marker besides those listed here.
-var libraries = setOf(`lakepact typing builtins datetime decimal uuid enum abc collections functools math
+var libraries = frames.Words(`lakepact typing builtins datetime decimal uuid enum abc collections functools math
 	pyarrow polars pandas numpy pyspark`)
 
 // frameLibraries are those of them whose functions never give one of Lakepact's values.
-var frameLibraries = setOf("pyarrow polars pandas numpy pyspark")
+var frameLibraries = frames.Words("pyarrow polars pandas numpy pyspark")
 
 // ourModules are the usual names of the lakepact package in a file.
-var ourModules = setOf("lp lakepact bauplan")
+var ourModules = frames.Words("lp lakepact bauplan")
 
 var synonyms = map[string]string{
 	"typing.List": "builtins.list", "typing.Dict": "builtins.dict", "typing.Text": "builtins.str",
@@ -104,7 +97,7 @@ func directiveName(name string, at diag.Location) value {
 	return named{name, at}
 }
 
-var directiveBuiltins = setOf("bool int float str bytes list dict set tuple range")
+var directiveBuiltins = frames.Words("bool int float str bytes list dict set tuple range")
 
 var scalars = map[external]contract.Kind{
 	"lakepact.Bool": contract.Bool, "builtins.bool": contract.Bool,

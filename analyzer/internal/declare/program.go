@@ -205,9 +205,7 @@ func (p *Program) evaluate(m *module, use func(*evaluator)) {
 		slices.SortStableFunc(waiting, func(a, b *module) int { return cmp.Compare(len(p.needs(a)), len(p.needs(b))) })
 		for _, needed := range waiting {
 			for _, c := range needed.classes {
-				if e.isSchema(c) {
-					e.build(c)
-				}
+				e.ownSchema(c)
 				e.foreignSchema(c)
 			}
 			needed.settled = true

@@ -108,11 +108,7 @@ func (r *reader) name(it item, what string) (pipeline.Name, bool) {
 
 // names reads a string, or a list of them.
 func (r *reader) names(it item, what string) (names []pipeline.Name, ok bool) {
-	items := []item{it}
-	if list, isList := it.value.(*sequence); isList {
-		items = list.items
-	}
-	for _, each := range items {
+	for _, each := range it.listed() {
 		name, ok := r.name(each, what)
 		if !ok {
 			return nil, false
@@ -219,4 +215,12 @@ func asCall(v value) (*call, bool) {
 
 func within(inner, outer diag.Location) bool {
 	return inner.File == outer.File && outer.Start <= inner.Start && inner.End <= outer.End
+}
+
+// isSpelt reports whether a name is written in full where it is placed.
+func (r *reader) isSpelt(name pipeline.Name) bool {
+	if r.program == nil {
+		return name.At.End-name.At.Start == len(name.Text)
+	}
+	return r.program.module(name.At.File).text[name.At.Start:name.At.End] == name.Text
 }

@@ -19,8 +19,8 @@ type schemaReader struct {
 	schema *pipeline.Schema
 	// positions maps each attribute to its place among the fields.
 	positions map[string]int
-	// rivals are inherited checks that have the name of another base's.
-	rivals []pipeline.Check
+	// conflicts are inherited checks that have the name of another base's.
+	conflicts []pipeline.Check
 }
 
 // build reads a class as a schema, once. It returns nil for a class that is being read.
@@ -40,7 +40,7 @@ func (e *evaluator) build(c *class) *pipeline.Schema {
 		s.options()
 	}
 	s.body(c.def.Body)
-	s.refuseTwins()
+	s.refuseDuplicates()
 	if c.def.Broken {
 		s.schema.Incomplete = true
 		s.reportUnresolved(item{value: m.brokenAt(c.def.At)}, "")
@@ -58,10 +58,10 @@ func docOf(body []python.Stmt) string {
 
 // inherit takes the bases' fields, in the order in which the bases are listed.
 func (s *schemaReader) inherit() {
-	for _, base := range s.lineage(s.class).bases {
+	for _, base := range s.ancestry(s.class).bases {
 		parent, isClass := base.value.(*class)
 		if !isClass {
-			if name, ok := base.value.(external); ok && isForeignBase(name) || isUnresolved(base.value) {
+			if name, ok := base.value.(external); ok && isOutsideBase(name) || isUnresolved(base.value) {
 				s.schema.Incomplete = s.reportUnresolved(base, "what this base class declares")
 			}
 			continue
@@ -105,7 +105,7 @@ func (s *schemaReader) overrides(c *class, field pipeline.Field) bool {
 		if within(field.Whole, waiting[0].def.At.In(waiting[0].scope.module.path)) {
 			return true
 		}
-		for _, base := range s.lineage(waiting[0]).bases {
+		for _, base := range s.ancestry(waiting[0]).bases {
 			if parent, ok := base.value.(*class); ok && !seen[parent] {
 				seen[parent], waiting = true, append(waiting, parent)
 			}
@@ -138,7 +138,7 @@ func (s *schemaReader) options() {
 			s.tableOption(s.schema, name, it)
 		}
 	}
-	s.refuseRivals()
+	s.refuseConflicts()
 	s.schema.Incomplete = s.schema.Incomplete || len(s.problems) > before
 }
 
@@ -162,7 +162,7 @@ func (s *schemaReader) body(statements []python.Stmt) {
 				continue
 			}
 			if first, twice := own[target.ID]; twice {
-				s.report(twin(target.ID, in.locate(target.At), first))
+				s.report(duplicateColumn(target.ID, in.locate(target.At), first))
 				continue
 			}
 			own[target.ID] = in.locate(target.At)
@@ -239,19 +239,19 @@ func (s *schemaReader) assigned(in place, n *python.Assign) {
 	}
 }
 
-func twin(name string, at, first diag.Location) diag.Diagnostic {
+func duplicateColumn(name string, at, first diag.Location) diag.Diagnostic {
 	problem := diag.New(diag.DuplicateName, at, "column %q is declared twice", name).WithRelated(first, "first declared here")
 	problem.Column = name
 	return problem
 }
 
-// refuseTwins drops a field whose Name(…) is that of an earlier one.
-func (s *schemaReader) refuseTwins() {
+// refuseDuplicates drops a field whose Name(…) is that of an earlier one.
+func (s *schemaReader) refuseDuplicates() {
 	seen := make(map[string]diag.Location, len(s.schema.Fields))
 	s.schema.Fields = slices.DeleteFunc(s.schema.Fields, func(field pipeline.Field) bool {
 		first, twice := seen[field.Name]
 		if twice {
-			s.report(twin(field.Name, field.At, first))
+			s.report(duplicateColumn(field.Name, field.At, first))
 		} else {
 			seen[field.Name] = field.At
 		}

@@ -116,18 +116,6 @@ func textItem(name pipeline.Name) item {
 	return item{&text{Name: name, verbatim: true}, name.At}
 }
 
-// partitionList reads `a, day(b)`, also in brackets and with its entries in quotes.
-func partitionList(written pipeline.Name) item {
-	if s := written.Text; s[0] == '[' && s[len(s)-1] == ']' || s[0] == '(' && s[len(s)-1] == ')' {
-		written = part(written, 1, len(s)-1)
-	}
-	var list sequence
-	for _, entry := range splitEntries(written) {
-		list.items = append(list.items, textItem(unquoted(entry)))
-	}
-	return item{&list, written.At}
-}
-
 // inline returns the contract that the directives state, which starts at the first to ask.
 func (q *queryReader) inline(at diag.Span) *pipeline.Schema {
 	if q.model.Output == nil {
@@ -164,11 +152,19 @@ func (q *queryReader) columns(directives []parsers.Directive) {
 		}
 		field, ok := q.column(&r, d)
 		if earlier, twice := seen[field.Name]; twice {
-			r.report(twin(field.Name, field.At, earlier))
+			r.report(duplicateColumn(field.Name, field.At, earlier))
 		} else if ok {
 			seen[field.Name], schema.Fields = field.At, append(schema.Fields, field)
 		}
 		schema.Incomplete = schema.Incomplete || !ok
 	}
 	q.problems = append(q.problems, r.problems...)
+}
+
+// unquoted drops the quotes around a name, if they are its only ones of that kind.
+func unquoted(name pipeline.Name) pipeline.Name {
+	if s := name.Text; len(s) >= 2 && (s[0] == '"' || s[0] == '\'') && strings.IndexByte(s[1:], s[0]) == len(s)-2 {
+		return part(name, 1, len(s)-1)
+	}
+	return name
 }

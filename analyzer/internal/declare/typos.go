@@ -28,7 +28,7 @@ var (
 
 // NamesOurPackage reports whether a text may import Lakepact, under either of its names.
 func NamesOurPackage(text string) bool {
-	return strings.Contains(text, "lakepact") || strings.Contains(text, "bauplan")
+	return slices.ContainsFunc(packageNames, func(name string) bool { return strings.Contains(text, name) })
 }
 
 func (m *module) source(n python.Node) string { return m.text[n.Span().Start:n.Span().End] }
@@ -180,8 +180,8 @@ func (e *evaluator) unapplied(in place, def *python.FunctionDef, expr python.Exp
 	}
 }
 
-// spoiltDecorators reports what must fail in the decorators of a function that is no model, but may be meant as one.
-func (e *evaluator) spoiltDecorators(in place, def *python.FunctionDef, applied []item) []diag.Diagnostic {
+// failingDecorators reports what must fail in the decorators of a function that is no model, but may be meant as one.
+func (e *evaluator) failingDecorators(in place, def *python.FunctionDef, applied []item) []diag.Diagnostic {
 	m := in.scope.module
 	if !m.ours {
 		return nil
@@ -222,8 +222,8 @@ func (m *module) isRecovered(bad *python.BadStmt, f *File) bool {
 	return false
 }
 
-// isSpoiltModel reports whether a function has a decorator that must fail, and is otherwise written as a model is.
-func (e *evaluator) isSpoiltModel(in place, def *python.FunctionDef, applied []item) bool {
+// isBrokenModel reports whether a function has a decorator that must fail, and is otherwise written as a model is.
+func (e *evaluator) isBrokenModel(in place, def *python.FunctionDef, applied []item) bool {
 	m := in.scope.module
 	for i, it := range applied {
 		_, unparsed := def.Decorators[i].(*python.BadExpr)

@@ -20,6 +20,14 @@ type item struct {
 	at    diag.Location
 }
 
+// listed gives the items of a sequence, or else the item itself.
+func (it item) listed() []item {
+	if list, ok := it.value.(*sequence); ok {
+		return list.items
+	}
+	return []item{it}
+}
+
 type (
 	// external is an object from outside the project, by its canonical dotted name.
 	external string
@@ -40,6 +48,9 @@ type text struct {
 	// scope is where its names are looked up if it proves to be a quoted annotation.
 	scope *scope
 }
+
+// mayBeName tells a schema's name in quotes from a note in words.
+func (t *text) mayBeName() bool { return !strings.ContainsAny(t.Text, " \n") }
 
 // sequence is a tuple, a list or a set.
 type sequence struct {
@@ -98,8 +109,8 @@ type member struct {
 type unknown struct {
 	why string
 	at  diag.Location
-	// foreign names the frame library's function that made it, if one did.
-	foreign external
+	// madeBy names the frame library's function that made it, if one did.
+	madeBy external
 	// call is the call of a function from outside the project that made it, if one did.
 	call *call
 }
@@ -230,7 +241,7 @@ func describe(v value) string {
 	case *call:
 		return v.callee.short() + "(…)"
 	case unknown:
-		return v.foreign.short() + "(…)"
+		return v.madeBy.short() + "(…)"
 	case *sequence:
 		return "a list"
 	case *mapping:

@@ -87,7 +87,8 @@ func (r *reader) readPatitoField(m Member) {
 		given = append(slices.Clip(given), *m.Value)
 	}
 	// What is not known may be a Field that allows the column to be missing, or gives it another type.
-	call, unsure := &Value{}, !a.isPlainType() && a.Class == nil
+	isUnread := !a.isPlainType() && a.Class == nil
+	call, unsure := &Value{}, isUnread
 	for _, v := range given {
 		if v.Called && (v.is("patito", "Field") || v.is("pydantic", "Field")) && !v.Spread {
 			call.Keywords = append(call.Keywords, v.Keywords...)
@@ -95,7 +96,7 @@ func (r *reader) readPatitoField(m Member) {
 			unsure = true
 		}
 	}
-	f.Nullable = a.optional || !a.isPlainType() && a.Class == nil || a.None
+	f.Nullable = a.optional || isUnread || a.None
 	if unsure || call.option("allow_missing").mayBeTrue() {
 		f.Foreign.Presence = pipeline.Optional
 	}

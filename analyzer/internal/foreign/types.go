@@ -1,6 +1,11 @@
 package foreign
 
-import "github.com/lakepact/lakepact/contract"
+import (
+	"slices"
+	"strings"
+
+	"github.com/lakepact/lakepact/contract"
+)
 
 // dtype is a declared type, with the kinds of column that pass for it. The zero value knows nothing, and refuses nothing.
 type dtype struct {
@@ -59,6 +64,29 @@ func polarsType(v *Value) dtype {
 		return anyShape(contract.List)
 	case name == "Struct":
 		return anyShape(contract.Struct)
+	}
+	return dtype{}
+}
+
+// pandasKinds has the types of NumPy, pandas and Pandera in lower case, without a final "Dtype" or underscore.
+var pandasKinds = map[string]contract.Kind{
+	"int": contract.Int64, "int8": contract.Int8, "int16": contract.Int16, "int32": contract.Int32, "int64": contract.Int64,
+	"uint8": contract.UInt8, "uint16": contract.UInt16, "uint32": contract.UInt32, "uint64": contract.UInt64,
+	"float": contract.Float64, "float32": contract.Float32, "float64": contract.Float64,
+	"bool": contract.Bool, "boolean": contract.Bool, "str": contract.String, "string": contract.String,
+}
+
+func pandasType(v *Value) dtype {
+	top, name := v.split()
+	name = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(name), "dtype"), "_")
+	switch kind, plain := pandasKinds[name]; {
+	case !slices.Contains([]string{"builtins", "datetime", "numpy", "pandas", "pandera"}, top):
+	case plain:
+		return exactly(kind)
+	case name == "timestamp" || name == "datetime" || name == "datetime64" || name == "datetimetz":
+		return anyTimestamp
+	case name == "date":
+		return dtype{Type: contract.Of(contract.Date32), vague: true}
 	}
 	return dtype{}
 }

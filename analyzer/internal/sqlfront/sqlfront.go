@@ -142,7 +142,7 @@ func schemaOf(s *front.Sources, f *front.File, declared *pipeline.Model) (schema
 		schema.AllowExtra, schema.MinRows = schema.AllowExtra || options.AllowExtra, max(schema.MinRows, options.MinRows)
 		for _, check := range options.Checks {
 			if i := slices.IndexFunc(schema.Checks, func(c pipeline.Check) bool { return c.Name == check.Name }); i >= 0 {
-				f.Problems = append(f.Problems, declare.TwinCheck(check.Name, check.At, schema.Checks[i].At))
+				f.Problems = append(f.Problems, declare.DuplicateCheck(check.Name, check.At, schema.Checks[i].At))
 			}
 		}
 		schema.Checks = slices.Concat(schema.Checks, options.Checks)
