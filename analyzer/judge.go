@@ -41,10 +41,13 @@ func (s *Snapshot) judge(t *task) *Checked {
 	return c
 }
 
-// keptBy gives the stored table that a model adds to, or nil.
+// keptBy gives the stored table that a model adds to, or nil if there is none. Without a catalog to ask, it may hold any rows.
 func (s *Snapshot) keptBy(m *front.Model) *pipeline.Table {
 	if !m.Strategy.Incremental() {
 		return nil
+	}
+	if _, isKeeper := s.lake.(keeper); !isKeeper || !s.lake.Known() {
+		return pipeline.UnknownTable(m.Table, false)
 	}
 	return s.links.kept[m.Table]
 }

@@ -8,10 +8,10 @@ import (
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/untyped"
-	"github.com/lakepact/lakepact/internal/writemode"
 )
 
 // ModelTable is a model's output: what its schema declares, and for the rest what is inferred.
+// The readers of an incremental model see it WithKeptRows.
 func ModelTable(name string, m *Model, schema *Schema, inferred facts.Table) *Table {
 	if m.Listing != nil {
 		t := listedTable(name, m.Listing, inferred)
@@ -65,11 +65,8 @@ func passedOn(table string, m *Model, made facts.Column) facts.Column {
 	if stored, ok := made.Type.Stored(); ok {
 		c.Type = untyped.FromStored(stored)
 	}
-	if writemode.OfStrategy(m.Strategy).Keyed { // The rows that stay may come from other code, or from an import.
+	if m.DeleteWhen.Text != "" { // A value may be only in the rows that delete, which are not stored.
 		c.Values = facts.Values{}
-		if c.Nulls == facts.NeverNull {
-			c.Nulls = facts.NullsUnknown
-		}
 	}
 	if c.Nulls == facts.MaybeNull {
 		c.Cause = facts.Cause{Message: fmt.Sprintf("%q of %q may be null", made.Name, Bare(table)), Input: ref}
