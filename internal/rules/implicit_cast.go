@@ -9,7 +9,7 @@ const implicitCast diag.Rule = "implicit-cast"
 
 var _ = register(Rule{
 	Name: implicitCast, Level: diag.Warning,
-	Summary:     "Text is joined to or compared with a number or a date.",
+	Summary:     "Text is joined to or compared with a number or a date, or a SQL condition is text, a time or a nested value.",
 	Explanation: "A SQL engine converts the text of every row, and one that it cannot read fails the run. A frame library refuses the two types, or finds no two values equal. Cast one side.",
 	Example:     projectWithOrders + "-- report.sql --\nSELECT id FROM orders WHERE coupon = id\n",
 	model: func(m *Model) {

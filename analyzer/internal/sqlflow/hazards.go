@@ -28,6 +28,7 @@ func (f *flow) findHazards() {
 		for _, condition := range conditions {
 			if condition != nil {
 				standings[condition.ID].required = true
+				f.checkTruth(condition)
 			}
 		}
 	}
@@ -48,6 +49,7 @@ func (f *flow) findHazards() {
 			f.checkComparison(node, at)
 			if !at.tried {
 				f.checkLiterals(node)
+				f.checkTruths(node)
 			}
 		}
 	})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lakepact/lakepact/analyzer/internal/literals"
 	"github.com/lakepact/lakepact/contract"
@@ -228,5 +229,43 @@ func (f *flow) alwaysConverts(words side, t contract.Type) bool {
 		}
 		_, err := value.Key(t)
 		return err != nil
+	})
+}
+
+// checkTruths looks at the conditions among an expression's arguments.
+func (f *flow) checkTruths(e *sql.Expr) {
+	for i, arg := range e.Args {
+		if e.Class == sql.Conjunction || e.Op == sql.Not || e.Class == sql.Case && i%2 == 0 && i+1 < len(e.Args) {
+			f.checkTruth(arg)
+		}
+	}
+}
+
+// checkTruth finds a condition that DuckDB binds and then converts row by row. The other engines refuse one outright.
+func (f *flow) checkTruth(condition *sql.Expr) {
+	if f.dialect != nil {
+		return
+	}
+	s := f.sideOf(condition)
+	h := facts.Hazard{Kind: facts.ImplicitCast, At: f.at(condition.Span), Column: s.name, Remedy: "compare it with a value, or test it with IS NOT NULL"}
+	switch kind := s.t.Kind; {
+	case kind == contract.String && !f.valueOf(condition).IsConstant() && !spellsTruth(s.facts.Values):
+		h.Subject = f.titleOf(s) + " is text, and is used as a condition"
+		h.Outcome = "DuckDB converts the text of every row, and fails at the first that is no word for true or false"
+	case kind.IsTemporal() || kind.IsNested():
+		h.Subject = fmt.Sprintf("%s is %s, and is used as a condition", f.titleOf(s), s.t)
+		h.Outcome = "DuckDB fails at the first row where it is not null"
+	default:
+		return
+	}
+	f.hazard(h)
+}
+
+var truthWords = strings.Fields("true false t f yes no y n 1 0")
+
+// spellsTruth reports whether DuckDB reads each value that some text can have as a boolean.
+func spellsTruth(v facts.Values) bool {
+	return v.Closed && !slices.ContainsFunc(v.Known, func(known facts.Literal) bool {
+		return !slices.Contains(truthWords, sql.Fold(known.Value.Text))
 	})
 }
