@@ -140,7 +140,10 @@ func (s *Snapshot) Infer(name string) (*Description, bool) {
 		inferred.Columns = append(inferred.Columns, column)
 	}
 	if d.Table.Model != nil {
-		inferred.markKeys(s.inferredKeys(s.Model(d.Table.Name)))
+		// Its grain is what the code keeps, whatever the contract declares.
+		inferred.Table = new(*d.Table)
+		inferred.Table.Facts.Grain = facts.Grain{}
+		inferred.markKeys(s.Grain(inferred.Table), false)
 	}
 	return inferred, true
 }

@@ -112,6 +112,6 @@ func (s *Snapshot) InferFunction(c *Checked) *Description {
 	for _, column := range made.Columns {
 		d.Columns = append(d.Columns, describe(column))
 	}
-	d.markKeys(made.Grain.Keys)
+	d.markKeys(made.Grain.Keys, false)
 	return d
 }

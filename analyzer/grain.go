@@ -41,8 +41,8 @@ func (s *Snapshot) inferredKeys(c *Checked) (keys []facts.Key) {
 }
 
 // markKeys turns a grain into constraints: the first key that can be is the primary one, and other single columns are unique.
-func (d *Description) markKeys(keys []facts.Key) {
-	hasPrimary := len(d.Table.Contract.PrimaryKey()) > 0
+// A key with a column that is not described is left out.
+func (d *Description) markKeys(keys []facts.Key, hasPrimary bool) {
 	for _, key := range keys {
 		var members []*Described
 		for i := range d.Columns {
@@ -50,7 +50,7 @@ func (d *Description) markKeys(keys []facts.Key) {
 				members = append(members, &d.Columns[i])
 			}
 		}
-		if len(members) == 0 || slices.ContainsFunc(members, func(c *Described) bool { return !d.canMark(c) }) {
+		if len(members) == 0 || len(members) < len(key.Columns) || slices.ContainsFunc(members, cannotBeKey) {
 			continue
 		}
 		switch {
@@ -65,8 +65,6 @@ func (d *Description) markKeys(keys []facts.Key) {
 	}
 }
 
-// canMark is false of a declared column too, since a written contract leaves those as they are.
-func (d *Description) canMark(c *Described) bool {
-	_, isDeclared := d.Table.Contract.Column(c.Name)
-	return !isDeclared && c.Type.Known() && !c.Type.Kind.IsNested() && !c.Type.Kind.IsFloat()
+func cannotBeKey(c *Described) bool {
+	return !c.Type.Known() || c.Type.Kind.IsNested() || c.Type.Kind.IsFloat()
 }

@@ -81,7 +81,7 @@ func (s *Snapshot) WriteDescription(d *Description) (diag.Fix, error) {
 		fix.Edits, err = dbtfront.WriteYAML(s.sources, s.Model(name).job.Model, d.declarable())
 		return fix, err
 	case d.Table.Model != nil:
-		fix.Edits = s.modelContract(s.Model(name), d.declarable())
+		fix.Edits = s.modelContract(s.Model(name), d)
 	case d.Table.Schema == nil:
 		var entry *parsers.DataFile
 		if i, ok := s.links.dataByName[ident.Fold(name)]; ok {
@@ -96,13 +96,20 @@ func (s *Snapshot) WriteDescription(d *Description) (diag.Fix, error) {
 }
 
 // modelContract declares the columns that a model's contract, if it has one, leaves out.
-func (s *Snapshot) modelContract(c *Checked, inferred contract.Contract) []diag.Edit {
+func (s *Snapshot) modelContract(c *Checked, d *Description) []diag.Edit {
 	if c.Schema != nil {
-		inferred.AllowExtra = false
-		inferred.Columns = slices.DeleteFunc(inferred.Columns, func(column contract.Column) bool { return c.Schema.Field(column.Name) != nil })
+		rest := &Description{Table: d.Table}
+		for _, column := range d.Columns {
+			if c.Schema.Field(column.Name) == nil {
+				column.Constraints = nil
+				rest.Columns = append(rest.Columns, column)
+			}
+		}
+		rest.markKeys(s.inferredKeys(c), len(d.Table.Contract.PrimaryKey()) > 0)
+		d = rest
 	}
-	if len(inferred.Columns) == 0 {
+	if len(d.Columns) == 0 {
 		return nil
 	}
-	return s.sources.FrontEnd(c.job.Source).WriteContract(s.sources, c.job, inferred)
+	return s.sources.FrontEnd(c.job.Source).WriteContract(s.sources, c.job, d.declarable())
 }
