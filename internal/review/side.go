@@ -145,12 +145,15 @@ func (t *stored) describe() *analyzer.Description {
 	if t.model == nil || !t.model.Strategy.Incremental() {
 		return d
 	}
-	// A type that the stored rows do not take is unknown to readers. The code is compared, as it is with no catalog.
+	// Readers know neither a type that the stored rows do not take, nor the nulls of rows that no catalog shows. The code is compared there.
 	own := pipeline.ModelTable(t.Name, t.model.Model, t.Schema, t.model.Inference.Output)
 	for i, column := range d.Columns {
 		made, _ := own.Facts.Column(column.Name)
-		if !column.Type.Known() && made.Type.Known() {
+		if (!column.Type.Known() || column.NullsUnknown) && made.Type.Known() {
 			d.Columns[i].Type = untyped.ToStored(made.Type)
+		}
+		if column.NullsUnknown {
+			d.Columns[i].Nullable, d.Columns[i].NullsUnknown = made.Nulls != facts.NeverNull, made.Nulls == facts.NullsUnknown
 		}
 	}
 	return d
