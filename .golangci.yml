@@ -43,7 +43,7 @@ linters:
             - {pkg: github.com/lakepact/lakepact/, desc: the vocabulary imports nothing else of ours}
         shared:
           files:
-            - "${base-path}/internal/{diag,facts,source,pipeline,directive,dbtproject,partitioning,colname,untyped,quarantine,rowcheck,testfile,duck,spark}/**"
+            - "${base-path}/internal/{diag,facts,source,pipeline,directive,dbtproject,partitioning,colname,nullable,untyped,quarantine,rowcheck,testfile,duck,spark}/**"
             - "${base-path}/internal/{parallel,loopback,diskfull,cachedir,crash,reason,lineagepage}/**"
             - "${base-path}/parsers/{python,sql,dbt}/**"
             - "!$test"

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/ident"
+	"github.com/lakepact/lakepact/internal/nullable"
 	"github.com/lakepact/lakepact/internal/untyped"
 )
 
@@ -35,20 +36,8 @@ func Violations() contract.Column {
 func Contract(columns []contract.Column) contract.Contract {
 	return contract.Contract{
 		Name: contractName, Doc: "Rows that were set aside because they break their table's contract.",
-		Columns: append(loosened(untyped.Cleared(columns)), Violations()),
+		Columns: append(nullable.Columns(untyped.Cleared(columns)), Violations()),
 	}
-}
-
-func loosened(columns []contract.Column) []contract.Column {
-	var loose []contract.Column
-	for _, column := range columns {
-		column.Type.Fields = loosened(column.Type.Fields)
-		if column.Type.Kind == contract.Map {
-			column.Type.Fields[0].Nullable = false
-		}
-		loose = append(loose, contract.Column{Name: column.Name, Type: column.Type, Nullable: true, Doc: column.Doc})
-	}
-	return loose
 }
 
 // Is reports whether a stored contract is that of a quarantine table.

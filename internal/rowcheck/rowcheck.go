@@ -9,6 +9,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/nullable"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
 
@@ -212,9 +213,10 @@ func Part(c contract.Contract, checks []contract.Check) contract.Contract {
 	}
 	for _, column := range c.Columns {
 		if slices.Contains(needed, column.Name) {
-			part.Columns = append(part.Columns, unconstrained(column))
+			part.Columns = append(part.Columns, column)
 		}
 	}
+	part.Columns = nullable.Columns(part.Columns)
 	return part
 }
 
@@ -227,15 +229,6 @@ func Keyed(c contract.Contract, checks []contract.Check) contract.Contract {
 		part.Columns = append(slices.DeleteFunc(part.Columns, func(named contract.Column) bool { return named.Name == name }), column)
 	}
 	return part
-}
-
-func unconstrained(c contract.Column) contract.Column {
-	c.Nullable, c.Constraints, c.Type.Fields = true, nil, slices.Clone(c.Type.Fields)
-	for i, field := range c.Type.Fields {
-		c.Type.Fields[i] = unconstrained(field)
-		c.Type.Fields[i].Nullable = c.Type.Kind != contract.Map || i > 0
-	}
-	return c
 }
 
 // IsAmong reports whether one of some checks has a check's condition, under any name.

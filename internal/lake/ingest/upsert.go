@@ -10,6 +10,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/scan"
+	"github.com/lakepact/lakepact/internal/nullable"
 	"github.com/lakepact/lakepact/internal/validator"
 )
 
@@ -100,7 +101,7 @@ func delegateDeleting(ctx context.Context, w *icetable.Warehouse, request Reques
 	if _, err := keptRows(ctx, &completed, nil); err != nil {
 		return Result{}, err
 	}
-	typed := contract.Contract{Columns: typesOnly(completed.Contract.Columns), AllowExtra: request.Contract.AllowExtra, Place: request.Contract.Place}
+	typed := contract.Contract{Columns: nullable.Columns(completed.Contract.Columns), AllowExtra: request.Contract.AllowExtra, Place: request.Contract.Place}
 	all, err := Delegate(ctx, w, Request{Change: icetable.Change{Name: request.Name, Contract: typed}, Check: validator.Options{Produced: request.Check.Produced}}, engine)
 	if err != nil {
 		return Result{}, err
@@ -113,17 +114,4 @@ func delegateDeleting(ctx context.Context, w *icetable.Warehouse, request Reques
 	defer rows.Release()
 	request.Check.Produced = nil
 	return Write(ctx, w, request, rows)
-}
-
-// typesOnly leaves columns no constraint, and allows a null wherever Iceberg does.
-func typesOnly(columns []contract.Column) []contract.Column {
-	columns = slices.Clone(columns)
-	for i := range columns {
-		c := &columns[i]
-		c.Nullable, c.Constraints, c.Type.Fields = true, nil, typesOnly(c.Type.Fields)
-		if c.Type.Kind == contract.Map {
-			c.Type.Fields[0].Nullable = false
-		}
-	}
-	return columns
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/lakepact/lakepact/internal/duck/stream"
 	"github.com/lakepact/lakepact/internal/iceberg/icemeta"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+	"github.com/lakepact/lakepact/internal/nullable"
 	"github.com/lakepact/lakepact/parsers/sql"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
@@ -91,22 +92,11 @@ func (p Part) Read(ctx context.Context, columns []string, filter Filter) (array.
 	for i := range produced {
 		produced[i] = named(produced[i], wanted[i])
 	}
-	reader, err := runtimecheck.NewReader(ctx, contract.Contract{Columns: nullable(wanted)}, rows, runtimecheck.Options{Produced: produced})
+	reader, err := runtimecheck.NewReader(ctx, contract.Contract{Columns: nullable.Columns(wanted)}, rows, runtimecheck.Options{Produced: produced})
 	if err != nil {
 		return nil, err
 	}
 	return reader, nil
-}
-
-func nullable(columns []contract.Column) []contract.Column {
-	for i, column := range columns {
-		columns[i].Nullable = true
-		nullable(column.Type.Fields)
-		if column.Type.Kind == contract.Map {
-			column.Type.Fields[0].Nullable = false
-		}
-	}
-	return columns
 }
 
 func (p Part) selectPassing(ctx context.Context, selected string, filter Filter) (*stream.Rows, error) {

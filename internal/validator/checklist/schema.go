@@ -7,6 +7,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/nullable"
 )
 
 func positions(columns []contract.Column) map[string]int {
@@ -115,7 +116,7 @@ func (p *Plan) likelyCause(from, to contract.Type) string {
 func resolve(from, to contract.Type) contract.Type {
 	if to.Kind == contract.Any || to.Kind == contract.Unknown {
 		stored, _ := from.Stored()
-		return allowNulls(stored)
+		return nullable.Inside(stored)
 	}
 	if to.Known() {
 		return to
@@ -136,12 +137,4 @@ func resolve(from, to contract.Type) contract.Type {
 		to.Fields[i].Type = resolve(part, field.Type)
 	}
 	return to
-}
-
-func allowNulls(t contract.Type) contract.Type {
-	t.Fields = slices.Clone(t.Fields)
-	for i, field := range t.Fields {
-		t.Fields[i] = contract.Column{Name: field.Name, Type: allowNulls(field.Type), Nullable: t.Kind != contract.Map || i > 0}
-	}
-	return t
 }
