@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 
+	"github.com/lakepact/lakepact/internal/validator/keys"
 	"github.com/lakepact/lakepact/internal/validator/sample"
 )
 
@@ -17,62 +18,59 @@ import (
 //
 // A string is its length and its bytes. Any other value is one or two words, each written as its
 // number of significant bytes and then those, so that ordinary keys take little room and ascend with their values.
-type keyWriter struct {
-	text         []byte
-	starts, ends []int
-}
+type keyWriter struct{ keys.Block }
 
 // keyBlock is how many rows are written at a time, few enough to stay in cache.
 const keyBlock = 2048
 
-// each visits the rows in which no column is null.
-func (w *keyWriter) each(columns []arrow.Array, visit func(key []byte, slot int) error) error {
-	var nullable []arrow.Array
-	for _, column := range columns {
-		if column.NullN() > 0 {
-			nullable = append(nullable, column)
-		}
-	}
+// blocks visits the rows in which no column is null. A block's Rows are slots, which the visitor may change.
+func (w *keyWriter) blocks(columns []arrow.Array, visit func(*keys.Block) error) error {
 	for first, n := 0, columns[0].Len(); first < n; first += keyBlock {
 		w.lay(columns, first, min(keyBlock, n-first))
 		for _, column := range columns {
 			w.write(column, first)
 		}
-	rows:
-		for i, start := range w.starts {
-			for _, column := range nullable {
-				if column.IsNull(first + i) {
-					continue rows
-				}
+		for _, column := range columns {
+			if column.NullN() > 0 {
+				w.Keep(column.IsValid)
 			}
-			if err := visit(w.text[start:w.ends[i]], first+i); err != nil {
-				return err
-			}
+		}
+		if err := visit(&w.Block); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+// each visits those rows one at a time.
+func (w *keyWriter) each(columns []arrow.Array, visit func(key []byte, slot int)) {
+	_ = w.blocks(columns, func(b *keys.Block) error { // Neither visitor gives an error.
+		return b.Each(func(key []byte, slot int64) error {
+			visit(key, int(slot))
+			return nil
+		})
+	})
+}
+
 // lay gives each row room for its longest possible key.
 func (w *keyWriter) lay(columns []arrow.Array, first, n int) {
 	const wordRoom = 9
-	w.starts, w.ends = slices.Grow(w.starts[:0], n)[:n], slices.Grow(w.ends[:0], n)[:n]
+	starts, rows := slices.Grow(w.Starts[:0], n)[:n], slices.Grow(w.Rows[:0], n)[:n]
 	room := 2 * wordRoom * len(columns)
-	for i := range w.starts {
-		w.starts[i] = i * room
+	for i := range starts {
+		starts[i], rows[i] = i*room, int64(first+i)
 	}
-	size := n * room
+	size := n*room + keys.Slack
 	for _, column := range columns {
 		if widthOf(column.DataType()) == 0 {
 			offsets, _ := bytesOf(column)
-			for i := range w.starts {
-				w.starts[i] += int(offsets[first+i] - offsets[first])
+			for i := range starts {
+				starts[i] += int(offsets[first+i] - offsets[first])
 			}
 			size += int(offsets[first+n] - offsets[first])
 		}
 	}
-	copy(w.ends, w.starts)
-	w.text = slices.Grow(w.text[:0], size)[:size]
+	w.Block = keys.Block{Text: slices.Grow(w.Text[:0], size)[:size], Starts: starts, Ends: append(w.Ends[:0], starts...), Rows: rows}
 }
 
 func putWord(text []byte, at int, word uint64) int {
@@ -84,7 +82,7 @@ func putWord(text []byte, at int, word uint64) int {
 }
 
 func (w *keyWriter) write(column arrow.Array, first int) {
-	text, ends := w.text, w.ends
+	text, ends := w.Text, w.Ends
 	switch id, width := column.DataType().ID(), widthOf(column.DataType()); {
 	case id == arrow.BOOL:
 		for i := range ends {

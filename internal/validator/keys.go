@@ -1,7 +1,6 @@
 package validator
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -20,11 +19,15 @@ type keyCheck struct {
 	checklist.Key
 	index  *keys.Index
 	writer keyWriter
+	// laneWriters serve the index's lanes.
+	laneWriters []keyWriter
 	// small takes the keys that it can in place of index, if a unique key is one integer column. Repeats are its faults.
 	small   *keys.Small
 	repeats tally
 	// repeated, if it is set, takes each of those that a new row repeats.
 	repeated *keys.Small
+	// meetsRivals is set if the stored rows are given after the new ones, by Options.Rivals.
+	meetsRivals bool
 	// own is the column that a reference to the table itself names, and toKey casts it to the key's type.
 	own   *checklist.Field
 	toKey *checker
@@ -36,7 +39,9 @@ type cast map[*checklist.Field]arrow.Array
 func newKeyCheck(key checklist.Key, plan *checklist.Plan, opts Options, memory int64) (*keyCheck, error) {
 	k := &keyCheck{Key: key}
 	if key.Constraint.Kind != contract.References {
-		if len(key.Within) == 0 && len(key.Fields) == 1 && key.Fields[0].To.Type.Kind.IsInteger() {
+		k.meetsRivals = len(key.Within) == 0 && opts.Rivals != nil && opts.Rivals.Keep(namesOf(key.Fields))
+		// Small knows no rows, so it cannot say which new one a later rival repeats.
+		if !k.meetsRivals && len(key.Within) == 0 && len(key.Fields) == 1 && key.Fields[0].To.Type.Kind.IsInteger() {
 			k.small = keys.NewSmall(memory / 8)
 		}
 		k.index = keys.NewUnique(memory, opts.TempDir)
@@ -115,10 +120,6 @@ func (k *keyCheck) add(columns cast, firstRow int64) error {
 			return err
 		}
 	}
-	record := k.index.Add
-	if k.Constraint.Kind == contract.References {
-		record = k.index.Want
-	}
 	var a arena
 	defer a.release()
 	arrays, rowOf := k.locate(&a, columns)
@@ -127,12 +128,47 @@ func (k *keyCheck) add(columns cast, firstRow int64) error {
 		return addIntegers[int32](k, arrays[0], firstRow)
 	case k.small != nil:
 		return addIntegers[int64](k, arrays[0], firstRow)
-	case firstRow == 0:
-		return k.writer.each(arrays, func(key []byte, _ int) error { return record(key, 0) })
-	case len(k.Within) == 0:
-		return k.writer.each(arrays, func(key []byte, slot int) error { return record(key, firstRow+int64(slot)) })
 	}
-	return k.writer.each(arrays, func(key []byte, slot int) error { return record(key, firstRow+int64(rowOf(slot))) })
+	n, lanes := arrays[0].Len(), 1
+	if n >= worthSharing {
+		lanes = k.index.Lanes()
+	}
+	for len(k.laneWriters) < lanes {
+		k.laneWriters = append(k.laneWriters, keyWriter{})
+	}
+	shares := make([][]arrow.Array, lanes)
+	for lane := range shares {
+		for _, values := range arrays {
+			shares[lane] = append(shares[lane], a.slice(values, n*lane/lanes, n*(lane+1)/lanes))
+		}
+	}
+	return inParallel(lanes, true, func(lane int) error {
+		first := n * lane / lanes
+		return k.laneWriters[lane].blocks(shares[lane], func(b *keys.Block) error {
+			if len(k.Within) == 0 {
+				return k.record(lane, b, firstRow, first)
+			}
+			for i, slot := range b.Rows {
+				b.Rows[i] = int64(rowOf(first + int(slot)))
+			}
+			return k.record(lane, b, firstRow, 0)
+		})
+	})
+}
+
+// record takes a block whose rows count from an offset in their batch.
+func (k *keyCheck) record(lane int, b *keys.Block, firstRow int64, offset int) error {
+	if firstRow == 0 {
+		clear(b.Rows)
+	} else {
+		for i := range b.Rows {
+			b.Rows[i] += firstRow + int64(offset)
+		}
+	}
+	if k.Constraint.Kind == contract.References {
+		return b.Each(k.index.Want)
+	}
+	return k.index.AddAll(lane, b)
 }
 
 func addIntegers[T int32 | int64](k *keyCheck, column arrow.Array, firstRow int64) error {
@@ -156,11 +192,9 @@ func addIntegers[T int32 | int64](k *keyCheck, column arrow.Array, firstRow int6
 	if !others {
 		return nil
 	}
-	return k.writer.each([]arrow.Array{column}, func(key []byte, slot int) error {
-		if k.small.Takes(int64(values[slot])) {
-			return nil
-		}
-		return k.index.Add(key, rowOf(slot))
+	return k.writer.blocks([]arrow.Array{column}, func(b *keys.Block) error {
+		b.Keep(func(slot int) bool { return !k.small.Takes(int64(values[slot])) })
+		return k.record(0, b, firstRow, 0)
 	})
 }
 
@@ -171,73 +205,10 @@ func (k *keyCheck) allow(toKey *checker, values arrow.Array) error {
 	if err != nil {
 		return err
 	}
-	return k.writer.each([]arrow.Array{values}, func(key []byte, _ int) error { return k.index.Add(key, 0) })
-}
-
-func (k *keyCheck) loadReferenced(ctx context.Context, opts Options) error {
-	if opts.Referenced == nil {
-		return errors.New("that table is not available")
-	}
-	source, err := opts.Referenced(ctx, k.Constraint.Table, k.Constraint.Column)
-	if err != nil {
-		return err
-	}
-	defer source.Release()
-	if source.Schema().NumFields() != 1 {
-		return errors.New("the referenced values must come as one column")
-	}
-	toKey, err := comparison(TypeOf(source.Schema().Field(0).Type), k.Fields[0].To.Type)
-	if err != nil {
-		return err
-	}
-	defer toKey.release()
-	for err == nil && ctx.Err() == nil && source.Next() {
-		err = k.allow(toKey, source.RecordBatch().Column(0))
-	}
-	return cmp.Or(err, sourceErr(source), ctx.Err())
-}
-
-// loadExisting gives the keys the rows that are in the table already. It asks once, for the columns they need.
-func loadExisting(ctx context.Context, checks []*keyCheck, opts Options) error {
-	var fields []*checklist.Field
-	var needed contract.Contract
-	for _, k := range checks {
-		for _, f := range k.columns() {
-			if !slices.Contains(fields, f) {
-				fields, needed.Columns = append(fields, f), append(needed.Columns, unconstrained(f.To))
-			}
-		}
-	}
-	if len(fields) == 0 || opts.Existing == nil {
-		return nil
-	}
-	source, err := opts.Existing(ctx, needed.Names())
-	if err != nil {
-		return err
-	}
-	defer source.Release()
-	rows, err := NewReader(ctx, needed, source, Options{})
-	if err != nil {
-		return err
-	}
-	defer rows.Release()
-	for err == nil && rows.Next() {
-		columns := cast{}
-		for i, f := range fields {
-			columns[f] = rows.RecordBatch().Column(i)
-		}
-		err = inParallel(len(checks), true, func(i int) error { return checks[i].add(columns, 0) })
-	}
-	return cmp.Or(err, rows.Err())
-}
-
-func unconstrained(column contract.Column) contract.Column {
-	fields := make([]contract.Column, len(column.Type.Fields))
-	for i, field := range column.Type.Fields {
-		fields[i] = unconstrained(field)
-	}
-	column.Type.Fields, column.Constraints, column.Nullable = fields, nil, true
-	return column
+	return k.writer.blocks([]arrow.Array{values}, func(b *keys.Block) error {
+		clear(b.Rows)
+		return k.index.AddAll(0, b)
+	})
 }
 
 // judge also visits each key that is a fault in a new row, at least once.
@@ -271,8 +242,5 @@ func (k *keyCheck) each(columns cast, visit func(key []byte, row int)) {
 	var a arena
 	defer a.release()
 	arrays, rowOf := k.locate(&a, columns)
-	_ = k.writer.each(arrays, func(key []byte, slot int) error { // The visitor gives no error.
-		visit(key, rowOf(slot))
-		return nil
-	})
+	k.writer.each(arrays, func(key []byte, slot int) { visit(key, rowOf(slot)) })
 }

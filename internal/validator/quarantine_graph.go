@@ -1,15 +1,14 @@
 package validator
 
 import (
-	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/internal/validator/checklist"
 )
 
 // Setting one row aside can make others break a key, and so on at any distance. A row may refer to it. In an upsert, the
@@ -43,8 +42,6 @@ type keyGraph struct {
 	pending   []*newRow
 }
 
-type opener = func(columns []string) (array.RecordReader, error)
-
 // followKeys adds to the faulty keys the values that become so as rows are set aside.
 func (q *QuarantineReader) followKeys(delivered opener) error {
 	v := q.validation
@@ -70,14 +67,14 @@ func (q *QuarantineReader) followKeys(delivered opener) error {
 	}
 	err := g.read(q.ctx, delivered, func(columns cast, n int) error { return g.addNew(columns, n, v.aside.keyBreaches(columns), false) })
 	if err == nil {
-		setAside := func([]string) (array.RecordReader, error) { return v.aside.held.read() }
+		setAside := func(context.Context, []string) (array.RecordReader, error) { return v.aside.held.read() }
 		err = g.read(q.ctx, setAside, func(columns cast, n int) error { return g.addNew(columns, n, nil, true) })
 	}
 	if err == nil && g.primary != nil {
-		err = g.read(q.ctx, func([]string) (array.RecordReader, error) { return q.Deleted() }, g.addDeleting)
+		err = g.read(q.ctx, func(context.Context, []string) (array.RecordReader, error) { return q.Deleted() }, g.addDeleting)
 	}
 	if err == nil && stored != nil {
-		err = g.read(q.ctx, func(names []string) (array.RecordReader, error) { return stored(q.ctx, names) }, g.addStored)
+		err = g.read(q.ctx, stored, g.addStored)
 	}
 	if err == nil {
 		g.spread()
@@ -86,29 +83,9 @@ func (q *QuarantineReader) followKeys(delivered opener) error {
 	return err
 }
 
-// read visits the key columns of a stream, as the contract types them.
+// read visits the key columns of a stream.
 func (g *keyGraph) read(ctx context.Context, open opener, visit func(columns cast, rows int) error) error {
-	var fields []*checklist.Field
-	var needed contract.Contract
-	for _, f := range g.plan.Columns {
-		if slices.ContainsFunc(g.aside.faulty, func(k faultyKeys) bool { return slices.Contains(k.columns(), f) }) {
-			fields, needed.Columns = append(fields, f), append(needed.Columns, unconstrained(f.To))
-		}
-	}
-	source, err := open(needed.Names())
-	if err != nil {
-		return err
-	}
-	defer source.Release()
-	rows, err := NewReader(ctx, needed, source, Options{Projection: source.Schema().NumFields() > len(fields)})
-	if err != nil {
-		return err
-	}
-	defer rows.Release()
-	for err == nil && rows.Next() {
-		err = visit(castOf(fields, rows.RecordBatch()), int(rows.RecordBatch().NumRows()))
-	}
-	return cmp.Or(err, rows.Err())
+	return readKeys(ctx, slices.Collect(maps.Keys(g.values)), open, visit)
 }
 
 func (g *keyGraph) value(k faultyKeys, key []byte) *keyValue {
@@ -138,10 +115,7 @@ func (g *keyGraph) eachHeld(columns cast, visit func(k faultyKeys, key []byte, r
 		if err != nil {
 			return err
 		}
-		_ = k.writer.each([]arrow.Array{values}, func(key []byte, row int) error { // The visitor gives no error.
-			visit(k, key, row)
-			return nil
-		})
+		k.writer.each([]arrow.Array{values}, func(key []byte, row int) { visit(k, key, row) })
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package validator
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -49,12 +50,12 @@ func (a *aside) keyBreaches(columns cast) breaches {
 
 // Review takes the delivered rows again, in any order, and passes on those that have no faulty key. Open gives the named
 // columns of them as [ArrowSchema] types them. The result must be validated, for min_rows and the rows that were in the table.
-func (q *QuarantineReader) Review(open func(columns []string) (array.RecordReader, error)) (array.RecordReader, error) {
+func (q *QuarantineReader) Review(open func(ctx context.Context, columns []string) (array.RecordReader, error)) (array.RecordReader, error) {
 	v := q.validation
 	if err := q.followKeys(open); err != nil {
 		return nil, err
 	}
-	delivered, err := open(q.Contract().Names())
+	delivered, err := open(q.ctx, q.Contract().Names())
 	if err != nil {
 		return nil, err
 	}

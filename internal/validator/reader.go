@@ -41,6 +41,8 @@ type Options struct {
 	Existing func(ctx context.Context, columns []string) (array.RecordReader, error)
 	// ExistingRows is how many rows stay. They count towards min_rows.
 	ExistingRows int64
+	// Rivals, if set, stands for Existing for each unique key that the stored rows are known to keep.
+	Rivals Rivals
 
 	// Replaceable stands for Existing where each new row replaces the stored one with its primary key. Only [QuarantineReader.Review]
 	// opens it, so the caller must judge the finished table, and ask for a review if that breaks a key.

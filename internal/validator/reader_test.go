@@ -174,6 +174,27 @@ func TestLargeBatchSpillsAndKeepsItsRowNumbers(t *testing.T) {
 		fmt.Sprintf("a unique 1 [{%d 3}]", pieceRows+5), fmt.Sprintf("b range 1 [{%d -1}]", pieceRows+6))
 }
 
+// From the second batch on, processors share the rows. Each repeat lies in another share than the first of its key, and after a null.
+func TestKeysInNoOrderKeepTheirRowNumbers(t *testing.T) {
+	const n = 2 * pieceRows
+	values, valid := make([]int64, n), setNull(nil, n, n-9)
+	for i := range values {
+		values[i] = int64(-1 - i*7919%n)
+	}
+	values[n-1], values[n-2], values[pieceRows] = values[pieceRows+5], values[pieceRows+5], values[pieceRows-1]
+	items := new(arena).build(int64s, n, valid, buffersOf(values))
+	offsets := make([]int32, n+1)
+	for i := range offsets {
+		offsets[i] = int32(i / 2 * 2)
+	}
+	lists := new(arena).build(arrow.ListOf(int64s), n, nil, buffersOf(offsets), items)
+	c := table(ints("a", unique), contract.Column{Name: "b", Type: contract.ListOf(ints("", unique))})
+	want := func(column string, rows ...int) string {
+		return fmt.Sprintf("%s unique 3 [{%d %d} {%d %d} {%d %[5]d}]", column, rows[0], values[pieceRows], rows[1], values[n-1], rows[2])
+	}
+	expect(t, c, oneBatch(items, lists), Options{MemoryLimit: 8 << 20, TempDir: t.TempDir()}, want("a", pieceRows+1, n-1, n), want("b[]", pieceRows+2, n, n))
+}
+
 func TestSharedDictionaryIsJudgedOnce(t *testing.T) {
 	coded := &arrow.DictionaryType{IndexType: int32s, ValueType: int64s}
 	column, err := array.DictArrayFromJSON(memory.DefaultAllocator, coded, "[0, 1, 0]", "[5, 6]")

@@ -92,18 +92,7 @@ func (v *validation) load(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	var local []*keyCheck
-	for _, k := range v.keys {
-		if k.Constraint.Kind != contract.References || k.own != nil {
-			local = append(local, k)
-		} else if err := k.loadReferenced(ctx, v.opts); err != nil {
-			return k.Cannot(err)
-		}
-	}
-	if err := loadExisting(ctx, local, v.opts); err != nil {
-		return fmt.Errorf("cannot check keys against the rows in the table: %w", err)
-	}
-	return nil
+	return v.loadStored(ctx)
 }
 
 // A piece is some rows of a batch.
@@ -129,7 +118,6 @@ type judged struct {
 
 // check judges a piece, and hands its cast columns to deliver. After errTooLong nothing has been counted.
 func (v *validation) check(p piece, deliver func(columns []arrow.Array, rows int)) error {
-	const worthSharing = 16 << 10 // rows; for fewer, waking another processor costs more than it saves
 	results := make([]judged, len(v.checkers))
 	release := func() {
 		for i := range results {
@@ -262,6 +250,9 @@ func (v *validation) record(rule *checklist.Rule, found tally) {
 
 // finish judges what holds for the table as a whole.
 func (v *validation) finish(ctx context.Context) error {
+	if err := v.loadRivals(ctx); err != nil {
+		return err
+	}
 	if v.aside != nil {
 		return v.finishAside(ctx)
 	}
@@ -315,6 +306,9 @@ func (v *validation) release() {
 		v.deletions.held.close()
 	}
 }
+
+// For fewer rows, waking another processor costs more than it saves.
+const worthSharing = 16 << 10
 
 // inParallel runs n tasks, on every processor if shared is set. Batches come from other
 // programs, so a panic over one that contradicts its own layout is returned as an error.

@@ -116,6 +116,7 @@ func writeVersion(
 		return Result{}, err
 	}
 	defer writer.Abort()
+	kept.writer = writer
 	if !request.Mode.Traits().Keyed { // An upsert learns from its rows which are kept.
 		if err := kept.check(ctx, change, writer.Preview(), request.Check); err != nil {
 			return Result{}, err

@@ -21,6 +21,9 @@ import (
 type kept struct {
 	old    scan.Part
 	filter scan.Filter
+	// before is the base's contract, and writer has the new rows once there is one.
+	before contract.Contract
+	writer *icetable.Writer
 }
 
 func (r Request) keepsRows() bool { return r.Base != nil && r.Mode.KeepsRows() }
@@ -92,6 +95,7 @@ func keptRows(ctx context.Context, r *Request, rows array.RecordReader) (*kept, 
 			k.old = k.old.With(column.Name, icemeta.Primitive(t)) // it may be a key, or in the filter
 		}
 	}
+	k.before, r.Check.Rivals = r.Base.Contract(), k
 	r.Check.Existing = func(ctx context.Context, columns []string) (array.RecordReader, error) {
 		return k.old.Read(ctx, columns, k.filter)
 	}
@@ -150,7 +154,7 @@ func (k *kept) check(ctx context.Context, change icetable.Change, next *icetable
 		return err
 	}
 	defer rows.Release()
-	options.Produced, options.Existing = nil, nil
+	options.Produced, options.Existing, options.Rivals = nil, nil, nil
 	report, err := validator.Validate(ctx, stricter, rows, options)
 	if i := slices.IndexFunc(report.Violations, func(v validator.Violation) bool { return !v.Warn }); err == nil && i >= 0 {
 		broken := report.Violations[i]

@@ -150,7 +150,9 @@ func writeKept(
 
 // writeReviewed makes a plain write of some written rows, less those with a faulty key. So what is kept is judged once more.
 func writeReviewed(ctx context.Context, w *icetable.Warehouse, request Request, written scan.Part, checked *validator.QuarantineReader) (Result, error) {
-	rows, err := checked.Review(func(columns []string) (array.RecordReader, error) { return written.Read(ctx, columns, scan.Filter{}) })
+	rows, err := checked.Review(func(ctx context.Context, columns []string) (array.RecordReader, error) {
+		return written.Read(ctx, columns, scan.Filter{})
+	})
 	if err != nil {
 		return Result{}, err
 	}

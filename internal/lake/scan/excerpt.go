@@ -40,9 +40,12 @@ func (p Part) excerptFor(unused map[int]bool, mayMatch func(zone) bool, listing 
 	if hasContent(listing.Deletes, iceberg.EntryContentEqDeletes) { // they read columns of their own choice
 		return e
 	}
+	for _, field := range p.table.Metadata().Schema().Fields() {
+		e.unused[field.ID] = true
+	}
 	for i, field := range p.fields {
-		if unused[i] && field.ID >= 0 {
-			e.unused[field.ID] = true
+		if !unused[i] {
+			delete(e.unused, field.ID)
 		}
 	}
 	return e

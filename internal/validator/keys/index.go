@@ -10,6 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
+// With more lanes, their open chunks would take most of a log's memory.
+const mostLanes = 4
+
 // An Index is given keys and, for a reference, the keys that must be among them.
 type Index struct {
 	unique bool
@@ -19,24 +22,29 @@ type Index struct {
 	// known answers for a small referenced table at once, so that only the misses are logged.
 	known         set
 	added, wanted *log
+	// lanes are added and its siblings.
+	lanes []*log
 	// ascent holds all the keys, in one partition, for as long as each is greater than the last.
 	ascent *log
 	last   []byte
 }
 
-// NewUnique returns an index whose faults are the keys that were added before.
+// NewUnique returns an index whose faults are the keys that repeat, in all their rows but the least.
 func NewUnique(memory int64, dir string) *Index {
-	return &Index{unique: true, memory: memory, dir: dir, seed: newSeed(), added: newLog(memory/2, dir), ascent: newLog(memory/4, dir)}
+	x := &Index{unique: true, memory: memory, dir: dir, seed: newSeed(), added: newLog(memory/2, dir), ascent: newLog(memory/4, dir)}
+	x.lanes = []*log{x.added}
+	return x
 }
 
 // NewReferenced returns an index whose faults are the wanted keys that were never added.
 func NewReferenced(memory int64, dir string) *Index {
 	x := &Index{memory: memory, dir: dir, seed: newSeed(), added: newLog(memory/5, dir), wanted: newLog(memory/5, dir)}
+	x.lanes = []*log{x.added}
 	x.known.reset(0, memory/10)
 	return x
 }
 
-// Add copies a key. Rows never decrease from one call to the next.
+// Add copies a key.
 func (x *Index) Add(key []byte, row int64) error {
 	if x.ascent != nil {
 		if bytes.Compare(key, x.last) > 0 {
@@ -49,11 +57,36 @@ func (x *Index) Add(key []byte, row int64) error {
 	}
 	hash := x.seed.hash(key)
 	if !x.unique {
-		if slot, found := x.known.find(hash, key); found || x.known.put(slot, hash, key) {
+		if slot, found := x.known.find(hash, key); found || x.known.put(slot, hash, key, row) {
 			return nil
 		}
 	}
 	return x.added.add(hash, key, row)
+}
+
+// Lanes returns how many calls of AddAll may run at once, each in a lane of its own. It is at least 1.
+func (x *Index) Lanes() int {
+	for x.unique && x.ascent == nil && len(x.lanes) < min(runtime.GOMAXPROCS(0), mostLanes) {
+		x.lanes = append(x.lanes, x.added.sibling())
+	}
+	return len(x.lanes)
+}
+
+// AddAll is Add for each key of a block.
+func (x *Index) AddAll(lane int, b *Block) error {
+	if !x.unique {
+		return b.Each(x.Add)
+	}
+	if x.ascent != nil {
+		if last, ascends := b.ascendsFrom(x.last); ascends {
+			x.last = append(x.last[:0], last...)
+			return x.ascent.addAll(b, nil)
+		}
+		if err := x.dealAscent(); err != nil {
+			return err
+		}
+	}
+	return x.lanes[lane].addAll(b, &x.seed)
 }
 
 func (x *Index) dealAscent() error {
@@ -68,7 +101,7 @@ func (x *Index) dealAscent() error {
 	})
 }
 
-// Want asks for a key, which may yet be added. Rows never decrease from one call to the next.
+// Want asks for a key, which may yet be added.
 func (x *Index) Want(key []byte, row int64) error {
 	hash := x.seed.hash(key)
 	if _, found := x.known.find(hash, key); found {
@@ -105,85 +138,13 @@ func (x *Index) faults(ctx context.Context, workers int, report func([]byte, int
 	return group.Wait()
 }
 
-// settle finds one partition's faults. The keys that its set has no room for go to a further index.
-func (x *Index) settle(ctx context.Context, part int, seen *set, memory int64, report func([]byte, int64)) error {
-	if x.unique && x.added.parts[part].count < 2 || !x.unique && x.wanted.parts[part].count == 0 {
-		return nil
-	}
-	seen.reset(x.added.parts[part].count, memory)
-	s := settlement{Index: x, seen: seen, room: memory, report: report}
-	defer func() { s.rest.Close() }()
-	err := x.added.each(part, s.add)
-	if err == nil && !x.unique {
-		err = x.wanted.each(part, s.want)
-	}
-	if err != nil || s.rest == nil {
-		return err
-	}
-	return s.rest.faults(ctx, 1, report)
-}
-
-// A settlement is the work on one partition.
-type settlement struct {
-	*Index
-	seen   *set
-	rest   *Index
-	room   int64
-	report func([]byte, int64)
-}
-
-func (s *settlement) add(group []record) error {
-	s.seen.fetch(group, &s.seed)
-	for _, r := range group {
-		slot, found := s.seen.find(r.hash, r.key)
-		if found && s.unique {
-			s.report(r.key, r.row)
-		}
-		if found || s.seen.put(slot, r.hash, r.key) {
-			continue
-		}
-		if s.rest == nil {
-			s.rest = s.further(s.room)
-		}
-		if err := s.rest.Add(r.key, r.row); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *settlement) want(group []record) error {
-	s.seen.fetch(group, &s.seed)
-	for _, r := range group {
-		_, found := s.seen.find(r.hash, r.key)
-		if !found {
-			_, found = s.known.find(r.hash, r.key)
-		}
-		switch {
-		case found:
-		case s.rest == nil:
-			s.report(r.key, r.row)
-		default:
-			if err := s.rest.Want(r.key, r.row); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (x *Index) further(memory int64) *Index {
-	if x.unique {
-		return NewUnique(memory, x.dir)
-	}
-	return NewReferenced(memory, x.dir)
-}
-
 // Close removes the temporary files.
 func (x *Index) Close() {
 	if x != nil {
 		x.ascent.close()
-		x.added.close()
 		x.wanted.close()
+		for _, lane := range x.lanes {
+			lane.close()
+		}
 	}
 }

@@ -59,6 +59,68 @@ func TestAgreesWithMap(t *testing.T) {
 	}
 }
 
+// blockOf numbers some keys from a row on, at a step that may be 0.
+func blockOf(keys []string, row, step int64) *Block {
+	var b Block
+	for i, key := range keys {
+		b.Starts, b.Text = append(b.Starts, len(b.Text)), append(b.Text, key...)
+		b.Ends, b.Rows = append(b.Ends, len(b.Text)), append(b.Rows, row+step*int64(i))
+	}
+	b.Text = append(b.Text, make([]byte, Slack)...)
+	return &b
+}
+
+// Few keys repeat, so that some partitions have none. Some blocks ascend, and some rows lie too far apart for a short record.
+func TestBlocksAgreeWithMap(t *testing.T) {
+	for trial := range 12 {
+		random, memory := rand.New(rand.NewPCG(2, uint64(trial))), memories[trial%len(memories)]
+		spell := func(n int) string { return fmt.Sprintf("%05d", n) + strings.Repeat("x", n%16+n%1000/995*300) }
+		x, seen, repeats := NewUnique(memory, t.TempDir()), map[string]bool{}, map[int64]string{}
+		var earlier []string
+		for _, n := range random.Perm(30_000)[:trial%2*200] {
+			earlier, seen[spell(n)] = append(earlier, spell(n)), true
+		}
+		step := []int64{1, 70_000}[trial/2%2]
+		for first := 0; first < 20_000; first += 500 {
+			keys := make([]string, 500)
+			for i := range keys {
+				keys[i] = spell(first + i)
+				if first >= trial*2000 && random.IntN(200) == 0 {
+					keys[i] = spell(random.IntN(20_000))
+				}
+				if seen[keys[i]] {
+					repeats[1+step*int64(first+i)] = keys[i]
+				}
+				seen[keys[i]] = true
+			}
+			if err := x.AddAll(random.IntN(x.Lanes()), blockOf(keys, 1+step*int64(first), step)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if len(earlier) > 0 && x.AddAll(0, blockOf(earlier, 0, 0)) != nil {
+			t.Fatal("cannot add")
+		}
+		if got := faultsOf(t, x); !maps.Equal(got, repeats) {
+			t.Errorf("trial %d: %d repeats, want %d", trial, len(got), len(repeats))
+		}
+		x.Close()
+	}
+}
+
+func TestKeysWithOneHashDoNotRepeat(t *testing.T) {
+	x := NewUnique(1<<20, t.TempDir())
+	defer x.Close()
+	x.seed.short = [3]uint64{} // A key that starts with a zero word then has the hash 0.
+	zeros := string(make([]byte, 8))
+	keys := []string{zeros + "second..", zeros + "first...", zeros + "third...", zeros + "first..."}
+	if x.seed.hash([]byte(keys[0])) != x.seed.hash([]byte(keys[1])) || x.AddAll(0, blockOf(keys, 1, 1)) != nil {
+		t.Fatal("cannot add keys with one hash")
+	}
+	if got := faultsOf(t, x); !maps.Equal(got, map[int64]string{4: keys[3]}) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestAscendingKeysAreRemembered(t *testing.T) {
 	const n = 20_000
 	for _, memory := range memories {

@@ -9,7 +9,8 @@ import (
 // A set is a hash table of keys that takes no more of them once it has used its memory.
 type set struct {
 	// A slot has the upper half of a key's hash, and below it 1 + the key's offset in text.
-	slots  []uint64
+	slots []uint64
+	// text has, for each key, a row in eight bytes, the key's length and the key.
 	text   []byte
 	count  int
 	memory int
@@ -49,7 +50,7 @@ func (s *set) find(hash uint64, key []byte) (slot uint64, found bool) {
 	mask := uint64(len(s.slots) - 1)
 	for slot = hash >> 32 & mask; s.slots[slot] != 0; slot = (slot + 1) & mask {
 		if entry := s.slots[slot]; entry>>32 == hash>>32 {
-			stored := s.text[entry&lowerHalf-1:]
+			stored := s.text[entry&lowerHalf-1+8:]
 			if size, n := binary.Uvarint(stored); bytes.Equal(stored[n:][:size], key) {
 				return slot, true
 			}
@@ -59,11 +60,12 @@ func (s *set) find(hash uint64, key []byte) (slot uint64, found bool) {
 }
 
 // put fills the free slot that find returned, unless the set is full. It always takes a first key.
-func (s *set) put(slot, hash uint64, key []byte) bool {
+func (s *set) put(slot, hash uint64, key []byte, row int64) bool {
 	if s.full {
 		return false
 	}
 	s.slots[slot] = hash&^lowerHalf | uint64(len(s.text)+1)
+	s.text = binary.LittleEndian.AppendUint64(s.text, uint64(row))
 	s.text = append(binary.AppendUvarint(s.text, uint64(len(key))), key...)
 	s.count++
 	s.full = len(s.text) > s.memory/2
@@ -74,6 +76,14 @@ func (s *set) put(slot, hash uint64, key []byte) bool {
 		}
 	}
 	return true
+}
+
+// keepLeast leaves a found key the lesser of its row and another, and returns the greater.
+func (s *set) keepLeast(slot uint64, row int64) int64 {
+	stored := s.text[s.slots[slot]&lowerHalf-1:]
+	other := int64(binary.LittleEndian.Uint64(stored))
+	binary.LittleEndian.PutUint64(stored, uint64(min(row, other)))
+	return max(row, other)
 }
 
 func (s *set) grow() {
