@@ -1,4 +1,4 @@
-"""Validates lineitem with Pandera or dataframely: peer_validate.py LIBRARY plain|keyed FOLDER."""
+"""Validates lineitem with Pandera or dataframely: peer_validate.py LIBRARY plain|keyed|shuffled FOLDER."""
 
 import sys
 from collections.abc import Callable
@@ -62,9 +62,10 @@ def with_dataframely(types: pl.Schema, *, keyed: bool) -> Count:
 
 def main() -> None:
     library, form, folder = sys.argv[1:]
-    good, bad = (pl.read_parquet(Path(folder) / f"{name}.parquet") for name in ("lineitem", "planted"))
+    names = ("shuffled" if form == "shuffled" else "lineitem", "planted")
+    good, bad = (pl.read_parquet(Path(folder) / f"{name}.parquet") for name in names)
     count = {"pandera": with_pandera, "dataframely": with_dataframely}[library](
-        good.schema, keyed=form == "keyed"
+        good.schema, keyed=form != "plain"
     )
 
     def passes() -> None:

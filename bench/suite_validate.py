@@ -19,9 +19,11 @@ from measure import (
 
 HOME = WORK / "validate"
 PEERS = {"pandera": "Pandera on Polars", "dataframely": "dataframely"}
+# The planted errors are a value outside an enum, one outside a range, a null and a repeated key.
 FORMS = {
     "plain": ("types, nulls, two enums, two ranges", 3),
     "keyed": ("the same with its two-column key, which ascends", 4),
+    "shuffled": ("the same with its key, and the rows shuffled", 4),
 }
 
 
@@ -31,7 +33,7 @@ def proved(command: Command, proof: str) -> Sample:
 
 def main() -> None:
     driver = built("validate")
-    if not (HOME / "planted.parquet").exists():
+    if not (HOME / "shuffled.parquet").exists():
         HOME.mkdir(parents=True, exist_ok=True)
         subprocess.run([driver, "generate", HOME], check=True)
     python = environment("validate", "polars", "pandera[polars]", "dataframely") / "python"

@@ -31,6 +31,7 @@ func generate(folder string) error {
 	for _, statement := range []string{
 		"CALL dbgen(sf = 1)",
 		"COPY lineitem TO " + duck.Literal(filepath.Join(folder, "lineitem.parquet")),
+		"COPY (FROM lineitem ORDER BY hash(l_orderkey, l_linenumber)) TO " + duck.Literal(filepath.Join(folder, "shuffled.parquet")),
 		"COPY (" + planted + ") TO " + duck.Literal(filepath.Join(folder, "planted.parquet")),
 	} {
 		if err == nil {
@@ -87,8 +88,8 @@ func load(path string) (batches []arrow.RecordBatch, err error) {
 }
 
 // lineitem times the valid table, as the peers' script does, and then adds the bad rows.
-func lineitem(folder string, keyed bool) error {
-	good, err := load(filepath.Join(folder, "lineitem.parquet"))
+func lineitem(folder, file string, keyed bool) error {
+	good, err := load(filepath.Join(folder, file))
 	if err != nil {
 		return err
 	}

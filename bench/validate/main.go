@@ -1,7 +1,8 @@
 // Command validate times runtimecheck on rows that are in memory, and proves that it finds what was planted.
 //
-//	validate generate FOLDER        writes TPC-H lineitem at scale 1, and four bad rows
+//	validate generate FOLDER        writes TPC-H lineitem at scale 1, the same rows shuffled, and four bad rows
 //	validate plain|keyed FOLDER     validates that table without or with its key
+//	validate shuffled FOLDER        validates the shuffled rows with their key
 //	validate unique MILLIONS        checks a unique key on a stream of that many rows
 package main
 
@@ -24,11 +25,12 @@ import (
 func main() {
 	commands := map[string]func(string) error{
 		"generate": generate, "unique": unique,
-		"plain": func(folder string) error { return lineitem(folder, false) },
-		"keyed": func(folder string) error { return lineitem(folder, true) },
+		"plain":    func(folder string) error { return lineitem(folder, "lineitem.parquet", false) },
+		"keyed":    func(folder string) error { return lineitem(folder, "lineitem.parquet", true) },
+		"shuffled": func(folder string) error { return lineitem(folder, "shuffled.parquet", true) },
 	}
 	if len(os.Args) != 3 || commands[os.Args[1]] == nil {
-		log.Fatal("usage: validate generate|plain|keyed FOLDER, or validate unique MILLIONS")
+		log.Fatal("usage: validate generate|plain|keyed|shuffled FOLDER, or validate unique MILLIONS")
 	}
 	if err := commands[os.Args[1]](os.Args[2]); err != nil {
 		log.Fatal(err)
