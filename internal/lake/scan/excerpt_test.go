@@ -154,6 +154,17 @@ func TestRowsKeepTheirPositionsInAFileThatIsFetchedInPart(t *testing.T) {
 	}
 }
 
+func TestFindingKeysFetchesOnlyTheirColumns(t *testing.T) {
+	b := newBucket(t)
+	table := b.addQuery(b.addQuery(nil, threeGroups), "SELECT 245761::BIGINT AS id, 0::DECIMAL(9, 2) AS m, 0 AS n, 'x' AS noise")
+	whole := must(Whole(b.ctx, b.uncached(table)))
+	files := slices.SortedFunc(slices.Values(whole.Files()), func(a, b iceberg.DataFile) int { return int(b.Count() - a.Count()) })
+	rivals := must(whole.Of(files[:1]).Rivals(b.ctx, []string{"id"}, files[1:]))
+	if got := rivals.only[files[0].FilePath()].String(); got != "{245761}" || b.bytes.Load() > files[0].FileSizeBytes()/5 {
+		t.Errorf("got %s from %d of %d bytes", got, b.bytes.Load(), files[0].FileSizeBytes())
+	}
+}
+
 // This file has Bloom filters, nested columns, and a footer that is longer than the first fetch.
 func TestAnotherWritersFileIsFetchedInPart(t *testing.T) {
 	const query = `SELECT i AS id, 'w' || i // 1000 * 2 AS word, {'a': [i, NULL], 'b': md5(i::VARCHAR)} AS nested, md5(word || i) AS noise FROM range(200000) r(i)`
