@@ -54,7 +54,7 @@ def with_dbt(queries: list[pipelines.Query], sources: str) -> Callable[[], Sampl
             [peer / "python", "-c", LOAD, folder / "tpch.duckdb", statements], cwd=tpch.data(), proof="loaded"
         )
 
-    loaded = kept(HOME / f"sources-{sources.lower()}", statements, load) / "tpch.duckdb"
+    loaded = kept(HOME / f"sources-{sources.lower()}", f"{tpch.SCALE} {statements}", load) / "tpch.duckdb"
     project = HOME / f"dbt-{sources.lower()}"
     write(project, pipelines.for_dbt(queries, str(project / loaded.name)))
     steps = len(queries) + sum(query.key is not None for query in queries) + 1

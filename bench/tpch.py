@@ -24,7 +24,7 @@ def lake() -> Path:
         for file in data().glob("*.parquet"):
             lakepact(folder, "import", "--catalog", folder, file.stem, file, proof="Imported")
 
-    return kept(HOME / "lake", this_build(), load)
+    return kept(HOME / "lake", f"{SCALE} {this_build()}", load)
 
 
 def link_data(source: str, target: str) -> object:
