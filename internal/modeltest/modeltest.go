@@ -92,23 +92,14 @@ func (given tables) step(planned *graph.Step) *graph.Step {
 // enforced leaves out min_rows, which is about real data, and each References to a table that is neither given nor own.
 func (given tables) enforced(c contract.Contract, own string) contract.Contract {
 	c.MinRows = 0
-	c.Columns = withoutConstraints(c.Columns, func(constraint contract.Constraint) bool {
-		return constraint.Kind == contract.References && constraint.Table != own && given.named(constraint.Table) == nil
+	c.Columns = pipeline.WithConstraints(c.Columns, func(constraint contract.Constraint, _ bool) bool {
+		return constraint.Kind != contract.References || constraint.Table == own || given.named(constraint.Table) != nil
 	})
 	return c
 }
 
 func unconstrained(columns []contract.Column) []contract.Column {
-	return withoutConstraints(columns, func(contract.Constraint) bool { return true })
-}
-
-func withoutConstraints(columns []contract.Column, drop func(contract.Constraint) bool) []contract.Column {
-	columns = slices.Clone(columns)
-	for i := range columns {
-		columns[i].Constraints = slices.DeleteFunc(slices.Clone(columns[i].Constraints), drop)
-		columns[i].Type.Fields = withoutConstraints(columns[i].Type.Fields, drop)
-	}
-	return columns
+	return pipeline.WithConstraints(columns, func(contract.Constraint, bool) bool { return false })
 }
 
 // mostExtraRows is how many more rows than expected are read of an output.

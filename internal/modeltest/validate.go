@@ -12,6 +12,7 @@ import (
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/testfile"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
@@ -20,7 +21,7 @@ import (
 func (given tables) validate(ctx context.Context) (problems []diag.Diagnostic, _ error) {
 	for _, t := range given {
 		enforced := t.contract
-		enforced.Columns = withoutConstraints(enforced.Columns, func(c contract.Constraint) bool { return c.Warn && c.Kind != contract.PrimaryKey })
+		enforced.Columns = pipeline.WithConstraints(enforced.Columns, func(c contract.Constraint, _ bool) bool { return !c.Warn || c.Kind == contract.PrimaryKey })
 		report, err := runtimecheck.Validate(ctx, enforced, t.reader(), runtimecheck.Options{Table: t.name, Referenced: given.values})
 		if err != nil {
 			return nil, fmt.Errorf("cannot hold the rows of %s to its contract: %w", t.title, err)

@@ -13,6 +13,7 @@ import (
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/internal/marker"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/reason"
 	"github.com/lakepact/lakepact/internal/validator"
 )
@@ -166,7 +167,7 @@ func (k *kept) check(ctx context.Context, change icetable.Change, next *icetable
 // withoutKeys leaves out a column's keys, at every depth. They are checked over the old and new rows together.
 func withoutKeys(table string, column contract.Column) contract.Column {
 	isKept := func(c contract.Constraint, _ bool) bool { return !marker.IsKey(c.Kind, c.Table, table) }
-	return withConstraints([]contract.Column{column}, true, isKept)[0]
+	return pipeline.WithConstraints([]contract.Column{column}, isKept)[0]
 }
 
 func promisesMore(old, column contract.Column) bool {

@@ -8,21 +8,11 @@ import (
 	"github.com/lakepact/lakepact/internal/colname"
 	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/internal/marker"
+	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/validator"
 )
 
 // Which rows an upsert or a delete leaves is known only at its end. So what holds of a table as a whole is judged on the finished version.
-
-// withConstraints gives each column, at every depth, those of its constraints that are wanted.
-func withConstraints(columns []contract.Column, isColumn bool, wanted func(c contract.Constraint, isColumn bool) bool) []contract.Column {
-	columns = slices.Clone(columns)
-	for i := range columns {
-		c := &columns[i]
-		c.Constraints = slices.DeleteFunc(slices.Clone(c.Constraints), func(c contract.Constraint) bool { return !wanted(c, isColumn) })
-		c.Type.Fields = withConstraints(c.Type.Fields, false, wanted)
-	}
-	return columns
-}
 
 func constraintsIn(column contract.Column) []contract.Constraint {
 	all := slices.Clone(column.Constraints)
@@ -35,7 +25,7 @@ func constraintsIn(column contract.Column) []contract.Constraint {
 // forNewRows leaves out of a contract what some rows can keep only with the help of others.
 func forNewRows(table string, c contract.Contract) contract.Contract {
 	c.MinRows = 0
-	c.Columns = withConstraints(c.Columns, true, func(c contract.Constraint, _ bool) bool { return c.Kind != contract.References || c.Table != table })
+	c.Columns = pipeline.WithConstraints(c.Columns, func(c contract.Constraint, _ bool) bool { return c.Kind != contract.References || c.Table != table })
 	return c
 }
 
@@ -57,7 +47,7 @@ func restored(resolved, declared contract.Contract) contract.Contract {
 func checkWhole(ctx context.Context, table string, result *Result, tempDir string, mayBreak func(c contract.Constraint, isColumn bool) bool) error {
 	whole := result.Table.Contract()
 	part := contract.Contract{Name: whole.Name, Place: whole.Place, MinRows: whole.MinRows}
-	keyed := withConstraints(whole.Columns, true, func(c contract.Constraint, isColumn bool) bool {
+	keyed := pipeline.WithConstraints(whole.Columns, func(c contract.Constraint, isColumn bool) bool {
 		return marker.IsKey(c.Kind, c.Table, table) && mayBreak(c, isColumn)
 	})
 	all := constraintsIn(contract.Column{Type: contract.Type{Fields: keyed}})
