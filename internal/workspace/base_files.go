@@ -23,13 +23,13 @@ func (b *Base) copyProject(ctx context.Context, pair *Pair, present, earlier *Wo
 		project = parsers.ParseProject(file, text)
 	}
 	if _, err := b.revision.Copy(ctx, pair.Folder, func(file string) bool {
-		isMark := slices.Contains([]string{LockName, "pyvenv.cfg"}, path.Base(file))
+		isMark := slices.Contains([]string{lockName, "pyvenv.cfg"}, path.Base(file))
 		return isMark || isSourceAnywhere(file) || IsIgnoreFile(file) || project.Dbt.Value != "" && isReadByDbt(file)
 	}); err != nil {
 		return err
 	}
-	if lock := filepath.Join(root, LockName); !exists(lock) {
-		if err := b.link(lock, filepath.Join(pair.Root, LockName)); err != nil {
+	if lock := filepath.Join(root, lockName); !exists(lock) {
+		if err := b.link(lock, filepath.Join(pair.Root, lockName)); err != nil {
 			return err
 		}
 	}

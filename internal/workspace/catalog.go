@@ -124,7 +124,7 @@ func (w *Workspace) backendOf(ctx context.Context, place Place, lock *lockFile, 
 	case lock != nil && (!refGiven || lock.Ref == place.Ref):
 		return lock, "", nil
 	case lock != nil:
-		return nil, "", fmt.Errorf("%w %q: with no catalog there is only %s, which was written at %q", catalog.ErrUnknownRef, place.Ref, LockName, lock.Ref)
+		return nil, "", fmt.Errorf("%w %q: with no catalog there is only %s, which was written at %q", catalog.ErrUnknownRef, place.Ref, lockName, lock.Ref)
 	case !refGiven || place.Ref == "main":
 		return nil, "", nil
 	}

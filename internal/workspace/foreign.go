@@ -72,7 +72,7 @@ func (f *foreignBackend) tables(ctx context.Context, ref string, names []string)
 		case t != nil:
 			found[i] = &stored{Name: t.Name, Contract: t.Contract, Rows: t.Rows, Metadata: t.Metadata}
 		case failures[i] != nil && !f.serving:
-			return nil, fmt.Errorf("%w\n`lakepact check --offline` reads %s instead", failures[i], LockName)
+			return nil, fmt.Errorf("%w\n`lakepact check --offline` reads %s instead", failures[i], lockName)
 		case failures[i] != nil:
 			found[i] = f.lockedOrUnknown(ctx, ref, names[i])
 			if errors.Is(failures[i], restclient.ErrPending) {

@@ -20,8 +20,8 @@ import (
 	"github.com/lakepact/lakepact/parsers/dbt"
 )
 
-// LockName is the lock file's name in a project's folder.
-const LockName = "lakepact.lock"
+// lockName is the lock file's name in a project's folder.
+const lockName = "lakepact.lock"
 
 const (
 	// A lock file has the first format that can hold it, so that a release refuses only one that it would misread.
@@ -47,7 +47,7 @@ type lockFile struct {
 
 // readLock returns nil if the project has no lock file.
 func readLock(root string) (*lockFile, error) {
-	path := filepath.Join(root, LockName)
+	path := filepath.Join(root, lockName)
 	if info, err := os.Stat(path); err == nil && info.Size() > maxLockBytes {
 		return nil, fmt.Errorf("%s is over the limit of %d MiB; split the project, or check against the catalog", path, maxLockBytes>>20)
 	}
@@ -185,5 +185,5 @@ func (p *Project) Lock() (*Lock, error) {
 		}
 	}
 	old, _ := readLock(p.Root) // a damaged one is only out of date
-	return &Lock{filepath.Join(p.Root, LockName), lock.Ref, lock.text(), len(lock.all()) + len(dbtSources), old != nil && bytes.Equal(old.essence(), lock.essence())}, nil
+	return &Lock{filepath.Join(p.Root, lockName), lock.Ref, lock.text(), len(lock.all()) + len(dbtSources), old != nil && bytes.Equal(old.essence(), lock.essence())}, nil
 }

@@ -136,7 +136,7 @@ func (w *Workspace) connect(ctx context.Context, p *Project, root string, projec
 }
 
 func (p *Project) stampOfSources(project *parsers.Project) string {
-	lock, _, _ := stampOf([]string{filepath.Join(p.Root, LockName)})
+	lock, _, _ := stampOf([]string{filepath.Join(p.Root, lockName)})
 	return lock + p.Place.stamp(project.Files)
 }
 
