@@ -57,7 +57,7 @@ linters:
             - &rules {pkg: github.com/lakepact/lakepact/internal/rules, desc: a later layer}
             - &parsers {pkg: github.com/lakepact/lakepact/parsers$, desc: a later layer}
             - &graph {pkg: github.com/lakepact/lakepact/graph, desc: a later layer}
-            - &analyzer {pkg: github.com/lakepact/lakepact/analyzer, desc: a later layer}
+            - &analyzer {pkg: github.com/lakepact/lakepact/internal/analyzer, desc: a later layer}
             - &workspace {pkg: github.com/lakepact/lakepact/internal/workspace, desc: a later layer}
             - &app {pkg: github.com/lakepact/lakepact/internal/app, desc: a later layer}
             - &session {pkg: github.com/lakepact/lakepact/internal/session, desc: a later layer}
@@ -106,7 +106,7 @@ linters:
           allow: [&ledger github.com/lakepact/lakepact/internal/catalog/ledger] # It does no I/O.
           deny: [*runtimecheck, *validator, *datafile, *iceberg, *catalog, *lake, *analyzer, *workspace, *app, *session, *lsp, *mcp]
         analyzer:
-          files: ["${base-path}/analyzer/**", "!$test"]
+          files: ["${base-path}/{analyzer,internal/analyzer}/**", "!$test"]
           list-mode: lax
           allow: [*ledger]
           deny: [*runtimecheck, *validator, *datafile, *iceberg, *catalog, *lake, *workspace, *app, *session, *lsp, *mcp]

@@ -32,7 +32,7 @@ check-api: $(TOOLS)/apidiff/$(APIDIFF)/apidiff ## Compares the Go packages with 
 
 test-services: python dbt ## Runs the catalog's tests on PostgreSQL, PgBouncer, S3 and Nessie, and compares PostgreSQL's dialect
 	scripts/with-services go test -timeout 20m ./internal/catalog/... ./internal/iceberg/... ./internal/lake/...
-	scripts/with-services go test -timeout 20m ./analyzer/internal/sqlflow -run TestPostgreSQL
+	scripts/with-services go test -timeout 20m ./internal/analyzer/internal/sqlflow -run TestPostgreSQL
 	scripts/with-services go test -timeout 20m ./cmd/lakepact -run TestDbtBuildOnPostgreSQL
 	scripts/with-services --nessie go test -timeout 20m ./cmd/lakepact -run 'TestScripts/services|TestCrash|TestCrowd'
 
@@ -44,11 +44,11 @@ define with-pandas
 $(VENV)/bin/uv venv -q --allow-existing --python 3.11 $(TOOLS)/pandas$(1)
 $(VENV)/bin/uv pip install -q --python $(TOOLS)/pandas$(1) $(2) 'polars<2' 'duckdb<2'
 LAKEPACT_TEST_PYTHON=$(TOOLS)/pandas$(1)/bin/python LAKEPACT_TEST_PANDAS=$(1) LAKEPACT_TEST_LIBRARY=pandas \
-	go test ./analyzer/internal/frames -run 'TestOperations|TestRandom'
+	go test ./internal/analyzer/internal/frames -run 'TestOperations|TestRandom'
 endef
 
 test-spark: python ## Runs models on a local Spark cluster; needs Java 17 and Maven
-	scripts/with-spark go test $(SPARK_TEST_FLAGS) -timeout 30m ./internal/spark ./analyzer/internal/sqlflow ./runtimecheck/run/internal/conformance ./cmd/lakepact -run 'TestSpark|TestScripts/spark'
+	scripts/with-spark go test $(SPARK_TEST_FLAGS) -timeout 30m ./internal/spark ./internal/analyzer/internal/sqlflow ./runtimecheck/run/internal/conformance ./cmd/lakepact -run 'TestSpark|TestScripts/spark'
 
 test-clients: build ## Drives Neovim, VS Code and the lineage page; needs Node.js
 	LAKEPACT=$(CURDIR)/bin/lakepact scripts/test-clients

@@ -2,203 +2,198 @@ package analyzer
 
 import (
 	"context"
-	"maps"
-	"slices"
+	"iter"
 
-	"github.com/lakepact/lakepact/analyzer/internal/dbtfront"
-	"github.com/lakepact/lakepact/analyzer/internal/front"
-	"github.com/lakepact/lakepact/analyzer/internal/pyfront"
-	"github.com/lakepact/lakepact/analyzer/internal/sqlfront"
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/internal/catalog/ledger"
-	"github.com/lakepact/lakepact/internal/dbtproject"
+	"github.com/lakepact/lakepact/graph"
+	inner "github.com/lakepact/lakepact/internal/analyzer"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
-	"github.com/lakepact/lakepact/internal/pipeline"
-	"github.com/lakepact/lakepact/internal/source"
+	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/parsers"
+	"github.com/lakepact/lakepact/parsers/sql"
 )
 
-// Lake is all that a project can read but does not compute, at one moment. It is
-// safe for parallel use, and gives the same pointer for the same question.
-type Lake interface {
-	// Known is false if there is neither a catalog nor a lock file.
-	Known() bool
-	// Tables finds "namespace.name"s in any case, with nil for each that it lacks.
-	// An empty ref is the chosen one.
-	Tables(ctx context.Context, ref string, names []string) ([]*pipeline.Table, error)
-	Names(ctx context.Context) ([]string, error)
-	// Readers gives the published tables that read each of these.
-	Readers(ctx context.Context, tables []string) (map[string][]Reader, error)
-	// File describes a files: entry, decoded as the declared columns.
-	File(ctx context.Context, table string, entry parsers.DataFile, declared []contract.Column) (*pipeline.Table, []diag.Diagnostic)
-}
-
-// Reader is a published table, and what it needs of one of its inputs.
-type Reader struct {
-	Table   string        `json:"table"`
-	Project string        `json:"project,omitempty"`
-	Needs   []ledger.Need `json:"needs"`
-}
+// An alias would export every method of its type, so the types that have methods are defined anew, and forward theirs.
+type (
+	// Snapshot is a project, wholly checked. It is never changed.
+	Snapshot inner.Snapshot
+	// Checked is a model with what was found out about it.
+	Checked inner.Checked
+	// Description is a table's contract, with what is inferred filled in.
+	Description inner.Description
+	// Described is a column with its doc, constraints and lineage.
+	Described = inner.Described
+	// Lake is all that a project can read but does not compute, at one moment.
+	Lake = inner.Lake
+	// Reader is a published table, and what it needs of one of its inputs.
+	Reader = inner.Reader
+	// Cache keeps the results that need a parser or DuckDB.
+	Cache = inner.Cache
+	// Key is a hash of everything that a result depends on, but the program's version.
+	Key = inner.Key
+)
 
 // Setup is what a project is checked with.
 type Setup struct {
 	Project *parsers.Project
 	// ProjectText is the text that Project was read from.
 	ProjectText string
-	// Dbt is the dbt project whose files are among the texts, or nil.
-	Dbt    *dbtproject.Project
-	Lake   Lake
-	Engine duck.Engine
+	Lake        Lake
+	Engine      duck.Engine
 	// Cache may be nil.
 	Cache Cache
-	// FindingsOnly saves memory for a caller that asks only for Diagnostics, Summary and Text, and makes no edit.
-	FindingsOnly bool
-	// Running follows models for a run, in which nothing may rest on an annotation that is not enforced.
-	Running bool
 }
 
-// Key is a hash of everything that a result depends on, but the program's version.
-type Key = [16]byte
-
-// Cache keeps the results that need a parser or DuckDB. It is safe for parallel
-// use, may forget anything, and holds the work of one version of the program.
-type Cache interface {
-	Get(Key) []byte
-	Put(Key, []byte)
+// Summary counts a project's models and their declared columns.
+type Summary struct {
+	Models, Columns int
+	// Proved columns have a type and a nullability that are certain to hold.
+	Proved int
 }
-
-// frontEnds has one for each kind of source file. Each may use the schemas of those before it.
-var frontEnds = []front.FrontEnd{pyfront.FrontEnd{}, sqlfront.FrontEnd{}}
 
 // IsSource reports whether a file of this name can hold models.
-func IsSource(file string) bool { return LanguageOf(file) != source.Data }
+func IsSource(file string) bool { return inner.IsSource(file) }
 
-// LanguageOf gives the language of the models in a file of this name. It is source.Data if the file can hold none.
-func LanguageOf(file string) source.Language {
-	for _, end := range frontEnds {
-		if end.Reads(file) {
-			return end.Language()
-		}
-	}
-	return source.Data
-}
-
-// Snapshot is a project, wholly checked. It is never changed, and shares with the
-// snapshot it came from whatever an edit did not touch.
-type Snapshot struct {
-	sources *front.Sources
-	lake    Lake
-	// ctx ends the questions that a lookup puts to the lake.
-	ctx  context.Context
-	data []*dataFile
-
-	links   *links
-	views   pages[front.View]
-	checked pages[Checked]
-	// reports has an entry for each file that has anything to say.
-	reports pages[report]
-	claims  []diag.Diagnostic
-	// inFunctions has, by path, the findings of following the code that is no model.
-	inFunctions map[string][]diag.Diagnostic
-	tests       map[string]*TestFile
-	// findingsOnly is the Setup's.
-	findingsOnly bool
-}
-
-// New checks a project's Python, SQL and test files, given by path.
+// New checks a project's Python and SQL files, given by path.
 func New(ctx context.Context, setup Setup, texts map[string]string) (*Snapshot, error) {
-	changes := make(map[string]*string, len(texts))
-	for path, text := range texts {
-		changes[path] = &text
+	own := inner.Setup{Project: setup.Project, ProjectText: setup.ProjectText, Lake: setup.Lake, Engine: setup.Engine, Cache: setup.Cache}
+	s, err := inner.New(ctx, own, texts)
+	return (*Snapshot)(s), err
+}
+
+func (s *Snapshot) inner() *inner.Snapshot { return (*inner.Snapshot)(s) }
+
+func forwarded(models []*inner.Checked) (all []*Checked) {
+	for _, c := range models {
+		all = append(all, (*Checked)(c))
 	}
-	ends := frontEnds
-	if setup.Dbt != nil {
-		ends = slices.Concat([]front.FrontEnd{dbtfront.New(setup.Dbt)}, ends) // It comes first, to take the files in dbt's folders.
-	}
-	empty := &Snapshot{sources: front.New(setup.Project, setup.ProjectText, setup.Engine, setup.Cache, ends), findingsOnly: setup.FindingsOnly}
-	empty.sources.Dbt = setup.Dbt
-	empty.sources.Running = setup.Running
-	return empty.next(ctx, changes, setup.Lake)
+	return all
 }
 
 // Edit gives the snapshot with these files' texts replaced. A nil text deletes its file.
 func (s *Snapshot) Edit(ctx context.Context, changes map[string]*string) (*Snapshot, error) {
-	changes = maps.Clone(changes)
-	maps.DeleteFunc(changes, func(path string, text *string) bool {
-		if test := s.tests[path]; test != nil {
-			return text != nil && test.Text == *text
-		}
-		old := s.sources.File(path)
-		return old == nil && text == nil || old != nil && text != nil && old.Text == *text
-	})
-	if len(changes) == 0 {
-		return s, nil
-	}
-	return s.next(ctx, changes, s.lake)
+	next, err := s.inner().Edit(ctx, changes)
+	return (*Snapshot)(next), err
 }
 
 // WithLake gives the same files, checked against another lake.
 func (s *Snapshot) WithLake(ctx context.Context, lake Lake) (*Snapshot, error) {
-	return s.next(ctx, nil, lake)
-}
-
-// WithContext gives the same snapshot, whose lookups stop asking the lake when ctx ends.
-func (s *Snapshot) WithContext(ctx context.Context) *Snapshot {
-	bound := *s
-	bound.ctx = ctx
-	return &bound
-}
-
-func (s *Snapshot) next(ctx context.Context, changes map[string]*string, lake Lake) (_ *Snapshot, err error) {
-	u := &update{Snapshot: s.WithContext(ctx), old: s}
-	u.lake = lake
-	if u.sources, u.change, err = s.sources.With(ctx, u.takeTests(changes)); err != nil {
-		return nil, err
-	}
-	if err := u.link(ctx); err != nil {
-		return nil, err
-	}
-	if err := u.check(ctx); err != nil {
-		return nil, err
-	}
-	if err := u.checkFunctions(ctx); err != nil {
-		return nil, err
-	}
-	u.gather(ctx)
-	u.checkTests()
-	return u.WithContext(context.Background()), ctx.Err()
-}
-
-// update is a snapshot while it is made.
-type update struct {
-	*Snapshot
-	old    *Snapshot
-	change front.Change
-	// rechecked lists the nodes whose results are new.
-	rechecked []int
-	// relinked means that the graph was made anew.
-	relinked bool
+	next, err := s.inner().WithLake(ctx, lake)
+	return (*Snapshot)(next), err
 }
 
 // Project gives the project file's settings.
-func (s *Snapshot) Project() *parsers.Project { return s.sources.Project }
+func (s *Snapshot) Project() *parsers.Project { return s.inner().Project() }
 
-// Dbt gives the dbt project that is checked, or nil.
-func (s *Snapshot) Dbt() *dbtproject.Project { return s.sources.Dbt }
+// Paths lists the Python and SQL files, sorted. The caller must not change it.
+func (s *Snapshot) Paths() []string { return s.inner().Paths() }
 
-// Paths lists the Python and SQL files, and those of a dbt project, sorted. The caller must not change it.
-func (s *Snapshot) Paths() []string { return s.sources.Paths }
+// Text gives the text of a source file or of the project file.
+func (s *Snapshot) Text(path string) (string, bool) { return s.inner().Text(path) }
 
-// Text gives the text of a source file, a test file or the project file.
-func (s *Snapshot) Text(path string) (string, bool) {
-	if test := s.tests[path]; test != nil {
-		return test.Text, true
-	}
-	return s.sources.Text(path)
+// Declared gives a file's declarations, or nil if it is not one of the project's.
+func (s *Snapshot) Declared(path string) *inner.File { return s.inner().Declared(path) }
+
+// Outline gives what a SQL file names.
+func (s *Snapshot) Outline(path string) sql.Outline { return s.inner().Outline(path) }
+
+// Diagnostics gives every finding, sorted, at its final level, without the suppressed ones.
+func (s *Snapshot) Diagnostics() []diag.Diagnostic { return s.inner().Diagnostics() }
+
+// Summary counts what was checked.
+func (s *Snapshot) Summary() Summary {
+	sum := s.inner().Summary()
+	return Summary{sum.Models, sum.Columns, sum.Proved}
 }
 
-func sortedSet(names []string) []string {
-	slices.Sort(names)
-	return slices.Compact(names)
+// Model finds a model or an expectation by its name, in any case, or returns nil.
+func (s *Snapshot) Model(name string) *Checked { return (*Checked)(s.inner().Model(name)) }
+
+// Models gives a file's models and expectations.
+func (s *Snapshot) Models(path string) []*Checked { return forwarded(s.inner().Models(path)) }
+
+// AllModels gives every model and expectation, by file.
+func (s *Snapshot) AllModels() iter.Seq[*Checked] {
+	return func(yield func(*Checked) bool) {
+		s.inner().AllModels()(func(c *inner.Checked) bool { return yield((*Checked)(c)) })
+	}
+}
+
+// Readers gives the models that read a table or refer to it.
+func (s *Snapshot) Readers(table string) []*Checked { return forwarded(s.inner().Readers(table)) }
+
+// Owns reports whether a published table is this project's own.
+func (s *Snapshot) Owns(reader Reader) bool { return s.inner().Owns(reader) }
+
+// Schemas gives the TableSchema classes with this name.
+func (s *Snapshot) Schemas(name string) []*graph.Schema { return s.inner().Schemas(name) }
+
+// AllSchemas gives every TableSchema class, by name.
+func (s *Snapshot) AllSchemas() iter.Seq[*graph.Schema] { return s.inner().AllSchemas() }
+
+// Table finds a model's output, a files: entry or a table of the lake, or returns nil.
+func (s *Snapshot) Table(name string, anyCase bool) *graph.Table {
+	return s.inner().Table(name, anyCase)
+}
+
+// TableNames lists the "namespace.name" of every table that can be read, sorted. The caller must not change it.
+func (s *Snapshot) TableNames() []string { return s.inner().TableNames() }
+
+// Short drops the project's own namespace from a table's name.
+func (s *Snapshot) Short(table string) string { return s.inner().Short(table) }
+
+// Sources gives the columns that one derives from directly, and whether that is all.
+func (s *Snapshot) Sources(ref contract.ColumnRef) ([]contract.ColumnRef, bool) {
+	return s.inner().Sources(ref)
+}
+
+// Contract gives the contract of a schema, a model or a files: entry, with places.
+func (s *Snapshot) Contract(name string) (contract.Contract, error) { return s.inner().Contract(name) }
+
+// Plan gives the steps of a run. The caller has seen to it that there are no errors.
+func (s *Snapshot) Plan() (*graph.Plan, error) { return s.inner().Plan() }
+
+// Detail follows a model again, for the places where it names columns and frames.
+func (s *Snapshot) Detail(ctx context.Context, c *Checked) facts.Inference {
+	return s.inner().Detail(ctx, (*inner.Checked)(c))
+}
+
+// DetailOfQuery is Detail for a SQL file as if it held another text.
+func (s *Snapshot) DetailOfQuery(ctx context.Context, path, text string) facts.Inference {
+	return s.inner().DetailOfQuery(ctx, path, text)
+}
+
+// Describe gives what readers of a model or a table can rely on.
+func (s *Snapshot) Describe(name string) (*Description, bool) {
+	d, ok := s.inner().Describe(name)
+	return (*Description)(d), ok
+}
+
+// Infer gives the contract that a model's code, or a table's data, is seen to keep.
+func (s *Snapshot) Infer(name string) (*Description, bool) {
+	d, ok := s.inner().Infer(name)
+	return (*Description)(d), ok
+}
+
+// Python writes a description as a module with one TableSchema, and one for each struct in it.
+func (s *Snapshot) Python(d *Description) string { return s.inner().Python((*inner.Description)(d)) }
+
+// WriteContract gives the edits that declare what is inferred of a model or a source table.
+func (s *Snapshot) WriteContract(name string) (diag.Fix, error) { return s.inner().WriteContract(name) }
+
+// WriteDescription is WriteContract for a description that Infer gave.
+func (s *Snapshot) WriteDescription(d *Description) (diag.Fix, error) {
+	return s.inner().WriteDescription((*inner.Description)(d))
+}
+
+// Inputs gives what a model reads. One that was not found is nil.
+func (c *Checked) Inputs() []*graph.Table { return (*inner.Checked)(c).Inputs() }
+
+// Reads lists the tables that a model reads, sorted, whether or not they were found.
+func (c *Checked) Reads() []string { return (*inner.Checked)(c).Reads() }
+
+// UseColumnsOf takes the columns from the table that a model published, for code that cannot be followed.
+func (d *Description) UseColumnsOf(published *graph.Table) {
+	(*inner.Description)(d).UseColumnsOf(published)
 }

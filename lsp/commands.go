@@ -9,8 +9,8 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"github.com/lakepact/lakepact/analyzer/ide"
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/analyzer/ide"
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/session"
 )

@@ -8,7 +8,7 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
-	"github.com/lakepact/lakepact/analyzer/ide"
+	"github.com/lakepact/lakepact/internal/analyzer/ide"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/session"
 )

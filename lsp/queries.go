@@ -5,7 +5,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"github.com/lakepact/lakepact/analyzer/ide"
+	"github.com/lakepact/lakepact/internal/analyzer/ide"
 )
 
 func markdown(text string) *protocol.MarkupContent {

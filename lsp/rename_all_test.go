@@ -73,7 +73,7 @@ func shopFiles(t *testing.T) map[string]string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	files, shop := map[string]string{}, os.DirFS("../analyzer/ide/testdata/shop")
+	files, shop := map[string]string{}, os.DirFS("../internal/analyzer/ide/testdata/shop")
 	for _, f := range more.Files {
 		files[f.Name] = string(f.Data)
 	}

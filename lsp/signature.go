@@ -3,7 +3,7 @@ package lsp
 import (
 	"go.lsp.dev/protocol"
 
-	"github.com/lakepact/lakepact/analyzer/ide"
+	"github.com/lakepact/lakepact/internal/analyzer/ide"
 	"github.com/lakepact/lakepact/internal/diag"
 )
 

@@ -76,14 +76,25 @@ func TestRuleReference(t *testing.T) {
 
 var namesInSchema = regexp.MustCompile(`(?s)("rules": \{.*?"enum": \[\n)( *).*?(\n *\])`)
 
+// The editor's package embeds a copy of the manual's schema.
+const manualsSchema, editorsSchema = "../../docs/lakepact.schema.json", "../../internal/analyzer/ide/lakepact.schema.json"
+
 func updateSchema() error {
-	const path = "../../docs/lakepact.schema.json"
-	text, err := os.ReadFile(path)
+	text, err := os.ReadFile(manualsSchema)
 	if err != nil {
 		return err
 	}
 	names := `${2}"` + strings.Join(rules.Names(), "\",\n${2}\"") + `"`
-	return os.WriteFile(path, namesInSchema.ReplaceAll(text, []byte("${1}"+names+"${3}")), 0o600)
+	text = namesInSchema.ReplaceAll(text, []byte("${1}"+names+"${3}"))
+	return errors.Join(os.WriteFile(manualsSchema, text, 0o600), os.WriteFile(editorsSchema, text, 0o600))
+}
+
+func TestTheEditorHasTheManualsSchema(t *testing.T) {
+	want, err := os.ReadFile(manualsSchema)
+	got, copyErr := os.ReadFile(editorsSchema)
+	if err := errors.Join(err, copyErr); err != nil || string(got) != string(want) {
+		t.Errorf("%s is stale; run TestRuleReference with -update-rules (%v)", editorsSchema, err)
+	}
 }
 
 // publishAndRemove runs a project, and takes one of its files away.

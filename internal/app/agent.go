@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/internal/analyzer"
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/internal/testfile"

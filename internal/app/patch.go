@@ -10,7 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/lakepact/lakepact/analyzer/ide"
+	"github.com/lakepact/lakepact/internal/analyzer/ide"
 )
 
 const noFile = "/dev/null"

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/analyzer"
 	"github.com/lakepact/lakepact/internal/app/rowformat"
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/duck/stream"

@@ -9,8 +9,8 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/graph"
+	"github.com/lakepact/lakepact/internal/analyzer"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/modeltest"
 	"github.com/lakepact/lakepact/internal/workspace"

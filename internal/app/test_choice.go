@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/internal/analyzer"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/testfile"

@@ -9,8 +9,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
-	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/analyzer"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/rowcheck"
 	"github.com/lakepact/lakepact/internal/validator"

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/internal/analyzer"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/testpython"
 )

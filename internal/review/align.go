@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/analyzer"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"

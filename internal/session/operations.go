@@ -14,8 +14,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/lakepact/lakepact/analyzer/ide"
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/analyzer/ide"
 	"github.com/lakepact/lakepact/internal/app"
 	"github.com/lakepact/lakepact/internal/cachedir"
 	"github.com/lakepact/lakepact/internal/catalog"

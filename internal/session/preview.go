@@ -6,7 +6,7 @@ import (
 	"errors"
 	"maps"
 
-	"github.com/lakepact/lakepact/analyzer/ide"
+	"github.com/lakepact/lakepact/internal/analyzer/ide"
 	"github.com/lakepact/lakepact/internal/app"
 )
 

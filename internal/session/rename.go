@@ -3,7 +3,7 @@ package session
 import (
 	"context"
 
-	"github.com/lakepact/lakepact/analyzer/ide"
+	"github.com/lakepact/lakepact/internal/analyzer/ide"
 	"github.com/lakepact/lakepact/internal/app"
 )
 

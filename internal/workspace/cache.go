@@ -10,7 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/internal/analyzer"
 	"github.com/lakepact/lakepact/internal/cachedir"
 )
 

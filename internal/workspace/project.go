@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/internal/analyzer"
 	"github.com/lakepact/lakepact/internal/parallel"
 	"github.com/lakepact/lakepact/internal/pyproject"
 	"github.com/lakepact/lakepact/internal/testfile"

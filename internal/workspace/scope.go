@@ -8,7 +8,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/internal/analyzer"
 	"github.com/lakepact/lakepact/internal/dbtproject"
 	"github.com/lakepact/lakepact/internal/pyproject"
 	"github.com/lakepact/lakepact/internal/source"

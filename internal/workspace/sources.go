@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/lakepact/lakepact/analyzer"
+	"github.com/lakepact/lakepact/internal/analyzer"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
 )

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/analyzer"
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"

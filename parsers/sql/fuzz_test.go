@@ -14,7 +14,7 @@ var dialects = []sql.Dialect{sql.DuckDB, sql.Spark, sql.PostgreSQL}
 
 // FuzzParse holds every place that the parser gives to lie within the text, whatever the text.
 func FuzzParse(f *testing.F) {
-	for _, file := range []string{"testdata/outlines.txt", "../../analyzer/testdata/mistakes.txt", "../../analyzer/internal/sqlflow/testdata/nulls.txt"} {
+	for _, file := range []string{"testdata/outlines.txt", "../../internal/analyzer/testdata/mistakes.txt", "../../internal/analyzer/internal/sqlflow/testdata/nulls.txt"} {
 		text, err := os.ReadFile(file)
 		if err != nil {
 			f.Fatal(err)
