@@ -39,6 +39,8 @@ const (
 	RefExists ledger.Rule = "ref-exists"
 )
 
+const expiredAdvice = "use a later commit; a tag keeps a commit's files for good"
+
 func refuse(rule ledger.Rule, advice, format string, args ...any) *Refusal {
 	return &Refusal{Rule: rule, Problem: fmt.Sprintf(format, args...), Advice: advice}
 }

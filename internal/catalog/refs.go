@@ -35,6 +35,9 @@ func (s *session) refOfKind(name string, kind RefKind) (Ref, error) {
 		if ref, ok := s.ref(name); ok && ref.Kind == kind {
 			return ref, nil
 		}
+		if meant, ok := s.ref(s.wholeName(name)); ok && meant.Kind == kind {
+			return Ref{}, fmt.Errorf("%w %q: no %s has that name; did you mean %s?", ErrUnknownRef, name, kind, meant.Name)
+		}
 	}
 	return Ref{}, fmt.Errorf("%w %.80q: no %s has that name; see %s", ErrUnknownRef, name, kind, command(string(kind), "list"))
 }
@@ -85,7 +88,7 @@ func (s *session) usable(commit string) error {
 	var expired bool
 	s.Query("SELECT expired FROM commits WHERE id = ?", commit).One(&expired)
 	if expired {
-		return refuse(Expired, "use a later commit; a tag keeps a commit's files for good", "gc has expired commit %s", Short(commit))
+		return refuse(Expired, expiredAdvice, "gc has expired commit %s", Short(commit))
 	}
 	return nil
 }

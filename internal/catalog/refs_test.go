@@ -35,6 +35,37 @@ func TestEveryFormOfRef(t *testing.T) {
 	}
 }
 
+func TestTheStartOfARunsIDNamesItsBranch(t *testing.T) {
+	l := newLake(t)
+	start := l.load(Main, "a", Replace, "1")
+	run := l.begin(Main, "")
+	l.step(run, "b", Replace, "1")
+	short := runPrefix + run.ID[:8]
+	if at := l.at(short); at.Branch != run.Branch || at.Commit.ID != l.at(run.Branch).Commit.ID || l.at(short+"~1").Commit.ID != start {
+		t.Errorf("%s is %+v", short, at)
+	}
+	l.refused(errorOf(l.commit(short, must(l.newWrite("c", Replace, nil, "1")))), ReadOnly)
+	unknown := func(err error, mention string) {
+		t.Helper()
+		if !errors.Is(err, ErrUnknownRef) || !strings.Contains(err.Error(), mention) {
+			t.Errorf("want an unknown ref and %q, got: %v", mention, err)
+		}
+	}
+	unknown(errorOf(l.At(ctx, run.ID)), "did you mean "+run.Branch)
+	unknown(errorOf(l.DeleteRef(ctx, Branch, short)), "did you mean "+run.Branch)
+	unknown(errorOf(l.At(ctx, runPrefix+run.ID[:3])), "no run has that id")
+	published := must(run.Publish(ctx, false)).Commit
+	unknown(errorOf(l.At(ctx, short)), Short(published))
+
+	twin := run.ID[:8] + "00000"
+	l.ok(l.write(ctx, func(s *session) error {
+		s.Exec("INSERT INTO runs VALUES (?, 'p', 'main', 0, 'failed', '{}')", twin)
+		return nil
+	}))
+	unknown(errorOf(l.At(ctx, short)), "give more of the id")
+	unknown(errorOf(l.At(ctx, runPrefix+twin)), "the branch of run "+twin+" is gone")
+}
+
 func TestOnlyPlainBranchesTakeWrites(t *testing.T) {
 	l := newLake(t)
 	commit := l.load(Main, "a", Replace, "1")

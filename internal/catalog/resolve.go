@@ -71,16 +71,19 @@ func (s *session) resolve(text string) (Ref, error) {
 		return Ref{}, err
 	}
 	var id string
+	name := s.wholeName(syntax.name)
 	if syntax.commit != "" {
 		id, err = s.commitWithPrefix(syntax.commit)
 	} else if syntax.time != nil {
-		id, err = s.headAt(syntax.name, *syntax.time)
-	} else if ref, ok := s.ref(syntax.name); ok && text == syntax.name {
+		id, err = s.headAt(name, *syntax.time)
+	} else if ref, ok := s.ref(name); ok && text == syntax.name {
 		return ref, nil
 	} else if ok {
 		id = ref.Commit
+	} else if strings.HasPrefix(name, runPrefix) {
+		err = s.whyNoRunBranch(name)
 	} else {
-		id, err = s.commitWithPrefix(syntax.name)
+		id, err = s.commitWithPrefix(name)
 	}
 	for steps := 0; steps < syntax.back && err == nil; steps++ {
 		if parents := s.Commit(id).Parents; len(parents) > 0 {
@@ -93,6 +96,34 @@ func (s *session) resolve(text string) (Ref, error) {
 		return Ref{}, fmt.Errorf("%w %q: %w", ErrUnknownRef, text, err)
 	}
 	return Ref{Commit: id}, nil
+}
+
+// wholeName completes the name of a run's branch from the start of the run's id. It leaves any other name as it is.
+func (s *session) wholeName(name string) string {
+	if prefix, isRun := strings.CutPrefix(name, runPrefix); isRun {
+		if ids := s.withPrefix("runs", prefix); len(ids) == 1 {
+			return runPrefix + ids[0]
+		}
+	}
+	return name
+}
+
+func (s *session) whyNoRunBranch(name string) error {
+	ids := s.withPrefix("runs", strings.TrimPrefix(name, runPrefix))
+	switch len(ids) {
+	case 0:
+		return fmt.Errorf("no run has that id; see %s", command("runs"))
+	case 2:
+		return bothStartSo(ids)
+	}
+	if commit := s.runRecord(ids[0]).Commit; commit != "" {
+		return fmt.Errorf("run %s has been published, and its branch is gone; its tables are in the commit %s", ids[0], Short(commit))
+	}
+	return fmt.Errorf("the branch of run %s is gone; see %s", ids[0], command("runs", ids[0]))
+}
+
+func bothStartSo(ids []string) error {
+	return fmt.Errorf("both %s and %s start that way; give more of the id", ids[0], ids[1])
 }
 
 func (s *session) headAt(name string, t time.Time) (id string, err error) {
@@ -117,11 +148,14 @@ func (s *session) withPrefix(table, prefix string) []string {
 func (s *session) commitWithPrefix(prefix string) (string, error) {
 	switch ids := s.withPrefix("commits", prefix); len(ids) {
 	case 0:
+		if meant, isRun := s.ref(s.wholeName(runPrefix + prefix)); isRun {
+			return "", fmt.Errorf("no branch, tag or commit has that name; did you mean %s?", meant.Name)
+		}
 		return "", fmt.Errorf("no branch, tag or commit has that name; see %s", command("branch", "list"))
 	case 1:
 		return ids[0], nil
 	default:
-		return "", fmt.Errorf("both %s and %s start that way; give more of the id", ids[0], ids[1])
+		return "", bothStartSo(ids)
 	}
 }
 

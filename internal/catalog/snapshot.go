@@ -50,7 +50,7 @@ func (at *Snapshot) Table(ctx context.Context, name string) (*Table, error) {
 	return fetch(ctx, at.catalog, func(s *session) (*Table, error) {
 		v := s.Table(&at.Commit, name)
 		if v.Exists() && v.Expired {
-			return nil, refuse(Expired, "use a later commit; a tag keeps a commit's files for good", "gc has removed the files that %s had at %s", name, at.Ref)
+			return nil, refuse(Expired, expiredAdvice, "gc has removed the files that %s had at %s", name, at.Ref)
 		}
 		return s.table(v), nil
 	})
