@@ -163,7 +163,7 @@ func (a mergeAdviser) rebuild() string {
 	}
 	steps = append(steps, command(catchUp...))
 	if loaded := a.loadedByRuns(p, trunk); len(loaded) > 0 && len(redo) > 0 {
-		steps = append(steps, fmt.Sprintf("get the data files that %s loaded into %s, if any, since a run loads its own again", trunkName, ledger.List(loaded)))
+		steps = append(steps, fmt.Sprintf("get the data files that %s loaded into %s, since a run loads its own again", trunkName, ledger.List(loaded)))
 	}
 	steps = append(steps, a.redo(redo, p.Discarded, work, trunk, workName)...)
 	if work == a.source {
@@ -172,10 +172,10 @@ func (a mergeAdviser) rebuild() string {
 	return fmt.Sprintf("keep the rows of %s by bringing %s up to date and rebuilding it:\n  %s", trunkName, workName, strings.Join(steps, "\n  "))
 }
 
-// loadedByRuns lists the tables that a merge brings, and that a run replaced without reading any other.
+// loadedByRuns lists the tables that a merge brings, and that a run loaded from files. Any other that a run writes has a model.
 func (a mergeAdviser) loadedByRuns(p *ledger.Plan, trunk *Snapshot) (tables []string) {
 	for _, table := range slices.Sorted(maps.Keys(p.Moves)) {
-		if v := ledger.Original(a.session, a.session.Table(&trunk.Commit, table)); v.Exists() && v.Run != "" && len(v.Reads) == 0 && !addsRows(v) {
+		if v := ledger.Original(a.session, a.session.Table(&trunk.Commit, table)); v.Exists() && v.Run != "" && v.Model == "" && !addsRows(v) {
 			tables = append(tables, table)
 		}
 	}
