@@ -10,10 +10,14 @@ import (
 // Import is a data file that a write loaded.
 type Import = ledger.Import
 
-// Imports returns the files that a table has loaded since its rows were last replaced, newest
-// first. Unrecorded are the commits of the writes that name no file and are not a run's.
-func (at *Snapshot) Imports(ctx context.Context, table string) (files []Import, unrecorded []LogEntry, err error) {
-	var others map[string]bool
+// ImportedFiles returns the files that a table has loaded since its rows were last replaced, newest first.
+func (at *Snapshot) ImportedFiles(ctx context.Context, table string) ([]Import, error) {
+	files, _, err := at.imports(ctx, table)
+	return files, err
+}
+
+// imports also returns the versions that name no file and are not a run's.
+func (at *Snapshot) imports(ctx context.Context, table string) (files []Import, others map[string]bool, err error) {
 	err = at.catalog.read(ctx, func(s *session) error {
 		files, others = nil, map[string]bool{}
 		for _, v := range ledger.Writes(s, s.Table(&at.Commit, table)) {
@@ -25,6 +29,13 @@ func (at *Snapshot) Imports(ctx context.Context, table string) (files []Import, 
 		}
 		return nil
 	})
+	return files, others, err
+}
+
+// Imports is ImportedFiles, with the commits of the writes that name no file and are not a run's.
+// If there are any, it reads the whole log.
+func (at *Snapshot) Imports(ctx context.Context, table string) (files []Import, unrecorded []LogEntry, err error) {
+	files, others, err := at.imports(ctx, table)
 	if err != nil || len(others) == 0 {
 		return files, nil, err
 	}

@@ -83,7 +83,7 @@ func (v *lakeView) Commit(ctx context.Context, message string, writes []Write) e
 		}
 		if w.RenamedFrom != "" {
 			var err error
-			if write.Imported, _, err = v.Snapshot.Imports(ctx, w.RenamedFrom); err != nil {
+			if write.Imported, err = v.ImportedFiles(ctx, w.RenamedFrom); err != nil {
 				return err
 			}
 		}
