@@ -208,7 +208,7 @@ func (v *validation) holdToLimit(broken int64) {
 		return
 	}
 	v.failed = true
-	higher := "more rows"
+	higher := fmt.Sprintf("%d or more", broken)
 	if a.limit.IsPercentage() {
 		higher = fmt.Sprintf("a larger percentage, or to a count of rows such as %d", broken)
 	}
