@@ -115,20 +115,24 @@ func sameFile(a, b string) bool {
 }
 
 func (w *Warehouse) checkAndSync(ctx context.Context, sizes map[string]int64) error {
-	return inParallel(ctx, slices.Collect(maps.Keys(sizes)), func(ctx context.Context, _ int, location string) error {
-		key, err := key(location)
-		if err != nil {
+	keys := make([]string, len(sizes))
+	err := inParallel(ctx, slices.Collect(maps.Keys(sizes)), func(ctx context.Context, i int, location string) (err error) {
+		if keys[i], err = key(location); err != nil {
 			return err
 		}
-		size, err := w.store.Size(ctx, key)
+		size, err := w.store.Size(ctx, keys[i])
 		if err != nil {
 			return err
 		}
 		if want := sizes[location]; want >= 0 && want != size {
 			return fmt.Errorf("%s has %d bytes, but is recorded with %d", location, size, want)
 		}
-		return w.store.Sync(key)
+		return nil
 	})
+	if err != nil || len(keys) == 0 {
+		return err
+	}
+	return w.store.Sync(keys...)
 }
 
 func (w *Warehouse) checkFormats(ctx context.Context, m *icemeta.Metadata) error {
