@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -19,18 +18,20 @@ import (
 
 // deleteFiles delete rows without rewriting their files.
 type deleteFiles struct {
-	metadata            *icemeta.Metadata
-	positions, equality []file
+	metadata  *icemeta.Metadata
+	listing   icetable.Listing
+	positions []file
+	equality  map[iceberg.DataFile]file
 	// vectors go by the data file's recorded location.
 	vectors map[string]file
 }
 
-func sortDeletes(t *icetable.Table, files []file) (deleteFiles, error) {
-	d := deleteFiles{metadata: t.Metadata(), vectors: map[string]file{}}
+func sortDeletes(t *icetable.Table, listing icetable.Listing, files []file) (deleteFiles, error) {
+	d := deleteFiles{metadata: t.Metadata(), listing: listing, equality: map[iceberg.DataFile]file{}, vectors: map[string]file{}}
 	for _, f := range files {
 		switch {
 		case f.ContentType() == iceberg.EntryContentEqDeletes && len(f.EqualityFieldIDs()) > 0:
-			d.equality = append(d.equality, f)
+			d.equality[f.DataFile] = f
 		case f.FileFormat() == iceberg.PuffinFile && f.ReferencedDataFile() != nil:
 			d.vectors[*f.ReferencedDataFile()] = f
 		case f.ContentType() == iceberg.EntryContentPosDeletes && len(f.columns) >= 2:
@@ -42,35 +43,17 @@ func sortDeletes(t *icetable.Table, files []file) (deleteFiles, error) {
 	return d, nil
 }
 
-// equalityFor returns the equality deletes that came after a data file, for its partition or for all.
-func (d deleteFiles) equalityFor(data file) []file {
-	return slices.DeleteFunc(slices.Clone(d.equality), func(f file) bool {
-		return f.sequence <= data.sequence || d.metadata.IsPartitioned(int(f.SpecID())) && icetable.Partition(f) != icetable.Partition(data)
-	})
-}
-
-// conditions returns what a row of the group must satisfy not to be deleted.
+// conditions returns what a row of the group must satisfy not to be deleted by its position.
 func (d deleteFiles) conditions(group []file) ([]string, error) {
 	deleted, err := d.deletedPositions(group)
-	if err != nil {
+	if len(deleted) == 0 {
 		return nil, err
 	}
-	var conditions []string
-	if len(deleted) > 0 {
-		// One number names a row. With a subquery that refers to the row, DuckDB would first gather the places of all rows.
-		const fileRows = 1 << 40
-		conditions = append(conditions, fmt.Sprintf(
-			"%s::BIGINT * %d + d.file_row_number NOT IN (SELECT file::BIGINT * %[2]d + pos FROM (%[3]s) gone(file, pos) WHERE pos >= 0 AND pos < %[2]d)",
-			filePositions(group), fileRows, unionAll(deleted)))
-	}
-	for _, alike := range groupBy(d.equalityFor(group[0]), func(f file) string { return fmt.Sprint(f.EqualityFieldIDs(), f.layout) }) {
-		condition, err := d.notEqual(group, alike)
-		if err != nil {
-			return nil, err
-		}
-		conditions = append(conditions, condition)
-	}
-	return conditions, nil
+	// One number names a row. With a subquery that refers to the row, DuckDB would first gather the places of all rows.
+	const fileRows = 1 << 40
+	return []string{fmt.Sprintf(
+		"%s::BIGINT * %d + d.file_row_number NOT IN (SELECT file::BIGINT * %[2]d + pos FROM (%[3]s) gone(file, pos) WHERE pos >= 0 AND pos < %[2]d)",
+		filePositions(group), fileRows, unionAll(deleted))}, nil
 }
 
 // deletedPositions returns SELECTs of a file's position in the part and a row's in the file.
@@ -100,38 +83,6 @@ func (d deleteFiles) deletedPositions(group []file) (selects []string, err error
 		}
 	}
 	return selects, nil
-}
-
-func (d deleteFiles) notEqual(data, deletes []file) (string, error) {
-	var matches []string
-	for _, id := range deletes[0].EqualityFieldIDs() {
-		field, path, err := d.keyField(id)
-		if err != nil {
-			return "", fmt.Errorf("the delete file %s: %w", deletes[0].FilePath(), err)
-		}
-		key := []iceberg.NestedField{field}
-		matches = append(matches, fmt.Sprintf("(%s)%s IS NOT DISTINCT FROM (%s)%s",
-			project(deletes, "e", key, d.metadata)[0], path, project(data, "d", key, d.metadata)[0], path))
-	}
-	return fmt.Sprintf("NOT EXISTS (FROM %s WHERE %s)", from(deletes, "e"), strings.Join(matches, " AND ")), nil
-}
-
-// keyField returns the column that holds a field, and the way down to it through
-// structs. The field may have been dropped since, and its deletes still hold.
-func (d deleteFiles) keyField(id int) (iceberg.NestedField, string, error) {
-	for _, schema := range slices.Backward(append(slices.Clone(d.metadata.Schemas), d.metadata.Schema())) {
-		path := icemeta.PathTo(schema.Fields(), id)
-		if path == nil {
-			continue
-		}
-		field, names := schema.Field(path[0]), ""
-		for _, i := range path[1:] {
-			field = field.Type.(*iceberg.StructType).FieldList[i]
-			names += "." + duck.Quote(field.Name)
-		}
-		return schema.Field(path[0]), names, nil
-	}
-	return iceberg.NestedField{}, "", fmt.Errorf("the table never had a field %d", id)
 }
 
 // oneFile is the file system in which every name is this path.

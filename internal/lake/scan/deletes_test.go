@@ -61,3 +61,45 @@ func TestEachKindOfDeleteFileHidesItsRows(t *testing.T) {
 		}
 	}
 }
+
+func TestEqualityDeletesGoBySequenceAndPartition(t *testing.T) {
+	const commits, size = 5, 8
+	w, columns := newWarehouse(t), []contract.Column{column("id", contract.Int64), column("n", contract.Int32), column("part", contract.Int32)}
+	for seed := range uint64(6) {
+		r := rand.New(rand.NewPCG(seed, 1))
+		var table *icetable.Table
+		var rows []row
+		for id := range commits * size {
+			rows = append(rows, row{"id": id, "n": pick[any](r, nil, 1, 2, 3), "part": r.IntN(3)})
+		}
+		for chunk := range slices.Chunk(rows, size) {
+			table = w.add(table, columns, chunk, "part")
+		}
+		whole, m := must(Whole(w.ctx, table)), table.Metadata()
+		partitioned := must(m.Spec(m.DefaultSpecID).Bind())
+		everywhere := iceberg.NewPartitionSpecID(m.AddSpec(nil))
+		kept := slices.Clone(rows)
+		for range 6 {
+			key, sequence, part := pick(r, rows...), 1+r.IntN(commits+1), r.IntN(4)
+			spec, values := everywhere, map[int]any(nil)
+			if part < 3 {
+				spec, values = partitioned, map[int]any{1000: int32(part)}
+			}
+			by := pick(r, []int{2}, []int{1, 2})
+			f := w.deleteFile(iceberg.EntryContentEqDeletes, columns, []row{key}).Build()
+			deletes := must(iceberg.NewDataFileBuilder(spec, f.ContentType(), f.FilePath(), f.FileFormat(), values, nil, nil, 1, f.FileSizeBytes()))
+			whole.deletes = append(whole.deletes, iceberg.NewManifestEntry(iceberg.EntryStatusADDED, nil, new(int64(sequence)), nil, deletes.EqualityFieldIDs(by).Build()))
+			kept = slices.DeleteFunc(kept, func(old row) bool {
+				applies := 1+old["id"].(int)/size < sequence && (part == 3 || old["part"] == part)
+				return applies && old["n"] == key["n"] && (len(by) == 1 || old["id"] == key["id"])
+			})
+		}
+		var want []int64
+		for _, row := range kept {
+			want = append(want, int64(row["id"].(int)))
+		}
+		if got := w.ids(whole, Filter{}); !slices.Equal(got, want) || must(whole.live(w.ctx)).Len() != int64(len(want)) {
+			t.Errorf("seed %d: got %v, want %v", seed, got, want)
+		}
+	}
+}

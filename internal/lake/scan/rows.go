@@ -118,16 +118,21 @@ func bitsInHex(set *bitset.BitSet, length int64) string {
 func (p Part) Find(ctx context.Context, filter Filter) (icetable.Rows, error) {
 	filter = filter.AtOneTime()
 	p = p.prune(ctx, filter)
-	found := icetable.Rows{}
 	if len(p.data) == 0 {
-		return found, nil
+		return icetable.Rows{}, nil
 	}
 	p = p.placed()
 	rows, err := p.run(ctx, "", fmt.Sprintf("#%d, #%d", len(p.fields)-1, len(p.fields)), filter, "")
 	if err != nil {
 		return nil, err
 	}
+	return p.places(rows)
+}
+
+// places reads and releases the result of a query that gives places.
+func (p Part) places(rows *stream.Rows) (icetable.Rows, error) {
 	defer rows.Release()
+	found := icetable.Rows{}
 	for rows.Next() {
 		p.gather(found, rows.RecordBatch().Columns())
 	}
@@ -175,15 +180,14 @@ func (p Part) live(ctx context.Context) (icetable.Rows, error) {
 
 // deletedByPosition returns the rows that position delete files and deletion vectors name.
 func (p Part) deletedByPosition(ctx context.Context) (icetable.Rows, error) {
-	deleted := icetable.Rows{}
 	if len(p.deletes) == 0 {
-		return deleted, nil
+		return icetable.Rows{}, nil
 	}
 	files, err := openFiles(ctx, p.table, p.deletes, excerpt{})
 	if err != nil {
 		return nil, err
 	}
-	deletes, err := sortDeletes(p.table, files)
+	deletes, err := sortDeletes(p.table, p.listing(), files)
 	if err != nil {
 		return nil, err
 	}
@@ -193,7 +197,7 @@ func (p Part) deletedByPosition(ctx context.Context) (icetable.Rows, error) {
 	}
 	selects, err := deletes.deletedPositions(data)
 	if err != nil || len(selects) == 0 {
-		return deleted, err
+		return icetable.Rows{}, err
 	}
 	source := stream.Source{SQL: unionAll(selects)}
 	for _, f := range files {
@@ -203,11 +207,7 @@ func (p Part) deletedByPosition(ctx context.Context) (icetable.Rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer rows.Release()
-	for rows.Next() {
-		p.gather(deleted, rows.RecordBatch().Columns())
-	}
-	return deleted, rows.Err()
+	return p.places(rows)
 }
 
 // view gives the rows with their columns called c0, c1 and so on, and their places as file and pos.
@@ -227,9 +227,8 @@ func (p Part) resembling(ctx context.Context, other Part) (icetable.Rows, error)
 
 // findBeside returns the places that a query gives. It sees the views own and other, and %[1]s stands for the list of their columns.
 func (p Part) findBeside(ctx context.Context, other Part, query string) (icetable.Rows, error) {
-	found := icetable.Rows{}
 	if len(p.data) == 0 {
-		return found, nil
+		return icetable.Rows{}, nil
 	}
 	own, columns, err := p.view(ctx, "own")
 	if err != nil {
@@ -243,11 +242,7 @@ func (p Part) findBeside(ctx context.Context, other Part, query string) (icetabl
 	if err != nil {
 		return nil, err
 	}
-	defer rows.Release()
-	for rows.Next() {
-		p.gather(found, rows.RecordBatch().Columns())
-	}
-	return found, rows.Err()
+	return p.places(rows)
 }
 
 // unmatched pairs the rows of two parts that have the same values, and returns those that are left of each.

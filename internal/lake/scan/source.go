@@ -93,18 +93,12 @@ func (p Part) sourceFor(ctx context.Context, fileColumn string, need pushdown.Ne
 	for _, file := range slices.Concat(files, deleting) {
 		source.Files = append(source.Files, file.path)
 	}
-	deletes, err := sortDeletes(p.table, deleting)
+	deletes, err := sortDeletes(p.table, listing, deleting)
 	if err != nil {
 		return stream.Source{}, err
 	}
-	// One read_parquet serves the files that have the same columns and the same equality deletes.
-	alike := func(f file) string {
-		key := f.layout
-		for _, d := range deletes.equalityFor(f) {
-			key += fmt.Sprint(" ", d.position)
-		}
-		return key
-	}
+	// One read_parquet serves the files that have the same columns, and can share their equality deletes.
+	alike := func(f file) string { return f.layout + deletes.equalityScope(f) }
 	var selects []string
 	for _, group := range groupBy(files, alike) {
 		sql, err := p.selectGroup(group, deletes, fileColumn, wanted.unused)
@@ -152,7 +146,11 @@ func (p Part) selectGroup(group []file, deletes deleteFiles, fileColumn string, 
 	if fileColumn != "" {
 		selected = append(selected, filePositions(group)+" AS "+duck.Quote(fileColumn))
 	}
-	sql := "SELECT " + strings.Join(selected, ", ") + " FROM " + from(group, "d")
+	joins, err := deletes.antiJoins(group)
+	if err != nil {
+		return "", err
+	}
+	sql := "SELECT " + strings.Join(selected, ", ") + " FROM " + from(group, "d") + joins
 	conditions, err := deletes.conditions(group)
 	conditions = append(conditions, p.picking(group)...)
 	if len(conditions) > 0 {
