@@ -22,13 +22,13 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog/store"
 )
 
-// Format is the latest version of the stored format. A catalog has the first that can hold what is in it.
+// The versions of the stored format. A catalog has the first that can hold what is in it.
 const (
-	Format = keysFormat
-
 	firstFormat = 1
 	// keysFormat has versions with key files, which an earlier release's gc would delete.
 	keysFormat = 2
+
+	latestFormat = keysFormat
 )
 
 // Main is the branch that every catalog has.
@@ -157,8 +157,8 @@ func (s *session) loadSettings(warehouse string) error {
 	switch format, err := strconv.Atoi(c.settings["format"]); {
 	case err != nil:
 		return s.damaged("it records no format")
-	case format > Format:
-		return fmt.Errorf("the catalog %s has format %d, and this Lakepact reads up to format %d; upgrade Lakepact", c.Location(), format, Format)
+	case format > latestFormat:
+		return fmt.Errorf("the catalog %s has format %d, and this Lakepact reads up to format %d; upgrade Lakepact", c.Location(), format, latestFormat)
 	}
 	return c.findWarehouse(warehouse)
 }

@@ -165,13 +165,8 @@ func (f *fileWork) validate(t *Table, part *contract.Contract) error {
 func (f *fileWork) validateReferences() error {
 	refusal := &Refusal{Rule: Invalid}
 	for _, name := range f.plan.Moved() {
-		v := f.plan.Moves[name]
-		if !v.Exists() || f.references[v.Metadata] == nil {
-			continue
-		}
-		if err := f.failUnlessRefusal(f.validate(f.table(v), f.references[v.Metadata])); err != nil {
-			refusal.Tables = append(refusal.Tables, name)
-			refusal.Details = append(refusal.Details, name+": "+err.Error())
+		if v := f.plan.Moves[name]; v.Exists() && f.references[v.Metadata] != nil {
+			f.holds(v, f.references[v.Metadata], refusal)
 		}
 	}
 	if len(refusal.Tables) == 0 {
@@ -191,19 +186,24 @@ func (f *fileWork) validateMoves() ([]string, error) {
 		if !v.Exists() || !v.Unvalidated {
 			continue
 		}
-		if !f.valid[v.Metadata] {
-			if err := f.failUnlessRefusal(f.validate(f.table(v), nil)); err != nil {
-				refusal.Tables = append(refusal.Tables, name)
-				refusal.Details = append(refusal.Details, name+": "+err.Error())
-				continue
-			}
+		if f.valid[v.Metadata] || f.holds(v, nil, refusal) {
+			f.valid[v.Metadata] = true
+			validated = append(validated, name)
 		}
-		f.valid[v.Metadata] = true
-		validated = append(validated, name)
 	}
 	if len(refusal.Tables) > 0 {
 		refusal.Problem = "rows written from outside break the contract of " + ledger.List(refusal.Tables)
 		return nil, refusal
 	}
 	return validated, nil
+}
+
+// holds reports whether a version's rows keep its contract, or a part of that. If not, it adds the table to the refusal.
+func (f *fileWork) holds(v *ledger.Version, part *contract.Contract, refusal *Refusal) bool {
+	err := f.failUnlessRefusal(f.validate(f.table(v), part))
+	if err != nil {
+		refusal.Tables = append(refusal.Tables, v.Table)
+		refusal.Details = append(refusal.Details, v.Table+": "+err.Error())
+	}
+	return err == nil
 }

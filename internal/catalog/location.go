@@ -31,7 +31,7 @@ func ignoreInGit(folder string) error {
 
 // localFolder gives a folder, which need not exist yet, its one absolute spelling.
 func localFolder(location string) (string, error) {
-	path := strings.TrimPrefix(location, "file://")
+	path := strings.TrimPrefix(location, fileScheme)
 	if path == "" || strings.Contains(path, "://") {
 		return "", fmt.Errorf("cannot keep a catalog or its files at %q: a catalog is a folder or a postgres:// URL, "+
 			"and a warehouse a folder or an s3:// URL", Redact(location))

@@ -13,16 +13,9 @@ type RowCounts struct {
 	RowsAfter  int64  `json:"rows_after"`
 }
 
-func rowsOf(v *ledger.Version) int64 {
-	if !v.Exists() {
-		return 0
-	}
-	return v.Rows
-}
-
 func rowCountsOf(p *ledger.Plan) (counts []RowCounts) {
 	for _, table := range p.Moved() {
-		counts = append(counts, RowCounts{table, rowsOf(p.Before(table)), rowsOf(p.After(table))})
+		counts = append(counts, RowCounts{table, p.Before(table).RowCount(), p.After(table).RowCount()})
 	}
 	return counts
 }
@@ -36,7 +29,7 @@ func (r *Run) RowCounts(ctx context.Context) ([]RowCounts, error) {
 		}
 		start := s.Commit(r.record.Start)
 		for _, table := range s.Changed(start, &tip.Commit) {
-			counts = append(counts, RowCounts{table, rowsOf(s.Table(start, table)), rowsOf(s.Table(&tip.Commit, table))})
+			counts = append(counts, RowCounts{table, s.Table(start, table).RowCount(), s.Table(&tip.Commit, table).RowCount()})
 		}
 		return counts, nil
 	})

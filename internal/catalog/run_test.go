@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/catalog/ledger"
 )
 
 func TestARunPublishesAllAtOnce(t *testing.T) {
@@ -150,7 +151,7 @@ func TestAProjectionNeedsOnlyWhatItsInputPromised(t *testing.T) {
 	nullable := columns("full", "filtered")
 	nullable.Columns[0].Nullable, nullable.Columns[1].Nullable = true, true
 	source := &Table{State: State{Contract: nullable, Nulls: map[string]int64{"full": 0, "filtered": 3}}}
-	unmet := Unmet(source.Projected(columns("full", "filtered")).Needs, nullable)
+	unmet := ledger.Unmet(source.Projected(columns("full", "filtered")).Needs, nullable)
 	if len(unmet) != 1 || unmet[0].Column != "full" || unmet[0].Kind != contract.MayBeNull {
 		t.Errorf("unmet: %v", unmet)
 	}

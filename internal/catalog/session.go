@@ -229,7 +229,7 @@ func (s *session) Unmet(needs []Need, v *ledger.Version) (problems []string) {
 	if len(needs) == 0 {
 		return nil
 	}
-	for _, m := range Unmet(needs, s.table(v).promise()) {
+	for _, m := range ledger.Unmet(needs, s.table(v).promise()) {
 		problems = append(problems, m.String())
 	}
 	return problems

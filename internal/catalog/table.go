@@ -60,11 +60,6 @@ type Reader struct {
 	Needs   []Need `json:"needs,omitempty"`
 }
 
-// Unmet returns why a table with this contract would fail its reader.
-func Unmet(needs []Need, have contract.Contract) []contract.Mismatch {
-	return ledger.Unmet(needs, have)
-}
-
 // table returns nil for a tombstone.
 func (s *session) table(v *ledger.Version) *Table {
 	if !v.Exists() {

@@ -38,7 +38,8 @@ func (t *csvTable) chooseSpelling(file int, opts Options) ([]string, error) {
 	var marks agreement[byte]
 	var orders agreement[dateOrder]
 	for i, kind := range t.families {
-		if column := t.perFile[i][file]; kind == numbers {
+		column := t.perFile[i][file]
+		if kind == numbers {
 			marks.add(column.provenMark())
 		} else if kind == dateTimes {
 			orders.add(column.provenOrder())
@@ -104,7 +105,8 @@ func (c *textColumn) chooseOrder(stated, elsewhere dateOrder) error {
 
 func (c *textColumn) facts(kind family) []string {
 	var facts []string
-	if reading := c.reading(c.mark); kind == numbers {
+	if kind == numbers {
+		reading := c.reading(c.mark)
 		if c.mark == ',' && reading.fraction {
 			facts = append(facts, "decimal comma")
 		}

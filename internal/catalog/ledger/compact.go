@@ -58,7 +58,7 @@ func (p *Plan) carry(base, compacted, head *Version) (Data, error) {
 
 // passCompaction returns what a table becomes where one side changed it since base, and the other at most compacted it.
 func (p *Plan) passCompaction(base, changed, compacted *Version) *Version {
-	if Precedes(p, compacted, changed) || !Precedes(p, Original(p, compacted), changed) { // In the latter case it was reverted.
+	if precedes(p, compacted, changed) || !precedes(p, Original(p, compacted), changed) { // In the latter case it was reverted.
 		return changed
 	}
 	data := changed.Data
@@ -72,7 +72,7 @@ func (p *Plan) passCompaction(base, changed, compacted *Version) *Version {
 
 // joinCompactions merges a table whose sides are alike. It takes the later one's files, or else the target's.
 func (p *Plan) joinCompactions(source, target *Version) {
-	if Precedes(p, target, source) {
+	if precedes(p, target, source) {
 		p.move(source.Table, source)
 	} else {
 		p.move(target.Table, p.passCompaction(nil, target, source))

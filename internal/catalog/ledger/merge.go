@@ -41,7 +41,7 @@ func (p *Plan) Merge(source *Commit, prefer Side, replay Rewriter) error {
 		base, agreed := p.baseOf(table, bases)
 		// A squashed merge leaves no common ancestor behind, so the versions must show what it already brought.
 		within := func(u, w *Version) bool {
-			return p.Squashed && Precedes(p, Original(p, base), u) && Precedes(p, Original(p, u), w)
+			return p.Squashed && precedes(p, Original(p, base), u) && precedes(p, Original(p, u), w)
 		}
 		switch {
 		case p.FastForward && Alike(p, s, t):
@@ -128,15 +128,8 @@ func (l Loss) String() string {
 
 func (p *Plan) noteLoss(table string, side Side) {
 	winner, loser := p.sides(table, side)
-	loss := Loss{Table: table, Versions: withoutCompactions(sinceBy(accepted, p, winner, loser))}
-	loss.Writes = len(loss.Versions)
-	if loser.Exists() {
-		loss.RowsBefore = loser.Rows
-	}
-	if winner.Exists() {
-		loss.RowsAfter = winner.Rows
-	}
-	p.Discarded = append(p.Discarded, loss)
+	lost := withoutCompactions(sinceBy(accepted, p, winner, loser))
+	p.Discarded = append(p.Discarded, Loss{Table: table, Writes: len(lost), RowsBefore: loser.RowCount(), RowsAfter: winner.RowCount(), Versions: lost})
 }
 
 // ReplayBases returns the earlier versions that merging two commits with replay would read, and the tables that both sides created.
@@ -163,14 +156,14 @@ func ReplayBases(r Records, a, b *Commit) (needed []*Version, created []string) 
 // replayBase returns the version to replay from. It is later than the merge
 // base's if a squash or a revert has already carried rows from side to side.
 func (p *Plan) replayBase(base, source, target *Version) (*Version, error) {
-	if base := Original(p, base); !Precedes(p, base, source) || !Precedes(p, base, target) {
+	if base := Original(p, base); !precedes(p, base, source) || !precedes(p, base, target) {
 		return nil, errReverted
 	}
 	common := versionWalk(p, replaced).common(idOf(source), idOf(target))
 	// A compaction that both sides have is of no account beside a later write that both have.
 	for i := len(common) - 1; i >= 0; i-- {
 		v := p.Version(common[i])
-		if v.Compacted && slices.ContainsFunc(common, func(id string) bool { return id != v.ID && Precedes(p, Original(p, v), p.Version(id)) }) {
+		if v.Compacted && slices.ContainsFunc(common, func(id string) bool { return id != v.ID && precedes(p, Original(p, v), p.Version(id)) }) {
 			common = slices.Delete(common, i, i+1)
 		}
 	}

@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// Precedes reports whether u is w or one that w replaced, at any distance.
+// precedes reports whether u is w or one that w replaced, at any distance.
 // Absence precedes everything.
-func Precedes(r Records, u, w *Version) bool {
+func precedes(r Records, u, w *Version) bool {
 	return u == nil || reaches(r, w, u, replaced)
 }
 

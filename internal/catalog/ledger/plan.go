@@ -172,7 +172,7 @@ func (p *Plan) newest(pins []Pin) []Pin {
 	seen := map[Pin]bool{}
 	for _, pin := range pins {
 		followed := slices.ContainsFunc(byTable[pin.Table], func(other string) bool {
-			return other != pin.Version && Precedes(p, p.Version(pin.Version), p.Version(other))
+			return other != pin.Version && precedes(p, p.Version(pin.Version), p.Version(other))
 		})
 		if !followed && !seen[pin] {
 			kept = append(kept, pin)

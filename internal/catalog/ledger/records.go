@@ -89,6 +89,14 @@ type Loaded struct {
 // Exists reports whether v is a table, as opposed to nil or a tombstone.
 func (v *Version) Exists() bool { return v != nil && v.Kind != Drop }
 
+// RowCount is 0 for nil and for a tombstone.
+func (v *Version) RowCount() int64 {
+	if !v.Exists() {
+		return 0
+	}
+	return v.Rows
+}
+
 func idOf(v *Version) string {
 	if v == nil {
 		return ""

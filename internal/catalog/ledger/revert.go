@@ -56,7 +56,7 @@ func (p *Plan) Undo(c *Commit, files Rewriter) error {
 		case Alike(p, before, after), Alike(p, before, head):
 		case Alike(p, after, head):
 			p.move(table, before)
-		case !head.Exists() || !Precedes(p, after, head):
+		case !head.Exists() || !precedes(p, after, head):
 			conflicts = append(conflicts, conflict{table, errors.New("the branch does not hold that write")})
 		case !appended:
 			conflicts = append(conflicts, conflict{table, errors.New("only an append can be taken out from under later writes")})

@@ -65,7 +65,7 @@ func (p *Plan) ahead() []aheadTable {
 	for table, v := range p.Moves {
 		suspects[table] = true
 		old := p.Before(table)
-		if Precedes(p, old, v) {
+		if precedes(p, old, v) {
 			continue
 		}
 		movedBack = true
@@ -108,7 +108,7 @@ func (p *Plan) aheadBy(v, sound *Version, unreached map[string][]string) aheadTa
 		held[r.Version] = r.Ref == ""
 	}
 	for _, r := range v.Reads {
-		if r.Ref == "" && !held[r.Version] && !Precedes(p, p.Version(r.Version), p.After(r.Table)) {
+		if r.Ref == "" && !held[r.Version] && !precedes(p, p.Version(r.Version), p.After(r.Table)) {
 			l.inputs = append(l.inputs, r.Table)
 		}
 	}
@@ -122,7 +122,7 @@ func (p *Plan) aheadBy(v, sound *Version, unreached map[string][]string) aheadTa
 			held[pin.Version] = true
 		}
 		for _, pin := range p.Peers(v.Peers) {
-			if !held[pin.Version] && !Precedes(p, p.Version(pin.Version), p.After(pin.Table)) {
+			if !held[pin.Version] && !precedes(p, p.Version(pin.Version), p.After(pin.Table)) {
 				l.peers = append(l.peers, pin.Table)
 			}
 		}

@@ -199,7 +199,7 @@ var (
 
 func (p *Plan) replayable(base, side *Version) error {
 	switch {
-	case side == nil || !Precedes(p, base, side):
+	case side == nil || !precedes(p, base, side):
 		return errReverted
 	case !side.Exists():
 		return errors.New("one side dropped it")

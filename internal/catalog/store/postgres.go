@@ -21,8 +21,8 @@ import (
 	"github.com/lakepact/lakepact/internal/diskfull"
 )
 
-// OutageWait is how long an operation waits for a lost server to come back.
-var OutageWait = 30 * time.Second
+// outageWait is how long an operation waits for a lost server to come back.
+const outageWait = 30 * time.Second
 
 type postgres struct {
 	db     *DB
@@ -168,7 +168,7 @@ func (*postgres) patience(err error) time.Duration {
 		// Connection trouble, a deadlock, a shutdown or start-up, and too many clients all pass.
 		for _, code := range []string{"08", "40", "57P", "53300"} {
 			if strings.HasPrefix(server.Code, code) {
-				return OutageWait
+				return outageWait
 			}
 		}
 		return 0
@@ -178,7 +178,7 @@ func (*postgres) patience(err error) time.Duration {
 		network = network || errors.Is(err, lost)
 	}
 	if network || pgconn.SafeToRetry(err) {
-		return OutageWait
+		return outageWait
 	}
 	return 0
 }

@@ -85,7 +85,7 @@ func (m *Metadata) AddSnapshot(s Snapshot) error {
 		return fmt.Errorf("snapshot %d exists already", s.ID)
 	case !slices.Contains([]string{"append", "overwrite", "delete", "replace"}, s.Operation()):
 		return fmt.Errorf("snapshot %d has the unknown operation %q", s.ID, s.Operation())
-	case s.SchemaID != nil && m.SchemaByID(*s.SchemaID) == nil:
+	case s.SchemaID != nil && m.schemaByID(*s.SchemaID) == nil:
 		return fmt.Errorf("snapshot %d has the unknown schema %d", s.ID, *s.SchemaID)
 	case s.SequenceNumber <= m.LastSequenceNumber:
 		return &Outdated{fmt.Sprintf("sequence number %d is not after the table's %d", s.SequenceNumber, m.LastSequenceNumber)}

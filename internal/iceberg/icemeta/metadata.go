@@ -18,6 +18,9 @@ import (
 // MainBranch is the Iceberg ref that names a table's current snapshot.
 const MainBranch = "main"
 
+// NameMapping is the property that says which field a column without an id belongs to.
+const NameMapping = "schema.name-mapping.default"
+
 // Metadata is one version of a table.
 type Metadata struct {
 	FormatVersion       int               `json:"format-version"`
@@ -168,10 +171,10 @@ func (m *Metadata) Clone() *Metadata {
 }
 
 // Schema returns the current schema.
-func (m *Metadata) Schema() *iceberg.Schema { return m.SchemaByID(m.CurrentSchemaID) }
+func (m *Metadata) Schema() *iceberg.Schema { return m.schemaByID(m.CurrentSchemaID) }
 
-// SchemaByID returns a schema, or nil.
-func (m *Metadata) SchemaByID(id int) *iceberg.Schema {
+// schemaByID returns a schema, or nil.
+func (m *Metadata) schemaByID(id int) *iceberg.Schema {
 	if i := slices.IndexFunc(m.Schemas, func(s *iceberg.Schema) bool { return s.ID == id }); i >= 0 {
 		return m.Schemas[i]
 	}

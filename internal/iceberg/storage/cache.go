@@ -76,11 +76,19 @@ func (c *cache) find(bucket, prefix, key string) (path string, found bool, err e
 func (c *cache) temporary() (*os.File, error) { return os.CreateTemp(c.dir, "partial-") }
 
 func (c *cache) fill(path string, body io.Reader) error {
+	return c.put(path, func(file *os.File) error {
+		_, err := io.Copy(file, body)
+		return err
+	})
+}
+
+// put leaves at path what write writes, or nothing.
+func (c *cache) put(path string, write func(*os.File) error) error {
 	file, err := c.temporary()
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(file, body)
+	err = write(file)
 	if err == nil {
 		err = c.keep(file, path)
 	}

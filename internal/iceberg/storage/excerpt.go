@@ -34,28 +34,20 @@ func (b *bucket) Excerpt(ctx context.Context, key string, ranges []Range, ending
 	if found || err != nil {
 		return path, err
 	}
-	file, err := b.cache.temporary()
-	if err != nil {
-		return "", err
-	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(8)
-	var end int64
-	for _, r := range ranges {
-		end = max(end, r.To)
-		group.Go(func() error { return b.downloadRange(ctx, key, r, file) })
-	}
-	err = group.Wait()
-	if err == nil {
-		_, err = file.WriteAt(ending, end)
-	}
-	if err == nil {
-		err = b.cache.keep(file, path)
-	}
-	if err != nil {
-		_ = os.Remove(file.Name())
-	}
-	return path, errors.Join(err, file.Close())
+	return path, b.cache.put(path, func(file *os.File) error {
+		group, ctx := errgroup.WithContext(ctx)
+		group.SetLimit(8)
+		var end int64
+		for _, r := range ranges {
+			end = max(end, r.To)
+			group.Go(func() error { return b.downloadRange(ctx, key, r, file) })
+		}
+		if err := group.Wait(); err != nil {
+			return err
+		}
+		_, err := file.WriteAt(ending, end)
+		return err
+	})
 }
 
 func (b *bucket) downloadRange(ctx context.Context, key string, r Range, file *os.File) error {

@@ -52,7 +52,7 @@ func classify(warehouse *icetable.Warehouse, base *icetable.Table, next *icemeta
 		if write.SameRows || is("append") {
 			write.Kind = catalog.Append
 		}
-		readsTheSame := sameSchema && next.Properties[nameMapping] == before.Properties[nameMapping]
+		readsTheSame := sameSchema && next.Properties[icemeta.NameMapping] == before.Properties[icemeta.NameMapping]
 		write.SameRows = write.SameRows && readsTheSame
 		if !keepsFields(before.Schema(), next.Schema()) {
 			write.Kind = catalog.Overwrite
@@ -67,9 +67,6 @@ func classify(warehouse *icetable.Warehouse, base *icetable.Table, next *icemeta
 	}
 	return write, checkEvolution(before.Schema(), next.Schema().Fields(), true)
 }
-
-// nameMapping is the property that says which field a column without an id belongs to.
-const nameMapping = "schema.name-mapping.default"
 
 // keepsFields reports whether each of the old fields is still there, under its name.
 func keepsFields(old, next *iceberg.Schema) bool {

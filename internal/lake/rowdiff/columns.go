@@ -99,8 +99,7 @@ func keyFirst(from, to contract.Contract, pairs []pair) (ordered []pair, keys in
 
 // readFilesAlike reports whether a file that both versions have gives both the same values in the paired columns.
 func readFilesAlike(from, to *icetable.Table, pairs []pair) bool {
-	const mapping = "schema.name-mapping.default"
-	return from.Metadata().Properties[mapping] == to.Metadata().Properties[mapping] &&
+	return from.Metadata().Properties[icemeta.NameMapping] == to.Metadata().Properties[icemeta.NameMapping] &&
 		!slices.ContainsFunc(pairs, func(p pair) bool { return !readsAlike(p.from.NestedField, p.to.NestedField) })
 }
 

@@ -14,7 +14,8 @@ import (
 // condition that use only plain partition columns. It is empty if bounds decide all of those, as they do not month(day) = 2.
 func (p Part) onPartitions(condition pushdown.Expr) Filter {
 	w := conditionWriter{Part: p, isPartition: map[int]bool{}}
-	if filter := (Filter{SQL: w.loosely(condition)}); w.undecided {
+	filter := Filter{SQL: w.loosely(condition)}
+	if w.undecided {
 		return filter
 	}
 	return Filter{}

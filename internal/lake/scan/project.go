@@ -31,7 +31,7 @@ type projection struct {
 func project(group []file, alias string, fields []iceberg.NestedField, m *icemeta.Metadata) []string {
 	p := projection{metadata: m, files: group, alias: alias, names: map[int][]string{}}
 	var mapping iceberg.NameMapping
-	if json.Unmarshal([]byte(m.Properties["schema.name-mapping.default"]), &mapping) == nil {
+	if json.Unmarshal([]byte(m.Properties[icemeta.NameMapping]), &mapping) == nil {
 		p.learn(mapping)
 	}
 	expressions, _ := p.fields(group[0].columns, fields, func(i int) string { return fmt.Sprintf("%s.c%d", alias, i) })
