@@ -20,8 +20,8 @@ const (
 	contractName = "Quarantine"
 )
 
-// Violations is the last column. Its fields are named as in a validator's report.
-func Violations() contract.Column {
+// violations is the last column. Its fields are named as in a validator's report.
+func violations() contract.Column {
 	text := contract.Of(contract.String)
 	entry := contract.StructOf(
 		contract.Column{Name: "column", Type: text},
@@ -36,7 +36,7 @@ func Violations() contract.Column {
 func Contract(columns []contract.Column) contract.Contract {
 	return contract.Contract{
 		Name: contractName, Doc: "Rows that were set aside because they break their table's contract.",
-		Columns: append(nullable.Columns(untyped.Cleared(columns)), Violations()),
+		Columns: append(nullable.Columns(untyped.Cleared(columns)), violations()),
 	}
 }
 

@@ -165,6 +165,16 @@ func (a *arena) take(from arrow.Array, picks []int) (arrow.Array, error) {
 	return a.build(t, n, valid, pick[decimal128.Num](from, picks)), nil
 }
 
+func (a *arena) takeAll(columns []arrow.Array, slots []int) (some []arrow.Array, err error) {
+	some = make([]arrow.Array, len(columns))
+	for i, column := range columns {
+		if some[i], err = a.take(column, slots); err != nil {
+			return nil, err
+		}
+	}
+	return some, nil
+}
+
 func (a *arena) takeStructs(from *array.Struct, picks []int, valid []byte) (arrow.Array, error) {
 	inner := make([]int, len(picks))
 	for i, pick := range picks {

@@ -59,41 +59,6 @@ func (p piece) excuses(slot int, rule *checklist.Rule, column *checklist.Field) 
 	return deletes && rule.Name != checklist.Type && !column.To.Has(contract.PrimaryKey)
 }
 
-// addKeys gives each key a piece's values. Only the primary key has those of the rows that delete.
-func (v *validation) addKeys(p piece, columns cast, shared bool) error {
-	var a arena
-	defer a.release()
-	others := columns
-	if len(p.deleting) > 0 && len(v.keys) > 1 {
-		picks := make([]int, p.end-p.start)
-		for slot := range picks {
-			picks[slot] = slot
-		}
-		for slot := range p.deleting {
-			picks[slot] = -1
-		}
-		others = cast{}
-		for _, k := range v.keys {
-			for _, f := range k.columns() {
-				var err error
-				if others[f], err = a.take(columns[f], picks); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return inParallel(len(v.keys), shared, func(i int) error {
-		if v.keys[i].isPrimary() {
-			return v.keys[i].add(columns, v.rows+1)
-		}
-		return v.keys[i].add(others, v.rows+1)
-	})
-}
-
-func (k *keyCheck) isPrimary() bool {
-	return k.Constraint.Kind == contract.PrimaryKey && len(k.Within) == 0
-}
-
 // deliverSome holds those of some rows of a piece that delete, and delivers the others.
 func (v *validation) deliverSome(p piece, columns []arrow.Array, slots []int, deliver func([]arrow.Array, int)) error {
 	var kept, deleting []int
@@ -164,14 +129,4 @@ func (v *validation) setAsideDeleting() error {
 		return err
 	}
 	return held.Err()
-}
-
-func (a *arena) takeAll(columns []arrow.Array, slots []int) (some []arrow.Array, err error) {
-	some = make([]arrow.Array, len(columns))
-	for i, column := range columns {
-		if some[i], err = a.take(column, slots); err != nil {
-			return nil, err
-		}
-	}
-	return some, nil
 }

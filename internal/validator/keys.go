@@ -36,6 +36,15 @@ type keyCheck struct {
 // cast holds a batch's columns as their declared types.
 type cast map[*checklist.Field]arrow.Array
 
+// castOf takes a batch that starts with these columns.
+func castOf(fields []*checklist.Field, batch arrow.RecordBatch) cast {
+	columns := cast{}
+	for i, f := range fields {
+		columns[f] = batch.Column(i)
+	}
+	return columns
+}
+
 func newKeyCheck(key checklist.Key, plan *checklist.Plan, opts Options, memory int64) (*keyCheck, error) {
 	k := &keyCheck{Key: key}
 	if key.Constraint.Kind != contract.References {
@@ -243,4 +252,39 @@ func (k *keyCheck) each(columns cast, visit func(key []byte, row int)) {
 	defer a.release()
 	arrays, rowOf := k.locate(&a, columns)
 	k.writer.each(arrays, func(key []byte, slot int) { visit(key, rowOf(slot)) })
+}
+
+// addKeys gives each key a piece's values. Only the primary key has those of the rows that delete.
+func (v *validation) addKeys(p piece, columns cast, shared bool) error {
+	var a arena
+	defer a.release()
+	others := columns
+	if len(p.deleting) > 0 && len(v.keys) > 1 {
+		picks := make([]int, p.end-p.start)
+		for slot := range picks {
+			picks[slot] = slot
+		}
+		for slot := range p.deleting {
+			picks[slot] = -1
+		}
+		others = cast{}
+		for _, k := range v.keys {
+			for _, f := range k.columns() {
+				var err error
+				if others[f], err = a.take(columns[f], picks); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return inParallel(len(v.keys), shared, func(i int) error {
+		if v.keys[i].isPrimary() {
+			return v.keys[i].add(columns, v.rows+1)
+		}
+		return v.keys[i].add(others, v.rows+1)
+	})
+}
+
+func (k *keyCheck) isPrimary() bool {
+	return k.Constraint.Kind == contract.PrimaryKey && len(k.Within) == 0
 }
