@@ -56,18 +56,24 @@ func checkFiles(ctx context.Context, filled *icetable.Table, c contract.Contract
 	return breaches(ctx, rows, scan.Filter{}, rowcheck.Keyed(c, c.Checks))
 }
 
-// breaches judges stored rows. Their order is of no use to a reader, so the samples have no numbers.
+// breaches judges the row checks on stored rows.
 func breaches(ctx context.Context, stored scan.Part, filter scan.Filter, checks contract.Contract) ([]validator.Violation, error) {
-	rows, err := stored.Read(ctx, checks.Names(), filter)
+	report, err := judgeStored(ctx, stored, filter, checks, validator.Options{SkipKeys: true})
+	return report.Violations, err
+}
+
+// judgeStored reads the columns that a contract names. The rows' order is of no use to a reader, so the samples have no numbers.
+func judgeStored(ctx context.Context, stored scan.Part, filter scan.Filter, c contract.Contract, options validator.Options) (validator.Report, error) {
+	rows, err := stored.Read(ctx, c.Names(), filter)
 	if err != nil {
-		return nil, err
+		return validator.Report{}, err
 	}
 	defer rows.Release()
-	report, err := validator.Validate(ctx, checks, rows, validator.Options{SkipKeys: true})
+	report, err := validator.Validate(ctx, c, rows, options)
 	for _, violation := range report.Violations {
 		for i := range violation.Samples {
 			violation.Samples[i].Row = 0
 		}
 	}
-	return report.Violations, err
+	return report, err
 }

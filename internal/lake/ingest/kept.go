@@ -150,18 +150,16 @@ func (k *kept) check(ctx context.Context, change icetable.Change, next *icetable
 	if err := k.checkRows(ctx, change); err != nil || len(stricter.Columns) == 0 {
 		return err
 	}
-	rows, err := k.old.Read(ctx, stricter.Names(), k.filter)
+	options.Produced, options.Existing, options.Rivals = nil, nil, nil
+	report, err := judgeStored(ctx, k.old, k.filter, stricter, options)
 	if err != nil {
 		return err
 	}
-	defer rows.Release()
-	options.Produced, options.Existing, options.Rivals = nil, nil, nil
-	report, err := validator.Validate(ctx, stricter, rows, options)
-	if i := slices.IndexFunc(report.Violations, func(v validator.Violation) bool { return !v.Warn }); err == nil && i >= 0 {
+	if i := slices.IndexFunc(report.Violations, func(v validator.Violation) bool { return !v.Warn }); i >= 0 {
 		broken := report.Violations[i]
 		return &icetable.EvolutionError{Table: change.Name, Column: broken.Column, Reason: "has rows there that break its new contract (" + broken.Message + ")"}
 	}
-	return err
+	return nil
 }
 
 // withoutKeys leaves out a column's keys, at every depth. They are checked over the old and new rows together.

@@ -165,10 +165,7 @@ func writeReviewed(ctx context.Context, w *icetable.Warehouse, request Request, 
 		found = failure.Violations
 	}
 	for _, v := range found {
-		isKnown := func(other validator.Violation) bool {
-			return other.Warn && other.Column == v.Column && other.Constraint == v.Constraint
-		}
-		if !v.Warn || !slices.ContainsFunc(report.Violations, isKnown) {
+		if !v.Warn || !slices.ContainsFunc(report.Violations, warnsOf(v)) {
 			report.Violations = append(report.Violations, v)
 		}
 	}

@@ -19,12 +19,15 @@ func (k *kept) Keep(key []string) bool {
 		column, _ := k.before.Column(name)
 		return slices.ContainsFunc(column.Constraints, func(c contract.Constraint) bool { return c.Kind == kind && !c.Warn })
 	}
-	primary := k.before.PrimaryKey()
-	if slices.Equal(slices.Sorted(slices.Values(key)), slices.Sorted(slices.Values(primary))) &&
-		slices.ContainsFunc(key, func(name string) bool { return enforces(name, contract.PrimaryKey) }) {
+	if len(key) == 1 && enforces(key[0], contract.Unique) {
 		return true
 	}
-	return len(key) == 1 && enforces(key[0], contract.Unique)
+	return isPrimaryKey(k.before, key) && slices.ContainsFunc(key, func(name string) bool { return enforces(name, contract.PrimaryKey) })
+}
+
+// isPrimaryKey takes the columns in any order.
+func isPrimaryKey(c contract.Contract, columns []string) bool {
+	return slices.Equal(slices.Sorted(slices.Values(columns)), slices.Sorted(slices.Values(c.PrimaryKey())))
 }
 
 // Open implements validator.Rivals. It gives all the kept rows if some new ones were not written, as their keys are then unknown.

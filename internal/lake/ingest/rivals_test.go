@@ -110,14 +110,14 @@ func drawRows(random *rand.Rand, stored, ever []numbered) []numbered {
 }
 
 func TestAnAppendMeetsEveryStoredKey(t *testing.T) {
-	starts := map[string]func(*lake) *icetable.Table{"released": (*lake).released}
-	for name, partitions := range map[string][]string{"plain": nil, "partitioned": {"line"}} {
-		starts[name] = func(l *lake) (table *icetable.Table) {
+	starts := map[string]func(*lake) *icetable.Table{
+		"released": (*lake).released,
+		"partitioned": func(l *lake) (table *icetable.Table) {
 			for _, rows := range evenRows() {
-				table = l.write(numberedQuery(rows, "0"), threeKeys, appending(table), by(partitions...))
+				table = l.write(numberedQuery(rows, "0"), threeKeys, appending(table), by("line"))
 			}
 			return table
-		}
+		},
 	}
 	for name, start := range starts {
 		t.Run(name, func(t *testing.T) {

@@ -3,7 +3,6 @@ package ingest
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
 
@@ -77,7 +76,7 @@ func writtenKeys(ctx context.Context, writer *icetable.Writer, request Request, 
 func checkUpserted(ctx context.Context, request Request, result *Result) error {
 	c := result.Table.Contract()
 	// Rows that were told apart by the same key still are.
-	isKeyNew := !slices.Equal(slices.Sorted(slices.Values(c.PrimaryKey())), slices.Sorted(slices.Values(request.Base.Contract().PrimaryKey())))
+	isKeyNew := !isPrimaryKey(request.Base.Contract(), c.PrimaryKey())
 	return checkWhole(ctx, request.Name, result, request.Check.TempDir, func(constraint contract.Constraint, isColumn bool) bool {
 		return constraint.Kind != contract.PrimaryKey || !isColumn || isKeyNew
 	})

@@ -63,26 +63,26 @@ func checkWhole(ctx context.Context, table string, result *Result, tempDir strin
 	if len(part.Columns) == 0 {
 		part.Columns = keyed[:1] // Counting rows takes one column.
 	}
-	rows, err := scan.Read(ctx, result.Table, part.Names(), scan.Filter{})
+	rows, err := scan.Whole(ctx, result.Table)
 	if err != nil {
 		return err
 	}
-	defer rows.Release()
-	found, err := validator.Validate(ctx, part, rows, validator.Options{Table: table, TempDir: tempDir})
+	found, err := judgeStored(ctx, rows, scan.Filter{}, part, validator.Options{Table: table, TempDir: tempDir})
 	if err != nil {
 		return err
 	}
 	for _, violation := range found.Violations {
-		for i := range violation.Samples {
-			violation.Samples[i].Row = 0
-		}
-		isSame := func(v validator.Violation) bool {
-			return v.Warn && v.Column == violation.Column && v.Constraint == violation.Constraint
-		}
-		result.Report.Violations = append(slices.DeleteFunc(result.Report.Violations, isSame), violation)
+		result.Report.Violations = append(slices.DeleteFunc(result.Report.Violations, warnsOf(violation)), violation)
 	}
 	if found.Failed() {
 		return &validator.Failure{Report: result.Report}
 	}
 	return nil
+}
+
+// warnsOf returns what tells whether a violation is a warning about the same constraint as v.
+func warnsOf(v validator.Violation) func(validator.Violation) bool {
+	return func(other validator.Violation) bool {
+		return other.Warn && other.Column == v.Column && other.Constraint == v.Constraint
+	}
 }
