@@ -159,6 +159,7 @@ func (e Env) importFiles(ctx context.Context, request ImportRequest) (*ImportRes
 	}
 	request.Options.Optional, request.Options.Known = chosen.optionalColumns(write)
 	written, err := ingest.Files(ctx, l.Warehouse, write, nil, request.Options)
+	chosen.recording.Wait()
 	for _, note := range written.Notes {
 		_, _ = fmt.Fprintln(e.Log, note)
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -33,9 +34,11 @@ type choice struct {
 	listing *datafile.Listing
 	records []catalog.Import
 	passed  []PassedOver
+	// recording makes the records while the rows are loaded, unless they decide what is loaded.
+	recording sync.WaitGroup
 }
 
-// chooseFiles leaves in the request's listing only the files to load.
+// chooseFiles leaves in the request's listing only the files to load. The records are whole once recording has ended.
 func (e Env) chooseFiles(ctx context.Context, l *lake, write ingest.Request, request ImportRequest) (*choice, error) {
 	c := &choice{Env: e, request: request, root: l.Place.Root, listing: request.Options.Listed}
 	if request.Once {
@@ -47,12 +50,14 @@ func (e Env) chooseFiles(ctx context.Context, l *lake, write ingest.Request, req
 	if err := c.listing.Fetch(ctx); err != nil {
 		return nil, err
 	}
-	for _, file := range c.listing.Files {
-		// A stream has no record, and reading the rows reports any other fault.
-		if record, err := c.recordOf(ctx, file); err == nil {
-			c.records = append(c.records, record)
+	c.recording.Go(func() {
+		for _, file := range c.listing.Files {
+			// A stream has no record, and reading the rows reports any other fault.
+			if record, err := c.recordOf(ctx, file); err == nil {
+				c.records = append(c.records, record)
+			}
 		}
-	}
+	})
 	return c, nil
 }
 
