@@ -10,8 +10,8 @@ import (
 // narrow is the most columns that are quicker to search than to index.
 const narrow = 64
 
-// columnIndex finds columns by their exact names. It knows each wide list by the address of its first column.
-type columnIndex[C any] map[*C]map[string]int
+// columnIndex finds columns by their exact names. It knows each wide list by its first and last columns' addresses.
+type columnIndex[C any] map[[2]*C]map[string]int
 
 func (x columnIndex[C]) find(columns []C, name string, nameOf func(*C) string) (column C) {
 	if len(columns) <= narrow {
@@ -22,14 +22,15 @@ func (x columnIndex[C]) find(columns []C, name string, nameOf func(*C) string) (
 		}
 		return column
 	}
-	if x[&columns[0]] == nil {
+	list := [2]*C{&columns[0], &columns[len(columns)-1]}
+	if x[list] == nil {
 		positions := make(map[string]int, len(columns))
 		for i := range slices.Backward(columns) {
 			positions[nameOf(&columns[i])] = i
 		}
-		x[&columns[0]] = positions
+		x[list] = positions
 	}
-	if i, ok := x[&columns[0]][name]; ok {
+	if i, ok := x[list][name]; ok {
 		return columns[i]
 	}
 	return column

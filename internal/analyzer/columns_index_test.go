@@ -22,3 +22,17 @@ func TestTheFinderAgreesWithASearchAtEveryWidth(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFinderTellsAListFromItsBeginning(t *testing.T) {
+	var whole contract.Contract
+	for i := range 2 * narrow {
+		whole.Columns = append(whole.Columns, contract.Column{Name: fmt.Sprint("c", i)})
+	}
+	finder, last := newColumnFinder(), whole.Columns[2*narrow-1].Name
+	if got := finder.declared(whole, last); got.Name != last {
+		t.Errorf("the list has %q", got.Name)
+	}
+	if got := finder.declared(contract.Contract{Columns: whole.Columns[:narrow+1]}, last); got.Name != "" {
+		t.Errorf("its beginning has %q", got.Name)
+	}
+}
