@@ -56,10 +56,10 @@ def main_warm() -> None:
     from lakepact_worker import preload
 
     imports = preload.Imports()
-    from lakepact_worker import warm  # Only here, so that what it imports is recorded.
+    from lakepact_worker import teardown, warm  # Only here, so that what they import is recorded.
 
     warm.serve(imports)
-    main()
+    teardown.end_after(main)
 
 
 def _serve(request: dict[str, Any]) -> dict[str, Any]:

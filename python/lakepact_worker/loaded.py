@@ -45,7 +45,7 @@ class Recorder:
     def finish(self) -> dict[str, str]:
         """Maps each path from the project's folder to its SHA-256, or to "" if there is no such file."""
         for module in list(sys.modules.values()):
-            file = _file_of(module)
+            file = file_of(module)
             if isinstance(file, str) and os.path.isabs(file) and not project.is_installed(file):
                 self._note(file)
         return {os.path.relpath(path, self._root): digest for path, digest in self._digests.copy().items()}
@@ -102,7 +102,8 @@ def _digest(path: str) -> str:
     return digest.hexdigest()
 
 
-def _file_of(module: object) -> object:
+def file_of(module: object) -> object:
+    """The ``__file__`` of an entry of ``sys.modules``, which can be anything."""
     if not issubclass(type(module), ModuleType):
         return None
     # Asking a lazy module for an attribute would import it.

@@ -59,7 +59,10 @@ class Imports:
 
     @contextlib.contextmanager
     def _postponing_polars(self) -> Iterator[None]:
-        """Holds back the call by which Polars starts a thread, since a fork would lack that thread."""
+        """Holds back the call by which Polars starts a thread, since a fork would lack that thread.
+
+        The call is private. A Polars that starts the thread otherwise fails ``load``, and is not forked.
+        """
         plain = builtins.__import__
 
         def postponing(name: str, *arguments: Any, **options: Any) -> Any:

@@ -169,6 +169,103 @@ func TestAForkIsLikeAFreshProcess(t *testing.T) {
 	}
 }
 
+// Each model prints "whole" only if its process ends as any Python does.
+const unfinished = `import atexit, os, sys, threading, time
+import polars as pl
+import pyarrow as pa
+
+ROWS = [{"n": 1}]
+
+class Last:
+    def __del__(self, write=os.write):
+        write(1, b"whole")
+
+class Held:
+    text = ""
+    def write(self, text):
+        self.text += text
+    def flush(self):
+        os.write(1, self.text.encode())
+        self.text = ""
+
+def handler():
+    atexit.register(os.write, 1, b"whole")
+    return pl.DataFrame(ROWS)
+
+def handler_and_finalizer():
+    global kept
+    kept = Last()
+    atexit.register(lambda: None if hasattr(kept, "ran") and print("twice") else setattr(kept, "ran", True))
+    return pl.DataFrame(ROWS)
+
+def finalizer():
+    pl.kept = Last()
+    return pl.DataFrame(ROWS)
+
+def cycle():
+    lost = Last()
+    lost.itself = lost
+    return pl.DataFrame(ROWS)
+
+def generator():
+    global kept
+    def lines(write=os.write):
+        try:
+            yield
+        finally:
+            write(1, b"whole")
+    kept = lines()
+    next(kept)
+    return pl.DataFrame(ROWS)
+
+def thread():
+    threading.Timer(0.05, os.write, [1, b"whole"]).start()
+    return pl.DataFrame(ROWS)
+
+def buffered():
+    sys.stdout.reconfigure(write_through=False)
+    print("whole", end="")
+    return pl.DataFrame(ROWS)
+
+def replaced():
+    sys.stdout = Held()
+    print("whole", end="")
+    return pl.DataFrame(ROWS)
+
+def native():
+    global kept
+    kept = pa.output_stream("/dev/stdout", buffer_size=100)
+    kept.write(b"whole")
+    return pl.DataFrame(ROWS)
+
+def quiet():
+    return pl.DataFrame(ROWS)
+`
+
+func TestAForkFinishesWhatAFreshProcessDoesAtExit(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{"models.py": unfinished})
+	for _, model := range []string{"handler", "handler_and_finalizer", "finalizer", "cycle", "generator", "thread", "buffered", "replaced", "native"} {
+		if got := p.printed("models.py", model); got != "whole" {
+			t.Errorf("%s printed %q", model, got)
+		}
+	}
+}
+
+func TestAForkThatLeavesNothingSkipsPythonsExit(t *testing.T) {
+	const tells = "import os\nclass Last:\n    def __del__(self, write=os.write):\n        write(1, b'taken apart')\nkept = Last()\n"
+	p := newProject(t, map[string]string{
+		"models.py": unfinished, "site/sitecustomize.py": tells,
+		"compiled.py": "import polars, pyarrow._csv\ndef quiet():\n    return polars.DataFrame({'n': [1]})\n",
+	})
+	t.Setenv("PYTHONPATH", filepath.Join(p.call.Root, "site"))
+	for file, want := range map[string]string{"models.py": "", "compiled.py": "taken apart"} {
+		if got := p.printed(file, "quiet"); got != want {
+			t.Errorf("%s printed %q, not %q", file, got, want)
+		}
+	}
+}
+
 func TestSettingsThatAreReadAtImport(t *testing.T) {
 	t.Parallel()
 	const set = "import os\nos.environ['POLARS_MAX_THREADS'] = '5'\nos.environ['POLARS_THP'] = '1'\n"
@@ -215,11 +312,12 @@ func TestAProjectsModuleShadowsALibrary(t *testing.T) {
 
 func TestAnEnvironmentThatCannotBeForked(t *testing.T) {
 	for name, c := range map[string]struct{ file, text, printed string }{
-		"prints as it starts": {"sitecustomize.py", "print('hello')", "hello\nFalse\n"},
-		"opens a file":        {"sitecustomize.py", "kept = open(__file__)\nimport os\nos.dup2(kept.fileno(), 40, False)\nkept.close()", "False\n"},
-		"prints at import":    {"polars.py", "print('hello')", "hello\nFalse\n"},
-		"starts a thread":     {"polars.py", "import threading as t\nt.Thread(target=t.Event().wait, daemon=True).start()", "False\n"},
-		"is quiet":            {"polars.py", "", "True\n"},
+		"prints as it starts":  {"sitecustomize.py", "print('hello')", "hello\nFalse\n"},
+		"opens a file":         {"sitecustomize.py", "kept = open(__file__)\nimport os\nos.dup2(kept.fileno(), 40, False)\nkept.close()", "False\n"},
+		"prints at import":     {"polars.py", "print('hello')", "hello\nFalse\n"},
+		"starts a thread":      {"polars.py", "import threading as t\nt.Thread(target=t.Event().wait, daemon=True).start()", "False\n"},
+		"fails only if forked": {"polars.py", "import sys\nassert 'lakepact_worker.warm' not in sys.modules", "False\n"},
+		"is quiet":             {"polars.py", "", "True\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			stub := "\nclass DataFrame: pass\nclass LazyFrame: pass\nclass Series: pass\n"
