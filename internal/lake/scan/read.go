@@ -112,14 +112,20 @@ func (p Part) run(ctx context.Context, fileColumn, selected string, filter Filte
 		return nil, err
 	}
 	source.Check = p.twins().checker()
-	return selectFrom(ctx, p.forSQL(source, fileColumn), selected, filter, clauses)
+	query := selection(p.forSQL(source, fileColumn), selected, filter, clauses)
+	query.Pool = p.pool
+	return stream.Run(ctx, query)
 }
 
 func selectFrom(ctx context.Context, source stream.Source, selected string, filter Filter, clauses string) (*stream.Rows, error) {
-	return stream.Run(ctx, stream.Query{
+	return stream.Run(ctx, selection(source, selected, filter, clauses))
+}
+
+func selection(source stream.Source, selected string, filter Filter, clauses string) stream.Query {
+	return stream.Query{
 		SQL:    "SELECT " + selected + " FROM rows WHERE " + filter.condition() + " " + clauses,
 		Params: filter.Params, Now: filter.Now, Views: []stream.View{{Name: "rows", Source: source}},
-	})
+	}
 }
 
 // uniqueName returns a name that no table has for a column.

@@ -26,6 +26,13 @@ type Part struct {
 	data, deletes []iceberg.ManifestEntry
 	// only, if it has a data file, picks the rows of it that count.
 	only icetable.Rows
+	pool *stream.Pool
+}
+
+// Using lets the part's reads borrow a database from a pool, which may be nil.
+func (p Part) Using(pool *stream.Pool) Part {
+	p.pool = pool
+	return p
 }
 
 // Whole returns all of a version's rows.

@@ -43,7 +43,7 @@ func (tables Tables) Values(ctx context.Context, name, column string) (array.Rec
 	if err != nil {
 		return nil, err
 	}
-	return target.Scan(ctx, []string{column}, scan.Filter{}, "")
+	return target.Scan(ctx, []string{column}, scan.Filter{}, "", nil)
 }
 
 // View names the table for DuckDB. Durations become intervals only if asked.
@@ -59,13 +59,17 @@ func (t *Table) View(ctx context.Context, durations bool) (stream.View, error) {
 }
 
 // Scan reads these columns, or all if nil, of the rows that pass the filter.
-func (t *Table) Scan(ctx context.Context, columns []string, filter scan.Filter, tempDir string) (array.RecordReader, error) {
+func (t *Table) Scan(ctx context.Context, columns []string, filter scan.Filter, tempDir string, pool *stream.Pool) (array.RecordReader, error) {
 	table, err := t.Open()
 	if err != nil {
 		return nil, err
 	}
 	if len(t.StandIns) == 0 {
-		return scan.Read(ctx, table, columns, filter)
+		whole, err := scan.Whole(ctx, table)
+		if err != nil {
+			return nil, err
+		}
+		return whole.Using(pool).Read(ctx, columns, filter)
 	}
 	view, err := t.View(ctx, false)
 	if err != nil {
@@ -83,7 +87,7 @@ func (t *Table) Scan(ctx context.Context, columns []string, filter scan.Filter, 
 	if filter.SQL != "" {
 		sql += " WHERE (" + filter.SQL + "\n)"
 	}
-	rows, err := stream.Run(ctx, stream.Query{SQL: sql, Params: filter.Params, Namespace: view.Namespace, Views: []stream.View{view}, TempDir: tempDir})
+	rows, err := stream.Run(ctx, stream.Query{SQL: sql, Params: filter.Params, Namespace: view.Namespace, Views: []stream.View{view}, TempDir: tempDir, Pool: pool})
 	if err != nil {
 		return nil, err
 	}

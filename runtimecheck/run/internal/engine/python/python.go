@@ -121,7 +121,7 @@ func openFeed(ctx context.Context, job *engine.Job, from *engine.Table, read gra
 		return feed{}, err
 	}
 	filter := scan.Filter{SQL: read.Input.Filter.Text, Params: job.Parameters.Bound()}
-	rows, err := from.Scan(ctx, engine.WantedColumns(read, table.Contract()), filter, job.TempDir)
+	rows, err := from.Scan(ctx, engine.WantedColumns(read, table.Contract()), filter, job.TempDir, job.Databases)
 	if err != nil {
 		return feed{}, err
 	}
