@@ -7,7 +7,6 @@ from typing import Any, Protocol
 import pyarrow as pa
 
 from lakepact import _to_arrow
-from lakepact._errors import ResultError
 from lakepact._to_arrow import Shape, is_instance
 
 
@@ -111,8 +110,7 @@ class Pandas:
     def __init__(self, frame: Any, is_wanted: Callable[[str], bool]) -> None:
         import pandas
 
-        if frame.columns.nlevels > 1:
-            raise ResultError("the frame's columns have several levels; give each column one name")
+        _to_arrow.refuse_column_levels(frame)
         self._pd, self._frame = pandas, frame
         self.names = [str(label) for label in frame.columns.tolist()]
         self.rows = len(frame)

@@ -8,7 +8,15 @@ import pyarrow as pa
 
 from lakepact import _relations
 from lakepact._errors import ResultError
-from lakepact._to_arrow import Shape, exportable, from_pandas, from_values, is_instance
+from lakepact._to_arrow import (
+    Shape,
+    exportable,
+    from_pandas,
+    from_values,
+    is_instance,
+    kind_of,
+    refuse_column_levels,
+)
 
 _BATCH_ROWS = 128 * 1024
 
@@ -66,10 +74,6 @@ def drops_labels(frame: Any) -> bool:
     )
 
 
-def kind_of(value: object) -> str:
-    return "None" if value is None else f"a value of type {type(value).__name__}"
-
-
 def _from_polars(frame: Any) -> pa.Table:
     import polars as pl
 
@@ -77,8 +81,7 @@ def _from_polars(frame: Any) -> pa.Table:
 
 
 def _from_pandas(frame: Any, columns: Mapping[str, Shape]) -> pa.Table:
-    if frame.columns.nlevels > 1:
-        raise ResultError("the frame's columns have several levels; give each column one name")
+    refuse_column_levels(frame)
     levels = enumerate(frame.index.names)
     named = [
         (name, frame.index.get_level_values(level))

@@ -23,6 +23,17 @@ def is_instance(value: object, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
+def kind_of(value: object) -> str:
+    """A value's type, for a message."""
+    return "None" if value is None else f"a value of type {type(value).__name__}"
+
+
+def refuse_column_levels(frame: Any) -> None:
+    """A pandas frame must have one name for each column."""
+    if frame.columns.nlevels > 1:
+        raise ResultError("the frame's columns have several levels; give each column one name")
+
+
 def exportable(series: Any) -> Any:
     """A Polars series in a type that Arrow has."""
     import polars as pl

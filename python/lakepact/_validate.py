@@ -18,7 +18,7 @@ from lakepact._errors import (
     Violation,
 )
 from lakepact._schema import TableSchema
-from lakepact._to_arrow import Shape
+from lakepact._to_arrow import Shape, kind_of
 
 _PIECE_ROWS = 256 * 1024
 _WITHOUT_VIEWS = {pa.string_view().id: pa.large_string(), pa.binary_view().id: pa.large_binary()}
@@ -121,8 +121,9 @@ def _take_apart(given: object, contract: Contract, subject: str) -> tuple[_frame
     except ResultError as error:
         raise _unreadable([Violation("", "type", 1, str(error))], contract, subject) from None
     if frame is None:
-        kind = "None" if given is None else f"a value of type {type(given).__name__}"
-        raise TypeError(f"{subject} must be a Polars or pandas frame or a PyArrow table, not {kind}")
+        raise TypeError(
+            f"{subject} must be a Polars or pandas frame or a PyArrow table, not {kind_of(given)}"
+        )
     prepared, faults = {}, []
     for at, name in enumerate(frame.names):
         try:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, cast
 
 import pyarrow as pa
 
-from lakepact_worker.failures import ResultError
+from lakepact._errors import ResultError
 
 types = pa.types
 

@@ -6,6 +6,7 @@ Inputs and the output are temporary views in it, so their rows stay on the clust
 import sys
 from typing import Any
 
+from lakepact._to_arrow import Shape
 from lakepact_worker import outputs
 
 
@@ -16,7 +17,7 @@ def join(connection: str) -> Any:
     return SparkSession.builder.remote(connection).getOrCreate()
 
 
-def send(session: Any, result: Any, shape: outputs.Shape, declared: Any, view: str) -> None:
+def send(session: Any, result: Any, shape: Shape, declared: Any, view: str) -> None:
     """Names a model's result. One that is no Spark frame is uploaded first."""
     if not isinstance(result, sys.modules["pyspark.sql"].DataFrame):
         result = session.createDataFrame(outputs.to_arrow(result, shape, declared).read_all())

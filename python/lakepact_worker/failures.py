@@ -4,7 +4,7 @@ import os
 import traceback
 from typing import Any
 
-from lakepact._errors import ResultError as ResultError
+from lakepact._errors import ResultError
 from lakepact_worker import project
 
 

@@ -6,10 +6,9 @@ from typing import Any
 import pyarrow as pa
 
 from lakepact import _stream
-from lakepact._to_arrow import Shape as Shape
-from lakepact._to_arrow import is_instance
+from lakepact._errors import ResultError
+from lakepact._to_arrow import Shape, is_instance, kind_of
 from lakepact_worker import batches
-from lakepact_worker.failures import ResultError
 
 
 def send(result: object, shape: Shape, declared: Any, descriptor: int) -> None:
@@ -25,9 +24,7 @@ def verdict(result: object) -> bool:
         return result.as_py() is True
     if isinstance(result, bool) or is_instance(result, "numpy", "bool_"):
         return bool(result)
-    raise ResultError(
-        f"an expectation must return True or False, but this one returned {_stream.kind_of(result)}"
-    )
+    raise ResultError(f"an expectation must return True or False, but this one returned {kind_of(result)}")
 
 
 def to_arrow(result: Any, shape: Shape, declared: Any = ()) -> pa.RecordBatchReader:

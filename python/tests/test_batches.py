@@ -6,7 +6,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from lakepact_worker.failures import ResultError
+from lakepact._errors import ResultError
 from lakepact_worker.outputs import to_arrow
 
 

@@ -10,7 +10,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from lakepact_worker.failures import ResultError
+from lakepact._errors import ResultError
 from lakepact_worker.outputs import Shape, to_arrow, verdict
 
 ID = uuid.UUID("12345678-1234-5678-1234-567812345678")
