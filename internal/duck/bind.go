@@ -9,7 +9,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 )
 
-// Query is a query to bind over empty tables. It must have passed sqltree's guard.
+// Query is a query to bind over empty tables. Its outline in parsers/sql must have no faults.
 type Query struct {
 	SQL string
 	// Namespace is where its bare table names live.
@@ -100,7 +100,8 @@ func (s *session) answer(q Query) Bound {
 	var failure *Error
 	switch {
 	case err == nil && q.Plan:
-		return Bound{Columns: bound.Columns, Plan: s.plan(q)}
+		plan, _ := s.Plan(q.SQL, q.Parameters, false)
+		return Bound{Columns: bound.Columns, Plan: plan}
 	case err == nil:
 		return bound
 	case errors.As(err, &failure) && !failure.ofTheEngine():

@@ -8,12 +8,6 @@ import (
 	"github.com/lakepact/lakepact/contract"
 )
 
-// plan serializes a query as it is bound, or gives "".
-func (s *session) plan(q Query) string {
-	plan, _ := s.Plan(q.SQL, q.Parameters, false)
-	return plan
-}
-
 // Plan returns a query's json_serialize_plan, which holds DuckDB's error if it has one. The
 // parameters are set as variables, which DuckDB takes for a $name that has no value.
 func (c *Conn) Plan(sql string, parameters []Parameter, optimized bool) (string, error) {

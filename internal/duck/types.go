@@ -12,11 +12,20 @@ import (
 // The driver has no name for this type.
 const typeTimestampTZNS mapping.Type = 42
 
-var scalars = []struct {
+type scalar struct {
 	id   mapping.Type
 	kind contract.Kind
 	name string
-}{
+}
+
+func (s scalar) asType() contract.Type {
+	if s.kind == contract.Unsupported {
+		return contract.Type{Kind: s.kind, Name: s.name}
+	}
+	return contract.Of(s.kind)
+}
+
+var scalars = []scalar{
 	{mapping.TypeBoolean, contract.Bool, "BOOLEAN"},
 	{mapping.TypeTinyInt, contract.Int8, "TINYINT"},
 	{mapping.TypeSmallInt, contract.Int16, "SMALLINT"},
@@ -56,10 +65,8 @@ var scalars = []struct {
 func TypeOf(t mapping.LogicalType) contract.Type {
 	id := mapping.GetTypeId(t)
 	for _, scalar := range scalars {
-		if scalar.id == id && scalar.kind == contract.Unsupported {
-			return contract.Type{Kind: scalar.kind, Name: scalar.name}
-		} else if scalar.id == id {
-			return contract.Of(scalar.kind)
+		if scalar.id == id {
+			return scalar.asType()
 		}
 	}
 	switch id {
@@ -85,12 +92,8 @@ func ScalarNamed(name string) (contract.Type, bool) {
 		name = short + "TZ"
 	}
 	for _, scalar := range scalars {
-		switch {
-		case scalar.name != name || name == "":
-		case scalar.kind == contract.Unsupported:
-			return contract.Type{Kind: scalar.kind, Name: name}, true
-		default:
-			return contract.Of(scalar.kind), true
+		if scalar.name == name {
+			return scalar.asType(), true
 		}
 	}
 	return contract.Type{}, false
