@@ -26,9 +26,9 @@ type each struct {
 }
 
 // prepareEach reads --each, or that of the resumed run, and returns the parameters with its first value among them.
-func (s *session) prepareEach(ctx context.Context) (map[string]string, error) {
-	if earlier := s.resumedEach(ctx); s.Each == "" && earlier != nil {
-		s.Each = earlier.Flag()
+func (s *session) prepareEach(resumed *catalog.Each) (map[string]string, error) {
+	if s.Each == "" && resumed != nil {
+		s.Each = resumed.Flag()
 		s.Observer.Noted("the resumed run had --each " + s.Each + ", and so has this one")
 	}
 	if s.Each == "" {
@@ -51,18 +51,6 @@ func (s *session) prepareEach(ctx context.Context) (map[string]string, error) {
 	given := map[string]string{name: values[0].Text}
 	maps.Copy(given, s.Options.Parameters)
 	return given, nil
-}
-
-// resumedEach is nil unless the resumed run had --each. Beginning the run reports one that cannot be found.
-func (s *session) resumedEach(ctx context.Context) *catalog.Each {
-	if s.Resume == "" {
-		return nil
-	}
-	earlier, err := s.Catalog.Run(ctx, s.Resume)
-	if err != nil {
-		return nil
-	}
-	return earlier.Each
 }
 
 // recorded gives what the catalog keeps of the parameters.

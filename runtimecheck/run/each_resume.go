@@ -107,7 +107,7 @@ func (s *session) definition(ctx context.Context, t *task) (parts []string, err 
 	parts = []string{t.report.Kind, t.table}
 	if !t.isUnstored() {
 		// A table that was unchanged for those values has no draft, so only this ties them to its rows.
-		base, err := s.base(ctx, t)
+		base, err := s.base(ctx, t.table)
 		if err != nil {
 			return nil, err
 		}

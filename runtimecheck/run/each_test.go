@@ -44,7 +44,7 @@ func (l *lake) runEach(f *fake, options Options, steps ...*graph.Step) *Result {
 	l.Helper()
 	request := l.request(options, steps...)
 	request.Plan.Project = parsers.ParseProject("lakepact.yml", "parameters: {day: {type: int}}")
-	result := must(runOn(l.ctx, request, []Engine{f}, nil))
+	result := must(runOn(l.ctx, request, []engine.Engine{f}, nil))
 	now := l.head()
 	if result.Status == "published" {
 		now = must(l.catalog.At(l.ctx, "main~1"))
@@ -207,7 +207,7 @@ func TestEachIsRefusedWhereItMeansNothing(t *testing.T) {
 	} {
 		request := l.request(options, backfill()...)
 		request.Plan.Project = parsers.ParseProject("lakepact.yml", "parameters: {day: {type: int}}")
-		if _, err := runOn(l.ctx, request, []Engine{&fake{}}, nil); !strings.HasPrefix(fmt.Sprint(err), want) {
+		if _, err := runOn(l.ctx, request, []engine.Engine{&fake{}}, nil); !strings.HasPrefix(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

@@ -4,37 +4,24 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine/duckdb"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine/python"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine/spark"
 )
 
-// Engine produces the rows of steps. The run decides when, and validates and writes them.
-type Engine interface {
-	// Runs reports whether the engine can take the step.
-	Runs(step *graph.Step) bool
-	// Prepare is called for one step at a time, before the run begins. Its error calls the step by name.
-	Prepare(ctx context.Context, name string, step *graph.Step) (engine.Setup, error)
-	// Produce starts a model, and may be called for several at once. The caller closes the output.
-	Produce(ctx context.Context, job *engine.Job) (*engine.Output, error)
-	// Expect runs an expectation, and returns an *engine.Unmet if it does not hold.
-	Expect(ctx context.Context, job *engine.Job) error
-}
-
 // newEngines lists the engines in the order in which they are offered a step, and the secrets in their settings.
-func newEngines(r Request) (engines []Engine, secrets []string) {
+func newEngines(r Request) (engines []engine.Engine, secrets []string) {
 	functions := &python.Engine{
 		Root: r.Place.Root, Sources: r.Place.PythonSources, Unsaved: r.Place.Unsaved,
 		Version: r.Plan.Project.PythonVersion, Override: r.Python, Notify: r.Observer.Noted,
 	}
 	cluster := &spark.Engine{Address: r.Spark, Callback: r.SparkCallback, Warehouse: r.Warehouse, Python: functions}
-	return []Engine{cluster, duckdb.Engine{}, functions}, cluster.Secrets()
+	return []engine.Engine{cluster, duckdb.Engine{}, functions}, cluster.Secrets()
 }
 
 // closeEngines ends what the engines keep between steps.
-func closeEngines(engines []Engine) {
+func closeEngines(engines []engine.Engine) {
 	for _, e := range engines {
 		if keeper, ok := e.(interface{ Close() }); ok {
 			keeper.Close()
@@ -43,7 +30,7 @@ func closeEngines(engines []Engine) {
 }
 
 // assignEngines gives each step to the first engine that takes it.
-func (s *session) assignEngines(ctx context.Context, engines []Engine) (err error) {
+func (s *session) assignEngines(ctx context.Context, engines []engine.Engine) (err error) {
 	for _, e := range engines {
 		for _, t := range s.tasks {
 			if t.step == nil || t.engine != nil || !e.Runs(t.step) {

@@ -154,7 +154,7 @@ func (l *lake) request(options Options, steps ...*graph.Step) Request {
 func (l *lake) run(f *fake, options Options, steps ...*graph.Step) *Result {
 	l.Helper()
 	request := l.request(options, steps...)
-	result, err := runOn(l.ctx, request, []Engine{f}, []string{"hunter2"})
+	result, err := runOn(l.ctx, request, []engine.Engine{f}, []string{"hunter2"})
 	if err != nil {
 		l.Fatal(err)
 	}

@@ -71,7 +71,7 @@ func (s *session) load(ctx context.Context, t *task) (*relation, error) {
 		return nil, err
 	}
 	write := catalog.Write{Table: t.table, Kind: catalog.Replace, Fingerprint: in.fingerprint(source.parts...), Reads: in.reads(t.file.Contract)}
-	if write.Base, err = s.base(ctx, t); err != nil {
+	if write.Base, err = s.base(ctx, t.table); err != nil {
 		return nil, err
 	}
 	return s.produceVersion(ctx, t, in, write, true, func(ctx context.Context, into *icetable.Warehouse, base *icetable.Table) (*icetable.Table, error) {

@@ -46,6 +46,12 @@ func (s *session) stored(ctx context.Context, version *catalog.Table) *relation 
 	return &relation{Table: engine.Table{Name: version.Name, Open: open}, identity: version.Content, version: version}
 }
 
+// held is a table that no commit names. It ends with the session, so no other has its identity.
+func (s *session) held(name string, table *icetable.Table, standIns engine.StandIns) *relation {
+	open := func() (*icetable.Table, error) { return table, nil }
+	return &relation{Table: engine.Table{Name: name, Open: open, StandIns: standIns}, identity: s.id}
+}
+
 // gather finds a task's inputs. Past is what it sees if it reads itself.
 func (s *session) gather(ctx context.Context, t *task, past *relation) (*inputs, error) {
 	in := &inputs{step: t.step}
@@ -248,12 +254,8 @@ func (s *session) version(ctx context.Context, name string) (*catalog.Table, err
 	return nil, nil
 }
 
-// base gives the version that a task's table is built on, or nil.
-func (s *session) base(ctx context.Context, t *task) (*catalog.Table, error) {
-	return s.baseOf(ctx, t.table)
-}
-
-func (s *session) baseOf(ctx context.Context, table string) (*catalog.Table, error) {
+// base gives the version that a table's next is built on, or nil.
+func (s *session) base(ctx context.Context, table string) (*catalog.Table, error) {
 	if s.branch != nil {
 		return s.branch.Base(ctx, table)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -57,12 +58,31 @@ func Preview(ctx context.Context, request Request, sample Sample) (err error) {
 	if i := slices.IndexFunc(s.tasks, func(t *task) bool { return t.report.Status == Failed }); i >= 0 {
 		return Failure{s.tasks[i].report}
 	}
-	view, err := s.previewed.output.View(ctx, true)
+	query, err := s.previewQuery(ctx)
 	if err != nil {
 		return err
 	}
-	query := stream.Query{SQL: "FROM " + duck.QuoteTable(s.previewed.table), Views: []stream.View{view}, TempDir: s.scratch.folder}
 	return sample.Show(query, s.secrets)
+}
+
+const previewRows = 20
+
+// preview shows the first rows of the model that a dry run was asked for.
+func (s *session) preview(ctx context.Context) error {
+	if s.previewed == nil {
+		return nil
+	}
+	query, err := s.previewQuery(ctx)
+	if err != nil {
+		return err
+	}
+	query.SQL += fmt.Sprint(" LIMIT ", previewRows)
+	return s.ShowPreview(query)
+}
+
+func (s *session) previewQuery(ctx context.Context) (stream.Query, error) {
+	view, err := s.previewed.output.View(ctx, true)
+	return stream.Query{SQL: "FROM " + duck.QuoteTable(s.previewed.table), Views: []stream.View{view}, TempDir: s.scratch.folder}, err
 }
 
 // Failure is the step that ended a preview.
@@ -96,7 +116,7 @@ func (s *session) dematerialize(t *task, rows int64) *sampled {
 
 // sample gives the first rows of a preview's model, whether or not they keep its contract.
 func (s *session) sample(ctx context.Context, t *task) (*relation, error) {
-	base, err := s.base(ctx, t)
+	base, err := s.base(ctx, t.table)
 	if err != nil {
 		return nil, err
 	}
@@ -113,9 +133,7 @@ func (s *session) sample(ctx context.Context, t *task) (*relation, error) {
 		t.temporary, standIns, err = s.compute(ctx, t, in, s.temporaryWarehouse(t), request)
 		return err
 	})
-	output := s.held(t)
-	output.StandIns = standIns
-	return output, err
+	return s.held(t.table, t.temporary, standIns), err
 }
 
 // draft is produceVersion for a preview. A write that keeps rows goes beside them, since its table names their files.
@@ -132,13 +150,7 @@ func (s *session) draft(ctx context.Context, t *task, in *inputs, write catalog.
 		t.temporary, err = build(ctx, into, base)
 		return err
 	})
-	return s.held(t), err
-}
-
-// held is the output of a task whose rows end with the preview.
-func (s *session) held(t *task) *relation {
-	open := func() (*icetable.Table, error) { return t.temporary, nil }
-	return &relation{Table: engine.Table{Name: t.table, Open: open}, identity: s.id}
+	return s.held(t.table, t.temporary, nil), err
 }
 
 // firstBatches ends a stream once it has given more than so many rows.

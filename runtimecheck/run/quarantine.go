@@ -10,7 +10,6 @@ import (
 	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/internal/quarantine"
 	"github.com/lakepact/lakepact/runtimecheck"
-	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine"
 )
 
 // quarantineTable is where the task sets rows aside, or "".
@@ -26,7 +25,7 @@ func (s *session) quarantineWrite(ctx context.Context, t *task, write catalog.Wr
 	if t.quarantineTable() == "" {
 		return nil, nil
 	}
-	base, err := s.baseOf(ctx, t.quarantineTable())
+	base, err := s.base(ctx, t.quarantineTable())
 	return new(ingest.QuarantineWrite(write, base)), err
 }
 
@@ -64,8 +63,7 @@ func (s *session) heldQuarantine(t *task) *relation {
 	if s.sampled == nil || t.setAside == nil {
 		return nil
 	}
-	open := func() (*icetable.Table, error) { return t.setAside.Table, nil }
-	return &relation{Table: engine.Table{Name: t.quarantineTable(), Open: open}, identity: s.id}
+	return s.held(t.quarantineTable(), t.setAside.Table, nil)
 }
 
 // quarantineNote comes before a report's violations, and is "" if no row was set aside.

@@ -19,10 +19,10 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/datafile"
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/duck/stream"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/parsers"
+	"github.com/lakepact/lakepact/runtimecheck/run/internal/engine"
 	"github.com/lakepact/lakepact/runtimecheck/run/internal/steplog"
 )
 
@@ -49,6 +49,8 @@ type Options struct {
 	// Each is NAME=VALUES, with values and ranges FIRST..LAST between commas. The steps that depend on that parameter run for each.
 	Each string
 }
+
+func (o Options) jobs() int { return cmp.Or(o.Jobs, min(max(runtime.NumCPU(), 2), 8)) }
 
 // Request is a run to make.
 type Request struct {
@@ -108,10 +110,10 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 }
 
 func newSession(request Request) *session {
-	return &session{Request: request, slots: make(chan struct{}, cmp.Or(request.Jobs, min(max(runtime.NumCPU(), 2), 8)))}
+	return &session{Request: request, slots: make(chan struct{}, request.jobs())}
 }
 
-func runOn(ctx context.Context, request Request, engines []Engine, secrets []string) (*Result, error) {
+func runOn(ctx context.Context, request Request, engines []engine.Engine, secrets []string) (*Result, error) {
 	s := newSession(request)
 	s.DryRun = s.DryRun || s.Preview != ""
 	if err := s.prepare(ctx, secrets); err != nil {
@@ -160,7 +162,8 @@ func (s *session) prepare(ctx context.Context, secrets []string) (err error) {
 			return t.file.Unreadable
 		}
 	}
-	given, err := s.prepareEach(ctx)
+	resumedParameters, resumedEach := s.resumed(ctx)
+	given, err := s.prepareEach(resumedEach)
 	if err != nil {
 		return err
 	}
@@ -168,7 +171,7 @@ func (s *session) prepare(ctx context.Context, secrets []string) (err error) {
 		return err
 	}
 	s.secrets = steplog.Concealer(append(s.parameters.secrets(), secrets...))
-	s.noteChangedParameters(ctx)
+	s.noteChangedParameters(resumedParameters)
 	s.noteProtectedTables()
 	return nil
 }
@@ -184,17 +187,22 @@ func (s *session) noteProtectedTables() {
 	}
 }
 
-func (s *session) noteChangedParameters(ctx context.Context) {
+// resumed is what recorded gave for the resumed run, if there is one.
+func (s *session) resumed(ctx context.Context) (map[string]string, *catalog.Each) {
 	if s.Resume == "" {
-		return
+		return nil, nil
 	}
 	earlier, err := s.Catalog.Run(ctx, s.Resume)
 	if err != nil {
-		return // Beginning the run reports it.
+		return nil, nil // Beginning the run reports it.
 	}
+	return earlier.Parameters, earlier.Each
+}
+
+func (s *session) noteChangedParameters(earlier map[string]string) {
 	public, _ := s.recorded()
 	for name, now := range public {
-		if then, ok := earlier.Parameters[name]; ok && then != now {
+		if then, ok := earlier[name]; ok && then != now {
 			s.Observer.Noted(fmt.Sprintf("parameter %s was %q and is now %q, so the steps that use it run again", name, then, now))
 		}
 	}
@@ -221,20 +229,6 @@ func (s *session) execute(ctx context.Context) (err error) {
 		return fmt.Errorf("%s did not finish", unfinished)
 	}
 	return s.preview(ctx)
-}
-
-const previewRows = 20
-
-func (s *session) preview(ctx context.Context) error {
-	if s.previewed == nil {
-		return nil
-	}
-	view, err := s.previewed.output.View(ctx, true)
-	if err != nil {
-		return err
-	}
-	sql := fmt.Sprintf("FROM %s LIMIT %d", duck.QuoteTable(s.previewed.table), previewRows)
-	return s.ShowPreview(stream.Query{SQL: sql, Views: []stream.View{view}, TempDir: s.scratch.folder})
 }
 
 // ended names the steps that have one of these statuses.

@@ -25,7 +25,7 @@ type task struct {
 	step           *graph.Step
 	file           *graph.FileStep
 	needs, readers []*task
-	engine         Engine
+	engine         engine.Engine
 	setup          engine.Setup
 
 	// decided is closed once output is set, or is known to stay nil.

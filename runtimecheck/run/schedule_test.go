@@ -99,7 +99,7 @@ func TestAPanicFailsItsStep(t *testing.T) {
 	l := newLake(t)
 	f := &fake{actions: map[string]action{"a": func(context.Context, *engine.Job) error { panic("oops") }}}
 	for _, a := range []*graph.Step{model("a"), unmaterialized("a")} {
-		result := must(runOn(l.ctx, l.request(Options{}, a, model("b", "a")), []Engine{f}, nil))
+		result := must(runOn(l.ctx, l.request(Options{}, a, model("b", "a")), []engine.Engine{f}, nil))
 		l.expect(result, "failed: a failed, b skipped")
 		if !strings.Contains(result.Steps[0].Error, "oops") {
 			t.Error(result.Steps[0].Error)
@@ -240,7 +240,7 @@ func (c choosy) Prepare(context.Context, string, *graph.Step) (engine.Setup, err
 
 func TestAStepGoesToTheFirstEngineThatTakesIt(t *testing.T) {
 	l, first, second := newLake(t), choosy{fake: &fake{}, step: "b"}, &fake{}
-	l.expect(must(runOn(l.ctx, l.request(Options{}, diamond()...), []Engine{first, second}, nil)), "published: a ok, b ok, c ok, d ok")
+	l.expect(must(runOn(l.ctx, l.request(Options{}, diamond()...), []engine.Engine{first, second}, nil)), "published: a ok, b ok, c ok, d ok")
 	if first.ran() != "b" || second.ran() != "a c d" {
 		t.Errorf("the first ran %s, and the second %s", first.ran(), second.ran())
 	}
@@ -248,7 +248,7 @@ func TestAStepGoesToTheFirstEngineThatTakesIt(t *testing.T) {
 
 func TestNoRunBeginsUnlessEveryEngineIsReady(t *testing.T) {
 	l, down := newLake(t), errors.New("no answer")
-	_, err := runOn(l.ctx, l.request(Options{}, diamond()...), []Engine{choosy{step: "d", refusal: down}, &fake{}}, nil)
+	_, err := runOn(l.ctx, l.request(Options{}, diamond()...), []engine.Engine{choosy{step: "d", refusal: down}, &fake{}}, nil)
 	if runs := must(l.catalog.Runs(l.ctx, 10)); !errors.Is(err, down) || len(runs) != 1 {
 		t.Errorf("%v, with the runs %v", err, runs)
 	}

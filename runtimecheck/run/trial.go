@@ -60,7 +60,7 @@ func Try(ctx context.Context, request Request, trials []*Trial) error {
 		sessions[i] = s
 	}
 	var group errgroup.Group
-	group.SetLimit(cap(newSession(request).slots))
+	group.SetLimit(request.jobs())
 	for i, s := range sessions {
 		group.Go(func() (err error) {
 			if s.scratch, err = newScratch(s.id); err != nil {
@@ -125,6 +125,5 @@ func (s *session) hold(ctx context.Context, given Given) (*relation, error) {
 	for column, name := range given.SQLTypes {
 		standIns[column] = engine.StandIn{SQLType: name}
 	}
-	open := func() (*icetable.Table, error) { return written.Table, nil }
-	return &relation{Table: engine.Table{Name: given.Name, Open: open, StandIns: standIns}}, err
+	return s.held(given.Name, written.Table, standIns), err
 }

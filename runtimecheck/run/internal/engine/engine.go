@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +17,18 @@ import (
 	"github.com/lakepact/lakepact/internal/lake/ingest"
 	"github.com/lakepact/lakepact/runtimecheck"
 )
+
+// Engine produces the rows of steps. The run decides when, and validates and writes them.
+type Engine interface {
+	// Runs reports whether the engine can take the step.
+	Runs(step *graph.Step) bool
+	// Prepare is called for one step at a time, before the run begins. Its error calls the step by name.
+	Prepare(ctx context.Context, name string, step *graph.Step) (Setup, error)
+	// Produce starts a model, and may be called for several at once. The caller closes the output.
+	Produce(ctx context.Context, job *Job) (*Output, error)
+	// Expect runs an expectation, and returns an *Unmet if it does not hold.
+	Expect(ctx context.Context, job *Job) error
+}
 
 // Setup is what a run must know of a step before it decides whether to run it.
 type Setup struct {
