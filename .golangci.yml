@@ -59,6 +59,7 @@ linters:
             - &graph {pkg: github.com/lakepact/lakepact/graph, desc: a later layer}
             - &analyzer {pkg: github.com/lakepact/lakepact/internal/analyzer, desc: a later layer}
             - &workspace {pkg: github.com/lakepact/lakepact/internal/workspace, desc: a later layer}
+            - &run {pkg: github.com/lakepact/lakepact/internal/run, desc: a later layer}
             - &app {pkg: github.com/lakepact/lakepact/internal/app, desc: a later layer}
             - &session {pkg: github.com/lakepact/lakepact/internal/session, desc: a later layer}
             - &lsp {pkg: github.com/lakepact/lakepact/lsp, desc: a protocol}
@@ -75,7 +76,7 @@ linters:
         validation:
           files: ["${base-path}/{runtimecheck,internal/validator,internal/datafile}/**", "!${base-path}/runtimecheck/run/**", "!$test"]
           deny:
-            - &run {pkg: github.com/lakepact/lakepact/runtimecheck/run, desc: a later layer}
+            - *run
             - *iceberg
             - *catalog
             - *lake
@@ -93,7 +94,7 @@ linters:
           deny: [*catalog, *lake, *rules, *parsers, *graph, *analyzer, *workspace, *run, *app, *session, *lsp, *mcp]
         catalog:
           files: ["${base-path}/internal/catalog/**", "!$test"]
-          deny: [*runtimecheck, *validator, *datafile, *iceberg, *lake, *rules, *parsers, *graph, *analyzer, *workspace, *app, *session, *lsp, *mcp]
+          deny: [*runtimecheck, *validator, *datafile, *iceberg, *lake, *rules, *parsers, *graph, *analyzer, *workspace, *run, *app, *session, *lsp, *mcp]
         lake:
           files: ["${base-path}/internal/lake/**", "!$test"]
           deny: [*rules, *parsers, *graph, *analyzer, *workspace, *run, *app, *session, *lsp, *mcp]
@@ -104,12 +105,12 @@ linters:
           files: ["${base-path}/{internal/rules,internal/pyproject,parsers,graph}/**", "!$test"]
           list-mode: lax
           allow: [&ledger github.com/lakepact/lakepact/internal/catalog/ledger] # It does no I/O.
-          deny: [*runtimecheck, *validator, *datafile, *iceberg, *catalog, *lake, *analyzer, *workspace, *app, *session, *lsp, *mcp]
+          deny: [*runtimecheck, *validator, *datafile, *iceberg, *catalog, *lake, *analyzer, *workspace, *run, *app, *session, *lsp, *mcp]
         analyzer:
           files: ["${base-path}/{analyzer,internal/analyzer}/**", "!$test"]
           list-mode: lax
           allow: [*ledger]
-          deny: [*runtimecheck, *validator, *datafile, *iceberg, *catalog, *lake, *workspace, *app, *session, *lsp, *mcp]
+          deny: [*runtimecheck, *validator, *datafile, *iceberg, *catalog, *lake, *workspace, *run, *app, *session, *lsp, *mcp]
         frames:
           files: ["${base-path}/internal/framecheck/**", "!$test"]
           deny: [*iceberg, *catalog, *lake, *workspace, *run, *app, *session, *lsp, *mcp]
@@ -125,9 +126,9 @@ linters:
             - {pkg: github.com/lakepact/lakepact/, desc: it knows only git}
         review:
           files: ["${base-path}/internal/review/**", "!$test"]
-          deny: [*runtimecheck, *validator, *iceberg, *lake, *app, *session, *lsp, *mcp]
+          deny: [*runtimecheck, *validator, *iceberg, *lake, *run, *app, *session, *lsp, *mcp]
         run:
-          files: ["${base-path}/runtimecheck/run/**", "!$test"]
+          files: ["${base-path}/internal/run/**", "!$test"]
           deny: [*analyzer, *workspace, *app, *session, *lsp, *mcp]
         app:
           files: ["${base-path}/internal/app/**", "!$test"]

@@ -48,7 +48,7 @@ LAKEPACT_TEST_PYTHON=$(TOOLS)/pandas$(1)/bin/python LAKEPACT_TEST_PANDAS=$(1) LA
 endef
 
 test-spark: python ## Runs models on a local Spark cluster; needs Java 17 and Maven
-	scripts/with-spark go test $(SPARK_TEST_FLAGS) -timeout 30m ./internal/spark ./internal/analyzer/internal/sqlflow ./runtimecheck/run/internal/conformance ./cmd/lakepact -run 'TestSpark|TestScripts/spark'
+	scripts/with-spark go test $(SPARK_TEST_FLAGS) -timeout 30m ./internal/spark ./internal/analyzer/internal/sqlflow ./internal/run/conformance ./cmd/lakepact -run 'TestSpark|TestScripts/spark'
 
 test-clients: build ## Drives Neovim, VS Code and the lineage page; needs Node.js
 	LAKEPACT=$(CURDIR)/bin/lakepact scripts/test-clients
@@ -57,7 +57,7 @@ test-install: python ## Tries each way of installing, and the pre-commit hook
 	scripts/test-install $(INSTALLS)
 
 test-race: python ## Runs the scheduler, the binder, the writer and the servers under the race detector
-	go test -race -timeout 20m ./runtimecheck/run ./internal/duck/... ./internal/lake/ingest ./internal/iceberg/parquetfile ./internal/lake/rest
+	go test -race -timeout 20m ./internal/run ./internal/duck/... ./internal/lake/ingest ./internal/iceberg/parquetfile ./internal/lake/rest
 	go test -race -timeout 20m ./lsp -run TestStorm
 
 wheel: python ## Builds a wheel for this machine in dist

@@ -15,7 +15,7 @@ import (
 
 	"github.com/lakepact/lakepact/internal/app"
 	"github.com/lakepact/lakepact/internal/reason"
-	"github.com/lakepact/lakepact/runtimecheck/run"
+	"github.com/lakepact/lakepact/internal/run"
 )
 
 func init() { register(runCommand) }

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/lakepact/lakepact/runtimecheck/run"
+	"github.com/lakepact/lakepact/internal/run"
 )
 
 // progress prints a line for each step that ends. On a terminal it also keeps

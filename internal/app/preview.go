@@ -16,11 +16,11 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck/stream"
+	"github.com/lakepact/lakepact/internal/run"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/internal/workspace"
 	"github.com/lakepact/lakepact/parsers"
 	"github.com/lakepact/lakepact/parsers/sql"
-	"github.com/lakepact/lakepact/runtimecheck/run"
 )
 
 const (

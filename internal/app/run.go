@@ -17,9 +17,9 @@ import (
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/duck/stream"
 	"github.com/lakepact/lakepact/internal/quarantine"
+	"github.com/lakepact/lakepact/internal/run"
 	"github.com/lakepact/lakepact/internal/source"
 	"github.com/lakepact/lakepact/internal/workspace"
-	"github.com/lakepact/lakepact/runtimecheck/run"
 )
 
 // RunRequest asks for a project to be checked, run and published.

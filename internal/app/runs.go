@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"github.com/lakepact/lakepact/internal/catalog"
-	"github.com/lakepact/lakepact/runtimecheck/run"
+	"github.com/lakepact/lakepact/internal/run"
 )
 
 // RunsResult lists past and present runs, newest first.

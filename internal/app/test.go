@@ -13,8 +13,8 @@ import (
 	"github.com/lakepact/lakepact/internal/analyzer"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/modeltest"
+	"github.com/lakepact/lakepact/internal/run"
 	"github.com/lakepact/lakepact/internal/workspace"
-	"github.com/lakepact/lakepact/runtimecheck/run"
 )
 
 // TestRequest asks for the tests of the projects at, above and below the working folder, or for some of them.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/lakepact/lakepact/internal/app"
 	"github.com/lakepact/lakepact/internal/catalog"
-	"github.com/lakepact/lakepact/runtimecheck/run"
+	"github.com/lakepact/lakepact/internal/run"
 )
 
 type previewInput struct {

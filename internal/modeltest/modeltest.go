@@ -15,8 +15,8 @@ import (
 	"github.com/lakepact/lakepact/internal/analyzer"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/pipeline"
+	"github.com/lakepact/lakepact/internal/run"
 	"github.com/lakepact/lakepact/internal/testfile"
-	"github.com/lakepact/lakepact/runtimecheck/run"
 )
 
 // Case is a test on its way through a trial.
