@@ -24,9 +24,15 @@ def end_after(work: Callable[[], None]) -> None:
     The objects from before the fork must be frozen.
     """
     modules, files = set(sys.modules), _open_files()
-    work()
-    if threading.active_count() > 1 or time.process_time() > _MOST_SECONDS:
-        return
+    try:
+        work()
+        if threading.active_count() == 1 and time.process_time() < _MOST_SECONDS:
+            _end_unless_more_than(modules, files)
+    finally:
+        gc.unfreeze()  # A frozen cycle would keep whatever it refers to from being finalized.
+
+
+def _end_unless_more_than(modules: set[str], files: set[tuple[str, str]]) -> None:
     atexit._run_exitfuncs()  # It also forgets them, so none runs twice.
     gc.collect()
     if _has_finalizers() or _open_files() - files or any(map(_is_compiled, sys.modules.keys() - modules)):

@@ -195,7 +195,7 @@ def handler():
 def handler_and_finalizer():
     global kept
     kept = Last()
-    atexit.register(lambda: None if hasattr(kept, "ran") and print("twice") else setattr(kept, "ran", True))
+    atexit.register(os.write, 1, b"once, ")
     return pl.DataFrame(ROWS)
 
 def finalizer():
@@ -237,15 +237,15 @@ def native():
     kept = pa.output_stream("/dev/stdout", buffer_size=100)
     kept.write(b"whole")
     return pl.DataFrame(ROWS)
-
-def quiet():
-    return pl.DataFrame(ROWS)
 `
 
 func TestAForkFinishesWhatAFreshProcessDoesAtExit(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, map[string]string{"models.py": unfinished})
-	for _, model := range []string{"handler", "handler_and_finalizer", "finalizer", "cycle", "generator", "thread", "buffered", "replaced", "native"} {
+	if got := p.printed("models.py", "handler_and_finalizer"); got != "once, whole" {
+		t.Errorf("a handler and a finalizer printed %q", got)
+	}
+	for _, model := range []string{"handler", "finalizer", "cycle", "generator", "thread", "buffered", "replaced", "native"} {
 		if got := p.printed("models.py", model); got != "whole" {
 			t.Errorf("%s printed %q", model, got)
 		}
@@ -254,10 +254,8 @@ func TestAForkFinishesWhatAFreshProcessDoesAtExit(t *testing.T) {
 
 func TestAForkThatLeavesNothingSkipsPythonsExit(t *testing.T) {
 	const tells = "import os\nclass Last:\n    def __del__(self, write=os.write):\n        write(1, b'taken apart')\nkept = Last()\n"
-	p := newProject(t, map[string]string{
-		"models.py": unfinished, "site/sitecustomize.py": tells,
-		"compiled.py": "import polars, pyarrow._csv\ndef quiet():\n    return polars.DataFrame({'n': [1]})\n",
-	})
+	const quiet = "import polars\ndef quiet():\n    return polars.DataFrame({'n': [1]})\n"
+	p := newProject(t, map[string]string{"models.py": quiet, "compiled.py": "import pyarrow._csv\n" + quiet, "site/sitecustomize.py": tells})
 	t.Setenv("PYTHONPATH", filepath.Join(p.call.Root, "site"))
 	for file, want := range map[string]string{"models.py": "", "compiled.py": "taken apart"} {
 		if got := p.printed(file, "quiet"); got != want {
