@@ -13,11 +13,11 @@ import (
 )
 
 // compute runs a model, and validates and writes its rows. On an error no file is left.
-func (s *session) compute(ctx context.Context, t *task, in *inputs, into *icetable.Warehouse, request ingest.Request) (*icetable.Table, engine.StandIns, error) {
+func (s *session) compute(ctx context.Context, t *task, in *inputs, into *icetable.Warehouse, request ingest.Request) (ingest.Result, engine.StandIns, error) {
 	job := s.job(t, in)
 	output, err := t.engine.Produce(ctx, job)
 	if err != nil {
-		return nil, nil, err
+		return ingest.Result{}, nil, err
 	}
 	if s.isSampled(t) && output.Rows != nil {
 		output.Rows = &firstBatches{output.Rows, s.sampled.rows}
@@ -29,11 +29,11 @@ func (s *session) compute(ctx context.Context, t *task, in *inputs, into *icetab
 	}))
 	if err != nil {
 		written.Discard(ctx)
-		return nil, nil, err
+		return ingest.Result{}, nil, err
 	}
 	t.loaded, t.setAside, t.report.Quarantined = job.Loaded, written.Quarantine, written.Report.Quarantined
 	t.compareListedColumns(written.Table.Contract().Names())
-	return written.Table, output.StandIns, nil
+	return written, output.StandIns, nil
 }
 
 // write validates an output and makes it a version of its table, which no commit names yet.
@@ -55,6 +55,9 @@ func (t *task) validated(report runtimecheck.Report, err error) error {
 	}
 	t.judged(report, "")
 	if refused, ok := errors.AsType[*icetable.EvolutionError](err); ok && t.step != nil {
+		refused.NoFullRefresh = t.step.NoFullRefresh
+	}
+	if refused, ok := errors.AsType[*ingest.KeptRowsError](err); ok && t.step != nil {
 		refused.NoFullRefresh = t.step.NoFullRefresh
 	}
 	return err

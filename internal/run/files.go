@@ -74,13 +74,13 @@ func (s *session) load(ctx context.Context, t *task) (*relation, error) {
 	if write.Base, err = s.base(ctx, t.table); err != nil {
 		return nil, err
 	}
-	return s.produceVersion(ctx, t, in, write, true, func(ctx context.Context, into *icetable.Warehouse, base *icetable.Table) (*icetable.Table, error) {
+	return s.produceVersion(ctx, t, in, write, true, func(ctx context.Context, into *icetable.Warehouse, base *icetable.Table) (ingest.Result, error) {
 		request.Base, request.Check.Referenced = base, tablesOf(in.referenced).Values
 		written, err := ingest.Files(ctx, into, request, source.patterns, source.options)
 		for _, note := range written.Notes {
 			_, _ = fmt.Fprintln(t.log, strings.TrimPrefix(note, s.Place.Root+string(filepath.Separator)))
 		}
 		t.rows.Store(written.Report.Rows)
-		return written.Table, t.validated(written.Report, err)
+		return written, t.validated(written.Report, err)
 	})
 }

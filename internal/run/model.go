@@ -8,6 +8,7 @@ import (
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+	"github.com/lakepact/lakepact/internal/lake/ingest"
 	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/run/engine"
@@ -33,13 +34,13 @@ func (s *session) materialize(ctx context.Context, t *task) (*relation, error) {
 	}
 
 	repeatable := t.step.Strategy == pipeline.Replace && !s.NoCache && !t.alwaysRuns() && isPublished(write.Beside)
-	output, err := s.produceVersion(ctx, t, in, write, repeatable, func(ctx context.Context, into *icetable.Warehouse, base *icetable.Table) (table *icetable.Table, err error) {
+	output, err := s.produceVersion(ctx, t, in, write, repeatable, func(ctx context.Context, into *icetable.Warehouse, base *icetable.Table) (written ingest.Result, err error) {
 		request.Base = base
 		if request.Quarantine, err = s.quarantineRequest(ctx, t, into, write.Beside); err != nil {
-			return nil, err
+			return written, err
 		}
-		table, _, err = s.compute(ctx, t, in, into, request)
-		return table, err
+		written, _, err = s.compute(ctx, t, in, into, request)
+		return written, err
 	})
 	if err != nil {
 		return nil, err
@@ -48,7 +49,7 @@ func (s *session) materialize(ctx context.Context, t *task) (*relation, error) {
 }
 
 // A builder writes the version of a table that follows base, which may be nil.
-type builder func(ctx context.Context, into *icetable.Warehouse, base *icetable.Table) (*icetable.Table, error)
+type builder func(ctx context.Context, into *icetable.Warehouse, base *icetable.Table) (ingest.Result, error)
 
 // produceVersion returns the published version if the work is repeatable and
 // would only repeat it, else the resumed run's, else a new one from build.
@@ -75,9 +76,9 @@ func (s *session) produceVersion(ctx context.Context, t *task, in *inputs, write
 	if err != nil {
 		return nil, err
 	}
-	var table *icetable.Table
+	var written ingest.Result
 	err = s.perform(ctx, t, in, func(ctx context.Context) (err error) {
-		table, err = build(ctx, s.Warehouse, base)
+		written, err = build(ctx, s.Warehouse, base)
 		return err
 	})
 	if err != nil {
@@ -87,12 +88,10 @@ func (s *session) produceVersion(ctx context.Context, t *task, in *inputs, write
 	if write.Beside != nil {
 		t.setAside.Complete(write.Beside)
 	}
-	write.State, err = scan.State(ctx, table)
-	if err == nil {
-		write.SameRows = (write.Kind == catalog.Append || write.Kind == catalog.Upsert) && base != nil && t.rows.Load() == 0 && len(contract.Diff(base.Contract(), table.Contract())) == 0
-		version, err = s.branch.Commit(ctx, write)
-	}
-	if err != nil {
+	write.State = written.State
+	write.SameRows = (write.Kind == catalog.Append || write.Kind == catalog.Upsert) && base != nil && t.rows.Load() == 0 &&
+		len(contract.Diff(base.Contract(), written.Table.Contract())) == 0
+	if version, err = s.branch.Commit(ctx, write); err != nil {
 		return nil, err // The commit may have landed, so its files are left to gc.
 	}
 	return s.stored(ctx, version), nil
@@ -109,20 +108,21 @@ func (s *session) postpone(ctx context.Context, t *task) (*relation, error) {
 	if t.alwaysRuns() {
 		output.identity = s.id // Its rows may differ from any that an earlier run saw.
 	}
-	output.Open = sync.OnceValues(func() (table *icetable.Table, _ error) {
+	output.Open = sync.OnceValues(func() (*icetable.Table, error) {
+		var written ingest.Result
 		request := s.writeRequest(t)
 		request.PartitionedBy = nil
 		err := recovering(func() error {
 			return s.perform(ctx, t, in, func(ctx context.Context) (err error) {
-				table, output.StandIns, err = s.compute(ctx, t, in, s.temporaryWarehouse(t), request)
-				t.temporary, output.loaded = table, in.loaded().with(t.loaded)
+				written, output.StandIns, err = s.compute(ctx, t, in, s.temporaryWarehouse(t), request)
+				t.temporary, output.loaded = written.Table, in.loaded().with(t.loaded)
 				return err
 			})
 		})
 		if s.finish(ctx, t, err) != nil {
 			return nil, errBlocked
 		}
-		return table, nil
+		return written.Table, nil
 	})
 	return output, nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/duck/stream"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
+	"github.com/lakepact/lakepact/internal/lake/ingest"
 	"github.com/lakepact/lakepact/internal/lake/scan"
 	"github.com/lakepact/lakepact/internal/pipeline"
 	"github.com/lakepact/lakepact/internal/run/engine"
@@ -130,7 +131,9 @@ func (s *session) sample(ctx context.Context, t *task) (*relation, error) {
 	request.Contract, request.Declared = contract.Contract{AllowExtra: true}, false
 	var standIns engine.StandIns
 	err = s.perform(ctx, t, in, func(ctx context.Context) (err error) {
-		t.temporary, standIns, err = s.compute(ctx, t, in, s.temporaryWarehouse(t), request)
+		var written ingest.Result
+		written, standIns, err = s.compute(ctx, t, in, s.temporaryWarehouse(t), request)
+		t.temporary = written.Table
 		return err
 	})
 	return s.held(t.table, t.temporary, standIns), err
@@ -146,8 +149,9 @@ func (s *session) draft(ctx context.Context, t *task, in *inputs, write catalog.
 			return nil, err
 		}
 	}
-	err = s.perform(ctx, t, in, func(ctx context.Context) (err error) {
-		t.temporary, err = build(ctx, into, base)
+	err = s.perform(ctx, t, in, func(ctx context.Context) error {
+		written, err := build(ctx, into, base)
+		t.temporary = written.Table
 		return err
 	})
 	return s.held(t.table, t.temporary, nil), err

@@ -21,12 +21,16 @@ type EvolutionError struct {
 }
 
 func (e *EvolutionError) Error() string {
-	way := fmt.Sprintf("or drop all its old rows with `run --select %s --full-refresh` or `import --mode replace`", e.Table)
-	if e.NoFullRefresh {
-		way = "since full_refresh = never keeps them from being dropped"
-	}
 	return fmt.Sprintf("cannot add rows to %s: column %q %s. Its rows allow only new nullable columns and wider types; "+
-		"give the column as the table has it, %s", e.Table, e.Column, e.Reason, way)
+		"give the column as the table has it, %s", e.Table, e.Column, e.Reason, OrDropRows(e.Table, e.NoFullRefresh))
+}
+
+// OrDropRows ends the advice on a change that a table's rows do not allow.
+func OrDropRows(table string, noFullRefresh bool) string {
+	if noFullRefresh {
+		return "since full_refresh = never keeps them from being dropped"
+	}
+	return fmt.Sprintf("or drop all its old rows with `run --select %s --full-refresh` or `import --mode replace`", table)
 }
 
 // Refusal marks the error as a refused operation.

@@ -12,19 +12,21 @@ import (
 	"github.com/lakepact/lakepact/internal/validator"
 )
 
-// A keptRowsError refuses a check that the rows already in a table break.
-type keptRowsError struct {
+// A KeptRowsError refuses a check that the rows already in a table break.
+type KeptRowsError struct {
 	table  string
 	broken validator.Violation
+	// NoFullRefresh is set if the table's model says full_refresh = never.
+	NoFullRefresh bool
 }
 
-func (e *keptRowsError) Error() string {
-	return fmt.Sprintf("cannot add rows to %s, since its earlier rows break the new contract; change the check, "+
-		"or drop all those rows with `run --select %[1]s --full-refresh` or `import --mode replace`\n\n%s", e.table, e.broken)
+func (e *KeptRowsError) Error() string {
+	return fmt.Sprintf("cannot add rows to %s, since its earlier rows break the new contract; change the check, %s\n\n%s",
+		e.table, icetable.OrDropRows(e.table, e.NoFullRefresh), e.broken)
 }
 
 // Refusal marks the error as a refused operation.
-func (*keptRowsError) Refusal() {}
+func (*KeptRowsError) Refusal() {}
 
 // checkRows holds the kept rows to each check that is new to them. A wider type can change what a condition means.
 func (k *kept) checkRows(ctx context.Context, change icetable.Change) error {
@@ -44,7 +46,7 @@ func (k *kept) checkRows(ctx context.Context, change icetable.Change) error {
 	if err != nil || len(broken) == 0 {
 		return err
 	}
-	return &keptRowsError{change.Name, broken[0]}
+	return &KeptRowsError{table: change.Name, broken: broken[0]}
 }
 
 // checkFiles judges the checks on rows that another engine wrote, so that a condition means what it does everywhere else.
