@@ -3,6 +3,7 @@ package scan
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/apache/iceberg-go/table/dv"
 
 	"github.com/lakepact/lakepact/contract"
+	"github.com/lakepact/lakepact/internal/duck/stream"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 )
 
@@ -29,6 +31,8 @@ func (w warehouse) deletionVector(table *icetable.Table, data iceberg.DataFile, 
 func TestEachKindOfDeleteFileHidesItsRows(t *testing.T) {
 	const files, size = 3, 6
 	w, columns := newWarehouse(t), sampleColumns[:2]
+	pool := &stream.Pool{Dir: t.TempDir()}
+	defer pool.Close()
 	for seed := range uint64(5) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		var table *icetable.Table
@@ -59,6 +63,13 @@ func TestEachKindOfDeleteFileHidesItsRows(t *testing.T) {
 		if got := w.ids(whole, Filter{}); !slices.Equal(got, want) {
 			t.Errorf("seed %d: got %v, want %v", seed, got, want)
 		}
+		// A kept database reads copies, whose paths are not those that delete files name.
+		if got := w.ids(whole.Using(pool), Filter{}); !slices.Equal(got, want) {
+			t.Errorf("seed %d: a kept database gave %v, want %v", seed, got, want)
+		}
+	}
+	if kept, _ := os.ReadDir(pool.Dir); len(kept) != 1 {
+		t.Errorf("the reads took %d databases", len(kept))
 	}
 }
 
