@@ -16,6 +16,7 @@ import (
 	"github.com/lakepact/lakepact/internal/app"
 	"github.com/lakepact/lakepact/internal/reason"
 	"github.com/lakepact/lakepact/internal/run"
+	"github.com/lakepact/lakepact/parsers"
 )
 
 func init() { register(runCommand) }
@@ -63,10 +64,11 @@ func runCommand(c *cli) *cobra.Command {
 			return reason.With(reason.InvalidArgument, errors.New("--each takes one parameter, with all of its values, as in --each day=2026-01-01..2026-01-31,2026-03-01"))
 		}
 		request.Each = strings.Join(each, "")
-		if err := c.addParameters(&parameters, *parameterFile); err != nil {
+		given := slices.Clone(parameters) // The flag keeps only its own values, which a failed run prints.
+		if err := c.addParameters(&given, *parameterFile); err != nil {
 			return err
 		}
-		if err := completeRunRequest(&request, c.env, args, parameters); err != nil {
+		if err := completeRunRequest(&request, c.env, args, given); err != nil {
 			return err
 		}
 		defer runtime.KeepAlive(spareCollections())
@@ -79,7 +81,7 @@ func runCommand(c *cli) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		explainRun(os.Stderr, result)
+		explainRun(os.Stderr, result, resumeCommand(flags, request.Path, result))
 		if err := show(format, result, func(w io.Writer) { printRun(w, result, time.Since(began)) }); err != nil || result.Succeeded() {
 			return err
 		}
@@ -105,6 +107,9 @@ func completeRunRequest(request *app.RunRequest, env app.Env, args, parameters [
 		return errors.New("--jobs and --timeout cannot be negative")
 	case len(args) == 1:
 		request.Path = args[0]
+		if err := checkProjectPath(request, env); err != nil {
+			return err
+		}
 	}
 	request.Options = env.WithVariables(request.Options)
 	request.Parameters = map[string]string{}
@@ -121,6 +126,18 @@ func completeRunRequest(request *app.RunRequest, env app.Env, args, parameters [
 	return nil
 }
 
+// checkProjectPath catches a model's name or file that is given in place of --select.
+func checkProjectPath(request *app.RunRequest, env app.Env) error {
+	info, err := os.Stat(env.Abs(request.Path))
+	switch {
+	case err != nil && !strings.ContainsAny(request.Path, "./"):
+		return fmt.Errorf("there is no folder %q; to run one model, use --select %s", request.Path, request.Path)
+	case err == nil && !info.IsDir() && len(request.Select) == 0 && request.Preview == "" && !slices.Contains(parsers.ProjectFiles, info.Name()):
+		fmt.Fprintf(os.Stderr, "warning: %s only names the project, so all of its models run; to choose some, use --select\n", printable(request.Path))
+	}
+	return nil
+}
+
 // printFindings shows the errors that stop a run. Warnings are only counted, since the run is about to test them on the rows.
 func printFindings(check *app.CheckResult, format *choice) {
 	switch {
@@ -133,7 +150,7 @@ func printFindings(check *app.CheckResult, format *choice) {
 }
 
 // explainRun says what went wrong, and what to do next.
-func explainRun(w io.Writer, result *app.RunResult) {
+func explainRun(w io.Writer, result *app.RunResult, resume string) {
 	var out strings.Builder
 	explained := false
 	for _, step := range append(result.Files, result.Steps...) {
@@ -160,8 +177,8 @@ func explainRun(w io.Writer, result *app.RunResult) {
 		}
 		fmt.Fprintf(&out, "\nNothing was published, and %s is as it was.\n", result.Target)
 		fmt.Fprintf(&out, "  steps and logs:   lakepact runs %s\n", result.Run)
-		fmt.Fprintf(&out, "  finished tables:  lakepact tables --ref %s\n", result.Branch)
-		fmt.Fprintf(&out, "  to go on:         lakepact run --resume %s, with the same options\n", result.Run)
+		fmt.Fprintf(&out, "  finished tables:  lakepact status --ref %s\n", result.Branch)
+		fmt.Fprintf(&out, "  to go on:         %s\n", resume)
 	}
 	_, _ = io.WriteString(w, printableLines(out.String()))
 }
@@ -212,7 +229,7 @@ func printRun(w io.Writer, result *app.RunResult, took time.Duration) {
 	default:
 		outcome = "was interrupted"
 	}
-	_, _ = fmt.Fprintf(w, "Run %s %s (%s in %.1fs)\n", result.Run, outcome, cmp.Or(strings.Join(tally, ", "), "no steps"), took.Seconds())
+	_, _ = fmt.Fprintf(w, "Run %s %s (%s in %.1fs)\n", result.Run, outcome, cmp.Or(strings.Join(tally, ", "), "no models"), took.Seconds())
 }
 
 // printChanges is left out of a preview, whose rows are what was asked for.

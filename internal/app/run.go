@@ -42,6 +42,8 @@ type RunResult struct {
 	Preview     json.RawMessage `json:"preview,omitempty"`
 	PreviewText string          `json:"-"`
 	Diagnostics []Diagnostic    `json:"diagnostics,omitempty"`
+	// SecretNames are the parameters whose values must not be printed.
+	SecretNames []string `json:"-"`
 }
 
 // Succeeded reports whether the run did all that was asked.
@@ -95,6 +97,11 @@ func (e Env) Run(ctx context.Context, request RunRequest) (*RunResult, error) {
 		return nil, err
 	}
 	result.Result = *ended
+	for _, parameter := range checked.Plan.Project.Parameters {
+		if parameter.Type == "secret" {
+			result.SecretNames = append(result.SecretNames, parameter.Name.Value)
+		}
+	}
 	return result, nil
 }
 

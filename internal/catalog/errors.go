@@ -65,14 +65,16 @@ func advise(err error, attempt string, advice map[ledger.Rule]string) error {
 
 var plainWord = regexp.MustCompile(`^[\pL\pN_./@:~+,=-]+$`)
 
-// command spells a command line that can be pasted into a shell.
-func command(words ...string) string {
-	line := "`lakepact"
+func command(words ...string) string { return "`" + CommandLine(words...) + "`" }
+
+// CommandLine spells a command of Lakepact so that it can be pasted into a shell.
+func CommandLine(words ...string) string {
+	line := "lakepact"
 	for _, word := range words {
 		if !plainWord.MatchString(word) {
 			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 		line += " " + word
 	}
-	return line + "`"
+	return line
 }

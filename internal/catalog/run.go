@@ -233,7 +233,7 @@ func (r *Run) Publish(ctx context.Context, allowBreaking bool) (*Outcome, error)
 	again := "run again from the new head, keeping the steps that still hold: " + command("run", "--resume", r.ID)
 	return outcome, advise(err, "publish to "+r.record.Target, map[ledger.Rule]string{
 		Conflict: again, NeverAhead: again, PublishedOnly: again,
-		ReadersKeepWorking: "rebuild or drop those tables too, or publish anyway: " + command("run", "--resume", r.ID, "--allow-breaking"),
+		ReadersKeepWorking: "rebuild or drop those tables too, or publish anyway by resuming the run with --allow-breaking",
 	})
 }
 
