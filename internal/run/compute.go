@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lakepact/lakepact/graph"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/ingest"
 	"github.com/lakepact/lakepact/internal/run/engine"
@@ -51,7 +52,7 @@ func (t *task) validated(report runtimecheck.Report, err error) error {
 	var failure *runtimecheck.Failure
 	if errors.As(err, &failure) {
 		t.judged(failure.Report, "")
-		return fmt.Errorf("its rows break the contract\n\n%s", failure.Report)
+		return fmt.Errorf("its rows break the contract\n\n%s%s", failure.Report, t.repeatedKeyHelp(failure.Report))
 	}
 	t.judged(report, "")
 	if refused, ok := errors.AsType[*icetable.EvolutionError](err); ok && t.step != nil {
@@ -61,6 +62,15 @@ func (t *task) validated(report runtimecheck.Report, err error) error {
 		refused.NoFullRefresh = t.step.NoFullRefresh
 	}
 	return err
+}
+
+// repeatedKeyHelp explains the usual fault of an APPEND, which is to run it twice on the same input.
+func (t *task) repeatedKeyHelp(report runtimecheck.Report) string {
+	breaksKey := func(v runtimecheck.Violation) bool { return v.Constraint == "primarykey" }
+	if t.step == nil || t.step.Strategy != graph.Append || !slices.ContainsFunc(report.Violations, breaksKey) {
+		return ""
+	}
+	return "\n\nhelp: an APPEND also may not repeat a stored row's key; if an earlier run added these rows, leave them out, or use MERGE to replace them"
 }
 
 // compareListedColumns only warns, since projects in the older style work with a wrong list.
