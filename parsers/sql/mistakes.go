@@ -163,6 +163,8 @@ func (p *parser) isKeywordAsName() bool {
 		return t.Word != "select" && (t.Word != "end" || p.token(-1).Word == "," || p.token(-1).Word == "select")
 	case "as":
 		return t.Word != "end"
+	case "::", ")", "between", "in", "like", "asc", "desc", ";":
+		return t.Word != "select" && t.Word != "end" && !p.startsClause()
 	}
 	return false
 }
