@@ -128,5 +128,9 @@ func (w *Workspace) backendOf(ctx context.Context, place Place, lock *lockFile, 
 	case !refGiven || place.Ref == "main":
 		return nil, "", nil
 	}
-	return nil, "", fmt.Errorf("%w %q: there is no catalog at %s", catalog.ErrUnknownRef, place.Ref, catalog.Redact(place.Catalog))
+	err = fmt.Errorf("%w %q: there is no catalog at %s", catalog.ErrUnknownRef, place.Ref, catalog.Redact(place.Catalog))
+	if place.Ref == CheckedOut(place.Root) {
+		err = fmt.Errorf("%w\nhelp: %s names that ref; delete the file to work on main, and keep it out of git", err, checkoutFile)
+	}
+	return nil, "", err
 }
