@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/lakepact/lakepact/internal/writemode"
@@ -123,7 +124,7 @@ type Loss struct {
 }
 
 func (l Loss) String() string {
-	return fmt.Sprintf("%s lost, and %s in place of %d", english.Plural(l.Writes, "write", ""), english.Plural(int(l.RowsAfter), "row", ""), l.RowsBefore)
+	return fmt.Sprintf("%s lost, and %s in place of %s", english.Plural(l.Writes, "write", ""), english.Plural(int(l.RowsAfter), "row", ""), humanize.Comma(l.RowsBefore))
 }
 
 func (p *Plan) noteLoss(table string, side Side) {
