@@ -3,6 +3,8 @@ package dbt
 import (
 	"math"
 	"strings"
+
+	"github.com/lakepact/lakepact/internal/diag"
 )
 
 // Expansion is what the tags of a template gave in one compile.
@@ -77,6 +79,7 @@ type aligner struct {
 
 // align divides compiled SQL among the tags of the template that gave it. relation gives what dbt wrote for a ref, or "".
 func align(template, sql string, relation func(Ref) string) *Expansion {
+	sql = strings.TrimPrefix(sql, diag.BOM) // dbt passes on a file's mark, which no part of its template holds.
 	e := &Expansion{Template: Parse(strings.TrimSuffix(Normalized(template), "\n")), sql: sql}
 	a := &aligner{template: e.Template, relation: relation, sql: sql}
 	a.addSteps(e.Template.body)

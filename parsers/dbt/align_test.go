@@ -48,6 +48,8 @@ func TestEditsKeepExpansions(t *testing.T) {
 		{"new refs, config and comments", "select {{ a() }}", "select 1", "{{ config(x=var('y')) }}{# {{ #}select {{ a() }} from {{ source('s', 't') }}", 0, `select 1 from "db"."main"."t"`},
 		{"raw text", "{% raw %}'{{ a }}'{% endraw %}, {{ b }}", "'{{ a }}', 1", "{% raw %}'{{ c }}'{% endraw %}, {{ b }}", 0, "'{{ c }}', 1"},
 		{"another line ending", "a\r\n{{ b }}\r\nc", "a\n1\nc", "\ufeffa\r\n{{ b }}\r\nd\r\n", 0, "a\r\n1\r\nd\r\n"},
+		{"a byte order mark at the compile", "\ufeffa {{ b }} c", "\ufeffa 1 c", "\ufeffa {{ b }} d", 0, "a 1 d"},
+		{"the same, before a tag", "\ufeff{{ config(x=1) }} " + incremental, "\ufeff select 1 from t where x", "\ufeff{{ config(x=1) }} " + incremental, FirstRun, " select 1"},
 		{"a first run", incremental, "select 1 from t where x", incremental, FirstRun, "select 1"},
 		{"a later run that was not compiled", incremental, "select 1", incremental, LaterRun, "stale at {{ newer() }}"},
 		{"SQL that the template cannot give", "select {{ a }}", "other", "select {{ a }}", 0, "other"},
