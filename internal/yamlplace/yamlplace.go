@@ -3,6 +3,7 @@ package yamlplace
 
 import (
 	"regexp"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -15,6 +16,8 @@ var (
 	errorText = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
 	// The library numbers lines from 1 in its scanner's errors, and from 0 in its parser's.
 	countsFromZero = regexp.MustCompile(`^did not find expected (',' or|key|node|'-'|<)`)
+	// For a line that is indented wrongly, it gives the line on which the list or the mapping around it starts.
+	namesBlock = regexp.MustCompile(`^did not find expected (key|'-')`)
 )
 
 // OfError gives the line that a syntax error is on, and what is wrong there.
@@ -28,7 +31,17 @@ func OfError(text string, lines *diag.Lines, cause error) (diag.Span, string) {
 		line++
 	}
 	last, _ := lines.Position(len(strings.TrimRight(text, " \t\r\n")), diag.Bytes)
-	return lines.Line(min(max(line-1, 0), last)), message
+	index := min(max(line-1, 0), last)
+	if namesBlock.MatchString(message) {
+		index += sort.Search(last-index, func(i int) bool { return failsAs(text[:lines.Line(index+i).End], cause) })
+	}
+	return lines.Line(index), message
+}
+
+// failsAs reports whether the start of a text has the error that the whole has.
+func failsAs(start string, cause error) bool {
+	err := yaml.Unmarshal([]byte(start), new(yaml.Node))
+	return err != nil && err.Error() == cause.Error()
 }
 
 // Of covers a scalar's value where it is written verbatim, and else the rest of the node's first line.
