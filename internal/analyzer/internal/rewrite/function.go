@@ -20,7 +20,7 @@ import (
 func Function(s *front.Sources, c *front.Job, function *python.FunctionDef, declared contract.Contract) []diag.Edit {
 	w := newWriter(s, c.File)
 	edits := typeParameters(s, c, function, w)
-	edits = append(edits, w.annotateResult(function, pipeline.Frame(c.Body.Frame), w.class(c.Name.Text, declared))...)
+	edits = append(edits, w.annotateResult(function, pipeline.Frame(c.Body.Frame), w.resultClass(c.Name.Text, declared))...)
 	for _, decorator := range function.Decorators {
 		if keyword := keywordOf(decorator, "columns"); keyword != nil {
 			edits = append(edits, diag.Edit{Location: withComma(w.text, keyword.At).In(c.File)})
@@ -32,9 +32,17 @@ func Function(s *front.Sources, c *front.Job, function *python.FunctionDef, decl
 // Result is Function for one that is no model. The class goes above the statement of the module that holds it.
 func Result(s *front.Sources, c *front.Job, module []python.Stmt, function *python.FunctionDef, declared contract.Contract) []diag.Edit {
 	w := newWriter(s, c.File)
-	edits := w.annotateResult(function, pipeline.Frame(c.Body.Frame), w.class(function.Name.Name, declared))
+	edits := w.annotateResult(function, pipeline.Frame(c.Body.Frame), w.resultClass(function.Name.Name, declared))
 	top := slices.IndexFunc(module, func(statement python.Stmt) bool { return statement.Span().End >= function.At.End })
 	return slices.Concat(w.classesAbove(module[top].Span().Start), edits)
+}
+
+// resultClass writes the class of a function's result. It has the function's name, and "Result" after that if the name is in use.
+func (w *writer) resultClass(function string, declared contract.Contract) string {
+	if w.isInUse(className(function)) {
+		function += "_result"
+	}
+	return w.class(function, declared)
 }
 
 // annotateResult names a class in the return annotation. A function that has none is taken to return this frame.

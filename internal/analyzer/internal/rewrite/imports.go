@@ -21,8 +21,9 @@ func (w *writer) readImports(module *python.Module) {
 			top = w.noteImport(statement) || i == 0 && pytree.Docstring(module.Body) != nil
 		}
 		if top {
-			end := statement.Span().End
+			end, after := statement.Span().End, w.importsEnd
 			w.importsEnd = min(len(w.text), end+strings.IndexByte(w.text[end:]+"\n", '\n')+1)
+			w.noteLines(statement, after)
 		}
 	}
 }
@@ -67,20 +68,21 @@ func (w *writer) member(module, name string) string {
 		w.imported[dotted], w.taken[name], w.extended[module] = name, true, append(w.extended[module], name)
 		return name
 	case usualNames[module] != "":
-		w.imported[module] = w.add("import ", module, usualNames[module])
+		w.imported[module] = w.add(importLine{module: module, text: "import "}, module, usualNames[module])
 		return w.imported[module] + "." + name
 	}
-	w.imported[dotted] = w.add("from "+module+" import ", name, name)
+	w.imported[dotted] = w.add(importLine{module: module, text: "from " + module + " import ", isFrom: true}, name, name)
 	return w.imported[dotted]
 }
 
-// add writes an import of a name, and gives the name that it binds.
-func (w *writer) add(head, name, usual string) string {
+// add ends an import with a name, and gives the name that it binds.
+func (w *writer) add(line importLine, name, usual string) string {
 	bound := w.fresh(usual)
 	if bound != name {
 		name += " as " + bound
 	}
-	w.missing = append(w.missing, head+name)
+	line.text += name
+	w.missing = append(w.missing, line)
 	return bound
 }
 
@@ -114,15 +116,7 @@ func (w *writer) imports() (edits []diag.Edit) {
 			edits = append(edits, w.extend(w.lists[module].Names, name))
 		}
 	}
-	if len(w.missing) == 0 {
-		return edits
-	}
-	slices.Sort(w.missing)
-	text := strings.Join(w.missing, w.newline) + w.newline
-	if w.importsEnd == len(w.text) && strings.TrimPrefix(w.text, diag.BOM) != "" && !strings.HasSuffix(w.text, "\n") {
-		text = w.newline + text
-	}
-	return append(edits, diag.Insert(w.path, w.importsEnd, text))
+	return append(edits, w.insertImports()...)
 }
 
 // extend adds a name to a list of imported ones in its order, on a line of its own if they have theirs.

@@ -35,7 +35,8 @@ type writer struct {
 	// imported maps a dotted name to how the file spells it. importsEnd is where to add more.
 	imported   map[string]string
 	importsEnd int
-	missing    []string
+	// present are the imports at the top of the file, and missing those to add.
+	present, missing []importLine
 	// lists has the first "from" import of each module, and extended the names to add to those.
 	lists    map[string]*python.ImportFrom
 	extended map[string][]string
@@ -74,10 +75,15 @@ func newWriter(s *front.Sources, path string) *writer {
 	return w
 }
 
+// isInUse counts the schemas of other files too, since SQL and the project file name a schema without its module.
+func (w *writer) isInUse(name string) bool {
+	return w.taken[name] || len(w.sources.Schemas[name]) > 0 && w.path != printed
+}
+
 // fresh gives a module-level name that is not in use.
 func (w *writer) fresh(name string) string {
 	chosen := name
-	for n := 2; w.taken[chosen] || len(w.sources.Schemas[chosen]) > 0 && w.path != printed; n++ {
+	for n := 2; w.isInUse(chosen); n++ {
 		chosen = name + strconv.Itoa(n)
 	}
 	w.taken[chosen] = true
