@@ -30,7 +30,7 @@ func describeCommand(c *cli) *cobra.Command {
 }
 
 func printDescription(w io.Writer, result *app.DescribeResult) {
-	title := result.Name
+	title := result.Titles.Of(result.Name)
 	if result.Rows != nil {
 		title += " (" + count(*result.Rows, "row") + ")"
 	}
@@ -40,7 +40,7 @@ func printDescription(w io.Writer, result *app.DescribeResult) {
 	}
 	fmt.Fprintln(w)
 	for _, column := range result.Columns {
-		fmt.Fprintf(w, "%s\t%s\t%s\n", printable(column.Name), printable(typeOf(column)), printable(notesOn(column)))
+		fmt.Fprintf(w, "%s\t%s\t%s\n", printable(column.Name), printable(typeOf(column)), printable(notesOn(column, result.Titles)))
 	}
 	if result.GrainText != "" {
 		fmt.Fprintf(w, "\n%s\n", printable(result.GrainText))
@@ -84,16 +84,17 @@ func typeOf(column app.DescribedColumn) string {
 	return *column.Type
 }
 
-func notesOn(column app.DescribedColumn) string {
+func notesOn(column app.DescribedColumn, titles app.Titles) string {
 	var notes, sources []string
 	for _, constraint := range column.Constraints {
+		constraint.Table = titles.Of(constraint.Table)
 		notes = append(notes, constraint.Abridged())
 	}
 	if column.Doc != "" {
 		notes = append(notes, column.Doc)
 	}
 	for _, source := range column.Lineage {
-		sources = append(sources, source.Table+"."+source.Column)
+		sources = append(sources, dotted(titles, source))
 	}
 	if len(sources) > 0 {
 		notes = append(notes, "← "+strings.Join(sources, ", "))

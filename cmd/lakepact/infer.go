@@ -27,15 +27,16 @@ func inferCommand(c *cli) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		title := result.Titles.Of(result.Name)
 		if result.Open {
-			fmt.Fprintf(c.env.Log, "Not all columns of %s could be inferred, so the contract is partial. %s\n", printable(result.Name), printable(result.Why))
+			fmt.Fprintf(c.env.Log, "Not all columns of %s could be inferred, so the contract is partial. %s\n", printable(title), printable(result.Why))
 		}
 		if result.GrainText != "" && !*write {
 			fmt.Fprintln(c.env.Log, printable(result.GrainText))
 		}
 		return show(format, result, func(w io.Writer) {
 			if *write {
-				fmt.Fprintln(w, printable("Wrote the contract of "+result.Name+" to "+strings.Join(result.Written, " and ")+"."))
+				fmt.Fprintln(w, printable("Wrote the contract of "+title+" to "+strings.Join(result.Written, " and ")+"."))
 			} else {
 				fmt.Fprint(w, cmp.Or(result.YAML, result.Python))
 			}

@@ -69,12 +69,12 @@ func printLineage(w io.Writer, result *app.LineageResult, request app.LineageReq
 	}
 	if request.Column == "" {
 		for _, edge := range result.Tables {
-			add(edge.From, edge.To)
+			add(result.Titles.Of(edge.From), result.Titles.Of(edge.To))
 		}
 	}
 	tables := len(order)
 	for _, edge := range result.Edges {
-		add(dotted(edge.From), dotted(edge.To))
+		add(dotted(result.Titles, edge.From), dotted(result.Titles, edge.To))
 	}
 	for i, name := range order {
 		if i == tables && i > 0 {
@@ -85,20 +85,21 @@ func printLineage(w io.Writer, result *app.LineageResult, request app.LineageReq
 	if len(order) > 0 && len(result.Uses) > 0 {
 		fmt.Fprintln(w)
 	}
-	printUses(w, result.Uses)
+	printUses(w, result)
 	if len(order)+len(result.Uses)+len(result.Untraced) == 0 {
 		fmt.Fprintln(w, map[bool]string{false: "Nothing lies upstream.", true: "Nothing lies downstream."}[request.Downstream])
 	}
 	for _, ref := range result.Untraced {
-		fmt.Fprintln(w, printable(dotted(ref)+" may have other sources: its code could not be followed"))
+		fmt.Fprintln(w, printable(dotted(result.Titles, ref)+" may have other sources: its code could not be followed"))
 	}
 }
 
 // printUses gives a column one line for its certain uses, and one for the others.
-func printUses(w io.Writer, uses []app.Use) {
+func printUses(w io.Writer, result *app.LineageResult) {
+	uses := result.Uses
 	var tables []string
 	for i, use := range uses {
-		tables = append(tables, use.To)
+		tables = append(tables, result.Titles.Of(use.To))
 		if i+1 < len(uses) && uses[i+1].From == use.From && uses[i+1].Maybe == use.Maybe {
 			continue
 		}
@@ -106,12 +107,14 @@ func printUses(w io.Writer, uses []app.Use) {
 		if use.Maybe {
 			sentence = "%s may be used by %s, whose code could not be followed"
 		}
-		fmt.Fprintln(w, printable(fmt.Sprintf(sentence, dotted(use.From), strings.Join(tables, ", "))))
+		fmt.Fprintln(w, printable(fmt.Sprintf(sentence, dotted(result.Titles, use.From), strings.Join(tables, ", "))))
 		tables = nil
 	}
 }
 
-func dotted(ref contract.ColumnRef) string { return strings.TrimSuffix(ref.Table+"."+ref.Column, ".") }
+func dotted(titles app.Titles, ref contract.ColumnRef) string {
+	return strings.TrimSuffix(titles.Of(ref.Table)+"."+ref.Column, ".")
+}
 
 // drawing is a graph of tables, or of columns if one column was asked about.
 type drawing struct {
@@ -124,17 +127,17 @@ func drawingOf(result *app.LineageResult, request app.LineageRequest) (d drawing
 	numbers := map[string]int{}
 	node := func(label string) int {
 		if _, ok := numbers[label]; !ok {
-			numbers[label], d.labels = len(d.labels), append(d.labels, printable(label))
+			numbers[label], d.labels = len(d.labels), append(d.labels, printable(result.Titles.Of(label)))
 		}
 		return numbers[label]
 	}
 	if request.Column != "" {
-		node(dotted(result.Start[0]))
+		node(dotted(result.Titles, result.Start[0]))
 		for _, edge := range result.Edges {
-			d.edges = append(d.edges, [2]int{node(dotted(edge.From)), node(dotted(edge.To))})
+			d.edges = append(d.edges, [2]int{node(dotted(result.Titles, edge.From)), node(dotted(result.Titles, edge.To))})
 		}
 		for _, use := range result.Uses {
-			d.uses = append(d.uses, [2]int{node(dotted(use.From)), node(use.To)})
+			d.uses = append(d.uses, [2]int{node(dotted(result.Titles, use.From)), node(use.To)})
 		}
 		return d
 	}

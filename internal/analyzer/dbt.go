@@ -18,6 +18,14 @@ func (s *Snapshot) DbtFrontEnd(path string) (end dbtfront.FrontEnd, ok bool) {
 	return end, ok
 }
 
+// Title names a table for a reader. One of dbt's goes by dbt's name for it, since its namespace is no schema of the warehouse.
+func (s *Snapshot) Title(table string) string {
+	if c := s.Model(table); c != nil && c.IsDbt() {
+		return c.Name.Text
+	}
+	return table
+}
+
 // DbtNode gives the node that a model stands for, or nil if it is none of dbt's.
 func (c *Checked) DbtNode() *dbtfront.Node { return dbtfront.NodeOf(c.job.Model) }
 

@@ -59,10 +59,10 @@ func (s *Snapshot) WriteDescription(d *Description) (diag.Fix, error) {
 		return diag.Fix{}, fmt.Errorf("the columns that %s() returns cannot be inferred; annotate the frames that it takes, or write its schema by hand", name)
 	}
 	if len(d.Columns) == 0 && d.Table.Listing != nil && d.Lost != nil {
-		return diag.Fix{}, fmt.Errorf("the columns of %q cannot be inferred: %s (`lakepact check` shows the place)", name, d.Lost.Message)
+		return diag.Fix{}, fmt.Errorf("the columns of %q cannot be inferred: %s (`lakepact check` shows the place)", s.Title(name), d.Lost.Message)
 	}
 	if len(d.Columns) == 0 && d.Table.Listing != nil {
-		return diag.Fix{}, fmt.Errorf("the columns of %q cannot be inferred; `dbt docs generate` finds those of sources, and `lakepact check` says what else is unknown", name)
+		return diag.Fix{}, fmt.Errorf("the columns of %q cannot be inferred; `dbt docs generate` finds those of sources, and `lakepact check` says what else is unknown", s.Title(name))
 	}
 	if len(d.Columns) == 0 {
 		return diag.Fix{}, fmt.Errorf("the columns of %q cannot be inferred; `lakepact check` says why. Run it, then use `lakepact infer --published`", name)

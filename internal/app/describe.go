@@ -42,7 +42,14 @@ type DescribeResult struct {
 	// Python is an inferred contract as a TableSchema, and Written the files that it went to.
 	Python  string   `json:"python,omitempty"`
 	Written []string `json:"written,omitempty"`
+	Titles  Titles   `json:"-"`
 }
+
+// Titles has the names by which a reader knows tables.
+type Titles map[string]string
+
+// Of gives a table's title, or else its name.
+func (t Titles) Of(table string) string { return cmp.Or(t[table], table) }
 
 // DescribedColumn is a column. Type and Nullable are nil where they are unknown.
 type DescribedColumn struct {
@@ -181,6 +188,7 @@ func mayHaveTables(p *workspace.Project) bool { return !p.Loose() || len(p.Snaps
 func described(ctx context.Context, w *workspace.Workspace, p *workspace.Project, dir string, d *analyzer.Description) (*DescribeResult, error) {
 	result := &DescribeResult{Version: formatVersion, Name: d.Table.Name, Doc: d.Doc, Open: d.Open, MinRows: d.Table.Contract.MinRows}
 	result.Checks, result.Ref = d.Table.Contract.Checks, p.Ref
+	result.Titles = Titles{d.Table.Name: p.Snapshot.Title(d.Table.Name)}
 	at := d.Table.At
 	if d.Table.Model != nil {
 		at = cmp.Or(d.Table.Model.Name.At, at)
@@ -201,6 +209,14 @@ func described(ctx context.Context, w *workspace.Workspace, p *workspace.Project
 		column := DescribedColumn{
 			Name: c.Name, Doc: c.Doc,
 			Constraints: append([]contract.Constraint{}, c.Constraints...), Lineage: append([]contract.ColumnRef{}, c.Lineage...),
+		}
+		for _, source := range c.Lineage {
+			result.Titles[source.Table] = p.Snapshot.Title(source.Table)
+		}
+		for _, constraint := range c.Constraints {
+			if constraint.Kind == contract.References {
+				result.Titles[constraint.Table] = p.Snapshot.Title(constraint.Table)
+			}
 		}
 		if c.Type.Kind != contract.Unknown {
 			column.Type = new(c.Type.String())

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/graph"
@@ -34,7 +35,8 @@ type LineageResult struct {
 	// Uses is nil unless it was asked for.
 	Uses []Use `json:"uses,omitzero"`
 	// Start lists the columns that were asked about.
-	Start []contract.ColumnRef `json:"-"`
+	Start  []contract.ColumnRef `json:"-"`
+	Titles Titles               `json:"-"`
 }
 
 // TableEdge says that To reads From.
@@ -174,7 +176,7 @@ func (f tableGraph) start(w *workspace.Workspace, request LineageRequest) ([]con
 	}
 	_, table, err := Owner(w, request.Name)
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(columnAsTable(w, request.Name), err)
 	}
 	if request.Column == "" {
 		return append([]contract.ColumnRef{{Table: table.Name}}, f.columns(table.Name)...), nil
@@ -183,6 +185,18 @@ func (f tableGraph) start(w *workspace.Workspace, request LineageRequest) ([]con
 		return nil, fmt.Errorf("%q has no column %q%s", request.Name, request.Column, diag.DidYouMean(request.Column, table.Facts.Names()))
 	}
 	return []contract.ColumnRef{{Table: table.Name, Column: request.Column}}, nil
+}
+
+// columnAsTable is the error for a name that is a table's, a dot and a column's. It is nil for any other.
+func columnAsTable(w *workspace.Workspace, name string) error {
+	dot := strings.LastIndexByte(name, '.')
+	if dot <= 0 {
+		return nil
+	}
+	if _, _, err := Owner(w, name[:dot]); err != nil {
+		return nil
+	}
+	return unknownName{fmt.Errorf("there is no model or table named %q; for a column, use `lakepact lineage %s --column %s`", name, name[:dot], name[dot+1:])}
 }
 
 // LineageIn is Lineage in a workspace that is open.
@@ -194,6 +208,10 @@ func LineageIn(ctx context.Context, w *workspace.Workspace, request LineageReque
 	result := &LineageResult{Version: formatVersion, Edges: []graph.Edge{}, Tables: []TableEdge{}, Untraced: []contract.ColumnRef{}}
 	if result.Start, err = f.start(w, request); err != nil {
 		return nil, err
+	}
+	result.Titles = Titles{}
+	for name, t := range f.tables {
+		result.Titles[name] = t.project.Snapshot.Title(name)
 	}
 	hop := func(ref contract.ColumnRef) ([]contract.ColumnRef, bool) {
 		sources, complete := f.sources(ref)

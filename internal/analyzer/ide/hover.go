@@ -71,7 +71,7 @@ func hoverTable(c cursor) (text paragraphs) {
 	} else if table.Rows >= 0 {
 		about += ", " + humanize.Comma(table.Rows) + " rows"
 	}
-	text.add(code(table.Name) + " · " + about)
+	text.add(code(p.Title(table.Name)) + " · " + about)
 	text.add(prose(docOf(table)))
 	if table.Model == nil || !table.Model.Expectation {
 		text.add(columnList(table.Facts))

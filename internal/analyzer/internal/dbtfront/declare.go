@@ -37,6 +37,8 @@ type code struct {
 	lost    *facts.Cause
 	// config has the arguments of its own config(…).
 	config map[string]dbt.Argument
+	// settings are the columns that its query must give for those to work.
+	settings []columnSetting
 	// open means that its table may have other columns than are seen, and secret that a tag may give the value of an env_var.
 	open, secret bool
 
@@ -152,7 +154,7 @@ func (d *declarer) declareNode(ctx context.Context, n *Node) (err error) {
 
 // keyOf stands for all that following a node depends on, but its inputs.
 func (d *declarer) keyOf(c *code) front.Key {
-	parts := []any{d.file.Key, d.file.Dialect, c.needs, c.skipped, c.lost, c.open, c.secret, d.project.Changed, d.project.Manifest.Metadata.GeneratedAt, c.node.Materialized}
+	parts := []any{d.file.Key, d.file.Dialect, c.needs, c.skipped, c.lost, c.open, c.secret, c.settings, d.project.Changed, d.project.Manifest.Metadata.GeneratedAt, c.node.Materialized}
 	if c.seed != nil {
 		parts = append(parts, fmt.Sprint(*c.seed), c.model.Listing.Tested())
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lakepact/lakepact/internal/analyzer/internal/dbtcontract"
 	"github.com/lakepact/lakepact/internal/analyzer/internal/front"
+	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/internal/pipeline"
@@ -110,4 +111,31 @@ func (n *Node) catalogID() string { return "source." + n.Package + "." + n.Sourc
 // isCataloged is false if the YAML has been pointed at another table since catalog.json was written.
 func (n *Node) isCataloged(table dbt.CatalogTable) bool {
 	return ident.Same(table.Name, n.Identifier) && (n.Compiled == nil || ident.Same(n.schema(), n.Compiled.Schema))
+}
+
+// suggestNewCatalog says how to go on if a column that a model misses may be one that a source has gained since catalog.json was written.
+func (e FrontEnd) suggestNewCatalog(job *front.Job) {
+	for i := range job.Body.Problems {
+		problem := &job.Body.Problems[i]
+		if problem.Rule != diag.UnknownColumn || problem.Help != "" {
+			continue
+		}
+		// A table that is none of the inputs is a CTE or a subquery, which may pass on the columns of any.
+		inputs := slices.DeleteFunc(slices.Clone(job.Tables[:job.Reads]), func(input *front.View) bool { return input == nil })
+		if k := slices.IndexFunc(inputs, func(input *front.View) bool { return pipeline.Bare(input.Name) == problem.Table }); k >= 0 {
+			inputs = inputs[k : k+1]
+		}
+		if slices.ContainsFunc(inputs, e.isInCatalog) {
+			problem.Help = "if the source has gained this column, run `dbt docs generate` again"
+		}
+	}
+}
+
+func (e FrontEnd) isInCatalog(input *front.View) bool {
+	if input.Listing == nil || !input.Listing.Source {
+		return false
+	}
+	return slices.ContainsFunc(e.index.inFile[input.At.File], func(n Node) bool {
+		return n.Table == input.Name && len(e.project.Catalog[n.catalogID()].Columns) > 0
+	})
 }

@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
-	"github.com/lakepact/lakepact/internal/facts"
-	"github.com/lakepact/lakepact/internal/ident"
 	"github.com/lakepact/lakepact/parsers/dbt"
 	"github.com/lakepact/lakepact/parsers/sql"
 )
@@ -50,35 +48,4 @@ func (d *declarer) hasOwnStatements() bool {
 		}
 	}
 	return false
-}
-
-// notColumns are the plain words that have a value in any query.
-var notColumns = regexp.MustCompile(`(?i)^(current_\w+|localtime(stamp)?|(session_)?user|rowid)$`)
-
-// checkSnapshotSettings reports a setting in a snapshot's own file that names a column which its query lacks.
-func checkSnapshotSettings(c *code, dialect sql.Dialect, body *facts.Inference) {
-	setting := func(key string) (string, diag.Location) {
-		if c.node.Relation != "" {
-			written := c.node.entry().Get("config", key)
-			if written.IsScalar() {
-				return plain(written), written.At
-			}
-		} else if own := c.config[key]; own.Literal {
-			return own.Text, own.Tag.In(c.node.At.File)
-		}
-		return "", diag.Location{}
-	}
-	strategy, _ := setting("strategy")
-	if strategy != "timestamp" && strategy != "check" || body.Output.Open || len(body.Problems) > 0 {
-		return
-	}
-	names := body.Output.Names()
-	for _, key := range []string{"unique_key", "updated_at"} {
-		name, at := setting(key)
-		isName := name != "" && dialect.Spell(sql.Fold(name)) == sql.Fold(name) && !notColumns.MatchString(name)
-		if isName && !slices.ContainsFunc(names, func(other string) bool { return ident.Same(other, name) }) {
-			body.Problems = append(body.Problems, diag.New(diag.UnknownColumn, at, "the snapshot's query has no column %q, which its %s names", name, key).
-				WithHelp("select it, or name another").Suggest(name, names, nil).About(name))
-		}
-	}
 }

@@ -23,9 +23,8 @@ func (e FrontEnd) finish(job *front.Job) {
 	if c.secret {
 		hideSecrets(body, c, job.File, job.Source.Text)
 	}
-	if c.node.Resource == dbt.Snapshot && c.first != nil {
-		checkSnapshotSettings(c, job.Source.Dialect, body)
-	}
+	e.suggestNewCatalog(job)
+	checkColumnSettings(c, body)
 	if c.first != nil && len(c.first.Marked) > 0 {
 		doubtWarehouse(body, c.first)
 	}

@@ -73,6 +73,9 @@ func (d *declarer) readQuery(ctx context.Context, c *code) error {
 	}
 	d.addCompiledNeeds(c, t)
 	d.reportSemicolon(c)
+	if c.first != nil {
+		c.settings = d.columnSettings(c)
+	}
 	return nil
 }
 

@@ -157,7 +157,7 @@ func (q *Query) conclude(ctx context.Context, s *front.Sources, job *front.Job, 
 	inference, doubt := followed.Inference, q.doubt(followed.Inference)
 	switch {
 	case bound == nil:
-		inference.Lost = cmp.Or(doubt, q.lost("a table that it reads is not known"))
+		inference.Lost = cmp.Or(doubt, q.unknownTable())
 	case bound.Unchecked != "":
 		inference.Lost, job.Transient = q.lost("%s", bound.Unchecked), true
 	case bound.Error == nil && doubt == nil:

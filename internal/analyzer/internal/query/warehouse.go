@@ -1,6 +1,8 @@
 package query
 
 import (
+	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/analyzer/internal/front"
@@ -12,11 +14,15 @@ import (
 
 // A dbt project's DuckDB may read files, load extensions and hold functions of its own. The binder does none of that.
 
+var jinjaCall = regexp.MustCompile(`^(ref|source)\s*\(`)
+
 // refusedHere is the inference of a query that is kept from the binder, though the warehouse may run it.
 func (q *Query) refusedHere() facts.Inference {
 	fault, why := q.tree.Outline.Faults[0], "it reads files, or does something else that the checker's DuckDB may not"
 	if fault.Rule == diag.InvalidModel {
 		why = fault.Message
+	} else if call := jinjaCall.FindStringSubmatch(q.tree.Text[fault.Span.Start:]); call != nil {
+		why = call[1] + "(…) stands outside {{ }}, so dbt does not expand it"
 	}
 	return q.opaque(&facts.Cause{Message: why, At: fault.Span.In(q.file)})
 }
@@ -42,4 +48,14 @@ func (q *Query) callsDatabase(offset int) (calls bool) {
 func (q *Query) lackedHere(failure *duck.Error) *facts.Cause {
 	d := q.explain(failure)
 	return &facts.Cause{Message: "it needs more than the checker's DuckDB has: " + d.Message, At: d.Location}
+}
+
+// unknownTable is why a query that reads a table which was not found cannot be bound. In a dbt project no error names that table.
+func (q *Query) unknownTable() *facts.Cause {
+	for _, named := range q.tree.Outline.Tables {
+		if q.inWarehouse && q.table(named.Namespace, named.Name) == nil {
+			return &facts.Cause{Message: fmt.Sprintf("the columns of %q are not known; read it through ref or source", named.Name), At: named.Span.In(q.file)}
+		}
+	}
+	return q.lost("a table that it reads is not known")
 }
