@@ -103,6 +103,24 @@ func rootCommand() *cobra.Command {
 	for _, command := range commands {
 		root.AddCommand(command(c))
 	}
+	for _, cmd := range root.Commands() {
+		explainArguments(cmd)
+	}
 	c.addCompletions(root)
 	return root
+}
+
+// explainArguments adds a command's usage to its error for wrong arguments, and does so for its subcommands.
+func explainArguments(cmd *cobra.Command) {
+	if check := cmd.Args; check != nil {
+		cmd.Args = func(cmd *cobra.Command, args []string) error {
+			if err := check(cmd, args); err != nil {
+				return fmt.Errorf("%w; the usage is `%s`", err, cmd.UseLine())
+			}
+			return nil
+		}
+	}
+	for _, sub := range cmd.Commands() {
+		explainArguments(sub)
+	}
 }
