@@ -1,10 +1,11 @@
-"""Validates lineitem with Pandera or dataframely: peer_validate.py LIBRARY plain|keyed|shuffled FOLDER."""
+"""Validates lineitem with another library: peer_validate.py LIBRARY plain|keyed|shuffled FOLDER."""
 
 import sys
 from collections.abc import Callable
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import polars as pl
 from clock import clocked, median
@@ -60,11 +61,37 @@ def with_dataframely(types: pl.Schema, *, keyed: bool) -> Count:
     return count
 
 
+def with_patito(types: pl.Schema, *, keyed: bool) -> Count:
+    import patito as pt
+    import pydantic
+
+    def field(name: str, dtype: pl.DataType) -> Any:
+        if name in ENUMS:
+            literal: Any = Literal
+            return literal[tuple(ENUMS[name])], pt.Field(dtype=dtype)
+        plain = {pl.Int64: int, pl.Decimal: Decimal, pl.String: str, pl.Date: date}[dtype.base_type()]
+        low, high = RANGES.get(name, (None, None))
+        unique = pl.struct(KEY).is_unique() if keyed and name == KEY[0] else None
+        return plain, pt.Field(dtype=dtype, ge=low, le=high, constraints=unique)
+
+    fields = {name: field(name, dtype) for name, dtype in types.items()}
+    model = pydantic.create_model("Lineitem", __base__=pt.Model, **fields)
+
+    def count(frame: pl.DataFrame) -> int:
+        try:
+            model.validate(frame)
+        except pt.DataFrameValidationError as error:
+            return len(error.errors())
+        return 0
+
+    return count
+
+
 def main() -> None:
     library, form, folder = sys.argv[1:]
     names = ("shuffled" if form == "shuffled" else "lineitem", "planted")
     good, bad = (pl.read_parquet(Path(folder) / f"{name}.parquet") for name in names)
-    count = {"pandera": with_pandera, "dataframely": with_dataframely}[library](
+    count = {"pandera": with_pandera, "dataframely": with_dataframely, "patito": with_patito}[library](
         good.schema, keyed=form != "plain"
     )
 

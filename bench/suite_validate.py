@@ -18,7 +18,7 @@ from measure import (
 )
 
 HOME = WORK / "validate"
-PEERS = {"pandera": "Pandera on Polars", "dataframely": "dataframely"}
+PEERS = {"pandera": "Pandera on Polars", "dataframely": "dataframely", "patito": "Patito"}
 # The planted errors are a value outside an enum, one outside a range, a null and a repeated key.
 FORMS = {
     "plain": ("types, nulls, two enums, two ranges", 3),
@@ -36,7 +36,7 @@ def main() -> None:
     if not (HOME / "shuffled.parquet").exists():
         HOME.mkdir(parents=True, exist_ok=True)
         subprocess.run([driver, "generate", HOME], check=True)
-    python = environment("validate", "polars", "pandera[polars]", "dataframely") / "python"
+    python = environment("validate", "polars", "pandera[polars]", "dataframely", "patito") / "python"
     for form, (work, errors) in FORMS.items():
         commands: dict[str, Command] = {"ours": [driver, form, HOME]}
         commands |= {
