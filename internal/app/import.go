@@ -138,6 +138,7 @@ func (e Env) importFiles(ctx context.Context, request ImportRequest) (*ImportRes
 	if write.Base, err = scan.Load(ctx, l.Warehouse, base); err != nil {
 		return nil, err
 	}
+	write.Unvalidated = base != nil && base.Unvalidated
 	if write.Base != nil && write.Base.Declared() && !write.Declared {
 		write.Contract, write.Declared = write.Base.Contract(), true
 	}

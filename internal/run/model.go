@@ -21,6 +21,7 @@ func (s *session) materialize(ctx context.Context, t *task) (*relation, error) {
 		return nil, err
 	}
 	request := s.modelRequest(t)
+	request.Unvalidated = base != nil && base.Unvalidated
 	write := catalog.Write{Table: t.table, Kind: catalog.Kind(request.Mode), Base: base, Model: t.step.Name.Text}
 	past, forget := s.past(ctx, t, base, request.Change)
 	defer forget()

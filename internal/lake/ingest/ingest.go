@@ -23,6 +23,8 @@ import (
 // are then those of the rows.
 type Request struct {
 	icetable.Change
+	// Unvalidated is set if the base's rows have not been checked against its contract.
+	Unvalidated bool
 	// Filter names the rows that an Overwrite replaces. A new row outside it is a violation.
 	Filter scan.Filter
 	// DeleteWhen names the new rows that delete their key, and are not stored.

@@ -96,7 +96,9 @@ func keptRows(ctx context.Context, r *Request, rows array.RecordReader) (*kept, 
 			k.old = k.old.With(column.Name, icemeta.Primitive(t)) // it may be a key, or in the filter
 		}
 	}
-	k.before, r.Check.Rivals = r.Base.Contract(), k
+	if !r.Unvalidated {
+		k.before, r.Check.Rivals = r.Base.Contract(), k
+	}
 	r.Check.Existing = func(ctx context.Context, columns []string) (array.RecordReader, error) {
 		return k.old.Read(ctx, columns, k.filter)
 	}
