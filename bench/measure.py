@@ -95,6 +95,7 @@ def medians(contenders: Mapping[str, Callable[[], Sample]], runs: int = RUNS) ->
     samples: dict[str, list[Sample]] = {name: [] for name in contenders}
     for _ in range(runs):
         for name, measure in contenders.items():
+            os.sync()  # What one side left unflushed is not written in the other's time.
             samples[name].append(measure())
     return {
         name: Sample(
