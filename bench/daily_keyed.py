@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from measure import LAKEPACT, WORK, Sample, medians, row, timed
+from measure import LAKEPACT, WORK, Sample, lakepact, medians, row, sized
+from synthetic import write
 
 HOME = WORK / "keyed"
-LARGE, SMALL = 6_000_000, 600_000
+LARGE, SMALL = sized(6_000_000, 6_000), sized(600_000, 600)
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,6 @@ FROM arrivals
 """
 
 
-def lakepact(home: Path, *args: str, proof: str) -> Sample:
-    return timed([LAKEPACT, *args], proof=proof, cwd=home)
-
-
 def export(home: Path, name: str, key: Key, numbers: str) -> None:
     columns = ", ".join(f"{value} AS {column}" for column, (_, value) in key.columns.items())
     query = f"SELECT {columns}, (hash(n) % 9000 / 100)::DOUBLE AS price FROM {numbers} AS numbers(n)"
@@ -56,15 +53,11 @@ def export(home: Path, name: str, key: Key, numbers: str) -> None:
         subprocess.run([LAKEPACT, "query", query, "--format", "parquet"], cwd=home, stdout=file, check=True)
 
 
-def prepare(key: Key, rows: int) -> Path:
+def prepare(key: Key, rows: int) -> None:
     """Stores the even numbers, and shows that one of them is refused."""
-    home = HOME / str(rows)
-    shutil.rmtree(home, ignore_errors=True)
-    home.mkdir(parents=True)
     fields = [f"    {name}: Annotated[lp.{kind}, lp.PrimaryKey]" for name, (kind, _) in key.columns.items()]
     files = {"lakepact.yml": "", "schemas.py": SCHEMA.format(key="\n".join(fields)), "seed.csv": "n\n1\n"}
-    for name, text in files.items():
-        (home / name).write_text(text)
+    home = write(HOME / str(rows), files)
     lakepact(home, "import", "seed", "seed.csv", proof="Imported 1 row")
     export(home, "sales", key, f"range(0, {2 * rows}, 2)")
     for name, n in {"last": 2 * rows + 8, "middle": rows + 1, "repeated": rows}.items():
@@ -72,7 +65,6 @@ def prepare(key: Key, rows: int) -> Path:
     lakepact(home, "import", "sales", "sales.parquet", "--schema", "Sale", proof="Imported")
     lakepact(home, "import", "sales", "repeated.parquet", "--mode", "append", proof="1 null or repeated")
     (home / "sales.sql").write_text(MODEL)
-    return home
 
 
 def append(rows: int, file: str, *, by_model: bool) -> Sample:
@@ -100,7 +92,3 @@ def main() -> None:
                 work = f"{way} of one row to 6M, with {described}{where}"
                 row(work, took["large"], "the same on 0.6M", took["small"])
     shutil.rmtree(HOME)
-
-
-if __name__ == "__main__":
-    main()

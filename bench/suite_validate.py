@@ -11,11 +11,14 @@ from measure import (
     Sample,
     built,
     environment,
+    kept,
     medians,
     row,
     self_timed,
+    sized,
     timed,
 )
+from tpch import ROWS, SCALE
 
 HOME = WORK / "validate"
 PEERS = {"pandera": "Pandera on Polars", "dataframely": "dataframely", "patito": "Patito"}
@@ -33,9 +36,7 @@ def proved(command: Command, proof: str) -> Sample:
 
 def main() -> None:
     driver = built("validate")
-    if not (HOME / "shuffled.parquet").exists():
-        HOME.mkdir(parents=True, exist_ok=True)
-        subprocess.run([driver, "generate", HOME], check=True)
+    kept(HOME, SCALE, lambda folder: subprocess.run([driver, "generate", folder, SCALE], check=True))
     python = environment("validate", "polars", "pandera[polars]", "dataframely", "patito") / "python"
     for form, (work, errors) in FORMS.items():
         commands: dict[str, Command] = {"ours": [driver, form, HOME]}
@@ -43,7 +44,7 @@ def main() -> None:
             name: [python, REPOSITORY / "bench" / "peer_validate.py", peer, form, HOME]
             for peer, name in PEERS.items()
         }
-        proof = f"6001215 rows pass, {errors} planted errors found"
+        proof = f"{ROWS} rows pass, {errors} planted errors found"
         # Each process gives the median of five validations, and its memory includes the table.
         took = medians(
             {name: partial(proved, command, proof) for name, command in commands.items()}, min(RUNS, 3)
@@ -51,6 +52,9 @@ def main() -> None:
         for name in PEERS.values():
             row(f"Validating `lineitem`: {work}", took["ours"], name, took[name])
     took = medians(
-        {size: partial(proved, [driver, "unique", size], f"row {size}000000: 0") for size in ("6", "60")}
+        {
+            size: partial(proved, [driver, "unique", str(millions)], f"row {millions}000000: 0")
+            for size, millions in {"small": sized(6, 1), "large": sized(60, 2)}.items()
+        }
     )
-    row("A unique key on 60M rows, in 256 MiB", took["60"], "the same on 6M", took["6"])
+    row("A unique key on 60M rows, in 256 MiB", took["large"], "the same on 6M", took["small"])

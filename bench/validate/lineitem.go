@@ -22,14 +22,14 @@ SELECT * REPLACE (-1 AS l_orderkey, 'DRONE' AS l_shipmode) FROM first UNION ALL
 SELECT * REPLACE (-2 AS l_orderkey, 1.01 AS l_discount) FROM first UNION ALL
 SELECT * REPLACE (-3 AS l_orderkey, NULL AS l_comment) FROM first UNION ALL FROM first`
 
-func generate(folder string) error {
+func generate(folder, scale string) error {
 	db, err := duck.Open(nil)
 	if err != nil {
 		return err
 	}
 	conn, err := db.Connect()
 	for _, statement := range []string{
-		"CALL dbgen(sf = 1)",
+		"CALL dbgen(sf = " + scale + ")",
 		"COPY lineitem TO " + duck.Literal(filepath.Join(folder, "lineitem.parquet")),
 		"COPY (FROM lineitem ORDER BY hash(l_orderkey, l_linenumber)) TO " + duck.Literal(filepath.Join(folder, "shuffled.parquet")),
 		"COPY (" + planted + ") TO " + duck.Literal(filepath.Join(folder, "planted.parquet")),

@@ -1,6 +1,6 @@
 // Command validate times runtimecheck on rows that are in memory, and proves that it finds what was planted.
 //
-//	validate generate FOLDER        writes TPC-H lineitem at scale 1, the same rows shuffled, and four bad rows
+//	validate generate FOLDER SCALE  writes TPC-H lineitem, the same rows shuffled, and four bad rows
 //	validate plain|keyed FOLDER     validates that table without or with its key
 //	validate shuffled FOLDER        validates the shuffled rows with their key
 //	validate unique MILLIONS        checks a unique key on a stream of that many rows
@@ -8,6 +8,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -23,18 +24,25 @@ import (
 )
 
 func main() {
+	if err := dispatch(os.Args[1:]); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func dispatch(arguments []string) error {
+	if len(arguments) == 3 && arguments[0] == "generate" {
+		return generate(arguments[1], arguments[2])
+	}
 	commands := map[string]func(string) error{
-		"generate": generate, "unique": unique,
+		"unique":   unique,
 		"plain":    func(folder string) error { return lineitem(folder, "lineitem.parquet", false) },
 		"keyed":    func(folder string) error { return lineitem(folder, "lineitem.parquet", true) },
 		"shuffled": func(folder string) error { return lineitem(folder, "shuffled.parquet", true) },
 	}
-	if len(os.Args) != 3 || commands[os.Args[1]] == nil {
-		log.Fatal("usage: validate generate|plain|keyed|shuffled FOLDER, or validate unique MILLIONS")
+	if len(arguments) != 2 || commands[arguments[0]] == nil {
+		return errors.New("usage: validate generate FOLDER SCALE, validate plain|keyed|shuffled FOLDER, or validate unique MILLIONS")
 	}
-	if err := commands[os.Args[1]](os.Args[2]); err != nil {
-		log.Fatal(err)
-	}
+	return commands[arguments[0]](arguments[1])
 }
 
 // unique streams keys in no order, of which the last repeats the first.
