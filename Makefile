@@ -56,7 +56,7 @@ test-clients: build ## Drives Neovim, VS Code and the lineage page; needs Node.j
 test-install: python ## Tries each way of installing, and the pre-commit hook
 	scripts/test-install $(INSTALLS)
 
-test-race: python ## Runs the scheduler, the binder, the writer and the servers under the race detector
+test-race: python ## Runs the scheduler, the validator, the binder, the writer and the servers under the race detector
 	go test -race -timeout 20m ./internal/run ./internal/validator/... ./internal/duck/... ./internal/lake/ingest ./internal/iceberg/parquetfile ./internal/lake/rest
 	go test -race -timeout 20m ./lsp -run TestStorm
 
