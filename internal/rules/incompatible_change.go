@@ -49,7 +49,7 @@ func checkKeptRows(m *Model, o *output) {
 		switch column, isMade := made.Column(old.Name); {
 		case !declared.AllowExtra || !isMade && !made.Open:
 			report(diag.Location{}, old.Name, "would be dropped")
-		case isMade && refusesType(old.Type, column.Type):
+		case isMade && !mayLackType(old, kept) && refusesType(old.Type, column.Type):
 			report(column.At, old.Name, fmt.Sprintf("is %s there, and cannot become %s", old.Type, column.Type))
 		}
 	}
@@ -66,12 +66,19 @@ func refusedDeclaration(column contract.Column, kept *pipeline.Table) string {
 		return "is new and required"
 	case !stored:
 		return ""
-	case !pipeline.Holds(column.Type, contract.Any) && !contract.Evolves(pipeline.NullableInside(old.Type), withNewFieldsRequired(old.Type, column.Type)):
+	case !pipeline.Holds(column.Type, contract.Any) && !mayLackType(old, kept) &&
+		!contract.Evolves(pipeline.NullableInside(old.Type), withNewFieldsRequired(old.Type, column.Type)):
 		return fmt.Sprintf("is %s there, and cannot become %s", old.Type, column.Type)
 	case old.Nullable && !column.Nullable && (counted.Nulls == facts.MaybeNull || wasDeclared(kept.Contract)):
 		return "is nullable there, and cannot become required"
 	}
 	return ""
+}
+
+// mayLackType reports whether a stored column may be a String only for want of a value, so that a run can give it another type.
+func mayLackType(old contract.Column, kept *pipeline.Table) bool {
+	hasNoValue := kept.Rows == 0 || kept.NullCounts[old.Name] == kept.Rows
+	return old.Type.Kind == contract.String && old.Nullable && hasNoValue
 }
 
 // wasDeclared reports whether a stored contract holds something that only a declaration gives.

@@ -41,6 +41,11 @@ func (s *session) compute(ctx context.Context, t *task, in *inputs, into *icetab
 func write(ctx context.Context, job *engine.Job, output *engine.Output, into *icetable.Warehouse, request ingest.Request) (ingest.Result, error) {
 	request.Check.Produced, request.Check.Referenced = output.Columns, job.Referenced.Values
 	keepUntyped(&request, job.Step, output.Types())
+	if job.Step.Strategy.Incremental() {
+		if err := request.AllowRetyping(ctx, undeclaredNulls(job.Step, output.Types())); err != nil {
+			return ingest.Result{}, err
+		}
+	}
 	if output.Remote != nil {
 		return ingest.Delegate(ctx, into, request, output.Remote(request))
 	}

@@ -31,6 +31,14 @@ func keepUntyped(request *ingest.Request, step *graph.Step, produced []contract.
 	}
 }
 
+// undeclaredNulls returns the columns that a step produces with no type, and to which its contract gives none.
+func undeclaredNulls(step *graph.Step, produced []contract.Column) []contract.Column {
+	return slices.DeleteFunc(slices.Clone(produced), func(made contract.Column) bool {
+		declared, _ := step.Contract.Column(made.Name)
+		return made.Type.Kind != contract.Null || declared.Type.Known()
+	})
+}
+
 func isTyped(step *graph.Step, name string) bool {
 	declared, _ := step.Contract.Column(name)
 	inferred := inferredType(step, name)
