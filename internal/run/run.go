@@ -88,6 +88,8 @@ type session struct {
 	secrets    *strings.Replacer
 	// each is nil unless steps are repeated for several values.
 	each *each
+	// earlier is the run that this one resumes, and is empty if there is none.
+	earlier catalog.RunRecord
 	// A run has a branch, and a preview has sampled instead. Either has an id.
 	branch  *catalog.Run
 	sampled *sampled
@@ -130,6 +132,7 @@ func runOn(ctx context.Context, request Request, engines []engine.Engine, secret
 	}
 	defer s.branch.Close()
 	s.id = s.branch.ID
+	s.noteChangedBranch()
 	s.Observer.Began(s.branch.ID, s.steps())
 
 	result := &Result{Run: s.branch.ID, Branch: s.branch.Branch, Target: s.Target.Ref}
@@ -160,8 +163,8 @@ func (s *session) prepare(ctx context.Context, secrets []string) (err error) {
 			return t.file.Unreadable
 		}
 	}
-	resumedParameters, resumedEach := s.resumed(ctx)
-	given, err := s.prepareEach(resumedEach)
+	s.earlier = s.resumed(ctx)
+	given, err := s.prepareEach(s.earlier.Each)
 	if err != nil {
 		return err
 	}
@@ -169,7 +172,7 @@ func (s *session) prepare(ctx context.Context, secrets []string) (err error) {
 		return err
 	}
 	s.secrets = steplog.Concealer(append(s.parameters.secrets(), secrets...))
-	s.noteChangedParameters(resumedParameters)
+	s.noteChangedParameters(s.earlier.Parameters)
 	s.noteProtectedTables()
 	return nil
 }
@@ -185,16 +188,22 @@ func (s *session) noteProtectedTables() {
 	}
 }
 
-// resumed is what recorded gave for the resumed run, if there is one.
-func (s *session) resumed(ctx context.Context) (map[string]string, *catalog.Each) {
+// resumed is the record of the resumed run, if there is one.
+func (s *session) resumed(ctx context.Context) catalog.RunRecord {
 	if s.Resume == "" {
-		return nil, nil
+		return catalog.RunRecord{}
 	}
 	earlier, err := s.Catalog.Run(ctx, s.Resume)
 	if err != nil {
-		return nil, nil // Beginning the run reports it.
+		return catalog.RunRecord{} // Beginning the run reports it.
 	}
-	return earlier.Parameters, earlier.Each
+	return *earlier
+}
+
+func (s *session) noteChangedBranch() {
+	if s.earlier.Target != "" && s.earlier.Target != s.Target.Ref {
+		s.Observer.Noted(fmt.Sprintf("run %s was on %s, but this run is on %s, and adopts the finished steps that hold there too", s.earlier.ID, s.earlier.Target, s.Target.Ref))
+	}
 }
 
 func (s *session) noteChangedParameters(earlier map[string]string) {
