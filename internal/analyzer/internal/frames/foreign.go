@@ -77,7 +77,7 @@ func (in *Interpreter) foreignShape(a *pipeline.Annotation, name string) *Shape 
 	s := NewShape()
 	s.Others = &Others{schemas: []*pipeline.Schema{schema}, exact: true}
 	if table.Open {
-		s.Open, s.Why = true, Because(a.At, "%s allows other columns", schema.Title())
+		s.Open, s.Why = true, whyOpen(a)
 	}
 	in.Step(len(schema.Fields))
 	for _, given := range table.Columns {
@@ -103,6 +103,24 @@ func (in *Interpreter) foreignShape(a *pipeline.Annotation, name string) *Shape 
 		s.IndexKind = UnknownIndex
 	}
 	return s
+}
+
+// whyOpen says why a valid frame may have more than the columns that are certain.
+func whyOpen(a *pipeline.Annotation) *facts.Cause {
+	schema := a.Schema
+	if schema.Incomplete {
+		return Because(a.At, "%s could not be read in full", schema.Title())
+	}
+	for _, field := range schema.Fields {
+		switch {
+		case schema.AllowExtra:
+		case field.Foreign.Pattern != "":
+			return Because(a.At, "%s names some columns by a pattern", schema.Title())
+		case field.Foreign.Presence == pipeline.Optional:
+			return Because(a.At, "column %q of %s is optional", field.Name, schema.Title())
+		}
+	}
+	return Because(a.At, "%s allows other columns", schema.Title())
 }
 
 func (in *Interpreter) foreignColumn(given facts.Column, field *pipeline.Field) *Column {
