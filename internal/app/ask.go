@@ -108,6 +108,10 @@ func Owner(w *workspace.Workspace, name string) (*workspace.Project, *pipeline.T
 			}
 		}
 	}
+	if len(names) == 0 && !slices.ContainsFunc(w.Projects, func(p *workspace.Project) bool { return p.File != "" }) {
+		return nil, nil, unknownName{fmt.Errorf("there is no model or table named %q, and no project here; "+
+			"for the columns that a Python function returns, use `lakepact infer FUNCTION`", name)}
+	}
 	advice := cmp.Or(diag.DidYouMean(name, names), "; `lakepact tables` lists the published ones")
 	return nil, nil, unknownName{fmt.Errorf("there is no model or table named %q%s", name, advice)}
 }
