@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -67,25 +69,34 @@ func showMove(format *choice, result *app.MoveResult, headline string) error {
 		{result.Replayed, "has the rows of both sides"}, {result.Preferred, "taken from the preferred side"},
 		{result.Carried, "follows the tables it was published with or computed from"}, {result.Validated, "validated"},
 	}
-	return show(format, result, aligned(func(w io.Writer) {
+	return show(format, result, func(w io.Writer) {
 		fmt.Fprint(w, headline)
 		if !result.DryRun && len(result.Changed) > 0 {
 			fmt.Fprint(w, "; now at ", catalog.Short(result.Commit))
 		}
 		fmt.Fprintln(w)
+		// A tab writer would align only the notes of neighbouring lines.
+		width := 0
 		for _, table := range result.Changed {
-			fmt.Fprint(w, "  ", table)
+			width = max(width, utf8.RuneCountInString(table))
+		}
+		for _, table := range result.Changed {
+			var said []string
 			for _, note := range notes {
 				if _, found := slices.BinarySearch(note.tables, table); found {
-					fmt.Fprint(w, "\t", note.text)
+					said = append(said, note.text)
 				}
 			}
 			for _, loss := range result.Discarded {
 				if loss.Table == table {
-					fmt.Fprint(w, "\t", loss)
+					said = append(said, fmt.Sprint(loss))
 				}
 			}
-			fmt.Fprintln(w)
+			if len(said) == 0 {
+				fmt.Fprintf(w, "  %s\n", table)
+			} else {
+				fmt.Fprintf(w, "  %-*s  %s\n", width, table, strings.Join(said, "; "))
+			}
 		}
-	}))
+	})
 }
