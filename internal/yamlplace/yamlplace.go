@@ -32,16 +32,19 @@ func OfError(text string, lines *diag.Lines, cause error) (diag.Span, string) {
 	}
 	last, _ := lines.Position(len(strings.TrimRight(text, " \t\r\n")), diag.Bytes)
 	index := min(max(line-1, 0), last)
-	if namesBlock.MatchString(message) {
+	if namesBlock.MatchString(message) && failsAs(text, cause) {
 		index += sort.Search(last-index, func(i int) bool { return failsAs(text[:lines.Line(index+i).End], cause) })
 	}
 	return lines.Line(index), message
 }
 
-// failsAs reports whether the start of a text has the error that the whole has.
-func failsAs(start string, cause error) bool {
-	err := yaml.Unmarshal([]byte(start), new(yaml.Node))
-	return err != nil && err.Error() == cause.Error()
+// failsAs reports whether the first error in a text's documents is this one.
+func failsAs(text string, cause error) bool {
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+		if err := decoder.Decode(new(yaml.Node)); err != nil {
+			return err.Error() == cause.Error()
+		}
+	}
 }
 
 // Of covers a scalar's value where it is written verbatim, and else the rest of the node's first line.
