@@ -48,3 +48,17 @@ func TestReleasedTypesStay(t *testing.T) {
 		}
 	}
 }
+
+// apidiff does not compare the value of a constant whose type has moved.
+func TestReleasedConstantsStay(t *testing.T) {
+	for want, got := range map[string]string{
+		"[NONE REPLACE APPEND OVERWRITE_PARTITIONS]": fmt.Sprint([]Strategy{None, Replace, Append, OverwritePartitions}),
+		"[0 1 2 3]": fmt.Sprintf("%d", []Origin{FromModel, FromFile, FromImport, FromRun}),
+		"[pyarrow.Table pyarrow.RecordBatchReader polars.DataFrame polars.LazyFrame pandas.DataFrame pyspark.sql.DataFrame]": fmt.Sprint(
+			[]Frame{ArrowTable, ArrowReader, Polars, PolarsLazy, Pandas, SparkFrame}),
+	} {
+		if got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

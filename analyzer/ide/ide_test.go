@@ -81,3 +81,11 @@ func TestReleasedNamesStillAnswer(t *testing.T) {
 		t.Errorf("got %+v, %v", change, err)
 	}
 }
+
+// apidiff does not compare the value of a constant whose type has moved.
+func TestReleasedConstantsStay(t *testing.T) {
+	got := []ide.Kind{ide.Table, ide.Model, ide.Schema, ide.Column, ide.Parameter, ide.Keyword}
+	if !slices.Equal(got, []ide.Kind{0, 1, 2, 3, 4, 5}) {
+		t.Errorf("the kinds are %d", got)
+	}
+}

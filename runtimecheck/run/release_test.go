@@ -1,6 +1,8 @@
 package run_test
 
 import (
+	"fmt"
+	"testing"
 	"time"
 
 	"github.com/lakepact/lakepact/graph"
@@ -40,3 +42,11 @@ var (
 	}
 	_ releasedObserver = run.Observer(nil)
 )
+
+// apidiff does not compare the value of a constant whose type has moved.
+func TestReleasedConstantsStay(t *testing.T) {
+	got := fmt.Sprint([]run.Status{run.OK, run.Unchanged, run.Adopted, run.Warned, run.Failed, run.Skipped, run.Interrupted, run.Running})
+	if got != "[ok unchanged adopted warning failed skipped interrupted running]" {
+		t.Errorf("the statuses are %s", got)
+	}
+}
