@@ -43,7 +43,7 @@ linters:
             - {pkg: github.com/lakepact/lakepact/, desc: the vocabulary imports nothing else of ours}
         shared:
           files:
-            - "${base-path}/internal/{diag,facts,source,pipeline,directive,dbtproject,partitioning,colname,nullable,untyped,quarantine,rowcheck,testfile,duck,spark}/**"
+            - "${base-path}/internal/{diag,facts,source,pipeline,grain,yamlplace,directive,dbtproject,partitioning,colname,nullable,untyped,quarantine,rowcheck,testfile,duck,spark}/**"
             - "${base-path}/internal/{parallel,loopback,diskfull,cachedir,crash,reason,lineagepage}/**"
             - "${base-path}/parsers/{python,sql,dbt}/**"
             - "!$test"
@@ -128,7 +128,7 @@ linters:
           files: ["${base-path}/internal/review/**", "!$test"]
           deny: [*runtimecheck, *validator, *iceberg, *lake, *run, *app, *session, *lsp, *mcp]
         run:
-          files: ["${base-path}/internal/run/**", "!$test"]
+          files: ["${base-path}/{internal/run,runtimecheck/run}/**", "!$test"]
           deny: [*analyzer, *workspace, *app, *session, *lsp, *mcp]
         app:
           files: ["${base-path}/internal/app/**", "!$test"]
@@ -136,6 +136,11 @@ linters:
         session:
           files: ["${base-path}/internal/session/**", "!$test"]
           deny: [*lsp, *mcp]
+        forwards:
+          files: ["$all", "!${base-path}/{analyzer,bench}/**", "!$test"]
+          deny:
+            - {pkg: github.com/lakepact/lakepact/analyzer, desc: it only forwards to internal/analyzer}
+            - {pkg: github.com/lakepact/lakepact/runtimecheck/run, desc: it only forwards to internal/run}
         protocols:
           files: ["$all", "!${base-path}/{lsp,cmd,bench}/**", "!$test"]
           deny:
