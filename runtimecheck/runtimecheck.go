@@ -15,19 +15,48 @@ import (
 	"github.com/lakepact/lakepact/internal/validator"
 )
 
-type (
-	// A Report counts some Rows and lists their Violations. Its method Failed reports whether any is more than a warning.
-	Report = validator.Report
-	// A Violation is one broken constraint, with its Column, Constraint, Count, Samples, Message and Place.
-	Violation = validator.Violation
-	// A Sample is one offending Value, with its Row, which counts from 1.
-	Sample = validator.Sample
-	// A Failure is the error for rows that break their contract. It embeds their [Report].
-	Failure = validator.Failure
-	// A Decoder is a source that parses text. Its method Undecoded visits each cell of the current batch that it could
-	// not parse, which is reported as a violation of the column's type, and not as the null that stands for it.
-	Decoder = validator.Decoder
-)
+// A Report lists everything that some rows broke. Its fields are:
+//
+//	Rows        int64       // how many rows were read
+//	Violations  []Violation // warnings included
+//	Quarantined int64       // rows that a run set aside; 0 in this package
+//
+// Its method Failed reports whether any violation is more than a warning, and String describes each in a paragraph.
+type Report = validator.Report
+
+// A Violation is one broken constraint. Its fields are:
+//
+//	Column      string   // a path such as "place.city" or "tags[]"; "a, b" for a key or a check; empty for min_rows
+//	Constraint  string   // a marker's name in lower case, "check", "min_rows", "type", "missing" or "extra"
+//	Check       string   // the name of a row check
+//	Count       int64    // offending values, or rows for a check; the first of several equal keys does not count
+//	Samples     []Sample // the first few of them
+//	Warn        bool     // the constraint is reported but fails nothing
+//	Message     string   // one sentence for a reader
+//	Place       string   // where the contract says so, if it knows
+//	Quarantined bool     // a run set the rows aside; false in this package
+//
+// Its method String describes it with its place and samples.
+type Violation = validator.Violation
+
+// A Sample is one offending value. Its fields are:
+//
+//	Row   int64 // counted from 1; 0 for a row that was in the table already
+//	Value any   // nil, a bool, a finite number or a string, or a slice of those for several columns
+//	Key   any   // the row's primary key, if it has one; nil for Unique, PrimaryKey and References
+type Sample = validator.Sample
+
+// A Failure is the error for rows that break their contract. It embeds their [Report], and is returned as a pointer.
+// Its method Refusal does nothing, and tells it from an error that kept the rows from being judged.
+type Failure = validator.Failure
+
+// A Decoder is an [array.RecordReader] that parses text, and has one more method:
+//
+//	Undecoded(visit func(column, row int, text string))
+//
+// It visits each cell of the current batch that could not be parsed. Such a cell is reported
+// as a violation of the column's type, and not as the null that stands for it.
+type Decoder = validator.Decoder
 
 // Options say what the rows are and what their keys are checked against. The zero value suits a whole table with no References.
 type Options struct {
