@@ -140,7 +140,11 @@ func (e *evaluator) convert(in place, n *python.Call, callee external, v value) 
 		if _, err := contract.Text(s).Key(contract.Of(contract.UUID)); err == nil {
 			return in.text(n, s)
 		}
-	case "textwrap.dedent", "inspect.cleandoc":
+	case "textwrap.dedent":
+		if text, ok := pyconst.String(s).Dedent(); ok && printable {
+			return in.text(n, text.Text)
+		}
+	case "inspect.cleandoc":
 		if printable {
 			return in.text(n, cleanDoc(s))
 		}

@@ -2,7 +2,6 @@ package frames
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/analyzer/internal/pyconst"
@@ -195,16 +194,9 @@ func now(c *Call) Value {
 	return ScalarOf(TimestampOf("us", zone))
 }
 
-// dedent keeps the indentation of a query, which does not change what it means,
-// so that its errors can still be placed.
 func dedent(c *Call) Value {
-	if given, ok := AsText(c.Arg("text")); ok && strings.Contains(given.Text, "\n") {
-		for line := range strings.Lines(given.Text) {
-			if strings.Count(line, "'")%2 != 0 || strings.Count(line, `"`)%2 != 0 {
-				return nil
-			}
-		}
-		return given
+	if text, ok := constantOf(c.Arg("text")).Dedent(); ok {
+		return text
 	}
 	return nil
 }

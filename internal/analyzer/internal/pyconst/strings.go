@@ -24,6 +24,8 @@ type literal struct {
 	offset int
 	file   string
 	*python.String
+	// cuts have been taken out of its value, one after the other.
+	cuts []diag.Span
 }
 
 func (v Value) parts() literals {
@@ -43,8 +45,8 @@ func (v Value) Literals() int { return len(v.parts()) }
 // one literal spells it all. Otherwise it answers with the place of the whole.
 func (v Value) Locate(span diag.Span) (diag.Location, bool) {
 	for _, l := range v.parts() {
-		if l.offset <= span.Start && span.End <= l.offset+len(l.Value) {
-			return l.Locate(span.Shift(-l.offset)).In(l.file), true
+		if own := l.uncut(span.Shift(-l.offset)); 0 <= own.Start && own.End <= len(l.Value) {
+			return l.Locate(own).In(l.file), true
 		}
 	}
 	return v.At, false
@@ -70,7 +72,8 @@ func Concat(at diag.Location, parts ...Value) (Value, bool) {
 			return Value{}, false
 		}
 		for _, l := range part.parts() {
-			from = append(from, literal{l.offset + text.Len(), l.file, l.String})
+			l.offset += text.Len()
+			from = append(from, l)
 		}
 		text.WriteString(part.Text)
 	}

@@ -57,7 +57,7 @@ func Literal(e python.Expr, at diag.Location) (Value, bool) {
 		if e.Bytes {
 			return Value{Kind: contract.Binary, Text: e.Value, At: at}, !e.Inexact
 		}
-		return Value{contract.String, e.Value, at, &literals{{0, at.File, e}}}, !e.Inexact
+		return Value{contract.String, e.Value, at, &literals{{file: at.File, String: e}}}, !e.Inexact
 	}
 	return Value{}, false
 }
