@@ -79,16 +79,25 @@ func (c *Call) renamed(col *Column, name Constant) *Column {
 }
 
 // Retitle gives every column of s a new name, in order.
-func (c *Call) Retitle(s *Shape, names Value) *Shape {
+func (c *Call) Retitle(s *Shape, names Value) *Shape { return c.retitle(s, names, c.respells(s)) }
+
+// Respell is Retitle for names that were each made from the one at that position in s.
+func (c *Call) Respell(s *Shape, names Value) *Shape { return c.retitle(s, names, true) }
+
+func (c *Call) retitle(s *Shape, names Value, isByName bool) *Shape {
 	all, ok := TextsOf(names)
 	if !ok || !s.Open && len(all) != len(s.Columns) {
 		return nil
 	}
 	t := s.WithNoColumns()
+	isByName = isByName && len(all) == len(s.Columns)
+	if isByName && s.Open {
+		t = t.Opened(s.Why)
+	}
 	c.ReadShape(s)
 	for i, name := range all {
 		col := c.Stored(UnknownColumn("", s.Why), name.At)
-		if !s.Open && !c.doubtsOrder {
+		if isByName || c.KnowsOrder(s) || !s.Open && len(all) == 1 {
 			col = s.Columns[i]
 		}
 		t.Columns = append(t.Columns, c.renamed(col, name))
@@ -123,7 +132,7 @@ func Width(c *Call) Value {
 func ColumnNames(c *Call) Value {
 	s := c.Shape()
 	c.sawColumns = true
-	if s.Open || c.doubtsOrder {
+	if (s.Open || c.doubtsOrder) && !c.respells(s) {
 		return nil
 	}
 	names := make(Tuple, len(s.Columns))

@@ -23,10 +23,7 @@ func (in *Interpreter) statement(s python.Stmt) {
 	case *python.ExprStmt:
 		in.eval(s.Value)
 	case *python.Assign:
-		v := in.eval(s.Value)
-		for _, target := range s.Targets {
-			in.assign(target, v, in.at(s))
-		}
+		in.assignment(s)
 	case *python.AnnAssign:
 		in.annotatedAssignment(s)
 	case *python.AugAssign:

@@ -144,7 +144,7 @@ func addAffix(c *frames.Call) frames.Value {
 		}
 		names = append(names, pyconst.Computed(spelt, c.At))
 	}
-	return c.FrameLike(c.Retitle(c.Shape(), names))
+	return c.FrameLike(c.Respell(c.Shape(), names))
 }
 
 // respellIndex applies a string method to each of a frame's names.

@@ -33,6 +33,7 @@ func defineFrames(reg *frames.Registry) {
 		"pipe": {Params: "*rest **", Run: frames.Pipe},
 
 		"columns":                {Params: frames.Property, Run: frames.ColumnNames},
+		"__setattr__":            {Params: "name value", Run: setColumnNames},
 		"schema":                 {Params: frames.Property, Run: arrow.SchemaView("polars.Schema")},
 		"collect_schema":         {Run: arrow.SchemaView("polars.Schema")},
 		"height":                 {Params: frames.Property, Run: frames.GivesRowCount},
@@ -278,4 +279,12 @@ func anyUnnamed(columns []*frames.Column) *facts.Cause {
 		return frames.Because(columns[i].At, "the name of this column is not known")
 	}
 	return nil
+}
+
+// setColumnNames is an assignment to columns, which a lazy frame does not allow.
+func setColumnNames(c *frames.Call) frames.Value {
+	if c.Frame().Kind.Lazy || !frames.Identical(c.Arg("name"), pyconst.String("columns")) {
+		return nil
+	}
+	return c.SetShape(c.Retitle(c.Shape(), c.Arg("value")))
 }

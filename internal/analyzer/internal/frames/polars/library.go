@@ -58,6 +58,8 @@ func role(c *frames.Call, param string, usual frames.Role) frames.Role {
 	switch row := c.Row(); {
 	case row == "polars.selectors.by_name", row == "polars.selectors.exclude":
 		return frames.AsNames
+	case row == "polars.Frame.__setattr__" && param == "value":
+		return frames.AsNames
 	case valueRows[row], strings.HasPrefix(row, "polars.selectors."), param == "**" && c.Name == "filter":
 		return frames.AsValues
 	case param == "**":
