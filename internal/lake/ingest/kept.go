@@ -92,7 +92,9 @@ func keptRows(ctx context.Context, r *Request, rows array.RecordReader) (*kept, 
 		if declared[column.Name].Type.Known() {
 			t = declared[column.Name].Type
 		}
-		if _, ok := stored[column.Name]; !ok && icemeta.Primitive(t) != nil {
+		_, isStored := stored[column.Name]
+		isAllNull := !isStored || slices.Contains(r.Retypable, column.Name)
+		if isAllNull && icemeta.Primitive(t) != nil {
 			k.old = k.old.With(column.Name, icemeta.Primitive(t)) // it may be a key, or in the filter
 		}
 	}

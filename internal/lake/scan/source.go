@@ -56,9 +56,10 @@ func (p Part) As(t *icetable.Table) Part {
 	return p
 }
 
-// With adds a column that no file has yet, and so is all null.
+// With adds a column that no file has yet, and so is all null. It takes the place of any with that name.
 func (p Part) With(name string, t iceberg.Type) Part {
-	p.fields = append(slices.Clip(p.fields), iceberg.NestedField{ID: -1, Name: name, Type: t})
+	others := slices.DeleteFunc(slices.Clone(p.fields), func(field iceberg.NestedField) bool { return field.Name == name })
+	p.fields = append(others, iceberg.NestedField{ID: -1, Name: name, Type: t})
 	return p
 }
 
