@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lakepact/lakepact/analyzer"
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/internal/analyzer"
 	"github.com/lakepact/lakepact/internal/analyzer/internal/sqlflow"
 	"github.com/lakepact/lakepact/internal/facts"
 )
