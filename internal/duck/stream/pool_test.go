@@ -2,6 +2,7 @@ package stream
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -129,7 +130,7 @@ func TestAFailedQueryNamesItsFileAndEndsItsDatabase(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	_, err = lastValue(Query{SQL: "SELECT nothing", Pool: pool}, nil)
-	if failure, ok := err.(*duck.Error); !ok || failure.Kind != "Binder" {
+	if failure, ok := errors.AsType[*duck.Error](err); !ok || failure.Kind != "Binder" {
 		t.Errorf("got %#v", err)
 	}
 	if len(pool.idle) > 0 {
