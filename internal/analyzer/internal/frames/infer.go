@@ -51,7 +51,7 @@ type Interpreter struct {
 	// doubtsOrder means that the columns of some frame may be in another order than its shape has them.
 	doubtsOrder bool
 	// respelling is the statement being followed, if it renames columns name by name.
-	respelling diag.Location
+	respelling respelling
 	// code is nil for a model. promised is the signature of that code, if it has one, and decorators has the outsideName of each.
 	code       *Code
 	promised   *signature

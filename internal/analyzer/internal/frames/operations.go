@@ -40,8 +40,12 @@ func (c *Call) Rename(s *Shape, how Value, strict bool) *Shape {
 			return nil
 		}
 		mapping = &Entries{}
+		mark := len(c.undo)
 		for _, name := range s.Names() {
 			mapping.Keys, mapping.Values = append(mapping.Keys, pyconst.String(name)), append(mapping.Values, c.CallOther(how, Argument{Value: pyconst.String(name)}))
+		}
+		if !c.KnowsOrder(s) && c.forgetMappingState(mark, c.At) != nil {
+			return nil
 		}
 	}
 	from, okFrom := TextsOf(Tuple(mapping.Keys))
@@ -134,6 +138,9 @@ func ColumnNames(c *Call) Value {
 	c.sawColumns = true
 	if (s.Open || c.doubtsOrder) && !c.respells(s) {
 		return nil
+	}
+	if c.respells(s) && !c.KnowsOrder(s) {
+		c.respelling.isUnordered = true
 	}
 	names := make(Tuple, len(s.Columns))
 	for i, col := range s.Columns {

@@ -4,23 +4,59 @@ import (
 	"slices"
 
 	"github.com/lakepact/lakepact/internal/analyzer/internal/pytree"
+	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/facts"
 	"github.com/lakepact/lakepact/parsers/python"
 )
 
 // A statement respells a frame if it gives each column a name that is made from its old one alone, as
 // df.columns = df.columns.str.lower() does. That needs neither the order of the columns nor all of them.
 
+type respelling struct {
+	diag.Location
+	// isUnordered is set once the statement has listed names whose order is not known, or that may not be all.
+	isUnordered bool
+}
+
 // assignment follows a plain assignment.
 func (in *Interpreter) assignment(s *python.Assign) {
 	if isRespelling(s) {
-		outer := in.respelling
-		in.respelling = in.at(s)
-		defer func() { in.respelling = outer }()
+		in.respell(s)
+		return
 	}
 	v := in.eval(s.Value)
 	for _, target := range s.Targets {
 		in.assign(target, v, in.at(s))
 	}
+}
+
+func (in *Interpreter) respell(s *python.Assign) {
+	outer, mark := in.respelling, len(in.undo)
+	in.respelling = respelling{Location: in.at(s)}
+	defer func() { in.respelling = outer }()
+	names := in.eval(s.Value)
+	if in.respelling.isUnordered {
+		if why := in.forgetMappingState(mark, in.at(s)); why != nil {
+			in.Escape(why, names)
+			names = Unknown{why}
+		}
+	}
+	in.assign(s.Targets[0], names, in.at(s))
+}
+
+// forgetMappingState forgets what has changed since mark, while names were mapped in an order that may not be theirs.
+// If there is any such thing, it says why the new names are not known either.
+func (in *Interpreter) forgetMappingState(mark int, at diag.Location) *facts.Cause {
+	changed := in.changedSince(mark)
+	if len(changed) == 0 {
+		return nil
+	}
+	why := Because(at, "what this does with one name may depend on the others, whose order is not known")
+	for _, cell := range changed {
+		in.Escape(why, cell.Value)
+		in.Mutate(cell, Unknown{why}, at)
+	}
+	return why
 }
 
 func isRespelling(s *python.Assign) bool {

@@ -55,6 +55,18 @@ func (h *history) record(run func()) []change {
 	return writes
 }
 
+// changedSince returns the cells that have been written since undo had a length, but for variables that had no value before.
+func (h *history) changedSince(mark int) (cells []*Cell) {
+	seen := map[*Cell]bool{}
+	for _, c := range h.undo[mark:] {
+		if !seen[c.cell] && c.value != nil {
+			cells = append(cells, c.cell)
+		}
+		seen[c.cell] = true
+	}
+	return cells
+}
+
 // junction is a place where paths that parted at mark meet again.
 type junction struct {
 	mark  int
