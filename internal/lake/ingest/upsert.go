@@ -75,10 +75,10 @@ func writtenKeys(ctx context.Context, writer *icetable.Writer, request Request, 
 // checkUpserted adds to a report what the rows of an upsert break together with those that stay.
 func checkUpserted(ctx context.Context, request Request, result *Result) error {
 	c := result.Table.Contract()
-	// Rows that were told apart by the same key still are.
-	isKeyNew := !isPrimaryKey(request.Base.Contract(), c.PrimaryKey())
+	// Rows that were told apart by the same key still are. Unvalidated ones may never have been.
+	mayRepeat := request.Unvalidated || !isPrimaryKey(request.Base.Contract(), c.PrimaryKey())
 	return checkWhole(ctx, request.Name, result, request.Check.TempDir, func(constraint contract.Constraint, isColumn bool) bool {
-		return constraint.Kind != contract.PrimaryKey || !isColumn || isKeyNew
+		return constraint.Kind != contract.PrimaryKey || !isColumn || mayRepeat
 	})
 }
 

@@ -158,6 +158,24 @@ func TestUpsertUnderAnotherContract(t *testing.T) {
 	l.refuses("is the PrimaryKey", values("(1, 3, 8)"), keyed, upserting(base))
 }
 
+func TestUpsertChecksTheKeysOfUnvalidatedRows(t *testing.T) {
+	l := newLake(t)
+	base := l.write(values("(1, 1, 0), (2, 2, 0)"), keyed)
+	writer := must(l.NewWriter(l.ctx, icetable.Change{Name: "public.t", Base: base, Mode: writemode.Append, Contract: base.Contract(), Declared: true}))
+	defer writer.Abort()
+	rows := must(scan.Read(l.ctx, base, nil, scan.Filter{SQL: "id = 1"}))
+	defer rows.Release()
+	for rows.Next() {
+		if err := writer.Write(rows.RecordBatch()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	repeating := must(writer.Commit())
+	unvalidated := func(r *ingest.Request) { r.Unvalidated = true }
+	l.refuses("is the PrimaryKey", values("(9, 9, 9)"), keyed, upserting(repeating), unvalidated)
+	l.expect(l.write(values("(1, 5, 5)"), keyed, upserting(repeating), unvalidated), allRows, "1,5,5 2,2,0")
+}
+
 func TestUpsertBesideAnotherEnginesDeletes(t *testing.T) {
 	l := newLake(t)
 	base := l.write("SELECT range AS id, 0 AS day, 0 AS n FROM range(12)", keyed)
