@@ -44,8 +44,8 @@ func (in *Interpreter) argument(e python.Expr) Argument {
 	return Argument{Value: in.eval(e), At: in.at(e), Written: in.at(e)}
 }
 
-// arguments evaluates a list with stars in it, and reports whether all were known.
-func (in *Interpreter) arguments(exprs []python.Expr) (args []Argument, known bool) {
+// arguments evaluates a list with stars in it, and reports whether all were known, and their order.
+func (in *Interpreter) arguments(exprs []python.Expr) (args []Argument, known bool, order Order) {
 	known = true
 	for _, e := range exprs {
 		star, ok := e.(*python.Starred)
@@ -56,6 +56,7 @@ func (in *Interpreter) arguments(exprs []python.Expr) (args []Argument, known bo
 		spread := in.argument(star.Value)
 		spread.Value = in.drain(spread.Value, spread.At)
 		all, ok := ItemsOf(spread.Value)
+		order.isDoubted = order.isDoubted || DoubtsOrder(spread.Value)
 		in.Step(len(all))
 		if !ok {
 			known, all = false, Tuple{spread.Value}
@@ -64,7 +65,7 @@ func (in *Interpreter) arguments(exprs []python.Expr) (args []Argument, known bo
 			args = append(args, Argument{Value: item, At: spread.At})
 		}
 	}
-	return args, known
+	return args, known, order
 }
 
 func (in *Interpreter) call(e *python.Call) Value {
@@ -76,8 +77,8 @@ func (in *Interpreter) call(e *python.Call) Value {
 	if attribute, ok := e.Func.(*python.Attribute); ok {
 		c.At.Span, c.Name = attribute.Attr.At, attribute.Attr.Name
 	}
-	args, known := in.arguments(e.Args)
-	c.Args, c.opaque = args, !known
+	args, known, order := in.arguments(e.Args)
+	c.Args, c.opaque = args, !known || order.isDoubted && takesByPosition(callee)
 	for _, keyword := range e.Keywords {
 		c.addKeyword(keyword)
 	}

@@ -118,15 +118,23 @@ func (in *Interpreter) maybe(at diag.Location, body []python.Stmt) {
 func (in *Interpreter) iterate(s *python.For) {
 	at, iterable := in.at(s.Iter), in.eval(s.Iter)
 	outer, end := in.loop, in.fork(at)
+	around, isDoubted := in.turn, false
 	in.each(iterable, at, func(item Value) {
+		isDoubted = isDoubted || in.turn != around || DoubtsOrder(iterable)
 		in.loop = &loop{end, in.fork(at)}
 		in.assign(s.Target, item, at)
 		in.block(s.Body)
 		in.meet(in.loop.next)
+		if isDoubted {
+			in.forgetConstants(in.loop.next.mark, at)
+		}
 	})
 	in.loop = outer
 	in.block(s.Else)
 	in.meet(end)
+	if isDoubted {
+		in.forgetConstants(end.mark, at)
+	}
 }
 
 // once runs a loop's body one time.

@@ -87,16 +87,19 @@ func (in *Interpreter) literal(e python.Expr, at diag.Location) Value {
 
 // sequence evaluates the items of a display, to a tuple if their number is known.
 func (in *Interpreter) sequence(exprs []python.Expr, at diag.Location) Value {
-	args, known := in.arguments(exprs)
+	args, known, order := in.arguments(exprs)
 	if !known {
 		u := Unknown{Reason(ValuesOf(args), at, "the items of this are not known")}
 		in.Escape(u.Why, ValuesOf(args)...)
 		return u
 	}
-	return ValuesOf(args)
+	return in.tupleInOrder(ValuesOf(args), order)
 }
 
 func (in *Interpreter) listOf(content Value, unordered bool) Value {
+	if l, isList := content.(*List); isList && unordered {
+		content = l.Value
+	}
 	all, ok := content.(Tuple)
 	if !ok {
 		return content
@@ -118,7 +121,7 @@ func (in *Interpreter) listOf(content Value, unordered bool) Value {
 
 func (in *Interpreter) dictionary(e *python.Dict) Value {
 	content, known := &Entries{}, true
-	var seen, keys Tuple
+	var seen, keys, spreads Tuple
 	for _, item := range e.Items {
 		more := &Entries{}
 		if item.Key != nil {
@@ -126,7 +129,7 @@ func (in *Interpreter) dictionary(e *python.Dict) Value {
 		} else {
 			spread := in.eval(item.Value)
 			if content, ok := EntriesOf(spread); ok {
-				more = content
+				more, spreads = content, append(spreads, spread)
 			} else {
 				known, keys = false, append(keys, spread)
 			}
@@ -141,7 +144,9 @@ func (in *Interpreter) dictionary(e *python.Dict) Value {
 		in.Escape(u.Why, seen...)
 		return u
 	}
-	return in.NewDict(content)
+	d := in.NewDict(content)
+	d.order = mixedOrder(spreads...)
+	return d
 }
 
 // comprehension fills a list or a dictionary as the loops that it stands for would.

@@ -50,6 +50,8 @@ type Interpreter struct {
 	callbacks int
 	// doubtsOrder means that the columns of some frame may be in another order than its shape has them.
 	doubtsOrder bool
+	// turn is the innermost pass of a loop whose order is doubted, if there is one.
+	turn turn
 	// respelling is the statement being followed, if it renames columns name by name.
 	respelling respelling
 	// code is nil for a model. promised is the signature of that code, if it has one, and decorators has the outsideName of each.

@@ -53,14 +53,14 @@ func (in *Interpreter) each(v Value, at diag.Location, visit func(Value)) {
 }
 
 // eachRow visits the first item of each collection, then the second, and so on.
-// The position is -1 from where the items are not known.
+// The position is -1 from where the items are not known, and where their order is not.
 func (in *Interpreter) eachRow(collections Tuple, at diag.Location, visit func(int, Tuple)) {
 	began := in.steps
 	for i := 0; len(collections) > 0 && !in.ended; i++ {
 		row := make(Tuple, len(collections))
 		for k, collection := range collections {
 			all, known := ItemsOf(collection)
-			if !known || i < len(all) && in.isIdle(began, idleLoopSteps) {
+			if !known || !arePaired(collections) || i < len(all) && in.isIdle(began, idleLoopSteps) {
 				why := VagueCause(at, "what changes in a loop over this is not followed")
 				for k, collection := range collections {
 					in.release(why, collection)
@@ -77,7 +77,11 @@ func (in *Interpreter) eachRow(collections Tuple, at diag.Location, visit func(i
 			}
 			row[k] = all[i]
 		}
-		visit(i, row)
+		if DoubtsOrder(collections...) {
+			in.inTurn(turn{OrderOf(collections[0]), i}, func() { visit(-1, row) })
+		} else {
+			visit(i, row)
+		}
 	}
 }
 

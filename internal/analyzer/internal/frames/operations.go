@@ -146,6 +146,9 @@ func ColumnNames(c *Call) Value {
 	for i, col := range s.Columns {
 		names[i] = pyconst.Computed(col.Name, c.At)
 	}
+	if len(names) > 1 && !c.KnowsOrder(s) {
+		return c.ListInOrder(names, Order{isDoubted: true, of: s})
+	}
 	return c.NewList(names)
 }
 

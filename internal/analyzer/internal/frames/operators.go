@@ -78,7 +78,7 @@ func (in *Interpreter) combine(op string, left, right Value, at diag.Location) V
 		in.Step(len(first) + len(second))
 		return slices.Concat(first, second)
 	case op == "+" && owner == "list":
-		return in.NewList(slices.Concat(first, second))
+		return in.ListInOrder(slices.Concat(first, second), mixedOrder(left, right))
 	case op == "-" && owner == "set":
 		return in.difference(first, second)
 	}

@@ -14,8 +14,8 @@ func definePython(reg *Registry) {
 	reg.Define("builtins", map[string]Operation{
 		"print":     {"*rest **", func(*Call) Value { return pyconst.None }},
 		"len":       {"of", length},
-		"list":      {"of", collect(func(c *Call, all Tuple) Value { return c.NewList(all) })},
-		"tuple":     {"of", collect(func(_ *Call, all Tuple) Value { return all })},
+		"list":      {"of", collect(func(c *Call, all Tuple) Value { return c.ListInOrder(all, OrderOf(c.Arg("of"))) })},
+		"tuple":     {"of", collect(func(c *Call, all Tuple) Value { return c.tupleInOrder(all, OrderOf(c.Arg("of"))) })},
 		"set":       {"of", toSet},
 		"sorted":    {"of", sorted},
 		"range":     {"first second step", count},
@@ -140,7 +140,9 @@ func toDict(c *Call) Value {
 	if !ok {
 		return nil
 	}
-	return c.NewDict(content)
+	d := c.NewDict(content)
+	d.order = mixedOrder(c.Arg("of"))
+	return d
 }
 
 // quantify is any or all, which stop at the first item that decides.
@@ -211,6 +213,12 @@ func (c *Call) stringMethod(args []Constant, known bool) Value {
 
 func item(c *Call) Value {
 	all, ok := ItemsOf(c.Self)
+	if DoubtsOrder(c.Self) {
+		if b, isSlice := c.Arg("key").(*Bounds); ok && isSlice && b.Lower == nil && b.Upper == nil {
+			return c.ListInOrder(all, OrderOf(c.Self))
+		}
+		return nil
+	}
 	if found, within := pyconst.Index(all, constantOf(c.Arg("key"))); ok && within {
 		return found
 	}
@@ -243,7 +251,12 @@ func (c *Call) extend(more Tuple) Value {
 		return nil
 	}
 	c.Step(len(all)/64 + len(more))
-	c.Mutate(&c.Self.(*List).Cell, slices.Concat(all, more), c.At)
+	l := c.Self.(*List)
+	l.order = c.orderAfterAppend(l.order, len(all))
+	if c.Name == "extend" {
+		l.order = mixedOrder(l, c.Arg("of"))
+	}
+	c.Mutate(&l.Cell, slices.Concat(all, more), c.At)
 	return pyconst.None
 }
 
@@ -253,7 +266,9 @@ func remove(c *Call) Value {
 	if !ok || !sure || i < 0 {
 		return nil
 	}
-	c.Mutate(&c.Self.(*List).Cell, slices.Delete(slices.Clone(all), i, i+1), c.At)
+	l := c.Self.(*List)
+	l.order = mixedOrder(l)
+	c.Mutate(&l.Cell, slices.Delete(slices.Clone(all), i, i+1), c.At)
 	return pyconst.None
 }
 
@@ -285,6 +300,8 @@ func setEntry(c *Call) Value {
 	if !content.put(c.Arg("key"), c.Arg("value")) {
 		return nil
 	}
-	c.Mutate(&c.Self.(*Dict).Cell, content, c.At)
+	d := c.Self.(*Dict)
+	d.order.isDoubted = d.order.isDoubted || c.turn.isDoubted
+	c.Mutate(&d.Cell, content, c.At)
 	return pyconst.None
 }

@@ -145,6 +145,7 @@ func (in *Interpreter) change(self Value, name string, at diag.Location, args ..
 func (in *Interpreter) unpack(targets []python.Expr, v Value, at diag.Location) {
 	v = in.drain(v, at)
 	parts, ok := ItemsOf(v)
+	ok = ok && !DoubtsOrder(v)
 	for _, target := range targets {
 		_, starred := target.(*python.Starred)
 		ok = ok && !starred && len(parts) == len(targets)

@@ -29,10 +29,14 @@ type Tuple []Value
 type List struct {
 	Cell
 	unordered bool
+	order     Order
 }
 
 // Dict is a dictionary. Its cell holds *Entries.
-type Dict struct{ Cell }
+type Dict struct {
+	Cell
+	order Order
+}
 
 // Entries is the content of a dictionary, in order.
 type Entries struct{ Keys, Values []Value }
@@ -56,6 +60,8 @@ type View struct {
 	Owner  string
 	Of     Value
 	Detail any
+	// Order is that of Detail, if it is a Tuple.
+	Order Order
 }
 
 // ScalarOf is a scalar that is never None and comes from no column.

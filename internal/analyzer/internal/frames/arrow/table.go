@@ -78,7 +78,7 @@ func newTable(c *frames.Call) frames.Value {
 	data, array := c.Arg("data"), func(v frames.Value) *frames.Column { return arrayOf(c, v) }
 	s := c.FromDict(c.ByColumn(data, false), array)
 	if names, ok := frames.ItemsOf(c.Arg("names")); ok {
-		if arrays, ok := frames.ItemsOf(data); ok && len(arrays) == len(names) {
+		if arrays, ok := frames.ItemsOf(data); ok && len(arrays) == len(names) && !frames.DoubtsOrder(data, c.Arg("names")) {
 			s = c.FromDict(c.NewDict(&frames.Entries{Keys: names, Values: arrays}), array)
 		}
 	}
@@ -364,11 +364,12 @@ func beside(c *frames.Call, j frames.Join) *frames.Shape {
 // SchemaView is the row that gives a frame's schema, whose methods are the rows of owner.
 func SchemaView(owner string) func(*frames.Call) frames.Value {
 	return func(c *frames.Call) frames.Value {
-		names, ok := frames.ItemsOf(frames.ColumnNames(c))
+		listed := frames.ColumnNames(c)
+		names, ok := frames.ItemsOf(listed)
 		if !ok {
 			return nil
 		}
 		c.Flush(c.Shape())
-		return frames.View{Owner: owner, Of: c.NewFrame(Table, c.Shape()), Detail: names}
+		return frames.View{Owner: owner, Of: c.NewFrame(Table, c.Shape()), Detail: names, Order: frames.OrderOf(listed)}
 	}
 }

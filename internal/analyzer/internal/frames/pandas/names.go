@@ -20,9 +20,9 @@ func defineNames(reg *frames.Registry) {
 	})
 	names := func(c *frames.Call) frames.Tuple { return c.Self.(frames.View).Detail.(frames.Tuple) }
 	reg.Define("pandas.Index", map[string]frames.Operation{
-		"tolist to_list": {Run: func(c *frames.Call) frames.Value { return c.NewList(names(c)) }},
+		"tolist to_list": {Run: func(c *frames.Call) frames.Value { return c.ListInOrder(names(c), frames.OrderOf(c.Self)) }},
 		"values": {Params: frames.Property, Run: func(c *frames.Call) frames.Value {
-			return frames.View{Owner: "pandas.Names", Of: c.Self, Detail: names(c)}
+			return frames.View{Owner: "pandas.Names", Of: c.Self, Detail: names(c), Order: frames.OrderOf(c.Self)}
 		}},
 		"__getitem__": {Params: "position", Run: func(c *frames.Call) frames.Value {
 			if !c.KnowsOrder(frames.NewShape()) {
@@ -38,7 +38,7 @@ func defineNames(reg *frames.Registry) {
 			return mapNames(c, func(name frames.Value) frames.Value { return c.CallOther(c.Arg("func"), frames.Argument{Value: name}) })
 		}},
 		"str": {Params: frames.Property, Run: func(c *frames.Call) frames.Value {
-			return frames.View{Owner: "pandas.Index.str", Of: nil, Detail: names(c)}
+			return frames.View{Owner: "pandas.Index.str", Of: nil, Detail: names(c), Order: frames.OrderOf(c.Self)}
 		}},
 		"str.lower str.upper str.strip str.replace": {Params: "old new", Run: respellIndex},
 	})
@@ -50,7 +50,7 @@ func mapNames(c *frames.Call, change func(frames.Value) frames.Value) frames.Val
 	for i, name := range names {
 		names[i] = change(name)
 	}
-	return frames.View{Owner: "pandas.Index", Of: nil, Detail: names}
+	return frames.View{Owner: "pandas.Index", Of: nil, Detail: names, Order: frames.OrderOf(c.Self)}
 }
 
 // isNumbered reports whether a column has the number 0 for its name.
@@ -111,7 +111,8 @@ func retitle(c *frames.Call, names frames.Value) *frames.Shape {
 }
 
 func columnIndex(c *frames.Call) frames.Value {
-	names, ok := frames.ItemsOf(frames.ColumnNames(c))
+	listed := frames.ColumnNames(c)
+	names, ok := frames.ItemsOf(listed)
 	if s := c.Shape().Layered; s != nil && c.KnowsOrder(s) {
 		for _, name := range s.Names() {
 			upper, lower, _ := strings.Cut(name, levelMark)
@@ -121,7 +122,7 @@ func columnIndex(c *frames.Call) frames.Value {
 	if !ok || slices.ContainsFunc(c.Shape().Columns, isNumbered) {
 		return nil
 	}
-	return frames.View{Owner: "pandas.Index", Of: c.Self, Detail: names}
+	return frames.View{Owner: "pandas.Index", Of: c.Self, Detail: names, Order: frames.OrderOf(listed)}
 }
 
 func setAxis(c *frames.Call) frames.Value {
