@@ -36,6 +36,8 @@ type State struct {
 	Rows     int64
 	// Nulls counts each column's nulls. A column that is absent has an unknown count.
 	Nulls map[string]int64
+	// Retypable lists the columns that have had neither a type nor a value, and may still take any type.
+	Retypable []string
 	// Scope is that of the write that made the version.
 	Scope writemode.Scope
 }
@@ -66,8 +68,11 @@ func (s *session) table(v *ledger.Version) *Table {
 		return nil
 	}
 	return &Table{
-		State: State{Metadata: s.catalog.warehouse.Root + "/" + v.Metadata, Contract: s.contract(v.Schema), Rows: v.Rows, Nulls: v.Nulls, Scope: v.Scope},
-		Name:  v.Table, Version: v.ID, Content: v.Content,
+		State: State{
+			Metadata: s.catalog.warehouse.Root + "/" + v.Metadata, Contract: s.contract(v.Schema),
+			Rows: v.Rows, Nulls: v.Nulls, Retypable: v.Retypable, Scope: v.Scope,
+		},
+		Name: v.Table, Version: v.ID, Content: v.Content,
 		Project: v.Project, Model: v.Model, Run: v.Run, Fingerprint: v.Fingerprint, Loaded: v.Loaded,
 		Draft: v.Draft, Unvalidated: v.Unvalidated, Reads: v.Reads,
 	}
@@ -83,7 +88,7 @@ func (s *session) data(state State) ledger.Data {
 	sum := sha256.Sum256([]byte(body))
 	id := hex.EncodeToString(sum[:16])
 	s.unsaved[id] = body
-	return ledger.Data{Metadata: path, Schema: id, Rows: state.Rows, Nulls: state.Nulls, Scope: state.Scope}
+	return ledger.Data{Metadata: path, Schema: id, Rows: state.Rows, Nulls: state.Nulls, Retypable: state.Retypable, Scope: state.Scope}
 }
 
 // promise is what a reader can rely on: a model's contract, or a source's with

@@ -49,6 +49,8 @@ type Table struct {
 	Rows int64
 	// NullCounts has those that a table with rows knows, by column.
 	NullCounts map[string]int64
+	// Retypable lists the stored columns that have had neither a type nor a value, and may still take any type.
+	Retypable []string
 	// Metadata is a catalog table's Iceberg metadata location.
 	Metadata string
 	// Inputs lists the tables that a published one was computed from, and Project names who published it.

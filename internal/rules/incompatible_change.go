@@ -38,7 +38,7 @@ func checkKeptRows(m *Model, o *output) {
 			WithHelp("stored rows allow only new nullable columns and wider types; %s", way).About(column))
 	}
 	for _, column := range declared.Columns {
-		if reason := refusedDeclaration(column, kept); reason != "" {
+		if reason := refusedDeclaration(column, kept, takesAnyType(m, column.Name)); reason != "" {
 			report(schema.Field(column.Name).Annotation, column.Name, reason)
 		}
 	}
@@ -49,14 +49,14 @@ func checkKeptRows(m *Model, o *output) {
 		switch column, isMade := made.Column(old.Name); {
 		case !declared.AllowExtra || !isMade && !made.Open:
 			report(diag.Location{}, old.Name, "would be dropped")
-		case isMade && !mayLackType(old, kept) && refusesType(old.Type, column.Type):
+		case isMade && !takesAnyType(m, old.Name) && refusesType(old.Type, column.Type):
 			report(column.At, old.Name, fmt.Sprintf("is %s there, and cannot become %s", old.Type, column.Type))
 		}
 	}
 }
 
 // refusedDeclaration says why a stored table cannot take a declared column, or is "".
-func refusedDeclaration(column contract.Column, kept *pipeline.Table) string {
+func refusedDeclaration(column contract.Column, kept *pipeline.Table, isRetypable bool) string {
 	old, stored := kept.Contract.Column(column.Name)
 	counted, _ := kept.Facts.Column(column.Name)
 	switch {
@@ -66,7 +66,7 @@ func refusedDeclaration(column contract.Column, kept *pipeline.Table) string {
 		return "is new and required"
 	case !stored:
 		return ""
-	case !pipeline.Holds(column.Type, contract.Any) && !mayLackType(old, kept) &&
+	case !pipeline.Holds(column.Type, contract.Any) && !isRetypable &&
 		!contract.Evolves(pipeline.NullableInside(old.Type), withNewFieldsRequired(old.Type, column.Type)):
 		return fmt.Sprintf("is %s there, and cannot become %s", old.Type, column.Type)
 	case old.Nullable && !column.Nullable && (counted.Nulls == facts.MaybeNull || wasDeclared(kept.Contract)):
@@ -75,10 +75,14 @@ func refusedDeclaration(column contract.Column, kept *pipeline.Table) string {
 	return ""
 }
 
-// mayLackType reports whether a stored column may be a String only for want of a value, so that a run can give it another type.
-func mayLackType(old contract.Column, kept *pipeline.Table) bool {
-	hasNoValue := kept.Rows == 0 || kept.NullCounts[old.Name] == kept.Rows
-	return old.Type.Kind == contract.String && old.Nullable && hasNoValue
+// takesAnyType reports whether a stored column has had neither a type nor a value, not even in a row that was set aside.
+func takesAnyType(m *Model, column string) bool {
+	if aside := m.KeptQuarantine; aside != nil {
+		if nulls, isCounted := aside.NullCounts[column]; isCounted && nulls < aside.Rows {
+			return false
+		}
+	}
+	return slices.Contains(m.Kept.Retypable, column)
 }
 
 // wasDeclared reports whether a stored contract holds something that only a declaration gives.

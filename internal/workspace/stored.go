@@ -25,6 +25,8 @@ type stored struct {
 	Rows     int64            `json:"-"`
 	Metadata string           `json:"-"`
 	Project  string           `json:"-"`
+	// Retypable matters only for a model's own table, which no lock file lists.
+	Retypable []string `json:"-"`
 	// Unknown means that the table may exist, but could not be looked at.
 	Unknown bool `json:"-"`
 }
@@ -39,7 +41,7 @@ func (s *stored) table(origin pipeline.Origin) *pipeline.Table {
 		origin = pipeline.FromRun
 	}
 	table := pipeline.SourceTable(s.Name, origin, s.Contract, s.Nulls, s.Rows)
-	table.Metadata, table.Inputs, table.Project = s.Metadata, s.Inputs, s.Project
+	table.Metadata, table.Inputs, table.Project, table.Retypable = s.Metadata, s.Inputs, s.Project, s.Retypable
 	return table
 }
 
@@ -78,7 +80,10 @@ func (c *catalogBackend) tables(ctx context.Context, ref string, names []string)
 			return nil, err
 		}
 		if table != nil {
-			found[i] = &stored{Name: table.Name, Contract: table.Contract, Nulls: table.Nulls, Rows: table.Rows, Metadata: table.Metadata, Project: table.Project}
+			found[i] = &stored{
+				Name: table.Name, Contract: table.Contract, Nulls: table.Nulls, Rows: table.Rows,
+				Metadata: table.Metadata, Project: table.Project, Retypable: table.Retypable,
+			}
 			for _, read := range table.Reads {
 				found[i].Inputs = append(found[i].Inputs, read.Table)
 			}

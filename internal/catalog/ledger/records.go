@@ -35,6 +35,8 @@ type Data struct {
 	Rows   int64  `json:"rows,omitempty"`
 	// Nulls counts each column's nulls. A column that is absent has an unknown count.
 	Nulls map[string]int64 `json:"nulls,omitempty"`
+	// Retypable lists the columns that have had neither a type nor a value, and may still take any type.
+	Retypable []string `json:"retypable,omitempty"`
 	// Scope is that of the write that made the version.
 	Scope writemode.Scope `json:"scope,omitzero"`
 }

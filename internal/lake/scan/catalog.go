@@ -20,8 +20,41 @@ import (
 )
 
 // State returns what the catalog records of a version. It reads rows only to
-// count them when some are deleted.
+// count them where the files' own counts fall short, as when some are deleted.
 func State(ctx context.Context, t *icetable.Table) (catalog.State, error) {
+	state, err := countedState(ctx, t)
+	if err != nil {
+		return state, err
+	}
+	for _, name := range t.Retypable() {
+		isUnused, err := lacksValues(ctx, t, state, name)
+		if err != nil {
+			return state, err
+		}
+		if isUnused {
+			state.Retypable = append(state.Retypable, name)
+		}
+	}
+	return state, nil
+}
+
+// lacksValues reports whether a table has a column of that name, with only nulls in it.
+func lacksValues(ctx context.Context, t *icetable.Table, state catalog.State, name string) (bool, error) {
+	if _, isColumn := state.Contract.Column(name); !isColumn {
+		return false, nil
+	}
+	if nulls, isCounted := state.Nulls[name]; isCounted {
+		return nulls == state.Rows, nil
+	}
+	whole, err := Whole(ctx, t)
+	if err != nil {
+		return false, err
+	}
+	values, err := whole.Count(ctx, Filter{SQL: duck.Quote(name) + " IS NOT NULL"})
+	return values == 0, err
+}
+
+func countedState(ctx context.Context, t *icetable.Table) (catalog.State, error) {
 	state := catalog.State{Metadata: t.Location(), Contract: t.Contract(), Scope: t.Scope()}
 	var exact bool
 	var err error
