@@ -43,6 +43,12 @@ func castType(t *sql.Type) contract.Type {
 	return contract.Of(castKinds[name])
 }
 
+// truthTexts are the values of a boolean that is cast to text. Neither is sure to occur.
+var truthTexts = facts.Only(
+	facts.Literal{Value: contract.Value{Kind: contract.TextValue, Text: "false"}},
+	facts.Literal{Value: contract.Value{Kind: contract.TextValue, Text: "true"}},
+).Loosened()
+
 func (f *flow) cast(e *sql.Expr, s *scope) *facts.Column {
 	from := f.eval(e.Args[0], s)
 	v := converted(from, e.Type)
@@ -56,6 +62,8 @@ func (f *flow) cast(e *sql.Expr, s *scope) *facts.Column {
 	case v.Type.Known() && from.Type.Equal(v.Type):
 		v.Values, v.Copy = from.Values, from.Copy
 		return v
+	case v.Type.Kind == contract.String && f.typeAt(e.Args[0]).Kind == contract.Bool:
+		v.Values = truthTexts
 	case keepsValues(from, v.Type):
 		v.Values = from.Values.Fit(v.Type)
 	}

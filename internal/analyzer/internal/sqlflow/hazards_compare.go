@@ -249,7 +249,7 @@ func (f *flow) checkTruth(condition *sql.Expr) {
 	s := f.sideOf(condition)
 	h := facts.Hazard{Kind: facts.ImplicitCast, At: f.at(condition.Span), Column: s.name, Remedy: "compare it with a value, or test it with IS NOT NULL"}
 	switch kind := s.t.Kind; {
-	case kind == contract.String && !f.valueOf(condition).IsConstant() && !spellsTruth(s.facts.Values) && !f.isWrittenTruth(condition):
+	case kind == contract.String && !f.valueOf(condition).IsConstant() && !spellsTruth(s.facts.Values):
 		h.Subject = f.titleOf(s) + " is text, and is used as a condition"
 		h.Outcome = "DuckDB converts the text of every row, and fails at the first that is no word for true or false"
 	case kind.IsTemporal() || kind.IsNested():
@@ -259,11 +259,6 @@ func (f *flow) checkTruth(condition *sql.Expr) {
 		return
 	}
 	f.hazard(h)
-}
-
-// isWrittenTruth reports whether some text is the cast of a boolean.
-func (f *flow) isWrittenTruth(text *sql.Expr) bool {
-	return text.Class == sql.Cast && f.typeAt(text.Args[0]).Kind == contract.Bool
 }
 
 var truthWords = strings.Fields("true false t f yes no y n 1 0")
