@@ -37,6 +37,7 @@ type State struct {
 	// Nulls counts each column's nulls. A column that is absent has an unknown count.
 	Nulls map[string]int64
 	// Retypable lists the columns that have had neither a type nor a value, and may still take any type.
+	// Nil says nothing, and an empty list says that there is none.
 	Retypable []string
 	// Scope is that of the write that made the version.
 	Scope writemode.Scope

@@ -50,6 +50,7 @@ type Table struct {
 	// NullCounts has those that a table with rows knows, by column.
 	NullCounts map[string]int64
 	// Retypable lists the stored columns that have had neither a type nor a value, and may still take any type.
+	// Nil says nothing, and an empty list says that there is none.
 	Retypable []string
 	// Metadata is a catalog table's Iceberg metadata location.
 	Metadata string

@@ -75,14 +75,19 @@ func refusedDeclaration(column contract.Column, kept *pipeline.Table, isRetypabl
 	return ""
 }
 
-// takesAnyType reports whether a stored column has had neither a type nor a value, not even in a row that was set aside.
+// takesAnyType reports whether a stored column may have had neither a type nor a value, not even in a row that was set aside.
 func takesAnyType(m *Model, column string) bool {
 	if aside := m.KeptQuarantine; aside != nil {
 		if nulls, isCounted := aside.NullCounts[column]; isCounted && nulls < aside.Rows {
 			return false
 		}
 	}
-	return slices.Contains(m.Kept.Retypable, column)
+	if m.Kept.Retypable != nil {
+		return slices.Contains(m.Kept.Retypable, column)
+	}
+	// The first release records no list, though its appends leave a column untyped.
+	old, _ := m.Kept.Contract.Column(column)
+	return old.Type.Kind == contract.String && old.Nullable && m.Kept.NullCounts[column] == m.Kept.Rows
 }
 
 // wasDeclared reports whether a stored contract holds something that only a declaration gives.

@@ -36,7 +36,8 @@ type Data struct {
 	// Nulls counts each column's nulls. A column that is absent has an unknown count.
 	Nulls map[string]int64 `json:"nulls,omitempty"`
 	// Retypable lists the columns that have had neither a type nor a value, and may still take any type.
-	Retypable []string `json:"retypable,omitempty"`
+	// Nil says nothing, since the first release leaves it out. An empty list says that there is none.
+	Retypable []string `json:"retypable,omitzero"`
 	// Scope is that of the write that made the version.
 	Scope writemode.Scope `json:"scope,omitzero"`
 }

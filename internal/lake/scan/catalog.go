@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/iceberg-go"
 
+	"github.com/lakepact/lakepact/contract"
 	"github.com/lakepact/lakepact/internal/catalog"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
@@ -25,6 +26,12 @@ func State(ctx context.Context, t *icetable.Table) (catalog.State, error) {
 	state, err := countedState(ctx, t)
 	if err != nil {
 		return state, err
+	}
+	// A column of nulls may be taken for untyped unless there is a list, if only an empty one.
+	if slices.ContainsFunc(state.Contract.Columns, func(c contract.Column) bool {
+		return c.Type.Kind == contract.String && c.Nullable && state.Nulls[c.Name] == state.Rows
+	}) {
+		state.Retypable = []string{}
 	}
 	for _, name := range t.Retypable() {
 		isUnused, err := lacksValues(ctx, t, state, name)
