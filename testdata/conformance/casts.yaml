@@ -72,9 +72,15 @@
 - name: entries that are no map
   contract: dict[String, Int64]
   input: list(struct(key=string, value=int64))
-  values: [[{key: a, value: 1}, {key: a, value: 2}], [null], [{key: null, value: 3}]]
+  values: [[{key: a, value: 1}, {key: a, value: 2}], [null]]
   cast: checked
-  violations: {type: 2, "v{key} required": 1}
+  violations: {type: 2}
+- name: an entry with a null key
+  contract: dict[String, Int64]
+  input: list(struct(key=string, value=int64))
+  values: [[{key: a, value: 1}], [{key: null, value: 3}]]
+  cast: checked
+  violations: {"v{key} required": 1}
 - {name: inside a struct, contract: Point, input: "struct(x=int64, label=string)", values: [{x: 4294967296, label: a}], cast: checked, violations: {v.x type: 1}}
 - {name: a misfit is neither null nor out of range, contract: "Annotated[Int32, Range(max=5), PrimaryKey]", input: int64, values: [4294967296, 4294967296], cast: checked, violations: {type: 2}}
 - {name: infinite dates, contract: Date32, input: date32, values: [infinity, -infinity, "2026-01-31"], violations: {type: 2}}

@@ -175,6 +175,7 @@ numpy:
     - inside a list
     - entries to a map
     - entries that are no map
+    - an entry with a null key
     - inside a struct
     - refused inside a list
     - other struct fields
