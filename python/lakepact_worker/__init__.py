@@ -34,11 +34,32 @@ _PARSERS: dict[str, Callable[[str], object]] = {
 
 def main() -> None:
     """Serves one request."""
+    _mark_environment()
+    _answer()
+
+
+def main_warm() -> None:
+    """Serves each request in a fork of this process."""
+    _mark_environment()
+    from lakepact_worker import preload
+
+    imports = preload.Imports()
+    from lakepact_worker import teardown, warm  # Only here, so that what they import is recorded.
+
+    warm.serve(imports)
+    teardown.end_after(_answer)
+
+
+def _mark_environment() -> None:
+    """Makes the client refuse to work here. It must come before any library starts a thread."""
+    os.environ["LAKEPACT_IN_MODEL"] = "1"
+
+
+def _answer() -> None:
     with open(_REQUEST, "rb") as pipe:
         request = json.load(pipe)
     for descriptor in range(_OUTCOME, _FIRST_INPUT + len(request.get("inputs", ()))):
         os.set_inheritable(descriptor, False)
-    os.environ["LAKEPACT_IN_MODEL"] = "1"  # The client refuses to work here.
     worker = os.getpid()
     try:
         outcome = _serve(request)
@@ -49,17 +70,6 @@ def main() -> None:
     with open(_OUTCOME, "w", encoding="ascii") as answer:
         json.dump(outcome, answer)
     os.close(_OUTPUT)
-
-
-def main_warm() -> None:
-    """Serves each request in a fork of this process."""
-    from lakepact_worker import preload
-
-    imports = preload.Imports()
-    from lakepact_worker import teardown, warm  # Only here, so that what they import is recorded.
-
-    warm.serve(imports)
-    teardown.end_after(main)
 
 
 def _serve(request: dict[str, Any]) -> dict[str, Any]:

@@ -56,6 +56,8 @@ class Imports:
             start()
         if "numpy.random" in sys.modules:  # Python's own generator is seeded by each fork.
             sys.modules["numpy.random"].seed()
+        if self._postponed:
+            _wait_for_threads()
 
     @contextlib.contextmanager
     def _postponing_polars(self) -> Iterator[None]:
@@ -105,3 +107,25 @@ def _threads_allow_fork() -> bool:
                 return True
         time.sleep(0.01)
     return False
+
+
+def _wait_for_threads() -> None:
+    """Waits up to a second, until no other thread is at work.
+
+    Polars' thread reads the environment as it starts, and may crash if a variable is set meanwhile.
+    In a fresh process, the rest of the import gives it that time.
+    """
+    deadline = time.monotonic() + 1
+    while time.monotonic() < deadline:
+        others = set(os.listdir("/proc/self/task")) - {str(os.getpid())}
+        if not any(map(_is_at_work, others)):
+            return
+        time.sleep(0.0002)
+
+
+def _is_at_work(task: str) -> bool:
+    try:
+        status = Path("/proc/self/task", task, "status").read_bytes()
+    except OSError:  # It has ended.
+        return False
+    return b"State:\tR" in status or b"State:\tD" in status

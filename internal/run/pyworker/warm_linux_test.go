@@ -329,3 +329,20 @@ func TestAnEnvironmentThatCannotBeForked(t *testing.T) {
 		})
 	}
 }
+
+// The thread of this Polars is at work for some milliseconds, and then ends.
+func TestAForkWaitsForTheThreadThatPolarsStarts(t *testing.T) {
+	p := newProject(t, map[string]string{
+		"site/polars/_plr.py": `import ctypes
+libc, thread, text = ctypes.CDLL(None), ctypes.c_ulong(), b"x" * (1 << 27)
+def __register_startup_deps():
+    libc.pthread_create(ctypes.byref(thread), None, libc.strlen, text)
+`,
+		"site/polars/__init__.py": "from polars._plr import __register_startup_deps\n__register_startup_deps()\nclass DataFrame: pass\nclass LazyFrame: pass\nclass Series: pass\n",
+		"models.py":               "from polars import _plr\nprint('ended:', _plr.libc.pthread_tryjoin_np(_plr.thread, None) == 0)\n" + forked,
+	})
+	t.Setenv("PYTHONPATH", filepath.Join(p.call.Root, "site"))
+	if got := p.printed("models.py", "forked"); got != "ended: True\nTrue\n" {
+		t.Errorf("printed %q", got)
+	}
+}
