@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/contract"
-	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/iceberg/icetable"
 	"github.com/lakepact/lakepact/internal/lake/scan"
 )
@@ -53,25 +52,16 @@ func hasValue(ctx context.Context, table *icetable.Table, name string) (bool, er
 	if table == nil {
 		return false, nil
 	}
-	var quoted []string
+	var found []string
 	eachField(table.Contract().Columns, nil, func(path []string, _ *contract.Type) {
-		if strings.Join(path, ".") != name {
-			return
-		}
-		quoted = make([]string, len(path))
-		for i, part := range path {
-			quoted[i] = duck.Quote(part)
+		if strings.Join(path, ".") == name {
+			found = path
 		}
 	})
-	if quoted == nil {
+	if found == nil {
 		return false, nil
 	}
-	whole, err := scan.Whole(ctx, table)
-	if err != nil {
-		return false, err
-	}
-	values, err := whole.Count(ctx, scan.Filter{SQL: strings.Join(quoted, ".") + " IS NOT NULL"})
-	return values > 0, err
+	return scan.HasValue(ctx, table, found...)
 }
 
 // addRetypable notes the new columns that have no value.

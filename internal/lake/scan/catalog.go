@@ -53,12 +53,22 @@ func lacksValues(ctx context.Context, t *icetable.Table, state catalog.State, na
 	if nulls, isCounted := state.Nulls[name]; isCounted {
 		return nulls == state.Rows, nil
 	}
+	isUsed, err := HasValue(ctx, t, name)
+	return !isUsed, err
+}
+
+// HasValue reports whether any row has a value in a column, or in the field that a path leads to through structs.
+func HasValue(ctx context.Context, t *icetable.Table, path ...string) (bool, error) {
 	whole, err := Whole(ctx, t)
 	if err != nil {
 		return false, err
 	}
-	values, err := whole.Count(ctx, Filter{SQL: duck.Quote(name) + " IS NOT NULL"})
-	return values == 0, err
+	quoted := make([]string, len(path))
+	for i, part := range path {
+		quoted[i] = duck.Quote(part)
+	}
+	values, err := whole.Count(ctx, Filter{SQL: strings.Join(quoted, ".") + " IS NOT NULL"})
+	return values > 0, err
 }
 
 func countedState(ctx context.Context, t *icetable.Table) (catalog.State, error) {
